@@ -1,0 +1,3 @@
+//! Cross builds, emulator runs and checks.
+
+fn main() {}

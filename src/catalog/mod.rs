@@ -1,0 +1,1 @@
+//! Every core by name, and event strings.

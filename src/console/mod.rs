@@ -1,0 +1,1 @@
+//! Counters inside 3DS, Vita and Wii U applications.

@@ -1,0 +1,102 @@
+//! What a monitor knows against its own counts.
+
+use crate::{Core, Count, CounterId, Counters, Event, Marks, Preset};
+
+/// The events that the known loop must move.
+pub(super) const CANARIES: [Preset; 3] =
+    [Preset::Cycles, Preset::Instructions, Preset::LoadsAndStores];
+
+/// The cycles in one tick of a divided cycle counter.
+const DIVISOR: u64 = 64;
+
+/// What a monitor knows against its own counts: the outcome of [`probe`](Self::probe), and
+/// whatever its settings add. It is one word, so that a result copies it in one move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Caveats(u32);
+
+impl Caveats {
+    /// Nothing is known against the counts.
+    pub const NONE: Self = Self(0);
+
+    // The low byte has a bit for each dead counter, by slot.
+    const FIRST_SEEN_CANARY: u32 = 1 << 8;
+    const SOME_CANARY_SILENT: u32 = 1 << 16;
+    const DIVIDED: u32 = 1 << 17;
+    const WRAPS_UNKNOWN: u32 = 1 << 18;
+
+    #[inline(always)]
+    const fn with(self, bit: u32, set: bool) -> Self {
+        Self(if set { self.0 | bit } else { self.0 })
+    }
+
+    /// Adds that the cycle counter ticks once in 64 cycles, if `divided`.
+    #[inline(always)]
+    #[must_use]
+    pub const fn with_divider(self, divided: bool) -> Self {
+        self.with(Self::DIVIDED, divided)
+    }
+
+    /// Adds that a wrap cannot be seen, if `unknown`.
+    #[inline(always)]
+    #[must_use]
+    pub const fn with_unknown_wraps(self, unknown: bool) -> Self {
+        self.with(Self::WRAPS_UNKNOWN, unknown)
+    }
+
+    /// Adds that these counters do not count.
+    #[must_use]
+    pub fn with_dead(self, counters: Counters) -> Self {
+        counters
+            .ids()
+            .fold(self, |caveats, id| caveats.with(1 << id.slot(), true))
+    }
+
+    pub(super) const fn with_canary(self, index: usize, moved: bool) -> Self {
+        self.with(Self::FIRST_SEEN_CANARY << index, moved)
+            .with(Self::SOME_CANARY_SILENT, !moved)
+    }
+
+    /// Whether a counter is known not to count.
+    pub const fn is_dead(self, id: CounterId) -> bool {
+        self.0 & (1 << id.slot()) != 0
+    }
+
+    /// How many events one step of a counter stands for: 64 on a divided cycle counter, else 1.
+    pub const fn step(self, id: CounterId) -> u64 {
+        if id.is_cycles() && self.0 & Self::DIVIDED != 0 {
+            DIVISOR
+        } else {
+            1
+        }
+    }
+
+    /// The count of `event`, for which counter `id` took `steps` and may have `wrapped` unseen.
+    pub fn judge<C: Core>(
+        self,
+        event: Event<C>,
+        id: CounterId,
+        steps: u64,
+        wrapped: bool,
+    ) -> Count {
+        let mut marks: Marks = Marks::empty();
+        marks.set(
+            Marks::APPROXIMATE,
+            event.is_approximate() || self.step(id) > 1,
+        );
+        marks.set(Marks::POSSIBLY_WRAPPED, wrapped);
+        marks.set(Marks::WRAP_UNKNOWN, self.0 & Self::WRAPS_UNKNOWN != 0);
+        if self.is_dead(id) || (steps == 0 && self.doubts_zero(event)) {
+            marks = Marks::NOT_COUNTING;
+        }
+        Count::new(steps.saturating_mul(self.step(id))).marked(marks)
+    }
+
+    /// Where a canary stayed silent this is an emulator that counts only a few events, so a zero
+    /// means something only for those that were seen to move.
+    fn doubts_zero<C: Core>(self, event: Event<C>) -> bool {
+        let was_seen = |(index, canary): (usize, &Preset)| -> bool {
+            self.0 & (Self::FIRST_SEEN_CANARY << index) != 0 && event.is(*canary)
+        };
+        self.0 & Self::SOME_CANARY_SILENT != 0 && !CANARIES.iter().enumerate().any(was_seen)
+    }
+}

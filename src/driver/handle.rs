@@ -1,0 +1,70 @@
+//! The one `Counter` that the 32-bit monitors share.
+
+use super::{Overflow, Selection, Words};
+use crate::{Core, Counter, CounterId, Counters, Error, Event, Pmu};
+
+/// What a driver adds to [`Pmu`] to get its counters. The handle has checked the arguments.
+///
+/// Public only so that it can stand in a bound: the crate does not export it.
+pub trait PerCounter: Pmu {
+    /// Gives counter `id` the event that `selection` has for it, and changes no other.
+    fn select_one(&mut self, id: CounterId, selection: &Selection<Self::Core>)
+    -> Result<(), Error>;
+
+    /// Sets the value of counter `id`.
+    fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error>;
+}
+
+/// One 32-bit counter of a monitor, from [`Pmu::counter`].
+#[derive(Debug)]
+pub struct CounterHandle<'a, P> {
+    pmu: &'a mut P,
+    id: CounterId,
+}
+
+impl<'a, P: Pmu> CounterHandle<'a, P> {
+    #[inline]
+    pub(crate) fn new(pmu: &'a mut P, id: CounterId) -> Result<Self, Error> {
+        pmu.counters().require(id)?;
+        Ok(Self { pmu, id })
+    }
+}
+
+impl<P: PerCounter> Counter for CounterHandle<'_, P> {
+    type Core = P::Core;
+
+    fn id(&self) -> CounterId {
+        self.id
+    }
+
+    fn width(&self) -> u32 {
+        u32::BITS
+    }
+
+    fn select(&mut self, event: Event<P::Core>) -> Result<(), Error> {
+        self.pmu
+            .select_one(self.id, &Selection::single(self.id, event)?)
+    }
+
+    #[inline]
+    fn read(&self) -> Result<u64, Error> {
+        Ok(self.pmu.peek(Counters::only(self.id))?.of(self.id).into())
+    }
+
+    #[inline]
+    fn write(&mut self, value: u64) -> Result<(), Error> {
+        let value: u32 = value.try_into().map_err(|_| Error::ValueTooWide(32))?;
+        self.pmu.write_one(self.id, value)
+    }
+
+    fn overflowed(&self) -> Result<Option<bool>, Error> {
+        let shown: bool = self.pmu.overflowed()?.has(self.id);
+        let may_be_lost: bool = P::Core::LAYOUT.loses_flags && !self.id.is_cycles();
+        let unknown: bool = P::OVERFLOW == Overflow::Unknown || (may_be_lost && !shown);
+        Ok((!unknown).then_some(shown))
+    }
+
+    fn clear_overflow(&mut self) -> Result<(), Error> {
+        self.pmu.clear_overflow(Counters::only(self.id))
+    }
+}

@@ -1,0 +1,65 @@
+//! Finds out whether a monitor's counters move.
+
+use super::caveats::CANARIES;
+use super::{Caveats, Selection, Words};
+use crate::{Core, CounterId, Counters, Error, Event, Pmu};
+
+/// Long enough to move a divided cycle counter.
+const TURNS: u32 = 128;
+
+/// More than the loop can take, even with the thread switched out for a while.
+const JUNK: u32 = 1 << 30;
+
+impl Caveats {
+    /// Runs the known loop under cycles, instructions and loads on each counter, and notes what
+    /// does not move. It leaves the bank stopped, with nothing selected.
+    ///
+    /// # Errors
+    /// Only if a console's system call fails.
+    pub fn probe<P: Pmu>(pmu: &mut P) -> Result<Self, Error> {
+        let mut caveats: Self = Self::NONE;
+        let mut alive: Counters = Counters::empty();
+        for (index, canary) in CANARIES.into_iter().enumerate() {
+            let event: Event<P::Core> = in_every_mode(canary.into());
+            let able: Counters = event.counters() & pmu.counters();
+            let mut moved: bool = false;
+            for id in able.ids() {
+                if !(moved && alive.has(id)) && moves(pmu, id, event)? {
+                    alive |= Counters::only(id);
+                    moved = true;
+                }
+            }
+            if !able.is_empty() {
+                caveats = caveats.with_canary(index, moved);
+            }
+        }
+        pmu.select(&Selection::EMPTY)?;
+        Ok(caveats.with_dead(pmu.counters() - alive))
+    }
+}
+
+/// The event, counting in whichever mode the caller happens to run.
+pub(crate) fn in_every_mode<C: Core>(event: Event<C>) -> Event<C> {
+    event.in_modes(event.modes() | C::LAYOUT.modes)
+}
+
+/// Whether the counter rises twice running, which a constant does not, and by a sane amount.
+fn moves<P: Pmu>(pmu: &mut P, id: CounterId, event: Event<P::Core>) -> Result<bool, Error> {
+    match pmu.select(&Selection::single(id, event)?) {
+        Err(Error::EventRefused(_)) => return Ok(false),
+        outcome => outcome?,
+    }
+    let mut values: [u32; 2] = [0; 2];
+    for value in &mut values {
+        *value = run_known_loop(pmu, id, TURNS)?;
+    }
+    Ok(0 < values[0] && values[0] < values[1] && values[1] < JUNK)
+}
+
+/// Lets the bank run for `turns` of the known loop, and returns the counter's value after.
+pub(crate) fn run_known_loop<P: Pmu>(pmu: &mut P, id: CounterId, turns: u32) -> Result<u32, Error> {
+    pmu.resume()?;
+    pmu.spin(turns);
+    pmu.stop()?;
+    Ok(pmu.peek(Counters::only(id))?.of(id))
+}

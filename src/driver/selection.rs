@@ -1,0 +1,113 @@
+//! What each counter is to count.
+
+use core::marker::PhantomData;
+
+use super::Words;
+use crate::counter::MOST_COUNTERS;
+use crate::{Core, CounterId, Counters, Error, Event, Modes};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Choice {
+    code: u16,
+    modes: Modes,
+    per_cycle: u8,
+}
+
+/// What each counter is to count: a [`Plan`](crate::Plan) as the hardware sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Selection<C> {
+    choices: [Choice; MOST_COUNTERS],
+    counters: Counters,
+    /// The modes of the latest choice, which on a core with one filter are those of all.
+    modes: Modes,
+    core: PhantomData<C>,
+}
+
+impl<C: Core> Selection<C> {
+    /// No event on any counter.
+    pub const EMPTY: Self = Self {
+        choices: [Choice {
+            code: 0,
+            modes: Modes::DEFAULT,
+            per_cycle: 1,
+        }; MOST_COUNTERS],
+        counters: Counters::empty(),
+        modes: Modes::DEFAULT,
+        core: PhantomData,
+    };
+
+    /// One event on one counter.
+    ///
+    /// # Errors
+    /// If that counter cannot count the event, or not in its modes.
+    pub fn single(id: CounterId, event: Event<C>) -> Result<Self, Error> {
+        event.on(id)?.check_modes()?;
+        let mut selection: Self = Self::EMPTY;
+        selection.set(id, event);
+        Ok(selection)
+    }
+
+    pub(crate) const fn set(&mut self, id: CounterId, event: Event<C>) {
+        self.choices[id.slot()] = Choice {
+            code: event.code(),
+            modes: event.modes(),
+            per_cycle: event.most_per_cycle(),
+        };
+        self.counters = self.counters.union(Counters::only(id));
+        self.modes = event.modes();
+    }
+
+    /// The counters that have an event.
+    #[inline(always)]
+    pub const fn counters(&self) -> Counters {
+        self.counters.intersection(C::LAYOUT.counters)
+    }
+
+    /// The counters that must run: on a core that loses flags, the cycle counter too.
+    #[inline(always)]
+    pub const fn running(&self) -> Counters {
+        if C::LAYOUT.loses_flags {
+            self.counters().union(Counters::CYCLES)
+        } else {
+            self.counters()
+        }
+    }
+
+    /// A counter's event code, if it has one.
+    #[inline(always)]
+    pub const fn code(&self, id: CounterId) -> Option<u16> {
+        if self.counters.has(id) {
+            Some(self.choices[id.slot()].code)
+        } else {
+            None
+        }
+    }
+
+    /// The modes that a counter counts in.
+    #[inline(always)]
+    pub const fn modes(&self, id: CounterId) -> Modes {
+        if C::LAYOUT.shares_modes {
+            self.modes
+        } else {
+            self.choices[id.slot()].modes
+        }
+    }
+
+    /// The most that a counter adds in one cycle.
+    pub const fn most_per_cycle(&self, id: CounterId) -> u8 {
+        self.choices[id.slot()].per_cycle
+    }
+
+    /// The counters that had the time to add 2³² more than the `counted` they show, given an upper
+    /// bound on the `cycles` gone by.
+    pub fn could_have_wrapped(&self, counted: &C::Words, cycles: u64) -> Counters {
+        self.counters()
+            .ids()
+            .filter(|id| {
+                let most: u64 = cycles.saturating_mul(self.most_per_cycle(*id).into());
+                most >= (1 << 32) + u64::from(counted.of(*id))
+            })
+            .map(Counters::only)
+            .collect()
+    }
+}

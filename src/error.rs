@@ -1,0 +1,169 @@
+//! Why a call was refused.
+
+use core::fmt;
+
+use crate::{CounterId, Modes};
+
+/// Why a call was refused. A refused call leaves the hardware as it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Error {
+    /// The ID register, whose value this is, names another core.
+    WrongCore(u32),
+    /// The core was built without counters.
+    NoCounters,
+    /// The core shows fewer event counters than its type promises.
+    TooFewCounters {
+        /// How many the type promises.
+        expected: u8,
+        /// How many the core shows.
+        found: u8,
+    },
+    /// The monitor is closed to user mode.
+    AccessClosed,
+    /// The call needs a privileged mode.
+    Unprivileged,
+    /// MIPS: Status.ERL is set, as it is after reset, and nothing counts while it is.
+    ErrorLevel,
+    /// The core or the system lacks this feature.
+    Lacks(Feature),
+    /// The monitor has no such counter.
+    NoSuchCounter(CounterId),
+    /// This counter cannot count the event.
+    CannotCount(CounterId),
+    /// Events compete for too few counters. Bit n stands for the event at position n of the list,
+    /// up to 31; [`PlanError`](crate::PlanError) has their names.
+    DoesNotFit(u32),
+    /// The list is longer than this capacity.
+    TooManyEvents(usize),
+    /// The event code needs more bits than its field has.
+    CodeTooWide {
+        /// The code.
+        code: u32,
+        /// The field's width.
+        bits: u8,
+    },
+    /// On this core a raw code means nothing without its counter.
+    CounterNeeded,
+    /// A count, threshold or thread number needs more than this many bits.
+    ValueTooWide(u8),
+    /// A period, a number of repeats or a clock rate is zero, or beyond what the call takes.
+    OutOfRange,
+    /// The core cannot restrict counting to these modes.
+    NoModeFilter(Modes),
+    /// An event is to count in no mode at all.
+    NoMode,
+    /// The core has one mode filter for all its counters, and the events differ in theirs.
+    MixedModes,
+    /// The manual leaves this combination of controls unspecified.
+    ConflictingControls,
+    /// A console's system will not count the event with this code.
+    EventRefused(u16),
+    /// A console's system call failed with this result.
+    System(i32),
+    /// The caller's storage holds fewer than this many items.
+    StorageTooSmall(usize),
+    /// The static cell has not been installed.
+    NotInstalled,
+    /// The static cell has been installed before.
+    AlreadyInstalled,
+    /// The call interrupted, or came from within, another use of the same thing.
+    Busy,
+    /// The call came out of order: there is nothing to stop, or it runs already.
+    OutOfOrder,
+}
+
+/// Something that only some cores and systems have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Feature {
+    /// Export of events to the trace unit.
+    Export,
+    /// Counting for one thread of a multithreaded core.
+    ThreadFilter,
+    /// A counter that software increments.
+    SoftwareIncrement,
+    /// A time base.
+    TimeBase,
+    /// The event behind a preset.
+    Preset,
+    /// The system module that serves the counters.
+    SystemModule,
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Export => "event export",
+            Self::ThreadFilter => "thread filter",
+            Self::SoftwareIncrement => "software increment",
+            Self::TimeBase => "time base",
+            Self::Preset => "event for that preset",
+            Self::SystemModule => "loaded performance module",
+        })
+    }
+}
+
+impl Error {
+    /// The cause in words, without the particulars that `Display` adds. Links no formatting.
+    pub const fn message(&self) -> &'static str {
+        match self {
+            Self::WrongCore(_) => "the ID register names another core",
+            Self::NoCounters => "this core has no performance counters",
+            Self::TooFewCounters { .. } => "the core shows too few event counters",
+            Self::AccessClosed => "the counters are closed to user mode",
+            Self::Unprivileged => "this call needs a privileged mode",
+            Self::ErrorLevel => "nothing counts while Status.ERL is set",
+            Self::Lacks(_) => "not available here",
+            Self::NoSuchCounter(_) => "the monitor has no such counter",
+            Self::CannotCount(_) => "this counter cannot count the event",
+            Self::DoesNotFit(_) => "these events compete for too few counters",
+            Self::TooManyEvents(_) => "the list has too many events",
+            Self::CodeTooWide { .. } => "the event code is too wide",
+            Self::CounterNeeded => "on this core a raw code must name its counter",
+            Self::ValueTooWide(_) => "the value is too wide",
+            Self::OutOfRange => "the period, repeat count or clock rate is zero or too large",
+            Self::NoModeFilter(_) => "this core has no such mode filter",
+            Self::NoMode => "the event would count in no mode",
+            Self::MixedModes => "this core cannot count events in different modes together",
+            Self::ConflictingControls => "these controls cannot be used together",
+            Self::EventRefused(_) => "the system will not count this event",
+            Self::System(_) => "the system call failed",
+            Self::StorageTooSmall(_) => "the storage is too small",
+            Self::NotInstalled => "the static cell has not been installed",
+            Self::AlreadyInstalled => "the static cell is installed already",
+            Self::Busy => "in use by the code that this call interrupted",
+            Self::OutOfOrder => "the call is out of order: not started, or started already",
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())?;
+        match *self {
+            Self::WrongCore(id) => write!(f, ": {id:#010x}"),
+            Self::TooFewCounters { expected, found } => write!(f, ": {found}, not {expected}"),
+            Self::Lacks(feature) => write!(f, ": no {feature}"),
+            Self::NoSuchCounter(id) | Self::CannotCount(id) => write!(f, ": {id}"),
+            Self::DoesNotFit(positions) => {
+                f.write_str(": list positions")?;
+                (0..u32::BITS)
+                    .filter(|position| positions >> position & 1 == 1)
+                    .try_for_each(|position| write!(f, " {position}"))
+            }
+            Self::TooManyEvents(capacity) => write!(f, ": there is room for {capacity}"),
+            Self::CodeTooWide { code, bits } => write!(f, ": {code:#x} exceeds {bits} bits"),
+            Self::ValueTooWide(bits) => write!(f, ": the field has {bits} bits"),
+            Self::NoModeFilter(modes) => write!(f, ": {modes}"),
+            Self::EventRefused(code) => write!(f, ": {code:#04x}"),
+            Self::System(result) => write!(f, ": {result:#010x}"),
+            Self::StorageTooSmall(needed) => write!(f, ": {needed} items are needed"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,92 @@
+//! What a core's type says about it.
+
+use core::fmt::Debug;
+use core::hash::Hash;
+
+use super::{EventTable, Modes, Presets};
+use crate::driver::Words;
+use crate::{CounterId, Counters};
+
+/// A processor core, as a type: its events do not compile on another core.
+pub trait Core: EventTable + Copy + Debug + Eq + Hash + Send + Sync {
+    /// Its name in event strings and logs.
+    const NAME: &'static str;
+    /// The ID register values that name this very core. A generic core has none.
+    const IDS: &'static [IdPattern];
+    /// Its counters and their limits.
+    const LAYOUT: Layout;
+    /// The events behind its presets.
+    const PRESETS: Presets<Self>;
+    /// `[u32; N]`, with one word for each counter in the layout.
+    type Words: Words;
+}
+
+/// The ID register values whose bits under a mask are given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IdPattern {
+    mask: u32,
+    value: u32,
+}
+
+impl IdPattern {
+    /// The IDs for which `id & mask == value`.
+    pub const fn new(mask: u32, value: u32) -> Self {
+        Self { mask, value }
+    }
+
+    /// Whether any of `patterns` holds `id`.
+    pub fn any_match(patterns: &[Self], id: u32) -> bool {
+        patterns.iter().any(|known| id & known.mask == known.value)
+    }
+}
+
+/// A core's counters and their limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layout {
+    /// The counters that the core can have.
+    pub counters: Counters,
+    /// Those that it always has. The driver of a generic core discovers the rest.
+    pub guaranteed: Counters,
+    /// The width of each event counter's event field.
+    pub code_bits: [u8; 6],
+    /// Whether one code means different events on different counters.
+    pub codes_differ: bool,
+    /// The modes that counting can be restricted to: none without a filter.
+    pub modes: Modes,
+    /// Whether one mode filter serves all the counters.
+    pub shares_modes: bool,
+    /// Whether an event counter can wrap without setting its overflow flag. The cycle counter then
+    /// always runs, to bound what the others can have counted.
+    pub loses_flags: bool,
+}
+
+impl Layout {
+    /// These counters, with event fields of `code_bits` and no mode filter.
+    pub const fn new(counters: Counters, code_bits: u8) -> Self {
+        Self {
+            counters,
+            guaranteed: counters,
+            code_bits: [code_bits; 6],
+            codes_differ: false,
+            modes: Modes::empty(),
+            shares_modes: false,
+            loses_flags: false,
+        }
+    }
+
+    /// The counters without the dedicated cycle counter.
+    pub const fn event_counters(&self) -> Counters {
+        self.counters.difference(Counters::CYCLES)
+    }
+
+    /// The width of one counter's event field: 0 if it has none.
+    pub const fn code_bits_of(&self, id: CounterId) -> u8 {
+        let index: usize = id.number() as usize;
+        if index < self.code_bits.len() && self.counters.has(id) {
+            self.code_bits[index]
+        } else {
+            0
+        }
+    }
+}

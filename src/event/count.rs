@@ -1,0 +1,151 @@
+//! A number, and how far it can be trusted.
+
+bitflags::bitflags! {
+    /// What is known against a count.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Marks: u16 {
+        /// Estimated from part of the time: see [`Count::coverage`].
+        const SCALED = 1 << 0;
+        /// The event, or the divided cycle counter, is known to be off.
+        const APPROXIMATE = 1 << 1;
+        /// The counter wrapped, or had the time to: the true count may be higher.
+        const POSSIBLY_WRAPPED = 1 << 2;
+        /// The counter or the event does not move here. There is no value.
+        const NOT_COUNTING = 1 << 3;
+        /// The event never had a counter. There is no value.
+        const NOT_SCHEDULED = 1 << 4;
+        /// The core lacks the preset. There is no value.
+        const UNSUPPORTED = 1 << 5;
+        /// The system gives no way to see a wrap. That is no known fault, so the count is exact.
+        const WRAP_UNKNOWN = 1 << 6;
+    }
+}
+
+impl Marks {
+    const NO_VALUE: Self = Self::NOT_COUNTING
+        .union(Self::NOT_SCHEDULED)
+        .union(Self::UNSUPPORTED);
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Marks {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "Marks({=u16:#b})", self.bits());
+    }
+}
+
+/// How often an event happened, and how far that can be trusted.
+///
+/// ```
+/// use tickmark::{Count, Marks};
+///
+/// let count = Count::new(500).scaled(1, 4);
+/// assert_eq!((count.value(), count.exact(), count.raw()), (Some(2000), None, 500));
+/// assert_eq!(count.coverage(), Count::FULL_COVERAGE / 4);
+/// assert_eq!(count.marked(Marks::NOT_COUNTING).value(), None);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Count {
+    value: u64,
+    raw: u64,
+    marks: Marks,
+    coverage: u16,
+}
+
+impl Count {
+    /// The [`coverage`](Self::coverage) of an event that was counted all the time.
+    pub const FULL_COVERAGE: u16 = 10_000;
+
+    pub(crate) const NOT_SCHEDULED: Self = Self::new(0).marked(Marks::NOT_SCHEDULED);
+    pub(crate) const UNSUPPORTED: Self = Self::new(0).marked(Marks::UNSUPPORTED);
+
+    /// An exact count.
+    pub const fn new(value: u64) -> Self {
+        Self::from_parts(value, value, Marks::empty(), Self::FULL_COVERAGE)
+    }
+
+    /// A count from what its accessors gave, as when reading a log.
+    pub const fn from_parts(value: u64, raw: u64, marks: Marks, coverage: u16) -> Self {
+        Self {
+            value,
+            raw,
+            marks,
+            coverage,
+        }
+    }
+
+    /// The best figure there is, or `None` if nothing was counted. Mind its [`marks`](Self::marks).
+    pub const fn value(self) -> Option<u64> {
+        if self.marks.intersects(Marks::NO_VALUE) {
+            None
+        } else {
+            Some(self.value)
+        }
+    }
+
+    /// The value, only if no fault is known.
+    pub const fn exact(self) -> Option<u64> {
+        if self.is_exact() {
+            Some(self.value)
+        } else {
+            None
+        }
+    }
+
+    /// Whether no fault is known.
+    pub const fn is_exact(self) -> bool {
+        self.marks.difference(Marks::WRAP_UNKNOWN).is_empty()
+    }
+
+    /// What was counted, before calibration or scaling.
+    pub const fn raw(self) -> u64 {
+        self.raw
+    }
+
+    /// What is known against it.
+    pub const fn marks(self) -> Marks {
+        self.marks
+    }
+
+    /// The share of the time for which it was counted, in hundredths of a percent.
+    pub const fn coverage(self) -> u16 {
+        self.coverage
+    }
+
+    /// The same count with these marks added.
+    #[must_use]
+    pub const fn marked(mut self, marks: Marks) -> Self {
+        self.marks = self.marks.union(marks);
+        self
+    }
+
+    /// The count less `overhead`, and never below zero.
+    #[must_use]
+    pub const fn less(mut self, overhead: u64) -> Self {
+        self.value = self.value.saturating_sub(overhead);
+        self
+    }
+
+    /// The estimate for a time of `whole`, from a count over `covered` of it.
+    #[must_use]
+    pub fn scaled(self, covered: u64, whole: u64) -> Self {
+        if covered >= whole {
+            return self;
+        }
+        let Some(value) = mul_div(self.value, whole, covered) else {
+            return Self::from_parts(0, self.raw, self.marks | Marks::NOT_SCHEDULED, 0);
+        };
+        // Rounding must not make a partial coverage look full.
+        let coverage: u64 = mul_div(covered, Self::FULL_COVERAGE.into(), whole).unwrap_or(0);
+        let coverage: u16 = (coverage as u16).min(Self::FULL_COVERAGE - 1);
+        Self::from_parts(value, self.raw, self.marks | Marks::SCALED, coverage)
+    }
+}
+
+/// `value * times / over`, rounded to the nearest and saturating; `None` over zero.
+pub(crate) fn mul_div(value: u64, times: u64, over: u64) -> Option<u64> {
+    let product: u128 = u128::from(value) * u128::from(times);
+    let quotient: u128 = (product + u128::from(over / 2)).checked_div(over.into())?;
+    Some(u64::try_from(quotient).unwrap_or(u64::MAX))
+}

@@ -1,0 +1,165 @@
+//! A set of events with a counter for each.
+
+use super::{Core, Event, Modes, PlanError, Seating};
+use crate::driver::Selection;
+use crate::{CounterId, Counters, Error};
+
+/// Makes a [`Plan`] while compiling. A set that cannot be counted together fails the build.
+///
+/// It works in generic code too. There a preset that the core lacks is no error: its count is
+/// marked unsupported.
+///
+/// ```
+/// use tickmark::armv6::{Arm1176, arm1176::*};
+/// use tickmark::{Error, Event, Plan, Pmu, Tally, plan};
+///
+/// const PLAN: Plan<Arm1176, 3> = plan![CPU_CYCLES, INSTR_EXEC, DCACHE_MISS];
+///
+/// fn profile<P: Pmu>(pmu: &mut P, work: fn()) -> Result<Tally<P::Core, 2>, Error> {
+///     let plan = plan![Event::CYCLES, Event::BRANCH_MISSES];
+///     Ok(pmu.measure(&plan, work)?.1.tally())
+/// }
+/// ```
+#[macro_export]
+macro_rules! plan {
+    ($($event:expr),+ $(,)?) => {
+        const {
+            match $crate::Plan::exactly([$($event),+]) {
+                ::core::result::Result::Ok(plan) => plan,
+                ::core::result::Result::Err(error) => {
+                    ::core::panic!("{}", error.const_message(&mut [0; 512]))
+                }
+            }
+        }
+    };
+}
+
+/// Up to `N` events, each with a counter. If any assignment fits, the plan finds one.
+///
+/// Make it while compiling with [`plan!`](crate::plan), or at run time with [`Plan::new`]. An event
+/// that is listed twice takes one counter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Plan<C: Core, const N: usize> {
+    events: [Event<C>; N],
+    counters: [Option<CounterId>; N],
+    len: usize,
+    selection: Selection<C>,
+}
+
+impl<C: Core, const N: usize> Plan<C, N> {
+    /// Assigns a counter to each event.
+    ///
+    /// ```
+    /// use tickmark::Plan;
+    /// use tickmark::powerpc::{Gekko, gekko::*};
+    ///
+    /// let error = Plan::<Gekko, 4>::new(&[L1_DCACHE_MISSES, CPU_CYCLES, DTLB_MISSES]).unwrap_err();
+    /// assert_eq!(
+    ///     error.to_string(),
+    ///     "these events compete for too few counters: L1_DCACHE_MISSES, DTLB_MISSES"
+    /// );
+    /// ```
+    ///
+    /// # Errors
+    /// If there are more than `N` events, they cannot be counted together, or the core cannot
+    /// count in their modes. The error names the events at fault.
+    pub const fn new(events: &[Event<C>]) -> Result<Self, PlanError<C>> {
+        if events.len() > N {
+            return Err(PlanError::new(Error::TooManyEvents(N)));
+        }
+        if let Err(error) = Self::check_modes(events) {
+            return Err(error);
+        }
+        let mut seating: Seating<N> = Seating::new();
+        let mut position: usize = 0;
+        while position < events.len() {
+            let event: Event<C> = events[position];
+            if event.is_supported() && event.first_twin_in(events) == position {
+                if let Err(full) = seating.seat(position, event.counters()) {
+                    return Err(PlanError::conflict(events, &seating, full, position));
+                }
+            }
+            position += 1;
+        }
+
+        let mut plan: Self = Self::EMPTY;
+        let mut unplaced: &[Event<C>] = events;
+        while let [event, rest @ ..] = unplaced {
+            plan.push(*event, seating.seat_of(event.first_twin_in(events)));
+            unplaced = rest;
+        }
+        Ok(plan)
+    }
+
+    /// [`new`](Self::new), with the capacity taken from the array.
+    #[doc(hidden)]
+    pub const fn exactly(events: [Event<C>; N]) -> Result<Self, PlanError<C>> {
+        Self::new(&events)
+    }
+
+    pub(crate) const EMPTY: Self = Self {
+        events: [Event::listed(0, Counters::empty()); N],
+        counters: [None; N],
+        len: 0,
+        selection: Selection::EMPTY,
+    };
+
+    /// Appends an event whose counter is settled, if there is room.
+    pub(crate) const fn push(&mut self, event: Event<C>, counter: Option<CounterId>) {
+        if self.len < N {
+            self.events[self.len] = event;
+            self.counters[self.len] = counter;
+            self.len += 1;
+            if let Some(counter) = counter {
+                self.selection.set(counter, event);
+            }
+        }
+    }
+
+    const fn check_modes(mut events: &[Event<C>]) -> Result<(), PlanError<C>> {
+        let mut first: Option<Event<C>> = None;
+        while let [event, rest @ ..] = events {
+            if let Err(cause) = event.check_modes() {
+                return Err(PlanError::new(cause).naming(*event));
+            }
+            if C::LAYOUT.shares_modes && event.is_supported() {
+                let modes: Modes = event.modes();
+                match first {
+                    Some(other) if other.modes().bits() != modes.bits() => {
+                        return Err(PlanError::new(Error::MixedModes)
+                            .naming(other)
+                            .naming(*event));
+                    }
+                    Some(_) => {}
+                    None => first = Some(*event),
+                }
+            }
+            events = rest;
+        }
+        Ok(())
+    }
+
+    /// The events, in the order given.
+    pub const fn events(&self) -> &[Event<C>] {
+        match self.events.split_at_checked(self.len) {
+            Some((events, _)) => events,
+            None => &self.events,
+        }
+    }
+
+    /// Each event with its counter: `None` for a preset that the core lacks.
+    pub fn iter(&self) -> impl Iterator<Item = (Event<C>, Option<CounterId>)> + Clone {
+        self.events().iter().copied().zip(self.counters)
+    }
+
+    /// The counter that counts `event`.
+    pub fn counter_of(&self, event: Event<C>) -> Option<CounterId> {
+        *self.counters.get(event.position_in(self.events())?)?
+    }
+
+    /// What each counter is to count, for [`Pmu::select`](crate::Pmu::select).
+    #[inline(always)]
+    pub const fn selection(&self) -> &Selection<C> {
+        &self.selection
+    }
+}

@@ -1,0 +1,124 @@
+//! Why a list of events makes no plan.
+
+use core::fmt;
+
+use super::{Core, Event, Seating};
+use crate::counter::MOST_COUNTERS;
+use crate::{Counters, Error};
+
+/// Why a list of events makes no plan, and which events are at fault.
+///
+/// `?` turns it into its [`cause`](Self::cause), which links no names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlanError<C: Core> {
+    cause: Error,
+    /// A conflict is one event for each full counter, and the one left over.
+    events: [Option<Event<C>>; MOST_COUNTERS + 1],
+}
+
+impl<C: Core> PlanError<C> {
+    pub(crate) const fn new(cause: Error) -> Self {
+        Self {
+            cause,
+            events: [None; MOST_COUNTERS + 1],
+        }
+    }
+
+    pub(crate) const fn naming(mut self, event: Event<C>) -> Self {
+        let mut free: &mut [Option<Event<C>>] = &mut self.events;
+        while let [place, rest @ ..] = free {
+            if place.is_none() {
+                *place = Some(event);
+                break;
+            }
+            free = rest;
+        }
+        self
+    }
+
+    /// The event at `unseated` found only `full` counters.
+    pub(super) const fn conflict<const N: usize>(
+        events: &[Event<C>],
+        seating: &Seating<N>,
+        full: Counters,
+        unseated: usize,
+    ) -> Self {
+        let mut error: Self = Self::new(Error::DoesNotFit(0));
+        let mut positions: u32 = 0;
+        let mut position: usize = 0;
+        while position < events.len() {
+            if position == unseated
+                || matches!(seating.seat_of(position), Some(counter) if full.has(counter))
+            {
+                error = error.naming(events[position]);
+                if position < u32::BITS as usize {
+                    positions |= 1 << position;
+                }
+            }
+            position += 1;
+        }
+        error.cause = Error::DoesNotFit(positions);
+        error
+    }
+
+    /// What is wrong.
+    pub const fn cause(&self) -> Error {
+        self.cause
+    }
+
+    /// The events at fault.
+    pub fn events(&self) -> impl Iterator<Item = Event<C>> {
+        self.events.iter().flatten().copied()
+    }
+
+    /// The message for a compile error, where `Display` cannot run.
+    #[doc(hidden)]
+    pub const fn const_message<'t>(&self, text: &'t mut [u8]) -> &'t str {
+        let mut len: usize = append(text, 0, self.cause.message());
+        let mut separator: &str = ": ";
+        let mut events: &[Option<Event<C>>] = &self.events;
+        while let [Some(event), rest @ ..] = events {
+            let name: &str = match event.name() {
+                Some(name) => name,
+                None => "a raw event",
+            };
+            len = append(text, len, separator);
+            len = append(text, len, name);
+            (separator, events) = (", ", rest);
+        }
+        match core::str::from_utf8(text.split_at(len).0) {
+            Ok(message) => message,
+            Err(_) => self.cause.message(),
+        }
+    }
+}
+
+/// Copies as much of `piece` as fits to `text[len..]`, and returns the new length.
+const fn append(text: &mut [u8], mut len: usize, piece: &str) -> usize {
+    let mut bytes: &[u8] = piece.as_bytes();
+    while let ([byte, rest @ ..], true) = (bytes, len < text.len()) {
+        text[len] = *byte;
+        (len, bytes) = (len + 1, rest);
+    }
+    len
+}
+
+impl<C: Core> fmt::Display for PlanError<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.events().next().is_none() {
+            return self.cause.fmt(f);
+        }
+        f.write_str(self.cause.message())?;
+        self.events().enumerate().try_for_each(|(index, event)| {
+            write!(f, "{} {event}", if index == 0 { ':' } else { ',' })
+        })
+    }
+}
+
+impl<C: Core> core::error::Error for PlanError<C> {}
+
+impl<C: Core> From<PlanError<C>> for Error {
+    fn from(error: PlanError<C>) -> Self {
+        error.cause
+    }
+}

@@ -1,0 +1,140 @@
+//! One table a core yields its constants, names and descriptions.
+
+use super::Event;
+use crate::Counters;
+
+/// A core's events, as [`event_table!`](crate::event_table) writes them.
+///
+/// The two lists are apart so that firmware which prints names links no descriptions.
+pub trait EventTable: Sized + 'static {
+    /// The names alone.
+    const NAMES: &'static [EventName];
+    /// Everything about each event.
+    const EVENTS: &'static [EventInfo];
+}
+
+/// An event's name, and what identifies the event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EventName {
+    pub(super) name: &'static str,
+    pub(super) code: u16,
+    pub(super) counters: Counters,
+}
+
+impl EventName {
+    #[doc(hidden)]
+    pub const fn new<C: Copy>(name: &'static str, event: Event<C>) -> Self {
+        Self {
+            name,
+            code: event.code(),
+            counters: event.counters(),
+        }
+    }
+}
+
+/// A row of a core's event table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EventInfo {
+    /// The name.
+    pub name: &'static str,
+    /// Its names in other tools.
+    pub aliases: &'static [&'static str],
+    /// What it counts.
+    pub description: &'static str,
+    /// The code that goes in the event field.
+    pub code: u16,
+    /// The counters that can count it.
+    pub counters: Counters,
+    /// The most that it adds in one cycle.
+    pub most_per_cycle: u8,
+    /// Whether its counts are known to be off.
+    pub approximate: bool,
+}
+
+impl EventInfo {
+    #[doc(hidden)]
+    pub const fn new<C: Copy>(
+        name: &'static str,
+        aliases: &'static [&'static str],
+        description: &'static str,
+        event: Event<C>,
+    ) -> Self {
+        Self {
+            name,
+            aliases,
+            description: description.trim_ascii(),
+            code: event.code(),
+            counters: event.counters(),
+            most_per_cycle: event.most_per_cycle(),
+            approximate: event.is_approximate(),
+        }
+    }
+
+    /// The typed event of a row that came from `C`'s own table.
+    pub(crate) const fn event<C: Copy>(&self) -> Event<C> {
+        let event: Event<C> =
+            Event::listed(self.code, self.counters).per_cycle(self.most_per_cycle);
+        if self.approximate {
+            event.approximate()
+        } else {
+            event
+        }
+    }
+}
+
+/// Declares a core's events as constants, and implements [`EventTable`] with them.
+///
+/// A row is `NAME = code, counters;`. After the name may come `as "TEXT"` for a name that is no
+/// identifier, and `| ALIAS`es. After the counters may come `per_cycle(n)` and `approximate()`.
+///
+/// ```
+/// use tickmark::{Counters, event::EventTable};
+///
+/// #[derive(Clone, Copy)]
+/// pub struct MyCore;
+///
+/// tickmark::event_table! {
+///     MyCore;
+///     /// Processor cycles.
+///     CYCLES | CLOCKS = 0x11, Counters::first(2), per_cycle(1);
+///     /// Instructions, speculative ones included.
+///     ISSUED = 0x68, Counters::first(2), approximate();
+/// }
+///
+/// assert_eq!(ISSUED.code(), 0x68);
+/// assert_eq!(MyCore::EVENTS[0].aliases, ["CLOCKS"]);
+/// ```
+#[macro_export]
+macro_rules! event_table {
+    (@name $constant:ident) => { stringify!($constant) };
+    (@name $constant:ident $text:literal) => { $text };
+    (
+        $core:ty;
+        $(
+            $(#[doc = $doc:literal])+
+            $constant:ident $(as $text:literal)? $(| $alias:ident)* = $code:literal, $counters:expr
+                $(, $property:ident($($argument:expr)?))*;
+        )*
+    ) => {
+        $(
+            $(#[doc = $doc])+
+            pub const $constant: $crate::Event<$core> =
+                $crate::Event::listed($code, $counters)$(.$property($($argument)?))*;
+        )*
+
+        impl $crate::event::EventTable for $core {
+            const NAMES: &'static [$crate::event::EventName] = &[$(
+                $crate::event::EventName::new($crate::event_table!(@name $constant $($text)?), $constant),
+            )*];
+            const EVENTS: &'static [$crate::event::EventInfo] = &[$(
+                $crate::event::EventInfo::new(
+                    $crate::event_table!(@name $constant $($text)?),
+                    &[$(stringify!($alias)),*],
+                    concat!($($doc),+),
+                    $constant,
+                ),
+            )*];
+        }
+    };
+}

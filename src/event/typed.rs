@@ -1,0 +1,255 @@
+//! An event of one core.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use super::{Core, Modes, Preset};
+use crate::{CounterId, Counters, Error};
+
+/// Something that core `C` can count, and the modes to count it in.
+///
+/// Each core's module has its events as constants. The portable presets are constants of this
+/// type, such as [`Event::CYCLES`].
+///
+/// ```
+/// use tickmark::mips::{Mips74k, mips_74k};
+/// use tickmark::{CounterId, Event, Modes};
+///
+/// let misses = mips_74k::DCACHE_MISSES.in_modes(Modes::USER);
+/// assert_eq!(misses.to_string(), "DCACHE_MISSES:u");
+///
+/// let raw = Event::<Mips74k>::raw_on(CounterId::new(1), 0x18)?;
+/// assert_eq!(raw.name(), Some("DCACHE_MISSES"));
+/// # Ok::<(), tickmark::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Event<C> {
+    counters: Counters,
+    code: u16,
+    modes: Modes,
+    per_cycle: u8,
+    approximate: bool,
+    preset: Option<Preset>,
+    core: PhantomData<C>,
+}
+
+impl<C: Copy> Event<C> {
+    /// A row of an [`event_table!`](crate::event_table), which vouches for the code.
+    #[doc(hidden)]
+    pub const fn listed(code: u16, counters: Counters) -> Self {
+        Self {
+            counters,
+            code,
+            modes: Modes::DEFAULT,
+            // No supported core completes more than two instructions in a cycle.
+            per_cycle: 2,
+            approximate: false,
+            preset: None,
+            core: PhantomData,
+        }
+    }
+
+    /// Declares that the event adds at most `most` in one cycle, instead of 2.
+    #[must_use]
+    pub const fn per_cycle(mut self, most: u8) -> Self {
+        self.per_cycle = if most == 0 { 1 } else { most };
+        self
+    }
+
+    /// Declares that the event's counts are known to be off, so that they are marked.
+    #[must_use]
+    pub const fn approximate(mut self) -> Self {
+        self.approximate = true;
+        self
+    }
+
+    /// The same event in these modes only. A plan refuses modes that the core cannot filter.
+    #[must_use]
+    pub const fn in_modes(mut self, modes: Modes) -> Self {
+        self.modes = modes;
+        self
+    }
+
+    /// The code that goes in the event field.
+    pub const fn code(self) -> u16 {
+        self.code
+    }
+
+    /// The counters that can count it: none for a preset that the core lacks.
+    pub const fn counters(self) -> Counters {
+        self.counters
+    }
+
+    /// The modes that it counts in.
+    pub const fn modes(self) -> Modes {
+        self.modes
+    }
+
+    /// The most that it adds in one cycle.
+    pub const fn most_per_cycle(self) -> u8 {
+        self.per_cycle
+    }
+
+    /// Whether its counts are known to be off.
+    pub const fn is_approximate(self) -> bool {
+        self.approximate
+    }
+
+    /// False for a preset that the core lacks.
+    pub const fn is_supported(self) -> bool {
+        !self.counters.is_empty()
+    }
+
+    /// The preset that it was asked for as, if it was.
+    pub const fn preset(self) -> Option<Preset> {
+        self.preset
+    }
+
+    /// Whether both count the same thing, whatever their modes, names and choice of counter.
+    pub const fn counts_same_as(self, other: Self) -> bool {
+        self.code == other.code && self.counters.intersects(other.counters)
+    }
+
+    pub(super) const fn labelled(mut self, preset: Preset) -> Self {
+        self.preset = Some(preset);
+        self
+    }
+
+    /// Whether one counter can serve both.
+    const fn is_twin_of(self, other: Self) -> bool {
+        self.code == other.code
+            && self.counters.bits() == other.counters.bits()
+            && self.modes.bits() == other.modes.bits()
+    }
+
+    /// The first position in `list` whose counter can serve this event too.
+    pub(crate) const fn first_twin_in(self, list: &[Self]) -> usize {
+        let mut position: usize = 0;
+        while position < list.len() && !list[position].is_twin_of(self) {
+            position += 1;
+        }
+        position
+    }
+
+    /// Where `list` has this event: the very same if it is there, else one that counts the same.
+    pub(crate) fn position_in(self, list: &[Self]) -> Option<usize> {
+        let exact: Option<usize> = list
+            .iter()
+            .position(|listed| listed.is_twin_of(self) && listed.preset == self.preset);
+        exact.or_else(|| {
+            list.iter()
+                .position(|listed| listed.counts_same_as(self) && listed.modes == self.modes)
+        })
+    }
+}
+
+impl<C: Core> Event<C> {
+    /// An event by its code, on any event counter.
+    ///
+    /// # Errors
+    /// [`Error::CodeTooWide`], or [`Error::CounterNeeded`] on MIPS and PowerPC, where a code
+    /// needs [`raw_on`](Self::raw_on).
+    pub const fn raw(code: u32) -> Result<Self, Error> {
+        if C::LAYOUT.codes_differ {
+            return Err(Error::CounterNeeded);
+        }
+        Self::fitting(code, C::LAYOUT.code_bits[0], C::LAYOUT.event_counters())
+    }
+
+    /// An event by its code on one event counter.
+    ///
+    /// # Errors
+    /// [`Error::NoSuchCounter`], [`Error::CodeTooWide`], or [`Error::CannotCount`] for the cycle
+    /// counter, which takes no code.
+    pub const fn raw_on(counter: CounterId, code: u32) -> Result<Self, Error> {
+        if !C::LAYOUT.counters.has(counter) {
+            Err(Error::NoSuchCounter(counter))
+        } else if counter.is_cycles() {
+            Err(Error::CannotCount(counter))
+        } else {
+            Self::fitting(
+                code,
+                C::LAYOUT.code_bits_of(counter),
+                Counters::only(counter),
+            )
+        }
+    }
+
+    const fn fitting(code: u32, bits: u8, counters: Counters) -> Result<Self, Error> {
+        if code > u16::MAX as u32 || u32::BITS - code.leading_zeros() > bits as u32 {
+            return Err(Error::CodeTooWide { code, bits });
+        }
+        Ok(Self::listed(code as u16, counters))
+    }
+
+    /// The same event, pinned to one counter.
+    ///
+    /// # Errors
+    /// [`Error::NoSuchCounter`] or [`Error::CannotCount`].
+    pub const fn on(mut self, counter: CounterId) -> Result<Self, Error> {
+        if !C::LAYOUT.counters.has(counter) {
+            return Err(Error::NoSuchCounter(counter));
+        }
+        if !self.counters.has(counter) {
+            return Err(Error::CannotCount(counter));
+        }
+        self.counters = Counters::only(counter);
+        Ok(self)
+    }
+
+    /// The name of its preset or its row in the core's table. Calling this links the names.
+    pub const fn name(self) -> Option<&'static str> {
+        if let Some(preset) = self.preset {
+            return Some(preset.name());
+        }
+        let mut rows: &[super::EventName] = C::NAMES;
+        while let [row, rest @ ..] = rows {
+            if row.code == self.code && row.counters.intersects(self.counters) {
+                return Some(row.name);
+            }
+            rows = rest;
+        }
+        None
+    }
+
+    /// Whether this counts what the core's `preset` does, under whichever name.
+    pub const fn is(self, preset: Preset) -> bool {
+        self.counts_same_as(C::PRESETS.get(preset))
+    }
+
+    /// Checks that the core can count in the event's modes.
+    pub(crate) const fn check_modes(self) -> Result<(), Error> {
+        if self.modes.is_empty() {
+            Err(Error::NoMode)
+        } else if self.modes.bits() == Modes::DEFAULT.bits() || C::LAYOUT.modes.contains(self.modes)
+        {
+            Ok(())
+        } else {
+            Err(Error::NoModeFilter(self.modes))
+        }
+    }
+}
+
+/// As an event string: the name or `r` and the code, then any modes but the default.
+impl<C: Core> fmt::Display for Event<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name() {
+            Some(name) => f.write_str(name)?,
+            None if C::LAYOUT.codes_differ => {
+                let counter: u32 = self.counters.bits().trailing_zeros();
+                write!(f, "r{:x}:counter={counter}", self.code)?;
+            }
+            None => write!(f, "r{:x}", self.code)?,
+        }
+        if self.modes == Modes::DEFAULT {
+            return Ok(());
+        }
+        write!(f, "{}", self.modes)
+    }
+}
+
+impl<C: Core> fmt::Debug for Event<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}::{self}", C::NAME)
+    }
+}

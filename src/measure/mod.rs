@@ -1,0 +1,1 @@
+//! Ways to measure, for any monitor.

@@ -1,0 +1,1 @@
+//! Register-level models of the monitors, for host tests.

@@ -1,0 +1,175 @@
+//! The bank of counters, and its interrupt.
+
+use crate::driver::{Caveats, Overflow, Reading, Selection, Stamp, WordsOf};
+use crate::{Core, Counter, CounterId, Counters, Counts, Error, InterruptMask, Plan, Running};
+
+/// A performance monitor: a bank of counters that start and stop together.
+///
+/// Most code needs only [`measure`](Self::measure) or [`start`](Self::start). The methods from
+/// [`select`](Self::select) to [`restore`](Self::restore) work the bank by hand, and those from
+/// [`open`](Self::open) on are what a driver gives `measure` and `start` to build on.
+///
+/// # Errors
+/// A method that takes a plan or a counter fails if this monitor lacks that counter. Otherwise
+/// only a console's system call can fail, and elsewhere the `Result` compiles to nothing.
+pub trait Pmu: Sized {
+    /// The core whose events this monitor counts.
+    type Core: Core;
+    /// One of its counters.
+    type Counter<'a>: Counter<Core = Self::Core>
+    where
+        Self: 'a;
+    /// The whole monitor as a plain value.
+    type State: Copy + Send + core::fmt::Debug;
+    /// What an open window needs in order to close, ready in registers.
+    type Token: Copy + core::fmt::Debug;
+
+    /// What overflow means here.
+    const OVERFLOW: Overflow;
+
+    /// Counts the plan's events while `work` runs, and leaves the bank stopped.
+    ///
+    /// On hardware, start, call and stop are one block of assembly, so the overhead is a constant
+    /// that [`Calibration`](crate::measure::Calibration) can take out. A panic in `work` aborts.
+    #[inline(always)]
+    fn measure<'p, R, const N: usize>(
+        &mut self,
+        plan: &'p Plan<Self::Core, N>,
+        work: impl FnOnce() -> R,
+    ) -> Result<(R, Counts<'p, Self::Core, N>), Error> {
+        let (result, token) = self.enclose(plan.selection(), work)?;
+        let reading: Reading<Self::Core> = self.collect(plan.selection(), &token)?;
+        Ok((result, Counts::new(plan, reading, self.caveats())))
+    }
+
+    /// Starts the plan's events from zero, for code that is no closure.
+    ///
+    /// The compiler may move register-only work across either end; `measure` does not let it.
+    #[inline(always)]
+    fn start<'m, 'p, const N: usize>(
+        &'m mut self,
+        plan: &'p Plan<Self::Core, N>,
+    ) -> Result<Running<'m, 'p, Self, N>, Error> {
+        let token: Self::Token = self.open(plan.selection())?;
+        Ok(Running::new(self, plan, token))
+    }
+
+    /// The counters that this monitor has.
+    fn counters(&self) -> Counters;
+
+    /// What this monitor knows against its own counts.
+    fn caveats(&self) -> Caveats;
+
+    /// Borrows one counter.
+    fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error>;
+
+    /// Stops the bank, selects these events, zeroes the counters and disables their interrupts.
+    fn select(&mut self, selection: &Selection<Self::Core>) -> Result<(), Error>;
+
+    /// Lets the selected counters run on from their values.
+    fn resume(&mut self) -> Result<(), Error>;
+
+    /// Stops the bank. Values, selections and overflows stay.
+    fn stop(&mut self) -> Result<(), Error>;
+
+    /// Zeroes every counter and clears its overflow. The bank runs on if it ran.
+    fn reset(&mut self) -> Result<(), Error> {
+        self.counters()
+            .ids()
+            .try_for_each(|id| self.counter(id)?.reset())
+    }
+
+    /// The low 32 bits of these counters, without stopping them. Other words mean nothing.
+    fn peek(&self, counters: Counters) -> Result<WordsOf<Self>, Error>;
+
+    /// The counters that show an overflow: none under [`Overflow::Unknown`].
+    fn overflowed(&self) -> Result<Counters, Error>;
+
+    /// Clears the overflow of these counters and no others.
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error>;
+
+    /// Stops the bank and returns all its state, with whether it ran.
+    fn save(&mut self) -> Result<Self::State, Error>;
+
+    /// Puts a saved state back, and resumes if the bank ran then.
+    fn restore(&mut self, state: &Self::State) -> Result<(), Error>;
+
+    /// A clock that bounds the cycles gone by, where no flag tells of a wrap.
+    fn stamp(&self) -> Option<Stamp> {
+        None
+    }
+
+    /// Runs the known loop: each turn is a load, a subtraction and a branch.
+    fn spin(&self, turns: u32);
+
+    /// Selects, zeroes and, as its last act, starts the counters.
+    fn open(&mut self, selection: &Selection<Self::Core>) -> Result<Self::Token, Error>;
+
+    /// Stops the counters, as its first act. A failure waits in the token for `collect`.
+    fn close(&mut self, selection: &Selection<Self::Core>, token: &mut Self::Token);
+
+    /// Undoes `close`. A failure waits in the token for `collect`.
+    fn reopen(&mut self, selection: &Selection<Self::Core>, token: &mut Self::Token);
+
+    /// Reads what was counted since `open`, whether the window is closed or not.
+    fn collect(
+        &mut self,
+        selection: &Selection<Self::Core>,
+        token: &Self::Token,
+    ) -> Result<Reading<Self::Core>, Error>;
+
+    /// `open`, `work`, `close`, with the same instructions around `work` every time.
+    fn enclose<R>(
+        &mut self,
+        selection: &Selection<Self::Core>,
+        work: impl FnOnce() -> R,
+    ) -> Result<(R, Self::Token), Error>;
+}
+
+/// A monitor whose counters can interrupt when they overflow.
+///
+/// Routing the line to a handler is the board's business. Enable interrupts after
+/// [`select`](Pmu::select), and do not mix them with `measure` or `start`.
+pub trait Interrupts: Pmu {
+    /// Masks this core's interrupts, for a [`Shared`](crate::Shared) cell.
+    type Mask: InterruptMask;
+    /// A handler's own handle on one counter.
+    type Alarm: Alarm;
+
+    /// The mask for this monitor's core.
+    fn mask(&self) -> Self::Mask;
+
+    /// Lets an overflow of this counter interrupt.
+    ///
+    /// # Errors
+    /// If there is no such counter, or the monitor was opened from user mode.
+    fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error>;
+
+    /// Stops this counter from interrupting.
+    ///
+    /// # Errors
+    /// As for [`enable_interrupt`](Self::enable_interrupt).
+    fn disable_interrupt(&mut self, id: CounterId) -> Result<(), Error>;
+
+    /// Makes this counter interrupt after `period` events, and again each time it is serviced.
+    ///
+    /// # Errors
+    /// As for `enable_interrupt`, and [`Error::OutOfRange`] unless `period` is 1 to 2³¹.
+    fn alarm(&mut self, id: CounterId, period: u32) -> Result<Self::Alarm, Error>;
+
+    /// Runs `body` as a handler must, leaving the interrupted code's counter accesses undisturbed
+    /// and the monitor able to interrupt again.
+    fn as_handler<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
+        body(self)
+    }
+}
+
+/// A periodic interrupt from one counter. A handler may use it while other code uses the monitor.
+pub trait Alarm: Copy {
+    /// If the counter has overflowed: acknowledges it, loads the next period and returns true.
+    /// A spurious or shared interrupt returns false.
+    fn service(&self) -> bool;
+
+    /// Stops the counter from interrupting.
+    fn cancel(&self);
+}

@@ -1,0 +1,15 @@
+//! The PowerPC 750 family: the 750, Gekko (GameCube), Broadway (Wii) and Espresso (Wii U).
+
+mod cores;
+mod seam;
+
+pub use cores::*;
+pub use seam::{Coprocessor, Mmcrs, Register};
+
+/// What sets one core of the 750 family apart from the others.
+pub trait PowerPcCore: crate::Core<Words = [u32; 4]> {
+    /// The PVRs of later cores that have all this one's events, and may run its programs.
+    const SUCCESSORS: &'static [crate::event::IdPattern];
+    /// The most cycles in one tick of the time base, on the machine that this type stands for.
+    const CYCLES_PER_TICK: u32;
+}

@@ -1,0 +1,86 @@
+//! The two states of an open-coded measurement.
+
+use core::ops::Deref;
+
+use crate::driver::Reading;
+use crate::{Counts, Error, Plan, Pmu};
+
+#[derive(Debug)]
+struct Window<'m, 'p, P: Pmu, const N: usize> {
+    pmu: &'m mut P,
+    plan: &'p Plan<P::Core, N>,
+    token: P::Token,
+}
+
+impl<'p, P: Pmu, const N: usize> Window<'_, 'p, P, N> {
+    #[inline(always)]
+    fn counts(&mut self) -> Result<Counts<'p, P::Core, N>, Error> {
+        let reading: Reading<P::Core> = self.pmu.collect(self.plan.selection(), &self.token)?;
+        Ok(Counts::new(self.plan, reading, self.pmu.caveats()))
+    }
+}
+
+/// Counters that [`Pmu::start`] set going. It dereferences to the driver, for its cheap reads.
+///
+/// Dropping it leaves the counters running, which is how to have them run free.
+#[derive(Debug)]
+#[must_use = "the counters run until `stop` is called"]
+pub struct Running<'m, 'p, P: Pmu, const N: usize>(Window<'m, 'p, P, N>);
+
+impl<'m, 'p, P: Pmu, const N: usize> Running<'m, 'p, P, N> {
+    #[inline(always)]
+    pub(crate) fn new(pmu: &'m mut P, plan: &'p Plan<P::Core, N>, token: P::Token) -> Self {
+        Self(Window { pmu, plan, token })
+    }
+
+    /// The counts so far. The counters run on, and count this call too.
+    ///
+    /// # Errors
+    /// Only if a console's system call fails.
+    #[inline(always)]
+    pub fn counts(&mut self) -> Result<Counts<'p, P::Core, N>, Error> {
+        self.0.counts()
+    }
+
+    /// Stops the counters.
+    #[inline(always)]
+    pub fn stop(self) -> Stopped<'m, 'p, P, N> {
+        let mut window: Window<'m, 'p, P, N> = self.0;
+        window.pmu.close(window.plan.selection(), &mut window.token);
+        Stopped(window)
+    }
+}
+
+impl<P: Pmu, const N: usize> Deref for Running<'_, '_, P, N> {
+    type Target = P;
+
+    #[inline(always)]
+    fn deref(&self) -> &P {
+        self.0.pmu
+    }
+}
+
+/// Counters that [`Running::stop`] halted.
+#[derive(Debug)]
+pub struct Stopped<'m, 'p, P: Pmu, const N: usize>(Window<'m, 'p, P, N>);
+
+impl<'m, 'p, P: Pmu, const N: usize> Stopped<'m, 'p, P, N> {
+    /// What was counted in all the spans since the start.
+    ///
+    /// # Errors
+    /// Only if a console's system call failed, here or in `stop` or `resume`.
+    #[inline(always)]
+    pub fn counts(&mut self) -> Result<Counts<'p, P::Core, N>, Error> {
+        self.0.counts()
+    }
+
+    /// Counts on from the values at the stop.
+    #[inline(always)]
+    pub fn resume(self) -> Running<'m, 'p, P, N> {
+        let mut window: Window<'m, 'p, P, N> = self.0;
+        window
+            .pmu
+            .reopen(window.plan.selection(), &mut window.token);
+        Running(window)
+    }
+}
