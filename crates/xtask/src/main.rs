@@ -1,3 +1,61 @@
-//! Cross builds, emulator runs and checks.
+//! Cross builds, emulator runs and checks. `cargo xtask --help` lists the commands.
 
-fn main() {}
+mod board;
+mod ci;
+mod cost;
+mod cross;
+mod dist;
+mod emulator;
+mod firmware;
+mod model_runner;
+mod parse_cost;
+mod paths;
+mod process;
+mod profile_checks;
+mod setup;
+mod toolchain;
+mod tools;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Cross builds, emulator runs and checks for tickmark.
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask")]
+enum Task {
+    /// Install what cross builds and emulators need (Debian, as root or with sudo)
+    Setup,
+    /// Build an example for a board, and print the ELF's path
+    Build(firmware::BuildArgs),
+    /// Build and run an example, and fail unless it ends with `verdict: pass`
+    Run(firmware::RunArgs),
+    /// Run every cross check
+    Ci(ci::Args),
+    /// Count each operation's instructions and bytes beside hand-written C
+    Cost(cost::Args),
+    /// Build the C library and its header for each platform
+    Dist(dist::Args),
+    /// Count the instructions that parsing an event string takes
+    ParseCost(parse_cost::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome: Result<()> = match Task::parse() {
+        Task::Setup => setup::run(),
+        Task::Build(args) => firmware::build_command(&args),
+        Task::Run(args) => firmware::run_command(&args),
+        Task::Ci(args) => ci::run(&args),
+        Task::Cost(args) => cost::run(args),
+        Task::Dist(args) => dist::run(args),
+        Task::ParseCost(args) => parse_cost::run(args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

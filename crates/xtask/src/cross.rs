@@ -1,0 +1,100 @@
+//! Cargo for the cross targets.
+//!
+//! Each target has one build directory and one profile, so `core` is compiled once for it whoever
+//! asks, and two targets can build side by side. To build one package differently and keep that
+//! `core`, pass `--config profile.release.package.NAME.opt-level="s"`.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::paths;
+use crate::toolchain::Toolchain;
+
+/// A target triple, or the name of a file in `crates/xtask/targets/`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target(&'static str);
+
+impl Target {
+    pub const ARMV6: Self = Self("armv6-none-eabi");
+    pub const THUMBV6: Self = Self("thumbv6-none-eabi");
+    pub const ARMV6_LINUX: Self = Self("arm-unknown-linux-gnueabihf");
+    pub const N3DS: Self = Self("armv6k-nintendo-3ds");
+    pub const ARMV7: Self = Self("armv7a-none-eabi");
+    pub const VITA: Self = Self("armv7-sony-vita-newlibeabihf");
+    pub const POWERPC: Self = Self("powerpc-none-eabi");
+    pub const WII: Self = Self("powerpc-rvl-ios-eabi");
+    pub const WIIU: Self = Self("powerpc-cafe-eabi");
+    pub const MIPSEL: Self = Self("mipsel-unknown-none");
+    pub const MIPS: Self = Self("mips-mti-none-elf");
+    pub const PSP: Self = Self("mipsel-sony-psp");
+    pub const PS1: Self = Self("mipsel-sony-psx");
+
+    pub const ALL: [Self; 13] = [
+        Self::ARMV6,
+        Self::THUMBV6,
+        Self::ARMV6_LINUX,
+        Self::N3DS,
+        Self::ARMV7,
+        Self::VITA,
+        Self::POWERPC,
+        Self::WII,
+        Self::WIIU,
+        Self::MIPSEL,
+        Self::MIPS,
+        Self::PSP,
+        Self::PS1,
+    ];
+
+    pub fn name(self) -> &'static str {
+        self.0
+    }
+
+    /// `cargo SUBCOMMAND --release` for this target, in the repository's root.
+    pub fn cargo(self, subcommand: &str) -> Result<Command> {
+        let mut command: Command = build_std(&Toolchain::current(), subcommand)?;
+        let json: PathBuf = paths::root().join(format!("crates/xtask/targets/{self}.json"));
+        if json.is_file() {
+            command.args(["-Zjson-target-spec", "--target"]).arg(json);
+        } else {
+            command.args(["--target", self.0]);
+        }
+        // The consoles' own targets name their SDK's gcc as the linker.
+        command
+            .env("CARGO_TARGET_DIR", self.build_directory()?)
+            .env("RUSTFLAGS", "-Clinker=rust-lld -Clinker-flavor=ld.lld")
+            .env_remove("CARGO_ENCODED_RUSTFLAGS");
+        Ok(command)
+    }
+
+    /// Where [`cargo`](Self::cargo) leaves libraries, programs and `examples/`.
+    pub fn artifacts(self) -> Result<PathBuf> {
+        Ok(self.build_directory()?.join(self.0).join("release"))
+    }
+
+    fn build_directory(self) -> Result<PathBuf> {
+        paths::output(format!("cross/{self}"))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.0)
+    }
+}
+
+/// Cargo that compiles `core` too. The unstable switches live in this child alone, so that host
+/// builds stay on stable Rust.
+pub fn build_std(toolchain: &Toolchain, subcommand: &str) -> Result<Command> {
+    let mut command: Command = toolchain.cargo(subcommand);
+    command
+        .args(["--release", "-Zbuild-std=core"])
+        .arg("-Zbuild-std-features=compiler-builtins-mem")
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("__CARGO_TESTS_ONLY_SRC_ROOT", toolchain.library_source()?)
+        .env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only")
+        .env("CARGO_PROFILE_RELEASE_PANIC", "abort");
+    Ok(command)
+}

@@ -1,0 +1,126 @@
+//! Builds and runs the examples of `examples/firmware`.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::board::Board;
+use crate::cross::Target;
+use crate::emulator::{Emulator, Run};
+use crate::{dist, paths, process, tools};
+
+pub const MANIFEST: &str = "examples/firmware/Cargo.toml";
+
+#[derive(clap::Args)]
+pub struct BuildArgs {
+    board: Board,
+    /// A program in examples/firmware/examples, such as `stat`, or a C example such as `c-stat`
+    example: String,
+    /// Build Thumb-1 code (pi1 and mpcore)
+    #[arg(long)]
+    thumb: bool,
+}
+
+#[derive(clap::Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    image: BuildArgs,
+    /// Boot on QEMU instead of the model, although nothing counts there
+    #[arg(long)]
+    qemu: bool,
+}
+
+pub fn build_command(args: &BuildArgs) -> Result<()> {
+    let elf: PathBuf = build_as_asked(args)?;
+    if args.board == Board::Pi1 {
+        let folder: PathBuf = elf.with_extension("");
+        fs::create_dir_all(&folder)?;
+        let kernel: PathBuf = folder.join("kernel.img");
+        let mut objcopy: Command = tools::command("llvm-objcopy-19")?;
+        process::run(objcopy.args(["-O", "binary"]).args([&elf, &kernel]))?;
+        print(&format!("{}\n", kernel.display()))?;
+    }
+    print(&format!("{}\n", elf.display()))
+}
+
+pub fn run_command(args: &RunArgs) -> Result<()> {
+    let board: Board = args.image.board;
+    let emulator: Emulator = if args.qemu {
+        Emulator::Qemu
+    } else {
+        Emulator::of(board)
+    };
+    let run: Run = emulator.run(board, &build_as_asked(&args.image)?)?;
+    print(&run.output)?;
+    run.verdict()
+}
+
+fn build_as_asked(args: &BuildArgs) -> Result<PathBuf> {
+    if !args.thumb {
+        return build(args.board, &args.example);
+    }
+    ensure!(
+        args.board.target() == Target::ARMV6,
+        "--thumb is for pi1 and mpcore"
+    );
+    build_for(Target::THUMBV6, args.board, &args.example)
+}
+
+/// A closed pipe is no error.
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Builds an example, runs it where the board counts, and returns its output if it passed.
+pub fn run(board: Board, example: &str) -> Result<String> {
+    Emulator::of(board)
+        .run(board, &build(board, example)?)?
+        .passed()
+        .with_context(|| format!("{example} on {board}"))
+}
+
+/// Builds an example, in Rust or in C, and returns its ELF.
+pub fn build(board: Board, example: &str) -> Result<PathBuf> {
+    if example.starts_with("c-") {
+        dist::build_example(board, example)
+    } else {
+        build_for(board.target(), board, example)
+    }
+}
+
+/// Builds a Rust example for a target that need not be the board's usual one.
+pub fn build_for(target: Target, board: Board, example: &str) -> Result<PathBuf> {
+    process::run(cargo(target, board, "build")?.args(["--example", example]))?;
+    let built: PathBuf = target.artifacts()?.join("examples").join(example);
+    // Some targets add `.elf` by themselves.
+    let built: PathBuf = [built.with_extension("elf"), built]
+        .into_iter()
+        .find(|path| path.is_file())
+        .with_context(|| format!("cargo left no program named {example}"))?;
+
+    // Boards that share a target would overwrite each other's image.
+    let variant: &str = if target == board.target() {
+        ""
+    } else {
+        "-thumb"
+    };
+    let elf: PathBuf =
+        paths::output(format!("firmware/{board}{variant}"))?.join(format!("{example}.elf"));
+    fs::copy(built, &elf)?;
+    Ok(elf)
+}
+
+/// `cargo SUBCOMMAND` on the firmware package, set up for one board.
+pub fn cargo(target: Target, board: Board, subcommand: &str) -> Result<Command> {
+    let mut command: Command = target.cargo(subcommand)?;
+    command
+        .args(["--quiet", "--manifest-path", MANIFEST, "--features"])
+        .arg(board.to_string());
+    Ok(command)
+}

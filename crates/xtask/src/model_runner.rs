@@ -1,0 +1,36 @@
+//! Builds the Unicorn runner, this package's second program, when a task first needs it.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::toolchain::Toolchain;
+use crate::{paths, process, tools};
+
+/// A command for the runner: `src/model/main.rs` says what it takes. `TICKMARK_MODEL` names one
+/// that is built already, which spares a second checkout the compiling of Unicorn.
+pub fn command() -> Result<Command> {
+    if let Some(program) = env::var_os("TICKMARK_MODEL") {
+        return Ok(Command::new(program));
+    }
+    tools::command("cmake")?;
+    process::run(cargo("build")?.arg("--quiet"))
+        .with_context(|| format!("if libclang is missing, {}", tools::RUN_SETUP))?;
+    Ok(Command::new(build_directory()?.join("debug/model")))
+}
+
+/// `cargo SUBCOMMAND` on the runner.
+pub fn cargo(subcommand: &str) -> Result<Command> {
+    let mut command: Command = Toolchain::current().cargo(subcommand);
+    command
+        .args(["--package=xtask", "--features=model", "--bin=model"])
+        .env("CARGO_TARGET_DIR", build_directory()?);
+    Ok(command)
+}
+
+/// Its own, so that the long first build holds no lock that others need.
+fn build_directory() -> Result<PathBuf> {
+    paths::output("model")
+}

@@ -1,0 +1,31 @@
+//! Where things are kept.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+/// The repository's root.
+pub fn root() -> &'static Path {
+    let package: &Path = Path::new(env!("CARGO_MANIFEST_DIR"));
+    package.ancestors().nth(2).unwrap_or(package)
+}
+
+/// A directory under `target/`, created if need be.
+pub fn output(name: impl AsRef<Path>) -> Result<PathBuf> {
+    let directory: PathBuf = root().join("target").join(name);
+    fs::create_dir_all(&directory)
+        .with_context(|| format!("cannot create {}", directory.display()))?;
+    Ok(directory)
+}
+
+/// Where `setup` puts what neither apt nor rustup can supply.
+pub fn cache() -> Result<PathBuf> {
+    let base: PathBuf = env::var_os("XDG_CACHE_HOME")
+        .filter(|path| !path.is_empty())
+        .map(PathBuf::from)
+        .or_else(|| env::var_os("HOME").map(|home| Path::new(&home).join(".cache")))
+        .context("neither XDG_CACHE_HOME nor HOME is set")?;
+    Ok(base.join("tickmark"))
+}

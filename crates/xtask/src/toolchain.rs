@@ -1,0 +1,96 @@
+//! Finds the two Rust toolchains, and the source of their standard libraries.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::tools::RUN_SETUP;
+use crate::{paths, process};
+
+/// The release that stands for the library's `rust-version`.
+pub const OLDEST: &str = "1.85.1";
+
+const LIBRARY_SOURCE: &str = "lib/rustlib/src/rust/library";
+
+pub struct Toolchain {
+    cargo: PathBuf,
+    rustc: PathBuf,
+}
+
+impl Toolchain {
+    /// The one that runs this program.
+    pub fn current() -> Self {
+        let program = |variable: &str, name: &str| env::var_os(variable).unwrap_or(name.into());
+        Self {
+            cargo: program("CARGO", "cargo").into(),
+            rustc: program("RUSTC", "rustc").into(),
+        }
+    }
+
+    /// Rust [`OLDEST`], from the cache or from rustup.
+    pub fn oldest() -> Result<Self> {
+        let cached: PathBuf = Self::oldest_prefix()?.join("bin/cargo");
+        let cargo: PathBuf = if cached.is_file() {
+            cached
+        } else {
+            process::output(
+                Command::new("rustup")
+                    .args(["which", "--toolchain", OLDEST, "cargo"])
+                    .env("RUSTUP_AUTO_INSTALL", "0"),
+            )
+            .ok()
+            .with_context(|| format!("Rust {OLDEST} is missing: {RUN_SETUP}"))?
+            .trim()
+            .into()
+        };
+        Ok(Self {
+            rustc: cargo.with_file_name("rustc"),
+            cargo,
+        })
+    }
+
+    /// Where `setup` puts Rust [`OLDEST`] when rustup cannot.
+    pub fn oldest_prefix() -> Result<PathBuf> {
+        Ok(paths::cache()?.join(format!("rust-{OLDEST}")))
+    }
+
+    /// `cargo SUBCOMMAND` in the repository's root, with nothing unstable switched on.
+    pub fn cargo(&self, subcommand: &str) -> Command {
+        let mut command: Command = Command::new(&self.cargo);
+        command
+            .arg(subcommand)
+            .current_dir(paths::root())
+            .env("RUSTC", &self.rustc)
+            .env_remove("RUSTC_BOOTSTRAP");
+        command
+    }
+
+    /// Such as `1.95.0`.
+    pub fn version(&self) -> Result<String> {
+        let banner: String = self.ask(&["--version"])?;
+        let version: Option<&str> = banner.split(' ').nth(1);
+        Ok(version.context("rustc gives no version")?.to_owned())
+    }
+
+    /// Where `setup` puts `rust-src` when rustup cannot.
+    pub fn source_prefix(&self) -> Result<PathBuf> {
+        Ok(paths::cache()?.join(format!("rust-src-{}", self.version()?)))
+    }
+
+    /// The standard library's source, which `-Zbuild-std` compiles.
+    pub fn library_source(&self) -> Result<PathBuf> {
+        let sysroot: String = self.ask(&["--print", "sysroot"])?;
+        [Path::new(&sysroot), &self.source_prefix()?]
+            .map(|prefix| prefix.join(LIBRARY_SOURCE))
+            .into_iter()
+            .find(|source| source.join("core/Cargo.toml").is_file())
+            .with_context(|| format!("the rust-src component is missing: {RUN_SETUP}"))
+    }
+
+    fn ask(&self, args: &[&str]) -> Result<String> {
+        let answer: String = process::output(Command::new(&self.rustc).args(args))?;
+        Ok(answer.trim().to_owned())
+    }
+}

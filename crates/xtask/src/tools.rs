@@ -1,0 +1,45 @@
+//! The programs that the tasks need, and the Debian packages that hold them.
+
+use std::env;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+/// Each package that `setup` installs.
+pub const PACKAGES: &[&str] = &[
+    "binutils",
+    "cmake",
+    "dolphin-emu",
+    "g++",
+    "gcc",
+    "gcc-arm-none-eabi",
+    "gcc-mipsel-linux-gnu",
+    "gcc-powerpc-linux-gnu",
+    "libclang-dev",
+    "llvm-19",
+    "make",
+    "pkg-config",
+    "qemu-system-arm",
+    "qemu-system-mips",
+    "qemu-user",
+    "valgrind",
+];
+
+/// Ends every message about something that is missing.
+pub const RUN_SETUP: &str = "run `cargo xtask setup`";
+
+/// A command for one of the programs that `setup` installs, such as `llvm-objdump-19`.
+pub fn command(program: &str) -> Result<Command> {
+    find(program)
+        .map(Command::new)
+        .with_context(|| format!("{program} is missing: {RUN_SETUP}"))
+}
+
+/// Looks on the path, and where Debian puts Dolphin.
+pub fn find(program: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .chain([PathBuf::from("/usr/games")])
+        .map(|directory| directory.join(program))
+        .find(|path| path.is_file())
+}
