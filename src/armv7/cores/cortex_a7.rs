@@ -1,0 +1,78 @@
+//! The events of [`CortexA7`].
+
+use super::common::common_events;
+use crate::armv7::Armv7Core;
+use crate::event::{IdPattern, Layout, Presets};
+use crate::{Core, Counters, Modes, Preset};
+
+const ANY: Counters = Counters::first(4);
+
+/// The Cortex-A7, in the Raspberry Pi 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CortexA7;
+
+impl Core for CortexA7 {
+    const NAME: &'static str = "cortex_a7";
+    const IDS: &'static [IdPattern] = &[IdPattern::new(0xFF00_FFF0, 0x4100_C070)];
+    const LAYOUT: Layout = Layout {
+        modes: Modes::DEFAULT,
+        ..Layout::new(ANY.union(Counters::CYCLES), 8)
+    };
+    const PRESETS: Presets<Self> = Presets::new(&[
+        (Preset::Cycles, CPU_CYCLES),
+        (Preset::Instructions, INST_RETIRED),
+        (Preset::Branches, PC_WRITE_RETIRED),
+        (Preset::BranchMisses, BR_MIS_PRED),
+        (Preset::LoadsAndStores, MEM_ACCESS),
+        (Preset::L1DcacheLoads, L1D_CACHE),
+        (Preset::L1DcacheLoadMisses, L1D_CACHE_REFILL),
+        (Preset::L1IcacheLoadMisses, L1I_CACHE_REFILL),
+        (Preset::LlcLoadMisses, L2D_CACHE_REFILL),
+        (Preset::DtlbLoadMisses, L1D_TLB_REFILL),
+        (Preset::ItlbLoadMisses, L1I_TLB_REFILL),
+    ])
+    .with_predictions(BR_PRED);
+    type Words = [u32; 5];
+}
+
+impl Armv7Core for CortexA7 {}
+
+common_events! {
+    CortexA7, "", "";
+    /// Store instructions retired.
+    ST_RETIRED = 0x07, ANY;
+    /// Instructions retired.
+    INST_RETIRED = 0x08, ANY;
+    /// Procedure returns retired.
+    BR_RETURN_RETIRED = 0x0E, ANY;
+    /// Unaligned loads and stores retired.
+    UNALIGNED_LDST_RETIRED = 0x0F, ANY;
+    /// Bus reads.
+    BUS_ACCESS_RD = 0x60, ANY;
+    /// Bus writes.
+    BUS_ACCESS_WR = 0x61, ANY;
+    /// IRQ exceptions taken.
+    EXC_IRQ = 0x86, ANY;
+    /// FIQ exceptions taken.
+    EXC_FIQ = 0x87, ANY;
+    /// Requests to external memory.
+    EXT_MEM_REQ = 0xC0, ANY;
+    /// Requests to external memory that is not cacheable.
+    EXT_MEM_REQ_NC = 0xC1, ANY;
+    /// Line fills that a prefetch started.
+    PREFETCH_LINEFILL = 0xC2, ANY;
+    /// Prefetch line fills that were dropped.
+    PREFETCH_LINEFILL_DROP = 0xC3, ANY;
+    /// Entries into read-allocate mode.
+    READ_ALLOC_ENTER = 0xC4, ANY;
+    /// Activity in read-allocate mode, where streaming writes bypass the data cache.
+    READ_ALLOC = 0xC5, ANY;
+    /// Signals on the trace unit's output 0.
+    ETM_EXT_OUT0 = 0xC7, ANY;
+    /// Signals on the trace unit's output 1.
+    ETM_EXT_OUT1 = 0xC8, ANY;
+    /// Writes that stalled the pipeline because the store buffer was full.
+    STALL_SB_FULL = 0xC9, ANY;
+    /// Data that was snooped from another core.
+    DATA_SNOOPED = 0xCA, ANY;
+}

@@ -1,0 +1,29 @@
+//! The events of [`Gekko`].
+
+use super::common::common_events;
+use super::{ANY, BROADWAY_PVR, ESPRESSO_PVR, GEKKO_PVR, LAYOUT, PMC1, PMC2, PMC3, PMC4};
+use crate::Core;
+use crate::event::{IdPattern, Layout, Presets};
+use crate::powerpc::PowerPcCore;
+
+/// Gekko, in the GameCube. No manual of it was to be had: its table is what the 750GX manual and
+/// wut's Espresso list have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Gekko;
+
+impl Core for Gekko {
+    const NAME: &'static str = "gekko";
+    const IDS: &'static [IdPattern] = &[GEKKO_PVR];
+    const LAYOUT: Layout = LAYOUT;
+    const PRESETS: Presets<Self> = PRESETS;
+    type Words = [u32; 4];
+}
+
+impl PowerPcCore for Gekko {
+    const SUCCESSORS: &'static [IdPattern] = &[BROADWAY_PVR, ESPRESSO_PVR];
+    const CYCLES_PER_TICK: u32 = 12;
+}
+
+common_events! {
+    Gekko;
+}
