@@ -1,0 +1,13 @@
+//! The commands that read logs.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+        match self {}
+    }
+}

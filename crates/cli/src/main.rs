@@ -1,0 +1,54 @@
+//! The `tickmark` command.
+
+mod events;
+mod logs;
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Hardware performance counters for ARM11, ARMv7, the PowerPC 750 family and MIPS32.
+#[derive(Debug, Parser)]
+#[command(name = "tickmark", version)]
+enum Command {
+    #[command(flatten)]
+    Events(events::Command),
+    #[command(flatten)]
+    Logs(logs::Command),
+}
+
+impl Command {
+    fn run(self, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+        let status: ExitCode = match self {
+            Self::Events(command) => command.run(out)?,
+            Self::Logs(command) => command.run(out)?,
+        };
+        out.flush()?;
+        Ok(status)
+    }
+}
+
+fn main() -> ExitCode {
+    let mut out: BufWriter<io::StdoutLock<'_>> = BufWriter::new(io::stdout().lock());
+    match Command::parse().run(&mut out) {
+        Ok(status) => status,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            // If stderr is closed too, the status is all that is left to tell.
+            let _ = writeln!(io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Whether the reader left early, as `head` does.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let kind: Option<ErrorKind> = match cause.downcast_ref::<serde_json::Error>() {
+            Some(json) => json.io_error_kind(),
+            None => cause.downcast_ref().map(io::Error::kind),
+        };
+        kind == Some(ErrorKind::BrokenPipe)
+    })
+}
