@@ -1,1 +1,41 @@
-//! Register-level models of the monitors, for host tests.
+//! Register-level models of the four counter families, for tests on the host.
+//!
+//! A [`Cpu`] stands where the coprocessor would, so a test runs the driver that ships. The test
+//! says what happens with [`Cpu::emit`], and the model counts it as its registers tell it to.
+//!
+//! ```
+//! use tickmark::armv6::{self, Arm1176, arm1176::*};
+//! use tickmark::{Pmu, mock, plan};
+//!
+//! let cpu = mock::Cpu::<Arm1176>::new();
+//! let mut pmu = armv6::Monitor::new(&cpu)?;
+//! let plan = plan![CPU_CYCLES, DCACHE_MISS];
+//! let ((), counts) = pmu.measure(&plan, || cpu.emit(DCACHE_MISS, 7))?;
+//! assert_eq!(counts.get(DCACHE_MISS).value(), Some(7));
+//! assert_eq!(cpu.trap(), None);
+//! # Ok::<(), tickmark::Error>(())
+//! ```
+//!
+//! The models are hostile where hardware is: registers hold junk after reset, and a forbidden
+//! access or a missing barrier is recorded as a [`Trap`]. They have no pipeline and no caches, so
+//! their counts say nothing about real code.
+
+mod armv6;
+mod armv7;
+mod chip;
+mod cpu;
+mod lane;
+mod log;
+mod mips;
+mod model;
+mod powerpc;
+mod seam;
+mod setup;
+
+pub use chip::{Mode, Snapshot};
+pub use cpu::Cpu;
+pub use lane::Fault;
+pub use log::{Access, Register, Trap};
+pub use model::Model;
+pub use seam::C9;
+pub use setup::Quirk;

@@ -1,0 +1,67 @@
+//! One 32-bit counter, and the ways in which it can be broken.
+
+pub(super) const TOP_BIT: u32 = 1 << 31;
+
+/// A way for one counter to be broken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It holds what was written, and never counts.
+    Stuck,
+    /// It always reads as this.
+    Constant(u32),
+    /// It reads as another random value each time.
+    Junk,
+    /// It stops at this value.
+    Saturates(u32),
+    /// It counts in this many bits only.
+    WrapsAt(u8),
+}
+
+/// A seeded stream of junk: SplitMix64.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Junk(pub u64);
+
+impl Junk {
+    pub fn word(&mut self) -> u32 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let mixed: u64 = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        ((mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB) >> 32) as u32
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Lane {
+    pub value: u32,
+    /// ARMv7's event type or MIPS's PerfCtl.
+    pub control: u32,
+    pub counted: u128,
+    pub fault: Option<Fault>,
+}
+
+impl Lane {
+    pub fn read(&self, junk: &mut Junk) -> u32 {
+        match self.fault {
+            Some(Fault::Constant(value)) => value,
+            Some(Fault::Junk) => junk.word(),
+            _ => self.value,
+        }
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.value & TOP_BIT != 0
+    }
+
+    /// Adds `n`, and tells whether that carried out of 32 bits.
+    pub fn advance(&mut self, n: u64) -> bool {
+        let sum: u128 = u128::from(self.value) + u128::from(n);
+        self.value = match self.fault {
+            None => sum as u32,
+            Some(Fault::Saturates(most)) => sum.min(most.max(self.value).into()) as u32,
+            Some(Fault::WrapsAt(bits)) => (sum & ((1 << bits.min(32)) - 1)) as u32,
+            Some(Fault::Stuck | Fault::Constant(_) | Fault::Junk) => return false,
+        };
+        self.counted = self.counted.wrapping_add(n.into());
+        self.fault.is_none() && sum > u32::MAX.into()
+    }
+}

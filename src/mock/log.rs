@@ -1,0 +1,103 @@
+//! What a model records: accesses and traps.
+
+use core::cell::Cell;
+
+use crate::{armv6, armv7, mips, powerpc};
+
+/// A register of any family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Register {
+    /// One of an ARM11.
+    Armv6(armv6::Register),
+    /// One of an ARMv7 core.
+    Armv7(armv7::Register),
+    /// One of a PowerPC 750.
+    PowerPc(powerpc::Register),
+    /// One of a MIPS32 core.
+    Mips(mips::Register),
+}
+
+macro_rules! from_families {
+    ($($variant:ident($family:ident)),*) => {$(
+        impl From<$family::Register> for Register {
+            fn from(register: $family::Register) -> Self {
+                Self::$variant(register)
+            }
+        }
+    )*};
+}
+from_families!(Armv6(armv6), Armv7(armv7), PowerPc(powerpc), Mips(mips));
+
+/// An entry of the [log](super::Cpu::log).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Access {
+    /// A read, and what it gave.
+    Read(Register, u32),
+    /// A write, and what was written.
+    Write(Register, u32),
+    /// `isb`, `isync` or `ehb`.
+    Barrier,
+}
+
+/// Something that would crash real hardware, or make its counts unreliable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trap {
+    /// The core lacks this register, or cannot access it in this direction.
+    Undefined(Register),
+    /// The current mode may not access this register.
+    Privileged(Register),
+    /// A barrier had to come before this access.
+    MissingBarrier(Register),
+    /// This value sets a reserved bit, or has no defined effect.
+    Unpredictable(Register, u32),
+    /// MIPS: the register that was written belongs to the other VPE.
+    NotOurs(Register),
+}
+
+const CAPACITY: usize = 256;
+
+/// The latest accesses, in a ring.
+pub(super) struct Log {
+    entries: [Cell<Access>; CAPACITY],
+    pushed: Cell<u64>,
+    pub accesses: Cell<usize>,
+    pub writes: Cell<usize>,
+}
+
+impl Log {
+    pub const fn new() -> Self {
+        Self {
+            entries: [const { Cell::new(Access::Barrier) }; CAPACITY],
+            pushed: Cell::new(0),
+            accesses: Cell::new(0),
+            writes: Cell::new(0),
+        }
+    }
+
+    fn entry(&self, position: u64) -> &Cell<Access> {
+        &self.entries[position as usize % CAPACITY]
+    }
+
+    pub fn push(&self, access: Access) {
+        self.entry(self.pushed.get()).set(access);
+        self.pushed.set(self.pushed.get().wrapping_add(1));
+        let add =
+            |total: &Cell<usize>, yes: bool| total.set(total.get().saturating_add(yes.into()));
+        add(&self.accesses, access != Access::Barrier);
+        add(&self.writes, matches!(access, Access::Write(..)));
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Access> + Clone {
+        let end: u64 = self.pushed.get();
+        (end.saturating_sub(CAPACITY as u64)..end).map(|position| self.entry(position).get())
+    }
+
+    pub fn clear(&self) {
+        self.pushed.set(0);
+        self.accesses.set(0);
+        self.writes.set(0);
+    }
+}

@@ -1,0 +1,82 @@
+//! The models as the drivers see them.
+
+use super::{Cpu, Mode, Model};
+use crate::{InterruptMask, armv6, armv7, mips, powerpc};
+
+/// The methods that every family's seam has, and any more that are given.
+macro_rules! seam_methods {
+    (@ barrier) => {
+        fn barrier(self) {
+            self.cpu().synchronise();
+        }
+    };
+    (@ is_privileged) => {
+        fn is_privileged(self) -> bool {
+            self.cpu().mode() != Mode::User
+        }
+    };
+    ($register:ty $(, $more:ident)*) => {
+        fn read(self, register: $register) -> u32 {
+            self.cpu().read_register(register.into())
+        }
+
+        fn write(self, register: $register, value: u32) {
+            self.cpu().write_register(register.into(), value);
+        }
+
+        fn spin(self, turns: u32) {
+            Cpu::spin(self.cpu(), turns);
+        }
+
+        $(seam_methods!(@ $more);)*
+    };
+}
+
+impl<C: Model + armv6::Arm11Core> armv6::Coprocessor for &Cpu<'_, C> {
+    seam_methods!(armv6::Register, is_privileged);
+}
+
+impl<C: Model + armv7::Armv7Core> armv7::Coprocessor for &Cpu<'_, C> {
+    seam_methods!(armv7::Register, barrier, is_privileged);
+}
+
+impl<C: Model + powerpc::PowerPcCore> powerpc::Coprocessor for &Cpu<'_, C> {
+    seam_methods!(powerpc::Register, barrier);
+}
+
+impl<C: Model + mips::MipsCore> mips::Coprocessor for &Cpu<'_, C> {
+    seam_methods!(mips::Register, barrier);
+}
+
+/// ARMv7 instructions aimed at an ARM11, from [`Cpu::c9`]. All but a read of MIDR trap.
+#[derive(Clone, Copy, Debug)]
+pub struct C9<'c, 'h, C>(&'c Cpu<'h, C>);
+
+impl<'h, C: Model + armv6::Arm11Core> Cpu<'h, C> {
+    /// A seam for the ARMv7 driver, as when a Pi 2 program is started on a Pi 1.
+    pub fn c9(&self) -> C9<'_, 'h, C> {
+        C9(self)
+    }
+}
+
+impl<C: Model> InterruptMask for C9<'_, '_, C> {
+    fn masked<R>(self, body: impl FnOnce() -> R) -> R {
+        self.0.masked(body)
+    }
+}
+
+impl<C: Model> armv7::Coprocessor for C9<'_, '_, C> {
+    seam_methods!(armv7::Register, barrier, is_privileged);
+}
+
+impl<C> Cpu<'_, C> {
+    fn cpu(&self) -> &Self {
+        self
+    }
+}
+
+impl<'c, 'h, C> C9<'c, 'h, C> {
+    fn cpu(self) -> &'c Cpu<'h, C> {
+        self.0
+    }
+}
