@@ -247,7 +247,7 @@ models! {
     Broadway = PPC750 { id: 0x0008_7102 }
     Espresso = PPC750 { id: 0x7001_0201, cycles_per_tick: 20 }
 
-    Mips32 = MIPS32 {}
+    Mips32 = MIPS32 { counters: 4 }
     Mips24k = MIPS34K {
         id: 0x0001_9374,
         has: Has::UNFILTERED_EVENTS,
