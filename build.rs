@@ -7,7 +7,7 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=RUSTC_BOOTSTRAP");
     println!(r#"cargo::rustc-check-cfg=cfg(native, values("arm", "powerpc", "mips"))"#);
-    println!("cargo::rustc-check-cfg=cfg(thumb1, unstable_asm)");
+    println!("cargo::rustc-check-cfg=cfg(has_isb, thumb1, unstable_asm)");
 
     match variable("CARGO_CFG_TARGET_ARCH").as_str() {
         "arm" => configure_arm(),
@@ -40,6 +40,10 @@ fn configure_arm() {
         return;
     }
     println!(r#"cargo::rustc-cfg=native="arm""#);
+
+    if has("v7") || named(&["v7", "v8"]) {
+        println!("cargo::rustc-cfg=has_isb");
+    }
 
     let thumb1: bool = if features_shown {
         has("thumb-mode") && !has("thumb2")

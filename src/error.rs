@@ -58,6 +58,8 @@ pub enum Error {
     MixedModes,
     /// The manual leaves this combination of controls unspecified.
     ConflictingControls,
+    /// PowerPC: the interrupt is unsafe on some parts, and needs `allow_interrupts` first.
+    InterruptErratum,
     /// A console's system will not count the event with this code.
     EventRefused(u16),
     /// A console's system call failed with this result.
@@ -129,6 +131,7 @@ impl Error {
             Self::NoMode => "the event would count in no mode",
             Self::MixedModes => "this core cannot count events in different modes together",
             Self::ConflictingControls => "these controls cannot be used together",
+            Self::InterruptErratum => "this interrupt has an erratum: call allow_interrupts first",
             Self::EventRefused(_) => "the system will not count this event",
             Self::System(_) => "the system call failed",
             Self::StorageTooSmall(_) => "the storage is too small",

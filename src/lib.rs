@@ -12,6 +12,8 @@
     )
 )]
 
+#[cfg(any(doc, native = "arm"))]
+mod arm;
 mod counter;
 mod error;
 mod pmu;

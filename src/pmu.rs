@@ -7,7 +7,8 @@ use crate::{Core, Counter, CounterId, Counters, Counts, Error, InterruptMask, Pl
 ///
 /// Most code needs only [`measure`](Self::measure) or [`start`](Self::start). The methods from
 /// [`select`](Self::select) to [`restore`](Self::restore) work the bank by hand, and those from
-/// [`open`](Self::open) on are what a driver gives `measure` and `start` to build on.
+/// [`open`](Self::open) on are what a driver gives `measure` and `start` to build on. Those two
+/// take the bank over: to work it by hand afterwards, begin with `select`.
 ///
 /// # Errors
 /// A method that takes a plan or a counter fails if this monitor lacks that counter. Otherwise

@@ -1,9 +1,16 @@
 //! ARM11: the CP15 c15 monitor of the ARM1136, the ARM1176 (Pi 1, Zero) and the MPCore (3DS).
 
+#[cfg(any(doc, native = "arm"))]
+mod asm;
 mod cores;
+mod interrupt;
+mod monitor;
+pub mod regs;
 mod seam;
 
 pub use cores::*;
+pub use interrupt::Alarm;
+pub use monitor::{Monitor, State};
 pub use seam::{Coprocessor, Register};
 
 /// What sets one ARM11 core apart from the others.
@@ -15,3 +22,7 @@ pub trait Arm11Core: crate::Core<Words = [u32; 3]> {
     /// Whether the monitor can be opened to user mode.
     const HAS_USER_ACCESS: bool;
 }
+
+/// The real hardware, of no size. It is a [`Coprocessor`] only when built for 32-bit ARM.
+#[derive(Clone, Copy, Debug)]
+pub struct Native(crate::driver::ThisCore);

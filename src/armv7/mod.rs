@@ -1,10 +1,23 @@
 //! ARMv7: the CP15 c9 monitor of the Cortex-A7 (Pi 2), A9 (Vita) and A53 (32-bit Pi 3).
 
+#[cfg(any(doc, native = "arm"))]
+mod asm;
 mod cores;
+mod bank;
+mod interrupt;
+mod monitor;
+pub mod regs;
 mod seam;
 
 pub use cores::*;
+pub use bank::State;
+pub use interrupt::Alarm;
+pub use monitor::Monitor;
 pub use seam::{Coprocessor, Register};
 
 /// A core with the ARMv7 monitor. Its [`LAYOUT`](crate::Core::LAYOUT) says the rest.
 pub trait Armv7Core: crate::Core {}
+
+/// The real hardware, of no size. It is a [`Coprocessor`] only when built for 32-bit ARM.
+#[derive(Clone, Copy, Debug)]
+pub struct Native(crate::driver::ThisCore);

@@ -23,12 +23,12 @@ impl Overflow {
         }
     }
 
-    /// The value from which a counter overflows after `period` events.
-    pub(crate) const fn preload(self, period: u32) -> Result<u32, crate::Error> {
+    /// The value from which a counter overflows after `period` events, `step` to each increment.
+    pub(crate) fn preload(self, period: u32, step: u64) -> Result<u32, crate::Error> {
         if period == 0 || period > 1 << 31 {
             return Err(crate::Error::OutOfRange);
         }
-        Ok(self.point().wrapping_sub(period))
+        Ok(self.point().wrapping_sub(period.div_ceil((step as u32).max(1))))
     }
 }
 

@@ -1,9 +1,20 @@
 //! The PowerPC 750 family: the 750, Gekko (GameCube), Broadway (Wii) and Espresso (Wii U).
 
+#[cfg(any(doc, native = "powerpc"))]
+mod asm;
 mod cores;
+mod bank;
+mod interrupt;
+mod mirrors;
+mod monitor;
+pub mod regs;
 mod seam;
 
 pub use cores::*;
+pub use bank::State;
+pub use interrupt::Alarm;
+pub use mirrors::Mirrors;
+pub use monitor::{MarkFilter, Monitor, TimeBaseBit};
 pub use seam::{Coprocessor, Mmcrs, Register};
 
 /// What sets one core of the 750 family apart from the others.
@@ -13,3 +24,7 @@ pub trait PowerPcCore: crate::Core<Words = [u32; 4]> {
     /// The most cycles in one tick of the time base, on the machine that this type stands for.
     const CYCLES_PER_TICK: u32;
 }
+
+/// The real hardware, of no size. It is a [`Coprocessor`] only when built for PowerPC.
+#[derive(Clone, Copy, Debug)]
+pub struct Native(crate::driver::ThisCore);

@@ -1,0 +1,104 @@
+//! The assembly that ARM11 and ARMv7 have in common.
+//!
+//! No block in this crate is `pure` or `nomem`: with either, the compiler could merge two reads or
+//! move the measured work out from between them.
+
+#![allow(unsafe_code)]
+
+use core::arch::asm;
+
+/// Inlines each function, except in Thumb-1. That has no `mrc`, so there it is a call to A32 code.
+macro_rules! a32 {
+    ($($function:item)*) => {$(
+        #[cfg_attr(thumb1, instruction_set(arm::a32), inline(never))]
+        #[cfg_attr(not(thumb1), inline(always))]
+        $function
+    )*};
+}
+pub(crate) use a32;
+
+const CPSR_MODE: u32 = 0x1F;
+const USER_MODE: u32 = 0x10;
+
+a32! {
+    /// Reads a CP15 register.
+    ///
+    /// # Safety
+    /// The core must have the register, and let this mode read it.
+    pub(crate) unsafe fn mrc<const CRN: u8, const CRM: u8, const OP2: u8>() -> u32 {
+        let value: u32;
+        // SAFETY: the caller's promise; a read has no other effect.
+        unsafe {
+            asm!(
+                "mrc p15, 0, {value}, c{crn}, c{crm}, {op2}",
+                value = out(reg) value, crn = const CRN, crm = const CRM, op2 = const OP2,
+                options(nostack, preserves_flags),
+            );
+        }
+        value
+    }
+
+    /// Writes a CP15 register.
+    ///
+    /// # Safety
+    /// The core must have the register and let this mode write it, and the write must be harmless.
+    pub(crate) unsafe fn mcr<const CRN: u8, const CRM: u8, const OP2: u8>(value: u32) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            asm!(
+                "mcr p15, 0, {value}, c{crn}, c{crm}, {op2}",
+                value = in(reg) value, crn = const CRN, crm = const CRM, op2 = const OP2,
+                options(nostack, preserves_flags),
+            );
+        }
+    }
+
+    /// Whether the CPSR shows any mode but user.
+    pub(crate) fn is_privileged() -> bool {
+        let cpsr: u32;
+        // SAFETY: every mode may read the CPSR.
+        unsafe { asm!("mrs {}, cpsr", out(reg) cpsr, options(nostack, preserves_flags)) };
+        cpsr & CPSR_MODE != USER_MODE
+    }
+
+    /// The known loop.
+    pub(crate) fn spin(turns: u32) {
+        if turns == 0 {
+            return;
+        }
+        // SAFETY: it only loads from a live local.
+        unsafe {
+            asm!(
+                "2: ldr {scratch}, [{word}]",
+                "subs {left}, {left}, #1",
+                "bne 2b",
+                word = in(reg) &raw const turns, left = inout(reg) turns => _, scratch = out(reg) _,
+                options(nostack),
+            );
+        }
+    }
+
+    fn mask_interrupts() -> u32 {
+        let cpsr: u32;
+        // SAFETY: masking is harmless, and does nothing in user mode.
+        unsafe { asm!("mrs {}, cpsr", "cpsid if", out(reg) cpsr, options(nostack, preserves_flags)) };
+        cpsr
+    }
+
+    /// # Safety
+    /// `cpsr` must come from the matching `mask_interrupts`.
+    unsafe fn restore_interrupts(cpsr: u32) {
+        // SAFETY: the mode is the one that we are in, and the masks are as they were.
+        unsafe { asm!("msr cpsr_c, {}", in(reg) cpsr, options(nostack, preserves_flags)) };
+    }
+}
+
+/// Runs `body` with IRQ and FIQ masked.
+#[inline(always)]
+pub(crate) fn masked<R>(body: impl FnOnce() -> R) -> R {
+    let cpsr: u32 = mask_interrupts();
+    let result: R = body();
+    // SAFETY: `cpsr` is from just above.
+    unsafe { restore_interrupts(cpsr) };
+    result
+}

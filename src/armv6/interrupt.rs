@@ -1,0 +1,79 @@
+//! The ARM11 overflow interrupt. The Pi 1 and Zero do not wire it; the 3DS has it on 120 + core.
+
+use core::marker::PhantomData;
+
+use super::monitor::{acknowledge, register_of, update};
+use super::{Arm11Core, Coprocessor, Monitor, Native, Register, regs};
+use crate::driver::regs::with_bits;
+use crate::{CounterId, Counters, Error, Interrupts, Pmu};
+
+/// A periodic interrupt from one ARM11 counter, from [`Interrupts::alarm`].
+#[derive(Clone, Copy, Debug)]
+pub struct Alarm<C, B = Native> {
+    bus: B,
+    counter: Register,
+    /// The counter's flag and its interrupt enable.
+    request: u32,
+    reload: u32,
+    core: PhantomData<C>,
+}
+
+impl<C: Arm11Core, B: Coprocessor> crate::Alarm for Alarm<C, B> {
+    #[inline(always)]
+    fn service(&self) -> bool {
+        let pmcr: u32 = self.bus.read(Register::Pmcr);
+        if pmcr & self.request != self.request {
+            return false;
+        }
+        // In this order, a short period cannot end before the acknowledgement and be lost.
+        acknowledge::<C>(self.bus, pmcr, self.request);
+        self.bus.write(self.counter, self.reload);
+        true
+    }
+
+    fn cancel(&self) {
+        acknowledge::<C>(self.bus, self.bus.read(Register::Pmcr), self.request);
+        update::<C>(self.bus, |pmcr| pmcr & !self.request);
+    }
+}
+
+impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
+    fn set_interrupt(&mut self, id: CounterId, enabled: bool) -> Result<(), Error> {
+        self.counters().require(id)?;
+        if !self.bus.is_privileged() {
+            return Err(Error::Unprivileged);
+        }
+        let bit: u32 = regs::interrupts_of(Counters::only(id));
+        update::<C>(self.bus, |pmcr| with_bits(pmcr, bit, enabled));
+        Ok(())
+    }
+}
+
+impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C, B, TUNABLE> {
+    type Mask = B;
+    type Alarm = Alarm<C, B>;
+
+    fn mask(&self) -> B {
+        self.bus
+    }
+
+    fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
+        self.set_interrupt(id, true)
+    }
+
+    fn disable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
+        self.set_interrupt(id, false)
+    }
+
+    fn alarm(&mut self, id: CounterId, period: u32) -> Result<Alarm<C, B>, Error> {
+        let reload: u32 = crate::driver::arm_counter(self, id, period)?;
+        let counter: Counters = Counters::only(id);
+        Ok(Alarm {
+            bus: self.bus,
+            counter: register_of(id),
+            request: regs::flags_of(counter) | regs::interrupts_of(counter),
+            reload,
+            core: PhantomData,
+        })
+    }
+}

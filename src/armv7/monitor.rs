@@ -1,0 +1,210 @@
+//! The ARMv7 driver's handle: its constructors, and what only this family has.
+
+use core::marker::PhantomData;
+
+use super::regs::{self, DIVIDER, ENABLE, EXPORT, STOP_WHERE_PROHIBITED, USER_ACCESS};
+use super::{Armv7Core, Coprocessor, Native, Register};
+use crate::driver::regs::with_bits;
+use crate::driver::{Caveats, ThisCore, count_counters};
+use crate::event::IdPattern;
+use crate::{CounterId, Counters, Error, Pmu};
+
+/// The monitor of an ARMv7 core `C`, behind coprocessor `B`.
+///
+/// ```
+/// use tickmark::armv7::{self, CortexA7, cortex_a7::*};
+/// use tickmark::{Modes, Pmu, mock, plan};
+///
+/// let cpu = mock::Cpu::<CortexA7>::new();
+/// let mut pmu = armv7::Monitor::new(&cpu)?;
+///
+/// let plan = plan![SW_INCR, L1D_CACHE_REFILL.in_modes(Modes::USER)];
+/// let running = pmu.start(&plan)?;
+/// running.software_increment(plan.selection().counters())?;
+/// assert_eq!(running.read::<0>(), 1);
+/// assert_eq!(running.stop().counts()?.get(SW_INCR).exact(), Some(1));
+/// # Ok::<(), tickmark::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
+    pub(super) bus: B,
+    pub(super) caveats: Caveats,
+    /// PMCR's D, X and DP bits.
+    pub(super) controls: u32,
+    /// As discovered. Only a generic core consults this and the next.
+    pub(super) counters: Counters,
+    has_filters: bool,
+    core: PhantomData<(C, ThisCore)>,
+}
+
+impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
+    /// Checks the core and its number of counters, then probes them and leaves them stopped.
+    ///
+    /// # Errors
+    /// [`Error::Unprivileged`], [`Error::WrongCore`], [`Error::NoCounters`] or
+    /// [`Error::TooFewCounters`].
+    pub fn new(bus: B) -> Result<Self, Error> {
+        if !bus.is_privileged() {
+            return Err(Error::Unprivileged);
+        }
+        let id: u32 = bus.read(Register::Midr);
+        let is_generic: bool = C::IDS.is_empty();
+        if !(IdPattern::any_match(C::IDS, id) || is_generic && regs::has_monitor(id)) {
+            return Err(Error::WrongCore(id));
+        }
+        Self::probed(bus, regs::has_filters(id))
+    }
+
+    /// As [`new`](Self::new), but takes the core on trust: user mode cannot read its ID.
+    ///
+    /// # Errors
+    /// [`Error::AccessClosed`], [`Error::NoCounters`] or [`Error::TooFewCounters`].
+    pub fn user_mode(bus: B) -> Result<Self, Error> {
+        if bus.read(Register::Pmuserenr) & USER_ACCESS == 0 {
+            return Err(Error::AccessClosed);
+        }
+        Self::probed(bus, false)
+    }
+
+    fn probed(bus: B, has_filters: bool) -> Result<Self, Error> {
+        let found: u8 = regs::event_counters(bus.read(Register::Pmcr));
+        let mut monitor: Self = Self {
+            bus,
+            caveats: Caveats::NONE,
+            controls: 0,
+            counters: count_counters::<C>(found)?,
+            has_filters,
+            core: PhantomData,
+        };
+        monitor.caveats = Caveats::probe(&mut monitor)?;
+        Ok(monitor)
+    }
+
+    /// Unlocks the divider and export. Each start then loads them, which others need not pay for.
+    pub fn tunable(self) -> Monitor<C, B, true> {
+        Monitor {
+            bus: self.bus,
+            caveats: self.caveats,
+            controls: 0,
+            counters: self.counters,
+            has_filters: self.has_filters,
+            core: PhantomData,
+        }
+    }
+}
+
+impl<C: Armv7Core, B: Coprocessor> Monitor<C, B, true> {
+    /// Makes the cycle counter tick once in 64 cycles. Its counts are scaled back to cycles and
+    /// marked approximate. Change it between measurements.
+    pub fn set_divider(&mut self, divided: bool) {
+        self.set_control(DIVIDER, divided);
+    }
+
+    /// Exports events to the trace unit.
+    pub fn set_export(&mut self, export: bool) {
+        self.set_control(EXPORT, export);
+    }
+
+    /// Stops the cycle counter wherever the event counters may not count, as in the Secure state.
+    pub fn set_stop_where_prohibited(&mut self, stop: bool) {
+        self.set_control(STOP_WHERE_PROHIBITED, stop);
+    }
+
+    fn set_control(&mut self, bit: u32, set: bool) {
+        self.controls = with_bits(self.controls, bit, set);
+        let enabled: u32 = self.bus.read(Register::Pmcr) & ENABLE;
+        self.bus.switch(self.controls | enabled);
+    }
+}
+
+impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
+    /// Reads event counter `N`: select, `isb`, read. A generic core is sure only of counter 0.
+    #[inline(always)]
+    pub fn read<const N: u8>(&self) -> u32 {
+        const {
+            let exists: bool = C::LAYOUT.guaranteed.has(CounterId::new(N));
+            assert!(exists && N < 31, "this core has no such event counter");
+        };
+        read_counter(self.bus, CounterId::new(N))
+    }
+
+    /// Reads the cycle counter, in one instruction.
+    #[inline(always)]
+    pub fn read_cycles(&self) -> u32 {
+        self.bus.read(Register::Pmccntr)
+    }
+
+    /// Adds one to those of these counters that run and count the software increment event.
+    ///
+    /// # Errors
+    /// [`Error::NoSuchCounter`], or [`Error::CannotCount`] for the cycle counter.
+    #[inline]
+    pub fn software_increment(&self, counters: Counters) -> Result<(), Error> {
+        self.counters().require_all(counters)?;
+        if counters.contains(Counters::CYCLES) {
+            return Err(Error::CannotCount(CounterId::CYCLES));
+        }
+        self.bus.write(Register::Pmswinc, counters.bits());
+        Ok(())
+    }
+
+    /// Opens the monitor to user mode, or closes it again.
+    ///
+    /// # Errors
+    /// [`Error::Unprivileged`].
+    pub fn set_user_access(&mut self, open: bool) -> Result<(), Error> {
+        self.require_privilege()?;
+        self.bus.write(Register::Pmuserenr, with_bits(0, USER_ACCESS, open));
+        self.bus.barrier();
+        Ok(())
+    }
+
+    /// The coprocessor, for the typed registers in [`regs`].
+    pub fn coprocessor(&self) -> B {
+        self.bus
+    }
+
+    pub(super) fn require_privilege(&self) -> Result<(), Error> {
+        if self.bus.is_privileged() {
+            Ok(())
+        } else {
+            Err(Error::Unprivileged)
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn controls(&self) -> u32 {
+        if TUNABLE { self.controls } else { 0 }
+    }
+
+    /// A generic core offers no filters, but must still set those that the hardware has.
+    #[inline(always)]
+    pub(super) fn has_filters(&self) -> bool {
+        !C::LAYOUT.modes.is_empty() || (C::IDS.is_empty() && self.has_filters)
+    }
+}
+
+/// Puts a counter behind PMXEVTYPER and PMXEVCNTR.
+#[inline(always)]
+pub(super) fn point_at(bus: impl Coprocessor, id: CounterId) {
+    bus.write(Register::Pmselr, id.number().into());
+    bus.barrier();
+}
+
+#[inline(always)]
+pub(super) fn read_counter(bus: impl Coprocessor, id: CounterId) -> u32 {
+    if id.is_cycles() {
+        return bus.read(Register::Pmccntr);
+    }
+    point_at(bus, id);
+    bus.read(Register::Pmxevcntr)
+}
+
+#[inline(always)]
+pub(super) fn write_counter(bus: impl Coprocessor, id: CounterId, value: u32) {
+    if id.is_cycles() {
+        return bus.write(Register::Pmccntr, value);
+    }
+    point_at(bus, id);
+    bus.write(Register::Pmxevcntr, value);
+}

@@ -1,0 +1,56 @@
+//! Overflow handling that the families have in common.
+
+use super::{Overflow, PerCounter, Selection, Words, in_every_mode};
+use crate::{CounterId, Counters, Error, Event, Interrupts, Pmu};
+
+/// Enough to step a divided cycle counter.
+const TURNS_TO_OVERFLOW: u32 = 64;
+
+/// Leaves the bank stopped with just these overflow flags set. ARM has no way to write a flag, so
+/// the counters are made to overflow.
+pub(crate) fn raise_flags<P: PerCounter>(pmu: &mut P, flags: Counters) -> Result<(), Error> {
+    let mut selection: Selection<P::Core> = Selection::EMPTY;
+    for id in flags.ids() {
+        selection.set(id, in_every_mode(Event::CYCLES));
+    }
+    pmu.select(&selection)?;
+    if flags.is_empty() {
+        return Ok(());
+    }
+    flags.ids().try_for_each(|id| pmu.write_one(id, u32::MAX))?;
+    pmu.resume()?;
+    pmu.spin(TURNS_TO_OVERFLOW);
+    pmu.stop()
+}
+
+/// The members of `counters` whose top bit is set.
+pub(crate) fn top_bits<P: Pmu>(pmu: &P, counters: Counters) -> Result<Counters, Error> {
+    let words = pmu.peek(counters)?;
+    Ok(counters
+        .ids()
+        .filter(|id| words.of(*id) & Overflow::TopBit.point() != 0)
+        .map(Counters::only)
+        .collect())
+}
+
+/// Clears the top bit of these counters. A running one loses what it counts meanwhile.
+pub(crate) fn clear_top_bits<P: PerCounter>(pmu: &mut P, counters: Counters) -> Result<(), Error> {
+    top_bits(pmu, counters)?.ids().try_for_each(|id| {
+        let value: u32 = pmu.peek(Counters::only(id))?.of(id);
+        pmu.write_one(id, value & !Overflow::TopBit.point())
+    })
+}
+
+/// Makes a counter interrupt after `period` events, and returns the value that it starts from.
+pub(crate) fn arm_counter<P>(pmu: &mut P, id: CounterId, period: u32) -> Result<u32, Error>
+where
+    P: Interrupts + PerCounter,
+{
+    let reload: u32 = P::OVERFLOW.preload(period, pmu.caveats().step(id))?;
+    // This is refused whenever the enable would be, and comes before any write.
+    pmu.disable_interrupt(id)?;
+    pmu.clear_overflow(Counters::only(id))?;
+    pmu.write_one(id, reload)?;
+    pmu.enable_interrupt(id)?;
+    Ok(reload)
+}

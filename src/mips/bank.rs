@@ -1,0 +1,321 @@
+//! `Pmu` for the MIPS counters.
+
+use super::monitor::{Held, update};
+use super::regs::{self, INTERRUPT, MODES, READ_ONLY};
+use super::{Coprocessor, MipsCore, Monitor, Register, Span};
+use crate::counter::for_each_counter;
+use crate::driver::{
+    Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Stamp, Words, clear_top_bits,
+    present, top_bits,
+};
+use crate::{CounterId, Counters, Error, Pmu};
+
+/// Count ticks every other cycle on the supported cores, and no slower on any that is known.
+const CYCLES_PER_COUNT: u32 = 2;
+
+/// The MIPS counters as a plain value, from [`Pmu::save`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State {
+    held: Held,
+    /// As they were before the stop.
+    controls: [u32; 4],
+    words: [u32; 4],
+}
+
+/// When a window opened, and where its counts are.
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    opened: u32,
+    /// The window closed by reading the counts, so the handle has them and the registers do not.
+    taken: bool,
+}
+
+const fn stamp_at(count: u32) -> Stamp {
+    Stamp::new(count as u64, 32, CYCLES_PER_COUNT)
+}
+
+impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
+    #[inline(always)]
+    fn control(&self, id: CounterId) -> Register {
+        Register::PerfCtl(self.pair(id))
+    }
+
+    #[inline(always)]
+    fn count(&self, id: CounterId) -> Register {
+        Register::PerfCnt(self.pair(id))
+    }
+
+    #[inline(always)]
+    fn control_word(&self, id: CounterId, selection: &Selection<C>) -> u32 {
+        match selection.code(id) {
+            Some(code) => regs::control_word(code, selection.modes(id)) | self.controls(),
+            None => self.controls(),
+        }
+    }
+
+    /// Only a generic core can lack a counter, or have a shorter event field than its plans.
+    #[inline(always)]
+    fn check(&self, selection: &Selection<C>) -> Result<(), Error> {
+        self.counters().require_all(selection.counters())?;
+        if !C::IDS.is_empty() {
+            return Ok(());
+        }
+        let bits: u8 = self.found.code_bits;
+        let mut codes = self.counters().ids().filter_map(|id| selection.code(id));
+        match codes.find(|code| u16::BITS - code.leading_zeros() > bits.into()) {
+            Some(code) => Err(Error::CodeTooWide { code: code.into(), bits }),
+            None => Ok(()),
+        }
+    }
+
+    /// Sets the counters going. Zeroing them afterwards is the true start, which needs no register
+    /// and holds for events that ignore the mode bits.
+    #[inline(always)]
+    fn enable(&self, selection: &Selection<C>) {
+        for_each_counter!(id in selection.counters() => {
+            self.bus.write(self.control(id), self.control_word(id, selection));
+        });
+        self.bus.barrier();
+    }
+
+    #[inline(always)]
+    fn disable(&self, selection: &Selection<C>) {
+        for_each_counter!(id in selection.counters() => self.bus.clear(self.control(id)));
+        self.bus.barrier();
+    }
+
+    #[inline(always)]
+    fn prepare(&self, selection: &Selection<C>) -> Result<Token, Error> {
+        self.check(selection)?;
+        let opened: u32 = self.bus.read(Register::Count);
+        self.enable(selection);
+        Ok(Token { opened, taken: false })
+    }
+
+    #[inline(always)]
+    fn span(&self, counters: Counters) -> Span {
+        match counters.bits() {
+            _ if self.is_upper() => Span::Upper,
+            0..=1 => Span::First,
+            2..=3 => Span::Lower,
+            4..=7 => Span::Three,
+            _ => Span::All,
+        }
+    }
+
+    #[inline(always)]
+    fn is_counting(&self, id: CounterId) -> bool {
+        self.bus.read(self.control(id)) & MODES != 0
+    }
+
+    #[inline(always)]
+    fn value(&self, id: CounterId) -> u32 {
+        if C::MAY_IGNORE_MODES && !self.is_counting(id) {
+            self.held.values.of(id)
+        } else {
+            self.bus.read(self.count(id))
+        }
+    }
+
+    /// Lets one counter run in its modes, from the value that it had when it stopped.
+    fn resume_one(&self, id: CounterId) {
+        if C::MAY_IGNORE_MODES && !self.is_counting(id) {
+            self.bus.write(self.count(id), self.held.values.of(id));
+        }
+        update(self.bus, self.pair(id), |control| control | self.held.modes.of(id));
+    }
+
+    fn stop_one(&mut self, id: CounterId) {
+        if self.is_counting(id) {
+            update(self.bus, self.pair(id), |control| control & !MODES);
+            self.held.values.set(id, self.bus.read(self.count(id)));
+        }
+    }
+}
+
+impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
+    type Core = C;
+    type Counter<'a>
+        = CounterHandle<'a, Self>
+    where
+        Self: 'a;
+    type State = State;
+    type Token = Token;
+
+    const OVERFLOW: Overflow = Overflow::TopBit;
+
+    #[inline(always)]
+    fn counters(&self) -> Counters {
+        present::<C>(self.found.counters)
+    }
+
+    #[inline(always)]
+    fn caveats(&self) -> Caveats {
+        self.caveats
+    }
+
+    #[inline]
+    fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error> {
+        CounterHandle::new(self, id)
+    }
+
+    fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
+        self.check(selection)?;
+        self.held.running = false;
+        for id in self.counters().ids() {
+            let word: u32 = self.control_word(id, selection);
+            self.held.modes.set(id, word & MODES);
+            self.bus.write(self.control(id), word & !MODES);
+            self.bus.barrier();
+            self.write_one(id, 0)?;
+        }
+        Ok(())
+    }
+
+    fn resume(&mut self) -> Result<(), Error> {
+        self.held.running = true;
+        self.counters().ids().for_each(|id| self.resume_one(id));
+        Ok(())
+    }
+
+    fn stop(&mut self) -> Result<(), Error> {
+        self.held.running = false;
+        self.counters().ids().for_each(|id| self.stop_one(id));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn peek(&self, counters: Counters) -> Result<C::Words, Error> {
+        self.counters().require_all(counters)?;
+        let mut words: C::Words = Words::ZERO;
+        for_each_counter!(id in counters & C::LAYOUT.counters => words.set(id, self.value(id)));
+        Ok(words)
+    }
+
+    fn overflowed(&self) -> Result<Counters, Error> {
+        top_bits(self, self.counters())
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        clear_top_bits(self, counters)
+    }
+
+    fn save(&mut self) -> Result<State, Error> {
+        let mut state: State = State {
+            held: self.held,
+            controls: Words::ZERO,
+            words: Words::ZERO,
+        };
+        self.held.running = false;
+        for id in self.counters().ids() {
+            state.controls.set(id, self.bus.read(self.control(id)) & !READ_ONLY);
+            self.stop_one(id);
+            state.words.set(id, self.value(id));
+        }
+        Ok(state)
+    }
+
+    fn restore(&mut self, state: &State) -> Result<(), Error> {
+        if !TUNABLE && state.held.controls != self.held.controls {
+            return Err(Error::ConflictingControls);
+        }
+        self.held = state.held;
+        for id in self.counters().ids() {
+            let control: u32 = state.controls.of(id);
+            self.bus.write(self.control(id), control & !(MODES | INTERRUPT));
+            self.bus.barrier();
+            self.write_one(id, state.words.of(id))?;
+            self.bus.write(self.control(id), control);
+            self.bus.barrier();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn stamp(&self) -> Option<Stamp> {
+        Some(stamp_at(self.bus.read(Register::Count)))
+    }
+
+    #[inline]
+    fn spin(&self, turns: u32) {
+        self.bus.spin(turns);
+    }
+
+    #[inline(always)]
+    fn open(&mut self, selection: &Selection<C>) -> Result<Token, Error> {
+        let token: Token = self.prepare(selection)?;
+        for_each_counter!(id in selection.counters() => self.bus.clear(self.count(id)));
+        Ok(token)
+    }
+
+    #[inline(always)]
+    fn close(&mut self, selection: &Selection<C>, token: &mut Token) {
+        if C::MAY_IGNORE_MODES {
+            let mut values: [u32; 4] = Words::ZERO;
+            for_each_counter!(id in selection.counters() => {
+                values.set(id, self.bus.read(self.count(id)));
+            });
+            self.held.values = values;
+            token.taken = true;
+        }
+        self.disable(selection);
+    }
+
+    #[inline(always)]
+    fn reopen(&mut self, selection: &Selection<C>, token: &mut Token) {
+        let values: [u32; 4] = self.held.values;
+        self.enable(selection);
+        if core::mem::take(&mut token.taken) {
+            for_each_counter!(id in selection.counters() => {
+                self.bus.write(self.count(id), values.of(id));
+            });
+        }
+    }
+
+    #[inline]
+    fn collect(&mut self, selection: &Selection<C>, token: &Token) -> Result<Reading<C>, Error> {
+        let mut words: C::Words = Words::ZERO;
+        for_each_counter!(id in selection.counters() => {
+            let taken: Option<u32> = token.taken.then(|| self.held.values.of(id));
+            words.set(id, taken.unwrap_or_else(|| self.bus.read(self.count(id))));
+        });
+        let cycles: u64 = stamp_at(self.bus.read(Register::Count)).cycles_since(stamp_at(token.opened));
+        Ok(Reading::new(words, selection.could_have_wrapped(&words, cycles)))
+    }
+
+    #[inline(always)]
+    fn enclose<R>(
+        &mut self,
+        selection: &Selection<C>,
+        work: impl FnOnce() -> R,
+    ) -> Result<(R, Token), Error> {
+        let token: Token = self.prepare(selection)?;
+        let (result, by_pair) = self.bus.enclose(self.span(selection.counters()), work);
+        self.disable(selection);
+        for_each_counter!(id in selection.counters() => {
+            self.held.values.set(id, by_pair[self.pair(id) as usize]);
+        });
+        Ok((result, Token { taken: true, ..token }))
+    }
+}
+
+impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C, B, TUNABLE> {
+    fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
+        self.check(selection)?;
+        self.stop_one(id);
+        let word: u32 = self.control_word(id, selection);
+        self.held.modes.set(id, word & MODES);
+        update(self.bus, self.pair(id), |control| control & INTERRUPT | word & !MODES);
+        if self.held.running {
+            self.resume_one(id);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
+        self.held.values.set(id, value);
+        self.bus.write(self.count(id), value);
+        Ok(())
+    }
+}

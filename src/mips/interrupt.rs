@@ -1,0 +1,66 @@
+//! The MIPS counters' interrupt. Its routing is the board's, and the timer may share its line.
+
+use super::monitor::update;
+use super::regs::INTERRUPT;
+use super::{Coprocessor, MipsCore, Monitor, Native, Pair, Register};
+use crate::driver::regs::with_bits;
+use crate::driver::{Overflow, arm_counter};
+use crate::{CounterId, Error, Interrupts, Pmu};
+
+/// A periodic interrupt from one MIPS counter, from [`Interrupts::alarm`].
+#[derive(Clone, Copy, Debug)]
+pub struct Alarm<B = Native> {
+    bus: B,
+    pair: Pair,
+    reload: u32,
+}
+
+impl<B: Coprocessor> crate::Alarm for Alarm<B> {
+    #[inline]
+    fn service(&self) -> bool {
+        let due: bool = self.bus.read(Register::PerfCtl(self.pair)) & INTERRUPT != 0
+            && self.bus.read(Register::PerfCnt(self.pair)) & Overflow::TopBit.point() != 0;
+        if due {
+            self.bus.write(Register::PerfCnt(self.pair), self.reload);
+            self.bus.barrier();
+        }
+        due
+    }
+
+    fn cancel(&self) {
+        update(self.bus, self.pair, |control| control & !INTERRUPT);
+    }
+}
+
+impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
+    fn set_interrupt(&mut self, id: CounterId, enabled: bool) -> Result<(), Error> {
+        self.counters().require(id)?;
+        update(self.bus, self.pair(id), |control| with_bits(control, INTERRUPT, enabled));
+        Ok(())
+    }
+}
+
+impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C, B, TUNABLE> {
+    type Mask = B;
+    type Alarm = Alarm<B>;
+
+    fn mask(&self) -> B {
+        self.bus
+    }
+
+    fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
+        self.set_interrupt(id, true)
+    }
+
+    fn disable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
+        self.set_interrupt(id, false)
+    }
+
+    fn alarm(&mut self, id: CounterId, period: u32) -> Result<Alarm<B>, Error> {
+        Ok(Alarm {
+            reload: arm_counter(self, id, period)?,
+            bus: self.bus,
+            pair: self.pair(id),
+        })
+    }
+}

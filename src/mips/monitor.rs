@@ -1,0 +1,213 @@
+//! The MIPS driver's handle: discovery, and what only this family has.
+
+use core::marker::PhantomData;
+
+use super::regs::{self, EVENT, THREAD_FILTER, TRACE_DISABLE};
+use super::{Coprocessor, MipsCore, Native, Pair, Register};
+use crate::driver::regs::with_bits;
+use crate::driver::{Caveats, ThisCore, count_counters};
+use crate::event::IdPattern;
+use crate::{CounterId, Counters, Error, Feature, Pmu};
+
+/// The counters of a MIPS32 core `C`, behind coprocessor `B`.
+///
+/// They have no common enable, so they start and stop a few instructions apart. They have no
+/// overflow flag either: Count tells whether one had the time to wrap, until Count itself comes
+/// round after 2³³ cycles.
+///
+/// ```
+/// use tickmark::mips::{self, Mips74k, mips_74k::*};
+/// use tickmark::{Pmu, mock, plan};
+///
+/// let cpu = mock::Cpu::<Mips74k>::new();
+/// let mut pmu = mips::Monitor::new(&cpu)?;
+///
+/// // One code is two events: 6 is accesses on even counters and misses on odd ones.
+/// let plan = plan![ICACHE_ACCESSES, ICACHE_MISSES];
+/// let ((), counts) = pmu.measure(&plan, || cpu.emit(ICACHE_MISSES, 3))?;
+/// assert_eq!(counts.get(ICACHE_ACCESSES).exact(), Some(0));
+/// assert_eq!(counts.get(ICACHE_MISSES).exact(), Some(3));
+/// # Ok::<(), tickmark::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
+    pub(super) bus: B,
+    pub(super) caveats: Caveats,
+    pub(super) found: Discovery,
+    pub(super) held: Held,
+    core: PhantomData<(C, ThisCore)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Discovery {
+    pub(super) counters: Counters,
+    /// The width of the event field.
+    pub(super) code_bits: u8,
+    /// Whether this VPE's counters are pairs 2 and 3.
+    pub(super) upper: bool,
+}
+
+/// The state that the registers cannot hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Held {
+    pub(super) running: bool,
+    /// Each counter's mode bits, which a stop clears.
+    pub(super) modes: [u32; 4],
+    /// Each counter's value at the stop, since it may count on regardless.
+    pub(super) values: [u32; 4],
+    /// PerfCtl's thread filter and trace bit, which outlast a `select`.
+    pub(super) controls: u32,
+}
+
+/// Whose events a multithreaded core counts. Events of the whole core, such as cycles, ignore it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ThreadFilter {
+    /// Those of every VPE.
+    All,
+    /// Those of one VPE. A new monitor counts for the caller's.
+    Vpe(u8),
+    /// Those of one thread context.
+    Tc(u8),
+}
+
+impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
+    /// Checks the core and discovers its counters, then probes them and leaves them stopped.
+    ///
+    /// User mode needs no variant: with Status.CU0 it can read the ID too, and without it nothing.
+    ///
+    /// # Errors
+    /// [`Error::WrongCore`], [`Error::NoCounters`], [`Error::TooFewCounters`] or
+    /// [`Error::ErrorLevel`].
+    pub fn new(bus: B) -> Result<Self, Error> {
+        // The ID comes first: on cores before MIPS32 the other registers give false positives.
+        let id: u32 = bus.read(Register::PrId);
+        let is_generic: bool = C::IDS.is_empty();
+        if !(IdPattern::any_match(C::IDS, id) || is_generic && id & regs::COMPANY != 0) {
+            return Err(Error::WrongCore(id));
+        }
+        let mut pairs: u8 = count_pairs(bus);
+        let (mut upper, mut controls) = (false, 0);
+        if C::MULTITHREADED {
+            let vpe: u8 = regs::current_vpe(bus.read(Register::TcBind));
+            controls = regs::thread_filter(ThreadFilter::Vpe(vpe)).unwrap_or(0);
+            upper = vpe == 1 && bus.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0;
+            pairs = if upper { pairs.saturating_sub(2) } else { pairs };
+        }
+        let counters: Counters = count_counters::<C>(pairs)?;
+        if bus.read(Register::Status) & regs::ERROR_LEVEL != 0 {
+            return Err(Error::ErrorLevel);
+        }
+        let code_bits: u8 = if is_generic {
+            measure_event_field(bus)
+        } else {
+            C::LAYOUT.code_bits[0]
+        };
+        let mut monitor: Self = Self {
+            bus,
+            caveats: Caveats::NONE,
+            found: Discovery { counters, code_bits, upper },
+            held: Held { controls, ..Held::default() },
+            core: PhantomData,
+        };
+        monitor.caveats = Caveats::probe(&mut monitor)?;
+        Ok(monitor)
+    }
+
+    /// Unlocks the thread filter and the trace bit. Each start then loads them, which others need
+    /// not pay for.
+    pub fn tunable(self) -> Monitor<C, B, true> {
+        Monitor {
+            bus: self.bus,
+            caveats: self.caveats,
+            found: self.found,
+            held: self.held,
+            core: PhantomData,
+        }
+    }
+}
+
+fn count_pairs(bus: impl Coprocessor) -> u8 {
+    if bus.read(Register::Config1) & regs::HAS_COUNTERS == 0 {
+        return 0;
+    }
+    let followed = |pair: &Pair| -> bool { bus.read(Register::PerfCtl(*pair)) & regs::MORE != 0 };
+    1 + [Pair::P0, Pair::P1, Pair::P2].into_iter().take_while(followed).count() as u8
+}
+
+/// How many bits of the event field hold a value.
+fn measure_event_field(bus: impl Coprocessor) -> u8 {
+    bus.write(Register::PerfCtl(Pair::P0), EVENT);
+    bus.barrier();
+    (bus.read(Register::PerfCtl(Pair::P0)) & EVENT).count_ones() as u8
+}
+
+impl<C: MipsCore, B: Coprocessor> Monitor<C, B, true> {
+    /// Counts the events of these threads only.
+    ///
+    /// # Errors
+    /// [`Error::Lacks`] on a core with one thread, or [`Error::ValueTooWide`] for a VPE above 15.
+    pub fn set_thread_filter(&mut self, filter: ThreadFilter) -> Result<(), Error> {
+        if !C::MULTITHREADED {
+            return Err(Error::Lacks(Feature::ThreadFilter));
+        }
+        let bits: u32 = regs::thread_filter(filter).ok_or(Error::ValueTooWide(4))?;
+        self.set_control(THREAD_FILTER, bits);
+        Ok(())
+    }
+
+    /// Keeps the counters out of the trace.
+    pub fn set_trace_disable(&mut self, disable: bool) {
+        self.set_control(TRACE_DISABLE, with_bits(0, TRACE_DISABLE, disable));
+    }
+
+    fn set_control(&mut self, field: u32, bits: u32) {
+        self.held.controls = self.held.controls & !field | bits;
+        for id in self.counters().ids() {
+            update(self.bus, self.pair(id), |control| control & !field | bits);
+        }
+    }
+}
+
+impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
+    /// Reads counter `N`, in one instruction; a multithreaded core adds a branch for its VPE. A
+    /// generic core is sure only of counter 0.
+    ///
+    /// This is the live register, which on a 24K may move even when stopped.
+    #[inline(always)]
+    pub fn read<const N: u8>(&self) -> u32 {
+        const {
+            let exists: bool = C::LAYOUT.guaranteed.has(CounterId::new(N));
+            assert!(exists, "this core has no such counter");
+        };
+        self.bus.read(Register::PerfCnt(self.pair(CounterId::new(N))))
+    }
+
+    /// The coprocessor, for the typed registers in [`regs`].
+    pub fn coprocessor(&self) -> B {
+        self.bus
+    }
+
+    #[inline(always)]
+    pub(super) fn is_upper(&self) -> bool {
+        C::MULTITHREADED && self.found.upper
+    }
+
+    #[inline(always)]
+    pub(super) fn pair(&self, id: CounterId) -> Pair {
+        Pair::ALL[(id.slot() + if self.is_upper() { 2 } else { 0 }) % 4]
+    }
+
+    #[inline(always)]
+    pub(super) fn controls(&self) -> u32 {
+        if TUNABLE || C::MULTITHREADED { self.held.controls } else { 0 }
+    }
+}
+
+/// Changes a pair's control word, from its value in the hardware.
+#[inline]
+pub(super) fn update(bus: impl Coprocessor, pair: Pair, change: impl FnOnce(u32) -> u32) {
+    let control: u32 = bus.read(Register::PerfCtl(pair)) & !regs::READ_ONLY;
+    bus.write(Register::PerfCtl(pair), change(control));
+    bus.barrier();
+}

@@ -1,0 +1,180 @@
+//! The real special-purpose registers. They go by number: assemblers get the mnemonics wrong.
+
+#![allow(unsafe_code)]
+
+use core::arch::asm;
+use core::marker::PhantomData;
+
+use super::{Coprocessor, Mirrors, Mmcrs, Monitor, Native, PowerPcCore, Register};
+use crate::driver::trampoline::Call;
+use crate::{Error, InterruptMask};
+
+const MSR_EXTERNAL_INTERRUPTS: u32 = 0x8000;
+
+impl Native {
+    /// The registers of the core that this code runs on.
+    ///
+    /// # Safety
+    /// The core must be of the 750 family, and in supervisor mode for all but the mirrors and the
+    /// time base. The value must stay on this core, and nothing else there may depend on the
+    /// counters that it writes.
+    #[inline(always)]
+    pub const unsafe fn new() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<C: PowerPcCore> Monitor<C> {
+    /// Takes this core's monitor, as [`new`](Self::new) does.
+    ///
+    /// # Errors
+    /// As for `new`.
+    ///
+    /// # Safety
+    /// The caller must be in supervisor mode, as GameCube and Wii programs are, and stay on this
+    /// core. Nothing else there may use the counters.
+    #[inline]
+    pub unsafe fn native() -> Result<Self, Error> {
+        // SAFETY: the caller's promise; `new` checks the core before it touches the monitor.
+        Self::new(unsafe { Native::new() })
+    }
+}
+
+impl Mirrors {
+    /// The mirrors of the core that this code runs on, from any mode.
+    ///
+    /// # Safety
+    /// The core must be of the 750 family: user mode cannot check.
+    #[inline(always)]
+    pub const unsafe fn native() -> Self {
+        // SAFETY: the caller's promise; `Mirrors` only reads what every mode may.
+        Self::new(unsafe { Native::new() })
+    }
+}
+
+impl InterruptMask for Native {
+    #[inline(always)]
+    fn masked<R>(self, body: impl FnOnce() -> R) -> R {
+        let msr: u32;
+        // SAFETY: supervisor mode was promised, and only the interrupt enable changes.
+        unsafe {
+            asm!("mfmsr {}", out(reg) msr, options(nostack, preserves_flags));
+            asm!("mtmsr {}", in(reg) msr & !MSR_EXTERNAL_INTERRUPTS, options(nostack, preserves_flags));
+        }
+        let result: R = body();
+        // SAFETY: as above. The MSR is read again, since the system may have enabled the FPU.
+        unsafe {
+            let now: u32;
+            asm!("mfmsr {}", out(reg) now, options(nostack, preserves_flags));
+            asm!("mtmsr {}", in(reg) now | msr & MSR_EXTERNAL_INTERRUPTS, options(nostack, preserves_flags));
+        }
+        result
+    }
+}
+
+impl Coprocessor for Native {
+    #[inline(always)]
+    fn read(self, register: Register) -> u32 {
+        let value: u32;
+        macro_rules! read {
+            ($($name:ident)*) => {
+                match register {
+                    $(Register::$name => asm!(
+                        "mfspr {}, {}", out(reg) value, const Register::$name as u32,
+                        options(nostack, preserves_flags),
+                    ),)*
+                    // The 750 has the old `mftb` opcode, which LLVM would turn into `mfspr`.
+                    Register::Tbl => asm!("mftb {}, 268", out(reg) value, options(nostack, preserves_flags)),
+                    Register::Tbu => asm!("mftb {}, 269", out(reg) value, options(nostack, preserves_flags)),
+                }
+            };
+        }
+        // SAFETY: `Native::new` was promised that these are in reach.
+        unsafe {
+            read!(Mmcr0 Mmcr1 Pmc1 Pmc2 Pmc3 Pmc4 Sia Ummcr0 Ummcr1 Upmc1 Upmc2 Upmc3 Upmc4 Usia Pvr);
+        }
+        value
+    }
+
+    #[inline(always)]
+    fn write(self, register: Register, value: u32) {
+        macro_rules! write {
+            ($($name:ident)*) => {
+                match register {
+                    $(Register::$name => asm!(
+                        "mtspr {}, {}", const Register::$name as u32, in(reg) value,
+                        options(nostack, preserves_flags),
+                    ),)*
+                    _ => {}
+                }
+            };
+        }
+        // SAFETY: as for `read`; these registers affect nothing but the counters.
+        unsafe { write!(Mmcr0 Mmcr1 Pmc1 Pmc2 Pmc3 Pmc4 Sia) }
+    }
+
+    #[inline(always)]
+    fn barrier(self) {
+        // SAFETY: `isync` only waits.
+        unsafe { asm!("isync", options(nostack, preserves_flags)) };
+    }
+
+    #[inline(always)]
+    fn spin(self, turns: u32) {
+        if turns == 0 {
+            return;
+        }
+        // SAFETY: it only loads from a live local.
+        unsafe {
+            asm!(
+                "2: lwz {scratch}, 0({word})",
+                "addic. {left}, {left}, -1",
+                "bne 2b",
+                word = in(reg_nonzero) &raw const turns, left = inout(reg) turns => _,
+                scratch = out(reg) _, out("cr0") _, out("xer") _,
+                options(nostack),
+            );
+        }
+    }
+
+    /// Passing `stop` through the block keeps the compiler from building it inside the window.
+    #[inline(always)]
+    fn open(self, start: Mmcrs, mut stop: Mmcrs) -> Mmcrs {
+        // SAFETY: as for `write`.
+        unsafe {
+            asm!(
+                "mtspr 956, {start1}", "isync", "mtspr 952, {start0}", "isync /* {stop0} {stop1} */",
+                start0 = in(reg) start.mmcr0, start1 = in(reg) start.mmcr1,
+                stop0 = inout(reg) stop.mmcr0, stop1 = inout(reg) stop.mmcr1,
+                options(nostack, preserves_flags),
+            );
+        }
+        stop
+    }
+
+    #[inline(always)]
+    fn enclose<R>(self, start: Mmcrs, stop: Mmcrs, work: impl FnOnce() -> R) -> R {
+        enclose(self, start, stop, work)
+    }
+}
+
+#[inline(always)]
+fn enclose<F: FnOnce() -> R, R>(_: Native, start: Mmcrs, stop: Mmcrs, work: F) -> R {
+    let mut call: Call<F, R> = Call::new(work);
+    // SAFETY: as for `write`. The block calls `run` once by the C ABI, which preserves r27 and r28.
+    // It makes a frame, where the callee may save the link register, and keeps ours there too.
+    unsafe {
+        asm!(
+            "stwu 1, -16(1)", "mflr 0", "stw 0, 8(1)",
+            "mtspr 956, 5", "isync", "mtspr 952, 4", "isync",
+            "bl {run}",
+            "isync", "mtspr 952, 27", "isync", "mtspr 956, 28",
+            "lwz 0, 8(1)", "mtlr 0", "addi 1, 1, 16",
+            run = sym Call::<F, R>::run,
+            in("r3") &raw mut call, in("r4") start.mmcr0, in("r5") start.mmcr1,
+            in("r27") stop.mmcr0, in("r28") stop.mmcr1,
+            clobber_abi("C"),
+        );
+        call.finish()
+    }
+}

@@ -1,0 +1,237 @@
+//! `Pmu` for the PowerPC monitor.
+
+use super::monitor::{Held, update};
+use super::regs::{self, DISABLE, MODE_FILTER, SELECTORS};
+use super::{Coprocessor, Mmcrs, Monitor, PowerPcCore, Register};
+use crate::counter::for_each_counter;
+use crate::driver::{
+    Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Stamp, Words, clear_top_bits,
+    top_bits,
+};
+use crate::{CounterId, Counters, Error, Pmu};
+
+/// A PowerPC monitor as a plain value, from [`Pmu::save`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State {
+    running: bool,
+    /// As it was once stopped.
+    mmcr0: u32,
+    sia: u32,
+    held: Held,
+    words: [u32; 4],
+}
+
+/// The words that close a window, and when it opened.
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    stop: Mmcrs,
+    opened: u64,
+}
+
+/// Dolphin ignores DIS, and MMCR0 does not hold the selectors of PMC3 and PMC4: so stopping is
+/// DIS and every selector 0.
+const fn stopped(mmcr0: u32) -> Mmcrs {
+    Mmcrs {
+        mmcr0: mmcr0 & !SELECTORS | DISABLE,
+        mmcr1: 0,
+    }
+}
+
+impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
+    pub(super) fn is_running(&self) -> bool {
+        self.bus.read(Register::Mmcr0) & DISABLE == 0
+    }
+
+    #[inline(always)]
+    fn start_words(&self, selection: &Selection<C>) -> Mmcrs {
+        let mut words: Mmcrs = regs::start_words(selection);
+        words.mmcr0 |= self.controls();
+        words
+    }
+
+    /// Stops and zeroes the counters, and notes the time.
+    #[inline(always)]
+    fn prepare(&self, selection: &Selection<C>) -> Token {
+        let (bus, stop) = (self.bus, stopped(self.controls()));
+        bus.write(Register::Mmcr0, stop.mmcr0);
+        bus.write(Register::Mmcr1, stop.mmcr1);
+        for_each_counter!(id in selection.counters() => bus.write(regs::counter(id), 0));
+        // A carry between these two reads only makes the window look longer.
+        let high: u32 = bus.read(Register::Tbu);
+        let opened: u64 = u64::from(high) << 32 | u64::from(bus.read(Register::Tbl));
+        Token { stop, opened }
+    }
+
+    fn stamp_at(&self, ticks: u64) -> Stamp {
+        Stamp::new(ticks, 64, self.cycles_per_tick)
+    }
+}
+
+impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
+    type Core = C;
+    type Counter<'a>
+        = CounterHandle<'a, Self>
+    where
+        Self: 'a;
+    type State = State;
+    type Token = Token;
+
+    const OVERFLOW: Overflow = Overflow::TopBit;
+
+    #[inline(always)]
+    fn counters(&self) -> Counters {
+        C::LAYOUT.counters
+    }
+
+    #[inline(always)]
+    fn caveats(&self) -> Caveats {
+        self.caveats
+    }
+
+    #[inline]
+    fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error> {
+        CounterHandle::new(self, id)
+    }
+
+    fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
+        let words: Mmcrs = self.start_words(selection);
+        self.bus.close(stopped(words.mmcr0));
+        self.held.selectors = Mmcrs {
+            mmcr0: words.mmcr0 & SELECTORS,
+            ..words
+        };
+        self.held.interrupting = Counters::empty();
+        self.counters().ids().try_for_each(|id| self.write_one(id, 0))
+    }
+
+    fn resume(&mut self) -> Result<(), Error> {
+        let mut start: Mmcrs = self.held.selectors;
+        start.mmcr0 |= self.bus.read(Register::Mmcr0) & !(DISABLE | SELECTORS);
+        self.bus.open(start, Mmcrs::default());
+        Ok(())
+    }
+
+    fn stop(&mut self) -> Result<(), Error> {
+        self.bus.close(stopped(self.bus.read(Register::Mmcr0)));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
+        self.counters().require_all(counters)?;
+        let mut words: [u32; 4] = Words::ZERO;
+        self.bus.barrier();
+        for_each_counter!(id in counters => words.set(id, self.bus.read(regs::counter(id))));
+        Ok(words)
+    }
+
+    fn overflowed(&self) -> Result<Counters, Error> {
+        top_bits(self, self.counters())
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        clear_top_bits(self, counters)
+    }
+
+    fn save(&mut self) -> Result<State, Error> {
+        let running: bool = self.is_running();
+        let mut held: Held = self.held;
+        if running {
+            // `start` sets counters going without telling the handle.
+            held.selectors = Mmcrs {
+                mmcr0: self.bus.read(Register::Mmcr0) & SELECTORS,
+                mmcr1: self.bus.read(Register::Mmcr1),
+            };
+        }
+        self.stop()?;
+        Ok(State {
+            running,
+            mmcr0: self.bus.read(Register::Mmcr0),
+            sia: self.sampled_address(),
+            held,
+            words: self.peek(self.counters())?,
+        })
+    }
+
+    fn restore(&mut self, state: &State) -> Result<(), Error> {
+        if !TUNABLE && state.held.controls != 0 {
+            return Err(Error::ConflictingControls);
+        }
+        // With the interrupt off, no half-restored counter can raise it.
+        self.bus.close(stopped(0));
+        self.held = state.held;
+        for id in self.counters().ids() {
+            self.write_one(id, state.words.of(id))?;
+        }
+        self.bus.write(Register::Sia, state.sia);
+        update(self.bus, |_| state.mmcr0);
+        if state.running { self.resume() } else { Ok(()) }
+    }
+
+    #[inline]
+    fn stamp(&self) -> Option<Stamp> {
+        Some(self.stamp_at(self.time_base()))
+    }
+
+    #[inline]
+    fn spin(&self, turns: u32) {
+        self.bus.spin(turns);
+    }
+
+    #[inline(always)]
+    fn open(&mut self, selection: &Selection<C>) -> Result<Token, Error> {
+        let mut token: Token = self.prepare(selection);
+        self.reopen(selection, &mut token);
+        Ok(token)
+    }
+
+    #[inline(always)]
+    fn close(&mut self, _: &Selection<C>, token: &mut Token) {
+        self.bus.close(token.stop);
+    }
+
+    #[inline(always)]
+    fn reopen(&mut self, selection: &Selection<C>, token: &mut Token) {
+        token.stop = self.bus.open(self.start_words(selection), token.stop);
+    }
+
+    #[inline]
+    fn collect(&mut self, selection: &Selection<C>, token: &Token) -> Result<Reading<C>, Error> {
+        let words: [u32; 4] = self.peek(selection.counters())?;
+        let now: Stamp = self.stamp_at(self.time_base());
+        let cycles: u64 = now.cycles_since(self.stamp_at(token.opened));
+        Ok(Reading::new(words, selection.could_have_wrapped(&words, cycles)))
+    }
+
+    #[inline(always)]
+    fn enclose<R>(
+        &mut self,
+        selection: &Selection<C>,
+        work: impl FnOnce() -> R,
+    ) -> Result<(R, Token), Error> {
+        let token: Token = self.prepare(selection);
+        let start: Mmcrs = self.start_words(selection);
+        Ok((self.bus.enclose(start, token.stop, work), token))
+    }
+}
+
+impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C, B, TUNABLE> {
+    fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
+        let filter: u32 = regs::mode_filter(selection.modes(id));
+        let others: Mmcrs = regs::with_event(self.held.selectors, id, 0);
+        if others != Mmcrs::default() && self.bus.read(Register::Mmcr0) & MODE_FILTER != filter {
+            return Err(Error::MixedModes);
+        }
+        self.held.selectors = regs::with_event(others, id, selection.code(id).unwrap_or(0));
+        update(self.bus, |mmcr0| mmcr0 & !MODE_FILTER | filter);
+        if self.is_running() { self.resume() } else { Ok(()) }
+    }
+
+    #[inline]
+    fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
+        self.bus.barrier();
+        self.bus.write(regs::counter(id), value);
+        self.bus.barrier();
+        Ok(())
+    }
+}

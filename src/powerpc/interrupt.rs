@@ -1,0 +1,150 @@
+//! The PowerPC monitor's interrupt, at vector 0xF00.
+
+use super::monitor::update;
+use super::regs::{
+    self, ENABLE_INTERRUPT, FIRST_INTERRUPTS, FREEZE, INTERRUPT_SOURCES, OTHERS_INTERRUPT,
+    TIME_BASE_INTERRUPTS,
+};
+use super::{Coprocessor, Monitor, Native, PowerPcCore, Register};
+use crate::driver::regs::with_bits;
+use crate::driver::{Overflow, PerCounter, arm_counter};
+use crate::{CounterId, Counters, Error, Interrupts, Pmu};
+
+/// PMC2 to PMC4, which share one interrupt enable.
+const OTHERS: Counters = Counters::C1.union(Counters::C2).union(Counters::C3);
+
+/// A periodic interrupt from one PowerPC counter, from [`Interrupts::alarm`].
+///
+/// Prefer counter 0. The other three share one enable, so an alarm on one of them is refused while
+/// another has an event, and must not be joined by one later.
+#[derive(Clone, Copy, Debug)]
+pub struct Alarm<B = Native> {
+    bus: B,
+    counter: Register,
+    source: u32,
+    reload: u32,
+}
+
+/// Sets or clears interrupt sources, with ENINT set while there is any. The hardware clears ENINT
+/// at each interrupt, so a handler calls this too.
+#[inline]
+fn set_sources(bus: impl Coprocessor, sources: u32, set: bool) {
+    update(bus, |mmcr0| {
+        let mmcr0: u32 = with_bits(mmcr0, sources, set);
+        with_bits(mmcr0, ENABLE_INTERRUPT, mmcr0 & INTERRUPT_SOURCES != 0)
+    });
+}
+
+const fn source_of(id: CounterId) -> u32 {
+    if OTHERS.has(id) { OTHERS_INTERRUPT } else { FIRST_INTERRUPTS }
+}
+
+impl<B: Coprocessor> crate::Alarm for Alarm<B> {
+    #[inline]
+    fn service(&self) -> bool {
+        let due: bool = self.bus.read(Register::Mmcr0) & self.source != 0
+            && self.bus.read(self.counter) & Overflow::TopBit.point() != 0;
+        if due {
+            self.bus.write(self.counter, self.reload);
+        }
+        set_sources(self.bus, 0, true);
+        due
+    }
+
+    fn cancel(&self) {
+        set_sources(self.bus, self.source, false);
+    }
+}
+
+impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
+    /// Accepts the risk of the monitor's interrupt, which is refused until then.
+    ///
+    /// On the 750, 750CXe and 750FX before DD2.3, this interrupt can corrupt SRR0 if it meets the
+    /// decrementer's, and libogc uses the decrementer. Whether the consoles share the erratum is
+    /// unknown. Polling is always safe.
+    pub fn allow_interrupts(&mut self) {
+        self.interrupts_allowed = true;
+    }
+
+    /// Interrupts each time the chosen time base bit rises, until the next `select`.
+    ///
+    /// # Errors
+    /// [`Error::InterruptErratum`] before [`allow_interrupts`](Self::allow_interrupts).
+    pub fn set_time_base_interrupt(&mut self, enabled: bool) -> Result<(), Error> {
+        if enabled && !self.interrupts_allowed {
+            return Err(Error::InterruptErratum);
+        }
+        set_sources(self.bus, TIME_BASE_INTERRUPTS, enabled);
+        Ok(())
+    }
+
+    fn check_interrupt(&self, id: CounterId) -> Result<(), Error> {
+        self.counters().require(id)?;
+        if !self.interrupts_allowed {
+            Err(Error::InterruptErratum)
+        } else if OTHERS.has(id) && self.controls() & FREEZE != 0 {
+            Err(Error::ConflictingControls)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The counters that share `id`'s enable, and have an event or have none.
+    fn siblings(&self, id: CounterId, in_use: bool) -> Counters {
+        let shares = |other: &CounterId| -> bool {
+            OTHERS.has(id) && *other != id && regs::has_event(self.held.selectors, *other) == in_use
+        };
+        OTHERS.ids().filter(shares).map(Counters::only).collect()
+    }
+}
+
+impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C, B, TUNABLE> {
+    type Mask = B;
+    type Alarm = Alarm<B>;
+
+    fn mask(&self) -> B {
+        self.bus
+    }
+
+    fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
+        self.check_interrupt(id)?;
+        // A stale top bit in an idle counter would interrupt for ever.
+        for idle in self.siblings(id, false).ids() {
+            self.write_one(idle, 0)?;
+        }
+        self.held.interrupting |= Counters::only(id);
+        set_sources(self.bus, source_of(id), true);
+        Ok(())
+    }
+
+    fn disable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
+        self.counters().require(id)?;
+        self.held.interrupting -= Counters::only(id);
+        if !(OTHERS.has(id) && self.held.interrupting.intersects(OTHERS)) {
+            set_sources(self.bus, source_of(id), false);
+        }
+        Ok(())
+    }
+
+    fn alarm(&mut self, id: CounterId, period: u32) -> Result<Alarm<B>, Error> {
+        self.check_interrupt(id)?;
+        if !self.siblings(id, true).is_empty() {
+            return Err(Error::ConflictingControls);
+        }
+        let reload: u32 = arm_counter(self, id, period)?;
+        // The alarm can be cancelled without the handle's knowledge.
+        self.held.interrupting -= Counters::only(id);
+        Ok(Alarm {
+            bus: self.bus,
+            counter: regs::counter(id),
+            source: source_of(id),
+            reload,
+        })
+    }
+
+    fn as_handler<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
+        let result: R = body(self);
+        set_sources(self.bus, 0, true);
+        result
+    }
+}
