@@ -68,7 +68,7 @@ fn configure_late_arch(arch: &str, stable_from: Option<u32>) {
         || version.contains("-dev")
         || variable("RUSTC_BOOTSTRAP") == "1";
 
-    if !stable_from.is_some_and(|first| minor >= Some(first)) {
+    if stable_from.is_none_or(|first| minor < Some(first)) {
         if !takes_features {
             println!(
                 "cargo::warning=this compiler has no stable asm! for {arch}: no native monitor"

@@ -64,6 +64,8 @@ pub enum Error {
     EventRefused(u16),
     /// A console's system call failed with this result.
     System(i32),
+    /// Other code changed the counters, or the thread moved to another core.
+    Disturbed,
     /// The caller's storage holds fewer than this many items.
     StorageTooSmall(usize),
     /// The static cell has not been installed.
@@ -134,6 +136,7 @@ impl Error {
             Self::InterruptErratum => "this interrupt has an erratum: call allow_interrupts first",
             Self::EventRefused(_) => "the system will not count this event",
             Self::System(_) => "the system call failed",
+            Self::Disturbed => "other code changed the counters, or the thread changed cores",
             Self::StorageTooSmall(_) => "the storage is too small",
             Self::NotInstalled => "the static cell has not been installed",
             Self::AlreadyInstalled => "the static cell is installed already",

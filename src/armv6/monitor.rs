@@ -306,7 +306,10 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     fn collect(&mut self, selection: &Selection<C>, _: &u32) -> Result<Reading<C>, Error> {
         // The flags come last, so that they cover a wrap up to the moment of each read.
         let words: [u32; 3] = read_counters(self.bus, selection.counters());
-        Ok(Reading::new(words, regs::flagged(self.bus.read(Register::Pmcr))))
+        Ok(Reading::new(
+            words,
+            regs::flagged(self.bus.read(Register::Pmcr)),
+        ))
     }
 
     #[inline(always)]

@@ -9,6 +9,8 @@
 //! assert_eq!(Pmcr(&cpu).read(PMCR::EvtCount0), 0x07);
 //! ```
 
+#![allow(missing_docs, reason = "`register_bitfields!` adds items without docs")]
+
 use tock_registers::register_bitfields;
 
 use super::{Arm11Core, Coprocessor, Register};

@@ -221,7 +221,8 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C, B, TUNABLE> {
     fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
         self.write_type(id, selection);
-        self.bus.write(Register::Pmcntenset, Counters::only(id).bits());
+        self.bus
+            .write(Register::Pmcntenset, Counters::only(id).bits());
         self.bus.barrier();
         Ok(())
     }

@@ -154,7 +154,8 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     /// [`Error::Unprivileged`].
     pub fn set_user_access(&mut self, open: bool) -> Result<(), Error> {
         self.require_privilege()?;
-        self.bus.write(Register::Pmuserenr, with_bits(0, USER_ACCESS, open));
+        self.bus
+            .write(Register::Pmuserenr, with_bits(0, USER_ACCESS, open));
         self.bus.barrier();
         Ok(())
     }

@@ -10,6 +10,8 @@
 //! assert_eq!(Pmcr(&cpu).read(PMCR::N), 6);
 //! ```
 
+#![allow(missing_docs, reason = "`register_bitfields!` adds items without docs")]
+
 use tock_registers::register_bitfields;
 
 use super::{Coprocessor, Register};
@@ -126,7 +128,11 @@ pub(crate) const fn event_type(code: u16, modes: Modes, has_filters: bool) -> u3
     } else {
         mask!(PMXEVTYPER::P)
     };
-    with_bits(event | privileged, mask!(PMXEVTYPER::U), !modes.contains(Modes::USER))
+    with_bits(
+        event | privileged,
+        mask!(PMXEVTYPER::U),
+        !modes.contains(Modes::USER),
+    )
 }
 
 const ARM: u32 = 0x41;

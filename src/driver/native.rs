@@ -15,7 +15,9 @@ pub(crate) fn count_counters<C: Core>(found: u8) -> Result<Counters, Error> {
     } else if counters.contains(C::LAYOUT.guaranteed) {
         Ok(counters)
     } else {
-        let expected: u8 = (C::LAYOUT.guaranteed - Counters::CYCLES).bits().count_ones() as u8;
+        let expected: u8 = (C::LAYOUT.guaranteed - Counters::CYCLES)
+            .bits()
+            .count_ones() as u8;
         Err(Error::TooFewCounters { expected, found })
     }
 }
@@ -23,5 +25,7 @@ pub(crate) fn count_counters<C: Core>(found: u8) -> Result<Counters, Error> {
 /// The `discovered` counters, as a constant for every core but a generic one.
 #[inline(always)]
 pub(crate) fn present<C: Core>(discovered: Counters) -> Counters {
-    C::LAYOUT.guaranteed.union(discovered.intersection(C::LAYOUT.counters))
+    C::LAYOUT
+        .guaranteed
+        .union(discovered.intersection(C::LAYOUT.counters))
 }

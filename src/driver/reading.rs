@@ -28,7 +28,9 @@ impl Overflow {
         if period == 0 || period > 1 << 31 {
             return Err(crate::Error::OutOfRange);
         }
-        Ok(self.point().wrapping_sub(period.div_ceil((step as u32).max(1))))
+        Ok(self
+            .point()
+            .wrapping_sub(period.div_ceil((step as u32).max(1))))
     }
 }
 

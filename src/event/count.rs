@@ -25,6 +25,12 @@ impl Marks {
     const NO_VALUE: Self = Self::NOT_COUNTING
         .union(Self::NOT_SCHEDULED)
         .union(Self::UNSUPPORTED);
+
+    /// The marks over two counts of one event: a fault in either, but not "not counting" if the
+    /// event moved in one.
+    pub(crate) fn merged(self, other: Self) -> Self {
+        ((self | other) - Self::NOT_COUNTING) | (self & other)
+    }
 }
 
 #[cfg(feature = "defmt")]
@@ -125,6 +131,15 @@ impl Count {
     pub const fn less(mut self, overhead: u64) -> Self {
         self.value = self.value.saturating_sub(overhead);
         self
+    }
+
+    /// The sum of two unscaled counts of one event.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        let (value, raw) = (
+            self.value.saturating_add(other.value),
+            self.raw.saturating_add(other.raw),
+        );
+        Self::from_parts(value, raw, self.marks.merged(other.marks), self.coverage)
     }
 
     /// The estimate for a time of `whole`, from a count over `covered` of it.

@@ -63,7 +63,10 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         let bits: u8 = self.found.code_bits;
         let mut codes = self.counters().ids().filter_map(|id| selection.code(id));
         match codes.find(|code| u16::BITS - code.leading_zeros() > bits.into()) {
-            Some(code) => Err(Error::CodeTooWide { code: code.into(), bits }),
+            Some(code) => Err(Error::CodeTooWide {
+                code: code.into(),
+                bits,
+            }),
             None => Ok(()),
         }
     }
@@ -89,7 +92,10 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         self.check(selection)?;
         let opened: u32 = self.bus.read(Register::Count);
         self.enable(selection);
-        Ok(Token { opened, taken: false })
+        Ok(Token {
+            opened,
+            taken: false,
+        })
     }
 
     #[inline(always)]
@@ -122,7 +128,9 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         if C::MAY_IGNORE_MODES && !self.is_counting(id) {
             self.bus.write(self.count(id), self.held.values.of(id));
         }
-        update(self.bus, self.pair(id), |control| control | self.held.modes.of(id));
+        update(self.bus, self.pair(id), |control| {
+            control | self.held.modes.of(id)
+        });
     }
 
     fn stop_one(&mut self, id: CounterId) {
@@ -208,7 +216,9 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         };
         self.held.running = false;
         for id in self.counters().ids() {
-            state.controls.set(id, self.bus.read(self.control(id)) & !READ_ONLY);
+            state
+                .controls
+                .set(id, self.bus.read(self.control(id)) & !READ_ONLY);
             self.stop_one(id);
             state.words.set(id, self.value(id));
         }
@@ -222,7 +232,8 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         self.held = state.held;
         for id in self.counters().ids() {
             let control: u32 = state.controls.of(id);
-            self.bus.write(self.control(id), control & !(MODES | INTERRUPT));
+            self.bus
+                .write(self.control(id), control & !(MODES | INTERRUPT));
             self.bus.barrier();
             self.write_one(id, state.words.of(id))?;
             self.bus.write(self.control(id), control);
@@ -279,8 +290,12 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
             let taken: Option<u32> = token.taken.then(|| self.held.values.of(id));
             words.set(id, taken.unwrap_or_else(|| self.bus.read(self.count(id))));
         });
-        let cycles: u64 = stamp_at(self.bus.read(Register::Count)).cycles_since(stamp_at(token.opened));
-        Ok(Reading::new(words, selection.could_have_wrapped(&words, cycles)))
+        let cycles: u64 =
+            stamp_at(self.bus.read(Register::Count)).cycles_since(stamp_at(token.opened));
+        Ok(Reading::new(
+            words,
+            selection.could_have_wrapped(&words, cycles),
+        ))
     }
 
     #[inline(always)]
@@ -295,7 +310,13 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         for_each_counter!(id in selection.counters() => {
             self.held.values.set(id, by_pair[self.pair(id) as usize]);
         });
-        Ok((result, Token { taken: true, ..token }))
+        Ok((
+            result,
+            Token {
+                taken: true,
+                ..token
+            },
+        ))
     }
 }
 
@@ -305,7 +326,9 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C,
         self.stop_one(id);
         let word: u32 = self.control_word(id, selection);
         self.held.modes.set(id, word & MODES);
-        update(self.bus, self.pair(id), |control| control & INTERRUPT | word & !MODES);
+        update(self.bus, self.pair(id), |control| {
+            control & INTERRUPT | word & !MODES
+        });
         if self.held.running {
             self.resume_one(id);
         }

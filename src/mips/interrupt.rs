@@ -35,7 +35,9 @@ impl<B: Coprocessor> crate::Alarm for Alarm<B> {
 impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn set_interrupt(&mut self, id: CounterId, enabled: bool) -> Result<(), Error> {
         self.counters().require(id)?;
-        update(self.bus, self.pair(id), |control| with_bits(control, INTERRUPT, enabled));
+        update(self.bus, self.pair(id), |control| {
+            with_bits(control, INTERRUPT, enabled)
+        });
         Ok(())
     }
 }

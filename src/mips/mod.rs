@@ -2,15 +2,15 @@
 
 #[cfg(any(doc, native = "mips"))]
 mod asm;
-mod cores;
 mod bank;
+mod cores;
 mod interrupt;
 mod monitor;
 pub mod regs;
 mod seam;
 
-pub use cores::*;
 pub use bank::State;
+pub use cores::*;
 pub use interrupt::Alarm;
 pub use monitor::{Monitor, ThreadFilter};
 pub use seam::{Coprocessor, Pair, Register, Span};

@@ -92,7 +92,11 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
             let vpe: u8 = regs::current_vpe(bus.read(Register::TcBind));
             controls = regs::thread_filter(ThreadFilter::Vpe(vpe)).unwrap_or(0);
             upper = vpe == 1 && bus.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0;
-            pairs = if upper { pairs.saturating_sub(2) } else { pairs };
+            pairs = if upper {
+                pairs.saturating_sub(2)
+            } else {
+                pairs
+            };
         }
         let counters: Counters = count_counters::<C>(pairs)?;
         if bus.read(Register::Status) & regs::ERROR_LEVEL != 0 {
@@ -106,8 +110,15 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
         let mut monitor: Self = Self {
             bus,
             caveats: Caveats::NONE,
-            found: Discovery { counters, code_bits, upper },
-            held: Held { controls, ..Held::default() },
+            found: Discovery {
+                counters,
+                code_bits,
+                upper,
+            },
+            held: Held {
+                controls,
+                ..Held::default()
+            },
             core: PhantomData,
         };
         monitor.caveats = Caveats::probe(&mut monitor)?;
@@ -132,7 +143,10 @@ fn count_pairs(bus: impl Coprocessor) -> u8 {
         return 0;
     }
     let followed = |pair: &Pair| -> bool { bus.read(Register::PerfCtl(*pair)) & regs::MORE != 0 };
-    1 + [Pair::P0, Pair::P1, Pair::P2].into_iter().take_while(followed).count() as u8
+    1 + [Pair::P0, Pair::P1, Pair::P2]
+        .into_iter()
+        .take_while(followed)
+        .count() as u8
 }
 
 /// How many bits of the event field hold a value.
@@ -180,7 +194,8 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
             let exists: bool = C::LAYOUT.guaranteed.has(CounterId::new(N));
             assert!(exists, "this core has no such counter");
         };
-        self.bus.read(Register::PerfCnt(self.pair(CounterId::new(N))))
+        self.bus
+            .read(Register::PerfCnt(self.pair(CounterId::new(N))))
     }
 
     /// The coprocessor, for the typed registers in [`regs`].
@@ -200,7 +215,11 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
     #[inline(always)]
     pub(super) fn controls(&self) -> u32 {
-        if TUNABLE || C::MULTITHREADED { self.held.controls } else { 0 }
+        if TUNABLE || C::MULTITHREADED {
+            self.held.controls
+        } else {
+            0
+        }
     }
 }
 

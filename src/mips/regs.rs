@@ -11,6 +11,8 @@
 //! assert!(!PerfCtl(&cpu, Pair::P1).is_set(PERFCTL::M));
 //! ```
 
+#![allow(missing_docs, reason = "`register_bitfields!` adds items without docs")]
+
 use tock_registers::register_bitfields;
 
 use super::{Coprocessor, Pair, Register, ThreadFilter};

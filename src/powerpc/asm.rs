@@ -83,9 +83,8 @@ impl Coprocessor for Native {
                         "mfspr {}, {}", out(reg) value, const Register::$name as u32,
                         options(nostack, preserves_flags),
                     ),)*
-                    // The 750 has the old `mftb` opcode, which LLVM would turn into `mfspr`.
-                    Register::Tbl => asm!("mftb {}, 268", out(reg) value, options(nostack, preserves_flags)),
-                    Register::Tbu => asm!("mftb {}, 269", out(reg) value, options(nostack, preserves_flags)),
+                    Register::Tbl => asm!("mftb {}", out(reg) value, options(nostack, preserves_flags)),
+                    Register::Tbu => asm!("mftbu {}", out(reg) value, options(nostack, preserves_flags)),
                 }
             };
         }

@@ -101,7 +101,9 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
             ..words
         };
         self.held.interrupting = Counters::empty();
-        self.counters().ids().try_for_each(|id| self.write_one(id, 0))
+        self.counters()
+            .ids()
+            .try_for_each(|id| self.write_one(id, 0))
     }
 
     fn resume(&mut self) -> Result<(), Error> {
@@ -200,7 +202,10 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         let words: [u32; 4] = self.peek(selection.counters())?;
         let now: Stamp = self.stamp_at(self.time_base());
         let cycles: u64 = now.cycles_since(self.stamp_at(token.opened));
-        Ok(Reading::new(words, selection.could_have_wrapped(&words, cycles)))
+        Ok(Reading::new(
+            words,
+            selection.could_have_wrapped(&words, cycles),
+        ))
     }
 
     #[inline(always)]
@@ -224,7 +229,11 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor
         }
         self.held.selectors = regs::with_event(others, id, selection.code(id).unwrap_or(0));
         update(self.bus, |mmcr0| mmcr0 & !MODE_FILTER | filter);
-        if self.is_running() { self.resume() } else { Ok(()) }
+        if self.is_running() {
+            self.resume()
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]

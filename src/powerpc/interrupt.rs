@@ -36,7 +36,11 @@ fn set_sources(bus: impl Coprocessor, sources: u32, set: bool) {
 }
 
 const fn source_of(id: CounterId) -> u32 {
-    if OTHERS.has(id) { OTHERS_INTERRUPT } else { FIRST_INTERRUPTS }
+    if OTHERS.has(id) {
+        OTHERS_INTERRUPT
+    } else {
+        FIRST_INTERRUPTS
+    }
 }
 
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {

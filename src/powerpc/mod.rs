@@ -2,16 +2,16 @@
 
 #[cfg(any(doc, native = "powerpc"))]
 mod asm;
-mod cores;
 mod bank;
+mod cores;
 mod interrupt;
 mod mirrors;
 mod monitor;
 pub mod regs;
 mod seam;
 
-pub use cores::*;
 pub use bank::State;
+pub use cores::*;
 pub use interrupt::Alarm;
 pub use mirrors::Mirrors;
 pub use monitor::{MarkFilter, Monitor, TimeBaseBit};

@@ -9,6 +9,8 @@
 //! assert_eq!(Ummcr0(&cpu).get(), 66);
 //! ```
 
+#![allow(missing_docs, reason = "`register_bitfields!` adds items without docs")]
+
 use tock_registers::register_bitfields;
 
 use super::{Coprocessor, Mmcrs, PowerPcCore, Register};
@@ -122,7 +124,8 @@ pub(super) const TRIGGER: u32 = mask!(MMCR0::PMCTRIGGER);
 pub(super) const FIRST_INTERRUPTS: u32 = mask!(MMCR0::PMC1INTCONTROL);
 pub(super) const OTHERS_INTERRUPT: u32 = mask!(MMCR0::PMCINTCONTROL);
 pub(super) const TIME_BASE_INTERRUPTS: u32 = mask!(MMCR0::INTONBITTRANS);
-pub(super) const INTERRUPT_SOURCES: u32 = FIRST_INTERRUPTS | OTHERS_INTERRUPT | TIME_BASE_INTERRUPTS;
+pub(super) const INTERRUPT_SOURCES: u32 =
+    FIRST_INTERRUPTS | OTHERS_INTERRUPT | TIME_BASE_INTERRUPTS;
 pub(super) const THRESHOLD: u32 = mask!(MMCR0::THRESHOLD);
 pub(super) const TIME_BASE_BIT: u32 = mask!(MMCR0::RTCSELECT);
 

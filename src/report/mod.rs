@@ -1,1 +1,17 @@
-//! Metrics, tables and log records.
+//! Metrics, tables and log records, written to any [`core::fmt::Write`].
+//!
+//! [`Counts`](crate::Counts) and [`Tally`](crate::Tally) print as a [`Table`].
+
+#[cfg(feature = "defmt")]
+mod defmt_impls;
+mod figure;
+mod group;
+mod methods;
+mod metric;
+mod table;
+
+pub(crate) use figure::Grouped;
+pub use figure::{Figure, Notes};
+pub use group::Group;
+pub use metric::{Elapsed, Metric, MetricKind};
+pub use table::Table;

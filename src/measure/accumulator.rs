@@ -1,0 +1,250 @@
+//! Widens a bank's counters to 64 bits.
+
+use crate::counter::MOST_COUNTERS;
+use crate::driver::{Caveats, Overflow, Selection, Stamp, Words};
+use crate::{Core, Count, CounterId, Counters, Error, Event, Interrupts, Pmu};
+
+const LAP: u64 = 1 << 32;
+
+/// Where flags get lost, the cycle counter interrupts this often: no event wraps in that time.
+const GUARD_CYCLES: u32 = 1 << 30;
+
+/// A counter below this has only just wrapped, so its interrupt may still be on its way.
+const JUST_WRAPPED: u32 = 1 << 24;
+
+/// A 64-bit sum for each counter of one selection.
+///
+/// Sums grow by wrapping subtraction, which is right whatever the flags do as long as polls come
+/// often enough. Flags and clocks only serve to notice that they did not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Accumulator<C: Core> {
+    selection: Selection<C>,
+    caveats: Caveats,
+    sums: <C::Words as Words>::Wide,
+    /// The counters at the last poll.
+    last: C::Words,
+    /// From just before the last poll.
+    stamp: Option<Stamp>,
+    unsure: Counters,
+    running: bool,
+    interrupting: bool,
+}
+
+impl<C: Core> Accumulator<C> {
+    pub(crate) const fn new(selection: Selection<C>) -> Self {
+        Self {
+            selection,
+            caveats: Caveats::NONE,
+            sums: C::Words::WIDE_ZERO,
+            last: C::Words::ZERO,
+            stamp: None,
+            unsure: Counters::empty(),
+            running: false,
+            interrupting: false,
+        }
+    }
+
+    pub(crate) const fn is_running(&self) -> bool {
+        self.running
+    }
+
+    pub(crate) const fn caveats(&self) -> Caveats {
+        self.caveats
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.sums = C::Words::WIDE_ZERO;
+        self.unsure = Counters::empty();
+    }
+
+    pub(crate) fn count(&self, event: Event<C>, id: CounterId) -> Count {
+        let sum: u64 = self
+            .sums
+            .as_ref()
+            .get(C::Words::index(id))
+            .copied()
+            .unwrap_or(0);
+        self.caveats.judge(event, id, sum, self.unsure.has(id))
+    }
+
+    /// Selects the events and begins a span.
+    pub(crate) fn start(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        self.require_running(false)?;
+        pmu.select(&self.selection)?;
+        self.attach(pmu)
+    }
+
+    /// Begins a span from whatever the counters hold.
+    pub(crate) fn attach<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
+        self.require_running(false)?;
+        self.stamp = pmu.stamp();
+        (self.last, _) = self.snapshot(pmu)?;
+        self.caveats = pmu.caveats();
+        self.interrupting = false;
+        pmu.resume()?;
+        self.running = true;
+        Ok(())
+    }
+
+    pub(crate) fn stop(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        self.require_running(true)?;
+        self.suspend(pmu)?;
+        self.running = false;
+        Ok(())
+    }
+
+    /// Stops the bank and takes in all that it counted, within a span.
+    pub(super) fn suspend(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        pmu.stop()?;
+        self.poll(pmu)
+    }
+
+    /// Undoes `suspend`, however long ago that was.
+    pub(super) fn proceed(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        self.stamp = pmu.stamp();
+        pmu.resume()
+    }
+
+    fn require_running(&self, running: bool) -> Result<(), Error> {
+        if self.running == running {
+            Ok(())
+        } else {
+            Err(Error::OutOfOrder)
+        }
+    }
+
+    /// The counters' values and, cleared, the flags of exactly the wraps that came before them.
+    fn snapshot<P: Pmu<Core = C>>(&self, pmu: &mut P) -> Result<(C::Words, Counters), Error> {
+        let live: Counters = self.selection.running();
+        let mut flags: Counters = Counters::empty();
+        let mut words: C::Words = pmu.peek(live)?;
+        // A new flag may be from after the read, so read again. Each counter can cause one retry.
+        for _ in 0..MOST_COUNTERS {
+            if P::OVERFLOW != Overflow::Flag {
+                break;
+            }
+            let new: Counters = pmu.overflowed()? & live;
+            if new.is_empty() {
+                break;
+            }
+            pmu.clear_overflow(new)?;
+            flags |= new;
+            words = pmu.peek(live)?;
+        }
+        Ok((words, flags))
+    }
+
+    pub(crate) fn poll(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        self.take_in(pmu, false)
+    }
+
+    fn take_in<P: Pmu<Core = C>>(&mut self, pmu: &mut P, in_handler: bool) -> Result<(), Error> {
+        if !self.running {
+            return Ok(());
+        }
+        let before: Option<Stamp> = pmu.stamp();
+        let (words, flags) = self.snapshot(pmu)?;
+        let mut cycles: Option<u64> = pmu
+            .stamp()
+            .zip(self.stamp)
+            .map(|(now, then)| now.cycles_since(then));
+
+        let mut steps: C::Words = Words::ZERO;
+        for id in self.selection.running().ids() {
+            let (now, then) = (words.of(id), self.last.of(id));
+            steps.set(id, now.wrapping_sub(then));
+            let mut added: u64 = steps.of(id).into();
+            // A flag that the subtraction does not explain is a whole lap. Only a prompt interrupt
+            // shows that it was no more than one.
+            let lapped: bool = flags.has(id) && now >= then;
+            let prompt: bool = self.interrupting && (in_handler || now < JUST_WRAPPED);
+            if lapped {
+                added += LAP;
+                self.unsure |= if prompt {
+                    Counters::empty()
+                } else {
+                    Counters::only(id)
+                };
+            }
+            if C::LAYOUT.loses_flags && id.is_cycles() && cycles.is_none() {
+                cycles = Some(added * self.caveats.step(id));
+            }
+            if let Some(sum) = self.sums.as_mut().get_mut(C::Words::index(id)) {
+                *sum = sum.saturating_add(added);
+            }
+        }
+        // The cycle counter is no clock for itself.
+        let exempt: Counters = if before.is_none() {
+            Counters::CYCLES
+        } else {
+            Counters::empty()
+        };
+        // A top bit interrupts half a lap ahead, so there time says nothing.
+        if !(self.interrupting && P::OVERFLOW == Overflow::TopBit) {
+            if let Some(cycles) = cycles {
+                self.unsure |= self.selection.could_have_wrapped(&steps, cycles) - exempt;
+            }
+        }
+        (self.last, self.stamp) = (words, before);
+        Ok(())
+    }
+
+    pub(super) fn enable_interrupts<P: Interrupts<Core = C>>(
+        &mut self,
+        pmu: &mut P,
+    ) -> Result<(), Error> {
+        self.require_running(true)?;
+        let mut live = self.selection.running().ids();
+        if let Err(refusal) = live.try_for_each(|id| pmu.enable_interrupt(id)) {
+            // Those before the refused one must not stay enabled.
+            self.disable_interrupts(pmu).ok();
+            return Err(refusal);
+        }
+        self.poll(pmu)?;
+        self.interrupting = true;
+        self.rearm(pmu)
+    }
+
+    fn disable_interrupts<P: Interrupts<Core = C>>(&self, pmu: &mut P) -> Result<(), Error> {
+        self.selection
+            .running()
+            .ids()
+            .try_for_each(|id| pmu.disable_interrupt(id))
+    }
+
+    pub(super) fn on_interrupt<P: Interrupts<Core = C>>(
+        &mut self,
+        pmu: &mut P,
+    ) -> Result<bool, Error> {
+        pmu.as_handler(|pmu| {
+            let ours: bool = pmu.overflowed()?.intersects(self.selection.running());
+            if ours && self.running {
+                self.take_in(pmu, true)?;
+                self.rearm(pmu)?;
+            } else if ours {
+                self.disable_interrupts(pmu)?;
+            }
+            Ok(ours)
+        })
+    }
+
+    /// Sound flags need nothing. Otherwise a count has to be rewritten, and the bank stands still
+    /// meanwhile so that nothing is counted between the read and the write.
+    fn rearm<P: Interrupts<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
+        if P::OVERFLOW == Overflow::Flag && !C::LAYOUT.loses_flags {
+            return Ok(());
+        }
+        self.suspend(pmu)?;
+        let live: Counters = self.selection.running();
+        if P::OVERFLOW == Overflow::TopBit {
+            pmu.clear_overflow(live)?;
+        } else {
+            let guard: u32 =
+                P::OVERFLOW.preload(GUARD_CYCLES, self.caveats.step(CounterId::CYCLES))?;
+            let value: u32 = self.last.of(CounterId::CYCLES).max(guard);
+            crate::Counter::write(&mut pmu.counter(CounterId::CYCLES)?, value.into())?;
+        }
+        self.last = pmu.peek(live)?;
+        self.proceed(pmu)
+    }
+}

@@ -1,0 +1,226 @@
+//! Runs a known loop to see which counters work.
+
+use crate::counter::MOST_COUNTERS;
+use crate::driver::{Overflow, Selection, Words, in_every_mode, run_known_loop};
+use crate::{Core, Counter, CounterId, Counters, Error, Event, Pmu, Preset};
+
+/// More than the loop can take, even with the thread switched out for a while.
+const JUNK: u64 = 1 << 28;
+
+/// How a counter, or an event, behaved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Finding {
+    /// It rose in step with the loop.
+    Working,
+    /// It stayed at zero.
+    Dead,
+    /// It read one value other than zero throughout.
+    Constant,
+    /// It changed, but not in step with the loop.
+    Junk,
+    /// It counts, but does not wrap at 2³², so long totals would be wrong.
+    BadWrap,
+}
+
+/// How the monitor as a whole behaved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Every counter works. Some events may still be dead, as on an emulator.
+    Working,
+    /// Some counters work, and the others stand still.
+    PartlyWorking,
+    /// Every counter stands still.
+    NotCounting,
+    /// A counter gives numbers that are wrong.
+    Faulty,
+    /// The monitor could not be opened.
+    Absent,
+}
+
+/// What one counter gave under one event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(crate) struct Trial {
+    pub(crate) counter: CounterId,
+    pub(crate) event: Preset,
+    pub(crate) finding: Finding,
+    /// The least count for each of [`SelfTest::TURNS`].
+    pub(crate) counts: [u64; 2],
+    /// Whether the wrap set a flag, where one was tried for.
+    pub(crate) flagged: Option<bool>,
+}
+
+/// The outcome of running a known loop on each counter.
+///
+/// It prints as a report whose last line is `counters: working`, or another verdict. That report
+/// from real hardware is what confirms a board.
+///
+/// ```
+/// use tickmark::armv6::{self, Arm1176};
+/// use tickmark::measure::{SelfTest, Verdict};
+///
+/// let cpu = tickmark::mock::Cpu::<Arm1176>::new();
+/// let report = match armv6::Monitor::<Arm1176, _>::new(&cpu) {
+///     Ok(mut pmu) => SelfTest::run(&mut pmu)?,
+///     Err(error) => SelfTest::absent::<Arm1176>(error),
+/// };
+/// assert_eq!(report.verdict(), Verdict::Working);
+/// assert!(report.to_string().ends_with("counters: working"));
+/// # Ok::<(), tickmark::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct SelfTest {
+    pub(crate) core: &'static str,
+    pub(crate) refusal: Option<Error>,
+    pub(crate) counters: [Option<Trial>; MOST_COUNTERS],
+    pub(crate) events: [Option<Trial>; 2],
+}
+
+impl SelfTest {
+    /// The lengths of the short run and the long one.
+    pub(crate) const TURNS: [u32; 2] = [1000, 3000];
+
+    /// Tests each counter, and leaves the monitor as it was, though it counts nothing meanwhile.
+    ///
+    /// # Errors
+    /// Only if a console's system call fails.
+    pub fn run<P: Pmu>(pmu: &mut P) -> Result<Self, Error> {
+        let state: P::State = pmu.save()?;
+        let outcome: Result<Self, Error> = Self::try_all(pmu);
+        pmu.restore(&state)?;
+        outcome
+    }
+
+    /// The report for a monitor whose constructor failed with `refusal`.
+    pub const fn absent<C: Core>(refusal: Error) -> Self {
+        Self::blank::<C>(Some(refusal))
+    }
+
+    const fn blank<C: Core>(refusal: Option<Error>) -> Self {
+        Self {
+            core: C::NAME,
+            refusal,
+            counters: [None; MOST_COUNTERS],
+            events: [None; 2],
+        }
+    }
+
+    fn try_all<P: Pmu>(pmu: &mut P) -> Result<Self, Error> {
+        let mut report: Self = Self::blank::<P::Core>(None);
+        for (place, id) in report.counters.iter_mut().zip(pmu.counters().ids()) {
+            *place = match try_counter(pmu, id, Preset::Cycles)? {
+                None => try_counter(pmu, id, Preset::Instructions)?,
+                tried => tried,
+            };
+            if let Some(trial) = place
+                .as_mut()
+                .filter(|trial| trial.finding == Finding::Working)
+            {
+                try_wrap(pmu, trial)?;
+            }
+        }
+        let presets: [Preset; 2] = [Preset::Instructions, Preset::LoadsAndStores];
+        for (place, preset) in report.events.iter_mut().zip(presets) {
+            let able: Counters = Event::<P::Core>::from(preset).counters() & pmu.counters();
+            if let Some(id) = able.ids().next() {
+                *place = try_counter(pmu, id, preset)?;
+            }
+        }
+        Ok(report)
+    }
+
+    /// How each counter behaved.
+    pub fn counters(&self) -> impl Iterator<Item = (CounterId, Finding)> + Clone {
+        self.counters
+            .iter()
+            .flatten()
+            .map(|trial| (trial.counter, trial.finding))
+    }
+
+    /// How the instruction and load events behaved, where the core has them.
+    pub fn events(&self) -> impl Iterator<Item = (Preset, Finding)> + Clone {
+        self.events
+            .iter()
+            .flatten()
+            .map(|trial| (trial.event, trial.finding))
+    }
+
+    /// How the monitor as a whole behaved.
+    pub fn verdict(&self) -> Verdict {
+        let any = |wanted: &[Finding]| self.counters().any(|(_, found)| wanted.contains(&found));
+        if self.refusal.is_some() {
+            Verdict::Absent
+        } else if any(&[Finding::Junk, Finding::BadWrap]) {
+            Verdict::Faulty
+        } else if !any(&[Finding::Working]) {
+            Verdict::NotCounting
+        } else if any(&[Finding::Dead, Finding::Constant]) {
+            Verdict::PartlyWorking
+        } else {
+            Verdict::Working
+        }
+    }
+}
+
+/// `None` if this counter does not take the event.
+fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Option<Trial>, Error> {
+    let Ok(selection) = Selection::single(id, in_every_mode(preset.into())) else {
+        return Ok(None);
+    };
+    let step: u64 = pmu.caveats().step(id);
+    let mut counts: [u64; 2] = [u64::MAX; 2];
+    let mut greatest: u64 = 0;
+    let mut steady: bool = true;
+    // The least of three runs leaves out cold caches and interrupts.
+    for _ in 0..3 {
+        for (least, turns) in counts.iter_mut().zip(SelfTest::TURNS) {
+            match pmu.select(&selection) {
+                Err(Error::EventRefused(_)) => return Ok(None),
+                outcome => outcome?,
+            }
+            let value: u32 = run_known_loop(pmu, id, turns)?;
+            steady &= pmu.peek(Counters::only(id))?.of(id) == value;
+            *least = (u64::from(value) * step).min(*least);
+            greatest = (u64::from(value) * step).max(greatest);
+        }
+    }
+    let [short, long] = counts;
+    // Each extra turn takes at least half a cycle, and overhead can only lessen the ratio.
+    let extra_turns: u64 = (SelfTest::TURNS[1] - SelfTest::TURNS[0]).into();
+    let in_step: bool = long >= short + extra_turns / 2 && long <= 4 * short && long < JUNK;
+    let finding: Finding = match greatest {
+        _ if steady && in_step => Finding::Working,
+        0 if steady => Finding::Dead,
+        _ if steady && greatest == short.min(long) => Finding::Constant,
+        _ => Finding::Junk,
+    };
+    Ok(Some(Trial {
+        counter: id,
+        event: preset,
+        finding,
+        counts,
+        flagged: None,
+    }))
+}
+
+/// Runs the selected counter across 2³².
+fn try_wrap<P: Pmu>(pmu: &mut P, trial: &mut Trial) -> Result<(), Error> {
+    const BELOW_TOP: u32 = 8;
+    let id: CounterId = trial.counter;
+    pmu.counter(id)?
+        .write(0u32.wrapping_sub(BELOW_TOP).into())?;
+    let held: u32 = pmu.peek(Counters::only(id))?.of(id);
+    let value: u32 = run_known_loop(pmu, id, SelfTest::TURNS[0])?;
+    if held != 0u32.wrapping_sub(BELOW_TOP) || u64::from(value) >= JUNK {
+        trial.finding = Finding::BadWrap;
+    }
+    if P::OVERFLOW == Overflow::Flag {
+        trial.flagged = Some(pmu.overflowed()?.has(id));
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! A count in words and digits.
+
+use core::fmt::{self, Write};
+
+use crate::{Count, Marks};
+
+/// A count's value with thousands separators, or why it has none. It honours a width, aligned
+/// right. Print its [`Notes`] beside it, as a count's own `Display` does.
+#[derive(Clone, Copy, Debug)]
+pub struct Figure(pub Count);
+
+impl fmt::Display for Figure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let marks: Marks = self.0.marks();
+        let width: usize = f.width().unwrap_or(0);
+        let absence: &str = match self.0.value() {
+            Some(value) => {
+                pad(f, width.saturating_sub(width_of(Grouped(value))))?;
+                return Grouped(value).fmt(f);
+            }
+            None if marks.contains(Marks::UNSUPPORTED) => "<unsupported>",
+            None if marks.contains(Marks::NOT_COUNTING) => "<not counting>",
+            None => "<not scheduled>",
+        };
+        pad(f, width.saturating_sub(absence.len()))?;
+        f.write_str(absence)
+    }
+}
+
+/// What is known against a count's value, in brackets: nothing at all if nothing is.
+#[derive(Clone, Copy, Debug)]
+pub struct Notes(pub Count);
+
+impl Notes {
+    /// Whether it prints nothing.
+    pub fn is_empty(&self) -> bool {
+        self.0.value().is_none() || self.0.marks().is_empty()
+    }
+}
+
+impl fmt::Display for Notes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const WORDS: [(Marks, &str); 4] = [
+            (Marks::SCALED, "scaled"),
+            (Marks::APPROXIMATE, "approximate"),
+            (Marks::POSSIBLY_WRAPPED, "possibly wrapped"),
+            (Marks::WRAP_UNKNOWN, "wraps unchecked"),
+        ];
+        if self.is_empty() {
+            return Ok(());
+        }
+        f.write_char('(')?;
+        let present = WORDS
+            .iter()
+            .filter(|(mark, _)| self.0.marks().contains(*mark));
+        for (index, (mark, word)) in present.enumerate() {
+            write!(f, "{}{word}", if index == 0 { "" } else { ", " })?;
+            match (*mark == Marks::SCALED, self.0.coverage() / 100) {
+                (true, 0) => f.write_str(", <1% covered")?,
+                (true, percent) => write!(f, ", {percent}% covered")?,
+                (false, _) => {}
+            }
+        }
+        f.write_char(')')
+    }
+}
+
+/// The [`Figure`], then any [`Notes`].
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Figure(*self).fmt(f)?;
+        if Notes(*self).is_empty() {
+            return Ok(());
+        }
+        write!(f, " {}", Notes(*self))
+    }
+}
+
+/// A number with thousands separators.
+pub(crate) struct Grouped(pub(crate) u64);
+
+impl fmt::Display for Grouped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 / 1000 {
+            0 => write!(f, "{}", self.0),
+            thousands => write!(f, "{},{:03}", Self(thousands), self.0 % 1000),
+        }
+    }
+}
+
+/// How many characters `item` prints.
+pub(crate) fn width_of(item: impl fmt::Display) -> usize {
+    struct Ruler(usize);
+    impl Write for Ruler {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0 = self.0.saturating_add(text.chars().count());
+            Ok(())
+        }
+    }
+    let mut ruler: Ruler = Ruler(0);
+    write!(ruler, "{item}").map_or(0, |()| ruler.0)
+}
+
+/// Writes spaces. A width in a format string would do, but panics if it is large.
+pub(crate) fn pad(f: &mut impl Write, spaces: usize) -> fmt::Result {
+    (0..spaces).try_for_each(|_| f.write_char(' '))
+}
