@@ -1,1 +1,66 @@
-//! Named regions and sampling.
+//! Where the time goes: named regions, and sampling.
+//!
+//! A [`Profiler`] keeps a tree of named scopes, with calls, total and worst case for every event.
+//! A [`StaticProfiler`] is one that any function can reach, and that can be compiled out. A
+//! [`Sampler`] records the addresses that an interrupt finds. Both print through
+//! [`Log`](crate::report::log::Log) for the `tickmark` command, and a [`Profile`] prints as a table.
+//!
+//! ```
+//! use tickmark::armv6::{Arm1176, Monitor, arm1176::DCACHE_MISS};
+//! use tickmark::profile::{Node, Profiler};
+//! use tickmark::{mock::Cpu, region};
+//!
+//! let cpu = Cpu::<Arm1176>::new();
+//! let mut nodes = [Node::EMPTY; 16];
+//! let profiler: Profiler<_> = Profiler::new(Monitor::new(&cpu)?, &mut nodes, &[DCACHE_MISS])?;
+//!
+//! for _ in 0..60 {
+//!     {
+//!         region!(profiler, "update");
+//!         cpu.emit(DCACHE_MISS, 1);
+//!         region!(profiler, "physics");
+//!         cpu.emit(DCACHE_MISS, 4);
+//!     }
+//!     profiler.frame()?;
+//! }
+//!
+//! let profile = profiler.profile()?;
+//! let update = profile.find(&["update"]).unwrap().cost(DCACHE_MISS);
+//! assert_eq!((update.total.exact(), update.own.exact()), (Some(300), Some(60)));
+//! println!("{profile}");
+//! # Ok::<(), tickmark::Error>(())
+//! ```
+
+mod bank;
+mod calibrate;
+mod cells;
+mod cost;
+mod name;
+mod node;
+mod profiler;
+mod results;
+mod sampler;
+mod setup;
+mod static_profiler;
+mod table;
+mod tree;
+
+pub use cost::{Cost, ProbeCost};
+pub use name::Name;
+pub use node::{Node, RegionId};
+pub use profiler::{Profiler, Region, Ticket};
+pub use results::{CallPath, Profile};
+pub use sampler::{NoAlarm, Sample, Sampler, Slot};
+pub use setup::Setup;
+pub use static_profiler::StaticProfiler;
+pub use tree::Drops;
+
+/// Profiles the rest of the enclosing scope as a region with this name.
+///
+/// The first argument is a [`Profiler`] or a [`StaticProfiler`]; see either for an example.
+#[macro_export]
+macro_rules! region {
+    ($profiler:expr, $name:expr $(,)?) => {
+        let _region = $profiler.region($name);
+    };
+}

@@ -6,6 +6,7 @@
 mod defmt_impls;
 mod figure;
 mod group;
+pub mod log;
 mod methods;
 mod metric;
 mod table;

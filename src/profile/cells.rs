@@ -1,0 +1,145 @@
+//! Cells that a thread shares with its handlers, without atomics.
+
+#![allow(unsafe_code)]
+
+use core::cell::UnsafeCell;
+use core::fmt;
+use core::mem::MaybeUninit;
+use core::ops::{Deref, DerefMut};
+use core::sync::atomic::{Ordering, compiler_fence};
+
+/// A cell of at most one word, which a handler sees either before a write or after it.
+pub(super) struct Volatile<T>(UnsafeCell<T>);
+
+impl<T: Copy> Volatile<T> {
+    pub(super) const fn new(value: T) -> Self {
+        const { assert!(size_of::<T>() <= size_of::<usize>()) };
+        Self(UnsafeCell::new(value))
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self) -> T {
+        // SAFETY: the cell is not `Sync`, and lends no reference to its content.
+        unsafe { self.0.get().read_volatile() }
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&self, value: T) {
+        // SAFETY: as for `get`.
+        unsafe { self.0.get().write_volatile(value) }
+    }
+}
+
+impl<T: Copy + fmt::Debug> fmt::Debug for Volatile<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.get().fmt(f)
+    }
+}
+
+/// A value that only the holder of a key may use.
+///
+/// The key is a reference that every user must load and store anyway, so refusing re-entry costs
+/// one more store, where [`Shared`](crate::Shared) tests two flags and writes one twice.
+#[repr(C)]
+pub(super) struct Gate<'k, K, T> {
+    /// `None` until the value is written, and while it is held.
+    key: Volatile<Option<&'k K>>,
+    content: Content<T>,
+}
+
+/// Apart from the gate, so that dropping the value does not need the key to be alive.
+#[repr(C)]
+struct Content<T> {
+    filled: Volatile<bool>,
+    value: UnsafeCell<MaybeUninit<T>>,
+}
+
+impl<T> Drop for Content<T> {
+    fn drop(&mut self) {
+        if self.filled.get() {
+            // SAFETY: `filled` shows that the value was written and not moved out.
+            unsafe { self.value.get_mut().assume_init_drop() }
+        }
+    }
+}
+
+impl<'k, K, T> Gate<'k, K, T> {
+    pub(super) const fn empty() -> Self {
+        Self {
+            key: Volatile::new(None),
+            content: Content {
+                filled: Volatile::new(false),
+                value: UnsafeCell::new(MaybeUninit::uninit()),
+            },
+        }
+    }
+
+    pub(super) fn is_filled(&self) -> bool {
+        self.content.filled.get()
+    }
+
+    /// Stores the value and its first key, unless the gate is filled already.
+    pub(super) fn fill(&self, key: &'k K, value: T) {
+        if !self.is_filled() {
+            self.content.filled.set(true);
+            // SAFETY: there has been no key yet, so nothing refers to the value.
+            unsafe { (*self.content.value.get()).write(value) };
+            compiler_fence(Ordering::SeqCst);
+            self.key.set(Some(key));
+        }
+    }
+
+    /// Moves the value out, if there is one.
+    pub(super) fn into_inner(self) -> Option<T> {
+        self.is_filled().then(|| {
+            self.content.filled.set(false);
+            // SAFETY: the value was written, and with `filled` clear it is not dropped again.
+            unsafe { (*self.content.value.get()).assume_init_read() }
+        })
+    }
+
+    /// The key, unless it is held. A handler may call this.
+    #[inline(always)]
+    pub(super) fn key(&self) -> Option<&'k K> {
+        self.key.get()
+    }
+
+    /// Takes the key, unless it is held. An empty gate is only read.
+    #[inline(always)]
+    pub(super) fn hold(&self) -> Option<Held<'_, 'k, K, T>> {
+        let key: &'k K = self.key.get()?;
+        self.key.set(None);
+        Some(Held { gate: self, key })
+    }
+}
+
+/// The sole use of a gate's value. Dropping it puts `key` back, whatever that is by then.
+pub(super) struct Held<'g, 'k, K, T> {
+    gate: &'g Gate<'k, K, T>,
+    pub(super) key: &'k K,
+}
+
+impl<K, T> Deref for Held<'_, '_, K, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: a key exists only once the value is written, and `self` has the only one.
+        unsafe { (*self.gate.content.value.get()).assume_init_ref() }
+    }
+}
+
+impl<K, T> DerefMut for Held<'_, '_, K, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: as for `deref`.
+        unsafe { (*self.gate.content.value.get()).assume_init_mut() }
+    }
+}
+
+impl<K, T> Drop for Held<'_, '_, K, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.gate.key.set(Some(self.key));
+    }
+}

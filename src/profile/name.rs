@@ -1,0 +1,128 @@
+//! A region's name, from Rust or from C.
+
+#![allow(unsafe_code)]
+
+use core::ffi::c_char;
+use core::fmt::{self, Write};
+use core::{ptr, slice};
+
+/// A region's name: text that lasts for ever.
+///
+/// It prints with control characters and invalid UTF-8 escaped, so that it stays text in a
+/// terminal.
+#[derive(Clone, Copy)]
+pub struct Name {
+    /// Null for the empty name, so that a table of unused nodes is all zeroes.
+    start: *const u8,
+    len: usize,
+}
+
+// SAFETY: a name stands for a `&'static [u8]`.
+unsafe impl Send for Name {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Name {}
+
+impl Name {
+    /// The length of a C string, which a probe has no time to measure.
+    const UP_TO_NUL: usize = usize::MAX;
+
+    pub(super) const EMPTY: Self = Self {
+        start: ptr::null(),
+        len: 0,
+    };
+
+    /// A name from a Rust string.
+    #[inline(always)]
+    pub const fn new(text: &'static str) -> Self {
+        Self {
+            start: text.as_ptr(),
+            len: text.len(),
+        }
+    }
+
+    /// A name from a C string. Null stands for the empty name.
+    ///
+    /// # Safety
+    /// The string must end in a NUL, and stay unchanged for as long as the name or a profiler
+    /// that was given it is used.
+    #[inline(always)]
+    pub const unsafe fn from_c(text: *const c_char) -> Self {
+        Self {
+            start: text.cast(),
+            len: Self::UP_TO_NUL,
+        }
+    }
+
+    /// Its bytes, which from C need not be UTF-8.
+    pub fn as_bytes(&self) -> &[u8] {
+        if self.start.is_null() {
+            return &[];
+        }
+        let mut len: usize = self.len;
+        if len == Self::UP_TO_NUL {
+            len = 0;
+            // SAFETY: `from_c`'s caller promised a NUL. A plain read would become a call to
+            // `strlen`, which firmware may lack.
+            while unsafe { self.start.add(len).read_volatile() } != 0 {
+                len += 1;
+            }
+        }
+        // SAFETY: these bytes are a `&'static str`, or what `from_c`'s caller vouched for.
+        unsafe { slice::from_raw_parts(self.start, len) }
+    }
+
+    /// Whether both are the very same string. Equal names may lie at different addresses.
+    #[inline(always)]
+    pub(super) fn is(self, other: Self) -> bool {
+        self.start == other.start && self.len == other.len
+    }
+}
+
+impl From<&'static str> for Name {
+    #[inline(always)]
+    fn from(text: &'static str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl Eq for Name {}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for chunk in self.as_bytes().utf8_chunks() {
+            for letter in chunk.valid().chars() {
+                if letter.is_control() {
+                    write!(f, "\\x{:02x}", u32::from(letter))?;
+                } else {
+                    f.write_char(letter)?;
+                }
+            }
+            for byte in chunk.invalid() {
+                write!(f, "\\x{byte:02x}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{self}\"")
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Name {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        match core::str::from_utf8(self.as_bytes()) {
+            Ok(text) => defmt::write!(f, "{=str}", text),
+            Err(_) => defmt::write!(f, "{=[u8]:a}", self.as_bytes()),
+        }
+    }
+}

@@ -1,0 +1,406 @@
+//! The probes, and the ends of frames.
+
+use core::num::NonZeroUsize;
+use core::ptr::NonNull;
+use core::{fmt, mem};
+
+use super::bank::Bank;
+use super::calibrate::{Trials, calibrate};
+use super::cells::{Gate, Held};
+use super::setup::Schedule;
+use super::tree::{Drops, Refusal, Tree};
+use super::{Name, Node, Profile, RegionId, Setup};
+use crate::driver::WordsOf;
+use crate::{Counters, Error, Pmu};
+
+/// Counts events by call path, in nodes that the caller owns.
+///
+/// Events that do not fit the counters together are split into groups, up to `GROUPS`, which take
+/// turns from one [`frame`](Self::frame) to the next. The [module](super) has an example, and
+/// [`StaticProfiler`](super::StaticProfiler) is the form for a `static`.
+pub struct Profiler<'a, P: Pmu, const GROUPS: usize = 1> {
+    /// The key is the innermost open node.
+    gate: Gate<'a, NodeOf<'a, P, GROUPS>, State<'a, P, GROUPS>>,
+}
+
+pub(super) type NodeOf<'a, P, const GROUPS: usize> = Node<'a, <P as Pmu>::Core, GROUPS>;
+
+/// The sole use of a profiler. Its key is the innermost open node.
+pub(super) type Hold<'p, 'a, P, const GROUPS: usize> =
+    Held<'p, 'a, NodeOf<'a, P, GROUPS>, State<'a, P, GROUPS>>;
+
+#[repr(C)]
+pub(super) struct State<'a, P: Pmu, const GROUPS: usize> {
+    pub(super) bank: Bank<P, GROUPS>,
+    pub(super) tree: Tree<'a, P::Core, GROUPS>,
+    pub(super) trials: [Trials<P::Core>; GROUPS],
+    /// The latest failure of a probe's system call.
+    pub(super) failure: Option<Error>,
+    /// Whether the counters may not be the group's: at first, when lent, or after a failure.
+    spoiled: bool,
+}
+
+/// Stands for an open call, from [`Profiler::enter`] to [`Profiler::exit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use = "the region stays open until this is given to `exit`"]
+pub struct Ticket(NonZeroUsize);
+
+impl Ticket {
+    /// For a probe that did nothing. Nodes are aligned, so none has this address or the next.
+    pub(super) const IGNORED: Self = Self(NonZeroUsize::MIN);
+    const DROPPED: Self = Self(NonZeroUsize::MIN.saturating_add(1));
+
+    #[inline(always)]
+    fn of<T>(node: &T) -> Self {
+        Self(NonNull::from(node).addr())
+    }
+
+    /// The ticket as a number for C code to keep. It is never 0.
+    #[inline(always)]
+    pub const fn to_raw(self) -> usize {
+        self.0.get()
+    }
+
+    /// The ticket with this number. Any number is safe to give to `exit`.
+    #[inline(always)]
+    pub const fn from_raw(number: usize) -> Self {
+        match NonZeroUsize::new(number) {
+            Some(number) => Self(number),
+            None => Self::IGNORED,
+        }
+    }
+}
+
+/// An open region, which ends when this is dropped. [`region!`](crate::region) makes one.
+#[derive(Debug)]
+#[must_use = "the region ends as soon as this is dropped"]
+pub struct Region<'p, 'a, P: Pmu, const GROUPS: usize = 1, const ON: bool = true> {
+    profiler: &'p Profiler<'a, P, GROUPS>,
+    ticket: Ticket,
+}
+
+impl<'p, 'a, P: Pmu, const GROUPS: usize, const ON: bool> Region<'p, 'a, P, GROUPS, ON> {
+    #[inline(always)]
+    pub(super) fn enter(profiler: &'p Profiler<'a, P, GROUPS>, name: &'static str) -> Self {
+        let ticket: Ticket = if ON {
+            profiler.enter(Name::new(name))
+        } else {
+            Ticket::IGNORED
+        };
+        Self { profiler, ticket }
+    }
+}
+
+impl<P: Pmu, const GROUPS: usize, const ON: bool> Drop for Region<'_, '_, P, GROUPS, ON> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if ON {
+            self.profiler.exit(self.ticket);
+        }
+    }
+}
+
+impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
+    /// Measures the probes' own cost, and starts counting.
+    ///
+    /// The profiler keeps two of `nodes` for itself, and each other one holds a call path.
+    ///
+    /// # Errors
+    /// [`Error::StorageTooSmall`] with the number needed, if there are fewer than two nodes or the
+    /// events need more than `GROUPS` groups. Otherwise as for
+    /// [`Passes::on`](crate::measure::Passes::on), or if a console's system call fails.
+    pub fn new<'e>(
+        pmu: P,
+        nodes: &'a mut [Node<'a, P::Core, GROUPS>],
+        setup: impl Into<Setup<'e, P::Core>>,
+    ) -> Result<Self, Error> {
+        nodes.fill_with(|| Node::EMPTY);
+        let (spare, table) = nodes.split_first_chunk().ok_or(Error::StorageTooSmall(2))?;
+        let profiler: Self = Self::empty();
+        profiler.start(pmu, spare, table, &setup.into())?;
+        Ok(profiler)
+    }
+
+    /// Opens a region, which lasts until the guard is dropped.
+    #[inline(always)]
+    pub fn region(&self, name: &'static str) -> Region<'_, 'a, P, GROUPS> {
+        Region::enter(self, name)
+    }
+
+    /// Opens a region that is no scope. It lasts until the ticket is given to [`exit`](Self::exit).
+    // Out of line, so that every region costs what calibration saw, and takes little I-cache.
+    #[inline(never)]
+    pub fn enter(&self, name: Name) -> Ticket {
+        let Some(mut hold) = self.gate.hold() else {
+            return Ticket::IGNORED;
+        };
+        let mut candidate: Option<&NodeOf<'a, P, GROUPS>> = hold.key.first_child.get();
+        while let Some(node) = candidate {
+            if node.name.get().is(name) {
+                return Self::begin_call(&mut hold, node);
+            }
+            candidate = node.next_sibling.get();
+        }
+        drop(hold);
+        self.enter_slowly(name)
+    }
+
+    /// Ends the ticket's region, and any that are still open within it. If it has ended already,
+    /// nothing happens.
+    #[inline(never)]
+    pub fn exit(&self, ticket: Ticket) {
+        if self
+            .gate
+            .key()
+            .is_none_or(|node| Ticket::of(node) != ticket)
+        {
+            return self.exit_slowly(ticket);
+        }
+        if let Some(mut hold) = self.gate.hold() {
+            Self::end_call(&mut hold);
+        }
+    }
+
+    /// The innermost open region, for a sample. A handler may call this.
+    ///
+    /// It is [`RegionId::NONE`] while the profiler itself is at work.
+    #[inline(always)]
+    pub fn current(&self) -> RegionId {
+        self.gate.key().map_or(RegionId::NONE, |node| node.id.get())
+    }
+
+    /// Ends a frame: looks for wraps, and gives the counters to the next group of events.
+    ///
+    /// Regions may be open. Their totals run on, and their worst case starts afresh.
+    ///
+    /// # Errors
+    /// [`Error::Busy`] while a [`Profile`] exists, or if a console's system call fails.
+    pub fn frame(&self) -> Result<(), Error> {
+        let mut hold: Hold<'_, 'a, P, GROUPS> = self.hold()?;
+        let innermost: &NodeOf<'a, P, GROUPS> = hold.key;
+        hold.pause(innermost, true)?;
+        let next: usize = hold.bank.group().wrapping_add(1);
+        hold.resume(innermost, next)
+    }
+
+    /// What has been counted so far. The profiler rests until the result is dropped, so printing
+    /// it costs no region anything; regions opened meanwhile are ignored.
+    ///
+    /// # Errors
+    /// As for [`frame`](Self::frame).
+    pub fn profile(&self) -> Result<Profile<'_, 'a, P, GROUPS>, Error> {
+        let hold: Hold<'_, 'a, P, GROUPS> = self.hold()?;
+        let innermost: &NodeOf<'a, P, GROUPS> = hold.key;
+        hold.pause(innermost, false)?;
+        Ok(Profile::new(Some(hold)))
+    }
+
+    /// Forgets all counts and drops. Call paths keep their nodes and numbers.
+    ///
+    /// # Errors
+    /// As for [`frame`](Self::frame).
+    pub fn reset(&self) -> Result<(), Error> {
+        let mut hold: Hold<'_, 'a, P, GROUPS> = self.hold()?;
+        hold.tree.nodes().for_each(Node::zero);
+        hold.tree.drops = Drops::default();
+        let innermost: &NodeOf<'a, P, GROUPS> = hold.key;
+        hold.resume(innermost, 0)
+    }
+
+    /// Lends the monitor, as to start a sampler. The profiler rests meanwhile, and then selects its
+    /// events again.
+    ///
+    /// # Errors
+    /// As for [`frame`](Self::frame).
+    pub fn with_monitor<R>(&self, body: impl FnOnce(&mut P) -> R) -> Result<R, Error> {
+        let mut hold: Hold<'_, 'a, P, GROUPS> = self.hold()?;
+        let innermost: &NodeOf<'a, P, GROUPS> = hold.key;
+        hold.pause(innermost, false)?;
+        hold.spoiled = true;
+        let result: R = body(&mut hold.bank.pmu);
+        let group: usize = hold.bank.group();
+        hold.resume(innermost, group).map(|()| result)
+    }
+
+    pub(super) const fn empty() -> Self {
+        Self {
+            gate: Gate::empty(),
+        }
+    }
+
+    /// Fills an empty profiler, whose nodes must be empty too.
+    pub(super) fn start(
+        &self,
+        pmu: P,
+        spare: &'a [NodeOf<'a, P, GROUPS>; 2],
+        table: &'a [NodeOf<'a, P, GROUPS>],
+        setup: &Setup<'_, P::Core>,
+    ) -> Result<(), Error> {
+        if self.gate.is_filled() {
+            return Err(Error::AlreadyInstalled);
+        }
+        let schedule: Schedule<P::Core, GROUPS> = Schedule::new(setup, pmu.counters())?;
+        let (bank, trials) = calibrate(Bank::new(pmu, schedule)?)?;
+        let tree: Tree<'a, P::Core, GROUPS> = Tree::new(spare, table, setup.max_depth);
+        let mut state: State<'a, P, GROUPS> = State::new(bank, tree, trials);
+        state.resume(state.tree.root, 0)?;
+        self.fill(state);
+        Ok(())
+    }
+
+    pub(super) fn fill(&self, state: State<'a, P, GROUPS>) {
+        self.gate.fill(state.tree.root, state);
+    }
+
+    pub(super) fn into_state(self) -> Result<State<'a, P, GROUPS>, Error> {
+        self.gate.into_inner().ok_or(Error::NotInstalled)
+    }
+
+    pub(super) fn hold(&self) -> Result<Hold<'_, 'a, P, GROUPS>, Error> {
+        self.gate.hold().ok_or(match self.gate.is_filled() {
+            true => Error::Busy,
+            false => Error::NotInstalled,
+        })
+    }
+
+    #[inline(always)]
+    fn begin_call(hold: &mut Hold<'_, 'a, P, GROUPS>, node: &'a NodeOf<'a, P, GROUPS>) -> Ticket {
+        match hold.bank.read() {
+            Ok(now) => {
+                node.start.set(now);
+                hold.key = node;
+                Ticket::of(node)
+            }
+            Err(error) => {
+                hold.failure = Some(error);
+                Self::drop_call(hold, Refusal::Unread)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn drop_call(hold: &mut Hold<'_, 'a, P, GROUPS>, why: Refusal) -> Ticket {
+        let innermost: &NodeOf<'a, P, GROUPS> = hold.key;
+        hold.key = hold.tree.drop_call(innermost, why);
+        Ticket::DROPPED
+    }
+
+    /// Ends the innermost call.
+    #[inline(always)]
+    fn end_call(hold: &mut Hold<'_, 'a, P, GROUPS>) {
+        let node: &NodeOf<'a, P, GROUPS> = hold.key;
+        match hold.bank.read() {
+            Ok(now) => node.end_call(hold.bank.group(), &now),
+            Err(error) => {
+                hold.failure = Some(error);
+                hold.tree.count(Refusal::Unread);
+            }
+        }
+        hold.key = node.parent.get().unwrap_or(node);
+    }
+
+    /// For a new path, a dropped call, or a known name at another address.
+    #[cold]
+    #[inline(never)]
+    fn enter_slowly(&self, name: Name) -> Ticket {
+        let Some(mut hold) = self.gate.hold() else {
+            return Ticket::IGNORED;
+        };
+        let parent: &NodeOf<'a, P, GROUPS> = hold.key;
+        match hold.tree.child(parent, name) {
+            Ok(node) => Self::begin_call(&mut hold, node),
+            Err(why) => Self::drop_call(&mut hold, why),
+        }
+    }
+
+    /// For a dropped call, or one that is not the innermost.
+    #[cold]
+    #[inline(never)]
+    fn exit_slowly(&self, ticket: Ticket) {
+        let Some(mut hold) = self.gate.hold() else {
+            return;
+        };
+        if ticket == Ticket::DROPPED && hold.key.is(hold.tree.sink) {
+            hold.key = hold.tree.end_dropped_call();
+            return;
+        }
+        let open = || hold.tree.open(hold.key);
+        let within: Option<usize> = open().position(|node| Ticket::of(node) == ticket);
+        if let Some((innermost, within)) = open().next().zip(within) {
+            hold.key = innermost;
+            let misnested: &mut u64 = &mut hold.tree.drops.misnested;
+            *misnested = misnested.saturating_add(within as u64);
+            (0..=within).for_each(|_| Self::end_call(&mut hold));
+        }
+    }
+}
+
+impl<P: Pmu, const GROUPS: usize> fmt::Debug for Profiler<'_, P, GROUPS> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Profiler")
+            .field("current", &self.current())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
+    pub(super) fn new(
+        bank: Bank<P, GROUPS>,
+        tree: Tree<'a, P::Core, GROUPS>,
+        trials: [Trials<P::Core>; GROUPS],
+    ) -> Self {
+        Self {
+            bank,
+            tree,
+            trials,
+            failure: None,
+            spoiled: true,
+        }
+    }
+
+    /// Charges the open regions up to now, and marks all that ran with what may have wrapped.
+    fn pause(&self, innermost: &'a NodeOf<'a, P, GROUPS>, ends_frame: bool) -> Result<(), Error> {
+        let now: WordsOf<P> = self.bank.read()?;
+        let wrapped: Counters = self.bank.wrapped(&now)?;
+        let group: usize = self.bank.group();
+        let note_run = |node: &NodeOf<'a, P, GROUPS>, cuts: u64| {
+            node.update(group, |sums| {
+                sums.calls = sums.calls.saturating_add(node.recent_calls.take().into());
+                sums.cuts = sums.cuts.saturating_add(cuts);
+                sums.wrapped |= wrapped;
+                sums.spoiled |= self.spoiled;
+                sums.ran = true;
+            });
+        };
+        for node in self.tree.open(innermost) {
+            node.charge(group, &now);
+            note_run(node, ends_frame.into());
+        }
+        let ended = self.tree.nodes().filter(|node| node.recent_calls.get() > 0);
+        ended.for_each(|node| note_run(node, 0));
+        Ok(())
+    }
+
+    /// Counts on from zero with this group, or the first after the last, in the open regions too.
+    pub(super) fn resume(
+        &mut self,
+        innermost: &'a NodeOf<'a, P, GROUPS>,
+        group: usize,
+    ) -> Result<(), Error> {
+        let group: usize = if group < self.bank.schedule.groups().len() {
+            group
+        } else {
+            0
+        };
+        if mem::replace(&mut self.spoiled, true) || group != self.bank.group() {
+            self.bank.select(group)?;
+        }
+        self.bank.zero()?;
+        let now: WordsOf<P> = self.bank.read()?;
+        self.tree
+            .open(innermost)
+            .for_each(|node| node.start.set(now));
+        self.spoiled = false;
+        Ok(())
+    }
+}

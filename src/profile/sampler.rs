@@ -1,0 +1,293 @@
+//! Interrupted addresses, in a ring that a handler fills while the program drains it.
+
+#![allow(unsafe_code)]
+
+use core::cell::Cell;
+use core::fmt;
+use core::sync::atomic::{Ordering, compiler_fence};
+
+use super::RegionId;
+use super::cells::Volatile;
+use crate::{
+    Alarm, Counter, CounterId, Counters, Error, Event, Feature, InterruptMask, Interrupts,
+};
+
+/// Where one interrupt found the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Sample {
+    /// The address of the interrupted instruction.
+    pub address: u32,
+    /// The innermost open region.
+    pub region: RegionId,
+}
+
+/// Storage for one sample: eight bytes.
+#[derive(Debug)]
+pub struct Slot {
+    address: Volatile<u32>,
+    region: Volatile<RegionId>,
+}
+
+impl Slot {
+    /// An unused slot, to fill an array with.
+    #[allow(clippy::declare_interior_mutable_const)]
+    pub const EMPTY: Self = Self {
+        address: Volatile::new(0),
+        region: Volatile::new(RegionId::NONE),
+    };
+}
+
+/// The alarm of a [`Sampler`] that only a timer drives.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum NoAlarm {}
+
+impl Alarm for NoAlarm {
+    fn service(&self) -> bool {
+        match *self {}
+    }
+
+    fn cancel(&self) {}
+}
+
+/// Keeps the addresses that an interrupt finds, until the program drains them.
+///
+/// `S` is the storage: `[Slot; N]`, or `&[Slot]` for a size chosen at run time. `A` is the
+/// monitor's [`Interrupts::Alarm`], and is left out when a timer calls [`record`](Self::record).
+///
+/// ```
+/// use tickmark::armv7::{CortexA7, Monitor};
+/// use tickmark::profile::{RegionId, Sampler, Slot};
+/// use tickmark::{Event, Interrupts, mock::Cpu};
+///
+/// type Pmu = Monitor<CortexA7, &'static Cpu<'static, CortexA7>>;
+/// static SAMPLER: Sampler<[Slot; 256], <Pmu as Interrupts>::Alarm> = Sampler::new();
+///
+/// fn handler(interrupted: u32) -> bool {
+///     SAMPLER.on_overflow(interrupted, RegionId::NONE)
+/// }
+///
+/// let cpu: &Cpu<CortexA7> = Box::leak(Box::new(Cpu::new()));
+/// let mut pmu: Pmu = Monitor::new(cpu)?;
+/// // SAFETY: only this thread and its handler use the sampler.
+/// unsafe { SAMPLER.install() };
+/// SAMPLER.start(&mut pmu, Event::CYCLES, 10_000)?;
+///
+/// assert!(!handler(0x8000), "some other device's interrupt");
+/// cpu.emit(Event::CYCLES, 10_000);
+/// assert!(handler(0x8004));
+/// assert_eq!(SAMPLER.drain().map(|sample| sample.address).collect::<Vec<_>>(), [0x8004]);
+/// # Ok::<(), tickmark::Error>(())
+/// ```
+#[repr(C)]
+pub struct Sampler<S, A: Alarm = NoAlarm> {
+    /// The handler alone moves the head, and the program the tail.
+    head: End,
+    tail: End,
+    lost: Volatile<u32>,
+    installed: Volatile<bool>,
+    /// Whether the handler may read `alarm`, which takes more than one store to write.
+    armed: Volatile<bool>,
+    alarm: Cell<Option<A>>,
+    slots: S,
+}
+
+/// One end of the ring. The count tells full from empty, and the index spares a division.
+#[derive(Debug)]
+struct End {
+    passed: Volatile<u32>,
+    index: Volatile<usize>,
+}
+
+impl End {
+    const fn new() -> Self {
+        Self {
+            passed: Volatile::new(0),
+            index: Volatile::new(0),
+        }
+    }
+
+    /// Uses the slot at this end, and only then hands it to the other.
+    #[inline(always)]
+    fn advance<R>(&self, slots: &[Slot], access: impl FnOnce(&Slot) -> R) -> Option<R> {
+        let index: usize = self.index.get();
+        let index: usize = if index < slots.len() { index } else { 0 };
+        let result: R = access(slots.get(index)?);
+        self.index.set(index + 1);
+        self.passed.set(self.passed.get().wrapping_add(1));
+        Some(result)
+    }
+}
+
+// SAFETY: until `install` it is only read, and `install`'s caller confines it to one thread and
+// its handler. The storage is one of the two that the constructors take.
+unsafe impl<S, A: Alarm> Sync for Sampler<S, A> {}
+
+impl<const N: usize, A: Alarm> Sampler<[Slot; N], A> {
+    /// A sampler with room for `N` samples.
+    pub const fn new() -> Self {
+        Self::around([Slot::EMPTY; N])
+    }
+}
+
+impl<const N: usize, A: Alarm> Default for Sampler<[Slot; N], A> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a, A: Alarm> Sampler<&'a [Slot], A> {
+    /// A sampler that keeps its samples in these slots.
+    pub const fn with_slots(slots: &'a mut [Slot]) -> Self {
+        Self::around(slots)
+    }
+}
+
+impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
+    const fn around(slots: S) -> Self {
+        Self {
+            head: End::new(),
+            tail: End::new(),
+            lost: Volatile::new(0),
+            installed: Volatile::new(false),
+            armed: Volatile::new(false),
+            alarm: Cell::new(None),
+            slots,
+        }
+    }
+
+    /// Lets the sampler take samples. Until then it ignores them.
+    ///
+    /// # Safety
+    /// From this call on, only this thread may use the sampler, and only on this core. The
+    /// handlers that interrupt it may call [`on_overflow`](Self::on_overflow) and
+    /// [`record`](Self::record), if no such call can interrupt another.
+    pub unsafe fn install(&self) {
+        self.installed.set(true);
+    }
+
+    /// Makes a counter interrupt every `period` events, and returns which: the dedicated cycle
+    /// counter if it can count the event, or else the first that can. [`Event::on`] overrides that.
+    ///
+    /// Other counters keep their events, and the bank is left running. Give the counter to
+    /// [`Setup::without`](super::Setup::without) to share the monitor with a profiler.
+    ///
+    /// # Errors
+    /// [`Error::NotInstalled`]; [`Error::OutOfOrder`] if it is started already; [`Error::Lacks`]
+    /// for a preset that the core lacks; and as for [`Counter::select`] and [`Interrupts::alarm`].
+    pub fn start<P: Interrupts<Alarm = A>>(
+        &self,
+        pmu: &mut P,
+        event: Event<P::Core>,
+        period: u32,
+    ) -> Result<CounterId, Error> {
+        if !self.installed.get() {
+            return Err(Error::NotInstalled);
+        }
+        if self.armed.get() {
+            return Err(Error::OutOfOrder);
+        }
+        let id: CounterId = match event.counters() {
+            able if able.contains(Counters::CYCLES) => CounterId::CYCLES,
+            able => able.ids().next().ok_or(Error::Lacks(Feature::Preset))?,
+        };
+        // An interrupt that came before the alarm is stored could never be acknowledged.
+        pmu.mask().masked(|| {
+            let before: P::State = pmu.save()?;
+            let selected: Result<(), Error> = pmu.counter(id).and_then(|mut it| it.select(event));
+            match selected.and_then(|()| pmu.alarm(id, period)) {
+                Ok(alarm) => self.alarm.set(Some(alarm)),
+                Err(refusal) => return pmu.restore(&before).and(Err(refusal)),
+            }
+            compiler_fence(Ordering::SeqCst);
+            self.armed.set(true);
+            self.lost.set(0);
+            pmu.resume().map(|()| id)
+        })
+    }
+
+    /// Stops the counter from interrupting. The samples stay.
+    pub fn stop(&self) {
+        if let Some(alarm) = self.armed_alarm() {
+            alarm.cancel();
+            self.armed.set(false);
+            compiler_fence(Ordering::SeqCst);
+        }
+    }
+
+    /// For the overflow handler: acknowledges the interrupt, loads the next period and records.
+    ///
+    /// Returns false, having done nothing, if the interrupt is spurious or another device's.
+    #[inline(always)]
+    pub fn on_overflow(&self, address: u32, region: RegionId) -> bool {
+        let is_ours: bool = self.armed_alarm().is_some_and(|alarm| alarm.service());
+        if is_ours {
+            self.push(address, region);
+        }
+        is_ours
+    }
+
+    /// For a timer's handler: records, and leaves the monitor alone.
+    #[inline(always)]
+    pub fn record(&self, address: u32, region: RegionId) {
+        if self.installed.get() {
+            self.push(address, region);
+        }
+    }
+
+    /// Takes out the samples that are there now, oldest first, while more may arrive. Those that
+    /// the iterator does not reach stay.
+    pub fn drain(&self) -> impl Iterator<Item = Sample> {
+        (0..self.waiting()).map_while(|_| {
+            // Another drain may have been quicker.
+            (self.waiting() > 0).then_some(())?;
+            self.tail.advance(self.slots.as_ref(), |slot| Sample {
+                address: slot.address.get(),
+                region: slot.region.get(),
+            })
+        })
+    }
+
+    /// How many samples have found the ring full since sampling started.
+    pub fn lost(&self) -> u32 {
+        self.lost.get()
+    }
+
+    /// How many samples are there to drain.
+    #[inline(always)]
+    pub fn waiting(&self) -> usize {
+        self.head.passed.get().wrapping_sub(self.tail.passed.get()) as usize
+    }
+
+    #[inline(always)]
+    fn armed_alarm(&self) -> Option<A> {
+        if !self.armed.get() {
+            return None;
+        }
+        compiler_fence(Ordering::SeqCst);
+        self.alarm.get()
+    }
+
+    #[inline(always)]
+    fn push(&self, address: u32, region: RegionId) {
+        let slots: &[Slot] = self.slots.as_ref();
+        if self.waiting() >= slots.len() {
+            return self.lost.set(self.lost.get().saturating_add(1));
+        }
+        self.head.advance(slots, |slot| {
+            slot.address.set(address);
+            slot.region.set(region);
+        });
+    }
+}
+
+impl<S, A: Alarm> fmt::Debug for Sampler<S, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sampler")
+            .field("armed", &self.armed)
+            .field("lost", &self.lost)
+            .finish_non_exhaustive()
+    }
+}

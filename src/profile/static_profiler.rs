@@ -1,0 +1,159 @@
+//! A profiler that any function can reach, and that can be compiled out.
+
+#![allow(unsafe_code)]
+
+use core::fmt;
+
+use super::profiler::NodeOf;
+use super::{Node, Profile, Profiler, Region, RegionId, Setup};
+use crate::{Error, Pmu};
+
+/// A [`Profiler`] for a `static`, with its own room for `PATHS` call paths.
+///
+/// With `ON` false, a region is no code at all, the other methods succeed without doing anything,
+/// and the linker drops the static. Until [`install`](Self::install), regions are ignored.
+///
+/// ```
+/// use tickmark::armv6::{Arm1176, Monitor};
+/// use tickmark::{Event, mock::Cpu, profile::StaticProfiler, region};
+///
+/// // On a Pi the monitor's type is `Monitor<Arm1176>`.
+/// type Pmu = Monitor<Arm1176, &'static Cpu<'static, Arm1176>>;
+/// const PROFILING: bool = true; // or cfg!(feature = "profile")
+/// static PROFILER: StaticProfiler<Pmu, 64, PROFILING> = StaticProfiler::new();
+///
+/// fn update() {
+///     region!(PROFILER, "update");
+/// }
+///
+/// let cpu: &Cpu<Arm1176> = Box::leak(Box::new(Cpu::new()));
+/// // SAFETY: only this thread uses the profiler.
+/// unsafe { PROFILER.install(Monitor::new(cpu)?, &[Event::CYCLES]) }?;
+/// update();
+/// PROFILER.frame()?;
+/// assert_eq!(PROFILER.profile()?.find(&["update"]).unwrap().calls(), 1);
+/// # Ok::<(), tickmark::Error>(())
+/// ```
+#[repr(C)]
+pub struct StaticProfiler<
+    P: Pmu + 'static,
+    const PATHS: usize,
+    const ON: bool = true,
+    const GROUPS: usize = 1,
+> {
+    profiler: Profiler<'static, P, GROUPS>,
+    spare: [NodeOf<'static, P, GROUPS>; 2],
+    table: [NodeOf<'static, P, GROUPS>; PATHS],
+}
+
+// SAFETY: until `install` it is only read, and `install`'s caller confines it to one thread.
+unsafe impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> Sync
+    for StaticProfiler<P, PATHS, ON, GROUPS>
+{
+}
+
+impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
+    StaticProfiler<P, PATHS, ON, GROUPS>
+{
+    /// A profiler that has yet to be installed. It is all zeroes, so it adds nothing to an image.
+    pub const fn new() -> Self {
+        Self {
+            profiler: Profiler::empty(),
+            spare: [Node::EMPTY; 2],
+            table: [Node::EMPTY; PATHS],
+        }
+    }
+
+    /// Takes the monitor for good, measures the probes' own cost, and starts counting.
+    ///
+    /// # Errors
+    /// [`Error::AlreadyInstalled`] the second time, and otherwise as for [`Profiler::new`].
+    ///
+    /// # Safety
+    /// From this call on, only this thread may use the profiler, and only on this core. The
+    /// handlers that interrupt it may call [`current`](Self::current), and nothing else.
+    #[inline]
+    pub unsafe fn install<'e>(
+        &'static self,
+        pmu: P,
+        setup: impl Into<Setup<'e, P::Core>>,
+    ) -> Result<(), Error> {
+        if !ON {
+            return Ok(());
+        }
+        self.profiler
+            .start(pmu, &self.spare, &self.table, &setup.into())
+    }
+
+    /// As [`Profiler::region`].
+    #[inline(always)]
+    pub fn region(&self, name: &'static str) -> Region<'_, 'static, P, GROUPS, ON> {
+        Region::enter(&self.profiler, name)
+    }
+
+    /// As [`Profiler::current`].
+    #[inline(always)]
+    pub fn current(&self) -> RegionId {
+        if ON {
+            self.profiler.current()
+        } else {
+            RegionId::NONE
+        }
+    }
+
+    /// As [`Profiler::frame`].
+    ///
+    /// # Errors
+    /// The same, or [`Error::NotInstalled`].
+    #[inline(always)]
+    pub fn frame(&self) -> Result<(), Error> {
+        if ON { self.profiler.frame() } else { Ok(()) }
+    }
+
+    /// As [`Profiler::profile`]. When switched off, the profile is empty and prints nothing.
+    ///
+    /// # Errors
+    /// The same, or [`Error::NotInstalled`].
+    #[inline(always)]
+    pub fn profile(&self) -> Result<Profile<'_, 'static, P, GROUPS>, Error> {
+        if ON {
+            self.profiler.profile()
+        } else {
+            Ok(Profile::new(None))
+        }
+    }
+
+    /// As [`Profiler::reset`].
+    ///
+    /// # Errors
+    /// The same, or [`Error::NotInstalled`].
+    #[inline(always)]
+    pub fn reset(&self) -> Result<(), Error> {
+        if ON { self.profiler.reset() } else { Ok(()) }
+    }
+
+    /// As [`Profiler::with_monitor`]. When switched off there is no monitor, and this is `None`.
+    ///
+    /// # Errors
+    /// The same, or [`Error::NotInstalled`].
+    #[inline]
+    pub fn with_monitor<R>(&self, body: impl FnOnce(&mut P) -> R) -> Result<Option<R>, Error> {
+        ON.then(|| self.profiler.with_monitor(body)).transpose()
+    }
+}
+
+impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> Default
+    for StaticProfiler<P, PATHS, ON, GROUPS>
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> fmt::Debug
+    for StaticProfiler<P, PATHS, ON, GROUPS>
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.profiler.fmt(f)
+    }
+}

@@ -1,0 +1,99 @@
+//! A profile as tables for people.
+
+use core::fmt::{self, Write};
+
+use super::{CallPath, Cost, Drops, Profile};
+use crate::report::{Figure, Notes};
+use crate::{Count, Event, Pmu};
+
+/// A table for each event, then a line for each kind of drop. The last line has no newline.
+impl<P: Pmu, const GROUPS: usize> fmt::Display for Profile<'_, '_, P, GROUPS> {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, event) in self.events().iter().enumerate() {
+            f.write_str(if position == 0 { "" } else { "\n\n" })?;
+            write!(
+                f,
+                "{:>10} {:>15} {:>15} {:>13}  {event}",
+                "calls", "total", "self", "worst"
+            )?;
+            // One row is enough to say that there are no figures.
+            let is_counted: bool = self
+                .paths()
+                .any(|path| path.cost(*event).total.value().is_some());
+            let rows: usize = if is_counted { usize::MAX } else { 1 };
+            self.paths()
+                .take(rows)
+                .try_for_each(|path| write_row(f, path, *event))?;
+        }
+        write_drops(f, self.drops())
+    }
+}
+
+fn write_row<P: Pmu, const GROUPS: usize>(
+    f: &mut fmt::Formatter<'_>,
+    path: CallPath<'_, '_, P, GROUPS>,
+    event: Event<P::Core>,
+) -> fmt::Result {
+    let Cost { total, own, worst } = path.cost(event);
+    write!(
+        f,
+        "\n{:10} {:15} ",
+        Figure(Count::new(path.calls())),
+        Figure(total)
+    )?;
+    match total.value() {
+        Some(_) => write!(f, "{:15} {:13}  ", Figure(own), Figure(worst))?,
+        None => write!(f, "{:31}", "")?,
+    }
+    (0..path.depth()).try_for_each(|_| f.write_str("  "))?;
+    match path.parent() {
+        Some(_) => write!(f, "{}", path.name())?,
+        None => f.write_str("(all)")?,
+    }
+    if Notes(total).is_empty() {
+        return Ok(());
+    }
+    write!(f, "   {}", Notes(total))
+}
+
+fn write_drops(f: &mut fmt::Formatter<'_>, drops: Drops) -> fmt::Result {
+    let kinds: [(u64, &str); 4] = [
+        (drops.table_full, "dropped: the table is full"),
+        (drops.too_deep, "dropped: nested too deep"),
+        (drops.unread, "dropped: the counters could not be read"),
+        (drops.misnested, "ended by an enclosing region"),
+    ];
+    for (calls, fate) in kinds.into_iter().filter(|(calls, _)| *calls > 0) {
+        f.write_char('\n')?;
+        write!(f, "{:10} {fate}", Figure(Count::new(calls)))?;
+    }
+    Ok(())
+}
+
+#[cfg(feature = "defmt")]
+impl<P: Pmu, const GROUPS: usize> defmt::Format for Profile<'_, '_, P, GROUPS> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        self.paths().for_each(|path| defmt::write!(f, "{}\n", path));
+        self.drops().format(f);
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl<P: Pmu, const GROUPS: usize> defmt::Format for CallPath<'_, '_, P, GROUPS> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        (0..self.depth()).for_each(|_| defmt::write!(f, "  "));
+        defmt::write!(f, "{}: {=u64} calls", self.name(), self.calls());
+        for event in self.events() {
+            let Cost { total, own, worst } = self.cost(*event);
+            let figures: [Option<u64>; 3] = [total, own, worst].map(Count::value);
+            defmt::write!(
+                f,
+                "; {} total, self, worst {} {}",
+                event,
+                figures,
+                total.marks()
+            );
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The fields that describe an event and a count.
+
+use core::fmt::{self, Write};
+
+use super::wire::{MARK_NAMES, Record};
+use crate::report::MetricKind;
+use crate::{Core, Count, Event, Preset};
+
+impl Record<'_> {
+    /// Describes `event`, with its metric if the `table` has the denominator.
+    pub(super) fn event<C: Core>(&mut self, event: Event<C>, table: &[Event<C>]) -> fmt::Result {
+        self.text("name", &event)?;
+        let same = || Preset::ALL.iter().copied().find(|preset| event.is(*preset));
+        if let Some(preset) = event.preset().or_else(same) {
+            self.text("preset", &preset.name())?;
+        }
+        let Some((kind, denominator)) = MetricKind::of(event) else {
+            return Ok(());
+        };
+        let position: Option<usize> = denominator.position_in(table);
+        let Some(denominator) = position.and_then(|position| table.get(position)) else {
+            return Ok(());
+        };
+        self.text("metric", &kind.name())?;
+        self.text("per", denominator)
+    }
+
+    /// Leaves out each field whose absence says the same.
+    pub(super) fn count(&mut self, count: Count) -> fmt::Result {
+        if let Some(value) = count.value() {
+            self.number("value", value)?;
+        }
+        if count.raw() != count.value().unwrap_or(0) {
+            self.number("raw", count.raw())?;
+        }
+        let marks = MARK_NAMES
+            .iter()
+            .filter(|(mark, _)| count.marks().contains(*mark));
+        for (position, (_, name)) in marks.enumerate() {
+            match position {
+                0 => self.key("marks")?,
+                _ => self.write_char(',')?,
+            }
+            self.write_str(name)?;
+        }
+        if count.coverage() != Count::FULL_COVERAGE {
+            self.number("coverage", count.coverage().into())?;
+        }
+        Ok(())
+    }
+}
+
+/// The events without repeats, since records refer to an event by its name.
+pub(super) fn distinct<C: Core>(events: &[Event<C>]) -> impl Iterator<Item = Event<C>> {
+    let same_name = |a: &Event<C>, b: &Event<C>| -> bool {
+        let same_raw: bool = a.code() == b.code()
+            && (!C::LAYOUT.codes_differ || a.counters().ids().next() == b.counters().ids().next());
+        a.name() == b.name() && a.modes() == b.modes() && (a.name().is_some() || same_raw)
+    };
+    let firsts = events.iter().enumerate().filter(move |(position, event)| {
+        !events
+            .iter()
+            .take(*position)
+            .any(|earlier| same_name(earlier, event))
+    });
+    firsts.map(|(_, event)| *event)
+}

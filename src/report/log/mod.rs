@@ -1,0 +1,10 @@
+//! Results as checksummed ASCII records, for the `tickmark` command to read on a host.
+//!
+//! docs/log-format.md defines the format. [`Log`] writes it, and the other items serve readers.
+
+mod fields;
+mod wire;
+mod writer;
+
+pub use wire::{MARK_NAMES, MARKER, VERSION, checksum, unescape};
+pub use writer::{Log, Sampling};

@@ -1,0 +1,306 @@
+//! The records of each kind of result.
+
+use core::fmt::{self, Write};
+use core::marker::PhantomData;
+
+use super::fields::distinct;
+use super::wire::Record;
+use crate::measure::Benchmark;
+use crate::profile::{CallPath, Cost, Drops, Profile, RegionId, Sampler, Slot};
+use crate::{Alarm, Core, Event, Pmu, Tally};
+
+const SAMPLES_PER_RECORD: usize = 16;
+
+/// What the program was compiled for, and so what its ELF file must say.
+const ARCHITECTURE: Option<&str> = if cfg!(target_arch = "arm") {
+    Some("arm")
+} else if cfg!(target_arch = "powerpc") {
+    Some("powerpc")
+} else if cfg!(target_arch = "mips") {
+    Some("mips")
+} else {
+    None
+};
+
+/// Writes one run's results to `W` as records, one a line. Other output may come between them.
+///
+/// ```
+/// use tickmark::armv6::{Arm1176, Monitor};
+/// use tickmark::{Event, Pmu, mock::Cpu, plan, report::log::Log};
+///
+/// let cpu = Cpu::<Arm1176>::new();
+/// let mut pmu = Monitor::new(&cpu)?;
+/// let plan = plan![Event::CYCLES];
+/// let ((), counts) = pmu.measure(&plan, || cpu.emit(Event::CYCLES, 900))?;
+///
+/// let mut log = Log::begin(String::new())?;
+/// log.clock(700_000_000)?;
+/// log.counts("idle", &counts.tally())?;
+/// assert!(log.end()?.contains(" count of=2 event=cycles value=900 *"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// Every method fails only if the writer does. The record is then cut off, as a reader will see,
+/// and the log can go on.
+#[derive(Debug)]
+pub struct Log<C, W> {
+    out: W,
+    sequence: u64,
+    core: PhantomData<C>,
+}
+
+/// An open table of samples in a [`Log`].
+#[derive(Debug)]
+pub struct Sampling {
+    table: u64,
+    written: u64,
+    lost: u32,
+}
+
+impl Sampling {
+    const fn new(table: u64) -> Self {
+        Self {
+            table,
+            written: 0,
+            lost: 0,
+        }
+    }
+}
+
+impl<C: Core, W: Write> Log<C, W> {
+    /// Starts a run, and names its core.
+    pub fn begin(out: W) -> Result<Self, fmt::Error> {
+        let mut log: Self = Self {
+            out,
+            sequence: 0,
+            core: PhantomData,
+        };
+        let mut record: Record<'_> = log.record("begin")?;
+        record.text("core", &C::NAME)?;
+        if let Some(architecture) = ARCHITECTURE {
+            record.text("arch", &architecture)?;
+        }
+        record.finish()?;
+        Ok(log)
+    }
+
+    /// Gives the core's cycles in a second, so that reports can show times.
+    pub fn clock(&mut self, hz: u64) -> fmt::Result {
+        let mut record: Record<'_> = self.record("clock")?;
+        record.number("hz", hz)?;
+        record.finish()
+    }
+
+    /// Writes a table of counts.
+    pub fn counts<const N: usize>(&mut self, label: &str, tally: &Tally<C, N>) -> fmt::Result {
+        let table: u64 = self.open("counts", label, &[], tally.events())?;
+        self.tally(table, None, tally)
+    }
+
+    /// Writes the minimum, median and maximum of each of a benchmark's events.
+    pub fn benchmark<const N: usize>(
+        &mut self,
+        label: &str,
+        benchmark: &Benchmark<C, N>,
+    ) -> fmt::Result {
+        let repeats: (&str, u64) = ("repeats", benchmark.repeats as u64);
+        let table: u64 = self.open("benchmark", label, &[repeats], benchmark.min.events())?;
+        self.tally(table, Some("min"), &benchmark.min)?;
+        self.tally(table, Some("median"), &benchmark.median)?;
+        self.tally(table, Some("max"), &benchmark.max)
+    }
+
+    /// Writes a region tree, which replaces any earlier one with this label. For a profiler that
+    /// is switched off, it writes nothing.
+    #[inline]
+    pub fn profile<P: Pmu<Core = C>, const GROUPS: usize>(
+        &mut self,
+        label: &str,
+        profile: &Profile<'_, '_, P, GROUPS>,
+    ) -> fmt::Result {
+        if profile.root().is_none() {
+            return Ok(());
+        }
+        let drops: Drops = profile.drops();
+        let numbers: [(&str, u64); 5] = [
+            ("frames", profile.frames()),
+            ("table-full", drops.table_full),
+            ("too-deep", drops.too_deep),
+            ("unread", drops.unread),
+            ("misnested", drops.misnested),
+        ];
+        let table: u64 = self.open("profile", label, &numbers, profile.events())?;
+        for event in distinct(profile.events()) {
+            if let Some(cost) = profile.probe_cost(event) {
+                let mut record: Record<'_> = self.row("probe", table)?;
+                record.text("event", &event)?;
+                record.number("inside", cost.inside)?;
+                record.number("whole", cost.whole)?;
+                record.number("sibling", cost.sibling)?;
+                record.finish()?;
+            }
+        }
+        profile
+            .paths()
+            .try_for_each(|path| self.path(table, path, profile.events()))
+    }
+
+    /// Opens a table for samples that are taken every `period` events.
+    pub fn sampling(&mut self, event: Event<C>, period: u32) -> Result<Sampling, fmt::Error> {
+        let table: u64 = self.sequence;
+        let mut record: Record<'_> = self.record("sampling")?;
+        record.text("event", &event)?;
+        record.number("period", period.into())?;
+        record.finish().map(|()| Sampling::new(table))
+    }
+
+    /// Opens a table for samples that a timer takes `hz` times a second.
+    pub fn timer_sampling(&mut self, hz: u32) -> Result<Sampling, fmt::Error> {
+        let table: u64 = self.sequence;
+        let mut record: Record<'_> = self.record("sampling")?;
+        record.number("hz", hz.into())?;
+        record.finish().map(|()| Sampling::new(table))
+    }
+
+    /// Drains the samples that are waiting into their table. Call it as often as the ring needs.
+    ///
+    /// ```
+    /// use tickmark::profile::{RegionId, Sampler, Slot};
+    /// use tickmark::{armv6::Arm1176, report::log::Log};
+    ///
+    /// static SAMPLER: Sampler<[Slot; 64]> = Sampler::new();
+    /// // SAFETY: only this thread uses the sampler.
+    /// unsafe { SAMPLER.install() };
+    ///
+    /// let mut log = Log::<Arm1176, _>::begin(String::new())?;
+    /// let mut table = log.timer_sampling(1000)?;
+    /// SAMPLER.record(0x8120, RegionId::NONE); // in the timer's handler
+    /// log.samples(&mut table, &SAMPLER)?;
+    /// assert!(log.end()?.contains(" samples of=1 before=0 lost=0 at=8120 *"));
+    /// # Ok::<(), core::fmt::Error>(())
+    /// ```
+    pub fn samples<S: AsRef<[Slot]>, A: Alarm>(
+        &mut self,
+        sampling: &mut Sampling,
+        sampler: &Sampler<S, A>,
+    ) -> fmt::Result {
+        let mut left: usize = sampler.waiting();
+        while left > 0 || sampler.lost() != sampling.lost {
+            let batch: usize = left.min(SAMPLES_PER_RECORD);
+            left -= batch;
+            let mut record: Record<'_> = self.row("samples", sampling.table)?;
+            sampling.lost = sampler.lost();
+            record.number("before", sampling.written)?;
+            record.number("lost", sampling.lost.into())?;
+            record.key("at")?;
+            for (position, sample) in sampler.drain().take(batch).enumerate() {
+                sampling.written = sampling.written.saturating_add(1);
+                let separator: &str = if position == 0 { "" } else { "," };
+                write!(record, "{separator}{:x}", sample.address)?;
+                if sample.region != RegionId::NONE {
+                    write!(record, ":{}", sample.region.number())?;
+                }
+            }
+            record.finish()?;
+            // Samples may be lost faster than a slow line takes records.
+            if left == 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The writer, for other output between records.
+    pub fn writer(&mut self) -> &mut W {
+        &mut self.out
+    }
+
+    /// Says that the log is complete, and hands the writer back.
+    pub fn end(mut self) -> Result<W, fmt::Error> {
+        self.record("end")?.finish()?;
+        Ok(self.out)
+    }
+
+    fn record(&mut self, kind: &str) -> Result<Record<'_>, fmt::Error> {
+        let sequence: u64 = self.sequence;
+        self.sequence = sequence.wrapping_add(1);
+        Record::begin(&mut self.out, sequence, kind)
+    }
+
+    fn row(&mut self, kind: &str, table: u64) -> Result<Record<'_>, fmt::Error> {
+        let mut record: Record<'_> = self.record(kind)?;
+        record.number("of", table)?;
+        Ok(record)
+    }
+
+    /// Opens a table of these events, and returns its number.
+    fn open(
+        &mut self,
+        kind: &str,
+        label: &str,
+        numbers: &[(&str, u64)],
+        events: &[Event<C>],
+    ) -> Result<u64, fmt::Error> {
+        let table: u64 = self.sequence;
+        let mut record: Record<'_> = self.record(kind)?;
+        record.text("label", &label)?;
+        numbers
+            .iter()
+            .try_for_each(|(key, value)| record.number(key, *value))?;
+        record.finish()?;
+        for event in distinct(events) {
+            let mut record: Record<'_> = self.row("event", table)?;
+            record.event(event, events)?;
+            record.finish()?;
+        }
+        Ok(table)
+    }
+
+    fn tally<const N: usize>(
+        &mut self,
+        table: u64,
+        stat: Option<&str>,
+        tally: &Tally<C, N>,
+    ) -> fmt::Result {
+        distinct(tally.events()).try_for_each(|event| {
+            let mut record: Record<'_> = self.row("count", table)?;
+            record.text("event", &event)?;
+            if let Some(stat) = stat {
+                record.text("stat", &stat)?;
+            }
+            let row = tally.iter().find(|(listed, _)| *listed == event);
+            row.map_or(Ok(()), |(_, count)| record.count(count))?;
+            record.finish()
+        })
+    }
+
+    fn path<P: Pmu<Core = C>, const GROUPS: usize>(
+        &mut self,
+        table: u64,
+        path: CallPath<'_, '_, P, GROUPS>,
+        events: &[Event<C>],
+    ) -> fmt::Result {
+        let mut record: Record<'_> = self.row("region", table)?;
+        record.number("id", path.id().number().into())?;
+        if let Some(parent) = path.parent() {
+            record.number("parent", parent.id().number().into())?;
+        }
+        record.bytes("name", path.name().as_bytes())?;
+        record.number("calls", path.calls())?;
+        record.finish()?;
+
+        distinct(events).try_for_each(|event| {
+            let cost: Cost = path.cost(event);
+            let mut record: Record<'_> = self.row("cost", table)?;
+            record.number("region", path.id().number().into())?;
+            record.text("event", &event)?;
+            record.count(cost.total)?;
+            if let Some((own, worst)) = cost.own.value().zip(cost.worst.value()) {
+                record.number("self", own)?;
+                record.number("worst", worst)?;
+            }
+            record.finish()
+        })
+    }
+}
