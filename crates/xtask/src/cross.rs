@@ -8,10 +8,14 @@ use std::fmt;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde::Deserialize;
 
-use crate::paths;
 use crate::toolchain::Toolchain;
+use crate::{paths, process};
+
+/// Has cargo say where each program is, since some targets add a suffix to its name.
+pub const REPORT_PROGRAMS: &str = "--message-format=json-render-diagnostics";
 
 /// A target triple, or the name of a file in `crates/xtask/targets/`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,4 +101,18 @@ pub fn build_std(toolchain: &Toolchain, subcommand: &str) -> Result<Command> {
         .env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only")
         .env("CARGO_PROFILE_RELEASE_PANIC", "abort");
     Ok(command)
+}
+
+/// Runs a cargo command that was given [`REPORT_PROGRAMS`], and returns the last program it built.
+pub fn build_program(command: &mut Command) -> Result<PathBuf> {
+    #[derive(Deserialize)]
+    struct Message {
+        executable: Option<PathBuf>,
+    }
+    let messages: String = process::output(command)?;
+    messages
+        .lines()
+        .rev()
+        .find_map(|line| serde_json::from_str::<Message>(line).ok()?.executable)
+        .context("cargo built no program")
 }

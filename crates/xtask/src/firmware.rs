@@ -1,6 +1,6 @@
 //! Builds and runs the examples of `examples/firmware`.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::Command;
@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::board::Board;
-use crate::cross::Target;
+use crate::cross::{self, Target};
 use crate::emulator::{Emulator, Run};
 use crate::{dist, paths, process, tools};
 
@@ -96,22 +96,20 @@ pub fn build(board: Board, example: &str) -> Result<PathBuf> {
 
 /// Builds a Rust example for a target that need not be the board's usual one.
 pub fn build_for(target: Target, board: Board, example: &str) -> Result<PathBuf> {
-    process::run(cargo(target, board, "build")?.args(["--example", example]))?;
-    let built: PathBuf = target.artifacts()?.join("examples").join(example);
-    // Some targets add `.elf` by themselves.
-    let built: PathBuf = [built.with_extension("elf"), built]
-        .into_iter()
-        .find(|path| path.is_file())
-        .with_context(|| format!("cargo left no program named {example}"))?;
-
-    // Boards that share a target would overwrite each other's image.
     let variant: &str = if target == board.target() {
         ""
     } else {
         "-thumb"
     };
-    let elf: PathBuf =
-        paths::output(format!("firmware/{board}{variant}"))?.join(format!("{example}.elf"));
+    let folder: PathBuf = paths::output(format!("firmware/{board}{variant}"))?;
+
+    // Boards that share a target overwrite each other's image, so hold them off until it is copied.
+    let lock: File = File::create(folder.with_file_name(format!("{target}.lock")))?;
+    lock.lock()?;
+    let mut command: Command = cargo(target, board, "build")?;
+    command.args([cross::REPORT_PROGRAMS, "--example", example]);
+    let built: PathBuf = cross::build_program(&mut command)?;
+    let elf: PathBuf = folder.join(format!("{example}.elf"));
     fs::copy(built, &elf)?;
     Ok(elf)
 }

@@ -1,10 +1,11 @@
 //! Builds the Unicorn runner, this package's second program, when a task first needs it.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use serde::Deserialize;
 
 use crate::toolchain::Toolchain;
 use crate::{paths, process, tools};
@@ -19,6 +20,35 @@ pub fn command() -> Result<Command> {
     process::run(cargo("build")?.arg("--quiet"))
         .with_context(|| format!("if libclang is missing, {}", tools::RUN_SETUP))?;
     Ok(Command::new(build_directory()?.join("debug/model")))
+}
+
+/// One call of a function, as `model trace` reports it.
+#[derive(Deserialize)]
+pub struct Call {
+    pub name: String,
+    pub executed: Vec<Executed>,
+}
+
+#[derive(Deserialize)]
+pub struct Executed {
+    pub word: u32,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Read,
+    Write,
+    Barrier,
+    Branch,
+    Other,
+}
+
+/// Calls each function whose name starts with `prefix`, and lists what it executes.
+pub fn trace(elf: &Path, prefix: &str) -> Result<Vec<Call>> {
+    let json: String = process::output(command()?.args(["trace", prefix]).arg(elf))?;
+    Ok(serde_json::from_str(&json)?)
 }
 
 /// `cargo SUBCOMMAND` on the runner.

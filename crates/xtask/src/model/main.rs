@@ -1,5 +1,70 @@
-//! Runs machine code in Unicorn, with the counters served by tickmark's mock.
+//! Runs ARM, MIPS and PowerPC machine code in Unicorn. Tasks reach it through `model_runner`.
+//!
+//! # `model run BOARD ELF`
+//! Boots firmware on a board that no emulator counts on. Each access to the monitor is decoded
+//! here and carried out by `tickmark::mock`, which is fed the events of the executed code. The run
+//! fails on a coprocessor instruction that the board lacks, on a trap in the mock, and on reading
+//! the count of an event that nothing feeds.
+//!
+//! # `model trace PREFIX ELF`
+//! Calls each function whose symbol starts with `PREFIX`, in the order of their names, and prints
+//! what each call executed, callees and the return included:
+//!
+//! ```json
+//! [{"name": "cost_read", "address": 32768, "size": 8, "executed": [
+//!   {"address": 32768, "size": 4, "word": 3995012924, "kind": "read"}, ...]}]
+//! ```
+//!
+//! `kind` is `read` or `write` for a coprocessor or special register, else `barrier`, `branch` or
+//! `other`. A 32-bit Thumb instruction has its first halfword on top. The ELF must be statically
+//! linked, and its start-up code is not run. Calls are privileged, and have a stack. The first two
+//! arguments point at 64 KiB each of scratch memory, which starts zeroed and, like the program's
+//! own data, is kept from call to call. Coprocessor writes are dropped, and reads give `--reads`.
 
-fn main() -> anyhow::Result<()> {
-    anyhow::bail!("the runner is not written yet")
+mod decode;
+mod devices;
+mod feed;
+mod image;
+mod machine;
+mod monitor;
+mod processor;
+mod session;
+mod system;
+mod trace;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use image::Image;
+
+#[derive(Parser)]
+enum Task {
+    /// Boot firmware, with the counters served by the mock
+    Run { board: session::Board, elf: PathBuf },
+    /// Call functions, and print their executed instructions as JSON
+    Trace {
+        prefix: String,
+        elf: PathBuf,
+        /// What each coprocessor read gives
+        #[arg(long, default_value_t = 0)]
+        reads: u32,
+    },
+}
+
+fn perform(task: Task) -> Result<()> {
+    match task {
+        Task::Run { board, elf } => session::run(board, &Image::open(&elf)?),
+        Task::Trace { prefix, elf, reads } => trace::run(&Image::open(&elf)?, &prefix, reads),
+    }
+}
+
+fn main() -> ExitCode {
+    if let Err(error) = perform(Task::parse()) {
+        eprintln!("model: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }

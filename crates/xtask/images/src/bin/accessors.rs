@@ -1,0 +1,86 @@
+//! One function for each access to a register, named `access_FAMILY_DIRECTION_REGISTER`.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+
+images::entry!(keep);
+
+/// Defines and keeps a function of that name, with `$seam` bound to the family's real hardware.
+macro_rules! access {
+    ($family:ident, $($part:expr),+; |$seam:ident, $value:ident| $body:expr) => {{
+        #[unsafe(export_name = concat!("access_", stringify!($family), $("_", $part),+))]
+        extern "C" fn access($value: u32) -> impl Sized {
+            use tickmark::$family::{Coprocessor, Native};
+            // SAFETY: only the runner calls this, and it carries out no access.
+            let $seam: Native = unsafe { Native::new() };
+            $body
+        }
+        black_box(access as *const ());
+    }};
+}
+
+macro_rules! reads {
+    ($family:ident: $($register:ident $(($pair:ident))?),+) => {$(
+        access!($family, "read", concat!(stringify!($register) $(, stringify!($pair))?); |seam, _value| {
+            seam.read(tickmark::$family::Register::$register $((tickmark::mips::Pair::$pair))?)
+        });
+    )+};
+}
+
+macro_rules! reads_and_writes {
+    ($family:ident: $($register:ident $(($pair:ident))?),+) => {$(
+        reads!($family: $register $(($pair))?);
+        access!($family, "write", concat!(stringify!($register) $(, stringify!($pair))?); |seam, value| {
+            seam.write(tickmark::$family::Register::$register $((tickmark::mips::Pair::$pair))?, value)
+        });
+    )+};
+}
+
+#[cfg(target_arch = "arm")]
+fn keep() {
+    use tickmark::armv6::{Arm1176, Monitor};
+
+    #[unsafe(export_name = "access_armv6_write_AccessControl")]
+    extern "C" fn open_to_users(pmu: &mut Monitor<Arm1176>) -> bool {
+        // SAFETY: as for the others.
+        unsafe { pmu.set_user_access(true) }.is_ok()
+    }
+    black_box(open_to_users as *const ());
+
+    reads_and_writes!(armv6: Pmcr, Ccnt, Pmn0, Pmn1);
+    reads!(armv6: AccessControl, Midr);
+
+    reads_and_writes!(armv7: Pmcr, Pmcntenset, Pmcntenclr, Pmovsr, Pmselr, Pmccntr);
+    reads_and_writes!(armv7: Pmxevtyper, Pmxevcntr, Pmuserenr, Pmintenset, Pmintenclr);
+    reads!(armv7: Midr);
+    access!(armv7, "write_Pmswinc"; |seam, value| {
+        seam.write(tickmark::armv7::Register::Pmswinc, value)
+    });
+    access!(armv7, "barrier"; |seam, _value| seam.barrier());
+}
+
+#[cfg(target_arch = "powerpc")]
+fn keep() {
+    reads_and_writes!(powerpc: Mmcr0, Pmc1, Pmc2, Sia, Mmcr1, Pmc3, Pmc4);
+    reads!(powerpc: Ummcr0, Upmc1, Upmc2, Usia, Ummcr1, Upmc3, Upmc4, Tbl, Tbu, Pvr);
+    access!(powerpc, "barrier"; |seam, _value| seam.barrier());
+}
+
+#[cfg(target_arch = "mips")]
+fn keep() {
+    macro_rules! spans {
+        ($($span:ident),+) => {$(
+            access!(mips, "enclose", stringify!($span); |seam, _value| {
+                black_box(seam.enclose(tickmark::mips::Span::$span, || ()));
+            });
+        )+};
+    }
+
+    reads_and_writes!(mips: PerfCtl(P0), PerfCtl(P1), PerfCtl(P2), PerfCtl(P3));
+    reads_and_writes!(mips: PerfCnt(P0), PerfCnt(P1), PerfCnt(P2), PerfCnt(P3));
+    reads!(mips: Count, Status, PrId, Config1, Config7, TcBind);
+    access!(mips, "barrier"; |seam, _value| seam.barrier());
+    spans!(First, Lower, Three, Upper, All);
+}

@@ -1,0 +1,88 @@
+//! Runs the examples, and checks their output beyond their own verdicts.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::board::Board;
+use crate::cross::Target;
+use crate::emulator::Emulator;
+use crate::firmware;
+
+const EXAMPLES: [&str; 6] = ["stat", "turns", "exact", "wrap", "passes", "selftest"];
+const WORKING: &str = "counters: working";
+
+/// Every example, on the emulator that counts.
+pub fn check(board: Board, target: Target) -> Result<()> {
+    for example in EXAMPLES {
+        let elf: PathBuf = firmware::build_for(target, board, example)?;
+        let checked: Result<()> = Emulator::of(board)
+            .run(board, &elf)?
+            .passed()
+            .and_then(|output| check_output(board, example, &output).context(output));
+        checked.context(example)?;
+    }
+    Ok(())
+}
+
+/// The self-test must tell the truth where nothing counts.
+pub fn check_on_qemu(board: Board) -> Result<()> {
+    let expected: &str = match board {
+        Board::Pi1 | Board::Mpcore => "counters: not counting",
+        Board::Malta74k => "counters: absent",
+        _ => return Ok(()),
+    };
+    let elf: PathBuf = firmware::build(board, "selftest")?;
+    let output: String = Emulator::Qemu.run(board, &elf)?.passed()?;
+    has_line(&output, expected).context(output)
+}
+
+fn check_output(board: Board, example: &str, output: &str) -> Result<()> {
+    let emulator: Emulator = Emulator::of(board);
+    ensure!(
+        output.starts_with("modelled:") == (emulator == Emulator::Model),
+        "a run must be marked as modelled if, and only if, it is"
+    );
+    let witness: &str = match emulator {
+        Emulator::Dolphin => "loads-and-stores",
+        _ => "instructions",
+    };
+    match example {
+        "stat" => check_stat(emulator, witness, output),
+        "exact" => {
+            has_line(output, &format!("1,000  {witness}"))?;
+            has_line(output, &format!("0  {witness}"))
+        }
+        "wrap" if board == Board::VirtA7 => has_line(output, "by interrupt"),
+        "selftest" => has_line(output, WORKING),
+        _ => Ok(()),
+    }
+}
+
+/// `stat` passes where nothing counts too, so see that both its tables have figures.
+fn check_stat(emulator: Emulator, witness: &str, output: &str) -> Result<()> {
+    for event in ["cycles", witness] {
+        let figures = output.lines().filter(|line| {
+            let mut words = line.split_whitespace();
+            let is_figure: bool = words
+                .next()
+                .is_some_and(|word| word.contains(char::is_numeric));
+            is_figure && words.next() == Some(event)
+        });
+        ensure!(figures.count() == 2, "a table has no count of {event}");
+    }
+    if emulator == Emulator::Dolphin {
+        has_line(output, "<not counting>  instructions")?;
+    }
+    Ok(())
+}
+
+fn has_line(output: &str, start: &str) -> Result<()> {
+    ensure!(
+        output
+            .lines()
+            .any(|line| line.trim_start().starts_with(start)),
+        "no line starts with {start:?}"
+    );
+    Ok(())
+}

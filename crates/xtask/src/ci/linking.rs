@@ -1,0 +1,135 @@
+//! Checks what the library brings into an image.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use object::{Object, ObjectSegment, ObjectSymbol};
+
+use super::images;
+use crate::cross::Target;
+use crate::{process, tools};
+
+/// The one function in `everything` that is meant to panic, to show that the search works.
+const CONTROL: &str = "everything::control";
+
+/// An image that only measures has no formatting, panic or name table.
+pub fn check_measure_only(target: Target) -> Result<()> {
+    let found: Vec<&str> = baggage(&images::build(target, "measure_only")?)?;
+    ensure!(
+        found.is_empty(),
+        "an image that only measures links {found:?}"
+    );
+    Ok(())
+}
+
+/// An image that uses the whole library, on arguments unknown to the compiler, cannot panic in it.
+pub fn check_everything() -> Result<()> {
+    let elf: PathBuf = images::build(Target::ARMV6, "everything")?;
+    let found: Vec<&str> = baggage(&elf)?;
+    ensure!(
+        found.len() == 3,
+        "the search for baggage is blind: it found only {found:?}"
+    );
+
+    let mut objdump: Command = tools::command("llvm-objdump-19")?;
+    objdump.args(["--disassemble", "--demangle", "--no-show-raw-insn"]);
+    let listing: String = process::output(objdump.arg(&elf))?;
+    let (control, others): (Vec<String>, Vec<String>) = routes_to_panic(&listing)
+        .into_iter()
+        .partition(|route| route.starts_with(CONTROL));
+    ensure!(
+        !control.is_empty(),
+        "the search for panics missed {CONTROL}"
+    );
+    ensure!(
+        others.is_empty(),
+        "the library can panic:\n{}",
+        others.join("\n")
+    );
+    Ok(())
+}
+
+fn baggage(elf: &Path) -> Result<Vec<&'static str>> {
+    let bytes: Vec<u8> = fs::read(elf)?;
+    let file: object::File<'_> = object::File::parse(&*bytes)?;
+    let has_symbol = |part: &str| {
+        file.symbols()
+            .any(|symbol| symbol.name().is_ok_and(|name| name.contains(part)))
+    };
+    let mut loaded: String = String::new();
+    for segment in file.segments() {
+        loaded += &String::from_utf8_lossy(segment.data()?);
+    }
+    // Each core's table has a name with CYCLE in it, and the presets' names are one table.
+    let has_names: bool = loaded.contains("CYCLE") || loaded.contains("branch-misses");
+    let findings: [(&str, bool); 3] = [
+        ("formatting", has_symbol("3fmt")),
+        ("a panic", has_symbol("panicking")),
+        ("names", has_names),
+    ];
+    Ok(Vec::from_iter(
+        findings.iter().filter(|found| found.1).map(|found| found.0),
+    ))
+}
+
+/// Each chain of direct calls from a function of ours, through `core` alone, to a panic.
+/// `core::fmt` ends a chain: what it does with its own buffers is not the library's doing.
+fn routes_to_panic(listing: &str) -> Vec<String> {
+    let mut callers: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    let mut current: &str = "";
+    for line in listing.lines() {
+        let Some((_, name)) = line.split_once(" <") else {
+            continue;
+        };
+        match (name.strip_suffix(">:"), name.rsplit_once('>')) {
+            (Some(heading), _) => current = heading,
+            (None, Some((callee, _))) => drop(callers.entry(callee).or_default().insert(current)),
+            (None, None) => {}
+        }
+    }
+
+    let is_ours = |name: &str| name.contains("tickmark") || name.contains("everything");
+    let panics = callers
+        .keys()
+        .filter(|name| name.starts_with("core::panicking::"));
+    let mut open: Vec<(&str, String)> = panics.map(|name| (*name, name.to_string())).collect();
+    let mut seen: BTreeSet<&str> = open.iter().map(|(name, _)| *name).collect();
+    let mut routes: Vec<String> = Vec::new();
+    while let Some((callee, onward)) = open.pop() {
+        for caller in callers.get(callee).into_iter().flatten() {
+            let route: String = format!("{caller} -> {onward}");
+            if is_ours(caller) {
+                routes.push(route);
+            } else if !caller.contains("core::fmt::") && seen.insert(caller) {
+                open.push((caller, route));
+            }
+        }
+    }
+    routes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_traced_through_core_but_not_through_formatting() {
+        let listing = "\
+00000010 <tickmark::parse>:
+   10: bl 0x30 <core::str::slice_error_fail> @ imm = #24
+00000020 <tickmark::print>:
+   20: bl 0x40 <core::fmt::write> @ imm = #24
+00000030 <core::str::slice_error_fail>:
+   30: bl 0x50 <core::panicking::panic_fmt> @ imm = #24
+00000040 <core::fmt::write>:
+   40: b 0x50 <core::panicking::panic_fmt> @ imm = #8
+";
+        assert_eq!(
+            routes_to_panic(listing),
+            ["tickmark::parse -> core::str::slice_error_fail -> core::panicking::panic_fmt"]
+        );
+    }
+}

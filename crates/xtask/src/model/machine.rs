@@ -1,0 +1,237 @@
+//! Unicorn, with an observer that sees each instruction first and may carry it out instead.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, anyhow};
+use unicorn_engine::{
+    Arch, ArmCpuModel, HookType, Mips32CpuModel, Mode, PpcCpuModel, Prot, RegisterARM,
+    RegisterARMCP, RegisterPPC, TlbType, Unicorn, uc_error,
+};
+
+use crate::decode::{Operation, decode};
+use crate::image::{Image, Isa};
+use crate::processor::Processor;
+
+pub type Engine<'a> = Unicorn<'a, ()>;
+
+pub const PAGE: u32 = 0x1000;
+const CPSR_THUMB: u64 = 1 << 5;
+const MSR_FLOATING_POINT: u64 = 1 << 13;
+
+/// Unicorn's errors as ours.
+pub fn checked<T>(outcome: Result<T, uc_error>) -> Result<T> {
+    outcome.map_err(|error| anyhow!("Unicorn reports {error:?}"))
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub address: u32,
+    pub size: u32,
+    pub word: u32,
+    pub operation: Operation,
+}
+
+/// What is to become of an instruction.
+pub enum Flow {
+    Execute,
+    /// The observer has carried it out.
+    Skip,
+    /// The run is over.
+    Exit,
+}
+
+pub trait Observer {
+    fn step(&mut self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow>;
+
+    /// The latest instruction reads or writes this address.
+    fn access(&mut self, _address: u32) {}
+}
+
+/// The observer, and why the run has stopped.
+struct Watch<O> {
+    observer: O,
+    outcome: Option<Result<()>>,
+    latest: u32,
+}
+
+pub struct Machine<'a, O> {
+    pub engine: Engine<'a>,
+    isa: Isa,
+    watch: Rc<RefCell<Watch<O>>>,
+}
+
+impl<'a, O: Observer + 'a> Machine<'a, O> {
+    /// A privileged core with the image in its memory. An ARM image runs on the core `arm`, or on
+    /// one that takes both ARMv6 and ARMv7 code.
+    pub fn new(image: &'a Image, arm: Option<ArmCpuModel>, observer: O) -> Result<Self> {
+        let mut machine: Self = Self {
+            engine: checked(power_on(image, arm))?,
+            isa: image.isa,
+            watch: Rc::new(RefCell::new(Watch {
+                observer,
+                outcome: None,
+                latest: image.entry,
+            })),
+        };
+        checked(machine.load(image)).context("cannot map the image")?;
+        checked(machine.add_hooks(image))?;
+        Ok(machine)
+    }
+
+    fn load(&mut self, image: &Image) -> Result<(), uc_error> {
+        let pages: BTreeSet<u32> = image
+            .segments
+            .iter()
+            .flat_map(|at| at.address / PAGE..(at.address + at.size).div_ceil(PAGE))
+            .collect();
+        for run in Vec::from_iter(pages).chunk_by(|page, next| page + 1 == *next) {
+            self.map(run[0] * PAGE, run.len() as u32 * PAGE)?;
+        }
+        for segment in &image.segments {
+            self.engine
+                .mem_write(segment.address.into(), &segment.bytes)?;
+        }
+        if image.isa == Isa::Mips {
+            self.blank_cp0_moves(image)?;
+        }
+        Ok(())
+    }
+
+    /// A hook cannot step over an instruction in a delay slot, so Unicorn is given a `nop` for
+    /// each that an observer must carry out. Observers still see the image's own.
+    fn blank_cp0_moves(&mut self, image: &Image) -> Result<(), uc_error> {
+        for section in &image.code {
+            for address in (section.address..section.address + section.size).step_by(4) {
+                let word: u32 = image.fetch(address, 4, false).unwrap_or_default();
+                if let Operation::Read(..) | Operation::Write(..) = decode(Isa::Mips, word, false) {
+                    self.engine.mem_write(address.into(), &[0; 4])?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_hooks(&mut self, image: &'a Image) -> Result<(), uc_error> {
+        // A range that ends before it begins is all of memory.
+        let watch: Rc<RefCell<Watch<O>>> = Rc::clone(&self.watch);
+        self.engine
+            .add_code_hook(1, 0, move |engine, address, size| {
+                let watch: &mut Watch<O> = &mut watch.borrow_mut();
+                if watch.outcome.is_none() {
+                    watch.latest = address as u32;
+                    watch.outcome = step(engine, image, watch, size).transpose();
+                }
+                if watch.outcome.is_some() {
+                    engine.emu_stop().ok();
+                }
+            })?;
+        // On MIPS a memory hook derails a store in a delay slot, so `step` finds the accesses.
+        if image.isa != Isa::Mips {
+            let watch: Rc<RefCell<Watch<O>>> = Rc::clone(&self.watch);
+            let both: HookType = HookType::MEM_READ | HookType::MEM_WRITE;
+            self.engine
+                .add_mem_hook(both, 1, 0, move |_, _, address, _, _| {
+                    watch.borrow_mut().observer.access(address as u32);
+                    true
+                })?;
+        }
+        Ok(())
+    }
+
+    pub fn map(&mut self, address: u32, size: u32) -> Result<(), uc_error> {
+        self.engine.mem_map(address.into(), size.into(), Prot::ALL)
+    }
+
+    pub fn processor(&mut self) -> Processor<'_, 'a> {
+        Processor::new(&mut self.engine, self.isa)
+    }
+
+    pub fn with_observer<R>(&self, look: impl FnOnce(&mut O) -> R) -> R {
+        look(&mut self.watch.borrow_mut().observer)
+    }
+
+    /// Runs until the observer or a device ends the run, or the core reaches `until`.
+    pub fn run(&mut self, from: u32, until: u32) -> Result<()> {
+        let ran: Result<()> = checked(self.engine.emu_start(from.into(), until.into(), 0, 0));
+        let watch: &mut Watch<O> = &mut self.watch.borrow_mut();
+        let outcome: Result<()> = watch.outcome.take().unwrap_or(ran);
+        outcome.with_context(|| format!("at {:#010x}", watch.latest))
+    }
+}
+
+/// Shows the observer the instruction at `watch.latest`. `Some` ends the run.
+fn step<O: Observer>(
+    engine: &mut Engine<'_>,
+    image: &Image,
+    watch: &mut Watch<O>,
+    size: u32,
+) -> Result<Option<()>> {
+    let (isa, address): (Isa, u32) = (image.isa, watch.latest);
+    let thumb: bool =
+        isa == Isa::Arm && checked(engine.reg_read(RegisterARM::CPSR))? & CPSR_THUMB != 0;
+    let word: u32 = image
+        .fetch(address, size, thumb)
+        .context("the core has left the image's code")?;
+    let operation: Operation = decode(isa, word, thumb);
+    let instruction: Instruction = Instruction {
+        address,
+        size,
+        word,
+        operation,
+    };
+
+    let mut core: Processor<'_, '_> = Processor::new(engine, isa);
+    let flow: Flow = watch.observer.step(&mut core, instruction)?;
+    if let Operation::Memory(base, offset) = operation {
+        let target: u32 = core.get(base)?.wrapping_add_signed(offset.into());
+        watch.observer.access(target);
+    }
+    match flow {
+        Flow::Exit => return Ok(Some(())),
+        Flow::Skip if isa != Isa::Mips => {
+            checked(engine.set_pc(u64::from((address + size) | u32::from(thumb))))?;
+        }
+        Flow::Skip | Flow::Execute => {}
+    }
+    Ok(None)
+}
+
+/// A core with its floating-point unit on, as a console's system leaves it.
+fn power_on<'a>(image: &Image, arm: Option<ArmCpuModel>) -> Result<Engine<'a>, uc_error> {
+    let order: Mode = if image.big_endian {
+        Mode::BIG_ENDIAN
+    } else {
+        Mode::LITTLE_ENDIAN
+    };
+    let (arch, mode, model): (Arch, Mode, i32) = match image.isa {
+        Isa::Arm => (
+            Arch::ARM,
+            Mode::ARM,
+            arm.unwrap_or(ArmCpuModel::CORTEX_A15) as i32,
+        ),
+        Isa::Mips => (Arch::MIPS, Mode::MIPS32, Mips32CpuModel::Model_74KF as i32),
+        Isa::PowerPc => (
+            Arch::PPC,
+            Mode::PPC32,
+            PpcCpuModel::UC_CPU_PPC32_750CL_V2_0 as i32,
+        ),
+    };
+    let mut engine: Engine<'a> = Unicorn::new(arch, mode | order)?;
+    engine.ctl_set_cpu_model(model)?;
+    match image.isa {
+        Isa::Arm => {
+            let cpacr: RegisterARMCP = RegisterARMCP::new().cp(15).crn(1).opc2(2).val(0xF << 20);
+            engine.reg_write_arm_coproc(&cpacr)?;
+            engine.reg_write(RegisterARM::FPEXC, 1 << 30)?;
+        }
+        // Addresses are taken as they stand, with no segments or translation to set up.
+        Isa::Mips => engine.ctl_set_tlb_type(TlbType::VIRTUAL)?,
+        Isa::PowerPc => {
+            engine.ctl_set_tlb_type(TlbType::VIRTUAL)?;
+            engine.reg_write(RegisterPPC::MSR, MSR_FLOATING_POINT)?;
+        }
+    }
+    Ok(engine)
+}

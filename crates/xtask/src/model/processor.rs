@@ -1,0 +1,121 @@
+//! The emulated core's registers and memory, and each family's calling convention.
+
+use std::ops::RangeInclusive;
+
+use anyhow::Result;
+use unicorn_engine::{RegisterARM, RegisterMIPS, RegisterPPC};
+
+use crate::image::Isa;
+use crate::machine::{Engine, checked};
+
+/// Left in the registers that a call need not keep, so that code which counts on them fails.
+const LOST: u32 = 0xDEAD_BEEF;
+
+pub struct Processor<'e, 'a> {
+    engine: &'e mut Engine<'a>,
+    isa: Isa,
+}
+
+impl<'e, 'a> Processor<'e, 'a> {
+    pub fn new(engine: &'e mut Engine<'a>, isa: Isa) -> Self {
+        Self { engine, isa }
+    }
+
+    pub fn get(&self, general: u32) -> Result<u32> {
+        Ok(checked(self.engine.reg_read(self.id_of(general)))? as u32)
+    }
+
+    pub fn set(&mut self, general: u32, value: u32) -> Result<()> {
+        if (self.isa, general) == (Isa::Mips, 0) {
+            return Ok(());
+        }
+        checked(self.engine.reg_write(self.id_of(general), value.into()))
+    }
+
+    pub fn read(&self, address: u32, length: u32) -> Result<Vec<u8>> {
+        checked(self.engine.mem_read_as_vec(address.into(), length as usize))
+    }
+
+    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Result<()> {
+        checked(self.engine.mem_write(address.into(), bytes))
+    }
+
+    /// The first `N` arguments of a call.
+    pub fn arguments<const N: usize>(&self) -> Result<[u32; N]> {
+        let mut arguments: [u32; N] = [0; N];
+        for (argument, general) in arguments.iter_mut().zip(self.argument_registers()) {
+            *argument = self.get(general)?;
+        }
+        Ok(arguments)
+    }
+
+    pub fn set_arguments(&mut self, arguments: &[u32]) -> Result<()> {
+        self.argument_registers()
+            .zip(arguments)
+            .try_for_each(|(general, value)| self.set(general, *value))
+    }
+
+    /// Sets up the stack and the return address as a caller of `function` would.
+    pub fn prepare_call(&mut self, function: u32, stack: u32, back_to: u32) -> Result<()> {
+        match self.isa {
+            Isa::Arm => self.set(13, stack).and(self.set(14, back_to)),
+            Isa::Mips => {
+                // Position-independent code finds its data from its own address.
+                self.set(25, function)?;
+                self.set(29, stack).and(self.set(31, back_to))
+            }
+            Isa::PowerPc => {
+                self.set(1, stack)?;
+                checked(self.engine.reg_write(RegisterPPC::LR, back_to.into()))
+            }
+        }
+    }
+
+    /// ARM and PowerPC: leaves `results` as a callee would, and spoils what a callee may.
+    pub fn finish_call(&mut self, results: &[u32]) -> Result<()> {
+        for general in self.argument_registers().chain([12]) {
+            self.set(general, LOST)?;
+        }
+        if self.isa == Isa::Arm {
+            self.change(RegisterARM::APSR_NZCV.into(), |flags| flags ^ 0xF000_0000)?;
+        }
+        self.set_arguments(results)
+    }
+
+    /// ARM and PowerPC: from now on Unicorn refuses privileged instructions too.
+    pub fn enter_user_mode(&mut self) -> Result<()> {
+        const CPSR_MODE: u64 = 0x1F;
+        const CPSR_USER: u64 = 0x10;
+        const MSR_PR: u64 = 1 << 14;
+        if self.isa == Isa::Arm {
+            self.change(RegisterARM::CPSR.into(), |cpsr| {
+                cpsr & !CPSR_MODE | CPSR_USER
+            })
+        } else {
+            self.change(RegisterPPC::MSR.into(), |msr| msr | MSR_PR)
+        }
+    }
+
+    fn change(&mut self, id: i32, how: impl FnOnce(u64) -> u64) -> Result<()> {
+        let value: u64 = checked(self.engine.reg_read(id))?;
+        checked(self.engine.reg_write(id, how(value)))
+    }
+
+    fn argument_registers(&self) -> RangeInclusive<u32> {
+        match self.isa {
+            Isa::Arm => 0..=3,
+            Isa::Mips => 4..=7,
+            Isa::PowerPc => 3..=10,
+        }
+    }
+
+    fn id_of(&self, general: u32) -> i32 {
+        match (self.isa, general) {
+            (Isa::Arm, 13) => RegisterARM::SP.into(),
+            (Isa::Arm, 14) => RegisterARM::LR.into(),
+            (Isa::Arm, _) => i32::from(RegisterARM::R0) + general as i32,
+            (Isa::Mips, _) => i32::from(RegisterMIPS::R0) + general as i32,
+            (Isa::PowerPc, _) => i32::from(RegisterPPC::R0) + general as i32,
+        }
+    }
+}

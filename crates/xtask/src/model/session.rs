@@ -1,0 +1,164 @@
+//! One boot of a modelled board.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use tickmark::armv6::{Arm11MpCore, Arm1176};
+use tickmark::mips::Mips74k;
+use tickmark::mock::{self, Cpu};
+use unicorn_engine::ArmCpuModel;
+
+use crate::decode::{Operation, Place};
+use crate::devices::{self, Devices};
+use crate::feed::Feed;
+use crate::image::{Image, Isa};
+use crate::machine::{Flow, Instruction, Machine, Observer};
+use crate::monitor::Monitor;
+use crate::processor::Processor;
+use crate::system::System;
+
+const MARK: &str =
+    "modelled: run in Unicorn, counted by tickmark's mock; these are not hardware figures";
+const MIPS_STATUS: Place = Place::Cp0(12, 0);
+const STATUS_ERL: u32 = 1 << 2;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Board {
+    Pi1,
+    Mpcore,
+    #[value(name = "malta-74k")]
+    Malta74k,
+    #[value(name = "3ds")]
+    N3ds,
+    Vita,
+    Wiiu,
+}
+
+pub fn run(board: Board, image: &Image) -> Result<()> {
+    use ArmCpuModel::{CORTEX_A9, Model_11MPCORE, Model_1176};
+    let isa: Isa = match board {
+        Board::Malta74k => Isa::Mips,
+        Board::Wiiu => Isa::PowerPc,
+        _ => Isa::Arm,
+    };
+    ensure!(
+        image.isa == isa,
+        "the image is for {:?}, not {isa:?}",
+        image.isa
+    );
+    println!("{MARK}");
+    match board {
+        Board::Pi1 => boot(image, Some(Model_1176), devices::PI1, Cpu::<Arm1176>::new()),
+        Board::Mpcore => boot(
+            image,
+            Some(Model_11MPCORE),
+            devices::REALVIEW,
+            Cpu::<Arm11MpCore>::new(),
+        ),
+        Board::Malta74k => {
+            let cpu: Cpu<'_, Mips74k> = Cpu::new();
+            cpu.set_error_level(true);
+            boot(image, None, devices::MALTA, cpu)
+        }
+        _ => bail!("the system mocks are not written yet"),
+    }
+}
+
+fn boot<S: System>(
+    image: &Image,
+    arm: Option<ArmCpuModel>,
+    devices: Devices,
+    system: S,
+) -> Result<()> {
+    let in_user_mode: bool = system.cpu().mode() == mock::Mode::User;
+    let imports = image.functions.iter().filter(|found| found.is_import);
+    let session: Session<'_, S> = Session {
+        system,
+        imports: imports
+            .map(|stub| (stub.address & !1, stub.name.as_str()))
+            .collect(),
+        feed: Feed::new(image.isa == Isa::Mips),
+    };
+    let mut machine: Machine<'_, Session<'_, S>> = Machine::new(image, arm, session)?;
+    devices::attach(&mut machine.engine, devices)?;
+    if in_user_mode {
+        machine.processor().enter_user_mode()?;
+    }
+    // No instruction is at an odd address, so only the firmware can end the run.
+    machine.run(image.entry, u32::MAX)
+}
+
+struct Session<'a, S> {
+    system: S,
+    imports: HashMap<u32, &'a str>,
+    feed: Feed,
+}
+
+impl<S: System> Session<'_, S> {
+    fn serve(&self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow> {
+        let cpu: &Cpu<'_, S::Core> = self.system.cpu();
+        let lacks = |place: Place| format!("the board has no {place}");
+        match instruction.operation {
+            Operation::Read(place, _) | Operation::Write(place, _) if is_system_control(place) => {
+                return Ok(Flow::Execute);
+            }
+            Operation::Read(place, general) => {
+                core.set(
+                    general,
+                    Monitor::read(cpu, place).with_context(|| lacks(place))?,
+                )?;
+            }
+            Operation::Write(MIPS_STATUS, general) => {
+                cpu.set_error_level(core.get(general)? & STATUS_ERL != 0);
+            }
+            Operation::Write(place, general) => {
+                Monitor::write(cpu, place, core.get(general)?).with_context(|| lacks(place))?;
+            }
+            Operation::Barrier => {
+                Monitor::barrier(cpu);
+                return Ok(Flow::Execute);
+            }
+            Operation::SystemCall(number) => return self.system.call(core, number),
+            _ => bail!(
+                "{:#010x} is an unknown coprocessor instruction",
+                instruction.word
+            ),
+        }
+        Ok(Flow::Skip)
+    }
+}
+
+/// The MMU, the caches and the vector base, which Unicorn models itself.
+fn is_system_control(place: Place) -> bool {
+    matches!(place, Place::Cp15(1..=3 | 7 | 8 | 12, _, _))
+}
+
+impl<S: System> Observer for Session<'_, S> {
+    fn step(&mut self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow> {
+        self.feed.execute(instruction);
+        let import: Option<&str> = match instruction.operation {
+            Operation::Other | Operation::Memory(..) => return Ok(Flow::Execute),
+            // An import's stub is one return instruction.
+            Operation::Branch => match self.imports.get(&instruction.address) {
+                None => return Ok(Flow::Execute),
+                found => found.copied(),
+            },
+            _ => None,
+        };
+
+        self.feed
+            .drain(|event, amount| self.system.cpu().emit(event, amount));
+        let flow: Flow = match import {
+            Some(name) => self.system.import(core, name)?,
+            None => self.serve(core, instruction)?,
+        };
+        match self.system.cpu().trap() {
+            Some(trap) => bail!("the mock trapped: {trap:?}"),
+            None => Ok(flow),
+        }
+    }
+
+    fn access(&mut self, address: u32) {
+        self.feed.access(address);
+    }
+}

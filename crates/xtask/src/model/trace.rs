@@ -1,0 +1,105 @@
+//! Calls functions and lists what they execute.
+
+use std::mem;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+
+use crate::decode::Operation;
+use crate::image::{Function, Image};
+use crate::machine::{Flow, Instruction, Machine, Observer, PAGE, checked};
+use crate::processor::Processor;
+
+/// Two scratch areas, a stack, and a page to return to, where no image here is linked.
+const ARENA: u32 = 0x7000_0000;
+const AREA: u32 = 0x1_0000;
+const STACK_TOP: u32 = ARENA + 8 * AREA;
+const RETURN_TO: u32 = STACK_TOP + PAGE;
+const MOST_INSTRUCTIONS: usize = 1_000_000;
+
+#[derive(Serialize)]
+struct Call<'a> {
+    name: &'a str,
+    address: u32,
+    size: u32,
+    executed: Vec<Executed>,
+}
+
+#[derive(Serialize)]
+struct Executed {
+    address: u32,
+    size: u32,
+    word: u32,
+    kind: &'static str,
+}
+
+struct Recorder {
+    reads: u32,
+    executed: Vec<Executed>,
+}
+
+impl Observer for Recorder {
+    fn step(&mut self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow> {
+        let Instruction {
+            address,
+            size,
+            word,
+            operation,
+        } = instruction;
+        let (kind, flow): (&str, Flow) = match operation {
+            Operation::Read(_, general) => {
+                core.set(general, self.reads)?;
+                ("read", Flow::Skip)
+            }
+            Operation::Write(..) => ("write", Flow::Skip),
+            Operation::Barrier => ("barrier", Flow::Execute),
+            Operation::Branch => ("branch", Flow::Execute),
+            Operation::SystemCall(_) => ("other", Flow::Skip),
+            Operation::Memory(..) | Operation::Other => ("other", Flow::Execute),
+            Operation::Foreign => bail!("{word:#010x} is an unknown coprocessor instruction"),
+        };
+        ensure!(
+            self.executed.len() < MOST_INSTRUCTIONS,
+            "it does not return"
+        );
+        self.executed.push(Executed {
+            address,
+            size,
+            word,
+            kind,
+        });
+        Ok(flow)
+    }
+}
+
+pub fn run(image: &Image, prefix: &str, reads: u32) -> Result<()> {
+    let recorder: Recorder = Recorder {
+        reads,
+        executed: Vec::new(),
+    };
+    let mut machine: Machine<'_, Recorder> = Machine::new(image, None, recorder)?;
+    checked(machine.map(ARENA, RETURN_TO + PAGE - ARENA))?;
+
+    let calls: Vec<Call<'_>> = image
+        .functions
+        .iter()
+        .filter(|function| function.name.starts_with(prefix))
+        .map(|function| call(&mut machine, function).with_context(|| function.name.clone()))
+        .collect::<Result<_>>()?;
+    ensure!(!calls.is_empty(), "no function's name starts with {prefix}");
+    println!("{}", serde_json::to_string(&calls)?);
+    Ok(())
+}
+
+fn call<'f>(machine: &mut Machine<'_, Recorder>, function: &'f Function) -> Result<Call<'f>> {
+    let mut core: Processor<'_, '_> = machine.processor();
+    core.prepare_call(function.address, STACK_TOP, RETURN_TO)?;
+    core.set_arguments(&[ARENA, ARENA + AREA, 0, 0])?;
+    machine.run(function.address, RETURN_TO)?;
+    Ok(Call {
+        name: &function.name,
+        address: function.address & !1,
+        size: function.size,
+        executed: machine.with_observer(|recorder| mem::take(&mut recorder.executed)),
+    })
+}

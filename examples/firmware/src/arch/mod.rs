@@ -1,0 +1,28 @@
+//! What depends on the instruction set: the start-up code, and the known work.
+//!
+//! `_start` sets the stack, zeroes `.bss` and calls the `firmware_main` that `entry!` defines.
+
+cfg_if::cfg_if! {
+    if #[cfg(target_arch = "arm")] {
+        mod arm;
+        use arm as current;
+    } else if #[cfg(target_arch = "powerpc")] {
+        mod powerpc;
+        use powerpc as current;
+    } else {
+        mod mips;
+        use mips as current;
+    }
+}
+
+/// Runs `turns` turns of a load, a store, a subtraction and a branch. Zero turns are taken as one.
+#[inline(never)]
+pub fn spin(turns: u32) {
+    current::spin(turns.max(1), &mut 0);
+}
+
+/// Exactly `N` instructions, each of them a load, and nothing around them.
+#[inline(always)]
+pub fn loads<const N: usize>() {
+    current::loads::<N>();
+}

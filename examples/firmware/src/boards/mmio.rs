@@ -1,0 +1,35 @@
+//! Device registers.
+
+use core::marker::PhantomData;
+
+/// A register of type `T`.
+#[derive(Clone, Copy)]
+pub struct Mmio<T = u32>(usize, PhantomData<T>);
+
+impl<T> Mmio<T> {
+    /// # Safety
+    /// The board must have such a register there, and no access to it may disturb memory.
+    pub const unsafe fn at(address: usize) -> Self {
+        Self(address, PhantomData)
+    }
+
+    pub fn read(self) -> T {
+        // SAFETY: `at`'s caller vouched for the address.
+        unsafe { (self.0 as *const T).read_volatile() }
+    }
+
+    pub fn write(self, value: T) {
+        // SAFETY: as in `read`.
+        unsafe { (self.0 as *mut T).write_volatile(value) }
+    }
+}
+
+/// Declares the registers that a board's manual puts at these addresses.
+macro_rules! registers {
+    ($($name:ident: $type:ty = $address:expr;)*) => {$(
+        // SAFETY: the address is that of a device without DMA.
+        const $name: $crate::boards::mmio::Mmio<$type> =
+            unsafe { $crate::boards::mmio::Mmio::at($address) };
+    )*};
+}
+pub(super) use registers;

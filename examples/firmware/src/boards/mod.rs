@@ -1,0 +1,46 @@
+//! One module a board. Each has the same items:
+//!
+//! - `NAME`, `CLOCK_HZ`, `Core` and `Monitor`;
+//! - `unsafe fn init()`, called once, first;
+//! - `unsafe fn open()`, the monitor's constructor;
+//! - `fn write(bytes)` and `fn exit()`;
+//! - `unsafe fn route_overflow()`, where the counters can interrupt.
+
+#[cfg(any(feature = "virt-a7", feature = "pi1"))]
+mod arm_vectors;
+#[cfg(any(feature = "vita", feature = "wiiu"))]
+mod imports;
+#[cfg(not(any(feature = "3ds", feature = "vita", feature = "wiiu")))]
+mod mmio;
+#[cfg(any(feature = "virt-a7", feature = "pi1", feature = "mpcore"))]
+mod pl011;
+#[cfg(any(feature = "virt-a7", feature = "mpcore"))]
+mod semihosting;
+
+cfg_if::cfg_if! {
+    if #[cfg(feature = "virt-a7")] {
+        mod virt_a7;
+        pub use virt_a7::*;
+    } else if #[cfg(any(feature = "gamecube", feature = "wii"))] {
+        mod dolphin;
+        pub use dolphin::*;
+    } else if #[cfg(feature = "pi1")] {
+        mod pi1;
+        pub use pi1::*;
+    } else if #[cfg(feature = "mpcore")] {
+        mod mpcore;
+        pub use mpcore::*;
+    } else if #[cfg(feature = "malta-74k")] {
+        mod malta;
+        pub use malta::*;
+    } else if #[cfg(feature = "3ds")] {
+        mod n3ds;
+        pub use n3ds::*;
+    } else if #[cfg(feature = "vita")] {
+        mod vita;
+        pub use vita::*;
+    } else if #[cfg(feature = "wiiu")] {
+        mod wiiu;
+        pub use wiiu::*;
+    }
+}

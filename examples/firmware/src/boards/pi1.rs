@@ -1,0 +1,108 @@
+//! A Raspberry Pi 1 or Zero, whose boot code starts `kernel.img` at 0x8000 in Secure supervisor
+//! mode, with the caches off. Addresses are from the BCM2835 ARM Peripherals manual.
+
+use core::arch::asm;
+
+use tickmark::{Error, armv6};
+
+use super::mmio::registers;
+use super::{arm_vectors, pl011};
+
+pub(super) use super::arm_vectors::fault as serve_irq;
+pub use super::pl011::write;
+
+/// The board's name on the command line.
+pub const NAME: &str = "pi1";
+/// Cycles in a second.
+pub const CLOCK_HZ: u32 = 700_000_000;
+/// The board's core.
+pub type Core = armv6::Arm1176;
+/// Its monitor.
+pub type Monitor = armv6::Monitor<Core>;
+
+const PERIPHERALS: usize = 0x2000_0000;
+pub(super) const UART_BASE: usize = PERIPHERALS + 0x20_1000;
+
+registers! {
+    GPFSEL1: u32 = PERIPHERALS + 0x20_0004;
+    PM_RSTC: u32 = PERIPHERALS + 0x10_001C;
+    PM_RSTS: u32 = PERIPHERALS + 0x10_0020;
+    PM_WDOG: u32 = PERIPHERALS + 0x10_0024;
+}
+
+pub unsafe fn init() {
+    // GPIO 14 becomes the UART's output: function 0b100, in the fifth field of three bits.
+    GPFSEL1.write(GPFSEL1.read() & !(0b111 << 12) | 0b100 << 12);
+    pl011::init::<48_000_000>();
+    // SAFETY: the core is privileged, and this is the only call.
+    unsafe {
+        arm_vectors::install();
+        enable_caches();
+    }
+}
+
+/// The data cache works only behind the MMU, so every megabyte is mapped to itself.
+#[instruction_set(arm::a32)]
+unsafe fn enable_caches() {
+    const SECTION_READ_WRITE: u32 = 0b11 << 10 | 0b10;
+    const WRITE_BACK: u32 = 0b11 << 2;
+    const NEVER_EXECUTE: u32 = 1 << 4;
+    /// M, C, Z, I and XP: the MMU, the data cache, branch prediction, the instruction cache, and
+    /// ARMv6 page tables.
+    const CONTROL: u32 = 1 | 1 << 2 | 1 << 11 | 1 << 12 | 1 << 23;
+
+    #[repr(align(16384))]
+    struct Table([u32; 4096]);
+    static mut TABLE: Table = Table([0; 4096]);
+
+    // SAFETY: nothing else uses the table. As the map is flat, no address changes its meaning.
+    unsafe {
+        let table: *mut u32 = (&raw mut TABLE.0).cast();
+        for megabyte in 0..4096 {
+            let address: usize = megabyte << 20;
+            let kind: u32 = if address < PERIPHERALS {
+                WRITE_BACK
+            } else {
+                NEVER_EXECUTE
+            };
+            table
+                .add(megabyte)
+                .write(address as u32 | SECTION_READ_WRITE | kind);
+        }
+        asm!(
+            "mcr p15, 0, {zero}, c7, c7, 0",  // Invalidate the caches,
+            "mcr p15, 0, {zero}, c8, c7, 0",  // and the TLBs.
+            "mcr p15, 0, {zero}, c7, c10, 4", // Let the table reach memory.
+            "mcr p15, 0, {zero}, c2, c0, 2",  // One table serves all addresses,
+            "mcr p15, 0, {table}, c2, c0, 0", // this one,
+            "mcr p15, 0, {client}, c3, c0, 0", // and its permissions hold.
+            "mrc p15, 0, {table}, c1, c0, 0",
+            "orr {table}, {table}, {control}",
+            "mcr p15, 0, {table}, c1, c0, 0",
+            "mcr p15, 0, {zero}, c7, c5, 4",  // Fetch anew.
+            zero = in(reg) 0,
+            client = in(reg) 1,
+            control = in(reg) CONTROL,
+            table = inout(reg) table => _,
+            options(nostack, preserves_flags),
+        );
+    }
+}
+
+pub unsafe fn open() -> Result<Monitor, Error> {
+    // SAFETY: the firmware is privileged, and the caller makes this the only handle.
+    unsafe { Monitor::native() }
+}
+
+/// Has the watchdog reset the board into partition 63, which the boot code takes to mean "halt".
+pub fn exit() -> ! {
+    const PASSWORD: u32 = 0x5A00_0000;
+    const PARTITION_63: u32 = 0x555;
+    const FULL_RESET: u32 = 0x20;
+    PM_RSTS.write(PASSWORD | PARTITION_63);
+    PM_WDOG.write(PASSWORD | 10);
+    PM_RSTC.write(PASSWORD | FULL_RESET);
+    loop {
+        core::hint::spin_loop();
+    }
+}

@@ -1,0 +1,63 @@
+//! QEMU's `virt` machine with a Cortex-A7.
+
+use core::arch::asm;
+
+use tickmark::{Error, armv7};
+
+use super::mmio::registers;
+use super::{arm_vectors, pl011};
+
+pub use super::pl011::write;
+pub use super::semihosting::exit;
+
+/// The board's name on the command line.
+pub const NAME: &str = "virt-a7";
+/// Cycles in a second.
+pub const CLOCK_HZ: u32 = 1_000_000_000;
+/// The board's core.
+pub type Core = armv7::CortexA7;
+/// Its monitor.
+pub type Monitor = armv7::Monitor<Core>;
+
+pub(super) const UART_BASE: usize = 0x0900_0000;
+const PMU_INTERRUPT: u32 = 23;
+const SPURIOUS_INTERRUPT: u32 = 1023;
+
+registers! {
+    GICD_CTLR: u32 = 0x0800_0000;
+    GICD_ISENABLER0: u32 = 0x0800_0100;
+    GICC_CTLR: u32 = 0x0801_0000;
+    GICC_PMR: u32 = 0x0801_0004;
+    GICC_IAR: u32 = 0x0801_000C;
+    GICC_EOIR: u32 = 0x0801_0010;
+}
+
+pub unsafe fn init() {
+    pl011::init::<24_000_000>();
+    // SAFETY: QEMU starts the core in supervisor mode.
+    unsafe { arm_vectors::install() };
+}
+
+pub unsafe fn open() -> Result<Monitor, Error> {
+    // SAFETY: the firmware is privileged, and the caller makes this the only handle.
+    unsafe { Monitor::native() }
+}
+
+pub unsafe fn route_overflow() {
+    GICD_ISENABLER0.write(1 << PMU_INTERRUPT);
+    GICD_CTLR.write(1);
+    GICC_PMR.write(0xFF);
+    GICC_CTLR.write(1);
+    // SAFETY: the vectors are in place, and the caller has set the handler.
+    unsafe { asm!("cpsie i", options(nostack, preserves_flags)) };
+}
+
+pub(super) extern "C" fn serve_irq(address: u32) {
+    let interrupt: u32 = GICC_IAR.read();
+    if interrupt == PMU_INTERRUPT {
+        crate::interrupt::dispatch(address);
+    }
+    if interrupt != SPURIOUS_INTERRUPT {
+        GICC_EOIR.write(interrupt);
+    }
+}
