@@ -1,13 +1,56 @@
-//! Event strings, and all the cores by name. It costs nothing unless used.
+//! Event strings, and all the cores by name. It costs nothing unless used, and needs no heap.
+//!
+//! Where the core is a type, [`Event::parse`](crate::Event::parse) and
+//! [`Plan::parse`](crate::Plan::parse) link the names of that core alone:
+//!
+//! ```
+//! use tickmark::armv6::{Arm1176, Monitor, arm1176::DCACHE_MISS};
+//! use tickmark::{Plan, Pmu, mock};
+//!
+//! let cpu = mock::Cpu::<Arm1176>::new();
+//! let mut pmu = Monitor::new(&cpu)?;
+//! let plan = Plan::<Arm1176, 3>::parse("cycles, dcache-miss")?;
+//! let ((), counts) = pmu.measure(&plan, || cpu.emit(DCACHE_MISS, 7))?;
+//! assert_eq!(counts.get(DCACHE_MISS).value(), Some(7));
+//! # Ok::<(), Box<dyn core::error::Error>>(())
+//! ```
+//!
+//! [`CoreInfo`] and [`Encoding`] choose the core at run time, and link every table.
+//!
+//! # Grammar
+//!
+//! An event is `[core::]name[:modifier[=value]]...`, as in libpfm4. Letter case does not matter,
+//! `.` may stand for `:` and `-` for `_`. A list has commas between events, and any spaces around them.
+//!
+//! | part | what it can be |
+//! |---|---|
+//! | core | a core's [name](CoreInfo::name) or [alias](CoreInfo::aliases) |
+//! | name | an event's name or alias, a [`Preset`](crate::Preset), or `r` and a code in hex |
+//! | `k`, `u`, `s`, `e` | kernel, user, supervisor or exception mode: on if bare or `1`, `y` or `t`; off if `0`, `n` or `f` |
+//! | `counter=N` | the one counter to use; 31 is ARM's cycle counter |
+//!
+//! With no mode named, an event counts in kernel and user mode. On PowerPC and MIPS a raw code
+//! needs `counter=N`, unless it means the same on every counter.
 
 mod aliases;
+mod encoding;
 mod error;
+mod identify;
 mod index;
+mod info;
+mod listed;
 mod modifiers;
+mod setup;
 mod syntax;
 mod typed;
+mod validate;
 
+pub use encoding::{Encoding, PerfEvent};
 pub use error::{ParseError, ParseErrorKind};
+pub use identify::Id;
+pub use info::{CoreInfo, Family};
+pub use listed::{Listed, Visitor};
+pub use validate::{TableError, validate};
 
 /// The most bytes in an event string, be it one event or a list.
 pub const MAX_LEN: usize = 256;

@@ -1,0 +1,90 @@
+//! Finds a core from its ID register, or from Linux's `/proc/cpuinfo`.
+
+use super::syntax::spells;
+use super::{CoreInfo, Family};
+use crate::event::IdPattern;
+
+/// The value of an ID register. Values alone do not tell the architectures apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Id {
+    /// ARM's MIDR.
+    Midr(u32),
+    /// PowerPC's PVR.
+    Pvr(u32),
+    /// MIPS's PRId.
+    Prid(u32),
+}
+
+impl CoreInfo {
+    /// The core that an ID names. That is never a generic core, since an ID cannot tell whether
+    /// an unknown core has the family's counters.
+    ///
+    /// ```
+    /// use tickmark::catalog::{CoreInfo, Id};
+    ///
+    /// assert_eq!(CoreInfo::from_id(Id::Pvr(0x0008_7102)).map(CoreInfo::name), Some("broadway"));
+    /// assert_eq!(CoreInfo::from_id(Id::Midr(0x0008_7102)), None);
+    /// ```
+    pub fn from_id(id: Id) -> Option<&'static Self> {
+        // Later cores first: the 750's patterns hold Gekko and Broadway too.
+        Self::all().rev().find(|core| match (id, core.family()) {
+            (Id::Midr(value), Family::Armv6 | Family::Armv7)
+            | (Id::Pvr(value), Family::PowerPc)
+            | (Id::Prid(value), Family::Mips) => IdPattern::any_match(core.ids, value),
+            _ => false,
+        })
+    }
+
+    /// The core of the first processor in the text of `/proc/cpuinfo`.
+    ///
+    /// ```
+    /// use tickmark::catalog::CoreInfo;
+    ///
+    /// let text = "CPU implementer\t: 0x41\nCPU architecture: 7\nCPU part\t: 0xb76\n";
+    /// assert_eq!(CoreInfo::from_cpuinfo(text).map(CoreInfo::name), Some("arm1176"));
+    /// ```
+    pub fn from_cpuinfo(text: &str) -> Option<&'static Self> {
+        match midr(text).or_else(|| pvr(text)) {
+            Some(id) => Self::from_id(id),
+            None => mips_model(text),
+        }
+    }
+}
+
+fn field<'t>(text: &'t str, name: &str) -> Option<&'t str> {
+    text.lines().find_map(|line| {
+        let (key, value) = line.split_once(':')?;
+        (key.trim() == name).then(|| value.trim())
+    })
+}
+
+/// The number in `0xb76` or `7102`, if it is below `limit`.
+fn hex(text: &str, limit: u32) -> Option<u32> {
+    let value: u32 = u32::from_str_radix(text.strip_prefix("0x").unwrap_or(text), 16).ok()?;
+    (value < limit).then_some(value)
+}
+
+fn midr(text: &str) -> Option<Id> {
+    let implementer: u32 = hex(field(text, "CPU implementer")?, 1 << 8)?;
+    let part: u32 = hex(field(text, "CPU part")?, 1 << 12)?;
+    Some(Id::Midr(implementer << 24 | part << 4))
+}
+
+/// From `revision : 113.2 (pvr 0008 7102)`.
+fn pvr(text: &str) -> Option<Id> {
+    let (_, halves) = field(text, "revision")?.split_once("(pvr ")?;
+    let (high, low) = halves.strip_suffix(')')?.split_once(' ')?;
+    Some(Id::Pvr(hex(high, 1 << 16)? << 16 | hex(low, 1 << 16)?))
+}
+
+/// From `cpu model : MIPS 24KEc V5.0`, since Linux does not show the PRId.
+fn mips_model(text: &str) -> Option<&'static CoreInfo> {
+    let model: &[u8] = field(text, "cpu model")?.strip_prefix("MIPS ")?.as_bytes();
+    CoreInfo::all().find(|core| {
+        core.name().strip_prefix("mips_").is_some_and(|series| {
+            let start: Option<&[u8]> = model.get(..series.len());
+            start.is_some_and(|start| spells(start, series))
+        })
+    })
+}

@@ -1,0 +1,187 @@
+//! A core as a value.
+
+use core::fmt;
+
+use super::aliases::{aliases_of, is_alias_of};
+use super::listed::{CORES, Which};
+use super::syntax::{Item, spells};
+use super::{Encoding, Listed, ParseError, Visitor};
+use crate::event::{EventInfo, IdPattern, Layout};
+use crate::{Counters, Modes, Preset};
+
+/// The cores that share a driver and its registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Family {
+    /// [`armv6`](crate::armv6).
+    Armv6,
+    /// [`armv7`](crate::armv7).
+    Armv7,
+    /// [`powerpc`](crate::powerpc).
+    PowerPc,
+    /// [`mips`](crate::mips).
+    Mips,
+}
+
+/// A core as a value, for programs that choose one at run time.
+///
+/// ```
+/// use tickmark::catalog::CoreInfo;
+///
+/// let core = CoreInfo::named("WiiU").unwrap();
+/// assert_eq!(core.name(), "espresso");
+/// for event in core.events() {
+///     println!("{:#04x} {}: {}", event.code, event.name, event.description);
+/// }
+/// ```
+pub struct CoreInfo {
+    pub(super) which: Which,
+    pub(super) name: &'static str,
+    pub(super) description: &'static str,
+    pub(super) family: Family,
+    pub(super) ids: &'static [IdPattern],
+    pub(super) layout: Layout,
+    pub(super) events: &'static [EventInfo],
+    pub(super) has_export: bool,
+    pub(super) is_multithreaded: bool,
+    pub(super) encode: fn(&Item<'_>) -> Result<Encoding, ParseError>,
+}
+
+impl CoreInfo {
+    pub(super) const fn new<C: Listed>(
+        which: Which,
+        family: Family,
+        description: &'static str,
+    ) -> Self {
+        Self {
+            which,
+            name: C::NAME,
+            description,
+            family,
+            ids: C::IDS,
+            layout: C::LAYOUT,
+            events: C::EVENTS,
+            has_export: matches!(family, Family::Armv7),
+            is_multithreaded: false,
+            encode: Encoding::of_item_for::<C>,
+        }
+    }
+
+    /// Every core, family by family.
+    pub fn all() -> impl DoubleEndedIterator<Item = &'static Self> + Clone {
+        CORES.iter().copied()
+    }
+
+    /// The core with this name or alias, in either case and with `-` for `_`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::spelt(name.as_bytes())
+    }
+
+    pub(super) fn spelt(text: &[u8]) -> Option<&'static Self> {
+        Self::all()
+            .find(|core| spells(text, core.name))
+            .or_else(|| Self::all().find(|core| is_alias_of(text, core.name)))
+    }
+
+    /// Its name in canonical event strings and in logs.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its names in libpfm4 and by machine.
+    pub fn aliases(&self) -> &'static [&'static str] {
+        aliases_of(self.name)
+    }
+
+    /// What it is, in a few words.
+    pub const fn description(&self) -> &'static str {
+        self.description
+    }
+
+    /// Its family.
+    pub const fn family(&self) -> Family {
+        self.family
+    }
+
+    /// Its counters and their limits.
+    pub const fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// Whether it stands for any core of its family that has no table of its own.
+    pub const fn is_generic(&self) -> bool {
+        self.ids.is_empty()
+    }
+
+    /// Whether it can export events to a trace unit.
+    pub const fn has_export(&self) -> bool {
+        self.has_export
+    }
+
+    /// Whether it is known to have threads to filter by.
+    pub const fn is_multithreaded(&self) -> bool {
+        self.is_multithreaded
+    }
+
+    /// Its events, in no set order.
+    pub const fn events(&self) -> &'static [EventInfo] {
+        self.events
+    }
+
+    /// The first event that `code` selects on any of these counters.
+    pub fn event_on(&self, counters: Counters, code: u16) -> Option<&'static EventInfo> {
+        let mut events = self.events.iter();
+        events.find(|event| event.code == code && event.counters.intersects(counters))
+    }
+
+    /// The presets that it has, each with what it stands for.
+    pub fn presets(&'static self) -> impl Iterator<Item = (Preset, Encoding)> {
+        let encoded = move |preset: Preset| Encoding::parse(preset.name(), Some(self)).ok();
+        (Preset::ALL.iter()).filter_map(move |preset| Some((*preset, encoded(*preset)?)))
+    }
+
+    /// The mode modifiers that its events take, each as its letter and its mode.
+    pub fn modifiers(&self) -> impl Iterator<Item = (char, Modes)> + use<> {
+        let filter: Modes = self.layout.modes;
+        let letters = Modes::LETTERS.into_iter();
+        letters.filter_map(move |(mode, letter)| filter.contains(mode).then_some((letter, mode)))
+    }
+
+    /// Runs generic code with this core's type.
+    ///
+    /// ```
+    /// use tickmark::Plan;
+    /// use tickmark::catalog::{CoreInfo, Listed, Visitor};
+    ///
+    /// struct Fits(&'static str);
+    ///
+    /// impl Visitor for Fits {
+    ///     type Output = bool;
+    ///
+    ///     fn visit<C: Listed>(self) -> bool {
+    ///         Plan::<C, 7>::parse(self.0).is_ok()
+    ///     }
+    /// }
+    ///
+    /// let list = "instructions,branches,branch-misses";
+    /// assert!(CoreInfo::named("vita").unwrap().visit(Fits(list)));
+    /// assert!(!CoreInfo::named("3ds").unwrap().visit(Fits(list)));
+    /// ```
+    pub fn visit<V: Visitor>(&self, visitor: V) -> V::Output {
+        self.which.visit(visitor)
+    }
+}
+
+impl PartialEq for CoreInfo {
+    fn eq(&self, other: &Self) -> bool {
+        self.which == other.which
+    }
+}
+
+impl Eq for CoreInfo {}
+
+impl fmt::Debug for CoreInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("CoreInfo").field(&self.name).finish()
+    }
+}
