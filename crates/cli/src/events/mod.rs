@@ -1,13 +1,36 @@
 //! The commands that know the cores and their events.
 
+mod decode;
+mod encode;
+mod list;
+mod names;
+mod output;
+mod plan;
+mod registers;
+
 use std::io::Write;
 use std::process::ExitCode;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// List the cores, or one core's events and presets
+    List(list::Args),
+    /// Show the code, control word and Linux form of event strings
+    Encode(encode::Args),
+    /// Assign events to counters and passes, and show the register words to write
+    Plan(plan::Args),
+    /// Show the fields of a register's value
+    Decode(decode::Args),
+}
 
 impl Command {
-    pub fn run(self, _out: &mut dyn Write) -> anyhow::Result<ExitCode> {
-        match self {}
+    pub fn run(self, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::List(args) => list::run(&args, out),
+            Self::Encode(args) => encode::run(&args, out),
+            Self::Plan(args) => plan::run(&args, out),
+            Self::Decode(args) => decode::run(&args, out),
+        }?;
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,0 +1,208 @@
+//! `tickmark decode`.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result, anyhow};
+use serde_json::{Map, Value, json};
+use tickmark::Counters;
+use tickmark::catalog::{CoreInfo, Family, Id};
+use tickmark::event::EventInfo;
+
+use super::names;
+use super::output::{Answer, Format, columns};
+use super::registers::{self, Field, Meaning, Register};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The core that the value came from
+    #[arg(long)]
+    core: String,
+    /// The register, such as PMCR, PMXEVTYPER, MMCR0 or PerfCtl1
+    register: String,
+    /// Its value: decimal, or with 0x or 0b before it
+    value: String,
+    /// How to print it
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
+    let core: &CoreInfo = names::core(&args.core)?;
+    let register: Register = find_register(core, &args.register)?;
+    let word: u32 = parse_word(&args.value)?;
+    args.format.print(&Decoded::new(core, register, word), out)
+}
+
+fn find_register(core: &CoreInfo, name: &str) -> Result<Register> {
+    let known: Vec<Register> = registers::of(core);
+    let found: Option<&Register> = known.iter().find(|r| r.name.eq_ignore_ascii_case(name));
+    found.cloned().ok_or_else(|| {
+        let all: Vec<&str> = known.iter().map(|register| &*register.name).collect();
+        anyhow!(
+            "unknown register `{name}`{}\nnote: the registers of {} are {}",
+            names::suggest(name, all.iter().copied()),
+            core.name(),
+            all.join(", ")
+        )
+    })
+}
+
+fn parse_word(text: &str) -> Result<u32> {
+    let plain: String = text.to_ascii_lowercase().replace('_', "");
+    let (digits, radix): (&str, u32) = match plain.split_at_checked(2) {
+        Some(("0x", digits)) => (digits, 16),
+        Some(("0b", digits)) => (digits, 2),
+        // Dumps pad hex with zeros: read as decimal, it would decode to something else.
+        _ if plain.len() > 1 && plain.starts_with('0') => {
+            return Err(anyhow!(
+                "`{text}` is ambiguous: if it is hex, write 0x{text}"
+            ));
+        }
+        _ => (&plain, 10),
+    };
+    u32::from_str_radix(digits, radix)
+        .with_context(|| format!("`{text}` is not a 32-bit number in decimal, 0x hex or 0b binary"))
+}
+
+/// One field of the word.
+struct Reading {
+    field: Field,
+    number: u32,
+    /// The number, or for an event its name: null if the counter counts nothing.
+    json: Value,
+    words: String,
+}
+
+struct Decoded {
+    core: &'static CoreInfo,
+    title: String,
+    readings: Vec<Reading>,
+    warnings: Vec<String>,
+}
+
+impl Decoded {
+    fn new(core: &'static CoreInfo, mut register: Register, word: u32) -> Self {
+        let mut decoded: Self = Self {
+            core,
+            title: format!("{} {} = {word:#010x}", core.name(), register.name),
+            readings: Vec::new(),
+            warnings: Vec::new(),
+        };
+        let reserved: u32 = (register.fields.iter()).fold(word, |rest, field| rest & !field.mask());
+        if reserved != 0 {
+            decoded.warn(format!("reserved bits are set: {reserved:#010x}"));
+        }
+        register.fields.sort_by_key(|field| !field.shift);
+        for field in register.fields {
+            decoded.read(field, word);
+        }
+        if let Some(id) = register.id {
+            decoded.check_id(id(word));
+        }
+        if decoded.is_set("DISCOUNT")
+            && (decoded.is_set("PMCINTCONTROL") || decoded.is_set("PMCTRIGGER"))
+        {
+            decoded.warn("DISCOUNT with PMCINTCONTROL or PMCTRIGGER is unspecified".into());
+        }
+        decoded
+    }
+
+    fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
+    fn is_set(&self, name: &str) -> bool {
+        (self.readings.iter()).any(|reading| reading.field.name == name && reading.number != 0)
+    }
+
+    fn read(&mut self, field: Field, word: u32) {
+        let number: u32 = (word & field.mask()) >> field.shift;
+        let plain = |words: &str| (number.into(), words.to_owned());
+        let known: Option<(Value, String)> = match field.meaning {
+            Meaning::Set(words) if number != 0 => Some(plain(words)),
+            Meaning::Number | Meaning::Set(_) => Some(plain("")),
+            Meaning::Choice(choices) => choices.get(number as usize).copied().map(plain),
+            Meaning::Event(counters) => self.event(counters, number as u16),
+        };
+        let (json, words): (Value, String) = known.unwrap_or_else(|| {
+            let is_open: bool =
+                self.core.is_generic() && matches!(field.meaning, Meaning::Event(_));
+            let status: &str = if is_open {
+                "core-specific or reserved"
+            } else {
+                "reserved"
+            };
+            self.warn(format!(
+                "{} holds {number:#04x}, a {status} code",
+                field.name
+            ));
+            plain(status)
+        });
+        self.readings.push(Reading {
+            field,
+            number,
+            json,
+            words,
+        });
+    }
+
+    /// What `code` counts on one of `counters`, or `None` if the table does not say.
+    fn event(&mut self, counters: Counters, code: u16) -> Option<(Value, String)> {
+        if code == 0 && self.core.family() == Family::PowerPc {
+            return Some((Value::Null, "nothing: the counter holds its value".into()));
+        }
+        let event: &EventInfo = self.core.event_on(counters, code)?;
+        let elsewhere: Counters = counters.difference(event.counters);
+        if elsewhere.is_empty() {
+            let words: String = format!("{}: {}", event.name, event.description);
+            return Some((event.name.into(), words));
+        }
+        self.warn("the event depends on the counter: add its number to the register's name".into());
+        let other: Option<&EventInfo> = self.core.event_on(elsewhere, code);
+        let both: String = format!("{} or {}", event.name, other.map_or("reserved", |e| e.name));
+        Some((both.clone().into(), both))
+    }
+
+    fn check_id(&mut self, id: Id) {
+        match CoreInfo::from_id(id) {
+            Some(core) if core != self.core => {
+                self.warn(format!("this is the ID of {}", core.name()))
+            }
+            None if !self.core.is_generic() => self.warn("no listed core has this ID".into()),
+            _ => {}
+        }
+    }
+}
+
+impl Answer for Decoded {
+    fn json(&self) -> Value {
+        let fields: Map<String, Value> = (self.readings.iter())
+            .map(|reading| (reading.field.name.clone(), reading.json.clone()))
+            .collect();
+        json!({ "fields": fields, "warnings": self.warnings })
+    }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let row = |reading: &Reading| {
+            let (number, Field { shift, width, .. }) = (reading.number, &reading.field);
+            let bits: String = match width {
+                1 => shift.to_string(),
+                _ => format!("{}:{shift}", shift + width - 1),
+            };
+            let value: String = match reading.field.meaning {
+                Meaning::Number | Meaning::Event(_) => format!("{number:#04x}"),
+                Meaning::Set(_) | Meaning::Choice(_) => number.to_string(),
+            };
+            [
+                bits,
+                reading.field.name.clone(),
+                value,
+                reading.words.clone(),
+            ]
+        };
+        writeln!(out, "{}\n", self.title)?;
+        let heading: [&str; 4] = ["BITS", "FIELD", "VALUE", "MEANING"];
+        columns(out, heading, self.readings.iter().map(row))?;
+        (self.warnings.iter()).try_for_each(|warning| writeln!(out, "warning: {warning}"))
+    }
+}

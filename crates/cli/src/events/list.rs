@@ -1,0 +1,155 @@
+//! `tickmark list`.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use tickmark::catalog::{CoreInfo, Encoding};
+use tickmark::event::EventInfo;
+use tickmark::{Counters, Preset};
+
+use super::names::{self, folded};
+use super::output::{Answer, Format, columns, counter_list, counter_numbers, or_dash};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The core whose events to list, by name or by machine
+    core: Option<String>,
+    /// Keep only what has TEXT in its name, aliases or description
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// How to print it
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
+    let filter: String = folded(args.filter.as_deref().unwrap_or(""));
+    let keeps = |name: &str, aliases: &[&str], description: &str| {
+        let mut texts = [name, description]
+            .into_iter()
+            .chain(aliases.iter().copied());
+        texts.any(|text| folded(text).contains(&filter))
+    };
+    let Some(name) = &args.core else {
+        let cores = CoreInfo::all().filter(|c| keeps(c.name(), c.aliases(), c.description()));
+        return args.format.print(&Cores(cores.collect()), out);
+    };
+
+    let core: &CoreInfo = names::core(name)?;
+    let mut events: Vec<&EventInfo> = core.events().iter().collect();
+    events.retain(|event| keeps(event.name, event.aliases, event.description));
+    events.sort_by_key(|event| (event.code, event.counters.bits()));
+    let presets: Vec<(Preset, Encoding)> = core
+        .presets()
+        .filter(|(preset, event)| keeps(preset.name(), &[name_of(event)], preset.description()))
+        .collect();
+    let answer: Events = Events {
+        core,
+        events,
+        presets,
+    };
+    args.format.print(&answer, out)
+}
+
+fn name_of(encoding: &Encoding) -> &'static str {
+    encoding.event().map_or("", |event| event.name)
+}
+
+fn modifiers(core: &CoreInfo) -> Vec<char> {
+    core.modifiers().map(|(letter, _)| letter).collect()
+}
+
+struct Cores(Vec<&'static CoreInfo>);
+
+impl Answer for Cores {
+    fn json(&self) -> Value {
+        let entry = |core: &&CoreInfo| {
+            json!({
+                "name": core.name(),
+                "aliases": core.aliases(),
+                "description": core.description(),
+                "counters": counter_numbers(core.layout().counters),
+                "cycle_counter": core.layout().counters.contains(Counters::CYCLES),
+                "modifiers": modifiers(core),
+            })
+        };
+        json!({ "cores": self.0.iter().map(entry).collect::<Value>() })
+    }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let row = |core: &&CoreInfo| {
+            [
+                core.name().into(),
+                or_dash(Some(core.aliases().join(", "))),
+                counter_list(core.layout().counters),
+                core.events().len().to_string(),
+                core.description().into(),
+            ]
+        };
+        let heading: [&str; 5] = ["CORE", "ALSO", "COUNTERS", "EVENTS", "DESCRIPTION"];
+        columns(out, heading, self.0.iter().map(row))
+    }
+}
+
+struct Events {
+    core: &'static CoreInfo,
+    events: Vec<&'static EventInfo>,
+    presets: Vec<(Preset, Encoding)>,
+}
+
+impl Answer for Events {
+    fn json(&self) -> Value {
+        let event = |event: &&EventInfo| {
+            json!({
+                "name": event.name,
+                "aliases": event.aliases,
+                "description": event.description,
+                "code": event.code,
+                "counters": counter_numbers(event.counters),
+                "cycle_counter": event.counters.contains(Counters::CYCLES),
+                "approximate": event.approximate,
+            })
+        };
+        let preset = |(preset, encoding): &(Preset, Encoding)| {
+            json!({
+                "name": preset.name(),
+                "event": name_of(encoding),
+                "description": preset.description(),
+                "approximate": encoding.approximate,
+            })
+        };
+        json!({
+            "core": self.core.name(),
+            "modifiers": modifiers(self.core),
+            "events": self.events.iter().map(event).collect::<Value>(),
+            "presets": self.presets.iter().map(preset).collect::<Value>(),
+        })
+    }
+
+    fn table(&self, out: &mut dyn Write) -> io::Result<()> {
+        let caveat = |approximate: bool| if approximate { " (approximate)" } else { "" };
+        let event = |event: &&EventInfo| {
+            let mut about: String = format!("{}{}", event.description, caveat(event.approximate));
+            if !event.aliases.is_empty() {
+                about += &format!(" Also {}.", event.aliases.join(", "));
+            }
+            let code: String = format!("{:#04x}", event.code);
+            [event.name.into(), code, counter_list(event.counters), about]
+        };
+        let preset = |(preset, encoding): &(Preset, Encoding)| {
+            let event: String = format!("{}{}", name_of(encoding), caveat(encoding.approximate));
+            [preset.name().into(), event]
+        };
+
+        writeln!(out, "{}: {}", self.core.name(), self.core.description())?;
+        writeln!(out, "modifiers: {}\n", names::modifier_list(self.core))?;
+        let heading: [&str; 4] = ["EVENT", "CODE", "COUNTERS", "DESCRIPTION"];
+        columns(out, heading, self.events.iter().map(event))?;
+        if self.presets.is_empty() {
+            return Ok(());
+        }
+        writeln!(out)?;
+        columns(out, ["PRESET", "EVENT"], self.presets.iter().map(preset))
+    }
+}

@@ -1,0 +1,72 @@
+//! Tables for people and JSON for programs.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use serde_json::Value;
+use tickmark::{CounterId, Counters};
+
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+pub enum Format {
+    /// For people
+    #[default]
+    Table,
+    /// For programs
+    Json,
+}
+
+/// What a command has to say, in both forms.
+pub trait Answer {
+    fn json(&self) -> Value;
+    fn table(&self, out: &mut dyn Write) -> io::Result<()>;
+}
+
+impl Format {
+    pub fn print(self, answer: &dyn Answer, out: &mut dyn Write) -> Result<()> {
+        match self {
+            Self::Table => answer.table(out)?,
+            Self::Json => writeln!(out, "{:#}", answer.json())?,
+        }
+        Ok(())
+    }
+}
+
+/// Prints rows in columns, each as wide as its widest cell.
+pub fn columns<const N: usize>(
+    out: &mut dyn Write,
+    heading: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> io::Result<()> {
+    let rows: Vec<[String; N]> = [heading.map(String::from)]
+        .into_iter()
+        .chain(rows)
+        .collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+    for row in &rows {
+        let cells = row.iter().zip(widths);
+        let cells: Vec<String> = cells.map(|(cell, wide)| format!("{cell:wide$}")).collect();
+        writeln!(out, "{}", cells.join("  ").trim_end())?;
+    }
+    Ok(())
+}
+
+/// The numbers of the event counters. The cycle counter is not one of them.
+pub fn counter_numbers(counters: Counters) -> Vec<u8> {
+    let event_counters: Counters = counters.difference(Counters::CYCLES);
+    event_counters.ids().map(CounterId::number).collect()
+}
+
+/// Such as `0,1,cycle`.
+pub fn counter_list(counters: Counters) -> String {
+    let name = |id: CounterId| match id {
+        CounterId::CYCLES => "cycle".to_owned(),
+        _ => id.number().to_string(),
+    };
+    counters.ids().map(name).collect::<Vec<_>>().join(",")
+}
+
+/// A cell for something that may not exist.
+pub fn or_dash(cell: Option<String>) -> String {
+    cell.filter(|text| !text.is_empty()).unwrap_or("-".into())
+}

@@ -1,0 +1,339 @@
+//! `list`, `encode`, `plan` and `decode`, run as a user runs them.
+
+use std::io;
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+
+fn command(line: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tickmark"));
+    command.args(line.split(' '));
+    command
+}
+
+fn stdout(line: &str) -> String {
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = command(line).output().unwrap();
+    assert!(
+        status.success() && stderr.is_empty(),
+        "{line}: {}",
+        String::from_utf8_lossy(&stderr)
+    );
+    String::from_utf8(stdout).unwrap()
+}
+
+fn json(line: &str) -> Value {
+    serde_json::from_str(&stdout(&format!("{line} --format json"))).unwrap()
+}
+
+fn failure(line: &str) -> String {
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = command(line).output().unwrap();
+    assert_eq!((status.code(), stdout), (Some(1), vec![]), "{line}");
+    String::from_utf8(stderr).unwrap()
+}
+
+fn names(list: &Value) -> Vec<&str> {
+    let entries = list.as_array().unwrap().iter();
+    entries
+        .map(|entry| entry["name"].as_str().unwrap())
+        .collect()
+}
+
+/// Whether a line of the table starts with these cells.
+fn has_row(table: &str, cells: &str) -> bool {
+    let squeezed = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+    table.lines().any(|line| squeezed(line).starts_with(cells))
+}
+
+#[test]
+fn list_shows_the_cores() {
+    assert!(has_row(
+        &stdout("list"),
+        "cortex_a9 arm_ac9, vita 0,1,2,3,4,5,cycle 62"
+    ));
+    assert_eq!(
+        names(&json("list --filter WII")["cores"]),
+        ["broadway", "espresso"]
+    );
+}
+
+#[test]
+fn list_shows_a_cores_events_and_presets() {
+    let list = json("list pi1");
+    assert_eq!(list["events"].as_array().unwrap().len(), 25);
+    assert_eq!(
+        list["events"][21],
+        json!({
+            "name": "RET_EXEC", "aliases": ["PROC_RET_EXEC"],
+            "description": "Procedure returns executed.",
+            "code": 0x24, "counters": [0, 1], "cycle_counter": false, "approximate": false,
+        })
+    );
+    assert_eq!(list["events"][24]["counters"], json!([0, 1]));
+    assert_eq!(list["events"][24]["cycle_counter"], true);
+    assert_eq!(list["presets"][1]["event"], "INSTR_EXEC");
+
+    let table = stdout("list vita");
+    assert!(has_row(
+        &table,
+        "DATA_EVICTION 0x65 0,1,2,3,4,5 Lines evicted"
+    ));
+    assert!(has_row(&table, "instructions INST_RENAME (approximate)"));
+}
+
+#[test]
+fn the_filter_looks_at_names_aliases_and_descriptions() {
+    let list = json("list wii --filter dtlb-misses");
+    assert_eq!(names(&list["events"]), ["DTLB_MISSES"]);
+    assert_eq!(names(&list["presets"]), ["dTLB-load-misses"]);
+    assert_eq!(
+        names(&json("list vita --filter dread")["events"]),
+        ["DATA_READ"]
+    );
+    assert_eq!(
+        names(&json("list wii --filter lwarx")["events"]),
+        ["RESERVED_LOADS"]
+    );
+}
+
+#[test]
+fn encode_gives_every_form_or_null() {
+    assert_eq!(
+        json("encode --core wii mips_74k::icache_misses:u cycles"),
+        json!([
+            {
+                "canonical": "mips_74k::ICACHE_MISSES:k=0:u=1:s=0:e=0",
+                "code": 6, "counters": [1, 3], "cycle_counter": false, "control": 0xC8,
+                "perf": {
+                    "type": 4, "config": 0x86,
+                    "exclude_user": false, "exclude_kernel": true, "exclude_hv": true,
+                },
+            },
+            {
+                "canonical": "broadway::CPU_CYCLES:k=1:u=1",
+                "code": 1, "counters": [0, 1, 2, 3], "cycle_counter": false, "control": null,
+                "perf": null,
+            },
+        ])
+    );
+    let table = stdout("encode pi2::r8:k,pi1::r1c");
+    let row =
+        "cortex_a7::INST_RETIRED:k=1:u=0 0x08 0,1,2,3 0x48000008 type=4 config=0x8 exclude_user";
+    assert!(has_row(&table, row) && has_row(&table, "arm1176::r1c 0x1c 0,1 - type=4"));
+}
+
+#[test]
+fn an_error_points_at_the_fault_and_offers_a_name() {
+    assert_eq!(
+        failure("encode pi1::cycles,mips_74k::cycle:k"),
+        "error: unknown event\n  pi1::cycles,mips_74k::cycle:k\n                        ^^^^^\n\
+         help: the nearest valid name is CYCLES\n"
+    );
+}
+
+#[test]
+fn each_slip_gets_its_help() {
+    #[rustfmt::skip]
+    let cases = [
+        ("encode mips_74::cycles", "unknown core", "name is mips_74k"),
+        ("list gamcube", "unknown core", "name is gamecube"),
+        ("encode cycles", "names no core", "--core"),
+        ("encode mips_74k::cycles:ku", "unknown modifier", ":k:u"),
+        ("encode wii::cycles:x", "unknown modifier", "broadway takes :k :u :counter=N"),
+        ("encode mips_74k::cycles:k=2", "bad value", "1, y, t"),
+        ("encode mips_74k::cycles:k:k=0", "conflicting modifier", "^^^"),
+        ("encode arm1176::instructions:u", "no mode filter on this core", "takes :counter=N"),
+        ("encode 3ds::CALL_EXEC", "unknown event", "is an event of arm1176"),
+        ("encode arm1176::r100", "code too wide", "8 bits"),
+        ("encode wii::branches", "no event for that preset", "tickmark list broadway"),
+        ("plan --core wii cycles,branches", "no event for that preset", "^^^^^^^^"),
+        ("plan --core wii cycles,instrutcions", "unknown event", "name is instructions"),
+        ("plan --core wii wiiu::cycles", "not the core in use", "^^^^"),
+        ("plan --core mips_74k cycles:u=0", "no mode", "cycles:u=0"),
+        ("decode --core wii MMCRO 1", "unknown register", "name is MMCR0"),
+        ("decode --core mips_24k PerfCtl2 1", "unknown register", "PerfCtl0, PerfCtl1, PerfCtl,"),
+        ("decode --core wii MMCR0 0x100000000", "not a 32-bit number", "too large"),
+        ("decode --core wii MMCR0 C0", "not a 32-bit number", "0x hex"),
+        ("decode --core wii MMCR0 00000042", "ambiguous", "0x00000042"),
+    ];
+    for (line, cause, help) in cases {
+        let message = failure(line);
+        assert!(
+            message.contains(cause) && message.contains(help),
+            "{line}: {message}"
+        );
+    }
+}
+
+#[test]
+fn plan_gives_counters_and_register_words() {
+    assert_eq!(
+        json("plan --core wiiu CPU_CYCLES,instructions"),
+        json!({ "passes": [{
+            "counters": { "CPU_CYCLES": 0, "instructions": 1 },
+            "registers": { "MMCR1": 0, "MMCR0": 66 },
+        }] })
+    );
+    let table = stdout("plan --core pi1 cycles instructions,DCACHE_MISS");
+    for row in ["cycle cycles", "1 DCACHE_MISS", "PMCR 0x0070b707"] {
+        assert!(has_row(&table, row), "{table}");
+    }
+}
+
+#[test]
+fn plan_splits_what_cannot_be_counted_together() {
+    let plan = json("plan --core gekko L1_DCACHE_MISSES,FPU_INSTRUCTIONS_COMPLETED");
+    let passes = plan["passes"].as_array().unwrap();
+    let words: Vec<_> = passes
+        .iter()
+        .map(|pass| &pass["registers"]["MMCR1"])
+        .collect();
+    assert_eq!(words, [0x05 << 27, 0x0B << 27]);
+}
+
+#[test]
+fn plan_keeps_to_the_counters_that_it_is_given() {
+    let plan = json("plan --core armv7 --counters 1 cycles,r8,r10");
+    assert_eq!(
+        plan["passes"][0]["counters"],
+        json!({ "INST_RETIRED": 0, "cycles": 31 })
+    );
+    assert_eq!(plan["passes"][1]["counters"], json!({ "BR_MIS_PRED": 0 }));
+    assert!(failure("plan --core pi1 --counters 3 cycles").contains("at most 2"));
+    assert!(failure("plan --core wii --counters 2 DTLB_MISSES").contains("DTLB_MISSES"));
+}
+
+#[test]
+fn an_event_on_two_counters_shows_twice_and_a_repeated_one_once() {
+    let plan = json("plan --core wii r1:counter=0,r1:counter=3,r2,r2");
+    assert_eq!(
+        plan["passes"][0]["counters"],
+        json!({ "CPU_CYCLES": 0, "INSTRUCTIONS_COMPLETED": 1, "CPU_CYCLES:counter=3": 3 })
+    );
+}
+
+#[test]
+fn plan_takes_a_whole_table_and_decode_reads_its_words_back() {
+    let list = json("list mips_74k");
+    let mut events = names(&list["events"]);
+    let plan = json(&format!("plan --core mips_74k {}", events.join(" ")));
+    let passes = plan["passes"].as_array().unwrap();
+    let counters = |pass: &Value| pass["counters"].as_object().unwrap().clone();
+
+    let mut planned: Vec<_> = passes
+        .iter()
+        .flat_map(counters)
+        .map(|(name, _)| name)
+        .collect();
+    planned.sort();
+    planned.dedup();
+    events.sort();
+    assert_eq!(planned, events);
+
+    for (name, counter) in counters(&passes[7]) {
+        let register = format!("PerfCtl{counter}");
+        let word = &passes[7]["registers"][&register];
+        let decoded = json(&format!("decode --core mips_74k {register} {word}"));
+        assert_eq!(
+            (&decoded["fields"]["Event"], &decoded["warnings"]),
+            (&json!(name), &json!([]))
+        );
+    }
+}
+
+#[test]
+fn decode_shows_that_0xc0_counts_time_base_edges_and_nothing_else() {
+    let table = stdout("decode --core wiiu MMCR0 0xC0");
+    assert!(has_row(
+        &table,
+        "12:6 PMC1SELECT 0x03 TBL_RISING_TRANSITIONS: Time base edges"
+    ));
+    assert!(has_row(&table, "5:0 PMC2SELECT 0x00 nothing"));
+
+    let decoded = json("decode --core wiiu mmcr0 192");
+    assert_eq!(decoded["fields"]["PMC1SELECT"], "TBL_RISING_TRANSITIONS");
+    assert_eq!(decoded["fields"].get("PMC2SELECT"), Some(&Value::Null));
+    assert_eq!(
+        (&decoded["fields"]["DIS"], &decoded["warnings"]),
+        (&json!(0), &json!([]))
+    );
+}
+
+#[test]
+fn decode_names_events_by_core_and_counter() {
+    let cases = [
+        ("pi1 PMCR 0x0070_b001", "EvtCount0", "INSTR_EXEC"),
+        ("3ds PMCR 0x0070_b001", "EvtCount0", "BR_MISPREDICT"),
+        ("3ds PMCR 0x0070_b001", "EvtCount1", "DCACHE_READ_MISS"),
+        ("vita PMXEVTYPER 0x68", "EvtCount", "INST_RENAME"),
+        ("wii UMMCR1 0x29400000", "PMC3SELECT", "L1_DCACHE_MISSES"),
+        ("wii UMMCR1 0x29400000", "PMC4SELECT", "L2_CASTOUTS"),
+        (
+            "mips_74k PerfCtl2 0b1100001010",
+            "Event",
+            "DCACHE_WRITEBACKS",
+        ),
+        (
+            "mips_74k PerfCtl 0x30a",
+            "Event",
+            "DCACHE_WRITEBACKS or DCACHE_MISSES",
+        ),
+    ];
+    for (line, field, event) in cases {
+        assert_eq!(
+            json(&format!("decode --core {line}"))["fields"][field],
+            event,
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn decode_warns_of_what_is_reserved_on_that_core() {
+    #[rustfmt::skip]
+    let cases = [
+        ("pi1 PMCR 0x10000880", Some("reserved bits are set: 0x10000080")),
+        ("3ds PMCR 0x800", Some("reserved bits are set: 0x00000800")),
+        ("pi1 PMCR 0x00800000", Some("EvtCount0 holds 0x08, a reserved code")),
+        ("vita PMXEVTYPER3 0x80000011", Some("reserved bits are set: 0x80000000")),
+        ("pi2 PMXEVTYPER3 0x80000011", None),
+        ("pi2 PMCNTENSET 0x8000003f", Some("reserved bits are set: 0x00000030")),
+        ("wii MMCR0 0x380", Some("PMC1SELECT holds 0x0e, a reserved code")),
+        ("wiiu MMCR0 0x380", None),
+        ("wii MMCR1 1", Some("reserved bits are set: 0x00000001")),
+        ("wii MMCR0 0x02002000", Some("DISCOUNT with PMCINTCONTROL or PMCTRIGGER is unspecified")),
+        ("wii PVR 0x70010201", Some("this is the ID of espresso")),
+        ("mips_74k PerfCtl1 0x130a", Some("reserved bits are set: 0x00001000")),
+        ("mips_24k PerfCtl0 0x100000", Some("reserved bits are set: 0x00100000")),
+        ("mips_34k PerfCtl0 0x100000", None),
+        ("mips_34k PerfCtl0 0x300000", Some("MT_EN holds 0x03, a reserved code")),
+    ];
+    for (line, warning) in cases {
+        let decoded = json(&format!("decode --core {line}"));
+        assert_eq!(decoded["warnings"], json!(warning.as_slice()), "{line}");
+    }
+    assert!(has_row(
+        &stdout("decode --core wii MMCR1 1"),
+        "warning: reserved bits"
+    ));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    for line in ["list", "list mips_74k --format json"] {
+        let (reader, writer) = io::pipe().unwrap();
+        drop(reader);
+        let output = command(line).stdout(writer).output().unwrap();
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{output:?}"
+        );
+    }
+}
