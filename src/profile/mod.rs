@@ -12,7 +12,7 @@
 //!
 //! let cpu = Cpu::<Arm1176>::new();
 //! let mut nodes = [Node::EMPTY; 16];
-//! let profiler: Profiler<_> = Profiler::new(Monitor::new(&cpu)?, &mut nodes, &[DCACHE_MISS])?;
+//! let profiler: Profiler<_> = Profiler::new(Monitor::<Arm1176, _>::new(&cpu)?, &mut nodes, &[DCACHE_MISS])?;
 //!
 //! for _ in 0..60 {
 //!     {

@@ -29,7 +29,7 @@ const ARCHITECTURE: Option<&str> = if cfg!(target_arch = "arm") {
 /// use tickmark::{Event, Pmu, mock::Cpu, plan, report::log::Log};
 ///
 /// let cpu = Cpu::<Arm1176>::new();
-/// let mut pmu = Monitor::new(&cpu)?;
+/// let mut pmu = Monitor::<Arm1176, _>::new(&cpu)?;
 /// let plan = plan![Event::CYCLES];
 /// let ((), counts) = pmu.measure(&plan, || cpu.emit(Event::CYCLES, 900))?;
 ///
