@@ -1,6 +1,6 @@
 //! Work whose every instruction is known, so that its counts are too.
 
-use tickmark::Event;
+use tickmark::{Count, Event, Marks};
 
 use crate::Core;
 
@@ -14,13 +14,27 @@ pub const WITNESS: Event<Core> = if cfg!(any(feature = "gamecube", feature = "wi
     Event::INSTRUCTIONS
 };
 
-/// The instructions in one turn of [`spin`].
-pub const INSTRUCTIONS_PER_TURN: u64 = 4;
+/// Whether this board's emulator counts the event at all.
+pub fn is_counted(event: Event<Core>) -> bool {
+    let is_modelled: bool = !cfg!(any(
+        feature = "virt-a7",
+        feature = "gamecube",
+        feature = "wii"
+    ));
+    is_modelled || event.counts_same_as(Event::CYCLES) || event.counts_same_as(WITNESS)
+}
+
+/// The value, if nothing is known against it but that the core's event is approximate by nature.
+pub fn trusted(event: Event<Core>, count: Count) -> Option<u64> {
+    let mut allowed: Marks = Marks::WRAP_UNKNOWN;
+    allowed.set(Marks::APPROXIMATE, event.is_approximate());
+    count.value().filter(|_| allowed.contains(count.marks()))
+}
 
 /// How much one turn of [`spin`] adds to an event, where the code alone settles that.
 pub fn per_turn(event: Event<Core>) -> Option<u64> {
     [
-        (Event::INSTRUCTIONS, INSTRUCTIONS_PER_TURN),
+        (Event::INSTRUCTIONS, 4),
         (Event::LOADS_AND_STORES, 2),
         (Event::BRANCHES, 1),
     ]

@@ -1,0 +1,163 @@
+//! Counters that start just below 2³¹ and 2³² give the same totals as those that start at 0.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+
+use board::work::{self, WITNESS};
+use board::{Core, Monitor, Outcome, ensure, fail, println};
+use tickmark::measure::Totals;
+use tickmark::{Counter, Event, Plan, Pmu, Tally, plan};
+
+board::entry!(main);
+
+const PLAN: Plan<Core, 2> = plan![Event::CYCLES, WITNESS];
+const TURNS: u32 = 20_000;
+/// Less than the loop adds to either counter.
+const SHORT_OF: u64 = 10_000;
+const BOUNDARIES: [(&str, u64); 2] = [("2^31", 1 << 31), ("2^32", 1 << 32)];
+
+/// The cycles and the witness.
+type Pair = [u64; 2];
+
+fn main() -> Outcome {
+    let mut pmu: Monitor = board::monitor()?;
+    // The first run warms the caches.
+    span(&mut pmu, 0, 1)?;
+    let reference: Pair = values("from 0", &span(&mut pmu, 0, 1)?)?;
+
+    for (name, boundary) in BOUNDARIES {
+        println!("\nacross {name}");
+        let start: u64 = boundary - SHORT_OF;
+        let totals: Pair = values("in one step", &span(&mut pmu, start, 1)?)?;
+        check_crossed(&mut pmu, start, totals)?;
+        ensure!(
+            totals[1] == reference[1],
+            "{WITNESS} differs from {reference:?}"
+        );
+        check_near(totals, reference, 1)?;
+
+        let totals: Pair = values("by polling", &span(&mut pmu, start, 10)?)?;
+        check_crossed(&mut pmu, start, totals)?;
+        check_near(totals, reference, 10)?;
+    }
+
+    #[cfg(feature = "overflow-interrupt")]
+    interrupted::check(pmu, reference)?;
+    Ok(())
+}
+
+fn preload(pmu: &mut Monitor, start: u64) -> Outcome {
+    pmu.select(PLAN.selection())?;
+    for id in PLAN.iter().filter_map(|(_, counter)| counter) {
+        pmu.counter(id)?.write(start)?;
+    }
+    Ok(())
+}
+
+/// Totals the loop, run in `steps` parts with a poll between each two.
+#[inline(never)]
+fn span(pmu: &mut Monitor, start: u64, steps: u32) -> Outcome<Tally<Core, 2>> {
+    let turns: u32 = black_box(TURNS / steps);
+    preload(pmu, start)?;
+    let mut totals: Totals<Core, 2> = Totals::new(&PLAN);
+    totals.attach(pmu)?;
+    work::spin(turns);
+    for _ in 1..black_box(steps) {
+        totals.poll(pmu)?;
+        work::spin(turns);
+    }
+    Ok(totals.stop(pmu)?)
+}
+
+fn values(how: &str, tally: &Tally<Core, 2>) -> Outcome<Pair> {
+    println!("{how}:\n{tally}");
+    match [Event::CYCLES, WITNESS].map(|event| work::trusted(event, tally.get(event))) {
+        [Some(cycles), Some(witness)] => Ok([cycles, witness]),
+        _ => fail!("a total is in doubt"),
+    }
+}
+
+/// Each counter must really have crossed, and have moved by its total.
+fn check_crossed(pmu: &mut Monitor, start: u64, totals: Pair) -> Outcome {
+    let counters = PLAN.iter().filter_map(|(_, counter)| counter);
+    for (id, total) in counters.zip(totals) {
+        let end: u64 = pmu.counter(id)?.read()?;
+        ensure!(
+            total > SHORT_OF && end as u32 == (start + total) as u32,
+            "{id} went from {start:#x} to {end:#x}"
+        );
+    }
+    Ok(())
+}
+
+/// Polls and handlers are counted too, and cycles vary with the caches.
+fn check_near(totals: Pair, reference: Pair, extra_calls: u64) -> Outcome {
+    let near = |index: usize, below: u64, per_call: u64| {
+        (reference[index] - below..=reference[index] + extra_calls * per_call)
+            .contains(&totals[index])
+    };
+    ensure!(
+        near(0, reference[0] / 50, 10_000) && near(1, 0, 2000),
+        "{totals:?} is too far from {reference:?}"
+    );
+    Ok(())
+}
+
+#[cfg(feature = "overflow-interrupt")]
+mod interrupted {
+    use tickmark::driver::Overflow;
+    use tickmark::{Error, Interrupts, Shared};
+
+    use super::*;
+
+    struct Counting {
+        pmu: Monitor,
+        totals: Totals<Core, 2>,
+        /// How many interrupts were for an overflow.
+        served: Result<u32, Error>,
+    }
+
+    static COUNTING: Shared<Counting, <Monitor as Interrupts>::Mask> = Shared::new();
+
+    fn on_overflow(_address: u32) {
+        let outcome: Result<(), Error> = COUNTING.with(|it| {
+            let ours: Result<bool, Error> = it.totals.on_interrupt(&mut it.pmu);
+            it.served = it.served.and_then(|served| Ok(served + u32::from(ours?)));
+        });
+        assert_eq!(outcome, Ok(()));
+    }
+
+    /// Nothing polls: the handler alone takes in the overflow.
+    pub fn check(pmu: Monitor, reference: Pair) -> Outcome {
+        let (name, boundary) = BOUNDARIES[usize::from(Monitor::OVERFLOW == Overflow::Flag)];
+        let mask = pmu.mask();
+        let counting: Counting = Counting {
+            pmu,
+            totals: Totals::new(&PLAN),
+            served: Ok(0),
+        };
+        // SAFETY: one core runs, and the cell is filled before its handler is installed.
+        unsafe {
+            COUNTING.install(counting, mask)?;
+            board::interrupt::install(on_overflow);
+        }
+
+        COUNTING.with(|it| -> Outcome {
+            #[cfg(target_arch = "powerpc")]
+            it.pmu.allow_interrupts();
+            preload(&mut it.pmu, boundary - SHORT_OF)?;
+            it.totals.attach(&mut it.pmu)?;
+            Ok(it.totals.enable_interrupts(&mut it.pmu)?)
+        })??;
+        work::spin(TURNS);
+        let (tally, served) = COUNTING.with(|it| (it.totals.stop(&mut it.pmu), it.served))?;
+
+        let served: u32 = served?;
+        println!("\nacross {name}, with {served} overflows served");
+        let totals: Pair = values("by interrupt", &tally?)?;
+        ensure!((1..=2).contains(&served), "each counter overflows once");
+        check_near(totals, reference, 4)
+    }
+}
