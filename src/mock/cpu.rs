@@ -127,6 +127,14 @@ impl<'h, C: Model> Cpu<'h, C> {
         self.chip().lane(self.lane_of(id)).value
     }
 
+    /// Whether emitting `event` now would move any counter.
+    pub fn is_counting(&self, event: Event<C>) -> bool {
+        let (before, mut after): (Chip, Chip) = (self.chip(), self.chip());
+        after.count(self.audible(C::SPEC.signal(event)), 64, before.thread);
+        event.is_supported()
+            && after.lanes.map(|lane| lane.counted) != before.lanes.map(|lane| lane.counted)
+    }
+
     /// The cycles emitted since reset, counted or not.
     pub fn cycles(&self) -> u128 {
         self.chip().cycles

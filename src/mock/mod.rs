@@ -1,4 +1,4 @@
-//! Register-level models of the four counter families, for tests on the host.
+//! Models of the four counter families and the three console systems, for tests on the host.
 //!
 //! A [`Cpu`] stands where the coprocessor would, so a test runs the driver that ships. The test
 //! says what happens with [`Cpu::emit`], and the model counts it as its registers tell it to.
@@ -23,6 +23,7 @@
 mod armv6;
 mod armv7;
 mod chip;
+mod console;
 mod cpu;
 mod lane;
 mod log;
@@ -33,6 +34,7 @@ mod seam;
 mod setup;
 
 pub use chip::{Mode, Snapshot};
+pub use console::{N3ds, PerfModule, Reply, Vita, WiiU};
 pub use cpu::Cpu;
 pub use lane::Fault;
 pub use log::{Access, Register, Trap};

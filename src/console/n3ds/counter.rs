@@ -1,0 +1,72 @@
+//! A counter that can stop, made from differences of one that cannot.
+
+use super::{Monitor, System};
+use crate::armv6::Arm11MpCore;
+use crate::{Counter, CounterId, Counters, Error, Event, Pmu};
+
+/// What a counter has counted, as of the moment when the kernel's value was `seen`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Account {
+    pub value: u64,
+    pub seen: u64,
+    /// Whether the value has carried out of its low 32 bits.
+    pub carried: bool,
+}
+
+impl Account {
+    /// The account once the kernel's value has reached `now`.
+    pub fn at(self, now: u64) -> Self {
+        // A value that goes backwards is a wrap that the kernel missed.
+        let missed_wrap: bool = now < self.seen;
+        let mut step: u64 = now.wrapping_sub(self.seen);
+        if missed_wrap {
+            step &= u64::from(u32::MAX);
+        }
+        let value: u64 = self.value.wrapping_add(step);
+        Self {
+            value,
+            seen: now,
+            carried: self.carried || missed_wrap || value >> 32 != self.value >> 32,
+        }
+    }
+}
+
+/// One of the 3DS's counters, 64 bits wide. Its overflow is a carry out of the low 32.
+#[derive(Debug)]
+pub struct WideCounter<'a, S: System> {
+    pub(super) pmu: &'a mut Monitor<S>,
+    pub(super) id: CounterId,
+}
+
+impl<S: System> Counter for WideCounter<'_, S> {
+    type Core = Arm11MpCore;
+
+    fn id(&self) -> CounterId {
+        self.id
+    }
+
+    fn width(&self) -> u32 {
+        u64::BITS
+    }
+
+    fn select(&mut self, event: Event<Arm11MpCore>) -> Result<(), Error> {
+        self.pmu.select_one(self.id, event)
+    }
+
+    fn read(&self) -> Result<u64, Error> {
+        Ok(self.pmu.account(self.id)?.value)
+    }
+
+    fn write(&mut self, value: u64) -> Result<(), Error> {
+        self.pmu
+            .amend(Counters::only(self.id), |account| account.value = value)
+    }
+
+    fn overflowed(&self) -> Result<Option<bool>, Error> {
+        Ok(Some(self.pmu.account(self.id)?.carried))
+    }
+
+    fn clear_overflow(&mut self) -> Result<(), Error> {
+        self.pmu.clear_overflow(Counters::only(self.id))
+    }
+}

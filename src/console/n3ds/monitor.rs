@@ -1,0 +1,248 @@
+//! [`Pmu`] over the 3DS kernel's free-running counts.
+
+use super::counter::Account;
+use super::{Lock, Register, Registers, System, WideCounter};
+use crate::armv6::Arm11MpCore;
+use crate::console::Token;
+use crate::console::window::window_methods;
+use crate::driver::{Caveats, Overflow, Selection, Words};
+use crate::{Core, CounterId, Counters, Error, Event, Pmu};
+
+const COUNTERS: Counters = Arm11MpCore::LAYOUT.counters;
+const EVERY_CYCLE: u16 = 0xFF;
+const EVERY_64TH_CYCLE: u16 = 0xFFF;
+
+/// The whole of a 3DS [`Monitor`], from [`Pmu::save`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State {
+    accounts: [Account; 3],
+    selection: Selection<Arm11MpCore>,
+    running: bool,
+    divided: bool,
+}
+
+/// The counters of the core that the calling thread runs on.
+///
+/// The kernel cannot stop them, so this takes differences of its 64-bit values. A window longer
+/// than 2³² events is marked as wrapped, and [`Counter::read`](crate::Counter::read) then still has
+/// the whole count.
+#[derive(Debug)]
+pub struct Monitor<S: System> {
+    pub(super) lock: Lock<S>,
+    state: State,
+    caveats: Caveats,
+    /// The snoop counters that have an event, and those of them that were seen to count.
+    pub(super) snooping: Registers,
+    pub(super) snoops_alive: Registers,
+}
+
+impl<S: System> Monitor<S> {
+    /// Takes the lock until the monitor is dropped, and checks that the counters move.
+    ///
+    /// # Errors
+    /// [`Error::System`], above all if someone else holds the lock.
+    pub fn new(system: S) -> Result<Self, Error> {
+        Self::with_lock(Lock::take(system)?)
+    }
+
+    /// As [`new`](Self::new), under a lock that is held already.
+    ///
+    /// # Errors
+    /// [`Error::System`].
+    pub fn with_lock(lock: Lock<S>) -> Result<Self, Error> {
+        lock.set_wide(true)?;
+        let mut pmu: Self = Self {
+            lock,
+            state: State {
+                accounts: [Account::default(); 3],
+                selection: Selection::EMPTY,
+                running: false,
+                divided: false,
+            },
+            caveats: Caveats::NONE,
+            snooping: Registers::empty(),
+            snoops_alive: Registers::empty(),
+        };
+        pmu.set_divider(false)?;
+        pmu.caveats = Caveats::probe(&mut pmu)?;
+        Ok(pmu)
+    }
+
+    /// Gives up the monitor and keeps the lock.
+    pub fn into_lock(self) -> Lock<S> {
+        self.lock
+    }
+
+    /// Makes the cycle counter tick once in 64 cycles. Counts are scaled back, and approximate.
+    ///
+    /// # Errors
+    /// [`Error::System`].
+    pub fn set_divider(&mut self, divided: bool) -> Result<(), Error> {
+        let code: u16 = if divided {
+            EVERY_64TH_CYCLE
+        } else {
+            EVERY_CYCLE
+        };
+        self.lock.set_event(Register::CCNT, code)?;
+        self.state.divided = divided;
+        Ok(())
+    }
+
+    /// A counter's account as of now.
+    pub(super) fn account(&self, id: CounterId) -> Result<Account, Error> {
+        let account: Account = self.state.accounts[<[u32; 3]>::index(id)];
+        if self.state.running && self.state.selection.counters().has(id) {
+            Ok(account.at(self.lock.value(Register::of(id))?))
+        } else {
+            Ok(account)
+        }
+    }
+
+    /// Brings these accounts up to date and changes them: all or, if a call fails, none.
+    pub(super) fn amend(
+        &mut self,
+        counters: Counters,
+        change: impl Fn(&mut Account),
+    ) -> Result<(), Error> {
+        COUNTERS.require_all(counters)?;
+        let mut accounts: [Account; 3] = self.state.accounts;
+        for (id, account) in COUNTERS.ids().zip(&mut accounts) {
+            if counters.has(id) {
+                *account = self.account(id)?;
+                change(account);
+            }
+        }
+        self.state.accounts = accounts;
+        Ok(())
+    }
+
+    /// Tells the kernel of a state's events, then adopts it. A failure puts the old events back.
+    fn adopt(&mut self, state: State) -> Result<(), Error> {
+        let outcome: Result<(), Error> = self.set_events(&state.selection);
+        if outcome.is_ok() {
+            self.state = state;
+        } else if self.set_events(&self.state.selection).is_err() {
+            // Nobody knows what the counters count now.
+            self.caveats = self.caveats.with_dead(COUNTERS - Counters::CYCLES);
+        }
+        outcome
+    }
+
+    fn set_events(&self, selection: &Selection<Arm11MpCore>) -> Result<(), Error> {
+        (COUNTERS - Counters::CYCLES)
+            .ids()
+            .filter_map(|id| Some((Register::of(id), selection.code(id)?)))
+            .try_for_each(|(register, code)| self.lock.set_event(register, code))
+    }
+
+    pub(super) fn select_one(
+        &mut self,
+        id: CounterId,
+        event: Event<Arm11MpCore>,
+    ) -> Result<(), Error> {
+        Selection::single(id, event)?;
+        let mut state: State = self.state;
+        if !state.selection.counters().has(id) {
+            state.accounts[<[u32; 3]>::index(id)].seen = self.lock.value(Register::of(id))?;
+        }
+        state.selection.set(id, event);
+        self.adopt(state)
+    }
+}
+
+impl<S: System> Pmu for Monitor<S> {
+    type Core = Arm11MpCore;
+    type Counter<'a>
+        = WideCounter<'a, S>
+    where
+        Self: 'a;
+    type State = State;
+
+    const OVERFLOW: Overflow = Overflow::Flag;
+
+    window_methods!();
+
+    fn counters(&self) -> Counters {
+        COUNTERS
+    }
+
+    fn caveats(&self) -> Caveats {
+        self.caveats.with_divider(self.state.divided)
+    }
+
+    fn counter(&mut self, id: CounterId) -> Result<WideCounter<'_, S>, Error> {
+        COUNTERS.require(id)?;
+        Ok(WideCounter { pmu: self, id })
+    }
+
+    fn select(&mut self, selection: &Selection<Arm11MpCore>) -> Result<(), Error> {
+        self.adopt(State {
+            accounts: [Account::default(); 3],
+            selection: *selection,
+            running: false,
+            ..self.state
+        })
+    }
+
+    fn resume(&mut self) -> Result<(), Error> {
+        if !self.state.running {
+            for id in self.state.selection.counters().ids() {
+                self.state.accounts[<[u32; 3]>::index(id)].seen =
+                    self.lock.value(Register::of(id))?;
+            }
+            self.state.running = true;
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self) -> Result<(), Error> {
+        self.amend(self.state.selection.counters(), |_| ())?;
+        self.state.running = false;
+        Ok(())
+    }
+
+    fn peek(&self, counters: Counters) -> Result<[u32; 3], Error> {
+        COUNTERS.require_all(counters)?;
+        let mut words: [u32; 3] = Words::ZERO;
+        for id in counters.ids() {
+            words.set(id, self.account(id)?.value as u32);
+        }
+        Ok(words)
+    }
+
+    fn overflowed(&self) -> Result<Counters, Error> {
+        COUNTERS.ids().try_fold(Counters::empty(), |mut found, id| {
+            found.set(Counters::only(id), self.account(id)?.carried);
+            Ok(found)
+        })
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        self.amend(counters, |account| account.carried = false)
+    }
+
+    fn save(&mut self) -> Result<State, Error> {
+        let running: bool = self.state.running;
+        self.stop()?;
+        // What the kernel's values were is no part of the state: a resume reads them afresh.
+        let accounts: [Account; 3] = self.state.accounts.map(|kept| Account { seen: 0, ..kept });
+        Ok(State {
+            accounts,
+            running,
+            ..self.state
+        })
+    }
+
+    fn restore(&mut self, state: &State) -> Result<(), Error> {
+        self.set_divider(state.divided)?;
+        self.adopt(State {
+            running: false,
+            ..*state
+        })?;
+        if state.running { self.resume() } else { Ok(()) }
+    }
+
+    fn spin(&self, turns: u32) {
+        self.lock.system.spin(turns);
+    }
+}

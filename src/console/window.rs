@@ -1,0 +1,168 @@
+//! Measurement windows, built once from the select, resume, stop and peek of any console.
+
+use core::hint::black_box;
+
+use crate::driver::{Overflow, Reading, Selection, Stamp, Words};
+use crate::{Core, CounterId, Counters, Error, Pmu};
+
+/// What a console's monitor remembers about an open window.
+#[derive(Clone, Copy, Debug)]
+pub struct Token<C: Core> {
+    /// The most cycles that the earlier spans can have lasted.
+    cycles: u64,
+    opened: Option<Stamp>,
+    /// Taken at the close, so that a thread which moves afterwards still has its counts.
+    closed: Option<Reading<C>>,
+    failure: Option<Error>,
+}
+
+impl<C: Core> Token<C> {
+    /// Selects, and leaves the start to the caller.
+    fn arm<P: Pmu<Core = C>>(pmu: &mut P, selection: &Selection<C>) -> Result<Self, Error> {
+        pmu.select(selection)?;
+        Ok(Self {
+            cycles: 0,
+            opened: pmu.stamp(),
+            closed: None,
+            failure: None,
+        })
+    }
+
+    pub(super) fn open<P>(pmu: &mut P, selection: &Selection<C>) -> Result<Self, Error>
+    where
+        P: Pmu<Core = C>,
+    {
+        let token: Self = Self::arm(pmu, selection)?;
+        pmu.resume()?;
+        Ok(token)
+    }
+
+    pub(super) fn close<P: Pmu<Core = C>>(&mut self, pmu: &mut P, selection: &Selection<C>) {
+        let stopped: Result<(), Error> = pmu.stop();
+        self.settle(pmu, selection, stopped);
+    }
+
+    fn settle<P>(&mut self, pmu: &P, selection: &Selection<C>, stopped: Result<(), Error>)
+    where
+        P: Pmu<Core = C>,
+    {
+        self.cycles = self.cycles_until_now(pmu);
+        self.opened = None;
+        match stopped.and_then(|()| self.collect(pmu, selection)) {
+            Ok(reading) => self.closed = Some(reading),
+            Err(error) => self.failure = Some(error),
+        }
+    }
+
+    pub(super) fn reopen<P: Pmu<Core = C>>(&mut self, pmu: &mut P, selection: &Selection<C>) {
+        let outcome: Result<(), Error> = self.check_undisturbed(pmu, selection).and_then(|()| {
+            self.opened = pmu.stamp();
+            self.closed = None;
+            pmu.resume()
+        });
+        self.failure = self.failure.or(outcome.err());
+    }
+
+    /// Counting on from other values than those at the close would give someone else's counts.
+    fn check_undisturbed<P>(&self, pmu: &P, selection: &Selection<C>) -> Result<(), Error>
+    where
+        P: Pmu<Core = C>,
+    {
+        let then: C::Words = self.collect(pmu, selection)?.words;
+        let now: C::Words = pmu.peek(selection.counters())?;
+        let changed = |id: CounterId| now.of(id) != then.of(id) && !pmu.caveats().is_dead(id);
+        if selection.counters().ids().any(changed) {
+            return Err(Error::Disturbed);
+        }
+        Ok(())
+    }
+
+    fn cycles_until_now<P: Pmu>(&self, pmu: &P) -> u64 {
+        let span: Option<u64> = self
+            .opened
+            .and_then(|then| Some(pmu.stamp()?.cycles_since(then)));
+        self.cycles.saturating_add(span.unwrap_or(0))
+    }
+
+    pub(super) fn collect<P>(&self, pmu: &P, selection: &Selection<C>) -> Result<Reading<C>, Error>
+    where
+        P: Pmu<Core = C>,
+    {
+        if let Some(outcome) = self.failure.map(Err).or(self.closed.map(Ok)) {
+            return outcome;
+        }
+        let words: C::Words = pmu.peek(selection.running())?;
+        if P::OVERFLOW == Overflow::Flag {
+            return Ok(Reading::new(words, pmu.overflowed()?));
+        }
+        // Without a clock, the cycle counter still shows when there was time to wrap.
+        let mut cycles: u64 = self.cycles_until_now(pmu);
+        if selection.running().contains(Counters::CYCLES) {
+            cycles = cycles.max(words.of(CounterId::CYCLES).into());
+        }
+        let wrapped: Counters = selection.could_have_wrapped(&words, cycles);
+        Ok(Reading::new(words, wrapped))
+    }
+
+    pub(super) fn enclose<P: Pmu<Core = C>, R>(
+        pmu: &mut P,
+        selection: &Selection<C>,
+        work: impl FnOnce() -> R,
+    ) -> Result<(R, Self), Error> {
+        let mut token: Self = Self::arm(pmu, selection)?;
+        let mut work = Some(work);
+        let mut result: Option<R> = None;
+        let outcome: Result<(), Error> =
+            bracket(pmu, &mut || result = work.take().map(|run| run()));
+        let Some(result) = result else {
+            return Err(outcome.err().unwrap_or(Error::OutOfOrder));
+        };
+        token.settle(pmu, selection, outcome);
+        Ok((result, token))
+    }
+}
+
+/// One copy of this serves every closure, which makes the overhead a constant.
+#[inline(never)]
+fn bracket<P: Pmu>(pmu: &mut P, work: &mut dyn FnMut()) -> Result<(), Error> {
+    let work: &mut dyn FnMut() = black_box(work);
+    pmu.resume()?;
+    work();
+    pmu.stop()
+}
+
+/// The window methods of [`Pmu`], for a monitor whose token is a [`Token`].
+macro_rules! window_methods {
+    () => {
+        type Token = Token<Self::Core>;
+
+        fn open(&mut self, selection: &Selection<Self::Core>) -> Result<Self::Token, Error> {
+            Token::open(self, selection)
+        }
+
+        fn close(&mut self, selection: &Selection<Self::Core>, token: &mut Self::Token) {
+            token.close(self, selection);
+        }
+
+        fn reopen(&mut self, selection: &Selection<Self::Core>, token: &mut Self::Token) {
+            token.reopen(self, selection);
+        }
+
+        fn collect(
+            &mut self,
+            selection: &Selection<Self::Core>,
+            token: &Self::Token,
+        ) -> Result<$crate::driver::Reading<Self::Core>, Error> {
+            token.collect(self, selection)
+        }
+
+        fn enclose<R>(
+            &mut self,
+            selection: &Selection<Self::Core>,
+            work: impl FnOnce() -> R,
+        ) -> Result<(R, Self::Token), Error> {
+            Token::enclose(self, selection, work)
+        }
+    };
+}
+pub(super) use window_methods;
