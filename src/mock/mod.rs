@@ -41,3 +41,8 @@ pub use log::{Access, Register, Trap};
 pub use model::Model;
 pub use seam::C9;
 pub use setup::Quirk;
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/mock.md")]
+struct Manual;
