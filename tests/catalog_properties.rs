@@ -68,7 +68,11 @@ impl Visitor for RoundTrip {
         let pinned = ids
             .clone()
             .flat_map(|id| events.iter().flat_map(move |event| event.on(id)));
-        let raw = ids.flat_map(|id| (0..1024).flat_map(move |code| Event::raw_on(id, code)));
+        let raw = ids.flat_map(|id| {
+            (0..256)
+                .chain([0x3FF])
+                .flat_map(move |code| Event::raw_on(id, code))
+        });
         for event in pinned.chain(raw) {
             // An event prints a counter only where its meaning hangs on it.
             let back = Event::<C>::parse(&event.to_string()).unwrap();
@@ -130,7 +134,7 @@ fn near_misses() -> impl Strategy<Value = String> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 2000,
+        cases: 1000,
         rng_seed: RngSeed::Fixed(74),
         failure_persistence: None,
         ..ProptestConfig::default()

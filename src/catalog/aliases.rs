@@ -1,6 +1,6 @@
 //! The cores' other names. They stand apart so that parsing for one core links no other's table.
 
-use super::syntax::spells;
+use super::names::spells;
 use crate::Core;
 use crate::armv6::{Arm11MpCore, Arm1176};
 use crate::armv7::{CortexA7, CortexA9, CortexA53};
@@ -18,11 +18,19 @@ const ALIASES: &[(&str, &[&str])] = &[
     (Espresso::NAME, &["wiiu"]),
 ];
 
-pub(super) fn aliases_of(core: &str) -> &'static [&'static str] {
-    let entry: Option<&(&str, &[&str])> = ALIASES.iter().find(|(name, _)| *name == core);
-    entry.map_or(&[], |(_, aliases)| aliases)
+pub(super) const fn aliases_of<C: Core>() -> &'static [&'static str] {
+    let mut entries: &[(&str, &[&str])] = ALIASES;
+    while let [(name, aliases), rest @ ..] = entries {
+        if spells(name.as_bytes(), C::NAME) {
+            return aliases;
+        }
+        entries = rest;
+    }
+    &[]
 }
 
-pub(super) fn is_alias_of(text: &[u8], core: &str) -> bool {
-    aliases_of(core).iter().any(|alias| spells(text, alias))
+/// Whether `text` spells one of the names of `C`.
+pub(super) fn is_name_of<C: Core>(text: &[u8]) -> bool {
+    let aliases: &[&str] = const { aliases_of::<C>() };
+    spells(text, C::NAME) || aliases.iter().any(|alias| spells(text, alias))
 }

@@ -1,6 +1,6 @@
 //! Finds a core from its ID register, or from Linux's `/proc/cpuinfo`.
 
-use super::syntax::spells;
+use super::names::spells;
 use super::{CoreInfo, Family};
 use crate::event::IdPattern;
 

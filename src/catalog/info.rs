@@ -2,9 +2,10 @@
 
 use core::fmt;
 
-use super::aliases::{aliases_of, is_alias_of};
+use super::aliases::aliases_of;
 use super::listed::{CORES, Which};
-use super::syntax::{Item, spells};
+use super::names::{self, Slot};
+use super::syntax::Item;
 use super::{Encoding, Listed, ParseError, Visitor};
 use crate::event::{EventInfo, IdPattern, Layout};
 use crate::{Counters, Modes, Preset};
@@ -37,6 +38,7 @@ pub enum Family {
 pub struct CoreInfo {
     pub(super) which: Which,
     pub(super) name: &'static str,
+    pub(super) aliases: &'static [&'static str],
     pub(super) description: &'static str,
     pub(super) family: Family,
     pub(super) ids: &'static [IdPattern],
@@ -47,6 +49,16 @@ pub struct CoreInfo {
     pub(super) encode: fn(&Item<'_>) -> Result<Encoding, ParseError>,
 }
 
+static BY_NAME: [Slot<&CoreInfo>; 64] = {
+    let mut slots: [Slot<&CoreInfo>; 64] = [None; 64];
+    let mut cores: &[&CoreInfo] = CORES;
+    while let [core, rest @ ..] = cores {
+        names::insert(&mut slots, core.name, core.aliases, *core);
+        cores = rest;
+    }
+    slots
+};
+
 impl CoreInfo {
     pub(super) const fn new<C: Listed>(
         which: Which,
@@ -56,6 +68,7 @@ impl CoreInfo {
         Self {
             which,
             name: C::NAME,
+            aliases: aliases_of::<C>(),
             description,
             family,
             ids: C::IDS,
@@ -78,9 +91,7 @@ impl CoreInfo {
     }
 
     pub(super) fn spelt(text: &[u8]) -> Option<&'static Self> {
-        Self::all()
-            .find(|core| spells(text, core.name))
-            .or_else(|| Self::all().find(|core| is_alias_of(text, core.name)))
+        names::find(&BY_NAME, text)
     }
 
     /// Its name in canonical event strings and in logs.
@@ -89,8 +100,8 @@ impl CoreInfo {
     }
 
     /// Its names in libpfm4 and by machine.
-    pub fn aliases(&self) -> &'static [&'static str] {
-        aliases_of(self.name)
+    pub const fn aliases(&self) -> &'static [&'static str] {
+        self.aliases
     }
 
     /// What it is, in a few words.

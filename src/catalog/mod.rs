@@ -40,6 +40,7 @@ mod index;
 mod info;
 mod listed;
 mod modifiers;
+mod names;
 mod setup;
 mod syntax;
 mod typed;

@@ -1,6 +1,7 @@
 //! The modifiers that follow an event's name.
 
-use super::syntax::{Piece, number, spells, starts_modifier};
+use super::names::{fold, spells};
+use super::syntax::{Piece, number, starts_modifier};
 use super::{ParseError, ParseErrorKind};
 use crate::{CounterId, Modes};
 
@@ -80,9 +81,8 @@ impl<'t> Modifiers<'t> {
 }
 
 fn mode_of(letter: u8) -> Option<Modes> {
-    let letter: char = letter.to_ascii_lowercase().into();
-    let known: Option<&(Modes, char)> = Modes::LETTERS.iter().find(|(_, known)| *known == letter);
-    known.map(|(mode, _)| *mode)
+    let mut modes = Modes::LETTERS.iter();
+    modes.find_map(|(mode, known)| (fold(*known as u8) == fold(letter)).then_some(*mode))
 }
 
 /// The modes of `ku`, as Linux's perf would take it.

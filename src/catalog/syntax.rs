@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use super::names::fold;
 use super::{MAX_LEN, ParseError, ParseErrorKind};
 
 /// Part of a string, and where it lies in the whole.
@@ -100,6 +101,7 @@ pub(super) struct Item<'t> {
 }
 
 impl<'t> Item<'t> {
+    #[inline]
     fn new(piece: Piece<'t>) -> Self {
         let whole: Piece<'t> = piece.trimmed();
         let (mut name, mut modifiers) = whole.cut(starts_modifier);
@@ -118,23 +120,7 @@ impl<'t> Item<'t> {
 }
 
 pub(super) const fn starts_modifier(byte: u8) -> bool {
-    matches!(byte, b':' | b'.')
-}
-
-/// Names are the same in either case, and with `-` for `_`.
-const fn fold(byte: u8) -> u8 {
-    if byte == b'-' {
-        b'_'
-    } else {
-        byte.to_ascii_uppercase()
-    }
-}
-
-/// Whether `text` spells `name`.
-#[inline]
-pub(super) fn spells(text: &[u8], name: &str) -> bool {
-    text.len() == name.len()
-        && (text.iter().zip(name.as_bytes())).all(|(a, b)| a == b || fold(*a) == fold(*b))
+    fold(byte) == b':'
 }
 
 /// The value of one or more digits. It saturates, so that no number too large passes for a small one.

@@ -2,10 +2,10 @@
 
 use core::str::FromStr;
 
-use super::aliases::is_alias_of;
+use super::aliases::is_name_of;
 use super::index::Index;
 use super::modifiers::Modifiers;
-use super::syntax::{Item, Piece, raw_code, spells};
+use super::syntax::{Item, Piece, raw_code};
 use super::{ParseError, ParseErrorKind};
 use crate::{Core, CounterId, Counters, Error, Event, Plan, PlanError};
 
@@ -118,9 +118,7 @@ impl<C: Core, const N: usize> FromStr for Plan<C, N> {
 
 fn resolve_checking_core<C: Core>(item: &Item<'_>) -> Result<Event<C>, ParseError> {
     match item.core {
-        Some(core) if !spells(core.bytes, C::NAME) && !is_alias_of(core.bytes, C::NAME) => {
-            Err(core.blame(ParseErrorKind::OtherCore))
-        }
+        Some(core) if !is_name_of::<C>(core.bytes) => Err(core.blame(ParseErrorKind::OtherCore)),
         _ => resolve(item),
     }
 }

@@ -2,7 +2,8 @@
 
 use core::{fmt, iter};
 
-use super::syntax::{raw_code, spells};
+use super::names::spells;
+use super::syntax::raw_code;
 use crate::event::{EventInfo, Layout};
 use crate::{Core, Event, Preset};
 

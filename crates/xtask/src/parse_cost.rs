@@ -1,8 +1,9 @@
 //! Counts the instructions that parsing an event string takes.
 
-use std::env::consts::ARCH;
+use std::env::{self, consts::ARCH};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
@@ -48,16 +49,31 @@ fn benchmark(program: &Path) -> Result<u64> {
     Ok(instructions)
 }
 
+/// Cargo would build the tests' dependencies for an example, which takes minutes. So it builds
+/// the library alone, and rustc the example.
 fn build() -> Result<PathBuf> {
     let directory: PathBuf = paths::output("parse-cost")?;
     process::run(
         Toolchain::current()
             .cargo("build")
-            .args(["--release", "--package=tickmark", "--example=parse_cost"])
-            .arg("--target-dir")
+            .args(["--release", "--package=tickmark", "--lib", "--target-dir"])
             .arg(&directory),
     )?;
-    Ok(directory.join("release/examples/parse_cost"))
+    let (built, program): (PathBuf, PathBuf) =
+        (directory.join("release"), directory.join("parse_cost"));
+    process::run(
+        Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
+            .current_dir(paths::root())
+            .args(["--edition=2024", "-Copt-level=3", "examples/parse_cost.rs"])
+            .arg(format!(
+                "--extern=tickmark={}/libtickmark.rlib",
+                built.display()
+            ))
+            .arg(format!("-Ldependency={}/deps", built.display()))
+            .arg("-o")
+            .arg(&program),
+    )?;
+    Ok(program)
 }
 
 /// The instructions of one call and of all that it calls, and what the program printed.
