@@ -53,7 +53,7 @@ pub(super) fn calibrate<P: Pmu, const GROUPS: usize>(
             let rounds = (0..ROUNDS).map(|_| {
                 outer.zero();
                 trial(&scratch);
-                outer.sums(group).worst
+                outer.worst(group)
             });
             rounds.reduce(least_of_each).unwrap_or(Words::ZERO)
         };

@@ -2,11 +2,21 @@
 
 #![allow(unsafe_code)]
 
-use core::cell::UnsafeCell;
-use core::fmt;
-use core::mem::MaybeUninit;
+use core::cell::{Cell, UnsafeCell};
+use core::mem::{self, MaybeUninit};
+use core::num::NonZeroUsize;
 use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{Ordering, compiler_fence};
+use core::{fmt, ptr, slice};
+
+use crate::driver::Words;
+
+/// Each word as a cell of its own.
+#[inline(always)]
+pub(super) fn each_word<W: Words>(words: &Cell<W>) -> &[Cell<u32>] {
+    // SAFETY: `Words` is sealed to `[u32; LEN]`, and a cell has the layout of its content.
+    unsafe { slice::from_raw_parts(words.as_ptr().cast(), W::LEN) }
+}
 
 /// A cell of at most one word, which a handler sees either before a write or after it.
 pub(super) struct Volatile<T>(UnsafeCell<T>);
@@ -107,9 +117,22 @@ impl<'k, K, T> Gate<'k, K, T> {
     /// Takes the key, unless it is held. An empty gate is only read.
     #[inline(always)]
     pub(super) fn hold(&self) -> Option<Held<'_, 'k, K, T>> {
-        let key: &'k K = self.key.get()?;
+        self.key.get().map(|key| self.take(key))
+    }
+
+    /// Takes the key if it refers to this address.
+    #[inline(always)]
+    pub(super) fn hold_at(&self, address: NonZeroUsize) -> Option<Held<'_, 'k, K, T>> {
+        let key: *const K = self.key.get().map_or(ptr::null(), ptr::from_ref);
+        // SAFETY: it is not null, so it is the key. One test does for both, which saves a probe
+        // two instructions.
+        (key.addr() == address.get()).then(|| self.take(unsafe { &*key }))
+    }
+
+    #[inline(always)]
+    fn take(&self, key: &'k K) -> Held<'_, 'k, K, T> {
         self.key.set(None);
-        Some(Held { gate: self, key })
+        Held { gate: self, key }
     }
 }
 
@@ -117,6 +140,15 @@ impl<'k, K, T> Gate<'k, K, T> {
 pub(super) struct Held<'g, 'k, K, T> {
     gate: &'g Gate<'k, K, T>,
     pub(super) key: &'k K,
+}
+
+impl<'k, K, T> Held<'_, 'k, K, T> {
+    /// Puts another key back. `None` shuts the gate for good.
+    #[inline(always)]
+    pub(super) fn release(self, key: Option<&'k K>) {
+        self.gate.key.set(key);
+        mem::forget(self);
+    }
 }
 
 impl<K, T> Deref for Held<'_, '_, K, T> {

@@ -1,9 +1,9 @@
 //! From a node's raw sums to figures: probes out, rotation scaled, self cost derived.
 
-use super::node::Sums;
+use super::node::History;
 use super::profiler::{NodeOf, State};
 use crate::driver::{Caveats, Words};
-use crate::{Core, Count, CounterId, Event, Marks, Pmu, Preset, Tally};
+use crate::{Count, CounterId, Event, Marks, Pmu, Preset, Tally};
 
 /// What one call path took of one event, without the probes. The three share their marks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,12 +42,11 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             .children()
             .filter_map(|child| self.total(child, event).value());
         let worst = self.bank.schedule.seats(event).map(|(group, id)| {
-            let sums: Sums<P::Core> = node.sums(group);
             let probes: u64 = self
                 .probes(node, group, id)
-                .checked_div(spans(&sums))
+                .checked_div(node.history(group).spans())
                 .unwrap_or(0);
-            let raw: u64 = sums.worst.of(id).into();
+            let raw: u64 = node.worst(group).of(id).into();
             (
                 self.events_in(raw.saturating_sub(probes), id),
                 self.events_in(raw, id),
@@ -77,8 +76,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         if seats().next().is_none() {
             return Tally::<P::Core, 0>::absent(event);
         }
-        let raw: u64 =
-            sum(seats().map(|(group, id)| self.events_in(node.sums(group).total_of(id), id)));
+        let raw: u64 = sum(seats().map(|(group, id)| self.events_in(node.total(group, id), id)));
         let value: u64 = sum(seats().map(|(group, id)| self.net(node, group, id)));
         let marks: Marks = seats()
             .map(|(group, id)| self.marks(node, event, group, id))
@@ -86,7 +84,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let count: Count = Count::from_parts(value, raw, marks, Count::FULL_COVERAGE);
 
         let mut missed = (0..GROUPS).filter(|group| seats().all(|seat| seat.0 != *group));
-        if !missed.any(|group| node.sums(group).ran) {
+        if !missed.any(|group| node.history(group).ran) {
             return count;
         }
         let weights: [u64; GROUPS] = self.weights(node);
@@ -110,7 +108,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             .flat_map(|cycles| self.bank.schedule.seats(*cycles))
         {
             if let Some(weight) = weights.get_mut(group) {
-                *weight = if node.sums(group).wrapped.has(id) {
+                *weight = if node.history(group).wrapped.has(id) {
                     0
                 } else {
                     self.net(node, group, id)
@@ -118,10 +116,10 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             }
         }
         let mut groups = weights.iter().enumerate();
-        if groups.all(|(group, weight)| *weight > 0 || !node.sums(group).ran) {
+        if groups.all(|(group, weight)| *weight > 0 || !node.history(group).ran) {
             return weights;
         }
-        core::array::from_fn(|group| spans(&node.sums(group)))
+        core::array::from_fn(|group| node.history(group).spans())
     }
 
     fn marks(
@@ -131,17 +129,16 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         group: usize,
         id: CounterId,
     ) -> Marks {
-        let sums: Sums<P::Core> = node.sums(group);
+        let history: History = node.history(group);
         let caveats: Caveats = self.bank.pmu.caveats();
         // A region's zero is sound if the event moved anywhere in the run.
         let seats = self.bank.schedule.seats(event);
-        let in_whole_run: u64 =
-            sum(seats.map(|(group, id)| self.tree.root.sums(group).total_of(id)));
+        let in_whole_run: u64 = sum(seats.map(|(group, id)| self.tree.root.total(group, id)));
         let caveats: Caveats = caveats.with_unknown_wraps(self.bank.hides_wraps(id));
         let marks: Marks = caveats
-            .judge(event, id, in_whole_run, sums.wrapped.has(id))
+            .judge(event, id, in_whole_run, history.wrapped.has(id))
             .marks();
-        if sums.spoiled {
+        if history.spoiled {
             Marks::NOT_COUNTING
         } else {
             marks
@@ -150,7 +147,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
 
     /// The events that a counter took in a path under one group, without the probes.
     fn net(&self, node: &'a NodeOf<'a, P, GROUPS>, group: usize, id: CounterId) -> u64 {
-        let steps: u64 = node.sums(group).total_of(id);
+        let steps: u64 = node.total(group, id);
         self.events_in(steps.saturating_sub(self.probes(node, group, id)), id)
     }
 
@@ -167,19 +164,14 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
                 .sibling
                 .saturating_mul(older_siblings)
                 .saturating_add(cost.whole);
-            each.saturating_mul(child.sums(group).calls)
+            each.saturating_mul(child.history(group).calls)
         }));
         cost.inside
-            .saturating_mul(node.sums(group).calls)
+            .saturating_mul(node.history(group).calls)
             .saturating_add(below)
     }
 
     fn events_in(&self, steps: u64, id: CounterId) -> u64 {
         steps.saturating_mul(self.bank.pmu.caveats().step(id))
     }
-}
-
-/// The stretches for which a path was open: a frame's end cuts a call in two.
-fn spans<C: Core>(sums: &Sums<C>) -> u64 {
-    sums.calls.saturating_add(sums.cuts)
 }

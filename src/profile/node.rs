@@ -4,7 +4,7 @@ use core::cell::Cell;
 use core::{fmt, iter, ptr};
 
 use super::Name;
-use super::cells::Volatile;
+use super::cells::{Volatile, each_word};
 use crate::counter::for_each_counter;
 use crate::driver::Words;
 use crate::{Core, CounterId, Counters};
@@ -36,39 +36,77 @@ pub struct Node<'a, C: Core, const GROUPS: usize = 1> {
     pub(super) id: Volatile<RegionId>,
     /// The calls that ended in this frame, which have yet to be added to a group's.
     pub(super) recent_calls: Cell<u32>,
-    pub(super) groups: [Cell<Sums<C>>; GROUPS],
+    groups: [Sums<C>; GROUPS],
 }
 
 /// What a path counted while one group of events had the counters.
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub(super) struct Sums<C: Core> {
-    pub(super) total: <C::Words as Words>::Wide,
-    pub(super) worst: C::Words,
-    /// The counters that may have wrapped in a frame in which the path ran.
-    pub(super) wrapped: Counters,
+struct Sums<C: Core> {
+    /// The totals' low and high halves, apart so that a probe need only touch the low.
+    low: Cell<C::Words>,
+    worst: Cell<C::Words>,
+    high: Cell<C::Words>,
+    history: Cell<History>,
+}
+
+impl<C: Core> Sums<C> {
+    const fn new() -> Self {
+        Self {
+            low: Cell::new(Words::ZERO),
+            worst: Cell::new(Words::ZERO),
+            high: Cell::new(Words::ZERO),
+            history: Cell::new(History::NONE),
+        }
+    }
+
+    #[inline(always)]
+    fn add(&self, index: usize, taken: u32) -> Option<()> {
+        let low: &Cell<u32> = each_word(&self.low).get(index)?;
+        let (sum, carried): (u32, bool) = low.get().overflowing_add(taken);
+        low.set(sum);
+        if carried {
+            rarely();
+            let high: &Cell<u32> = each_word(&self.high).get(index)?;
+            high.set(high.get().wrapping_add(1));
+        }
+        let worst: &Cell<u32> = each_word(&self.worst).get(index)?;
+        (taken > worst.get()).then(|| worst.set(taken))
+    }
+}
+
+/// Keeps the branch that calls it out of the straight path.
+#[cold]
+#[inline(always)]
+fn rarely() {
+    // Without this, ARM would predicate the branch and execute it every time.
+    core::hint::black_box(());
+}
+
+/// How a path ran under one group of events, as of the last frame's end.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct History {
     pub(super) calls: u64,
     /// The frames that ended while the path was open.
     pub(super) cuts: u64,
+    /// The counters that may have wrapped in a frame in which the path ran.
+    pub(super) wrapped: Counters,
     pub(super) ran: bool,
     /// Whether it ran while a failed system call had left the counters in doubt.
     pub(super) spoiled: bool,
 }
 
-impl<C: Core> Sums<C> {
-    pub(super) const ZERO: Self = Self {
-        total: C::Words::WIDE_ZERO,
-        worst: C::Words::ZERO,
-        wrapped: Counters::empty(),
+impl History {
+    const NONE: Self = Self {
         calls: 0,
         cuts: 0,
+        wrapped: Counters::empty(),
         ran: false,
         spoiled: false,
     };
 
-    pub(super) fn total_of(&self, id: CounterId) -> u64 {
-        let totals: &[u64] = self.total.as_ref();
-        totals.get(C::Words::index(id)).copied().unwrap_or(0)
+    /// The stretches for which the path was open: a frame's end cuts a call in two.
+    pub(super) fn spans(self) -> u64 {
+        self.calls.saturating_add(self.cuts)
     }
 }
 
@@ -83,7 +121,7 @@ impl<'a, C: Core, const GROUPS: usize> Node<'a, C, GROUPS> {
         next_sibling: Cell::new(None),
         id: Volatile::new(RegionId::NONE),
         recent_calls: Cell::new(0),
-        groups: [const { Cell::new(Sums::ZERO) }; GROUPS],
+        groups: [const { Sums::new() }; GROUPS],
     };
 
     #[inline(always)]
@@ -97,7 +135,7 @@ impl<'a, C: Core, const GROUPS: usize> Node<'a, C, GROUPS> {
     }
 
     /// Itself, then each node that encloses it.
-    pub(super) fn lineage(&'a self) -> impl Iterator<Item = &'a Self> {
+    pub(super) fn lineage(&'a self) -> impl Iterator<Item = &'a Self> + Clone {
         iter::successors(Some(self), |node| node.parent.get())
     }
 
@@ -112,37 +150,44 @@ impl<'a, C: Core, const GROUPS: usize> Node<'a, C, GROUPS> {
         })
     }
 
-    pub(super) fn sums(&self, group: usize) -> Sums<C> {
-        self.groups.get(group).map_or(Sums::ZERO, Cell::get)
+    /// The steps that a counter took in all calls under this group.
+    pub(super) fn total(&self, group: usize, id: CounterId) -> u64 {
+        self.groups.get(group).map_or(0, |sums| {
+            u64::from(sums.high.get().of(id)) << 32 | u64::from(sums.low.get().of(id))
+        })
     }
 
-    #[inline(always)]
-    pub(super) fn update(&self, group: usize, change: impl FnOnce(&mut Sums<C>)) {
-        if let Some(cell) = self.groups.get(group) {
-            let mut sums: Sums<C> = cell.get();
-            change(&mut sums);
-            cell.set(sums);
+    /// The most steps that each counter took in one call under this group.
+    pub(super) fn worst(&self, group: usize) -> C::Words {
+        self.groups
+            .get(group)
+            .map_or(Words::ZERO, |sums| sums.worst.get())
+    }
+
+    pub(super) fn history(&self, group: usize) -> History {
+        self.groups
+            .get(group)
+            .map_or(History::NONE, |sums| sums.history.get())
+    }
+
+    pub(super) fn set_history(&self, group: usize, history: History) {
+        if let Some(sums) = self.groups.get(group) {
+            sums.history.set(history);
         }
     }
 
     /// Adds what the counters took from the start of the open call until `now`.
     #[inline(always)]
     pub(super) fn charge(&self, group: usize, now: &C::Words) {
-        let Some(cell) = self.groups.get(group) else {
+        let Some(sums) = self.groups.get(group) else {
             return;
         };
-        let start: C::Words = self.start.get();
-        let mut sums: Sums<C> = cell.get();
         for_each_counter!(id in C::LAYOUT.counters => {
-            let taken: u32 = now.of(id).wrapping_sub(start.of(id));
-            if let Some(total) = sums.total.as_mut().get_mut(C::Words::index(id)) {
-                *total = total.wrapping_add(taken.into());
-            }
-            if taken > sums.worst.of(id) {
-                sums.worst.set(id, taken);
+            let index: usize = C::Words::index(id);
+            if let Some(start) = each_word(&self.start).get(index) {
+                sums.add(index, now.of(id).wrapping_sub(start.get()));
             }
         });
-        cell.set(sums);
     }
 
     /// Ends the open call at `now`.
@@ -156,7 +201,12 @@ impl<'a, C: Core, const GROUPS: usize> Node<'a, C, GROUPS> {
     /// Forgets all that was counted.
     pub(super) fn zero(&self) {
         self.recent_calls.set(0);
-        self.groups.iter().for_each(|sums| sums.set(Sums::ZERO));
+        for sums in &self.groups {
+            [&sums.low, &sums.worst, &sums.high]
+                .iter()
+                .for_each(|words| words.set(Words::ZERO));
+            sums.history.set(History::NONE);
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use core::{fmt, mem};
 use super::bank::Bank;
 use super::calibrate::{Trials, calibrate};
 use super::cells::{Gate, Held};
+use super::node::History;
 use super::setup::Schedule;
 use super::tree::{Drops, Refusal, Tree};
 use super::{Name, Node, Profile, RegionId, Setup};
@@ -149,15 +150,13 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// nothing happens.
     #[inline(never)]
     pub fn exit(&self, ticket: Ticket) {
-        if self
-            .gate
-            .key()
-            .is_none_or(|node| Ticket::of(node) != ticket)
-        {
-            return self.exit_slowly(ticket);
-        }
-        if let Some(mut hold) = self.gate.hold() {
-            Self::end_call(&mut hold);
+        match self.gate.hold_at(ticket.0) {
+            Some(mut hold) => {
+                let node: &NodeOf<'a, P, GROUPS> = hold.key;
+                hold.end_call(node);
+                hold.release(node.parent.get());
+            }
+            None => self.exit_slowly(ticket),
         }
     }
 
@@ -285,20 +284,6 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         Ticket::DROPPED
     }
 
-    /// Ends the innermost call.
-    #[inline(always)]
-    fn end_call(hold: &mut Hold<'_, 'a, P, GROUPS>) {
-        let node: &NodeOf<'a, P, GROUPS> = hold.key;
-        match hold.bank.read() {
-            Ok(now) => node.end_call(hold.bank.group(), &now),
-            Err(error) => {
-                hold.failure = Some(error);
-                hold.tree.count(Refusal::Unread);
-            }
-        }
-        hold.key = node.parent.get().unwrap_or(node);
-    }
-
     /// For a new path, a dropped call, or a known name at another address.
     #[cold]
     #[inline(never)]
@@ -324,13 +309,15 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             hold.key = hold.tree.end_dropped_call();
             return;
         }
-        let open = || hold.tree.open(hold.key);
-        let within: Option<usize> = open().position(|node| Ticket::of(node) == ticket);
-        if let Some((innermost, within)) = open().next().zip(within) {
-            hold.key = innermost;
-            let misnested: &mut u64 = &mut hold.tree.drops.misnested;
-            *misnested = misnested.saturating_add(within as u64);
-            (0..=within).for_each(|_| Self::end_call(&mut hold));
+        let open = hold.tree.open(hold.key);
+        let Some(within) = open.clone().position(|node| Ticket::of(node) == ticket) else {
+            return;
+        };
+        let misnested: &mut u64 = &mut hold.tree.drops.misnested;
+        *misnested = misnested.saturating_add(within as u64);
+        for node in open.take(within.saturating_add(1)) {
+            hold.end_call(node);
+            hold.key = node.parent.get().unwrap_or(node);
         }
     }
 }
@@ -358,19 +345,32 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         }
     }
 
+    #[inline(always)]
+    fn end_call(&mut self, node: &NodeOf<'a, P, GROUPS>) {
+        match self.bank.read() {
+            Ok(now) => node.end_call(self.bank.group(), &now),
+            Err(error) => {
+                self.failure = Some(error);
+                self.tree.count(Refusal::Unread);
+            }
+        }
+    }
+
     /// Charges the open regions up to now, and marks all that ran with what may have wrapped.
     fn pause(&self, innermost: &'a NodeOf<'a, P, GROUPS>, ends_frame: bool) -> Result<(), Error> {
         let now: WordsOf<P> = self.bank.read()?;
         let wrapped: Counters = self.bank.wrapped(&now)?;
         let group: usize = self.bank.group();
         let note_run = |node: &NodeOf<'a, P, GROUPS>, cuts: u64| {
-            node.update(group, |sums| {
-                sums.calls = sums.calls.saturating_add(node.recent_calls.take().into());
-                sums.cuts = sums.cuts.saturating_add(cuts);
-                sums.wrapped |= wrapped;
-                sums.spoiled |= self.spoiled;
-                sums.ran = true;
-            });
+            let mut history: History = node.history(group);
+            history.calls = history
+                .calls
+                .saturating_add(node.recent_calls.take().into());
+            history.cuts = history.cuts.saturating_add(cuts);
+            history.wrapped |= wrapped;
+            history.spoiled |= self.spoiled;
+            history.ran = true;
+            node.set_history(group, history);
         };
         for node in self.tree.open(innermost) {
             node.charge(group, &now);

@@ -122,8 +122,8 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
     pub fn calls(&self) -> u64 {
         let is_root: bool = self.node.is(self.state.tree.root);
         (0..GROUPS)
-            .map(|group| self.node.sums(group))
-            .map(|sums| if is_root { sums.cuts } else { sums.calls })
+            .map(|group| self.node.history(group))
+            .map(|history| if is_root { history.cuts } else { history.calls })
             .fold(0, u64::saturating_add)
     }
 

@@ -4,6 +4,7 @@
 
 use core::cell::Cell;
 use core::fmt;
+use core::mem::MaybeUninit;
 use core::sync::atomic::{Ordering, compiler_fence};
 
 use super::RegionId;
@@ -27,7 +28,8 @@ pub struct Sample {
 #[derive(Debug)]
 pub struct Slot {
     address: Volatile<u32>,
-    region: Volatile<RegionId>,
+    /// The region's number plus one, or 0 while the slot is free. Writing it hands the slot over.
+    tag: Volatile<u32>,
 }
 
 impl Slot {
@@ -35,7 +37,7 @@ impl Slot {
     #[allow(clippy::declare_interior_mutable_const)]
     pub const EMPTY: Self = Self {
         address: Volatile::new(0),
-        region: Volatile::new(RegionId::NONE),
+        tag: Volatile::new(0),
     };
 }
 
@@ -88,35 +90,28 @@ pub struct Sampler<S, A: Alarm = NoAlarm> {
     tail: End,
     lost: Volatile<u32>,
     installed: Volatile<bool>,
-    /// Whether the handler may read `alarm`, which takes more than one store to write.
+    /// Whether `alarm` is written, which takes more than one store.
     armed: Volatile<bool>,
-    alarm: Cell<Option<A>>,
+    alarm: Cell<MaybeUninit<A>>,
     slots: S,
 }
 
-/// One end of the ring. The count tells full from empty, and the index spares a division.
-#[derive(Debug)]
-struct End {
-    passed: Volatile<u32>,
-    index: Volatile<usize>,
-}
+/// One end of the ring: an index, at which the ring's length stands for 0.
+struct End(Volatile<usize>);
 
 impl End {
-    const fn new() -> Self {
-        Self {
-            passed: Volatile::new(0),
-            index: Volatile::new(0),
-        }
+    #[inline(always)]
+    fn index(&self, slots: &[Slot]) -> usize {
+        let index: usize = self.0.get();
+        if index < slots.len() { index } else { 0 }
     }
 
-    /// Uses the slot at this end, and only then hands it to the other.
+    /// Offers the slot at this end to `access`, and moves on if that takes it.
     #[inline(always)]
-    fn advance<R>(&self, slots: &[Slot], access: impl FnOnce(&Slot) -> R) -> Option<R> {
-        let index: usize = self.index.get();
-        let index: usize = if index < slots.len() { index } else { 0 };
-        let result: R = access(slots.get(index)?);
-        self.index.set(index + 1);
-        self.passed.set(self.passed.get().wrapping_add(1));
+    fn advance<R>(&self, slots: &[Slot], access: impl FnOnce(&Slot) -> Option<R>) -> Option<R> {
+        let index: usize = self.index(slots);
+        let result: R = access(slots.get(index)?)?;
+        self.0.set(index + 1);
         Some(result)
     }
 }
@@ -140,7 +135,8 @@ impl<const N: usize, A: Alarm> Default for Sampler<[Slot; N], A> {
 
 impl<'a, A: Alarm> Sampler<&'a [Slot], A> {
     /// A sampler that keeps its samples in these slots.
-    pub const fn with_slots(slots: &'a mut [Slot]) -> Self {
+    pub fn with_slots(slots: &'a mut [Slot]) -> Self {
+        slots.fill_with(|| Slot::EMPTY);
         Self::around(slots)
     }
 }
@@ -148,12 +144,12 @@ impl<'a, A: Alarm> Sampler<&'a [Slot], A> {
 impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     const fn around(slots: S) -> Self {
         Self {
-            head: End::new(),
-            tail: End::new(),
+            head: End(Volatile::new(0)),
+            tail: End(Volatile::new(0)),
             lost: Volatile::new(0),
             installed: Volatile::new(false),
             armed: Volatile::new(false),
-            alarm: Cell::new(None),
+            alarm: Cell::new(MaybeUninit::uninit()),
             slots,
         }
     }
@@ -198,7 +194,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
             let before: P::State = pmu.save()?;
             let selected: Result<(), Error> = pmu.counter(id).and_then(|mut it| it.select(event));
             match selected.and_then(|()| pmu.alarm(id, period)) {
-                Ok(alarm) => self.alarm.set(Some(alarm)),
+                Ok(alarm) => self.alarm.set(MaybeUninit::new(alarm)),
                 Err(refusal) => return pmu.restore(&before).and(Err(refusal)),
             }
             compiler_fence(Ordering::SeqCst);
@@ -241,11 +237,11 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// the iterator does not reach stay.
     pub fn drain(&self) -> impl Iterator<Item = Sample> {
         (0..self.waiting()).map_while(|_| {
-            // Another drain may have been quicker.
-            (self.waiting() > 0).then_some(())?;
-            self.tail.advance(self.slots.as_ref(), |slot| Sample {
-                address: slot.address.get(),
-                region: slot.region.get(),
+            self.tail.advance(self.slots.as_ref(), |slot| {
+                let region: RegionId = RegionId(slot.tag.get().checked_sub(1)?);
+                let address: u32 = slot.address.get();
+                slot.tag.set(0);
+                Some(Sample { address, region })
             })
         })
     }
@@ -256,9 +252,17 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     }
 
     /// How many samples are there to drain.
-    #[inline(always)]
     pub fn waiting(&self) -> usize {
-        self.head.passed.get().wrapping_sub(self.tail.passed.get()) as usize
+        let slots: &[Slot] = self.slots.as_ref();
+        let tail: usize = self.tail.index(slots);
+        // In this order, a sample that arrives meanwhile cannot make an empty ring look full.
+        if slots.get(tail).is_none_or(|slot| slot.tag.get() == 0) {
+            return 0;
+        }
+        match self.head.index(slots) {
+            head if head > tail => head - tail,
+            head => slots.len() - tail + head,
+        }
     }
 
     #[inline(always)]
@@ -267,19 +271,21 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
             return None;
         }
         compiler_fence(Ordering::SeqCst);
-        self.alarm.get()
+        // SAFETY: `armed` is set only after the alarm is written.
+        Some(unsafe { self.alarm.get().assume_init() })
     }
 
     #[inline(always)]
     fn push(&self, address: u32, region: RegionId) {
-        let slots: &[Slot] = self.slots.as_ref();
-        if self.waiting() >= slots.len() {
-            return self.lost.set(self.lost.get().saturating_add(1));
-        }
-        self.head.advance(slots, |slot| {
-            slot.address.set(address);
-            slot.region.set(region);
+        let stored: Option<()> = self.head.advance(self.slots.as_ref(), |slot| {
+            (slot.tag.get() == 0).then(|| {
+                slot.address.set(address);
+                slot.tag.set(region.0.wrapping_add(1));
+            })
         });
+        if stored.is_none() {
+            self.lost.set(self.lost.get().saturating_add(1));
+        }
     }
 }
 

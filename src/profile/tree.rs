@@ -72,7 +72,7 @@ impl<'a, C: Core, const GROUPS: usize> Tree<'a, C, GROUPS> {
     pub(super) fn open(
         &self,
         innermost: &'a Node<'a, C, GROUPS>,
-    ) -> impl Iterator<Item = &'a Node<'a, C, GROUPS>> + use<'a, C, GROUPS> {
+    ) -> impl Iterator<Item = &'a Node<'a, C, GROUPS>> + Clone + use<'a, C, GROUPS> {
         innermost.lineage().skip(innermost.is(self.sink).into())
     }
 
