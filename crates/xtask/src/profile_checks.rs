@@ -1,7 +1,118 @@
 //! Runs the `profile` and `sample` examples through the `tickmark` command.
 
-use anyhow::{Result, bail};
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::board::Board;
+use crate::emulator::Emulator;
+use crate::toolchain::Toolchain;
+use crate::{firmware, process};
+
+/// The regions of `profile`, as the folded format spells their paths.
+const PATHS: [&str; 7] = [
+    "update",
+    "update;physics",
+    "update;think",
+    "update;think;think",
+    "draw",
+    "draw;terrain",
+    "draw;sprite",
+];
+
+/// The boards whose counters interrupt, and by how many points each may miss 75:25.
+const SAMPLED: [(Board, f64); 3] = [
+    (Board::VirtA7, 2.0),
+    (Board::Gamecube, 5.0),
+    (Board::Wii, 5.0),
+];
 
 pub fn check() -> Result<()> {
-    bail!("the profile checks are not written yet")
+    for (board, tolerance) in SAMPLED {
+        check_attribution(board, tolerance).with_context(|| format!("sample on {board}"))?;
+    }
+    Board::all()
+        .try_for_each(|board| check_tree(board).with_context(|| format!("profile on {board}")))
+}
+
+fn check_tree(board: Board) -> Result<()> {
+    let log: String = firmware::run(board, "profile")?;
+    // The firmware prints a table too, so a report that merely echoed its input would pass.
+    let table: String = report(&log, &[])?;
+    ensure!(
+        !table.contains("@tm"),
+        "the report has raw records:\n{table}"
+    );
+    let folded: String = report(&log, &["--format", "folded"])?;
+    let stacks: Vec<(&str, u64)> = parse_folded(&folded)?;
+    for path in PATHS {
+        let name: &str = path.rsplit(';').next().unwrap_or(path);
+        ensure!(table.contains(name), "the report lacks {name}:\n{table}");
+        ensure!(
+            stacks
+                .iter()
+                .any(|(stack, weight)| stack.ends_with(path) && *weight > 0),
+            "the folded report lacks {path}:\n{folded}"
+        );
+    }
+    eprintln!(
+        "profile on {board}: the report has all {} call paths",
+        PATHS.len()
+    );
+    Ok(())
+}
+
+fn check_attribution(board: Board, tolerance: f64) -> Result<()> {
+    let elf: PathBuf = firmware::build(board, "sample")?;
+    let log: String = Emulator::of(board).run(board, &elf)?.passed()?;
+    let folded: String = report(
+        &log,
+        &["--format", "folded", "--elf", &elf.to_string_lossy()],
+    )?;
+    let stacks: Vec<(&str, u64)> = parse_folded(&folded)?;
+    let all: u64 = stacks.iter().map(|(_, samples)| samples).sum();
+    for (region, function, wanted) in [("update", "heavy", 75.0), ("draw", "light", 25.0)] {
+        let within = stacks
+            .iter()
+            .filter(|(stack, _)| has_frame(stack, region) && has_frame(stack, function));
+        let samples: u64 = within.map(|(_, samples)| samples).sum();
+        let percent: f64 = 100.0 * samples as f64 / all as f64;
+        eprintln!("sample on {board}: {function} has {samples} of {all} samples, {percent:.1}%");
+        ensure!(
+            (percent - wanted).abs() <= tolerance,
+            "{function} is not within {tolerance} points of {wanted}%:\n{folded}"
+        );
+    }
+    Ok(())
+}
+
+/// Whether a frame of the stack has this name, with or without a module's path.
+fn has_frame(stack: &str, name: &str) -> bool {
+    stack
+        .split(';')
+        .any(|frame| frame.rsplit("::").next() == Some(name))
+}
+
+fn parse_folded(folded: &str) -> Result<Vec<(&str, u64)>> {
+    folded
+        .lines()
+        .map(|line| {
+            line.rsplit_once(' ')
+                .and_then(|(stack, weight)| Some((stack, weight.parse().ok()?)))
+                .with_context(|| format!("`{line}` is no folded stack"))
+        })
+        .collect()
+}
+
+/// What `tickmark report -` prints for this log.
+fn report(log: &str, options: &[&str]) -> Result<String> {
+    let mut input: File = tempfile::tempfile()?;
+    input.write_all(log.as_bytes())?;
+    input.rewind()?;
+    let mut command: Command = Toolchain::current().cargo("run");
+    command.args(["--quiet", "--package", "tickmark-cli", "--", "report", "-"]);
+    process::output(command.args(options).stdin(input))
 }
