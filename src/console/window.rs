@@ -22,7 +22,7 @@ impl<C: Core> Token<C> {
         pmu.select(selection)?;
         Ok(Self {
             cycles: 0,
-            opened: pmu.stamp(),
+            opened: stamp_if_needed(pmu),
             closed: None,
             failure: None,
         })
@@ -56,7 +56,7 @@ impl<C: Core> Token<C> {
 
     pub(super) fn reopen<P: Pmu<Core = C>>(&mut self, pmu: &mut P, selection: &Selection<C>) {
         let outcome: Result<(), Error> = self.check_undisturbed(pmu, selection).and_then(|()| {
-            self.opened = pmu.stamp();
+            self.opened = stamp_if_needed(pmu);
             self.closed = None;
             pmu.resume()
         });
@@ -120,6 +120,11 @@ impl<C: Core> Token<C> {
         token.settle(pmu, selection, outcome);
         Ok((result, token))
     }
+}
+
+/// Flags tell of a wrap within a window, which saves the call.
+fn stamp_if_needed<P: Pmu>(pmu: &P) -> Option<Stamp> {
+    (P::OVERFLOW != Overflow::Flag).then(|| pmu.stamp())?
 }
 
 /// One copy of this serves every closure, which makes the overhead a constant.

@@ -5,7 +5,7 @@ use super::{Lock, Register, Registers, System, WideCounter};
 use crate::armv6::Arm11MpCore;
 use crate::console::Token;
 use crate::console::window::window_methods;
-use crate::driver::{Caveats, Overflow, Selection, Words};
+use crate::driver::{Caveats, Overflow, Selection, Stamp, Words};
 use crate::{Core, CounterId, Counters, Error, Event, Pmu};
 
 const COUNTERS: Counters = Arm11MpCore::LAYOUT.counters;
@@ -240,6 +240,13 @@ impl<S: System> Pmu for Monitor<S> {
             ..*state
         })?;
         if state.running { self.resume() } else { Ok(()) }
+    }
+
+    /// The kernel's 64-bit cycle count shows laps that one flag cannot.
+    fn stamp(&self) -> Option<Stamp> {
+        let ticks: u64 = self.lock.value(Register::CCNT).ok()?;
+        let cycles_per_tick: u64 = self.caveats().step(CounterId::CYCLES);
+        Some(Stamp::new(ticks, 64, cycles_per_tick as u32))
     }
 
     fn spin(&self, turns: u32) {
