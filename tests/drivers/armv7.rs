@@ -1,0 +1,230 @@
+//! The ARMv7 monitor's traps and controls.
+
+use tickmark::armv7::cortex_a7::*;
+use tickmark::armv7::{Armv7, CortexA7, CortexA9, Monitor, Register, cortex_a9};
+use tickmark::mock::{Cpu, Mode, Quirk};
+use tickmark::{
+    Alarm, CounterId, Counters, Error, Event, Interrupts, Marks, Modes, Plan, Pmu, plan,
+};
+
+use crate::support::conformance::{self, execute};
+use crate::support::{Driven, leak, mock, refused};
+
+#[test]
+fn n_counts_the_event_counters_alone() {
+    assert_eq!(
+        CortexA7::open().0.counters(),
+        Counters::first(4) | Counters::CYCLES
+    );
+    let cpu = mock::<CortexA7>();
+    cpu.set_counters(3);
+    refused(
+        cpu,
+        Error::TooFewCounters {
+            expected: 4,
+            found: 3,
+        },
+        || CortexA7::try_open(cpu),
+    );
+    cpu.set_counters(0);
+    refused(cpu, Error::NoCounters, || CortexA7::try_open(cpu));
+}
+
+#[test]
+fn a_generic_core_has_the_counters_that_it_shows() {
+    let cpu = mock::<Armv7>();
+    cpu.set_counters(2);
+    let mut pmu = Armv7::try_open(cpu).unwrap();
+    assert_eq!(pmu.counters(), Counters::first(2) | Counters::CYCLES);
+    let plan = plan![
+        Event::INSTRUCTIONS,
+        Event::BRANCH_MISSES,
+        Event::L1_ICACHE_LOAD_MISSES
+    ];
+    let error = Error::NoSuchCounter(CounterId::new(2));
+    refused(cpu, error, || pmu.measure(&plan, || unreachable!()));
+    refused(cpu, error, || pmu.start(&plan).map(drop));
+    refused(cpu, error, || pmu.select(plan.selection()));
+    conformance::check(&mut pmu, cpu);
+}
+
+#[test]
+fn a_generic_driver_leaves_an_a9s_missing_filters_alone() {
+    let cpu = mock::<CortexA9>();
+    let plan = plan![Event::CYCLES];
+    let mut pmu = Monitor::<Armv7, _>::new(cpu).unwrap();
+    let ((), counts) = pmu.measure(&plan, || cpu.spin(5)).unwrap();
+    assert_eq!(
+        (counts.get(Event::CYCLES).exact(), cpu.trap()),
+        (Some(15), None)
+    );
+}
+
+on_cores!(counts_in_hyp_mode, cortex_a7: armv7::CortexA7, cortex_a53: armv7::CortexA53, generic: armv7::Armv7);
+fn counts_in_hyp_mode<C: Driven>() {
+    let cpu = mock::<C>();
+    cpu.set_mode(Mode::Hyp);
+    let plan = plan![Event::CYCLES, Event::INSTRUCTIONS];
+    let ((), counts) = C::try_open(cpu)
+        .unwrap()
+        .measure(&plan, || cpu.spin(5))
+        .unwrap();
+    assert!(
+        counts.iter().all(|(_, count)| count.value() == Some(15)),
+        "{counts}"
+    );
+}
+
+#[test]
+fn each_counter_has_its_own_filter() {
+    let (mut pmu, cpu) = CortexA7::open();
+    let plan = plan![
+        CPU_CYCLES.in_modes(Modes::USER),
+        INST_RETIRED.in_modes(Modes::USER),
+        INST_RETIRED.in_modes(Modes::KERNEL),
+        INST_RETIRED,
+    ];
+    let ((), counts) = pmu
+        .measure(&plan, || {
+            for (mode, n) in [(Mode::User, 1), (Mode::Kernel, 10), (Mode::Hyp, 100)] {
+                cpu.in_mode(mode, || execute(cpu, n, n));
+            }
+        })
+        .unwrap();
+    assert!(
+        counts
+            .iter()
+            .map(|(_, count)| count.exact().unwrap())
+            .eq([1, 1, 110, 111])
+    );
+    assert_eq!(counts.get(CPU_CYCLES).marks(), Marks::NOT_SCHEDULED);
+}
+
+#[test]
+fn a_handler_puts_the_selection_back() {
+    let (mut pmu, cpu) = CortexA7::open();
+    pmu.select(plan![INST_RETIRED, L1D_CACHE].selection())
+        .unwrap();
+    let alarm = pmu.alarm(CounterId::new(1), 1).unwrap();
+    pmu.resume().unwrap();
+    cpu.emit(INST_RETIRED, 42);
+    cpu.set_hook(leak(move |cpu: &Cpu<CortexA7>| {
+        cpu.emit(L1D_CACHE, 1);
+        assert!(cpu.interrupt(|| alarm.service()));
+    }));
+    assert_eq!(pmu.read::<0>(), 42);
+
+    cpu.clear_hook();
+    pmu.as_handler(|pmu| pmu.read::<3>());
+    assert_eq!((cpu.inspect(Register::Pmselr), cpu.trap()), (0, None));
+}
+
+#[test]
+fn an_a9_wrap_without_a_flag_is_still_marked() {
+    use cortex_a9::{DCACHE_MISS, DCACHE_STALL, INST_RENAME};
+    let (mut pmu, cpu) = CortexA9::open();
+    let plan = plan![INST_RENAME, DCACHE_STALL, DCACHE_MISS];
+    let ((), counts) = pmu
+        .measure(&plan, || {
+            execute(cpu, 3 << 30, 5 << 30);
+            cpu.emit(DCACHE_MISS, 3 << 30);
+        })
+        .unwrap();
+    assert!(pmu.overflowed().unwrap().is_empty());
+    assert_eq!(
+        counts.get(INST_RENAME).marks(),
+        Marks::APPROXIMATE | Marks::POSSIBLY_WRAPPED
+    );
+    // Neither had the time: one adds 1 a cycle, and the other shows too much already.
+    assert_eq!(counts.get(DCACHE_STALL).exact(), Some(0));
+    assert_eq!(counts.get(DCACHE_MISS).exact(), Some(3 << 30));
+
+    let mut pmu = pmu.tunable();
+    pmu.set_divider(true);
+    let ((), counts) = pmu
+        .measure(&plan, || execute(cpu, 3 << 30, 5 << 30))
+        .unwrap();
+    assert!(
+        counts
+            .get(INST_RENAME)
+            .marks()
+            .contains(Marks::POSSIBLY_WRAPPED)
+    );
+}
+
+#[test]
+fn secure_event_counters_say_that_they_stand_still() {
+    let cpu = mock::<CortexA7>();
+    cpu.set_quirk(Quirk::EventsStandStill, true);
+    let plan = plan![CPU_CYCLES, INST_RETIRED];
+    let ((), counts) = Monitor::new(cpu)
+        .unwrap()
+        .measure(&plan, || cpu.spin(5))
+        .unwrap();
+    assert_eq!(counts.get(CPU_CYCLES).exact(), Some(15));
+    assert_eq!(counts.get(INST_RETIRED).marks(), Marks::NOT_COUNTING);
+}
+
+#[test]
+fn user_mode_needs_access_and_has_no_interrupts() {
+    let (mut kernel, cpu) = CortexA7::open();
+    let open = || Monitor::<CortexA7, _>::user_mode(cpu);
+    kernel.set_user_access(false).unwrap();
+    cpu.in_mode(Mode::User, || refused(cpu, Error::AccessClosed, open));
+    kernel.set_user_access(true).unwrap();
+
+    cpu.set_mode(Mode::User);
+    refused(cpu, Error::Unprivileged, || CortexA7::try_open(cpu));
+    let mut pmu = open().unwrap();
+    refused(cpu, Error::Unprivileged, || {
+        pmu.enable_interrupt(CounterId::CYCLES)
+    });
+    refused(cpu, Error::Unprivileged, || {
+        pmu.alarm(CounterId::CYCLES, 10)
+    });
+    refused(cpu, Error::Unprivileged, || pmu.set_user_access(false));
+    conformance::check(&mut pmu, cpu);
+}
+
+#[test]
+fn software_increments_reach_the_named_counters() {
+    let (mut pmu, cpu) = CortexA7::open();
+    let events = [0, 1].map(|number| SW_INCR.on(CounterId::new(number)).unwrap());
+    let plan = Plan::<_, 2>::new(&events).unwrap();
+    let running = pmu.start(&plan).unwrap();
+    running.software_increment(Counters::C1).unwrap();
+    assert_eq!([running.read::<0>(), running.read::<1>()], [0, 1]);
+    refused(cpu, Error::CannotCount(CounterId::CYCLES), || {
+        running.software_increment(Counters::CYCLES)
+    });
+    refused(cpu, Error::NoSuchCounter(CounterId::new(4)), || {
+        running.software_increment(Counters::C4)
+    });
+}
+
+#[test]
+fn controls_reach_pmcr_and_outlast_a_window() {
+    let (pmu, cpu) = CortexA7::open();
+    let mut pmu = pmu.tunable();
+    let controls = || cpu.inspect(Register::Pmcr) & 0x79;
+    pmu.resume().unwrap();
+    pmu.set_export(true);
+    assert_eq!(controls(), 0x11);
+    pmu.set_stop_where_prohibited(true);
+    pmu.set_divider(true);
+    pmu.set_export(false);
+    assert_eq!(controls(), 0x29);
+
+    let plan = plan![CPU_CYCLES];
+    let ((), counts) = pmu.measure(&plan, || cpu.emit(CPU_CYCLES, 640)).unwrap();
+    assert_eq!((pmu.read_cycles(), controls()), (10, 0x28));
+    assert_eq!(counts.get(CPU_CYCLES).to_string(), "640 (approximate)");
+
+    let state = pmu.save().unwrap();
+    let mut plain = CortexA7::try_open(cpu).unwrap();
+    refused(cpu, Error::ConflictingControls, || plain.restore(&state));
+    let mut other = plain.tunable();
+    other.restore(&state).unwrap();
+    other.resume().unwrap();
+    assert_eq!((controls(), cpu.trap()), (0x29, None));
+}

@@ -1,0 +1,160 @@
+//! What holds on every core.
+
+use std::cell::Cell;
+
+use tickmark::mock::{Cpu, Fault, Quirk};
+use tickmark::{Alarm, Counter, CounterId, Error, Event, Interrupts, Marks, Plan, Pmu, plan};
+
+use crate::support::conformance::{self, execute};
+use crate::support::{Driven, leak, mock, refused, sound};
+
+on_every_core!(conforms);
+fn conforms<C: Driven>() {
+    let (mut pmu, cpu) = C::open();
+    conformance::check(&mut pmu, cpu);
+}
+
+on_every_core!(refuses_another_core);
+fn refuses_another_core<C: Driven>() {
+    let cpu = mock::<C>();
+    // A 603e, a VR4300 and an ARM926 have no such monitor.
+    for id in [0x0000_0006, 0x0000_0B22, 0x4100_9265] {
+        cpu.set_id(id);
+        refused(cpu, Error::WrongCore(id), || C::try_open(cpu));
+    }
+}
+
+on_each_family!(starts_clean_from_any_junk);
+fn starts_clean_from_any_junk<C: Driven>() {
+    for seed in 0..32 {
+        let cpu = leak(Cpu::<C>::with_seed(seed));
+        let mut pmu = C::try_open(cpu).unwrap();
+        assert!(!cpu.interrupt_pending());
+        assert!(pmu.overflowed().unwrap().is_empty());
+        let plan = plan![Event::CYCLES, Event::INSTRUCTIONS];
+        let ((), counts) = pmu.measure(&plan, || execute(cpu, 100, 7)).unwrap();
+        assert!(counts.iter().map(|(_, count)| sound(count)).eq([100, 7]));
+        assert_eq!(cpu.trap(), None, "seed {seed}");
+    }
+}
+
+fn marks_after<C: Driven>(spoil: impl FnOnce(&Cpu<C>)) -> [Marks; 2] {
+    let cpu = mock::<C>();
+    spoil(cpu);
+    let plan = plan![Event::INSTRUCTIONS, Event::CYCLES];
+    let ((), counts) = C::try_open(cpu)
+        .unwrap()
+        .measure(&plan, || cpu.spin(10))
+        .unwrap();
+    [Event::INSTRUCTIONS, Event::CYCLES].map(|event| counts.get(event).marks() - Marks::APPROXIMATE)
+}
+
+on_each_family!(says_what_does_not_count);
+fn says_what_does_not_count<C: Driven>() {
+    let (dead, fine) = (Marks::NOT_COUNTING, Marks::empty());
+    assert_eq!(
+        marks_after::<C>(|cpu| cpu.set_quirk(Quirk::Dead, true)),
+        [dead, dead]
+    );
+    assert_eq!(
+        marks_after::<C>(|cpu| cpu.silence(Event::INSTRUCTIONS)),
+        [dead, fine]
+    );
+    for fault in [
+        Fault::Stuck,
+        Fault::Constant(77),
+        Fault::Constant(u32::MAX),
+        Fault::Junk,
+    ] {
+        let marks = marks_after::<C>(|cpu| cpu.set_fault(CounterId::new(0), fault));
+        assert_eq!(marks, [dead, fine], "{fault:?}");
+    }
+}
+
+on_each_family!(trusts_a_zero_only_on_a_whole_monitor);
+fn trusts_a_zero_only_on_a_whole_monitor<C: Driven>() {
+    let plan: Plan<C, 2> = plan![Event::L1_ICACHE_LOAD_MISSES, Event::CYCLES];
+    let idle = |cpu| {
+        C::try_open(cpu)
+            .unwrap()
+            .measure(&plan, || ())
+            .unwrap()
+            .1
+            .tally()
+    };
+    let cpu = mock::<C>();
+    assert!(idle(cpu).iter().all(|(_, count)| count.exact() == Some(0)));
+
+    cpu.silence(Event::INSTRUCTIONS);
+    assert_eq!(
+        idle(cpu).get(Event::L1_ICACHE_LOAD_MISSES).marks(),
+        Marks::NOT_COUNTING
+    );
+    assert_eq!(idle(cpu).get(Event::CYCLES).exact(), Some(0));
+}
+
+fn cycles_counter<C: Driven>() -> (C::Pmu, crate::support::Mock<C>, CounterId) {
+    let (mut pmu, cpu) = C::open();
+    let plan: Plan<C, 1> = plan![Event::CYCLES];
+    pmu.select(plan.selection()).unwrap();
+    (pmu, cpu, plan.counter_of(Event::CYCLES).unwrap())
+}
+
+on_every_core!(an_alarm_rings_once_a_period);
+fn an_alarm_rings_once_a_period<C: Driven>() {
+    let (mut pmu, cpu, id) = cycles_counter::<C>();
+    for period in [0, (1 << 31) + 1] {
+        refused(cpu, Error::OutOfRange, || pmu.alarm(id, period));
+    }
+    let absent = CounterId::new(9);
+    refused(cpu, Error::NoSuchCounter(absent), || pmu.alarm(absent, 1));
+    refused(cpu, Error::NoSuchCounter(absent), || {
+        pmu.enable_interrupt(absent)
+    });
+    pmu.alarm(id, 1 << 31).unwrap();
+
+    let (alarm, rings) = (pmu.alarm(id, 100).unwrap(), leak(Cell::new(0)));
+    cpu.set_handler(leak(move |_: &Cpu<C>| {
+        rings.set(rings.get() + u32::from(alarm.service()))
+    }));
+    pmu.resume().unwrap();
+    (0..1099).for_each(|_| cpu.emit(Event::CYCLES, 1));
+    assert_eq!(rings.get(), 10);
+    assert!(!alarm.service(), "a spurious interrupt");
+    cpu.emit(Event::CYCLES, 1);
+    assert_eq!(rings.get(), 11);
+
+    alarm.cancel();
+    cpu.emit(Event::CYCLES, 1000);
+    assert!(!cpu.interrupt_pending() && !alarm.service());
+    assert_eq!((rings.get(), cpu.trap()), (11, None));
+}
+
+on_each_family!(interrupts_only_while_enabled);
+fn interrupts_only_while_enabled<C: Driven>() {
+    let overflows = |prepare: fn(&mut C::Pmu, CounterId)| {
+        let (mut pmu, cpu, id) = cycles_counter::<C>();
+        pmu.enable_interrupt(id).unwrap();
+        prepare(&mut pmu, id);
+        pmu.resume().unwrap();
+        (0..4).for_each(|_| cpu.emit(Event::CYCLES, 1 << 30));
+        cpu.emit(Event::CYCLES, 1 << 31);
+        cpu.interrupt_pending()
+    };
+    assert!(overflows(|_, _| ()));
+    assert!(overflows(|pmu, id| pmu
+        .counter(id)
+        .unwrap()
+        .select(Event::CYCLES)
+        .unwrap()));
+    assert!(overflows(|pmu, _| {
+        let state = pmu.save().unwrap();
+        pmu.select(&tickmark::driver::Selection::EMPTY).unwrap();
+        pmu.restore(&state).unwrap();
+    }));
+    assert!(!overflows(|pmu, id| pmu.disable_interrupt(id).unwrap()));
+    assert!(!overflows(|pmu, _| {
+        let plan: Plan<C, 1> = plan![Event::CYCLES];
+        pmu.select(plan.selection()).unwrap();
+    }));
+}

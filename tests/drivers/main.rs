@@ -1,0 +1,11 @@
+//! The four drivers on their mocks: what all must do, then each family's traps.
+
+#[macro_use]
+#[path = "../support/mod.rs"]
+mod support;
+
+mod armv6;
+mod armv7;
+mod common;
+mod mips;
+mod powerpc;

@@ -1,0 +1,257 @@
+//! What every `Pmu` must do.
+
+use tickmark::driver::{Overflow, Words};
+use tickmark::measure::{SelfTest, Verdict};
+use tickmark::mock::{Cpu, Model};
+use tickmark::{Core, Counter, CounterId, Counters, Error, Event, Marks, Modes, Plan, Pmu, plan};
+
+use super::{refused, sound};
+
+/// Runs the whole suite on a monitor whose core `cpu` models.
+pub fn check<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
+    measures_only_the_window(pmu, cpu);
+    starts_stops_and_resumes(pmu, cpu);
+    counts_every_event_of_the_table(pmu, cpu);
+    works_each_counter_by_hand(pmu, cpu);
+    shows_and_clears_overflow(pmu, cpu);
+    admits_a_wrap(pmu, cpu);
+    saves_and_restores(pmu, cpu);
+    refuses_bad_input(pmu, cpu);
+    assert_eq!(SelfTest::run(pmu).unwrap().verdict(), Verdict::Working);
+    assert_eq!(cpu.trap(), None);
+}
+
+const FIRST: CounterId = CounterId::new(0);
+
+fn both<C: Core>() -> Plan<C, 2> {
+    plan![Event::CYCLES, Event::INSTRUCTIONS]
+}
+
+pub fn execute<C: Model>(cpu: &Cpu<C>, cycles: u64, instructions: u64) {
+    cpu.emit(Event::CYCLES, cycles);
+    cpu.emit(Event::INSTRUCTIONS, instructions);
+}
+
+fn read<P: Pmu>(pmu: &mut P, id: CounterId) -> u64 {
+    let counter: &mut dyn Counter<Core = P::Core> = &mut pmu.counter(id).unwrap();
+    counter.read().unwrap()
+}
+
+fn measures_only_the_window<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
+    let plan = both();
+    for round in 1..3 {
+        execute(cpu, 999, 999);
+        let work = || {
+            execute(cpu, 100 * round, 70);
+            "result"
+        };
+        let (result, counts) = pmu.measure(&plan, work).unwrap();
+        execute(cpu, 999, 999);
+        assert_eq!(result, "result");
+        assert_eq!(sound(counts.get(Event::CYCLES)), 100 * round);
+        assert_eq!(sound(counts.get(Event::INSTRUCTIONS)), 70);
+        let absent = Event::<C>::BRANCH_MISSES;
+        let mark = if absent.is_supported() {
+            Marks::NOT_SCHEDULED
+        } else {
+            Marks::UNSUPPORTED
+        };
+        assert_eq!(counts.get(absent).marks(), mark);
+    }
+}
+
+fn starts_stops_and_resumes<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
+    let plan = both();
+    let pair = |counts: tickmark::Counts<C, 2>| {
+        counts
+            .iter()
+            .map(|(_, count)| sound(count))
+            .collect::<Vec<_>>()
+    };
+    let mut running = pmu.start(&plan).unwrap();
+    execute(cpu, 10, 1);
+    assert_eq!(pair(running.counts().unwrap()), [10, 1]);
+    execute(cpu, 20, 2);
+    let mut stopped = running.stop();
+    execute(cpu, 999, 999);
+    assert_eq!(pair(stopped.counts().unwrap()), [30, 3]);
+    let running = stopped.resume();
+    execute(cpu, 40, 4);
+    assert_eq!(pair(running.stop().counts().unwrap()), [70, 7]);
+}
+
+fn counts_every_event_of_the_table<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
+    // These are driven by other things than an emit, or count only with export on.
+    let special = ["CHAIN", "ETMEXTOUT_0", "ETMEXTOUT_1", "ETMEXTOUT"];
+    for row in C::EVENTS.iter().filter(|row| !special.contains(&row.name)) {
+        for id in (row.counters & (pmu.counters() - Counters::CYCLES)).ids() {
+            let event = Event::<C>::raw_on(id, row.code.into()).unwrap();
+            let plan = Plan::<C, 1>::new(&[event]).unwrap();
+            match pmu.measure(&plan, || cpu.emit(event, 5)) {
+                Err(Error::EventRefused(code)) => assert_eq!(code, row.code),
+                outcome => assert_eq!(outcome.unwrap().1.get(event).value(), Some(5), "{event:?}"),
+            }
+        }
+    }
+}
+
+fn works_each_counter_by_hand<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
+    for id in pmu.counters().ids() {
+        let event = if id.is_cycles() {
+            Event::CYCLES
+        } else {
+            Event::INSTRUCTIONS
+        };
+        pmu.select(&tickmark::driver::Selection::EMPTY).unwrap();
+        let mut counter = pmu.counter(id).unwrap();
+        assert_eq!((counter.id(), counter.read()), (id, Ok(0)));
+        assert!(counter.width() >= 32);
+        counter.select(event).unwrap();
+        counter.write(1000).unwrap();
+        drop(counter);
+        cpu.emit(event, 999);
+        assert_eq!(read(pmu, id), 1000, "{id} ran before the bank did");
+
+        pmu.resume().unwrap();
+        cpu.emit(event, 5);
+        assert_eq!(pmu.peek(Counters::only(id)).unwrap().of(id), 1005);
+        pmu.resume().unwrap();
+        pmu.stop().unwrap();
+        cpu.emit(event, 999);
+        pmu.stop().unwrap();
+        assert_eq!(read(pmu, id), 1005);
+
+        pmu.resume().unwrap();
+        cpu.emit(event, 5);
+        pmu.counter(id).unwrap().select(Event::CYCLES).unwrap();
+        execute(cpu, 20, 300);
+        assert_eq!(read(pmu, id), 1030, "{id} must follow a new event at once");
+
+        pmu.reset().unwrap();
+        cpu.emit(Event::CYCLES, 3);
+        assert_eq!(read(pmu, id), 3);
+    }
+}
+
+fn shows_and_clears_overflow<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
+    let plan = both::<C>();
+    let ids = [Event::CYCLES, Event::INSTRUCTIONS].map(|event| plan.counter_of(event).unwrap());
+    let top: u64 = if P::OVERFLOW == Overflow::TopBit {
+        1 << 31
+    } else {
+        1 << 32
+    };
+    pmu.select(plan.selection()).unwrap();
+    for id in ids {
+        pmu.counter(id).unwrap().write(top - 2).unwrap();
+    }
+    pmu.resume().unwrap();
+    execute(cpu, 1, 1);
+    assert_eq!(
+        pmu.overflowed().unwrap() & plan.selection().counters(),
+        Counters::empty()
+    );
+    execute(cpu, 4, 4);
+    pmu.stop().unwrap();
+
+    let shown = |pmu: &mut P| ids.map(|id| pmu.counter(id).unwrap().overflowed().unwrap());
+    let known = ids
+        .map(|id| P::OVERFLOW != Overflow::Unknown && (id.is_cycles() || !C::LAYOUT.loses_flags));
+    let [first, second] = shown(pmu);
+    assert_eq!(first, known[0].then_some(true));
+    assert!(second == Some(true) || (second.is_none() && !known[1]));
+    pmu.counter(ids[0]).unwrap().clear_overflow().unwrap();
+    assert_eq!(shown(pmu), [known[0].then_some(false), second]);
+    assert_eq!(pmu.peek(Counters::only(ids[0])).unwrap().of(ids[0]), 3);
+    pmu.counter(ids[1]).unwrap().reset().unwrap();
+    assert_eq!(shown(pmu)[1], known[1].then_some(false));
+    assert_eq!(read(pmu, ids[1]), 0);
+}
+
+fn admits_a_wrap<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
+    let plan = both();
+    let lap = (1 << 32) + 5;
+    let ((), counts) = pmu.measure(&plan, || execute(cpu, lap, lap)).unwrap();
+    for (event, count) in counts.iter() {
+        let admitted = count
+            .marks()
+            .intersects(Marks::POSSIBLY_WRAPPED | Marks::WRAP_UNKNOWN);
+        assert!(admitted, "{event:?}: {count:?}");
+    }
+    let ((), counts) = pmu
+        .measure(&plan, || execute(cpu, 1 << 28, 1 << 29))
+        .unwrap();
+    assert_eq!(
+        sound(counts.get(Event::INSTRUCTIONS)),
+        1 << 29,
+        "a stale wrap must not linger"
+    );
+}
+
+fn saves_and_restores<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
+    let plan = both::<C>();
+    let [cycles, instructions] =
+        [Event::CYCLES, Event::INSTRUCTIONS].map(|event| plan.counter_of(event).unwrap());
+    for running in [true, false] {
+        pmu.select(plan.selection()).unwrap();
+        let top: u64 = if P::OVERFLOW == Overflow::TopBit {
+            1 << 31
+        } else {
+            1 << 32
+        };
+        pmu.counter(cycles).unwrap().write(top - 1).unwrap();
+        pmu.resume().unwrap();
+        execute(cpu, 11, 7);
+        if !running {
+            pmu.stop().unwrap();
+        }
+        let before = (
+            pmu.overflowed().unwrap() & plan.selection().counters(),
+            read(pmu, cycles),
+        );
+        let state = pmu.save().unwrap();
+
+        let other: Plan<C, 1> = plan![Event::INSTRUCTIONS];
+        pmu.measure(&other, || execute(cpu, 999, 999)).unwrap();
+        pmu.restore(&state).unwrap();
+
+        let after = (
+            pmu.overflowed().unwrap() & plan.selection().counters(),
+            read(pmu, cycles),
+        );
+        assert_eq!(after, before);
+        execute(cpu, 0, 10);
+        assert_eq!(read(pmu, instructions), if running { 17 } else { 7 });
+        pmu.resume().unwrap();
+        execute(cpu, 0, 100);
+        assert_eq!(read(pmu, instructions), if running { 117 } else { 107 });
+    }
+}
+
+fn refuses_bad_input<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
+    pmu.select(both().selection()).unwrap();
+    for id in [6, 30, 32, 255].map(CounterId::new) {
+        refused(cpu, Error::NoSuchCounter(id), || pmu.counter(id).map(drop));
+    }
+    for id in (Counters::all() - pmu.counters()).ids() {
+        let error = Error::NoSuchCounter(id);
+        refused(cpu, error, || pmu.counter(id).map(drop));
+        refused(cpu, error, || pmu.peek(Counters::only(id)));
+        refused(cpu, error, || pmu.clear_overflow(Counters::only(id)));
+    }
+    let mut counter = pmu.counter(FIRST).unwrap();
+    let elsewhere = Event::INSTRUCTIONS.on(CounterId::new(1)).unwrap();
+    refused(cpu, Error::CannotCount(FIRST), || counter.select(elsewhere));
+    refused(cpu, Error::NoMode, || {
+        counter.select(Event::INSTRUCTIONS.in_modes(Modes::empty()))
+    });
+    if !C::LAYOUT.modes.contains(Modes::SUPERVISOR) {
+        let event = Event::INSTRUCTIONS.in_modes(Modes::SUPERVISOR);
+        refused(cpu, Error::NoModeFilter(Modes::SUPERVISOR), || {
+            counter.select(event)
+        });
+    }
+    if counter.width() == 32 {
+        refused(cpu, Error::ValueTooWide(32), || counter.write(1 << 32));
+    }
+}
