@@ -1,5 +1,9 @@
 //! The three console backends, on the models of their systems.
 
+#[path = "../support/mod.rs"]
+mod support;
+
+mod generic;
 mod n3ds;
 mod vita;
 mod wiiu;

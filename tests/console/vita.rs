@@ -17,7 +17,7 @@ fn full() -> Module {
     basic().with_time_base().with_software_increment()
 }
 
-fn with<'h>(module: PerfModule) -> Vita<'h> {
+pub fn vita_with<'h>(module: PerfModule) -> Vita<'h> {
     let system = Vita::new();
     system.set_module(module);
     system
@@ -37,7 +37,7 @@ fn any_failed_call_is_an_error() {
 
 #[test]
 fn a_stock_retail_unit_is_never_called() {
-    let system = with(PerfModule::Missing);
+    let system = vita_with(PerfModule::Missing);
     let (id, status) = system.load_start_module();
     assert_eq!(Module::started(id, status), Err(Error::System(id)));
     assert_eq!(
@@ -57,7 +57,7 @@ fn a_stock_retail_unit_is_never_called() {
 
 #[test]
 fn the_older_module_counts_rightly_and_is_spared_its_broken_calls() {
-    let system = with(PerfModule::Older);
+    let system = vita_with(PerfModule::Older);
     let mut pmu = Monitor::new(&system, basic()).unwrap();
     for _ in 0..2 {
         assert_eq!(every_kind_of_window(&mut pmu, system.cpu()), Ok(RIGHT));
@@ -78,7 +78,7 @@ fn the_older_module_counts_rightly_and_is_spared_its_broken_calls() {
 
 #[test]
 fn a_software_increment_that_was_promised_and_does_nothing_is_refused() {
-    let system = with(PerfModule::Older);
+    let system = vita_with(PerfModule::Older);
     let mut pmu = Monitor::new(&system, basic().with_software_increment()).unwrap();
     assert_eq!(
         pmu.start(&plan![SOFT_INCREMENT]).err(),
@@ -116,7 +116,7 @@ fn a_refused_event_leaves_the_bank_running_as_it_was() {
 
 #[test]
 fn an_emulator_yields_no_value() {
-    let system = with(PerfModule::Emulated);
+    let system = vita_with(PerfModule::Emulated);
     let mut pmu = Monitor::new(&system, full()).unwrap();
     assert_eq!(pmu.use_time_base(444), Err(Error::Lacks(Feature::TimeBase)));
     assert_no_value(measured(&mut pmu, || work(system.cpu())).unwrap());

@@ -79,14 +79,6 @@ fn a_read_makes_no_call() {
 }
 
 #[test]
-fn an_emulator_yields_no_value() {
-    let system = WiiU::new();
-    system.set_emulated(true);
-    let mut pmu = Monitor::new(&system).unwrap();
-    assert_no_value(measured(&mut pmu, || work(system.cpu())).unwrap());
-}
-
-#[test]
 fn a_move_to_another_core_never_yields_its_counts() {
     let system = WiiU::new();
     let mut pmu = Monitor::new(&system).unwrap();
