@@ -144,7 +144,9 @@ impl Feed {
         let branch: Option<Instruction> = if self.has_delay_slots {
             mem::replace(&mut self.delayed, is_branch.then_some(instruction))
         } else {
-            (is_branch || next != instruction.address + instruction.size).then_some(instruction)
+            // Unicorn does not show the up to four instructions that a Thumb-2 `it` block skips.
+            let jumped: bool = next.wrapping_sub(instruction.address + instruction.size) > 16;
+            (is_branch || jumped).then_some(instruction)
         };
         let Some(branch) = branch else {
             return;

@@ -132,7 +132,10 @@ impl<'a, O: Observer + 'a> Machine<'a, O> {
             let watch: Rc<RefCell<Watch<O>>> = Rc::clone(&self.watch);
             let both: HookType = HookType::MEM_READ | HookType::MEM_WRITE;
             self.engine
-                .add_mem_hook(both, 1, 0, move |_, _, address, _, _| {
+                .add_mem_hook(both, 1, 0, move |engine, _, address, _, _| {
+                    if image.isa == Isa::Arm {
+                        forget_it_state(engine).ok();
+                    }
                     watch.borrow_mut().observer.access(address as u32);
                     true
                 })?;
@@ -191,11 +194,21 @@ fn step<O: Observer>(
     match flow {
         Flow::Exit => return Ok(Some(())),
         Flow::Skip if isa != Isa::Mips => {
-            checked(engine.set_pc(u64::from((address + size) | u32::from(thumb))))?;
+            core.jump((address + size) | u32::from(thumb))?;
         }
         Flow::Skip | Flow::Execute => {}
     }
     Ok(None)
+}
+
+/// Before a memory hook, Unicorn writes the state of a Thumb-2 `it` block into the CPSR, and leaves
+/// it there to make later code conditional. Translated code counts on finding those bits clear.
+fn forget_it_state(engine: &mut Engine<'_>) -> Result<(), uc_error> {
+    const CPSR_IT: u64 = 0x0600_FC00;
+    match engine.reg_read(RegisterARM::CPSR)? {
+        cpsr if cpsr & CPSR_IT != 0 => engine.reg_write(RegisterARM::CPSR, cpsr & !CPSR_IT),
+        _ => Ok(()),
+    }
 }
 
 /// A core with its floating-point unit on, as a console's system leaves it.

@@ -3,8 +3,8 @@
 //! # `model run BOARD ELF`
 //! Boots firmware on a board that no emulator counts on. Each access to the monitor is decoded
 //! here and carried out by `tickmark::mock`, which is fed the events of the executed code. The run
-//! fails on a coprocessor instruction that the board lacks, on a trap in the mock, and on reading
-//! the count of an event that nothing feeds.
+//! fails on a coprocessor instruction that the board lacks, on a trap in the mock, and on counting
+//! an event that nothing feeds.
 //!
 //! # `model trace PREFIX ELF`
 //! Calls each function whose symbol starts with `PREFIX`, in the order of their names, and prints
@@ -31,6 +31,7 @@ mod processor;
 mod session;
 mod system;
 mod trace;
+mod unfed;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -32,6 +32,15 @@ impl<'e, 'a> Processor<'e, 'a> {
         checked(self.engine.reg_write(self.id_of(general), value.into()))
     }
 
+    /// ARM and PowerPC: goes on at `address`, which is odd for Thumb code.
+    pub fn jump(&mut self, address: u32) -> Result<()> {
+        let pc: i32 = match self.isa {
+            Isa::Arm => RegisterARM::PC.into(),
+            _ => RegisterPPC::PC.into(),
+        };
+        checked(self.engine.reg_write(pc, address.into()))
+    }
+
     pub fn read(&self, address: u32, length: u32) -> Result<Vec<u8>> {
         checked(self.engine.mem_read_as_vec(address.into(), length as usize))
     }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
+use tickmark::Event;
 use tickmark::armv6::{Arm11MpCore, Arm1176};
+use tickmark::armv7::CortexA9;
 use tickmark::mips::Mips74k;
 use tickmark::mock::{self, Cpu};
 use unicorn_engine::ArmCpuModel;
@@ -16,6 +18,7 @@ use crate::machine::{Flow, Instruction, Machine, Observer};
 use crate::monitor::Monitor;
 use crate::processor::Processor;
 use crate::system::System;
+use crate::unfed::Unfed;
 
 const MARK: &str =
     "modelled: run in Unicorn, counted by tickmark's mock; these are not hardware figures";
@@ -55,13 +58,21 @@ pub fn run(board: Board, image: &Image) -> Result<()> {
             devices::REALVIEW,
             Cpu::<Arm11MpCore>::new(),
         ),
-        Board::Malta74k => {
-            let cpu: Cpu<'_, Mips74k> = Cpu::new();
-            cpu.set_error_level(true);
-            boot(image, None, devices::MALTA, cpu)
-        }
-        _ => bail!("the system mocks are not written yet"),
+        Board::Malta74k => boot(image, None, devices::MALTA, Cpu::<Mips74k>::new()),
+        Board::N3ds => boot(image, Some(Model_11MPCORE), &[], mock::N3ds::new()),
+        Board::Vita => boot(image, Some(CORTEX_A9), &[], vita()),
+        Board::Wiiu => boot(image, None, &[], mock::WiiU::new()),
     }
+}
+
+/// ScePerf starts all six counters at once, so junk in one that is unused would look selected.
+fn vita() -> mock::Vita<'static> {
+    let vita: mock::Vita<'static> = mock::Vita::new();
+    let cycles: u32 = Event::<CortexA9>::CYCLES.code().into();
+    for counter in 0..6 {
+        vita.call("scePerfArmPmonSelectEvent", [0, counter, cycles]);
+    }
+    vita
 }
 
 fn boot<S: System>(
@@ -71,9 +82,12 @@ fn boot<S: System>(
     system: S,
 ) -> Result<()> {
     let in_user_mode: bool = system.cpu().mode() == mock::Mode::User;
+    let unfed: Unfed<S::Core> = Unfed::new(system.cpu());
+    system.cpu().set_error_level(image.isa == Isa::Mips);
     let imports = image.functions.iter().filter(|found| found.is_import);
     let session: Session<'_, S> = Session {
         system,
+        unfed,
         imports: imports
             .map(|stub| (stub.address & !1, stub.name.as_str()))
             .collect(),
@@ -88,8 +102,9 @@ fn boot<S: System>(
     machine.run(image.entry, u32::MAX)
 }
 
-struct Session<'a, S> {
+struct Session<'a, S: System> {
     system: S,
+    unfed: Unfed<S::Core>,
     imports: HashMap<u32, &'a str>,
     feed: Feed,
 }
@@ -146,6 +161,7 @@ impl<S: System> Observer for Session<'_, S> {
             _ => None,
         };
 
+        self.unfed.check(self.system.cpu())?;
         self.feed
             .drain(|event, amount| self.system.cpu().emit(event, amount));
         let flow: Flow = match import {

@@ -4,7 +4,7 @@
 use anyhow::{Context, Result, bail};
 use tickmark::armv6::Arm11MpCore;
 use tickmark::armv7::CortexA9;
-use tickmark::mock::Cpu;
+use tickmark::mock::{Cpu, N3ds, Vita, WiiU};
 use tickmark::powerpc::Espresso;
 
 use crate::devices;
@@ -55,5 +55,76 @@ impl<C: Monitor + 'static> System for Cpu<'static, C> {
             (SEMIHOSTING, [SYS_EXIT]) => Ok(Flow::Exit),
             _ => no_such_call(number),
         }
+    }
+}
+
+impl System for N3ds<'static> {
+    type Core = Arm11MpCore;
+
+    fn cpu(&self) -> &Cpu<'static, Self::Core> {
+        self.cpu()
+    }
+
+    fn call(&self, core: &mut Processor<'_, '_>, number: u32) -> Result<Flow> {
+        const EXIT_PROCESS: u32 = 0x03;
+        const OUTPUT_DEBUG_STRING: u32 = 0x3D;
+        const CONTROL_PERFORMANCE_COUNTER: u32 = 0x3E;
+        let arguments: [u32; 4] = core.arguments()?;
+        let results: [u32; 3] = match number {
+            EXIT_PROCESS => return Ok(Flow::Exit),
+            OUTPUT_DEBUG_STRING => print(core, arguments[0], arguments[1]).map(|()| [0; 3])?,
+            CONTROL_PERFORMANCE_COUNTER => self.svc(arguments),
+            _ => return no_such_call(number),
+        };
+        core.finish_call(&results)?;
+        Ok(Flow::Skip)
+    }
+}
+
+impl System for Vita<'static> {
+    type Core = CortexA9;
+
+    fn cpu(&self) -> &Cpu<'static, Self::Core> {
+        self.cpu()
+    }
+
+    fn import(&self, core: &mut Processor<'_, '_>, name: &str) -> Result<Flow> {
+        let arguments: [u32; 3] = core.arguments()?;
+        let result: u64 = match name {
+            "sceKernelExitProcess" => return Ok(Flow::Exit),
+            "sceIoWrite" => {
+                print(core, arguments[1], arguments[2]).map(|()| arguments[2].into())?
+            }
+            _ => {
+                let reply = self.call(name, arguments);
+                let reply = reply.with_context(|| format!("ScePerf has no {name}"))?;
+                if let Some(output) = reply.output {
+                    core.write(arguments[2], &output.to_le_bytes())?;
+                }
+                reply.result
+            }
+        };
+        core.finish_call(&[result as u32, (result >> 32) as u32])?;
+        Ok(Flow::Execute)
+    }
+}
+
+impl System for WiiU<'static> {
+    type Core = Espresso;
+
+    fn cpu(&self) -> &Cpu<'static, Self::Core> {
+        self.cpu()
+    }
+
+    fn import(&self, core: &mut Processor<'_, '_>, name: &str) -> Result<Flow> {
+        let arguments: [u32; 7] = core.arguments()?;
+        match name {
+            "_Exit" => return Ok(Flow::Exit),
+            "OSConsoleWrite" => print(core, arguments[0], arguments[1])?,
+            "OSSetPerformanceMonitor" => self.os_set_performance_monitor(arguments),
+            _ => return no_such_import(name),
+        }
+        core.finish_call(&[])?;
+        Ok(Flow::Execute)
     }
 }

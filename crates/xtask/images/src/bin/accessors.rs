@@ -11,7 +11,7 @@ images::entry!(keep);
 macro_rules! access {
     ($family:ident, $($part:expr),+; |$seam:ident, $value:ident| $body:expr) => {{
         #[unsafe(export_name = concat!("access_", stringify!($family), $("_", $part),+))]
-        extern "C" fn access($value: u32) -> impl Sized {
+        fn access($value: u32) -> impl Sized {
             use tickmark::$family::{Coprocessor, Native};
             // SAFETY: only the runner calls this, and it carries out no access.
             let $seam: Native = unsafe { Native::new() };

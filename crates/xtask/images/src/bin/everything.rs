@@ -1,0 +1,199 @@
+//! Uses the whole library, mock included, on arguments that the compiler cannot see.
+
+#![no_std]
+#![no_main]
+
+use core::fmt::{self, Display, Write};
+use core::hint::black_box as any;
+
+use tickmark::catalog::{CoreInfo, Encoding, Id};
+use tickmark::console::{n3ds, vita, wiiu};
+use tickmark::measure::{Benchmark, Calibration, Context, Passes, Rotation, SelfTest, Totals};
+use tickmark::mock::{self, Cpu, Model};
+use tickmark::profile::{Profiler, Sampler, Slot};
+use tickmark::report::log::Log;
+use tickmark::{
+    Alarm, Core, Counter, CounterId, Error, Event, Interrupts, Plan, Pmu, Tally, armv6, armv7,
+    mips, powerpc, region,
+};
+
+images::entry!(main);
+
+const N: usize = 4;
+
+struct Sink;
+
+impl Write for Sink {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        any((text, Ok(()))).1
+    }
+}
+
+fn show(item: impl Display) {
+    any(write!(Sink, "{item}")).ok();
+}
+
+fn shown<T>(outcome: Result<T, impl Display>) -> Option<T> {
+    outcome.map_err(show).ok()
+}
+
+fn work() {
+    any(());
+}
+
+/// The search for panics must find this one.
+#[inline(never)]
+fn control(index: usize) -> u8 {
+    [1, 2, 3][index]
+}
+
+fn main() {
+    any(control(any(0)));
+    any(catalog(any("")));
+    any(families());
+    any(consoles());
+}
+
+fn catalog(text: &str) -> Option<()> {
+    any(CoreInfo::from_id(any(Id::Midr(0))));
+    any(CoreInfo::from_cpuinfo(text));
+    let core: &CoreInfo = CoreInfo::named(text)?;
+    any(core.presets().last());
+    any(tickmark::catalog::validate::<mips::Mips74k>()).ok();
+    for parsed in shown(Encoding::parse_list(text, Some(core)))? {
+        match parsed {
+            Ok(encoding) => show(any((encoding, encoding.perf(), encoding.event())).0),
+            Err(error) => show(error.underline(text)),
+        }
+    }
+    Some(())
+}
+
+fn cpu<C: Model>() -> Cpu<'static, C> {
+    let cpu: Cpu<'static, C> = Cpu::with_seed(any(0));
+    cpu.emit(any(Event::CYCLES), any(0));
+    cpu.set_fault(any(CounterId::CYCLES), any(mock::Fault::Junk));
+    any((cpu.log().last(), cpu.counted(any(CounterId::CYCLES))));
+    any(cpu)
+}
+
+/// The generic methods are the same code for every monitor, so only one goes through them all.
+fn families() -> Result<(), Error> {
+    let cpu: Cpu<'_, armv6::Arm1176> = self::cpu();
+    let mut pmu = armv6::Monitor::<armv6::Arm1176, _>::new(&cpu)?.tunable();
+    any((pmu.set_divider(any(true)), pmu.set_export(any(true))?));
+    any((bank(&mut pmu), interrupts(&mut pmu)));
+
+    let cpu: Cpu<'_, powerpc::Gekko> = self::cpu();
+    let mut pmu = powerpc::Monitor::<powerpc::Gekko, _>::new(&cpu)?.tunable();
+    any((pmu.set_threshold(any(0))?, pmu.set_trigger(any(true))?));
+    any((bank(&mut pmu), interrupts(&mut pmu), pmu.time_base()));
+
+    let cpu: Cpu<'_, mips::Mips34k> = self::cpu();
+    let mut pmu = mips::Monitor::<mips::Mips34k, _>::new(&cpu)?.tunable();
+    pmu.set_thread_filter(any(mips::ThreadFilter::Vpe(0)))?;
+    any((bank(&mut pmu), interrupts(&mut pmu)));
+
+    let cpu: Cpu<'_, armv7::CortexA9> = self::cpu();
+    let mut pmu = armv7::Monitor::<armv7::CortexA9, _>::new(&cpu)?.tunable();
+    any((bank(&mut pmu), interrupts(&mut pmu), methods(&mut pmu)));
+    any(profile(pmu));
+    Ok(())
+}
+
+fn consoles() -> Result<(), Error> {
+    any(bank(&mut n3ds::Monitor::new(any(&mock::N3ds::new()))?));
+    let module: vita::Module = vita::Module::started(any(0), any(0))?;
+    any(bank(&mut vita::Monitor::new(
+        any(&mock::Vita::new()),
+        module,
+    )?));
+    any(bank(&mut wiiu::Monitor::new(any(&mock::WiiU::new()))?));
+    Ok(())
+}
+
+fn plan<C: Core>() -> Option<Plan<C, N>> {
+    shown(Plan::parse(any("")))
+}
+
+fn bank<P: Pmu>(pmu: &mut P) -> Option<()> {
+    let plan: Plan<P::Core, N> = plan()?;
+    show(shown(pmu.measure(&plan, work))?.1);
+    any(pmu
+        .start(&plan)
+        .ok()?
+        .stop()
+        .resume()
+        .counts()
+        .ok()?
+        .tally());
+    let state: P::State = any(pmu.save().ok()?);
+    any((pmu.restore(&state).ok()?, pmu.reset().ok()?));
+    let id: CounterId = any(CounterId::CYCLES);
+    let mut counter = pmu.counter(id).ok()?;
+    counter.select(Event::raw_on(id, any(0)).ok()?).ok()?;
+    any((
+        counter.write(any(0)).ok()?,
+        counter.read().ok()?,
+        counter.overflowed().ok()?,
+    ));
+    Some(())
+}
+
+fn interrupts<P: Interrupts>(pmu: &mut P) -> Option<()> {
+    let alarm: P::Alarm = pmu.alarm(any(CounterId::CYCLES), any(0)).ok()?;
+    any((alarm.service(), alarm.cancel()));
+    let mut totals: Totals<P::Core, N> = any(Totals::new(&plan()?));
+    totals.start(pmu).ok()?;
+    totals.enable_interrupts(pmu).ok()?;
+    any(totals.on_interrupt(pmu).ok()?);
+    any(totals.longest_poll_interval(any(0)).ok()?);
+    any(Context::save(pmu, &totals).ok()?).restore(pmu).ok()?;
+    any(totals.stop(pmu).ok()?);
+    Some(())
+}
+
+fn methods<P: Pmu>(pmu: &mut P) -> Option<()> {
+    let events: &[Event<P::Core>] = any(&[]);
+    let mut log: Log<P::Core, Sink> = Log::begin(Sink).ok()?;
+    show(any(SelfTest::run(pmu).ok()?));
+
+    let calibration: Calibration<P::Core, N> = Calibration::new(pmu, &plan()?).ok()?;
+    let tally: Tally<P::Core, N> = any(calibration.measure(pmu, work).ok()?.1);
+    show(tally.table().with_clock(any(0)));
+    log.counts(any(""), &tally).ok()?;
+
+    let passes: Passes<P::Core, N> = any(shown(Passes::new(events))?);
+    any(passes.run(pmu, work).ok()?);
+    let benchmark = any(Benchmark::run(pmu, &passes, any(0), any(&mut []), work).ok()?);
+    show(benchmark);
+    log.benchmark(any(""), &benchmark).ok()?;
+
+    let mut rotation: Rotation<P::Core, N> = any(Rotation::by_cycles(pmu, events).ok()?);
+    any((rotation.next_frame(pmu).ok()?, rotation.stop(pmu).ok()?));
+    let mut rotation = any(Rotation::<_, N, _>::by_clock(pmu, events, || any(0)).ok()?);
+    any((rotation.next_frame(pmu).ok()?, rotation.stop(pmu).ok()?));
+    log.end().ok().map(drop)
+}
+
+fn profile<P: Interrupts>(mut pmu: P) -> Option<()> {
+    let events: &[Event<P::Core>] = any(&[]);
+    let sampler: Sampler<&[Slot], P::Alarm> = Sampler::with_slots(any(&mut []));
+    any(&sampler)
+        .start(&mut pmu, any(Event::CYCLES), any(0))
+        .ok()?;
+
+    let profiler: Profiler<'_, P, 2> = Profiler::new(pmu, any(&mut []), events).ok()?;
+    {
+        region!(profiler, any(""));
+        any(sampler.on_overflow(any(0), profiler.current()));
+    }
+    any(&profiler).frame().ok()?;
+
+    let mut log: Log<P::Core, Sink> = Log::begin(Sink).ok()?;
+    show(profiler.profile().ok()?);
+    log.profile(any(""), &profiler.profile().ok()?).ok()?;
+    let mut sampling = log.sampling(any(Event::CYCLES), any(0)).ok()?;
+    log.samples(&mut sampling, &sampler).ok()?;
+    profiler.reset().ok()
+}

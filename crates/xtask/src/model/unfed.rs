@@ -1,0 +1,43 @@
+//! Keeps an event that nothing feeds from passing as one that was counted, and never happened.
+
+use anyhow::{Result, bail};
+use tickmark::mock::{Cpu, Model};
+use tickmark::{CounterId, Event};
+
+use crate::feed;
+
+pub struct Unfed<C: Model> {
+    /// Each named event that is not fed, and whether it has been selected ever since reset.
+    events: Vec<(Event<C>, bool)>,
+    writes_seen: usize,
+}
+
+impl<C: Model> Unfed<C> {
+    /// `cpu` must be as reset left it: the junk in its selectors is not the firmware's choice.
+    pub fn new(cpu: &Cpu<'_, C>) -> Self {
+        let fed: Vec<Event<C>> = Vec::from_iter(feed::fed().iter().map(|(event, _)| *event));
+        let counters = C::LAYOUT.event_counters().ids();
+        let on = |id: CounterId| (0..=0xFF).filter_map(move |code| Event::raw_on(id, code).ok());
+        let mut events: Vec<Event<C>> = counters.flat_map(on).collect();
+        events.retain(|event| event.name().is_some());
+        events.retain(|event| !fed.iter().any(|known| known.counts_same_as(*event)));
+        Self {
+            events: Vec::from_iter(events.iter().map(|it| (*it, cpu.is_counting(*it)))),
+            writes_seen: 0,
+        }
+    }
+
+    pub fn check(&mut self, cpu: &Cpu<'_, C>) -> Result<()> {
+        if std::mem::replace(&mut self.writes_seen, cpu.writes()) == cpu.writes() {
+            return Ok(());
+        }
+        for (event, since_reset) in &mut self.events {
+            match (cpu.is_counting(*event), *since_reset) {
+                (true, false) => bail!("the model feeds only the presets, and {event} is none"),
+                (true, true) => {}
+                (false, _) => *since_reset = false,
+            }
+        }
+        Ok(())
+    }
+}
