@@ -97,7 +97,7 @@ fn edges(chip: &Chip) -> u128 {
 /// The cycles until the watched bit has risen `count` more times, from 1.
 fn cycles_to_edges(chip: &Chip, count: u32) -> u64 {
     let (bit, per_tick): (u32, u64) = (watched_bit(chip), chip.spec.cycles_per_tick.max(1).into());
-    let since_edge: u64 = (chip.ticks() as u64).wrapping_add(1 << bit) % (2 << bit);
+    let since_edge: u64 = (chip.ticks() as u64).wrapping_add(1 << bit) & ((2 << bit) - 1);
     let into_tick: u64 = (chip.cycles % u128::from(per_tick)) as u64;
     ((u64::from(count) << (bit + 1)) - since_edge) * per_tick - into_tick
 }
