@@ -73,8 +73,9 @@ fn midr(text: &str) -> Option<Id> {
 
 /// From `revision : 113.2 (pvr 0008 7102)`.
 fn pvr(text: &str) -> Option<Id> {
-    let (_, halves) = field(text, "revision")?.split_once("(pvr ")?;
-    let (high, low) = halves.strip_suffix(')')?.split_once(' ')?;
+    let (_, bracket) = field(text, "revision")?.split_once('(')?;
+    let halves: &str = bracket.strip_prefix("pvr ")?.strip_suffix(')')?;
+    let (high, low) = halves.split_once(' ')?;
     Some(Id::Pvr(hex(high, 1 << 16)? << 16 | hex(low, 1 << 16)?))
 }
 

@@ -253,7 +253,7 @@ fn decode_shows_that_0xc0_counts_time_base_edges_and_nothing_else() {
     let table = stdout("decode --core wiiu MMCR0 0xC0");
     assert!(has_row(
         &table,
-        "12:6 PMC1SELECT 0x03 TBL_RISING_TRANSITIONS: Time base edges"
+        "12:6 PMC1SELECT 0x03 TBL_RISING_TRANSITIONS. Time base edges"
     ));
     assert!(has_row(&table, "5:0 PMC2SELECT 0x00 nothing"));
 

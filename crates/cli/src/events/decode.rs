@@ -154,7 +154,7 @@ impl Decoded {
         let event: &EventInfo = self.core.event_on(counters, code)?;
         let elsewhere: Counters = counters.difference(event.counters);
         if elsewhere.is_empty() {
-            let words: String = format!("{}: {}", event.name, event.description);
+            let words: String = format!("{}. {}", event.name, event.description);
             return Some((event.name.into(), words));
         }
         self.warn("the event depends on the counter: add its number to the register's name".into());

@@ -70,8 +70,10 @@ impl Args {
     }
 }
 
+#[derive(Debug)]
 pub struct Schedule(Vec<Pass>);
 
+#[derive(Debug)]
 struct Pass {
     counters: Vec<(String, CounterId)>,
     registers: Vec<(&'static str, u32)>,
