@@ -80,3 +80,24 @@ macro_rules! common_events {
     };
 }
 pub(super) use common_events;
+
+/// The presets of a core that is known to have the PMUv2 events.
+macro_rules! pmuv2_presets {
+    () => {
+        Presets::new(&[
+            (Preset::Cycles, CPU_CYCLES),
+            (Preset::Instructions, INST_RETIRED),
+            (Preset::Branches, PC_WRITE_RETIRED),
+            (Preset::BranchMisses, BR_MIS_PRED),
+            (Preset::LoadsAndStores, MEM_ACCESS),
+            (Preset::L1DcacheLoads, L1D_CACHE),
+            (Preset::L1DcacheLoadMisses, L1D_CACHE_REFILL),
+            (Preset::L1IcacheLoadMisses, L1I_CACHE_REFILL),
+            (Preset::LlcLoadMisses, L2D_CACHE_REFILL),
+            (Preset::DtlbLoadMisses, L1D_TLB_REFILL),
+            (Preset::ItlbLoadMisses, L1I_TLB_REFILL),
+        ])
+        .with_predictions(BR_PRED)
+    };
+}
+pub(super) use pmuv2_presets;

@@ -1,6 +1,6 @@
 //! The events of [`CortexA7`].
 
-use super::common::common_events;
+use super::common::{common_events, pmuv2_presets};
 use crate::armv7::Armv7Core;
 use crate::event::{IdPattern, Layout, Presets};
 use crate::{Core, Counters, Modes, Preset};
@@ -18,20 +18,7 @@ impl Core for CortexA7 {
         modes: Modes::DEFAULT,
         ..Layout::new(ANY.union(Counters::CYCLES), 8)
     };
-    const PRESETS: Presets<Self> = Presets::new(&[
-        (Preset::Cycles, CPU_CYCLES),
-        (Preset::Instructions, INST_RETIRED),
-        (Preset::Branches, PC_WRITE_RETIRED),
-        (Preset::BranchMisses, BR_MIS_PRED),
-        (Preset::LoadsAndStores, MEM_ACCESS),
-        (Preset::L1DcacheLoads, L1D_CACHE),
-        (Preset::L1DcacheLoadMisses, L1D_CACHE_REFILL),
-        (Preset::L1IcacheLoadMisses, L1I_CACHE_REFILL),
-        (Preset::LlcLoadMisses, L2D_CACHE_REFILL),
-        (Preset::DtlbLoadMisses, L1D_TLB_REFILL),
-        (Preset::ItlbLoadMisses, L1I_TLB_REFILL),
-    ])
-    .with_predictions(BR_PRED);
+    const PRESETS: Presets<Self> = pmuv2_presets!();
     type Words = [u32; 5];
 }
 
