@@ -144,8 +144,7 @@ impl Feed {
         let branch: Option<Instruction> = if self.has_delay_slots {
             mem::replace(&mut self.delayed, is_branch.then_some(instruction))
         } else {
-            // Unicorn does not show the up to four instructions that a Thumb-2 `it` block skips.
-            let jumped: bool = next.wrapping_sub(instruction.address + instruction.size) > 16;
+            let jumped: bool = next != instruction.address + instruction.size;
             (is_branch || jumped).then_some(instruction)
         };
         let Some(branch) = branch else {

@@ -1,7 +1,8 @@
 //! Unicorn, with an observer that sees each instruction first and may carry it out instead.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
+use std::iter;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow};
@@ -54,6 +55,8 @@ struct Watch<O> {
     observer: O,
     outcome: Option<Result<()>>,
     latest: u32,
+    /// What is still to come of a Thumb-2 `it` block.
+    conditional: VecDeque<Instruction>,
 }
 
 pub struct Machine<'a, O> {
@@ -73,6 +76,7 @@ impl<'a, O: Observer + 'a> Machine<'a, O> {
                 observer,
                 outcome: None,
                 latest: image.entry,
+                conditional: VecDeque::new(),
             })),
         };
         checked(machine.load(image)).context("cannot map the image")?;
@@ -186,6 +190,17 @@ fn step<O: Observer>(
     };
 
     let mut core: Processor<'_, '_> = Processor::new(engine, isa);
+    // Unicorn does not show those whose condition fails, although they count as executed.
+    while let Some(skipped) = watch
+        .conditional
+        .pop_front()
+        .filter(|it| it.address != address)
+    {
+        watch.observer.step(&mut core, skipped)?;
+    }
+    if thumb && word & 0xFFFF_FF00 == 0xBF00 {
+        watch.conditional = it_block(image, instruction);
+    }
     let flow: Flow = watch.observer.step(&mut core, instruction)?;
     if let Operation::Memory(base, offset) = operation {
         let target: u32 = core.get(base)?.wrapping_add_signed(offset.into());
@@ -199,6 +214,26 @@ fn step<O: Observer>(
         Flow::Skip | Flow::Execute => {}
     }
     Ok(None)
+}
+
+/// The instructions that `it` makes conditional, as they are if skipped. A hint has none.
+fn it_block(image: &Image, it: Instruction) -> VecDeque<Instruction> {
+    let following = iter::successors(Some(it), |before| {
+        let address: u32 = before.address + before.size;
+        let size: u32 = if image.fetch(address, 2, true)? >= 0xE800 {
+            4
+        } else {
+            2
+        };
+        Some(Instruction {
+            address,
+            size,
+            word: image.fetch(address, size, true)?,
+            operation: Operation::Other,
+        })
+    });
+    let length: u32 = 4u32.saturating_sub((it.word & 0xF).trailing_zeros());
+    following.skip(1).take(length as usize).collect()
 }
 
 /// Before a memory hook, Unicorn writes the state of a Thumb-2 `it` block into the CPSR, and leaves
