@@ -1,6 +1,7 @@
 //! Finds a core from its ID register, or from Linux's `/proc/cpuinfo`.
 
 use super::names::spells;
+use super::syntax::number;
 use super::{CoreInfo, Family};
 use crate::event::IdPattern;
 
@@ -45,6 +46,8 @@ impl CoreInfo {
     /// assert_eq!(CoreInfo::from_cpuinfo(text).map(CoreInfo::name), Some("arm1176"));
     /// ```
     pub fn from_cpuinfo(text: &str) -> Option<&'static Self> {
+        // Searching a `str` would link panics.
+        let text: &[u8] = text.as_bytes();
         match midr(text).or_else(|| pvr(text)) {
             Some(id) => Self::from_id(id),
             None => mips_model(text),
@@ -52,36 +55,35 @@ impl CoreInfo {
     }
 }
 
-fn field<'t>(text: &'t str, name: &str) -> Option<&'t str> {
-    text.lines().find_map(|line| {
-        let (key, value) = line.split_once(':')?;
-        (key.trim() == name).then(|| value.trim())
+fn field<'t>(text: &'t [u8], name: &[u8]) -> Option<&'t [u8]> {
+    text.split(|byte| *byte == b'\n').find_map(|line| {
+        let value: &[u8] = line.trim_ascii().strip_prefix(name)?.trim_ascii();
+        Some(value.strip_prefix(b":")?.trim_ascii())
     })
 }
 
 /// The number in `0xb76` or `7102`, if it is below `limit`.
-fn hex(text: &str, limit: u32) -> Option<u32> {
-    let value: u32 = u32::from_str_radix(text.strip_prefix("0x").unwrap_or(text), 16).ok()?;
-    (value < limit).then_some(value)
+fn hex(text: &[u8], limit: u32) -> Option<u32> {
+    number(text.strip_prefix(b"0x").unwrap_or(text), 16).filter(|value| *value < limit)
 }
 
-fn midr(text: &str) -> Option<Id> {
-    let implementer: u32 = hex(field(text, "CPU implementer")?, 1 << 8)?;
-    let part: u32 = hex(field(text, "CPU part")?, 1 << 12)?;
+fn midr(text: &[u8]) -> Option<Id> {
+    let implementer: u32 = hex(field(text, b"CPU implementer")?, 1 << 8)?;
+    let part: u32 = hex(field(text, b"CPU part")?, 1 << 12)?;
     Some(Id::Midr(implementer << 24 | part << 4))
 }
 
 /// From `revision : 113.2 (pvr 0008 7102)`.
-fn pvr(text: &str) -> Option<Id> {
-    let (_, bracket) = field(text, "revision")?.split_once('(')?;
-    let halves: &str = bracket.strip_prefix("pvr ")?.strip_suffix(')')?;
-    let (high, low) = halves.split_once(' ')?;
-    Some(Id::Pvr(hex(high, 1 << 16)? << 16 | hex(low, 1 << 16)?))
+fn pvr(text: &[u8]) -> Option<Id> {
+    let words = field(text, b"revision")?.split(|byte| matches!(byte, b' ' | b')'));
+    let mut halves = words.skip_while(|word| *word != b"(pvr").skip(1);
+    let mut half = || hex(halves.next()?, 1 << 16);
+    Some(Id::Pvr(half()? << 16 | half()?))
 }
 
 /// From `cpu model : MIPS 24KEc V5.0`, since Linux does not show the PRId.
-fn mips_model(text: &str) -> Option<&'static CoreInfo> {
-    let model: &[u8] = field(text, "cpu model")?.strip_prefix("MIPS ")?.as_bytes();
+fn mips_model(text: &[u8]) -> Option<&'static CoreInfo> {
+    let model: &[u8] = field(text, b"cpu model")?.strip_prefix(b"MIPS ")?;
     CoreInfo::all().find(|core| {
         core.name().strip_prefix("mips_").is_some_and(|series| {
             let start: Option<&[u8]> = model.get(..series.len());
