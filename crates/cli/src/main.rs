@@ -24,20 +24,31 @@ impl Command {
             Self::Events(command) => command.run(out)?,
             Self::Logs(command) => command.run(out)?,
         };
-        out.flush()?;
-        Ok(status)
+        match out.flush() {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(status),
+        }
+    }
+
+    fn error_status(&self) -> ExitCode {
+        match self {
+            Self::Events(_) => ExitCode::FAILURE,
+            Self::Logs(command) => command.error_status(),
+        }
     }
 }
 
 fn main() -> ExitCode {
     let mut out: BufWriter<io::StdoutLock<'_>> = BufWriter::new(io::stdout().lock());
-    match Command::parse().run(&mut out) {
+    let command: Command = Command::parse();
+    let error_status: ExitCode = command.error_status();
+    match command.run(&mut out) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             // If stderr is closed too, the status is all that is left to tell.
             let _ = writeln!(io::stderr(), "error: {error:#}");
-            ExitCode::FAILURE
+            error_status
         }
     }
 }

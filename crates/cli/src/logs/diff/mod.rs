@@ -1,0 +1,242 @@
+//! `tickmark diff`.
+
+mod compare;
+mod print;
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail, ensure};
+
+use self::compare::{Change, Rules, Section, Verdict};
+use super::model::Boot;
+use super::output::{tell, write_json};
+use super::read::{Choice, Log};
+use super::text::{counted, grouped, joined};
+
+/// The status for an error, and for figures that cannot be compared. 1 is for a regression.
+pub const TROUBLE: u8 = 2;
+
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Exit status: 0 if nothing is over the limit, 1 if something is, and 2 if \
+                        the logs cannot be read or compared."
+)]
+pub struct Args {
+    /// The log from before the change, or - for standard input
+    old: PathBuf,
+    /// The log from after it, or -
+    new: PathBuf,
+    /// Fail if any figure rose by more than this, or cannot be compared
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, allow_negative_numbers = true)]
+    fail_above: Option<f64>,
+    /// Compare only these events
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    event: Vec<String>,
+    /// Let figures that cannot be compared pass; they are still listed
+    #[arg(long, requires = "fail_above")]
+    allow_incomparable: bool,
+    /// The boot of OLD to use: a number from 1, or `last`, the last with results
+    #[arg(long, value_name = "BOOT", default_value = "last", value_parser = parse_boot)]
+    old_boot: Choice,
+    /// The boot of NEW to use
+    #[arg(long, value_name = "BOOT", default_value = "last", value_parser = parse_boot)]
+    new_boot: Choice,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// For people
+    #[default]
+    Table,
+    /// One row for each pair of figures
+    Csv,
+    /// For programs
+    Json,
+}
+
+fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let percent: Option<f64> = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    let percent: Option<f64> = percent.filter(|it| it.is_finite() && *it >= 0.0);
+    percent.ok_or("expected a percentage of 0 or more, such as 5 or 2.5")
+}
+
+fn parse_boot(text: &str) -> Result<Choice, &'static str> {
+    let choice: Option<Choice> = text.parse().ok().filter(|it| *it != Choice::All);
+    choice.ok_or("expected a number from 1, or `last`")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Pass,
+    Fail,
+    Inconclusive,
+}
+
+impl Outcome {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Inconclusive => "inconclusive",
+        }
+    }
+}
+
+struct Comparison<'b> {
+    /// Old, then new.
+    boots: [&'b Boot; 2],
+    sections: Vec<Section<'b>>,
+    caveats: Vec<String>,
+    limit: Option<f64>,
+    allows_incomparable: bool,
+}
+
+impl<'b> Comparison<'b> {
+    fn new(boots @ [old, new]: [&'b Boot; 2], args: &Args) -> Result<Self> {
+        check_alike(old, new)?;
+        let rules: Rules<'_> = Rules {
+            limit: args.fail_above,
+            events: &args.event,
+        };
+        let mut comparison: Self = Self {
+            boots,
+            sections: compare::sections(boots, &rules),
+            caveats: print::by_side(boots.map(Boot::caveats)),
+            limit: args.fail_above,
+            allows_incomparable: args.allow_incomparable,
+        };
+        for event in &args.event {
+            let is_there: bool = comparison
+                .changes()
+                .any(|it| event.eq_ignore_ascii_case(it.event.raw()));
+            ensure!(is_there, "neither log has counts of `{event}`");
+        }
+        if let Some((old, new)) = old
+            .clock_hz
+            .zip(new.clock_hz)
+            .filter(|(old, new)| old != new)
+        {
+            let (old, new): (String, String) = (grouped(old), grouped(new));
+            comparison
+                .caveats
+                .push(format!("the clock went from {old} to {new} Hz"));
+        }
+        if boots.iter().any(|boot| !boot.samplings.is_empty()) {
+            comparison.caveats.push("samples are not compared".into());
+        }
+        Ok(comparison)
+    }
+
+    fn changes(&self) -> impl Iterator<Item = &Change<'b>> {
+        self.sections.iter().flat_map(|section| &section.changes)
+    }
+
+    /// The number of changes whose verdict is of this kind.
+    fn count(&self, verdict: Verdict) -> u64 {
+        self.changes()
+            .filter(|it| it.verdict.name() == verdict.name())
+            .count() as u64
+    }
+
+    fn outcome(&self) -> Outcome {
+        let is_strict: bool = self.limit.is_some() && !self.allows_incomparable;
+        if self.count(Verdict::Over) > 0 {
+            Outcome::Fail
+        } else if self.count(Verdict::Within) == 0
+            || (is_strict && self.count(Verdict::UNKNOWN) > 0)
+        {
+            Outcome::Inconclusive
+        } else {
+            Outcome::Pass
+        }
+    }
+
+    /// Such as `FAIL: 12 figures compared, 1 up by more than 5%, 2 added`.
+    fn summary(&self) -> String {
+        let over: u64 = self.count(Verdict::Over);
+        let mut parts: Vec<String> =
+            vec![counted(self.count(Verdict::Within) + over, "figure") + " compared"];
+        parts.extend(
+            self.limit
+                .map(|limit| format!("{} up by more than {limit}%", grouped(over))),
+        );
+        let estimates = self.changes().filter(|change| change.is_estimate());
+        let others: [(u64, &str); 5] = [
+            (estimates.count() as u64, "compared from estimates"),
+            (self.count(Verdict::UNKNOWN), "not comparable"),
+            (self.count(Verdict::Uncounted), "without a count"),
+            (self.count(Verdict::Added), "added"),
+            (self.count(Verdict::Removed), "removed"),
+        ];
+        let others = others.into_iter().filter(|(figures, _)| *figures > 0);
+        parts.extend(others.map(|(figures, state)| format!("{} {state}", grouped(figures))));
+        match (self.outcome(), self.limit) {
+            (Outcome::Pass, None) => joined(parts, ", "),
+            (outcome, _) => format!("{}: {}", outcome.name().to_uppercase(), joined(parts, ", ")),
+        }
+    }
+}
+
+fn check_alike(old: &Boot, new: &Boot) -> Result<()> {
+    match (&old.core, &new.core) {
+        (Some(old), Some(new)) => ensure!(
+            old == new,
+            "cannot compare different cores: the old log is from {old}, and the new from {new}"
+        ),
+        (core, _) => bail!(
+            "cannot tell that the cores are the same: the {} log has lost its `begin` record",
+            if core.is_none() { "old" } else { "new" }
+        ),
+    }
+    ensure!(
+        old.is_modelled == new.is_modelled,
+        "cannot compare a modelled run with one that is not: only the {} log is modelled",
+        if old.is_modelled { "old" } else { "new" }
+    );
+    Ok(())
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    let old: Log = Log::read(&args.old, &[args.old_boot, args.new_boot])?;
+    // Two boots of one log, which may be a pipe, take one reading.
+    let new: Option<Result<Log>> =
+        (args.new != args.old).then(|| Log::read(&args.new, &[args.new_boot]));
+    let new: Option<Log> = new.transpose()?;
+    let boots: [&Boot; 2] = [
+        old.choose(args.old_boot, "--old-boot")?[0],
+        new.as_ref()
+            .unwrap_or(&old)
+            .choose(args.new_boot, "--new-boot")?[0],
+    ];
+    let mut comparison: Comparison<'_> = Comparison::new(boots, args)?;
+    if std::ptr::eq(boots[0], boots[1]) {
+        comparison
+            .caveats
+            .push("old and new are the same boot of the same log".into());
+    }
+
+    let mut text: Vec<u8> = Vec::new();
+    match args.format {
+        Format::Table => print::table(&comparison, &mut text)?,
+        Format::Csv => print::csv(&comparison, &mut text)?,
+        Format::Json => write_json(&print::json(&comparison), &mut text)?,
+    }
+    // A reader that leaves early must not turn a failure into a pass.
+    match out.write_all(&text).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
+        _ => {}
+    }
+    if args.format == Format::Csv {
+        tell("note", comparison.summary());
+    }
+    Ok(match comparison.outcome() {
+        Outcome::Pass => ExitCode::SUCCESS,
+        Outcome::Fail => ExitCode::FAILURE,
+        Outcome::Inconclusive => TROUBLE.into(),
+    })
+}

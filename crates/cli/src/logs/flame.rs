@@ -1,0 +1,75 @@
+//! `tickmark flame`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use inferno::flamegraph::{self, Options, TextTruncateDirection};
+
+use super::Input;
+use super::model::Boot;
+use super::read::{Log, is_dash};
+use super::stacks::{self, Stacks};
+use super::symbols::Program;
+use super::text::{Text, joined};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// The picture to write, or - for standard output
+    #[arg(short, long, value_name = "FILE.svg")]
+    output: PathBuf,
+    /// The heading [default: the core, and what was measured]
+    #[arg(long)]
+    title: Option<String>,
+    /// The picture's width in pixels [default: that of the browser's window]
+    #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u16).range(200..))]
+    width: Option<u16>,
+    #[command(flatten)]
+    stacks: stacks::Args,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
+    let name: Text = args.output.display().to_string().into();
+    let target: Option<PathBuf> = args.output.canonicalize().ok();
+    let mut inputs = args.input.paths().filter_map(|it| it.canonicalize().ok());
+    ensure!(
+        inputs.all(|input| Some(input) != target),
+        "{name} is an input, and would be overwritten"
+    );
+    let (program, log): (Program, Log) = args.input.read()?;
+    let boots: Vec<&Boot> = args.input.boots(&log)?;
+    let svg: Vec<u8> = draw(&Stacks::of(&boots, &program, &args.stacks)?, &boots, args)?;
+    if is_dash(&args.output) {
+        return Ok(out.write_all(&svg)?);
+    }
+    std::fs::write(&args.output, svg).with_context(|| format!("cannot write {name}"))
+}
+
+fn draw(stacks: &Stacks, boots: &[&Boot], args: &Args) -> Result<Vec<u8>> {
+    stacks
+        .total()
+        .context("the widths add up to over 64 bits")?;
+    let mut cores: Vec<String> = boots.iter().map(|boot| boot.core_name()).collect();
+    cores.dedup();
+    let mut options: Options<'_> = Options::default();
+    options.title = match &args.title {
+        Some(title) => Text::from(title.as_str()).to_string(),
+        None => format!("{}: {}", joined(cores, ", "), stacks.measure),
+    };
+    options.subtitle = (!stacks.caveats.is_empty()).then(|| stacks.caveats.join("; "));
+    options.count_name.clone_from(&stacks.unit);
+    options.name_type = "Region or function:".into();
+    options.image_width = args.width.map(usize::from);
+    options.text_truncate_direction = TextTruncateDirection::Right;
+    // A name keeps its colour from one picture to the next.
+    options.deterministic = true;
+    // Sorting whole lines would put `a b` between `a` and `a;c`, and split `a` in two. As a chart,
+    // the lines keep their order, reversed.
+    options.flame_chart = true;
+    let lines: Vec<String> = stacks.lines().rev().collect();
+    let mut svg: Vec<u8> = Vec::new();
+    flamegraph::from_lines(&mut options, lines.iter().map(String::as_str), &mut svg)?;
+    Ok(svg)
+}

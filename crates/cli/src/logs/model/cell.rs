@@ -1,0 +1,67 @@
+//! One event's figures in one row of a table.
+
+use tickmark::report::log::MARK_NAMES;
+use tickmark::report::{Figure, Notes};
+use tickmark::{Count, Marks};
+
+use crate::logs::text::{Text, joined};
+
+#[derive(Debug)]
+pub struct Cell {
+    /// `None` if there is no value, for a reason that only an unknown mark gives.
+    pub count: Option<Count>,
+    /// From a later writer. They make the count not exact.
+    pub unknown_marks: Vec<Text>,
+    pub own: Option<u64>,
+    pub worst: Option<u64>,
+}
+
+impl Cell {
+    /// Stands in for a record that never arrived.
+    pub const LOST: &'static Self = &Self {
+        count: None,
+        unknown_marks: Vec::new(),
+        own: None,
+        worst: None,
+    };
+
+    pub fn is_lost(&self) -> bool {
+        self.count.is_none() && self.unknown_marks.is_empty()
+    }
+
+    pub fn value(&self) -> Option<u64> {
+        self.count?.value()
+    }
+
+    pub fn marks(&self) -> Marks {
+        self.count.map_or(Marks::empty(), Count::marks)
+    }
+
+    /// As the log names them, or `lost`.
+    pub fn mark_names(&self) -> Vec<Text> {
+        let known = MARK_NAMES.iter().filter(|it| self.marks().contains(it.0));
+        let known = known.map(|(_, name)| *name);
+        let known = known
+            .chain(self.is_lost().then_some("lost"))
+            .map(Text::from);
+        known.chain(self.unknown_marks.iter().cloned()).collect()
+    }
+
+    /// The value, or why there is none.
+    pub fn figure(&self) -> String {
+        match self.count {
+            Some(count) => Figure(count).to_string(),
+            None => format!("<{}>", joined(self.mark_names(), ", ")),
+        }
+    }
+
+    /// What is known against the value, in brackets.
+    pub fn notes(&self) -> String {
+        let Some(count) = self.count else {
+            return String::new();
+        };
+        let unknown = self.unknown_marks.iter().map(|mark| format!(" ({mark})"));
+        let notes: String = Notes(count).to_string() + &unknown.collect::<String>();
+        notes.trim_start().into()
+    }
+}

@@ -1,0 +1,101 @@
+//! Samples, counted by address and region.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use super::{Kind, Table, present};
+use crate::logs::text::{Text, counted, grouped};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sample {
+    pub address: u64,
+    pub region: u64,
+}
+
+/// What takes the samples.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    Overflow { event: Text, period: u64 },
+    Timer { hz: u64 },
+}
+
+impl Source {
+    /// The event's name, or `timer`.
+    pub fn name(&self) -> Text {
+        match self {
+            Self::Overflow { event, .. } => event.clone(),
+            Self::Timer { .. } => "timer".into(),
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Overflow { event, period } => write!(f, "every {} {event}", grouped(*period)),
+            Self::Timer { hz } => write!(f, "from a timer at {} Hz", grouped(*hz)),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Sampling {
+    pub hits: HashMap<Sample, u64>,
+    /// The sum of the hits.
+    pub total: u64,
+    pub lost_on_device: u64,
+    pub lost_in_log: u64,
+}
+
+impl Sampling {
+    pub fn add(&mut self, samples: &[Sample]) {
+        self.total += samples.len() as u64;
+        for sample in samples {
+            *self.hits.entry(*sample).or_default() += 1;
+        }
+    }
+
+    pub fn lose(&mut self, on_device: u64, in_log: u64) {
+        self.lost_on_device = self.lost_on_device.saturating_add(on_device);
+        self.lost_in_log = self.lost_in_log.saturating_add(in_log);
+    }
+
+    pub fn caveats(&self) -> Vec<String> {
+        let lost = |samples: u64, place: &str| (samples > 0, counted(samples, "sample") + place);
+        present([
+            lost(self.lost_on_device, " lost on the device"),
+            lost(self.lost_in_log, " lost with their records"),
+        ])
+    }
+}
+
+/// The paths of the ids that samples carry, from all of a boot's profiles.
+#[derive(Debug, Default)]
+pub struct Regions {
+    /// `None` where two profilers gave one id to different paths.
+    paths: HashMap<u64, Option<Vec<Text>>>,
+}
+
+impl Regions {
+    pub fn learn(&mut self, table: &Table) {
+        let Kind::Profile { .. } = table.kind else {
+            return;
+        };
+        for (id, row) in table.rows.iter().filter(|(_, row)| !row.is_adrift) {
+            let known = self.paths.entry(*id);
+            known
+                .or_insert_with(|| Some(row.path.clone()))
+                .take_if(|path| *path != row.path);
+        }
+    }
+
+    /// Empty outside every region. An id is never guessed at.
+    pub fn path(&self, id: u64) -> Vec<Text> {
+        match self.paths.get(&id) {
+            _ if id == 0 => Vec::new(),
+            Some(Some(path)) => path.clone(),
+            Some(None) => vec![format!("(ambiguous region {id})").into()],
+            None => vec![format!("(region {id})").into()],
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Counts, benchmarks and profiles: each is rows by events.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, ensure};
+use indexmap::IndexMap;
+use serde::Serialize;
+use tickmark::report::{Elapsed, Metric, MetricKind};
+
+use super::{Cell, present};
+use crate::logs::text::{Text, counted, joined, sum};
+
+/// A benchmark's rows.
+pub const STATS: [&str; 3] = ["min", "median", "max"];
+pub const MEDIAN: &str = STATS[1];
+
+/// Each region holds its whole path, so memory grows with the square of the depth.
+const DEEPEST: usize = 1024;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Counts,
+    Benchmark { repeats: u64 },
+    Profile { frames: u64, drops: Drops },
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Counts => "counts",
+            Self::Benchmark { .. } => "benchmark",
+            Self::Profile { .. } => "profile",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Drops {
+    pub table_full: u64,
+    pub too_deep: u64,
+    pub unread: u64,
+    pub misnested: u64,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Probe {
+    pub inside: u64,
+    pub whole: u64,
+    pub sibling: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct Event {
+    pub is_cycles: bool,
+    /// With the event to divide by.
+    pub metric: Option<(MetricKind, Text)>,
+    pub probe: Option<Probe>,
+}
+
+/// The one row of some counts, a statistic of a benchmark, or a region of a profile.
+#[derive(Debug, Default)]
+pub struct Row {
+    pub stat: Option<&'static str>,
+    /// Names from the outermost region down: none for the whole run.
+    pub path: Vec<Text>,
+    /// Whether the path is a stand-in, since the record of this region or one above it is lost.
+    pub is_adrift: bool,
+    pub calls: Option<u64>,
+    parent: Option<u64>,
+    cells: HashMap<Text, Cell>,
+}
+
+impl Row {
+    pub fn cell(&self, event: &Text) -> &Cell {
+        self.cells.get(event).unwrap_or(Cell::LOST)
+    }
+
+    /// The event's metric, and the cell that it is divided by.
+    pub fn metric(&self, name: &Text, event: &Event) -> Option<(Metric, &Cell)> {
+        let (kind, per): &(MetricKind, Text) = event.metric.as_ref()?;
+        let per: &Cell = self.cell(per);
+        Some((Metric::new(*kind, self.cell(name).count?, per.count?)?, per))
+    }
+
+    pub fn elapsed(&self, name: &Text, event: &Event, clock_hz: Option<u64>) -> Option<Elapsed> {
+        Elapsed::new(
+            self.cell(name).count.filter(|_| event.is_cycles)?,
+            clock_hz?,
+        )
+    }
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub kind: Kind,
+    pub label: Text,
+    pub events: IndexMap<Text, Event>,
+    /// By a region's id, or a place in [`STATS`].
+    pub rows: IndexMap<u64, Row>,
+    /// Whether it stands in for a later snapshot that is not whole.
+    pub is_stale: bool,
+}
+
+impl Table {
+    pub fn new(kind: Kind, label: Text) -> Self {
+        let row = |stat: Option<&'static str>| Row {
+            stat,
+            ..Row::default()
+        };
+        let rows: IndexMap<u64, Row> = match kind {
+            Kind::Benchmark { .. } => (0..).zip(STATS.map(Some).map(row)).collect(),
+            _ => [(0, row(None))].into(),
+        };
+        Self {
+            kind,
+            label,
+            events: IndexMap::new(),
+            rows,
+            is_stale: false,
+        }
+    }
+
+    pub fn describe(&mut self, name: Text, event: Event) -> Result<()> {
+        ensure!(!self.events.contains_key(&name), "its event is a repeat");
+        self.events.insert(name, event);
+        Ok(())
+    }
+
+    pub fn set(&mut self, row: u64, event: Text, cell: Cell) -> Result<()> {
+        let row: &mut Row = self.row_or_stand_in(row);
+        ensure!(row.cell(&event).is_lost(), "its count is a repeat");
+        row.cells.insert(event.clone(), cell);
+        self.events.entry(event).or_default();
+        Ok(())
+    }
+
+    pub fn add_region(
+        &mut self,
+        id: u64,
+        parent: Option<u64>,
+        name: Text,
+        calls: u64,
+    ) -> Result<()> {
+        let Some(parent_id) = parent else {
+            ensure!(id == 0, "it lacks `parent`");
+            self.row_or_stand_in(id).calls = Some(calls);
+            return Ok(());
+        };
+        let is_new: bool = id != parent_id && !self.rows.contains_key(&id);
+        ensure!(is_new, "its region is a repeat");
+        let above: &Row = self.row_or_stand_in(parent_id);
+        ensure!(above.path.len() < DEEPEST, "it is over {DEEPEST} deep");
+        let row: Row = Row {
+            path: above.path.iter().cloned().chain([name]).collect(),
+            is_adrift: above.is_adrift,
+            calls: Some(calls),
+            parent,
+            ..Row::default()
+        };
+        self.rows.insert(id, row);
+        Ok(())
+    }
+
+    fn row_or_stand_in(&mut self, id: u64) -> &mut Row {
+        self.rows.entry(id).or_insert_with(|| Row {
+            path: vec![format!("(lost region {id})").into()],
+            is_adrift: true,
+            ..Row::default()
+        })
+    }
+
+    /// Whether nothing shows that a record of it is missing.
+    pub fn is_whole(&self) -> bool {
+        let is_profile: bool = matches!(self.kind, Kind::Profile { .. });
+        let is_full = |row: &Row| -> bool {
+            row.cells.len() == self.events.len() && row.calls.is_some() == is_profile
+        };
+        self.rows.values().all(is_full) && self.events.keys().all(|event| self.adds_up(event))
+    }
+
+    /// A region's total is at most its self cost and its children's, unless a child is missing.
+    fn adds_up(&self, event: &Text) -> bool {
+        let mut children: HashMap<u64, u64> = HashMap::new();
+        for row in self.rows.values() {
+            if let Some((parent, value)) = row.parent.zip(row.cell(event).value()) {
+                let total: &mut u64 = children.entry(parent).or_default();
+                *total = total.saturating_add(value);
+            }
+        }
+        self.rows.iter().all(|(id, row)| {
+            let (cell, children): (&Cell, u64) = (row.cell(event), *children.get(id).unwrap_or(&0));
+            cell.own
+                .is_none_or(|own| Some(sum([own, children])) >= cell.value())
+        })
+    }
+
+    pub fn drops(&self) -> Drops {
+        match self.kind {
+            Kind::Profile { drops, .. } => drops,
+            _ => Drops::default(),
+        }
+    }
+
+    /// Such as `profile "level 1"`.
+    pub fn title(&self) -> String {
+        format!("{} \"{}\"", self.kind.name(), self.label)
+    }
+
+    /// What is known against the table as a whole.
+    pub fn caveats(&self) -> Vec<String> {
+        let drops: Drops = self.drops();
+        let calls = |calls: u64, fate: &str| (calls > 0, counted(calls, "call") + fate);
+        let stale: &str = "an earlier snapshot: the last is incomplete";
+        present([
+            calls(drops.table_full, " dropped: the table is full"),
+            calls(drops.too_deep, " dropped: nested too deep"),
+            calls(drops.unread, " dropped: the counters could not be read"),
+            calls(drops.misnested, " ended by an enclosing region"),
+            (!self.is_whole(), "incomplete: records are missing".into()),
+            (self.is_stale, stale.into()),
+        ])
+    }
+}
+
+/// Such as `frame/update`, or `(all)` for the whole run.
+pub fn path_name(path: &[Text]) -> String {
+    match path {
+        [] => "(all)".into(),
+        _ => joined(path, "/"),
+    }
+}

@@ -1,0 +1,113 @@
+//! Columns for people, JSON and CSV for programs, and warnings.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::text::{Text, is_hazard, joined};
+
+/// Tells the user something on standard error. If that is closed, there is nobody to tell.
+pub fn tell(level: &str, message: impl Display) {
+    let _ = writeln!(io::stderr(), "{level}: {message}");
+}
+
+/// A title, and under it what is known against all that follows.
+pub fn heading(title: &str, caveats: &[String], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{title}")?;
+    caveats
+        .iter()
+        .try_for_each(|caveat| writeln!(out, "  ! {caveat}"))
+}
+
+/// A table whose first columns are figures, aligned right, and whose others are words.
+pub struct Grid {
+    figures: usize,
+    rows: Vec<Vec<String>>,
+}
+
+impl Grid {
+    pub fn new(figures: &[&str], words: &[&str]) -> Self {
+        let heading: Vec<String> = figures.iter().chain(words).map(|&s| s.into()).collect();
+        Self {
+            figures: figures.len(),
+            rows: vec![heading],
+        }
+    }
+
+    pub fn push(&mut self, row: impl IntoIterator<Item = String>) {
+        self.rows.push(row.into_iter().collect());
+    }
+
+    /// Leaves out the columns that have nothing under their headings.
+    pub fn print(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut lines: Vec<String> = vec![String::new(); self.rows.len()];
+        for column in 0..self.rows.first().map_or(0, Vec::len) {
+            let cells = self.rows.iter().map(|row| row.get(column));
+            let cells: Vec<&str> = cells.map(|cell| cell.map_or("", String::as_str)).collect();
+            if cells.iter().skip(1).all(|cell| cell.is_empty()) {
+                continue;
+            }
+            let widths = cells.iter().map(|cell| cell.chars().count());
+            let width: usize = widths.max().unwrap_or(0).min(Self::WIDEST);
+            for (line, cell) in lines.iter_mut().zip(cells) {
+                line.push_str(&match column < self.figures {
+                    true => format!("  {cell:>width$}"),
+                    false => format!("  {cell:width$}"),
+                });
+            }
+        }
+        let mut lines = lines.iter().map(|line| line.trim_end());
+        lines.try_for_each(|line| writeln!(out, "{line}"))
+    }
+
+    /// One long name must not push every row's last column off the screen.
+    const WIDEST: usize = 60;
+}
+
+/// Prints JSON that is safe to show in a terminal too.
+pub fn write_json(value: &Value, out: &mut dyn Write) -> io::Result<()> {
+    // Hazards occur only within strings, where serde escapes just those below a space.
+    for letter in format!("{value:#}\n").chars() {
+        match letter != '\n' && is_hazard(letter) {
+            true => write!(out, "\\u{:04x}", u32::from(letter))?,
+            false => write!(out, "{letter}")?,
+        }
+    }
+    Ok(())
+}
+
+/// Prints flat JSON objects as CSV rows under these columns, which spaces separate.
+pub fn write_csv(columns: &str, rows: &[Value], out: &mut dyn Write) -> Result<()> {
+    let mut writer: csv::Writer<Vec<u8>> = csv::Writer::from_writer(Vec::new());
+    writer.write_record(columns.split(' '))?;
+    for row in rows {
+        writer.write_record(columns.split(' ').map(|column| csv_cell(&row[column])))?;
+    }
+    Ok(out.write_all(&writer.into_inner()?)?)
+}
+
+fn csv_cell(value: &Value) -> String {
+    let text: String = match value {
+        Value::Null => return String::new(),
+        Value::String(text) => Text::from(text.as_str()).to_string(),
+        Value::Array(items) => joined(items.iter().map(csv_cell), " "),
+        _ => return value.to_string(),
+    };
+    // Where `;` separates lists, a spreadsheet starts a cell after each.
+    let pieces = text.split(';').map(|piece| {
+        let start: &str = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        let is_formula: bool = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+        format!("{}{piece}", if is_formula { "'" } else { "" })
+    });
+    joined(pieces, ";")
+}
+
+/// `base` with the members of `more` added.
+pub fn merged(mut base: Value, more: Value) -> Value {
+    if let (Value::Object(members), Value::Object(more)) = (&mut base, more) {
+        members.extend(more);
+    }
+    base
+}

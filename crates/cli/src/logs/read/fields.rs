@@ -1,0 +1,133 @@
+//! What each type of record says. Nothing changes until a whole record has been understood.
+
+use anyhow::{Context, Result, bail, ensure};
+use tickmark::report::MetricKind;
+use tickmark::report::log::MARK_NAMES;
+use tickmark::{Count, Marks, Preset};
+
+use super::record::Record;
+use crate::logs::model::{Cell, Drops, Event, Kind, Probe, STATS, Sample, Source, Table};
+use crate::logs::text::Text;
+
+/// The table that a `counts`, `benchmark` or `profile` record opens.
+pub fn table(record: &Record<'_>) -> Result<Table> {
+    let kind: Kind = match record.kind {
+        "benchmark" => Kind::Benchmark {
+            repeats: record.number("repeats")?,
+        },
+        "profile" => Kind::Profile {
+            frames: record.number("frames")?,
+            drops: Drops {
+                table_full: record.number("table-full")?,
+                too_deep: record.number("too-deep")?,
+                unread: record.number("unread")?,
+                misnested: record.number("misnested")?,
+            },
+        },
+        _ => Kind::Counts,
+    };
+    Ok(Table::new(kind, record.text("label")?))
+}
+
+/// Adds an `event`, `count`, `probe`, `region` or `cost` record to its table.
+pub fn fill(table: &mut Table, record: &Record<'_>) -> Result<()> {
+    match (record.kind, &table.kind) {
+        ("event", _) => table.describe(record.text("name")?, event(record)?),
+        ("count", Kind::Counts) => table.set(0, record.text("event")?, cell(record)?),
+        ("count", Kind::Benchmark { .. }) => {
+            let stat: &str = record.optional("stat")?.context("it lacks `stat`")?;
+            // A later writer may add statistics.
+            match (0..).zip(STATS).find(|(_, name)| *name == stat) {
+                Some((row, _)) => table.set(row, record.text("event")?, cell(record)?),
+                None => Ok(()),
+            }
+        }
+        ("cost", Kind::Profile { .. }) => {
+            let cell: Cell = cell(record)?;
+            let is_complete: bool = cell.own.is_some() && cell.worst.is_some();
+            ensure!(
+                is_complete || cell.value().is_none(),
+                "it lacks `self` or `worst`"
+            );
+            table.set(record.number("region")?, record.text("event")?, cell)
+        }
+        ("region", Kind::Profile { .. }) => table.add_region(
+            record.number("id")?,
+            record.optional_number("parent")?,
+            record.text("name")?,
+            record.number("calls")?,
+        ),
+        ("probe", Kind::Profile { .. }) => {
+            let probe: Probe = Probe {
+                inside: record.number("inside")?,
+                whole: record.number("whole")?,
+                sibling: record.number("sibling")?,
+            };
+            table.events.entry(record.text("event")?).or_default().probe = Some(probe);
+            Ok(())
+        }
+        _ => bail!("its table is of another type"),
+    }
+}
+
+fn event(record: &Record<'_>) -> Result<Event> {
+    let metric: Option<&str> = record.optional("metric")?;
+    let mut kinds = MetricKind::ALL.iter().copied();
+    Ok(Event {
+        is_cycles: record.optional("preset")? == Some(Preset::Cycles.name()),
+        metric: kinds
+            .find(|kind| Some(kind.name()) == metric)
+            .zip(record.optional_text("per")?),
+        probe: None,
+    })
+}
+
+fn cell(record: &Record<'_>) -> Result<Cell> {
+    let mut marks: Marks = Marks::empty();
+    let mut unknown_marks: Vec<Text> = Vec::new();
+    for name in record.list("marks")? {
+        match MARK_NAMES.iter().find(|(_, known)| *known == name) {
+            Some((mark, _)) => marks |= *mark,
+            None => unknown_marks.push(name.into()),
+        }
+    }
+    let full: u64 = Count::FULL_COVERAGE.into();
+    let coverage: u64 = record.optional_number("coverage")?.unwrap_or(full);
+    ensure!(coverage <= full, "`coverage` is over {full}");
+    let value: Option<u64> = record.optional_number("value")?;
+    let raw: u64 = record.optional_number("raw")?.or(value).unwrap_or(0);
+    let count: Count = Count::from_parts(value.unwrap_or(0), raw, marks, coverage as u16);
+    let is_unexplained: bool = value.is_none() && count.value().is_some();
+    ensure!(
+        !is_unexplained || !unknown_marks.is_empty(),
+        "it has no `value`, and no mark says why"
+    );
+    Ok(Cell {
+        count: (!is_unexplained).then_some(count),
+        unknown_marks,
+        own: record.optional_number("self")?,
+        worst: record.optional_number("worst")?,
+    })
+}
+
+pub fn source(record: &Record<'_>) -> Result<Source> {
+    Ok(match record.optional_number("hz")? {
+        Some(hz) => Source::Timer { hz },
+        None => Source::Overflow {
+            event: record.text("event")?,
+            period: record.number("period")?,
+        },
+    })
+}
+
+pub fn samples(record: &Record<'_>) -> Result<Vec<Sample>> {
+    let sample = |item: &str| -> Option<Sample> {
+        let (address, region): (&str, &str) = item.split_once(':').unwrap_or((item, "0"));
+        Some(Sample {
+            address: u64::from_str_radix(address, 16).ok()?,
+            region: region.parse().ok()?,
+        })
+    };
+    let samples: Option<Vec<Sample>> = record.list("at")?.map(sample).collect();
+    samples.context("`at` is no list of samples")
+}

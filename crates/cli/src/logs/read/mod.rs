@@ -1,0 +1,136 @@
+//! Reads a log as a stream.
+
+mod builder;
+mod fields;
+mod lines;
+mod problems;
+mod reader;
+mod record;
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use self::problems::Problems;
+use self::reader::Reader;
+use super::model::Boot;
+use super::output::tell;
+use super::text::{Text, counted};
+
+const CHUNK: usize = 64 << 10;
+
+/// Which of a file's boots to use.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Choice {
+    /// The last that has results.
+    Last,
+    Number(u64),
+    All,
+}
+
+impl Choice {
+    fn names(self, boot: u64) -> bool {
+        self == Self::All || self == Self::Number(boot)
+    }
+}
+
+impl FromStr for Choice {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match (text, text.parse()) {
+            ("last", _) => Ok(Self::Last),
+            ("all", _) => Ok(Self::All),
+            (_, Ok(number @ 1..)) => Ok(Self::Number(number)),
+            _ => Err("expected a number from 1, `last` or `all`"),
+        }
+    }
+}
+
+pub struct Log {
+    name: String,
+    boots: Vec<Boot>,
+    pub boots_seen: u64,
+    pub problems: Problems,
+}
+
+impl Log {
+    /// Reads a file, or standard input for `-`, and warns of what it had to skip.
+    pub fn read(path: &Path, choices: &[Choice]) -> Result<Self> {
+        let name: String = match is_dash(path) {
+            true => "standard input".into(),
+            false => Text::from(path.display().to_string()).to_string(),
+        };
+        let mut reader: Reader<'_> = Reader::new(name.clone(), choices);
+        let log: Result<Self> = open(path).and_then(|(input, bar)| {
+            let input = BufReader::with_capacity(CHUNK, bar.wrap_read(input));
+            let outcome: Result<()> = lines::for_each(input, |line| reader.line(line));
+            bar.finish_and_clear();
+            outcome.and_then(|()| reader.finish())
+        });
+        log.inspect(Self::warn)
+            .with_context(|| format!("cannot read {name}"))
+    }
+
+    fn warn(&self) {
+        for warning in self.problems.warnings() {
+            tell("warning", format_args!("{}: {warning}", self.name));
+        }
+    }
+
+    /// The chosen boots, at least one. `option` is how the user can choose others.
+    pub fn choose(&self, choice: Choice, option: &str) -> Result<Vec<&Boot>> {
+        let (name, boots): (&str, String) = (&self.name, counted(self.boots_seen, "boot"));
+        let with_results = self.boots.iter().filter(|boot| boot.has_results());
+        let chosen: Vec<&Boot> = match choice {
+            Choice::Last => with_results.rev().take(1).collect(),
+            _ => with_results.filter(|it| choice.names(it.number)).collect(),
+        };
+        match (choice, chosen.first()) {
+            (Choice::Number(number), None) if number > self.boots_seen => {
+                bail!("{name} has {boots}, so there is no boot {number}")
+            }
+            (Choice::Number(number), None) => bail!("boot {number} of {name} has no results"),
+            (_, None) => bail!("{name} has records, but no counts, regions or samples"),
+            (Choice::Last, Some(Boot { number, .. })) if self.boots_seen > 1 => tell(
+                "note",
+                format_args!(
+                    "{name} has {boots}; using boot {number}, the last with results (see {option})"
+                ),
+            ),
+            _ => {}
+        }
+        for boot in chosen.iter().filter(|boot| !boot.has_ended) {
+            let state: &str = "has no end record: it was cut short, or is still running";
+            let number: u64 = boot.number;
+            tell("warning", format_args!("{name}: boot {number} {state}"));
+        }
+        Ok(chosen)
+    }
+}
+
+/// Whether the path stands for a standard stream.
+pub fn is_dash(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The bar draws itself only if standard error is a terminal.
+fn open(path: &Path) -> Result<(Box<dyn Read>, ProgressBar)> {
+    let (input, length): (Box<dyn Read>, u64) = if is_dash(path) {
+        (Box::new(io::stdin().lock()), 0)
+    } else {
+        let file: File = File::open(path)?;
+        let length: u64 = file.metadata()?.len();
+        (Box::new(file), length)
+    };
+    let template: &str = match length {
+        0 => "reading {spinner} {bytes}",
+        _ => "reading {wide_bar} {bytes} of {total_bytes}, {eta} left",
+    };
+    let style: ProgressStyle = ProgressStyle::with_template(template)?;
+    Ok((input, ProgressBar::new(length).with_style(style)))
+}

@@ -1,0 +1,100 @@
+//! What could not be read, by line.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use super::lines::LONGEST_LINE;
+use crate::logs::text::counted;
+
+/// A file may be damaged throughout, so the rest are only counted.
+const MOST_LISTED: usize = 100;
+
+#[derive(Debug)]
+pub enum Problem {
+    CutOff,
+    Damaged,
+    /// Its checksum holds, but it breaks the format in this way.
+    Malformed(String),
+    /// So many records left no trace but a gap in the sequence.
+    Gap(u64),
+    Orphan(u64),
+    Repeated,
+    LongLine,
+}
+
+impl Problem {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::CutOff => "cut-off",
+            Self::Damaged => "damaged",
+            Self::Malformed(_) => "malformed",
+            Self::Gap(_) => "lost",
+            Self::Orphan(_) => "orphan",
+            Self::Repeated => "repeated",
+            Self::LongLine => "long-line",
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CutOff => write!(f, "skipped a record that is cut off"),
+            Self::Damaged => write!(f, "skipped a damaged record: its checksum fails"),
+            Self::Malformed(fault) => write!(f, "skipped a malformed record: {fault}"),
+            Self::Gap(records) => write!(f, "{} lost before this one", counted(*records, "record")),
+            Self::Orphan(table) => write!(
+                f,
+                "skipped this and all other records of the table that the lost record {table} opened"
+            ),
+            Self::Repeated => write!(f, "skipped a copy of the record before"),
+            Self::LongLine => write!(f, "skipped a line of over {} MiB", LONGEST_LINE >> 20),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Problems {
+    listed: Vec<(u64, Problem)>,
+    unlisted: u64,
+    /// Records that are cut off, damaged or malformed.
+    pub damaged: u64,
+}
+
+impl Problems {
+    pub fn add(&mut self, line: u64, problem: Problem) {
+        if let Problem::CutOff | Problem::Damaged | Problem::Malformed(_) = problem {
+            self.damaged += 1;
+        }
+        match self.listed.len() < MOST_LISTED {
+            true => self.listed.push((line, problem)),
+            false => self.unlisted += 1,
+        }
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let listed = self.listed.iter();
+        let listed = listed.map(|(line, problem)| format!("line {line}: {problem}"));
+        let mut warnings: Vec<String> = listed.collect();
+        if self.unlisted > 0 {
+            warnings.push(format!("and {}", counted(self.unlisted, "more problem")));
+        }
+        if self.damaged > 0 {
+            let records: String = counted(self.damaged, "damaged or cut-off record");
+            warnings.push(format!("{records} in all"));
+        }
+        warnings
+    }
+
+    pub fn json(&self) -> Value {
+        let entry = |(line, problem): &(u64, Problem)| -> Value {
+            json!({"line": line, "kind": problem.name(), "message": problem.to_string()})
+        };
+        json!({
+            "damaged_records": self.damaged,
+            "problems": self.listed.iter().map(entry).collect::<Value>(),
+            "unlisted_problems": self.unlisted,
+        })
+    }
+}

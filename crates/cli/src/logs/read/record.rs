@@ -1,0 +1,104 @@
+//! Finds the records in a line, and takes them apart.
+
+use anyhow::{Context, Result, ensure};
+use tickmark::report::log::{MARKER, VERSION, checksum, unescape};
+
+use crate::logs::text::Text;
+
+const CHECKSUM_DIGITS: usize = 8;
+
+/// What follows a marker.
+pub enum Found<'l> {
+    /// The text between the version and the checksum, which holds.
+    Sound(&'l str),
+    OtherVersion(&'l str),
+    CutOff,
+    Damaged,
+}
+
+/// A line has more than one where a board reset in mid-record, or line ends were lost.
+pub fn find(line: &str) -> impl Iterator<Item = Found<'_>> {
+    line.match_indices('@')
+        .filter_map(|(start, _)| judge(&line[start..]))
+}
+
+fn judge(text: &str) -> Option<Found<'_>> {
+    let after_marker: &str = text.strip_prefix(MARKER)?;
+    let end: usize = MARKER.len() + after_marker.find('@').unwrap_or(after_marker.len());
+    let record: &str = &text[..end];
+    let version: &str = record[MARKER.len()..].split(' ').next()?;
+    // Such as `root@tmux`.
+    if version.is_empty() || !version.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let Some((body, tail)) = record.split_once('*') else {
+        return Some(Found::CutOff);
+    };
+    let Some(digits) = tail.get(..CHECKSUM_DIGITS) else {
+        return Some(Found::CutOff);
+    };
+    if u32::from_str_radix(digits, 16) != Ok(checksum(body.as_bytes())) {
+        return Some(Found::Damaged);
+    }
+    Some(match version.parse() {
+        Ok(VERSION) => Found::Sound(body[MARKER.len() + version.len()..].trim_ascii()),
+        _ => Found::OtherVersion(version),
+    })
+}
+
+pub struct Record<'l> {
+    pub sequence: u64,
+    pub kind: &'l str,
+    fields: &'l str,
+}
+
+impl<'l> Record<'l> {
+    pub fn parse(text: &'l str) -> Result<Self> {
+        let mut parts = text.splitn(3, ' ');
+        let sequence: Option<u64> = parts.next().and_then(|digits| digits.parse().ok());
+        Ok(Self {
+            sequence: sequence.context("it has no sequence number")?,
+            kind: parts.next().context("it has no type")?,
+            fields: parts.next().unwrap_or(""),
+        })
+    }
+
+    pub fn optional(&self, key: &str) -> Result<Option<&'l str>> {
+        let fields = self.fields.split(' ');
+        let mut values = fields.filter_map(|field| field.strip_prefix(key)?.strip_prefix('='));
+        let value: Option<&str> = values.next();
+        ensure!(values.next().is_none(), "it has `{key}` twice");
+        Ok(value)
+    }
+
+    pub fn optional_number(&self, key: &str) -> Result<Option<u64>> {
+        let number = self.optional(key)?.map(str::parse).transpose();
+        number.ok().with_context(|| format!("`{key}` is no number"))
+    }
+
+    pub fn optional_text(&self, key: &str) -> Result<Option<Text>> {
+        let decode = |escaped: &str| -> Result<Text> {
+            let bytes: Option<Vec<u8>> = unescape(escaped.as_bytes()).collect();
+            let bytes: Vec<u8> = bytes.with_context(|| format!("`{key}` has a bad escape"))?;
+            Ok(Text::from_bytes(&bytes))
+        };
+        self.optional(key)?.map(decode).transpose()
+    }
+
+    pub fn number(&self, key: &str) -> Result<u64> {
+        required(key, self.optional_number(key)?)
+    }
+
+    pub fn text(&self, key: &str) -> Result<Text> {
+        required(key, self.optional_text(key)?)
+    }
+
+    /// An absent list is empty.
+    pub fn list(&self, key: &str) -> Result<impl Iterator<Item = &'l str> + use<'l>> {
+        Ok(self.optional(key)?.unwrap_or("").split_terminator(','))
+    }
+}
+
+fn required<T>(key: &str, value: Option<T>) -> Result<T> {
+    value.with_context(|| format!("it lacks `{key}`"))
+}

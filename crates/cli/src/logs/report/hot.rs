@@ -1,0 +1,135 @@
+//! Where the samples fell.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::logs::model::{Boot, Sample, Sampling};
+use crate::logs::symbols::{Frame, Symbols};
+use crate::logs::text::Text;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hits {
+    /// With those in the regions below it, or in the functions inlined into it.
+    pub total: u64,
+    pub own: u64,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Function {
+    pub name: Text,
+    pub is_inlined: bool,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Line {
+    pub file: Text,
+    pub number: u32,
+    pub function: Text,
+}
+
+/// The lists are hottest first. There are functions and lines, or else addresses.
+#[derive(Debug)]
+pub struct Hot {
+    /// As a tree, depth first, with the hottest sibling first.
+    pub regions: Vec<(Vec<Text>, Hits)>,
+    pub functions: Vec<(Function, Hits)>,
+    pub lines: Vec<(Line, Hits)>,
+    pub addresses: Vec<(u64, Hits)>,
+}
+
+/// Hits by some key.
+struct Tally<K>(BTreeMap<K, Hits>);
+
+impl<K: Ord> Tally<K> {
+    fn new() -> Self {
+        Self(BTreeMap::new())
+    }
+
+    fn add(&mut self, key: K, samples: u64, is_own: bool) {
+        let hits: &mut Hits = self.0.entry(key).or_default();
+        hits.total += samples;
+        hits.own += if is_own { samples } else { 0 };
+    }
+
+    fn hottest(self, top: usize) -> Vec<(K, Hits)> {
+        let mut all: Vec<(K, Hits)> = self.0.into_iter().collect();
+        all.sort_by_key(|(_, hits)| Reverse(hits.total));
+        all.truncate(top);
+        all
+    }
+}
+
+impl Hot {
+    pub fn new(boot: &Boot, sampling: &Sampling, symbols: Option<&Symbols>, top: usize) -> Self {
+        let mut regions: Tally<u64> = Tally::new();
+        let mut addresses: Tally<u64> = Tally::new();
+        for (&Sample { address, region }, &samples) in &sampling.hits {
+            regions.add(region, samples, true);
+            addresses.add(address, samples, true);
+        }
+        let mut functions: Tally<Function> = Tally::new();
+        let mut lines: Tally<Line> = Tally::new();
+        if let Some(symbols) = symbols {
+            for (address, hits) in std::mem::take(&mut addresses.0) {
+                let frames: &[Frame] = symbols.frames(address);
+                add_functions(&mut functions, frames, hits.total);
+                if let Some(Frame {
+                    function,
+                    line: Some((file, number)),
+                }) = frames.last().cloned()
+                {
+                    lines.add(
+                        Line {
+                            file,
+                            number,
+                            function,
+                        },
+                        hits.total,
+                        true,
+                    );
+                }
+            }
+        }
+        Self {
+            regions: tree(boot, regions),
+            functions: functions.hottest(top),
+            lines: lines.hottest(top),
+            addresses: addresses.hottest(top),
+        }
+    }
+}
+
+fn add_functions(functions: &mut Tally<Function>, frames: &[Frame], samples: u64) {
+    // A function that is inlined into itself counts once.
+    let mut seen: BTreeSet<(&Text, bool)> = BTreeSet::new();
+    for (depth, frame) in frames.iter().enumerate().rev() {
+        let is_inlined: bool = depth > 0;
+        if seen.insert((&frame.function, is_inlined)) {
+            let name: Text = frame.function.clone();
+            functions.add(Function { name, is_inlined }, samples, seen.len() == 1);
+        }
+    }
+}
+
+/// Empty if no sample has a region.
+fn tree(boot: &Boot, by_id: Tally<u64>) -> Vec<(Vec<Text>, Hits)> {
+    if by_id.0.keys().all(|id| *id == 0) {
+        return Vec::new();
+    }
+    let mut paths: Tally<Vec<Text>> = Tally::new();
+    for (id, hits) in by_id.0 {
+        let path: Vec<Text> = boot.regions.path(id);
+        for depth in 0..=path.len() {
+            paths.add(path[..depth].to_vec(), hits.total, depth == path.len());
+        }
+    }
+    let mut rows: Vec<(Vec<Text>, Hits)> = paths.0.clone().into_iter().collect();
+    rows.sort_by_cached_key(|(path, _)| -> Vec<(Reverse<u64>, Text)> {
+        let total = |depth: usize| paths.0.get(&path[..=depth]).map_or(0, |hits| hits.total);
+        let steps = path.iter().enumerate();
+        steps
+            .map(|(depth, name)| (Reverse(total(depth)), name.clone()))
+            .collect()
+    });
+    rows
+}

@@ -1,0 +1,96 @@
+//! `tickmark report`.
+
+mod csv;
+mod hot;
+mod json;
+mod table;
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+
+use self::hot::Hot;
+use super::Input;
+use super::model::{Boot, Sampling, Source};
+use super::output::write_json;
+use super::read::Log;
+use super::stacks::{self, Stacks};
+use super::symbols::{Program, Symbols};
+
+/// How many of the hottest functions, lines and addresses a table shows unasked.
+const TOP_IN_TABLES: usize = 20;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// How many of the hottest functions and lines to show [default: 20 in a table, else all]
+    #[arg(long, value_name = "COUNT")]
+    top: Option<usize>,
+    #[command(flatten)]
+    stacks: stacks::Args,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// For people
+    #[default]
+    Table,
+    /// One row for each figure, for spreadsheets
+    Csv,
+    /// For programs
+    Json,
+    /// Stacks of regions, then functions, for flame graph tools
+    Folded,
+}
+
+/// A boot, with its samples looked up.
+struct Report<'b> {
+    boot: &'b Boot,
+    samplings: Vec<(&'b Source, &'b Sampling, Hot)>,
+}
+
+impl<'b> Report<'b> {
+    fn new(boot: &'b Boot, program: &Program, top: usize) -> Result<Self> {
+        let symbols: Option<Symbols> = program.symbols(boot)?;
+        let samplings = boot.samplings.iter().map(|(source, sampling)| {
+            (
+                source,
+                sampling,
+                Hot::new(boot, sampling, symbols.as_ref(), top),
+            )
+        });
+        Ok(Self {
+            boot,
+            samplings: samplings.collect(),
+        })
+    }
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
+    ensure!(
+        args.format == Format::Folded || !args.stacks.is_given(),
+        "--event, --sampling and --regions choose stacks, so they need --format folded"
+    );
+    let (program, log): (Program, Log) = args.input.read()?;
+    let boots: Vec<&Boot> = args.input.boots(&log)?;
+    let reports = |default_top: usize| -> Result<Vec<Report<'_>>> {
+        let top: usize = args.top.unwrap_or(default_top);
+        let reports = boots.iter().map(|boot| Report::new(boot, &program, top));
+        reports.collect()
+    };
+    match args.format {
+        Format::Table => table::print(&reports(TOP_IN_TABLES)?, out)?,
+        Format::Csv => csv::print(&reports(usize::MAX)?, out)?,
+        Format::Json => write_json(&json::log(&log, &reports(usize::MAX)?), out)?,
+        Format::Folded => {
+            let stacks: Stacks = Stacks::of(&boots, &program, &args.stacks)?;
+            let mut lines = stacks.lines_with_caveats();
+            lines.try_for_each(|line| writeln!(out, "{line}"))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,188 @@
+//! A report for people.
+
+use std::io::{self, Write};
+
+use super::Report;
+use super::hot::{Hits, Hot};
+use crate::logs::model::{Boot, Cell, Event, Kind, MEDIAN, Row, STATS, Sampling, Table, path_name};
+use crate::logs::output::{Grid, heading};
+use crate::logs::text::{Text, counted, grouped, joined, percent};
+
+pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
+    for (position, Report { boot, samplings }) in reports.iter().enumerate() {
+        if reports.len() > 1 {
+            let gap: &str = if position == 0 { "" } else { "\n" };
+            write!(out, "{gap}boot {}: ", boot.number)?;
+        }
+        let clock: Option<String> = boot
+            .clock_hz
+            .map(|hz| format!(" at {} MHz", hz as f64 / 1e6));
+        heading(
+            &(boot.core_name() + &clock.unwrap_or_default()),
+            &boot.caveats(),
+            out,
+        )?;
+        for table in &boot.tables {
+            print_table(boot, table, out)?;
+        }
+        for (number, (source, sampling, hot)) in (1..).zip(samplings) {
+            let samples: String = counted(sampling.total, "sample");
+            heading(
+                &format!("\nsampling {number}: {samples}, {source}"),
+                &sampling.caveats(),
+                out,
+            )?;
+            print_samples(sampling, hot, out)?;
+        }
+    }
+    Ok(())
+}
+
+fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()> {
+    let (size, figures): (String, &[&str]) = match table.kind {
+        Kind::Counts => (String::new(), &["count"]),
+        Kind::Benchmark { repeats } => (format!(", {}", counted(repeats, "repeat")), &STATS),
+        Kind::Profile { frames, .. } => (format!(", {}", counted(frames, "frame")), &[]),
+    };
+    heading(&format!("\n{}{size}", table.title()), &table.caveats(), out)?;
+    if let Kind::Profile { .. } = table.kind {
+        let mut events = table.events.iter();
+        return events.try_for_each(|(name, event)| print_tree(boot, table, name, event, out));
+    }
+    let mut grid: Grid = Grid::new(figures, &["event", "metric", "notes"]);
+    for (name, event) in &table.events {
+        let rows = || table.rows.values();
+        let typical = rows().filter(|row| row.stat.is_none_or(|stat| stat == MEDIAN));
+        let metric: String = typical.map(|row| metric(boot, row, name, event)).collect();
+        let notes = rows().map(|row| (row.stat, notes(row, name, event)));
+        let notes = notes.filter(|(_, notes)| !notes.is_empty());
+        let notes = notes.map(|(stat, notes)| joined(stat.into_iter().chain([&*notes]), " "));
+        let figures = rows().map(|row| row.cell(name).figure());
+        grid.push(figures.chain([name.to_string(), metric, joined(notes, "  ")]));
+    }
+    grid.print(out)
+}
+
+fn print_tree(
+    boot: &Boot,
+    table: &Table,
+    name: &Text,
+    event: &Event,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let title: String = name.to_string();
+    let mut grid: Grid = Grid::new(
+        &["calls", "total", "share", "self", "worst"],
+        &[&title, "metric", "notes"],
+    );
+    let whole: Option<u64> = table.rows.get(&0).and_then(|row| row.cell(name).value());
+    // One row is enough to say that an event has no figures, if another event shows the tree.
+    let has_figures = |name: &Text| {
+        table
+            .rows
+            .values()
+            .any(|row| row.cell(name).value().is_some())
+    };
+    let shows_tree: bool = has_figures(name)
+        || (!table.events.keys().any(has_figures) && table.events.get_index_of(name) == Some(0));
+    for row in table
+        .rows
+        .values()
+        .take(if shows_tree { usize::MAX } else { 1 })
+    {
+        let cell: &Cell = row.cell(name);
+        let figure =
+            |figure: Option<u64>| cell.value().and(figure).map(grouped).unwrap_or_default();
+        grid.push([
+            row.calls.map_or_else(|| Cell::LOST.figure(), grouped),
+            cell.figure(),
+            cell.value()
+                .zip(whole)
+                .map(|(part, whole)| share(part, whole))
+                .unwrap_or_default(),
+            figure(cell.own),
+            figure(cell.worst),
+            indented(&row.path),
+            metric(boot, row, name, event),
+            notes(row, name, event),
+        ]);
+    }
+    writeln!(out)?;
+    grid.print(out)
+}
+
+/// The event's ratio, or the time that its cycles took.
+fn metric(boot: &Boot, row: &Row, name: &Text, event: &Event) -> String {
+    let time = || Some(format!("{:#}", row.elapsed(name, event, boot.clock_hz)?));
+    let ratio: Option<String> = row.metric(name, event).map(|(it, _)| format!("{it:#}"));
+    ratio.or_else(time).unwrap_or_default()
+}
+
+fn notes(row: &Row, name: &Text, event: &Event) -> String {
+    let notes: String = row.cell(name).notes();
+    // The denominator may have faults that this count has not.
+    let of_ratio: Option<String> = row.metric(name, event).map(|(_, per)| per.notes());
+    match of_ratio.filter(|it| !it.is_empty() && *it != notes) {
+        Some(of_ratio) => format!("{notes}  ratio {of_ratio}").trim_start().into(),
+        None => notes,
+    }
+}
+
+fn share(part: u64, whole: u64) -> String {
+    percent(part, whole).map_or_else(String::new, |percent| format!("{percent:.1}%"))
+}
+
+fn indented(path: &[Text]) -> String {
+    "  ".repeat(path.len()) + &path_name(&path[path.len().saturating_sub(1)..])
+}
+
+fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Result<()> {
+    let mut list = |has_own: bool, words: &[&str], rows: Vec<(Hits, Vec<String>)>| {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let mut grid: Grid = Grid::new(&["samples", "share", "self"], words);
+        for (hits, words) in rows {
+            let own: String = if has_own {
+                grouped(hits.own)
+            } else {
+                String::new()
+            };
+            let figures = [grouped(hits.total), share(hits.total, sampling.total), own];
+            grid.push(figures.into_iter().chain(words));
+        }
+        writeln!(out)?;
+        grid.print(out)
+    };
+    list(
+        true,
+        &["region"],
+        described(&hot.regions, |path| vec![indented(path)]),
+    )?;
+    let functions = described(&hot.functions, |function| {
+        let inlined: &str = if function.is_inlined {
+            " (inlined)"
+        } else {
+            ""
+        };
+        vec![format!("{}{inlined}", function.name)]
+    });
+    list(true, &["function"], functions)?;
+    let lines = described(&hot.lines, |line| {
+        vec![
+            format!("{}:{}", line.file, line.number),
+            line.function.to_string(),
+        ]
+    });
+    list(false, &["line", "function"], lines)?;
+    let addresses = described(&hot.addresses, |address| vec![format!("{address:#010x}")]);
+    list(
+        false,
+        &["address (give --elf for functions and lines)"],
+        addresses,
+    )
+}
+
+fn described<K>(list: &[(K, Hits)], words: impl Fn(&K) -> Vec<String>) -> Vec<(Hits, Vec<String>)> {
+    list.iter().map(|(key, hits)| (*hits, words(key))).collect()
+}

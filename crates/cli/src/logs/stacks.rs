@@ -1,0 +1,261 @@
+//! Stacks of regions, then functions, for `--format folded` and `flame`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+
+use super::model::{Boot, Cell, Kind, Sample, Sampling, Source, Table};
+use super::output::tell;
+use super::symbols::{Program, Symbols};
+use super::text::{Text, joined, sum};
+
+/// Which figures give the stacks their widths.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Stacks")]
+#[group(id = "stacks")]
+pub struct Args {
+    /// Use this event's samples, or else its region costs; `timer` stands for a timer's samples
+    #[arg(long, value_name = "NAME")]
+    event: Option<String>,
+    /// Use this set of samples, as `report` numbers them [default: 1]
+    #[arg(long, value_name = "NUMBER", conflicts_with_all = ["event", "regions"])]
+    sampling: Option<usize>,
+    /// Use the regions' self costs, even if the log has samples
+    #[arg(long)]
+    regions: bool,
+}
+
+impl Args {
+    pub fn is_given(&self) -> bool {
+        self.event.is_some() || self.sampling.is_some() || self.regions
+    }
+
+    fn allows(&self, event: &Text) -> bool {
+        let wanted: Option<&String> = self.event.as_ref();
+        wanted.is_none_or(|wanted| wanted.eq_ignore_ascii_case(event.raw()))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Stacks {
+    /// What was measured, such as `samples every 1,000 cycles`.
+    pub measure: String,
+    pub unit: String,
+    pub caveats: Vec<String>,
+    /// Sorted frame by frame, which keeps each frame's stacks together.
+    weights: BTreeMap<Vec<String>, u64>,
+}
+
+impl Stacks {
+    /// Several boots stand side by side, each on a frame of its own.
+    pub fn of(boots: &[&Boot], program: &Program, args: &Args) -> Result<Self> {
+        if let [boot] = boots {
+            return Self::of_boot(boot, program, args);
+        }
+        let mut all: Self = Self::default();
+        for boot in boots {
+            let name: String = format!("boot {}", boot.number);
+            let one: Self = Self::of_boot(boot, program, args).context(name.clone())?;
+            if !all.weights.is_empty() && one.measure != all.measure {
+                bail!(
+                    "{name} has {}, and those before it {}: choose one with --boot",
+                    one.measure,
+                    all.measure
+                );
+            }
+            let caveats = one.caveats.iter().map(|it| format!("{name}: {it}"));
+            all.caveats.extend(caveats);
+            for (stack, weight) in one.weights {
+                all.weights
+                    .insert([vec![frame(&name)], stack].concat(), weight);
+            }
+            (all.measure, all.unit) = (one.measure, one.unit);
+        }
+        Ok(all)
+    }
+
+    fn of_boot(boot: &Boot, program: &Program, args: &Args) -> Result<Self> {
+        let symbols: Option<Symbols> = program.symbols(boot)?;
+        let mut stacks: Self = Self {
+            caveats: boot.caveats(),
+            ..Self::default()
+        };
+        match choose_sampling(boot, args)? {
+            Some((source, sampling)) => {
+                stacks.add_samples(boot, source, sampling, symbols.as_ref())
+            }
+            None => stacks.add_regions(boot, args)?,
+        }
+        if stacks.weights.is_empty() {
+            bail!(
+                "there is nothing to stack: the {} come to 0",
+                stacks.measure
+            );
+        }
+        Ok(stacks)
+    }
+
+    fn add(&mut self, names: impl IntoIterator<Item = impl ToString>, weight: u64) {
+        let mut stack: Vec<String> = names.into_iter().map(|it| frame(&it.to_string())).collect();
+        if stack.is_empty() {
+            stack.push("(no region)".into());
+        }
+        if weight > 0 {
+            let total: &mut u64 = self.weights.entry(stack).or_default();
+            *total = total.saturating_add(weight);
+        }
+    }
+
+    fn add_samples(
+        &mut self,
+        boot: &Boot,
+        source: &Source,
+        sampling: &Sampling,
+        symbols: Option<&Symbols>,
+    ) {
+        (self.measure, self.unit) = (format!("samples {source}"), "samples".into());
+        let has_regions: bool = sampling.hits.keys().any(|sample| sample.region != 0);
+        for (&Sample { address, region }, &hits) in &sampling.hits {
+            let mut names: Vec<Text> = boot.regions.path(region);
+            match symbols {
+                Some(symbols) => {
+                    names.extend(symbols.frames(address).iter().map(|it| it.function.clone()));
+                }
+                None if has_regions => {}
+                None => names.push(format!("{address:#x}").into()),
+            }
+            self.add(names, hits);
+        }
+        // As a stack of their own, they keep the others' widths true.
+        let lost: u64 = sum([sampling.lost_on_device, sampling.lost_in_log]);
+        self.add(["[lost samples]"], lost);
+    }
+
+    fn add_regions(&mut self, boot: &Boot, args: &Args) -> Result<()> {
+        let is_profile = |table: &&Table| matches!(table.kind, Kind::Profile { .. });
+        let profiles: Vec<&Table> = boot.tables.iter().filter(is_profile).collect();
+        let event: &Text = choose_event(boot, &profiles, args)?;
+        (self.measure, self.unit) = (format!("{event} by region"), event.to_string());
+        for profile in &profiles {
+            let label: Option<&Text> = (profiles.len() > 1).then_some(&profile.label);
+            let mut caveats: Vec<String> = profile.caveats();
+            // The least covered cell speaks for all that have the same marks.
+            let mut marked: BTreeMap<Vec<Text>, &Cell> = BTreeMap::new();
+            for row in profile.rows.values() {
+                let cell: &Cell = row.cell(event);
+                self.add(
+                    label.into_iter().chain(&row.path),
+                    cell.value().and(cell.own).unwrap_or(0),
+                );
+                let worst: &mut &Cell = marked.entry(cell.mark_names()).or_insert(cell);
+                *worst = std::cmp::min_by_key(*worst, cell, |it| it.count.map(|it| it.coverage()));
+            }
+            caveats.extend(marked.values().filter_map(|cell| match cell.value() {
+                _ if !profile.events.contains_key(event) => Some(format!("no {event}")),
+                Some(_) if cell.notes().is_empty() => None,
+                Some(_) => Some(cell.notes().replace(['(', ')'], "")),
+                None => Some(format!("regions left out as {}", cell.figure())),
+            }));
+            self.caveats
+                .extend(caveats.into_iter().map(|caveat| match label {
+                    Some(label) => format!("{label}: {caveat}"),
+                    None => caveat,
+                }));
+        }
+        Ok(())
+    }
+
+    /// `None` if it takes more than 64 bits.
+    pub fn total(&self) -> Option<u64> {
+        self.weights.values().copied().try_fold(0, u64::checked_add)
+    }
+
+    /// Such as `frame;update;physics 120`.
+    pub fn lines(&self) -> impl DoubleEndedIterator<Item = String> {
+        let stacks = self.weights.iter();
+        stacks.map(|(stack, weight)| format!("{} {weight}", stack.join(";")))
+    }
+
+    /// The format has no comments, so the caveats become a frame under every stack.
+    pub fn lines_with_caveats(&self) -> impl Iterator<Item = String> {
+        let base: String = match self.caveats.as_slice() {
+            [] => String::new(),
+            caveats => frame(&format!("[{}]", caveats.join(", "))) + ";",
+        };
+        self.lines().map(move |line| format!("{base}{line}"))
+    }
+}
+
+fn choose_sampling<'b>(boot: &'b Boot, args: &Args) -> Result<Option<(&'b Source, &'b Sampling)>> {
+    if let Some(number) = args.sampling {
+        let chosen = number
+            .checked_sub(1)
+            .and_then(|index| boot.samplings.get_index(index));
+        let sets: usize = boot.samplings.len();
+        let missing = || format!("there is no sampling {number}: the log has {sets}");
+        return chosen.map(Some).with_context(missing);
+    }
+    let mut fitting = boot.samplings.iter().filter(|(source, sampling)| {
+        !args.regions && sampling.total > 0 && args.allows(&source.name())
+    });
+    let chosen: Option<(&Source, &Sampling)> = fitting.next();
+    if let Some(((source, _), _)) = chosen.zip(fitting.next()) {
+        let advice: &str = "the log has others (see --sampling)";
+        tell("note", format_args!("using the samples {source}; {advice}"));
+    }
+    Ok(chosen)
+}
+
+/// Cycles if they were counted, or else the first event that was.
+fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<&'b Text> {
+    let events = profiles.iter().flat_map(|profile| {
+        let is_counted = |name: &Text| {
+            profile
+                .rows
+                .values()
+                .any(|row| row.cell(name).value().is_some())
+        };
+        profile
+            .events
+            .iter()
+            .filter(move |(name, _)| is_counted(name))
+    });
+    let allowed = events.clone().filter(|(name, _)| args.allows(name));
+    if let Some((name, _)) = allowed.min_by_key(|(_, event)| !event.is_cycles) {
+        return Ok(name);
+    }
+    let sampled = boot
+        .samplings
+        .iter()
+        .filter(|(_, it)| it.total > 0 && !args.regions);
+    let mut offered: Vec<Text> = sampled.map(|(source, _)| source.name()).collect();
+    offered.extend(events.map(|(name, _)| name.clone()));
+    offered.sort();
+    offered.dedup();
+    match &args.event {
+        Some(wanted) if !offered.is_empty() => {
+            bail!(
+                "the log has no figures for `{wanted}`, only for {}",
+                joined(offered, ", ")
+            )
+        }
+        _ if args.regions => bail!("the log has no regions with figures"),
+        _ => bail!("the log has no samples, and no regions with figures"),
+    }
+}
+
+/// A printable name as a frame that readers of folded stacks take for nothing else.
+fn frame(name: &str) -> String {
+    let is_number = |word: &str| word.chars().all(|it| it.is_ascii_digit() || it == '.');
+    // `level 1 500` would be two counts.
+    let ends_in_count: bool = name.rsplit_once(' ').is_some_and(|it| is_number(it.1));
+    let is_comment: bool = name == "#" || name.starts_with("# ");
+    let mut colours = ["_[k]", "_[w]", "_[i]", "_[j]"].into_iter();
+    let picks_colour: bool = colours.any(|ending| name.ends_with(ending));
+    let would_be_trimmed: bool = name.is_empty() || name.trim() != name;
+    let name: String = name.replace(';', ":");
+    match ends_in_count || is_comment || picks_colour || would_be_trimmed {
+        true => format!("\"{name}\""),
+        false => name,
+    }
+}

@@ -1,0 +1,156 @@
+//! An ELF file's architecture, code and symbol table.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, bail, ensure};
+use object::{Architecture, File, Object, ObjectKind, ObjectSection, ObjectSymbol};
+use object::{SectionFlags, SymbolKind, elf};
+use tickmark::catalog::{CoreInfo, Family};
+
+use crate::logs::model::Boot;
+use crate::logs::output::tell;
+use crate::logs::text::Text;
+
+/// The log's names for the architectures that it can come from.
+const ARCHITECTURES: [(Architecture, &str); 3] = [
+    (Architecture::Arm, "arm"),
+    (Architecture::PowerPc, "powerpc"),
+    (Architecture::Mips, "mips"),
+];
+
+pub struct Elf<'f> {
+    pub file: File<'f>,
+    code: Vec<Range<u64>>,
+    /// Sorted by address, with the best of any aliases last.
+    symbols: Vec<Symbol<'f>>,
+}
+
+struct Symbol<'f> {
+    range: Range<u64>,
+    is_sized: bool,
+    is_global: bool,
+    name: &'f [u8],
+}
+
+impl<'f> Elf<'f> {
+    pub fn parse(bytes: &'f [u8]) -> Result<Self> {
+        ensure!(
+            bytes.starts_with(&elf::ELFMAG),
+            "it is not an ELF file. Give the linker's output, not an image made from it"
+        );
+        let file: File<'_> = File::parse(bytes).context("the ELF file is damaged or cut off")?;
+        ensure!(
+            matches!(file.kind(), ObjectKind::Executable | ObjectKind::Dynamic),
+            "it is not a linked program. Give the linker's output, not an object file or an RPX"
+        );
+        let is_code = |flags: SectionFlags| -> bool {
+            matches!(flags, SectionFlags::Elf { sh_flags } if sh_flags & u64::from(elf::SHF_EXECINSTR) != 0)
+        };
+        let sections = file.sections().filter(|section| is_code(section.flags()));
+        let code: Vec<Range<u64>> = sections.map(|it| span(it.address(), it.size())).collect();
+        let mut elf: Self = Self {
+            file,
+            code,
+            symbols: Vec::new(),
+        };
+        let symbols = elf.file.symbols().chain(elf.file.dynamic_symbols());
+        let mut symbols: Vec<Symbol<'f>> = symbols.filter_map(|it| elf.function(&it)).collect();
+        symbols.sort_by_key(|it| (it.range.start, it.is_sized, it.is_global));
+        // A label within a function is not a function.
+        let mut covered_to: u64 = 0;
+        symbols.retain(|symbol| {
+            if symbol.is_sized {
+                covered_to = covered_to.max(symbol.range.end);
+            }
+            symbol.is_sized || symbol.range.start >= covered_to
+        });
+        elf.symbols = symbols;
+        Ok(elf)
+    }
+
+    /// A routine in assembly often has no type and no size, and then runs to the next symbol.
+    fn function(&self, symbol: &impl ObjectSymbol<'f>) -> Option<Symbol<'f>> {
+        let name: &[u8] = symbol.name_bytes().ok()?;
+        // `$a`, `$t` and `$d` only say what kind of code follows.
+        let is_named: bool = !matches!(name, [] | [b'$', ..] | [b'.', b'L', ..]);
+        let may_be_code: bool = matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Unknown);
+        symbol.section_index().filter(|_| is_named && may_be_code)?;
+        let start: u64 = self.linked_address(symbol.address(), 0);
+        let section: &Range<u64> = self.code.iter().find(|code| code.contains(&start))?;
+        Some(Symbol {
+            range: match symbol.size() {
+                0 => start..section.end,
+                size => span(start, size),
+            },
+            is_sized: symbol.size() > 0,
+            is_global: symbol.is_global(),
+            name,
+        })
+    }
+
+    /// Refuses a file that cannot be the program that wrote this boot's log.
+    pub fn check_against(&self, boot: &Boot) -> Result<()> {
+        let found: Architecture = self.file.architecture();
+        let known = ARCHITECTURES.iter().find(|(it, _)| *it == found);
+        let found: String = match known {
+            Some((_, name)) => (*name).into(),
+            None => format!("{found:?}").to_lowercase(),
+        };
+        match expected_architecture(boot) {
+            Some(expected) if expected != found => bail!(
+                "it is for another architecture: {found}, where the log is from {expected} ({})",
+                boot.core_name()
+            ),
+            Some(_) => {}
+            None => tell(
+                "warning",
+                format_args!("the log names no known architecture, so {found} is taken on trust"),
+            ),
+        }
+        Ok(())
+    }
+
+    /// Where an address of the running program is in the file.
+    pub fn linked_address(&self, address: u64, load_offset: i64) -> u64 {
+        let width: u64 = u64::MAX >> if self.file.is_64() { 0 } else { 32 };
+        let moved: u64 = address.wrapping_add_signed(-load_offset) & width;
+        match self.file.architecture() {
+            // Bit 0 marks Thumb, MIPS16 or microMIPS code.
+            Architecture::Arm | Architecture::Mips => moved & !1,
+            _ => moved,
+        }
+    }
+
+    pub fn has_code_at(&self, address: u64) -> bool {
+        self.code.iter().any(|code| code.contains(&address))
+    }
+
+    pub fn has_symbols(&self) -> bool {
+        !self.symbols.is_empty()
+    }
+
+    pub fn symbol_at(&self, address: u64) -> Option<Text> {
+        let after: usize = self.symbols.partition_point(|it| it.range.start <= address);
+        let symbol: &Symbol<'_> = self.symbols.get(after.checked_sub(1)?)?;
+        let is_within: bool = symbol.range.contains(&address);
+        is_within.then(|| Text::from_bytes(symbol.name))
+    }
+}
+
+fn span(start: u64, size: u64) -> Range<u64> {
+    start..start.saturating_add(size)
+}
+
+/// What the log says, or else what its core implies.
+fn expected_architecture(boot: &Boot) -> Option<&'static str> {
+    if let Some(arch) = &boot.arch {
+        let mut names = ARCHITECTURES.iter().map(|(_, name)| *name);
+        return names.find(|name| *name == arch.raw());
+    }
+    match CoreInfo::named(boot.core.as_ref()?.raw())?.family() {
+        Family::Armv6 | Family::Armv7 => Some("arm"),
+        Family::PowerPc => Some("powerpc"),
+        Family::Mips => Some("mips"),
+        _ => None,
+    }
+}

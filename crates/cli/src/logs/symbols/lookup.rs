@@ -1,0 +1,103 @@
+//! Looks addresses up in the debug information, and in the symbol table where that is silent.
+
+use std::borrow::Cow;
+
+use addr2line::gimli::{DwarfSections, EndianSlice, RunTimeEndian, SectionId};
+use anyhow::Result;
+use object::{Object, ObjectSection};
+
+use super::Frame;
+use super::elf::Elf;
+use crate::logs::text::Text;
+
+type Context<'d> = addr2line::Context<EndianSlice<'d, RunTimeEndian>>;
+
+/// At least one frame for each address, outermost first. Faulty debug information costs only the
+/// lines and the inlined functions, with a warning.
+pub fn frames(
+    elf: &Elf<'_>,
+    addresses: impl Iterator<Item = u64>,
+    warn: impl Fn(&str),
+) -> Vec<Vec<Frame>> {
+    let load = |id: SectionId| match elf.file.section_by_name(id.name()) {
+        Some(section) => section.uncompressed_data(),
+        None => Ok(Cow::Borrowed(&[][..])),
+    };
+    let order: RunTimeEndian = match elf.file.is_little_endian() {
+        true => RunTimeEndian::Little,
+        false => RunTimeEndian::Big,
+    };
+    let sections: object::Result<DwarfSections<Cow<'_, [u8]>>> = DwarfSections::load(load);
+    let context: Result<Context<'_>> = match &sections {
+        Ok(sections) => {
+            Context::from_dwarf(sections.borrow(|bytes| EndianSlice::new(bytes, order)))
+                .map_err(Into::into)
+        }
+        Err(error) => Err((*error).into()),
+    };
+    let mut fault: Option<String> = context.as_ref().err().map(ToString::to_string);
+    let at = |address: u64| -> Vec<Frame> {
+        // The linker leaves the debug information of discarded functions at address 0.
+        if !elf.has_code_at(address) {
+            return vec![Frame::unknown()];
+        }
+        let described = context.as_ref().map(|context| described(context, address));
+        let described: Vec<Frame> = described.unwrap_or(Ok(Vec::new())).unwrap_or_else(|error| {
+            fault = Some(error.to_string());
+            Vec::new()
+        });
+        named(described, elf.symbol_at(address))
+    };
+    let frames: Vec<Vec<Frame>> = addresses.map(at).collect();
+
+    let has_lines: bool = frames.iter().flatten().any(|frame| frame.line.is_some());
+    match fault {
+        Some(fault) => warn(&format!("its debug information is faulty: {fault}")),
+        None if has_lines || frames.is_empty() || elf.file.has_debug_symbols() => {}
+        None if elf.has_symbols() => warn(
+            "it has no debug information, so there are no lines or inlined functions. Build with \
+             `-g`, or `debug = true` in Cargo's profile",
+        ),
+        None => warn("it is stripped, so no function can be named"),
+    }
+    frames
+}
+
+/// What the debug information says, with the names still mangled.
+fn described(context: &Context<'_>, address: u64) -> Result<Vec<Frame>> {
+    let mut found = context.find_frames(address).skip_all_loads()?;
+    let mut frames: Vec<Frame> = Vec::new();
+    while let Some(frame) = found.next()? {
+        let line = |place: addr2line::Location<'_>| Some((place.file?.into(), place.line?));
+        let function: Option<Text> = frame.function.map(|it| Text::from_bytes(it.name.slice()));
+        frames.push(Frame {
+            function: function.unwrap_or_else(|| Frame::UNKNOWN.into()),
+            line: frame.location.and_then(line),
+        });
+    }
+    frames.reverse();
+    Ok(frames)
+}
+
+fn named(mut frames: Vec<Frame>, symbol: Option<Text>) -> Vec<Frame> {
+    if frames.is_empty() {
+        frames.push(Frame::unknown());
+    }
+    // Line tables and static functions have bare names, where a mangled symbol has the whole path.
+    if let Some((outermost, symbol)) = frames.first_mut().zip(symbol) {
+        let name: &Text = &outermost.function;
+        if name.raw() == Frame::UNKNOWN || (is_mangled(&symbol) && !is_mangled(name)) {
+            outermost.function = symbol;
+        }
+    }
+    for frame in frames.iter_mut().filter(|it| is_mangled(&it.function)) {
+        let name: Cow<'_, str> = addr2line::demangle_auto(frame.function.raw().into(), None);
+        frame.function = name.into_owned().into();
+    }
+    frames
+}
+
+/// Without this test, a C function `f` would pass for the C++ type `float`.
+fn is_mangled(name: &Text) -> bool {
+    name.raw().starts_with("_Z") || name.raw().starts_with("_R")
+}

@@ -1,0 +1,87 @@
+//! Names that come from a log or an ELF file, and numbers for people.
+
+use std::fmt::{self, Write};
+
+use serde::Serialize;
+use tickmark::Count;
+use tickmark::report::Figure;
+
+/// A name from outside. It prints with escapes for whatever could steer a terminal or break XML,
+/// and serializes as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Text(String);
+
+impl Text {
+    /// Bytes that are not UTF-8 become escapes, so that different names stay different.
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let mut text: String = String::new();
+        for chunk in bytes.utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02x}")));
+        }
+        Self(text)
+    }
+
+    /// For comparing, not for printing.
+    pub fn raw(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        Self(text)
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|letter| match letter {
+            _ if !is_hazard(letter) => f.write_char(letter),
+            ..='\u{ff}' => write!(f, "\\x{:02x}", u32::from(letter)),
+            _ => write!(f, "{}", letter.escape_unicode()),
+        })
+    }
+}
+
+/// Controls, line separators, changes of writing direction, and what XML forbids.
+pub fn is_hazard(letter: char) -> bool {
+    letter.is_control()
+        || matches!(
+            letter,
+            '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+        )
+        || matches!(letter, '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+pub fn joined(items: impl IntoIterator<Item = impl fmt::Display>, separator: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    items.join(separator)
+}
+
+/// With thousands separators.
+pub fn grouped(number: u64) -> String {
+    Figure(Count::new(number)).to_string()
+}
+
+/// Such as `1 record` or `2,000 records`.
+pub fn counted(number: u64, noun: &str) -> String {
+    let ending: &str = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", grouped(number))
+}
+
+/// `part` as a percentage of `whole`, or nothing over zero.
+pub fn percent(part: u64, whole: u64) -> Option<f64> {
+    (whole > 0).then(|| 100.0 * part as f64 / whole as f64)
+}
+
+/// A sum that stops at the largest number, since a log may hold any.
+pub fn sum(terms: impl IntoIterator<Item = u64>) -> u64 {
+    terms.into_iter().fold(0, u64::saturating_add)
+}
