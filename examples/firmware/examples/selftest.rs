@@ -5,13 +5,15 @@
 #![no_std]
 #![no_main]
 
-use board::{Core, Monitor, Outcome, ensure, println, work};
+use board::work::{self, WITNESS};
+use board::{Core, Monitor, Outcome, ensure, println};
 use tickmark::measure::{SelfTest, Verdict};
-use tickmark::{Error, Event, Plan, Pmu, plan};
+use tickmark::{Counter, Error, Event, Plan, Pmu, plan};
 
 board::entry!(main);
 
-const PLAN: Plan<Core, 2> = plan![Event::CYCLES, work::WITNESS];
+const PLAN: Plan<Core, 2> = plan![Event::CYCLES, WITNESS];
+const TURNS: u32 = 5000;
 
 fn main() -> Outcome {
     println!("board: {}", board::NAME);
@@ -27,20 +29,46 @@ fn main() -> Outcome {
         }
     };
 
-    // This also leaves counts and selections behind, for the self-test to put back.
-    let ((), counts) = pmu.measure(&PLAN, || work::spin(1000))?;
-    let moved: bool = counts.iter().any(|(_, count)| count.value() > Some(0));
-    let before = pmu.save()?;
+    // Counts and selections for the self-test to put back.
+    pmu.select(PLAN.selection())?;
+    let before: [u64; 2] = count_on(&mut pmu)?;
     let report: SelfTest = SelfTest::run(&mut pmu)?;
-    let after = pmu.save()?;
     println!("{report}");
 
-    ensure!(before == after, "it changed {before:x?} to {after:x?}");
+    let kept: [u64; 2] = values(&mut pmu)?;
+    ensure!(
+        kept == before,
+        "it changed the counts {before:?} to {kept:?}"
+    );
+    let [_, witness] = count_on(&mut pmu)?;
+    ensure!(
+        witness.abs_diff(2 * before[1]) <= before[1] / 20,
+        "the same loop took {WITNESS} from {} to {witness}",
+        before[1]
+    );
+
+    let moved: bool = before != [0, 0];
     let is_true: bool = match report.verdict() {
         Verdict::Working | Verdict::PartlyWorking => moved,
         Verdict::NotCounting => !moved,
         _ => false,
     };
-    ensure!(is_true, "a measurement gave:\n{counts}");
+    ensure!(is_true, "a loop of {TURNS} turns read {before:?}");
     Ok(())
+}
+
+fn count_on(pmu: &mut Monitor) -> Outcome<[u64; 2]> {
+    pmu.resume()?;
+    work::spin(TURNS);
+    pmu.stop()?;
+    values(pmu)
+}
+
+fn values(pmu: &mut Monitor) -> Outcome<[u64; 2]> {
+    let mut values: [u64; 2] = [0; 2];
+    let counters = PLAN.iter().filter_map(|(_, counter)| counter);
+    for (value, id) in values.iter_mut().zip(counters) {
+        *value = pmu.counter(id)?.read()?;
+    }
+    Ok(values)
 }

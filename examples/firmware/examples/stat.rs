@@ -5,7 +5,7 @@
 
 use core::hint::black_box;
 
-use board::{Core, Monitor, Outcome, ensure, println};
+use board::{Core, Monitor, Outcome, ensure, println, work};
 use tickmark::{Event, Plan, Pmu, Tally};
 
 board::entry!(main);
@@ -63,15 +63,16 @@ fn load(cell: &u32) -> u32 {
     unsafe { (&raw const *cell).read_volatile() }
 }
 
-/// A count either has no value, or fits the work: each cell takes a load, and little more.
+/// A count either has no value, or is trusted and fits the work: each cell takes a load, and little more.
 fn check(tally: &Tally<Core, 3>) -> Outcome {
     for (event, count) in tally.iter() {
         // A cell can cost a cache miss.
         let most_per_cell: u64 = if event == Event::CYCLES { 1000 } else { 16 };
         let plausible = u64::from(CELLS)..=u64::from(CELLS) * most_per_cell;
+        let fits: bool = work::trusted(event, count).is_some_and(|it| plausible.contains(&it));
         ensure!(
-            count.value().is_none_or(|value| plausible.contains(&value)),
-            "{event} is outside {plausible:?}"
+            fits || count.value().is_none(),
+            "{event} is in doubt, or outside {plausible:?}"
         );
     }
     Ok(())

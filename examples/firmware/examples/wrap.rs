@@ -155,7 +155,7 @@ mod interrupted {
         let (tally, served) = COUNTING.with(|it| (it.totals.stop(&mut it.pmu), it.served))?;
 
         let served: u32 = served?;
-        println!("\nacross {name}, with {served} overflows served");
+        println!("\nacross {name}, overflows served: {served}");
         let totals: Pair = values("by interrupt", &tally?)?;
         ensure!((1..=2).contains(&served), "each counter overflows once");
         check_near(totals, reference, 4)

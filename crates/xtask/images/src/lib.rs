@@ -6,9 +6,8 @@
 #[macro_export]
 macro_rules! entry {
     ($main:path) => {
-        #[cfg_attr(target_arch = "mips", unsafe(export_name = "__start"))]
-        #[cfg_attr(not(target_arch = "mips"), unsafe(export_name = "_start"))]
-        extern "C" fn start() {
+        #[unsafe(no_mangle)]
+        extern "C" fn _start() {
             ::core::hint::black_box($main());
         }
     };

@@ -25,5 +25,7 @@ pub fn build(target: Target, name: &str) -> Result<PathBuf> {
         "--",
         "-Crelocation-model=static",
     ]);
+    // MIPS and the PSP have other names for it.
+    command.arg("-Clink-arg=--entry=_start");
     cross::build_program(&mut command)
 }

@@ -18,7 +18,7 @@ pub enum Device {
     Ignored,
 }
 
-/// Registers by address. The rest of their pages reads 0 and ignores writes.
+/// Registers by physical address. The rest of their pages reads 0 and ignores writes.
 pub type Devices = &'static [(u32, Device)];
 
 pub const PI1: Devices = &[
@@ -28,9 +28,9 @@ pub const PI1: Devices = &[
 ];
 pub const REALVIEW: Devices = &[(0x1000_9000, Device::Transmit)];
 pub const MALTA: Devices = &[
-    (0xB800_03F8, Device::Transmit),
-    (0xB800_03FD, Device::Status(0x60)),
-    (0xBF00_0500, Device::PowerOff),
+    (0x1800_03F8, Device::Transmit),
+    (0x1800_03FD, Device::Status(0x60)),
+    (0x1F00_0500, Device::PowerOff),
 ];
 
 /// Passes on what the firmware prints.

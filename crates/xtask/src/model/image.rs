@@ -13,6 +13,16 @@ pub enum Isa {
     PowerPc,
 }
 
+impl Isa {
+    /// Where an address is in Unicorn's memory. Only MIPS's kernel segments are somewhere else.
+    pub fn physical(self, address: u32) -> u64 {
+        match (self, address) {
+            (Self::Mips, 0x8000_0000..0xC000_0000) => (address & 0x1FFF_FFFF).into(),
+            _ => address.into(),
+        }
+    }
+}
+
 /// Bytes at an address, then zeroes up to `size`.
 pub struct Chunk {
     pub address: u32,

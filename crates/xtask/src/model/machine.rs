@@ -95,7 +95,7 @@ impl<'a, O: Observer + 'a> Machine<'a, O> {
         }
         for segment in &image.segments {
             self.engine
-                .mem_write(segment.address.into(), &segment.bytes)?;
+                .mem_write(image.isa.physical(segment.address), &segment.bytes)?;
         }
         if image.isa == Isa::Mips {
             self.blank_cp0_moves(image)?;
@@ -110,7 +110,8 @@ impl<'a, O: Observer + 'a> Machine<'a, O> {
             for address in (section.address..section.address + section.size).step_by(4) {
                 let word: u32 = image.fetch(address, 4, false).unwrap_or_default();
                 if let Operation::Read(..) | Operation::Write(..) = decode(Isa::Mips, word, false) {
-                    self.engine.mem_write(address.into(), &[0; 4])?;
+                    self.engine
+                        .mem_write(Isa::Mips.physical(address), &[0; 4])?;
                 }
             }
         }
@@ -148,7 +149,8 @@ impl<'a, O: Observer + 'a> Machine<'a, O> {
     }
 
     pub fn map(&mut self, address: u32, size: u32) -> Result<(), uc_error> {
-        self.engine.mem_map(address.into(), size.into(), Prot::ALL)
+        self.engine
+            .mem_map(self.isa.physical(address), size.into(), Prot::ALL)
     }
 
     pub fn processor(&mut self) -> Processor<'_, 'a> {
@@ -274,8 +276,8 @@ fn power_on<'a>(image: &Image, arm: Option<ArmCpuModel>) -> Result<Engine<'a>, u
             engine.reg_write_arm_coproc(&cpacr)?;
             engine.reg_write(RegisterARM::FPEXC, 1 << 30)?;
         }
-        // Addresses are taken as they stand, with no segments or translation to set up.
-        Isa::Mips => engine.ctl_set_tlb_type(TlbType::VIRTUAL)?,
+        // Unicorn's flat TLB derails a load or store in a delay slot, so MIPS keeps its own.
+        Isa::Mips => {}
         Isa::PowerPc => {
             engine.ctl_set_tlb_type(TlbType::VIRTUAL)?;
             engine.reg_write(RegisterPPC::MSR, MSR_FLOATING_POINT)?;

@@ -13,7 +13,7 @@ use unicorn_engine::ArmCpuModel;
 use crate::decode::{Operation, Place};
 use crate::devices::{self, Devices};
 use crate::feed::Feed;
-use crate::image::{Image, Isa};
+use crate::image::{Chunk, Image, Isa};
 use crate::machine::{Flow, Instruction, Machine, Observer};
 use crate::monitor::Monitor;
 use crate::processor::Processor;
@@ -98,8 +98,9 @@ fn boot<S: System>(
     if in_user_mode {
         machine.processor().enter_user_mode()?;
     }
-    // No instruction is at an odd address, so only the firmware can end the run.
-    machine.run(image.entry, u32::MAX)
+    // Unicorn wants a mapped address to stop at. The stack's end leaves that to the firmware.
+    let last: &Chunk = image.segments.last().context("the image is empty")?;
+    machine.run(image.entry, last.address + last.size - 1)
 }
 
 struct Session<'a, S: System> {
