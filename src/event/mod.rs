@@ -18,7 +18,7 @@ pub use count::{Count, Marks};
 pub use counts::Counts;
 pub(crate) use matching::Seating;
 pub use modes::Modes;
-pub use plan::Plan;
+pub use plan::{Listed, Plan};
 pub use plan_error::PlanError;
 pub use preset::{Preset, Presets};
 pub use table::{EventInfo, EventName, EventTable};

@@ -7,7 +7,8 @@ use crate::{CounterId, Counters, Error};
 /// Makes a [`Plan`] while compiling. A set that cannot be counted together fails the build.
 ///
 /// It works in generic code too. There a preset that the core lacks is no error: its count is
-/// marked unsupported.
+/// marked unsupported. What [`Event::raw`], [`raw_on`](Event::raw_on) and [`on`](Event::on) return
+/// may stand in the list as it is, and fails the build if it is an error.
 ///
 /// ```
 /// use tickmark::armv6::{Arm1176, arm1176::*};
@@ -24,7 +25,7 @@ use crate::{CounterId, Counters, Error};
 macro_rules! plan {
     ($($event:expr),+ $(,)?) => {
         const {
-            match $crate::Plan::exactly([$($event),+]) {
+            match $crate::Plan::exactly([$($crate::event::Listed($event).event()),+]) {
                 ::core::result::Result::Ok(plan) => plan,
                 ::core::result::Result::Err(error) => {
                     ::core::panic!("{}", error.const_message(&mut [0; 512]))
@@ -32,6 +33,23 @@ macro_rules! plan {
             }
         }
     };
+}
+
+/// Lets `plan!` take an event or the result of making one, where no trait can be called.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Listed<T>(pub T);
+
+impl<C: Core> Listed<Event<C>> {
+    pub const fn event(self) -> Result<Event<C>, Error> {
+        Ok(self.0)
+    }
+}
+
+impl<C: Core> Listed<Result<Event<C>, Error>> {
+    pub const fn event(self) -> Result<Event<C>, Error> {
+        self.0
+    }
 }
 
 /// Up to `N` events, each with a counter. If any assignment fits, the plan finds one.
@@ -93,7 +111,16 @@ impl<C: Core, const N: usize> Plan<C, N> {
 
     /// [`new`](Self::new), with the capacity taken from the array.
     #[doc(hidden)]
-    pub const fn exactly(events: [Event<C>; N]) -> Result<Self, PlanError<C>> {
+    pub const fn exactly(listed: [Result<Event<C>, Error>; N]) -> Result<Self, PlanError<C>> {
+        let mut events: [Event<C>; N] = Self::EMPTY.events;
+        let mut position: usize = 0;
+        while position < N {
+            match listed[position] {
+                Ok(event) => events[position] = event,
+                Err(cause) => return Err(PlanError::new(cause)),
+            }
+            position += 1;
+        }
         Self::new(&events)
     }
 

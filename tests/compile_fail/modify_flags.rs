@@ -1,0 +1,8 @@
+// error: the method `modify` exists for struct `Pmcr
+use tickmark::armv6::{Arm1176, regs::*};
+use tock_registers::interfaces::ReadWriteable;
+
+fn main() {
+    let cpu = tickmark::mock::Cpu::<Arm1176>::new();
+    Pmcr(&cpu).modify(PMCR::E::SET);
+}

@@ -1,0 +1,6 @@
+// error: expected `Event<Arm1176>`, found `Event<Arm11MpCore>`
+use tickmark::armv6::{arm11mpcore, arm1176};
+
+fn main() {
+    let _ = [arm1176::CPU_CYCLES, arm11mpcore::INSTR_EXEC];
+}
