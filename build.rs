@@ -7,7 +7,7 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=RUSTC_BOOTSTRAP");
     println!(r#"cargo::rustc-check-cfg=cfg(native, values("arm", "powerpc", "mips"))"#);
-    println!("cargo::rustc-check-cfg=cfg(has_isb, thumb1, unstable_asm)");
+    println!("cargo::rustc-check-cfg=cfg(has_isb, soft_float, thumb1, unstable_asm)");
 
     match variable("CARGO_CFG_TARGET_ARCH").as_str() {
         "arm" => configure_arm(),
@@ -45,10 +45,19 @@ fn configure_arm() {
         println!("cargo::rustc-cfg=has_isb");
     }
 
+    let flags: String = variable("CARGO_ENCODED_RUSTFLAGS");
+    let soft_float: bool = if features_shown {
+        has("soft-float")
+    } else {
+        !target.ends_with("hf") && !target.contains("android") && !flags.contains("-soft-float")
+    };
+    if soft_float {
+        println!("cargo::rustc-cfg=soft_float");
+    }
+
     let thumb1: bool = if features_shown {
         has("thumb-mode") && !has("thumb2")
     } else {
-        let flags: String = variable("CARGO_ENCODED_RUSTFLAGS");
         (arch.starts_with("thumb") || flags.contains("+thumb-mode")) && !named(&["v7", "v8"])
     };
     if thumb1 {

@@ -17,6 +17,26 @@ macro_rules! a32 {
 }
 pub(crate) use a32;
 
+/// `asm!` for a block that calls a C function with `$call` in r0, and has `$start` in r1 and
+/// `$stop` in r4, which the call preserves.
+///
+/// On a soft-float target whose core has an FPU, `clobber_abi` names registers that LLVM refuses.
+macro_rules! calling_asm {
+    ($($line:expr),+; $run:path, $call:expr, $start:expr, $stop:expr) => {{
+        #[cfg(not(soft_float))]
+        asm!(
+            $($line,)+ run = sym $run, in("r0") $call, in("r1") $start, in("r4") $stop,
+            clobber_abi("C"),
+        );
+        #[cfg(soft_float)]
+        asm!(
+            $($line,)+ run = sym $run, inout("r0") $call => _, inout("r1") $start => _,
+            in("r4") $stop, out("r2") _, out("r3") _, out("r12") _, out("lr") _,
+        );
+    }};
+}
+pub(crate) use calling_asm;
+
 const CPSR_MODE: u32 = 0x1F;
 const USER_MODE: u32 = 0x10;
 

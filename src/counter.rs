@@ -109,6 +109,11 @@ impl Counters {
             .filter(move |id| self.has(*id))
     }
 
+    /// The members for which `keep` holds.
+    pub(crate) fn filter(self, keep: impl Fn(CounterId) -> bool) -> Self {
+        self.ids().filter(|id| keep(*id)).map(Self::only).collect()
+    }
+
     pub(crate) const fn require(self, id: CounterId) -> Result<(), Error> {
         if self.has(id) {
             Ok(())

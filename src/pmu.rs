@@ -27,6 +27,8 @@ pub trait Pmu: Sized {
 
     /// What overflow means here.
     const OVERFLOW: Overflow;
+    /// Whether each counter read is a system call, and so worth a test to avoid.
+    const READS_BY_CALL: bool = false;
 
     /// Counts the plan's events while `work` runs, and leaves the bank stopped.
     ///
@@ -88,6 +90,11 @@ pub trait Pmu: Sized {
 
     /// Clears the overflow of these counters and no others.
     fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error>;
+
+    /// The counters whose interrupt is enabled, as far as this mode can see.
+    fn interrupting(&self) -> Counters {
+        Counters::empty()
+    }
 
     /// Stops the bank and returns all its state, with whether it ran.
     fn save(&mut self) -> Result<Self::State, Error>;

@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 
 use super::regs::ACCESS_CONTROL;
 use super::{Arm11Core, Coprocessor, Monitor, Native, Register};
-use crate::arm::{self, a32, mcr, mrc};
+use crate::arm::{self, a32, calling_asm, mcr, mrc};
 use crate::driver::trampoline::Call;
 use crate::{Error, InterruptMask};
 
@@ -148,15 +148,13 @@ a32! {
 
     fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> R {
         let mut call: Call<F, R> = Call::new(work);
-        // SAFETY: as for `write`. The block calls `run` once by the C ABI, which preserves r4.
+        // SAFETY: as for `write`. The block calls `run` once by the C ABI.
         unsafe {
-            asm!(
+            calling_asm!(
                 "mcr p15, 0, r1, c15, c12, 0",
                 "bl {run}",
-                "mcr p15, 0, r4, c15, c12, 0",
-                run = sym Call::<F, R>::run,
-                in("r0") &raw mut call, in("r1") start, in("r4") stop,
-                clobber_abi("C"),
+                "mcr p15, 0, r4, c15, c12, 0";
+                Call::<F, R>::run, &raw mut call, start, stop
             );
             call.finish()
         }

@@ -258,6 +258,12 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         Ok(())
     }
 
+    fn interrupting(&self) -> Counters {
+        let pmcr: u32 = self.bus.read(Register::Pmcr);
+        self.counters()
+            .filter(|id| pmcr & regs::interrupts_of(Counters::only(id)) != 0)
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let settings: u32 = regs::settings::<C>(self.bus.read(Register::Pmcr));
         self.bus.write(Register::Pmcr, settings & !ENABLE);

@@ -6,7 +6,7 @@ use core::arch::asm;
 use core::marker::PhantomData;
 
 use super::{Armv7Core, Coprocessor, Monitor, Native, Register};
-use crate::arm::{self, a32, mcr, mrc};
+use crate::arm::{self, a32, calling_asm, mcr, mrc};
 use crate::driver::trampoline::Call;
 use crate::{Error, InterruptMask};
 
@@ -158,15 +158,13 @@ a32! {
 
     fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> R {
         let mut call: Call<F, R> = Call::new(work);
-        // SAFETY: as for `open`. The block calls `run` once by the C ABI, which preserves r4.
+        // SAFETY: as for `open`. The block calls `run` once by the C ABI.
         unsafe {
-            asm!(
+            calling_asm!(
                 isb!(), "mcr p15, 0, r1, c9, c12, 0", isb!(),
                 "bl {run}",
-                isb!(), "mcr p15, 0, r4, c9, c12, 0", isb!(),
-                run = sym Call::<F, R>::run,
-                in("r0") &raw mut call, in("r1") start, in("r4") stop,
-                clobber_abi("C"),
+                isb!(), "mcr p15, 0, r4, c9, c12, 0", isb!();
+                Call::<F, R>::run, &raw mut call, start, stop
             );
             call.finish()
         }

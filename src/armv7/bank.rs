@@ -121,6 +121,13 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         Ok(())
     }
 
+    fn interrupting(&self) -> Counters {
+        if !self.bus.is_privileged() {
+            return Counters::empty();
+        }
+        Counters::from_bits_retain(self.bus.read(Register::Pmintenset)) & self.counters()
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let bus: B = self.bus;
         let settings: u32 = self.controls() | bus.read(Register::Pmcr) & ENABLE;

@@ -26,11 +26,7 @@ pub(crate) fn raise_flags<P: PerCounter>(pmu: &mut P, flags: Counters) -> Result
 /// The members of `counters` whose top bit is set.
 pub(crate) fn top_bits<P: Pmu>(pmu: &P, counters: Counters) -> Result<Counters, Error> {
     let words = pmu.peek(counters)?;
-    Ok(counters
-        .ids()
-        .filter(|id| words.of(*id) & Overflow::TopBit.point() != 0)
-        .map(Counters::only)
-        .collect())
+    Ok(counters.filter(|id| words.of(id) & Overflow::TopBit.point() != 0))
 }
 
 /// Clears the top bit of these counters. A running one loses what it counts meanwhile.

@@ -101,13 +101,9 @@ impl<C: Core> Selection<C> {
     /// The counters that had the time to add 2³² more than the `counted` they show, given an upper
     /// bound on the `cycles` gone by.
     pub fn could_have_wrapped(&self, counted: &C::Words, cycles: u64) -> Counters {
-        self.counters()
-            .ids()
-            .filter(|id| {
-                let most: u64 = cycles.saturating_mul(self.most_per_cycle(*id).into());
-                most >= (1 << 32) + u64::from(counted.of(*id))
-            })
-            .map(Counters::only)
-            .collect()
+        self.counters().filter(|id| {
+            let most: u64 = cycles.saturating_mul(self.most_per_cycle(id).into());
+            most >= (1 << 32) + u64::from(counted.of(id))
+        })
     }
 }

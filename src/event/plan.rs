@@ -133,10 +133,11 @@ impl<C: Core, const N: usize> Plan<C, N> {
 
     /// Appends an event whose counter is settled, if there is room.
     pub(crate) const fn push(&mut self, event: Event<C>, counter: Option<CounterId>) {
-        if self.len < N {
-            self.events[self.len] = event;
-            self.counters[self.len] = counter;
-            self.len += 1;
+        let position: usize = self.len;
+        if position < N {
+            self.events[position] = event;
+            self.counters[position] = counter;
+            self.len = position + 1;
             if let Some(counter) = counter {
                 self.selection.set(counter, event);
             }

@@ -5,8 +5,10 @@ use crate::Counters;
 
 /// A core's events, as [`event_table!`](crate::event_table) writes them.
 ///
-/// The two lists are apart so that firmware which prints names links no descriptions.
+/// The lists are apart so that firmware links no more text than it prints.
 pub trait EventTable: Sized + 'static {
+    /// The events alone.
+    const ALL: &'static [Event<Self>];
     /// The names alone.
     const NAMES: &'static [EventName];
     /// Everything about each event.
@@ -124,6 +126,7 @@ macro_rules! event_table {
         )*
 
         impl $crate::event::EventTable for $core {
+            const ALL: &'static [$crate::Event<Self>] = &[$($constant),*];
             const NAMES: &'static [$crate::event::EventName] = &[$(
                 $crate::event::EventName::new($crate::event_table!(@name $constant $($text)?), $constant),
             )*];

@@ -179,7 +179,16 @@ impl<C: Core> Event<C> {
         if code > u16::MAX as u32 || u32::BITS - code.leading_zeros() > bits as u32 {
             return Err(Error::CodeTooWide { code, bits });
         }
-        Ok(Self::listed(code as u16, counters))
+        // A code in the table must not shed that row's marks.
+        let mut event: Self = Self::listed(code as u16, counters);
+        let mut rows: &[Self] = C::ALL;
+        while let [row, rest @ ..] = rows {
+            if row.counts_same_as(event) {
+                (event.per_cycle, event.approximate) = (row.per_cycle, row.approximate);
+            }
+            rows = rest;
+        }
+        Ok(event)
     }
 
     /// The same event, pinned to one counter.

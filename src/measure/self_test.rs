@@ -208,16 +208,17 @@ fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Opt
     }))
 }
 
-/// Runs the selected counter across 2³².
+/// Runs the selected counter across 2³¹, where it must count on, and 2³², where it must wrap.
 fn try_wrap<P: Pmu>(pmu: &mut P, trial: &mut Trial) -> Result<(), Error> {
-    const BELOW_TOP: u32 = 8;
+    const BELOW: u32 = 8;
     let id: CounterId = trial.counter;
-    pmu.counter(id)?
-        .write(0u32.wrapping_sub(BELOW_TOP).into())?;
-    let held: u32 = pmu.peek(Counters::only(id))?.of(id);
-    let value: u32 = run_known_loop(pmu, id, SelfTest::TURNS[0])?;
-    if held != 0u32.wrapping_sub(BELOW_TOP) || u64::from(value) >= JUNK {
-        trial.finding = Finding::BadWrap;
+    for boundary in [1 << 31, 0u32] {
+        pmu.counter(id)?
+            .write(boundary.wrapping_sub(BELOW).into())?;
+        let value: u32 = run_known_loop(pmu, id, SelfTest::TURNS[0])?;
+        if u64::from(value.wrapping_sub(boundary)) >= JUNK {
+            trial.finding = Finding::BadWrap;
+        }
     }
     if P::OVERFLOW == Overflow::Flag {
         trial.flagged = Some(pmu.overflowed()?.has(id));

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use core::arch::asm;
+use core::arch::{asm, naked_asm};
 use core::marker::PhantomData;
 
 use super::{Coprocessor, MipsCore, Monitor, Native, Pair, Register, Span};
@@ -153,52 +153,59 @@ impl Coprocessor for Native {
 
     #[inline(always)]
     fn enclose<R>(self, span: Span, work: impl FnOnce() -> R) -> (R, [u32; 4]) {
-        match span {
-            Span::First => enclose::<0b0001, _, _>(self, work),
-            Span::Lower => enclose::<0b0011, _, _>(self, work),
-            Span::Three => enclose::<0b0111, _, _>(self, work),
-            Span::Upper => enclose::<0b1100, _, _>(self, work),
-            Span::All => enclose::<0b1111, _, _>(self, work),
-        }
+        enclose(self, span, work)
     }
 }
 
-/// `PAIRS` has a bit for each pair. The counts of the others are junk.
+/// Zeroes the counts of the pairs whose bits are in `PAIRS`, calls `run(call)`, and stores the
+/// counts. It is a function of its own because `asm!` cannot declare what a MIPS call clobbers.
+///
+/// # Safety
+/// Those pairs must be in reach, and `run(call)` sound.
+#[unsafe(naked)]
+#[rustfmt::skip]
+unsafe extern "C" fn window<const PAIRS: u32>(call: *mut (), run: *const (), counts: &mut [u32; 4]) {
+    naked_asm!(
+        ".set push", ".set mips32r2", ".set noreorder",
+        // The o32 ABI gives the callee 16 bytes of stack, and its own address in $25.
+        "addiu $sp, $sp, -24", "sw $ra, 20($sp)", "sw $6, 16($sp)", "move $25, $5",
+        ".if {pairs} & 1", "mtc0 $0, $25, 1", ".endif",
+        ".if {pairs} & 2", "mtc0 $0, $25, 3", ".endif",
+        ".if {pairs} & 4", "mtc0 $0, $25, 5", ".endif",
+        ".if {pairs} & 8", "mtc0 $0, $25, 7", ".endif",
+        "jalr $25", "nop",
+        ".if {pairs} & 1", "mfc0 $8, $25, 1", ".endif",
+        ".if {pairs} & 2", "mfc0 $9, $25, 3", ".endif",
+        ".if {pairs} & 4", "mfc0 $10, $25, 5", ".endif",
+        ".if {pairs} & 8", "mfc0 $11, $25, 7", ".endif",
+        "lw $6, 16($sp)", "lw $ra, 20($sp)",
+        ".if {pairs} & 1", "sw $8, 0($6)", ".endif",
+        ".if {pairs} & 2", "sw $9, 4($6)", ".endif",
+        ".if {pairs} & 4", "sw $10, 8($6)", ".endif",
+        ".if {pairs} & 8", "sw $11, 12($6)", ".endif",
+        "jr $ra", "addiu $sp, $sp, 24",
+        ".set pop",
+        pairs = const PAIRS,
+    );
+}
+
 #[inline(always)]
-fn enclose<const PAIRS: u32, F: FnOnce() -> R, R>(_: Native, work: F) -> (R, [u32; 4]) {
+fn enclose<F: FnOnce() -> R, R>(_: Native, span: Span, work: F) -> (R, [u32; 4]) {
+    let window: unsafe extern "C" fn(*mut (), *const (), &mut [u32; 4]) = match span {
+        Span::First => window::<0b0001>,
+        Span::Lower => window::<0b0011>,
+        Span::Three => window::<0b0111>,
+        Span::Upper => window::<0b1100>,
+        Span::All => window::<0b1111>,
+    };
     let mut call: Call<F, R> = Call::new(work);
-    let run: unsafe extern "C" fn(&mut Call<F, R>) = Call::run;
     let mut counts: [u32; 4] = [0; 4];
-    // SAFETY: as for `write`. The block calls `run` once by the o32 ABI: through $25, with 16 bytes
-    // of stack for the callee. It declares every register that a call may change, but for HI, LO,
-    // $gp and $ra, which cannot be declared and so are saved.
+    // SAFETY: as for `write`. `window` calls `run` once, on its own `Call`.
     unsafe {
-        r2!(
-            "addiu $sp, $sp, -32",
-            "mfhi $2", "sw $2, 16($sp)", "mflo $2", "sw $2, 20($sp)",
-            "sw $gp, 24($sp)", "sw $ra, 28($sp)",
-            ".if {pairs} & 1", "mtc0 $0, $25, 1", ".endif",
-            ".if {pairs} & 2", "mtc0 $0, $25, 3", ".endif",
-            ".if {pairs} & 4", "mtc0 $0, $25, 5", ".endif",
-            ".if {pairs} & 8", "mtc0 $0, $25, 7", ".endif",
-            "jalr $25", "nop",
-            ".if {pairs} & 1", "mfc0 $4, $25, 1", ".endif",
-            ".if {pairs} & 2", "mfc0 $5, $25, 3", ".endif",
-            ".if {pairs} & 4", "mfc0 $6, $25, 5", ".endif",
-            ".if {pairs} & 8", "mfc0 $7, $25, 7", ".endif",
-            "lw $2, 16($sp)", "lw $3, 20($sp)", "lw $gp, 24($sp)", "lw $ra, 28($sp)",
-            "mthi $2", "mtlo $3",
-            "addiu $sp, $sp, 32";
-            pairs = const PAIRS,
-            inout("$4") &raw mut call as usize as u32 => counts[0], out("$5") counts[1],
-            out("$6") counts[2], out("$7") counts[3], inout("$25") run => _,
-            out("$2") _, out("$3") _, out("$8") _, out("$9") _, out("$10") _, out("$11") _,
-            out("$12") _, out("$13") _, out("$14") _, out("$15") _, out("$24") _,
-            out("$f0") _, out("$f1") _, out("$f2") _, out("$f3") _, out("$f4") _, out("$f5") _,
-            out("$f6") _, out("$f7") _, out("$f8") _, out("$f9") _, out("$f10") _, out("$f11") _,
-            out("$f12") _, out("$f13") _, out("$f14") _, out("$f15") _, out("$f16") _,
-            out("$f17") _, out("$f18") _, out("$f19") _, out("$f21") _, out("$f23") _,
-            out("$f25") _, out("$f27") _, out("$f29") _, out("$f31") _,
+        window(
+            (&raw mut call).cast(),
+            Call::<F, R>::run as *const (),
+            &mut counts,
         );
         (call.finish(), counts)
     }

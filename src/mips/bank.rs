@@ -208,6 +208,11 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         clear_top_bits(self, counters)
     }
 
+    fn interrupting(&self) -> Counters {
+        self.counters()
+            .filter(|id| self.bus.read(self.control(id)) & INTERRUPT != 0)
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let mut state: State = State {
             held: self.held,

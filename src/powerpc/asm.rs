@@ -83,8 +83,9 @@ impl Coprocessor for Native {
                         "mfspr {}, {}", out(reg) value, const Register::$name as u32,
                         options(nostack, preserves_flags),
                     ),)*
-                    Register::Tbl => asm!("mftb {}", out(reg) value, options(nostack, preserves_flags)),
-                    Register::Tbu => asm!("mftbu {}", out(reg) value, options(nostack, preserves_flags)),
+                    // `mftb` and `mftbu`, which LLVM would assemble as an `mfspr` of later cores.
+                    Register::Tbl => asm!(".long 0x7C0C42E6 | ({} << 21)", out(reg) value, options(nostack, preserves_flags)),
+                    Register::Tbu => asm!(".long 0x7C0D42E6 | ({} << 21)", out(reg) value, options(nostack, preserves_flags)),
                 }
             };
         }

@@ -1,5 +1,6 @@
 //! `Pmu` for the PowerPC monitor.
 
+use super::interrupt::source_of;
 use super::monitor::{Held, update};
 use super::regs::{self, DISABLE, MODE_FILTER, SELECTORS};
 use super::{Coprocessor, Mmcrs, Monitor, PowerPcCore, Register};
@@ -133,6 +134,11 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 
     fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
         clear_top_bits(self, counters)
+    }
+
+    fn interrupting(&self) -> Counters {
+        let mmcr0: u32 = self.bus.read(Register::Mmcr0);
+        self.counters().filter(|id| mmcr0 & source_of(id) != 0)
     }
 
     fn save(&mut self) -> Result<State, Error> {

@@ -25,17 +25,25 @@ pub struct Alarm<B = Native> {
     reload: u32,
 }
 
-/// Sets or clears interrupt sources, with ENINT set while there is any. The hardware clears ENINT
-/// at each interrupt, so a handler calls this too.
+/// Adds interrupt sources, and sets ENINT if there is any. The hardware clears ENINT at each
+/// interrupt, so a handler calls this too, with none.
 #[inline]
-fn set_sources(bus: impl Coprocessor, sources: u32, set: bool) {
+fn enable(bus: impl Coprocessor, sources: u32) {
     update(bus, |mmcr0| {
-        let mmcr0: u32 = with_bits(mmcr0, sources, set);
-        with_bits(mmcr0, ENABLE_INTERRUPT, mmcr0 & INTERRUPT_SOURCES != 0)
+        let any: bool = (mmcr0 | sources) & INTERRUPT_SOURCES != 0;
+        with_bits(mmcr0 | sources, ENABLE_INTERRUPT, any)
     });
 }
 
-const fn source_of(id: CounterId) -> u32 {
+/// Removes interrupt sources, and ENINT with the last.
+fn disable(bus: impl Coprocessor, sources: u32) {
+    update(bus, |mmcr0| match mmcr0 & !sources {
+        left if left & INTERRUPT_SOURCES == 0 => left & !ENABLE_INTERRUPT,
+        left => left,
+    });
+}
+
+pub(super) const fn source_of(id: CounterId) -> u32 {
     if OTHERS.has(id) {
         OTHERS_INTERRUPT
     } else {
@@ -51,12 +59,12 @@ impl<B: Coprocessor> crate::Alarm for Alarm<B> {
         if due {
             self.bus.write(self.counter, self.reload);
         }
-        set_sources(self.bus, 0, true);
+        enable(self.bus, 0);
         due
     }
 
     fn cancel(&self) {
-        set_sources(self.bus, self.source, false);
+        disable(self.bus, self.source);
     }
 }
 
@@ -78,7 +86,11 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
         if enabled && !self.interrupts_allowed {
             return Err(Error::InterruptErratum);
         }
-        set_sources(self.bus, TIME_BASE_INTERRUPTS, enabled);
+        if enabled {
+            enable(self.bus, TIME_BASE_INTERRUPTS);
+        } else {
+            disable(self.bus, TIME_BASE_INTERRUPTS);
+        }
         Ok(())
     }
 
@@ -95,10 +107,9 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
 
     /// The counters that share `id`'s enable, and have an event or have none.
     fn siblings(&self, id: CounterId, in_use: bool) -> Counters {
-        let shares = |other: &CounterId| -> bool {
-            OTHERS.has(id) && *other != id && regs::has_event(self.held.selectors, *other) == in_use
-        };
-        OTHERS.ids().filter(shares).map(Counters::only).collect()
+        OTHERS.filter(|other| {
+            OTHERS.has(id) && other != id && regs::has_event(self.held.selectors, other) == in_use
+        })
     }
 }
 
@@ -117,7 +128,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
             self.write_one(idle, 0)?;
         }
         self.held.interrupting |= Counters::only(id);
-        set_sources(self.bus, source_of(id), true);
+        enable(self.bus, source_of(id));
         Ok(())
     }
 
@@ -125,7 +136,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
         self.counters().require(id)?;
         self.held.interrupting -= Counters::only(id);
         if !(OTHERS.has(id) && self.held.interrupting.intersects(OTHERS)) {
-            set_sources(self.bus, source_of(id), false);
+            disable(self.bus, source_of(id));
         }
         Ok(())
     }
@@ -148,7 +159,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
 
     fn as_handler<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
         let result: R = body(self);
-        set_sources(self.bus, 0, true);
+        enable(self.bus, 0);
         result
     }
 }

@@ -1,4 +1,4 @@
-// error: the method `modify` exists for struct `Pmcr
+// error: the method `modify` exists for struct
 use tickmark::armv6::{Arm1176, regs::*};
 use tock_registers::interfaces::ReadWriteable;
 

@@ -135,6 +135,7 @@ fn interrupts_only_while_enabled<C: Driven>() {
     let overflows = |prepare: fn(&mut C::Pmu, CounterId)| {
         let (mut pmu, cpu, id) = cycles_counter::<C>();
         pmu.enable_interrupt(id).unwrap();
+        assert_eq!(pmu.interrupting(), tickmark::Counters::only(id));
         prepare(&mut pmu, id);
         pmu.resume().unwrap();
         (0..4).for_each(|_| cpu.emit(Event::CYCLES, 1 << 30));

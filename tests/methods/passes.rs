@@ -115,7 +115,7 @@ fn rotation_scales_steady_frames_exactly<C: Driven>() {
 
 #[test]
 fn a_clock_spares_the_counter_that_cycles_would_take() {
-    use gekko::*;
+    use gekko::{ITLB_MISSES, L1_DCACHE_MISSES, L2_CASTOUTS, L2_HITS, LOADS_AND_STORES};
     let (mut pmu, cpu) = Gekko::open();
     let events = [
         L2_HITS,

@@ -207,6 +207,7 @@ fn raw_codes_are_checked_and_never_truncated() {
         Event::<Arm1176>::raw(0xFF).unwrap().to_string(),
         "CPU_CYCLES"
     );
+    assert!(Event::<CortexA9>::raw(0x68).unwrap().is_approximate());
     assert_eq!(Event::<CortexA9>::raw(0x1C).unwrap().to_string(), "r1c");
     assert_eq!(
         Event::<Arm1176>::raw(0x100),

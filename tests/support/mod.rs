@@ -33,26 +33,33 @@ pub trait Driven: Model {
 }
 
 macro_rules! driven {
-    ($family:ident $(.$prepare:ident())?: $cores:tt) => { driven!(@each $family [$($prepare)?] $cores); };
-    (@each $family:ident $prepare:tt [$($core:ident),*]) => { $(driven!(@one $family $prepare $core);)* };
-    (@one $family:ident [$($prepare:ident)?] $core:ident) => {
+    ($family:ident, $prepare:expr, $($core:ident)*) => {$(
         impl Driven for $family::$core {
             type Pmu = $family::Monitor<Self, Mock<Self>>;
 
-            #[allow(unused_mut)]
             fn try_open(cpu: Mock<Self>) -> Result<Self::Pmu, Error> {
+                let prepare: fn(&mut Self::Pmu) = $prepare;
                 let mut pmu = $family::Monitor::new(cpu)?;
-                $(pmu.$prepare();)?
+                prepare(&mut pmu);
                 Ok(pmu)
             }
         }
-    };
+    )*};
 }
 
-driven!(armv6: [Arm1136, Arm1176, Arm11MpCore]);
-driven!(armv7: [Armv7, CortexA7, CortexA9, CortexA53]);
-driven!(powerpc.allow_interrupts(): [Ppc750, Gekko, Broadway, Espresso]);
-driven!(mips: [Mips24k, Mips34k, Mips74k, Mips1004k, Mips32]);
+driven!(armv6, |_| (), Arm1136 Arm1176 Arm11MpCore);
+driven!(armv7, |_| (), Armv7 CortexA7 CortexA9 CortexA53);
+driven!(mips, |_| (), Mips24k Mips34k Mips74k Mips1004k Mips32);
+driven!(powerpc, |pmu| pmu.allow_interrupts(), Gekko Broadway Espresso);
+// The type cannot know a plain 750's clock ratio, so its user states it.
+driven!(
+    powerpc,
+    |pmu| {
+        pmu.allow_interrupts();
+        pmu.set_cycles_per_tick(12).unwrap();
+    },
+    Ppc750
+);
 
 /// Makes a test of `$check::<Core>()` for one core of each kind.
 macro_rules! on_each_family {

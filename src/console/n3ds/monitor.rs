@@ -159,6 +159,7 @@ impl<S: System> Pmu for Monitor<S> {
     type State = State;
 
     const OVERFLOW: Overflow = Overflow::Flag;
+    const READS_BY_CALL: bool = true;
 
     window_methods!();
 

@@ -189,6 +189,7 @@ impl<S: System> Pmu for Monitor<S> {
     type State = State;
 
     const OVERFLOW: Overflow = Overflow::Unknown;
+    const READS_BY_CALL: bool = true;
 
     window_methods!();
 
