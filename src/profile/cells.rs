@@ -54,17 +54,11 @@ impl<T: Copy + fmt::Debug> fmt::Debug for Volatile<T> {
 pub(super) struct Gate<'k, K, T> {
     /// `None` until the value is written, and while it is held.
     key: Volatile<Option<&'k K>>,
-    content: Content<T>,
-}
-
-/// Apart from the gate, so that dropping the value does not need the key to be alive.
-#[repr(C)]
-struct Content<T> {
     filled: Volatile<bool>,
     value: UnsafeCell<MaybeUninit<T>>,
 }
 
-impl<T> Drop for Content<T> {
+impl<K, T> Drop for Gate<'_, K, T> {
     fn drop(&mut self) {
         if self.filled.get() {
             // SAFETY: `filled` shows that the value was written and not moved out.
@@ -77,23 +71,21 @@ impl<'k, K, T> Gate<'k, K, T> {
     pub(super) const fn empty() -> Self {
         Self {
             key: Volatile::new(None),
-            content: Content {
-                filled: Volatile::new(false),
-                value: UnsafeCell::new(MaybeUninit::uninit()),
-            },
+            filled: Volatile::new(false),
+            value: UnsafeCell::new(MaybeUninit::uninit()),
         }
     }
 
     pub(super) fn is_filled(&self) -> bool {
-        self.content.filled.get()
+        self.filled.get()
     }
 
     /// Stores the value and its first key, unless the gate is filled already.
     pub(super) fn fill(&self, key: &'k K, value: T) {
         if !self.is_filled() {
-            self.content.filled.set(true);
+            self.filled.set(true);
             // SAFETY: there has been no key yet, so nothing refers to the value.
-            unsafe { (*self.content.value.get()).write(value) };
+            unsafe { (*self.value.get()).write(value) };
             compiler_fence(Ordering::SeqCst);
             self.key.set(Some(key));
         }
@@ -102,9 +94,9 @@ impl<'k, K, T> Gate<'k, K, T> {
     /// Moves the value out, if there is one.
     pub(super) fn into_inner(self) -> Option<T> {
         self.is_filled().then(|| {
-            self.content.filled.set(false);
+            self.filled.set(false);
             // SAFETY: the value was written, and with `filled` clear it is not dropped again.
-            unsafe { (*self.content.value.get()).assume_init_read() }
+            unsafe { (*self.value.get()).assume_init_read() }
         })
     }
 
@@ -157,7 +149,7 @@ impl<K, T> Deref for Held<'_, '_, K, T> {
     #[inline(always)]
     fn deref(&self) -> &T {
         // SAFETY: a key exists only once the value is written, and `self` has the only one.
-        unsafe { (*self.gate.content.value.get()).assume_init_ref() }
+        unsafe { (*self.gate.value.get()).assume_init_ref() }
     }
 }
 
@@ -165,7 +157,7 @@ impl<K, T> DerefMut for Held<'_, '_, K, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: as for `deref`.
-        unsafe { (*self.gate.content.value.get()).assume_init_mut() }
+        unsafe { (*self.gate.value.get()).assume_init_mut() }
     }
 }
 
