@@ -4,6 +4,13 @@ use super::setup::Schedule;
 use crate::driver::{Overflow, Selection, Stamp, Words, WordsOf};
 use crate::{Core, Counter, CounterId, Counters, Error, Event, Pmu};
 
+/// The counters that may have wrapped, and those of which nobody can tell.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wraps {
+    pub(super) possible: Counters,
+    pub(super) unchecked: Counters,
+}
+
 /// A monitor, and the group of events that it counts now.
 ///
 /// It works counter by counter, so that a sampler's counter and interrupt stay as they are.
@@ -19,8 +26,9 @@ pub(super) struct Bank<P: Pmu, const GROUPS: usize> {
 }
 
 impl<P: Pmu, const GROUPS: usize> Bank<P, GROUPS> {
-    /// Three reads cost less than three tests of which to make.
-    const READS_ALL: bool = <WordsOf<P>>::LEN <= 3
+    /// Three reads of a register cost less than three tests of which to make.
+    const READS_ALL: bool = !P::READS_BY_CALL
+        && <WordsOf<P>>::LEN <= 3
         && P::Core::LAYOUT
             .guaranteed
             .contains(P::Core::LAYOUT.counters);
@@ -57,7 +65,11 @@ impl<P: Pmu, const GROUPS: usize> Bank<P, GROUPS> {
     pub(super) fn select(&mut self, group: usize) -> Result<(), Error> {
         self.group = group;
         self.used = self.selection().counters();
-        if self.schedule.has_bound() && !self.used.has(CounterId::CYCLES) {
+        // A sampler reloads its counter, which would pass for events.
+        if self.running().intersects(self.pmu.interrupting()) {
+            return Err(Error::Disturbed);
+        }
+        if self.running() != self.used {
             self.pmu.counter(CounterId::CYCLES)?.select(Event::CYCLES)?;
         }
         let plan = self.schedule.groups().get(self.group);
@@ -72,48 +84,47 @@ impl<P: Pmu, const GROUPS: usize> Bank<P, GROUPS> {
     /// Zeroes the counters, so that an overflow from here on means 2³² events or more.
     pub(super) fn zero(&mut self) -> Result<(), Error> {
         self.zeroed_at = self.pmu.stamp();
-        let mut counters: Counters = self.used;
-        counters.set(
-            Counters::CYCLES,
-            self.schedule.has_bound() || self.used.has(CounterId::CYCLES),
-        );
-        counters
+        self.running()
             .ids()
             .try_for_each(|id| self.pmu.counter(id)?.reset())
     }
 
-    /// Whether a counter can wrap with nothing to show for it.
-    pub(super) fn hides_wraps(&self, id: CounterId) -> bool {
-        let flag_tells: bool = P::OVERFLOW == Overflow::Flag
-            && (!P::Core::LAYOUT.loses_flags || id.is_cycles() || self.schedule.has_bound());
-        !flag_tells && self.zeroed_at.is_none()
+    /// The group's counters, and the cycle counter if it bounds them.
+    fn running(&self) -> Counters {
+        if self.schedule.has_bound() {
+            self.used | Counters::CYCLES
+        } else {
+            self.used
+        }
     }
 
-    /// The counters that may have wrapped since they were zeroed, given what they hold `now`.
-    pub(super) fn wrapped(&self, now: &WordsOf<P>) -> Result<Counters, Error> {
-        let mut most_cycles: Option<u64> = None;
-        let mut flagged: Counters = Counters::empty();
-        if self.schedule.has_bound() {
-            let steps: u32 = self.pmu.peek(Counters::CYCLES)?.of(CounterId::CYCLES);
-            let step: u64 = self.pmu.caveats().step(CounterId::CYCLES);
-            most_cycles = Some(u64::from(steps).saturating_mul(step));
-        }
-        if P::OVERFLOW == Overflow::Flag {
-            flagged = self.pmu.overflowed()?;
-            if self.schedule.has_bound() && flagged.has(CounterId::CYCLES) {
-                return Ok(self.used);
+    /// What is known of wraps since the counters were zeroed, given what they hold `now`.
+    pub(super) fn wraps(&self, now: &WordsOf<P>) -> Result<Wraps, Error> {
+        let (flagged, flagless): (Counters, Counters) = match P::OVERFLOW {
+            Overflow::Flag if P::Core::LAYOUT.loses_flags => {
+                (self.pmu.overflowed()?, self.used - Counters::CYCLES)
             }
-        }
-        if P::OVERFLOW != Overflow::Flag || (P::Core::LAYOUT.loses_flags && most_cycles.is_none()) {
+            Overflow::Flag => (self.pmu.overflowed()?, Counters::empty()),
+            _ => (Counters::empty(), self.used),
+        };
+        let most_cycles: Option<u64> = if flagless.is_empty() {
+            Some(0)
+        } else if P::OVERFLOW != Overflow::Flag || !self.schedule.has_bound() {
             let stamps: Option<(Stamp, Stamp)> = self.pmu.stamp().zip(self.zeroed_at);
-            most_cycles = stamps
-                .map(|(now, then)| now.cycles_since(then))
-                .or(most_cycles);
-        }
-        let had_time: Counters = most_cycles.map_or(Counters::empty(), |cycles| {
-            self.selection().could_have_wrapped(now, cycles)
-        });
-        Ok((flagged | had_time) & self.used)
+            stamps.map(|(now, then)| now.cycles_since(then))
+        } else if flagged.has(CounterId::CYCLES) {
+            Some(u64::MAX)
+        } else {
+            let steps: u32 = self.pmu.peek(Counters::CYCLES)?.of(CounterId::CYCLES);
+            Some(u64::from(steps).saturating_mul(self.pmu.caveats().step(CounterId::CYCLES)))
+        };
+        let had_time: Counters = self
+            .selection()
+            .could_have_wrapped(now, most_cycles.unwrap_or(0));
+        Ok(Wraps {
+            possible: flagged | (had_time & flagless),
+            unchecked: most_cycles.map_or(flagless, |_| Counters::empty()),
+        })
     }
 
     fn selection(&self) -> Selection<P::Core> {

@@ -2,7 +2,7 @@
 
 use super::bank::Bank;
 use super::cost::ProbeCost;
-use super::profiler::State;
+use super::state::State;
 use super::tree::Tree;
 use super::{Name, Node, Profiler, Ticket};
 use crate::driver::{Words, WordsOf};
@@ -38,13 +38,13 @@ impl<C: Core> Trials<C> {
 /// Runs the trials under each group, and hands the bank back.
 pub(super) fn calibrate<P: Pmu, const GROUPS: usize>(
     bank: Bank<P, GROUPS>,
-) -> Result<(Bank<P, GROUPS>, [Trials<P::Core>; GROUPS]), Error> {
+    trials: &mut [Trials<P::Core>; GROUPS],
+) -> Result<Bank<P, GROUPS>, Error> {
     let groups: usize = bank.schedule.groups().len();
     let spare: [Node<'_, P::Core, GROUPS>; 2] = [Node::EMPTY; 2];
     let table: [Node<'_, P::Core, GROUPS>; 3] = [Node::EMPTY; 3];
-    let mut trials: [Trials<P::Core>; GROUPS] = [Trials::ZERO; GROUPS];
     let scratch: Profiler<'_, P, GROUPS> = Profiler::empty();
-    scratch.fill(State::new(bank, Tree::new(&spare, &table, 2), trials));
+    scratch.fill(State::new(bank, Tree::new(&spare, &table, 2), *trials));
 
     let [outer, ..] = &table;
     for (group, trials) in trials.iter_mut().enumerate().take(groups) {
@@ -66,7 +66,7 @@ pub(super) fn calibrate<P: Pmu, const GROUPS: usize>(
     let state: State<'_, P, GROUPS> = scratch.into_state()?;
     match state.failure {
         Some(error) => Err(error),
-        None => Ok((state.bank, trials)),
+        None => Ok(state.bank),
     }
 }
 

@@ -1,7 +1,7 @@
 //! From a node's raw sums to figures: probes out, rotation scaled, self cost derived.
 
 use super::node::History;
-use super::profiler::{NodeOf, State};
+use super::state::{NodeOf, State};
 use crate::driver::{Caveats, Words};
 use crate::{Count, CounterId, Event, Marks, Pmu, Preset, Tally};
 
@@ -134,7 +134,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         // A region's zero is sound if the event moved anywhere in the run.
         let seats = self.bank.schedule.seats(event);
         let in_whole_run: u64 = sum(seats.map(|(group, id)| self.tree.root.total(group, id)));
-        let caveats: Caveats = caveats.with_unknown_wraps(self.bank.hides_wraps(id));
+        let caveats: Caveats = caveats.with_unknown_wraps(history.unchecked.has(id));
         let marks: Marks = caveats
             .judge(event, id, in_whole_run, history.wrapped.has(id))
             .marks();

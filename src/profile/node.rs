@@ -90,6 +90,8 @@ pub(super) struct History {
     pub(super) cuts: u64,
     /// The counters that may have wrapped in a frame in which the path ran.
     pub(super) wrapped: Counters,
+    /// Those that had no way to show a wrap in such a frame.
+    pub(super) unchecked: Counters,
     pub(super) ran: bool,
     /// Whether it ran while a failed system call had left the counters in doubt.
     pub(super) spoiled: bool,
@@ -100,6 +102,7 @@ impl History {
         calls: 0,
         cuts: 0,
         wrapped: Counters::empty(),
+        unchecked: Counters::empty(),
         ran: false,
         spoiled: false,
     };

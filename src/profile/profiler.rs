@@ -1,18 +1,15 @@
 //! The probes, and the ends of frames.
 
-use core::num::NonZeroUsize;
-use core::ptr::NonNull;
-use core::{fmt, mem};
+use core::fmt;
 
 use super::bank::Bank;
 use super::calibrate::{Trials, calibrate};
 use super::cells::{Gate, Held};
-use super::node::History;
 use super::setup::Schedule;
+use super::state::{NodeOf, State};
 use super::tree::{Drops, Refusal, Tree};
-use super::{Name, Node, Profile, RegionId, Setup};
-use crate::driver::WordsOf;
-use crate::{Counters, Error, Pmu};
+use super::{Name, Node, Profile, Region, RegionId, Setup, Ticket};
+use crate::{Error, Pmu};
 
 /// Counts events by call path, in nodes that the caller owns.
 ///
@@ -24,87 +21,15 @@ pub struct Profiler<'a, P: Pmu, const GROUPS: usize = 1> {
     gate: Gate<'a, NodeOf<'a, P, GROUPS>, State<'a, P, GROUPS>>,
 }
 
-pub(super) type NodeOf<'a, P, const GROUPS: usize> = Node<'a, <P as Pmu>::Core, GROUPS>;
-
 /// The sole use of a profiler. Its key is the innermost open node.
 pub(super) type Hold<'p, 'a, P, const GROUPS: usize> =
     Held<'p, 'a, NodeOf<'a, P, GROUPS>, State<'a, P, GROUPS>>;
 
-#[repr(C)]
-pub(super) struct State<'a, P: Pmu, const GROUPS: usize> {
-    pub(super) bank: Bank<P, GROUPS>,
-    pub(super) tree: Tree<'a, P::Core, GROUPS>,
-    pub(super) trials: [Trials<P::Core>; GROUPS],
-    /// The latest failure of a probe's system call.
-    pub(super) failure: Option<Error>,
-    /// Whether the counters may not be the group's: at first, when lent, or after a failure.
-    spoiled: bool,
-}
-
-/// Stands for an open call, from [`Profiler::enter`] to [`Profiler::exit`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[must_use = "the region stays open until this is given to `exit`"]
-pub struct Ticket(NonZeroUsize);
-
-impl Ticket {
-    /// For a probe that did nothing. Nodes are aligned, so none has this address or the next.
-    pub(super) const IGNORED: Self = Self(NonZeroUsize::MIN);
-    const DROPPED: Self = Self(NonZeroUsize::MIN.saturating_add(1));
-
-    #[inline(always)]
-    fn of<T>(node: &T) -> Self {
-        Self(NonNull::from(node).addr())
-    }
-
-    /// The ticket as a number for C code to keep. It is never 0.
-    #[inline(always)]
-    pub const fn to_raw(self) -> usize {
-        self.0.get()
-    }
-
-    /// The ticket with this number. Any number is safe to give to `exit`.
-    #[inline(always)]
-    pub const fn from_raw(number: usize) -> Self {
-        match NonZeroUsize::new(number) {
-            Some(number) => Self(number),
-            None => Self::IGNORED,
-        }
-    }
-}
-
-/// An open region, which ends when this is dropped. [`region!`](crate::region) makes one.
-#[derive(Debug)]
-#[must_use = "the region ends as soon as this is dropped"]
-pub struct Region<'p, 'a, P: Pmu, const GROUPS: usize = 1, const ON: bool = true> {
-    profiler: &'p Profiler<'a, P, GROUPS>,
-    ticket: Ticket,
-}
-
-impl<'p, 'a, P: Pmu, const GROUPS: usize, const ON: bool> Region<'p, 'a, P, GROUPS, ON> {
-    #[inline(always)]
-    pub(super) fn enter(profiler: &'p Profiler<'a, P, GROUPS>, name: &'static str) -> Self {
-        let ticket: Ticket = if ON {
-            profiler.enter(Name::new(name))
-        } else {
-            Ticket::IGNORED
-        };
-        Self { profiler, ticket }
-    }
-}
-
-impl<P: Pmu, const GROUPS: usize, const ON: bool> Drop for Region<'_, '_, P, GROUPS, ON> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if ON {
-            self.profiler.exit(self.ticket);
-        }
-    }
-}
-
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// Measures the probes' own cost, and starts counting.
     ///
-    /// The profiler keeps two of `nodes` for itself, and each other one holds a call path.
+    /// The profiler keeps two of `nodes` for itself, and each other one holds a call path. It leaves
+    /// alone any counter that interrupts, such as a running sampler's.
     ///
     /// # Errors
     /// [`Error::StorageTooSmall`] with the number needed, if there are fewer than two nodes or the
@@ -210,7 +135,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// events again.
     ///
     /// # Errors
-    /// As for [`frame`](Self::frame).
+    /// As for [`frame`](Self::frame), and [`Error::Disturbed`] if `body` made one of the profiler's
+    /// counters interrupt: keep one free with [`Setup::without`].
     pub fn with_monitor<R>(&self, body: impl FnOnce(&mut P) -> R) -> Result<R, Error> {
         let mut hold: Hold<'_, 'a, P, GROUPS> = self.hold()?;
         let innermost: &NodeOf<'a, P, GROUPS> = hold.key;
@@ -238,8 +164,10 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         if self.gate.is_filled() {
             return Err(Error::AlreadyInstalled);
         }
-        let schedule: Schedule<P::Core, GROUPS> = Schedule::new(setup, pmu.counters())?;
-        let (bank, trials) = calibrate(Bank::new(pmu, schedule)?)?;
+        let schedule: Schedule<P::Core, GROUPS> =
+            Schedule::new(setup, pmu.counters() - pmu.interrupting())?;
+        let mut trials: [Trials<P::Core>; GROUPS] = [Trials::ZERO; GROUPS];
+        let bank: Bank<P, GROUPS> = calibrate(Bank::new(pmu, schedule)?, &mut trials)?;
         let tree: Tree<'a, P::Core, GROUPS> = Tree::new(spare, table, setup.max_depth);
         let mut state: State<'a, P, GROUPS> = State::new(bank, tree, trials);
         state.resume(state.tree.root, 0)?;
@@ -327,80 +255,5 @@ impl<P: Pmu, const GROUPS: usize> fmt::Debug for Profiler<'_, P, GROUPS> {
         f.debug_struct("Profiler")
             .field("current", &self.current())
             .finish_non_exhaustive()
-    }
-}
-
-impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
-    pub(super) fn new(
-        bank: Bank<P, GROUPS>,
-        tree: Tree<'a, P::Core, GROUPS>,
-        trials: [Trials<P::Core>; GROUPS],
-    ) -> Self {
-        Self {
-            bank,
-            tree,
-            trials,
-            failure: None,
-            spoiled: true,
-        }
-    }
-
-    #[inline(always)]
-    fn end_call(&mut self, node: &NodeOf<'a, P, GROUPS>) {
-        match self.bank.read() {
-            Ok(now) => node.end_call(self.bank.group(), &now),
-            Err(error) => {
-                self.failure = Some(error);
-                self.tree.count(Refusal::Unread);
-            }
-        }
-    }
-
-    /// Charges the open regions up to now, and marks all that ran with what may have wrapped.
-    fn pause(&self, innermost: &'a NodeOf<'a, P, GROUPS>, ends_frame: bool) -> Result<(), Error> {
-        let now: WordsOf<P> = self.bank.read()?;
-        let wrapped: Counters = self.bank.wrapped(&now)?;
-        let group: usize = self.bank.group();
-        let note_run = |node: &NodeOf<'a, P, GROUPS>, cuts: u64| {
-            let mut history: History = node.history(group);
-            history.calls = history
-                .calls
-                .saturating_add(node.recent_calls.take().into());
-            history.cuts = history.cuts.saturating_add(cuts);
-            history.wrapped |= wrapped;
-            history.spoiled |= self.spoiled;
-            history.ran = true;
-            node.set_history(group, history);
-        };
-        for node in self.tree.open(innermost) {
-            node.charge(group, &now);
-            note_run(node, ends_frame.into());
-        }
-        let ended = self.tree.nodes().filter(|node| node.recent_calls.get() > 0);
-        ended.for_each(|node| note_run(node, 0));
-        Ok(())
-    }
-
-    /// Counts on from zero with this group, or the first after the last, in the open regions too.
-    pub(super) fn resume(
-        &mut self,
-        innermost: &'a NodeOf<'a, P, GROUPS>,
-        group: usize,
-    ) -> Result<(), Error> {
-        let group: usize = if group < self.bank.schedule.groups().len() {
-            group
-        } else {
-            0
-        };
-        if mem::replace(&mut self.spoiled, true) || group != self.bank.group() {
-            self.bank.select(group)?;
-        }
-        self.bank.zero()?;
-        let now: WordsOf<P> = self.bank.read()?;
-        self.tree
-            .open(innermost)
-            .for_each(|node| node.start.set(now));
-        self.spoiled = false;
-        Ok(())
     }
 }

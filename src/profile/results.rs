@@ -2,7 +2,8 @@
 
 use core::fmt;
 
-use super::profiler::{Hold, NodeOf, State};
+use super::profiler::Hold;
+use super::state::{NodeOf, State};
 use super::{Cost, Drops, Name, ProbeCost, RegionId};
 use crate::{Event, Pmu};
 

@@ -167,8 +167,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// Makes a counter interrupt every `period` events, and returns which: the dedicated cycle
     /// counter if it can count the event, or else the first that can. [`Event::on`] overrides that.
     ///
-    /// Other counters keep their events, and the bank is left running. Give the counter to
-    /// [`Setup::without`](super::Setup::without) to share the monitor with a profiler.
+    /// Other counters keep their events, and the bank is left running. A profiler that is made
+    /// afterwards keeps off this counter.
     ///
     /// # Errors
     /// [`Error::NotInstalled`]; [`Error::OutOfOrder`] if it is started already; [`Error::Lacks`]

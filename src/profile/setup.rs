@@ -32,7 +32,7 @@ impl<'e, C: Core> Setup<'e, C> {
         }
     }
 
-    /// Leaves a counter alone, such as the one that a [`Sampler`](super::Sampler) took.
+    /// Leaves a counter alone, as for a [`Sampler`](super::Sampler) that starts later.
     #[must_use]
     pub const fn without(mut self, counter: CounterId) -> Self {
         self.counters = self.counters.difference(Counters::only(counter));

@@ -4,7 +4,7 @@
 
 use core::fmt;
 
-use super::profiler::NodeOf;
+use super::state::NodeOf;
 use super::{Node, Profile, Profiler, Region, RegionId, Setup};
 use crate::{Error, Pmu};
 

@@ -29,6 +29,7 @@ macro_rules! on_every_family {
 }
 
 mod accuracy;
+mod consoles;
 mod regions;
 mod rotation;
 mod sampling;

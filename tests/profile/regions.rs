@@ -376,3 +376,16 @@ fn any_program_agrees_with_a_map_of_paths() {
     });
     outcome.unwrap();
 }
+
+#[test]
+fn a_total_passes_32_bits_exactly() {
+    let (cpu, profiler) = arm11(1);
+    for _ in 0..3 {
+        let region = profiler.region("long");
+        cpu.emit(Event::CYCLES, u32::MAX.into());
+        drop(region);
+        profiler.frame().unwrap();
+    }
+    let most = u64::from(u32::MAX);
+    assert_rows(&profiler, &[("long", [3, 3 * most, 3 * most, most])]);
+}

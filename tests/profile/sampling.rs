@@ -5,12 +5,13 @@ use std::cell::Cell;
 use tickmark::armv6::{self, Arm1176};
 use tickmark::mock::{Cpu, Model};
 use tickmark::profile::{RegionId, Sampler, Setup, Slot};
-use tickmark::{Alarm, Error, Event, Interrupts, region};
+use tickmark::{Alarm, Counters, Error, Event, Interrupts, Marks, region};
 
 use crate::{Mock, leak, new_cpu, profiler};
 
 on_every_family!(
     samples_follow_the_period_beside_a_profiler,
+    a_later_sampler_needs_a_counter_of_its_own,
     other_interrupts_are_left_alone,
     a_refused_start_changes_nothing,
     an_overflow_within_start_is_served,
@@ -35,12 +36,8 @@ fn samples_follow_the_period_beside_a_profiler<C: Model, P: Interrupts<Core = C>
     mut pmu: P,
 ) {
     let sampler = sampler(64);
-    let taken = sampler.start(&mut pmu, Event::CYCLES, 1000).unwrap();
-    let profiler = leak(profiler(
-        pmu,
-        2,
-        Setup::new(&[Event::BRANCH_MISSES]).without(taken),
-    ));
+    sampler.start(&mut pmu, Event::CYCLES, 1000).unwrap();
+    let profiler = leak(profiler(pmu, 2, &[Event::BRANCH_MISSES]));
     let address = leak(Cell::new(0));
     cpu.set_handler(leak(move |_: &_| {
         assert!(sampler.on_overflow(address.get(), profiler.current()))
@@ -76,6 +73,41 @@ fn samples_follow_the_period_beside_a_profiler<C: Model, P: Interrupts<Core = C>
             .exact(),
         Some(60)
     );
+}
+
+fn a_later_sampler_needs_a_counter_of_its_own<C: Model, P: Interrupts<Core = C, Alarm: 'static>>(
+    cpu: Mock<C>,
+    mut pmu: P,
+) {
+    let sampler = sampler(4);
+    let free = sampler.start(&mut pmu, Event::CYCLES, 1000).unwrap();
+    sampler.stop();
+    let profiler = profiler(pmu, 1, Setup::new(&[Event::BRANCH_MISSES]).without(free));
+    let start = |event| profiler.with_monitor(|pmu| sampler.start(pmu, event, 1000));
+    let misses = || {
+        profiler
+            .profile()
+            .unwrap()
+            .root()
+            .unwrap()
+            .cost(Event::BRANCH_MISSES)
+            .total
+    };
+
+    assert_eq!(start(Event::CYCLES), Ok(Ok(free)));
+    cpu.emit(Event::BRANCH_MISSES, 3);
+    assert_eq!(misses().value(), Some(3));
+    sampler.stop();
+
+    let taken = (Event::<C>::BRANCH_MISSES.counters() - Counters::only(free))
+        .ids()
+        .next()
+        .unwrap();
+    assert_eq!(
+        start(Event::BRANCH_MISSES.on(taken).unwrap()),
+        Err(Error::Disturbed)
+    );
+    assert_eq!(misses().marks(), Marks::NOT_COUNTING);
 }
 
 fn other_interrupts_are_left_alone<C: Model, P: Interrupts<Core = C, Alarm: 'static>>(

@@ -7,9 +7,9 @@
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use board::{Console, Core, Monitor, Outcome, ensure, println};
-use tickmark::profile::{RegionId, Sampler, Setup, Slot, StaticProfiler};
+use tickmark::profile::{RegionId, Sampler, Slot, StaticProfiler};
 use tickmark::report::log::{Log, Sampling};
-use tickmark::{CounterId, Event, Interrupts, region};
+use tickmark::{Event, Interrupts, region};
 
 board::entry!(main);
 
@@ -33,10 +33,9 @@ fn main() -> Outcome {
         SAMPLER.install();
         board::interrupt::install(on_interrupt);
     }
-    let taken: CounterId = SAMPLER.start(&mut pmu, Event::CYCLES, PERIOD)?;
-    let setup: Setup<'_, Core> = Setup::new(&[board::work::WITNESS]).without(taken);
+    SAMPLER.start(&mut pmu, Event::CYCLES, PERIOD)?;
     // SAFETY: as above.
-    unsafe { PROFILER.install(pmu, setup) }?;
+    unsafe { PROFILER.install(pmu, &[board::work::WITNESS]) }?;
 
     for _ in 0..FRAMES {
         frame();

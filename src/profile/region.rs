@@ -1,0 +1,67 @@
+//! What stands for an open region.
+
+use core::num::NonZeroUsize;
+use core::ptr::NonNull;
+
+use super::{Name, Profiler};
+use crate::Pmu;
+
+/// Stands for an open call, from [`Profiler::enter`] to [`Profiler::exit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use = "the region stays open until this is given to `exit`"]
+pub struct Ticket(pub(super) NonZeroUsize);
+
+impl Ticket {
+    /// For a probe that did nothing. Nodes are aligned, so none has this address or the next.
+    pub(super) const IGNORED: Self = Self(NonZeroUsize::MIN);
+    pub(super) const DROPPED: Self = Self(NonZeroUsize::MIN.saturating_add(1));
+
+    #[inline(always)]
+    pub(super) fn of<T>(node: &T) -> Self {
+        Self(NonNull::from(node).addr())
+    }
+
+    /// The ticket as a number for C code to keep. It is never 0.
+    #[inline(always)]
+    pub const fn to_raw(self) -> usize {
+        self.0.get()
+    }
+
+    /// The ticket with this number. Any number is safe to give to `exit`.
+    #[inline(always)]
+    pub const fn from_raw(number: usize) -> Self {
+        match NonZeroUsize::new(number) {
+            Some(number) => Self(number),
+            None => Self::IGNORED,
+        }
+    }
+}
+
+/// An open region, which ends when this is dropped. [`region!`](crate::region) makes one.
+#[derive(Debug)]
+#[must_use = "the region ends as soon as this is dropped"]
+pub struct Region<'p, 'a, P: Pmu, const GROUPS: usize = 1, const ON: bool = true> {
+    profiler: &'p Profiler<'a, P, GROUPS>,
+    ticket: Ticket,
+}
+
+impl<'p, 'a, P: Pmu, const GROUPS: usize, const ON: bool> Region<'p, 'a, P, GROUPS, ON> {
+    #[inline(always)]
+    pub(super) fn enter(profiler: &'p Profiler<'a, P, GROUPS>, name: &'static str) -> Self {
+        let ticket: Ticket = if ON {
+            profiler.enter(Name::new(name))
+        } else {
+            Ticket::IGNORED
+        };
+        Self { profiler, ticket }
+    }
+}
+
+impl<P: Pmu, const GROUPS: usize, const ON: bool> Drop for Region<'_, '_, P, GROUPS, ON> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if ON {
+            self.profiler.exit(self.ticket);
+        }
+    }
+}
