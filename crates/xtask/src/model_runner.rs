@@ -56,7 +56,9 @@ pub fn cargo(subcommand: &str) -> Result<Command> {
     let mut command: Command = Toolchain::current().cargo(subcommand);
     command
         .args(["--package=xtask", "--features=model", "--bin=model"])
-        .env("CARGO_TARGET_DIR", build_directory()?);
+        .env("CARGO_TARGET_DIR", build_directory()?)
+        // With debug info, `build` and `clippy` would each compile a Unicorn of their own.
+        .env("CARGO_PROFILE_DEV_DEBUG", "false");
     Ok(command)
 }
 

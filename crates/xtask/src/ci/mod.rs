@@ -2,7 +2,7 @@
 
 mod boards;
 mod encodings;
-mod images;
+pub(crate) mod images;
 mod linking;
 mod oldest;
 

@@ -1,8 +1,8 @@
 //! Keeps an event that nothing feeds from passing as one that was counted, and never happened.
 
 use anyhow::{Result, bail};
+use tickmark::Event;
 use tickmark::mock::{Cpu, Model};
-use tickmark::{CounterId, Event};
 
 use crate::feed;
 
@@ -16,10 +16,7 @@ impl<C: Model> Unfed<C> {
     /// `cpu` must be as reset left it: the junk in its selectors is not the firmware's choice.
     pub fn new(cpu: &Cpu<'_, C>) -> Self {
         let fed: Vec<Event<C>> = Vec::from_iter(feed::fed().iter().map(|(event, _)| *event));
-        let counters = C::LAYOUT.event_counters().ids();
-        let on = |id: CounterId| (0..=0xFF).filter_map(move |code| Event::raw_on(id, code).ok());
-        let mut events: Vec<Event<C>> = counters.flat_map(on).collect();
-        events.retain(|event| event.name().is_some());
+        let mut events: Vec<Event<C>> = C::ALL.to_vec();
         events.retain(|event| !fed.iter().any(|known| known.counts_same_as(*event)));
         Self {
             events: Vec::from_iter(events.iter().map(|it| (*it, cpu.is_counting(*it)))),

@@ -15,10 +15,12 @@ cfg_if::cfg_if! {
     }
 }
 
-/// Runs `turns` turns of a load, a store, a subtraction and a branch. Zero turns are taken as one.
+/// Runs `turns` turns of a load, a store, a subtraction and a branch.
 #[inline(never)]
 pub fn spin(turns: u32) {
-    current::spin(turns.max(1), &mut 0);
+    if turns > 0 {
+        current::spin(turns, &mut 0);
+    }
 }
 
 /// Exactly `N` instructions, each of them a load, and nothing around them.

@@ -27,9 +27,10 @@ impl<T> Mmio<T> {
 /// Declares the registers that a board's manual puts at these addresses.
 macro_rules! registers {
     ($($name:ident: $type:ty = $address:expr;)*) => {$(
-        // SAFETY: the address is that of a device without DMA.
-        const $name: $crate::boards::mmio::Mmio<$type> =
-            unsafe { $crate::boards::mmio::Mmio::at($address) };
+        const $name: $crate::boards::mmio::Mmio<$type> = {
+            // SAFETY: the address is that of a register which starts no DMA.
+            unsafe { $crate::boards::mmio::Mmio::at($address) }
+        };
     )*};
 }
 pub(super) use registers;
