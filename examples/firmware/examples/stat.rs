@@ -15,6 +15,7 @@ const SIDE: usize = 128;
 const CELLS: u32 = (SIDE * SIDE) as u32;
 
 type Matrix = [[u32; SIDE]; SIDE];
+type Sum = fn(&Matrix) -> u32;
 
 /// Loads and stores too, where the core has that event and a counter to spare.
 const PLAN: Plan<Core, 3> = {
@@ -33,7 +34,7 @@ fn main() -> Outcome {
         *cell = value;
     }
 
-    let ways: [(&str, fn(&Matrix) -> u32); 2] = [("rows", by_rows), ("columns", by_columns)];
+    let ways: [(&str, Sum); 2] = [("rows", by_rows), ("columns", by_columns)];
     for (name, add_up) in ways {
         let (sum, counts) = pmu.measure(&PLAN, || add_up(black_box(&matrix)))?;
         println!("{SIDE}x{SIDE} matrix by {name}, on {}:", board::NAME);

@@ -179,3 +179,71 @@ impl<S: System> Observer for Session<'_, S> {
         self.feed.access(address);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `mov r0, #0x18`, `svc 0x123456`.
+    const EXIT: [u32; 2] = [0xE3A0_0018, 0xEF12_3456];
+
+    fn outcome(board: Board, isa: Isa, words: &[u32]) -> String {
+        let big_endian = isa == Isa::PowerPc;
+        let order = [u32::to_le_bytes, u32::to_be_bytes][usize::from(big_endian)];
+        let chunk = |size| Chunk {
+            address: 0x8000,
+            size,
+            bytes: words.iter().copied().flat_map(order).collect(),
+        };
+        let image = Image {
+            isa,
+            big_endian,
+            entry: 0x8000,
+            segments: vec![chunk(0x1000)],
+            code: vec![chunk(4 * words.len() as u32)],
+            functions: Vec::new(),
+        };
+        run(board, &image).map_or_else(|error| format!("{error:#}"), |()| "exit".into())
+    }
+
+    fn on_pi1(words: &[u32]) -> String {
+        outcome(Board::Pi1, Isa::Arm, &[words, &EXIT].concat())
+    }
+
+    /// Starts the counters, with this event on counter 0.
+    fn counting(code: u32) -> [u32; 3] {
+        // `mov r0, #code << 20`, `orr r0, r0, #1`, `mcr p15, 0, r0, c15, c12, 0`.
+        [0xE3A0_0600 | code, 0xE380_0001, 0xEE0F_0F1C]
+    }
+
+    #[test]
+    fn an_instruction_that_the_board_lacks_fails_the_run() {
+        assert_eq!(on_pi1(&[0xEE1F_0F1C]), "exit");
+        assert_eq!(
+            on_pi1(&[0xEE19_0F1C]),
+            "at 0x00008000: the board has no CP15 c9, c12, 0"
+        );
+        assert!(on_pi1(&[0xEE1F_0E1C]).contains("unknown coprocessor instruction"));
+    }
+
+    #[test]
+    fn an_event_that_is_not_fed_fails_the_run() {
+        assert_eq!(on_pi1(&counting(0x07)), "exit");
+        assert!(on_pi1(&counting(0x12)).contains("feeds only the presets"));
+    }
+
+    #[test]
+    fn a_console_application_runs_in_user_mode() {
+        // `mfspr r3, 953`, which the mock refuses, and `mfmsr r3`, which Unicorn does.
+        assert!(outcome(Board::Wiiu, Isa::PowerPc, &[0x7C79_EAA6]).contains("Privileged"));
+        assert!(outcome(Board::Wiiu, Isa::PowerPc, &[0x7C60_00A6]).contains("EXCEPTION"));
+    }
+
+    #[test]
+    fn an_image_for_another_family_is_refused() {
+        assert_eq!(
+            outcome(Board::Malta74k, Isa::Arm, &EXIT),
+            "the image is for Arm, not Mips"
+        );
+    }
+}
