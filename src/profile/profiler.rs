@@ -54,6 +54,25 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     }
 
     /// Opens a region that is no scope. It lasts until the ticket is given to [`exit`](Self::exit).
+    ///
+    /// ```
+    /// use tickmark::powerpc::{Gekko, Monitor};
+    /// use tickmark::profile::{Name, Node, Profiler};
+    /// use tickmark::{Event, mock::Cpu};
+    ///
+    /// let cpu = Cpu::<Gekko>::new();
+    /// let pmu = Monitor::<Gekko, _>::new(&cpu)?;
+    /// let mut nodes = [Node::EMPTY; 8];
+    /// let profiler: Profiler<_> = Profiler::new(pmu, &mut nodes, &[Event::CYCLES])?;
+    ///
+    /// let loading = profiler.enter(Name::new("loading"));
+    /// cpu.emit(Event::CYCLES, 500);
+    /// profiler.exit(loading);
+    ///
+    /// let cost = profiler.profile()?.find(&["loading"]).unwrap().cost(Event::CYCLES);
+    /// assert_eq!(cost.total.exact(), Some(500));
+    /// # Ok::<(), tickmark::Error>(())
+    /// ```
     // Out of line, so that every region costs what calibration saw, and takes little I-cache.
     #[inline(never)]
     pub fn enter(&self, name: Name) -> Ticket {
