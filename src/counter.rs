@@ -17,21 +17,25 @@ impl CounterId {
     pub const CYCLES: Self = Self(31);
 
     /// The event counter with this number. Whoever takes it checks that it exists.
+    #[inline(always)]
     pub const fn new(number: u8) -> Self {
         Self(number)
     }
 
     /// The number: 31 for [`CYCLES`](Self::CYCLES).
+    #[inline(always)]
     pub const fn number(self) -> u8 {
         self.0
     }
 
     /// Whether this is the dedicated cycle counter.
+    #[inline(always)]
     pub const fn is_cycles(self) -> bool {
         self.0 == Self::CYCLES.0
     }
 
     /// A dense index below [`MOST_COUNTERS`], with the cycle counter last.
+    #[inline(always)]
     pub(crate) const fn slot(self) -> usize {
         if (self.0 as usize) < MOST_COUNTERS {
             self.0 as usize
@@ -40,6 +44,7 @@ impl CounterId {
         }
     }
 
+    #[inline]
     pub(crate) const fn from_slot(slot: usize) -> Self {
         if slot < MOST_COUNTERS - 1 {
             Self(slot as u8)
@@ -82,6 +87,7 @@ bitflags::bitflags! {
 
 impl Counters {
     /// The first `count` event counters, up to six.
+    #[inline(always)]
     pub const fn first(count: u8) -> Self {
         let count: u8 = if count < 6 { count } else { 6 };
         Self::from_bits_retain((1 << count) - 1)
@@ -114,6 +120,7 @@ impl Counters {
         self.ids().filter(|id| keep(*id)).map(Self::only).collect()
     }
 
+    #[inline(always)]
     pub(crate) const fn require(self, id: CounterId) -> Result<(), Error> {
         if self.has(id) {
             Ok(())

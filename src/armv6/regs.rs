@@ -90,6 +90,7 @@ pub(super) const EXPORT: u32 = mask!(PMCR::X);
 pub(super) const FLAGS: u32 = mask!(PMCR::CR0, PMCR::CR1, PMCR::CCR);
 
 /// The bits of a value read from PMCR that may be written back.
+#[inline]
 pub(super) const fn settings<C: Arm11Core>(pmcr: u32) -> u32 {
     let kept: u32 = mask!(PMCR::E, PMCR::D, PMCR::EC0, PMCR::EC1, PMCR::ECC)
         | mask!(PMCR::EvtCount0, PMCR::EvtCount1);
@@ -97,10 +98,12 @@ pub(super) const fn settings<C: Arm11Core>(pmcr: u32) -> u32 {
 }
 
 /// A set as PMCR orders it: counter 0, counter 1, cycles.
+#[inline]
 const fn packed(counters: Counters) -> u32 {
     counters.bits() & 0b11 | (counters.bits() >> 31) << 2
 }
 
+#[inline]
 pub(super) const fn flags_of(counters: Counters) -> u32 {
     packed(counters) << PMCR::CR0.shift
 }

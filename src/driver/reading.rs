@@ -16,6 +16,7 @@ pub enum Overflow {
 
 impl Overflow {
     /// The value that a counter has at the moment it overflows.
+    #[inline]
     pub(crate) const fn point(self) -> u32 {
         match self {
             Self::TopBit => 1 << 31,
@@ -59,6 +60,7 @@ pub struct Stamp {
 
 impl Stamp {
     /// `ticks` on a clock of `bits` bits, between whose ticks pass `cycles_per_tick` or fewer.
+    #[inline]
     pub const fn new(ticks: u64, bits: u8, cycles_per_tick: u32) -> Self {
         Self {
             ticks,
@@ -68,16 +70,17 @@ impl Stamp {
     }
 
     /// The most cycles that can have passed since `earlier`, unless the clock itself came round.
+    #[inline]
     pub const fn cycles_since(self, earlier: Self) -> u64 {
         let mask: u64 = match 1u64.checked_shl(self.bits as u32) {
             Some(range) => range - 1,
             None => u64::MAX,
         };
         let whole_ticks: u64 = self.ticks.wrapping_sub(earlier.ticks) & mask;
+        if whole_ticks > u32::MAX as u64 {
+            return u64::MAX;
+        }
         // Up to one tick less a cycle passes unseen.
-        whole_ticks
-            .saturating_add(1)
-            .saturating_mul(self.cycles_per_tick as u64)
-            .saturating_sub(1)
+        whole_ticks * self.cycles_per_tick as u64 + self.cycles_per_tick.saturating_sub(1) as u64
     }
 }

@@ -100,7 +100,16 @@ impl<C: Core> Selection<C> {
 
     /// The counters that had the time to add 2³² more than the `counted` they show, given an upper
     /// bound on the `cycles` gone by.
+    #[inline(always)]
     pub fn could_have_wrapped(&self, counted: &C::Words, cycles: u64) -> Counters {
+        if cycles <= u64::from(u32::MAX / u32::from(u8::MAX)) {
+            return Counters::empty();
+        }
+        self.could_have_wrapped_in_long_window(*counted, cycles)
+    }
+
+    #[cold]
+    fn could_have_wrapped_in_long_window(&self, counted: C::Words, cycles: u64) -> Counters {
         self.counters().filter(|id| {
             let most: u64 = cycles.saturating_mul(self.most_per_cycle(id).into());
             most >= (1 << 32) + u64::from(counted.of(id))

@@ -30,6 +30,7 @@ pub struct Token {
     taken: bool,
 }
 
+#[inline]
 const fn stamp_at(count: u32) -> Stamp {
     Stamp::new(count as u64, 32, CYCLES_PER_COUNT)
 }
@@ -288,7 +289,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn collect(&mut self, selection: &Selection<C>, token: &Token) -> Result<Reading<C>, Error> {
         let mut words: C::Words = Words::ZERO;
         for_each_counter!(id in selection.counters() => {

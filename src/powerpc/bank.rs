@@ -31,6 +31,7 @@ pub struct Token {
 
 /// Dolphin ignores DIS, and MMCR0 does not hold the selectors of PMC3 and PMC4: so stopping is
 /// DIS and every selector 0.
+#[inline(always)]
 const fn stopped(mmcr0: u32) -> Mmcrs {
     Mmcrs {
         mmcr0: mmcr0 & !SELECTORS | DISABLE,
@@ -63,6 +64,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
         Token { stop, opened }
     }
 
+    #[inline(always)]
     fn stamp_at(&self, ticks: u64) -> Stamp {
         Stamp::new(ticks, 64, self.cycles_per_tick)
     }
@@ -203,7 +205,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         token.stop = self.bus.open(self.start_words(selection), token.stop);
     }
 
-    #[inline]
+    #[inline(always)]
     fn collect(&mut self, selection: &Selection<C>, token: &Token) -> Result<Reading<C>, Error> {
         let words: [u32; 4] = self.peek(selection.counters())?;
         let now: Stamp = self.stamp_at(self.time_base());

@@ -31,6 +31,8 @@ pub struct Call {
 
 #[derive(Deserialize)]
 pub struct Executed {
+    pub address: u32,
+    pub size: u32,
     pub word: u32,
     pub kind: Kind,
 }
@@ -47,7 +49,13 @@ pub enum Kind {
 
 /// Calls each function whose name starts with `prefix`, and lists what it executes.
 pub fn trace(elf: &Path, prefix: &str) -> Result<Vec<Call>> {
-    let json: String = process::output(command()?.args(["trace", prefix]).arg(elf))?;
+    trace_reading(elf, prefix, 0)
+}
+
+/// As [`trace`], with every coprocessor register reading as `value`.
+pub fn trace_reading(elf: &Path, prefix: &str, value: u32) -> Result<Vec<Call>> {
+    let reads: String = format!("--reads={value}");
+    let json: String = process::output(command()?.args(["trace", &reads, prefix]).arg(elf))?;
     Ok(serde_json::from_str(&json)?)
 }
 

@@ -1,14 +1,70 @@
 //! Counts each operation's instructions and bytes beside hand-written C.
 
-use anyhow::{Result, bail};
+mod budget;
+mod count;
+mod family;
+mod table;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use count::Cost;
+use family::{FAMILIES, Family, OPT_LEVELS};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Print JSON instead of a table
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args) -> Result<()> {
-    check()
+/// One operation on one family: the worse of our builds, and its C twin if it has one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+struct Row {
+    family: String,
+    operation: String,
+    instructions: u64,
+    bytes: u64,
+    c_instructions: Option<u64>,
+    c_bytes: Option<u64>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let rows: Vec<Row> = measure()?;
+    if args.json {
+        println!("{}", serde_json::to_string_pretty(&rows)?);
+    } else {
+        print!("{}", table::write(&rows));
+    }
+    budget::check(&rows)
 }
 
 pub fn check() -> Result<()> {
-    bail!("`cost` is not written yet")
+    FAMILIES.iter().try_for_each(Family::lint)?;
+    let rows: Vec<Row> = measure()?;
+    eprint!("{}", table::write(&rows));
+    budget::check(&rows)
+}
+
+fn measure() -> Result<Vec<Row>> {
+    let mut rows: Vec<Row> = Vec::new();
+    for family in &FAMILIES {
+        let twins: Vec<(&str, Cost)> = count::twinned(family, &family.build_twins()?)?;
+        let [fast, small] = OPT_LEVELS.map(|level| count::ours(family, level));
+        for ((operation, fast), (_, small)) in fast?.into_iter().zip(small?) {
+            let twin: Option<&Cost> = twins
+                .iter()
+                .find(|twin| twin.0 == operation)
+                .map(|twin| &twin.1);
+            rows.push(Row {
+                family: family.name.into(),
+                operation: operation.into(),
+                instructions: fast.instructions.max(small.instructions),
+                bytes: fast.bytes.max(small.bytes),
+                c_instructions: twin.map(|cost| cost.instructions),
+                c_bytes: twin.map(|cost| cost.bytes),
+            });
+        }
+    }
+    Ok(rows)
 }

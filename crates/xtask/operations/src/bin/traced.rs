@@ -1,0 +1,108 @@
+//! The operations that `cargo xtask cost` counts. Each family's C twins are in `c/`.
+//!
+//! The tracer calls a prefix's functions in the order of their names, with zeroed memory behind
+//! each pointer. All zeroes is a monitor whose probe found nothing wrong.
+
+#![no_std]
+#![no_main]
+#![cfg_attr(target_arch = "mips", feature(asm_experimental_arch))]
+
+use core::arch::asm;
+use core::hint::black_box;
+use core::mem::MaybeUninit;
+use core::ptr;
+
+use operations::{Core, Monitor, PLAN};
+use tickmark::profile::{Sampler, Slot, StaticProfiler};
+use tickmark::{Counts, Event, Interrupts, Pmu, region};
+
+static PROFILER: StaticProfiler<Monitor, 64> = StaticProfiler::new();
+static SWITCHED_OFF: StaticProfiler<Monitor, 64, false> = StaticProfiler::new();
+static SAMPLER: Sampler<[Slot; 1024], <Monitor as Interrupts>::Alarm> = Sampler::new();
+
+/// Exports each function, and has the entry keep it.
+macro_rules! traced {
+    ($($(#[$doc:meta])* fn $name:ident $arguments:tt $(-> $result:ty)? $body:block)*) => {
+        $($(#[$doc])* #[unsafe(no_mangle)] #[inline(never)]
+        extern "C" fn $name $arguments $(-> $result)? $body)*
+
+        images::entry!(addresses);
+        fn addresses() {
+            black_box([$($name as *const ()),*]);
+        }
+    };
+}
+
+/// Parts a start from its stop in the trace.
+#[inline(always)]
+fn mark() {
+    // SAFETY: each copies a register to itself.
+    unsafe {
+        #[cfg(target_arch = "arm")]
+        asm!("mov r9, r9", options(nostack, preserves_flags));
+        #[cfg(target_arch = "powerpc")]
+        asm!("ori 9, 9, 0", options(nostack, preserves_flags));
+        #[cfg(target_arch = "mips")]
+        asm!("ori $9, $9, 0", options(nostack));
+    }
+}
+
+traced! {
+    fn cost_empty() {}
+
+    fn cost_mark() {
+        mark();
+    }
+
+    fn cost_read(pmu: &Monitor) -> u32 {
+        pmu.read::<0>()
+    }
+
+    fn cost_span(pmu: &mut Monitor) {
+        if let Ok(running) = pmu.start(&PLAN) {
+            mark();
+            running.stop();
+        }
+    }
+
+    fn cost_window(pmu: &mut Monitor) {
+        if let Ok(running) = pmu.start(&PLAN) {
+            running.stop();
+        }
+    }
+
+    fn cost_measure(pmu: &mut Monitor, out: &mut MaybeUninit<Counts<'static, Core, 3>>) {
+        if let Ok(((), counts)) = pmu.measure(&PLAN, || ()) {
+            out.write(counts);
+        }
+    }
+
+    /// The first visit makes the node, and is not the one that is counted.
+    fn cost_install(pmu: &Monitor) {
+        // SAFETY: the copy is the only handle in use, and the tracer has one thread.
+        if unsafe { PROFILER.install(ptr::read(pmu), PLAN.events()) }.is_ok() {
+            cost_region();
+        }
+    }
+
+    fn cost_region() {
+        region!(PROFILER, "region");
+    }
+
+    fn cost_region_off() {
+        region!(SWITCHED_OFF, "region");
+    }
+
+    fn sampling_arm(pmu: &mut Monitor) {
+        #[cfg(target_arch = "powerpc")]
+        pmu.allow_interrupts();
+        // SAFETY: the tracer has one thread.
+        unsafe { SAMPLER.install() };
+        // An event counter, since on ARMv7 that costs more than the cycle counter.
+        black_box(SAMPLER.start(pmu, Event::INSTRUCTIONS, 10_000)).ok();
+    }
+
+    fn sampling_sample(address: u32) -> bool {
+        SAMPLER.on_overflow(address, PROFILER.current())
+    }
+}

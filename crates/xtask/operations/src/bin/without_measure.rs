@@ -1,0 +1,17 @@
+//! A least firmware without a measurement. `cargo xtask cost` compares the sizes of the two.
+
+#![no_std]
+#![no_main]
+
+use operations::{Monitor, work};
+
+images::entry!(main);
+
+fn main() {
+    operations::open_and(cost_firmware);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cost_firmware(_: &mut Monitor) {
+    work();
+}
