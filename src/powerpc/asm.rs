@@ -161,19 +161,25 @@ impl Coprocessor for Native {
 #[inline(always)]
 fn enclose<F: FnOnce() -> R, R>(_: Native, start: Mmcrs, stop: Mmcrs, work: F) -> R {
     let mut call: Call<F, R> = Call::new(work);
-    // SAFETY: as for `write`. The block calls `run` once by the C ABI, which preserves r27 and r28.
-    // It makes a frame, where the callee may save the link register, and keeps ours there too.
+    // SAFETY: as for `write`. The block calls `run` once by the C ABI, which preserves r27 and r28,
+    // from a frame where the callee may save the link register. The clobbers are the ABI's, by
+    // name: `clobber_abi` would also have all the callee-saved float registers stored.
     unsafe {
         asm!(
-            "stwu 1, -16(1)", "mflr 0", "stw 0, 8(1)",
+            "stwu 1, -16(1)",
             "mtspr 956, 5", "isync", "mtspr 952, 4", "isync",
             "bl {run}",
             "isync", "mtspr 952, 27", "isync", "mtspr 956, 28",
-            "lwz 0, 8(1)", "mtlr 0", "addi 1, 1, 16",
+            "addi 1, 1, 16",
             run = sym Call::<F, R>::run,
-            in("r3") &raw mut call, in("r4") start.mmcr0, in("r5") start.mmcr1,
-            in("r27") stop.mmcr0, in("r28") stop.mmcr1,
-            clobber_abi("C"),
+            inout("r3") &raw mut call => _, inout("r4") start.mmcr0 => _,
+            inout("r5") start.mmcr1 => _, in("r27") stop.mmcr0, in("r28") stop.mmcr1,
+            out("r0") _, out("r6") _, out("r7") _, out("r8") _, out("r9") _, out("r10") _,
+            out("r11") _, out("r12") _, out("lr") _, out("ctr") _, out("xer") _,
+            out("cr0") _, out("cr1") _, out("cr5") _, out("cr6") _, out("cr7") _,
+            out("f0") _, out("f1") _, out("f2") _, out("f3") _, out("f4") _, out("f5") _,
+            out("f6") _, out("f7") _, out("f8") _, out("f9") _, out("f10") _, out("f11") _,
+            out("f12") _, out("f13") _,
         );
         call.finish()
     }
