@@ -23,6 +23,12 @@ fn two_frames<C: Model, P: Pmu<Core = C>, const GROUPS: usize>(
     })
 }
 
+fn open_vita<'s, 'h>(system: &'s mock::Vita<'h>) -> vita::Monitor<&'s mock::Vita<'h>> {
+    let (id, status) = system.load_start_module();
+    let module = vita::Module::started(id, status).unwrap();
+    vita::Monitor::new(system, module.with_time_base()).unwrap()
+}
+
 fn check<C: Model>(cpu: &Cpu<C>, pmu: impl Pmu<Core = C>) {
     let profiler = profiler(pmu, 2, &[Event::CYCLES]);
     assert_eq!(two_frames(cpu, &profiler), [Ok(()); 2]);
@@ -41,12 +47,7 @@ fn regions_work_on_each_console() {
     check(system.cpu(), n3ds::Monitor::new(&system).unwrap());
 
     let system = mock::Vita::new();
-    let (id, status) = system.load_start_module();
-    let mut pmu = vita::Monitor::new(
-        &system,
-        vita::Module::started(id, status).unwrap().with_time_base(),
-    )
-    .unwrap();
+    let mut pmu = open_vita(&system);
     pmu.use_time_base(444).unwrap();
     check(system.cpu(), pmu);
 
@@ -61,12 +62,7 @@ fn the_vita_sees_a_wrap_only_with_its_time_base() {
         (true, Marks::POSSIBLY_WRAPPED),
     ] {
         let system = mock::Vita::new();
-        let (id, status) = system.load_start_module();
-        let mut pmu = vita::Monitor::new(
-            &system,
-            vita::Module::started(id, status).unwrap().with_time_base(),
-        )
-        .unwrap();
+        let mut pmu = open_vita(&system);
         if has_clock {
             pmu.use_time_base(444).unwrap();
         }
