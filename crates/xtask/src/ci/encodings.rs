@@ -1,4 +1,4 @@
-//! Checks each accessor's machine code against the numbers in the cores' manuals.
+//! Checks each accessor's machine code against the documented register numbers.
 //!
 //! The accessors are called in the runner, so that those which Thumb-1 hands to ARM code are seen
 //! too. Each must execute its own instruction and touch no other register.
@@ -103,7 +103,7 @@ pub fn check(target: Target) -> Result<()> {
         let (found, expected) = (found.get(name), expected.get(name));
         ensure!(
             found == expected,
-            "{name} executes {found:08x?}, but the manual gives {expected:08x?}"
+            "{name} executes {found:08x?} instead of {expected:08x?}"
         );
     }
     Ok(())

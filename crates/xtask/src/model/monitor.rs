@@ -1,4 +1,4 @@
-//! Which of the mock's registers each instruction's numbers name, from the cores' manuals.
+//! Which of the mock's registers each instruction's numbers name.
 
 use tickmark::armv6::{self, Arm11MpCore, Arm1176};
 use tickmark::armv7::{self, CortexA9};

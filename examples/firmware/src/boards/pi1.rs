@@ -1,5 +1,5 @@
 //! A Raspberry Pi 1 or Zero, whose boot code starts `kernel.img` at 0x8000 in Secure supervisor
-//! mode, with the caches off. Addresses are from the BCM2835 ARM Peripherals manual.
+//! mode, with the caches off.
 
 use core::arch::asm;
 
