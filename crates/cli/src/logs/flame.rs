@@ -4,14 +4,17 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use inferno::flamegraph::color::{
+    BackgroundColor, Color, MultiPalette, Palette, PaletteMap, StrokeColor,
+};
 use inferno::flamegraph::{self, Options, TextTruncateDirection};
 
 use super::Input;
 use super::model::Boot;
 use super::read::{Log, is_dash};
-use super::stacks::{self, Stacks};
+use super::stacks::{self, Role, Stacks};
 use super::symbols::Program;
-use super::text::{Text, joined};
+use super::text::{Text, joined, parse_percent};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -26,6 +29,9 @@ pub struct Args {
     /// The picture's width in pixels [default: that of the browser's window]
     #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u16).range(200..))]
     width: Option<u16>,
+    /// Leave out the boxes that are narrower than this
+    #[arg(long, value_name = "PERCENT", default_value = "0.1", value_parser = parse_percent)]
+    min_width: f64,
     #[command(flatten)]
     stacks: stacks::Args,
 }
@@ -47,12 +53,27 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     std::fs::write(&args.output, svg).with_context(|| format!("cannot write {name}"))
 }
 
+/// Inferno takes these endings off, and its Java palette paints them green, orange and aqua.
+fn colour_code(role: Role) -> &'static str {
+    match role {
+        Role::Region => "_[j]",
+        Role::Function => "_[k]",
+        Role::Inlined => "_[i]",
+        Role::Other => "",
+    }
+}
+
 fn draw(stacks: &Stacks, boots: &[&Boot], args: &Args) -> Result<Vec<u8>> {
     stacks
         .total()
         .context("the widths add up to over 64 bits")?;
     let mut cores: Vec<String> = boots.iter().map(|boot| boot.core_name()).collect();
     cores.dedup();
+    let mut greys: PaletteMap = PaletteMap::default();
+    // The frame under all the others has no name.
+    for name in stacks.others().chain([""]) {
+        greys.insert(name, Color::new(200, 200, 200));
+    }
     let mut options: Options<'_> = Options::default();
     options.title = match &args.title {
         Some(title) => Text::from(title.as_str()).to_string(),
@@ -63,12 +84,17 @@ fn draw(stacks: &Stacks, boots: &[&Boot], args: &Args) -> Result<Vec<u8>> {
     options.name_type = "Region or function:".into();
     options.image_width = args.width.map(usize::from);
     options.text_truncate_direction = TextTruncateDirection::Right;
-    // A name keeps its colour from one picture to the next.
-    options.deterministic = true;
+    options.min_width = args.min_width;
+    options.colors = Palette::Multi(MultiPalette::Java);
+    options.bgcolors = Some(BackgroundColor::Grey);
+    options.palette_map = Some(&mut greys);
+    options.stroke_color = StrokeColor::Color(Color::new(255, 255, 255));
+    // A name keeps its shade from one picture to the next.
+    options.hash = true;
     // Sorting whole lines would put `a b` between `a` and `a;c`, and split `a` in two. As a chart,
     // the lines keep their order, reversed.
     options.flame_chart = true;
-    let lines: Vec<String> = stacks.lines().rev().collect();
+    let lines: Vec<String> = stacks.lines(colour_code).rev().collect();
     let mut svg: Vec<u8> = Vec::new();
     flamegraph::from_lines(&mut options, lines.iter().map(String::as_str), &mut svg)?;
     Ok(svg)

@@ -1,6 +1,7 @@
 //! Stacks of regions, then functions, for `--format folded` and `flame`.
 
 use std::collections::BTreeMap;
+use std::iter::repeat;
 
 use anyhow::{Context, Result, bail};
 
@@ -36,6 +37,18 @@ impl Args {
     }
 }
 
+/// What a frame stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Region,
+    Function,
+    Inlined,
+    /// A boot, a profile's label, or what is lost or outside every region.
+    Other,
+}
+
+type Stack = Vec<(String, Role)>;
+
 #[derive(Debug, Default)]
 pub struct Stacks {
     /// What was measured, such as `samples every 1,000 cycles`.
@@ -43,7 +56,7 @@ pub struct Stacks {
     pub unit: String,
     pub caveats: Vec<String>,
     /// Sorted frame by frame, which keeps each frame's stacks together.
-    weights: BTreeMap<Vec<String>, u64>,
+    weights: BTreeMap<Stack, u64>,
 }
 
 impl Stacks {
@@ -67,7 +80,7 @@ impl Stacks {
             all.caveats.extend(caveats);
             for (stack, weight) in one.weights {
                 all.weights
-                    .insert([vec![frame(&name)], stack].concat(), weight);
+                    .insert([vec![frame(&name, Role::Other)], stack].concat(), weight);
             }
             (all.measure, all.unit) = (one.measure, one.unit);
         }
@@ -95,10 +108,9 @@ impl Stacks {
         Ok(stacks)
     }
 
-    fn add(&mut self, names: impl IntoIterator<Item = impl ToString>, weight: u64) {
-        let mut stack: Vec<String> = names.into_iter().map(|it| frame(&it.to_string())).collect();
+    fn add(&mut self, mut stack: Stack, weight: u64) {
         if stack.is_empty() {
-            stack.push("(no region)".into());
+            stack.push(frame("(no region)", Role::Other));
         }
         if weight > 0 {
             let total: &mut u64 = self.weights.entry(stack).or_default();
@@ -116,19 +128,21 @@ impl Stacks {
         (self.measure, self.unit) = (format!("samples {source}"), "samples".into());
         let has_regions: bool = sampling.hits.keys().any(|sample| sample.region != 0);
         for (&Sample { address, region }, &hits) in &sampling.hits {
-            let mut names: Vec<Text> = boot.regions.path(region);
+            let mut stack: Stack = regions(&boot.regions.path(region));
             match symbols {
                 Some(symbols) => {
-                    names.extend(symbols.frames(address).iter().map(|it| it.function.clone()));
+                    let roles = [Role::Function].into_iter().chain(repeat(Role::Inlined));
+                    let functions = symbols.frames(address).iter().zip(roles);
+                    stack.extend(functions.map(|(it, role)| frame(&it.function, role)));
                 }
                 None if has_regions => {}
-                None => names.push(format!("{address:#x}").into()),
+                None => stack.push(frame(format!("{address:#x}"), Role::Function)),
             }
-            self.add(names, hits);
+            self.add(stack, hits);
         }
         // As a stack of their own, they keep the others' widths true.
         let lost: u64 = sum([sampling.lost_on_device, sampling.lost_in_log]);
-        self.add(["[lost samples]"], lost);
+        self.add(vec![frame("[lost samples]", Role::Other)], lost);
     }
 
     fn add_regions(&mut self, boot: &Boot, args: &Args) -> Result<()> {
@@ -144,7 +158,11 @@ impl Stacks {
             for row in profile.rows.values() {
                 let cell: &Cell = row.cell(event);
                 self.add(
-                    label.into_iter().chain(&row.path),
+                    label
+                        .map(|it| frame(it, Role::Other))
+                        .into_iter()
+                        .chain(regions(&row.path))
+                        .collect(),
                     cell.value().and(cell.own).unwrap_or(0),
                 );
                 let worst: &mut &Cell = marked.entry(cell.mark_names()).or_insert(cell);
@@ -170,19 +188,35 @@ impl Stacks {
         self.weights.values().copied().try_fold(0, u64::checked_add)
     }
 
-    /// Such as `frame;update;physics 120`.
-    pub fn lines(&self) -> impl DoubleEndedIterator<Item = String> {
+    /// The names of the frames that are neither regions nor functions.
+    pub fn others(&self) -> impl Iterator<Item = &str> {
+        let frames = self.weights.keys().flatten();
+        frames
+            .filter(|it| it.1 == Role::Other)
+            .map(|it| it.0.as_str())
+    }
+
+    /// Such as `frame;update;physics 120`, with each frame's `ending` after its name.
+    pub fn lines(
+        &self,
+        ending: fn(Role) -> &'static str,
+    ) -> impl DoubleEndedIterator<Item = String> {
         let stacks = self.weights.iter();
-        stacks.map(|(stack, weight)| format!("{} {weight}", stack.join(";")))
+        stacks.map(move |(stack, weight)| {
+            let frames = stack
+                .iter()
+                .map(|(name, role)| format!("{name}{}", ending(*role)));
+            format!("{} {weight}", joined(frames, ";"))
+        })
     }
 
     /// The format has no comments, so the caveats become a frame under every stack.
     pub fn lines_with_caveats(&self) -> impl Iterator<Item = String> {
         let base: String = match self.caveats.as_slice() {
             [] => String::new(),
-            caveats => frame(&format!("[{}]", caveats.join(", "))) + ";",
+            caveats => frame(format!("[{}]", caveats.join(", ")), Role::Other).0 + ";",
         };
-        self.lines().map(move |line| format!("{base}{line}"))
+        self.lines(|_| "").map(move |line| format!("{base}{line}"))
     }
 }
 
@@ -244,8 +278,13 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
     }
 }
 
+fn regions(path: &[Text]) -> Stack {
+    path.iter().map(|name| frame(name, Role::Region)).collect()
+}
+
 /// A printable name as a frame that readers of folded stacks take for nothing else.
-fn frame(name: &str) -> String {
+fn frame(name: impl ToString, role: Role) -> (String, Role) {
+    let name: String = name.to_string();
     let is_number = |word: &str| word.chars().all(|it| it.is_ascii_digit() || it == '.');
     // `level 1 500` would be two counts.
     let ends_in_count: bool = name.rsplit_once(' ').is_some_and(|it| is_number(it.1));
@@ -255,7 +294,7 @@ fn frame(name: &str) -> String {
     let would_be_trimmed: bool = name.is_empty() || name.trim() != name;
     let name: String = name.replace(';', ":");
     match ends_in_count || is_comment || picks_colour || would_be_trimmed {
-        true => format!("\"{name}\""),
-        false => name,
+        true => (format!("\"{name}\""), role),
+        false => (name, role),
     }
 }

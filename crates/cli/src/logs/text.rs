@@ -81,6 +81,12 @@ pub fn percent(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| 100.0 * part as f64 / whole as f64)
 }
 
+pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let percent: Option<f64> = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    let percent: Option<f64> = percent.filter(|it| it.is_finite() && *it >= 0.0);
+    percent.ok_or("expected a percentage of 0 or more, such as 5 or 2.5")
+}
+
 /// A sum that stops at the largest number, since a log may hold any.
 pub fn sum(terms: impl IntoIterator<Item = u64>) -> u64 {
     terms.into_iter().fold(0, u64::saturating_add)

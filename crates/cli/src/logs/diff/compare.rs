@@ -82,21 +82,19 @@ pub struct Rules<'r> {
 }
 
 pub fn sections<'b>(boots: [&'b Boot; 2], rules: &Rules<'_>) -> Vec<Section<'b>> {
-    let tables = boots.map(|boot| {
-        boot.tables
-            .iter()
-            .map(|it| ((it.kind.name(), &it.label), it))
-    });
+    let tables = boots.map(|boot| boot.tables.iter().map(|it| (it.key(), it)));
     let sections = paired(tables).map(|(table, tables)| Section::new(boots, table, tables, rules));
     sections.filter(|it| !it.changes.is_empty()).collect()
 }
 
-/// Matches the items of two lists by key, and those with the same key in order. It gives either
-/// item beside each pair.
+/// Whichever item there is, then the old one and the new.
+type Pair<T> = (T, [Option<T>; 2]);
+
+/// Matches the items of two lists by key, and those with the same key in order.
 fn paired<K: Clone + Eq + Hash, T: Copy>(
     lists: [impl Iterator<Item = (K, T)>; 2],
-) -> impl Iterator<Item = (T, [Option<T>; 2])> {
-    let mut pairs: IndexMap<(K, usize), (T, [Option<T>; 2])> = IndexMap::new();
+) -> impl Iterator<Item = Pair<T>> {
+    let mut pairs: IndexMap<(K, usize), Pair<T>> = IndexMap::new();
     for (side, list) in lists.into_iter().enumerate() {
         let mut seen: HashMap<K, usize> = HashMap::new();
         for (key, item) in list {
@@ -142,8 +140,9 @@ impl<'b> Section<'b> {
             rows.filter(|row| row.stat.is_none_or(|stat| stat == MEDIAN))
                 .map(|row| (&row.path, row))
         });
-        let rows: Vec<(&Row, [Option<&Row>; 2])> = paired(rows).collect();
-        let doubts: [Doubts; 2] = [0, 1].map(|side| Doubts::new(boots[side], tables[side]));
+        let rows: Vec<Pair<&Row>> = paired(rows).collect();
+        let doubts: [Doubts; 2] =
+            [0, 1].map(|side| Doubts::new(boots[side], boots[1 - side], tables[side]));
 
         let mut changes: Vec<Change<'b>> = Vec::new();
         for event in paired(events).map(|(event, _)| event).filter(is_wanted) {
@@ -186,13 +185,21 @@ impl<'b> Section<'b> {
 /// Why one run's figures, or their absence, may mislead.
 struct Doubts {
     has_gaps: bool,
+    /// Tables that share a label pair up in order, which a lost one upsets.
+    may_be_mispaired: bool,
     is_stale: bool,
     drops: Drops,
 }
 
 impl Doubts {
-    fn new(boot: &Boot, table: Option<&Table>) -> Self {
+    fn new(boot: &Boot, other: &Boot, table: Option<&Table>) -> Self {
+        let namesakes = |boot: &Boot| -> usize {
+            let keys = boot.tables.iter().map(Table::key);
+            keys.filter(|key| Some(*key) == table.map(Table::key))
+                .count()
+        };
         Self {
+            may_be_mispaired: boot.lost_records > 0 && namesakes(boot) < namesakes(other),
             has_gaps: !boot.is_whole(),
             is_stale: table.is_some_and(|table| table.is_stale),
             drops: table.map(Table::drops).unwrap_or_default(),
@@ -212,9 +219,13 @@ impl Doubts {
 
     /// Why a figure may be off by any amount, either way.
     fn of_figure(&self, side: Side<'_>) -> Option<&'static str> {
-        let faults: [(bool, &str); 5] = [
+        let faults: [(bool, &str); 6] = [
             (side.row.is_adrift, "its region's record is lost"),
-            (self.is_stale, "the last snapshot is incomplete"),
+            (self.is_stale, "a later snapshot is incomplete"),
+            (
+                self.may_be_mispaired,
+                "a table with the same label may be lost",
+            ),
             (side.divisor == 0, "one run has no frames"),
             (
                 self.drops.unread > 0 || self.drops.misnested > 0,

@@ -13,7 +13,7 @@ use self::compare::{Change, Rules, Section, Verdict};
 use super::model::Boot;
 use super::output::{tell, write_json};
 use super::read::{Choice, Log};
-use super::text::{counted, grouped, joined};
+use super::text::{counted, grouped, joined, parse_percent};
 
 /// The status for an error, and for figures that cannot be compared. 1 is for a regression.
 pub const TROUBLE: u8 = 2;
@@ -57,12 +57,6 @@ enum Format {
     Csv,
     /// For programs
     Json,
-}
-
-fn parse_percent(text: &str) -> Result<f64, &'static str> {
-    let percent: Option<f64> = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    let percent: Option<f64> = percent.filter(|it| it.is_finite() && *it >= 0.0);
-    percent.ok_or("expected a percentage of 0 or more, such as 5 or 2.5")
 }
 
 fn parse_boot(text: &str) -> Result<Choice, &'static str> {

@@ -97,7 +97,7 @@ pub struct Table {
     pub events: IndexMap<Text, Event>,
     /// By a region's id, or a place in [`STATS`].
     pub rows: IndexMap<u64, Row>,
-    /// Whether it stands in for a later snapshot that is not whole.
+    /// Whether a later snapshot, which may have replaced it, did not arrive whole.
     pub is_stale: bool,
 }
 
@@ -201,6 +201,11 @@ impl Table {
         }
     }
 
+    /// What pairs it with a table of another run.
+    pub fn key(&self) -> (&'static str, &Text) {
+        (self.kind.name(), &self.label)
+    }
+
     /// Such as `profile "level 1"`.
     pub fn title(&self) -> String {
         format!("{} \"{}\"", self.kind.name(), self.label)
@@ -210,7 +215,7 @@ impl Table {
     pub fn caveats(&self) -> Vec<String> {
         let drops: Drops = self.drops();
         let calls = |calls: u64, fate: &str| (calls > 0, counted(calls, "call") + fate);
-        let stale: &str = "an earlier snapshot: the last is incomplete";
+        let stale: &str = "not the last snapshot: a later one is incomplete";
         present([
             calls(drops.table_full, " dropped: the table is full"),
             calls(drops.too_deep, " dropped: nested too deep"),

@@ -74,7 +74,12 @@ impl Builder {
                         self.streams.insert(of, stream);
                     }
                     (_, Some(_)) => bail!("its table is of another type"),
-                    (None, None) => return Ok(Some(of)),
+                    (None, None) => {
+                        if record.kind == "region" {
+                            self.doubt_snapshots();
+                        }
+                        return Ok(Some(of));
+                    }
                 }
             }
             _ => {}
@@ -105,9 +110,17 @@ impl Builder {
             self.boot.regions.learn(&table);
         }
         if let Some(table) = self.tables.get_mut(&kept) {
-            table.is_stale = kept != newest;
+            table.is_stale |= kept != newest;
         }
         kept
+    }
+
+    /// A profile that lost its opening record may have replaced any of the others.
+    fn doubt_snapshots(&mut self) {
+        for snapshots in self.profiles.values() {
+            let newest = self.tables.entry(snapshots.newest);
+            newest.and_modify(|table| table.is_stale = true);
+        }
     }
 
     fn open_stream(&mut self, number: u64, source: Source) {

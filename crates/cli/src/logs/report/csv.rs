@@ -12,7 +12,7 @@ use crate::logs::model::{Boot, Kind, Sampling, Source, Table, path_name};
 use crate::logs::output::{merged, write_csv};
 
 const COLUMNS: &str = "boot core kind label region stat event calls value self worst raw marks \
-    coverage seconds metric metric_value metric_marks samples share function inlined file line \
+    coverage seconds metric metric_value metric_marks samples share function file line \
     address caveats";
 
 pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> Result<()> {
@@ -73,6 +73,7 @@ fn add_sampling(
     }
     for (kind, list) in [
         ("function", "functions"),
+        ("inlined", "inlined"),
         ("line", "lines"),
         ("address", "addresses"),
     ] {

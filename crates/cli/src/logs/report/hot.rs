@@ -15,12 +15,6 @@ pub struct Hits {
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Function {
-    pub name: Text,
-    pub is_inlined: bool,
-}
-
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Line {
     pub file: Text,
     pub number: u32,
@@ -32,7 +26,9 @@ pub struct Line {
 pub struct Hot {
     /// As a tree, depth first, with the hottest sibling first.
     pub regions: Vec<(Vec<Text>, Hits)>,
-    pub functions: Vec<(Function, Hits)>,
+    pub functions: Vec<(Text, Hits)>,
+    /// Apart, so that small helpers do not crowd out the functions that they are in.
+    pub inlined: Vec<(Text, Hits)>,
     pub lines: Vec<(Line, Hits)>,
     pub addresses: Vec<(u64, Hits)>,
 }
@@ -67,12 +63,16 @@ impl Hot {
             regions.add(region, samples, true);
             addresses.add(address, samples, true);
         }
-        let mut functions: Tally<Function> = Tally::new();
+        let mut functions: Tally<Text> = Tally::new();
+        let mut inlined: Tally<Text> = Tally::new();
         let mut lines: Tally<Line> = Tally::new();
         if let Some(symbols) = symbols {
             for (address, hits) in std::mem::take(&mut addresses.0) {
                 let frames: &[Frame] = symbols.frames(address);
-                add_functions(&mut functions, frames, hits.total);
+                if let Some((outermost, within)) = frames.split_first() {
+                    functions.add(outermost.function.clone(), hits.total, within.is_empty());
+                    add_inlined(&mut inlined, within, hits.total);
+                }
                 if let Some(Frame {
                     function,
                     line: Some((file, number)),
@@ -93,20 +93,19 @@ impl Hot {
         Self {
             regions: tree(boot, regions),
             functions: functions.hottest(top),
+            inlined: inlined.hottest(top),
             lines: lines.hottest(top),
             addresses: addresses.hottest(top),
         }
     }
 }
 
-fn add_functions(functions: &mut Tally<Function>, frames: &[Frame], samples: u64) {
+fn add_inlined(functions: &mut Tally<Text>, frames: &[Frame], samples: u64) {
     // A function that is inlined into itself counts once.
-    let mut seen: BTreeSet<(&Text, bool)> = BTreeSet::new();
-    for (depth, frame) in frames.iter().enumerate().rev() {
-        let is_inlined: bool = depth > 0;
-        if seen.insert((&frame.function, is_inlined)) {
-            let name: Text = frame.function.clone();
-            functions.add(Function { name, is_inlined }, samples, seen.len() == 1);
+    let mut seen: BTreeSet<&Text> = BTreeSet::new();
+    for Frame { function, .. } in frames.iter().rev() {
+        if seen.insert(function) {
+            functions.add(function.clone(), samples, seen.len() == 1);
         }
     }
 }

@@ -119,7 +119,8 @@ pub fn sampling(source: &Source, sampling: &Sampling, hot: &Hot) -> Value {
         "lost_on_device": sampling.lost_on_device,
         "lost_in_log": sampling.lost_in_log,
         "regions": list(&hot.regions, all, |path| json!({"path": path})),
-        "functions": list(&hot.functions, all, |it| json!({"function": it.name, "inlined": it.is_inlined})),
+        "functions": list(&hot.functions, all, |it| json!({"function": it})),
+        "inlined": list(&hot.inlined, all, |it| json!({"function": it})),
         "lines": list(&hot.lines, all, |it| json!({"file": it.file, "line": it.number, "function": it.function})),
         "addresses": list(&hot.addresses, all, |it| json!({"address": format!("{it:#010x}")})),
     });

@@ -1,5 +1,6 @@
 //! `tickmark report`.
 
+mod brief;
 mod csv;
 mod hot;
 mod json;

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::Report;
 use super::hot::{Hits, Hot};
+use super::{Report, brief};
 use crate::logs::model::{Boot, Cell, Event, Kind, MEDIAN, Row, STATS, Sampling, Table, path_name};
 use crate::logs::output::{Grid, heading};
 use crate::logs::text::{Text, counted, grouped, joined, percent};
@@ -159,19 +159,17 @@ fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Res
         &["region"],
         described(&hot.regions, |path| vec![indented(path)]),
     )?;
-    let functions = described(&hot.functions, |function| {
-        let inlined: &str = if function.is_inlined {
-            " (inlined)"
-        } else {
-            ""
-        };
-        vec![format!("{}{inlined}", function.name)]
-    });
-    list(true, &["function"], functions)?;
+    let short = |function: &Text| brief::function(&function.to_string());
+    for (title, functions) in [
+        ("function", &hot.functions),
+        ("inlined function", &hot.inlined),
+    ] {
+        list(true, &[title], described(functions, |it| vec![short(it)]))?;
+    }
     let lines = described(&hot.lines, |line| {
         vec![
-            format!("{}:{}", line.file, line.number),
-            line.function.to_string(),
+            format!("{}:{}", brief::file(&line.file.to_string()), line.number),
+            short(&line.function),
         ]
     });
     list(false, &["line", "function"], lines)?;

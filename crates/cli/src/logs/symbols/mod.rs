@@ -28,6 +28,9 @@ pub struct Args {
     )]
     #[arg(value_parser = parse_offset)]
     load_offset: Option<i64>,
+    /// Charge inlined code to the function and the line that called it
+    #[arg(long, requires = "elf")]
+    no_inline: bool,
 }
 
 impl Args {
@@ -82,6 +85,8 @@ impl Symbols {
 pub struct Program {
     file: Option<(Text, Vec<u8>)>,
     load_offset: i64,
+    /// The most frames to keep for an address.
+    depth: usize,
 }
 
 impl Program {
@@ -97,6 +102,7 @@ impl Program {
         Ok(Self {
             file: args.elf.as_ref().map(read).transpose()?,
             load_offset: args.load_offset.unwrap_or(0),
+            depth: if args.no_inline { 1 } else { usize::MAX },
         })
     }
 
@@ -111,8 +117,9 @@ impl Program {
         let sampled: BTreeSet<u64> = hits().map(|(sample, _)| sample.address).collect();
         let linked = |address: u64| -> u64 { elf.linked_address(address, self.load_offset) };
         let warn = |message: &str| tell("warning", format_args!("{name}: {message}"));
-        let frames: Vec<Vec<Frame>> =
+        let mut frames: Vec<Vec<Frame>> =
             lookup::frames(&elf, sampled.iter().map(|it| linked(*it)), warn);
+        frames.iter_mut().for_each(|it| it.truncate(self.depth));
 
         let strays = hits().filter(|(sample, _)| !elf.has_code_at(linked(sample.address)));
         let strays: u64 = sum(strays.map(|(_, hits)| *hits));

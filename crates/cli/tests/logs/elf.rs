@@ -1,0 +1,134 @@
+//! A tiny linked program, for any architecture.
+//!
+//! | addresses | symbol | debug information |
+//! |---|---|---|
+//! | 0x100..0x140 | `game::heavy`, Rust | game.rs:10, and from 0x120 `step` at :30, inlined at :12 |
+//! | 0x140..0x160 | `World::draw(int)`, C++ | |
+//! | 0x160..0x170 | `f`, C, with a label at 0x164 | |
+//! | 0x170..0x180 | | |
+//! | 0x180..0x200 | `memcpy`, assembly without type or size | |
+
+use gimli::write::{
+    Address, AttributeValue, DwarfUnit, EndianVec, LineProgram, LineString, Sections,
+};
+use gimli::{Encoding, Format, RunTimeEndian};
+use object::write::{Object, StandardSection, Symbol, SymbolSection};
+use object::{
+    Architecture, BinaryFormat, Endianness, SectionKind, SymbolFlags, SymbolKind, SymbolScope,
+};
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Detail {
+    Stripped,
+    Symbols,
+    Debug,
+    FaultyDebug,
+}
+
+pub fn program(architecture: Architecture, order: Endianness, detail: Detail) -> Vec<u8> {
+    let mut file = Object::new(BinaryFormat::Elf, architecture, order);
+    let text = file.section_id(StandardSection::Text);
+    file.append_section_data(text, &[0; 0x200], 4);
+    let thumb = u64::from(architecture == Architecture::Arm);
+    let symbols = [
+        (
+            "_ZN4game5heavy17h0123456789abcdefE",
+            0x100 + thumb,
+            0x40,
+            SymbolKind::Text,
+        ),
+        ("_ZN5World4drawEi", 0x140 + thumb, 0x20, SymbolKind::Text),
+        ("f", 0x160, 0x10, SymbolKind::Text),
+        ("again", 0x164, 0, SymbolKind::Label),
+        ("memcpy", 0x180, 0, SymbolKind::Label),
+        ("$d", 0x190, 0, SymbolKind::Label),
+    ];
+    for (name, value, size, kind) in symbols.into_iter().filter(|_| detail > Detail::Stripped) {
+        file.add_symbol(Symbol {
+            name: name.into(),
+            value,
+            size,
+            kind,
+            scope: SymbolScope::Compilation,
+            weak: false,
+            section: SymbolSection::Section(text),
+            flags: SymbolFlags::None,
+        });
+    }
+    let is_big = order == Endianness::Big;
+    if detail >= Detail::Debug {
+        let endian = if is_big {
+            RunTimeEndian::Big
+        } else {
+            RunTimeEndian::Little
+        };
+        let mut sections = Sections::new(EndianVec::new(endian));
+        debug_information().write(&mut sections).unwrap();
+        let added = sections.for_each(|id, data| {
+            let kept = if detail == Detail::Debug {
+                data.slice().len()
+            } else {
+                data.slice().len() / 2
+            };
+            let section = file.add_section(vec![], id.name().into(), SectionKind::Debug);
+            file.append_section_data(section, &data.slice()[..kept], 1);
+            Ok::<(), ()>(())
+        });
+        added.unwrap();
+    }
+    // The writer makes object files. With its code at 0, one differs from a program only in type.
+    let mut bytes = file.write().unwrap();
+    bytes[16 + usize::from(is_big)] = object::elf::ET_EXEC as u8;
+    bytes
+}
+
+fn debug_information() -> DwarfUnit {
+    let encoding = Encoding {
+        format: Format::Dwarf32,
+        version: 4,
+        address_size: 4,
+    };
+    let string = |text: &str| LineString::String(text.into());
+    let mut lines = LineProgram::new(
+        encoding,
+        Default::default(),
+        string("/src"),
+        None,
+        string("game.rs"),
+        None,
+    );
+    let file = lines.add_file(string("game.rs"), lines.default_directory(), None);
+    lines.begin_sequence(Some(Address::Constant(0x100)));
+    for (offset, line) in [(0, 10), (0x20, 30)] {
+        let row = lines.row();
+        (row.address_offset, row.file, row.line) = (offset, file, line);
+        lines.generate_row();
+    }
+    lines.end_sequence(0x40);
+
+    let mut dwarf = DwarfUnit::new(encoding);
+    dwarf.unit.line_program = lines;
+    let root = dwarf.unit.root();
+    let heavy = dwarf.unit.add(root, gimli::DW_TAG_subprogram);
+    let step = dwarf.unit.add(heavy, gimli::DW_TAG_inlined_subroutine);
+    for (id, name, start) in [
+        (root, "game.rs", 0x100),
+        (heavy, "heavy", 0x100),
+        (step, "_RNvCs1234_4game4step", 0x120),
+    ] {
+        let entry = dwarf.unit.get_mut(id);
+        entry.set(gimli::DW_AT_name, AttributeValue::String(name.into()));
+        entry.set(
+            gimli::DW_AT_low_pc,
+            AttributeValue::Address(Address::Constant(start)),
+        );
+        entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(0x140 - start));
+    }
+    let step = dwarf.unit.get_mut(step);
+    step.set(
+        gimli::DW_AT_call_file,
+        AttributeValue::FileIndex(Some(file)),
+    );
+    step.set(gimli::DW_AT_call_line, AttributeValue::Udata(12));
+    dwarf
+}

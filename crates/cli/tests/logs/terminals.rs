@@ -1,0 +1,177 @@
+//! Every way of saving a log gives what the clean log gives.
+
+use super::*;
+
+fn each_line(change: impl Fn(&str) -> String) -> Vec<u8> {
+    V1.lines().map(change).collect::<String>().into_bytes()
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+#[test]
+fn saved_forms_read_as_the_clean_log() {
+    let marked = format!("\u{feff}{}", V1.replace('\n', "\r\n"));
+    let (head, tail) = marked.split_at(marked.find("@tm1 20 ").unwrap());
+    let wide_head = utf16(head, u16::to_le_bytes);
+    let forms: Vec<(&str, Vec<u8>)> = vec![
+        ("CRLF", each_line(|line| format!("{line}\r\n"))),
+        ("CR", each_line(|line| format!("{line}\r"))),
+        ("CR CR LF", each_line(|line| format!("{line}\r\r\n"))),
+        ("LF CR", each_line(|line| format!("{line}\n\r"))),
+        ("no line ends", each_line(|line| line.into())),
+        ("no last line end", V1.trim_end().into()),
+        (
+            "other output",
+            each_line(|line| format!("me@tmux: 2 * 3 @tm\n\nhp=3 {line}ok\n")),
+        ),
+        (
+            "timestamps",
+            each_line(|line| format!("[2024-05-01 12:00:01.123] {line}\n")),
+        ),
+        (
+            "Dolphin",
+            each_line(|line| {
+                format!("00:02:117 Core/HW/EXI/EXI_DeviceIPL.cpp:306 N[OSREPORT]: {line}\r\n")
+            }),
+        ),
+        (
+            "colour",
+            each_line(|line| format!("\x1b[1;32m{line}\x1b(B\x1b[m\n")),
+        ),
+        (
+            "colour within",
+            V1.replace("value", "\x1b[01;31m\x1b[Kvalue\x1b(B\x1b[m")
+                .into(),
+        ),
+        (
+            "titles within",
+            V1.replace(" of", " \x1b]0;a title\x07o\x1b]8;;\x1b\\f")
+                .into(),
+        ),
+        (
+            "unfinished escapes",
+            each_line(|line| format!("\x1b[{line}\x1b]\n")),
+        ),
+        (
+            "stray bytes",
+            V1.bytes().flat_map(|byte| [0xFF, byte, 0x11, 0]).collect(),
+        ),
+        ("every byte first", (0..=255).chain(V1.bytes()).collect()),
+        ("UTF-8 with a mark", marked.clone().into()),
+        ("UTF-16LE", utf16(&marked, u16::to_le_bytes)),
+        ("UTF-16BE", utf16(&marked, u16::to_be_bytes)),
+        ("UTF-16LE without a mark", utf16(V1, u16::to_le_bytes)),
+        ("UTF-16BE without a mark", utf16(V1, u16::to_be_bytes)),
+        ("UTF-16, then ASCII", [&wide_head, tail.as_bytes()].concat()),
+        (
+            "UTF-16 out of step",
+            [wide_head, vec![0xEE], utf16(tail, u16::to_le_bytes)].concat(),
+        ),
+        (
+            "UTF-32",
+            marked
+                .chars()
+                .flat_map(|it| u32::from(it).to_le_bytes())
+                .collect(),
+        ),
+    ];
+    let clean = report(V1, "--format json");
+    assert_eq!((clean.status, &*clean.err), (0, ""));
+    for (name, bytes) in forms {
+        assert_eq!(report(bytes, "--format json"), clean, "{name}");
+    }
+    assert_eq!(
+        run("report - --format json", &[("log", V1.as_bytes())]),
+        clean
+    );
+}
+
+#[test]
+fn line_numbers_are_an_editors() {
+    let log = format!(
+        "\u{feff}\u{4e0a}\u{d0a}\n\n{}",
+        V1.replace("803002", "803003")
+    );
+    let forms = [
+        log.clone().into_bytes(),
+        log.replace('\n', "\r\n").into(),
+        log.replace('\n', "\r\r\n").into(),
+        log.replace('\n', "\n\r").into(),
+        log.replace('\n', "\r").into(),
+        utf16(&log.replace('\n', "\r\n"), u16::to_le_bytes),
+        utf16(&log, u16::to_be_bytes),
+    ];
+    for bytes in forms {
+        has(
+            &report(bytes, "").err,
+            "log: line 12: skipped a damaged record",
+        );
+    }
+}
+
+#[test]
+fn a_line_over_a_mebibyte_is_skipped() {
+    let (first, rest) = V1.split_once('\n').unwrap();
+    let longest = "x".repeat((1 << 20) - first.len());
+    let clean = report(V1, "");
+    assert_eq!(report(format!("{longest}{first}\n{rest}"), ""), clean);
+
+    let ran = report(format!("{first}\nx{longest}{first}\n{rest}"), "");
+    assert_eq!(
+        ran.err,
+        "warning: log: line 2: skipped a line of over 1 MiB\n"
+    );
+    assert_eq!(ran.ok(), clean.out);
+}
+
+#[test]
+fn the_last_boot_with_results_is_used_unless_another_is_chosen() {
+    let log = [
+        cycles("value=11"),
+        without(&cycles("value=22"), &[5]),
+        V1.into(),
+        boot(&["clock hz=1"]),
+    ]
+    .concat();
+    let ran = report(&log, "");
+    has(
+        &ran.err,
+        "log has 4 boots; using boot 3, the last with results (see --boot)",
+    );
+    assert_eq!(ran.ok(), report(V1, "").ok());
+
+    assert_eq!(report(&log, "--boot 1"), report(cycles("value=11"), ""));
+    has(&report(&log, "--boot 2").err, "boot 2 has no end record");
+    report(&log, "--boot 4").refused("boot 4 of log has no results");
+    report(&log, "--boot 5").refused("log has 4 boots, so there is no boot 5");
+    report(&log, "--boot 0").refused("a number from 1");
+    has(
+        &report(&log, "--boot all").ok(),
+        "11 cycles boot 2: arm1176 ! no end record",
+    );
+    let all = report(&log, "--boot all --format json").json();
+    assert_eq!(all["boots"].as_array().unwrap().len(), 3);
+    assert_eq!(all["boots_in_file"], 4);
+}
+
+#[test]
+fn a_reset_in_mid_record_starts_another_boot() {
+    let ran = report(format!("{}{V1}", &V1[..V1.find("803002").unwrap()]), "");
+    has(&ran.err, "line 10: skipped a record that is cut off");
+    assert_eq!(ran.ok(), report(V1, "").ok());
+}
+
+#[test]
+fn a_boot_that_lost_its_beginning_is_not_added_to_the_one_before() {
+    for first in [cycles("value=11"), without(&cycles("value=11"), &[5])] {
+        let log = first + &without(&cycles("value=22"), &[1]);
+        let table = report(log, "").ok();
+        has(
+            &table,
+            "unknown core ! 1 record lost or damaged counts \"a\" count event 22 cycles",
+        );
+        assert!(!table.contains("11"));
+    }
+}
