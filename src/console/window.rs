@@ -2,6 +2,7 @@
 
 use core::hint::black_box;
 
+use crate::driver::trampoline::Erased;
 use crate::driver::{Overflow, Reading, Selection, Stamp, Words};
 use crate::{Core, CounterId, Counters, Error, Pmu};
 
@@ -110,10 +111,7 @@ impl<C: Core> Token<C> {
         work: impl FnOnce() -> R,
     ) -> Result<(R, Self), Error> {
         let mut token: Self = Self::arm(pmu, selection)?;
-        let mut work = Some(work);
-        let mut result: Option<R> = None;
-        let outcome: Result<(), Error> =
-            bracket(pmu, &mut || result = work.take().map(|run| run()));
+        let (result, outcome) = Erased::lend(work, |work| bracket(pmu, work));
         let Some(result) = result else {
             return Err(outcome.err().unwrap_or(Error::OutOfOrder));
         };
@@ -129,10 +127,10 @@ fn stamp_if_needed<P: Pmu>(pmu: &P) -> Option<Stamp> {
 
 /// One copy of this serves every closure, which makes the overhead a constant.
 #[inline(never)]
-fn bracket<P: Pmu>(pmu: &mut P, work: &mut dyn FnMut()) -> Result<(), Error> {
-    let work: &mut dyn FnMut() = black_box(work);
+fn bracket<P: Pmu>(pmu: &mut P, work: Erased<'_>) -> Result<(), Error> {
+    let work: Erased<'_> = black_box(work);
     pmu.resume()?;
-    work();
+    work.run();
     pmu.stop()
 }
 

@@ -8,7 +8,6 @@ mod probe;
 mod reading;
 pub(crate) mod regs;
 mod selection;
-#[cfg(any(doc, native = "arm", native = "mips", native = "powerpc"))]
 pub(crate) mod trampoline;
 mod words;
 

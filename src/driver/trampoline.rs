@@ -22,7 +22,15 @@ impl<F: FnOnce() -> R, R> Call<F, R> {
     ///
     /// # Safety
     /// Call it once only.
+    #[cfg(any(doc, native = "arm", native = "mips", native = "powerpc"))]
     pub(crate) unsafe extern "C" fn run(&mut self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.run_unwinding() }
+    }
+
+    /// [`run`](Self::run), for a caller that is not assembly.
+    #[inline(always)]
+    unsafe fn run_unwinding(&mut self) {
         // SAFETY: on the first call the union holds the closure.
         let work: F = unsafe { ManuallyDrop::take(&mut self.work) };
         self.result = ManuallyDrop::new(work());
@@ -36,5 +44,45 @@ impl<F: FnOnce() -> R, R> Call<F, R> {
     pub(crate) unsafe fn finish(self) -> R {
         // SAFETY: `run` left the result there.
         ManuallyDrop::into_inner(unsafe { self.result })
+    }
+}
+
+/// A closure of any type, whose call runs nothing of ours that depends on that type.
+pub(crate) struct Erased<'c> {
+    run: unsafe fn(*mut ()),
+    call: *mut (),
+    ran: &'c mut bool,
+}
+
+impl Erased<'_> {
+    /// Lends `work` to `body`, and returns its result too if `body` ran it.
+    #[inline(always)]
+    pub(crate) fn lend<F: FnOnce() -> R, R, T>(
+        work: F,
+        body: impl FnOnce(Erased<'_>) -> T,
+    ) -> (Option<R>, T) {
+        let mut call: Call<F, R> = Call::new(work);
+        let mut ran: bool = false;
+        let outcome: T = body(Erased {
+            // SAFETY: `Erased::run` passes `call` back, and consumes its only handle.
+            run: |call| unsafe { (*call.cast::<Call<F, R>>()).run_unwinding() },
+            call: (&raw mut call).cast(),
+            ran: &mut ran,
+        });
+        // SAFETY: the union holds the result if the closure ran, and else the closure.
+        unsafe {
+            if ran {
+                return (Some(call.finish()), outcome);
+            }
+            ManuallyDrop::drop(&mut call.work);
+        }
+        (None, outcome)
+    }
+
+    #[inline(always)]
+    pub(crate) fn run(self) {
+        // SAFETY: `lend` made the two for each other, and keeps the call alive.
+        unsafe { (self.run)(self.call) };
+        *self.ran = true;
     }
 }
