@@ -1,4 +1,39 @@
-//! Hardware performance counters for ARM11, ARMv7, the PowerPC 750 family and MIPS32.
+//! Hardware performance counters for ARM11 (Pi 1, 3DS), ARMv7 (Vita, Pi 2), the PowerPC 750 family
+//! (GameCube, Wii, Wii U) and MIPS32, at the cost of hand-written assembly.
+//!
+//! ```
+//! use tickmark::armv6::{self, Arm1176, arm1176::*};
+//! use tickmark::{Plan, Pmu, plan};
+//!
+//! // Counters are assigned while compiling. A set that cannot fit fails the build.
+//! const PLAN: Plan<Arm1176, 3> = plan![CPU_CYCLES, INSTR_EXEC, DCACHE_MISS];
+//!
+//! // On a Pi: `unsafe { armv6::Monitor::native() }?`. Here the same driver runs on a model.
+//! let cpu = tickmark::mock::Cpu::<Arm1176>::new();
+//! let mut pmu = armv6::Monitor::new(&cpu)?;
+//!
+//! let ((), counts) = pmu.measure(&PLAN, || cpu.emit(DCACHE_MISS, 7))?;
+//! assert_eq!(counts.get(DCACHE_MISS).exact(), Some(7));
+//! println!("{counts}");
+//! # Ok::<(), tickmark::Error>(())
+//! ```
+//!
+//! | to | see |
+//! |---|---|
+//! | Open a monitor | [`armv6`], [`armv7`], [`powerpc`], [`mips`]; in an application, [`console`] |
+//! | Choose events | Each core's module, the portable [`Preset`]s, [`plan!`], and [`catalog`] for strings |
+//! | Count | [`Pmu::measure`], [`Pmu::start`], and [`Count`] for how far a number can be trusted |
+//! | Count for longer, or more events | [`measure`] |
+//! | Find where the time goes | [`profile`] |
+//! | Print | [`report`] |
+//! | Test on the host | [`mock`] |
+//!
+//! The crate never panics, allocates, or uses floats or atomics. **It has not yet run on silicon:**
+//! it is checked against QEMU, Dolphin and its own models.
+//!
+//! # Features
+//! - `critical-section`: a [`Shared`] cell can mask interrupts through that crate.
+//! - `defmt`: counts, reports and errors implement `defmt::Format`.
 
 #![no_std]
 #![cfg_attr(unstable_asm, feature(asm_experimental_arch))]
@@ -43,3 +78,12 @@ pub use pmu::{Alarm, Interrupts, Pmu};
 pub use shared::CriticalSection;
 pub use shared::{InterruptMask, Shared, Unmasked};
 pub use window::{Running, Stopped};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/measuring.md")]
+#[doc = include_str!("../docs/adding-a-core.md")]
+struct Manual;

@@ -25,6 +25,7 @@ mod armv7;
 mod chip;
 mod console;
 mod cpu;
+mod driven;
 mod lane;
 mod log;
 mod mips;

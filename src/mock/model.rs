@@ -7,7 +7,7 @@ use crate::powerpc::{Broadway, Espresso, Gekko, Ppc750};
 use crate::{Core, Event};
 
 /// A core that [`Cpu`](super::Cpu) can model: every core of this crate.
-pub trait Model: Core + Described {}
+pub trait Model: Core + Described + super::driven::Driven {}
 
 /// Seals [`Model`]: the crate does not export it.
 pub trait Described {

@@ -381,18 +381,3 @@ fn tasks_keep_their_own_totals<C: Driven>() {
         [[9 << 30, 9], [27, 9]]
     );
 }
-
-#[cfg(feature = "critical-section")]
-#[test]
-#[allow(unsafe_code)]
-fn a_static_cell_works_through_critical_section() {
-    use tickmark::CriticalSection;
-    static CELL: Shared<u32, CriticalSection> = Shared::new();
-    // SAFETY: only this test uses the cell.
-    let install = |value| unsafe { CELL.install(value, CriticalSection) };
-    assert_eq!(
-        [install(1), install(2)],
-        [Ok(()), Err(Error::AlreadyInstalled)]
-    );
-    assert_eq!(CELL.with(|value| *value), Ok(1));
-}

@@ -1,0 +1,55 @@
+//! Pairs each modelled core with its family's driver.
+
+use super::{Cpu, Model};
+use crate::{Error, Interrupts, armv6, armv7, mips, powerpc};
+
+/// A core's driver on its model. The crate does not export it.
+pub trait Driven: Sized {
+    type Monitor<'c, 'h: 'c>: Interrupts<Core = Self>;
+
+    fn open<'c, 'h>(cpu: &'c Cpu<'h, Self>) -> Result<Self::Monitor<'c, 'h>, Error>;
+}
+
+macro_rules! driven {
+    ($family:ident: $($core:ident)*) => {$(
+        impl Driven for $family::$core {
+            type Monitor<'c, 'h: 'c> = $family::Monitor<Self, &'c Cpu<'h, Self>>;
+
+            #[inline]
+            fn open<'c, 'h>(cpu: &'c Cpu<'h, Self>) -> Result<Self::Monitor<'c, 'h>, Error> {
+                $family::Monitor::new(cpu)
+            }
+        }
+    )*};
+}
+
+driven!(armv6: Arm1136 Arm1176 Arm11MpCore);
+driven!(armv7: Armv7 CortexA7 CortexA9 CortexA53);
+driven!(powerpc: Ppc750 Gekko Broadway Espresso);
+driven!(mips: Mips32 Mips24k Mips34k Mips74k Mips1004k);
+
+impl<'h, C: Model> Cpu<'h, C> {
+    /// The `Monitor` of this core's family, on this model.
+    ///
+    /// ```
+    /// use tickmark::mock::{Cpu, Model};
+    /// use tickmark::{Error, Event, Pmu, plan};
+    ///
+    /// fn cycles_of_a_loop<C: Model>() -> Result<Option<u64>, Error> {
+    ///     let cpu = Cpu::<C>::new();
+    ///     let plan = plan![Event::CYCLES];
+    ///     let ((), counts) = cpu.monitor()?.measure(&plan, || cpu.spin(10))?;
+    ///     Ok(counts.get(Event::CYCLES).exact())
+    /// }
+    ///
+    /// assert_eq!(cycles_of_a_loop::<tickmark::armv6::Arm1176>()?, Some(30));
+    /// assert_eq!(cycles_of_a_loop::<tickmark::powerpc::Gekko>()?, Some(30));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for that monitor's `new`.
+    pub fn monitor(&self) -> Result<C::Monitor<'_, 'h>, Error> {
+        C::open(self)
+    }
+}
