@@ -4,7 +4,7 @@ use super::{Cpu, Model};
 use crate::{Error, Interrupts, armv6, armv7, mips, powerpc};
 
 /// A core's driver on its model. The crate does not export it.
-pub trait Driven: Sized {
+pub trait Driven: Sized + 'static {
     type Monitor<'c, 'h: 'c>: Interrupts<Core = Self>;
 
     fn open<'c, 'h>(cpu: &'c Cpu<'h, Self>) -> Result<Self::Monitor<'c, 'h>, Error>;
