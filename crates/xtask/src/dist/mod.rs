@@ -1,19 +1,114 @@
 //! Builds the C library and its header for each platform.
 
-use anyhow::{Result, bail};
+mod archive;
+mod checks;
+mod example;
+mod header;
+mod platform;
+mod symbols;
+
+use std::fs;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::thread;
+
+use anyhow::{Result, ensure};
+
+use self::example::Example;
+use self::header::Header;
+use self::platform::Platform;
+use crate::board::Board;
+use crate::paths;
+
+pub use checks::check;
 
 #[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_args: Args) -> Result<()> {
-    check()
+pub struct Args {
+    /// Build only these
+    platforms: Vec<Platform>,
+    /// Leave out every core but this one, such as `cortex_a9`, into target/dist/PLATFORM-CORE
+    #[arg(long, requires = "platforms")]
+    core: Option<String>,
+    /// Also check each archive, as CI does
+    #[arg(long, conflicts_with = "core")]
+    check: bool,
 }
 
-pub fn check() -> Result<()> {
-    bail!("`dist` is not written yet")
+pub fn run(args: Args) -> Result<()> {
+    let platforms: &[Platform] = match &args.platforms[..] {
+        [] => Platform::all(),
+        some => some,
+    };
+    if args.check {
+        return checks::check_platforms(platforms);
+    }
+    let core: Option<&str> = args.core.as_deref();
+    if let Some(core) = core {
+        for platform in platforms {
+            let cores: &[&str] = platform.cores();
+            ensure!(
+                !cores.is_empty(),
+                "{platform} has no choice of core to build"
+            );
+            ensure!(
+                cores.contains(&core),
+                "{platform} has no core `{core}`: it has {}",
+                cores.join(", ")
+            );
+        }
+    }
+    let header: Header = Header::generate()?;
+    for_each(platforms, |platform| {
+        eprintln!("{}", build(platform, core, &header)?.display());
+        Ok(())
+    })
 }
 
 /// Builds a C example, such as `c-stat`, and returns its ELF.
-pub fn build_example(board: crate::board::Board, name: &str) -> Result<std::path::PathBuf> {
-    bail!("`{name}` is not written yet for {board}")
+pub fn build_example(board: Board, name: &str) -> Result<PathBuf> {
+    example::program(name, board)?;
+    let platform: Platform = Platform::of(board);
+    let elf: PathBuf = paths::output(format!("firmware/{board}"))?.join(format!("{name}.elf"));
+    let example: Example<'_> = Example {
+        name,
+        platform,
+        library: &build(platform, None, &Header::generate()?)?,
+        abi: platform.abis()[0],
+    };
+    example.link(&[], &elf).map(|()| elf)
+}
+
+/// Builds one platform, and returns its folder.
+fn build(platform: Platform, core: Option<&str>, header: &Header) -> Result<PathBuf> {
+    let suffix: String = core.map(|core| format!("-{core}")).unwrap_or_default();
+    let folder: PathBuf = paths::output(format!("dist/{platform}{suffix}"))?;
+    // Builds for one platform share Rust's output file.
+    let lock: fs::File =
+        fs::File::create(paths::output("cross")?.join(format!("{platform}.lock")))?;
+    lock.lock()?;
+    archive::build(platform, core, header, &folder).map(|()| folder)
+}
+
+/// Works on as many platforms at once as there are processors. A failure stops no other.
+fn for_each(platforms: &[Platform], work: impl Fn(Platform) -> Result<()> + Sync) -> Result<()> {
+    let queue: Mutex<std::slice::Iter<'_, Platform>> = Mutex::new(platforms.iter());
+    let failures: Mutex<Vec<String>> = Mutex::default();
+    let worker = || {
+        for platform in std::iter::from_fn(|| queue.lock().ok()?.next()) {
+            if let (Err(error), Ok(mut failures)) = (work(*platform), failures.lock()) {
+                failures.push(format!("for {platform}: {error:#}"));
+            }
+        }
+    };
+    let count: usize = thread::available_parallelism().map_or(1, NonZero::get);
+    thread::scope(|scope| (0..count).for_each(|_| drop(scope.spawn(worker))));
+    let failures: Vec<String> = failures.into_inner()?;
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    Ok(())
+}
+
+/// A path within the C library's package.
+fn source(path: &str) -> PathBuf {
+    paths::root().join("crates/capi").join(path)
 }

@@ -1,0 +1,41 @@
+// A GameCube or a Wii, as Dolphin boots an ELF.
+
+#include "board.h"
+
+#define EXI_STATUS REGISTER(uint32_t, 0xCC006800)
+#define EXI_CONTROL REGISTER(uint32_t, 0xCC00680C)
+#define EXI_DATA REGISTER(uint32_t, 0xCC006810)
+
+#define SELECT_BOOT_ROM 0x130
+#define WRITE_TO_UART 0xA0010000
+#define RETURN_TO_LOADER 0x80001800
+
+enum { START = 1, WRITE = 1 << 2 };
+
+#ifdef WII
+const uint32_t board_clock_hz = 729000000;
+#else
+const uint32_t board_clock_hz = 486000000;
+#endif
+
+// Sends the top `length` bytes of `data`.
+static void transfer(uint32_t data, uint32_t length) {
+  EXI_DATA = data;
+  EXI_CONTROL = (length - 1) << 4 | WRITE | START;
+  while (EXI_CONTROL & START) {
+  }
+}
+
+// To the boot ROM's UART, which Dolphin logs at each carriage return.
+int32_t board_write(void *context, const char *text, uint32_t length) {
+  (void)context;
+  EXI_STATUS = SELECT_BOOT_ROM;
+  transfer(WRITE_TO_UART, 4);
+  for (uint32_t at = 0; at < length; at++) {
+    transfer((uint32_t)(text[at] == '\n' ? '\r' : text[at]) << 24, 1);
+  }
+  EXI_STATUS = 0;
+  return 0;
+}
+
+void board_exit(void) { ((void (*)(void))RETURN_TO_LOADER)(); }

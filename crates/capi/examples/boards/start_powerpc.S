@@ -1,0 +1,22 @@
+    .section .text.start, "ax"
+    .global _start
+    .type _start, @function
+_start:
+    /* The EABI aligns the stack to 8 bytes and no more, so the library must cope with that. */
+    lis 1, (__stack_top - 8)@ha
+    addi 1, 1, (__stack_top - 8)@l
+    lis 3, __bss_start@ha
+    addi 3, 3, __bss_start@l
+    lis 4, __bss_end@ha
+    addi 4, 4, __bss_end@l
+    li 0, 0
+    b 2f
+1:  stw 0, 0(3)
+    addi 3, 3, 4
+2:  cmplw 3, 4
+    blt 1b
+    bl firmware_main
+#ifdef WII
+    /* Never reached: Dolphin takes an image that writes HID4 for a Wii's. */
+    mtspr 1011, 0
+#endif

@@ -1,0 +1,39 @@
+// QEMU's virt machine with a Cortex-A7.
+
+#define UART_BASE 0x09000000
+#include "arm_devices.h"
+
+#define GICD_CTLR REGISTER(uint32_t, 0x08000000)
+#define GICD_ISENABLER0 REGISTER(uint32_t, 0x08000100)
+#define GICC_CTLR REGISTER(uint32_t, 0x08010000)
+#define GICC_PMR REGISTER(uint32_t, 0x08010004)
+#define GICC_IAR REGISTER(uint32_t, 0x0801000C)
+#define GICC_EOIR REGISTER(uint32_t, 0x08010010)
+
+enum { PMU_INTERRUPT = 23, SPURIOUS_INTERRUPT = 1023 };
+
+const uint32_t board_clock_hz = 1000000000;
+
+static void (*on_overflow)(uint32_t address);
+
+// In start_arm.S, which calls board_irq.
+extern const uint32_t board_vectors[];
+
+void board_irq(uint32_t address) {
+  uint32_t interrupt = GICC_IAR;
+  if (interrupt == PMU_INTERRUPT) {
+    on_overflow(address);
+  }
+  if (interrupt != SPURIOUS_INTERRUPT) {
+    GICC_EOIR = interrupt;
+  }
+}
+
+void board_route_overflow(void (*handler)(uint32_t address)) {
+  on_overflow = handler;
+  GICD_ISENABLER0 = 1u << PMU_INTERRUPT;
+  GICD_CTLR = 1;
+  GICC_PMR = 0xFF;
+  GICC_CTLR = 1;
+  __asm__ volatile("mcr p15, 0, %0, c12, c0, 0; isb; cpsie i" : : "r"(board_vectors) : "memory");
+}

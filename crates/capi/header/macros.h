@@ -1,0 +1,61 @@
+// The value for a handle that is not static.
+#define TICKMARK_INIT {0, {0}}
+
+// TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
+//
+// With TICKMARK_NO_REGIONS defined it is no code at all, and its arguments are not evaluated.
+#if defined(TICKMARK_NO_REGIONS)
+#define TICKMARK_REGION(tm, name) ((void)sizeof(tm), (void)sizeof(name))
+#else
+
+#define TICKMARK_PASTE_(a, b) a##b
+#define TICKMARK_JOIN_(a, b) TICKMARK_PASTE_(a, b)
+#if defined(__COUNTER__)
+#define TICKMARK_UNIQUE_ TICKMARK_JOIN_(tickmark_scope_, __COUNTER__)
+#else
+#define TICKMARK_UNIQUE_ TICKMARK_JOIN_(tickmark_scope_, __LINE__)
+#endif
+
+#if defined(__cplusplus)
+extern "C++" {
+class tickmark_scope {
+public:
+  tickmark_scope(tickmark_handle *tm, const char *name)
+      : tm_(tm), ticket_(tickmark_region_enter(tm, name)) {}
+  ~tickmark_scope() { tickmark_region_exit(tm_, ticket_); }
+
+private:
+  tickmark_scope(const tickmark_scope &);
+  tickmark_scope &operator=(const tickmark_scope &);
+
+  tickmark_handle *tm_;
+  const tickmark_ticket *ticket_;
+};
+}
+
+#define TICKMARK_REGION(tm, name) tickmark_scope TICKMARK_UNIQUE_((tm), (name))
+
+#elif defined(__GNUC__)
+typedef struct tickmark_scope {
+  tickmark_handle *tm;
+  const tickmark_ticket *ticket;
+} tickmark_scope;
+
+static __inline__ tickmark_scope tickmark_scope_begin_(tickmark_handle *tm, const char *name) {
+  tickmark_scope scope;
+  scope.tm = tm;
+  scope.ticket = tickmark_region_enter(tm, name);
+  return scope;
+}
+
+static __inline__ void tickmark_scope_end_(tickmark_scope *scope) {
+  tickmark_region_exit(scope->tm, scope->ticket);
+}
+
+#define TICKMARK_REGION(tm, name)                                                         \
+  tickmark_scope TICKMARK_UNIQUE_ __attribute__((cleanup(tickmark_scope_end_), unused)) = \
+      tickmark_scope_begin_((tm), (name))
+#endif
+#endif
+
+#endif // TICKMARK_H

@@ -1,0 +1,15 @@
+// tickmark: hardware performance counters. MIT licence.
+// `cargo xtask dist` generates this file, which is the same for every platform.
+//
+// Null and misaligned pointers, handles that are not open, bad strings and calls out of order are
+// refused with a status. The program must see to what cannot be checked:
+//
+// - A pointer leads to as many items as the call is told, and a string ends in a NUL.
+// - One thread on one core uses a handle, and nothing else uses that core's counters.
+// - An interrupt handler calls only tickmark_sample_overflow or tickmark_sample, neither of which
+//   may interrupt the other or itself, and tickmark_start, _stop, _accumulate, _reset and _read,
+//   which return TICKMARK_ERROR_BUSY if they land inside another call.
+// - A callback returns: it neither throws nor jumps out.
+
+#ifndef TICKMARK_H
+#define TICKMARK_H

@@ -1,0 +1,182 @@
+//! Opening, closing, the self-test and errors.
+
+use core::ffi::{c_char, c_void};
+use core::ptr;
+
+use tickmark::measure::{SelfTest, Verdict};
+use tickmark::{Core, Error, Pmu};
+
+use crate::backend::{self, Backend, Request, VitaModule};
+use crate::failure::{self, Failure, Outcome, require};
+use crate::pointers::{place, text};
+use crate::session::{Call, Header, Session};
+use crate::status::*;
+use crate::types::*;
+use crate::writer::Writer;
+
+/// Opens the counters of the core that runs this call.
+///
+/// `core` is a name such as "cortex_a9", which is checked against the ID register, or null to go
+/// by that register. On the host it picks the model, and null is "arm1176". `flags` is 0 or
+/// `TICKMARK_OPEN_` bits. The Vita has `tickmark_open_vita` instead.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_open(tm: *mut Handle, core: *const c_char, flags: u32) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        Header::open(tm, || {
+            let core: Option<&str> = (!core.is_null()).then(|| text(core)).transpose()?;
+            let request: Request<'_> = Request {
+                core,
+                flags,
+                module: None,
+            };
+            open_first(tm, &request)
+        })
+    }
+}
+
+/// Vita: opens the counters, and calls no import unless ScePerf is known to have loaded.
+///
+/// Pass what `sceKernelLoadStartModule` returned and the status that it stored, or 0 and what
+/// `sceSysmoduleLoadModule` returned. `cpu_mhz` must be 0 unless the module has the time base
+/// calls, with which the core's clock rate shows wraps.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_open_vita(
+    tm: *mut Handle,
+    module_id: i32,
+    start_status: i32,
+    cpu_mhz: u32,
+) -> Status {
+    let request: Request<'_> = Request {
+        core: None,
+        flags: 0,
+        module: Some(VitaModule {
+            id: module_id,
+            status: start_status,
+            cpu_mhz,
+        }),
+    };
+    // SAFETY: the header's contract.
+    unsafe {
+        Header::open(tm, || {
+            require(cfg!(platform = "vita"), TICKMARK_ERROR_NOT_ON_PLATFORM)?;
+            open_first(tm, &request)
+        })
+    }
+}
+
+/// Opens the first core that has the name asked for and matches the hardware.
+unsafe fn open_first(tm: *mut Handle, request: &Request<'_>) -> Outcome<u8> {
+    let mut refusal: Failure = TICKMARK_ERROR_UNKNOWN_CORE.into();
+    for index in 0..backend::COUNT {
+        // SAFETY: the header's contract.
+        match with_backend!(index, B => unsafe { open_as::<B>(tm, request) }, else None) {
+            None => {}
+            Some(Err(wrong @ Failure::Library(Error::WrongCore(_)))) => refusal = wrong,
+            Some(outcome) => return outcome.map(|()| index),
+        }
+    }
+    Err(refusal)
+}
+
+/// `None` if the request names another core.
+unsafe fn open_as<B: Backend>(tm: *mut Handle, request: &Request<'_>) -> Option<Outcome> {
+    match request.core {
+        Some(name) if !name.eq_ignore_ascii_case(B::Core::NAME) => None,
+        None if request.flags & B::FLAGS & TICKMARK_OPEN_USER_MODE != 0 => {
+            Some(Err(TICKMARK_ERROR_CORE_NEEDED.into()))
+        }
+        // SAFETY: the header's contract.
+        _ => Some(unsafe { Session::<B>::open(tm, request) }),
+    }
+}
+
+/// Stops the counters and their interrupt, and gives back all storage and the 3DS's lock.
+///
+/// If a system call fails here, the handle is closed all the same.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_close(tm: *mut Handle) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { in_turn!(tm, |call| call.close()) }
+}
+
+/// The name of the open core, or null if the handle is not open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_core(tm: *const Handle) -> *const c_char {
+    // SAFETY: the header's contract.
+    unsafe { Header::of_open(tm) }.map_or(ptr::null(), |header| {
+        with_backend!(
+            header.core(),
+            B => c_string!(<<B as Pmu>::Core as Core>::NAME).as_ptr(),
+            else ptr::null()
+        )
+    })
+}
+
+/// Runs a known loop on each counter, and stores a `TICKMARK_VERDICT_`.
+///
+/// Unless `write` is null, it also prints what each counter did.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_self_test(
+    tm: *mut Handle,
+    verdict: *mut u32,
+    write: WriteFn,
+    context: *mut c_void,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        let writer: Option<Writer> = Writer::new(write, context).ok();
+        in_turn!(tm, |call| {
+            let verdict = place(verdict)?;
+            let report: SelfTest = self_test(call)?;
+            verdict.write(number_of(report.verdict()));
+            writer.map_or(Ok(()), |writer| writer.line(&report))
+        })
+    }
+}
+
+fn self_test(call: &mut Call<impl Backend>) -> Outcome<SelfTest> {
+    Ok(SelfTest::run(call.idle_monitor()?.0)?)
+}
+
+fn number_of(verdict: Verdict) -> u32 {
+    match verdict {
+        Verdict::Working => TICKMARK_VERDICT_WORKING,
+        Verdict::PartlyWorking => TICKMARK_VERDICT_PARTLY_WORKING,
+        Verdict::NotCounting => TICKMARK_VERDICT_NOT_COUNTING,
+        _ => TICKMARK_VERDICT_FAULTY,
+    }
+}
+
+/// What a status means, in words that last for ever. It is never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn tickmark_message(status: Status) -> *const c_char {
+    failure::message(status).as_ptr()
+}
+
+/// The particulars of the latest refusal on this handle, even that of `tickmark_open`.
+///
+/// A call that could not get at the handle, because it was busy or not open, leaves no record.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_last_error(tm: *const Handle, error: *mut Refusal) -> Status {
+    // SAFETY: the header's contract.
+    Failure::status_of(unsafe { Header::latest_failure(tm) }.and_then(|latest| {
+        // SAFETY: the header's contract.
+        unsafe { place(error) }?.write(latest.particulars());
+        Ok(())
+    }))
+}
+
+/// Prints that refusal as a line, such as "unknown event (bytes 7..12)".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_report_error(
+    tm: *const Handle,
+    write: WriteFn,
+    context: *mut c_void,
+) -> Status {
+    // SAFETY: the header's contract.
+    Failure::status_of(unsafe { Header::latest_failure(tm) }.and_then(|latest| {
+        // SAFETY: the header's contract.
+        unsafe { Writer::new(write, context) }?.line(&latest)
+    }))
+}

@@ -1,0 +1,15 @@
+//! The exported functions, in the header's order. Each checks its arguments, and passes them to
+//! the library.
+
+mod handle;
+
+mod counting;
+
+mod regions;
+
+mod sampling;
+
+mod reports;
+
+#[cfg(platform = "host")]
+mod mock;

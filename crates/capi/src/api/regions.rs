@@ -1,0 +1,176 @@
+//! Named regions.
+
+use core::ffi::c_char;
+use core::mem::MaybeUninit;
+use core::ptr;
+
+use tickmark::profile::{self, Cost, Drops, Name, Profiler, Setup};
+use tickmark::{Error, Event};
+
+use crate::backend::Backend;
+use crate::failure::{Failure, Outcome, require};
+use crate::pointers::{fill, place, places, text};
+use crate::session::{Call, GROUPS, MAX_EVENTS, ProfilerOf};
+use crate::status::*;
+use crate::types::*;
+
+type NodeOf<C> = profile::Node<'static, C, GROUPS>;
+
+/// The profiler keeps two nodes, and one path is the least that is of any use.
+const LEAST_NODES: usize = 3;
+
+/// Starts counting these events by region, in room for at least `count` - 2 call paths.
+///
+/// Events that do not fit the counters together take turns, a frame each, in up to four groups.
+/// The nodes are the library's until `tickmark_regions_end` or `tickmark_close`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_regions_begin(
+    tm: *mut Handle,
+    events: *const c_char,
+    nodes: *mut Node,
+    count: u32,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        in_turn!(tm, |call| {
+            // The nodes may be those that are in use, so this comes before any reference to them.
+            require(call.profiler().is_err(), Error::OutOfOrder)?;
+            require(
+                count as usize >= LEAST_NODES,
+                Error::StorageTooSmall(LEAST_NODES),
+            )?;
+            call.begin_regions(text(events)?, places(nodes, count)?)
+        })
+    }
+}
+
+/// Stops counting by region, and forgets the results.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_regions_end(tm: *mut Handle) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        in_turn!(tm, |call| {
+            call.profiler()?;
+            call.session.profiler.withdraw();
+            call.rest()
+        })
+    }
+}
+
+/// Opens a region, until the result is given to `tickmark_region_exit`. `TICKMARK_REGION` does both.
+///
+/// The name is kept, not copied, so use a literal. If the name is null or regions have not begun,
+/// this does nothing and returns null. The probes' cost is taken out of the results, all but the
+/// two dozen or so instructions a call that check the handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_region_enter(
+    tm: *mut Handle,
+    name: *const c_char,
+) -> *const Ticket {
+    // SAFETY: the header's contract.
+    ptr::without_provenance(unsafe {
+        out_of_turn!(tm, |session| match session.profiler.get() {
+            Some(profiler) if !name.is_null() => profiler.enter(Name::from_c(name)).to_raw(),
+            _ => 0,
+        }, else 0)
+    })
+}
+
+/// Ends a region, and any still open within it. A null or spent ticket does nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ticket) {
+    // SAFETY: the header's contract.
+    unsafe {
+        out_of_turn!(tm, |session| if let Some(profiler) = session.profiler.get() {
+            profiler.exit(profile::Ticket::from_raw(ticket.addr()));
+        }, else ())
+    }
+}
+
+/// Ends a frame: looks for wraps, and gives the counters to the next group of events.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_frame(tm: *mut Handle) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { in_turn!(tm, |call| Ok(call.profiler()?.frame()?)) }
+}
+
+/// Zeroes every region's counts. Regions keep their numbers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_regions_reset(tm: *mut Handle) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { in_turn!(tm, |call| Ok(call.profiler()?.reset()?)) }
+}
+
+/// Stores what one region took of the event at position `event` of the list.
+///
+/// Region 0 is the whole run, and the others follow in the order of their first calls, up to the
+/// first that gives `TICKMARK_ERROR_NO_SUCH_INDEX`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_region_read(
+    tm: *mut Handle,
+    number: u32,
+    event: u32,
+    region: *mut Region,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        in_turn!(tm, |call| {
+            place(region)?.write(call.region(number, event)?);
+            Ok(())
+        })
+    }
+}
+
+impl<B: Backend> Call<B> {
+    /// # Safety
+    /// This must interrupt no probe and no sample handler.
+    unsafe fn begin_regions(
+        &mut self,
+        events: &str,
+        nodes: &'static mut [MaybeUninit<NodeOf<B::Core>>],
+    ) -> Outcome {
+        let mut storage: [Event<B::Core>; MAX_EVENTS] = [Event::CYCLES; MAX_EVENTS];
+        let mut setup: Setup<'_, B::Core> = Setup::new(Event::parse_list(events, &mut storage)?);
+        if let Some(counter) = self.state.sampling_counter() {
+            setup = setup.without(counter);
+        }
+        // SAFETY: the profiler is published below, or dropped.
+        let monitor = unsafe { self.lend() }?;
+        let nodes: &mut [NodeOf<B::Core>] = fill(nodes, || profile::Node::EMPTY);
+        let profiler: ProfilerOf<B> = Profiler::new(monitor, nodes, setup).map_err(explain)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.session.profiler.publish(profiler) };
+        Ok(())
+    }
+
+    fn region(&self, number: u32, event: u32) -> Outcome<Region> {
+        let profile = self.profiler()?.profile()?;
+        let path = profile.paths().find(|path| path.id().number() == number);
+        let (path, event) = path
+            .zip(profile.events().get(event as usize))
+            .ok_or(TICKMARK_ERROR_NO_SUCH_INDEX)?;
+        let (cost, drops): (Cost, Drops) = (path.cost(*event), profile.drops());
+        let dropped: [u64; 3] = [drops.table_full, drops.too_deep, drops.unread];
+        Ok(Region {
+            total: cost.total.into(),
+            own: cost.own.into(),
+            worst: cost.worst.into(),
+            calls: path.calls(),
+            dropped: dropped.into_iter().fold(0, u64::saturating_add),
+            // Every name but the root's came from C, and still ends in its NUL.
+            name: match path.name().as_bytes() {
+                [] => c"".as_ptr(),
+                bytes => bytes.as_ptr().cast(),
+            },
+            parent: path.parent().map_or(0, |parent| parent.id().number()),
+        })
+    }
+}
+
+/// There are nodes enough by now, so what is too small is the number of groups, which C cannot set.
+fn explain(error: Error) -> Failure {
+    match error {
+        Error::StorageTooSmall(_) => TICKMARK_ERROR_TOO_MANY_EVENTS.into(),
+        other => other.into(),
+    }
+}

@@ -1,0 +1,152 @@
+//! Tables for people, and the log for the `tickmark` command.
+
+use core::ffi::{c_char, c_void};
+
+use tickmark::report::Table;
+use tickmark::report::log::{Log, Sampling};
+use tickmark::{Core, Error, Tally};
+
+use crate::backend::{Backend, SamplerOf};
+use crate::failure::{Outcome, require};
+use crate::pointers::text;
+use crate::session::{Call, MAX_EVENTS, Source, State};
+use crate::status::*;
+use crate::types::*;
+use crate::writer::Writer;
+
+/// Gives the core's cycles in a second, so that tables and the log can show times.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_set_clock(tm: *mut Handle, hz: u64) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { in_turn!(tm, |call| call.state.set_clock(hz)) }
+}
+
+/// Accumulates, and prints the totals as a table with their marks and metrics.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_report_counts(
+    tm: *mut Handle,
+    write: WriteFn,
+    context: *mut c_void,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { in_turn!(tm, |call| call.report_counts(Writer::new(write, context)?)) }
+}
+
+/// Prints the regions as a table for each event. No region is charged for the printing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_report_regions(
+    tm: *mut Handle,
+    write: WriteFn,
+    context: *mut c_void,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        in_turn!(tm, |call| {
+            Writer::new(write, context)?.line(&call.profiler()?.profile()?)
+        })
+    }
+}
+
+/// Begins a log for `tickmark report`. The callback is kept until `tickmark_log_end`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_log_begin(
+    tm: *mut Handle,
+    write: WriteFn,
+    context: *mut c_void,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        in_turn!(tm, |call| call
+            .state
+            .begin_log(Writer::new(write, context)?))
+    }
+}
+
+/// Accumulates, and logs the totals under this label.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_log_counts(tm: *mut Handle, label: *const c_char) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { in_turn!(tm, |call| call.log_counts(text(label)?)) }
+}
+
+/// Logs the regions under this label, in place of any logged under it before.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_log_regions(tm: *mut Handle, label: *const c_char) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { in_turn!(tm, |call| call.log_regions(text(label)?)) }
+}
+
+/// Drains the waiting samples into the log. Call it as often as the ring needs.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_log_samples(tm: *mut Handle) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { in_turn!(tm, |call| call.log_samples()) }
+}
+
+/// Says that the log is complete. The log is over even if the callback gives up.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_log_end(tm: *mut Handle) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { in_turn!(tm, |call| call.state.end_log()) }
+}
+
+impl<C: Core> State<C> {
+    fn set_clock(&mut self, hz: u64) -> Outcome {
+        require(hz != 0, Error::OutOfRange)?;
+        if let Some(log) = &mut self.log {
+            log.clock(hz)?;
+        }
+        self.clock_hz = Some(hz);
+        Ok(())
+    }
+
+    fn begin_log(&mut self, writer: Writer) -> Outcome {
+        require(self.log.is_none(), Error::OutOfOrder)?;
+        let mut log: Log<C, Writer> = Log::begin(writer)?;
+        if let Some(hz) = self.clock_hz {
+            log.clock(hz)?;
+        }
+        (self.log, self.table) = (Some(log), None);
+        Ok(())
+    }
+
+    fn log(&mut self) -> Outcome<&mut Log<C, Writer>> {
+        Ok(self.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?)
+    }
+
+    fn end_log(&mut self) -> Outcome {
+        self.log.take().ok_or(TICKMARK_ERROR_NO_LOG)?.end()?;
+        Ok(())
+    }
+}
+
+impl<B: Backend> Call<B> {
+    fn report_counts(&mut self, writer: Writer) -> Outcome {
+        let tally: Tally<B::Core, MAX_EVENTS> = self.accumulate()?.tally();
+        let table: Table<'_, B::Core, MAX_EVENTS> = tally.table();
+        writer.line(&self.state.clock_hz.map_or(table, |hz| table.with_clock(hz)))
+    }
+
+    fn log_counts(&mut self, label: &str) -> Outcome {
+        let tally: Tally<B::Core, MAX_EVENTS> = self.accumulate()?.tally();
+        Ok(self.state.log()?.counts(label, &tally)?)
+    }
+
+    fn log_regions(&mut self, label: &str) -> Outcome {
+        let profiler = self.profiler()?;
+        Ok(self.state.log()?.profile(label, &profiler.profile()?)?)
+    }
+
+    fn log_samples(&mut self) -> Outcome {
+        let sampler: &SamplerOf<B> = self.sampler()?;
+        let log: &mut Log<B::Core, Writer> =
+            self.state.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?;
+        let table: Sampling = match (self.state.table.take(), self.state.source) {
+            (_, None) => return Err(Error::OutOfOrder.into()),
+            (Some(table), _) => table,
+            (None, Some(Source::Overflow { event, period, .. })) => log.sampling(event, period)?,
+            (None, Some(Source::Timer { hz })) => log.timer_sampling(hz)?,
+        };
+        Ok(log.samples(self.state.table.insert(table), sampler)?)
+    }
+}

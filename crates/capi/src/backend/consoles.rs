@@ -1,0 +1,75 @@
+//! The three consoles whose systems stand between the program and the counters.
+
+#![cfg(any(platform = "3ds", platform = "vita", platform = "wiiu"))]
+
+use tickmark::{Alarm, console};
+
+use super::{Backend, Request};
+use crate::failure::Outcome;
+
+/// The alarm of a monitor that has no interrupt. An uninhabited type here would link a panic.
+#[derive(Clone, Copy)]
+pub(crate) struct Silent;
+
+impl Alarm for Silent {
+    fn service(&self) -> bool {
+        false
+    }
+
+    fn cancel(&self) {}
+}
+
+#[cfg(platform = "3ds")]
+impl Backend for console::n3ds::Monitor<console::n3ds::Native> {
+    type Machine = ();
+    type Alarm = Silent;
+
+    const FLAGS: u32 = crate::types::TICKMARK_OPEN_LOCK_HELD;
+
+    unsafe fn connect(_: &(), request: &Request<'_>) -> Outcome<Self> {
+        use console::n3ds::{Lock, Native};
+
+        // SAFETY: the caller's promise.
+        let system: Native = unsafe { Native::new() };
+        Ok(Self::with_lock(match request.flags & Self::FLAGS {
+            0 => Lock::take(system)?,
+            _ => Lock::already_held(system),
+        })?)
+    }
+}
+
+#[cfg(platform = "vita")]
+impl Backend for console::vita::Monitor<console::vita::Native> {
+    type Machine = ();
+    type Alarm = Silent;
+
+    unsafe fn connect(_: &(), request: &Request<'_>) -> Outcome<Self> {
+        use console::vita::Module;
+
+        let load: super::VitaModule = request
+            .module
+            .ok_or(crate::status::TICKMARK_ERROR_MODULE_NEEDED)?;
+        let mut module: Module = Module::started(load.id, load.status)?;
+        let has_time_base: bool = load.cpu_mhz != 0;
+        if has_time_base {
+            module = module.with_time_base();
+        }
+        // SAFETY: the program vouches for the results of its load, and they show success.
+        let mut monitor: Self = unsafe { Self::native(module) }?;
+        if has_time_base {
+            monitor.use_time_base(load.cpu_mhz)?;
+        }
+        Ok(monitor)
+    }
+}
+
+#[cfg(platform = "wiiu")]
+impl Backend for console::wiiu::Monitor<console::wiiu::Native> {
+    type Machine = ();
+    type Alarm = Silent;
+
+    unsafe fn connect(_: &(), _: &Request<'_>) -> Outcome<Self> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { Self::native() }?)
+    }
+}

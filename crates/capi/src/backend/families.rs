@@ -1,0 +1,84 @@
+//! The four drivers, on the real coprocessor or on the mock.
+
+// Each archive uses one family at most.
+#![cfg_attr(not(platform = "host"), allow(dead_code))]
+
+use tickmark::{CounterId, Event, Interrupts, armv6, armv7, mips, powerpc};
+
+use super::{Backend, Request, SamplerOf};
+use crate::failure::Outcome;
+use crate::types::TICKMARK_OPEN_USER_MODE;
+
+/// A way to a coprocessor.
+pub(crate) trait Seam: 'static {
+    type Machine: Default;
+
+    /// # Safety
+    /// As for [`Backend::connect`].
+    unsafe fn reach(machine: &'static Self::Machine) -> Self;
+}
+
+macro_rules! native_seams {
+    ($($architecture:literal => $family:ident,)*) => {$(
+        #[cfg(target_arch = $architecture)]
+        impl Seam for $family::Native {
+            type Machine = ();
+
+            unsafe fn reach(_: &()) -> Self {
+                // SAFETY: the caller's promise.
+                unsafe { Self::new() }
+            }
+        }
+    )*};
+}
+
+native_seams! {
+    "arm" => armv6,
+    "arm" => armv7,
+    "powerpc" => powerpc,
+    "mips" => mips,
+}
+
+macro_rules! backend {
+    ($family:ident::$core:ident $(, $flag:ident => $constructor:ident)? $(; $($extra:tt)*)?) => {
+        impl<C: $family::$core + 'static, S: $family::Coprocessor + Seam> Backend
+            for $family::Monitor<C, S>
+        {
+            type Machine = S::Machine;
+            type Alarm = <Self as Interrupts>::Alarm;
+
+            $(const FLAGS: u32 = $flag;)?
+
+            unsafe fn connect(machine: &'static S::Machine, _request: &Request<'_>) -> Outcome<Self> {
+                // SAFETY: the caller's promise.
+                let seam: S = unsafe { S::reach(machine) };
+                $(if _request.flags & $flag != 0 {
+                    return Ok(Self::$constructor(seam)?);
+                })?
+                Ok(Self::new(seam)?)
+            }
+
+            fn start_sampler(
+                &mut self,
+                sampler: &SamplerOf<Self>,
+                event: Event<C>,
+                period: u32,
+            ) -> Outcome<CounterId> {
+                Ok(sampler.start(self, event, period)?)
+            }
+
+            $($($extra)*)?
+        }
+    };
+}
+
+backend!(armv6::Arm11Core, TICKMARK_OPEN_USER_MODE => user_mode);
+backend!(armv7::Armv7Core, TICKMARK_OPEN_USER_MODE => user_mode);
+backend!(mips::MipsCore);
+backend! {
+    powerpc::PowerPcCore;
+
+    fn accept_erratum(&mut self) {
+        self.allow_interrupts();
+    }
+}

@@ -1,0 +1,61 @@
+//! The monitors that each platform's archive can open, and what differs between them.
+
+#[macro_use]
+mod cores;
+mod consoles;
+mod families;
+#[cfg(platform = "host")]
+pub(crate) mod mock;
+
+use tickmark::profile::{Sampler, Slot};
+use tickmark::{Alarm, CounterId, Event, Pmu};
+
+pub(crate) use cores::{COUNT, is_built};
+
+use crate::failure::Outcome;
+use crate::status::TICKMARK_ERROR_NOT_ON_PLATFORM;
+
+pub(crate) type SamplerOf<B> = Sampler<&'static [Slot], <B as Backend>::Alarm>;
+
+/// How the program asked for the monitor to be opened.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub(crate) core: Option<&'a str>,
+    pub(crate) flags: u32,
+    #[cfg_attr(not(platform = "vita"), expect(dead_code))]
+    pub(crate) module: Option<VitaModule>,
+}
+
+/// The arguments of `tickmark_open_vita`.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(platform = "vita"), expect(dead_code))]
+pub(crate) struct VitaModule {
+    pub(crate) id: i32,
+    pub(crate) status: i32,
+    pub(crate) cpu_mhz: u32,
+}
+
+/// A monitor that C can open.
+pub(crate) trait Backend: Pmu + 'static {
+    /// What it runs on: the mock, or nothing.
+    type Machine: Default;
+    type Alarm: Alarm;
+
+    /// The `TICKMARK_OPEN_` flags that it takes.
+    const FLAGS: u32 = 0;
+
+    /// # Safety
+    /// The program must be what its platform's archive is for, and leave the counters to us.
+    unsafe fn connect(machine: &'static Self::Machine, request: &Request<'_>) -> Outcome<Self>;
+
+    fn start_sampler(
+        &mut self,
+        _sampler: &SamplerOf<Self>,
+        _event: Event<Self::Core>,
+        _period: u32,
+    ) -> Outcome<CounterId> {
+        Err(TICKMARK_ERROR_NOT_ON_PLATFORM.into())
+    }
+
+    fn accept_erratum(&mut self) {}
+}

@@ -1,0 +1,231 @@
+//! Why a call failed, and the code and message that C gets for it.
+
+use core::ffi::CStr;
+use core::fmt;
+use core::mem::discriminant;
+
+use tickmark::catalog::{ParseError, ParseErrorKind};
+use tickmark::{CounterId, Error, Feature};
+
+use crate::status::*;
+use crate::types::Refusal;
+
+pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Failure {
+    /// Something that only C can get wrong.
+    Code(Status),
+    Library(Error),
+    Parse(ParseError),
+    /// A string is refused for the byte at this offset.
+    Byte(Status, usize),
+}
+
+impl From<Status> for Failure {
+    fn from(status: Status) -> Self {
+        Self::Code(status)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Library(error)
+    }
+}
+
+impl From<ParseError> for Failure {
+    fn from(error: ParseError) -> Self {
+        Self::Parse(error)
+    }
+}
+
+impl From<fmt::Error> for Failure {
+    fn from(_: fmt::Error) -> Self {
+        Self::Code(TICKMARK_ERROR_WRITE)
+    }
+}
+
+/// Fails with `failure` unless `condition` holds.
+pub(crate) fn require(condition: bool, failure: impl Into<Failure>) -> Outcome {
+    condition.then_some(()).ok_or(failure.into())
+}
+
+impl Failure {
+    pub(crate) fn status_of(outcome: Outcome) -> Status {
+        outcome.map_or_else(Self::status, |()| TICKMARK_OK)
+    }
+
+    pub(crate) fn status(self) -> Status {
+        match self {
+            Self::Code(status) | Self::Byte(status, _) => status,
+            Self::Library(error) => status_of_error(error),
+            Self::Parse(error) => status_of_kind(error.kind()),
+        }
+    }
+
+    pub(crate) fn particulars(self) -> Refusal {
+        let detail: u32 = match self {
+            Self::Library(Error::WrongCore(id)) => id,
+            Self::Library(Error::System(result)) => result as u32,
+            Self::Library(Error::EventRefused(code)) => code.into(),
+            Self::Library(Error::StorageTooSmall(needed)) => needed as u32,
+            _ => 0,
+        };
+        let (start, end): (usize, usize) = match self {
+            Self::Parse(error) => (error.span().start, error.span().end),
+            Self::Byte(_, at) => (at, at.saturating_add(1)),
+            _ => (0, 0),
+        };
+        Refusal {
+            status: self.status(),
+            detail,
+            start: start as u32,
+            end: end as u32,
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words: &str = message(self.status()).to_str().unwrap_or_default();
+        match self {
+            Self::Code(_) => f.write_str(words),
+            Self::Library(error) => error.fmt(f),
+            Self::Parse(error) => error.fmt(f),
+            Self::Byte(_, at) => write!(f, "{words} (byte {at})"),
+        }
+    }
+}
+
+fn status_of_error(error: Error) -> Status {
+    match error {
+        // An event string meets these three too, and each has one code.
+        Error::CodeTooWide { .. } => TICKMARK_ERROR_CODE_TOO_WIDE,
+        Error::CounterNeeded => TICKMARK_ERROR_COUNTER_NEEDED,
+        Error::NoModeFilter(_) => TICKMARK_ERROR_NO_MODE_FILTER,
+        _ => look_up(ERRORS, error),
+    }
+}
+
+fn status_of_kind(kind: ParseErrorKind) -> Status {
+    match kind {
+        ParseErrorKind::Refused(error) => status_of_error(error),
+        _ => look_up(KINDS, kind),
+    }
+}
+
+fn look_up<T>(table: &[(Status, T)], wanted: T) -> Status {
+    let mut rows = table.iter();
+    rows.find(|(_, example)| discriminant(example) == discriminant(&wanted))
+        .map_or(TICKMARK_ERROR_OTHER, |(status, _)| *status)
+}
+
+/// A constant `&str` as a C string.
+macro_rules! c_string {
+    ($text:expr) => {
+        const {
+            const BYTES: [u8; $text.len() + 1] = $crate::failure::terminated($text);
+            match core::ffi::CStr::from_bytes_with_nul(&BYTES) {
+                Ok(text) => text,
+                Err(_) => c"",
+            }
+        }
+    };
+}
+
+/// `text`, then zeroes. It is for constants, where a misfit fails the build.
+pub(crate) const fn terminated<const N: usize>(text: &str) -> [u8; N] {
+    let mut bytes: [u8; N] = [0; N];
+    let (start, _) = bytes.split_at_mut(text.len());
+    start.copy_from_slice(text.as_bytes());
+    bytes
+}
+
+/// Gives each code its message. A refusal of the library's is listed by an example of it, and
+/// keeps the library's words.
+macro_rules! codes {
+    (
+        own { $($own:ident => $words:literal,)* }
+        Error { $($refused:ident => $error:expr,)* }
+        ParseErrorKind { $($malformed:ident => $kind:expr,)* }
+    ) => {
+        const ERRORS: &[(Status, Error)] = { use Error::*; &[$(($refused, $error)),*] };
+        const KINDS: &[(Status, ParseErrorKind)] = {
+            use ParseErrorKind::*;
+            &[$(($malformed, $kind)),*]
+        };
+
+        pub(crate) fn message(status: Status) -> &'static CStr {
+            match status {
+                $($own => c_string!($words),)*
+                $($refused => { use Error::*; c_string!($error.message()) })*
+                $($malformed => { use ParseErrorKind::*; c_string!($kind.message()) })*
+                _ => c"unknown status",
+            }
+        }
+    };
+}
+
+codes! {
+    own {
+        TICKMARK_OK => "success",
+        TICKMARK_ERROR_NULL => "a pointer is null",
+        TICKMARK_ERROR_MISALIGNED => "a pointer is not aligned for its type",
+        TICKMARK_ERROR_NOT_OPEN => "the handle is not open, or has been moved",
+        TICKMARK_ERROR_ALREADY_OPEN => "the handle is open already",
+        TICKMARK_ERROR_BAD_FLAGS => "this platform does not take these flags",
+        TICKMARK_ERROR_UNKNOWN_CORE => "this archive has no core of that name",
+        TICKMARK_ERROR_CORE_NEEDED => "user mode cannot identify the core: name it",
+        TICKMARK_ERROR_MODULE_NEEDED => "load ScePerf, then call tickmark_open_vita",
+        TICKMARK_ERROR_NOT_ON_PLATFORM => "this platform does not offer that call",
+        TICKMARK_ERROR_NO_EVENTS => "no events are chosen: call tickmark_select first",
+        TICKMARK_ERROR_COUNTERS_IN_USE => "the counters are in use for totals, regions or sampling",
+        TICKMARK_ERROR_NO_REGIONS => "regions have not begun: call tickmark_regions_begin first",
+        TICKMARK_ERROR_NO_BUFFER => "samples have no room: call tickmark_sampling_buffer first",
+        TICKMARK_ERROR_SAMPLES_WAITING => "earlier samples are waiting: drain or log them first",
+        TICKMARK_ERROR_NO_LOG => "no log has begun: call tickmark_log_begin first",
+        TICKMARK_ERROR_NO_SUCH_INDEX => "no region or event has that number",
+        TICKMARK_ERROR_WRITE => "the write callback gave up",
+        TICKMARK_ERROR_NOT_TEXT => "the string is not UTF-8",
+        TICKMARK_ERROR_OTHER => "the call was refused",
+    }
+    Error {
+        TICKMARK_ERROR_WRONG_CORE => WrongCore(0),
+        TICKMARK_ERROR_NO_COUNTERS => NoCounters,
+        TICKMARK_ERROR_TOO_FEW_COUNTERS => TooFewCounters { expected: 0, found: 0 },
+        TICKMARK_ERROR_ACCESS_CLOSED => AccessClosed,
+        TICKMARK_ERROR_UNPRIVILEGED => Unprivileged,
+        TICKMARK_ERROR_ERROR_LEVEL => ErrorLevel,
+        TICKMARK_ERROR_LACKS => Lacks(Feature::Preset),
+        TICKMARK_ERROR_NO_SUCH_COUNTER => NoSuchCounter(CounterId::CYCLES),
+        TICKMARK_ERROR_CANNOT_COUNT => CannotCount(CounterId::CYCLES),
+        TICKMARK_ERROR_DOES_NOT_FIT => DoesNotFit(0),
+        TICKMARK_ERROR_TOO_MANY_EVENTS => TooManyEvents(0),
+        TICKMARK_ERROR_VALUE_TOO_WIDE => ValueTooWide(0),
+        TICKMARK_ERROR_OUT_OF_RANGE => OutOfRange,
+        TICKMARK_ERROR_NO_MODE => NoMode,
+        TICKMARK_ERROR_MIXED_MODES => MixedModes,
+        TICKMARK_ERROR_CONFLICTING_CONTROLS => ConflictingControls,
+        TICKMARK_ERROR_INTERRUPT_ERRATUM => InterruptErratum,
+        TICKMARK_ERROR_EVENT_REFUSED => EventRefused(0),
+        TICKMARK_ERROR_SYSTEM => System(0),
+        TICKMARK_ERROR_DISTURBED => Disturbed,
+        TICKMARK_ERROR_STORAGE_TOO_SMALL => StorageTooSmall(0),
+        TICKMARK_ERROR_BUSY => Busy,
+        TICKMARK_ERROR_OUT_OF_ORDER => OutOfOrder,
+    }
+    ParseErrorKind {
+        TICKMARK_ERROR_TOO_LONG => TooLong,
+        TICKMARK_ERROR_UNEXPECTED_LIST => UnexpectedList,
+        TICKMARK_ERROR_OTHER_CORE => OtherCore,
+        TICKMARK_ERROR_MISSING_EVENT => MissingEvent,
+        TICKMARK_ERROR_UNKNOWN_EVENT => UnknownEvent,
+        TICKMARK_ERROR_CODE_TOO_WIDE => CodeTooWide(0),
+        TICKMARK_ERROR_COUNTER_NEEDED => CounterNeeded,
+        TICKMARK_ERROR_UNKNOWN_MODIFIER => UnknownModifier(None),
+        TICKMARK_ERROR_BAD_VALUE => BadValue,
+        TICKMARK_ERROR_CONFLICTING_MODIFIER => ConflictingModifier,
+        TICKMARK_ERROR_NO_MODE_FILTER => NoModeFilter,
+    }
+}

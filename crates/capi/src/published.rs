@@ -1,0 +1,53 @@
+//! A value that probes and handlers reach without taking the handle's turn.
+
+use core::cell::UnsafeCell;
+use core::mem::MaybeUninit;
+use core::sync::atomic::{Ordering, compiler_fence};
+
+/// An `Option` that a handler sees either whole or not at all. It never drops its value.
+#[repr(C)]
+pub(crate) struct Published<T> {
+    present: UnsafeCell<bool>,
+    value: UnsafeCell<MaybeUninit<T>>,
+}
+
+impl<T> Published<T> {
+    /// Makes an empty one in place, since the value may be too large for a small stack.
+    ///
+    /// # Safety
+    /// `place` must be valid for writes.
+    pub(crate) unsafe fn init(place: *mut Self) {
+        // SAFETY: the caller's promise.
+        unsafe { (&raw mut (*place).present).write(UnsafeCell::new(false)) };
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self) -> Option<&T> {
+        // SAFETY: the flag is only ever read and written whole.
+        let present: bool = unsafe { self.present.get().read_volatile() };
+        compiler_fence(Ordering::SeqCst);
+        // SAFETY: the flag is set only after the value is written.
+        present.then(|| unsafe { (*self.value.get()).assume_init_ref() })
+    }
+
+    /// # Safety
+    /// No reference from [`get`](Self::get) may be in use, here or in interrupted code.
+    pub(crate) unsafe fn publish(&self, value: T) -> &T {
+        self.withdraw();
+        // SAFETY: the caller's promise, and from now on `get` gives none.
+        let written: &T = unsafe { (*self.value.get()).write(value) };
+        self.set_present(true);
+        written
+    }
+
+    pub(crate) fn withdraw(&self) {
+        self.set_present(false);
+    }
+
+    fn set_present(&self, present: bool) {
+        compiler_fence(Ordering::SeqCst);
+        // SAFETY: as in `get`.
+        unsafe { self.present.get().write_volatile(present) };
+        compiler_fence(Ordering::SeqCst);
+    }
+}

@@ -1,0 +1,163 @@
+//! The header's types and flags. Their layouts and values stay for good.
+
+use core::ffi::{c_char, c_void};
+
+use tickmark::{Count, Marks, profile};
+
+use crate::status::Status;
+
+/// The most events in one list.
+pub const TICKMARK_MAX_EVENTS: u32 = 16;
+
+/// ARM: the program runs in user mode, to which the counters have been opened. Name the core.
+pub const TICKMARK_OPEN_USER_MODE: u32 = 1;
+/// 3DS: the program holds the kernel's lock already, and keeps it after `tickmark_close`.
+#[cfg_attr(not(platform = "3ds"), expect(dead_code))]
+pub const TICKMARK_OPEN_LOCK_HELD: u32 = 2;
+
+/// Estimated from part of the time: see `coverage`.
+pub const TICKMARK_MARK_SCALED: u32 = 1;
+/// The event is known to be off.
+pub const TICKMARK_MARK_APPROXIMATE: u32 = 2;
+/// The counter wrapped unseen, or had the time to: the true count may be higher.
+pub const TICKMARK_MARK_POSSIBLY_WRAPPED: u32 = 4;
+/// The counter or the event does not move here.
+pub const TICKMARK_MARK_NOT_COUNTING: u32 = 8;
+/// The event never had a counter.
+pub const TICKMARK_MARK_NOT_SCHEDULED: u32 = 16;
+/// The core lacks the preset.
+pub const TICKMARK_MARK_UNSUPPORTED: u32 = 32;
+/// The system gives no way to see a wrap. That is no known fault.
+pub const TICKMARK_MARK_WRAP_UNKNOWN: u32 = 64;
+
+const _: () = {
+    assert!(Marks::SCALED.bits() as u32 == TICKMARK_MARK_SCALED);
+    assert!(Marks::APPROXIMATE.bits() as u32 == TICKMARK_MARK_APPROXIMATE);
+    assert!(Marks::POSSIBLY_WRAPPED.bits() as u32 == TICKMARK_MARK_POSSIBLY_WRAPPED);
+    assert!(Marks::NOT_COUNTING.bits() as u32 == TICKMARK_MARK_NOT_COUNTING);
+    assert!(Marks::NOT_SCHEDULED.bits() as u32 == TICKMARK_MARK_NOT_SCHEDULED);
+    assert!(Marks::UNSUPPORTED.bits() as u32 == TICKMARK_MARK_UNSUPPORTED);
+    assert!(Marks::WRAP_UNKNOWN.bits() as u32 == TICKMARK_MARK_WRAP_UNKNOWN);
+    assert!(Marks::all().bits() == 127, "a new mark needs a name in C");
+};
+
+/// Every counter works. Some events may still be dead, as on an emulator.
+pub const TICKMARK_VERDICT_WORKING: u32 = 1;
+/// Some counters work, and the others stand still.
+pub const TICKMARK_VERDICT_PARTLY_WORKING: u32 = 2;
+/// Every counter stands still.
+pub const TICKMARK_VERDICT_NOT_COUNTING: u32 = 3;
+/// A counter gives numbers that are wrong.
+pub const TICKMARK_VERDICT_FAULTY: u32 = 4;
+
+/// A monitor, with its totals, regions, sampler and log.
+///
+/// Make it static or set it to `TICKMARK_INIT`, and do not move it while it is open.
+#[repr(C)]
+pub struct Handle {
+    opaque_wide: u64,
+    opaque: [*mut c_void; 1534],
+}
+
+/// Room for at least one call path of regions.
+#[repr(C)]
+pub struct Node {
+    opaque_wide: u64,
+    opaque: [*mut c_void; 142],
+}
+
+/// Room for one sample.
+#[repr(C)]
+pub struct Slot {
+    opaque: [u32; 2],
+}
+
+/// Stands for an open region. Only pointers to it exist, and they lead nowhere.
+pub struct Ticket {}
+
+/// Takes `length` bytes of text, which end in no NUL. Returns 0, or anything else to give up.
+pub type WriteFn =
+    Option<unsafe extern "C" fn(context: *mut c_void, text: *const c_char, length: u32) -> i32>;
+
+/// A function of the program's, to which the library passes `context`.
+pub type WorkFn = Option<unsafe extern "C" fn(context: *mut c_void)>;
+
+/// How often an event happened, and how far that can be trusted.
+#[repr(C)]
+pub struct CCount {
+    /// The best figure there is, or 0 unless `has_value`.
+    value: u64,
+    /// What was counted, before calibration or scaling.
+    raw: u64,
+    /// What is known against it, as `TICKMARK_MARK_` bits.
+    marks: u32,
+    /// The share of the time for which it was counted, out of 10000.
+    coverage: u16,
+    /// 0 if nothing was counted, which is not a count of zero.
+    has_value: u8,
+    /// 1 if no fault is known.
+    is_exact: u8,
+}
+
+impl From<Count> for CCount {
+    fn from(count: Count) -> Self {
+        Self {
+            value: count.value().unwrap_or(0),
+            raw: count.raw(),
+            marks: count.marks().bits().into(),
+            coverage: count.coverage(),
+            has_value: count.value().is_some().into(),
+            is_exact: count.is_exact().into(),
+        }
+    }
+}
+
+/// What one call path took of one event.
+#[repr(C)]
+pub struct Region {
+    /// In all its calls, with the regions within it.
+    pub(crate) total: CCount,
+    /// The same, without the regions within it.
+    pub(crate) own: CCount,
+    /// In its dearest call.
+    pub(crate) worst: CCount,
+    /// The calls that have ended; for region 0, the frames.
+    pub(crate) calls: u64,
+    /// The calls, in the whole profile, that were dropped: their cost went to their callers.
+    pub(crate) dropped: u64,
+    /// Its name: empty for region 0.
+    pub(crate) name: *const c_char,
+    /// The number of the region around it.
+    pub(crate) parent: u32,
+}
+
+/// Where one interrupt found the program.
+#[repr(C)]
+pub struct Sample {
+    /// The address of the interrupted instruction.
+    address: u32,
+    /// The number of the innermost open region, or 0.
+    region: u32,
+}
+
+impl From<profile::Sample> for Sample {
+    fn from(sample: profile::Sample) -> Self {
+        Self {
+            address: sample.address,
+            region: sample.region.number(),
+        }
+    }
+}
+
+/// The particulars of a refused call.
+#[repr(C)]
+pub struct Refusal {
+    /// What the call returned.
+    pub(crate) status: Status,
+    /// The system's result, the ID register or the number needed, where the status says so.
+    pub(crate) detail: u32,
+    /// For a bad string, the offset of the first byte at fault.
+    pub(crate) start: u32,
+    /// The offset after the last. It equals `start` where something is missing.
+    pub(crate) end: u32,
+}

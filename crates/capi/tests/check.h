@@ -1,0 +1,58 @@
+// What the C tests share. They run on the host archive.
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tickmark.h"
+
+#define LENGTH(array) ((uint32_t)(sizeof(array) / sizeof *(array)))
+
+#define EQUAL(found, wanted) equal((int64_t)(found), (int64_t)(wanted), #found, __FILE__, __LINE__)
+#define CHECK(condition) EQUAL(!!(condition), 1)
+#define OK(call) EQUAL(call, TICKMARK_OK)
+#define REFUSED(call, code) EQUAL(call, TICKMARK_ERROR_##code)
+
+// Every core that the host archive models.
+#define CORES                                                                                   \
+  "arm1136", "arm1176", "arm11mpcore", "cortex_a7", "cortex_a9", "cortex_a53", "armv7", "gekko", \
+      "broadway", "espresso", "ppc750", "mips_24k", "mips_34k", "mips_74k", "mips_1004k", "mips32"
+
+static tickmark_handle tm;
+static char printed[1 << 16];
+static size_t printed_length;
+
+static inline void equal(int64_t found, int64_t wanted, const char *what, const char *file, int line) {
+  if (found != wanted) {
+    const char *core = tickmark_core(&tm);
+    fprintf(stderr, "%s:%d: on %s, %s is %lld, not %lld\n%s", file, line, core ? core : "no core",
+            what, (long long)found, (long long)wanted, printed);
+    exit(1);
+  }
+}
+
+static inline int32_t capture(void *context, const char *text, uint32_t length) {
+  CHECK(context == printed && printed_length + length < sizeof printed);
+  memcpy(printed + printed_length, text, length);
+  printed_length += length;
+  printed[printed_length] = 0;
+  return 0;
+}
+
+static inline int was_printed(const char *text) { return strstr(printed, text) != NULL; }
+
+static inline void emit(const char *event, uint64_t times) { OK(tickmark_mock_emit(&tm, event, times)); }
+
+// Starts afresh on this core.
+static inline void reopen(const char *core) {
+  tickmark_close(&tm);
+  printed[printed_length = 0] = 0;
+  OK(tickmark_open(&tm, core, 0));
+}
+
+// The total of the first event.
+static inline tickmark_count total(void) {
+  tickmark_count counts[TICKMARK_MAX_EVENTS];
+  OK(tickmark_read(&tm, counts, LENGTH(counts)));
+  return counts[0];
+}

@@ -1,0 +1,147 @@
+//! Builds one platform's `libtickmark.a`.
+//!
+//! Rust's own static library exports all of `core`, `memcpy` and the compiler's helpers. So it is
+//! linked into one object, keeping a section for each function, and all but the API is made local.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use object::{Object, ObjectSection};
+use tempfile::TempDir;
+
+use super::header::Header;
+use super::platform::Platform;
+use crate::toolchain::Toolchain;
+use crate::{paths, process, tools};
+
+pub const ARCHIVE: &str = "libtickmark.a";
+
+/// Nothing unwinds, and ARM's tables would import the unwinder.
+const DISCARDS: &str = "SECTIONS { /DISCARD/ : {
+    *(.ARM.exidx* .ARM.extab* .gcc_except_table* .llvm* .comment .debug* .pdr)
+} }";
+
+/// Writes the archive and the header into `folder`. With `core`, the archive holds no other.
+pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &Path) -> Result<()> {
+    let scratch: TempDir = tempfile::tempdir_in(folder)?;
+    let (object, script): (PathBuf, PathBuf) = (
+        scratch.path().join("tickmark.o"),
+        scratch.path().join("discards.ld"),
+    );
+    let exports: Vec<&str> = header.functions(platform == Platform::Host);
+
+    fs::write(&script, DISCARDS)?;
+    let mut link: Command = platform.tool("ld")?;
+    link.args(["--relocatable", "--gc-sections", "--force-group-allocation"])
+        .args(
+            exports
+                .iter()
+                .map(|name| format!("--require-defined={name}")),
+        )
+        .arg("-T")
+        .args([&script, &compile(platform, core)?])
+        .arg("-o");
+    process::output(link.arg(&object))?;
+
+    let mut objcopy: Command = tools::command("llvm-objcopy-19")?;
+    objcopy.args(["--wildcard", "--keep-global-symbol=tickmark_*"]);
+    if let Some((section, bytes)) = float_neutral_abi(platform, &object)? {
+        let content: PathBuf = scratch.path().join("abi");
+        fs::write(&content, bytes)?;
+        objcopy.arg(format!("--update-section={section}={}", content.display()));
+    }
+    process::output(objcopy.arg(&object))?;
+
+    let archive: PathBuf = scratch.path().join(ARCHIVE);
+    let mut ar: Command = tools::command("llvm-ar-19")?;
+    process::output(ar.arg("crsD").args([&archive, &object]))?;
+    fs::rename(archive, folder.join(ARCHIVE))?;
+    Ok(fs::write(folder.join("tickmark.h"), &header.text)?)
+}
+
+/// `cargo SUBCOMMAND --release` for a platform, and the folder that it builds into.
+pub fn cargo(platform: Platform, subcommand: &str) -> Result<(Command, PathBuf)> {
+    let (mut command, artifacts): (Command, PathBuf) = match platform.target() {
+        Some(target) => (target.cargo(subcommand)?, target.artifacts()?),
+        None => {
+            let directory: PathBuf = paths::output("cross/host")?;
+            let mut command: Command = Toolchain::current().cargo(subcommand);
+            command
+                .arg("--release")
+                .env("CARGO_TARGET_DIR", &directory)
+                .env("CARGO_PROFILE_RELEASE_PANIC", "abort");
+            (command, directory.join("release"))
+        }
+    };
+    command
+        .arg("--quiet")
+        .env("TICKMARK_PLATFORM", platform.to_string())
+        .env_remove("TICKMARK_CORE");
+    Ok((command, artifacts))
+}
+
+fn compile(platform: Platform, core: Option<&str>) -> Result<PathBuf> {
+    let (mut command, artifacts): (Command, PathBuf) = cargo(platform, "rustc")?;
+    // The host has sixteen cores to compile, and its speed is of no account.
+    let level: &str = if platform == Platform::Host { "0" } else { "s" };
+    command
+        .args(["--package=tickmark-capi", "--crate-type=staticlib", "--"])
+        .args(["-Ccodegen-units=1", "-Cdebuginfo=0"])
+        // Merged into one section, any constant would keep them all, and the code they lead to.
+        .arg("-Cllvm-args=-enable-global-merge=false")
+        .arg(format!("-Copt-level={level}"))
+        .envs(core.map(|core| ("TICKMARK_CORE", core)));
+    process::run(&mut command)?;
+    Ok(artifacts.join("libtickmark_capi.a"))
+}
+
+/// A section that tells the linker that no call passes a float, so that soft-float and hard-float
+/// programs can both link. PowerPC objects say so by themselves, and the ARM consoles have one ABI.
+fn float_neutral_abi(platform: Platform, object: &Path) -> Result<Option<(&'static str, Vec<u8>)>> {
+    const MIPS_FLAGS: &str = ".MIPS.abiflags";
+    const FP_ABI_OFFSET: usize = 7;
+    const FP_ABI_ANY: u8 = 0;
+    Ok(match platform {
+        Platform::Arm11 => Some(arm_attributes(&[CPU_V6, THUMB_1])),
+        Platform::Armv7 => Some(arm_attributes(&[CPU_V7, PROFILE_A, THUMB_2])),
+        Platform::Mips32 | Platform::Mips32eb => {
+            let bytes: Vec<u8> = fs::read(object)?;
+            let file: object::File<'_> = object::File::parse(&*bytes)?;
+            let section = file.section_by_name(MIPS_FLAGS).context("no ABI flags")?;
+            let mut flags: Vec<u8> = section.data()?.to_vec();
+            *flags.get_mut(FP_ABI_OFFSET).context("short ABI flags")? = FP_ABI_ANY;
+            Some((MIPS_FLAGS, flags))
+        }
+        _ => None,
+    })
+}
+
+/// A tag of ARM's build attributes, and its value.
+type Attribute = [u8; 2];
+
+const CPU_V6: Attribute = [6, 6];
+const CPU_V7: Attribute = [6, 10];
+const PROFILE_A: Attribute = [7, b'A'];
+const USES_ARM: Attribute = [8, 1];
+const THUMB_1: Attribute = [9, 1];
+const THUMB_2: Attribute = [9, 2];
+const NEEDS_ALIGN_8: Attribute = [24, 1];
+const KEEPS_ALIGN_8: Attribute = [25, 1];
+const ANY_FLOAT_ARGUMENTS: Attribute = [28, 3];
+
+fn arm_attributes(own: &[Attribute]) -> (&'static str, Vec<u8>) {
+    const VERSION: &[u8] = b"A";
+    const WHOLE_FILE: &[u8] = &[1];
+    let mut attributes: Vec<Attribute> = own.to_vec();
+    attributes.extend([USES_ARM, NEEDS_ALIGN_8, KEEPS_ALIGN_8, ANY_FLOAT_ARGUMENTS]);
+    attributes.sort_unstable();
+    // Each length counts itself, and a tag before it.
+    let length = |bytes: usize| (bytes as u32).to_le_bytes();
+    let pairs: &[u8] = attributes.as_flattened();
+    let file: Vec<u8> = [WHOLE_FILE, &length(5 + pairs.len()), pairs].concat();
+    let vendor: Vec<u8> = [b"aeabi\0", &file[..]].concat();
+    let section: Vec<u8> = [VERSION, &length(4 + vendor.len()), &vendor].concat();
+    (".ARM.attributes", section)
+}

@@ -1,0 +1,218 @@
+//! Proves of each archive what `docs/c.md` promises.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::{NamedTempFile, TempDir};
+
+use super::archive::{self, ARCHIVE};
+use super::example::{Example, WARNINGS};
+use super::header::Header;
+use super::platform::Platform;
+use super::{build, for_each, source, symbols};
+use crate::board::Board;
+use crate::emulator::Emulator;
+use crate::toolchain::Toolchain;
+use crate::{process, tools};
+
+/// Makes the linker take the other Rust archive's code.
+const LINK_BOTH: &str = "-Wl,--require-defined=neighbour_digits";
+
+pub fn check() -> Result<()> {
+    check_platforms(Platform::all())
+}
+
+pub fn check_platforms(platforms: &[Platform]) -> Result<()> {
+    let header: Header = Header::generate()?;
+    for_each(platforms, |platform| {
+        let checks: Checks<'_> = Checks {
+            platform,
+            header: &header,
+            library: build(platform, None, &header)?,
+            scratch: tempfile::tempdir()?,
+        };
+        checks.lint()?;
+        symbols::check(platform, &header, &checks.library.join(ARCHIVE))?;
+        if platform.is_bare_metal() {
+            symbols::check_no_floats(platform, &checks.library.join(ARCHIVE))?;
+        }
+        checks.compile_header()?;
+        match platform.board() {
+            Some(board) => checks.run_examples(board),
+            None => checks.run_tests(),
+        }
+    })
+}
+
+struct Checks<'a> {
+    platform: Platform,
+    header: &'a Header,
+    library: PathBuf,
+    scratch: TempDir,
+}
+
+impl Checks<'_> {
+    fn lint(&self) -> Result<()> {
+        let (mut clippy, _): (Command, PathBuf) = archive::cargo(self.platform, "clippy")?;
+        process::run(clippy.args(["--package=tickmark-capi", "--", "--no-deps", "-Dwarnings"]))
+    }
+
+    fn compiler(&self, standard: &str) -> Result<Command> {
+        let name: &str = if standard.contains("++") {
+            "g++"
+        } else {
+            "gcc"
+        };
+        let mut compiler: Command = self.platform.tool(name)?;
+        compiler
+            .args(self.platform.abis()[0].split_whitespace())
+            .args(WARNINGS)
+            .arg(format!("-std={standard}"))
+            .arg("-I")
+            .arg(&self.library);
+        Ok(compiler)
+    }
+
+    /// The header is clean C and C++, and its macro leaves no trace when switched off.
+    fn compile_header(&self) -> Result<()> {
+        let standards: &[&str] = match self.platform.architecture() {
+            "host" | "arm" => &["c99", "c17", "c++98", "c++20"],
+            _ => &["c99"],
+        };
+        for standard in standards {
+            for is_on in [true, false] {
+                let mut compiler: Command = self.compiler(standard)?;
+                compiler
+                    .args(["-ffreestanding", "-Wshadow", "-O0", "-S", "-o-"])
+                    .args((!is_on).then_some("-DTICKMARK_NO_REGIONS"));
+                let code: String = process::output(compiler.arg(source("tests/header.c")))?;
+                ensure!(
+                    code.contains("tickmark_region") == is_on && code.contains("outer") == is_on,
+                    "TICKMARK_REGION ignores its switch in {standard}"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn build_neighbour(&self) -> Result<String> {
+        let (mut cargo, artifacts): (Command, PathBuf) = archive::cargo(self.platform, "build")?;
+        process::run(
+            cargo
+                .arg("--manifest-path")
+                .arg(source("tests/neighbour/Cargo.toml")),
+        )?;
+        Ok(artifacts.join("libneighbour.a").display().to_string())
+    }
+
+    fn link(&self, name: &str, abi: &str, more: &[&str]) -> Result<PathBuf> {
+        let elf: PathBuf = self.scratch.path().join("example.elf");
+        let example: Example<'_> = Example {
+            name,
+            platform: self.platform,
+            library: &self.library,
+            abi,
+        };
+        example.link(more, &elf).map(|()| elf)
+    }
+
+    fn run_examples(&self, board: Board) -> Result<()> {
+        let abi: &str = self.platform.abis()[0];
+        for other in self.platform.abis().iter().skip(1) {
+            self.link("c-stat", other, &[])?;
+        }
+        if matches!(self.platform, Platform::N3ds | Platform::Vita) {
+            let soft: String = abi.replace("-mfloat-abi=hard", "-mfloat-abi=softfp");
+            let refusal: Option<anyhow::Error> = self.link("c-stat", &soft, &[]).err();
+            ensure!(
+                refusal.is_some_and(|error| error.to_string().contains("VFP register arguments")),
+                "the archive does not say that it is hard-float"
+            );
+        }
+        let neighbour: String = self.build_neighbour()?;
+        self.link("c-stat", abi, &[LINK_BOTH, &neighbour])?;
+        symbols::check_no_panics(&self.library.join(ARCHIVE), Path::new(&neighbour))?;
+
+        let elf: PathBuf = self.link("c-stat", abi, &[])?;
+        symbols::check_unused_is_dropped(&elf)?;
+        // No board here is big-endian MIPS.
+        if self.platform != Platform::Mips32eb {
+            expect_report(&run(board, &elf)?, &["loop", "cycles"])?;
+        }
+        if board == Board::VirtA7 {
+            let elf: PathBuf = self.link("c-profile", abi, &[])?;
+            expect_report(&run(board, &elf)?, &["physics", "render", "samples"])?;
+            self.run_one_core()?;
+        }
+        Ok(())
+    }
+
+    /// An archive of the board's core alone works, and is less than half the size.
+    fn run_one_core(&self) -> Result<()> {
+        let alone: Checks<'_> = Checks {
+            library: build(self.platform, Some("cortex_a7"), self.header)?,
+            scratch: tempfile::tempdir()?,
+            ..*self
+        };
+        run(
+            Board::VirtA7,
+            &alone.link("c-stat", self.platform.abis()[0], &[])?,
+        )?;
+        let size =
+            |checks: &Checks<'_>| fs::metadata(checks.library.join(ARCHIVE)).map(|it| it.len());
+        ensure!(
+            2 * size(&alone)? < size(self)?,
+            "--core left the other cores in"
+        );
+        Ok(())
+    }
+
+    /// Runs the C tests under valgrind, each linked beside a Rust archive that has `std`.
+    fn run_tests(&self) -> Result<()> {
+        let neighbour: String = self.build_neighbour()?;
+        let run_test = |file: &str, standard: &str| -> Result<String> {
+            let program: PathBuf = self.scratch.path().join("test");
+            let mut compiler: Command = self.compiler(standard)?;
+            compiler
+                .arg(format!("-DSTATUSES={}", self.header.statuses().join(",")))
+                .args([source("tests").join(file), self.library.join(ARCHIVE)])
+                .args(["-g", "-Wl,--fatal-warnings", LINK_BOTH, &neighbour, "-o"]);
+            process::output(compiler.arg(&program))?;
+            let mut valgrind: Command = tools::command("valgrind")?;
+            process::output(
+                valgrind
+                    .args(["--quiet", "--error-exitcode=2"])
+                    .arg(&program),
+            )
+            .with_context(|| format!("in {file}"))
+        };
+        run_test("counting.c", "c99")?;
+        run_test("refusals.c", "c99")?;
+        run_test("scope.cpp", "c++11")?;
+        expect_report(
+            &run_test("profiling.c", "c99")?,
+            &["start up", "1,234,567", "physics", "8120"],
+        )
+    }
+}
+
+fn run(board: Board, elf: &Path) -> Result<String> {
+    Emulator::of(board).run(board, elf)?.passed()
+}
+
+/// `tickmark report` reads the log, and shows these words.
+fn expect_report(log: &str, words: &[&str]) -> Result<()> {
+    let file: NamedTempFile = NamedTempFile::new()?;
+    fs::write(&file, log)?;
+    let mut cli: Command = Toolchain::current().cargo("run");
+    cli.args(["--quiet", "--package=tickmark-cli", "report"]);
+    let shown: String = process::output(cli.arg(file.path()))?;
+    let missing: Vec<&&str> = words
+        .iter()
+        .filter(|word| !shown.contains(**word))
+        .collect();
+    ensure!(missing.is_empty(), "the report lacks {missing:?}:\n{shown}");
+    Ok(())
+}

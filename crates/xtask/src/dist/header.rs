@@ -1,0 +1,55 @@
+//! Generates `tickmark.h`.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+
+use super::source;
+
+pub struct Header {
+    pub text: String,
+}
+
+impl Header {
+    pub fn generate() -> Result<Self> {
+        let folder: PathBuf = source("header");
+        let mut config: cbindgen::Config =
+            cbindgen::Config::from_file(folder.join("cbindgen.toml")).map_err(|e| anyhow!(e))?;
+        config.header = Some(fs::read_to_string(folder.join("preamble.h"))?);
+        config.trailer = Some(fs::read_to_string(folder.join("macros.h"))?);
+        let mut text: Vec<u8> = Vec::new();
+        cbindgen::Builder::new()
+            .with_config(config)
+            .with_src(source("src/lib.rs"))
+            .generate()?
+            .write(&mut text);
+        Ok(Self {
+            text: String::from_utf8(text)?,
+        })
+    }
+
+    /// The functions that an archive must define. Only the host's has the mock.
+    pub fn functions(&self, with_mock: bool) -> Vec<&str> {
+        let declarations = self
+            .text
+            .lines()
+            .take_while(|line| !line.starts_with("#define TICKMARK_INIT"))
+            .filter(|line| !line.starts_with([' ', '/', '#']) && !line.starts_with("typedef"));
+        declarations
+            .filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next())
+            .filter(|name| with_mock || !name.starts_with("tickmark_mock_"))
+            .collect()
+    }
+
+    /// The name of every status.
+    pub fn statuses(&self) -> Vec<&str> {
+        let names = self
+            .text
+            .lines()
+            .filter_map(|line| line.strip_prefix("#define ")?.split(' ').next());
+        names
+            .filter(|name| *name == "TICKMARK_OK" || name.starts_with("TICKMARK_ERROR_"))
+            .collect()
+    }
+}

@@ -1,0 +1,146 @@
+//! The platforms that have an archive, and how their C is compiled.
+
+use std::fmt;
+use std::process::Command;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::board::Board;
+use crate::cross::Target;
+use crate::tools;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Platform {
+    /// This computer, with the mock of every core
+    Host,
+    /// Bare-metal Cortex-A7, A9, A53 or any other ARMv7-A
+    Armv7,
+    /// Bare-metal little-endian MIPS32 release 2
+    Mips32,
+    /// Bare-metal big-endian MIPS32 release 2
+    Mips32eb,
+    /// Bare-metal ARM1136, ARM1176 or ARM11 MPCore
+    Arm11,
+    /// devkitARM and libctru
+    #[value(name = "3ds")]
+    N3ds,
+    /// vitasdk
+    Vita,
+    /// devkitPPC and wut
+    Wiiu,
+    /// devkitPPC and libogc
+    Gamecube,
+    /// devkitPPC and libogc
+    Wii,
+}
+
+impl Platform {
+    /// Slowest to build first.
+    pub fn all() -> &'static [Self] {
+        Self::value_variants()
+    }
+
+    pub fn of(board: Board) -> Self {
+        match board {
+            Board::VirtA7 => Self::Armv7,
+            Board::Gamecube => Self::Gamecube,
+            Board::Wii => Self::Wii,
+            Board::Pi1 | Board::Mpcore => Self::Arm11,
+            Board::Malta74k => Self::Mips32,
+            Board::N3ds => Self::N3ds,
+            Board::Vita => Self::Vita,
+            Board::Wiiu => Self::Wiiu,
+        }
+    }
+
+    /// The board whose C examples link against this archive.
+    pub fn board(self) -> Option<Board> {
+        match self {
+            Self::Arm11 => Some(Board::Mpcore),
+            Self::Mips32eb => Some(Board::Malta74k),
+            _ => Board::all().find(|board| Self::of(*board) == self),
+        }
+    }
+
+    pub fn target(self) -> Option<Target> {
+        match self {
+            Self::Mips32eb => Some(Target::MIPS),
+            _ => self.board().map(Board::target),
+        }
+    }
+
+    /// The cores that `--core` can choose between.
+    pub fn cores(self) -> &'static [&'static str] {
+        match self {
+            Self::Arm11 => &["arm1136", "arm1176", "arm11mpcore"],
+            Self::Armv7 => &["cortex_a7", "cortex_a9", "cortex_a53", "armv7"],
+            Self::Mips32 | Self::Mips32eb => {
+                &["mips_24k", "mips_34k", "mips_74k", "mips_1004k", "mips32"]
+            }
+            _ => &[],
+        }
+    }
+
+    /// The name of its start-up code in the C examples.
+    pub fn architecture(self) -> &'static str {
+        match self {
+            Self::Host => "host",
+            Self::Armv7 | Self::Arm11 | Self::N3ds | Self::Vita => "arm",
+            Self::Mips32 | Self::Mips32eb => "mips",
+            Self::Wiiu | Self::Gamecube | Self::Wii => "powerpc",
+        }
+    }
+
+    /// One of its GNU tools, such as `gcc` or `ld`.
+    pub fn tool(self, name: &str) -> Result<Command> {
+        let prefix: &str = match self.architecture() {
+            "arm" => "arm-none-eabi-",
+            "mips" => "mipsel-linux-gnu-",
+            "powerpc" => "powerpc-linux-gnu-",
+            _ => "",
+        };
+        let mut command: Command = tools::command(&format!("{prefix}{name}"))?;
+        if self == Self::Mips32eb && name == "ld" {
+            command.arg("-EB");
+        }
+        Ok(command)
+    }
+
+    /// The gcc flags of each ABI that must link. A console's first is its SDK's.
+    pub fn abis(self) -> &'static [&'static str] {
+        match self {
+            Self::Host => &[""],
+            Self::Armv7 => &[
+                "-mcpu=cortex-a7 -mfloat-abi=soft -mno-unaligned-access",
+                "-mcpu=cortex-a9 -mthumb -mfpu=neon -mfloat-abi=hard -fno-short-enums",
+            ],
+            Self::Arm11 => &[
+                "-mcpu=mpcore -mfloat-abi=soft -mno-unaligned-access",
+                "-mcpu=arm1176jzf-s -mfpu=vfp -mfloat-abi=hard -fshort-wchar",
+            ],
+            Self::Mips32 => &[
+                "-march=mips32r2 -mno-abicalls -G0 -msoft-float",
+                "-march=mips32r2 -mno-abicalls -G0 -mhard-float",
+            ],
+            Self::Mips32eb => &[
+                "-EB -march=mips32r2 -mno-abicalls -G0 -msoft-float",
+                "-EB -march=mips32r2 -mno-abicalls -G0 -mhard-float",
+            ],
+            Self::N3ds => &["-march=armv6k -mtune=mpcore -mfpu=vfp -mfloat-abi=hard -mtp=soft"],
+            Self::Vita => &["-mcpu=cortex-a9 -mthumb -mfpu=neon -mfloat-abi=hard"],
+            Self::Wiiu | Self::Gamecube | Self::Wii => &["-mcpu=750 -meabi -mhard-float"],
+        }
+    }
+
+    /// Whether its code may run in an interrupt handler, where the FPU is often off or unsaved.
+    pub fn is_bare_metal(self) -> bool {
+        !matches!(self, Self::Host | Self::N3ds | Self::Vita | Self::Wiiu)
+    }
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.to_possible_value().ok_or(fmt::Error)?.get_name())
+    }
+}

@@ -1,0 +1,192 @@
+//! Checks what an archive offers to a program, and what it asks of it.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use object::read::archive::ArchiveFile;
+use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind};
+
+use super::header::Header;
+use super::platform::Platform;
+use crate::{process, tools};
+
+/// The symbols that a program's SDK must supply.
+fn allowed_imports(platform: Platform) -> &'static [&'static str] {
+    match platform {
+        Platform::Host => &[
+            "bcmp",
+            "memcmp",
+            "memcpy",
+            "memmove",
+            "memset",
+            "_GLOBAL_OFFSET_TABLE_",
+        ],
+        Platform::Wiiu => &["OSSetPerformanceMonitor"],
+        Platform::Vita => &[
+            "scePerfArmPmonGetCounterValue",
+            "scePerfArmPmonReset",
+            "scePerfArmPmonSelectEvent",
+            "scePerfArmPmonSetCounterValue",
+            "scePerfArmPmonSoftwareIncrement",
+            "scePerfArmPmonStart",
+            "scePerfArmPmonStop",
+            "scePerfGetTimebaseFrequency",
+            "scePerfGetTimebaseValue",
+        ],
+        _ => &[],
+    }
+}
+
+/// The archive exports the header's functions and nothing else, even weakly, imports only what is
+/// allowed, and has no variables.
+pub fn check(platform: Platform, header: &Header, archive: &Path) -> Result<()> {
+    let bytes: Vec<u8> = fs::read(archive)?;
+    let (mut exports, mut imports): (BTreeSet<&str>, BTreeSet<&str>) = Default::default();
+    for file in members(&bytes)? {
+        for symbol in file.symbols().filter(|symbol| symbol.index().0 != 0) {
+            if symbol.is_undefined() {
+                imports.insert(symbol.name()?);
+            } else if symbol.is_global() {
+                exports.insert(symbol.name()?);
+            }
+        }
+        // The host's code is position-independent, so it has pointers for the loader to write.
+        if platform != Platform::Host {
+            check_no_variables(&file)?;
+        }
+    }
+    let declared: BTreeSet<&str> =
+        BTreeSet::from_iter(header.functions(platform == Platform::Host));
+    let odd: Vec<&&str> = exports.symmetric_difference(&declared).collect();
+    ensure!(
+        odd.is_empty(),
+        "the exports and the header differ in {odd:?}"
+    );
+    ensure!(
+        exports.contains("tickmark_open")
+            && exports.iter().all(|name| name.starts_with("tickmark_")),
+        "the archive exports {exports:?}"
+    );
+    imports.retain(|name| !allowed_imports(platform).contains(name));
+    ensure!(imports.is_empty(), "the archive imports {imports:?}");
+    Ok(())
+}
+
+fn check_no_variables(file: &object::File<'_>) -> Result<()> {
+    for section in file.sections().filter(|section| section.size() > 0) {
+        let name: &str = section.name()?;
+        let is_writable: bool = matches!(
+            section.kind(),
+            SectionKind::Data | SectionKind::UninitializedData
+        );
+        ensure!(
+            !is_writable || name.starts_with(".data.rel.ro"),
+            "the archive has a variable in {name}"
+        );
+    }
+    Ok(())
+}
+
+/// No function of ours refers to one of `core`'s ways to panic. `control` is an archive that can.
+pub fn check_no_panics(archive: &Path, control: &Path) -> Result<()> {
+    let mut ours: BTreeSet<String> = panicking_sections(archive)?;
+    ours.retain(|name| name.contains("tickmark"));
+    ensure!(ours.is_empty(), "these can panic: {ours:?}");
+    ensure!(
+        panicking_sections(control)?.contains(".text.neighbour_digits"),
+        "the search for panics is blind"
+    );
+    Ok(())
+}
+
+fn panicking_sections(archive: &Path) -> Result<BTreeSet<String>> {
+    const WAYS: [&str; 4] = ["panicking", "index_fail", "error_fail", "_failed"];
+    let bytes: Vec<u8> = fs::read(archive)?;
+    let mut found: BTreeSet<String> = BTreeSet::new();
+    for file in members(&bytes)? {
+        for section in file.sections() {
+            for (_, relocation) in section.relocations() {
+                if let RelocationTarget::Symbol(index) = relocation.target()
+                    && let callee = file.symbol_by_index(index)?.name()?
+                    && callee.contains("4core")
+                    && WAYS.iter().any(|way| callee.contains(way))
+                {
+                    found.insert(section.name()?.to_owned());
+                }
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn members(archive: &[u8]) -> Result<Vec<object::File<'_>>> {
+    let members = ArchiveFile::parse(archive)?.members();
+    members
+        .map(|member| Ok(object::File::parse(member?.data(archive)?)?))
+        .collect()
+}
+
+/// The archive touches no floating-point register, except that `tickmark_measure` may save them
+/// around the program's work. No handler may call that.
+pub fn check_no_floats(platform: Platform, archive: &Path) -> Result<()> {
+    let mut objdump: Command = platform.tool("objdump")?;
+    let listing: String = process::output(objdump.args(["-d", "--no-show-raw-insn"]).arg(archive))?;
+    let instructions: Vec<&str> = listing
+        .split("Disassembly of section ")
+        .filter(|section| !section.starts_with(".text.tickmark_measure:"))
+        .flat_map(str::lines)
+        .filter_map(|line| Some(line.split_once(":\t")?.1))
+        .collect();
+    ensure!(instructions.len() > 1000, "the listing is all but empty");
+    let float: Option<&&str> = instructions.iter().find(|text| uses_floats(text));
+    ensure!(float.is_none(), "the archive uses the FPU: {float:?}");
+    Ok(())
+}
+
+fn uses_floats(instruction: &str) -> bool {
+    let is_powerpc_float = ["f", "lf", "stf", "mffs", "mtfs"]
+        .iter()
+        .any(|start| instruction.starts_with(start));
+    is_powerpc_float || instruction.starts_with('v') || instruction.contains("$f")
+}
+
+/// A program that uses no regions and no sampling links none of their code.
+pub fn check_unused_is_dropped(elf: &Path) -> Result<()> {
+    let names: String = process::output(tools::command("llvm-nm-19")?.arg("-C").arg(elf))?;
+    names
+        .find("tickmark::measure::")
+        .context("the image has lost its names")?;
+    let kept: Vec<&str> = names
+        .lines()
+        .filter(|line| {
+            ["Profiler", "tickmark_region", "tickmark_sampl"]
+                .iter()
+                .any(|part| line.contains(part))
+        })
+        .collect();
+    ensure!(kept.is_empty(), "c-stat links {kept:?}");
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_are_seen_on_each_architecture() {
+        for text in [
+            "vldr\td0, [r1]",
+            "lfd     f1,8(r1)",
+            "fmr f1,f2",
+            "mtc1\ta0,$f12",
+        ] {
+            assert!(uses_floats(text), "{text}");
+        }
+        for text in ["ldr\tr0, [fp]", "lwz     r3,8(r1)", "mfc0\tv0,$25,1"] {
+            assert!(!uses_floats(text), "{text}");
+        }
+    }
+}
