@@ -14,9 +14,14 @@ use crate::support::{Driven, mock, refused, sound};
 
 /// Twice as many events as the core has counters.
 fn long_list<C: Core>() -> Vec<Event<C>> {
-    let rows = C::EVENTS.iter().filter(|row| !row.name.starts_with("TBL"));
-    let events = rows.map(|row| row.name.parse::<Event<C>>().unwrap());
-    events.take(2 * C::LAYOUT.counters.ids().count()).collect()
+    // The time base's edges follow the cycles, and cannot be emitted alone.
+    let events = C::ALL
+        .iter()
+        .filter(|event| event.name() != Some("TBL_RISING_TRANSITIONS"));
+    events
+        .copied()
+        .take(2 * C::LAYOUT.counters.ids().count())
+        .collect()
 }
 
 on_each_family!(calibration_takes_out_the_window);

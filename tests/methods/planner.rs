@@ -14,26 +14,25 @@ const MOST: usize = 8;
 
 /// Lists of events whose counters are the table's or pinned, in up to two sets of modes.
 fn lists<C: Core>() -> impl Strategy<Value = Vec<Event<C>>> {
-    let event =
-        (0..C::EVENTS.len(), any::<u8>(), 0..8, 0..6).prop_map(|(row, pin, kind, modes)| {
-            let row = if kind < 2 { row % 4 } else { row };
-            let event: Event<C> = if kind == 7 {
-                Event::CYCLES
-            } else {
-                C::EVENTS[row].name.parse().unwrap()
-            };
-            let ids: Vec<_> = event.counters().ids().collect();
-            let event = if kind == 6 {
-                event.on(ids[usize::from(pin) % ids.len()]).unwrap()
-            } else {
-                event
-            };
-            event.in_modes(if modes == 0 && !C::LAYOUT.modes.is_empty() {
-                Modes::USER
-            } else {
-                Modes::DEFAULT
-            })
-        });
+    let event = (0..C::ALL.len(), any::<u8>(), 0..8, 0..6).prop_map(|(row, pin, kind, modes)| {
+        let row = if kind < 2 { row % 4 } else { row };
+        let event: Event<C> = if kind == 7 {
+            Event::CYCLES
+        } else {
+            C::ALL[row]
+        };
+        let ids: Vec<_> = event.counters().ids().collect();
+        let event = if kind == 6 {
+            event.on(ids[usize::from(pin) % ids.len()]).unwrap()
+        } else {
+            event
+        };
+        event.in_modes(if modes == 0 && !C::LAYOUT.modes.is_empty() {
+            Modes::USER
+        } else {
+            Modes::DEFAULT
+        })
+    });
     prop::collection::vec(event, 1..=MOST)
 }
 
