@@ -7,7 +7,7 @@ use crate::{Error, Interrupts, armv6, armv7, mips, powerpc};
 pub trait Driven: Sized + 'static {
     type Monitor<'c, 'h: 'c>: Interrupts<Core = Self>;
 
-    fn open<'c, 'h>(cpu: &'c Cpu<'h, Self>) -> Result<Self::Monitor<'c, 'h>, Error>;
+    fn monitor_on<'c, 'h>(cpu: &'c Cpu<'h, Self>) -> Result<Self::Monitor<'c, 'h>, Error>;
 }
 
 macro_rules! driven {
@@ -16,7 +16,7 @@ macro_rules! driven {
             type Monitor<'c, 'h: 'c> = $family::Monitor<Self, &'c Cpu<'h, Self>>;
 
             #[inline]
-            fn open<'c, 'h>(cpu: &'c Cpu<'h, Self>) -> Result<Self::Monitor<'c, 'h>, Error> {
+            fn monitor_on<'c, 'h>(cpu: &'c Cpu<'h, Self>) -> Result<Self::Monitor<'c, 'h>, Error> {
                 $family::Monitor::new(cpu)
             }
         }
@@ -50,6 +50,6 @@ impl<'h, C: Model> Cpu<'h, C> {
     /// # Errors
     /// As for that monitor's `new`.
     pub fn monitor(&self) -> Result<C::Monitor<'_, 'h>, Error> {
-        C::open(self)
+        C::monitor_on(self)
     }
 }
