@@ -76,6 +76,9 @@ pub enum Error {
     Busy,
     /// The call came out of order: there is nothing to stop, or it runs already.
     OutOfOrder,
+    /// A writer refused text. `?` makes this of a [`fmt::Error`], so that one function can both
+    /// measure and print.
+    Write,
 }
 
 /// Something that only some cores and systems have.
@@ -141,6 +144,7 @@ impl Error {
             Self::NotInstalled => "the static cell has not been installed",
             Self::AlreadyInstalled => "the static cell is installed already",
             Self::Busy => "in use by the code that this call interrupted",
+            Self::Write => "the writer refused the text",
             Self::OutOfOrder => "the call is out of order: not started, or started already",
         }
     }
@@ -173,3 +177,9 @@ impl fmt::Display for Error {
 }
 
 impl core::error::Error for Error {}
+
+impl From<fmt::Error> for Error {
+    fn from(_: fmt::Error) -> Self {
+        Self::Write
+    }
+}
