@@ -77,6 +77,8 @@ pub use pmu::{Alarm, Interrupts, Pmu};
 #[cfg(feature = "critical-section")]
 pub use shared::CriticalSection;
 pub use shared::{InterruptMask, Shared, Unmasked};
+/// The traits that read and write the typed registers, in the version that this crate uses.
+pub use tock_registers;
 pub use window::{Running, Stopped};
 
 #[cfg(doctest)]

@@ -8,7 +8,8 @@ use crate::{Core, Counter, CounterId, Counters, Counts, Error, InterruptMask, Pl
 /// Most code needs only [`measure`](Self::measure) or [`start`](Self::start). The methods from
 /// [`select`](Self::select) to [`restore`](Self::restore) work the bank by hand, and those from
 /// [`open`](Self::open) on are what a driver gives `measure` and `start` to build on. Those two
-/// take the bank over: to work it by hand afterwards, begin with `select`.
+/// take the bank over, and may change counters outside their plan. To work it by hand
+/// afterwards, begin with `select`.
 ///
 /// # Errors
 /// A method that takes a plan or a counter fails if this monitor lacks that counter. Otherwise
@@ -30,7 +31,7 @@ pub trait Pmu: Sized {
     /// Whether each counter read is a system call, and so worth a test to avoid.
     const READS_BY_CALL: bool = false;
 
-    /// Counts the plan's events while `work` runs, and leaves the bank stopped.
+    /// Counts the plan's events while `work` runs, and leaves their counters stopped.
     ///
     /// On hardware, start, call and stop are one block of assembly, so the overhead is a constant
     /// that [`Calibration`](crate::measure::Calibration) can take out. A panic in `work` aborts.
@@ -74,6 +75,11 @@ pub trait Pmu: Sized {
 
     /// Stops the bank. Values, selections and overflows stay.
     fn stop(&mut self) -> Result<(), Error>;
+
+    /// False if any of these counters is known to be stopped.
+    fn is_running(&self, _counters: Counters) -> bool {
+        true
+    }
 
     /// Zeroes every counter and clears its overflow. The bank runs on if it ran.
     fn reset(&mut self) -> Result<(), Error> {

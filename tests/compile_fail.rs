@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-/// The compiler's wording and layout change between versions, so only our own words are compared.
+/// The compiler's wording and layout change between versions, so only error codes and our own
+/// words are compared.
 #[test]
 fn mistakes_fail_the_build_with_their_cause() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -18,7 +19,7 @@ fn mistakes_fail_the_build_with_their_cause() {
 
     let name = |case: &Path| case.file_stem().unwrap().to_str().unwrap().to_owned();
     let mut manifest = format!(
-        "[package]\nname = \"cases\"\nedition = \"2024\"\n[workspace]\n[dependencies]\ntickmark.path = {root:?}\ntock-registers = {{ version = \"*\", default-features = false }}\n"
+        "[package]\nname = \"cases\"\nedition = \"2024\"\n[workspace]\n[dependencies]\ntickmark.path = {root:?}\n"
     );
     for case in &cases {
         manifest += &format!("[[bin]]\nname = {:?}\npath = {case:?}\n", name(case));

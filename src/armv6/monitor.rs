@@ -221,9 +221,8 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
+        self.clear_overflow(self.counters())?;
         let word: u32 = regs::start_word(selection) | self.controls();
-        // Acknowledge while enabled, then stop.
-        self.bus.write(Register::Pmcr, word);
         self.bus.write(Register::Pmcr, word & !ENABLE);
         Ok(())
     }
@@ -262,6 +261,10 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         let pmcr: u32 = self.bus.read(Register::Pmcr);
         self.counters()
             .filter(|id| pmcr & regs::interrupts_of(Counters::only(id)) != 0)
+    }
+
+    fn is_running(&self, _: Counters) -> bool {
+        self.bus.read(Register::Pmcr) & ENABLE != 0
     }
 
     fn save(&mut self) -> Result<State, Error> {

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use tickmark::armv6::{Arm1176, regs::{PMCR, Pmcr}};
-//! use tock_registers::interfaces::Readable;
+//! use tickmark::tock_registers::interfaces::Readable;
 //!
 //! let cpu = tickmark::mock::Cpu::<Arm1176>::new();
 //! Pmcr(&cpu).write(PMCR::EvtCount0.val(0x07) + PMCR::E::SET);

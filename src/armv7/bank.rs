@@ -128,6 +128,10 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         Counters::from_bits_retain(self.bus.read(Register::Pmintenset)) & self.counters()
     }
 
+    fn is_running(&self, _: Counters) -> bool {
+        self.bus.read(Register::Pmcr) & ENABLE != 0
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let bus: B = self.bus;
         let settings: u32 = self.controls() | bus.read(Register::Pmcr) & ENABLE;

@@ -4,7 +4,7 @@
 //!
 //! ```
 //! use tickmark::armv7::{CortexA9, regs::{PMCR, Pmcr}};
-//! use tock_registers::interfaces::Readable;
+//! use tickmark::tock_registers::interfaces::Readable;
 //!
 //! let cpu = tickmark::mock::Cpu::<CortexA9>::new();
 //! assert_eq!(Pmcr(&cpu).read(PMCR::N), 6);

@@ -56,6 +56,11 @@ impl Caveats {
             .with(Self::SOME_CANARY_SILENT, !moved)
     }
 
+    /// All that either knows, for a total over both.
+    pub(crate) const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     /// Whether a counter is known not to count.
     pub const fn is_dead(self, id: CounterId) -> bool {
         self.0 & (1 << id.slot()) != 0
@@ -78,6 +83,17 @@ impl Caveats {
         steps: u64,
         wrapped: bool,
     ) -> Count {
+        self.judge_total(event, id, steps.saturating_mul(self.step(id)), wrapped)
+    }
+
+    /// As `judge`, for a total that is in events already.
+    pub(crate) fn judge_total<C: Core>(
+        self,
+        event: Event<C>,
+        id: CounterId,
+        total: u64,
+        wrapped: bool,
+    ) -> Count {
         let mut marks: Marks = Marks::empty();
         marks.set(
             Marks::APPROXIMATE,
@@ -85,10 +101,10 @@ impl Caveats {
         );
         marks.set(Marks::POSSIBLY_WRAPPED, wrapped);
         marks.set(Marks::WRAP_UNKNOWN, self.0 & Self::WRAPS_UNKNOWN != 0);
-        if self.is_dead(id) || (steps == 0 && self.doubts_zero(event)) {
+        if self.is_dead(id) || (total == 0 && self.doubts_zero(event)) {
             marks = Marks::NOT_COUNTING;
         }
-        Count::new(steps.saturating_mul(self.step(id))).marked(marks)
+        Count::new(total).marked(marks)
     }
 
     /// Where a canary stayed silent this is an emulator that counts only a few events, so a zero

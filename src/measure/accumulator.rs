@@ -1,5 +1,7 @@
 //! Widens a bank's counters to 64 bits.
 
+use core::mem;
+
 use crate::counter::MOST_COUNTERS;
 use crate::driver::{Caveats, Overflow, Selection, Stamp, Words};
 use crate::{Core, Count, CounterId, Counters, Error, Event, Interrupts, Pmu};
@@ -12,6 +14,9 @@ const GUARD_CYCLES: u32 = 1 << 30;
 /// A counter below this has only just wrapped, so its interrupt may still be on its way.
 const JUST_WRAPPED: u32 = 1 << 24;
 
+/// A handler that finds a counter beyond this is so late that it may have missed a lap too.
+const LATE_HANDLER: u32 = 1 << 30;
+
 /// A 64-bit sum for each counter of one selection.
 ///
 /// Sums grow by wrapping subtraction, which is right whatever the flags do as long as polls come
@@ -19,7 +24,10 @@ const JUST_WRAPPED: u32 = 1 << 24;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Accumulator<C: Core> {
     selection: Selection<C>,
+    /// Those of the latest span.
     caveats: Caveats,
+    /// Those of every span in the sums.
+    all_caveats: Caveats,
     sums: <C::Words as Words>::Wide,
     /// The counters at the last poll.
     last: C::Words,
@@ -35,6 +43,7 @@ impl<C: Core> Accumulator<C> {
         Self {
             selection,
             caveats: Caveats::NONE,
+            all_caveats: Caveats::NONE,
             sums: C::Words::WIDE_ZERO,
             last: C::Words::ZERO,
             stamp: None,
@@ -55,6 +64,7 @@ impl<C: Core> Accumulator<C> {
     pub(crate) fn clear(&mut self) {
         self.sums = C::Words::WIDE_ZERO;
         self.unsure = Counters::empty();
+        self.all_caveats = self.caveats;
     }
 
     pub(crate) fn count(&self, event: Event<C>, id: CounterId) -> Count {
@@ -64,7 +74,8 @@ impl<C: Core> Accumulator<C> {
             .get(C::Words::index(id))
             .copied()
             .unwrap_or(0);
-        self.caveats.judge(event, id, sum, self.unsure.has(id))
+        self.all_caveats
+            .judge_total(event, id, sum, self.unsure.has(id))
     }
 
     /// Selects the events and begins a span.
@@ -80,7 +91,7 @@ impl<C: Core> Accumulator<C> {
         self.stamp = pmu.stamp();
         (self.last, _) = self.snapshot(pmu)?;
         self.caveats = pmu.caveats();
-        self.interrupting = false;
+        self.all_caveats = self.all_caveats.union(self.caveats);
         pmu.resume()?;
         self.running = true;
         Ok(())
@@ -89,14 +100,38 @@ impl<C: Core> Accumulator<C> {
     pub(crate) fn stop(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.require_running(true)?;
         self.suspend(pmu)?;
+        self.end_span(pmu)
+    }
+
+    fn end_span(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.running = false;
+        if mem::take(&mut self.interrupting) {
+            // Of all that any monitor can do, this is what disables its interrupts.
+            pmu.select(&self.selection)?;
+        }
         Ok(())
+    }
+
+    /// Ends the span if other code has stopped the bank, as `measure` does, or changed the divider:
+    /// what the counters hold is then not ours.
+    fn check_undisturbed(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        let live: Counters = self.selection.running();
+        let same_step: bool =
+            pmu.caveats().step(CounterId::CYCLES) == self.caveats.step(CounterId::CYCLES);
+        // A dead monitor may read as stopped whatever is done to it.
+        let alive: Counters = live.filter(|id| !self.caveats.is_dead(id));
+        if !self.running || (same_step && (alive.is_empty() || pmu.is_running(alive))) {
+            return Ok(());
+        }
+        self.unsure |= live;
+        self.end_span(pmu).and(Err(Error::Disturbed))
     }
 
     /// Stops the bank and takes in all that it counted, within a span.
     pub(super) fn suspend(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        self.check_undisturbed(pmu)?;
         pmu.stop()?;
-        self.poll(pmu)
+        self.take_in(pmu, JUST_WRAPPED)
     }
 
     /// Undoes `suspend`, however long ago that was.
@@ -135,10 +170,12 @@ impl<C: Core> Accumulator<C> {
     }
 
     pub(crate) fn poll(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
-        self.take_in(pmu, false)
+        self.check_undisturbed(pmu)?;
+        self.take_in(pmu, JUST_WRAPPED)
     }
 
-    fn take_in<P: Pmu<Core = C>>(&mut self, pmu: &mut P, in_handler: bool) -> Result<(), Error> {
+    /// With interrupts on, a lap is trusted to be the only one if the counter is below `prompt`.
+    fn take_in<P: Pmu<Core = C>>(&mut self, pmu: &mut P, prompt: u32) -> Result<(), Error> {
         if !self.running {
             return Ok(());
         }
@@ -154,20 +191,16 @@ impl<C: Core> Accumulator<C> {
             let (now, then) = (words.of(id), self.last.of(id));
             steps.set(id, now.wrapping_sub(then));
             let mut added: u64 = steps.of(id).into();
-            // A flag that the subtraction does not explain is a whole lap. Only a prompt interrupt
-            // shows that it was no more than one.
-            let lapped: bool = flags.has(id) && now >= then;
-            let prompt: bool = self.interrupting && (in_handler || now < JUST_WRAPPED);
-            if lapped {
+            // A flag that the subtraction does not explain is a whole lap, or more.
+            if flags.has(id) && now >= then {
                 added += LAP;
-                self.unsure |= if prompt {
-                    Counters::empty()
-                } else {
-                    Counters::only(id)
-                };
+                if !(self.interrupting && now < prompt) {
+                    self.unsure |= Counters::only(id);
+                }
             }
+            added *= self.caveats.step(id);
             if C::LAYOUT.loses_flags && id.is_cycles() && cycles.is_none() {
-                cycles = Some(added * self.caveats.step(id));
+                cycles = Some(added);
             }
             if let Some(sum) = self.sums.as_mut().get_mut(C::Words::index(id)) {
                 *sum = sum.saturating_add(added);
@@ -194,22 +227,15 @@ impl<C: Core> Accumulator<C> {
         pmu: &mut P,
     ) -> Result<(), Error> {
         self.require_running(true)?;
-        let mut live = self.selection.running().ids();
-        if let Err(refusal) = live.try_for_each(|id| pmu.enable_interrupt(id)) {
+        self.poll(pmu)?;
+        let live: Counters = self.selection.running();
+        if let Err(refusal) = live.ids().try_for_each(|id| pmu.enable_interrupt(id)) {
             // Those before the refused one must not stay enabled.
-            self.disable_interrupts(pmu).ok();
+            live.ids().try_for_each(|id| pmu.disable_interrupt(id)).ok();
             return Err(refusal);
         }
-        self.poll(pmu)?;
         self.interrupting = true;
         self.rearm(pmu)
-    }
-
-    fn disable_interrupts<P: Interrupts<Core = C>>(&self, pmu: &mut P) -> Result<(), Error> {
-        self.selection
-            .running()
-            .ids()
-            .try_for_each(|id| pmu.disable_interrupt(id))
     }
 
     pub(super) fn on_interrupt<P: Interrupts<Core = C>>(
@@ -217,12 +243,11 @@ impl<C: Core> Accumulator<C> {
         pmu: &mut P,
     ) -> Result<bool, Error> {
         pmu.as_handler(|pmu| {
-            let ours: bool = pmu.overflowed()?.intersects(self.selection.running());
-            if ours && self.running {
-                self.take_in(pmu, true)?;
+            let ours: bool = self.running && pmu.overflowed()?.intersects(self.selection.running());
+            if ours {
+                self.check_undisturbed(pmu)?;
+                self.take_in(pmu, LATE_HANDLER)?;
                 self.rearm(pmu)?;
-            } else if ours {
-                self.disable_interrupts(pmu)?;
             }
             Ok(ours)
         })

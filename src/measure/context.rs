@@ -37,7 +37,7 @@ impl<S, C: Core, const N: usize> Context<S, C, N> {
     /// Stops the monitor and saves it with `totals`, which are out of date until restored.
     ///
     /// # Errors
-    /// Only if a console's system call fails.
+    /// As for [`Totals::stop`].
     pub fn save<P>(pmu: &mut P, totals: &Totals<C, N>) -> Result<Self, Error>
     where
         P: Pmu<Core = C, State = S>,

@@ -10,6 +10,7 @@ use crate::{Core, Count, CounterId, Error, Event, Marks, Modes, PlanError, Pmu, 
 /// whole time. Time is cycles, or the caller's clock `K`.
 ///
 /// The estimate is good if frames are alike. If the time does not advance, frames stand in for it.
+/// While a frame runs, use the monitor for nothing else.
 ///
 /// ```
 /// use tickmark::armv6::{self, Arm1176, arm1176::*};
@@ -139,7 +140,8 @@ impl<C: Core, const N: usize, K: FnMut() -> u64> Rotation<C, N, K> {
     /// Ends the running frame, if there is one, and begins the next with the next group.
     ///
     /// # Errors
-    /// If the monitor lacks a counter, or a console's system call fails.
+    /// If the monitor lacks a counter, or a console's system call fails. [`Error::Disturbed`] if
+    /// other code stopped the bank: that frame is left out, and the next call begins another.
     pub fn next_frame(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.passes.check(pmu)?;
         self.end_frame(pmu)?;
@@ -155,7 +157,7 @@ impl<C: Core, const N: usize, K: FnMut() -> u64> Rotation<C, N, K> {
     /// Ends the running frame, if there is one, and returns the estimates. More frames may follow.
     ///
     /// # Errors
-    /// Only if a console's system call fails.
+    /// As for [`next_frame`](Self::next_frame).
     pub fn stop(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<Tally<C, N>, Error> {
         self.end_frame(pmu)?;
         Ok(self.tally())

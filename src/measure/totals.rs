@@ -36,7 +36,8 @@ const POLL_MARGIN: u64 = 1024;
 ///
 /// # Errors
 /// A call fails with [`Error::OutOfOrder`] if it needs a span and there is none, or the reverse,
-/// and otherwise as the monitor's own methods do.
+/// and otherwise as the monitor's own methods do. [`Error::Disturbed`] says that other code has
+/// stopped the bank or changed the divider: that ends the span, and marks the totals as too low.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Totals<C: Core, const N: usize> {
     plan: Plan<C, N>,

@@ -135,7 +135,10 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     }
 
     fn stop_one(&mut self, id: CounterId) {
-        if self.is_counting(id) {
+        // `start` sets a counter going without telling the handle its modes.
+        let modes: u32 = self.bus.read(self.control(id)) & MODES;
+        if modes != 0 {
+            self.held.modes.set(id, modes);
             update(self.bus, self.pair(id), |control| control & !MODES);
             self.held.values.set(id, self.bus.read(self.count(id)));
         }
@@ -214,6 +217,12 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
             .filter(|id| self.bus.read(self.control(id)) & INTERRUPT != 0)
     }
 
+    fn is_running(&self, counters: Counters) -> bool {
+        (counters & self.counters())
+            .ids()
+            .all(|id| self.is_counting(id))
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let mut state: State = State {
             held: self.held,
@@ -228,6 +237,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
             self.stop_one(id);
             state.words.set(id, self.value(id));
         }
+        state.held.modes = self.held.modes;
         Ok(state)
     }
 

@@ -9,7 +9,7 @@ mod monitor;
 pub mod regs;
 mod seam;
 
-pub use bank::State;
+pub use bank::{State, Token};
 pub use cores::*;
 pub use interrupt::Alarm;
 pub use monitor::{Monitor, ThreadFilter};

@@ -4,7 +4,7 @@
 //!
 //! ```
 //! use tickmark::mips::{Mips24k, Pair, regs::{PERFCTL, PerfCtl}};
-//! use tock_registers::interfaces::Readable;
+//! use tickmark::tock_registers::interfaces::Readable;
 //!
 //! let cpu = tickmark::mock::Cpu::<Mips24k>::new();
 //! assert!(PerfCtl(&cpu, Pair::P0).is_set(PERFCTL::M));

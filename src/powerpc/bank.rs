@@ -1,6 +1,6 @@
 //! `Pmu` for the PowerPC monitor.
 
-use super::interrupt::source_of;
+use super::interrupt::{enable, source_of};
 use super::monitor::{Held, update};
 use super::regs::{self, DISABLE, MODE_FILTER, SELECTORS};
 use super::{Coprocessor, Mmcrs, Monitor, PowerPcCore, Register};
@@ -40,8 +40,24 @@ const fn stopped(mmcr0: u32) -> Mmcrs {
 }
 
 impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
-    pub(super) fn is_running(&self) -> bool {
-        self.bus.read(Register::Mmcr0) & DISABLE == 0
+    /// Returns MMCR0, and notes the selectors if the bank runs: `start` sets it going without
+    /// telling the handle.
+    fn note_selectors(&mut self) -> u32 {
+        let mmcr0: u32 = self.bus.read(Register::Mmcr0);
+        if mmcr0 & DISABLE == 0 {
+            self.held.selectors = Mmcrs {
+                mmcr0: mmcr0 & (SELECTORS | MODE_FILTER),
+                mmcr1: self.bus.read(Register::Mmcr1),
+            };
+        }
+        mmcr0
+    }
+
+    /// Runs the held selectors, with the rest of MMCR0 as in `mmcr0`.
+    fn run_selectors(&self, mmcr0: u32) {
+        let mut start: Mmcrs = self.held.selectors;
+        start.mmcr0 |= mmcr0 & !(DISABLE | SELECTORS | MODE_FILTER);
+        self.bus.open(start, Mmcrs::default());
     }
 
     #[inline(always)]
@@ -100,7 +116,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         let words: Mmcrs = self.start_words(selection);
         self.bus.close(stopped(words.mmcr0));
         self.held.selectors = Mmcrs {
-            mmcr0: words.mmcr0 & SELECTORS,
+            mmcr0: words.mmcr0 & (SELECTORS | MODE_FILTER),
             ..words
         };
         self.held.interrupting = Counters::empty();
@@ -110,14 +126,14 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
     }
 
     fn resume(&mut self) -> Result<(), Error> {
-        let mut start: Mmcrs = self.held.selectors;
-        start.mmcr0 |= self.bus.read(Register::Mmcr0) & !(DISABLE | SELECTORS);
-        self.bus.open(start, Mmcrs::default());
+        let mmcr0: u32 = self.note_selectors();
+        self.run_selectors(mmcr0);
         Ok(())
     }
 
     fn stop(&mut self) -> Result<(), Error> {
-        self.bus.close(stopped(self.bus.read(Register::Mmcr0)));
+        let mmcr0: u32 = self.note_selectors();
+        self.bus.close(stopped(mmcr0));
         Ok(())
     }
 
@@ -143,22 +159,18 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         self.counters().filter(|id| mmcr0 & source_of(id) != 0)
     }
 
+    fn is_running(&self, _: Counters) -> bool {
+        self.bus.read(Register::Mmcr0) & DISABLE == 0
+    }
+
     fn save(&mut self) -> Result<State, Error> {
-        let running: bool = self.is_running();
-        let mut held: Held = self.held;
-        if running {
-            // `start` sets counters going without telling the handle.
-            held.selectors = Mmcrs {
-                mmcr0: self.bus.read(Register::Mmcr0) & SELECTORS,
-                mmcr1: self.bus.read(Register::Mmcr1),
-            };
-        }
+        let running: bool = self.is_running(self.counters());
         self.stop()?;
         Ok(State {
             running,
             mmcr0: self.bus.read(Register::Mmcr0),
             sia: self.sampled_address(),
-            held,
+            held: self.held,
             words: self.peek(self.counters())?,
         })
     }
@@ -175,6 +187,9 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         }
         self.bus.write(Register::Sia, state.sia);
         update(self.bus, |_| state.mmcr0);
+        // An interrupt that was signalled just before the save cleared ENINT, and its handler has
+        // gone to whoever had the monitor next.
+        enable(self.bus, 0);
         if state.running { self.resume() } else { Ok(()) }
     }
 
@@ -230,18 +245,18 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 
 impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C, B, TUNABLE> {
     fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
+        let mmcr0: u32 = self.note_selectors();
         let filter: u32 = regs::mode_filter(selection.modes(id));
-        let others: Mmcrs = regs::with_event(self.held.selectors, id, 0);
-        if others != Mmcrs::default() && self.bus.read(Register::Mmcr0) & MODE_FILTER != filter {
+        let mut others: Mmcrs = regs::with_event(self.held.selectors, id, 0);
+        if (others.mmcr0 & SELECTORS | others.mmcr1) != 0 && others.mmcr0 & MODE_FILTER != filter {
             return Err(Error::MixedModes);
         }
+        others.mmcr0 = others.mmcr0 & SELECTORS | filter;
         self.held.selectors = regs::with_event(others, id, selection.code(id).unwrap_or(0));
-        update(self.bus, |mmcr0| mmcr0 & !MODE_FILTER | filter);
-        if self.is_running() {
-            self.resume()
-        } else {
-            Ok(())
+        if mmcr0 & DISABLE == 0 {
+            self.run_selectors(mmcr0);
         }
+        Ok(())
     }
 
     #[inline]

@@ -28,7 +28,7 @@ pub struct Alarm<B = Native> {
 /// Adds interrupt sources, and sets ENINT if there is any. The hardware clears ENINT at each
 /// interrupt, so a handler calls this too, with none.
 #[inline]
-fn enable(bus: impl Coprocessor, sources: u32) {
+pub(super) fn enable(bus: impl Coprocessor, sources: u32) {
     update(bus, |mmcr0| {
         let any: bool = (mmcr0 | sources) & INTERRUPT_SOURCES != 0;
         with_bits(mmcr0 | sources, ENABLE_INTERRUPT, any)

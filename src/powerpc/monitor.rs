@@ -40,7 +40,7 @@ pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
 /// handlers change ENINT.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Held {
-    /// The selectors, which a stop clears.
+    /// The selectors, which a stop clears, and their mode filter.
     pub(super) selectors: Mmcrs,
     /// MMCR0's tunable bits, which outlast a `select`.
     pub(super) controls: u32,

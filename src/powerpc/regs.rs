@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use tickmark::powerpc::{Gekko, regs::{MMCR0, Mmcr0, Ummcr0}};
-//! use tock_registers::interfaces::{Readable, Writeable};
+//! use tickmark::tock_registers::interfaces::{Readable, Writeable};
 //!
 //! let cpu = tickmark::mock::Cpu::<Gekko>::new();
 //! Mmcr0(&cpu).write(MMCR0::PMC1SELECT.val(1) + MMCR0::PMC2SELECT.val(2));

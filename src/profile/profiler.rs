@@ -1,5 +1,6 @@
 //! The probes, and the ends of frames.
 
+use core::cell::Cell;
 use core::fmt;
 
 use super::bank::Bank;
@@ -9,16 +10,33 @@ use super::setup::Schedule;
 use super::state::{NodeOf, State};
 use super::tree::{Drops, Refusal, Tree};
 use super::{Name, Node, Profile, Region, RegionId, Setup, Ticket};
-use crate::{Error, Pmu};
+use crate::{CounterId, Error, Pmu};
 
 /// Counts events by call path, in nodes that the caller owns.
 ///
 /// Events that do not fit the counters together are split into groups, up to `GROUPS`, which take
 /// turns from one [`frame`](Self::frame) to the next. The [module](super) has an example, and
 /// [`StaticProfiler`](super::StaticProfiler) is the form for a `static`.
+#[repr(C)]
 pub struct Profiler<'a, P: Pmu, const GROUPS: usize = 1> {
     /// The key is the innermost open node.
     gate: Gate<'a, NodeOf<'a, P, GROUPS>, State<'a, P, GROUPS>>,
+    late: Cell<LateExits>,
+}
+
+/// The calls that ended while the profiler was held, and are still open in the tree.
+#[derive(Clone, Copy)]
+struct LateExits {
+    dropped: u32,
+    /// The last to end, which encloses the others.
+    outermost: Option<Ticket>,
+}
+
+impl LateExits {
+    const NONE: Self = Self {
+        dropped: 0,
+        outermost: None,
+    };
 }
 
 /// The sole use of a profiler. Its key is the innermost open node.
@@ -90,8 +108,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         self.enter_slowly(name)
     }
 
-    /// Ends the ticket's region, and any that are still open within it. If it has ended already,
-    /// nothing happens.
+    /// Ends the ticket's region, and any that are still open within it. Give each ticket once: a second
+    /// time it ends a later call of the same path if one is open, and otherwise does nothing.
     #[inline(never)]
     pub fn exit(&self, ticket: Ticket) {
         match self.gate.hold_at(ticket.0) {
@@ -135,7 +153,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         let hold: Hold<'_, 'a, P, GROUPS> = self.hold()?;
         let innermost: &NodeOf<'a, P, GROUPS> = hold.key;
         hold.pause(innermost, false)?;
-        Ok(Profile::new(Some(hold)))
+        Ok(Profile::new(Some((self, hold))))
     }
 
     /// Forgets all counts and drops. Call paths keep their nodes and numbers.
@@ -151,7 +169,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     }
 
     /// Lends the monitor, as to start a sampler. The profiler rests meanwhile, and then selects its
-    /// events again.
+    /// events again. Changing the cycle divider forgets all counts, which were in other units.
     ///
     /// # Errors
     /// As for [`frame`](Self::frame), and [`Error::Disturbed`] if `body` made one of the profiler's
@@ -161,14 +179,18 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         let innermost: &NodeOf<'a, P, GROUPS> = hold.key;
         hold.pause(innermost, false)?;
         hold.spoiled = true;
+        let step: u64 = hold.bank.pmu.caveats().step(CounterId::CYCLES);
         let result: R = body(&mut hold.bank.pmu);
-        let group: usize = hold.bank.group();
-        hold.resume(innermost, group).map(|()| result)
+        if hold.bank.pmu.caveats().step(CounterId::CYCLES) != step {
+            hold.tree.nodes().for_each(Node::zero);
+        }
+        self.wake(hold).map(|()| result)
     }
 
     pub(super) const fn empty() -> Self {
         Self {
             gate: Gate::empty(),
+            late: Cell::new(LateExits::NONE),
         }
     }
 
@@ -245,12 +267,38 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         }
     }
 
+    fn put_off(&self, ticket: Ticket) {
+        if ticket == Ticket::IGNORED || !self.gate.is_filled() {
+            return;
+        }
+        let mut late: LateExits = self.late.get();
+        if ticket == Ticket::DROPPED {
+            late.dropped = late.dropped.saturating_add(1);
+        } else {
+            late.outermost = Some(ticket);
+        }
+        self.late.set(late);
+    }
+
+    /// Counts on after a rest, and ends the calls that ended during it.
+    pub(super) fn wake(&self, mut hold: Hold<'_, 'a, P, GROUPS>) -> Result<(), Error> {
+        let (innermost, group) = (hold.key, hold.bank.group());
+        let outcome: Result<(), Error> = hold.resume(innermost, group);
+        drop(hold);
+        let late: LateExits = self.late.replace(LateExits::NONE);
+        (0..late.dropped).for_each(|_| self.exit(Ticket::DROPPED));
+        late.outermost
+            .into_iter()
+            .for_each(|ticket| self.exit(ticket));
+        outcome
+    }
+
     /// For a dropped call, or one that is not the innermost.
     #[cold]
     #[inline(never)]
     fn exit_slowly(&self, ticket: Ticket) {
         let Some(mut hold) = self.gate.hold() else {
-            return;
+            return self.put_off(ticket);
         };
         if ticket == Ticket::DROPPED && hold.key.is(hold.tree.sink) {
             hold.key = hold.tree.end_dropped_call();

@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::profiler::Hold;
 use super::state::{NodeOf, State};
-use super::{Cost, Drops, Name, ProbeCost, RegionId};
+use super::{Cost, Drops, Name, ProbeCost, Profiler, RegionId};
 use crate::{Event, Pmu};
 
 /// What a profiler has counted so far. It prints as a table for each event.
@@ -13,12 +13,16 @@ use crate::{Event, Pmu};
 pub struct Profile<'p, 'a, P: Pmu, const GROUPS: usize = 1> {
     /// `None` if the profiler is switched off.
     hold: Option<Hold<'p, 'a, P, GROUPS>>,
+    profiler: Option<&'p Profiler<'a, P, GROUPS>>,
 }
 
 impl<'p, 'a, P: Pmu, const GROUPS: usize> Profile<'p, 'a, P, GROUPS> {
     #[inline(always)]
-    pub(super) const fn new(hold: Option<Hold<'p, 'a, P, GROUPS>>) -> Self {
-        Self { hold }
+    pub(super) fn new(
+        resting: Option<(&'p Profiler<'a, P, GROUPS>, Hold<'p, 'a, P, GROUPS>)>,
+    ) -> Self {
+        let (profiler, hold) = resting.unzip();
+        Self { hold, profiler }
     }
 
     /// The events, in the order given.
@@ -72,10 +76,9 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Profile<'p, 'a, P, GROUPS> {
 impl<P: Pmu, const GROUPS: usize> Drop for Profile<'_, '_, P, GROUPS> {
     #[inline]
     fn drop(&mut self) {
-        if let Some(hold) = &mut self.hold {
-            let (innermost, group) = (hold.key, hold.bank.group());
+        if let Some((profiler, hold)) = self.profiler.zip(self.hold.take()) {
             // A failure marks the counts of this frame.
-            let _ = hold.resume(innermost, group);
+            let _ = profiler.wake(hold);
         }
     }
 }

@@ -1,4 +1,4 @@
-// error: no implementation for `Event<Arm1176> | Event<Arm1176>`
+// error: error[E0369]
 use tickmark::armv6::arm1176::*;
 
 fn main() {

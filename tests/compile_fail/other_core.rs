@@ -1,4 +1,4 @@
-// error: expected `Event<Arm1176>`, found `Event<Arm11MpCore>`
+// error: error[E0308]
 use tickmark::armv6::{arm11mpcore, arm1176};
 
 fn main() {

@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod mixing;
 mod passes;
 mod planner;
 mod reports;

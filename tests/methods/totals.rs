@@ -266,6 +266,7 @@ fn calls_out_of_order_are_refused<C: Driven>() {
     totals.stop(&mut pmu).unwrap();
 
     // Between spans the monitor is someone else's, and so are its overflows.
+    assert!(pmu.interrupting().is_empty() && !totals.is_running());
     pmu.resume().unwrap();
     cpu.emit(Event::CYCLES, 1 << 31);
     cpu.emit(
@@ -276,7 +277,7 @@ fn calls_out_of_order_are_refused<C: Driven>() {
             0
         },
     );
-    assert_eq!(totals.on_interrupt(&mut pmu), Ok(true));
+    assert_eq!(totals.on_interrupt(&mut pmu), Ok(false));
     assert!(!pmu.overflowed().unwrap().is_empty());
     assert_eq!(values(&totals.read(&mut pmu).unwrap()), [4, 2]);
 }

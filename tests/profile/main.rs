@@ -31,6 +31,7 @@ macro_rules! on_every_family {
 mod accuracy;
 mod consoles;
 mod regions;
+mod resting;
 mod rotation;
 mod sampling;
 mod statics;

@@ -115,8 +115,10 @@ fn works_each_counter_by_hand<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<
         pmu.resume().unwrap();
         cpu.emit(event, 5);
         assert_eq!(pmu.peek(Counters::only(id)).unwrap().of(id), 1005);
+        assert!(pmu.is_running(Counters::only(id)));
         pmu.resume().unwrap();
         pmu.stop().unwrap();
+        assert!(!pmu.is_running(Counters::only(id)));
         cpu.emit(event, 999);
         pmu.stop().unwrap();
         assert_eq!(read(pmu, id), 1005);

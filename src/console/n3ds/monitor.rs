@@ -222,6 +222,10 @@ impl<S: System> Pmu for Monitor<S> {
         self.amend(counters, |account| account.carried = false)
     }
 
+    fn is_running(&self, _: Counters) -> bool {
+        self.state.running
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let running: bool = self.state.running;
         self.stop()?;
@@ -235,11 +239,14 @@ impl<S: System> Pmu for Monitor<S> {
     }
 
     fn restore(&mut self, state: &State) -> Result<(), Error> {
+        let was_divided: bool = self.state.divided;
         self.set_divider(state.divided)?;
-        self.adopt(State {
+        if let Err(failure) = self.adopt(State {
             running: false,
             ..*state
-        })?;
+        }) {
+            return self.set_divider(was_divided).and(Err(failure));
+        }
         if state.running { self.resume() } else { Ok(()) }
     }
 

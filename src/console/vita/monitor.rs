@@ -236,6 +236,10 @@ impl<S: System> Pmu for Monitor<S> {
         COUNTERS.require_all(counters)
     }
 
+    fn is_running(&self, _: Counters) -> bool {
+        self.running
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let running: bool = self.running;
         self.stop()?;

@@ -242,6 +242,10 @@ impl<S: System> Pmu for Monitor<S> {
         clear_top_bits(self, counters)
     }
 
+    fn is_running(&self, _: Counters) -> bool {
+        self.running
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let running: bool = self.running;
         self.stop()?;
