@@ -23,7 +23,17 @@ pub unsafe fn open() -> Result<Monitor, Error> {
 
 pub fn write(bytes: &[u8]) {
     // SAFETY: svcOutputDebugString only reads the text.
-    unsafe { asm!("svc 0x3D", in("r0") bytes.as_ptr(), in("r1") bytes.len(), clobber_abi("C")) };
+    unsafe {
+        asm!(
+            "svc 0x3D",
+            inout("r0") bytes.as_ptr() => _,
+            inout("r1") bytes.len() => _,
+            out("r2") _,
+            out("r3") _,
+            out("r12") _,
+            options(nostack),
+        );
+    }
 }
 
 pub fn exit() -> ! {
