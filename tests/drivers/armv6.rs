@@ -197,3 +197,20 @@ fn the_armv7_driver_does_not_touch_c9_here() {
         tickmark::armv7::Monitor::<tickmark::armv7::Armv7, _>::new(cpu.c9())
     });
 }
+
+#[test]
+fn acknowledging_when_stopped_overflows_nothing() {
+    let (mut pmu, cpu) = Arm1176::open();
+    pmu.select(plan![INSTR_EXEC, CPU_CYCLES].selection())
+        .unwrap();
+    pmu.resume().unwrap();
+    cpu.emit(INSTR_EXEC, 1 << 32);
+    cpu.emit(CPU_CYCLES, u32::MAX.into());
+    pmu.stop().unwrap();
+    cpu.set_access_cost(5, 1);
+    pmu.clear_overflow(Counters::C0).unwrap();
+    assert_eq!(
+        (pmu.overflowed(), pmu.read_cycles()),
+        (Ok(Counters::empty()), u32::MAX)
+    );
+}

@@ -1,7 +1,7 @@
 //! The ARMv7 monitor's traps and controls.
 
 use tickmark::armv7::cortex_a7::*;
-use tickmark::armv7::{Armv7, CortexA7, CortexA9, Monitor, Register, cortex_a9};
+use tickmark::armv7::{Armv7, CortexA7, CortexA9, Monitor, Register, cortex_a9, regs};
 use tickmark::mock::{Cpu, Mode, Quirk};
 use tickmark::{
     Alarm, CounterId, Counters, Error, Event, Interrupts, Marks, Modes, Plan, Pmu, plan,
@@ -227,4 +227,25 @@ fn controls_reach_pmcr_and_outlast_a_window() {
     other.restore(&state).unwrap();
     other.resume().unwrap();
     assert_eq!((controls(), cpu.trap()), (0x29, None));
+}
+
+#[test]
+fn a_generic_core_may_be_anyones() {
+    let cpu = mock::<Armv7>();
+    // A Krait's part number is below any Cortex's.
+    cpu.set_id(0x511F_06F0);
+    assert!(Armv7::try_open(cpu).is_ok());
+}
+
+#[test]
+fn a_flagged_counter_that_was_disabled_is_restored_so() {
+    let (mut pmu, cpu) = CortexA7::open();
+    pmu.select(plan![INST_RETIRED].selection()).unwrap();
+    pmu.resume().unwrap();
+    cpu.emit(INST_RETIRED, 1 << 32);
+    regs::Pmcntenclr(pmu.coprocessor()).write(regs::PER_COUNTER::P.val(1));
+    let before = cpu.snapshot();
+    let state = pmu.save().unwrap();
+    pmu.restore(&state).unwrap();
+    assert_eq!(cpu.snapshot(), before);
 }

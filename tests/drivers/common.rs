@@ -2,8 +2,11 @@
 
 use std::cell::Cell;
 
-use tickmark::mock::{Cpu, Fault, Quirk};
-use tickmark::{Alarm, Counter, CounterId, Error, Event, Interrupts, Marks, Plan, Pmu, plan};
+use tickmark::driver::Stamp;
+use tickmark::mock::{Cpu, Fault, Mode, Quirk};
+use tickmark::{
+    Alarm, Counter, CounterId, Error, Event, Interrupts, Marks, Modes, Plan, Pmu, plan,
+};
 
 use crate::support::conformance::{self, execute};
 use crate::support::{Driven, leak, mock, refused, sound};
@@ -158,4 +161,86 @@ fn interrupts_only_while_enabled<C: Driven>() {
         let plan: Plan<C, 1> = plan![Event::CYCLES];
         pmu.select(plan.selection()).unwrap();
     }));
+}
+
+on_cores!(a_zero_is_trusted_from_each_event_that_moved, cortex_a7: armv7::CortexA7, gekko: powerpc::Gekko);
+fn a_zero_is_trusted_from_each_event_that_moved<C: Driven>() {
+    let plan: Plan<C, 2> = plan![Event::INSTRUCTIONS, Event::LOADS_AND_STORES];
+    for silent in plan.events() {
+        let cpu = mock::<C>();
+        cpu.silence(*silent);
+        let ((), counts) = C::try_open(cpu).unwrap().measure(&plan, || ()).unwrap();
+        assert!(
+            counts
+                .iter()
+                .all(|(event, count)| count.exact() == (event != *silent).then_some(0))
+        );
+    }
+}
+
+on_cores!(modes_outlast_a_stop, cortex_a7: armv7::CortexA7, gekko: powerpc::Gekko, mips_74k: mips::Mips74k);
+fn modes_outlast_a_stop<C: Driven>() {
+    let (mut pmu, cpu) = C::open();
+    let (plan, first): (Plan<C, 1>, _) = (
+        plan![Event::INSTRUCTIONS.in_modes(Modes::USER)],
+        CounterId::new(0),
+    );
+    let run_twice = |pmu: &mut C::Pmu| {
+        for _ in 0..2 {
+            pmu.resume().unwrap();
+            cpu.emit(Event::INSTRUCTIONS, 100);
+            cpu.in_mode(Mode::User, || cpu.emit(Event::INSTRUCTIONS, 1));
+            pmu.stop().unwrap();
+        }
+        cpu.value(first)
+    };
+    pmu.select(plan.selection()).unwrap();
+    assert_eq!(run_twice(&mut pmu), 2);
+    pmu.counter(first)
+        .unwrap()
+        .select(plan.events()[0])
+        .unwrap();
+    assert_eq!(run_twice(&mut pmu), 4);
+}
+
+on_each_family!(cancelling_an_alarm_leaves_the_rest_running);
+fn cancelling_an_alarm_leaves_the_rest_running<C: Driven>() {
+    let (mut pmu, cpu, id) = cycles_counter::<C>();
+    let second = CounterId::new(1);
+    pmu.counter(second)
+        .unwrap()
+        .select(Event::INSTRUCTIONS)
+        .unwrap();
+    pmu.resume().unwrap();
+    pmu.alarm(id, 100).unwrap().cancel();
+    cpu.emit(Event::INSTRUCTIONS, 4);
+    assert_eq!(
+        (cpu.value(second), pmu.interrupting().is_empty()),
+        (4, true)
+    );
+}
+
+on_each_family!(a_half_restored_counter_does_not_interrupt);
+fn a_half_restored_counter_does_not_interrupt<C: Driven>() {
+    let (mut pmu, cpu, id) = cycles_counter::<C>();
+    pmu.enable_interrupt(id).unwrap();
+    pmu.resume().unwrap();
+    let state = pmu.save().unwrap();
+    pmu.disable_interrupt(id).unwrap();
+    pmu.counter(id).unwrap().write(u32::MAX.into()).unwrap();
+    cpu.set_handler(&|_| panic!("the other task's value interrupted"));
+    pmu.restore(&state).unwrap();
+    assert_eq!(cpu.value(id), 0);
+}
+
+#[test]
+fn a_stamp_bounds_the_cycles_from_above() {
+    let between =
+        |then, now, bits| Stamp::new(now, bits, 12).cycles_since(Stamp::new(then, bits, 12));
+    assert_eq!(
+        [between(5, 5, 64), between(u32::MAX.into(), 1, 32)],
+        [11, 35]
+    );
+    assert_eq!(between(0, u32::MAX.into(), 64), (12 << 32) - 1);
+    assert_eq!([between(0, 1 << 32, 64), between(1, 0, 64)], [u64::MAX; 2]);
 }

@@ -237,3 +237,18 @@ fn a_code_too_wide_for_this_part_is_refused() {
     });
     assert!(pmu.select(plan(0x3F).selection()).is_ok());
 }
+
+#[test]
+fn a_measure_ends_with_the_read_inside_its_block() {
+    let (mut pmu, cpu) = Mips74k::open();
+    cpu.set_access_cost(1, 1);
+    let plan = plan![INSTRUCTIONS];
+    assert_eq!(
+        pmu.measure(&plan, || ())
+            .unwrap()
+            .1
+            .get(INSTRUCTIONS)
+            .exact(),
+        Some(1)
+    );
+}

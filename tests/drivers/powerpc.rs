@@ -193,11 +193,11 @@ fn a_stale_top_bit_in_an_idle_counter_does_not_interrupt() {
         .unwrap();
     pmu.counter(PMC[2]).unwrap().write(1 << 31).unwrap();
     pmu.counter(PMC[3]).unwrap().write(77).unwrap();
+    cpu.set_handler(&|_| panic!("the idle counter interrupted"));
     pmu.enable_interrupt(PMC[1]).unwrap();
     pmu.resume().unwrap();
     cpu.emit(LOADS_AND_STORES, 1);
-    assert!(!cpu.interrupt_pending());
-    assert_eq!(pmu.read::<3>(), 77);
+    assert_eq!([pmu.read::<2>(), pmu.read::<3>()], [0, 77]);
 }
 
 #[test]
@@ -282,4 +282,33 @@ fn a_free_running_window_survives_a_save() {
     pmu.restore(&state).unwrap();
     ALL.events().iter().for_each(|event| cpu.emit(*event, 6));
     assert_eq!(pmu.peek(pmu.counters()), Ok([6; 4]));
+}
+
+#[test]
+fn an_alarm_may_be_alone_on_the_shared_enable() {
+    let (mut pmu, cpu) = Gekko::open();
+    pmu.select(plan![CPU_CYCLES, L2_CASTOUTS].selection())
+        .unwrap();
+    pmu.as_handler(|_| ());
+    assert_eq!(
+        cpu.inspect(Register::Mmcr0) & 1 << 26,
+        0,
+        "nothing may interrupt yet"
+    );
+    let alarm = pmu.alarm(PMC[3], 10).unwrap();
+    pmu.resume().unwrap();
+    cpu.emit(L2_CASTOUTS, 10);
+    assert!(cpu.interrupt_pending() && tickmark::Alarm::service(&alarm));
+}
+
+#[test]
+fn a_control_changed_after_select_is_the_one_that_runs() {
+    let (pmu, cpu) = Gekko::open();
+    let mut pmu = pmu.tunable();
+    pmu.set_threshold(60).unwrap();
+    pmu.select(plan![SLOW_L1_MISSES].selection()).unwrap();
+    pmu.set_threshold(3).unwrap();
+    pmu.resume().unwrap();
+    cpu.emit_load_misses(10, 2);
+    assert_eq!(pmu.read::<0>(), 2);
 }

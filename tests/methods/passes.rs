@@ -252,3 +252,21 @@ fn groups_hold_what_the_core_has<C: Core>() {
         assert!(Passes::<C, { Group::MOST_EVENTS }>::new(events).is_ok());
     }
 }
+
+#[test]
+fn the_cycles_that_scale_are_counted_in_every_frame() {
+    let (mut pmu, cpu) = Arm1176::open();
+    let events = [DCACHE_MISS, CPU_CYCLES, ICACHE_MISS, DTLB_MISS, ITLB_MISS];
+    let mut rotation = Rotation::<_, 5>::by_cycles(&pmu, &events).unwrap();
+    for _ in 0..3 {
+        rotation.next_frame(&mut pmu).unwrap();
+        cpu.emit(CPU_CYCLES, 10);
+    }
+    assert_eq!(
+        (
+            rotation.groups(),
+            rotation.stop(&mut pmu).unwrap().get(CPU_CYCLES).exact()
+        ),
+        (2, Some(30))
+    );
+}
