@@ -120,12 +120,12 @@ impl Platform {
                 "-mcpu=arm1176jzf-s -mfpu=vfp -mfloat-abi=hard -fshort-wchar",
             ],
             Self::Mips32 => &[
-                "-march=mips32r2 -mno-abicalls -G0 -msoft-float",
-                "-march=mips32r2 -mno-abicalls -G0 -mhard-float",
+                "-march=mips32r2 -mno-abicalls -fno-pic -G0 -msoft-float",
+                "-march=mips32r2 -mno-abicalls -fno-pic -G0 -mhard-float",
             ],
             Self::Mips32eb => &[
-                "-EB -march=mips32r2 -mno-abicalls -G0 -msoft-float",
-                "-EB -march=mips32r2 -mno-abicalls -G0 -mhard-float",
+                "-EB -march=mips32r2 -mno-abicalls -fno-pic -G0 -msoft-float",
+                "-EB -march=mips32r2 -mno-abicalls -fno-pic -G0 -mhard-float",
             ],
             Self::N3ds => &["-march=armv6k -mtune=mpcore -mfpu=vfp -mfloat-abi=hard -mtp=soft"],
             Self::Vita => &["-mcpu=cortex-a9 -mthumb -mfpu=neon -mfloat-abi=hard"],
