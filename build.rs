@@ -7,7 +7,8 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=RUSTC_BOOTSTRAP");
     println!(r#"cargo::rustc-check-cfg=cfg(native, values("arm", "powerpc", "mips"))"#);
-    println!("cargo::rustc-check-cfg=cfg(has_isb, soft_float, thumb1, unstable_asm)");
+    println!("cargo::rustc-check-cfg=cfg(has_isb, thumb1, unstable_asm)");
+    println!(r#"cargo::rustc-check-cfg=cfg(float, values("soft", "d16", "any"))"#);
 
     match variable("CARGO_CFG_TARGET_ARCH").as_str() {
         "arm" => configure_arm(),
@@ -51,9 +52,20 @@ fn configure_arm() {
     } else {
         !target.ends_with("hf") && !target.contains("android") && !flags.contains("-soft-float")
     };
-    if soft_float {
-        println!("cargo::rustc-cfg=soft_float");
-    }
+    let only_d16: bool = if features_shown {
+        has("vfp2") && !has("d32")
+    } else {
+        target.ends_with("hf")
+            && target.contains("linux")
+            && !arch.contains("neon")
+            && !flags.contains("target-")
+    };
+    let float: &str = match (soft_float, only_d16) {
+        (true, _) => "soft",
+        (_, true) => "d16",
+        _ => "any",
+    };
+    println!(r#"cargo::rustc-cfg=float="{float}""#);
 
     let thumb1: bool = if features_shown {
         has("thumb-mode") && !has("thumb2")

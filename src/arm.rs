@@ -20,19 +20,25 @@ pub(crate) use a32;
 /// `asm!` for a block that calls a C function with `$call` in r0, and has `$start` in r1 and
 /// `$stop` in r4, which the call preserves.
 ///
-/// On a soft-float target whose core has an FPU, `clobber_abi` names registers that LLVM refuses.
+/// `clobber_abi` names all 32 float registers. LLVM refuses that where floats are soft and warns
+/// where there are only 16, so there the clobbers are spelled out.
 macro_rules! calling_asm {
-    ($($line:expr),+; $run:path, $call:expr, $start:expr, $stop:expr) => {{
-        #[cfg(not(soft_float))]
-        asm!(
-            $($line,)+ run = sym $run, in("r0") $call, in("r1") $start, in("r4") $stop,
-            clobber_abi("C"),
-        );
-        #[cfg(soft_float)]
+    (@with [$($floats:tt)*] $($line:expr),+; $run:path, $call:expr, $start:expr, $stop:expr) => {
         asm!(
             $($line,)+ run = sym $run, inout("r0") $call => _, inout("r1") $start => _,
-            in("r4") $stop, out("r2") _, out("r3") _, out("r12") _, out("lr") _,
-        );
+            in("r4") $stop, out("r2") _, out("r3") _, out("r12") _, out("lr") _, $($floats)*
+        )
+    };
+    ($($block:tt)*) => {{
+        #[cfg(float = "soft")]
+        calling_asm!(@with [] $($block)*);
+        #[cfg(float = "d16")]
+        calling_asm!(@with [
+            out("d0") _, out("d1") _, out("d2") _, out("d3") _,
+            out("d4") _, out("d5") _, out("d6") _, out("d7") _,
+        ] $($block)*);
+        #[cfg(not(any(float = "soft", float = "d16")))]
+        calling_asm!(@with [clobber_abi("C"),] $($block)*);
     }};
 }
 pub(crate) use calling_asm;

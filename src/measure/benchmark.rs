@@ -61,7 +61,6 @@ impl<C: Core, const N: usize> Benchmark<C, N> {
         let Some(last) = samples.len().checked_sub(1) else {
             return Err(Error::StorageTooSmall(1));
         };
-        passes.check(pmu)?;
         let mut columns: [Column; N] = [Column {
             marks: Marks::NOT_COUNTING,
             overhead: 0,

@@ -174,12 +174,6 @@ impl<C: Core, const N: usize> Passes<C, N> {
         })
     }
 
-    /// Refuses, before anything runs, a monitor that lacks one of the counters.
-    pub(super) fn check(&self, pmu: &impl Pmu) -> Result<(), Error> {
-        let mut places = self.places.iter().flatten();
-        places.try_for_each(|place| pmu.counters().require(place.counter))
-    }
-
     /// The events with what `count` gives for each position that has a counter.
     pub(super) fn tally(&self, count: impl Fn(usize) -> Option<Count>) -> Tally<C, N> {
         Tally::collect(self.events().iter().enumerate().map(|(position, event)| {
@@ -197,7 +191,6 @@ impl<C: Core, const N: usize> Passes<C, N> {
     where
         P: Pmu<Core = C>,
     {
-        self.check(pmu)?;
         let mut counts: [Option<Count>; N] = [None; N];
         for (pass, plan) in self.iter().enumerate() {
             let ((), tally) = Calibration::new(pmu, &plan)?.measure(pmu, &mut work)?;

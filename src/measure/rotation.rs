@@ -143,7 +143,6 @@ impl<C: Core, const N: usize, K: FnMut() -> u64> Rotation<C, N, K> {
     /// If the monitor lacks a counter, or a console's system call fails. [`Error::Disturbed`] if
     /// other code stopped the bank: that frame is left out, and the next call begins another.
     pub fn next_frame(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
-        self.passes.check(pmu)?;
         self.end_frame(pmu)?;
         let mut selection: Selection<C> = *self.passes.plan(self.pass).selection();
         match &mut self.time {

@@ -44,11 +44,11 @@ impl Slot {
 /// The alarm of a [`Sampler`] that only a timer drives.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub enum NoAlarm {}
+pub struct NoAlarm;
 
 impl Alarm for NoAlarm {
     fn service(&self) -> bool {
-        match *self {}
+        false
     }
 
     fn cancel(&self) {}

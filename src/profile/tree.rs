@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use super::{Name, Node, RegionId};
-use crate::Core;
+use crate::{Core, Error};
 
 /// The calls that a profile lacks, or has wrong. What a dropped call cost stays in its parent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,6 +66,25 @@ impl<'a, C: Core, const GROUPS: usize> Tree<'a, C, GROUPS> {
         [self.root]
             .into_iter()
             .chain(self.table.iter().take(self.used))
+    }
+
+    /// The node that the very first path will get.
+    pub(super) fn first_unused(&self) -> Result<&'a Node<'a, C, GROUPS>, Error> {
+        match (self.used, self.table.first()) {
+            (0, Some(node)) => Ok(node),
+            (0, None) => Err(Error::StorageTooSmall(3)),
+            _ => Err(Error::OutOfOrder),
+        }
+    }
+
+    /// Frees every path's node.
+    pub(super) fn forget_paths(&mut self) {
+        for node in self.nodes() {
+            node.zero();
+            node.first_child.set(None);
+            node.next_sibling.set(None);
+        }
+        self.used = 0;
     }
 
     /// The open paths, from `innermost` out to the root.

@@ -7,8 +7,8 @@
 enum { NODES = 8, SLOTS = 256, FRAMES = 20 };
 // Regions are numbered in the order of their first calls.
 enum { PHYSICS = 2, RENDER = 3, EMPTY = 4 };
-// The instructions that checking the handle may leave in a region.
-enum { MOST_UNCALIBRATED = 30 };
+// The instructions by which a call site may differ from the one that was calibrated.
+enum { MOST_UNCALIBRATED = 3 };
 
 static tickmark_handle tm;
 static tickmark_node nodes[NODES];

@@ -1,11 +1,11 @@
 //! Named regions.
 
-use core::ffi::c_char;
+use core::ffi::{CStr, c_char};
 use core::mem::MaybeUninit;
 use core::ptr;
 
 use tickmark::profile::{self, Cost, Drops, Name, Profiler, Setup};
-use tickmark::{Error, Event};
+use tickmark::{Error, Event, Pmu};
 
 use crate::backend::Backend;
 use crate::failure::{Failure, Outcome, require};
@@ -39,9 +39,28 @@ pub unsafe extern "C" fn tickmark_regions_begin(
                 count as usize >= LEAST_NODES,
                 Error::StorageTooSmall(LEAST_NODES),
             )?;
-            call.begin_regions(text(events)?, places(nodes, count)?)
+            call.begin_regions(text(events)?, places(nodes, count)?)?;
+            calibrate(tm, call.profiler()?).inspect_err(|_| call.session.profiler.withdraw())
         })
     }
+}
+
+/// Has the probes' cost include the calls that C makes, and their check of the handle.
+///
+/// # Safety
+/// `tm` must be the handle whose profiler this is.
+unsafe fn calibrate<P: Pmu>(tm: *mut Handle, profiler: &Profiler<'_, P, GROUPS>) -> Outcome {
+    static OUTER: &CStr = c"outer";
+    // SAFETY: the caller's promise, and the names are static.
+    let enter = |name: &'static CStr| unsafe { tickmark_region_enter(tm, name.as_ptr()) };
+    // SAFETY: the caller's promise.
+    let exit = |ticket: *const Ticket| unsafe { tickmark_region_exit(tm, ticket) };
+    let nested = || {
+        let outer: *const Ticket = enter(OUTER);
+        exit(enter(c"inner"));
+        exit(outer);
+    };
+    Ok(profiler.calibrate_wrappers(|| exit(enter(OUTER)), nested)?)
 }
 
 /// Stops counting by region, and forgets the results.
@@ -60,9 +79,9 @@ pub unsafe extern "C" fn tickmark_regions_end(tm: *mut Handle) -> Status {
 /// Opens a region, until the result is given to `tickmark_region_exit`. `TICKMARK_REGION` does both.
 ///
 /// The name is kept, not copied, so use a literal. If the name is null or regions have not begun,
-/// this does nothing and returns null. The probes' cost is taken out of the results, all but the
-/// two dozen or so instructions a call that check the handle.
+/// this does nothing and returns null. The probes' cost is taken out of the results.
 #[unsafe(no_mangle)]
+#[inline(never)]
 pub unsafe extern "C" fn tickmark_region_enter(
     tm: *mut Handle,
     name: *const c_char,
@@ -78,6 +97,7 @@ pub unsafe extern "C" fn tickmark_region_enter(
 
 /// Ends a region, and any still open within it. A null or spent ticket does nothing.
 #[unsafe(no_mangle)]
+#[inline(never)]
 pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ticket) {
     // SAFETY: the header's contract.
     unsafe {

@@ -129,15 +129,12 @@ fn members(archive: &[u8]) -> Result<Vec<object::File<'_>>> {
         .collect()
 }
 
-/// The archive touches no floating-point register, except that `tickmark_measure` may save them
-/// around the program's work. No handler may call that.
+/// The archive touches no floating-point register.
 pub fn check_no_floats(platform: Platform, archive: &Path) -> Result<()> {
     let mut objdump: Command = platform.tool("objdump")?;
     let listing: String = process::output(objdump.args(["-d", "--no-show-raw-insn"]).arg(archive))?;
     let instructions: Vec<&str> = listing
-        .split("Disassembly of section ")
-        .filter(|section| !section.starts_with(".text.tickmark_measure:"))
-        .flat_map(str::lines)
+        .lines()
         .filter_map(|line| Some(line.split_once(":\t")?.1))
         .collect();
     ensure!(instructions.len() > 1000, "the listing is all but empty");
