@@ -46,6 +46,10 @@ fn check_tree(board: Board) -> Result<()> {
         !table.contains("@tm"),
         "the report has raw records:\n{table}"
     );
+    ensure!(
+        table.contains("modelled") == matches!(Emulator::of(board), Emulator::Model),
+        "the report is wrong about whether this is modelled:\n{table}"
+    );
     let folded: String = report(&log, &["--format", "folded"])?;
     let stacks: Vec<(&str, u64)> = parse_folded(&folded)?;
     for path in PATHS {

@@ -151,14 +151,15 @@ fn check_format() -> Result<()> {
     Ok(())
 }
 
-/// Lints the library. `encodings` then compiles it, with all its assembly, and links it.
+/// Lints the library and the images. `encodings` then compiles and links all its assembly.
 fn library(target: Target) -> Result<()> {
     let mut command: Command = target.cargo("clippy")?;
     process::run(
         command
             .args(["--quiet", "--package=tickmark"])
             .args(DENY_WARNINGS),
-    )
+    )?;
+    process::run(images::cargo(target, "clippy")?.args(DENY_WARNINGS))
 }
 
 fn check_board(board: Board) -> Result<()> {
