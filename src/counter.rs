@@ -161,6 +161,21 @@ pub(crate) use for_each_counter;
 ///
 /// Starting and stopping belong to the bank, since ARM11 has one enable for all its counters. For
 /// a read of one instruction, use the driver's own `read::<N>()`.
+///
+/// ```
+/// use tickmark::{Counter, CounterId, Event, Pmu, armv6::Arm1176, mock::Cpu};
+///
+/// let cpu = Cpu::<Arm1176>::new();
+/// let mut pmu = cpu.monitor()?;
+/// pmu.resume()?;
+///
+/// let mut counter = pmu.counter(CounterId::new(1))?;
+/// counter.select(Event::BRANCHES)?;
+/// counter.write(0xFFFF_FFFF)?;
+/// cpu.emit(Event::BRANCHES, 3);
+/// assert_eq!((counter.read()?, counter.overflowed()?), (2, Some(true)));
+/// # Ok::<(), tickmark::Error>(())
+/// ```
 pub trait Counter {
     /// The core whose events this counter takes.
     type Core: Core;

@@ -76,6 +76,9 @@ pub enum Error {
     Busy,
     /// The call came out of order: there is nothing to stop, or it runs already.
     OutOfOrder,
+    /// An event string is malformed, or names no event, from this byte on. `?` makes this of a
+    /// [`ParseError`](crate::catalog::ParseError), which says more.
+    BadEventString(usize),
     /// A writer refused text. `?` makes this of a [`fmt::Error`], so that one function can both
     /// measure and print.
     Write,
@@ -144,6 +147,7 @@ impl Error {
             Self::NotInstalled => "the static cell has not been installed",
             Self::AlreadyInstalled => "the static cell is installed already",
             Self::Busy => "in use by the code that this call interrupted",
+            Self::BadEventString(_) => "the event string is malformed, or names no event",
             Self::Write => "the writer refused the text",
             Self::OutOfOrder => "the call is out of order: not started, or started already",
         }
@@ -170,6 +174,7 @@ impl fmt::Display for Error {
             Self::NoModeFilter(modes) => write!(f, ": {modes}"),
             Self::EventRefused(code) => write!(f, ": {code:#04x}"),
             Self::System(result) => write!(f, ": {result:#010x}"),
+            Self::BadEventString(offset) => write!(f, ": at byte {offset}"),
             Self::StorageTooSmall(needed) => write!(f, ": {needed} items are needed"),
             _ => Ok(()),
         }

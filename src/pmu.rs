@@ -35,6 +35,19 @@ pub trait Pmu: Sized {
     ///
     /// On hardware, start, call and stop are one block of assembly, so the overhead is a constant
     /// that [`Calibration`](crate::measure::Calibration) can take out. A panic in `work` aborts.
+    ///
+    /// ```
+    /// use tickmark::{Event, Pmu, mips::Mips74k, mock::Cpu, plan};
+    ///
+    /// let cpu = Cpu::<Mips74k>::new();
+    /// let plan = plan![Event::CYCLES, Event::BRANCHES];
+    /// let (answer, counts) = cpu.monitor()?.measure(&plan, || {
+    ///     cpu.spin(10);
+    ///     42
+    /// })?;
+    /// assert_eq!((answer, counts.get(Event::BRANCHES).exact()), (42, Some(10)));
+    /// # Ok::<(), tickmark::Error>(())
+    /// ```
     #[inline(always)]
     fn measure<'p, R, const N: usize>(
         &mut self,
@@ -49,6 +62,18 @@ pub trait Pmu: Sized {
     /// Starts the plan's events from zero, for code that is no closure.
     ///
     /// The compiler may move register-only work across either end; `measure` does not let it.
+    ///
+    /// ```
+    /// use tickmark::{Event, Pmu, armv6::Arm1176, mock::Cpu, plan};
+    ///
+    /// let cpu = Cpu::<Arm1176>::new();
+    /// let (mut pmu, plan) = (cpu.monitor()?, plan![Event::INSTRUCTIONS]);
+    /// let running = pmu.start(&plan)?;
+    /// cpu.spin(10);
+    /// let counts = running.stop().counts()?;
+    /// assert_eq!(counts.get(Event::INSTRUCTIONS).exact(), Some(30));
+    /// # Ok::<(), tickmark::Error>(())
+    /// ```
     #[inline(always)]
     fn start<'m, 'p, const N: usize>(
         &'m mut self,
@@ -144,6 +169,22 @@ pub trait Pmu: Sized {
 ///
 /// Routing the line to a handler is the board's business. Enable interrupts after
 /// [`select`](Pmu::select), and do not mix them with `measure` or `start`.
+///
+/// ```
+/// use tickmark::{Alarm, CounterId, Event, Interrupts, Pmu, armv7::CortexA7, mock::Cpu, plan};
+///
+/// let cpu = Cpu::<CortexA7>::new();
+/// let mut pmu = cpu.monitor()?;
+/// pmu.select(plan![Event::CYCLES].selection())?;
+/// let alarm = pmu.alarm(CounterId::CYCLES, 1000)?;
+/// pmu.resume()?;
+///
+/// cpu.emit(Event::CYCLES, 1000);
+/// assert!(cpu.interrupt_pending());
+/// assert!(alarm.service()); // In the handler.
+/// assert!(!cpu.interrupt_pending());
+/// # Ok::<(), tickmark::Error>(())
+/// ```
 pub trait Interrupts: Pmu {
     /// Masks this core's interrupts, for a [`Shared`](crate::Shared) cell.
     type Mask: InterruptMask;

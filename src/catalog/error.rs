@@ -159,3 +159,19 @@ impl fmt::Display for Underline<'_> {
         (0..columns(self.span.clone()).max(1)).try_for_each(|_| f.write_char('^'))
     }
 }
+
+/// ```
+/// use tickmark::{Error, Plan, armv6::Arm1176};
+///
+/// let plan = |list| -> Result<Plan<Arm1176, 1>, Error> { Ok(Plan::parse(list)?) };
+/// assert_eq!(plan("pi1::cycle"), Err(Error::BadEventString(5)));
+/// assert_eq!(plan("cycles,instructions"), Err(Error::TooManyEvents(1)));
+/// ```
+impl From<ParseError> for Error {
+    fn from(error: ParseError) -> Self {
+        match error.kind() {
+            ParseErrorKind::Refused(cause) => cause,
+            _ => Self::BadEventString(error.span().start),
+        }
+    }
+}

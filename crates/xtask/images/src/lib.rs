@@ -8,7 +8,7 @@ macro_rules! entry {
     ($main:path) => {
         #[unsafe(no_mangle)]
         extern "C" fn _start() {
-            ::core::hint::black_box($main());
+            let _ = ::core::hint::black_box($main());
         }
     };
 }

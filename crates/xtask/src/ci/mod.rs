@@ -51,19 +51,11 @@ fn jobs() -> Vec<Job> {
             encodings::check(target)
         })
     }));
-    jobs.extend(
-        [
-            Target::ARMV6,
-            Target::ARMV7,
-            Target::POWERPC,
-            Target::MIPSEL,
-        ]
-        .map(|target| {
-            job(format!("linking {target}"), move || {
-                linking::check_measure_only(target)
-            })
-        }),
-    );
+    jobs.extend(Target::ALL.map(|target| {
+        job(format!("linking {target}"), move || {
+            linking::check_measure_only(target)
+        })
+    }));
     jobs.push(job("linking everything", linking::check_everything));
     for board in Board::all() {
         jobs.push(job(format!("board {board}"), move || check_board(board)));

@@ -50,8 +50,8 @@ fn control(index: usize) -> u8 {
 fn main() {
     any(control(any(0)));
     any(catalog(any("")));
-    any(families());
-    any(consoles());
+    any(families()).ok();
+    any(consoles()).ok();
 }
 
 fn catalog(text: &str) -> Option<()> {
