@@ -59,8 +59,21 @@ static tickmark_status check_samples(int *passed) {
   return TICKMARK_OK;
 }
 
+// A handler is charged to the region that it lands in, so this runs with sampling stopped.
+static tickmark_status check_calibration(int *passed) {
+  tickmark_region nothing;
+  TRY(tickmark_sampling_stop(&tm));
+  TRY(tickmark_regions_reset(&tm));
+  for (int frame = 0; frame < FRAMES; frame++) {
+    update();
+  }
+  TRY(tickmark_region_read(&tm, EMPTY, 0, &nothing));
+  *passed = *passed && nothing.calls == FRAMES && nothing.total.value <= FRAMES * MOST_UNCALIBRATED;
+  return TICKMARK_OK;
+}
+
 static tickmark_status run(int *passed) {
-  tickmark_region dearer, cheaper, nothing;
+  tickmark_region dearer, cheaper;
 
   TRY(board_open(&tm));
   board_route_overflow(on_overflow);
@@ -80,10 +93,9 @@ static tickmark_status run(int *passed) {
 
   TRY(tickmark_region_read(&tm, PHYSICS, 0, &dearer));
   TRY(tickmark_region_read(&tm, RENDER, 0, &cheaper));
-  TRY(tickmark_region_read(&tm, EMPTY, 0, &nothing));
-  *passed = dearer.calls == FRAMES && is_about_thrice(dearer.total.value, cheaper.total.value) &&
-            nothing.total.value <= FRAMES * MOST_UNCALIBRATED;
+  *passed = dearer.calls == FRAMES && is_about_thrice(dearer.total.value, cheaper.total.value);
   TRY(check_samples(passed));
+  TRY(check_calibration(passed));
   return tickmark_close(&tm);
 }
 
