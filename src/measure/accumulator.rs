@@ -22,7 +22,7 @@ const LATE_HANDLER: u32 = 1 << 30;
 /// Sums grow by wrapping subtraction, which is right whatever the flags do as long as polls come
 /// often enough. Flags and clocks only serve to notice that they did not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Accumulator<C: Core> {
+pub(super) struct Accumulator<C: Core> {
     selection: Selection<C>,
     /// Those of the latest span.
     caveats: Caveats,
@@ -39,7 +39,7 @@ pub(crate) struct Accumulator<C: Core> {
 }
 
 impl<C: Core> Accumulator<C> {
-    pub(crate) const fn new(selection: Selection<C>) -> Self {
+    pub(super) const fn new(selection: Selection<C>) -> Self {
         Self {
             selection,
             caveats: Caveats::NONE,
@@ -53,21 +53,21 @@ impl<C: Core> Accumulator<C> {
         }
     }
 
-    pub(crate) const fn is_running(&self) -> bool {
+    pub(super) const fn is_running(&self) -> bool {
         self.running
     }
 
-    pub(crate) const fn caveats(&self) -> Caveats {
+    pub(super) const fn caveats(&self) -> Caveats {
         self.caveats
     }
 
-    pub(crate) fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.sums = C::Words::WIDE_ZERO;
         self.unsure = Counters::empty();
         self.all_caveats = self.caveats;
     }
 
-    pub(crate) fn count(&self, event: Event<C>, id: CounterId) -> Count {
+    pub(super) fn count(&self, event: Event<C>, id: CounterId) -> Count {
         let sum: u64 = self
             .sums
             .as_ref()
@@ -79,14 +79,14 @@ impl<C: Core> Accumulator<C> {
     }
 
     /// Selects the events and begins a span.
-    pub(crate) fn start(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+    pub(super) fn start(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.require_running(false)?;
         pmu.select(&self.selection)?;
         self.attach(pmu)
     }
 
     /// Begins a span from whatever the counters hold.
-    pub(crate) fn attach<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
+    pub(super) fn attach<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
         self.require_running(false)?;
         self.stamp = pmu.stamp();
         (self.last, _) = self.snapshot(pmu)?;
@@ -97,7 +97,7 @@ impl<C: Core> Accumulator<C> {
         Ok(())
     }
 
-    pub(crate) fn stop(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+    pub(super) fn stop(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.require_running(true)?;
         self.suspend(pmu)?;
         self.end_span(pmu)
@@ -169,7 +169,7 @@ impl<C: Core> Accumulator<C> {
         Ok((words, flags))
     }
 
-    pub(crate) fn poll(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+    pub(super) fn poll(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.check_undisturbed(pmu)?;
         self.take_in(pmu, JUST_WRAPPED)
     }

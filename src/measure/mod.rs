@@ -19,7 +19,7 @@ mod rotation;
 mod self_test;
 mod totals;
 
-pub(crate) use accumulator::Accumulator;
+use accumulator::Accumulator;
 pub use benchmark::Benchmark;
 pub use calibration::Calibration;
 pub use context::Context;

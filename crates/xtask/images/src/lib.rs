@@ -1,6 +1,16 @@
-//! What every image needs in order to link.
+//! What every image needs: a monitor, an entry and a panic handler.
 
 #![no_std]
+
+// The monitor of one core of the target's family.
+#[cfg(all(target_arch = "arm", not(target_feature = "v7")))]
+pub type Monitor = tickmark::armv6::Monitor<tickmark::armv6::Arm1176>;
+#[cfg(all(target_arch = "arm", target_feature = "v7"))]
+pub type Monitor = tickmark::armv7::Monitor<tickmark::armv7::CortexA7>;
+#[cfg(target_arch = "powerpc")]
+pub type Monitor = tickmark::powerpc::Monitor<tickmark::powerpc::Gekko>;
+#[cfg(target_arch = "mips")]
+pub type Monitor = tickmark::mips::Monitor<tickmark::mips::Mips74k>;
 
 /// Makes `$main` the image's entry, which keeps all that it reaches.
 #[macro_export]

@@ -6,14 +6,7 @@ use core::hint::black_box;
 
 use tickmark::{Event, Plan, Pmu, plan};
 
-#[cfg(all(target_arch = "arm", not(target_feature = "v7")))]
-pub type Monitor = tickmark::armv6::Monitor<tickmark::armv6::Arm1176>;
-#[cfg(all(target_arch = "arm", target_feature = "v7"))]
-pub type Monitor = tickmark::armv7::Monitor<tickmark::armv7::CortexA7>;
-#[cfg(target_arch = "powerpc")]
-pub type Monitor = tickmark::powerpc::Monitor<tickmark::powerpc::Gekko>;
-#[cfg(target_arch = "mips")]
-pub type Monitor = tickmark::mips::Monitor<tickmark::mips::Mips74k>;
+pub use images::Monitor;
 
 pub type Core = <Monitor as Pmu>::Core;
 

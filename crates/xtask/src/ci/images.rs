@@ -9,6 +9,9 @@ use crate::cross::{self, Target};
 
 pub const MANIFEST: &str = "crates/xtask/images/Cargo.toml";
 
+/// For any program that uses `images::entry!`. MIPS and the PSP have other names for the entry.
+pub const LINK_FLAGS: [&str; 2] = ["-Crelocation-model=static", "-Clink-arg=--entry=_start"];
+
 pub fn cargo(target: Target, subcommand: &str) -> Result<Command> {
     let mut command: Command = target.cargo(subcommand)?;
     command.args(["--quiet", "--manifest-path", MANIFEST]);
@@ -18,14 +21,8 @@ pub fn cargo(target: Target, subcommand: &str) -> Result<Command> {
 /// Links one of them at a fixed address, and returns its ELF.
 pub fn build(target: Target, name: &str) -> Result<PathBuf> {
     let mut command: Command = cargo(target, "rustc")?;
-    command.args([
-        cross::REPORT_PROGRAMS,
-        "--bin",
-        name,
-        "--",
-        "-Crelocation-model=static",
-    ]);
-    // MIPS and the PSP have other names for it.
-    command.arg("-Clink-arg=--entry=_start");
+    command
+        .args([cross::REPORT_PROGRAMS, "--bin", name, "--"])
+        .args(LINK_FLAGS);
     cross::build_program(&mut command)
 }

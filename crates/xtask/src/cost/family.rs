@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
+use crate::ci::images;
 use crate::cross::{self, Target};
 use crate::toolchain::Toolchain;
 use crate::{paths, process, tools};
@@ -83,7 +84,7 @@ impl Family {
             ));
         }
         command.args([cross::REPORT_PROGRAMS, "--bin", program, "--"]);
-        command.args(["-Crelocation-model=static", "-Clink-arg=--entry=_start"]);
+        command.args(images::LINK_FLAGS);
         // Identical functions must keep their own addresses and names.
         command.arg("-Zmerge-functions=disabled");
         let kept: PathBuf = self.output(&format!("{program}-{}", opt_level.trim_matches('"')))?;

@@ -5,16 +5,8 @@
 
 use core::hint::black_box;
 
+use images::Monitor;
 use tickmark::{Error, Event, Pmu, plan};
-
-#[cfg(all(target_arch = "arm", not(target_feature = "v7")))]
-type Monitor = tickmark::armv6::Monitor<tickmark::armv6::Arm1176>;
-#[cfg(all(target_arch = "arm", target_feature = "v7"))]
-type Monitor = tickmark::armv7::Monitor<tickmark::armv7::CortexA7>;
-#[cfg(target_arch = "powerpc")]
-type Monitor = tickmark::powerpc::Monitor<tickmark::powerpc::Gekko>;
-#[cfg(target_arch = "mips")]
-type Monitor = tickmark::mips::Monitor<tickmark::mips::Mips74k>;
 
 images::entry!(main);
 
