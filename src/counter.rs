@@ -9,7 +9,6 @@ pub(crate) const MOST_COUNTERS: usize = 7;
 
 /// A counter's number. Event counters are numbered from 0, so PowerPC's PMC1 is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct CounterId(u8);
 
 impl CounterId {

@@ -6,7 +6,6 @@ use crate::{CounterId, Modes};
 
 /// Why a call was refused. A refused call leaves the hardware as it was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Error {
     /// The ID register, whose value this is, names another core.
@@ -86,7 +85,6 @@ pub enum Error {
 
 /// Something that only some cores and systems have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Feature {
     /// Export of events to the trace unit.

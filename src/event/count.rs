@@ -18,6 +18,10 @@ bitflags::bitflags! {
         const UNSUPPORTED = 1 << 5;
         /// The system gives no way to see a wrap. That is no known fault, so the count is exact.
         const WRAP_UNKNOWN = 1 << 6;
+        /// Other code stopped, zeroed or reprogrammed the counter. What it counted then is left
+        /// out, so the true count is higher. If that was all of it, there is no value either, and
+        /// [`NOT_COUNTING`](Self::NOT_COUNTING) is set too.
+        const DISTURBED = 1 << 7;
     }
 }
 
@@ -33,13 +37,6 @@ impl Marks {
     }
 }
 
-#[cfg(feature = "defmt")]
-impl defmt::Format for Marks {
-    fn format(&self, f: defmt::Formatter<'_>) {
-        defmt::write!(f, "Marks({=u16:#b})", self.bits());
-    }
-}
-
 /// How often an event happened, and how far that can be trusted.
 ///
 /// ```
@@ -51,7 +48,6 @@ impl defmt::Format for Marks {
 /// assert_eq!(count.marked(Marks::NOT_COUNTING).value(), None);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Count {
     value: u64,
     raw: u64,

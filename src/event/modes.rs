@@ -49,10 +49,3 @@ impl fmt::Display for Modes {
             .try_for_each(|(_, letter)| write!(f, ":{letter}"))
     }
 }
-
-#[cfg(feature = "defmt")]
-impl defmt::Format for Modes {
-    fn format(&self, f: defmt::Formatter<'_>) {
-        defmt::write!(f, "Modes({=u8:#06b})", self.bits());
-    }
-}

@@ -25,7 +25,6 @@ use crate::{Core, Count, Error, Marks, Pmu, Tally};
 /// # Ok::<(), tickmark::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format), defmt(bound()))]
 #[non_exhaustive]
 pub struct Benchmark<C: Core, const N: usize> {
     /// How many times each event was counted.

@@ -43,7 +43,6 @@ pub enum Verdict {
 
 /// What one counter gave under one event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub(crate) struct Trial {
     pub(crate) counter: CounterId,
     pub(crate) event: Preset,
@@ -73,7 +72,6 @@ pub(crate) struct Trial {
 /// # Ok::<(), tickmark::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct SelfTest {
     pub(crate) core: &'static str,
     pub(crate) refusal: Option<Error>,

@@ -116,13 +116,3 @@ impl fmt::Debug for Name {
         write!(f, "\"{self}\"")
     }
 }
-
-#[cfg(feature = "defmt")]
-impl defmt::Format for Name {
-    fn format(&self, f: defmt::Formatter<'_>) {
-        match core::str::from_utf8(self.as_bytes()) {
-            Ok(text) => defmt::write!(f, "{=str}", text),
-            Err(_) => defmt::write!(f, "{=[u8]:a}", self.as_bytes()),
-        }
-    }
-}

@@ -136,7 +136,7 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
         self.state.cost(self.node, event)
     }
 
-    pub(super) fn events(&self) -> &'r [Event<P::Core>] {
+    pub(crate) fn events(&self) -> &'r [Event<P::Core>] {
         self.state.bank.schedule.events()
     }
 

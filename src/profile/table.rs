@@ -70,30 +70,3 @@ fn write_drops(f: &mut fmt::Formatter<'_>, drops: Drops) -> fmt::Result {
     }
     Ok(())
 }
-
-#[cfg(feature = "defmt")]
-impl<P: Pmu, const GROUPS: usize> defmt::Format for Profile<'_, '_, P, GROUPS> {
-    fn format(&self, f: defmt::Formatter<'_>) {
-        self.paths().for_each(|path| defmt::write!(f, "{}\n", path));
-        self.drops().format(f);
-    }
-}
-
-#[cfg(feature = "defmt")]
-impl<P: Pmu, const GROUPS: usize> defmt::Format for CallPath<'_, '_, P, GROUPS> {
-    fn format(&self, f: defmt::Formatter<'_>) {
-        (0..self.depth()).for_each(|_| defmt::write!(f, "  "));
-        defmt::write!(f, "{}: {=u64} calls", self.name(), self.calls());
-        for event in self.events() {
-            let Cost { total, own, worst } = self.cost(*event);
-            let figures: [Option<u64>; 3] = [total, own, worst].map(Count::value);
-            defmt::write!(
-                f,
-                "; {} total, self, worst {} {}",
-                event,
-                figures,
-                total.marks()
-            );
-        }
-    }
-}

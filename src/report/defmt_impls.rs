@@ -1,38 +1,47 @@
-//! `defmt::Format` for the generic result types, which cannot derive it.
+//! `defmt::Format` for the types that have a `Display`, in the same words.
 
-use defmt::{Format, Formatter, write};
+use defmt::{Display2Format, Format, Formatter, write};
 
-use crate::{Core, Counts, Event, PlanError, Tally};
+use crate::measure::{Benchmark, SelfTest};
+use crate::profile::{CallPath, Name, Profile};
+use crate::{
+    Core, Count, CounterId, Counts, Error, Event, Feature, Marks, Modes, PlanError, Pmu, Tally,
+};
 
-impl<C: Core> Format for Event<C> {
+macro_rules! as_displayed {
+    ($([$($generics:tt)*] $type:ty;)*) => {$(
+        impl<$($generics)*> Format for $type {
+            fn format(&self, f: Formatter<'_>) {
+                write!(f, "{}", Display2Format(self));
+            }
+        }
+    )*};
+}
+
+as_displayed! {
+    [] Count;
+    [] CounterId;
+    [] Error;
+    [] Feature;
+    [] Modes;
+    [] Name;
+    [] SelfTest;
+    [C: Core] Event<C>;
+    [C: Core] PlanError<C>;
+    [C: Core, const N: usize] Benchmark<C, N>;
+    [C: Core, const N: usize] Counts<'_, C, N>;
+    [C: Core, const N: usize] Tally<C, N>;
+    [P: Pmu, const GROUPS: usize] Profile<'_, '_, P, GROUPS>;
+}
+
+impl Format for Marks {
     fn format(&self, f: Formatter<'_>) {
-        match self.name() {
-            Some(name) => write!(f, "{=str}", name),
-            None => write!(f, "r{=u16:x}", self.code()),
-        }
-        if self.modes() != crate::Modes::DEFAULT {
-            write!(f, " in {}", self.modes());
-        }
+        write!(f, "{}", defmt::Debug2Format(self));
     }
 }
 
-impl<C: Core, const N: usize> Format for Tally<C, N> {
+impl<P: Pmu, const GROUPS: usize> Format for CallPath<'_, '_, P, GROUPS> {
     fn format(&self, f: Formatter<'_>) {
-        for (event, count) in self.iter() {
-            write!(f, "{}: {} {}; ", event, count.value(), count.marks());
-        }
-    }
-}
-
-impl<C: Core, const N: usize> Format for Counts<'_, C, N> {
-    fn format(&self, f: Formatter<'_>) {
-        self.tally().format(f);
-    }
-}
-
-impl<C: Core> Format for PlanError<C> {
-    fn format(&self, f: Formatter<'_>) {
-        self.cause().format(f);
-        self.events().for_each(|event| write!(f, " {}", event));
+        write!(f, "{}: {=u64} calls", self.name(), self.calls());
     }
 }

@@ -19,6 +19,7 @@ impl fmt::Display for Figure {
                 return Grouped(value).fmt(f);
             }
             None if marks.contains(Marks::UNSUPPORTED) => "<unsupported>",
+            None if marks.contains(Marks::DISTURBED) => "<disturbed>",
             None if marks.contains(Marks::NOT_COUNTING) => "<not counting>",
             None => "<not scheduled>",
         };
@@ -40,11 +41,12 @@ impl Notes {
 
 impl fmt::Display for Notes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const WORDS: [(Marks, &str); 4] = [
+        const WORDS: [(Marks, &str); 5] = [
             (Marks::SCALED, "scaled"),
             (Marks::APPROXIMATE, "approximate"),
             (Marks::POSSIBLY_WRAPPED, "possibly wrapped"),
             (Marks::WRAP_UNKNOWN, "wraps unchecked"),
+            (Marks::DISTURBED, "disturbed"),
         ];
         if self.is_empty() {
             return Ok(());

@@ -29,6 +29,8 @@ pub const TICKMARK_MARK_NOT_SCHEDULED: u32 = 16;
 pub const TICKMARK_MARK_UNSUPPORTED: u32 = 32;
 /// The system gives no way to see a wrap. That is no known fault.
 pub const TICKMARK_MARK_WRAP_UNKNOWN: u32 = 64;
+/// Other code stopped, zeroed or reprogrammed the counter. What it counted then is left out.
+pub const TICKMARK_MARK_DISTURBED: u32 = 128;
 
 const _: () = {
     assert!(Marks::SCALED.bits() as u32 == TICKMARK_MARK_SCALED);
@@ -38,7 +40,8 @@ const _: () = {
     assert!(Marks::NOT_SCHEDULED.bits() as u32 == TICKMARK_MARK_NOT_SCHEDULED);
     assert!(Marks::UNSUPPORTED.bits() as u32 == TICKMARK_MARK_UNSUPPORTED);
     assert!(Marks::WRAP_UNKNOWN.bits() as u32 == TICKMARK_MARK_WRAP_UNKNOWN);
-    assert!(Marks::all().bits() == 127, "a new mark needs a name in C");
+    assert!(Marks::DISTURBED.bits() as u32 == TICKMARK_MARK_DISTURBED);
+    assert!(Marks::all().bits() == 255, "a new mark needs a name in C");
 };
 
 /// Every counter works. Some events may still be dead, as on an emulator.

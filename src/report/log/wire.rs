@@ -19,6 +19,7 @@ pub const MARK_NAMES: &[(Marks, &str)] = &[
     (Marks::NOT_SCHEDULED, "not-scheduled"),
     (Marks::UNSUPPORTED, "unsupported"),
     (Marks::WRAP_UNKNOWN, "wrap-unknown"),
+    (Marks::DISTURBED, "disturbed"),
 ];
 
 /// The checksum of a record, given its bytes from the marker to the space before the `*`.
