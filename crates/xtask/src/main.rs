@@ -12,6 +12,7 @@ mod parse_cost;
 mod paths;
 mod process;
 mod profile_checks;
+mod release;
 mod setup;
 mod toolchain;
 mod tools;

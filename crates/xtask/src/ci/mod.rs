@@ -17,7 +17,7 @@ use anyhow::{Context, Result, ensure};
 use crate::board::Board;
 use crate::cross::Target;
 use crate::toolchain::Toolchain;
-use crate::{cost, dist, firmware, model_runner, parse_cost, process, profile_checks};
+use crate::{cost, dist, firmware, model_runner, parse_cost, process, profile_checks, release};
 
 const DENY_WARNINGS: [&str; 2] = ["--", "-Dwarnings"];
 
@@ -71,6 +71,10 @@ fn jobs() -> Vec<Job> {
         job("cost", cost::check),
         job("parse-cost", parse_cost::check),
     ]);
+    jobs.extend(
+        release::PARTS
+            .map(|(name, part)| job(format!("release {name}"), move || release::check(part))),
+    );
     jobs
 }
 

@@ -1,7 +1,7 @@
 //! Generates `tickmark.h`.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
@@ -13,7 +13,12 @@ pub struct Header {
 
 impl Header {
     pub fn generate() -> Result<Self> {
-        let folder: PathBuf = source("header");
+        Self::of(&source(""))
+    }
+
+    /// The header of the C library whose package is in this folder.
+    pub fn of(package: &Path) -> Result<Self> {
+        let folder: PathBuf = package.join("header");
         let mut config: cbindgen::Config =
             cbindgen::Config::from_file(folder.join("cbindgen.toml")).map_err(|e| anyhow!(e))?;
         config.header = Some(fs::read_to_string(folder.join("preamble.h"))?);
@@ -21,7 +26,7 @@ impl Header {
         let mut text: Vec<u8> = Vec::new();
         cbindgen::Builder::new()
             .with_config(config)
-            .with_src(source("src/lib.rs"))
+            .with_src(package.join("src/lib.rs"))
             .generate()?
             .write(&mut text);
         Ok(Self {

@@ -16,12 +16,12 @@ use std::thread;
 use anyhow::{Result, ensure};
 
 use self::example::Example;
-use self::header::Header;
-use self::platform::Platform;
 use crate::board::Board;
 use crate::paths;
 
 pub use checks::check;
+pub use header::Header;
+pub use platform::Platform;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -80,7 +80,7 @@ pub fn build_example(board: Board, name: &str) -> Result<PathBuf> {
 }
 
 /// Builds one platform, and returns its folder.
-fn build(platform: Platform, core: Option<&str>, header: &Header) -> Result<PathBuf> {
+pub fn build(platform: Platform, core: Option<&str>, header: &Header) -> Result<PathBuf> {
     let suffix: String = core.map(|core| format!("-{core}")).unwrap_or_default();
     let folder: PathBuf = paths::output(format!("dist/{platform}{suffix}"))?;
     // Builds for one platform share Rust's output file.

@@ -1,0 +1,177 @@
+//! The gate for Rust: a release's public items, features and programs against today's library.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::render::list;
+use super::{facts, tree};
+use crate::board::Board;
+use crate::cross::Target;
+use crate::toolchain::Toolchain;
+use crate::{paths, process};
+
+/// Compares the items: on the host with the release's features, and on a target with none.
+pub fn check(commit: &str, target: Option<Target>) -> Result<Vec<String>> {
+    let purpose = target.map_or("host", Target::name);
+    let (release, today) = (tree::released(commit, purpose)?, tree::today(purpose)?);
+    let before = package(&release)?;
+    let mut breaks = manifest_breaks(&before, &package(&today)?);
+    if breaks.is_empty() {
+        let features = if target.is_none() {
+            features(&before)
+        } else {
+            Vec::new()
+        };
+        let flags = [
+            "--features",
+            &features.join(","),
+            "--",
+            "--document-hidden-items",
+        ];
+        // A hidden item is no promise, but hiding an item breaks nothing.
+        let before = document(&release, target, &flags[..3])?;
+        breaks = facts::breaks(&before, &document(&today, target, &flags)?);
+    }
+    Ok(breaks)
+}
+
+fn package(tree: &Path) -> Result<Value> {
+    let mut cargo = Toolchain::current().cargo("metadata");
+    cargo.args(["--no-deps", "--format-version=1"]);
+    let metadata: Value = serde_json::from_str(&process::output(cargo.current_dir(tree))?)?;
+    let library = list(&metadata["packages"]).find(|it| it["name"] == "tickmark");
+    Ok(library.cloned().unwrap_or_default())
+}
+
+fn features(package: &Value) -> Vec<&str> {
+    let features = package["features"].as_object().into_iter().flatten();
+    features.map(|(name, _)| &**name).collect()
+}
+
+/// Features stay. So does each dependency's series, since their traits are in our signatures.
+pub fn manifest_breaks(release: &Value, today: &Value) -> Vec<String> {
+    let lost = features(release)
+        .into_iter()
+        .filter(|it| today["features"][it].is_null());
+    let mut breaks = Vec::from_iter(lost.map(|it| format!("feature {it} is gone")));
+    let series = |dependency: &Value| {
+        let version = dependency["req"].as_str().unwrap_or_default();
+        let parts = if version.starts_with("^0.") { 2 } else { 1 };
+        Vec::from_iter(version.split('.').take(parts)).join(".")
+    };
+    for old in list(&release["dependencies"]).filter(|it| it["kind"].is_null()) {
+        let same = |it: &&Value| it["name"] == old["name"] && it["kind"].is_null();
+        if list(&today["dependencies"])
+            .filter(same)
+            .any(|new| series(new) != series(old))
+        {
+            breaks.push(format!(
+                "dependency {} has left {}",
+                old["name"],
+                series(old)
+            ));
+        }
+    }
+    breaks
+}
+
+/// The library's rustdoc JSON, with the items that a real build has.
+fn document(tree: &Path, target: Option<Target>, flags: &[&str]) -> Result<Value> {
+    // `cfg(any(doc, ...))` would show an item even on a target that has lost it.
+    for file in tree::files(&tree.join("src"), "rs")? {
+        let text = fs::read_to_string(&file)?;
+        let pieces = text.split_inclusive("cfg(").enumerate().map(|(at, piece)| {
+            let (condition, rest) = piece.split_at(piece.find(']').filter(|_| at > 0).unwrap_or(0));
+            condition
+                .replace("doc,", "any(),")
+                .replace("doc)", "any())")
+                + rest
+        });
+        fs::write(file, String::from_iter(pieces))?;
+    }
+    let (mut cargo, folder) = match target {
+        Some(target) => (
+            target.cargo("rustdoc")?,
+            target.artifacts()?.with_file_name("doc"),
+        ),
+        None => (host_cargo("rustdoc")?, host_directory()?.join("doc")),
+    };
+    let json = folder.join("tickmark.json");
+    // With no output to find, cargo cannot take the other tree's for this one's.
+    fs::remove_file(&json).ok();
+    cargo.args([
+        "--quiet",
+        "--lib",
+        "-Zunstable-options",
+        "--output-format=json",
+    ]);
+    cargo
+        .args(flags)
+        .args(["-Zunstable-options", "--cap-lints=allow"]);
+    process::output(cargo.env("RUSTC_BOOTSTRAP", "1").current_dir(tree))?;
+    Ok(serde_json::from_slice(&fs::read(json)?)?)
+}
+
+/// Type-checks the release's tests, examples and firmware, which use the macros and lean on
+/// inference, as a list of items cannot show.
+pub fn check_programs(commit: &str) -> Result<Vec<String>> {
+    let tree = tree::released(commit, "programs")?;
+    let library = format!("tickmark = {{ path = {:?}", paths::root());
+
+    // The library's package becomes one that has no source, and depends on today's.
+    let manifest = fs::read_to_string(tree.join("Cargo.toml"))?
+        .replace(
+            "name = \"tickmark\"",
+            "name = \"programs\"\nautolib = false\nbuild = false",
+        )
+        .replace("members = [\"crates/*\"]", "")
+        .replace(
+            "[dependencies]",
+            &format!(
+                "[dependencies]\n{library}, features = {:?} }}",
+                features(&package(&tree)?)
+            ),
+        );
+    fs::write(tree.join("Cargo.toml"), manifest)?;
+    let mut tests = host_cargo("check")?;
+    tests
+        .args(["--all-features", "--all-targets"])
+        .current_dir(&tree);
+    let mut builds = vec![("tests".to_owned(), tests)];
+
+    let manifest = tree.join("examples/firmware/Cargo.toml");
+    tree::stamp(&manifest, commit)?;
+    let text = fs::read_to_string(&manifest)?.replace("tickmark = { path = \"../..\"", &library);
+    fs::write(&manifest, text)?;
+    for board in [Board::VirtA7, Board::Gamecube, Board::Malta74k] {
+        let mut cargo = board.target().cargo("check")?;
+        cargo.args([
+            "--examples",
+            "--features",
+            &board.to_string(),
+            "--manifest-path",
+        ]);
+        cargo.arg(&manifest);
+        builds.push((format!("firmware for {board}"), cargo));
+    }
+    let failures = builds.into_iter().filter_map(|(name, mut cargo)| {
+        let error = process::output(cargo.arg("--quiet")).err()?;
+        Some(format!("{name}: {error}"))
+    });
+    Ok(failures.collect())
+}
+
+/// Cargo in a build directory of the gate's own, where unstable switches disturb no other build.
+fn host_cargo(subcommand: &str) -> Result<Command> {
+    let mut cargo = Toolchain::current().cargo(subcommand);
+    cargo.env("CARGO_TARGET_DIR", host_directory()?);
+    Ok(cargo)
+}
+
+fn host_directory() -> Result<PathBuf> {
+    paths::output("gate/build")
+}
