@@ -6,7 +6,7 @@ use tickmark::armv6::{Arm1176, Monitor, arm1176};
 use tickmark::measure::{Benchmark, Passes};
 use tickmark::mock::Cpu;
 use tickmark::profile::{Node, Profiler, RegionId, Sampler, Slot};
-use tickmark::report::log::{Log, MARK_NAMES, checksum, unescape};
+use tickmark::report::log::{Log, MARK_NAMES, Origin, checksum, unescape};
 use tickmark::{Count, Event, Marks, Tally, region};
 
 /// Users keep logs like this one, so it never changes.
@@ -32,7 +32,7 @@ fn records(write: impl FnOnce(&mut Log<Arm1176, String>) -> fmt::Result) -> Vec<
         .map(|line| content(line).unwrap().to_owned())
         .collect();
     assert!(records.remove(0).starts_with("begin core=arm1176"));
-    assert_eq!(records.pop().unwrap(), "end");
+    assert!(records.pop().unwrap().starts_with("end sum="));
     records
 }
 
@@ -250,6 +250,54 @@ fn a_loss_is_written_even_without_samples() {
 }
 
 #[test]
+fn a_table_after_a_loss_shows_that_its_sampler_has_lost_nothing() {
+    let (full, fresh) = (sampler::<0>(), sampler::<0>());
+    full.record(1, RegionId::NONE);
+    let written = records(|log| {
+        for sampler in [&fresh, &full, &fresh] {
+            let mut table = log.timer_sampling(1)?;
+            log.samples(&mut table, sampler)?;
+            log.samples(&mut table, sampler)?;
+        }
+        Ok(())
+    });
+    assert_eq!(
+        written,
+        [
+            "sampling hz=1",
+            "sampling hz=1",
+            "samples of=2 before=0 lost=1 at=",
+            "sampling hz=1",
+            "samples of=4 before=0 lost=0 at=",
+        ]
+    );
+}
+
+#[test]
+fn each_record_names_its_origin_and_the_end_sums_the_checksums() {
+    let origin = Origin::cpu(1).with_run(u32::MAX);
+    let mut log = Log::<Arm1176, _>::begin_from(String::new(), origin).unwrap();
+    log.counts("a", &Tally::new([(Event::CYCLES, Count::new(5))]))
+        .unwrap();
+    let text = log.end().unwrap();
+    let checksums = text.lines().take(4).map(|line| &line[line.len() - 8..]);
+    let sum = checksums
+        .map(|digits| u32::from_str_radix(digits, 16).unwrap())
+        .fold(0, u32::wrapping_add);
+    let written: Vec<_> = text.lines().map(|line| content(line).unwrap()).collect();
+    assert!(written[0].starts_with("begin cpu=1 run=4294967295 core=arm1176"));
+    assert_eq!(
+        written[1..],
+        [
+            "counts cpu=1 run=4294967295 label=a",
+            "event cpu=1 run=4294967295 of=1 name=cycles preset=cycles",
+            "count cpu=1 run=4294967295 of=1 event=cycles value=5",
+            &format!("end cpu=1 run=4294967295 sum={sum}"),
+        ]
+    );
+}
+
+#[test]
 fn after_a_failed_write_the_log_goes_on_and_shows_the_gap() {
     struct Line(String, usize);
     impl fmt::Write for Line {
@@ -265,7 +313,7 @@ fn after_a_failed_write_the_log_goes_on_and_shows_the_gap() {
     let text = log.end().unwrap().0;
     let last = text[text.rfind('@').unwrap()..].trim_end();
     assert!(last.starts_with("@tm1 2 "));
-    assert_eq!(content(last), Some("end"));
+    assert!(content(last).unwrap().starts_with("end "));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Write};
 
+use super::Origin;
 use crate::Marks;
 
 /// The version of the format that [`Log`](super::Log) writes.
@@ -74,20 +75,38 @@ pub fn unescape(text: &[u8]) -> impl Iterator<Item = Option<u8>> {
     })
 }
 
+/// What a log carries from one record to the next.
+#[derive(Debug)]
+pub(super) struct Run {
+    pub(super) origin: Option<Origin>,
+    /// The next record's number.
+    pub(super) sequence: u64,
+    /// The wrapping sum of the records' checksums so far.
+    pub(super) sum: u32,
+}
+
 /// A record that is being written. Not generic, so that firmware links it once.
 pub(super) struct Record<'w> {
     out: &'w mut dyn Write,
     crc: u32,
+    sum: &'w mut u32,
 }
 
 impl<'w> Record<'w> {
     pub(super) fn begin(
         out: &'w mut dyn Write,
-        sequence: u64,
+        run: &'w mut Run,
         kind: &str,
     ) -> Result<Self, fmt::Error> {
-        let mut record: Self = Self { out, crc: 0 };
+        let sequence = run.sequence;
+        run.sequence = sequence.wrapping_add(1);
+        let sum = &mut run.sum;
+        let mut record = Self { out, crc: 0, sum };
         write!(record, "{MARKER}{VERSION} {sequence} {kind}")?;
+        if let Some(Origin { cpu, run }) = run.origin {
+            record.number("cpu", cpu.into())?;
+            record.number("run", run.into())?;
+        }
         Ok(record)
     }
 
@@ -112,6 +131,7 @@ impl<'w> Record<'w> {
 
     pub(super) fn finish(mut self) -> fmt::Result {
         self.write_str(" ")?;
+        *self.sum = self.sum.wrapping_add(self.crc);
         writeln!(self.out, "*{:08x}", self.crc)
     }
 }

@@ -3,8 +3,9 @@
 use core::fmt::{self, Write};
 use core::marker::PhantomData;
 
+use super::Origin;
 use super::fields::distinct;
-use super::wire::Record;
+use super::wire::{Record, Run};
 use crate::measure::Benchmark;
 use crate::profile::{CallPath, Cost, Drops, Profile, RegionId, Sampler, Slot};
 use crate::{Alarm, Core, Event, Pmu, Tally};
@@ -46,7 +47,9 @@ const ARCHITECTURE: Option<&str> = if cfg!(target_arch = "arm") {
 #[derive(Debug)]
 pub struct Log<C, W> {
     out: W,
-    sequence: u64,
+    run: Run,
+    /// Whether any record has reported a lost sample.
+    has_lost_samples: bool,
     core: PhantomData<C>,
 }
 
@@ -55,7 +58,8 @@ pub struct Log<C, W> {
 pub struct Sampling {
     table: u64,
     written: u64,
-    lost: u32,
+    /// What the table's last record said, if it has one.
+    lost: Option<u32>,
 }
 
 impl Sampling {
@@ -63,17 +67,45 @@ impl Sampling {
         Self {
             table,
             written: 0,
-            lost: 0,
+            lost: None,
         }
     }
 }
 
 impl<C: Core, W: Write> Log<C, W> {
-    /// Starts a run, and names its core.
+    /// Starts a run, and names its type of core. If another core logs to the same place, use
+    /// [`begin_from`](Self::begin_from).
     pub fn begin(out: W) -> Result<Self, fmt::Error> {
-        let mut log: Self = Self {
+        Self::start(out, None)
+    }
+
+    /// Starts a run whose records all name their [`Origin`]. They may then be interleaved with
+    /// those of other logs, as long as each line stays whole.
+    ///
+    /// ```
+    /// use tickmark::armv7::CortexA7;
+    /// use tickmark::report::log::{Log, Origin};
+    ///
+    /// let boots = 7;
+    /// let origin = Origin::cpu(1).with_run(boots);
+    /// let mut log = Log::<CortexA7, _>::begin_from(String::new(), origin)?;
+    /// log.clock(900_000_000)?;
+    /// assert!(log.end()?.contains(" clock cpu=1 run=7 hz=900000000 *"));
+    /// # Ok::<(), core::fmt::Error>(())
+    /// ```
+    pub fn begin_from(out: W, origin: Origin) -> Result<Self, fmt::Error> {
+        Self::start(out, Some(origin))
+    }
+
+    fn start(out: W, origin: Option<Origin>) -> Result<Self, fmt::Error> {
+        let mut log = Self {
             out,
-            sequence: 0,
+            run: Run {
+                origin,
+                sequence: 0,
+                sum: 0,
+            },
+            has_lost_samples: false,
             core: PhantomData,
         };
         let mut record: Record<'_> = log.record("begin")?;
@@ -85,7 +117,8 @@ impl<C: Core, W: Write> Log<C, W> {
         Ok(log)
     }
 
-    /// Gives the core's cycles in a second, so that reports can show times.
+    /// Gives the core's cycles in a second, so that reports can show times. Call it again when the
+    /// clock changes: the new rate applies to the tables that follow.
     pub fn clock(&mut self, hz: u64) -> fmt::Result {
         let mut record: Record<'_> = self.record("clock")?;
         record.number("hz", hz)?;
@@ -148,7 +181,7 @@ impl<C: Core, W: Write> Log<C, W> {
 
     /// Opens a table for samples that are taken every `period` events.
     pub fn sampling(&mut self, event: Event<C>, period: u32) -> Result<Sampling, fmt::Error> {
-        let table: u64 = self.sequence;
+        let table: u64 = self.run.sequence;
         let mut record: Record<'_> = self.record("sampling")?;
         record.text("event", &event)?;
         record.number("period", period.into())?;
@@ -157,7 +190,7 @@ impl<C: Core, W: Write> Log<C, W> {
 
     /// Opens a table for samples that a timer takes `hz` times a second.
     pub fn timer_sampling(&mut self, hz: u32) -> Result<Sampling, fmt::Error> {
-        let table: u64 = self.sequence;
+        let table: u64 = self.run.sequence;
         let mut record: Record<'_> = self.record("sampling")?;
         record.number("hz", hz.into())?;
         record.finish().map(|()| Sampling::new(table))
@@ -186,13 +219,20 @@ impl<C: Core, W: Write> Log<C, W> {
         sampler: &Sampler<S, A>,
     ) -> fmt::Result {
         let mut left: usize = sampler.waiting();
-        while left > 0 || sampler.lost() != sampling.lost {
+        // After an earlier table's losses, even a count of 0 is news: it shows a fresh sampler.
+        let known = sampling.lost.or((!self.has_lost_samples).then_some(0));
+        if left == 0 && known == Some(sampler.lost()) {
+            return Ok(());
+        }
+        loop {
             let batch: usize = left.min(SAMPLES_PER_RECORD);
             left -= batch;
+            let lost = sampler.lost();
+            self.has_lost_samples |= lost > 0;
             let mut record: Record<'_> = self.row("samples", sampling.table)?;
-            sampling.lost = sampler.lost();
+            sampling.lost = Some(lost);
             record.number("before", sampling.written)?;
-            record.number("lost", sampling.lost.into())?;
+            record.number("lost", lost.into())?;
             record.key("at")?;
             for (position, sample) in sampler.drain().take(batch).enumerate() {
                 sampling.written = sampling.written.saturating_add(1);
@@ -205,10 +245,9 @@ impl<C: Core, W: Write> Log<C, W> {
             record.finish()?;
             // Samples may be lost faster than a slow line takes records.
             if left == 0 {
-                break;
+                return Ok(());
             }
         }
-        Ok(())
     }
 
     /// The writer, for other output between records.
@@ -218,14 +257,16 @@ impl<C: Core, W: Write> Log<C, W> {
 
     /// Says that the log is complete, and hands the writer back.
     pub fn end(mut self) -> Result<W, fmt::Error> {
-        self.record("end")?.finish()?;
+        // With the sum, a reader can tell whether all the records that it has are this run's.
+        let sum = self.run.sum;
+        let mut record = self.record("end")?;
+        record.number("sum", sum.into())?;
+        record.finish()?;
         Ok(self.out)
     }
 
     fn record(&mut self, kind: &str) -> Result<Record<'_>, fmt::Error> {
-        let sequence: u64 = self.sequence;
-        self.sequence = sequence.wrapping_add(1);
-        Record::begin(&mut self.out, sequence, kind)
+        Record::begin(&mut self.out, &mut self.run, kind)
     }
 
     fn row(&mut self, kind: &str, table: u64) -> Result<Record<'_>, fmt::Error> {
@@ -242,7 +283,7 @@ impl<C: Core, W: Write> Log<C, W> {
         numbers: &[(&str, u64)],
         events: &[Event<C>],
     ) -> Result<u64, fmt::Error> {
-        let table: u64 = self.sequence;
+        let table: u64 = self.run.sequence;
         let mut record: Record<'_> = self.record(kind)?;
         record.text("label", &label)?;
         numbers

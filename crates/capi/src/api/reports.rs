@@ -2,8 +2,9 @@
 
 use core::ffi::{c_char, c_void};
 
+use tickmark::profile::Sampler;
 use tickmark::report::Table;
-use tickmark::report::log::{Log, Sampling};
+use tickmark::report::log::{Log, Origin, Sampling};
 use tickmark::{Core, Error, Tally};
 
 use crate::backend::{Backend, SamplerOf};
@@ -58,7 +59,28 @@ pub unsafe extern "C" fn tickmark_log_begin(
     unsafe {
         in_turn!(tm, |call| call
             .state
-            .begin_log(Writer::new(write, context)?))
+            .begin_log(Writer::new(write, context)?, None))
+    }
+}
+
+/// Begins a log whose records all name their core and run, so that several logs can share a line.
+///
+/// Give each core its own `cpu`. Give all cores the same `run`, and change it at each reset. The
+/// callback gets a record in pieces, and must keep each line whole among those of other cores.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_log_begin_from(
+    tm: *mut Handle,
+    write: WriteFn,
+    context: *mut c_void,
+    cpu: u32,
+    run: u32,
+) -> Status {
+    let origin = Some(Origin::cpu(cpu).with_run(run));
+    // SAFETY: the header's contract.
+    unsafe {
+        in_turn!(tm, |call| call
+            .state
+            .begin_log(Writer::new(write, context)?, origin))
     }
 }
 
@@ -100,9 +122,12 @@ impl<C: Core> State<C> {
         Ok(())
     }
 
-    fn begin_log(&mut self, writer: Writer) -> Outcome {
+    fn begin_log(&mut self, writer: Writer, origin: Option<Origin>) -> Outcome {
         require(self.log.is_none(), Error::OutOfOrder)?;
-        let mut log: Log<C, Writer> = Log::begin(writer)?;
+        let mut log = match origin {
+            Some(origin) => Log::begin_from(writer, origin)?,
+            None => Log::begin(writer)?,
+        };
         if let Some(hz) = self.clock_hz {
             log.clock(hz)?;
         }
@@ -141,12 +166,19 @@ impl<B: Backend> Call<B> {
         let sampler: &SamplerOf<B> = self.sampler()?;
         let log: &mut Log<B::Core, Writer> =
             self.state.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?;
+        let is_new = self.state.table.is_none();
         let table: Sampling = match (self.state.table.take(), self.state.source) {
             (_, None) => return Err(Error::OutOfOrder.into()),
             (Some(table), _) => table,
             (None, Some(Source::Overflow { event, period, .. })) => log.sampling(event, period)?,
             (None, Some(Source::Timer { hz })) => log.timer_sampling(hz)?,
         };
-        Ok(log.samples(self.state.table.insert(table), sampler)?)
+        let table = self.state.table.insert(table);
+        if is_new {
+            // Each start counts its losses from 0. Draining an empty sampler says so in the log.
+            let empty: SamplerOf<B> = Sampler::with_slots(&mut []);
+            log.samples(table, &empty)?;
+        }
+        Ok(log.samples(table, sampler)?)
     }
 }
