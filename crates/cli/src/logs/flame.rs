@@ -3,15 +3,16 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use inferno::flamegraph::color::{
     BackgroundColor, Color, MultiPalette, Palette, PaletteMap, StrokeColor,
 };
 use inferno::flamegraph::{self, Options, TextTruncateDirection};
 
 use super::Input;
+use super::files::{self, is_dash};
 use super::model::Boot;
-use super::read::{Log, is_dash};
+use super::read::Log;
 use super::stacks::{self, Role, Stacks};
 use super::symbols::Program;
 use super::text::{Text, joined, parse_percent};
@@ -37,20 +38,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
-    let name: Text = args.output.display().to_string().into();
-    let target: Option<PathBuf> = args.output.canonicalize().ok();
-    let mut inputs = args.input.paths().filter_map(|it| it.canonicalize().ok());
-    ensure!(
-        inputs.all(|input| Some(input) != target),
-        "{name} is an input, and would be overwritten"
-    );
-    let (program, log): (Program, Log) = args.input.read()?;
+    let (program, log): (Program, Log) = args.input.read(&args.output)?;
     let boots: Vec<&Boot> = args.input.boots(&log)?;
-    let svg: Vec<u8> = draw(&Stacks::of(&boots, &program, &args.stacks)?, &boots, args)?;
+    let symbols = program.symbols(&boots)?;
+    let svg: Vec<u8> = draw(
+        &Stacks::of(&boots, symbols.as_ref(), &args.stacks)?,
+        &boots,
+        args,
+    )?;
     if is_dash(&args.output) {
         return Ok(out.write_all(&svg)?);
     }
-    std::fs::write(&args.output, svg).with_context(|| format!("cannot write {name}"))
+    files::replace(&args.output, &svg)
 }
 
 /// Inferno takes these endings off, and its Java palette paints them green, orange and aqua.
@@ -69,6 +68,9 @@ fn draw(stacks: &Stacks, boots: &[&Boot], args: &Args) -> Result<Vec<u8>> {
         .context("the widths add up to over 64 bits")?;
     let mut cores: Vec<String> = boots.iter().map(|boot| boot.core_name()).collect();
     cores.dedup();
+    if let [boot] = boots {
+        cores[0] += &boot.origin.to_string();
+    }
     let mut greys: PaletteMap = PaletteMap::default();
     // The frame under all the others has no name.
     for name in stacks.others().chain([""]) {

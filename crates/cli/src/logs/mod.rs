@@ -1,7 +1,9 @@
 //! The commands that read logs.
 
 mod diff;
+mod files;
 mod flame;
+mod json;
 mod model;
 mod output;
 mod read;
@@ -11,7 +13,7 @@ mod symbols;
 mod text;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -61,16 +63,15 @@ struct Input {
 }
 
 impl Input {
-    fn read(&self) -> Result<(Program, Log)> {
+    /// Reads both, unless writing to `output` would destroy either.
+    fn read(&self, output: &Path) -> Result<(Program, Log)> {
+        let inputs = [&self.log].into_iter().chain(self.symbols.path());
+        files::check_output(output, inputs.map(PathBuf::as_path))?;
         let program: Program = Program::open(&self.symbols)?;
         Ok((program, Log::read(&self.log, &[self.boot])?))
     }
 
     fn boots<'l>(&self, log: &'l Log) -> Result<Vec<&'l Boot>> {
         log.choose(self.boot, "--boot")
-    }
-
-    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.log].into_iter().chain(self.symbols.path())
     }
 }

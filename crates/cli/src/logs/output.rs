@@ -1,12 +1,12 @@
-//! Columns for people, JSON and CSV for programs, and warnings.
+//! Columns for people, CSV for programs, and warnings.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use anyhow::Result;
 use serde_json::Value;
 
-use super::text::{Text, is_hazard, joined};
+use super::model::Boot;
+use super::text::{Text, joined};
 
 /// Tells the user something on standard error. If that is closed, there is nobody to tell.
 pub fn tell(level: &str, message: impl Display) {
@@ -66,26 +66,47 @@ impl Grid {
     const WIDEST: usize = 60;
 }
 
-/// Prints JSON that is safe to show in a terminal too.
-pub fn write_json(value: &Value, out: &mut dyn Write) -> io::Result<()> {
-    // Hazards occur only within strings, where serde escapes just those below a space.
-    for letter in format!("{value:#}\n").chars() {
-        match letter != '\n' && is_hazard(letter) {
-            true => write!(out, "\\u{:04x}", u32::from(letter))?,
-            false => write!(out, "{letter}")?,
-        }
-    }
-    Ok(())
+/// Prints CSV a row at a time.
+pub struct Csv<'o> {
+    columns: Vec<&'static str>,
+    writer: csv::Writer<&'o mut dyn Write>,
 }
 
-/// Prints flat JSON objects as CSV rows under these columns, which spaces separate.
-pub fn write_csv(columns: &str, rows: &[Value], out: &mut dyn Write) -> Result<()> {
-    let mut writer: csv::Writer<Vec<u8>> = csv::Writer::from_writer(Vec::new());
-    writer.write_record(columns.split(' '))?;
-    for row in rows {
-        writer.write_record(columns.split(' ').map(|column| csv_cell(&row[column])))?;
+impl<'o> Csv<'o> {
+    /// Prints the headings, which spaces separate, and `cpu` if any of the boots has one.
+    pub fn new<'b>(
+        columns: &'static str,
+        mut boots: impl Iterator<Item = &'b Boot>,
+        out: &'o mut dyn Write,
+    ) -> io::Result<Self> {
+        let cpu = boots.any(|boot| boot.origin.cpu.is_some()).then_some("cpu");
+        let columns: Vec<_> = columns.split(' ').chain(cpu).collect();
+        let mut writer = csv::Writer::from_writer(out);
+        writer.write_record(&columns).map_err(io_error)?;
+        Ok(Self { columns, writer })
     }
-    Ok(out.write_all(&writer.into_inner()?)?)
+
+    /// Takes each column from the first of these flat JSON objects that has it.
+    pub fn row(&mut self, parts: &[&Value]) -> io::Result<()> {
+        let value = |column| parts.iter().find_map(|part| part.get(column));
+        let cells = self
+            .columns
+            .iter()
+            .map(|it| value(it).map(csv_cell).unwrap_or_default());
+        self.writer.write_record(cells).map_err(io_error)
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+/// The crate's own conversion would hide a closed pipe.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
 }
 
 fn csv_cell(value: &Value) -> String {

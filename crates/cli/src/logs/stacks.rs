@@ -1,14 +1,14 @@
 //! Stacks of regions, then functions, for `--format folded` and `flame`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::iter::repeat;
 
 use anyhow::{Context, Result, bail};
 
-use super::model::{Boot, Cell, Kind, Sample, Sampling, Source, Table};
+use super::model::{AMBIGUOUS, Boot, Cell, Kind, Path, Sample, Sampling, Source, Table};
 use super::output::tell;
-use super::symbols::{Program, Symbols};
-use super::text::{Text, joined, sum};
+use super::symbols::Symbols;
+use super::text::{Text, counted, joined, sum};
 
 /// Which figures give the stacks their widths.
 #[derive(Debug, clap::Args)]
@@ -38,7 +38,7 @@ impl Args {
 }
 
 /// What a frame stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     Region,
     Function,
@@ -47,7 +47,10 @@ pub enum Role {
     Other,
 }
 
-type Stack = Vec<(String, Role)>;
+type Stack = Path<(String, Role)>;
+
+/// Folded stacks repeat the caveats on every line, so further ones are only counted.
+const MOST_CAVEATS: usize = 20;
 
 #[derive(Debug, Default)]
 pub struct Stacks {
@@ -55,20 +58,34 @@ pub struct Stacks {
     pub measure: String,
     pub unit: String,
     pub caveats: Vec<String>,
-    /// Sorted frame by frame, which keeps each frame's stacks together.
-    weights: BTreeMap<Stack, u64>,
+    weights: HashMap<Stack, u64>,
+    /// What all of a boot's stacks stand on.
+    base: Stack,
+    /// The results of [`Self::regions`], so that a deep path is walked only once.
+    converted: HashMap<(Stack, Path), Stack>,
 }
 
 impl Stacks {
     /// Several boots stand side by side, each on a frame of its own.
-    pub fn of(boots: &[&Boot], program: &Program, args: &Args) -> Result<Self> {
-        if let [boot] = boots {
-            return Self::of_boot(boot, program, args);
+    pub fn of(boots: &[&Boot], symbols: Option<&Symbols>, args: &Args) -> Result<Self> {
+        let mut all = match boots {
+            [boot] => Self::of_boot(boot, Stack::ROOT, symbols, args)?,
+            _ => Self::side_by_side(boots, symbols, args)?,
+        };
+        if all.caveats.len() > MOST_CAVEATS {
+            all.caveats.sort_by_key(|it| !it.ends_with(AMBIGUOUS));
+            let rest = all.caveats.split_off(MOST_CAVEATS).len();
+            all.caveats.push(counted(rest as u64, "more caveat"));
         }
+        Ok(all)
+    }
+
+    fn side_by_side(boots: &[&Boot], symbols: Option<&Symbols>, args: &Args) -> Result<Self> {
         let mut all: Self = Self::default();
         for boot in boots {
-            let name: String = format!("boot {}", boot.number);
-            let one: Self = Self::of_boot(boot, program, args).context(name.clone())?;
+            let name: String = format!("boot {}{}", boot.number, boot.origin);
+            let base = Stack::ROOT.child(frame(&name, Role::Other));
+            let one: Self = Self::of_boot(boot, base, symbols, args).context(name.clone())?;
             if !all.weights.is_empty() && one.measure != all.measure {
                 bail!(
                     "{name} has {}, and those before it {}: choose one with --boot",
@@ -78,25 +95,20 @@ impl Stacks {
             }
             let caveats = one.caveats.iter().map(|it| format!("{name}: {it}"));
             all.caveats.extend(caveats);
-            for (stack, weight) in one.weights {
-                all.weights
-                    .insert([vec![frame(&name, Role::Other)], stack].concat(), weight);
-            }
+            all.weights.extend(one.weights);
             (all.measure, all.unit) = (one.measure, one.unit);
         }
         Ok(all)
     }
 
-    fn of_boot(boot: &Boot, program: &Program, args: &Args) -> Result<Self> {
-        let symbols: Option<Symbols> = program.symbols(boot)?;
+    fn of_boot(boot: &Boot, base: Stack, symbols: Option<&Symbols>, args: &Args) -> Result<Self> {
         let mut stacks: Self = Self {
             caveats: boot.caveats(),
+            base,
             ..Self::default()
         };
         match choose_sampling(boot, args)? {
-            Some((source, sampling)) => {
-                stacks.add_samples(boot, source, sampling, symbols.as_ref())
-            }
+            Some((source, sampling)) => stacks.add_samples(boot, source, sampling, symbols),
             None => stacks.add_regions(boot, args)?,
         }
         if stacks.weights.is_empty() {
@@ -109,13 +121,32 @@ impl Stacks {
     }
 
     fn add(&mut self, mut stack: Stack, weight: u64) {
-        if stack.is_empty() {
-            stack.push(frame("(no region)", Role::Other));
+        if stack == self.base {
+            stack = stack.child(frame("(no region)", Role::Other));
         }
         if weight > 0 {
             let total: &mut u64 = self.weights.entry(stack).or_default();
             *total = total.saturating_add(weight);
         }
+    }
+
+    /// The stack of a region's path, standing on `base`.
+    fn regions(&mut self, base: Stack, path: Path) -> Stack {
+        let known = |path: &Path| self.converted.get(&(base, *path)).copied();
+        let mut stack = path.ancestors().find_map(|it| known(&it)).unwrap_or(base);
+        let unknown: Vec<_> = path
+            .ancestors()
+            .take_while(|it| known(it).is_none())
+            .collect();
+        for (path, name) in unknown
+            .into_iter()
+            .rev()
+            .filter_map(|it| Some((it, it.last()?)))
+        {
+            stack = stack.child(frame(name, Role::Region));
+            self.converted.insert((base, path), stack);
+        }
+        stack
     }
 
     fn add_samples(
@@ -128,21 +159,24 @@ impl Stacks {
         (self.measure, self.unit) = (format!("samples {source}"), "samples".into());
         let has_regions: bool = sampling.hits.keys().any(|sample| sample.region != 0);
         for (&Sample { address, region }, &hits) in &sampling.hits {
-            let mut stack: Stack = regions(&boot.regions.path(region));
+            let mut stack: Stack = self.regions(self.base, boot.regions.path(region));
             match symbols {
                 Some(symbols) => {
                     let roles = [Role::Function].into_iter().chain(repeat(Role::Inlined));
                     let functions = symbols.frames(address).iter().zip(roles);
-                    stack.extend(functions.map(|(it, role)| frame(&it.function, role)));
+                    stack = functions
+                        .map(|(it, role)| frame(&it.function, role))
+                        .fold(stack, Stack::child);
                 }
                 None if has_regions => {}
-                None => stack.push(frame(format!("{address:#x}"), Role::Function)),
+                None => stack = stack.child(frame(format!("{address:#x}"), Role::Function)),
             }
             self.add(stack, hits);
         }
         // As a stack of their own, they keep the others' widths true.
         let lost: u64 = sum([sampling.lost_on_device, sampling.lost_in_log]);
-        self.add(vec![frame("[lost samples]", Role::Other)], lost);
+        self.add(self.base.child(frame("[lost samples]", Role::Other)), lost);
+        self.caveats.extend(sampling.doubt());
     }
 
     fn add_regions(&mut self, boot: &Boot, args: &Args) -> Result<()> {
@@ -155,16 +189,11 @@ impl Stacks {
             let mut caveats: Vec<String> = profile.caveats();
             // The least covered cell speaks for all that have the same marks.
             let mut marked: BTreeMap<Vec<Text>, &Cell> = BTreeMap::new();
+            let base = label.map_or(self.base, |it| self.base.child(frame(it, Role::Other)));
             for row in profile.rows.values() {
                 let cell: &Cell = row.cell(event);
-                self.add(
-                    label
-                        .map(|it| frame(it, Role::Other))
-                        .into_iter()
-                        .chain(regions(&row.path))
-                        .collect(),
-                    cell.value().and(cell.own).unwrap_or(0),
-                );
+                let stack = self.regions(base, row.path);
+                self.add(stack, cell.value().and(cell.own).unwrap_or(0));
                 let worst: &mut &Cell = marked.entry(cell.mark_names()).or_insert(cell);
                 *worst = std::cmp::min_by_key(*worst, cell, |it| it.count.map(|it| it.coverage()));
             }
@@ -190,10 +219,15 @@ impl Stacks {
 
     /// The names of the frames that are neither regions nor functions.
     pub fn others(&self) -> impl Iterator<Item = &str> {
-        let frames = self.weights.keys().flatten();
+        let frames = self.tree().into_iter().filter_map(Stack::last);
         frames
             .filter(|it| it.1 == Role::Other)
             .map(|it| it.0.as_str())
+    }
+
+    /// Sorted frame by frame, which keeps each frame's stacks together.
+    fn tree(&self) -> Vec<Stack> {
+        Stack::tree(self.weights.keys().copied(), Stack::last)
     }
 
     /// Such as `frame;update;physics 120`, with each frame's `ending` after its name.
@@ -201,10 +235,14 @@ impl Stacks {
         &self,
         ending: fn(Role) -> &'static str,
     ) -> impl DoubleEndedIterator<Item = String> {
-        let stacks = self.weights.iter();
+        let stacks = self
+            .tree()
+            .into_iter()
+            .filter_map(|it| Some((it, self.weights.get(&it)?)));
         stacks.map(move |(stack, weight)| {
             let frames = stack
-                .iter()
+                .names()
+                .into_iter()
                 .map(|(name, role)| format!("{name}{}", ending(*role)));
             format!("{} {weight}", joined(frames, ";"))
         })
@@ -243,16 +281,10 @@ fn choose_sampling<'b>(boot: &'b Boot, args: &Args) -> Result<Option<(&'b Source
 /// Cycles if they were counted, or else the first event that was.
 fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<&'b Text> {
     let events = profiles.iter().flat_map(|profile| {
-        let is_counted = |name: &Text| {
-            profile
-                .rows
-                .values()
-                .any(|row| row.cell(name).value().is_some())
-        };
         profile
             .events
             .iter()
-            .filter(move |(name, _)| is_counted(name))
+            .filter(|(name, _)| profile.has_values(name))
     });
     let allowed = events.clone().filter(|(name, _)| args.allows(name));
     if let Some((name, _)) = allowed.min_by_key(|(_, event)| !event.is_cycles) {
@@ -276,10 +308,6 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
         _ if args.regions => bail!("the log has no regions with figures"),
         _ => bail!("the log has no samples, and no regions with figures"),
     }
-}
-
-fn regions(path: &[Text]) -> Stack {
-    path.iter().map(|name| frame(name, Role::Region)).collect()
 }
 
 /// A printable name as a frame that readers of folded stacks take for nothing else.

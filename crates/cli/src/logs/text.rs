@@ -22,6 +22,10 @@ impl Text {
         Self(text)
     }
 
+    pub fn of_path(path: &std::path::Path) -> Self {
+        Self(path.display().to_string())
+    }
+
     /// For comparing, not for printing.
     pub fn raw(&self) -> &str {
         &self.0

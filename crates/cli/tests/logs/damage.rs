@@ -184,6 +184,7 @@ fn additions_to_the_format_are_ignored_but_an_unknown_mark_shows() {
 #[test]
 fn a_file_that_is_no_use_says_why() {
     report("", "").refused("cannot read log: it has no records");
+    report(b"\x1f\x8b\x08", "").refused("compressed, pipe it in: `zcat FILE | tickmark report -`");
     report("  1,204,311  cycles\n", "").refused("it has no records");
     report("@tm1 0 begin *00000000\n", "").refused("it has no records but 1 damaged one");
     report(boot(&["clock hz=1"]), "").refused("no counts, regions or samples");
@@ -228,4 +229,20 @@ fn the_largest_numbers_overflow_nothing() {
     flame(&log, "--regions").refused("over 64 bits");
     let other = boot(&profile(1, most - 1, &[("a", most)]));
     has(&diff(&log, &other, "").ok(), "1.00 1.00 +0.00%");
+}
+
+#[test]
+fn an_event_that_loses_all_its_records_leaves_its_table_incomplete() {
+    let is_complete = |lost: &[usize], kind: &str| {
+        let json = report(without(V1, lost), "--format json").json();
+        json["boots"][0][kind][0]["complete"] == true
+    };
+    assert!(!is_complete(&[4, 9], "counts"));
+    assert!(!is_complete(&[8, 13], "counts"));
+    assert!(!is_complete(&[15, 16, 17, 18], "benchmarks"));
+    assert!(!is_complete(&[23, 25, 28, 31, 34, 37, 40], "profiles"));
+    assert!(!is_complete(&Vec::from_iter(4..=44), "counts"));
+    // Losses on either side of a table are not its own.
+    assert!(is_complete(&[2, 14], "counts"));
+    assert!(is_complete(&[20, 41], "profiles"));
 }

@@ -319,3 +319,23 @@ fn a_closed_pipe_does_not_hide_a_failure() {
     let (_, writer) = std::io::pipe().unwrap();
     assert_eq!(command.stdout(writer).status().unwrap().code(), Some(1));
 }
+
+#[test]
+fn a_disturbed_count_never_passes() {
+    let (sound, absent) = (
+        beside_steady("value=5"),
+        boot(&["counts label=a", "count of=1 event=steady value=5"]),
+    );
+    let disturbed = "other code disturbed the counter";
+    for (fields, reason) in [
+        ("value=5 marks=disturbed", disturbed),
+        ("marks=not-counting,disturbed", disturbed),
+        ("marks=asleep", "it has an unknown mark"),
+    ] {
+        let marked = beside_steady(fields);
+        for other in [&sound, &marked, &absent] {
+            gate(other, &marked, 2, &format!("NOT COMPARABLE: {reason}"));
+            gate(&marked, other, 2, reason);
+        }
+    }
+}

@@ -22,6 +22,8 @@ pub enum Detail {
     Stripped,
     Symbols,
     Debug,
+    /// With the debug information of a function of 0x110 bytes that the linker discarded.
+    Discarded,
     FaultyDebug,
 }
 
@@ -63,9 +65,9 @@ pub fn program(architecture: Architecture, order: Endianness, detail: Detail) ->
             RunTimeEndian::Little
         };
         let mut sections = Sections::new(EndianVec::new(endian));
-        debug_information().write(&mut sections).unwrap();
+        debug_information(detail).write(&mut sections).unwrap();
         let added = sections.for_each(|id, data| {
-            let kept = if detail == Detail::Debug {
+            let kept = if detail != Detail::FaultyDebug {
                 data.slice().len()
             } else {
                 data.slice().len() / 2
@@ -82,7 +84,7 @@ pub fn program(architecture: Architecture, order: Endianness, detail: Detail) ->
     bytes
 }
 
-fn debug_information() -> DwarfUnit {
+fn debug_information(detail: Detail) -> DwarfUnit {
     let encoding = Encoding {
         format: Format::Dwarf32,
         version: 4,
@@ -123,6 +125,19 @@ fn debug_information() -> DwarfUnit {
             AttributeValue::Address(Address::Constant(start)),
         );
         entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(0x140 - start));
+    }
+    if detail == Detail::Discarded {
+        let unused = dwarf.unit.add(root, gimli::DW_TAG_subprogram);
+        let unused = dwarf.unit.get_mut(unused);
+        unused.set(
+            gimli::DW_AT_name,
+            AttributeValue::String("_ZN6unusedE".into()),
+        );
+        unused.set(
+            gimli::DW_AT_low_pc,
+            AttributeValue::Address(Address::Constant(0)),
+        );
+        unused.set(gimli::DW_AT_high_pc, AttributeValue::Udata(0x110));
     }
     let step = dwarf.unit.get_mut(step);
     step.set(

@@ -3,8 +3,10 @@
 mod damage;
 mod diff;
 mod elf;
+mod files;
 mod names;
 mod report;
+mod runs;
 mod stacks;
 mod symbols;
 mod terminals;
@@ -81,6 +83,15 @@ struct Ran {
 }
 
 impl Ran {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            status: output.status.code().unwrap(),
+            out: String::from_utf8(output.stdout).unwrap(),
+            err: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
     #[track_caller]
     fn ok(self) -> String {
         assert_eq!(self.status, 0, "{}{}", self.out, self.err);
@@ -115,12 +126,7 @@ fn command(line: &str, files: &[(&str, &[u8])]) -> (Command, TempDir) {
 
 fn run(line: &str, files: &[(&str, &[u8])]) -> Ran {
     let (mut command, _directory) = command(line, files);
-    let output = command.output().unwrap();
-    Ran {
-        status: output.status.code().unwrap(),
-        out: String::from_utf8(output.stdout).unwrap(),
-        err: String::from_utf8(output.stderr).unwrap(),
-    }
+    Ran::of(&mut command)
 }
 
 fn report(log: impl AsRef<[u8]>, options: &str) -> Ran {
@@ -137,6 +143,17 @@ fn flame(log: impl AsRef<[u8]>, options: &str) -> Ran {
 fn diff(old: &str, new: &str, options: &str) -> Ran {
     let files = [("old", old.as_bytes()), ("new", new.as_bytes())];
     run(&format!("diff old new {options}"), &files)
+}
+
+/// Every form of a log's results that can hold a caveat.
+fn every_output(log: &str) -> Vec<String> {
+    let formats = ["table", "csv", "json", "folded"];
+    let reports = formats.map(|format| report(log, &format!("--format {format}")));
+    reports
+        .into_iter()
+        .chain([flame(log, "")])
+        .map(Ran::ok)
+        .collect()
 }
 
 /// Runs of white space count as one space.

@@ -173,3 +173,54 @@ fn the_tree_shows_even_where_nothing_counts() {
     has(&report(boot(&records), "").ok(), "4 <not counting> update");
     flame(boot(&records), "").refused("no regions with figures");
 }
+
+#[test]
+fn a_disturbed_count_says_so_in_every_format() {
+    let mut records = profile(1, 1, &[("a", 7), ("b", 7777)]);
+    records[3] = "cost of=1 region=0 event=cycles marks=not-counting,disturbed".into();
+    records[7] += " marks=disturbed";
+    for output in every_output(&boot(&records)) {
+        has(&output, "disturbed");
+    }
+    let table = report(boot(&records), "").ok();
+    has(
+        &table,
+        "1 <disturbed> (all) 1 7 7 1 a 1 7,777 7,777 1 b (disturbed)",
+    );
+}
+
+#[test]
+fn regions_a_thousand_deep_keep_their_paths_and_samples() {
+    let mut records = profile(1, 1, &[]);
+    records.extend((1..=1000).flat_map(|id| {
+        [
+            format!("region of=1 id={id} parent={} name=r calls=1", id - 1),
+            format!(
+                "cost of=1 region={id} event=cycles value=1 self={} worst=1",
+                id / 1000
+            ),
+        ]
+    }));
+    records.push("sampling hz=1".into());
+    records.push("samples of=2005 before=0 lost=0 at=0:1000,0:1000,0:999".into());
+    let stack = |depth| vec!["r"; depth].join(";");
+    assert_eq!(
+        report(boot(&records), "--format folded").ok(),
+        format!("{} 1\n{} 2\n", stack(999), stack(1000))
+    );
+    has(
+        &report(boot(&records), "").ok(),
+        "3 100.0% 0 r 3 100.0% 1 r 2 66.7% 2 r",
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_no_error_in_any_format() {
+    let log = V1.repeat(20);
+    for format in ["table", "csv", "json", "folded"] {
+        let line = format!("report log --boot all --format {format}");
+        let (mut command, _directory) = command(&line, &[("log", log.as_bytes())]);
+        let (_, writer) = std::io::pipe().unwrap();
+        Ran::of(command.stdout(writer)).ok();
+    }
+}

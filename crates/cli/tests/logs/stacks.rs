@@ -131,9 +131,6 @@ fn flame_writes_its_file_only_when_it_has_a_picture() {
             expected
         );
     }
-    let files = [("log", V1.as_bytes())];
-    run("flame log -o ./log", &files).refused("is an input");
-    run("flame log -o no/a.svg", &files).refused("cannot write no/a.svg");
 }
 
 #[test]
@@ -143,4 +140,14 @@ fn a_choice_that_the_log_cannot_meet_is_refused() {
     flame(V1, "--sampling 3").refused("there is no sampling 3: the log has 2");
     flame(cycles("value=1"), "").refused("no samples, and no regions");
     report(V1, "--regions").refused("need --format folded");
+}
+
+#[test]
+fn a_flood_of_caveats_is_not_repeated_on_every_stack() {
+    let log = without(&boot(&profile(1, 1, &[("a", 5)])), &[8]).repeat(25);
+    let folded = report(log, "--format folded --boot all").ok();
+    has(
+        &folded,
+        "boot 20: no end record, 5 more caveats];\"boot 25\";a 5",
+    );
 }

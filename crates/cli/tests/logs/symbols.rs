@@ -174,3 +174,15 @@ fn an_unknown_architecture_is_taken_on_trust_with_a_warning() {
     has(&ran.err, "arm is taken on trust");
     assert_eq!(ran.ok(), FOLDED);
 }
+
+#[test]
+fn no_sample_goes_to_a_discarded_function() {
+    let ran = with(&arm(Detail::Discarded), &on_arm(0), "--format folded");
+    has(
+        &ran.err,
+        "discarded functions lies over its code below 0x110",
+    );
+    assert_eq!(ran.ok(), FOLDED);
+    let table = with(&arm(Detail::Discarded), &on_arm(0), "").ok();
+    assert!(table.contains("game.rs:30") && !table.contains("game.rs:10"));
+}

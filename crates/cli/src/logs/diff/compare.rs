@@ -1,12 +1,12 @@
 //! Pairs the figures of two boots, and judges each pair.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use indexmap::IndexMap;
 use tickmark::Marks;
 
-use crate::logs::model::{Boot, Cell, Drops, Kind, MEDIAN, Row, Table};
+use crate::logs::model::{Boot, Cell, Drops, Kind, MEDIAN, Path, Row, Table};
 use crate::logs::text::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +49,7 @@ pub struct Side<'b> {
 
 pub struct Change<'b> {
     pub event: &'b Text,
-    pub path: &'b [Text],
+    pub path: Path,
     /// Old, then new.
     pub sides: [Option<Side<'b>>; 2],
     pub verdict: Verdict,
@@ -68,6 +68,7 @@ impl Change<'_> {
 
 /// The changes in one table, event by event.
 pub struct Section<'b> {
+    pub boots: [&'b Boot; 2],
     /// Whichever of the two there is.
     pub table: &'b Table,
     pub tables: [Option<&'b Table>; 2],
@@ -83,7 +84,17 @@ pub struct Rules<'r> {
 
 pub fn sections<'b>(boots: [&'b Boot; 2], rules: &Rules<'_>) -> Vec<Section<'b>> {
     let tables = boots.map(|boot| boot.tables.iter().map(|it| (it.key(), it)));
-    let sections = paired(tables).map(|(table, tables)| Section::new(boots, table, tables, rules));
+    let pairs: Vec<_> = paired(tables).collect();
+    // The labels of which a run has fewer tables than the other.
+    let short = [0, 1].map(|side| -> HashSet<_> {
+        let unpaired = pairs.iter().filter(|(_, tables)| tables[side].is_none());
+        unpaired.map(|(table, _)| table.key()).collect()
+    });
+    let sections = pairs.iter().map(|&(table, tables)| {
+        let doubts =
+            [0, 1].map(|it| Doubts::new(boots[it], tables[it], short[it].contains(&table.key())));
+        Section::new(boots, table, tables, &doubts, rules)
+    });
     sections.filter(|it| !it.changes.is_empty()).collect()
 }
 
@@ -110,9 +121,10 @@ fn paired<K: Clone + Eq + Hash, T: Copy>(
 
 impl<'b> Section<'b> {
     fn new(
-        boots: [&Boot; 2],
+        boots: [&'b Boot; 2],
         table: &'b Table,
         tables: [Option<&'b Table>; 2],
+        doubts: &[Doubts; 2],
         rules: &Rules<'_>,
     ) -> Self {
         let (is_per_frame, divisors): (bool, [u64; 2]) = match tables.map(|it| it.map(|it| it.kind))
@@ -138,11 +150,9 @@ impl<'b> Section<'b> {
         let rows = tables.map(|table| {
             let rows = table.into_iter().flat_map(|it| it.rows.values());
             rows.filter(|row| row.stat.is_none_or(|stat| stat == MEDIAN))
-                .map(|row| (&row.path, row))
+                .map(|row| (row.path, row))
         });
         let rows: Vec<Pair<&Row>> = paired(rows).collect();
-        let doubts: [Doubts; 2] =
-            [0, 1].map(|side| Doubts::new(boots[side], boots[1 - side], tables[side]));
 
         let mut changes: Vec<Change<'b>> = Vec::new();
         for event in paired(events).map(|(event, _)| event).filter(is_wanted) {
@@ -157,7 +167,7 @@ impl<'b> Section<'b> {
                     })
                 });
                 let has_row: [bool; 2] = rows.map(|row| row.is_some());
-                let Some(verdict) = judge(sides, has_row, &doubts, rules.limit) else {
+                let Some(verdict) = judge(sides, has_row, doubts, rules.limit) else {
                     continue;
                 };
                 let is_compared: bool = matches!(verdict, Verdict::Within | Verdict::Over);
@@ -165,7 +175,7 @@ impl<'b> Section<'b> {
                     |figure: fn(&Cell) -> Option<u64>| rise(sides, figure).filter(|_| is_compared);
                 changes.push(Change {
                     event,
-                    path: &either.path,
+                    path: either.path,
                     sides,
                     verdict,
                     percent: percent(Cell::value),
@@ -174,6 +184,7 @@ impl<'b> Section<'b> {
             }
         }
         Self {
+            boots,
             table,
             tables,
             is_per_frame,
@@ -184,6 +195,8 @@ impl<'b> Section<'b> {
 
 /// Why one run's figures, or their absence, may mislead.
 struct Doubts {
+    is_ambiguous: bool,
+    is_outdated: bool,
     has_gaps: bool,
     /// Tables that share a label pair up in order, which a lost one upsets.
     may_be_mispaired: bool,
@@ -192,14 +205,11 @@ struct Doubts {
 }
 
 impl Doubts {
-    fn new(boot: &Boot, other: &Boot, table: Option<&Table>) -> Self {
-        let namesakes = |boot: &Boot| -> usize {
-            let keys = boot.tables.iter().map(Table::key);
-            keys.filter(|key| Some(*key) == table.map(Table::key))
-                .count()
-        };
+    fn new(boot: &Boot, table: Option<&Table>, has_fewer: bool) -> Self {
         Self {
-            may_be_mispaired: boot.lost_records > 0 && namesakes(boot) < namesakes(other),
+            is_ambiguous: boot.is_ambiguous,
+            is_outdated: boot.is_outdated,
+            may_be_mispaired: boot.lost_records > 0 && has_fewer,
             has_gaps: !boot.is_whole(),
             is_stale: table.is_some_and(|table| table.is_stale),
             drops: table.map(Table::drops).unwrap_or_default(),
@@ -220,6 +230,7 @@ impl Doubts {
     /// Why a figure may be off by any amount, either way.
     fn of_figure(&self, side: Side<'_>) -> Option<&'static str> {
         let faults: [(bool, &str); 6] = [
+            (self.is_outdated, "it is not from the last run"),
             (side.row.is_adrift, "its region's record is lost"),
             (self.is_stale, "a later snapshot is incomplete"),
             (
@@ -230,10 +241,6 @@ impl Doubts {
             (
                 self.drops.unread > 0 || self.drops.misnested > 0,
                 "calls were unread or misnested",
-            ),
-            (
-                !side.cell.unknown_marks.is_empty(),
-                "it has an unknown mark",
             ),
         ];
         faults
@@ -250,8 +257,22 @@ fn judge(
     limit: Option<f64>,
 ) -> Option<Verdict> {
     let mut present = sides.iter().flatten();
-    if present.clone().any(|side| side.cell.is_lost()) {
-        return Some(Verdict::Unknown("its record is lost"));
+    present.clone().next()?;
+    let any = |test: fn(&Cell) -> bool| present.clone().any(|side| test(side.cell));
+    let faults = [
+        (
+            doubts.iter().any(|it| it.is_ambiguous),
+            "records of different runs are mixed",
+        ),
+        (any(Cell::is_lost), "its record is lost"),
+        (any(Cell::is_disturbed), "other code disturbed the counter"),
+        (
+            any(|cell| !cell.unknown_marks.is_empty()),
+            "it has an unknown mark",
+        ),
+    ];
+    if let Some((_, reason)) = faults.into_iter().find(|(applies, _)| *applies) {
+        return Some(Verdict::Unknown(reason));
     }
     let absent = |side: usize, verdict: Verdict| {
         doubts[side]

@@ -10,8 +10,9 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 
 use self::compare::{Change, Rules, Section, Verdict};
+use super::files::{DASH, check_output};
 use super::model::Boot;
-use super::output::{tell, write_json};
+use super::output::tell;
 use super::read::{Choice, Log};
 use super::text::{counted, grouped, joined, parse_percent};
 
@@ -82,25 +83,28 @@ impl Outcome {
 }
 
 struct Comparison<'b> {
-    /// Old, then new.
-    boots: [&'b Boot; 2],
+    /// Old, then new: one pair for each core.
+    boots: Vec<[&'b Boot; 2]>,
     sections: Vec<Section<'b>>,
-    caveats: Vec<String>,
     limit: Option<f64>,
     allows_incomparable: bool,
 }
 
 impl<'b> Comparison<'b> {
-    fn new(boots @ [old, new]: [&'b Boot; 2], args: &Args) -> Result<Self> {
-        check_alike(old, new)?;
+    fn new(boots: Vec<[&'b Boot; 2]>, args: &Args) -> Result<Self> {
+        boots
+            .iter()
+            .try_for_each(|[old, new]| check_alike(old, new))?;
         let rules: Rules<'_> = Rules {
             limit: args.fail_above,
             events: &args.event,
         };
-        let mut comparison: Self = Self {
+        let comparison: Self = Self {
+            sections: boots
+                .iter()
+                .flat_map(|pair| compare::sections(*pair, &rules))
+                .collect(),
             boots,
-            sections: compare::sections(boots, &rules),
-            caveats: print::by_side(boots.map(Boot::caveats)),
             limit: args.fail_above,
             allows_incomparable: args.allow_incomparable,
         };
@@ -109,19 +113,6 @@ impl<'b> Comparison<'b> {
                 .changes()
                 .any(|it| event.eq_ignore_ascii_case(it.event.raw()));
             ensure!(is_there, "neither log has counts of `{event}`");
-        }
-        if let Some((old, new)) = old
-            .clock_hz
-            .zip(new.clock_hz)
-            .filter(|(old, new)| old != new)
-        {
-            let (old, new): (String, String) = (grouped(old), grouped(new));
-            comparison
-                .caveats
-                .push(format!("the clock went from {old} to {new} Hz"));
-        }
-        if boots.iter().any(|boot| !boot.samplings.is_empty()) {
-            comparison.caveats.push("samples are not compared".into());
         }
         Ok(comparison)
     }
@@ -142,6 +133,7 @@ impl<'b> Comparison<'b> {
         if self.count(Verdict::Over) > 0 {
             Outcome::Fail
         } else if self.count(Verdict::Within) == 0
+            || self.boots.iter().flatten().any(|boot| boot.is_ambiguous)
             || (is_strict && self.count(Verdict::UNKNOWN) > 0)
         {
             Outcome::Inconclusive
@@ -176,8 +168,35 @@ impl<'b> Comparison<'b> {
     }
 }
 
+/// Pairs the boots of the two logs by their `cpu`, unless there is only one of each.
+fn pair_cores(mut sides: [Vec<&Boot>; 2]) -> Result<Vec<[&Boot; 2]>> {
+    let cpus = sides.each_mut().map(|boots| -> Vec<_> {
+        boots.sort_by_key(|boot| boot.origin.cpu);
+        boots.iter().map(|boot| boot.origin.cpu).collect()
+    });
+    let is_paired = cpus[0] == cpus[1] && cpus[0].is_sorted_by(|a, b| a < b);
+    let list = |boots: &[&Boot]| {
+        joined(
+            boots
+                .iter()
+                .map(|it| format!("boot {}{}", it.number, it.origin)),
+            " and ",
+        )
+    };
+    let [old, new] = sides;
+    ensure!(
+        is_paired || (old.len() == 1 && new.len() == 1),
+        "cannot pair the logs by cpu: the old has {}, and the new {}. Choose with --old-boot and --new-boot",
+        list(&old),
+        list(&new)
+    );
+    Ok(old.into_iter().zip(new).map(Into::into).collect())
+}
+
 fn check_alike(old: &Boot, new: &Boot) -> Result<()> {
     match (&old.core, &new.core) {
+        // The result says so, and nothing in it is compared.
+        _ if old.is_ambiguous || new.is_ambiguous => {}
         (Some(old), Some(new)) => ensure!(
             old == new,
             "cannot compare different cores: the old log is from {old}, and the new from {new}"
@@ -196,32 +215,26 @@ fn check_alike(old: &Boot, new: &Boot) -> Result<()> {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
+    check_output(DASH.as_ref(), [&*args.old, &*args.new])?;
     let old: Log = Log::read(&args.old, &[args.old_boot, args.new_boot])?;
     // Two boots of one log, which may be a pipe, take one reading.
     let new: Option<Result<Log>> =
         (args.new != args.old).then(|| Log::read(&args.new, &[args.new_boot]));
     let new: Option<Log> = new.transpose()?;
-    let boots: [&Boot; 2] = [
-        old.choose(args.old_boot, "--old-boot")?[0],
+    let boots = pair_cores([
+        old.choose(args.old_boot, "--old-boot")?,
         new.as_ref()
             .unwrap_or(&old)
-            .choose(args.new_boot, "--new-boot")?[0],
-    ];
-    let mut comparison: Comparison<'_> = Comparison::new(boots, args)?;
-    if std::ptr::eq(boots[0], boots[1]) {
-        comparison
-            .caveats
-            .push("old and new are the same boot of the same log".into());
-    }
-
-    let mut text: Vec<u8> = Vec::new();
-    match args.format {
-        Format::Table => print::table(&comparison, &mut text)?,
-        Format::Csv => print::csv(&comparison, &mut text)?,
-        Format::Json => write_json(&print::json(&comparison), &mut text)?,
-    }
+            .choose(args.new_boot, "--new-boot")?,
+    ])?;
+    let comparison: Comparison<'_> = Comparison::new(boots, args)?;
+    let printed = match args.format {
+        Format::Table => print::table(&comparison, out),
+        Format::Csv => print::csv(&comparison, out),
+        Format::Json => print::json(&comparison).print(out),
+    };
     // A reader that leaves early must not turn a failure into a pass.
-    match out.write_all(&text).and_then(|()| out.flush()) {
+    match printed.and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
         _ => {}
     }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Comparison;
 use super::compare::{Change, Section, Side, Verdict};
-use crate::logs::model::{Kind, path_name};
-use crate::logs::output::{Grid, heading, merged, write_csv};
+use crate::logs::json::Object;
+use crate::logs::model::{Boot, Kind};
+use crate::logs::output::{Csv, Grid, heading, merged};
 use crate::logs::text::{grouped, joined};
 
 const SIDES: [&str; 2] = ["old", "new"];
@@ -16,7 +16,7 @@ const COLUMNS: &str = "kind label region event per_frame old new change_percent 
     self_change_percent old_calls new_calls old_marks new_marks verdict reason caveats";
 
 /// Each run's caveats, under its name.
-pub fn by_side(caveats: [Vec<String>; 2]) -> Vec<String> {
+fn by_side(caveats: [Vec<String>; 2]) -> Vec<String> {
     let named = SIDES
         .into_iter()
         .zip(caveats)
@@ -24,16 +24,38 @@ pub fn by_side(caveats: [Vec<String>; 2]) -> Vec<String> {
     named.collect()
 }
 
+/// What is known against the comparison of two boots as a whole.
+fn caveats(boots @ [old, new]: [&Boot; 2]) -> Vec<String> {
+    let mut caveats = by_side(boots.map(Boot::caveats));
+    caveats.extend(clock_change([old.clock_hz, new.clock_hz]));
+    if boots.iter().any(|boot| !boot.samplings.is_empty()) {
+        caveats.push("samples are not compared".into());
+    }
+    if std::ptr::eq(old, new) {
+        caveats.push("old and new are the same boot of the same log".into());
+    }
+    caveats
+}
+
+fn clock_change([old, new]: [Option<u64>; 2]) -> Option<String> {
+    let (old, new) = (grouped(old?), grouped(new?));
+    (old != new).then(|| format!("the clock went from {old} to {new} Hz"))
+}
+
 impl Section<'_> {
     fn caveats(&self) -> Vec<String> {
-        by_side(
+        let mut caveats = by_side(
             self.tables
-                .map(|table| table.map(|it| it.caveats()).unwrap_or_default()),
-        )
+                .map(|it| it.map(|it| it.caveats()).unwrap_or_default()),
+        );
+        if self.boots.iter().any(|boot| boot.clock_hz.is_none()) {
+            caveats.extend(clock_change(self.tables.map(|table| table?.clock_hz)));
+        }
+        caveats
     }
 
     fn region(&self, change: &Change<'_>) -> Option<String> {
-        matches!(self.table.kind, Kind::Profile { .. }).then(|| path_name(change.path))
+        matches!(self.table.kind, Kind::Profile { .. }).then(|| change.path.to_string())
     }
 
     fn fields(&self, change: &Change<'_>) -> Value {
@@ -53,6 +75,9 @@ impl Section<'_> {
             fields[name] = share(side.and_then(|it| it.cell.value()));
             fields[format!("{name}_calls")] = share(side.and_then(|it| it.row.calls));
             fields[format!("{name}_marks")] = json!(side.map(|it| it.cell.mark_names()));
+        }
+        if let Some(cpu) = self.boots[1].origin.cpu {
+            fields["cpu"] = cpu.into();
         }
         fields
     }
@@ -80,43 +105,55 @@ impl Side<'_> {
 }
 
 pub fn table(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
-    heading(&comparison.boots[1].core_name(), &comparison.caveats, out)?;
-    for section in &comparison.sections {
-        let basis: &str = match section.table.kind {
-            Kind::Benchmark { .. } => ", medians",
-            _ if section.is_per_frame => ", per frame",
-            _ => "",
-        };
+    let mut sections = comparison.sections.iter().peekable();
+    for boots @ [_, new] in &comparison.boots {
         heading(
-            &format!("\n{}{basis}", section.table.title()),
-            &section.caveats(),
+            &format!("{}{}", new.core_name(), new.origin),
+            &caveats(*boots),
             out,
         )?;
-        let mut grid: Grid = Grid::new(
-            &["old", "new", "change", "self"],
-            &["event", "region", "notes"],
-        );
-        for change in &section.changes {
-            let [old, new]: [String; 2] = change.sides.map(|side| match side {
-                Some(side) => side
-                    .cell
-                    .value()
-                    .map_or_else(|| side.cell.figure(), |it| side.shown(it)),
-                None => "-".into(),
-            });
-            grid.push([
-                old,
-                new,
-                signed(change.percent),
-                signed(change.own_percent),
-                change.event.to_string(),
-                section.region(change).unwrap_or_default(),
-                notes(change),
-            ]);
+        while let Some(section) = sections.next_if(|it| std::ptr::eq(it.boots[1], *new)) {
+            print_section(section, out)?;
         }
-        grid.print(out)?;
+        writeln!(out)?;
     }
-    writeln!(out, "\n{}", comparison.summary())
+    writeln!(out, "{}", comparison.summary())
+}
+
+fn print_section(section: &Section<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let basis: &str = match section.table.kind {
+        Kind::Benchmark { .. } => ", medians",
+        _ if section.is_per_frame => ", per frame",
+        _ => "",
+    };
+    heading(
+        &format!("\n{}{basis}", section.table.title()),
+        &section.caveats(),
+        out,
+    )?;
+    let mut grid: Grid = Grid::new(
+        &["old", "new", "change", "self"],
+        &["event", "region", "notes"],
+    );
+    for change in &section.changes {
+        let [old, new]: [String; 2] = change.sides.map(|side| match side {
+            Some(side) => side
+                .cell
+                .value()
+                .map_or_else(|| side.cell.figure(), |it| side.shown(it)),
+            None => "-".into(),
+        });
+        grid.push([
+            old,
+            new,
+            signed(change.percent),
+            signed(change.own_percent),
+            change.event.to_string(),
+            section.region(change).unwrap_or_default(),
+            notes(change),
+        ]);
+    }
+    grid.print(out)
 }
 
 fn signed(percent: Option<f64>) -> String {
@@ -155,7 +192,7 @@ fn notes(change: &Change<'_>) -> String {
     joined(notes.filter(|it| !it.is_empty()), "  ")
 }
 
-pub fn json(comparison: &Comparison<'_>) -> Value {
+pub fn json<'c>(comparison: &'c Comparison<'_>) -> Object<'c> {
     let changes = comparison.sections.iter().flat_map(|section| {
         let caveats: Vec<String> = section.caveats();
         section.changes.iter().map(move |change| {
@@ -166,29 +203,39 @@ pub fn json(comparison: &Comparison<'_>) -> Value {
             )
         })
     });
-    json!({
+    let has_several = comparison.boots.len() > 1;
+    let caveats = comparison.boots.iter().flat_map(|boots| {
+        let origin = Some(boots[1].origin)
+            .filter(|_| has_several)
+            .unwrap_or_default();
+        caveats(*boots)
+            .into_iter()
+            .map(move |it| format!("{it}{origin}"))
+    });
+    let pair = |[old, new]: &[&Boot; 2]| json!({"old": old.json(), "new": new.json()});
+    let mut object = Object::from(json!({
         "outcome": comparison.outcome().name(),
         "summary": comparison.summary(),
         "limit_percent": comparison.limit,
-        "caveats": comparison.caveats,
-        "old": comparison.boots[0].json(),
-        "new": comparison.boots[1].json(),
-        "changes": changes.collect::<Value>(),
-    })
+        "caveats": caveats.collect::<Value>(),
+    }))
+    .and(pair(&comparison.boots[0]));
+    if has_several {
+        object = object.list("cpus", comparison.boots.iter().map(pair));
+    }
+    object.list("changes", changes)
 }
 
-pub fn csv(comparison: &Comparison<'_>, out: &mut dyn Write) -> Result<()> {
-    let mut rows: Vec<Value> = Vec::new();
+pub fn csv(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let mut csv = Csv::new(COLUMNS, comparison.boots.iter().map(|[_, new]| *new), out)?;
     for section in &comparison.sections {
-        let caveats: String = [comparison.caveats.clone(), section.caveats()]
+        let caveats = [caveats(section.boots), section.caveats()]
             .concat()
             .join(", ");
-        rows.extend(section.changes.iter().map(|change| {
-            merged(
-                section.fields(change),
-                json!({"region": section.region(change), "caveats": caveats}),
-            )
-        }));
+        for change in &section.changes {
+            let place = json!({"region": section.region(change), "caveats": caveats});
+            csv.row(&[&section.fields(change), &place])?;
+        }
     }
-    write_csv(COLUMNS, &rows, out)
+    csv.finish()
 }

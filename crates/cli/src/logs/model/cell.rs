@@ -10,7 +10,7 @@ use crate::logs::text::{Text, joined};
 pub struct Cell {
     /// `None` if there is no value, for a reason that only an unknown mark gives.
     pub count: Option<Count>,
-    /// From a later writer. They make the count not exact.
+    /// Marks that the library does not have: a later writer's, or `ambiguous`. The count is not exact.
     pub unknown_marks: Vec<Text>,
     pub own: Option<u64>,
     pub worst: Option<u64>,
@@ -24,6 +24,10 @@ impl Cell {
         own: None,
         worst: None,
     };
+
+    pub fn is_disturbed(&self) -> bool {
+        self.marks().contains(Marks::DISTURBED)
+    }
 
     pub fn is_lost(&self) -> bool {
         self.count.is_none() && self.unknown_marks.is_empty()

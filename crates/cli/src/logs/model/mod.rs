@@ -1,26 +1,71 @@
 //! What a log says, once it has been read.
 
 mod cell;
+mod path;
 mod samples;
 mod table;
+
+use std::fmt;
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 pub use self::cell::Cell;
+pub use self::path::Path;
 pub use self::samples::{Regions, Sample, Sampling, Source};
-pub use self::table::{Drops, Event, Kind, MEDIAN, Probe, Row, STATS, Table, path_name};
+pub use self::table::{Drops, Event, Kind, MEDIAN, Probe, Row, STATS, Table};
 use super::text::{Text, counted};
+
+/// The caveat on a boot whose records cannot be told from another's.
+pub const AMBIGUOUS: &str = "ambiguous: records of different runs are mixed";
+
+/// The `cpu` and `run` fields that all records of a boot share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin {
+    pub cpu: Option<u64>,
+    pub run: Option<u64>,
+}
+
+/// Such as ` (cpu 1, run 7)`, or nothing.
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.cpu, self.run) {
+            (Some(cpu), Some(run)) => write!(f, " (cpu {cpu}, run {run})"),
+            (Some(cpu), None) => write!(f, " (cpu {cpu})"),
+            (None, Some(run)) => write!(f, " (run {run})"),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+/// Why a sound record cannot be from the same run as those before it.
+#[derive(Debug)]
+pub struct Clash(pub &'static str);
+
+impl fmt::Display for Clash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
 
 /// One run of the program, from its `begin` record.
 #[derive(Debug, Default)]
 pub struct Boot {
     /// Its place in the file, from 1.
     pub number: u64,
+    pub origin: Origin,
+    /// The places of its first and last records among all those in the file.
+    pub first_record: u64,
+    pub last_record: u64,
     /// `None` if the `begin` record is lost.
     pub core: Option<Text>,
     pub arch: Option<Text>,
+    /// `None` if there is no clock, or if the tables have different ones.
     pub clock_hz: Option<u64>,
+    /// Whether some of its records may be another run's, or another run may have some of its own.
+    pub is_ambiguous: bool,
+    /// Whether it is its core's last, but another core went on to a different run.
+    pub is_outdated: bool,
     pub is_modelled: bool,
     pub has_ended: bool,
     /// Records that were written and could not be used, for whatever reason.
@@ -33,6 +78,11 @@ pub struct Boot {
 impl Boot {
     pub fn lose(&mut self, records: u64) {
         self.lost_records = self.lost_records.saturating_add(records);
+    }
+
+    pub fn mark_ambiguous(&mut self) {
+        self.is_ambiguous = true;
+        self.tables.iter_mut().for_each(Table::mark_ambiguous);
     }
 
     pub fn has_results(&self) -> bool {
@@ -53,6 +103,8 @@ impl Boot {
     pub fn caveats(&self) -> Vec<String> {
         let lost: String = counted(self.lost_records, "record") + " lost or damaged";
         present([
+            (self.is_ambiguous, AMBIGUOUS.into()),
+            (self.is_outdated, "not from the last run in the file".into()),
             (self.is_modelled, "modelled: not hardware figures".into()),
             (self.lost_records > 0, lost),
             (!self.has_ended, "no end record".into()),
@@ -61,7 +113,7 @@ impl Boot {
 
     /// Everything but its results.
     pub fn json(&self) -> Value {
-        json!({
+        let mut json = json!({
             "boot": self.number,
             "core": self.core,
             "arch": self.arch,
@@ -70,7 +122,15 @@ impl Boot {
             "ended": self.has_ended,
             "lost_records": self.lost_records,
             "caveats": self.caveats(),
-        })
+        });
+        if self.origin != Origin::default() {
+            json["cpu"] = self.origin.cpu.into();
+            json["run"] = self.origin.run.into();
+        }
+        if self.is_ambiguous {
+            json["ambiguous"] = true.into();
+        }
+        json
     }
 }
 

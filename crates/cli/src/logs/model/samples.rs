@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Kind, Table, present};
+use super::{Kind, Path, Table, present};
 use crate::logs::text::{Text, counted, grouped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +45,8 @@ pub struct Sampling {
     pub total: u64,
     pub lost_on_device: u64,
     pub lost_in_log: u64,
+    /// Losses taken for an earlier table's, which are new if sampling started again in between.
+    pub possibly_lost: u64,
 }
 
 impl Sampling {
@@ -66,6 +68,15 @@ impl Sampling {
             lost(self.lost_on_device, " lost on the device"),
             lost(self.lost_in_log, " lost with their records"),
         ])
+        .into_iter()
+        .chain(self.doubt())
+        .collect()
+    }
+
+    /// The caveat that `lost_on_device` may be too low.
+    pub fn doubt(&self) -> Option<String> {
+        let more = counted(self.possibly_lost, "more sample");
+        (self.possibly_lost > 0).then(|| format!("up to {more} lost if sampling was started again"))
     }
 }
 
@@ -73,7 +84,7 @@ impl Sampling {
 #[derive(Debug, Default)]
 pub struct Regions {
     /// `None` where two profilers gave one id to different paths.
-    paths: HashMap<u64, Option<Vec<Text>>>,
+    paths: HashMap<u64, Option<Path>>,
 }
 
 impl Regions {
@@ -84,18 +95,18 @@ impl Regions {
         for (id, row) in table.rows.iter().filter(|(_, row)| !row.is_adrift) {
             let known = self.paths.entry(*id);
             known
-                .or_insert_with(|| Some(row.path.clone()))
+                .or_insert_with(|| Some(row.path))
                 .take_if(|path| *path != row.path);
         }
     }
 
     /// Empty outside every region. An id is never guessed at.
-    pub fn path(&self, id: u64) -> Vec<Text> {
+    pub fn path(&self, id: u64) -> Path {
         match self.paths.get(&id) {
-            _ if id == 0 => Vec::new(),
-            Some(Some(path)) => path.clone(),
-            Some(None) => vec![format!("(ambiguous region {id})").into()],
-            None => vec![format!("(region {id})").into()],
+            _ if id == 0 => Path::ROOT,
+            Some(Some(path)) => *path,
+            Some(None) => Path::ROOT.child(format!("(ambiguous region {id})").into()),
+            None => Path::ROOT.child(format!("(region {id})").into()),
         }
     }
 }

@@ -7,14 +7,14 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use tickmark::report::{Elapsed, Metric, MetricKind};
 
-use super::{Cell, present};
-use crate::logs::text::{Text, counted, joined, sum};
+use super::{Cell, Clash, Path, present};
+use crate::logs::text::{Text, counted, sum};
 
 /// A benchmark's rows.
 pub const STATS: [&str; 3] = ["min", "median", "max"];
 pub const MEDIAN: &str = STATS[1];
 
-/// Each region holds its whole path, so memory grows with the square of the depth.
+/// Each region is printed with its indentation or its path, so output grows with the square of the depth.
 const DEEPEST: usize = 1024;
 
 #[derive(Clone, Copy, Debug)]
@@ -61,8 +61,8 @@ pub struct Event {
 #[derive(Debug, Default)]
 pub struct Row {
     pub stat: Option<&'static str>,
-    /// Names from the outermost region down: none for the whole run.
-    pub path: Vec<Text>,
+    /// Empty for the whole run.
+    pub path: Path,
     /// Whether the path is a stand-in, since the record of this region or one above it is lost.
     pub is_adrift: bool,
     pub calls: Option<u64>,
@@ -99,6 +99,13 @@ pub struct Table {
     pub rows: IndexMap<u64, Row>,
     /// Whether a later snapshot, which may have replaced it, did not arrive whole.
     pub is_stale: bool,
+    /// Whether the sequence numbers show that a record of it is missing.
+    pub has_gap: bool,
+    pub is_ambiguous: bool,
+    /// The clock at the time that it was written.
+    pub clock_hz: Option<u64>,
+    /// Whether an earlier snapshot of this profile was written under another clock.
+    pub spans_clocks: bool,
 }
 
 impl Table {
@@ -117,18 +124,25 @@ impl Table {
             events: IndexMap::new(),
             rows,
             is_stale: false,
+            has_gap: false,
+            is_ambiguous: false,
+            clock_hz: None,
+            spans_clocks: false,
         }
     }
 
     pub fn describe(&mut self, name: Text, event: Event) -> Result<()> {
-        ensure!(!self.events.contains_key(&name), "its event is a repeat");
+        ensure!(
+            !self.events.contains_key(&name),
+            Clash("its event is a repeat")
+        );
         self.events.insert(name, event);
         Ok(())
     }
 
     pub fn set(&mut self, row: u64, event: Text, cell: Cell) -> Result<()> {
         let row: &mut Row = self.row_or_stand_in(row);
-        ensure!(row.cell(&event).is_lost(), "its count is a repeat");
+        ensure!(row.cell(&event).is_lost(), Clash("its count is a repeat"));
         row.cells.insert(event.clone(), cell);
         self.events.entry(event).or_default();
         Ok(())
@@ -147,11 +161,11 @@ impl Table {
             return Ok(());
         };
         let is_new: bool = id != parent_id && !self.rows.contains_key(&id);
-        ensure!(is_new, "its region is a repeat");
+        ensure!(is_new, Clash("its region is a repeat"));
         let above: &Row = self.row_or_stand_in(parent_id);
-        ensure!(above.path.len() < DEEPEST, "it is over {DEEPEST} deep");
+        ensure!(above.path.depth() < DEEPEST, "it is over {DEEPEST} deep");
         let row: Row = Row {
-            path: above.path.iter().cloned().chain([name]).collect(),
+            path: above.path.child(name),
             is_adrift: above.is_adrift,
             calls: Some(calls),
             parent,
@@ -163,10 +177,27 @@ impl Table {
 
     fn row_or_stand_in(&mut self, id: u64) -> &mut Row {
         self.rows.entry(id).or_insert_with(|| Row {
-            path: vec![format!("(lost region {id})").into()],
+            path: Path::ROOT.child(format!("(lost region {id})").into()),
             is_adrift: true,
             ..Row::default()
         })
+    }
+
+    /// Marks every figure, so that none passes for exact where the caveats are not read.
+    pub fn mark_ambiguous(&mut self) {
+        self.is_ambiguous = true;
+        let cells = self
+            .rows
+            .values_mut()
+            .flat_map(|row| row.cells.values_mut());
+        cells.for_each(|cell| cell.unknown_marks.push("ambiguous".into()));
+    }
+
+    /// Whether any row has a value for this event.
+    pub fn has_values(&self, event: &Text) -> bool {
+        self.rows
+            .values()
+            .any(|row| row.cell(event).value().is_some())
     }
 
     /// Whether nothing shows that a record of it is missing.
@@ -175,7 +206,9 @@ impl Table {
         let is_full = |row: &Row| -> bool {
             row.cells.len() == self.events.len() && row.calls.is_some() == is_profile
         };
-        self.rows.values().all(is_full) && self.events.keys().all(|event| self.adds_up(event))
+        !self.has_gap
+            && self.rows.values().all(is_full)
+            && self.events.keys().all(|event| self.adds_up(event))
     }
 
     /// A region's total is at most its self cost and its children's, unless a child is missing.
@@ -223,14 +256,10 @@ impl Table {
             calls(drops.misnested, " ended by an enclosing region"),
             (!self.is_whole(), "incomplete: records are missing".into()),
             (self.is_stale, stale.into()),
+            (
+                self.spans_clocks,
+                "the clock has changed since an earlier snapshot: times use the new one".into(),
+            ),
         ])
-    }
-}
-
-/// Such as `frame/update`, or `(all)` for the whole run.
-pub fn path_name(path: &[Text]) -> String {
-    match path {
-        [] => "(all)".into(),
-        _ => joined(path, "/"),
     }
 }

@@ -2,21 +2,20 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 
 use super::fields;
 use super::problems::Problem;
 use super::record::Record;
-use crate::logs::model::{Boot, Kind, Sample, Sampling, Source, Table};
+use super::streams::Streams;
+use crate::logs::model::{Boot, Clash, Kind, Table};
 use crate::logs::text::Text;
 
-/// Where an open table of samples stands.
 #[derive(Clone, Copy)]
-struct Stream {
-    /// Tables with the same source share one [`Sampling`].
-    sampling: usize,
-    written: u64,
-    lost: u64,
+struct Fallback {
+    number: u64,
+    /// Kept, since it takes a pass over the table to find out.
+    is_whole: bool,
 }
 
 /// The snapshots of one label that are worth keeping.
@@ -24,31 +23,64 @@ struct Stream {
 struct Snapshots {
     newest: u64,
     /// The last whole one before it, in case the newest turns out not to be.
-    fallback: Option<u64>,
+    fallback: Option<Fallback>,
 }
 
 #[derive(Default)]
 pub struct Builder {
     pub boot: Boot,
-    /// By the sequence numbers of their opening records, as are the streams.
+    /// By the sequence numbers of their opening records.
     tables: BTreeMap<u64, Table>,
-    streams: HashMap<u64, Stream>,
+    streams: Streams,
     profiles: HashMap<Text, Snapshots>,
     orphaned: HashSet<u64>,
+    /// The latest region whose profile lost its opening record, and may replace any before it.
+    orphaned_region: u64,
+    first_clock_hz: Option<u64>,
+    /// The table whose `event` records may still be coming.
+    describing: Option<u64>,
+    /// The table of the latest record, and whether records have been lost since.
+    latest: Option<(u64, bool)>,
 }
 
 impl Builder {
+    pub fn new(boot: Boot) -> Self {
+        Self {
+            boot,
+            ..Self::default()
+        }
+    }
+
+    /// Notes that so many records are missing here.
+    pub fn lose(&mut self, records: u64) {
+        if records > 0 {
+            self.boot.lose(records);
+            self.latest = self.latest.map(|(table, _)| (table, true));
+            self.note_gap(self.describing);
+        }
+    }
+
+    /// An event that loses all its records leaves no other trace.
+    fn note_gap(&mut self, table: Option<u64>) {
+        if let Some(table) = table.and_then(|number| self.tables.get_mut(&number)) {
+            table.has_gap = true;
+        }
+    }
+
     /// A record that cannot be used counts as lost, and mostly has a problem to report.
     pub fn add(&mut self, record: &Record<'_>) -> Option<Problem> {
-        let problem: Option<Problem> = match self.apply(record) {
+        let problem = match self.apply(record) {
             Ok(None) => return None,
             Ok(Some(table)) => self
                 .orphaned
                 .insert(table)
                 .then_some(Problem::Orphan(table)),
-            Err(fault) => Some(Problem::Malformed(fault.to_string())),
+            Err(fault) => {
+                self.boot.is_ambiguous |= fault.is::<Clash>();
+                Some(Problem::Malformed(fault.to_string()))
+            }
         };
-        self.boot.lose(1);
+        self.lose(1);
         problem
     }
 
@@ -59,27 +91,29 @@ impl Builder {
                 self.boot.arch = record.optional_text("arch")?;
                 self.boot.core = Some(record.text("core")?);
             }
-            "clock" => self.boot.clock_hz = Some(record.number("hz")?),
+            "clock" => {
+                self.boot.clock_hz = Some(record.number("hz")?);
+                self.first_clock_hz = self.first_clock_hz.or(self.boot.clock_hz);
+            }
             "end" => self.boot.has_ended = true,
             "counts" | "benchmark" | "profile" => {
                 self.open(record.sequence, fields::table(record)?)
             }
-            "sampling" => self.open_stream(record.sequence, fields::source(record)?),
+            "sampling" => self.streams.open(record.sequence, fields::source(record)?),
             "event" | "count" | "probe" | "region" | "cost" | "samples" => {
-                let of: u64 = record.number("of")?;
-                match (self.tables.get_mut(&of), self.streams.get(&of)) {
-                    (Some(table), _) => fields::fill(table, record)?,
-                    (_, Some(&stream)) if record.kind == "samples" => {
-                        let stream: Stream = self.add_samples(stream, record)?;
-                        self.streams.insert(of, stream);
+                let of = record.number("of")?;
+                if let Some(table) = self.tables.get_mut(&of) {
+                    fields::fill(table, record)?;
+                    table.has_gap |= self.latest == Some((of, true));
+                    self.describing = (record.kind == "event").then_some(of);
+                    self.latest = Some((of, false));
+                } else if self.streams.is_open(of) {
+                    self.streams.add(of, record)?;
+                } else {
+                    if record.kind == "region" {
+                        self.orphaned_region = record.sequence;
                     }
-                    (_, Some(_)) => bail!("its table is of another type"),
-                    (None, None) => {
-                        if record.kind == "region" {
-                            self.doubt_snapshots();
-                        }
-                        return Ok(Some(of));
-                    }
+                    return Ok(Some(of));
                 }
             }
             _ => {}
@@ -87,77 +121,62 @@ impl Builder {
         Ok(None)
     }
 
-    fn open(&mut self, number: u64, table: Table) {
+    fn open(&mut self, number: u64, mut table: Table) {
+        table.clock_hz = self.boot.clock_hz;
         if let Kind::Profile { .. } = table.kind {
-            let earlier: Option<Snapshots> = self.profiles.get(&table.label).copied();
-            let snapshots: Snapshots = Snapshots {
+            let earlier = self.profiles.get(&table.label).copied();
+            if let Some(earlier) = earlier.and_then(|it| self.tables.get(&it.newest)) {
+                let earlier_hz = earlier.clock_hz.or(self.first_clock_hz);
+                table.spans_clocks = earlier.spans_clocks || earlier_hz != table.clock_hz;
+            }
+            let snapshots = Snapshots {
                 newest: number,
                 fallback: earlier.map(|earlier| self.keep_best(earlier)),
             };
             self.profiles.insert(table.label.clone(), snapshots);
         }
         self.tables.insert(number, table);
+        (self.describing, self.latest) = (Some(number), Some((number, false)));
     }
 
-    /// Drops one of the two snapshots, and gives the other's number.
-    fn keep_best(&mut self, Snapshots { newest, fallback }: Snapshots) -> u64 {
-        let is_whole = |number: u64| self.tables.get(&number).is_some_and(Table::is_whole);
-        let (kept, dropped): (u64, Option<u64>) = match fallback {
-            Some(fallback) if !is_whole(newest) && is_whole(fallback) => (fallback, Some(newest)),
-            _ => (newest, fallback),
+    /// Drops one of the two snapshots, and gives the other.
+    fn keep_best(&mut self, Snapshots { newest, fallback }: Snapshots) -> Fallback {
+        let (number, is_whole) = (
+            newest,
+            self.tables.get(&newest).is_some_and(Table::is_whole),
+        );
+        let (kept, dropped) = match fallback {
+            Some(fallback) if fallback.is_whole && !is_whole => (fallback, Some(newest)),
+            _ => (Fallback { number, is_whole }, fallback.map(|it| it.number)),
         };
         if let Some(table) = dropped.and_then(|number| self.tables.remove(&number)) {
             self.boot.regions.learn(&table);
         }
-        if let Some(table) = self.tables.get_mut(&kept) {
-            table.is_stale |= kept != newest;
+        if let Some(table) = self.tables.get_mut(&kept.number) {
+            table.is_stale |= kept.number != newest || self.orphaned_region > newest;
         }
         kept
     }
 
-    /// A profile that lost its opening record may have replaced any of the others.
-    fn doubt_snapshots(&mut self) {
-        for snapshots in self.profiles.values() {
-            let newest = self.tables.entry(snapshots.newest);
-            newest.and_modify(|table| table.is_stale = true);
-        }
-    }
-
-    fn open_stream(&mut self, number: u64, source: Source) {
-        let entry = self.boot.samplings.entry(source);
-        let stream: Stream = Stream {
-            sampling: entry.index(),
-            written: 0,
-            lost: 0,
-        };
-        entry.or_default();
-        self.streams.insert(number, stream);
-    }
-
-    fn add_samples(&mut self, stream: Stream, record: &Record<'_>) -> Result<Stream> {
-        let (before, lost): (u64, u64) = (record.number("before")?, record.number("lost")?);
-        let samples: Vec<Sample> = fields::samples(record)?;
-        ensure!(before >= stream.written, "`before` has fallen");
-        let sampling: &mut Sampling = &mut self.boot.samplings[stream.sampling];
-        sampling.add(&samples);
-        // The device's count starts again if its sampler is installed afresh.
-        let newly_lost: u64 = lost.checked_sub(stream.lost).unwrap_or(lost);
-        sampling.lose(newly_lost, before - stream.written);
-        Ok(Stream {
-            written: before.saturating_add(samples.len() as u64),
-            lost,
-            ..stream
-        })
-    }
-
     pub fn finish(mut self) -> Boot {
+        if !self.boot.has_ended {
+            self.note_gap(self.describing);
+        }
         for snapshots in std::mem::take(&mut self.profiles).into_values() {
             self.keep_best(snapshots);
         }
-        for table in self.tables.into_values() {
-            self.boot.regions.learn(&table);
-            self.boot.tables.push(table);
+        let mut boot = self.boot;
+        for mut table in self.tables.into_values() {
+            // A program may give its only clock after its tables.
+            table.clock_hz = table.clock_hz.or(self.first_clock_hz);
+            boot.regions.learn(&table);
+            boot.tables.push(table);
         }
-        self.boot
+        if let Some(first) = boot.tables.first() {
+            let is_steady = boot.tables.iter().all(|it| it.clock_hz == first.clock_hz);
+            boot.clock_hz = first.clock_hz.filter(|_| is_steady);
+        }
+        boot.samplings = self.streams.samplings;
+        boot
     }
 }

@@ -6,7 +6,7 @@ use tickmark::report::log::MARK_NAMES;
 use tickmark::{Count, Marks, Preset};
 
 use super::record::Record;
-use crate::logs::model::{Cell, Drops, Event, Kind, Probe, STATS, Sample, Source, Table};
+use crate::logs::model::{Cell, Clash, Drops, Event, Kind, Probe, STATS, Sample, Source, Table};
 use crate::logs::text::Text;
 
 /// The table that a `counts`, `benchmark` or `profile` record opens.
@@ -66,7 +66,7 @@ pub fn fill(table: &mut Table, record: &Record<'_>) -> Result<()> {
             table.events.entry(record.text("event")?).or_default().probe = Some(probe);
             Ok(())
         }
-        _ => bail!("its table is of another type"),
+        _ => bail!(Clash("its table is of another type")),
     }
 }
 

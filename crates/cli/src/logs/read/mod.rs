@@ -2,13 +2,16 @@
 
 mod builder;
 mod fields;
+mod kept;
 mod lines;
+mod mixing;
 mod problems;
 mod reader;
 mod record;
+mod streams;
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -17,16 +20,18 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use self::problems::Problems;
 use self::reader::Reader;
+use self::record::Found;
+use super::files::is_dash;
 use super::model::Boot;
 use super::output::tell;
-use super::text::{Text, counted};
+use super::text::{Text, counted, joined};
 
 const CHUNK: usize = 64 << 10;
 
 /// Which of a file's boots to use.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Choice {
-    /// The last that has results.
+    /// The last that has results, and those of the other cores that go with it.
     Last,
     Number(u64),
     All,
@@ -53,7 +58,10 @@ impl FromStr for Choice {
 
 pub struct Log {
     name: String,
+    /// Those that have results and may be chosen, in order.
     boots: Vec<Boot>,
+    /// The numbers that [`Choice::Last`] stands for, in order.
+    last: Vec<u64>,
     pub boots_seen: u64,
     pub problems: Problems,
 }
@@ -65,15 +73,14 @@ impl Log {
             true => "standard input".into(),
             false => Text::from(path.display().to_string()).to_string(),
         };
-        let mut reader: Reader<'_> = Reader::new(name.clone(), choices);
+        let mut reader: Reader<'_> = Reader::new(choices);
         let log: Result<Self> = open(path).and_then(|(input, bar)| {
             let input = BufReader::with_capacity(CHUNK, bar.wrap_read(input));
             let outcome: Result<()> = lines::for_each(input, |line| reader.line(line));
             bar.finish_and_clear();
-            outcome.and_then(|()| reader.finish())
+            outcome.and_then(|()| reader.finish(name.clone()))
         });
-        log.inspect(Self::warn)
-            .with_context(|| format!("cannot read {name}"))
+        log.with_context(|| format!("cannot read {name}"))
     }
 
     fn warn(&self) {
@@ -85,23 +92,25 @@ impl Log {
     /// The chosen boots, at least one. `option` is how the user can choose others.
     pub fn choose(&self, choice: Choice, option: &str) -> Result<Vec<&Boot>> {
         let (name, boots): (&str, String) = (&self.name, counted(self.boots_seen, "boot"));
-        let with_results = self.boots.iter().filter(|boot| boot.has_results());
-        let chosen: Vec<&Boot> = match choice {
-            Choice::Last => with_results.rev().take(1).collect(),
-            _ => with_results.filter(|it| choice.names(it.number)).collect(),
+        let is_chosen = |boot: &&Boot| match choice {
+            Choice::Last => self.last.binary_search(&boot.number).is_ok(),
+            _ => choice.names(boot.number),
         };
+        let chosen: Vec<&Boot> = self.boots.iter().filter(is_chosen).collect();
         match (choice, chosen.first()) {
             (Choice::Number(number), None) if number > self.boots_seen => {
                 bail!("{name} has {boots}, so there is no boot {number}")
             }
             (Choice::Number(number), None) => bail!("boot {number} of {name} has no results"),
             (_, None) => bail!("{name} has records, but no counts, regions or samples"),
-            (Choice::Last, Some(Boot { number, .. })) if self.boots_seen > 1 => tell(
-                "note",
-                format_args!(
-                    "{name} has {boots}; using boot {number}, the last with results (see {option})"
-                ),
-            ),
+            (Choice::Last, _) if self.boots_seen > chosen.len() as u64 => {
+                let numbers = joined(&self.last, " and ");
+                let advice = format!("the last with results (see {option})");
+                tell(
+                    "note",
+                    format_args!("{name} has {boots}; using boot {numbers}, {advice}"),
+                );
+            }
             _ => {}
         }
         for boot in chosen.iter().filter(|boot| !boot.has_ended) {
@@ -113,9 +122,15 @@ impl Log {
     }
 }
 
-/// Whether the path stands for a standard stream.
-pub fn is_dash(path: &Path) -> bool {
-    path == Path::new("-")
+/// Whether any line of the input has a sound record.
+pub fn has_records(input: impl BufRead) -> io::Result<bool> {
+    let mut has_records = false;
+    lines::for_each(input, |line| {
+        let text = String::from_utf8_lossy(line.text.unwrap_or_default());
+        has_records |= record::find(&text).any(|it| matches!(it, Found::Sound(..)));
+        io::Result::Ok(())
+    })?;
+    Ok(has_records)
 }
 
 /// The bar draws itself only if standard error is a terminal.

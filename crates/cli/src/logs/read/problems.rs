@@ -21,6 +21,10 @@ pub enum Problem {
     Orphan(u64),
     Repeated,
     LongLine,
+    /// The record may continue this earlier boot.
+    Interleaved(u64),
+    /// An `end` record's sum is not that of the records before it.
+    WrongSum,
 }
 
 impl Problem {
@@ -33,6 +37,8 @@ impl Problem {
             Self::Orphan(_) => "orphan",
             Self::Repeated => "repeated",
             Self::LongLine => "long-line",
+            Self::Interleaved(_) => "interleaved",
+            Self::WrongSum => "wrong-sum",
         }
     }
 }
@@ -50,6 +56,14 @@ impl fmt::Display for Problem {
             ),
             Self::Repeated => write!(f, "skipped a copy of the record before"),
             Self::LongLine => write!(f, "skipped a line of over {} MiB", LONGEST_LINE >> 20),
+            Self::Interleaved(boot) => write!(
+                f,
+                "this record may continue boot {boot}, so runs are interleaved. Give each core a number with `Log::begin_from` or `tickmark_log_begin_from`"
+            ),
+            Self::WrongSum => write!(
+                f,
+                "the records before this `end` are not all from its run: their sum differs"
+            ),
         }
     }
 }

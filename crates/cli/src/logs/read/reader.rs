@@ -1,143 +1,220 @@
-//! Follows the sequence numbers, to tell boots apart and to notice what is missing.
+//! Sorts records into boots by origin and sequence number, and notices what is missing.
+
+use std::collections::HashMap;
 
 use anyhow::{Result, bail};
 use tickmark::report::log::{MARKER, VERSION};
 
 use super::builder::Builder;
+use super::kept::Kept;
 use super::lines::Line;
+use super::mixing::Mixing;
 use super::problems::{Problem, Problems};
 use super::record::{self, Found, Record};
 use super::{Choice, Log};
-use crate::logs::model::Boot;
+use crate::logs::model::{Boot, Origin};
 use crate::logs::text::counted;
 
 /// What `cargo xtask run` prints first for a board whose counters are the mock's.
 const MODELLED: &str = "modelled: run in ";
+const IF_COMPRESSED: &str = "If it is compressed, pipe it in: `zcat FILE | tickmark report -`";
 
-pub struct Reader<'c> {
-    choices: &'c [Choice],
-    log: Log,
-    current: Option<Builder>,
+/// The records of one origin. They make one boot at a time.
+#[derive(Default)]
+struct Track {
+    current: Option<Box<Builder>>,
+    /// The number of the current boot, or else of the last.
+    boot: u64,
     next_sequence: u64,
     last_record: String,
-    /// Records since the last sound one that were reported as damaged.
+    /// [`Reader::skipped`] as it was at the last record.
     skipped: u64,
+    /// The sum of the boot's checksums, unless a record is missing.
+    sum: Option<u32>,
+    mixing: Mixing,
+}
+
+impl Track {
+    /// Ends the current boot. If it broke off, `lost` more records were its own.
+    fn close(&mut self, lost: u64) -> Option<Boot> {
+        let next_sequence = std::mem::take(&mut self.next_sequence);
+        let mut builder = self.current.take()?;
+        if !builder.boot.has_ended {
+            builder.lose(lost);
+            self.mixing.break_off(self.boot, next_sequence);
+        }
+        Some(builder.finish())
+    }
+}
+
+pub struct Reader<'c> {
+    tracks: HashMap<Origin, Track>,
+    kept: Kept<'c>,
+    problems: Problems,
+    boots_seen: u64,
+    records_seen: u64,
+    /// All the records so far that were reported as damaged, and those before the last sound one.
+    skipped: u64,
+    skipped_earlier: u64,
     is_modelled: bool,
 }
 
 impl<'c> Reader<'c> {
     /// It keeps only the boots that these choices may come to.
-    pub fn new(name: String, choices: &'c [Choice]) -> Self {
+    pub fn new(choices: &'c [Choice]) -> Self {
         Self {
-            choices,
-            log: Log {
-                name,
-                boots: Vec::new(),
-                boots_seen: 0,
-                problems: Problems::default(),
-            },
-            current: None,
-            next_sequence: 0,
-            last_record: String::new(),
+            tracks: HashMap::new(),
+            kept: Kept::new(choices),
+            problems: Problems::default(),
+            boots_seen: 0,
+            records_seen: 0,
             skipped: 0,
+            skipped_earlier: 0,
             is_modelled: false,
         }
     }
 
     pub fn line(&mut self, Line { number, text }: Line<'_>) -> Result<()> {
         let Some(text) = text else {
-            self.log.problems.add(number, Problem::LongLine);
+            self.problems.add(number, Problem::LongLine);
             return Ok(());
         };
-        let text: &str = std::str::from_utf8(text)?;
+        let text = std::str::from_utf8(text)?;
         self.is_modelled |= text.contains(MODELLED);
         for found in record::find(text) {
-            match found {
-                Found::Sound(text) => self.record(number, text),
-                Found::CutOff => self.skip(number, Problem::CutOff),
-                Found::Damaged => self.skip(number, Problem::Damaged),
+            let problem = match found {
+                Found::Sound(text, checksum) => match self.record(number, text, checksum) {
+                    Ok(()) => continue,
+                    Err(fault) => Problem::Malformed(fault.to_string()),
+                },
+                Found::CutOff => Problem::CutOff,
+                Found::Damaged => Problem::Damaged,
                 Found::OtherVersion(version) if version.parse() == Ok(0) => {
-                    self.skip(number, Problem::Malformed("there is no version 0".into()));
+                    Problem::Malformed("there is no version 0".into())
                 }
                 Found::OtherVersion(version) => bail!(
                     "line {number}: the log has the newer format version {version}, and this \
                      tickmark reads version {VERSION}: update it"
                 ),
-            }
+            };
+            self.skipped += 1;
+            self.problems.add(number, problem);
         }
         Ok(())
     }
 
-    fn skip(&mut self, line: u64, problem: Problem) {
-        self.skipped += 1;
-        self.log.problems.add(line, problem);
-    }
-
-    fn record(&mut self, line: u64, text: &str) {
-        let record: Record<'_> = match Record::parse(text) {
-            Ok(record) => record,
-            Err(fault) => return self.skip(line, Problem::Malformed(fault.to_string())),
-        };
-        let is_begin: bool = record.kind == "begin";
-        if !is_begin && text == self.last_record {
-            return self.log.problems.add(line, Problem::Repeated);
-        }
-        text.clone_into(&mut self.last_record);
-
-        let has_ended: bool = self.current.as_ref().is_some_and(|it| it.boot.has_ended);
-        if is_begin || has_ended || record.sequence < self.next_sequence {
-            self.close_boot(record.sequence);
-        }
-        let builder: &mut Builder = self.current.get_or_insert_with(|| {
-            self.log.boots_seen += 1;
-            let mut builder: Builder = Builder::default();
-            builder.boot.number = self.log.boots_seen;
-            builder.boot.is_modelled = self.is_modelled;
-            builder
+    /// Fails only if the record cannot be given to any boot.
+    fn record(&mut self, line: u64, text: &str, checksum: u32) -> Result<()> {
+        let record = Record::parse(text)?;
+        let (origin, sequence) = (record.origin()?, record.sequence);
+        let track = self.tracks.entry(origin).or_insert_with(|| Track {
+            skipped: self.skipped_earlier,
+            ..Track::default()
         });
-        let gap: u64 = record.sequence - self.next_sequence;
-        builder.boot.lose(gap);
-        if gap > self.skipped {
-            self.log
-                .problems
-                .add(line, Problem::Gap(gap - self.skipped));
-        }
-        (self.next_sequence, self.skipped) = (record.sequence.saturating_add(1), 0);
-        if let Some(problem) = builder.add(&record) {
-            self.log.problems.add(line, problem);
-        }
-    }
-
-    /// `next_starts_at` of the skipped records may belong to the next boot.
-    fn close_boot(&mut self, next_starts_at: u64) {
-        self.next_sequence = 0;
-        let Some(mut boot): Option<Boot> = self.current.take().map(Builder::finish) else {
-            return;
+        let mut report = |problem: Option<Problem>| {
+            problem
+                .into_iter()
+                .for_each(|it| self.problems.add(line, it));
         };
-        if !boot.has_ended {
-            boot.lose(self.skipped.saturating_sub(next_starts_at));
+        let is_begin = record.kind == "begin";
+        if !is_begin && text == track.last_record {
+            // Two cores in step write the same lines.
+            let earlier = track
+                .mixing
+                .jump(track.boot, sequence.saturating_sub(1), sequence);
+            report(Some(
+                earlier.map_or(Problem::Repeated, Problem::Interleaved),
+            ));
+            return Ok(());
         }
-        let is_asked_for = |boot: &Boot| self.choices.iter().any(|it| it.names(boot.number));
-        if boot.has_results() {
-            self.log.boots.retain(is_asked_for);
-        } else if !is_asked_for(&boot) {
-            return;
+        text.clone_into(&mut track.last_record);
+        let skipped = self.skipped - track.skipped;
+        (track.skipped, self.skipped_earlier) = (self.skipped, self.skipped);
+        self.records_seen += 1;
+
+        if is_begin || sequence < track.next_sequence {
+            // As many as `sequence` of the skipped records may belong to the next boot.
+            self.kept
+                .extend(track.close(skipped.saturating_sub(sequence)));
         }
-        self.log.boots.push(boot);
+        let builder = track.current.get_or_insert_with(|| {
+            self.boots_seen += 1;
+            (track.boot, track.sum) = (self.boots_seen, Some(0));
+            Box::new(Builder::new(Boot {
+                number: self.boots_seen,
+                origin,
+                first_record: self.records_seen,
+                is_modelled: self.is_modelled,
+                ..Boot::default()
+            }))
+        });
+        builder.boot.last_record = self.records_seen;
+
+        let gap = sequence - track.next_sequence;
+        builder.lose(gap);
+        if gap > skipped {
+            report(Some(Problem::Gap(gap - skipped)));
+            let earlier = track
+                .mixing
+                .jump(track.boot, track.next_sequence + skipped, sequence);
+            report(earlier.map(Problem::Interleaved));
+            // The run that was jumped from may go on later, too.
+            if track.next_sequence > 0 && track.mixing.includes(track.boot) {
+                track.mixing.break_off(track.boot, track.next_sequence);
+            }
+        }
+        report(builder.add(&record));
+
+        let sum = track.sum.filter(|_| gap == 0);
+        track.sum = sum.map(|sum| sum.wrapping_add(checksum));
+        track.next_sequence = sequence.saturating_add(1);
+        if builder.boot.has_ended {
+            let stated = record.optional_number("sum").ok().flatten();
+            if stated
+                .zip(sum)
+                .is_some_and(|(stated, sum)| stated != u64::from(sum))
+            {
+                builder.boot.is_ambiguous = true;
+                report(Some(Problem::WrongSum));
+            }
+            self.kept.extend(track.close(0));
+        }
+        Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Log> {
-        self.close_boot(0);
-        match (self.log.boots_seen, self.log.problems.damaged) {
+    pub fn finish(mut self, name: String) -> Result<Log> {
+        for track in self.tracks.values_mut() {
+            let is_last = |it: &Builder| it.boot.last_record == self.records_seen;
+            let lost = match track.current.as_deref().is_some_and(is_last) {
+                true => self.skipped - track.skipped,
+                false => 0,
+            };
+            self.kept.extend(track.close(lost));
+        }
+        let (mut boots, last) = self.kept.finish();
+        for boot in &mut boots {
+            if boot.is_ambiguous || self.tracks[&boot.origin].mixing.includes(boot.number) {
+                boot.mark_ambiguous();
+            }
+        }
+        let log = Log {
+            name,
+            boots,
+            last,
+            boots_seen: self.boots_seen,
+            problems: self.problems,
+        };
+        log.warn();
+        match (log.boots_seen, log.problems.damaged) {
             (0, 0) => bail!(
                 "it has no records: no line holds `{MARKER}{VERSION}`. The device writes them with \
-                 `report::log::Log`; its readable tables are not records"
+                 `report::log::Log`; its readable tables are not records. {IF_COMPRESSED}"
             ),
-            (0, damaged) => {
-                self.log.warn();
-                bail!("it has no records but {}", counted(damaged, "damaged one"))
-            }
-            _ => Ok(self.log),
+            (0, damaged) => bail!(
+                "it has no records but {}. {IF_COMPRESSED}",
+                counted(damaged, "damaged one")
+            ),
+            _ => Ok(log),
         }
     }
 }

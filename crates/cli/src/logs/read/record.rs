@@ -3,14 +3,15 @@
 use anyhow::{Context, Result, ensure};
 use tickmark::report::log::{MARKER, VERSION, checksum, unescape};
 
+use crate::logs::model::Origin;
 use crate::logs::text::Text;
 
 const CHECKSUM_DIGITS: usize = 8;
 
 /// What follows a marker.
 pub enum Found<'l> {
-    /// The text between the version and the checksum, which holds.
-    Sound(&'l str),
+    /// The text between the version and the checksum, and the checksum, which holds.
+    Sound(&'l str, u32),
     OtherVersion(&'l str),
     CutOff,
     Damaged,
@@ -37,11 +38,12 @@ fn judge(text: &str) -> Option<Found<'_>> {
     let Some(digits) = tail.get(..CHECKSUM_DIGITS) else {
         return Some(Found::CutOff);
     };
-    if u32::from_str_radix(digits, 16) != Ok(checksum(body.as_bytes())) {
+    let checksum = checksum(body.as_bytes());
+    if u32::from_str_radix(digits, 16) != Ok(checksum) {
         return Some(Found::Damaged);
     }
     Some(match version.parse() {
-        Ok(VERSION) => Found::Sound(body[MARKER.len() + version.len()..].trim_ascii()),
+        Ok(VERSION) => Found::Sound(body[MARKER.len() + version.len()..].trim_ascii(), checksum),
         _ => Found::OtherVersion(version),
     })
 }
@@ -60,6 +62,17 @@ impl<'l> Record<'l> {
             sequence: sequence.context("it has no sequence number")?,
             kind: parts.next().context("it has no type")?,
             fields: parts.next().unwrap_or(""),
+        })
+    }
+
+    pub fn origin(&self) -> Result<Origin> {
+        // Most logs have neither, and this test is quicker than a look at each field.
+        if !self.fields.contains("cpu=") && !self.fields.contains("run=") {
+            return Ok(Origin::default());
+        }
+        Ok(Origin {
+            cpu: self.optional_number("cpu")?,
+            run: self.optional_number("run")?,
         })
     }
 

@@ -1,9 +1,9 @@
 //! Where the samples fell.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::logs::model::{Boot, Sample, Sampling};
+use crate::logs::model::{Boot, Path, Sample, Sampling};
 use crate::logs::symbols::{Frame, Symbols};
 use crate::logs::text::Text;
 
@@ -25,7 +25,7 @@ pub struct Line {
 #[derive(Debug)]
 pub struct Hot {
     /// As a tree, depth first, with the hottest sibling first.
-    pub regions: Vec<(Vec<Text>, Hits)>,
+    pub regions: Vec<(Path, Hits)>,
     pub functions: Vec<(Text, Hits)>,
     /// Apart, so that small helpers do not crowd out the functions that they are in.
     pub inlined: Vec<(Text, Hits)>,
@@ -111,24 +111,19 @@ fn add_inlined(functions: &mut Tally<Text>, frames: &[Frame], samples: u64) {
 }
 
 /// Empty if no sample has a region.
-fn tree(boot: &Boot, by_id: Tally<u64>) -> Vec<(Vec<Text>, Hits)> {
+fn tree(boot: &Boot, by_id: Tally<u64>) -> Vec<(Path, Hits)> {
     if by_id.0.keys().all(|id| *id == 0) {
         return Vec::new();
     }
-    let mut paths: Tally<Vec<Text>> = Tally::new();
+    let mut paths: HashMap<Path, Hits> = HashMap::new();
     for (id, hits) in by_id.0 {
-        let path: Vec<Text> = boot.regions.path(id);
-        for depth in 0..=path.len() {
-            paths.add(path[..depth].to_vec(), hits.total, depth == path.len());
+        let path = boot.regions.path(id);
+        paths.entry(path).or_default().own += hits.total;
+        for above in path.ancestors() {
+            paths.entry(above).or_default().total += hits.total;
         }
     }
-    let mut rows: Vec<(Vec<Text>, Hits)> = paths.0.clone().into_iter().collect();
-    rows.sort_by_cached_key(|(path, _)| -> Vec<(Reverse<u64>, Text)> {
-        let total = |depth: usize| paths.0.get(&path[..=depth]).map_or(0, |hits| hits.total);
-        let steps = path.iter().enumerate();
-        steps
-            .map(|(depth, name)| (Reverse(total(depth)), name.clone()))
-            .collect()
-    });
-    rows
+    let order = |path: Path| (Reverse(paths[&path].total), path.last());
+    let tree = Path::tree(paths.keys().copied(), order).into_iter();
+    tree.map(|path| (path, paths[&path])).collect()
 }

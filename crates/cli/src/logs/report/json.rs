@@ -7,122 +7,154 @@ use tickmark::Count;
 
 use super::Report;
 use super::hot::{Hits, Hot};
-use crate::logs::model::{Boot, Cell, Event, Kind, Row, Sampling, Source, Table};
+use crate::logs::json::Object;
+use crate::logs::model::{Cell, Kind, Row, Sampling, Source, Table};
 use crate::logs::output::merged;
 use crate::logs::read::Log;
 use crate::logs::text::{Text, percent};
 
-pub fn log(log: &Log, reports: &[Report<'_>]) -> Value {
-    let boots: Value = reports.iter().map(report).collect();
-    let head: Value = json!({"boots": boots, "boots_in_file": log.boots_seen});
-    merged(head, log.problems.json())
+pub fn log<'r>(log: &Log, reports: &'r [Report<'_>]) -> Object<'r> {
+    Object::default()
+        .list("boots", reports.iter().map(report))
+        .and(json!({"boots_in_file": log.boots_seen}))
+        .and(log.problems.json())
 }
 
-fn report(Report { boot, samplings }: &Report<'_>) -> Value {
-    let tables = |kind: &str| -> Value {
-        let tables = boot.tables.iter().filter(|it| it.kind.name() == kind);
-        tables.map(|it| table(boot, it)).collect()
+fn report<'r>(Report { boot, samplings }: &'r Report<'_>) -> Object<'r> {
+    let tables = |kind: &'static str| {
+        let tables = boot.tables.iter().filter(move |it| it.kind.name() == kind);
+        tables.map(|it| table(it, boot.clock_hz))
     };
     let samplings = samplings
         .iter()
         .map(|(source, it, hot)| sampling(source, it, hot));
-    let results: Value = json!({
-        "counts": tables("counts"),
-        "benchmarks": tables("benchmark"),
-        "profiles": tables("profile"),
-        "samplings": samplings.collect::<Value>(),
+    Object::from(boot.json())
+        .list("counts", tables("counts"))
+        .list("benchmarks", tables("benchmark"))
+        .list("profiles", tables("profile"))
+        .list("samplings", samplings)
+}
+
+fn table(table: &Table, boot_hz: Option<u64>) -> Object<'_> {
+    let is_complete = table.is_whole() && !table.is_ambiguous;
+    let mut head =
+        json!({"label": table.label, "complete": is_complete, "caveats": table.caveats()});
+    if table.clock_hz != boot_hz {
+        head["clock_hz"] = table.clock_hz.into();
+    }
+    if let Kind::Benchmark { repeats } = table.kind {
+        head["repeats"] = repeats.into();
+    }
+    let Kind::Profile { frames, drops } = table.kind else {
+        return table.rows.values().fold(head.into(), |object, row| {
+            object.list(row.stat.unwrap_or("events"), figures(table, row))
+        });
+    };
+    let probes = table
+        .events
+        .iter()
+        .filter_map(|(name, event)| Some(merged(json!({"event": name}), json!(event.probe?))));
+    let regions = table.rows.iter().map(|(id, row)| {
+        Object::from(json!({"id": id, "path": row.path, "calls": row.calls}))
+            .list("events", figures(table, row))
     });
-    merged(boot.json(), results)
+    Object::from(head)
+        .and(json!({"frames": frames, "drops": drops}))
+        .list("probes", probes)
+        .list("regions", regions)
 }
 
-fn table(boot: &Boot, table: &Table) -> Value {
-    let events = |row: &Row| -> Value {
-        let events = table.events.iter();
-        events
-            .map(|(name, event)| figures(boot, row, name, event))
-            .collect()
-    };
-    let body: Value = match table.kind {
-        Kind::Counts => json!({"events": table.rows.get(&0).map(events)}),
-        Kind::Benchmark { repeats } => {
-            let stats = table
-                .rows
-                .values()
-                .map(|row| (row.stat.unwrap_or(""), events(row)));
-            merged(json!({"repeats": repeats}), stats.collect())
-        }
-        Kind::Profile { frames, drops } => {
-            let probes = table.events.iter().filter_map(|(name, event)| {
-                Some(merged(json!({"event": name}), json!(event.probe?)))
-            });
-            let regions = table.rows.iter().map(|(id, row)| {
-                json!({"id": id, "path": row.path, "calls": row.calls, "events": events(row)})
-            });
-            json!({
-                "frames": frames,
-                "drops": drops,
-                "probes": probes.collect::<Value>(),
-                "regions": regions.collect::<Value>(),
-            })
-        }
-    };
-    let head: Value =
-        json!({"label": table.label, "complete": table.is_whole(), "caveats": table.caveats()});
-    merged(head, body)
-}
-
-/// One event's figures in one row. What is not known is null.
-pub fn figures(boot: &Boot, row: &Row, name: &Text, event: &Event) -> Value {
-    let cell: &Cell = row.cell(name);
+/// Each event's figures in one row. What is not known is null.
+pub fn figures<'t>(table: &'t Table, row: &'t Row) -> impl Iterator<Item = Value> {
     let coverage = |count: Count| percent(count.coverage().into(), Count::FULL_COVERAGE.into());
-    let mut figures: Value = json!({
-        "event": name,
-        "value": cell.value(),
-        "raw": cell.count.map(Count::raw),
-        "marks": cell.mark_names(),
-        "coverage": cell.count.and_then(coverage),
-    });
-    if let Some((own, worst)) = cell.value().and(cell.own.zip(cell.worst)) {
-        figures = merged(figures, json!({"self": own, "worst": worst}));
-    }
-    if let Some(elapsed) = row.elapsed(name, event, boot.clock_hz) {
-        figures["seconds"] = elapsed.duration().as_secs_f64().into();
-    }
-    if let Some((metric, per)) = row.metric(name, event) {
-        let marks: BTreeSet<Text> = [cell, per].into_iter().flat_map(Cell::mark_names).collect();
-        figures["metric"] = metric.kind().name().into();
-        figures["metric_value"] = (metric.hundredths() as f64 / 100.0).into();
-        figures["metric_marks"] = json!(marks);
-    }
-    figures
+    table.events.iter().map(move |(name, event)| {
+        let cell = row.cell(name);
+        let mut figures = json!({
+            "event": name,
+            "value": cell.value(),
+            "raw": cell.count.map(Count::raw),
+            "marks": cell.mark_names(),
+            "coverage": cell.count.and_then(coverage),
+        });
+        if let Some((own, worst)) = cell.value().and(cell.own.zip(cell.worst)) {
+            figures["self"] = own.into();
+            figures["worst"] = worst.into();
+        }
+        if let Some(elapsed) = row.elapsed(name, event, table.clock_hz) {
+            figures["seconds"] = elapsed.duration().as_secs_f64().into();
+        }
+        if let Some((metric, per)) = row.metric(name, event) {
+            let marks: BTreeSet<_> = [cell, per].into_iter().flat_map(Cell::mark_names).collect();
+            figures["metric"] = metric.kind().name().into();
+            figures["metric_value"] = (metric.hundredths() as f64 / 100.0).into();
+            figures["metric_marks"] = json!(marks);
+        }
+        figures
+    })
 }
 
-pub fn sampling(source: &Source, sampling: &Sampling, hot: &Hot) -> Value {
-    fn list<K>(list: &[(K, Hits)], all: u64, key: impl Fn(&K) -> Value) -> Value {
-        let entry = |(name, hits): &(K, Hits)| -> Value {
-            let share: Option<f64> =
-                percent(hits.total, all).map(|it| (it * 100.0).round() / 100.0);
-            merged(
-                key(name),
-                json!({"samples": hits.total, "self": hits.own, "share": share}),
-            )
-        };
-        list.iter().map(entry).collect()
-    }
-    let source: Value = match source {
+fn sampling<'s>(source: &Source, sampling: &'s Sampling, hot: &'s Hot) -> Object<'s> {
+    let mut head = match source {
         Source::Overflow { event, period } => json!({"event": event, "period": period}),
         Source::Timer { hz } => json!({"event": source.name(), "hz": hz}),
     };
-    let all: u64 = sampling.total;
-    let samples: Value = json!({
-        "samples": all,
-        "lost_on_device": sampling.lost_on_device,
-        "lost_in_log": sampling.lost_in_log,
-        "regions": list(&hot.regions, all, |path| json!({"path": path})),
-        "functions": list(&hot.functions, all, |it| json!({"function": it})),
-        "inlined": list(&hot.inlined, all, |it| json!({"function": it})),
-        "lines": list(&hot.lines, all, |it| json!({"file": it.file, "line": it.number, "function": it.function})),
-        "addresses": list(&hot.addresses, all, |it| json!({"address": format!("{it:#010x}")})),
-    });
-    merged(source, samples)
+    head["samples"] = sampling.total.into();
+    head["lost_on_device"] = sampling.lost_on_device.into();
+    head["lost_in_log"] = sampling.lost_in_log.into();
+    if sampling.possibly_lost > 0 {
+        head["possibly_lost"] = sampling.possibly_lost.into();
+    }
+    let regions = entries(&hot.regions, sampling, |path| json!({"path": path}));
+    let lists = code_lists(sampling, hot).into_iter();
+    lists.fold(
+        Object::from(head).list("regions", regions),
+        |object, (_, key, list)| object.list(key, list),
+    )
+}
+
+type Entries<'s> = Box<dyn Iterator<Item = Value> + 's>;
+
+/// The lists of functions, lines and addresses, each with its `kind` in CSV and its key in JSON.
+pub fn code_lists<'s>(
+    sampling: &'s Sampling,
+    hot: &'s Hot,
+) -> [(&'static str, &'static str, Entries<'s>); 4] {
+    let function = |name: &Text| json!({"function": name});
+    let lines = entries(
+        &hot.lines,
+        sampling,
+        |it| json!({"file": it.file, "line": it.number, "function": it.function}),
+    );
+    let addresses = entries(
+        &hot.addresses,
+        sampling,
+        |it| json!({"address": format!("{it:#010x}")}),
+    );
+    [
+        (
+            "function",
+            "functions",
+            entries(&hot.functions, sampling, function),
+        ),
+        (
+            "inlined",
+            "inlined",
+            entries(&hot.inlined, sampling, function),
+        ),
+        ("line", "lines", lines),
+        ("address", "addresses", addresses),
+    ]
+}
+
+fn entries<'s, K>(list: &'s [(K, Hits)], all: &'s Sampling, place: fn(&K) -> Value) -> Entries<'s> {
+    Box::new(list.iter().map(move |(key, it)| hits(place(key), *it, all)))
+}
+
+/// `place`, with the samples that fell there.
+pub fn hits(place: Value, hits: Hits, all: &Sampling) -> Value {
+    let share = percent(hits.total, all.total).map(|it| (it * 100.0).round() / 100.0);
+    merged(
+        place,
+        json!({"samples": hits.total, "self": hits.own, "share": share}),
+    )
 }

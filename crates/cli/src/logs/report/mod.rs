@@ -12,8 +12,8 @@ use anyhow::{Result, ensure};
 
 use self::hot::Hot;
 use super::Input;
+use super::files::DASH;
 use super::model::{Boot, Sampling, Source};
-use super::output::write_json;
 use super::read::Log;
 use super::stacks::{self, Stacks};
 use super::symbols::{Program, Symbols};
@@ -55,19 +55,15 @@ struct Report<'b> {
 }
 
 impl<'b> Report<'b> {
-    fn new(boot: &'b Boot, program: &Program, top: usize) -> Result<Self> {
-        let symbols: Option<Symbols> = program.symbols(boot)?;
-        let samplings = boot.samplings.iter().map(|(source, sampling)| {
-            (
-                source,
-                sampling,
-                Hot::new(boot, sampling, symbols.as_ref(), top),
-            )
-        });
-        Ok(Self {
+    fn new(boot: &'b Boot, symbols: Option<&Symbols>, top: usize) -> Self {
+        let samplings = boot
+            .samplings
+            .iter()
+            .map(|(source, sampling)| (source, sampling, Hot::new(boot, sampling, symbols, top)));
+        Self {
             boot,
             samplings: samplings.collect(),
-        })
+        }
     }
 }
 
@@ -76,19 +72,22 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
         args.format == Format::Folded || !args.stacks.is_given(),
         "--event, --sampling and --regions choose stacks, so they need --format folded"
     );
-    let (program, log): (Program, Log) = args.input.read()?;
+    let (program, log): (Program, Log) = args.input.read(DASH.as_ref())?;
     let boots: Vec<&Boot> = args.input.boots(&log)?;
-    let reports = |default_top: usize| -> Result<Vec<Report<'_>>> {
+    let symbols = program.symbols(&boots)?;
+    let reports = |default_top: usize| -> Vec<Report<'_>> {
         let top: usize = args.top.unwrap_or(default_top);
-        let reports = boots.iter().map(|boot| Report::new(boot, &program, top));
+        let reports = boots
+            .iter()
+            .map(|boot| Report::new(boot, symbols.as_ref(), top));
         reports.collect()
     };
     match args.format {
-        Format::Table => table::print(&reports(TOP_IN_TABLES)?, out)?,
-        Format::Csv => csv::print(&reports(usize::MAX)?, out)?,
-        Format::Json => write_json(&json::log(&log, &reports(usize::MAX)?), out)?,
+        Format::Table => table::print(&reports(TOP_IN_TABLES), out)?,
+        Format::Csv => csv::print(&reports(usize::MAX), out)?,
+        Format::Json => json::log(&log, &reports(usize::MAX)).print(out)?,
         Format::Folded => {
-            let stacks: Stacks = Stacks::of(&boots, &program, &args.stacks)?;
+            let stacks: Stacks = Stacks::of(&boots, symbols.as_ref(), &args.stacks)?;
             let mut lines = stacks.lines_with_caveats();
             lines.try_for_each(|line| writeln!(out, "{line}"))?;
         }

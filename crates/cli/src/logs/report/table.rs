@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::hot::{Hits, Hot};
 use super::{Report, brief};
-use crate::logs::model::{Boot, Cell, Event, Kind, MEDIAN, Row, STATS, Sampling, Table, path_name};
+use crate::logs::model::{Boot, Cell, Event, Kind, MEDIAN, Path, Row, STATS, Sampling, Table};
 use crate::logs::output::{Grid, heading};
 use crate::logs::text::{Text, counted, grouped, joined, percent};
 
@@ -14,14 +14,8 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
             let gap: &str = if position == 0 { "" } else { "\n" };
             write!(out, "{gap}boot {}: ", boot.number)?;
         }
-        let clock: Option<String> = boot
-            .clock_hz
-            .map(|hz| format!(" at {} MHz", hz as f64 / 1e6));
-        heading(
-            &(boot.core_name() + &clock.unwrap_or_default()),
-            &boot.caveats(),
-            out,
-        )?;
+        let title = format!("{}{}{}", boot.core_name(), boot.origin, at(boot.clock_hz));
+        heading(&title, &boot.caveats(), out)?;
         for table in &boot.tables {
             print_table(boot, table, out)?;
         }
@@ -38,22 +32,36 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
+fn at(clock_hz: Option<u64>) -> String {
+    clock_hz.map_or_else(String::new, |hz| format!(" at {} MHz", hz as f64 / 1e6))
+}
+
 fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()> {
     let (size, figures): (String, &[&str]) = match table.kind {
         Kind::Counts => (String::new(), &["count"]),
         Kind::Benchmark { repeats } => (format!(", {}", counted(repeats, "repeat")), &STATS),
         Kind::Profile { frames, .. } => (format!(", {}", counted(frames, "frame")), &[]),
     };
-    heading(&format!("\n{}{size}", table.title()), &table.caveats(), out)?;
+    let clock = at(table.clock_hz.filter(|_| boot.clock_hz.is_none()));
+    heading(
+        &format!("\n{}{size}{clock}", table.title()),
+        &table.caveats(),
+        out,
+    )?;
     if let Kind::Profile { .. } = table.kind {
-        let mut events = table.events.iter();
-        return events.try_for_each(|(name, event)| print_tree(boot, table, name, event, out));
+        // One row is enough to say that an event has no figures, if another event shows the tree.
+        let is_blank = !table.events.keys().any(|name| table.has_values(name));
+        for (position, (name, event)) in table.events.iter().enumerate() {
+            let shows_tree = table.has_values(name) || (is_blank && position == 0);
+            print_tree(table, name, event, shows_tree, out)?;
+        }
+        return Ok(());
     }
     let mut grid: Grid = Grid::new(figures, &["event", "metric", "notes"]);
     for (name, event) in &table.events {
         let rows = || table.rows.values();
         let typical = rows().filter(|row| row.stat.is_none_or(|stat| stat == MEDIAN));
-        let metric: String = typical.map(|row| metric(boot, row, name, event)).collect();
+        let metric: String = typical.map(|row| metric(table, row, name, event)).collect();
         let notes = rows().map(|row| (row.stat, notes(row, name, event)));
         let notes = notes.filter(|(_, notes)| !notes.is_empty());
         let notes = notes.map(|(stat, notes)| joined(stat.into_iter().chain([&*notes]), " "));
@@ -64,10 +72,10 @@ fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()
 }
 
 fn print_tree(
-    boot: &Boot,
     table: &Table,
     name: &Text,
     event: &Event,
+    shows_tree: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let title: String = name.to_string();
@@ -76,15 +84,6 @@ fn print_tree(
         &[&title, "metric", "notes"],
     );
     let whole: Option<u64> = table.rows.get(&0).and_then(|row| row.cell(name).value());
-    // One row is enough to say that an event has no figures, if another event shows the tree.
-    let has_figures = |name: &Text| {
-        table
-            .rows
-            .values()
-            .any(|row| row.cell(name).value().is_some())
-    };
-    let shows_tree: bool = has_figures(name)
-        || (!table.events.keys().any(has_figures) && table.events.get_index_of(name) == Some(0));
     for row in table
         .rows
         .values()
@@ -102,8 +101,8 @@ fn print_tree(
                 .unwrap_or_default(),
             figure(cell.own),
             figure(cell.worst),
-            indented(&row.path),
-            metric(boot, row, name, event),
+            indented(row.path),
+            metric(table, row, name, event),
             notes(row, name, event),
         ]);
     }
@@ -112,8 +111,8 @@ fn print_tree(
 }
 
 /// The event's ratio, or the time that its cycles took.
-fn metric(boot: &Boot, row: &Row, name: &Text, event: &Event) -> String {
-    let time = || Some(format!("{:#}", row.elapsed(name, event, boot.clock_hz)?));
+fn metric(table: &Table, row: &Row, name: &Text, event: &Event) -> String {
+    let time = || Some(format!("{:#}", row.elapsed(name, event, table.clock_hz)?));
     let ratio: Option<String> = row.metric(name, event).map(|(it, _)| format!("{it:#}"));
     ratio.or_else(time).unwrap_or_default()
 }
@@ -132,8 +131,11 @@ fn share(part: u64, whole: u64) -> String {
     percent(part, whole).map_or_else(String::new, |percent| format!("{percent:.1}%"))
 }
 
-fn indented(path: &[Text]) -> String {
-    "  ".repeat(path.len()) + &path_name(&path[path.len().saturating_sub(1)..])
+fn indented(path: Path) -> String {
+    let name = path
+        .last()
+        .map_or_else(|| path.to_string(), Text::to_string);
+    "  ".repeat(path.depth()) + &name
 }
 
 fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Result<()> {
@@ -157,7 +159,7 @@ fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Res
     list(
         true,
         &["region"],
-        described(&hot.regions, |path| vec![indented(path)]),
+        described(&hot.regions, |path| vec![indented(*path)]),
     )?;
     let short = |function: &Text| brief::function(&function.to_string());
     for (title, functions) in [

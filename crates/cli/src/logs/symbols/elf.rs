@@ -20,6 +20,7 @@ const ARCHITECTURES: [(Architecture, &str); 3] = [
 
 pub struct Elf<'f> {
     pub file: File<'f>,
+    /// The sections that hold code, sorted by address.
     code: Vec<Range<u64>>,
     /// Sorted by address, with the best of any aliases last.
     symbols: Vec<Symbol<'f>>,
@@ -47,7 +48,10 @@ impl<'f> Elf<'f> {
             matches!(flags, SectionFlags::Elf { sh_flags } if sh_flags & u64::from(elf::SHF_EXECINSTR) != 0)
         };
         let sections = file.sections().filter(|section| is_code(section.flags()));
-        let code: Vec<Range<u64>> = sections.map(|it| span(it.address(), it.size())).collect();
+        let mut code: Vec<Range<u64>> = sections.map(|it| span(it.address(), it.size())).collect();
+        code.sort_by_key(|section| (section.start, section.end));
+        // Overlays share addresses, and a search needs the ends in order too.
+        code.dedup_by(|later, earlier| later.end <= earlier.end);
         let mut elf: Self = Self {
             file,
             code,
@@ -76,7 +80,7 @@ impl<'f> Elf<'f> {
         let may_be_code: bool = matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Unknown);
         symbol.section_index().filter(|_| is_named && may_be_code)?;
         let start: u64 = self.linked_address(symbol.address(), 0);
-        let section: &Range<u64> = self.code.iter().find(|code| code.contains(&start))?;
+        let section: &Range<u64> = self.section_at(start)?;
         Some(Symbol {
             range: match symbol.size() {
                 0 => start..section.end,
@@ -121,8 +125,20 @@ impl<'f> Elf<'f> {
         }
     }
 
+    fn section_at(&self, address: u64) -> Option<&Range<u64>> {
+        let at = self.code.partition_point(|code| code.end <= address);
+        self.code.get(at).filter(|code| code.contains(&address))
+    }
+
     pub fn has_code_at(&self, address: u64) -> bool {
-        self.code.iter().any(|code| code.contains(&address))
+        self.section_at(address).is_some()
+    }
+
+    /// Whether a symbol says that a function of this name, mangled or not, fills `0..size`.
+    pub fn starts_with_function(&self, name: &str, size: u64) -> bool {
+        let bare = name.split('<').next().unwrap_or(name);
+        let mut first = self.symbols.iter().take_while(|it| it.range.start == 0);
+        first.any(|it| it.range.end == size && String::from_utf8_lossy(it.name).contains(bare))
     }
 
     pub fn has_symbols(&self) -> bool {

@@ -6,19 +6,18 @@ use addr2line::gimli::{DwarfSections, EndianSlice, RunTimeEndian, SectionId};
 use anyhow::Result;
 use object::{Object, ObjectSection};
 
-use super::Frame;
 use super::elf::Elf;
+use super::{Frame, discarded};
 use crate::logs::text::Text;
 
 type Context<'d> = addr2line::Context<EndianSlice<'d, RunTimeEndian>>;
 
+/// Above this address, the search for discarded functions is not worth its time.
+const LARGEST_FUNCTION: u64 = 16 << 20;
+
 /// At least one frame for each address, outermost first. Faulty debug information costs only the
 /// lines and the inlined functions, with a warning.
-pub fn frames(
-    elf: &Elf<'_>,
-    addresses: impl Iterator<Item = u64>,
-    warn: impl Fn(&str),
-) -> Vec<Vec<Frame>> {
+pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<Frame>> {
     let load = |id: SectionId| match elf.file.section_by_name(id.name()) {
         Some(section) => section.uncompressed_data(),
         None => Ok(Cow::Borrowed(&[][..])),
@@ -28,18 +27,31 @@ pub fn frames(
         false => RunTimeEndian::Big,
     };
     let sections: object::Result<DwarfSections<Cow<'_, [u8]>>> = DwarfSections::load(load);
-    let context: Result<Context<'_>> = match &sections {
-        Ok(sections) => {
-            Context::from_dwarf(sections.borrow(|bytes| EndianSlice::new(bytes, order)))
-                .map_err(Into::into)
+    let mut shadowed = 0..0;
+    let context = sections.as_ref().map_err(|error| (*error).into());
+    let context: Result<Context<'_>> = context.and_then(|sections| {
+        let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, order));
+        if addresses.iter().any(|it| *it < LARGEST_FUNCTION) {
+            shadowed.end = discarded::end(elf, &dwarf)?;
         }
-        Err(error) => Err((*error).into()),
-    };
+        Ok(Context::from_dwarf(dwarf)?)
+    });
+    let is_shadowed = |address: &u64| shadowed.contains(address) && elf.has_code_at(*address);
+    if addresses.iter().any(is_shadowed) {
+        warn(&format!(
+            "the debug information of discarded functions lies over its code below {:#x}, so \
+             samples there have no lines or inlined functions. Link it above that address, or \
+             without --gc-sections",
+            shadowed.end
+        ));
+    }
     let mut fault: Option<String> = context.as_ref().err().map(ToString::to_string);
     let at = |address: u64| -> Vec<Frame> {
-        // The linker leaves the debug information of discarded functions at address 0.
         if !elf.has_code_at(address) {
             return vec![Frame::unknown()];
+        }
+        if is_shadowed(&address) {
+            return named(Vec::new(), elf.symbol_at(address));
         }
         let described = context.as_ref().map(|context| described(context, address));
         let described: Vec<Frame> = described.unwrap_or(Ok(Vec::new())).unwrap_or_else(|error| {
@@ -48,7 +60,7 @@ pub fn frames(
         });
         named(described, elf.symbol_at(address))
     };
-    let frames: Vec<Vec<Frame>> = addresses.map(at).collect();
+    let frames: Vec<Vec<Frame>> = addresses.iter().copied().map(at).collect();
 
     let has_lines: bool = frames.iter().flatten().any(|frame| frame.line.is_some());
     match fault {

@@ -1,5 +1,6 @@
 //! Turns sampled addresses into functions and lines.
 
+mod discarded;
 mod elf;
 mod lookup;
 
@@ -68,7 +69,7 @@ impl Frame {
     }
 }
 
-/// The frames at each of a boot's sampled addresses.
+/// The frames at each sampled address.
 #[derive(Debug)]
 pub struct Symbols {
     frames: HashMap<u64, Vec<Frame>>,
@@ -106,19 +107,25 @@ impl Program {
         })
     }
 
-    pub fn symbols(&self, boot: &Boot) -> Result<Option<Symbols>> {
+    pub fn symbols(&self, boots: &[&Boot]) -> Result<Option<Symbols>> {
         let Some((name, bytes)) = &self.file else {
             return Ok(None);
         };
         let elf: Elf<'_> = Elf::parse(bytes)?;
-        elf.check_against(boot)
+        boots
+            .iter()
+            .try_for_each(|boot| elf.check_against(boot))
             .with_context(|| format!("cannot use {name}"))?;
-        let hits = || boot.samplings.values().flat_map(|sampling| &sampling.hits);
+        let samplings = || boots.iter().flat_map(|boot| boot.samplings.values());
+        let hits = || samplings().flat_map(|sampling| &sampling.hits);
         let sampled: BTreeSet<u64> = hits().map(|(sample, _)| sample.address).collect();
         let linked = |address: u64| -> u64 { elf.linked_address(address, self.load_offset) };
         let warn = |message: &str| tell("warning", format_args!("{name}: {message}"));
-        let mut frames: Vec<Vec<Frame>> =
-            lookup::frames(&elf, sampled.iter().map(|it| linked(*it)), warn);
+        let mut frames: Vec<Vec<Frame>> = lookup::frames(
+            &elf,
+            &Vec::from_iter(sampled.iter().map(|it| linked(*it))),
+            warn,
+        );
         frames.iter_mut().for_each(|it| it.truncate(self.depth));
 
         let strays = hits().filter(|(sample, _)| !elf.has_code_at(linked(sample.address)));

@@ -1,0 +1,89 @@
+//! Keeps the commands' output from destroying their input, or an earlier output.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use same_file::Handle;
+use tempfile::NamedTempFile;
+
+use super::read::has_records;
+use super::text::Text;
+
+/// The path that stands for a standard stream.
+pub const DASH: &str = "-";
+
+pub fn is_dash(path: &Path) -> bool {
+    path == Path::new(DASH)
+}
+
+/// Refuses an output that is one of the inputs under any name, or that holds a log or a program.
+pub fn check_output<'p>(output: &Path, inputs: impl IntoIterator<Item = &'p Path>) -> Result<()> {
+    let Some(target) = regular_file(output, Handle::stdout) else {
+        return Ok(());
+    };
+    let name = match is_dash(output) {
+        true => "standard output".into(),
+        false => Text::of_path(output),
+    };
+    let mut inputs = inputs
+        .into_iter()
+        .filter_map(|it| regular_file(it, Handle::stdin));
+    ensure!(
+        inputs.all(|input| input != target),
+        "{name} is an input, and would be overwritten"
+    );
+    if !is_dash(output) {
+        // An input that comes through a pipe can be known only by what it holds.
+        let mut old = BufReader::new(target.as_file());
+        let is_program = old.fill_buf()?.starts_with(&object::elf::ELFMAG);
+        ensure!(!is_program, "{name} is a program, and would be overwritten");
+        ensure!(
+            !has_records(old)?,
+            "{name} is a log, and would be overwritten"
+        );
+    }
+    Ok(())
+}
+
+/// `None` for a pipe or a device: writing to one destroys nothing, and opening one may block.
+fn regular_file(path: &Path, stream: fn() -> std::io::Result<Handle>) -> Option<Handle> {
+    let handle = match is_dash(path) {
+        true => stream().ok()?,
+        false => Handle::from_path(Some(path).filter(|it| it.is_file())?).ok()?,
+    };
+    handle
+        .as_file()
+        .metadata()
+        .ok()?
+        .is_file()
+        .then_some(handle)
+}
+
+/// Writes a whole file, or leaves what was there.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let is_new = !path.exists();
+    let write = || -> Result<()> {
+        // Opening it creates it with the usual permissions, or shows that it is read-only.
+        let mut old = File::options().append(true).create(true).open(path)?;
+        let metadata = old.metadata()?;
+        if !metadata.is_file() {
+            return Ok(old.write_all(bytes)?);
+        }
+        drop(old);
+        // A symbolic link stays one.
+        let path = path.canonicalize()?;
+        let mut new = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        new.as_file().set_permissions(metadata.permissions())?;
+        new.write_all(bytes)?;
+        new.as_file().sync_all()?;
+        new.persist(&path)?;
+        Ok(())
+    };
+    let outcome = write();
+    if outcome.is_err() && is_new {
+        let _ = path.canonicalize().and_then(fs::remove_file);
+    }
+    outcome.with_context(|| format!("cannot write {}", Text::of_path(path)))
+}

@@ -1,0 +1,302 @@
+//! Several cores or resets in one file come apart, or are called ambiguous.
+
+use serde_json::json;
+use tickmark::armv7::CortexA7;
+use tickmark::report::log::{Log, Origin};
+use tickmark::{Count, Event, Tally};
+
+use super::*;
+
+const AMBIGUOUS: &str = "ambiguous: records of different runs are mixed";
+
+/// The five records that the library writes for one count.
+fn written(origin: Option<Origin>, label: &str, cycles: u64) -> String {
+    let log = match origin {
+        Some(origin) => Log::begin_from(String::new(), origin),
+        None => Log::begin(String::new()),
+    };
+    let mut log = log.unwrap();
+    let tally = Tally::<CortexA7, 1>::new([(Event::CYCLES, Count::new(cycles))]);
+    log.counts(label, &tally).unwrap();
+    log.end().unwrap()
+}
+
+fn on(cpu: u32, run: u32, label: &str, cycles: u64) -> String {
+    written(Some(Origin::cpu(cpu).with_run(run)), label, cycles)
+}
+
+/// Each bit of `turns`, from the lowest, says which log gives the next line.
+fn interleaved(logs: [&str; 2], turns: u32) -> String {
+    let mut lines = logs.map(|log| log.split_inclusive('\n'));
+    let taken = (0..32).filter_map(|bit| lines[(turns >> bit & 1) as usize].next());
+    let taken: String = taken.collect();
+    taken + &lines.into_iter().flatten().collect::<String>()
+}
+
+/// Every way to interleave two logs of five lines.
+fn all_turns() -> impl Iterator<Item = u32> {
+    (0..1 << 10).filter(|turns: &u32| turns.count_ones() == 5)
+}
+
+fn two_cores(run: u32, physics: u64, turns: u32) -> String {
+    interleaved(
+        [&on(0, run, "audio", 100), &on(1, run, "physics", physics)],
+        turns,
+    )
+}
+
+fn boots(log: &str, options: &str) -> Vec<Value> {
+    let json = report(log, &format!("--format json {options}")).json();
+    json["boots"].as_array().unwrap().clone()
+}
+
+#[test]
+fn cores_that_name_themselves_come_apart_in_any_order() {
+    let log: String = all_turns()
+        .map(|turns| two_cores(turns, 9000, turns))
+        .collect();
+    let boots = boots(&log, "--boot all");
+    assert_eq!(boots.len(), 2 * 252);
+    for boot in boots {
+        let table = &boot["counts"][0];
+        let found = json!([boot["cpu"], table["label"], table["events"][0]["value"]]);
+        assert!(found == json!([0, "audio", 100]) || found == json!([1, "physics", 9000]));
+        assert_eq!(boot["caveats"], json!([]));
+    }
+}
+
+#[test]
+fn the_last_boot_of_every_core_is_shown() {
+    let log = two_cores(6, 1, 0b1010101010) + &two_cores(7, 9000, 0b1111100000);
+    let ran = report(&log, "");
+    has(&ran.err, "has 4 boots; using boot 3 and 4");
+    has(
+        &ran.ok(),
+        "boot 3: cortex_a7 (cpu 0, run 7) counts \"audio\" count event 100 cycles \
+         boot 4: cortex_a7 (cpu 1, run 7) counts \"physics\" count event 9,000 cycles",
+    );
+    let rows = csv_rows(&report(&log, "--format csv").ok());
+    assert_eq!((&*rows[1]["cpu"], &*rows[1]["value"]), ("1", "9000"));
+}
+
+#[test]
+fn stacks_of_two_cores_stand_side_by_side() {
+    let core = |cpu: u32, cycles| {
+        let records =
+            ["begin core=gekko".into()]
+                .into_iter()
+                .chain(profile(1, 1, &[("a", cycles)]));
+        let lines = records.chain(["end".into()]).enumerate();
+        String::from_iter(lines.map(|(at, it)| sealed(&format!("@tm1 {at} {it} cpu={cpu}"))))
+    };
+    let log = interleaved([&core(0, 5), &core(1, 7)], 0xAAAA);
+    assert_eq!(
+        report(log, "--format folded").ok(),
+        "boot 1 (cpu 0);a 5\nboot 2 (cpu 1);a 7\n"
+    );
+}
+
+#[test]
+fn a_gate_sees_a_regression_on_either_core() {
+    let old = two_cores(1, 1000, 0b0101010101);
+    for turns in [0b1010101010, 0b0000011111, 0b1111100000] {
+        let ran = diff(&old, &two_cores(2, 9000, turns), "--fail-above 5");
+        has(
+            &ran.out,
+            "1,000 9,000 +800.00% cycles OVER THE LIMIT FAIL: 2 figures compared",
+        );
+        assert_eq!(ran.status, 1);
+    }
+    let json = diff(&old, &two_cores(2, 1001, 0), "--fail-above 5 --format json").json();
+    assert_eq!(json["changes"][1]["cpu"], 1);
+    assert_eq!(json["cpus"][1]["new"]["run"], 2);
+
+    diff(&old, &on(0, 2, "audio", 100), "").refused("cannot pair the logs by cpu");
+    let ran = diff(
+        &old,
+        &(old.clone() + &on(0, 2, "audio", 100)),
+        "--fail-above 5",
+    );
+    has(&ran.out, "NOT COMPARABLE: it is not from the last run");
+    assert_eq!(ran.status, 2);
+}
+
+#[test]
+fn runs_that_overlap_on_one_core_come_apart_too() {
+    let log = interleaved(
+        [&on(0, 1, "audio", 100), &written(None, "physics", 9000)],
+        0b1010101010,
+    );
+    has(
+        &report(&log, "").ok(),
+        "100 cycles boot 2: cortex_a7 counts \"physics\" count event 9,000",
+    );
+    let log = interleaved([&on(0, 1, "a", 100), &on(0, 2, "b", 9000)], 0b1010101010);
+    has(
+        &report(&log, "").ok(),
+        "100 cycles boot 2: cortex_a7 (cpu 0, run 2)",
+    );
+    diff(&log, &log, "").refused("cannot pair the logs by cpu");
+}
+
+/// The first run's start, and the second's remainder, with no gap in the sequence numbers.
+fn spliced(first: &str, second: &str) -> String {
+    without(first, &[4, 5]) + &without(second, &[1, 2, 3])
+}
+
+#[test]
+fn a_reset_with_lost_lines_comes_apart_by_its_run() {
+    let log = spliced(&on(0, 1, "audio", 100), &on(0, 2, "physics", 9000));
+    let ran = report(log, "--boot all");
+    has(&ran.err, "line 4: 3 records lost before this one");
+    has(&ran.ok(), "<lost> cycles");
+}
+
+#[test]
+fn a_reset_with_lost_lines_shows_in_the_sum_of_a_default_log() {
+    let sound = written(None, "audio", 100);
+    let log = spliced(&sound, &written(None, "physics", 100));
+    let ran = report(&log, "");
+    has(
+        &ran.err,
+        "line 5: the records before this `end` are not all from its run",
+    );
+    has(&ran.ok(), "100 cycles (ambiguous)");
+    assert_eq!(diff(&sound, &log, "--fail-above 5").status, 2);
+}
+
+#[test]
+fn no_interleaving_of_nameless_cores_gives_a_wrong_count_unmarked() {
+    let sums = [written(None, "audio", 100), written(None, "physics", 9000)];
+    let older = [("audio", 100), ("physics", 9000)].map(|(label, value)| {
+        boot(&[
+            format!("counts label={label}"),
+            "event of=1 name=cycles".into(),
+            format!("count of=1 event=cycles value={value}"),
+        ])
+    });
+    for [audio, physics] in [sums, older] {
+        for turns in all_turns() {
+            let boots = boots(&interleaved([&audio, &physics], turns), "");
+            let is_in_turn = turns == 0b11111 || turns == 0b11111 << 5;
+            assert_eq!(boots[0]["ambiguous"] != true, is_in_turn, "{turns:#b}");
+        }
+    }
+}
+
+#[test]
+fn an_ambiguous_log_says_so_everywhere_and_passes_no_gate() {
+    let [audio, physics] = [100, 9000].map(|cycles| boot(&profile(1, 1, &[("a", cycles)])));
+    let log = interleaved([&audio, &physics], 0b111_000);
+    has(&report(&log, "").err, "so runs are interleaved");
+    for output in every_output(&log) {
+        has(&output, AMBIGUOUS);
+    }
+    let table = &boots(&log, "")[0]["profiles"][0];
+    assert_eq!(table["complete"], false);
+    assert_eq!(
+        table["regions"][1]["events"][0]["marks"],
+        json!(["ambiguous"])
+    );
+    for (old, new) in [(&audio, &log), (&log, &audio), (&log, &log)] {
+        for options in [
+            "--format table",
+            "--format csv",
+            "--format json",
+            "--allow-incomparable",
+        ] {
+            let ran = diff(old, new, &format!("--fail-above 5 {options}"));
+            has(&ran.out, AMBIGUOUS);
+            assert_eq!(ran.status, 2);
+        }
+    }
+    assert!(!report(log + &audio, "").ok().contains("ambiguous"));
+}
+
+#[test]
+fn a_record_that_contradicts_its_table_is_another_runs() {
+    let count = "count of=1 event=x value=1";
+    has(
+        &report(boot(&["counts label=a", count, count]), "").ok(),
+        AMBIGUOUS,
+    );
+}
+
+#[test]
+fn a_clock_applies_from_there_on() {
+    let timed = |clocks: [u64; 2]| {
+        let table = |of: usize| {
+            [
+                format!("counts label=t{of}"),
+                format!("event of={of} name=cycles preset=cycles"),
+                format!("count of={of} event=cycles value=6000000"),
+                format!("clock hz={}", clocks[of / 4 % 2]),
+            ]
+        };
+        boot(&[table(1), table(5), table(9)].concat())
+    };
+    let log = timed([2_000_000, 6_000_000]);
+    let boot = &boots(&log, "")[0];
+    let seconds = [0, 1, 2].map(|at| &boot["counts"][at]["events"][0]["seconds"]);
+    assert_eq!(seconds, [3.0, 3.0, 1.0]);
+    assert_eq!(
+        json!([boot["clock_hz"], boot["counts"][2]["clock_hz"]]),
+        json!([null, 6_000_000])
+    );
+    has(
+        &report(&log, "").ok(),
+        "counts \"t9\" at 6 MHz count event metric 6,000,000 cycles 1.000 s",
+    );
+    has(
+        &diff(&timed([2_000_000; 2]), &log, "").ok(),
+        "\"t9\" ! the clock went from 2,000,000 to 6,000,000 Hz",
+    );
+}
+
+#[test]
+fn a_profile_that_spans_two_clocks_says_so() {
+    let snapshot = |of, hz| [vec![format!("clock hz={hz}")], profile(of, 1, &[("a", 1)])].concat();
+    let shown = |hz| report(boot(&[snapshot(2, 1), snapshot(9, hz)].concat()), "").ok();
+    has(&shown(2), "! the clock has changed");
+    assert!(!shown(1).contains('!'));
+}
+
+#[test]
+fn lost_samples_count_once_over_several_tables() {
+    let tables = |losses: [(&str, u64); 3]| {
+        let records = [1, 3, 5]
+            .into_iter()
+            .zip(losses)
+            .map(|(of, (source, lost))| {
+                [
+                    format!("sampling {source}"),
+                    format!("samples of={of} before=0 lost={lost} at=80"),
+                ]
+            });
+        boot(&Vec::from_iter(records.flatten()))
+    };
+    let (timer, event) = ("hz=1", "event=cycles period=9");
+    for (losses, lost, possibly) in [
+        ([(timer, 6), (timer, 6), (timer, 6)], 6, Some(12)),
+        ([(event, 2), (event, 5), (event, 6)], 6, Some(7)),
+        ([(event, 6), (event, 0), (event, 6)], 12, None),
+        (
+            [(event, 6), ("event=cycles period=7", 6), (event, 6)],
+            12,
+            None,
+        ),
+    ] {
+        let sampling = &boots(&tables(losses), "")[0]["samplings"][0];
+        assert_eq!(sampling["lost_on_device"], lost);
+        assert_eq!(sampling["possibly_lost"], json!(possibly));
+    }
+    let log = tables([(timer, 6); 3]);
+    has(
+        &report(&log, "").ok(),
+        "! 6 samples lost on the device ! up to 12 more samples lost if",
+    );
+    has(
+        &report(&log, "--format folded").ok(),
+        "started again];[lost samples] 6",
+    );
+}
