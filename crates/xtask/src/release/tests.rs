@@ -10,32 +10,37 @@ use super::{c, commands, facts, rust, tree};
 use crate::dist::Header;
 use crate::process;
 
-/// Each case is a release and today's code, with `==>` between them.
-fn rust_breaks(case: &str) -> Vec<String> {
-    let document = |source: &str| -> Value {
+/// Each case that the gate refuses, or else passes. A case is a line, and becomes a module.
+fn cases(text: &str, refused: bool) -> Vec<&str> {
+    let cases = Vec::from_iter(text.lines().skip(1));
+    let document = |side: usize| -> Value {
+        let mut source = String::from("#![no_std]");
+        for (number, case) in cases.iter().enumerate() {
+            let code = case.split(" ==> ").nth(side).unwrap();
+            source += &format!("pub mod case_{number}_ {{ {code} }}\n");
+        }
         let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("a.rs"), format!("#![no_std] {source}")).unwrap();
+        fs::write(folder.path().join("a.rs"), source).unwrap();
         let mut rustdoc = Command::new("rustdoc");
         rustdoc.args("a.rs --edition=2024 -Zunstable-options -wjson -o-".split(' '));
         rustdoc.env("RUSTC_BOOTSTRAP", "1").current_dir(&folder);
         serde_json::from_str(&process::output(&mut rustdoc).unwrap()).unwrap()
     };
-    let (release, today) = case.split_once(" ==> ").unwrap();
-    facts::breaks(&document(release), &document(today))
+    let breaks = facts::breaks(&document(0), &document(1)).concat();
+    let chosen = (0..cases.len()).filter(|it| breaks.contains(&format!("case_{it}_")) == refused);
+    chosen.map(|number| cases[number]).collect()
 }
 
 #[test]
 fn rust_breaks_are_reported() {
-    for case in include_str!("../../release/breaking.txt").lines().skip(1) {
-        assert!(!rust_breaks(case).is_empty(), "{case}");
-    }
+    let missed = cases(include_str!("../../release/breaking.txt"), false);
+    assert_eq!(missed, [""; 0]);
 }
 
 #[test]
 fn harmless_rust_changes_pass() {
-    for case in include_str!("../../release/harmless.txt").lines().skip(1) {
-        assert_eq!(rust_breaks(case), [""; 0], "{case}");
-    }
+    let refused = cases(include_str!("../../release/harmless.txt"), true);
+    assert_eq!(refused, [""; 0]);
 }
 
 #[test]
