@@ -131,8 +131,12 @@ fn run_tests(tree: &Path, release: &Header, library: &Path) -> Result<Vec<String
                         .filter(|it| it.contains(": on "))
                         .map(String::from),
                 );
-                if !run.status.is_some_and(|it| it.success()) {
-                    failures.push(format!("{file} ended with {:?}", run.status));
+                let is_unexplained = !run.stderr.is_empty() && !run.stderr.contains(": on ");
+                if is_unexplained || !run.status.is_some_and(|it| it.success()) {
+                    failures.push(format!(
+                        "{file} ended with {:?}: {}",
+                        run.status, run.stderr
+                    ));
                 }
             }
             failures.extend(unbuilt);
