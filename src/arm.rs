@@ -5,7 +5,11 @@
 
 #![allow(unsafe_code)]
 
+mod calling;
+
 use core::arch::asm;
+
+pub(crate) use calling::{calling_asm, calling_fn};
 
 /// Inlines each function, except in Thumb-1. That has no `mrc`, so there it is a call to A32 code.
 macro_rules! a32 {
@@ -16,32 +20,6 @@ macro_rules! a32 {
     )*};
 }
 pub(crate) use a32;
-
-/// `asm!` for a block that calls a C function with `$call` in r0, and has `$start` in r1 and
-/// `$stop` in r4, which the call preserves.
-///
-/// `clobber_abi` names all 32 float registers. LLVM refuses that where floats are soft and warns
-/// where there are only 16, so there the clobbers are spelled out.
-macro_rules! calling_asm {
-    (@with [$($floats:tt)*] $($line:expr),+; $run:path, $call:expr, $start:expr, $stop:expr) => {
-        asm!(
-            $($line,)+ run = sym $run, inout("r0") $call => _, inout("r1") $start => _,
-            in("r4") $stop, out("r2") _, out("r3") _, out("r12") _, out("lr") _, $($floats)*
-        )
-    };
-    ($($block:tt)*) => {{
-        #[cfg(float = "soft")]
-        calling_asm!(@with [] $($block)*);
-        #[cfg(float = "d16")]
-        calling_asm!(@with [
-            out("d0") _, out("d1") _, out("d2") _, out("d3") _,
-            out("d4") _, out("d5") _, out("d6") _, out("d7") _,
-        ] $($block)*);
-        #[cfg(not(any(float = "soft", float = "d16")))]
-        calling_asm!(@with [clobber_abi("C"),] $($block)*);
-    }};
-}
-pub(crate) use calling_asm;
 
 const CPSR_MODE: u32 = 0x1F;
 const USER_MODE: u32 = 0x10;

@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 
 use super::regs::ACCESS_CONTROL;
 use super::{Arm11Core, Coprocessor, Monitor, Native, Register};
-use crate::arm::{self, a32, calling_asm, mcr, mrc};
+use crate::arm::{self, a32, calling_asm, calling_fn, mcr, mrc};
 use crate::driver::trampoline::Call;
 use crate::{Error, InterruptMask};
 
@@ -145,7 +145,9 @@ a32! {
         }
         stop
     }
+}
 
+calling_fn! {
     fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> R {
         let mut call: Call<F, R> = Call::new(work);
         // SAFETY: as for `write`. The block calls `run` once by the C ABI.

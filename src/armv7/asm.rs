@@ -6,13 +6,15 @@ use core::arch::asm;
 use core::marker::PhantomData;
 
 use super::{Armv7Core, Coprocessor, Monitor, Native, Register};
-use crate::arm::{self, a32, calling_asm, mcr, mrc};
+use crate::arm::{self, a32, calling_asm, calling_fn, mcr, mrc};
 use crate::driver::trampoline::Call;
 use crate::{Error, InterruptMask};
 
 cfg_if::cfg_if! {
     if #[cfg(has_isb)] {
         macro_rules! isb { () => { "isb" }; }
+    } else if #[cfg(thumb2)] {
+        macro_rules! isb { () => { ".inst.w 0xF3BF8F6F" }; }
     } else {
         // A program built for the Pi 1 also runs on the Pi 2, but its assembler has no `isb`.
         macro_rules! isb { () => { ".inst 0xF57FF06F" }; }
@@ -155,7 +157,9 @@ a32! {
         }
         stop
     }
+}
 
+calling_fn! {
     fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> R {
         let mut call: Call<F, R> = Call::new(work);
         // SAFETY: as for `open`. The block calls `run` once by the C ABI.

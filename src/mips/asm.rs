@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use core::arch::{asm, naked_asm};
+use core::arch::{asm, global_asm};
 use core::marker::PhantomData;
 
 use super::{Coprocessor, MipsCore, Monitor, Native, Pair, Register, Span};
@@ -157,46 +157,72 @@ impl Coprocessor for Native {
     }
 }
 
-/// Zeroes the counts of the pairs whose bits are in `PAIRS`, calls `run(call)`, and stores the
-/// counts. It is a function of its own because `asm!` cannot declare what a MIPS call clobbers.
-///
-/// # Safety
-/// Those pairs must be in reach, and `run(call)` sound.
-#[unsafe(naked)]
-#[rustfmt::skip]
-unsafe extern "C" fn window<const PAIRS: u32>(call: *mut (), run: *const (), counts: &mut [u32; 4]) {
-    naked_asm!(
-        ".set push", ".set mips32r2", ".set noreorder",
-        // The o32 ABI gives the callee 16 bytes of stack, and its own address in $25.
-        "addiu $sp, $sp, -24", "sw $ra, 20($sp)", "sw $6, 16($sp)", "move $25, $5",
-        ".if {pairs} & 1", "mtc0 $0, $25, 1", ".endif",
-        ".if {pairs} & 2", "mtc0 $0, $25, 3", ".endif",
-        ".if {pairs} & 4", "mtc0 $0, $25, 5", ".endif",
-        ".if {pairs} & 8", "mtc0 $0, $25, 7", ".endif",
-        "jalr $25", "nop",
-        ".if {pairs} & 1", "mfc0 $8, $25, 1", ".endif",
-        ".if {pairs} & 2", "mfc0 $9, $25, 3", ".endif",
-        ".if {pairs} & 4", "mfc0 $10, $25, 5", ".endif",
-        ".if {pairs} & 8", "mfc0 $11, $25, 7", ".endif",
-        "lw $6, 16($sp)", "lw $ra, 20($sp)",
-        ".if {pairs} & 1", "sw $8, 0($6)", ".endif",
-        ".if {pairs} & 2", "sw $9, 4($6)", ".endif",
-        ".if {pairs} & 4", "sw $10, 8($6)", ".endif",
-        ".if {pairs} & 8", "sw $11, 12($6)", ".endif",
-        "jr $ra", "addiu $sp, $sp, 24",
-        ".set pop",
-        pairs = const PAIRS,
-    );
+/// The symbol of a window. It has the version in it, so that two versions can be linked together.
+macro_rules! symbol {
+    ($name:ident) => {
+        concat!(
+            "__tickmark_",
+            env!("CARGO_PKG_VERSION"),
+            "_window_",
+            stringify!($name)
+        )
+    };
 }
+
+/// Defines functions that zero the counts of the pairs whose bits are in `$pairs`, call
+/// `run(call)`, and store the counts. They are functions because `asm!` cannot declare what a MIPS
+/// call clobbers, and global assembly because Rust 1.85 spells naked functions in another way.
+macro_rules! windows {
+    ($($name:ident = $pairs:literal),+) => {$(
+        unsafe extern "C" {
+            #[link_name = symbol!($name)]
+            fn $name(call: *mut (), run: *const (), counts: &mut [u32; 4]);
+        }
+        global_asm!(
+            concat!(".pushsection .text.", symbol!($name), ", \"ax\", @progbits"),
+            concat!(".weak ", symbol!($name)), concat!(".type ", symbol!($name), ", @function"),
+            ".set push", ".set mips32r2", ".set noreorder", ".balign 4",
+            concat!(symbol!($name), ":"),
+            // The o32 ABI gives the callee 16 bytes of stack, and its own address in $25.
+            "addiu $sp, $sp, -24", "sw $ra, 20($sp)", "sw $6, 16($sp)", "move $25, $5",
+            ".if {pairs} & 1", "mtc0 $0, $25, 1", ".endif",
+            ".if {pairs} & 2", "mtc0 $0, $25, 3", ".endif",
+            ".if {pairs} & 4", "mtc0 $0, $25, 5", ".endif",
+            ".if {pairs} & 8", "mtc0 $0, $25, 7", ".endif",
+            "jalr $25", "nop",
+            ".if {pairs} & 1", "mfc0 $8, $25, 1", ".endif",
+            ".if {pairs} & 2", "mfc0 $9, $25, 3", ".endif",
+            ".if {pairs} & 4", "mfc0 $10, $25, 5", ".endif",
+            ".if {pairs} & 8", "mfc0 $11, $25, 7", ".endif",
+            "lw $6, 16($sp)", "lw $ra, 20($sp)",
+            ".if {pairs} & 1", "sw $8, 0($6)", ".endif",
+            ".if {pairs} & 2", "sw $9, 4($6)", ".endif",
+            ".if {pairs} & 4", "sw $10, 8($6)", ".endif",
+            ".if {pairs} & 8", "sw $11, 12($6)", ".endif",
+            "jr $ra", "addiu $sp, $sp, 24",
+            concat!(".size ", symbol!($name), ", . - ", symbol!($name)),
+            ".set pop", ".popsection",
+            pairs = const $pairs,
+        );
+    )+};
+}
+
+windows!(
+    first = 0b0001,
+    lower = 0b0011,
+    three = 0b0111,
+    upper = 0b1100,
+    all = 0b1111
+);
 
 #[inline(always)]
 fn enclose<F: FnOnce() -> R, R>(_: Native, span: Span, work: F) -> (R, [u32; 4]) {
-    let window: unsafe extern "C" fn(*mut (), *const (), &mut [u32; 4]) = match span {
-        Span::First => window::<0b0001>,
-        Span::Lower => window::<0b0011>,
-        Span::Three => window::<0b0111>,
-        Span::Upper => window::<0b1100>,
-        Span::All => window::<0b1111>,
+    let window = match span {
+        Span::First => first,
+        Span::Lower => lower,
+        Span::Three => three,
+        Span::Upper => upper,
+        Span::All => all,
     };
     let mut call: Call<F, R> = Call::new(work);
     let mut counts: [u32; 4] = [0; 4];

@@ -158,28 +158,53 @@ impl Coprocessor for Native {
     }
 }
 
-#[inline(always)]
-fn enclose<F: FnOnce() -> R, R>(_: Native, start: Mmcrs, stop: Mmcrs, work: F) -> R {
-    let mut call: Call<F, R> = Call::new(work);
-    // SAFETY: as for `write`. The block calls `run` once by the C ABI, which preserves r27 and r28,
-    // from a frame where the callee may save the link register. The clobbers are the ABI's, by
-    // name: `clobber_abi` would also have all the callee-saved float registers stored.
-    unsafe {
+/// `asm!` that calls `$run($call)` inside the window, from a frame where the callee may save the
+/// link register. The call preserves r27 and r28.
+macro_rules! calling_asm {
+    ($run:path, $call:expr, $start:expr, $stop:expr; [$($before:literal),*] [$($after:literal),*] $($clobbers:tt)*) => {
         asm!(
-            "stwu 1, -16(1)",
+            "stwu 1, -16(1)", $($before,)*
             "mtspr 956, 5", "isync", "mtspr 952, 4", "isync",
             "bl {run}",
             "isync", "mtspr 952, 27", "isync", "mtspr 956, 28",
-            "addi 1, 1, 16",
-            run = sym Call::<F, R>::run,
-            inout("r3") &raw mut call => _, inout("r4") start.mmcr0 => _,
-            inout("r5") start.mmcr1 => _, in("r27") stop.mmcr0, in("r28") stop.mmcr1,
+            $($after,)* "addi 1, 1, 16",
+            run = sym $run,
+            inout("r3") $call => _, inout("r4") $start.mmcr0 => _, inout("r5") $start.mmcr1 => _,
+            in("r27") $stop.mmcr0, in("r28") $stop.mmcr1,
             out("r0") _, out("r6") _, out("r7") _, out("r8") _, out("r9") _, out("r10") _,
-            out("r11") _, out("r12") _, out("lr") _, out("ctr") _, out("xer") _,
+            out("r11") _, out("r12") _, out("xer") _,
             out("cr0") _, out("cr1") _, out("cr5") _, out("cr6") _, out("cr7") _,
-            out("f0") _, out("f1") _, out("f2") _, out("f3") _, out("f4") _, out("f5") _,
-            out("f6") _, out("f7") _, out("f8") _, out("f9") _, out("f10") _, out("f11") _,
-            out("f12") _, out("f13") _,
+            $($clobbers)*
+        )
+    };
+}
+
+/// Where `asm!` cannot name all that a call clobbers, this is not inlined. Its callers then see a
+/// real call, and it has only its own link register to keep.
+#[cfg_attr(float = "unknown", inline(never))]
+#[cfg_attr(not(float = "unknown"), inline(always))]
+fn enclose<F: FnOnce() -> R, R>(_: Native, start: Mmcrs, stop: Mmcrs, work: F) -> R {
+    let mut call = Call::<F, R>::new(work);
+    // SAFETY: as for `write`. The block calls `run` once by the C ABI. The clobbers are the ABI's,
+    // by name: `clobber_abi` would also have all the callee-saved float registers stored. vs0 to
+    // vs13 overlap f0 to f13, which LLVM fails on by those names where floats are soft.
+    unsafe {
+        #[cfg(not(float = "unknown"))]
+        calling_asm!(
+            Call::<F, R>::run, &raw mut call, start, stop; [] []
+            out("lr") _, out("ctr") _,
+            out("vs0") _, out("vs1") _, out("vs2") _, out("vs3") _, out("vs4") _, out("vs5") _,
+            out("vs6") _, out("vs7") _, out("vs8") _, out("vs9") _, out("vs10") _, out("vs11") _,
+            out("vs12") _, out("vs13") _,
+            out("v0") _, out("v1") _, out("v2") _, out("v3") _, out("v4") _, out("v5") _,
+            out("v6") _, out("v7") _, out("v8") _, out("v9") _, out("v10") _, out("v11") _,
+            out("v12") _, out("v13") _, out("v14") _, out("v15") _, out("v16") _, out("v17") _,
+            out("v18") _, out("v19") _,
+        );
+        #[cfg(float = "unknown")]
+        calling_asm!(
+            Call::<F, R>::run, &raw mut call, start, stop;
+            ["mflr 0", "stw 0, 8(1)"] ["lwz 0, 8(1)", "mtlr 0"]
         );
         call.finish()
     }

@@ -5,7 +5,8 @@
 //! `core`, pass `--config profile.release.package.NAME.opt-level="s"`.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -16,6 +17,9 @@ use crate::{paths, process};
 
 /// Has cargo say where each program is, since some targets add a suffix to its name.
 pub const REPORT_PROGRAMS: &str = "--message-format=json-render-diagnostics";
+
+/// The consoles' own targets name their SDK's gcc as the linker.
+pub const USE_LLD: [&str; 2] = ["-Clinker=rust-lld", "-Clinker-flavor=ld.lld"];
 
 /// A target triple, or the name of a file in `crates/xtask/targets/`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +39,10 @@ impl Target {
     pub const MIPS: Self = Self("mips-mti-none-elf");
     pub const PSP: Self = Self("mipsel-sony-psp");
     pub const PS1: Self = Self("mipsel-sony-psx");
+
+    // Only the check of floats builds these.
+    pub const ARMV6_MUSL: Self = Self("arm-unknown-linux-musleabi");
+    pub const MIPSEL_LINUX: Self = Self("mipsel-unknown-linux-gnu");
 
     pub const ALL: [Self; 13] = [
         Self::ARMV6,
@@ -58,19 +66,57 @@ impl Target {
 
     /// `cargo SUBCOMMAND --release` for this target, in the repository's root.
     pub fn cargo(self, subcommand: &str) -> Result<Command> {
-        let mut command: Command = build_std(&Toolchain::current(), subcommand)?;
-        let json: PathBuf = paths::root().join(format!("crates/xtask/targets/{self}.json"));
-        if json.is_file() {
-            command.args(["-Zjson-target-spec", "--target"]).arg(json);
+        self.cargo_of(&Toolchain::current(), subcommand)
+    }
+
+    /// As [`cargo`](Self::cargo), with either toolchain.
+    pub fn cargo_of(self, toolchain: &Toolchain, subcommand: &str) -> Result<Command> {
+        let mut command = build_std(toolchain, subcommand)?;
+        let json = paths::root().join(format!("crates/xtask/targets/{self}.json"));
+        let directory = if toolchain.is_oldest() {
+            paths::output(format!("oldest/{self}"))?
         } else {
+            self.build_directory()?
+        };
+        if !json.is_file() {
             command.args(["--target", self.0]);
+        } else if toolchain.is_oldest() {
+            command.arg("--target").arg(respell(&json, &directory)?);
+        } else {
+            command.args(["-Zjson-target-spec", "--target"]).arg(json);
         }
-        // The consoles' own targets name their SDK's gcc as the linker.
         command
-            .env("CARGO_TARGET_DIR", self.build_directory()?)
-            .env("RUSTFLAGS", "-Clinker=rust-lld -Clinker-flavor=ld.lld")
+            .env("CARGO_TARGET_DIR", directory)
+            .env("RUSTFLAGS", USE_LLD.join(" "))
             .env_remove("CARGO_ENCODED_RUSTFLAGS");
         Ok(command)
+    }
+
+    /// Compiles `core`, and returns a sysroot that holds it, for builds with nothing unstable.
+    ///
+    /// The switches that compile `core` would also let the library see unstable features.
+    pub fn sysroot(self, toolchain: &Toolchain) -> Result<PathBuf> {
+        #[derive(Deserialize)]
+        struct Artifact {
+            filenames: Vec<PathBuf>,
+        }
+        let mut build = self.cargo_of(toolchain, "build")?;
+        let messages = process::output(build.args(["--package=cfg-if", REPORT_PROGRAMS]))?;
+        let sysroot = paths::output(format!("sysroot/{}-{self}", toolchain.version()?))?;
+        let libraries = sysroot.join(format!("lib/rustlib/{self}/lib"));
+        fs::remove_dir_all(&sysroot)?;
+        fs::create_dir_all(&libraries)?;
+        let files = messages
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Artifact>(line).ok())
+            .flat_map(|artifact| artifact.filenames);
+        for file in files {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            if name.contains("core-") || name.starts_with("libcompiler_builtins-") {
+                fs::copy(&file, libraries.join(&*name))?;
+            }
+        }
+        Ok(sysroot)
     }
 
     /// Where [`cargo`](Self::cargo) leaves libraries, programs and `examples/`.
@@ -87,6 +133,18 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.0)
     }
+}
+
+/// Copies a JSON target into `directory`, in the form that the oldest Rust reads.
+fn respell(json: &Path, directory: &Path) -> Result<PathBuf> {
+    let mut spec = serde_json::from_slice::<serde_json::Value>(&fs::read(json)?)?;
+    spec["target-pointer-width"] = spec["target-pointer-width"].to_string().into();
+    let copy = directory.join(json.file_name().context("a target has no name")?);
+    // Cargo would take a fresh date for a change.
+    if fs::read_to_string(&copy).ok() != Some(spec.to_string()) {
+        fs::write(&copy, spec.to_string())?;
+    }
+    Ok(copy)
 }
 
 /// Cargo that compiles `core` too. The unstable switches live in this child alone, so that host

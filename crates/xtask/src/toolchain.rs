@@ -17,6 +17,7 @@ const LIBRARY_SOURCE: &str = "lib/rustlib/src/rust/library";
 pub struct Toolchain {
     cargo: PathBuf,
     rustc: PathBuf,
+    is_oldest: bool,
 }
 
 impl Toolchain {
@@ -26,6 +27,7 @@ impl Toolchain {
         Self {
             cargo: program("CARGO", "cargo").into(),
             rustc: program("RUSTC", "rustc").into(),
+            is_oldest: false,
         }
     }
 
@@ -48,7 +50,12 @@ impl Toolchain {
         Ok(Self {
             rustc: cargo.with_file_name("rustc"),
             cargo,
+            is_oldest: true,
         })
+    }
+
+    pub fn is_oldest(&self) -> bool {
+        self.is_oldest
     }
 
     /// Where `setup` puts Rust [`OLDEST`] when rustup cannot.
@@ -64,6 +71,13 @@ impl Toolchain {
             .current_dir(paths::root())
             .env("RUSTC", &self.rustc)
             .env_remove("RUSTC_BOOTSTRAP");
+        command
+    }
+
+    /// The compiler, with nothing unstable switched on.
+    pub fn rustc(&self) -> Command {
+        let mut command = Command::new(&self.rustc);
+        command.env_remove("RUSTC_BOOTSTRAP");
         command
     }
 
@@ -90,7 +104,7 @@ impl Toolchain {
     }
 
     fn ask(&self, args: &[&str]) -> Result<String> {
-        let answer: String = process::output(Command::new(&self.rustc).args(args))?;
+        let answer: String = process::output(self.rustc().args(args))?;
         Ok(answer.trim().to_owned())
     }
 }

@@ -2,9 +2,11 @@
 
 mod boards;
 mod encodings;
+mod floats;
 pub(crate) mod images;
 mod linking;
 mod oldest;
+mod target_list;
 
 use std::num::NonZero;
 use std::process::Command;
@@ -46,6 +48,8 @@ fn jobs() -> Vec<Job> {
         Target::ALL.map(|target| job(format!("library {target}"), move || library(target))),
     );
     jobs.push(job("oldest rust", oldest::check));
+    jobs.push(job("target list", target_list::check));
+    jobs.extend(floats::GROUPS.map(|group| job(group.name(), move || group.check())));
     jobs.extend(Target::ALL.map(|target| {
         job(format!("encodings {target}"), move || {
             encodings::check(target)

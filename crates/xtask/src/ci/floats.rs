@@ -1,0 +1,179 @@
+//! Runs floats across the window of `measure`, for each kind of FPU and each way to ask for it.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::images;
+use crate::cross::{self, Target};
+use crate::toolchain::Toolchain;
+use crate::{paths, process, tools};
+
+/// Saves time. The window is generic, and so is optimised with the program.
+pub const UNOPTIMISED_LIBRARY: &str = "--config=profile.release.package.tickmark.opt-level=0";
+
+const TIME_LIMIT: Duration = Duration::from_secs(20);
+const BUILD_LIMIT: Duration = Duration::from_secs(1200);
+const A7: &str = "qemu-arm -cpu cortex-a7";
+const PPC750: &str = "qemu-ppc -cpu 750";
+
+/// How a build is given its flags.
+#[derive(Clone, Copy, Debug)]
+enum Way {
+    /// To every crate, on a compiler with nothing unstable, which hides most target features.
+    Stable,
+    /// To the program alone, on such a compiler, so that the build script never sees them.
+    StableLate,
+    /// To the program alone, with `-Zbuild-std`.
+    UnstableLate,
+}
+use Way::*;
+
+/// A way, flags, and the emulator that runs the result. With no emulator it must only build.
+type Case = (Way, &'static str, Option<&'static str>);
+
+/// The builds that share one `core`.
+#[derive(Clone, Copy)]
+pub struct Group {
+    target: Target,
+    on_oldest: bool,
+    cases: &'static [Case],
+}
+
+const fn current(target: Target, cases: &'static [Case]) -> Group {
+    Group {
+        target,
+        on_oldest: false,
+        cases,
+    }
+}
+
+const fn oldest(target: Target, cases: &'static [Case]) -> Group {
+    Group {
+        on_oldest: true,
+        ..current(target, cases)
+    }
+}
+
+#[rustfmt::skip]
+pub const GROUPS: [Group; 9] = [
+    // Floats travel in core registers, and the name does not say whether there is an FPU.
+    current(Target::ARMV6_MUSL, &[
+        (Stable, "-Ctarget-cpu=arm1176jzf-s", Some(A7)),
+        (Stable, "-Ctarget-cpu=cortex-a7 -Ctarget-feature=+thumb-mode", Some(A7)),
+        (Stable, "", Some(A7)),
+        (StableLate, "-Ctarget-cpu=cortex-a7", Some(A7)),
+        (UnstableLate, "-Ctarget-cpu=cortex-a7", Some(A7)),
+    ]),
+    current(Target::ARMV6_LINUX, &[
+        (Stable, "", Some(A7)),
+        (StableLate, "-Ctarget-cpu=cortex-a7", Some(A7)),
+        (UnstableLate, "", Some(A7)),
+    ]),
+    current(Target::ARMV7, &[
+        (Stable, "", Some(A7)),
+        (Stable, "-Ctarget-feature=-soft-float", Some(A7)),
+        (UnstableLate, "-Ctarget-feature=+neon", Some(A7)),
+    ]),
+    current(Target::THUMBV6, &[(Stable, "-Ctarget-cpu=arm1176jzf-s", Some(A7))]),
+    // This `core` passes floats in the FPU, so the programs that have none cannot be run.
+    current(Target::POWERPC, &[
+        (UnstableLate, "", Some(PPC750)),
+        (UnstableLate, "-Ctarget-cpu=7400", Some("qemu-ppc -cpu 7400")),
+        (UnstableLate, "-Ctarget-feature=-hard-float", None),
+    ]),
+    current(Target::MIPSEL, &[(UnstableLate, "", Some("qemu-mipsel"))]),
+    oldest(Target::ARMV7, &[
+        (Stable, "", Some(A7)),
+        (UnstableLate, "", Some(A7)),
+        (UnstableLate, "-Ctarget-feature=-soft-float", Some(A7)),
+    ]),
+    oldest(Target::WIIU, &[(UnstableLate, "", Some(PPC750))]),
+    oldest(Target::MIPSEL_LINUX, &[(UnstableLate, "", Some("qemu-mipsel"))]),
+];
+
+impl Group {
+    pub fn name(self) -> String {
+        let age = if self.on_oldest { " on old rust" } else { "" };
+        format!("floats {}{age}", self.target)
+    }
+
+    pub fn check(self) -> Result<()> {
+        let toolchain = match self.on_oldest {
+            true => Toolchain::oldest()?,
+            false => Toolchain::current(),
+        };
+        let sysroot = self.target.sysroot(&toolchain)?;
+        for &(way, flags, emulator) in self.cases {
+            self.cargo(&toolchain, &sysroot, way, flags)
+                .and_then(|cargo| build_and_run(cargo, emulator))
+                .with_context(|| format!("{way:?} with {flags:?}"))?;
+        }
+        Ok(())
+    }
+
+    fn cargo(
+        self,
+        toolchain: &Toolchain,
+        sysroot: &Path,
+        way: Way,
+        flags: &str,
+    ) -> Result<Command> {
+        let flags = Vec::from_iter(flags.split_whitespace());
+        let (early, late) = match way {
+            Stable => (&flags[..], &[][..]),
+            StableLate | UnstableLate => (&[][..], &flags[..]),
+        };
+        let mut command = if let UnstableLate = way {
+            self.target.cargo_of(toolchain, "rustc")?
+        } else {
+            let sysroot_flag = format!("--sysroot={}", sysroot.display());
+            let everywhere = [&[&*sysroot_flag], early].concat();
+            let name = sysroot.file_name().context("the sysroot has no name")?;
+            let directory = paths::output(Path::new("floats").join(name))?;
+            let mut command = toolchain.cargo("rustc");
+            command
+                .args(["--release", "--target", self.target.name()])
+                .env("CARGO_PROFILE_RELEASE_PANIC", "abort")
+                .env("CARGO_TARGET_DIR", directory)
+                .env("CARGO_ENCODED_RUSTFLAGS", everywhere.join("\x1f"));
+            command
+        };
+        command
+            .args(["--quiet", "--manifest-path", images::MANIFEST])
+            .args([
+                UNOPTIMISED_LIBRARY,
+                cross::REPORT_PROGRAMS,
+                "--bin=floats",
+                "--",
+            ])
+            .args(images::LINK_FLAGS)
+            .args((self.target == Target::ARMV6_MUSL).then_some("-Clink-self-contained=no"))
+            .args(cross::USE_LLD)
+            .args(late);
+        Ok(command)
+    }
+}
+
+fn build_and_run(mut cargo: Command, emulator: Option<&str>) -> Result<()> {
+    let elf = cross::build_program(&mut cargo)?;
+    // LLVM's warnings are no lints, so they cannot be denied. Cargo repeats them from its cache.
+    let warnings = process::run_within(&mut cargo, BUILD_LIMIT)?.stderr;
+    ensure!(!warnings.contains("inline asm"), "{warnings}");
+
+    let Some((program, options)) = emulator.map(|line| line.split_once(' ').unwrap_or((line, "")))
+    else {
+        return Ok(());
+    };
+    let mut command = tools::command(program)?;
+    let run = process::run_within(
+        command.args(options.split_whitespace()).arg(elf),
+        TIME_LIMIT,
+    )?;
+    let status = run.status.context("the program never ended")?;
+    ensure!(status.code() != Some(1), "a float or a turn was lost");
+    ensure!(status.success(), "{status}: {}", run.stderr);
+    Ok(())
+}
