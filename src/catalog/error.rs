@@ -7,7 +7,6 @@ use crate::{Error, Modes};
 
 /// What is wrong with an event string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum ParseErrorKind {
     /// It has more than [`MAX_LEN`](super::MAX_LEN) bytes.
@@ -107,7 +106,6 @@ impl fmt::Display for ParseErrorKind {
 /// assert_eq!(error.underline(text).to_string(), "cycles:k=2\n         ^");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct ParseError {
     kind: ParseErrorKind,
     start: usize,

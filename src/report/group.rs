@@ -14,7 +14,6 @@ use crate::{Core, Event, Preset};
 /// assert_eq!(events, [Event::INSTRUCTIONS, Event::BRANCHES, Event::BRANCH_MISSES]);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Group {
     /// Cycles, instructions, branches and level 1 misses.

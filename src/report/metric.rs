@@ -9,7 +9,6 @@ use crate::{Core, Count, Event, Marks, Preset, Tally};
 
 /// What a count is divided by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum MetricKind {
     /// Instructions per cycle.
@@ -59,7 +58,7 @@ impl MetricKind {
     }
 
     /// What the ratio is multiplied by, and the words after the number.
-    const fn unit(self) -> (u64, &'static str) {
+    pub(super) const fn unit(self) -> (u64, &'static str) {
         match self {
             Self::PerCycle => (1, " per cycle"),
             Self::PerThousandInstructions => (1000, " per 1000 instructions"),
@@ -84,7 +83,6 @@ impl MetricKind {
 /// assert_eq!(Metric::new(MetricKind::PerCycle, Count::new(1), Count::new(0)), None);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Metric {
     kind: MetricKind,
     hundredths: Count,
@@ -162,7 +160,6 @@ fn write_notes(f: &mut fmt::Formatter<'_>, notes: Notes) -> fmt::Result {
 /// assert_eq!(time.to_string(), "1.720 ms");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Elapsed {
     nanoseconds: Count,
 }
@@ -184,22 +181,31 @@ impl Elapsed {
     pub const fn marks(&self) -> Marks {
         self.nanoseconds.marks()
     }
+
+    pub(super) const fn notes(&self) -> Notes {
+        Notes(self.nanoseconds)
+    }
+
+    /// The time in thousandths of the unit that suits it, and that unit.
+    pub(super) const fn in_unit(&self) -> (u64, &'static str) {
+        match self.nanoseconds.raw() {
+            time @ ..1_000_000 => (time, "us"),
+            time @ ..1_000_000_000 => (time / 1000, "ms"),
+            time => (time / 1_000_000, "s"),
+        }
+    }
 }
 
 impl fmt::Display for Elapsed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (thousandths, unit): (u64, &str) = match self.nanoseconds.raw() {
-            time @ ..1_000_000 => (time, "us"),
-            time @ ..1_000_000_000 => (time / 1000, "ms"),
-            time => (time / 1_000_000, "s"),
-        };
+        let (thousandths, unit) = self.in_unit();
         write!(
             f,
             "{}.{:03} {unit}",
             Grouped(thousandths / 1000),
             thousandths % 1000
         )?;
-        write_notes(f, Notes(self.nanoseconds))
+        write_notes(f, self.notes())
     }
 }
 

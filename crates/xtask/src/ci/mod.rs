@@ -1,6 +1,7 @@
 //! Every cross check, as named jobs that run side by side. A failure does not stop the others.
 
 mod boards;
+mod defmt;
 mod encodings;
 mod floats;
 pub(crate) mod images;
@@ -71,6 +72,7 @@ fn jobs() -> Vec<Job> {
     }
     jobs.extend([
         job("profile", profile_checks::check),
+        job("defmt", defmt::check),
         job("dist", dist::check),
         job("cost", cost::check),
         job("parse-cost", parse_cost::check),
@@ -144,7 +146,11 @@ fn check_runner() -> Result<()> {
 
 /// The packages outside the workspace.
 fn check_format() -> Result<()> {
-    for manifest in [firmware::MANIFEST, images::MANIFEST] {
+    for manifest in [
+        firmware::MANIFEST,
+        images::MANIFEST,
+        defmt::MANIFEST,
+    ] {
         let mut command: Command = Toolchain::current().cargo("fmt");
         process::run(command.args(["--check", "--manifest-path", manifest]))?;
     }

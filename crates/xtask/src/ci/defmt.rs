@@ -1,0 +1,115 @@
+//! Runs a program that sends every defmt form, and decodes its frames as a probe's tools would.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use defmt_decoder::Table;
+
+use super::{DENY_WARNINGS, images};
+use crate::cross::{self, Target};
+use crate::{paths, process, tools};
+
+pub const MANIFEST: &str = "crates/xtask/defmt/Cargo.toml";
+const WITH_DISPLAY: &str = "--features=display";
+
+pub fn check() -> Result<()> {
+    process::run(cargo("clippy")?.arg(WITH_DISPLAY).args(DENY_WARNINGS))?;
+    ensure!(
+        !links_formatting(&build(&[])?)?,
+        "a deferred form links core::fmt"
+    );
+    let elf = build(&[WITH_DISPLAY])?;
+    ensure!(links_formatting(&elf)?, "the search for core::fmt is blind");
+
+    let mut untried = BTreeSet::new();
+    find_forms(&paths::root().join("src"), &mut untried)?;
+    ensure!(
+        untried.len() > 20,
+        "only {untried:?} were found to have a form"
+    );
+    let frames = decode(&elf)?;
+    let (cases, rest) = frames.as_chunks();
+    ensure!(rest.is_empty(), "a case lacks a frame");
+    for [path, decoded, expected] in cases {
+        ensure!(
+            decoded == expected,
+            "{path} gives {decoded:?}, not {expected:?}"
+        );
+        let without_generics = path.split('<').next().unwrap_or_default();
+        untried.remove(without_generics.rsplit("::").next().unwrap_or_default());
+    }
+    ensure!(untried.is_empty(), "{MANIFEST} sends no {untried:?}");
+    Ok(())
+}
+
+fn cargo(subcommand: &str) -> Result<Command> {
+    let mut command = Target::ARMV7.cargo(subcommand)?;
+    command.args(["--quiet", "--manifest-path", MANIFEST]);
+    Ok(command)
+}
+
+fn build(features: &[&str]) -> Result<PathBuf> {
+    let mut command = cargo("rustc")?;
+    command
+        .args(features)
+        .args([cross::REPORT_PROGRAMS, "--", "-Clink-arg=-Tdefmt.x"]);
+    cross::build_program(command.args(images::LINK_FLAGS))
+}
+
+/// Whether the program has the function that all formatting goes through.
+fn links_formatting(elf: &Path) -> Result<bool> {
+    let names = process::output(tools::command("llvm-nm-19")?.arg("-C").arg(elf))?;
+
+    Ok(names.contains("core::fmt::write"))
+}
+
+fn decode(elf: &Path) -> Result<Vec<String>> {
+    let table = Table::parse(&fs::read(elf)?)?.context("the program has no defmt table")?;
+    // A panic is an endless loop.
+    let run = Command::new("timeout")
+        .arg("60")
+        .arg(tools::command("qemu-arm")?.get_program())
+        .arg(elf)
+        .output()?;
+    ensure!(
+        run.status.success(),
+        "the program ended with {}",
+        run.status
+    );
+    let (mut bytes, mut frames) = (&run.stdout[..], Vec::new());
+    while !bytes.is_empty() {
+        let (frame, used) = table
+            .decode(bytes)
+            .with_context(|| format!("after {:?}", frames.last()))?;
+        frames.push(frame.display_message().to_string());
+        bytes = &bytes[used..];
+    }
+    Ok(frames)
+}
+
+/// Adds the name of each public type under `path` that derives or implements `Format`.
+fn find_forms(path: &Path, names: &mut BTreeSet<String>) -> Result<()> {
+    if path.is_dir() {
+        return fs::read_dir(path)?.try_for_each(|entry| find_forms(&entry?.path(), names));
+    }
+    let source = fs::read_to_string(path)?;
+    let derived = (source.split("derive(defmt::Format)").skip(1)).filter_map(|rest| {
+        rest.split_once("pub ")?
+            .1
+            .split_once(' ')
+            .map(|split| split.1)
+    });
+    let written = source.split("Format for ").skip(1);
+    let tables = (source.split("\nas_displayed! {").skip(1))
+        .flat_map(|rest| rest.lines().take_while(|line| *line != "}"))
+        .filter_map(|line| line.split_once("] ").map(|split| split.1));
+    let words = derived
+        .chain(written)
+        .chain(tables)
+        .filter_map(|text| text.split(|letter: char| !letter.is_alphanumeric()).next());
+    names.extend(words.filter(|word| !word.is_empty()).map(String::from));
+    Ok(())
+}
