@@ -7,6 +7,7 @@ mod floats;
 pub(crate) mod images;
 mod linking;
 mod oldest;
+mod recipes;
 mod target_list;
 
 use std::num::NonZero;
@@ -73,6 +74,7 @@ fn jobs() -> Vec<Job> {
     jobs.extend([
         job("profile", profile_checks::check),
         job("defmt", defmt::check),
+        job("recipes", recipes::check),
         job("dist", dist::check),
         job("cost", cost::check),
         job("parse-cost", parse_cost::check),
@@ -150,6 +152,7 @@ fn check_format() -> Result<()> {
         firmware::MANIFEST,
         images::MANIFEST,
         defmt::MANIFEST,
+        recipes::MANIFEST,
     ] {
         let mut command: Command = Toolchain::current().cargo("fmt");
         process::run(command.args(["--check", "--manifest-path", manifest]))?;
