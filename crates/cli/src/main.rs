@@ -20,7 +20,7 @@ enum Command {
 
 impl Command {
     fn run(self, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
-        let status: ExitCode = match self {
+        let status = match self {
             Self::Events(command) => command.run(out)?,
             Self::Logs(command) => command.run(out)?,
         };
@@ -39,9 +39,9 @@ impl Command {
 }
 
 fn main() -> ExitCode {
-    let mut out: BufWriter<io::StdoutLock<'_>> = BufWriter::new(io::stdout().lock());
-    let command: Command = Command::parse();
-    let error_status: ExitCode = command.error_status();
+    let mut out = BufWriter::new(io::stdout().lock());
+    let command = Command::parse();
+    let error_status = command.error_status();
     match command.run(&mut out) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
@@ -56,7 +56,7 @@ fn main() -> ExitCode {
 /// Whether the reader left early, as `head` does.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.chain().any(|cause| {
-        let kind: Option<ErrorKind> = match cause.downcast_ref::<serde_json::Error>() {
+        let kind = match cause.downcast_ref::<serde_json::Error>() {
             Some(json) => json.io_error_kind(),
             None => cause.downcast_ref().map(io::Error::kind),
         };

@@ -17,7 +17,7 @@ impl Record<'_> {
         let Some((kind, denominator)) = MetricKind::of(event) else {
             return Ok(());
         };
-        let position: Option<usize> = denominator.position_in(table);
+        let position = denominator.position_in(table);
         let Some(denominator) = position.and_then(|position| table.get(position)) else {
             return Ok(());
         };
@@ -52,8 +52,8 @@ impl Record<'_> {
 
 /// The events without repeats, since records refer to an event by its name.
 pub(super) fn distinct<C: Core>(events: &[Event<C>]) -> impl Iterator<Item = Event<C>> {
-    let same_name = |a: &Event<C>, b: &Event<C>| -> bool {
-        let same_raw: bool = a.code() == b.code()
+    let same_name = |a: &Event<C>, b: &Event<C>| {
+        let same_raw = a.code() == b.code()
             && (!C::LAYOUT.codes_differ || a.counters().ids().next() == b.counters().ids().next());
         a.name() == b.name() && a.modes() == b.modes() && (a.name().is_some() || same_raw)
     };

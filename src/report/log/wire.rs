@@ -36,10 +36,10 @@ pub fn checksum(bytes: &[u8]) -> u32 {
 fn extend(crc: u32, bytes: &[u8]) -> u32 {
     // Four bits a step keeps the table to 64 bytes.
     const TABLE: [u32; 16] = {
-        let mut table: [u32; 16] = [0; 16];
-        let mut step: usize = 0;
+        let mut table = [0; 16];
+        let mut step = 0;
         while step < 16 * 4 {
-            let entry: u32 = if step % 4 == 0 {
+            let entry = if step % 4 == 0 {
                 step as u32 / 4
             } else {
                 table[step / 4]
@@ -49,7 +49,7 @@ fn extend(crc: u32, bytes: &[u8]) -> u32 {
         }
         table
     };
-    let nibble = |state: u32| -> u32 { (state >> 4) ^ TABLE[state as usize & 0xF] };
+    let nibble = |state: u32| (state >> 4) ^ TABLE[state as usize & 0xF];
     !bytes
         .iter()
         .fold(!crc, |state, byte| nibble(nibble(state ^ u32::from(*byte))))
@@ -66,7 +66,7 @@ fn extend(crc: u32, bytes: &[u8]) -> u32 {
 pub fn unescape(text: &[u8]) -> impl Iterator<Item = Option<u8>> {
     let mut bytes = text.iter().copied();
     core::iter::from_fn(move || {
-        let first: u8 = bytes.next()?;
+        let first = bytes.next()?;
         let mut digit = || -> Option<u8> { Some(char::from(bytes.next()?).to_digit(16)? as u8) };
         Some(match first {
             b'%' => digit().and_then(|high| Some(high << 4 | digit()?)),

@@ -7,7 +7,7 @@ use super::Origin;
 use super::fields::distinct;
 use super::wire::{Record, Run};
 use crate::measure::Benchmark;
-use crate::profile::{CallPath, Cost, Drops, Profile, RegionId, Sampler, Slot};
+use crate::profile::{CallPath, Profile, RegionId, Sampler, Slot};
 use crate::{Alarm, Core, Event, Pmu, Tally};
 
 const SAMPLES_PER_RECORD: usize = 16;
@@ -108,7 +108,7 @@ impl<C: Core, W: Write> Log<C, W> {
             has_lost_samples: false,
             core: PhantomData,
         };
-        let mut record: Record<'_> = log.record("begin")?;
+        let mut record = log.record("begin")?;
         record.text("core", &C::NAME)?;
         if let Some(architecture) = ARCHITECTURE {
             record.text("arch", &architecture)?;
@@ -120,14 +120,14 @@ impl<C: Core, W: Write> Log<C, W> {
     /// Gives the core's cycles in a second, so that reports can show times. Call it again when the
     /// clock changes: the new rate applies to the tables that follow.
     pub fn clock(&mut self, hz: u64) -> fmt::Result {
-        let mut record: Record<'_> = self.record("clock")?;
+        let mut record = self.record("clock")?;
         record.number("hz", hz)?;
         record.finish()
     }
 
     /// Writes a table of counts.
     pub fn counts<const N: usize>(&mut self, label: &str, tally: &Tally<C, N>) -> fmt::Result {
-        let table: u64 = self.open("counts", label, &[], tally.events())?;
+        let table = self.open("counts", label, &[], tally.events())?;
         self.tally(table, None, tally)
     }
 
@@ -137,8 +137,8 @@ impl<C: Core, W: Write> Log<C, W> {
         label: &str,
         benchmark: &Benchmark<C, N>,
     ) -> fmt::Result {
-        let repeats: (&str, u64) = ("repeats", benchmark.repeats as u64);
-        let table: u64 = self.open("benchmark", label, &[repeats], benchmark.min.events())?;
+        let repeats = ("repeats", benchmark.repeats as u64);
+        let table = self.open("benchmark", label, &[repeats], benchmark.min.events())?;
         self.tally(table, Some("min"), &benchmark.min)?;
         self.tally(table, Some("median"), &benchmark.median)?;
         self.tally(table, Some("max"), &benchmark.max)
@@ -155,18 +155,18 @@ impl<C: Core, W: Write> Log<C, W> {
         if profile.root().is_none() {
             return Ok(());
         }
-        let drops: Drops = profile.drops();
-        let numbers: [(&str, u64); 5] = [
+        let drops = profile.drops();
+        let numbers = [
             ("frames", profile.frames()),
             ("table-full", drops.table_full),
             ("too-deep", drops.too_deep),
             ("unread", drops.unread),
             ("misnested", drops.misnested),
         ];
-        let table: u64 = self.open("profile", label, &numbers, profile.events())?;
+        let table = self.open("profile", label, &numbers, profile.events())?;
         for event in distinct(profile.events()) {
             if let Some(cost) = profile.probe_cost(event) {
-                let mut record: Record<'_> = self.row("probe", table)?;
+                let mut record = self.row("probe", table)?;
                 record.text("event", &event)?;
                 record.number("inside", cost.inside)?;
                 record.number("whole", cost.whole)?;
@@ -181,8 +181,8 @@ impl<C: Core, W: Write> Log<C, W> {
 
     /// Opens a table for samples that are taken every `period` events.
     pub fn sampling(&mut self, event: Event<C>, period: u32) -> Result<Sampling, fmt::Error> {
-        let table: u64 = self.run.sequence;
-        let mut record: Record<'_> = self.record("sampling")?;
+        let table = self.run.sequence;
+        let mut record = self.record("sampling")?;
         record.text("event", &event)?;
         record.number("period", period.into())?;
         record.finish().map(|()| Sampling::new(table))
@@ -190,8 +190,8 @@ impl<C: Core, W: Write> Log<C, W> {
 
     /// Opens a table for samples that a timer takes `hz` times a second.
     pub fn timer_sampling(&mut self, hz: u32) -> Result<Sampling, fmt::Error> {
-        let table: u64 = self.run.sequence;
-        let mut record: Record<'_> = self.record("sampling")?;
+        let table = self.run.sequence;
+        let mut record = self.record("sampling")?;
         record.number("hz", hz.into())?;
         record.finish().map(|()| Sampling::new(table))
     }
@@ -218,25 +218,25 @@ impl<C: Core, W: Write> Log<C, W> {
         sampling: &mut Sampling,
         sampler: &Sampler<S, A>,
     ) -> fmt::Result {
-        let mut left: usize = sampler.waiting();
+        let mut left = sampler.waiting();
         // After an earlier table's losses, even a count of 0 is news: it shows a fresh sampler.
         let known = sampling.lost.or((!self.has_lost_samples).then_some(0));
         if left == 0 && known == Some(sampler.lost()) {
             return Ok(());
         }
         loop {
-            let batch: usize = left.min(SAMPLES_PER_RECORD);
+            let batch = left.min(SAMPLES_PER_RECORD);
             left -= batch;
             let lost = sampler.lost();
             self.has_lost_samples |= lost > 0;
-            let mut record: Record<'_> = self.row("samples", sampling.table)?;
+            let mut record = self.row("samples", sampling.table)?;
             sampling.lost = Some(lost);
             record.number("before", sampling.written)?;
             record.number("lost", lost.into())?;
             record.key("at")?;
             for (position, sample) in sampler.drain().take(batch).enumerate() {
                 sampling.written = sampling.written.saturating_add(1);
-                let separator: &str = if position == 0 { "" } else { "," };
+                let separator = if position == 0 { "" } else { "," };
                 write!(record, "{separator}{:x}", sample.address)?;
                 if sample.region != RegionId::NONE {
                     write!(record, ":{}", sample.region.number())?;
@@ -270,7 +270,7 @@ impl<C: Core, W: Write> Log<C, W> {
     }
 
     fn row(&mut self, kind: &str, table: u64) -> Result<Record<'_>, fmt::Error> {
-        let mut record: Record<'_> = self.record(kind)?;
+        let mut record = self.record(kind)?;
         record.number("of", table)?;
         Ok(record)
     }
@@ -283,15 +283,15 @@ impl<C: Core, W: Write> Log<C, W> {
         numbers: &[(&str, u64)],
         events: &[Event<C>],
     ) -> Result<u64, fmt::Error> {
-        let table: u64 = self.run.sequence;
-        let mut record: Record<'_> = self.record(kind)?;
+        let table = self.run.sequence;
+        let mut record = self.record(kind)?;
         record.text("label", &label)?;
         numbers
             .iter()
             .try_for_each(|(key, value)| record.number(key, *value))?;
         record.finish()?;
         for event in distinct(events) {
-            let mut record: Record<'_> = self.row("event", table)?;
+            let mut record = self.row("event", table)?;
             record.event(event, events)?;
             record.finish()?;
         }
@@ -305,7 +305,7 @@ impl<C: Core, W: Write> Log<C, W> {
         tally: &Tally<C, N>,
     ) -> fmt::Result {
         distinct(tally.events()).try_for_each(|event| {
-            let mut record: Record<'_> = self.row("count", table)?;
+            let mut record = self.row("count", table)?;
             record.text("event", &event)?;
             if let Some(stat) = stat {
                 record.text("stat", &stat)?;
@@ -322,7 +322,7 @@ impl<C: Core, W: Write> Log<C, W> {
         path: CallPath<'_, '_, P, GROUPS>,
         events: &[Event<C>],
     ) -> fmt::Result {
-        let mut record: Record<'_> = self.row("region", table)?;
+        let mut record = self.row("region", table)?;
         record.number("id", path.id().number().into())?;
         if let Some(parent) = path.parent() {
             record.number("parent", parent.id().number().into())?;
@@ -332,8 +332,8 @@ impl<C: Core, W: Write> Log<C, W> {
         record.finish()?;
 
         distinct(events).try_for_each(|event| {
-            let cost: Cost = path.cost(event);
-            let mut record: Record<'_> = self.row("cost", table)?;
+            let cost = path.cost(event);
+            let mut record = self.row("cost", table)?;
             record.number("region", path.id().number().into())?;
             record.text("event", &event)?;
             record.count(cost.total)?;

@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_void};
 
 use tickmark::profile::Sampler;
 use tickmark::report::Table;
-use tickmark::report::log::{Log, Origin, Sampling};
+use tickmark::report::log::{Log, Origin};
 use tickmark::{Core, Error, Tally};
 
 use crate::backend::{Backend, SamplerOf};
@@ -153,7 +153,7 @@ impl<B: Backend> Call<B> {
     }
 
     fn log_counts(&mut self, label: &str) -> Outcome {
-        let tally: Tally<B::Core, MAX_EVENTS> = self.accumulate()?.tally();
+        let tally = self.accumulate()?.tally();
         Ok(self.state.log()?.counts(label, &tally)?)
     }
 
@@ -163,11 +163,10 @@ impl<B: Backend> Call<B> {
     }
 
     fn log_samples(&mut self) -> Outcome {
-        let sampler: &SamplerOf<B> = self.sampler()?;
-        let log: &mut Log<B::Core, Writer> =
-            self.state.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?;
+        let sampler = self.sampler()?;
+        let log = self.state.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?;
         let is_new = self.state.table.is_none();
-        let table: Sampling = match (self.state.table.take(), self.state.source) {
+        let table = match (self.state.table.take(), self.state.source) {
             (_, None) => return Err(Error::OutOfOrder.into()),
             (Some(table), _) => table,
             (None, Some(Source::Overflow { event, period, .. })) => log.sampling(event, period)?,

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::{Map, Value, json};
 use tickmark::Counters;
 use tickmark::catalog::{CoreInfo, Family, Id};
-use tickmark::event::EventInfo;
 
 use super::names;
 use super::output::{Answer, Format, columns};
@@ -27,17 +26,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
-    let core: &CoreInfo = names::core(&args.core)?;
-    let register: Register = find_register(core, &args.register)?;
-    let word: u32 = parse_word(&args.value)?;
+    let core = names::core(&args.core)?;
+    let register = find_register(core, &args.register)?;
+    let word = parse_word(&args.value)?;
     args.format.print(&Decoded::new(core, register, word), out)
 }
 
 fn find_register(core: &CoreInfo, name: &str) -> Result<Register> {
-    let known: Vec<Register> = registers::of(core);
-    let found: Option<&Register> = known.iter().find(|r| r.name.eq_ignore_ascii_case(name));
+    let known = registers::of(core);
+    let found = known.iter().find(|r| r.name.eq_ignore_ascii_case(name));
     found.cloned().ok_or_else(|| {
-        let all: Vec<&str> = known.iter().map(|register| &*register.name).collect();
+        let all: Vec<_> = known.iter().map(|register| &*register.name).collect();
         anyhow!(
             "unknown register `{name}`{}\nnote: the registers of {} are {}",
             names::suggest(name, all.iter().copied()),
@@ -48,8 +47,8 @@ fn find_register(core: &CoreInfo, name: &str) -> Result<Register> {
 }
 
 fn parse_word(text: &str) -> Result<u32> {
-    let plain: String = text.to_ascii_lowercase().replace('_', "");
-    let (digits, radix): (&str, u32) = match plain.split_at_checked(2) {
+    let plain = text.to_ascii_lowercase().replace('_', "");
+    let (digits, radix) = match plain.split_at_checked(2) {
         Some(("0x", digits)) => (digits, 16),
         Some(("0b", digits)) => (digits, 2),
         // Dumps pad hex with zeros: read as decimal, it would decode to something else.
@@ -58,7 +57,7 @@ fn parse_word(text: &str) -> Result<u32> {
                 "`{text}` is ambiguous: if it is hex, write 0x{text}"
             ));
         }
-        _ => (&plain, 10),
+        _ => (&*plain, 10),
     };
     u32::from_str_radix(digits, radix)
         .with_context(|| format!("`{text}` is not a 32-bit number in decimal, 0x hex or 0b binary"))
@@ -82,13 +81,13 @@ struct Decoded {
 
 impl Decoded {
     fn new(core: &'static CoreInfo, mut register: Register, word: u32) -> Self {
-        let mut decoded: Self = Self {
+        let mut decoded = Self {
             core,
             title: format!("{} {} = {word:#010x}", core.name(), register.name),
             readings: Vec::new(),
             warnings: Vec::new(),
         };
-        let reserved: u32 = (register.fields.iter()).fold(word, |rest, field| rest & !field.mask());
+        let reserved = (register.fields.iter()).fold(word, |rest, field| rest & !field.mask());
         if reserved != 0 {
             decoded.warn(format!("reserved bits are set: {reserved:#010x}"));
         }
@@ -116,18 +115,17 @@ impl Decoded {
     }
 
     fn read(&mut self, field: Field, word: u32) {
-        let number: u32 = (word & field.mask()) >> field.shift;
+        let number = (word & field.mask()) >> field.shift;
         let plain = |words: &str| (number.into(), words.to_owned());
-        let known: Option<(Value, String)> = match field.meaning {
+        let known = match field.meaning {
             Meaning::Set(words) if number != 0 => Some(plain(words)),
             Meaning::Number | Meaning::Set(_) => Some(plain("")),
             Meaning::Choice(choices) => choices.get(number as usize).copied().map(plain),
             Meaning::Event(counters) => self.event(counters, number as u16),
         };
-        let (json, words): (Value, String) = known.unwrap_or_else(|| {
-            let is_open: bool =
-                self.core.is_generic() && matches!(field.meaning, Meaning::Event(_));
-            let status: &str = if is_open {
+        let (json, words) = known.unwrap_or_else(|| {
+            let is_open = self.core.is_generic() && matches!(field.meaning, Meaning::Event(_));
+            let status = if is_open {
                 "core-specific or reserved"
             } else {
                 "reserved"
@@ -151,15 +149,15 @@ impl Decoded {
         if code == 0 && self.core.family() == Family::PowerPc {
             return Some((Value::Null, "nothing: the counter holds its value".into()));
         }
-        let event: &EventInfo = self.core.event_on(counters, code)?;
-        let elsewhere: Counters = counters.difference(event.counters);
+        let event = self.core.event_on(counters, code)?;
+        let elsewhere = counters.difference(event.counters);
         if elsewhere.is_empty() {
-            let words: String = format!("{}. {}", event.name, event.description);
+            let words = format!("{}. {}", event.name, event.description);
             return Some((event.name.into(), words));
         }
         self.warn("the event depends on the counter: add its number to the register's name".into());
-        let other: Option<&EventInfo> = self.core.event_on(elsewhere, code);
-        let both: String = format!("{} or {}", event.name, other.map_or("reserved", |e| e.name));
+        let other = self.core.event_on(elsewhere, code);
+        let both = format!("{} or {}", event.name, other.map_or("reserved", |e| e.name));
         Some((both.clone().into(), both))
     }
 
@@ -185,11 +183,11 @@ impl Answer for Decoded {
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         let row = |reading: &Reading| {
             let (number, Field { shift, width, .. }) = (reading.number, &reading.field);
-            let bits: String = match width {
+            let bits = match width {
                 1 => shift.to_string(),
                 _ => format!("{}:{shift}", shift + width - 1),
             };
-            let value: String = match reading.field.meaning {
+            let value = match reading.field.meaning {
                 Meaning::Number | Meaning::Event(_) => format!("{number:#04x}"),
                 Meaning::Set(_) | Meaning::Choice(_) => number.to_string(),
             };
@@ -201,7 +199,7 @@ impl Answer for Decoded {
             ]
         };
         writeln!(out, "{}\n", self.title)?;
-        let heading: [&str; 4] = ["BITS", "FIELD", "VALUE", "MEANING"];
+        let heading = ["BITS", "FIELD", "VALUE", "MEANING"];
         columns(out, heading, self.readings.iter().map(row))?;
         (self.warnings.iter()).try_for_each(|warning| writeln!(out, "warning: {warning}"))
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use serde_json::{Value, json};
 use tickmark::Counters;
-use tickmark::catalog::{CoreInfo, Encoding, PerfEvent};
+use tickmark::catalog::{Encoding, PerfEvent};
 
 use super::names;
 use super::output::{Answer, Format, columns, counter_list, counter_numbers, or_dash};
@@ -24,8 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
-    let default: Option<&CoreInfo> = args.core.as_deref().map(names::core).transpose()?;
-    let mut encodings: Vec<Encoding> = Vec::new();
+    let default = args.core.as_deref().map(names::core).transpose()?;
+    let mut encodings = Vec::new();
     for spec in &args.specs {
         encodings.extend(names::encodings(spec, default)?);
     }
@@ -45,7 +45,7 @@ fn exclusions(perf: &PerfEvent) -> [(&'static str, bool); 3] {
 impl Answer for Encodings {
     fn json(&self) -> Value {
         let perf = |perf: PerfEvent| {
-            let mut fields: Value = json!({ "type": perf.kind, "config": perf.config });
+            let mut fields = json!({ "type": perf.kind, "config": perf.config });
             for (name, is_set) in exclusions(&perf) {
                 fields[name] = is_set.into();
             }
@@ -67,7 +67,7 @@ impl Answer for Encodings {
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         let perf = |perf: PerfEvent| {
             let set = exclusions(&perf).into_iter().filter(|(_, is_set)| *is_set);
-            let start: String = format!("type={} config={:#x}", perf.kind, perf.config);
+            let start = format!("type={} config={:#x}", perf.kind, perf.config);
             set.fold(start, |text, (name, _)| text + " " + name)
         };
         let row = |encoding: &Encoding| {
@@ -79,7 +79,7 @@ impl Answer for Encodings {
                 or_dash(encoding.perf().map(perf)),
             ]
         };
-        let heading: [&str; 5] = ["EVENT", "CODE", "COUNTERS", "CONTROL", "LINUX"];
+        let heading = ["EVENT", "CODE", "COUNTERS", "CONTROL", "LINUX"];
         columns(out, heading, self.0.iter().map(row))
     }
 }

@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
-    let filter: String = folded(args.filter.as_deref().unwrap_or(""));
+    let filter = folded(args.filter.as_deref().unwrap_or(""));
     let keeps = |name: &str, aliases: &[&str], description: &str| {
         let mut texts = [name, description]
             .into_iter()
@@ -36,15 +36,15 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
         return args.format.print(&Cores(cores.collect()), out);
     };
 
-    let core: &CoreInfo = names::core(name)?;
-    let mut events: Vec<&EventInfo> = core.events().iter().collect();
+    let core = names::core(name)?;
+    let mut events: Vec<_> = core.events().iter().collect();
     events.retain(|event| keeps(event.name, event.aliases, event.description));
     events.sort_by_key(|event| (event.code, event.counters.bits()));
-    let presets: Vec<(Preset, Encoding)> = core
+    let presets: Vec<_> = core
         .presets()
         .filter(|(preset, event)| keeps(preset.name(), &[name_of(event)], preset.description()))
         .collect();
-    let answer: Events = Events {
+    let answer = Events {
         core,
         events,
         presets,
@@ -87,7 +87,7 @@ impl Answer for Cores {
                 core.description().into(),
             ]
         };
-        let heading: [&str; 5] = ["CORE", "ALSO", "COUNTERS", "EVENTS", "DESCRIPTION"];
+        let heading = ["CORE", "ALSO", "COUNTERS", "EVENTS", "DESCRIPTION"];
         columns(out, heading, self.0.iter().map(row))
     }
 }
@@ -130,21 +130,21 @@ impl Answer for Events {
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
         let caveat = |approximate: bool| if approximate { " (approximate)" } else { "" };
         let event = |event: &&EventInfo| {
-            let mut about: String = format!("{}{}", event.description, caveat(event.approximate));
+            let mut about = format!("{}{}", event.description, caveat(event.approximate));
             if !event.aliases.is_empty() {
                 about += &format!(" Also {}.", event.aliases.join(", "));
             }
-            let code: String = format!("{:#04x}", event.code);
+            let code = format!("{:#04x}", event.code);
             [event.name.into(), code, counter_list(event.counters), about]
         };
         let preset = |(preset, encoding): &(Preset, Encoding)| {
-            let event: String = format!("{}{}", name_of(encoding), caveat(encoding.approximate));
+            let event = format!("{}{}", name_of(encoding), caveat(encoding.approximate));
             [preset.name().into(), event]
         };
 
         writeln!(out, "{}: {}", self.core.name(), self.core.description())?;
         writeln!(out, "modifiers: {}\n", names::modifier_list(self.core))?;
-        let heading: [&str; 4] = ["EVENT", "CODE", "COUNTERS", "DESCRIPTION"];
+        let heading = ["EVENT", "CODE", "COUNTERS", "DESCRIPTION"];
         columns(out, heading, self.events.iter().map(event))?;
         if self.presets.is_empty() {
             return Ok(());

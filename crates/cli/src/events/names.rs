@@ -21,13 +21,13 @@ pub fn encodings(list: &str, default: Option<&'static CoreInfo>) -> Result<Vec<E
 
 /// The error's cause, the string with carets under the fault, and what might mend it.
 pub fn explain(error: &ParseError, text: &str, default: Option<&'static CoreInfo>) -> Error {
-    let fault: &str = &text[error.span()];
-    let item: &str = text[..error.span().start].rsplit(',').next().unwrap_or("");
-    let core: Option<&CoreInfo> = match item.split_once("::") {
+    let fault = &text[error.span()];
+    let item = text[..error.span().start].rsplit(',').next().unwrap_or("");
+    let core = match item.split_once("::") {
         Some((name, _)) => CoreInfo::named(name.trim()),
         None => default,
     };
-    let help: String = match (error.kind(), core) {
+    let help = match (error.kind(), core) {
         (ParseErrorKind::TooLong, _) => "\nhelp: give a long list as several arguments".into(),
         (ParseErrorKind::MissingCore, _) => "\nhelp: write CORE::EVENT, or give --core".into(),
         (ParseErrorKind::UnknownCore, _) => suggest(fault, core_names()),
@@ -40,7 +40,7 @@ pub fn explain(error: &ParseError, text: &str, default: Option<&'static CoreInfo
         }
         _ => String::new(),
     };
-    let underlined: String = error.underline(text).to_string().replace('\n', "\n  ");
+    let underlined = error.underline(text).to_string().replace('\n', "\n  ");
     anyhow!("{}\n  {underlined}{help}", error.kind())
 }
 
@@ -57,11 +57,11 @@ fn core_names() -> impl Iterator<Item = &'static str> {
 fn suggest_event(fault: &str, core: &'static CoreInfo) -> String {
     let rows = core.events().iter();
     let names = rows.flat_map(|row| iter::once(row.name).chain(row.aliases.iter().copied()));
-    let mut help: String = suggest(
+    let mut help = suggest(
         fault,
         names.chain(core.presets().map(|(preset, _)| preset.name())),
     );
-    let relatives: Vec<&str> = CoreInfo::all()
+    let relatives: Vec<_> = CoreInfo::all()
         .filter(|other| other.family() == core.family())
         .filter(|other| Encoding::parse(fault, Some(other)).is_ok())
         .map(CoreInfo::name)
@@ -74,11 +74,11 @@ fn suggest_event(fault: &str, core: &'static CoreInfo) -> String {
 
 /// A line that offers the nearest of `names`: the first, where several are as near.
 pub fn suggest<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> String {
-    let typed: String = folded(typed);
+    let typed = folded(typed);
     // Edits alone would put any short name before one that the user merely cut short.
     let distance = |name: &str| {
-        let name: String = folded(name);
-        let edits: usize = strsim::osa_distance(&typed, &name);
+        let name = folded(name);
+        let edits = strsim::osa_distance(&typed, &name);
         (edits > 1 && !name.contains(&typed), edits)
     };
     match names.min_by_key(|name| distance(name)) {

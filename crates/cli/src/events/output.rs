@@ -37,7 +37,7 @@ pub fn columns<const N: usize>(
     heading: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> io::Result<()> {
-    let rows: Vec<[String; N]> = [heading.map(String::from)]
+    let rows: Vec<_> = [heading.map(String::from)]
         .into_iter()
         .chain(rows)
         .collect();
@@ -45,7 +45,7 @@ pub fn columns<const N: usize>(
         std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
     for row in &rows {
         let cells = row.iter().zip(widths);
-        let cells: Vec<String> = cells.map(|(cell, wide)| format!("{cell:wide$}")).collect();
+        let cells: Vec<_> = cells.map(|(cell, wide)| format!("{cell:wide$}")).collect();
         writeln!(out, "{}", cells.join("  ").trim_end())?;
     }
     Ok(())
@@ -53,7 +53,7 @@ pub fn columns<const N: usize>(
 
 /// The numbers of the event counters. The cycle counter is not one of them.
 pub fn counter_numbers(counters: Counters) -> Vec<u8> {
-    let event_counters: Counters = counters.difference(Counters::CYCLES);
+    let event_counters = counters.difference(Counters::CYCLES);
     event_counters.ids().map(CounterId::number).collect()
 }
 

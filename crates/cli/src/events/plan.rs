@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
-    let schedule: Schedule = names::core(&args.core)?.visit(args)?;
+    let schedule = names::core(&args.core)?.visit(args)?;
     args.format.print(&schedule, out)
 }
 
@@ -39,9 +39,9 @@ impl Visitor for &Args {
     type Output = Result<Schedule>;
 
     fn visit<C: Listed>(self) -> Result<Schedule> {
-        let mut events: Vec<Event<C>> = Vec::new();
+        let mut events = Vec::new();
         for list in &self.lists {
-            let mut storage: [Event<C>; MOST_EVENTS] = [Event::CYCLES; MOST_EVENTS];
+            let mut storage = [Event::<C>::CYCLES; MOST_EVENTS];
             events.extend(
                 Event::parse_list(list, &mut storage)
                     .map_err(|error| names::explain(&error, list, Some(C::INFO)))?,
@@ -57,7 +57,7 @@ impl Visitor for &Args {
 
 impl Args {
     fn counters_of(&self, core: &CoreInfo) -> Result<Counters> {
-        let most: u32 = core.layout().event_counters().bits().count_ones();
+        let most = core.layout().event_counters().bits().count_ones();
         let Some(count) = self.counters else {
             return Ok(core.layout().counters);
         };
@@ -81,9 +81,9 @@ struct Pass {
 
 impl Pass {
     fn new<C: Listed>(plan: Plan<C, MOST_EVENTS>) -> Self {
-        let mut counters: Vec<(String, CounterId)> = Vec::new();
+        let mut counters = Vec::new();
         for (event, counter) in plan.iter().filter_map(|(event, id)| Some((event, id?))) {
-            let mut name: String = event.to_string();
+            let mut name = event.to_string();
             // One event pinned to two counters prints the same twice, and JSON keys must differ.
             if counters
                 .iter()
@@ -121,7 +121,7 @@ impl Answer for Schedule {
         };
         let register = |(name, word): &(&str, u32)| [name.to_string(), format!("{word:#010x}")];
         for (index, pass) in self.0.iter().enumerate() {
-            let gap: &str = if index == 0 { "" } else { "\n" };
+            let gap = if index == 0 { "" } else { "\n" };
             writeln!(out, "{gap}pass {} of {}", index + 1, self.0.len())?;
             columns(out, ["COUNTER", "EVENT"], pass.counters.iter().map(counter))?;
             columns(out, ["WRITE", "WORD"], pass.registers.iter().map(register))?;

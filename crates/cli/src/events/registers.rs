@@ -83,7 +83,7 @@ fn one_per_counter(
     core: &CoreInfo,
     fields: impl Fn(Counters) -> Vec<Field>,
 ) -> Vec<Register> {
-    let all: Counters = core.layout().event_counters();
+    let all = core.layout().event_counters();
     let one =
         |id: CounterId| register(format!("{name}{}", id.number()), fields(Counters::only(id)));
     all.ids()
@@ -109,7 +109,7 @@ const ZERO_CYCLES: Meaning = Set("a write zeroes the cycle counter");
 
 fn midr() -> Register {
     use armv6::regs::MIDR;
-    let fields: Vec<Field> = fields!(MIDR {
+    let fields = fields!(MIDR {
         Revision: Number,
         PartNum: Number,
         Architecture: Number,
@@ -121,7 +121,7 @@ fn midr() -> Register {
 
 fn of_armv6(core: &CoreInfo) -> Vec<Register> {
     use armv6::regs::PMCR;
-    let mut pmcr: Vec<Field> = fields!(PMCR {
+    let mut pmcr = fields!(PMCR {
         E: Set("all three counters run"),
         P: ZERO_EVENTS,
         C: ZERO_CYCLES,
@@ -143,7 +143,7 @@ fn of_armv6(core: &CoreInfo) -> Vec<Register> {
 
 fn of_armv7(core: &CoreInfo) -> Vec<Register> {
     use armv7::regs::{PMCR, PMSELR, PMUSERENR, PMXEVTYPER};
-    let mut pmcr: Vec<Field> = fields!(PMCR {
+    let mut pmcr = fields!(PMCR {
         E: Set("the enabled counters run"),
         P: ZERO_EVENTS,
         C: ZERO_CYCLES,
@@ -160,7 +160,7 @@ fn of_armv7(core: &CoreInfo) -> Vec<Register> {
         }));
     }
 
-    let mut filters: Vec<Field> = Vec::new();
+    let mut filters = Vec::new();
     if !core.layout().modes.is_empty() || core.is_generic() {
         filters = fields!(PMXEVTYPER {
             NSH: Set("counts in Hyp mode"),
@@ -171,8 +171,8 @@ fn of_armv7(core: &CoreInfo) -> Vec<Register> {
         filters.push(Field::new("NSU", 28, 1, Set("inverts U when Non-secure")));
         filters.push(Field::new("NSK", 29, 1, Set("inverts P when Non-secure")));
     }
-    let mut registers: Vec<Register> = one_per_counter("PMXEVTYPER", core, |counters| {
-        let event: Vec<Field> = fields!(PMXEVTYPER {
+    let mut registers = one_per_counter("PMXEVTYPER", core, |counters| {
+        let event = fields!(PMXEVTYPER {
             EvtCount: Event(counters),
         });
         [event, filters.clone()].concat()
@@ -182,7 +182,7 @@ fn of_armv7(core: &CoreInfo) -> Vec<Register> {
     }
 
     let (all, events) = (core.layout().counters, core.layout().event_counters());
-    let sets: [(&str, Counters, &str); 6] = [
+    let sets = [
         ("PMCNTENSET", all, "enabled"),
         ("PMCNTENCLR", all, "enabled; a write disables it"),
         ("PMOVSR", all, "overflowed; a write clears that"),
@@ -191,8 +191,8 @@ fn of_armv7(core: &CoreInfo) -> Vec<Register> {
         ("PMSWINC", events, "a write increments it"),
     ];
     registers.extend(sets.map(|(name, counters, set)| register(name, bits_of(counters, set))));
-    let selector: Vec<Field> = fields!(PMSELR { SEL: Number });
-    let access: Vec<Field> = fields!(PMUSERENR {
+    let selector = fields!(PMSELR { SEL: Number });
+    let access = fields!(PMUSERENR {
         EN: Set("user mode may reach the monitor"),
     });
     registers.extend([
@@ -207,7 +207,7 @@ fn of_armv7(core: &CoreInfo) -> Vec<Register> {
 /// One bit for each counter, under the ARM manual's names.
 fn bits_of(counters: Counters, set: &'static str) -> Vec<Field> {
     let bit = |id: CounterId| {
-        let name: String = match id {
+        let name = match id {
             CounterId::CYCLES => "C".into(),
             _ => format!("P{}", id.number()),
         };
@@ -224,7 +224,7 @@ fn of_powerpc() -> Vec<Register> {
         "time base bit 12",
         "time base bit 16",
     ];
-    let mmcr0: Vec<Field> = fields!(MMCR0 {
+    let mmcr0 = fields!(MMCR0 {
         PMC2SELECT: Event(Counters::C1),
         PMC1SELECT: Event(Counters::C0),
         PMCTRIGGER: Set("PMC2 to PMC4 wait for PMC1 to overflow"),
@@ -241,20 +241,20 @@ fn of_powerpc() -> Vec<Register> {
         DP: Set("no counting in supervisor mode"),
         DIS: Set("no counting at all"),
     });
-    let mmcr1: Vec<Field> = fields!(MMCR1 {
+    let mmcr1 = fields!(MMCR1 {
         PMC4SELECT: Event(Counters::C3),
         PMC3SELECT: Event(Counters::C2),
     });
-    let count: Vec<Field> = fields!(PMC {
+    let count = fields!(PMC {
         VALUE: Number,
         OV: Set("overflowed"),
     });
-    let mut registers: Vec<Register> = vec![register("MMCR0", mmcr0), register("MMCR1", mmcr1)];
+    let mut registers = vec![register("MMCR0", mmcr0), register("MMCR1", mmcr1)];
     registers.extend((1..=4).map(|number| register(format!("PMC{number}"), count.clone())));
     for original in registers.clone() {
         registers.push(register(format!("U{}", original.name), original.fields));
     }
-    let version: Vec<Field> = fields!(PVR {
+    let version = fields!(PVR {
         REVISION: Number,
         VERSION: Number,
     });
@@ -265,7 +265,7 @@ fn of_powerpc() -> Vec<Register> {
 fn of_mips(core: &CoreInfo) -> Vec<Register> {
     use mips::regs::{PERFCTL, PRID};
     const THREADS: &[&str] = &["every thread", "the VPE in VPEID", "the thread in TCID"];
-    let mut controls: Vec<Field> = fields!(PERFCTL {
+    let mut controls = fields!(PERFCTL {
         EXL: Set("counts at exception level"),
         K: Set("counts in kernel mode"),
         S: Set("counts in supervisor mode"),
@@ -282,12 +282,12 @@ fn of_mips(core: &CoreInfo) -> Vec<Register> {
             TCID: Number,
         }));
     }
-    let (shift, width): (u32, u8) = (PERFCTL::Event.shift as u32, core.layout().code_bits[0]);
-    let mut registers: Vec<Register> = one_per_counter("PerfCtl", core, |counters| {
-        let event: Field = Field::new("Event", shift, width.into(), Event(counters));
+    let (shift, width) = (PERFCTL::Event.shift as u32, core.layout().code_bits[0]);
+    let mut registers = one_per_counter("PerfCtl", core, |counters| {
+        let event = Field::new("Event", shift, width.into(), Event(counters));
         [controls.clone(), vec![event]].concat()
     });
-    let mut identity: Vec<Field> = fields!(PRID {
+    let mut identity = fields!(PRID {
         Revision: Number,
         Implementation: Number,
         Company: Number,

@@ -12,9 +12,7 @@ use inferno::flamegraph::{self, Options, TextTruncateDirection};
 use super::Input;
 use super::files::{self, is_dash};
 use super::model::Boot;
-use super::read::Log;
 use super::stacks::{self, Role, Stacks};
-use super::symbols::Program;
 use super::text::{Text, joined, parse_percent};
 
 #[derive(Debug, clap::Args)]
@@ -38,10 +36,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
-    let (program, log): (Program, Log) = args.input.read(&args.output)?;
-    let boots: Vec<&Boot> = args.input.boots(&log)?;
+    let (program, log) = args.input.read(&args.output)?;
+    let boots = args.input.boots(&log)?;
     let symbols = program.symbols(&boots)?;
-    let svg: Vec<u8> = draw(
+    let svg = draw(
         &Stacks::of(&boots, symbols.as_ref(), &args.stacks)?,
         &boots,
         args,
@@ -66,17 +64,17 @@ fn draw(stacks: &Stacks, boots: &[&Boot], args: &Args) -> Result<Vec<u8>> {
     stacks
         .total()
         .context("the widths add up to over 64 bits")?;
-    let mut cores: Vec<String> = boots.iter().map(|boot| boot.core_name()).collect();
+    let mut cores: Vec<_> = boots.iter().map(|boot| boot.core_name()).collect();
     cores.dedup();
     if let [boot] = boots {
         cores[0] += &boot.origin.to_string();
     }
-    let mut greys: PaletteMap = PaletteMap::default();
+    let mut greys = PaletteMap::default();
     // The frame under all the others has no name.
     for name in stacks.others().chain([""]) {
         greys.insert(name, Color::new(200, 200, 200));
     }
-    let mut options: Options<'_> = Options::default();
+    let mut options = Options::default();
     options.title = match &args.title {
         Some(title) => Text::from(title.as_str()).to_string(),
         None => format!("{}: {}", joined(cores, ", "), stacks.measure),
@@ -96,8 +94,8 @@ fn draw(stacks: &Stacks, boots: &[&Boot], args: &Args) -> Result<Vec<u8>> {
     // Sorting whole lines would put `a b` between `a` and `a;c`, and split `a` in two. As a chart,
     // the lines keep their order, reversed.
     options.flame_chart = true;
-    let lines: Vec<String> = stacks.lines(colour_code).rev().collect();
-    let mut svg: Vec<u8> = Vec::new();
+    let lines: Vec<_> = stacks.lines(colour_code).rev().collect();
+    let mut svg = Vec::new();
     flamegraph::from_lines(&mut options, lines.iter().map(String::as_str), &mut svg)?;
     Ok(svg)
 }

@@ -67,7 +67,7 @@ impl Input {
     fn read(&self, output: &Path) -> Result<(Program, Log)> {
         let inputs = [&self.log].into_iter().chain(self.symbols.path());
         files::check_output(output, inputs.map(PathBuf::as_path))?;
-        let program: Program = Program::open(&self.symbols)?;
+        let program = Program::open(&self.symbols)?;
         Ok((program, Log::read(&self.log, &[self.boot])?))
     }
 

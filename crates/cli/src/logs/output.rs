@@ -29,7 +29,7 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(figures: &[&str], words: &[&str]) -> Self {
-        let heading: Vec<String> = figures.iter().chain(words).map(|&s| s.into()).collect();
+        let heading: Vec<_> = figures.iter().chain(words).map(|&s| s.into()).collect();
         Self {
             figures: figures.len(),
             rows: vec![heading],
@@ -42,15 +42,15 @@ impl Grid {
 
     /// Leaves out the columns that have nothing under their headings.
     pub fn print(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut lines: Vec<String> = vec![String::new(); self.rows.len()];
+        let mut lines = vec![String::new(); self.rows.len()];
         for column in 0..self.rows.first().map_or(0, Vec::len) {
             let cells = self.rows.iter().map(|row| row.get(column));
-            let cells: Vec<&str> = cells.map(|cell| cell.map_or("", String::as_str)).collect();
+            let cells: Vec<_> = cells.map(|cell| cell.map_or("", String::as_str)).collect();
             if cells.iter().skip(1).all(|cell| cell.is_empty()) {
                 continue;
             }
             let widths = cells.iter().map(|cell| cell.chars().count());
-            let width: usize = widths.max().unwrap_or(0).min(Self::WIDEST);
+            let width = widths.max().unwrap_or(0).min(Self::WIDEST);
             for (line, cell) in lines.iter_mut().zip(cells) {
                 line.push_str(&match column < self.figures {
                     true => format!("  {cell:>width$}"),
@@ -110,7 +110,7 @@ fn io_error(error: csv::Error) -> io::Error {
 }
 
 fn csv_cell(value: &Value) -> String {
-    let text: String = match value {
+    let text = match value {
         Value::Null => return String::new(),
         Value::String(text) => Text::from(text.as_str()).to_string(),
         Value::Array(items) => joined(items.iter().map(csv_cell), " "),
@@ -118,8 +118,8 @@ fn csv_cell(value: &Value) -> String {
     };
     // Where `;` separates lists, a spreadsheet starts a cell after each.
     let pieces = text.split(';').map(|piece| {
-        let start: &str = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
-        let is_formula: bool = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+        let start = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
+        let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
         format!("{}{piece}", if is_formula { "'" } else { "" })
     });
     joined(pieces, ";")

@@ -32,7 +32,7 @@ impl Args {
     }
 
     fn allows(&self, event: &Text) -> bool {
-        let wanted: Option<&String> = self.event.as_ref();
+        let wanted = self.event.as_ref();
         wanted.is_none_or(|wanted| wanted.eq_ignore_ascii_case(event.raw()))
     }
 }
@@ -81,11 +81,11 @@ impl Stacks {
     }
 
     fn side_by_side(boots: &[&Boot], symbols: Option<&Symbols>, args: &Args) -> Result<Self> {
-        let mut all: Self = Self::default();
+        let mut all = Self::default();
         for boot in boots {
-            let name: String = format!("boot {}{}", boot.number, boot.origin);
+            let name = format!("boot {}{}", boot.number, boot.origin);
             let base = Stack::ROOT.child(frame(&name, Role::Other));
-            let one: Self = Self::of_boot(boot, base, symbols, args).context(name.clone())?;
+            let one = Self::of_boot(boot, base, symbols, args).context(name.clone())?;
             if !all.weights.is_empty() && one.measure != all.measure {
                 bail!(
                     "{name} has {}, and those before it {}: choose one with --boot",
@@ -102,7 +102,7 @@ impl Stacks {
     }
 
     fn of_boot(boot: &Boot, base: Stack, symbols: Option<&Symbols>, args: &Args) -> Result<Self> {
-        let mut stacks: Self = Self {
+        let mut stacks = Self {
             caveats: boot.caveats(),
             base,
             ..Self::default()
@@ -125,7 +125,7 @@ impl Stacks {
             stack = stack.child(frame("(no region)", Role::Other));
         }
         if weight > 0 {
-            let total: &mut u64 = self.weights.entry(stack).or_default();
+            let total = self.weights.entry(stack).or_default();
             *total = total.saturating_add(weight);
         }
     }
@@ -157,9 +157,9 @@ impl Stacks {
         symbols: Option<&Symbols>,
     ) {
         (self.measure, self.unit) = (format!("samples {source}"), "samples".into());
-        let has_regions: bool = sampling.hits.keys().any(|sample| sample.region != 0);
+        let has_regions = sampling.hits.keys().any(|sample| sample.region != 0);
         for (&Sample { address, region }, &hits) in &sampling.hits {
-            let mut stack: Stack = self.regions(self.base, boot.regions.path(region));
+            let mut stack = self.regions(self.base, boot.regions.path(region));
             match symbols {
                 Some(symbols) => {
                     let roles = [Role::Function].into_iter().chain(repeat(Role::Inlined));
@@ -174,27 +174,27 @@ impl Stacks {
             self.add(stack, hits);
         }
         // As a stack of their own, they keep the others' widths true.
-        let lost: u64 = sum([sampling.lost_on_device, sampling.lost_in_log]);
+        let lost = sum([sampling.lost_on_device, sampling.lost_in_log]);
         self.add(self.base.child(frame("[lost samples]", Role::Other)), lost);
         self.caveats.extend(sampling.doubt());
     }
 
     fn add_regions(&mut self, boot: &Boot, args: &Args) -> Result<()> {
         let is_profile = |table: &&Table| matches!(table.kind, Kind::Profile { .. });
-        let profiles: Vec<&Table> = boot.tables.iter().filter(is_profile).collect();
-        let event: &Text = choose_event(boot, &profiles, args)?;
+        let profiles: Vec<_> = boot.tables.iter().filter(is_profile).collect();
+        let event = choose_event(boot, &profiles, args)?;
         (self.measure, self.unit) = (format!("{event} by region"), event.to_string());
         for profile in &profiles {
-            let label: Option<&Text> = (profiles.len() > 1).then_some(&profile.label);
-            let mut caveats: Vec<String> = profile.caveats();
+            let label = (profiles.len() > 1).then_some(&profile.label);
+            let mut caveats = profile.caveats();
             // The least covered cell speaks for all that have the same marks.
             let mut marked: BTreeMap<Vec<Text>, &Cell> = BTreeMap::new();
             let base = label.map_or(self.base, |it| self.base.child(frame(it, Role::Other)));
             for row in profile.rows.values() {
-                let cell: &Cell = row.cell(event);
+                let cell = row.cell(event);
                 let stack = self.regions(base, row.path);
                 self.add(stack, cell.value().and(cell.own).unwrap_or(0));
-                let worst: &mut &Cell = marked.entry(cell.mark_names()).or_insert(cell);
+                let worst = marked.entry(cell.mark_names()).or_insert(cell);
                 *worst = std::cmp::min_by_key(*worst, cell, |it| it.count.map(|it| it.coverage()));
             }
             caveats.extend(marked.values().filter_map(|cell| match cell.value() {
@@ -250,7 +250,7 @@ impl Stacks {
 
     /// The format has no comments, so the caveats become a frame under every stack.
     pub fn lines_with_caveats(&self) -> impl Iterator<Item = String> {
-        let base: String = match self.caveats.as_slice() {
+        let base = match self.caveats.as_slice() {
             [] => String::new(),
             caveats => frame(format!("[{}]", caveats.join(", ")), Role::Other).0 + ";",
         };
@@ -263,16 +263,16 @@ fn choose_sampling<'b>(boot: &'b Boot, args: &Args) -> Result<Option<(&'b Source
         let chosen = number
             .checked_sub(1)
             .and_then(|index| boot.samplings.get_index(index));
-        let sets: usize = boot.samplings.len();
+        let sets = boot.samplings.len();
         let missing = || format!("there is no sampling {number}: the log has {sets}");
         return chosen.map(Some).with_context(missing);
     }
     let mut fitting = boot.samplings.iter().filter(|(source, sampling)| {
         !args.regions && sampling.total > 0 && args.allows(&source.name())
     });
-    let chosen: Option<(&Source, &Sampling)> = fitting.next();
+    let chosen = fitting.next();
     if let Some(((source, _), _)) = chosen.zip(fitting.next()) {
-        let advice: &str = "the log has others (see --sampling)";
+        let advice = "the log has others (see --sampling)";
         tell("note", format_args!("using the samples {source}; {advice}"));
     }
     Ok(chosen)
@@ -294,7 +294,7 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
         .samplings
         .iter()
         .filter(|(_, it)| it.total > 0 && !args.regions);
-    let mut offered: Vec<Text> = sampled.map(|(source, _)| source.name()).collect();
+    let mut offered: Vec<_> = sampled.map(|(source, _)| source.name()).collect();
     offered.extend(events.map(|(name, _)| name.clone()));
     offered.sort();
     offered.dedup();
@@ -312,15 +312,15 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
 
 /// A printable name as a frame that readers of folded stacks take for nothing else.
 fn frame(name: impl ToString, role: Role) -> (String, Role) {
-    let name: String = name.to_string();
+    let name = name.to_string();
     let is_number = |word: &str| word.chars().all(|it| it.is_ascii_digit() || it == '.');
     // `level 1 500` would be two counts.
-    let ends_in_count: bool = name.rsplit_once(' ').is_some_and(|it| is_number(it.1));
-    let is_comment: bool = name == "#" || name.starts_with("# ");
+    let ends_in_count = name.rsplit_once(' ').is_some_and(|it| is_number(it.1));
+    let is_comment = name == "#" || name.starts_with("# ");
     let mut colours = ["_[k]", "_[w]", "_[i]", "_[j]"].into_iter();
-    let picks_colour: bool = colours.any(|ending| name.ends_with(ending));
-    let would_be_trimmed: bool = name.is_empty() || name.trim() != name;
-    let name: String = name.replace(';', ":");
+    let picks_colour = colours.any(|ending| name.ends_with(ending));
+    let would_be_trimmed = name.is_empty() || name.trim() != name;
+    let name = name.replace(';', ":");
     match ends_in_count || is_comment || picks_colour || would_be_trimmed {
         true => (format!("\"{name}\""), role),
         false => (name, role),

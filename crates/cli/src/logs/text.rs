@@ -14,7 +14,7 @@ pub struct Text(String);
 impl Text {
     /// Bytes that are not UTF-8 become escapes, so that different names stay different.
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        let mut text: String = String::new();
+        let mut text = String::new();
         for chunk in bytes.utf8_chunks() {
             text.push_str(chunk.valid());
             text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02x}")));
@@ -65,7 +65,7 @@ pub fn is_hazard(letter: char) -> bool {
 }
 
 pub fn joined(items: impl IntoIterator<Item = impl fmt::Display>, separator: &str) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     items.join(separator)
 }
 
@@ -76,7 +76,7 @@ pub fn grouped(number: u64) -> String {
 
 /// Such as `1 record` or `2,000 records`.
 pub fn counted(number: u64, noun: &str) -> String {
-    let ending: &str = if number == 1 { "" } else { "s" };
+    let ending = if number == 1 { "" } else { "s" };
     format!("{} {noun}{ending}", grouped(number))
 }
 
@@ -87,7 +87,7 @@ pub fn percent(part: u64, whole: u64) -> Option<f64> {
 
 pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
     let percent: Option<f64> = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    let percent: Option<f64> = percent.filter(|it| it.is_finite() && *it >= 0.0);
+    let percent = percent.filter(|it| it.is_finite() && *it >= 0.0);
     percent.ok_or("expected a percentage of 0 or more, such as 5 or 2.5")
 }
 

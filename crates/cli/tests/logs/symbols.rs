@@ -1,6 +1,6 @@
 //! `--elf` and `--load-offset`.
 
-use object::Architecture::{self, Arm, Mips, PowerPc, X86_64};
+use object::Architecture::{Arm, Mips, PowerPc, X86_64};
 use object::Endianness::{Big, Little};
 
 use super::elf::{Detail, program};
@@ -38,7 +38,7 @@ fn with(elf: &[u8], log: &str, options: &str) -> Ran {
 
 #[test]
 fn functions_are_named_on_each_architecture_in_both_byte_orders() {
-    let targets: [(Architecture, &str); 3] = [
+    let targets = [
         (Arm, "core=cortex_a7 arch=arm"),
         (PowerPc, "core=gekko arch=powerpc"),
         (Mips, "core=mips_74k"),

@@ -15,7 +15,7 @@ fn saved_forms_read_as_the_clean_log() {
     let marked = format!("\u{feff}{}", V1.replace('\n', "\r\n"));
     let (head, tail) = marked.split_at(marked.find("@tm1 20 ").unwrap());
     let wide_head = utf16(head, u16::to_le_bytes);
-    let forms: Vec<(&str, Vec<u8>)> = vec![
+    let forms = vec![
         ("CRLF", each_line(|line| format!("{line}\r\n"))),
         ("CR", each_line(|line| format!("{line}\r"))),
         ("CR CR LF", each_line(|line| format!("{line}\r\r\n"))),

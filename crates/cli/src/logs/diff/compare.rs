@@ -109,7 +109,7 @@ fn paired<K: Clone + Eq + Hash, T: Copy>(
     for (side, list) in lists.into_iter().enumerate() {
         let mut seen: HashMap<K, usize> = HashMap::new();
         for (key, item) in list {
-            let repeat: usize = *seen
+            let repeat = *seen
                 .entry(key.clone())
                 .and_modify(|it| *it += 1)
                 .or_default();
@@ -127,8 +127,7 @@ impl<'b> Section<'b> {
         doubts: &[Doubts; 2],
         rules: &Rules<'_>,
     ) -> Self {
-        let (is_per_frame, divisors): (bool, [u64; 2]) = match tables.map(|it| it.map(|it| it.kind))
-        {
+        let (is_per_frame, divisors) = match tables.map(|it| it.map(|it| it.kind)) {
             [
                 Some(Kind::Profile { frames: old, .. }),
                 Some(Kind::Profile { frames: new, .. }),
@@ -140,7 +139,7 @@ impl<'b> Section<'b> {
                 .flat_map(|it| it.events.keys())
                 .map(|name| (name, name))
         });
-        let is_wanted = |event: &&Text| -> bool {
+        let is_wanted = |event: &&Text| {
             rules.events.is_empty()
                 || rules
                     .events
@@ -152,25 +151,25 @@ impl<'b> Section<'b> {
             rows.filter(|row| row.stat.is_none_or(|stat| stat == MEDIAN))
                 .map(|row| (row.path, row))
         });
-        let rows: Vec<Pair<&Row>> = paired(rows).collect();
+        let rows: Vec<_> = paired(rows).collect();
 
-        let mut changes: Vec<Change<'b>> = Vec::new();
+        let mut changes = Vec::new();
         for event in paired(events).map(|(event, _)| event).filter(is_wanted) {
             for (either, rows) in &rows {
-                let sides: [Option<Side<'b>>; 2] = [0, 1].map(|side| {
+                let sides = [0, 1].map(|side| {
                     tables[side].filter(|table| table.events.contains_key(event))?;
-                    let row: &Row = rows[side]?;
+                    let row = rows[side]?;
                     Some(Side {
                         row,
                         cell: row.cell(event),
                         divisor: divisors[side],
                     })
                 });
-                let has_row: [bool; 2] = rows.map(|row| row.is_some());
+                let has_row = rows.map(|row| row.is_some());
                 let Some(verdict) = judge(sides, has_row, doubts, rules.limit) else {
                     continue;
                 };
-                let is_compared: bool = matches!(verdict, Verdict::Within | Verdict::Over);
+                let is_compared = matches!(verdict, Verdict::Within | Verdict::Over);
                 let percent =
                     |figure: fn(&Cell) -> Option<u64>| rise(sides, figure).filter(|_| is_compared);
                 changes.push(Change {
@@ -229,7 +228,7 @@ impl Doubts {
 
     /// Why a figure may be off by any amount, either way.
     fn of_figure(&self, side: Side<'_>) -> Option<&'static str> {
-        let faults: [(bool, &str); 6] = [
+        let faults = [
             (self.is_outdated, "it is not from the last run"),
             (side.row.is_adrift, "its region's record is lost"),
             (self.is_stale, "a later snapshot is incomplete"),
@@ -279,8 +278,8 @@ fn judge(
             .of_absence(has_row[side])
             .map_or(verdict, Verdict::Unknown)
     };
-    let is_uncounted: bool = present.all(|side| side.cell.value().is_none());
-    let (old, new): (Side<'_>, Side<'_>) = match sides {
+    let is_uncounted = present.all(|side| side.cell.value().is_none());
+    let (old, new) = match sides {
         [None, None] => return None,
         _ if is_uncounted => return Some(Verdict::Uncounted),
         [None, Some(_)] => return Some(absent(0, Verdict::Added)),
@@ -293,7 +292,7 @@ fn judge(
     let Some(percent) = rise(sides, Cell::value) else {
         return Some(Verdict::Unknown("only one run counted it"));
     };
-    let is_over: bool = limit.is_some_and(|limit| percent > limit);
+    let is_over = limit.is_some_and(|limit| percent > limit);
     let is_wrapped = |side: Side<'_>| side.cell.marks().contains(Marks::POSSIBLY_WRAPPED);
     // A wrap only hides events, so a new count that is over the limit is over it either way.
     Some(match (is_wrapped(old), is_wrapped(new), is_over) {
@@ -305,10 +304,10 @@ fn judge(
 
 /// The change in percent. The products are exact, so that 1,000 to 1,100 is not over 10%.
 fn rise(sides: [Option<Side<'_>>; 2], figure: fn(&Cell) -> Option<u64>) -> Option<f64> {
-    let (old, new): (Side<'_>, Side<'_>) = (sides[0]?, sides[1]?);
-    let before: u128 = u128::from(figure(old.cell)?) * u128::from(new.divisor);
-    let after: u128 = u128::from(figure(new.cell)?) * u128::from(old.divisor);
-    let size: f64 = 100.0 * after.abs_diff(before) as f64 / before as f64;
+    let (old, new) = (sides[0]?, sides[1]?);
+    let before = u128::from(figure(old.cell)?) * u128::from(new.divisor);
+    let after = u128::from(figure(new.cell)?) * u128::from(old.divisor);
+    let size = 100.0 * after.abs_diff(before) as f64 / before as f64;
     Some(match after.cmp(&before) {
         std::cmp::Ordering::Less => -size,
         std::cmp::Ordering::Equal => 0.0,

@@ -95,11 +95,11 @@ impl<'b> Comparison<'b> {
         boots
             .iter()
             .try_for_each(|[old, new]| check_alike(old, new))?;
-        let rules: Rules<'_> = Rules {
+        let rules = Rules {
             limit: args.fail_above,
             events: &args.event,
         };
-        let comparison: Self = Self {
+        let comparison = Self {
             sections: boots
                 .iter()
                 .flat_map(|pair| compare::sections(*pair, &rules))
@@ -109,7 +109,7 @@ impl<'b> Comparison<'b> {
             allows_incomparable: args.allow_incomparable,
         };
         for event in &args.event {
-            let is_there: bool = comparison
+            let is_there = comparison
                 .changes()
                 .any(|it| event.eq_ignore_ascii_case(it.event.raw()));
             ensure!(is_there, "neither log has counts of `{event}`");
@@ -129,7 +129,7 @@ impl<'b> Comparison<'b> {
     }
 
     fn outcome(&self) -> Outcome {
-        let is_strict: bool = self.limit.is_some() && !self.allows_incomparable;
+        let is_strict = self.limit.is_some() && !self.allows_incomparable;
         if self.count(Verdict::Over) > 0 {
             Outcome::Fail
         } else if self.count(Verdict::Within) == 0
@@ -144,15 +144,14 @@ impl<'b> Comparison<'b> {
 
     /// Such as `FAIL: 12 figures compared, 1 up by more than 5%, 2 added`.
     fn summary(&self) -> String {
-        let over: u64 = self.count(Verdict::Over);
-        let mut parts: Vec<String> =
-            vec![counted(self.count(Verdict::Within) + over, "figure") + " compared"];
+        let over = self.count(Verdict::Over);
+        let mut parts = vec![counted(self.count(Verdict::Within) + over, "figure") + " compared"];
         parts.extend(
             self.limit
                 .map(|limit| format!("{} up by more than {limit}%", grouped(over))),
         );
         let estimates = self.changes().filter(|change| change.is_estimate());
-        let others: [(u64, &str); 5] = [
+        let others = [
             (estimates.count() as u64, "compared from estimates"),
             (self.count(Verdict::UNKNOWN), "not comparable"),
             (self.count(Verdict::Uncounted), "without a count"),
@@ -216,18 +215,17 @@ fn check_alike(old: &Boot, new: &Boot) -> Result<()> {
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     check_output(DASH.as_ref(), [&*args.old, &*args.new])?;
-    let old: Log = Log::read(&args.old, &[args.old_boot, args.new_boot])?;
+    let old = Log::read(&args.old, &[args.old_boot, args.new_boot])?;
     // Two boots of one log, which may be a pipe, take one reading.
-    let new: Option<Result<Log>> =
-        (args.new != args.old).then(|| Log::read(&args.new, &[args.new_boot]));
-    let new: Option<Log> = new.transpose()?;
+    let new = (args.new != args.old).then(|| Log::read(&args.new, &[args.new_boot]));
+    let new = new.transpose()?;
     let boots = pair_cores([
         old.choose(args.old_boot, "--old-boot")?,
         new.as_ref()
             .unwrap_or(&old)
             .choose(args.new_boot, "--new-boot")?,
     ])?;
-    let comparison: Comparison<'_> = Comparison::new(boots, args)?;
+    let comparison = Comparison::new(boots, args)?;
     let printed = match args.format {
         Format::Table => print::table(&comparison, out),
         Format::Csv => print::csv(&comparison, out),

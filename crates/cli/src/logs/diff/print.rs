@@ -59,7 +59,7 @@ impl Section<'_> {
     }
 
     fn fields(&self, change: &Change<'_>) -> Value {
-        let mut fields: Value = json!({
+        let mut fields = json!({
             "kind": self.table.kind.name(),
             "label": self.table.label,
             "event": change.event,
@@ -95,8 +95,8 @@ impl Side<'_> {
     /// The same, for people.
     fn shown(self, figure: u64) -> String {
         let frames: u128 = self.divisor.max(1).into();
-        let hundredths: u128 = (100 * u128::from(figure) + frames / 2) / frames;
-        let whole: String = grouped((hundredths / 100) as u64);
+        let hundredths = (100 * u128::from(figure) + frames / 2) / frames;
+        let whole = grouped((hundredths / 100) as u64);
         match frames {
             1 => whole,
             _ => format!("{whole}.{:02}", hundredths % 100),
@@ -121,7 +121,7 @@ pub fn table(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()>
 }
 
 fn print_section(section: &Section<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let basis: &str = match section.table.kind {
+    let basis = match section.table.kind {
         Kind::Benchmark { .. } => ", medians",
         _ if section.is_per_frame => ", per frame",
         _ => "",
@@ -131,12 +131,12 @@ fn print_section(section: &Section<'_>, out: &mut dyn Write) -> io::Result<()> {
         &section.caveats(),
         out,
     )?;
-    let mut grid: Grid = Grid::new(
+    let mut grid = Grid::new(
         &["old", "new", "change", "self"],
         &["event", "region", "notes"],
     );
     for change in &section.changes {
-        let [old, new]: [String; 2] = change.sides.map(|side| match side {
+        let [old, new] = change.sides.map(|side| match side {
             Some(side) => side
                 .cell
                 .value()
@@ -166,19 +166,19 @@ fn signed(percent: Option<f64>) -> String {
 }
 
 fn notes(change: &Change<'_>) -> String {
-    let verdict: String = match change.verdict {
+    let verdict = match change.verdict {
         Verdict::Within => String::new(),
         Verdict::Over => "OVER THE LIMIT".into(),
         Verdict::Unknown(reason) => format!("NOT COMPARABLE: {reason}"),
         other => other.name().into(),
     };
-    let calls: String = match change.sides.map(|side| Some(side?.shown(side?.row.calls?))) {
+    let calls = match change.sides.map(|side| Some(side?.shown(side?.row.calls?))) {
         [Some(old), Some(new)] if old.trim_end_matches(".00") != new.trim_end_matches(".00") => {
             format!("calls {old} to {new}")
         }
         _ => String::new(),
     };
-    let marks: [String; 2] = match change
+    let marks = match change
         .sides
         .map(|side| side.map(|it| it.cell.notes()).unwrap_or_default())
     {
@@ -194,9 +194,9 @@ fn notes(change: &Change<'_>) -> String {
 
 pub fn json<'c>(comparison: &'c Comparison<'_>) -> Object<'c> {
     let changes = comparison.sections.iter().flat_map(|section| {
-        let caveats: Vec<String> = section.caveats();
+        let caveats = section.caveats();
         section.changes.iter().map(move |change| {
-            let path: Value = json!(section.region(change).map(|_| change.path));
+            let path = json!(section.region(change).map(|_| change.path));
             merged(
                 section.fields(change),
                 json!({"path": path, "caveats": caveats}),

@@ -65,7 +65,7 @@ impl Cell {
             return String::new();
         };
         let unknown = self.unknown_marks.iter().map(|mark| format!(" ({mark})"));
-        let notes: String = Notes(count).to_string() + &unknown.collect::<String>();
+        let notes = Notes(count).to_string() + &unknown.collect::<String>();
         notes.trim_start().into()
     }
 }

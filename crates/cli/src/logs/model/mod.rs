@@ -95,13 +95,13 @@ impl Boot {
     }
 
     pub fn core_name(&self) -> String {
-        let name: Option<String> = self.core.as_ref().map(Text::to_string);
+        let name = self.core.as_ref().map(Text::to_string);
         name.unwrap_or_else(|| "unknown core".into())
     }
 
     /// What is known against all its figures.
     pub fn caveats(&self) -> Vec<String> {
-        let lost: String = counted(self.lost_records, "record") + " lost or damaged";
+        let lost = counted(self.lost_records, "record") + " lost or damaged";
         present([
             (self.is_ambiguous, AMBIGUOUS.into()),
             (self.is_outdated, "not from the last run in the file".into()),

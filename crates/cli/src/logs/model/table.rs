@@ -77,8 +77,8 @@ impl Row {
 
     /// The event's metric, and the cell that it is divided by.
     pub fn metric(&self, name: &Text, event: &Event) -> Option<(Metric, &Cell)> {
-        let (kind, per): &(MetricKind, Text) = event.metric.as_ref()?;
-        let per: &Cell = self.cell(per);
+        let (kind, per) = event.metric.as_ref()?;
+        let per = self.cell(per);
         Some((Metric::new(*kind, self.cell(name).count?, per.count?)?, per))
     }
 
@@ -114,7 +114,7 @@ impl Table {
             stat,
             ..Row::default()
         };
-        let rows: IndexMap<u64, Row> = match kind {
+        let rows = match kind {
             Kind::Benchmark { .. } => (0..).zip(STATS.map(Some).map(row)).collect(),
             _ => [(0, row(None))].into(),
         };
@@ -141,7 +141,7 @@ impl Table {
     }
 
     pub fn set(&mut self, row: u64, event: Text, cell: Cell) -> Result<()> {
-        let row: &mut Row = self.row_or_stand_in(row);
+        let row = self.row_or_stand_in(row);
         ensure!(row.cell(&event).is_lost(), Clash("its count is a repeat"));
         row.cells.insert(event.clone(), cell);
         self.events.entry(event).or_default();
@@ -160,11 +160,11 @@ impl Table {
             self.row_or_stand_in(id).calls = Some(calls);
             return Ok(());
         };
-        let is_new: bool = id != parent_id && !self.rows.contains_key(&id);
+        let is_new = id != parent_id && !self.rows.contains_key(&id);
         ensure!(is_new, Clash("its region is a repeat"));
-        let above: &Row = self.row_or_stand_in(parent_id);
+        let above = self.row_or_stand_in(parent_id);
         ensure!(above.path.depth() < DEEPEST, "it is over {DEEPEST} deep");
-        let row: Row = Row {
+        let row = Row {
             path: above.path.child(name),
             is_adrift: above.is_adrift,
             calls: Some(calls),
@@ -202,10 +202,9 @@ impl Table {
 
     /// Whether nothing shows that a record of it is missing.
     pub fn is_whole(&self) -> bool {
-        let is_profile: bool = matches!(self.kind, Kind::Profile { .. });
-        let is_full = |row: &Row| -> bool {
-            row.cells.len() == self.events.len() && row.calls.is_some() == is_profile
-        };
+        let is_profile = matches!(self.kind, Kind::Profile { .. });
+        let is_full =
+            |row: &Row| row.cells.len() == self.events.len() && row.calls.is_some() == is_profile;
         !self.has_gap
             && self.rows.values().all(is_full)
             && self.events.keys().all(|event| self.adds_up(event))
@@ -216,12 +215,12 @@ impl Table {
         let mut children: HashMap<u64, u64> = HashMap::new();
         for row in self.rows.values() {
             if let Some((parent, value)) = row.parent.zip(row.cell(event).value()) {
-                let total: &mut u64 = children.entry(parent).or_default();
+                let total = children.entry(parent).or_default();
                 *total = total.saturating_add(value);
             }
         }
         self.rows.iter().all(|(id, row)| {
-            let (cell, children): (&Cell, u64) = (row.cell(event), *children.get(id).unwrap_or(&0));
+            let (cell, children) = (row.cell(event), *children.get(id).unwrap_or(&0));
             cell.own
                 .is_none_or(|own| Some(sum([own, children])) >= cell.value())
         })
@@ -246,9 +245,9 @@ impl Table {
 
     /// What is known against the table as a whole.
     pub fn caveats(&self) -> Vec<String> {
-        let drops: Drops = self.drops();
+        let drops = self.drops();
         let calls = |calls: u64, fate: &str| (calls > 0, counted(calls, "call") + fate);
-        let stale: &str = "not the last snapshot: a later one is incomplete";
+        let stale = "not the last snapshot: a later one is incomplete";
         present([
             calls(drops.table_full, " dropped: the table is full"),
             calls(drops.too_deep, " dropped: nested too deep"),

@@ -7,11 +7,10 @@ use tickmark::{Count, Marks, Preset};
 
 use super::record::Record;
 use crate::logs::model::{Cell, Clash, Drops, Event, Kind, Probe, STATS, Sample, Source, Table};
-use crate::logs::text::Text;
 
 /// The table that a `counts`, `benchmark` or `profile` record opens.
 pub fn table(record: &Record<'_>) -> Result<Table> {
-    let kind: Kind = match record.kind {
+    let kind = match record.kind {
         "benchmark" => Kind::Benchmark {
             repeats: record.number("repeats")?,
         },
@@ -35,7 +34,7 @@ pub fn fill(table: &mut Table, record: &Record<'_>) -> Result<()> {
         ("event", _) => table.describe(record.text("name")?, event(record)?),
         ("count", Kind::Counts) => table.set(0, record.text("event")?, cell(record)?),
         ("count", Kind::Benchmark { .. }) => {
-            let stat: &str = record.optional("stat")?.context("it lacks `stat`")?;
+            let stat = record.optional("stat")?.context("it lacks `stat`")?;
             // A later writer may add statistics.
             match (0..).zip(STATS).find(|(_, name)| *name == stat) {
                 Some((row, _)) => table.set(row, record.text("event")?, cell(record)?),
@@ -43,8 +42,8 @@ pub fn fill(table: &mut Table, record: &Record<'_>) -> Result<()> {
             }
         }
         ("cost", Kind::Profile { .. }) => {
-            let cell: Cell = cell(record)?;
-            let is_complete: bool = cell.own.is_some() && cell.worst.is_some();
+            let cell = cell(record)?;
+            let is_complete = cell.own.is_some() && cell.worst.is_some();
             ensure!(
                 is_complete || cell.value().is_none(),
                 "it lacks `self` or `worst`"
@@ -58,7 +57,7 @@ pub fn fill(table: &mut Table, record: &Record<'_>) -> Result<()> {
             record.number("calls")?,
         ),
         ("probe", Kind::Profile { .. }) => {
-            let probe: Probe = Probe {
+            let probe = Probe {
                 inside: record.number("inside")?,
                 whole: record.number("whole")?,
                 sibling: record.number("sibling")?,
@@ -71,7 +70,7 @@ pub fn fill(table: &mut Table, record: &Record<'_>) -> Result<()> {
 }
 
 fn event(record: &Record<'_>) -> Result<Event> {
-    let metric: Option<&str> = record.optional("metric")?;
+    let metric = record.optional("metric")?;
     let mut kinds = MetricKind::ALL.iter().copied();
     Ok(Event {
         is_cycles: record.optional("preset")? == Some(Preset::Cycles.name()),
@@ -83,8 +82,8 @@ fn event(record: &Record<'_>) -> Result<Event> {
 }
 
 fn cell(record: &Record<'_>) -> Result<Cell> {
-    let mut marks: Marks = Marks::empty();
-    let mut unknown_marks: Vec<Text> = Vec::new();
+    let mut marks = Marks::empty();
+    let mut unknown_marks = Vec::new();
     for name in record.list("marks")? {
         match MARK_NAMES.iter().find(|(_, known)| *known == name) {
             Some((mark, _)) => marks |= *mark,
@@ -92,12 +91,12 @@ fn cell(record: &Record<'_>) -> Result<Cell> {
         }
     }
     let full: u64 = Count::FULL_COVERAGE.into();
-    let coverage: u64 = record.optional_number("coverage")?.unwrap_or(full);
+    let coverage = record.optional_number("coverage")?.unwrap_or(full);
     ensure!(coverage <= full, "`coverage` is over {full}");
-    let value: Option<u64> = record.optional_number("value")?;
-    let raw: u64 = record.optional_number("raw")?.or(value).unwrap_or(0);
-    let count: Count = Count::from_parts(value.unwrap_or(0), raw, marks, coverage as u16);
-    let is_unexplained: bool = value.is_none() && count.value().is_some();
+    let value = record.optional_number("value")?;
+    let raw = record.optional_number("raw")?.or(value).unwrap_or(0);
+    let count = Count::from_parts(value.unwrap_or(0), raw, marks, coverage as u16);
+    let is_unexplained = value.is_none() && count.value().is_some();
     ensure!(
         !is_unexplained || !unknown_marks.is_empty(),
         "it has no `value`, and no mark says why"
@@ -122,12 +121,12 @@ pub fn source(record: &Record<'_>) -> Result<Source> {
 
 pub fn samples(record: &Record<'_>) -> Result<Vec<Sample>> {
     let sample = |item: &str| -> Option<Sample> {
-        let (address, region): (&str, &str) = item.split_once(':').unwrap_or((item, "0"));
+        let (address, region) = item.split_once(':').unwrap_or((item, "0"));
         Some(Sample {
             address: u64::from_str_radix(address, 16).ok()?,
             region: region.parse().ok()?,
         })
     };
-    let samples: Option<Vec<Sample>> = record.list("at")?.map(sample).collect();
+    let samples: Option<Vec<_>> = record.list("at")?.map(sample).collect();
     samples.context("`at` is no list of samples")
 }

@@ -24,10 +24,10 @@ pub fn for_each<E: From<io::Error>>(
     mut input: impl BufRead,
     mut visit: impl FnMut(Line<'_>) -> Result<(), E>,
 ) -> Result<(), E> {
-    let mut units: Units = Units::Start;
-    let mut splitter: Splitter = Splitter::default();
+    let mut units = Units::Start;
+    let mut splitter = Splitter::default();
     loop {
-        let chunk: &[u8] = match input.fill_buf() {
+        let chunk = match input.fill_buf() {
             Err(error) if error.kind() == ErrorKind::Interrupted => continue,
             chunk => chunk?,
         };
@@ -38,12 +38,12 @@ pub fn for_each<E: From<io::Error>>(
             if units == Units::Bytes {
                 splitter.push(byte, &mut visit)?;
             } else {
-                let pair: [u8; 2] = units.take(byte);
+                let pair = units.take(byte);
                 splitter.push(pair[0], &mut visit)?;
                 splitter.push(pair[1], &mut visit)?;
             }
         }
-        let length: usize = chunk.len();
+        let length = chunk.len();
         input.consume(length);
     }
     if let Units::First(byte) | Units::Half(byte) = units {
@@ -66,7 +66,7 @@ impl Units {
     /// The bytes to pass on, with NUL for none.
     fn take(&mut self, byte: u8) -> [u8; 2] {
         let mask = |half: u8| if b"\r\n".contains(&half) { 0 } else { half };
-        let (next, bytes): (Self, [u8; 2]) = match (*self, byte) {
+        let (next, bytes) = match (*self, byte) {
             (Self::Start, _) => (Self::First(byte), [0, 0]),
             (Self::First(0xFF), 0xFE) | (Self::First(0xFE), 0xFF) => (Self::Pairs, [0, 0]),
             (Self::First(first), _) => (Self::Bytes, [first, byte]),
@@ -96,7 +96,7 @@ enum Escape {
 impl Escape {
     /// Whether `byte` is text. A marker always is, so that a stray ESC cannot swallow a record.
     fn lets_pass(&mut self, byte: u8) -> bool {
-        let (next, is_text): (Self, bool) = match (*self, byte) {
+        let (next, is_text) = match (*self, byte) {
             (_, ESC) => (Self::Begun, false),
             (Self::Outside, _) | (_, b'@') => (Self::Outside, true),
             (Self::Begun, b'[') => (Self::Control, false),

@@ -69,14 +69,14 @@ pub struct Log {
 impl Log {
     /// Reads a file, or standard input for `-`, and warns of what it had to skip.
     pub fn read(path: &Path, choices: &[Choice]) -> Result<Self> {
-        let name: String = match is_dash(path) {
+        let name = match is_dash(path) {
             true => "standard input".into(),
             false => Text::from(path.display().to_string()).to_string(),
         };
-        let mut reader: Reader<'_> = Reader::new(choices);
-        let log: Result<Self> = open(path).and_then(|(input, bar)| {
+        let mut reader = Reader::new(choices);
+        let log = open(path).and_then(|(input, bar)| {
             let input = BufReader::with_capacity(CHUNK, bar.wrap_read(input));
-            let outcome: Result<()> = lines::for_each(input, |line| reader.line(line));
+            let outcome = lines::for_each(input, |line| reader.line(line));
             bar.finish_and_clear();
             outcome.and_then(|()| reader.finish(name.clone()))
         });
@@ -91,12 +91,12 @@ impl Log {
 
     /// The chosen boots, at least one. `option` is how the user can choose others.
     pub fn choose(&self, choice: Choice, option: &str) -> Result<Vec<&Boot>> {
-        let (name, boots): (&str, String) = (&self.name, counted(self.boots_seen, "boot"));
+        let (name, boots) = (&self.name, counted(self.boots_seen, "boot"));
         let is_chosen = |boot: &&Boot| match choice {
             Choice::Last => self.last.binary_search(&boot.number).is_ok(),
             _ => choice.names(boot.number),
         };
-        let chosen: Vec<&Boot> = self.boots.iter().filter(is_chosen).collect();
+        let chosen: Vec<_> = self.boots.iter().filter(is_chosen).collect();
         match (choice, chosen.first()) {
             (Choice::Number(number), None) if number > self.boots_seen => {
                 bail!("{name} has {boots}, so there is no boot {number}")
@@ -114,8 +114,8 @@ impl Log {
             _ => {}
         }
         for boot in chosen.iter().filter(|boot| !boot.has_ended) {
-            let state: &str = "has no end record: it was cut short, or is still running";
-            let number: u64 = boot.number;
+            let state = "has no end record: it was cut short, or is still running";
+            let number = boot.number;
             tell("warning", format_args!("{name}: boot {number} {state}"));
         }
         Ok(chosen)
@@ -138,14 +138,14 @@ fn open(path: &Path) -> Result<(Box<dyn Read>, ProgressBar)> {
     let (input, length): (Box<dyn Read>, u64) = if is_dash(path) {
         (Box::new(io::stdin().lock()), 0)
     } else {
-        let file: File = File::open(path)?;
-        let length: u64 = file.metadata()?.len();
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
         (Box::new(file), length)
     };
-    let template: &str = match length {
+    let template = match length {
         0 => "reading {spinner} {bytes}",
         _ => "reading {wide_bar} {bytes} of {total_bytes}, {eta} left",
     };
-    let style: ProgressStyle = ProgressStyle::with_template(template)?;
+    let style = ProgressStyle::with_template(template)?;
     Ok((input, ProgressBar::new(length).with_style(style)))
 }

@@ -90,21 +90,19 @@ impl Problems {
     pub fn warnings(&self) -> Vec<String> {
         let listed = self.listed.iter();
         let listed = listed.map(|(line, problem)| format!("line {line}: {problem}"));
-        let mut warnings: Vec<String> = listed.collect();
+        let mut warnings: Vec<_> = listed.collect();
         if self.unlisted > 0 {
             warnings.push(format!("and {}", counted(self.unlisted, "more problem")));
         }
         if self.damaged > 0 {
-            let records: String = counted(self.damaged, "damaged or cut-off record");
+            let records = counted(self.damaged, "damaged or cut-off record");
             warnings.push(format!("{records} in all"));
         }
         warnings
     }
 
     pub fn json(&self) -> Value {
-        let entry = |(line, problem): &(u64, Problem)| -> Value {
-            json!({"line": line, "kind": problem.name(), "message": problem.to_string()})
-        };
+        let entry = |(line, problem): &(u64, Problem)| json!({"line": line, "kind": problem.name(), "message": problem.to_string()});
         json!({
             "damaged_records": self.damaged,
             "problems": self.listed.iter().map(entry).collect::<Value>(),

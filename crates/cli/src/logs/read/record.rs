@@ -24,10 +24,10 @@ pub fn find(line: &str) -> impl Iterator<Item = Found<'_>> {
 }
 
 fn judge(text: &str) -> Option<Found<'_>> {
-    let after_marker: &str = text.strip_prefix(MARKER)?;
-    let end: usize = MARKER.len() + after_marker.find('@').unwrap_or(after_marker.len());
-    let record: &str = &text[..end];
-    let version: &str = record[MARKER.len()..].split(' ').next()?;
+    let after_marker = text.strip_prefix(MARKER)?;
+    let end = MARKER.len() + after_marker.find('@').unwrap_or(after_marker.len());
+    let record = &text[..end];
+    let version = record[MARKER.len()..].split(' ').next()?;
     // Such as `root@tmux`.
     if version.is_empty() || !version.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
@@ -79,7 +79,7 @@ impl<'l> Record<'l> {
     pub fn optional(&self, key: &str) -> Result<Option<&'l str>> {
         let fields = self.fields.split(' ');
         let mut values = fields.filter_map(|field| field.strip_prefix(key)?.strip_prefix('='));
-        let value: Option<&str> = values.next();
+        let value = values.next();
         ensure!(values.next().is_none(), "it has `{key}` twice");
         Ok(value)
     }
@@ -91,8 +91,8 @@ impl<'l> Record<'l> {
 
     pub fn optional_text(&self, key: &str) -> Result<Option<Text>> {
         let decode = |escaped: &str| -> Result<Text> {
-            let bytes: Option<Vec<u8>> = unescape(escaped.as_bytes()).collect();
-            let bytes: Vec<u8> = bytes.with_context(|| format!("`{key}` has a bad escape"))?;
+            let bytes: Option<Vec<_>> = unescape(escaped.as_bytes()).collect();
+            let bytes = bytes.with_context(|| format!("`{key}` has a bad escape"))?;
             Ok(Text::from_bytes(&bytes))
         };
         self.optional(key)?.map(decode).transpose()

@@ -20,8 +20,8 @@ pub fn function(name: &str) -> String {
 /// `operator<`.
 fn elided(name: &str, depth: usize) -> Option<String> {
     // The bracket that opens `<T as Trait>::f` holds no arguments.
-    let mut kept_depth: usize = depth + usize::from(name.starts_with('<'));
-    let (mut brief, mut open, mut previous): (String, usize, char) = (String::new(), 0, ' ');
+    let mut kept_depth = depth + usize::from(name.starts_with('<'));
+    let (mut brief, mut open, mut previous) = (String::new(), 0_usize, ' ');
     for letter in name.chars() {
         if letter == '>' && previous != '-' {
             open = open.checked_sub(1)?;
@@ -44,9 +44,9 @@ fn elided(name: &str, depth: usize) -> Option<String> {
 pub fn file(path: &str) -> String {
     let here = std::env::current_dir().ok();
     let relative = here.and_then(|here| Path::new(path).strip_prefix(here).ok()?.to_str());
-    let path: &str = relative.unwrap_or(path);
+    let path = relative.unwrap_or(path);
     let mut tails = path.match_indices(['/', '\\']).map(|(at, _)| &path[at..]);
-    let tail: Option<&str> = tails.find(|tail| tail.len() + "...".len() <= WIDEST_FILE);
+    let tail = tails.find(|tail| tail.len() + "...".len() <= WIDEST_FILE);
     match tail {
         Some(tail) if path.len() > WIDEST_FILE => format!("...{tail}"),
         _ => path.into(),

@@ -42,13 +42,13 @@ impl<K: Ord> Tally<K> {
     }
 
     fn add(&mut self, key: K, samples: u64, is_own: bool) {
-        let hits: &mut Hits = self.0.entry(key).or_default();
+        let hits = self.0.entry(key).or_default();
         hits.total += samples;
         hits.own += if is_own { samples } else { 0 };
     }
 
     fn hottest(self, top: usize) -> Vec<(K, Hits)> {
-        let mut all: Vec<(K, Hits)> = self.0.into_iter().collect();
+        let mut all: Vec<_> = self.0.into_iter().collect();
         all.sort_by_key(|(_, hits)| Reverse(hits.total));
         all.truncate(top);
         all
@@ -57,18 +57,18 @@ impl<K: Ord> Tally<K> {
 
 impl Hot {
     pub fn new(boot: &Boot, sampling: &Sampling, symbols: Option<&Symbols>, top: usize) -> Self {
-        let mut regions: Tally<u64> = Tally::new();
-        let mut addresses: Tally<u64> = Tally::new();
+        let mut regions = Tally::new();
+        let mut addresses = Tally::new();
         for (&Sample { address, region }, &samples) in &sampling.hits {
             regions.add(region, samples, true);
             addresses.add(address, samples, true);
         }
-        let mut functions: Tally<Text> = Tally::new();
-        let mut inlined: Tally<Text> = Tally::new();
-        let mut lines: Tally<Line> = Tally::new();
+        let mut functions = Tally::new();
+        let mut inlined = Tally::new();
+        let mut lines = Tally::new();
         if let Some(symbols) = symbols {
             for (address, hits) in std::mem::take(&mut addresses.0) {
-                let frames: &[Frame] = symbols.frames(address);
+                let frames = symbols.frames(address);
                 if let Some((outermost, within)) = frames.split_first() {
                     functions.add(outermost.function.clone(), hits.total, within.is_empty());
                     add_inlined(&mut inlined, within, hits.total);
@@ -102,7 +102,7 @@ impl Hot {
 
 fn add_inlined(functions: &mut Tally<Text>, frames: &[Frame], samples: u64) {
     // A function that is inlined into itself counts once.
-    let mut seen: BTreeSet<&Text> = BTreeSet::new();
+    let mut seen = BTreeSet::new();
     for Frame { function, .. } in frames.iter().rev() {
         if seen.insert(function) {
             functions.add(function.clone(), samples, seen.len() == 1);

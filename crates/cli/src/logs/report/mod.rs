@@ -14,9 +14,8 @@ use self::hot::Hot;
 use super::Input;
 use super::files::DASH;
 use super::model::{Boot, Sampling, Source};
-use super::read::Log;
 use super::stacks::{self, Stacks};
-use super::symbols::{Program, Symbols};
+use super::symbols::Symbols;
 
 /// How many of the hottest functions, lines and addresses a table shows unasked.
 const TOP_IN_TABLES: usize = 20;
@@ -72,11 +71,11 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
         args.format == Format::Folded || !args.stacks.is_given(),
         "--event, --sampling and --regions choose stacks, so they need --format folded"
     );
-    let (program, log): (Program, Log) = args.input.read(DASH.as_ref())?;
-    let boots: Vec<&Boot> = args.input.boots(&log)?;
+    let (program, log) = args.input.read(DASH.as_ref())?;
+    let boots = args.input.boots(&log)?;
     let symbols = program.symbols(&boots)?;
     let reports = |default_top: usize| -> Vec<Report<'_>> {
-        let top: usize = args.top.unwrap_or(default_top);
+        let top = args.top.unwrap_or(default_top);
         let reports = boots
             .iter()
             .map(|boot| Report::new(boot, symbols.as_ref(), top));
@@ -87,7 +86,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
         Format::Csv => csv::print(&reports(usize::MAX), out)?,
         Format::Json => json::log(&log, &reports(usize::MAX)).print(out)?,
         Format::Folded => {
-            let stacks: Stacks = Stacks::of(&boots, symbols.as_ref(), &args.stacks)?;
+            let stacks = Stacks::of(&boots, symbols.as_ref(), &args.stacks)?;
             let mut lines = stacks.lines_with_caveats();
             lines.try_for_each(|line| writeln!(out, "{line}"))?;
         }

@@ -11,7 +11,7 @@ use crate::logs::text::{Text, counted, grouped, joined, percent};
 pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     for (position, Report { boot, samplings }) in reports.iter().enumerate() {
         if reports.len() > 1 {
-            let gap: &str = if position == 0 { "" } else { "\n" };
+            let gap = if position == 0 { "" } else { "\n" };
             write!(out, "{gap}boot {}: ", boot.number)?;
         }
         let title = format!("{}{}{}", boot.core_name(), boot.origin, at(boot.clock_hz));
@@ -20,7 +20,7 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
             print_table(boot, table, out)?;
         }
         for (number, (source, sampling, hot)) in (1..).zip(samplings) {
-            let samples: String = counted(sampling.total, "sample");
+            let samples = counted(sampling.total, "sample");
             heading(
                 &format!("\nsampling {number}: {samples}, {source}"),
                 &sampling.caveats(),
@@ -37,7 +37,7 @@ fn at(clock_hz: Option<u64>) -> String {
 }
 
 fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()> {
-    let (size, figures): (String, &[&str]) = match table.kind {
+    let (size, figures): (_, &[&str]) = match table.kind {
         Kind::Counts => (String::new(), &["count"]),
         Kind::Benchmark { repeats } => (format!(", {}", counted(repeats, "repeat")), &STATS),
         Kind::Profile { frames, .. } => (format!(", {}", counted(frames, "frame")), &[]),
@@ -57,7 +57,7 @@ fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()
         }
         return Ok(());
     }
-    let mut grid: Grid = Grid::new(figures, &["event", "metric", "notes"]);
+    let mut grid = Grid::new(figures, &["event", "metric", "notes"]);
     for (name, event) in &table.events {
         let rows = || table.rows.values();
         let typical = rows().filter(|row| row.stat.is_none_or(|stat| stat == MEDIAN));
@@ -78,18 +78,18 @@ fn print_tree(
     shows_tree: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let title: String = name.to_string();
-    let mut grid: Grid = Grid::new(
+    let title = name.to_string();
+    let mut grid = Grid::new(
         &["calls", "total", "share", "self", "worst"],
         &[&title, "metric", "notes"],
     );
-    let whole: Option<u64> = table.rows.get(&0).and_then(|row| row.cell(name).value());
+    let whole = table.rows.get(&0).and_then(|row| row.cell(name).value());
     for row in table
         .rows
         .values()
         .take(if shows_tree { usize::MAX } else { 1 })
     {
-        let cell: &Cell = row.cell(name);
+        let cell = row.cell(name);
         let figure =
             |figure: Option<u64>| cell.value().and(figure).map(grouped).unwrap_or_default();
         grid.push([
@@ -113,14 +113,14 @@ fn print_tree(
 /// The event's ratio, or the time that its cycles took.
 fn metric(table: &Table, row: &Row, name: &Text, event: &Event) -> String {
     let time = || Some(format!("{:#}", row.elapsed(name, event, table.clock_hz)?));
-    let ratio: Option<String> = row.metric(name, event).map(|(it, _)| format!("{it:#}"));
+    let ratio = row.metric(name, event).map(|(it, _)| format!("{it:#}"));
     ratio.or_else(time).unwrap_or_default()
 }
 
 fn notes(row: &Row, name: &Text, event: &Event) -> String {
-    let notes: String = row.cell(name).notes();
+    let notes = row.cell(name).notes();
     // The denominator may have faults that this count has not.
-    let of_ratio: Option<String> = row.metric(name, event).map(|(_, per)| per.notes());
+    let of_ratio = row.metric(name, event).map(|(_, per)| per.notes());
     match of_ratio.filter(|it| !it.is_empty() && *it != notes) {
         Some(of_ratio) => format!("{notes}  ratio {of_ratio}").trim_start().into(),
         None => notes,
@@ -143,9 +143,9 @@ fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Res
         if rows.is_empty() {
             return Ok(());
         }
-        let mut grid: Grid = Grid::new(&["samples", "share", "self"], words);
+        let mut grid = Grid::new(&["samples", "share", "self"], words);
         for (hits, words) in rows {
-            let own: String = if has_own {
+            let own = if has_own {
                 grouped(hits.own)
             } else {
                 String::new()

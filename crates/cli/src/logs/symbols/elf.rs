@@ -39,29 +39,27 @@ impl<'f> Elf<'f> {
             bytes.starts_with(&elf::ELFMAG),
             "it is not an ELF file. Give the linker's output, not an image made from it"
         );
-        let file: File<'_> = File::parse(bytes).context("the ELF file is damaged or cut off")?;
+        let file = File::parse(bytes).context("the ELF file is damaged or cut off")?;
         ensure!(
             matches!(file.kind(), ObjectKind::Executable | ObjectKind::Dynamic),
             "it is not a linked program. Give the linker's output, not an object file or an RPX"
         );
-        let is_code = |flags: SectionFlags| -> bool {
-            matches!(flags, SectionFlags::Elf { sh_flags } if sh_flags & u64::from(elf::SHF_EXECINSTR) != 0)
-        };
+        let is_code = |flags: SectionFlags| matches!(flags, SectionFlags::Elf { sh_flags } if sh_flags & u64::from(elf::SHF_EXECINSTR) != 0);
         let sections = file.sections().filter(|section| is_code(section.flags()));
-        let mut code: Vec<Range<u64>> = sections.map(|it| span(it.address(), it.size())).collect();
+        let mut code: Vec<_> = sections.map(|it| span(it.address(), it.size())).collect();
         code.sort_by_key(|section| (section.start, section.end));
         // Overlays share addresses, and a search needs the ends in order too.
         code.dedup_by(|later, earlier| later.end <= earlier.end);
-        let mut elf: Self = Self {
+        let mut elf = Self {
             file,
             code,
             symbols: Vec::new(),
         };
         let symbols = elf.file.symbols().chain(elf.file.dynamic_symbols());
-        let mut symbols: Vec<Symbol<'f>> = symbols.filter_map(|it| elf.function(&it)).collect();
+        let mut symbols: Vec<_> = symbols.filter_map(|it| elf.function(&it)).collect();
         symbols.sort_by_key(|it| (it.range.start, it.is_sized, it.is_global));
         // A label within a function is not a function.
-        let mut covered_to: u64 = 0;
+        let mut covered_to = 0;
         symbols.retain(|symbol| {
             if symbol.is_sized {
                 covered_to = covered_to.max(symbol.range.end);
@@ -74,13 +72,13 @@ impl<'f> Elf<'f> {
 
     /// A routine in assembly often has no type and no size, and then runs to the next symbol.
     fn function(&self, symbol: &impl ObjectSymbol<'f>) -> Option<Symbol<'f>> {
-        let name: &[u8] = symbol.name_bytes().ok()?;
+        let name = symbol.name_bytes().ok()?;
         // `$a`, `$t` and `$d` only say what kind of code follows.
-        let is_named: bool = !matches!(name, [] | [b'$', ..] | [b'.', b'L', ..]);
-        let may_be_code: bool = matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Unknown);
+        let is_named = !matches!(name, [] | [b'$', ..] | [b'.', b'L', ..]);
+        let may_be_code = matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Unknown);
         symbol.section_index().filter(|_| is_named && may_be_code)?;
-        let start: u64 = self.linked_address(symbol.address(), 0);
-        let section: &Range<u64> = self.section_at(start)?;
+        let start = self.linked_address(symbol.address(), 0);
+        let section = self.section_at(start)?;
         Some(Symbol {
             range: match symbol.size() {
                 0 => start..section.end,
@@ -94,9 +92,9 @@ impl<'f> Elf<'f> {
 
     /// Refuses a file that cannot be the program that wrote this boot's log.
     pub fn check_against(&self, boot: &Boot) -> Result<()> {
-        let found: Architecture = self.file.architecture();
+        let found = self.file.architecture();
         let known = ARCHITECTURES.iter().find(|(it, _)| *it == found);
-        let found: String = match known {
+        let found = match known {
             Some((_, name)) => (*name).into(),
             None => format!("{found:?}").to_lowercase(),
         };
@@ -116,8 +114,8 @@ impl<'f> Elf<'f> {
 
     /// Where an address of the running program is in the file.
     pub fn linked_address(&self, address: u64, load_offset: i64) -> u64 {
-        let width: u64 = u64::MAX >> if self.file.is_64() { 0 } else { 32 };
-        let moved: u64 = address.wrapping_add_signed(-load_offset) & width;
+        let width = u64::MAX >> if self.file.is_64() { 0 } else { 32 };
+        let moved = address.wrapping_add_signed(-load_offset) & width;
         match self.file.architecture() {
             // Bit 0 marks Thumb, MIPS16 or microMIPS code.
             Architecture::Arm | Architecture::Mips => moved & !1,
@@ -146,9 +144,9 @@ impl<'f> Elf<'f> {
     }
 
     pub fn symbol_at(&self, address: u64) -> Option<Text> {
-        let after: usize = self.symbols.partition_point(|it| it.range.start <= address);
-        let symbol: &Symbol<'_> = self.symbols.get(after.checked_sub(1)?)?;
-        let is_within: bool = symbol.range.contains(&address);
+        let after = self.symbols.partition_point(|it| it.range.start <= address);
+        let symbol = self.symbols.get(after.checked_sub(1)?)?;
+        let is_within = symbol.range.contains(&address);
         is_within.then(|| Text::from_bytes(symbol.name))
     }
 }

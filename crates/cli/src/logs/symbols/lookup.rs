@@ -22,14 +22,16 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
         Some(section) => section.uncompressed_data(),
         None => Ok(Cow::Borrowed(&[][..])),
     };
-    let order: RunTimeEndian = match elf.file.is_little_endian() {
+    let order = match elf.file.is_little_endian() {
         true => RunTimeEndian::Little,
         false => RunTimeEndian::Big,
     };
-    let sections: object::Result<DwarfSections<Cow<'_, [u8]>>> = DwarfSections::load(load);
+    let sections = DwarfSections::load(load);
     let mut shadowed = 0..0;
-    let context = sections.as_ref().map_err(|error| (*error).into());
-    let context: Result<Context<'_>> = context.and_then(|sections| {
+    let context = sections
+        .as_ref()
+        .map_err(|error| anyhow::Error::from(*error));
+    let context = context.and_then(|sections| {
         let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, order));
         if addresses.iter().any(|it| *it < LARGEST_FUNCTION) {
             shadowed.end = discarded::end(elf, &dwarf)?;
@@ -45,8 +47,8 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
             shadowed.end
         ));
     }
-    let mut fault: Option<String> = context.as_ref().err().map(ToString::to_string);
-    let at = |address: u64| -> Vec<Frame> {
+    let mut fault = context.as_ref().err().map(ToString::to_string);
+    let at = |address: u64| {
         if !elf.has_code_at(address) {
             return vec![Frame::unknown()];
         }
@@ -54,15 +56,15 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
             return named(Vec::new(), elf.symbol_at(address));
         }
         let described = context.as_ref().map(|context| described(context, address));
-        let described: Vec<Frame> = described.unwrap_or(Ok(Vec::new())).unwrap_or_else(|error| {
+        let described = described.unwrap_or(Ok(Vec::new())).unwrap_or_else(|error| {
             fault = Some(error.to_string());
             Vec::new()
         });
         named(described, elf.symbol_at(address))
     };
-    let frames: Vec<Vec<Frame>> = addresses.iter().copied().map(at).collect();
+    let frames: Vec<_> = addresses.iter().copied().map(at).collect();
 
-    let has_lines: bool = frames.iter().flatten().any(|frame| frame.line.is_some());
+    let has_lines = frames.iter().flatten().any(|frame| frame.line.is_some());
     match fault {
         Some(fault) => warn(&format!("its debug information is faulty: {fault}")),
         None if has_lines || frames.is_empty() || elf.file.has_debug_symbols() => {}
@@ -78,10 +80,10 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
 /// What the debug information says, with the names still mangled.
 fn described(context: &Context<'_>, address: u64) -> Result<Vec<Frame>> {
     let mut found = context.find_frames(address).skip_all_loads()?;
-    let mut frames: Vec<Frame> = Vec::new();
+    let mut frames = Vec::new();
     while let Some(frame) = found.next()? {
         let line = |place: addr2line::Location<'_>| Some((place.file?.into(), place.line?));
-        let function: Option<Text> = frame.function.map(|it| Text::from_bytes(it.name.slice()));
+        let function = frame.function.map(|it| Text::from_bytes(it.name.slice()));
         frames.push(Frame {
             function: function.unwrap_or_else(|| Frame::UNKNOWN.into()),
             line: frame.location.and_then(line),
@@ -97,13 +99,13 @@ fn named(mut frames: Vec<Frame>, symbol: Option<Text>) -> Vec<Frame> {
     }
     // Line tables and static functions have bare names, where a mangled symbol has the whole path.
     if let Some((outermost, symbol)) = frames.first_mut().zip(symbol) {
-        let name: &Text = &outermost.function;
+        let name = &outermost.function;
         if name.raw() == Frame::UNKNOWN || (is_mangled(&symbol) && !is_mangled(name)) {
             outermost.function = symbol;
         }
     }
     for frame in frames.iter_mut().filter(|it| is_mangled(&it.function)) {
-        let name: Cow<'_, str> = addr2line::demangle_auto(frame.function.raw().into(), None);
+        let name = addr2line::demangle_auto(frame.function.raw().into(), None);
         frame.function = name.into_owned().into();
     }
     frames

@@ -41,8 +41,8 @@ impl Args {
 }
 
 fn parse_offset(text: &str) -> Result<i64, &'static str> {
-    let (sign, size): (i64, &str) = text.strip_prefix('-').map_or((1, text), |size| (-1, size));
-    let size: String = size.replace('_', "").to_ascii_lowercase();
+    let (sign, size) = text.strip_prefix('-').map_or((1, text), |size| (-1, size));
+    let size = size.replace('_', "").to_ascii_lowercase();
     let size = match size.strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16),
         None => size.parse(),
@@ -95,9 +95,9 @@ impl Program {
     pub fn open(args: &Args) -> Result<Self> {
         let read = |path: &PathBuf| -> Result<(Text, Vec<u8>)> {
             let name: Text = path.display().to_string().into();
-            let bytes: Result<Vec<u8>> = std::fs::read(path).map_err(Into::into);
+            let bytes = std::fs::read(path).map_err(Into::into);
             let checked = bytes.and_then(|bytes| Elf::parse(&bytes).map(drop).map(|()| bytes));
-            let bytes: Vec<u8> = checked.with_context(|| format!("cannot use {name}"))?;
+            let bytes = checked.with_context(|| format!("cannot use {name}"))?;
             Ok((name, bytes))
         };
         Ok(Self {
@@ -111,17 +111,17 @@ impl Program {
         let Some((name, bytes)) = &self.file else {
             return Ok(None);
         };
-        let elf: Elf<'_> = Elf::parse(bytes)?;
+        let elf = Elf::parse(bytes)?;
         boots
             .iter()
             .try_for_each(|boot| elf.check_against(boot))
             .with_context(|| format!("cannot use {name}"))?;
         let samplings = || boots.iter().flat_map(|boot| boot.samplings.values());
         let hits = || samplings().flat_map(|sampling| &sampling.hits);
-        let sampled: BTreeSet<u64> = hits().map(|(sample, _)| sample.address).collect();
-        let linked = |address: u64| -> u64 { elf.linked_address(address, self.load_offset) };
+        let sampled: BTreeSet<_> = hits().map(|(sample, _)| sample.address).collect();
+        let linked = |address: u64| elf.linked_address(address, self.load_offset);
         let warn = |message: &str| tell("warning", format_args!("{name}: {message}"));
-        let mut frames: Vec<Vec<Frame>> = lookup::frames(
+        let mut frames = lookup::frames(
             &elf,
             &Vec::from_iter(sampled.iter().map(|it| linked(*it))),
             warn,
@@ -129,9 +129,9 @@ impl Program {
         frames.iter_mut().for_each(|it| it.truncate(self.depth));
 
         let strays = hits().filter(|(sample, _)| !elf.has_code_at(linked(sample.address)));
-        let strays: u64 = sum(strays.map(|(_, hits)| *hits));
+        let strays = sum(strays.map(|(_, hits)| *hits));
         if strays > 0 {
-            let all: String = counted(sum(hits().map(|(_, hits)| *hits)), "sample");
+            let all = counted(sum(hits().map(|(_, hits)| *hits)), "sample");
             warn(&format!(
                 "its code does not cover {} of {all}, which show as {}. Is it the program that \
                  ran, and does that need --load-offset?",
