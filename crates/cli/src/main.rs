@@ -1,6 +1,7 @@
 //! The `tickmark` command.
 
 mod events;
+mod grid;
 mod logs;
 
 use std::io::{self, BufWriter, ErrorKind, Write};

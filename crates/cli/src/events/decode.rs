@@ -8,8 +8,9 @@ use tickmark::Counters;
 use tickmark::catalog::{CoreInfo, Family, Id};
 
 use super::names;
-use super::output::{Answer, Format, columns};
+use super::output::{Answer, Format};
 use super::registers::{self, Field, Meaning, Register};
+use crate::grid::columns;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

@@ -8,7 +8,8 @@ use tickmark::Counters;
 use tickmark::catalog::{Encoding, PerfEvent};
 
 use super::names;
-use super::output::{Answer, Format, columns, counter_list, counter_numbers, or_dash};
+use super::output::{Answer, Format, counter_list, counter_numbers, or_dash};
+use crate::grid::columns;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

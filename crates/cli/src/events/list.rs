@@ -9,7 +9,8 @@ use tickmark::event::EventInfo;
 use tickmark::{Counters, Preset};
 
 use super::names::{self, folded};
-use super::output::{Answer, Format, columns, counter_list, counter_numbers, or_dash};
+use super::output::{Answer, Format, counter_list, counter_numbers, or_dash};
+use crate::grid::columns;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

@@ -31,26 +31,6 @@ impl Format {
     }
 }
 
-/// Prints rows in columns, each as wide as its widest cell.
-pub fn columns<const N: usize>(
-    out: &mut dyn Write,
-    heading: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
-) -> io::Result<()> {
-    let rows: Vec<_> = [heading.map(String::from)]
-        .into_iter()
-        .chain(rows)
-        .collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
-    for row in &rows {
-        let cells = row.iter().zip(widths);
-        let cells: Vec<_> = cells.map(|(cell, wide)| format!("{cell:wide$}")).collect();
-        writeln!(out, "{}", cells.join("  ").trim_end())?;
-    }
-    Ok(())
-}
-
 /// The numbers of the event counters. The cycle counter is not one of them.
 pub fn counter_numbers(counters: Counters) -> Vec<u8> {
     let event_counters = counters.difference(Counters::CYCLES);

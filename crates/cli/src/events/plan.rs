@@ -9,7 +9,8 @@ use tickmark::measure::Passes;
 use tickmark::{CounterId, Counters, Event, Plan};
 
 use super::names;
-use super::output::{Answer, Format, columns, counter_list};
+use super::output::{Answer, Format, counter_list};
+use crate::grid::columns;
 
 /// Room for the largest table twice over.
 const MOST_EVENTS: usize = 256;

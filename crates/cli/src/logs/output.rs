@@ -21,51 +21,6 @@ pub fn heading(title: &str, caveats: &[String], out: &mut dyn Write) -> io::Resu
         .try_for_each(|caveat| writeln!(out, "  ! {caveat}"))
 }
 
-/// A table whose first columns are figures, aligned right, and whose others are words.
-pub struct Grid {
-    figures: usize,
-    rows: Vec<Vec<String>>,
-}
-
-impl Grid {
-    pub fn new(figures: &[&str], words: &[&str]) -> Self {
-        let heading: Vec<_> = figures.iter().chain(words).map(|&s| s.into()).collect();
-        Self {
-            figures: figures.len(),
-            rows: vec![heading],
-        }
-    }
-
-    pub fn push(&mut self, row: impl IntoIterator<Item = String>) {
-        self.rows.push(row.into_iter().collect());
-    }
-
-    /// Leaves out the columns that have nothing under their headings.
-    pub fn print(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut lines = vec![String::new(); self.rows.len()];
-        for column in 0..self.rows.first().map_or(0, Vec::len) {
-            let cells = self.rows.iter().map(|row| row.get(column));
-            let cells: Vec<_> = cells.map(|cell| cell.map_or("", String::as_str)).collect();
-            if cells.iter().skip(1).all(|cell| cell.is_empty()) {
-                continue;
-            }
-            let widths = cells.iter().map(|cell| cell.chars().count());
-            let width = widths.max().unwrap_or(0).min(Self::WIDEST);
-            for (line, cell) in lines.iter_mut().zip(cells) {
-                line.push_str(&match column < self.figures {
-                    true => format!("  {cell:>width$}"),
-                    false => format!("  {cell:width$}"),
-                });
-            }
-        }
-        let mut lines = lines.iter().map(|line| line.trim_end());
-        lines.try_for_each(|line| writeln!(out, "{line}"))
-    }
-
-    /// One long name must not push every row's last column off the screen.
-    const WIDEST: usize = 60;
-}
-
 /// Prints CSV a row at a time.
 pub struct Csv<'o> {
     columns: Vec<&'static str>,

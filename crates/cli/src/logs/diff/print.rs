@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use super::Comparison;
 use super::compare::{Change, Section, Side, Verdict};
+use crate::grid::Grid;
 use crate::logs::json::Object;
 use crate::logs::model::{Boot, Kind};
-use crate::logs::output::{Csv, Grid, heading, merged};
+use crate::logs::output::{Csv, heading, merged};
 use crate::logs::text::{grouped, joined};
 
 const SIDES: [&str; 2] = ["old", "new"];

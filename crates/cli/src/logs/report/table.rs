@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use super::hot::{Hits, Hot};
 use super::{Report, brief};
+use crate::grid::Grid;
 use crate::logs::model::{Boot, Cell, Event, Kind, MEDIAN, Path, Row, STATS, Sampling, Table};
-use crate::logs::output::{Grid, heading};
+use crate::logs::output::heading;
 use crate::logs::text::{Text, counted, grouped, joined, percent};
 
 pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
