@@ -58,6 +58,11 @@ fn saved_forms_read_as_the_clean_log() {
             "stray bytes",
             V1.bytes().flat_map(|byte| [0xFF, byte, 0x11, 0]).collect(),
         ),
+        ("stray escapes", V1.replace("value", "v\x1bal\x07ue").into()),
+        (
+            "UTF-16 letters with line ends",
+            utf16(&format!("\u{feff}\u{4e0a}\u{d0a}{V1}"), u16::to_le_bytes),
+        ),
         ("every byte first", (0..=255).chain(V1.bytes()).collect()),
         ("UTF-8 with a mark", marked.clone().into()),
         ("UTF-16LE", utf16(&marked, u16::to_le_bytes)),
@@ -91,7 +96,7 @@ fn saved_forms_read_as_the_clean_log() {
 #[test]
 fn line_numbers_are_an_editors() {
     let log = format!(
-        "\u{feff}\u{4e0a}\u{d0a}\n\n{}",
+        "\u{feff}\u{4e09}\u{e9}\n\n{}",
         V1.replace("803002", "803003")
     );
     let forms = [

@@ -76,7 +76,7 @@ impl Log {
         let mut reader = Reader::new(choices);
         let log = open(path).and_then(|(input, bar)| {
             let input = BufReader::with_capacity(CHUNK, bar.wrap_read(input));
-            let outcome = lines::for_each(input, |line| reader.line(line));
+            let outcome = lines::for_each(input, |number, text| reader.line(number, text));
             bar.finish_and_clear();
             outcome.and_then(|()| reader.finish(name.clone()))
         });
@@ -123,12 +123,11 @@ impl Log {
 }
 
 /// Whether any line of the input has a sound record.
-pub fn has_records(input: impl BufRead) -> io::Result<bool> {
+pub fn has_records(input: impl BufRead) -> Result<bool> {
     let mut has_records = false;
-    lines::for_each(input, |line| {
-        let text = String::from_utf8_lossy(line.text.unwrap_or_default());
-        has_records |= record::find(&text).any(|it| matches!(it, Found::Sound(..)));
-        io::Result::Ok(())
+    lines::for_each(input, |_, text| {
+        has_records |= record::find(text.unwrap_or("")).any(|it| matches!(it, Found::Sound(..)));
+        Ok(())
     })?;
     Ok(has_records)
 }

@@ -7,7 +7,6 @@ use tickmark::report::log::{MARKER, VERSION};
 
 use super::builder::Builder;
 use super::kept::Kept;
-use super::lines::Line;
 use super::mixing::Mixing;
 use super::problems::{Problem, Problems};
 use super::record::{self, Found, Record};
@@ -74,12 +73,11 @@ impl<'c> Reader<'c> {
         }
     }
 
-    pub fn line(&mut self, Line { number, text }: Line<'_>) -> Result<()> {
+    pub fn line(&mut self, number: u64, text: Option<&str>) -> Result<()> {
         let Some(text) = text else {
             self.problems.add(number, Problem::LongLine);
             return Ok(());
         };
-        let text = std::str::from_utf8(text)?;
         self.is_modelled |= text.contains(MODELLED);
         for found in record::find(text) {
             let problem = match found {
