@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::iter::repeat;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 
-use super::model::{AMBIGUOUS, Boot, Cell, Kind, Path, Sample, Sampling, Source, Table};
+use super::model::{AMBIGUOUS, Boot, Cell, Path, Sample, Sampling, Source, Table};
 use super::output::tell;
 use super::symbols::Symbols;
-use super::text::{Text, counted, joined, sum};
+use super::text::{Text, counted, sum};
 
 /// Which figures give the stacks their widths.
 #[derive(Debug, clap::Args)]
@@ -83,16 +84,14 @@ impl Stacks {
     fn side_by_side(boots: &[&Boot], symbols: Option<&Symbols>, args: &Args) -> Result<Self> {
         let mut all = Self::default();
         for boot in boots {
-            let name = format!("boot {}{}", boot.number, boot.origin);
+            let name = boot.name();
             let base = Stack::ROOT.child(frame(&name, Role::Other));
             let one = Self::of_boot(boot, base, symbols, args).context(name.clone())?;
-            if !all.weights.is_empty() && one.measure != all.measure {
-                bail!(
-                    "{name} has {}, and those before it {}: choose one with --boot",
-                    one.measure,
-                    all.measure
-                );
-            }
+            let (this, before) = (&one.measure, &all.measure);
+            ensure!(
+                all.weights.is_empty() || this == before,
+                "{name} has {this}, and those before it {before}: choose one with --boot"
+            );
             let caveats = one.caveats.iter().map(|it| format!("{name}: {it}"));
             all.caveats.extend(caveats);
             all.weights.extend(one.weights);
@@ -111,12 +110,11 @@ impl Stacks {
             Some((source, sampling)) => stacks.add_samples(boot, source, sampling, symbols),
             None => stacks.add_regions(boot, args)?,
         }
-        if stacks.weights.is_empty() {
-            bail!(
-                "there is nothing to stack: the {} come to 0",
-                stacks.measure
-            );
-        }
+        let (is_empty, measure) = (stacks.weights.is_empty(), &stacks.measure);
+        ensure!(
+            !is_empty,
+            "there is nothing to stack: the {measure} come to 0"
+        );
         Ok(stacks)
     }
 
@@ -132,17 +130,11 @@ impl Stacks {
 
     /// The stack of a region's path, standing on `base`.
     fn regions(&mut self, base: Stack, path: Path) -> Stack {
-        let known = |path: &Path| self.converted.get(&(base, *path)).copied();
-        let mut stack = path.ancestors().find_map(|it| known(&it)).unwrap_or(base);
-        let unknown: Vec<_> = path
-            .ancestors()
-            .take_while(|it| known(it).is_none())
-            .collect();
-        for (path, name) in unknown
-            .into_iter()
-            .rev()
-            .filter_map(|it| Some((it, it.last()?)))
-        {
+        let known = |path| self.converted.get(&(base, path)).copied();
+        let mut stack = path.ancestors().find_map(known).unwrap_or(base);
+        let unknown = path.ancestors().take_while(|it| known(*it).is_none());
+        let steps: Vec<_> = unknown.filter_map(|it| Some((it, it.last()?))).collect();
+        for (path, name) in steps.into_iter().rev() {
             stack = stack.child(frame(name, Role::Region));
             self.converted.insert((base, path), stack);
         }
@@ -180,15 +172,14 @@ impl Stacks {
     }
 
     fn add_regions(&mut self, boot: &Boot, args: &Args) -> Result<()> {
-        let is_profile = |table: &&Table| matches!(table.kind, Kind::Profile { .. });
-        let profiles: Vec<_> = boot.tables.iter().filter(is_profile).collect();
+        let profiles: Vec<_> = boot.tables.iter().filter(|it| it.is_profile()).collect();
         let event = choose_event(boot, &profiles, args)?;
         (self.measure, self.unit) = (format!("{event} by region"), event.to_string());
         for profile in &profiles {
             let label = (profiles.len() > 1).then_some(&profile.label);
             let mut caveats = profile.caveats();
             // The least covered cell speaks for all that have the same marks.
-            let mut marked: BTreeMap<Vec<Text>, &Cell> = BTreeMap::new();
+            let mut marked: BTreeMap<_, &Cell> = BTreeMap::new();
             let base = label.map_or(self.base, |it| self.base.child(frame(it, Role::Other)));
             for row in profile.rows.values() {
                 let cell = row.cell(event);
@@ -203,11 +194,9 @@ impl Stacks {
                 Some(_) => Some(cell.notes().replace(['(', ')'], "")),
                 None => Some(format!("regions left out as {}", cell.figure())),
             }));
-            self.caveats
-                .extend(caveats.into_iter().map(|caveat| match label {
-                    Some(label) => format!("{label}: {caveat}"),
-                    None => caveat,
-                }));
+            let owner = label.map(|it| format!("{it}: ")).unwrap_or_default();
+            let caveats = caveats.iter().map(|it| format!("{owner}{it}"));
+            self.caveats.extend(caveats);
         }
         Ok(())
     }
@@ -235,16 +224,11 @@ impl Stacks {
         &self,
         ending: fn(Role) -> &'static str,
     ) -> impl DoubleEndedIterator<Item = String> {
-        let stacks = self
-            .tree()
-            .into_iter()
-            .filter_map(|it| Some((it, self.weights.get(&it)?)));
-        stacks.map(move |(stack, weight)| {
-            let frames = stack
-                .names()
-                .into_iter()
-                .map(|(name, role)| format!("{name}{}", ending(*role)));
-            format!("{} {weight}", joined(frames, ";"))
+        self.tree().into_iter().filter_map(move |stack| {
+            let weight = self.weights.get(&stack)?;
+            let frame = |(name, role): &(String, Role)| format!("{name}{}", ending(*role));
+            let frames = stack.names().into_iter().map(frame).join(";");
+            Some(format!("{frames} {weight}"))
         })
     }
 
@@ -260,9 +244,7 @@ impl Stacks {
 
 fn choose_sampling<'b>(boot: &'b Boot, args: &Args) -> Result<Option<(&'b Source, &'b Sampling)>> {
     if let Some(number) = args.sampling {
-        let chosen = number
-            .checked_sub(1)
-            .and_then(|index| boot.samplings.get_index(index));
+        let chosen = boot.samplings.get_index(number.wrapping_sub(1));
         let sets = boot.samplings.len();
         let missing = || format!("there is no sampling {number}: the log has {sets}");
         return chosen.map(Some).with_context(missing);
@@ -290,20 +272,13 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
     if let Some((name, _)) = allowed.min_by_key(|(_, event)| !event.is_cycles) {
         return Ok(name);
     }
-    let sampled = boot
-        .samplings
-        .iter()
-        .filter(|(_, it)| it.total > 0 && !args.regions);
-    let mut offered: Vec<_> = sampled.map(|(source, _)| source.name()).collect();
-    offered.extend(events.map(|(name, _)| name.clone()));
-    offered.sort();
-    offered.dedup();
+    let sampled = boot.samplings.iter().filter(|(_, it)| it.total > 0);
+    let sampled = sampled.filter(|_| !args.regions).map(|it| it.0.name());
+    let offered = sampled.chain(events.map(|(name, _)| name.clone()));
+    let offered = offered.sorted().dedup().join(", ");
     match &args.event {
         Some(wanted) if !offered.is_empty() => {
-            bail!(
-                "the log has no figures for `{wanted}`, only for {}",
-                joined(offered, ", ")
-            )
+            bail!("the log has no figures for `{wanted}`, only for {offered}")
         }
         _ if args.regions => bail!("the log has no regions with figures"),
         _ => bail!("the log has no samples, and no regions with figures"),

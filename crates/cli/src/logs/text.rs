@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use itertools::Itertools;
 use serde::Serialize;
 use tickmark::Count;
 use tickmark::report::Figure;
@@ -65,8 +66,7 @@ pub fn is_hazard(letter: char) -> bool {
 }
 
 pub fn joined(items: impl IntoIterator<Item = impl fmt::Display>, separator: &str) -> String {
-    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
-    items.join(separator)
+    items.into_iter().join(separator)
 }
 
 /// With thousands separators.

@@ -4,9 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use tickmark::Marks;
 
-use crate::logs::model::{Boot, Cell, Drops, Kind, MEDIAN, Path, Row, Table};
+use super::Args;
+use crate::logs::model::{Boot, Cell, Kind, Path, Row, Table, present};
 use crate::logs::text::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,13 +78,7 @@ pub struct Section<'b> {
     pub changes: Vec<Change<'b>>,
 }
 
-pub struct Rules<'r> {
-    pub limit: Option<f64>,
-    /// All, if it is empty.
-    pub events: &'r [String],
-}
-
-pub fn sections<'b>(boots: [&'b Boot; 2], rules: &Rules<'_>) -> Vec<Section<'b>> {
+pub fn sections<'b>(boots: [&'b Boot; 2], args: &Args) -> Vec<Section<'b>> {
     let tables = boots.map(|boot| boot.tables.iter().map(|it| (it.key(), it)));
     let pairs: Vec<_> = paired(tables).collect();
     // The labels of which a run has fewer tables than the other.
@@ -91,9 +87,12 @@ pub fn sections<'b>(boots: [&'b Boot; 2], rules: &Rules<'_>) -> Vec<Section<'b>>
         unpaired.map(|(table, _)| table.key()).collect()
     });
     let sections = pairs.iter().map(|&(table, tables)| {
-        let doubts =
-            [0, 1].map(|it| Doubts::new(boots[it], tables[it], short[it].contains(&table.key())));
-        Section::new(boots, table, tables, &doubts, rules)
+        let runs = [0, 1].map(|side| Run {
+            boot: boots[side],
+            table: tables[side],
+            has_fewer: short[side].contains(&table.key()),
+        });
+        Section::new(table, runs, args)
     });
     sections.filter(|it| !it.changes.is_empty()).collect()
 }
@@ -109,24 +108,17 @@ fn paired<K: Clone + Eq + Hash, T: Copy>(
     for (side, list) in lists.into_iter().enumerate() {
         let mut seen: HashMap<K, usize> = HashMap::new();
         for (key, item) in list {
-            let repeat = *seen
-                .entry(key.clone())
-                .and_modify(|it| *it += 1)
-                .or_default();
-            pairs.entry((key, repeat)).or_insert((item, [None; 2])).1[side] = Some(item);
+            let repeat = seen.entry(key.clone()).or_default();
+            *repeat += 1;
+            pairs.entry((key, *repeat)).or_insert((item, [None; 2])).1[side] = Some(item);
         }
     }
     pairs.into_values()
 }
 
 impl<'b> Section<'b> {
-    fn new(
-        boots: [&'b Boot; 2],
-        table: &'b Table,
-        tables: [Option<&'b Table>; 2],
-        doubts: &[Doubts; 2],
-        rules: &Rules<'_>,
-    ) -> Self {
+    fn new(table: &'b Table, runs: [Run<'b>; 2], args: &Args) -> Self {
+        let (boots, tables) = (runs.map(|it| it.boot), runs.map(|it| it.table));
         let (is_per_frame, divisors) = match tables.map(|it| it.map(|it| it.kind)) {
             [
                 Some(Kind::Profile { frames: old, .. }),
@@ -134,39 +126,28 @@ impl<'b> Section<'b> {
             ] if old != new => (true, [old, new]),
             _ => (false, [1, 1]),
         };
-        let events = tables.map(|it| {
-            it.into_iter()
-                .flat_map(|it| it.events.keys())
-                .map(|name| (name, name))
-        });
+        let events = tables.iter().flatten().flat_map(|it| it.events.keys());
         let is_wanted = |event: &&Text| {
-            rules.events.is_empty()
-                || rules
-                    .events
-                    .iter()
-                    .any(|it| it.eq_ignore_ascii_case(event.raw()))
+            let mut wanted = args.event.iter();
+            args.event.is_empty() || wanted.any(|it| it.eq_ignore_ascii_case(event.raw()))
         };
         let rows = tables.map(|table| {
             let rows = table.into_iter().flat_map(|it| it.rows.values());
-            rows.filter(|row| row.stat.is_none_or(|stat| stat == MEDIAN))
-                .map(|row| (row.path, row))
+            rows.filter(|it| it.is_typical()).map(|row| (row.path, row))
         });
         let rows: Vec<_> = paired(rows).collect();
 
         let mut changes = Vec::new();
-        for event in paired(events).map(|(event, _)| event).filter(is_wanted) {
+        for event in events.unique().filter(is_wanted) {
             for (either, rows) in &rows {
                 let sides = [0, 1].map(|side| {
                     tables[side].filter(|table| table.events.contains_key(event))?;
-                    let row = rows[side]?;
-                    Some(Side {
-                        row,
-                        cell: row.cell(event),
-                        divisor: divisors[side],
-                    })
+                    let (row, divisor) = (rows[side]?, divisors[side]);
+                    let cell = row.cell(event);
+                    Some(Side { row, cell, divisor })
                 });
                 let has_row = rows.map(|row| row.is_some());
-                let Some(verdict) = judge(sides, has_row, doubts, rules.limit) else {
+                let Some(verdict) = judge(sides, has_row, runs, args.fail_above) else {
                     continue;
                 };
                 let is_compared = matches!(verdict, Verdict::Within | Verdict::Over);
@@ -192,59 +173,45 @@ impl<'b> Section<'b> {
     }
 }
 
-/// Why one run's figures, or their absence, may mislead.
-struct Doubts {
-    is_ambiguous: bool,
-    is_outdated: bool,
-    has_gaps: bool,
-    /// Tables that share a label pair up in order, which a lost one upsets.
-    may_be_mispaired: bool,
-    is_stale: bool,
-    drops: Drops,
+/// One run's boot and table, which say whether its figures or their absence can be trusted.
+#[derive(Clone, Copy)]
+struct Run<'b> {
+    boot: &'b Boot,
+    table: Option<&'b Table>,
+    /// Whether the other run has more tables with this label. They pair up in order, which a lost
+    /// one upsets.
+    has_fewer: bool,
 }
 
-impl Doubts {
-    fn new(boot: &Boot, table: Option<&Table>, has_fewer: bool) -> Self {
-        Self {
-            is_ambiguous: boot.is_ambiguous,
-            is_outdated: boot.is_outdated,
-            may_be_mispaired: boot.lost_records > 0 && has_fewer,
-            has_gaps: !boot.is_whole(),
-            is_stale: table.is_some_and(|table| table.is_stale),
-            drops: table.map(Table::drops).unwrap_or_default(),
-        }
-    }
-
+impl Run<'_> {
     /// Why a figure that this run lacks may have been there all the same.
-    fn of_absence(&self, has_row: bool) -> Option<&'static str> {
-        if self.has_gaps {
-            Some("absent from a log that is incomplete")
-        } else if !has_row && (self.drops.table_full > 0 || self.drops.too_deep > 0) {
-            Some("absent from a profile that dropped calls")
-        } else {
-            None
-        }
+    fn doubt_absence(self, has_row: bool) -> Option<&'static str> {
+        let drops = self.table.map(Table::drops).unwrap_or_default();
+        let is_dropped = !has_row && (drops.table_full > 0 || drops.too_deep > 0);
+        present([
+            (
+                !self.boot.is_whole(),
+                "absent from a log that is incomplete",
+            ),
+            (is_dropped, "absent from a profile that dropped calls"),
+        ])
+        .next()
     }
 
     /// Why a figure may be off by any amount, either way.
-    fn of_figure(&self, side: Side<'_>) -> Option<&'static str> {
-        let faults = [
-            (self.is_outdated, "it is not from the last run"),
+    fn doubt_figure(self, side: Side<'_>) -> Option<&'static str> {
+        let (table, drops) = (self.table?, self.table?.drops());
+        let is_mispaired = self.has_fewer && self.boot.lost_records > 0;
+        let is_miscounted = drops.unread > 0 || drops.misnested > 0;
+        present([
+            (self.boot.is_outdated, "it is not from the last run"),
             (side.row.is_adrift, "its region's record is lost"),
-            (self.is_stale, "a later snapshot is incomplete"),
-            (
-                self.may_be_mispaired,
-                "a table with the same label may be lost",
-            ),
+            (table.is_stale, "a later snapshot is incomplete"),
+            (is_mispaired, "a table with the same label may be lost"),
             (side.divisor == 0, "one run has no frames"),
-            (
-                self.drops.unread > 0 || self.drops.misnested > 0,
-                "calls were unread or misnested",
-            ),
-        ];
-        faults
-            .into_iter()
-            .find_map(|(applies, reason)| applies.then_some(reason))
+            (is_miscounted, "calls were unread or misnested"),
+        ])
+        .next()
     }
 }
 
@@ -252,41 +219,32 @@ impl Doubts {
 fn judge(
     sides: [Option<Side<'_>>; 2],
     has_row: [bool; 2],
-    doubts: &[Doubts; 2],
+    runs: [Run<'_>; 2],
     limit: Option<f64>,
 ) -> Option<Verdict> {
-    let mut present = sides.iter().flatten();
-    present.clone().next()?;
-    let any = |test: fn(&Cell) -> bool| present.clone().any(|side| test(side.cell));
-    let faults = [
-        (
-            doubts.iter().any(|it| it.is_ambiguous),
-            "records of different runs are mixed",
-        ),
+    let any = |test: fn(&Cell) -> bool| sides.iter().flatten().any(|side| test(side.cell));
+    let is_ambiguous = runs.iter().any(|run| run.boot.is_ambiguous);
+    let has_unknown_mark = any(|cell| !cell.unknown_marks.is_empty());
+    let mut faults = present([
+        (is_ambiguous, "records of different runs are mixed"),
         (any(Cell::is_lost), "its record is lost"),
         (any(Cell::is_disturbed), "other code disturbed the counter"),
-        (
-            any(|cell| !cell.unknown_marks.is_empty()),
-            "it has an unknown mark",
-        ),
-    ];
-    if let Some((_, reason)) = faults.into_iter().find(|(applies, _)| *applies) {
-        return Some(Verdict::Unknown(reason));
-    }
-    let absent = |side: usize, verdict: Verdict| {
-        doubts[side]
-            .of_absence(has_row[side])
-            .map_or(verdict, Verdict::Unknown)
+        (has_unknown_mark, "it has an unknown mark"),
+    ]);
+    let fault = faults.next();
+    let absent = |side: usize, verdict| {
+        let doubt = runs[side].doubt_absence(has_row[side]);
+        doubt.map_or(verdict, Verdict::Unknown)
     };
-    let is_uncounted = present.all(|side| side.cell.value().is_none());
     let (old, new) = match sides {
         [None, None] => return None,
-        _ if is_uncounted => return Some(Verdict::Uncounted),
+        _ if fault.is_some() => return fault.map(Verdict::Unknown),
+        _ if !any(|cell| cell.value().is_some()) => return Some(Verdict::Uncounted),
         [None, Some(_)] => return Some(absent(0, Verdict::Added)),
         [Some(_), None] => return Some(absent(1, Verdict::Removed)),
         [Some(old), Some(new)] => (old, new),
     };
-    if let Some(reason) = doubts[0].of_figure(old).or(doubts[1].of_figure(new)) {
+    if let Some(reason) = runs[0].doubt_figure(old).or(runs[1].doubt_figure(new)) {
         return Some(Verdict::Unknown(reason));
     }
     let Some(percent) = rise(sides, Cell::value) else {

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 
-use self::compare::{Change, Rules, Section, Verdict};
+use self::compare::{Change, Section, Verdict};
 use super::files::{DASH, check_output};
 use super::model::Boot;
 use super::output::tell;
@@ -65,20 +65,18 @@ fn parse_boot(text: &str) -> Result<Choice, &'static str> {
     choice.ok_or("expected a number from 1, or `last`")
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// The result of a whole comparison. Its number is the exit status.
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
 enum Outcome {
-    Pass,
-    Fail,
-    Inconclusive,
+    Pass = 0,
+    Fail = 1,
+    Inconclusive = TROUBLE,
 }
 
 impl Outcome {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Pass => "pass",
-            Self::Fail => "fail",
-            Self::Inconclusive => "inconclusive",
-        }
+    fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
     }
 }
 
@@ -86,35 +84,26 @@ struct Comparison<'b> {
     /// Old, then new: one pair for each core.
     boots: Vec<[&'b Boot; 2]>,
     sections: Vec<Section<'b>>,
-    limit: Option<f64>,
-    allows_incomparable: bool,
+    args: &'b Args,
 }
 
 impl<'b> Comparison<'b> {
-    fn new(boots: Vec<[&'b Boot; 2]>, args: &Args) -> Result<Self> {
-        boots
-            .iter()
-            .try_for_each(|[old, new]| check_alike(old, new))?;
-        let rules = Rules {
-            limit: args.fail_above,
-            events: &args.event,
-        };
-        let comparison = Self {
-            sections: boots
-                .iter()
-                .flat_map(|pair| compare::sections(*pair, &rules))
-                .collect(),
-            boots,
-            limit: args.fail_above,
-            allows_incomparable: args.allow_incomparable,
-        };
+    fn new(boots: Vec<[&'b Boot; 2]>, args: &'b Args) -> Result<Self> {
+        let mut sections = Vec::new();
+        for pair @ [old, new] in &boots {
+            check_alike(old, new)?;
+            sections.extend(compare::sections(*pair, args));
+        }
         for event in &args.event {
-            let is_there = comparison
-                .changes()
-                .any(|it| event.eq_ignore_ascii_case(it.event.raw()));
+            let mut changes = sections.iter().flat_map(|section| &section.changes);
+            let is_there = changes.any(|it| event.eq_ignore_ascii_case(it.event.raw()));
             ensure!(is_there, "neither log has counts of `{event}`");
         }
-        Ok(comparison)
+        Ok(Self {
+            boots,
+            sections,
+            args,
+        })
     }
 
     fn changes(&self) -> impl Iterator<Item = &Change<'b>> {
@@ -129,7 +118,7 @@ impl<'b> Comparison<'b> {
     }
 
     fn outcome(&self) -> Outcome {
-        let is_strict = self.limit.is_some() && !self.allows_incomparable;
+        let is_strict = self.args.fail_above.is_some() && !self.args.allow_incomparable;
         if self.count(Verdict::Over) > 0 {
             Outcome::Fail
         } else if self.count(Verdict::Within) == 0
@@ -146,10 +135,8 @@ impl<'b> Comparison<'b> {
     fn summary(&self) -> String {
         let over = self.count(Verdict::Over);
         let mut parts = vec![counted(self.count(Verdict::Within) + over, "figure") + " compared"];
-        parts.extend(
-            self.limit
-                .map(|limit| format!("{} up by more than {limit}%", grouped(over))),
-        );
+        let limit = self.args.fail_above;
+        parts.extend(limit.map(|it| format!("{} up by more than {it}%", grouped(over))));
         let estimates = self.changes().filter(|change| change.is_estimate());
         let others = [
             (estimates.count() as u64, "compared from estimates"),
@@ -160,7 +147,7 @@ impl<'b> Comparison<'b> {
         ];
         let others = others.into_iter().filter(|(figures, _)| *figures > 0);
         parts.extend(others.map(|(figures, state)| format!("{} {state}", grouped(figures))));
-        match (self.outcome(), self.limit) {
+        match (self.outcome(), limit) {
             (Outcome::Pass, None) => joined(parts, ", "),
             (outcome, _) => format!("{}: {}", outcome.name().to_uppercase(), joined(parts, ", ")),
         }
@@ -174,14 +161,7 @@ fn pair_cores(mut sides: [Vec<&Boot>; 2]) -> Result<Vec<[&Boot; 2]>> {
         boots.iter().map(|boot| boot.origin.cpu).collect()
     });
     let is_paired = cpus[0] == cpus[1] && cpus[0].is_sorted_by(|a, b| a < b);
-    let list = |boots: &[&Boot]| {
-        joined(
-            boots
-                .iter()
-                .map(|it| format!("boot {}{}", it.number, it.origin)),
-            " and ",
-        )
-    };
+    let list = |boots: &[&Boot]| joined(boots.iter().map(|it| it.name()), " and ");
     let [old, new] = sides;
     ensure!(
         is_paired || (old.len() == 1 && new.len() == 1),
@@ -219,12 +199,9 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     // Two boots of one log, which may be a pipe, take one reading.
     let new = (args.new != args.old).then(|| Log::read(&args.new, &[args.new_boot]));
     let new = new.transpose()?;
-    let boots = pair_cores([
-        old.choose(args.old_boot, "--old-boot")?,
-        new.as_ref()
-            .unwrap_or(&old)
-            .choose(args.new_boot, "--new-boot")?,
-    ])?;
+    let new = new.as_ref().unwrap_or(&old);
+    let old = old.choose(args.old_boot, "--old-boot")?;
+    let boots = pair_cores([old, new.choose(args.new_boot, "--new-boot")?])?;
     let comparison = Comparison::new(boots, args)?;
     let printed = match args.format {
         Format::Table => print::table(&comparison, out),
@@ -239,9 +216,5 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     if args.format == Format::Csv {
         tell("note", comparison.summary());
     }
-    Ok(match comparison.outcome() {
-        Outcome::Pass => ExitCode::SUCCESS,
-        Outcome::Fail => ExitCode::FAILURE,
-        Outcome::Inconclusive => TROUBLE.into(),
-    })
+    Ok((comparison.outcome() as u8).into())
 }

@@ -8,7 +8,7 @@ use super::Comparison;
 use super::compare::{Change, Section, Side, Verdict};
 use crate::grid::Grid;
 use crate::logs::json::Object;
-use crate::logs::model::{Boot, Kind};
+use crate::logs::model::{Boot, Kind, Table};
 use crate::logs::output::{Csv, heading, merged};
 use crate::logs::text::{grouped, joined};
 
@@ -18,11 +18,12 @@ const COLUMNS: &str = "kind label region event per_frame old new change_percent 
 
 /// Each run's caveats, under its name.
 fn by_side(caveats: [Vec<String>; 2]) -> Vec<String> {
-    let named = SIDES
-        .into_iter()
-        .zip(caveats)
-        .flat_map(|(side, caveats)| caveats.into_iter().map(move |it| format!("{side}: {it}")));
-    named.collect()
+    let named = |side: usize| {
+        caveats[side]
+            .iter()
+            .map(move |it| format!("{}: {it}", SIDES[side]))
+    };
+    named(0).chain(named(1)).collect()
 }
 
 /// What is known against the comparison of two boots as a whole.
@@ -45,10 +46,7 @@ fn clock_change([old, new]: [Option<u64>; 2]) -> Option<String> {
 
 impl Section<'_> {
     fn caveats(&self) -> Vec<String> {
-        let mut caveats = by_side(
-            self.tables
-                .map(|it| it.map(|it| it.caveats()).unwrap_or_default()),
-        );
+        let mut caveats = by_side(self.tables.map(|it| it.map_or(vec![], Table::caveats)));
         if self.boots.iter().any(|boot| boot.clock_hz.is_none()) {
             caveats.extend(clock_change(self.tables.map(|table| table?.clock_hz)));
         }
@@ -56,7 +54,7 @@ impl Section<'_> {
     }
 
     fn region(&self, change: &Change<'_>) -> Option<String> {
-        matches!(self.table.kind, Kind::Profile { .. }).then(|| change.path.to_string())
+        self.table.is_profile().then(|| change.path.to_string())
     }
 
     fn fields(&self, change: &Change<'_>) -> Value {
@@ -108,11 +106,8 @@ impl Side<'_> {
 pub fn table(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
     let mut sections = comparison.sections.iter().peekable();
     for boots @ [_, new] in &comparison.boots {
-        heading(
-            &format!("{}{}", new.core_name(), new.origin),
-            &caveats(*boots),
-            out,
-        )?;
+        let title = format!("{}{}", new.core_name(), new.origin);
+        heading(&title, &caveats(*boots), out)?;
         while let Some(section) = sections.next_if(|it| std::ptr::eq(it.boots[1], *new)) {
             print_section(section, out)?;
         }
@@ -127,23 +122,16 @@ fn print_section(section: &Section<'_>, out: &mut dyn Write) -> io::Result<()> {
         _ if section.is_per_frame => ", per frame",
         _ => "",
     };
-    heading(
-        &format!("\n{}{basis}", section.table.title()),
-        &section.caveats(),
-        out,
-    )?;
-    let mut grid = Grid::new(
-        &["old", "new", "change", "self"],
-        &["event", "region", "notes"],
-    );
+    let title = format!("\n{}{basis}", section.table.title());
+    heading(&title, &section.caveats(), out)?;
+    let figures = ["old", "new", "change", "self"];
+    let mut grid = Grid::new(&figures, &["event", "region", "notes"]);
+    let figure = |side: Side<'_>| match side.cell.value() {
+        Some(value) => side.shown(value),
+        None => side.cell.figure(),
+    };
     for change in &section.changes {
-        let [old, new] = change.sides.map(|side| match side {
-            Some(side) => side
-                .cell
-                .value()
-                .map_or_else(|| side.cell.figure(), |it| side.shown(it)),
-            None => "-".into(),
-        });
+        let [old, new] = change.sides.map(|side| side.map_or("-".into(), figure));
         grid.push([
             old,
             new,
@@ -179,10 +167,8 @@ fn notes(change: &Change<'_>) -> String {
         }
         _ => String::new(),
     };
-    let marks = match change
-        .sides
-        .map(|side| side.map(|it| it.cell.notes()).unwrap_or_default())
-    {
+    let marks = change.sides.map(|side| side.map(|it| it.cell.notes()));
+    let marks = match marks.map(Option::unwrap_or_default) {
         [old, new] if old == new => [old, String::new()],
         notes => [0, 1].map(|side| match notes[side].as_str() {
             "" => String::new(),
@@ -197,27 +183,22 @@ pub fn json<'c>(comparison: &'c Comparison<'_>) -> Object<'c> {
     let changes = comparison.sections.iter().flat_map(|section| {
         let caveats = section.caveats();
         section.changes.iter().map(move |change| {
-            let path = json!(section.region(change).map(|_| change.path));
-            merged(
-                section.fields(change),
-                json!({"path": path, "caveats": caveats}),
-            )
+            let path = section.table.is_profile().then_some(change.path);
+            let place = json!({"path": path, "caveats": caveats});
+            merged(section.fields(change), place)
         })
     });
     let has_several = comparison.boots.len() > 1;
     let caveats = comparison.boots.iter().flat_map(|boots| {
-        let origin = Some(boots[1].origin)
-            .filter(|_| has_several)
-            .unwrap_or_default();
-        caveats(*boots)
-            .into_iter()
-            .map(move |it| format!("{it}{origin}"))
+        let origin = joined(has_several.then_some(boots[1].origin), "");
+        let caveats = caveats(*boots).into_iter();
+        caveats.map(move |it| format!("{it}{origin}"))
     });
     let pair = |[old, new]: &[&Boot; 2]| json!({"old": old.json(), "new": new.json()});
     let mut object = Object::from(json!({
         "outcome": comparison.outcome().name(),
         "summary": comparison.summary(),
-        "limit_percent": comparison.limit,
+        "limit_percent": comparison.args.fail_above,
         "caveats": caveats.collect::<Value>(),
     }))
     .and(pair(&comparison.boots[0]));
@@ -230,9 +211,8 @@ pub fn json<'c>(comparison: &'c Comparison<'_>) -> Object<'c> {
 pub fn csv(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
     let mut csv = Csv::new(COLUMNS, comparison.boots.iter().map(|[_, new]| *new), out)?;
     for section in &comparison.sections {
-        let caveats = [caveats(section.boots), section.caveats()]
-            .concat()
-            .join(", ");
+        let caveats = [caveats(section.boots), section.caveats()];
+        let caveats = caveats.concat().join(", ");
         for change in &section.changes {
             let place = json!({"region": section.region(change), "caveats": caveats});
             csv.row(&[&section.fields(change), &place])?;

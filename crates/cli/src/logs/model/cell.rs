@@ -1,5 +1,6 @@
 //! One event's figures in one row of a table.
 
+use itertools::chain;
 use tickmark::report::log::MARK_NAMES;
 use tickmark::report::{Figure, Notes};
 use tickmark::{Count, Marks};
@@ -44,11 +45,8 @@ impl Cell {
     /// As the log names them, or `lost`.
     pub fn mark_names(&self) -> Vec<Text> {
         let known = MARK_NAMES.iter().filter(|it| self.marks().contains(it.0));
-        let known = known.map(|(_, name)| *name);
-        let known = known
-            .chain(self.is_lost().then_some("lost"))
-            .map(Text::from);
-        known.chain(self.unknown_marks.iter().cloned()).collect()
+        let known = chain!(known.map(|it| it.1), self.is_lost().then_some("lost"));
+        chain!(known.map(Text::from), self.unknown_marks.clone()).collect()
     }
 
     /// The value, or why there is none.

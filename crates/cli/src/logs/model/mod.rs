@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 pub use self::cell::Cell;
 pub use self::path::Path;
 pub use self::samples::{Regions, Sample, Sampling, Source};
-pub use self::table::{Drops, Event, Kind, MEDIAN, Probe, Row, STATS, Table};
+pub use self::table::{Drops, Event, Kind, Probe, Row, STATS, Table};
 use super::text::{Text, counted};
 
 /// The caveat on a boot whose records cannot be told from another's.
@@ -94,9 +94,15 @@ impl Boot {
         self.has_ended && self.lost_records == 0
     }
 
+    /// Its number and origin, such as `boot 2 (cpu 1, run 7)`.
+    pub fn name(&self) -> String {
+        format!("boot {}{}", self.number, self.origin)
+    }
+
     pub fn core_name(&self) -> String {
-        let name = self.core.as_ref().map(Text::to_string);
-        name.unwrap_or_else(|| "unknown core".into())
+        self.core
+            .as_ref()
+            .map_or("unknown core".into(), Text::to_string)
     }
 
     /// What is known against all its figures.
@@ -109,6 +115,7 @@ impl Boot {
             (self.lost_records > 0, lost),
             (!self.has_ended, "no end record".into()),
         ])
+        .collect()
     }
 
     /// Everything but its results.
@@ -134,10 +141,7 @@ impl Boot {
     }
 }
 
-/// The caveats that apply.
-fn present<const N: usize>(caveats: [(bool, String); N]) -> Vec<String> {
-    let caveats = caveats.into_iter();
-    caveats
-        .filter_map(|(applies, words)| applies.then_some(words))
-        .collect()
+/// The words of each caveat that applies.
+pub fn present<T, const N: usize>(caveats: [(bool, T); N]) -> impl Iterator<Item = T> {
+    caveats.into_iter().filter(|it| it.0).map(|it| it.1)
 }

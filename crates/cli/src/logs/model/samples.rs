@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Kind, Path, Table, present};
+use super::{Path, Table, present};
 use crate::logs::text::{Text, counted, grouped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +68,6 @@ impl Sampling {
             lost(self.lost_on_device, " lost on the device"),
             lost(self.lost_in_log, " lost with their records"),
         ])
-        .into_iter()
         .chain(self.doubt())
         .collect()
     }
@@ -89,14 +88,10 @@ pub struct Regions {
 
 impl Regions {
     pub fn learn(&mut self, table: &Table) {
-        let Kind::Profile { .. } = table.kind else {
-            return;
-        };
-        for (id, row) in table.rows.iter().filter(|(_, row)| !row.is_adrift) {
-            let known = self.paths.entry(*id);
-            known
-                .or_insert_with(|| Some(row.path))
-                .take_if(|path| *path != row.path);
+        let rows = table.rows.iter().filter(|_| table.is_profile());
+        for (id, row) in rows.filter(|(_, row)| !row.is_adrift) {
+            let known = self.paths.entry(*id).or_insert(Some(row.path));
+            known.take_if(|path| *path != row.path);
         }
     }
 

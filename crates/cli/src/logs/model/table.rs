@@ -12,16 +12,21 @@ use crate::logs::text::{Text, counted, sum};
 
 /// A benchmark's rows.
 pub const STATS: [&str; 3] = ["min", "median", "max"];
-pub const MEDIAN: &str = STATS[1];
 
 /// Each region is printed with its indentation or its path, so output grows with the square of the depth.
 const DEEPEST: usize = 1024;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub enum Kind {
+    #[default]
     Counts,
-    Benchmark { repeats: u64 },
-    Profile { frames: u64, drops: Drops },
+    Benchmark {
+        repeats: u64,
+    },
+    Profile {
+        frames: u64,
+        drops: Drops,
+    },
 }
 
 impl Kind {
@@ -71,6 +76,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// Whether it stands for its table: any row but a benchmark's minimum and maximum.
+    pub fn is_typical(&self) -> bool {
+        self.stat.is_none_or(|stat| stat == "median")
+    }
+
     pub fn cell(&self, event: &Text) -> &Cell {
         self.cells.get(event).unwrap_or(Cell::LOST)
     }
@@ -83,14 +93,12 @@ impl Row {
     }
 
     pub fn elapsed(&self, name: &Text, event: &Event, clock_hz: Option<u64>) -> Option<Elapsed> {
-        Elapsed::new(
-            self.cell(name).count.filter(|_| event.is_cycles)?,
-            clock_hz?,
-        )
+        let cycles = self.cell(name).count.filter(|_| event.is_cycles)?;
+        Elapsed::new(cycles, clock_hz?)
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Table {
     pub kind: Kind,
     pub label: Text,
@@ -121,13 +129,8 @@ impl Table {
         Self {
             kind,
             label,
-            events: IndexMap::new(),
             rows,
-            is_stale: false,
-            has_gap: false,
-            is_ambiguous: false,
-            clock_hz: None,
-            spans_clocks: false,
+            ..Self::default()
         }
     }
 
@@ -186,28 +189,23 @@ impl Table {
     /// Marks every figure, so that none passes for exact where the caveats are not read.
     pub fn mark_ambiguous(&mut self) {
         self.is_ambiguous = true;
-        let cells = self
-            .rows
-            .values_mut()
-            .flat_map(|row| row.cells.values_mut());
-        cells.for_each(|cell| cell.unknown_marks.push("ambiguous".into()));
+        for cell in self.rows.values_mut().flat_map(|it| it.cells.values_mut()) {
+            cell.unknown_marks.push("ambiguous".into());
+        }
     }
 
     /// Whether any row has a value for this event.
     pub fn has_values(&self, event: &Text) -> bool {
-        self.rows
-            .values()
-            .any(|row| row.cell(event).value().is_some())
+        let mut cells = self.rows.values().map(|row| row.cell(event));
+        cells.any(|cell| cell.value().is_some())
     }
 
     /// Whether nothing shows that a record of it is missing.
     pub fn is_whole(&self) -> bool {
-        let is_profile = matches!(self.kind, Kind::Profile { .. });
-        let is_full =
-            |row: &Row| row.cells.len() == self.events.len() && row.calls.is_some() == is_profile;
-        !self.has_gap
-            && self.rows.values().all(is_full)
-            && self.events.keys().all(|event| self.adds_up(event))
+        let (events, has_calls) = (self.events.len(), self.is_profile());
+        let is_full = |row: &Row| row.cells.len() == events && row.calls.is_some() == has_calls;
+        let adds_up = |event| self.adds_up(event);
+        !self.has_gap && self.rows.values().all(is_full) && self.events.keys().all(adds_up)
     }
 
     /// A region's total is at most its self cost and its children's, unless a child is missing.
@@ -224,6 +222,10 @@ impl Table {
             cell.own
                 .is_none_or(|own| Some(sum([own, children])) >= cell.value())
         })
+    }
+
+    pub fn is_profile(&self) -> bool {
+        matches!(self.kind, Kind::Profile { .. })
     }
 
     pub fn drops(&self) -> Drops {
@@ -248,6 +250,7 @@ impl Table {
         let drops = self.drops();
         let calls = |calls: u64, fate: &str| (calls > 0, counted(calls, "call") + fate);
         let stale = "not the last snapshot: a later one is incomplete";
+        let clock = "the clock has changed since an earlier snapshot: times use the new one";
         present([
             calls(drops.table_full, " dropped: the table is full"),
             calls(drops.too_deep, " dropped: nested too deep"),
@@ -255,10 +258,8 @@ impl Table {
             calls(drops.misnested, " ended by an enclosing region"),
             (!self.is_whole(), "incomplete: records are missing".into()),
             (self.is_stale, stale.into()),
-            (
-                self.spans_clocks,
-                "the clock has changed since an earlier snapshot: times use the new one".into(),
-            ),
+            (self.spans_clocks, clock.into()),
         ])
+        .collect()
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::fields;
 use super::problems::Problem;
 use super::record::Record;
 use super::streams::Streams;
-use crate::logs::model::{Boot, Clash, Kind, Table};
+use crate::logs::model::{Boot, Clash, Table};
 use crate::logs::text::Text;
 
 #[derive(Clone, Copy)]
@@ -44,13 +45,6 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(boot: Boot) -> Self {
-        Self {
-            boot,
-            ..Self::default()
-        }
-    }
-
     /// Notes that so many records are missing here.
     pub fn lose(&mut self, records: u64) {
         if records > 0 {
@@ -123,7 +117,7 @@ impl Builder {
 
     fn open(&mut self, number: u64, mut table: Table) {
         table.clock_hz = self.boot.clock_hz;
-        if let Kind::Profile { .. } = table.kind {
+        if table.is_profile() {
             let earlier = self.profiles.get(&table.label).copied();
             if let Some(earlier) = earlier.and_then(|it| self.tables.get(&it.newest)) {
                 let earlier_hz = earlier.clock_hz.or(self.first_clock_hz);
@@ -141,10 +135,8 @@ impl Builder {
 
     /// Drops one of the two snapshots, and gives the other.
     fn keep_best(&mut self, Snapshots { newest, fallback }: Snapshots) -> Fallback {
-        let (number, is_whole) = (
-            newest,
-            self.tables.get(&newest).is_some_and(Table::is_whole),
-        );
+        let number = newest;
+        let is_whole = self.tables.get(&number).is_some_and(Table::is_whole);
         let (kept, dropped) = match fallback {
             Some(fallback) if fallback.is_whole && !is_whole => (fallback, Some(newest)),
             _ => (Fallback { number, is_whole }, fallback.map(|it| it.number)),
@@ -172,9 +164,9 @@ impl Builder {
             boot.regions.learn(&table);
             boot.tables.push(table);
         }
-        if let Some(first) = boot.tables.first() {
-            let is_steady = boot.tables.iter().all(|it| it.clock_hz == first.clock_hz);
-            boot.clock_hz = first.clock_hz.filter(|_| is_steady);
+        if !boot.tables.is_empty() {
+            let mut clocks = boot.tables.iter().map(|table| table.clock_hz);
+            boot.clock_hz = clocks.all_equal_value().ok().flatten();
         }
         boot.samplings = self.streams.samplings;
         boot

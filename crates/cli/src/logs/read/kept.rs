@@ -5,22 +5,15 @@ use std::collections::HashMap;
 use super::Choice;
 use crate::logs::model::Boot;
 
+#[derive(Default)]
 pub struct Kept<'c> {
-    choices: &'c [Choice],
+    pub choices: &'c [Choice],
     boots: Vec<Boot>,
     /// Pruning only each time that the list has doubled keeps its cost linear.
     prune_at: usize,
 }
 
-impl<'c> Kept<'c> {
-    pub fn new(choices: &'c [Choice]) -> Self {
-        Self {
-            choices,
-            boots: Vec::new(),
-            prune_at: 0,
-        }
-    }
-
+impl Kept<'_> {
     pub fn extend(&mut self, boot: Option<Boot>) {
         self.boots.extend(boot.filter(Boot::has_results));
         if self.boots.len() >= self.prune_at {

@@ -71,7 +71,7 @@ impl Log {
     pub fn read(path: &Path, choices: &[Choice]) -> Result<Self> {
         let name = match is_dash(path) {
             true => "standard input".into(),
-            false => Text::from(path.display().to_string()).to_string(),
+            false => Text::of_path(path).to_string(),
         };
         let mut reader = Reader::new(choices);
         let log = open(path).and_then(|(input, bar)| {
@@ -104,11 +104,13 @@ impl Log {
             (Choice::Number(number), None) => bail!("boot {number} of {name} has no results"),
             (_, None) => bail!("{name} has records, but no counts, regions or samples"),
             (Choice::Last, _) if self.boots_seen > chosen.len() as u64 => {
-                let numbers = joined(&self.last, " and ");
-                let advice = format!("the last with results (see {option})");
+                let used = format!(
+                    "boot {}, the last with results",
+                    joined(&self.last, " and ")
+                );
                 tell(
                     "note",
-                    format_args!("{name} has {boots}; using boot {numbers}, {advice}"),
+                    format!("{name} has {boots}; using {used} (see {option})"),
                 );
             }
             _ => {}

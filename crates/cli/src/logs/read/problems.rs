@@ -77,7 +77,8 @@ pub struct Problems {
 }
 
 impl Problems {
-    pub fn add(&mut self, line: u64, problem: Problem) {
+    pub fn extend(&mut self, line: u64, problem: Option<Problem>) {
+        let Some(problem) = problem else { return };
         if let Problem::CutOff | Problem::Damaged | Problem::Malformed(_) = problem {
             self.damaged += 1;
         }

@@ -46,6 +46,7 @@ impl Track {
     }
 }
 
+#[derive(Default)]
 pub struct Reader<'c> {
     tracks: HashMap<Origin, Track>,
     kept: Kept<'c>,
@@ -61,21 +62,14 @@ pub struct Reader<'c> {
 impl<'c> Reader<'c> {
     /// It keeps only the boots that these choices may come to.
     pub fn new(choices: &'c [Choice]) -> Self {
-        Self {
-            tracks: HashMap::new(),
-            kept: Kept::new(choices),
-            problems: Problems::default(),
-            boots_seen: 0,
-            records_seen: 0,
-            skipped: 0,
-            skipped_earlier: 0,
-            is_modelled: false,
-        }
+        let mut reader = Self::default();
+        reader.kept.choices = choices;
+        reader
     }
 
     pub fn line(&mut self, number: u64, text: Option<&str>) -> Result<()> {
         let Some(text) = text else {
-            self.problems.add(number, Problem::LongLine);
+            self.problems.extend(number, Some(Problem::LongLine));
             return Ok(());
         };
         self.is_modelled |= text.contains(MODELLED);
@@ -96,7 +90,7 @@ impl<'c> Reader<'c> {
                 ),
             };
             self.skipped += 1;
-            self.problems.add(number, problem);
+            self.problems.extend(number, Some(problem));
         }
         Ok(())
     }
@@ -109,17 +103,12 @@ impl<'c> Reader<'c> {
             skipped: self.skipped_earlier,
             ..Track::default()
         });
-        let mut report = |problem: Option<Problem>| {
-            problem
-                .into_iter()
-                .for_each(|it| self.problems.add(line, it));
-        };
+        let mut report = |problem: Option<Problem>| self.problems.extend(line, problem);
         let is_begin = record.kind == "begin";
         if !is_begin && text == track.last_record {
             // Two cores in step write the same lines.
-            let earlier = track
-                .mixing
-                .jump(track.boot, sequence.saturating_sub(1), sequence);
+            let expected = sequence.saturating_sub(1);
+            let earlier = track.mixing.jump(track.boot, expected, sequence);
             report(Some(
                 earlier.map_or(Problem::Repeated, Problem::Interleaved),
             ));
@@ -138,13 +127,11 @@ impl<'c> Reader<'c> {
         let builder = track.current.get_or_insert_with(|| {
             self.boots_seen += 1;
             (track.boot, track.sum) = (self.boots_seen, Some(0));
-            Box::new(Builder::new(Boot {
-                number: self.boots_seen,
-                origin,
-                first_record: self.records_seen,
-                is_modelled: self.is_modelled,
-                ..Boot::default()
-            }))
+            let mut builder = Box::<Builder>::default();
+            let boot = &mut builder.boot;
+            (boot.number, boot.first_record) = (self.boots_seen, self.records_seen);
+            (boot.origin, boot.is_modelled) = (origin, self.is_modelled);
+            builder
         });
         builder.boot.last_record = self.records_seen;
 
@@ -152,9 +139,8 @@ impl<'c> Reader<'c> {
         builder.lose(gap);
         if gap > skipped {
             report(Some(Problem::Gap(gap - skipped)));
-            let earlier = track
-                .mixing
-                .jump(track.boot, track.next_sequence + skipped, sequence);
+            let expected = track.next_sequence + skipped;
+            let earlier = track.mixing.jump(track.boot, expected, sequence);
             report(earlier.map(Problem::Interleaved));
             // The run that was jumped from may go on later, too.
             if track.next_sequence > 0 && track.mixing.includes(track.boot) {
@@ -168,10 +154,7 @@ impl<'c> Reader<'c> {
         track.next_sequence = sequence.saturating_add(1);
         if builder.boot.has_ended {
             let stated = record.optional_number("sum").ok().flatten();
-            if stated
-                .zip(sum)
-                .is_some_and(|(stated, sum)| stated != u64::from(sum))
-            {
+            if sum.is_some() && stated.is_some() && stated != sum.map(u64::from) {
                 builder.boot.is_ambiguous = true;
                 report(Some(Problem::WrongSum));
             }

@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::{Report, json};
-use crate::logs::model::Kind;
 use crate::logs::output::Csv;
 
 const COLUMNS: &str = "boot core kind label region stat event calls value self worst raw marks \
@@ -25,11 +24,10 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
         };
         for table in &boot.tables {
             let context = context(table.label.raw(), table.caveats());
-            let is_profile = matches!(table.kind, Kind::Profile { .. });
             for row in table.rows.values() {
                 let place = json!({
                     "kind": table.kind.name(),
-                    "region": is_profile.then(|| row.path.to_string()),
+                    "region": table.is_profile().then(|| row.path.to_string()),
                     "stat": row.stat,
                     "calls": row.calls,
                 });

@@ -14,13 +14,6 @@ pub struct Hits {
     pub own: u64,
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Line {
-    pub file: Text,
-    pub number: u32,
-    pub function: Text,
-}
-
 /// The lists are hottest first. There are functions and lines, or else addresses.
 #[derive(Debug)]
 pub struct Hot {
@@ -29,7 +22,7 @@ pub struct Hot {
     pub functions: Vec<(Text, Hits)>,
     /// Apart, so that small helpers do not crowd out the functions that they are in.
     pub inlined: Vec<(Text, Hits)>,
-    pub lines: Vec<(Line, Hits)>,
+    pub lines: Vec<(Frame, Hits)>,
     pub addresses: Vec<(u64, Hits)>,
 }
 
@@ -73,20 +66,8 @@ impl Hot {
                     functions.add(outermost.function.clone(), hits.total, within.is_empty());
                     add_inlined(&mut inlined, within, hits.total);
                 }
-                if let Some(Frame {
-                    function,
-                    line: Some((file, number)),
-                }) = frames.last().cloned()
-                {
-                    lines.add(
-                        Line {
-                            file,
-                            number,
-                            function,
-                        },
-                        hits.total,
-                        true,
-                    );
+                if let Some(innermost) = frames.last().filter(|it| it.line.is_some()) {
+                    lines.add(innermost.clone(), hits.total, true);
                 }
             }
         }

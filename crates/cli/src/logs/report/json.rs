@@ -25,9 +25,8 @@ fn report<'r>(Report { boot, samplings }: &'r Report<'_>) -> Object<'r> {
         let tables = boot.tables.iter().filter(move |it| it.kind.name() == kind);
         tables.map(|it| table(it, boot.clock_hz))
     };
-    let samplings = samplings
-        .iter()
-        .map(|(source, it, hot)| sampling(source, it, hot));
+    let samplings = samplings.iter();
+    let samplings = samplings.map(|(source, it, hot)| sampling(source, it, hot));
     Object::from(boot.json())
         .list("counts", tables("counts"))
         .list("benchmarks", tables("benchmark"))
@@ -105,11 +104,11 @@ fn sampling<'s>(source: &Source, sampling: &'s Sampling, hot: &'s Hot) -> Object
         head["possibly_lost"] = sampling.possibly_lost.into();
     }
     let regions = entries(&hot.regions, sampling, |path| json!({"path": path}));
-    let lists = code_lists(sampling, hot).into_iter();
-    lists.fold(
-        Object::from(head).list("regions", regions),
-        |object, (_, key, list)| object.list(key, list),
-    )
+    let mut object = Object::from(head).list("regions", regions);
+    for (_, key, list) in code_lists(sampling, hot) {
+        object = object.list(key, list);
+    }
+    object
 }
 
 type Entries<'s> = Box<dyn Iterator<Item = Value> + 's>;
@@ -120,11 +119,10 @@ pub fn code_lists<'s>(
     hot: &'s Hot,
 ) -> [(&'static str, &'static str, Entries<'s>); 4] {
     let function = |name: &Text| json!({"function": name});
-    let lines = entries(
-        &hot.lines,
-        sampling,
-        |it| json!({"file": it.file, "line": it.number, "function": it.function}),
-    );
+    let lines = entries(&hot.lines, sampling, |frame| {
+        let (file, line) = frame.line.clone().unzip();
+        json!({"file": file, "line": line, "function": frame.function})
+    });
     let addresses = entries(
         &hot.addresses,
         sampling,

@@ -15,7 +15,6 @@ use super::Input;
 use super::files::DASH;
 use super::model::{Boot, Sampling, Source};
 use super::stacks::{self, Stacks};
-use super::symbols::Symbols;
 
 /// How many of the hottest functions, lines and addresses a table shows unasked.
 const TOP_IN_TABLES: usize = 20;
@@ -53,19 +52,6 @@ struct Report<'b> {
     samplings: Vec<(&'b Source, &'b Sampling, Hot)>,
 }
 
-impl<'b> Report<'b> {
-    fn new(boot: &'b Boot, symbols: Option<&Symbols>, top: usize) -> Self {
-        let samplings = boot
-            .samplings
-            .iter()
-            .map(|(source, sampling)| (source, sampling, Hot::new(boot, sampling, symbols, top)));
-        Self {
-            boot,
-            samplings: samplings.collect(),
-        }
-    }
-}
-
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     ensure!(
         args.format == Format::Folded || !args.stacks.is_given(),
@@ -74,11 +60,14 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let (program, log) = args.input.read(DASH.as_ref())?;
     let boots = args.input.boots(&log)?;
     let symbols = program.symbols(&boots)?;
-    let reports = |default_top: usize| -> Vec<Report<'_>> {
+    let reports = |default_top| -> Vec<_> {
         let top = args.top.unwrap_or(default_top);
-        let reports = boots
-            .iter()
-            .map(|boot| Report::new(boot, symbols.as_ref(), top));
+        let reports = boots.iter().map(|&boot| {
+            let hot = |sampling| Hot::new(boot, sampling, symbols.as_ref(), top);
+            let samplings = boot.samplings.iter().map(|(key, it)| (key, it, hot(it)));
+            let samplings = samplings.collect();
+            Report { boot, samplings }
+        });
         reports.collect()
     };
     match args.format {

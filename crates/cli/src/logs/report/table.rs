@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use super::hot::{Hits, Hot};
 use super::{Report, brief};
 use crate::grid::Grid;
-use crate::logs::model::{Boot, Cell, Event, Kind, MEDIAN, Path, Row, STATS, Sampling, Table};
+use crate::logs::model::{Boot, Cell, Event, Kind, Path, Row, STATS, Sampling, Table};
 use crate::logs::output::heading;
+use crate::logs::symbols::Frame;
 use crate::logs::text::{Text, counted, grouped, joined, percent};
 
 pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
@@ -22,11 +23,8 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
         }
         for (number, (source, sampling, hot)) in (1..).zip(samplings) {
             let samples = counted(sampling.total, "sample");
-            heading(
-                &format!("\nsampling {number}: {samples}, {source}"),
-                &sampling.caveats(),
-                out,
-            )?;
+            let title = format!("\nsampling {number}: {samples}, {source}");
+            heading(&title, &sampling.caveats(), out)?;
             print_samples(sampling, hot, out)?;
         }
     }
@@ -44,24 +42,23 @@ fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()
         Kind::Profile { frames, .. } => (format!(", {}", counted(frames, "frame")), &[]),
     };
     let clock = at(table.clock_hz.filter(|_| boot.clock_hz.is_none()));
-    heading(
-        &format!("\n{}{size}{clock}", table.title()),
-        &table.caveats(),
-        out,
-    )?;
-    if let Kind::Profile { .. } = table.kind {
+    let title = format!("\n{}{size}{clock}", table.title());
+    heading(&title, &table.caveats(), out)?;
+    if table.is_profile() {
         // One row is enough to say that an event has no figures, if another event shows the tree.
         let is_blank = !table.events.keys().any(|name| table.has_values(name));
         for (position, (name, event)) in table.events.iter().enumerate() {
             let shows_tree = table.has_values(name) || (is_blank && position == 0);
-            print_tree(table, name, event, shows_tree, out)?;
+            let rows = if shows_tree { usize::MAX } else { 1 };
+            writeln!(out)?;
+            tree(table, name, event, rows).print(out)?;
         }
         return Ok(());
     }
     let mut grid = Grid::new(figures, &["event", "metric", "notes"]);
     for (name, event) in &table.events {
         let rows = || table.rows.values();
-        let typical = rows().filter(|row| row.stat.is_none_or(|stat| stat == MEDIAN));
+        let typical = rows().filter(|row| row.is_typical());
         let metric: String = typical.map(|row| metric(table, row, name, event)).collect();
         let notes = rows().map(|row| (row.stat, notes(row, name, event)));
         let notes = notes.filter(|(_, notes)| !notes.is_empty());
@@ -72,34 +69,19 @@ fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()
     grid.print(out)
 }
 
-fn print_tree(
-    table: &Table,
-    name: &Text,
-    event: &Event,
-    shows_tree: bool,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let title = name.to_string();
-    let mut grid = Grid::new(
-        &["calls", "total", "share", "self", "worst"],
-        &[&title, "metric", "notes"],
-    );
+/// The first `rows` regions of a profile, for one event.
+fn tree(table: &Table, name: &Text, event: &Event, rows: usize) -> Grid {
+    let figures = ["calls", "total", "share", "self", "worst"];
+    let mut grid = Grid::new(&figures, &[&name.to_string(), "metric", "notes"]);
     let whole = table.rows.get(&0).and_then(|row| row.cell(name).value());
-    for row in table
-        .rows
-        .values()
-        .take(if shows_tree { usize::MAX } else { 1 })
-    {
+    for row in table.rows.values().take(rows) {
         let cell = row.cell(name);
-        let figure =
-            |figure: Option<u64>| cell.value().and(figure).map(grouped).unwrap_or_default();
+        let figure = |it: Option<u64>| cell.value().and(it).map(grouped).unwrap_or_default();
+        let shares = cell.value().zip(whole);
         grid.push([
             row.calls.map_or_else(|| Cell::LOST.figure(), grouped),
             cell.figure(),
-            cell.value()
-                .zip(whole)
-                .map(|(part, whole)| share(part, whole))
-                .unwrap_or_default(),
+            shares.map_or_else(String::new, |(part, whole)| share(part, whole)),
             figure(cell.own),
             figure(cell.worst),
             indented(row.path),
@@ -107,8 +89,7 @@ fn print_tree(
             notes(row, name, event),
         ]);
     }
-    writeln!(out)?;
-    grid.print(out)
+    grid
 }
 
 /// The event's ratio, or the time that its cycles took.
@@ -135,53 +116,42 @@ fn share(part: u64, whole: u64) -> String {
 fn indented(path: Path) -> String {
     let name = path
         .last()
-        .map_or_else(|| path.to_string(), Text::to_string);
+        .map_or(<Path>::ROOT.to_string(), Text::to_string);
     "  ".repeat(path.depth()) + &name
 }
 
 fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Result<()> {
-    let mut list = |has_own: bool, words: &[&str], rows: Vec<(Hits, Vec<String>)>| {
-        if rows.is_empty() {
-            return Ok(());
-        }
-        let mut grid = Grid::new(&["samples", "share", "self"], words);
+    let function = |name: &Text| vec![brief::function(&name.to_string())];
+    let line = |frame: &Frame| {
+        let (file, number) = frame.line.clone().unwrap_or_default();
+        let place = format!("{}:{number}", brief::file(&file.to_string()));
+        [vec![place], function(&frame.function)].concat()
+    };
+    let regions = described(&hot.regions, |path| vec![indented(*path)]);
+    let addresses = described(&hot.addresses, |it| vec![format!("{it:#010x}")]);
+    let address = "address (give --elf for functions and lines)";
+    let lists: [(&[&str], _, _); 5] = [
+        (&["region"], regions, true),
+        (&["function"], described(&hot.functions, function), true),
+        (
+            &["inlined function"],
+            described(&hot.inlined, function),
+            true,
+        ),
+        (&["line", "function"], described(&hot.lines, line), false),
+        (&[address], addresses, false),
+    ];
+    for (headings, rows, has_own) in lists.into_iter().filter(|it| !it.1.is_empty()) {
+        let mut grid = Grid::new(&["samples", "share", "self"], headings);
         for (hits, words) in rows {
-            let own = if has_own {
-                grouped(hits.own)
-            } else {
-                String::new()
-            };
+            let own = has_own.then_some(hits.own).map(grouped).unwrap_or_default();
             let figures = [grouped(hits.total), share(hits.total, sampling.total), own];
             grid.push(figures.into_iter().chain(words));
         }
         writeln!(out)?;
-        grid.print(out)
-    };
-    list(
-        true,
-        &["region"],
-        described(&hot.regions, |path| vec![indented(*path)]),
-    )?;
-    let short = |function: &Text| brief::function(&function.to_string());
-    for (title, functions) in [
-        ("function", &hot.functions),
-        ("inlined function", &hot.inlined),
-    ] {
-        list(true, &[title], described(functions, |it| vec![short(it)]))?;
+        grid.print(out)?;
     }
-    let lines = described(&hot.lines, |line| {
-        vec![
-            format!("{}:{}", brief::file(&line.file.to_string()), line.number),
-            short(&line.function),
-        ]
-    });
-    list(false, &["line", "function"], lines)?;
-    let addresses = described(&hot.addresses, |address| vec![format!("{address:#010x}")]);
-    list(
-        false,
-        &["address (give --elf for functions and lines)"],
-        addresses,
-    )
+    Ok(())
 }
 
 fn described<K>(list: &[(K, Hits)], words: impl Fn(&K) -> Vec<String>) -> Vec<(Hits, Vec<String>)> {

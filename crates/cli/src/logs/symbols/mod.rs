@@ -52,10 +52,10 @@ fn parse_offset(text: &str) -> Result<i64, &'static str> {
 }
 
 /// A function, and the line within it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Frame {
-    pub function: Text,
     pub line: Option<(Text, u32)>,
+    pub function: Text,
 }
 
 impl Frame {
@@ -94,7 +94,7 @@ impl Program {
     /// Call it before reading the log, so that a slip in the path does not waste a run.
     pub fn open(args: &Args) -> Result<Self> {
         let read = |path: &PathBuf| -> Result<(Text, Vec<u8>)> {
-            let name: Text = path.display().to_string().into();
+            let name = Text::of_path(path);
             let bytes = std::fs::read(path).map_err(Into::into);
             let checked = bytes.and_then(|bytes| Elf::parse(&bytes).map(drop).map(|()| bytes));
             let bytes = checked.with_context(|| format!("cannot use {name}"))?;
