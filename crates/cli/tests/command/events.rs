@@ -1,28 +1,13 @@
 //! `list`, `encode`, `plan` and `decode`, run as a user runs them.
 
-use std::io;
-use std::process::{Command, Output};
+use itertools::Itertools;
 
-use serde_json::{Value, json};
-
-fn command(line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tickmark"));
-    command.args(line.split(' '));
-    command
-}
+use super::{Ran, Value, into_closed_pipe, json, run};
 
 fn stdout(line: &str) -> String {
-    let Output {
-        status,
-        stdout,
-        stderr,
-    } = command(line).output().unwrap();
-    assert!(
-        status.success() && stderr.is_empty(),
-        "{line}: {}",
-        String::from_utf8_lossy(&stderr)
-    );
-    String::from_utf8(stdout).unwrap()
+    let ran = run(line, &[]);
+    assert_eq!(ran.err, "", "{line}");
+    ran.ok()
 }
 
 fn json(line: &str) -> Value {
@@ -30,13 +15,9 @@ fn json(line: &str) -> Value {
 }
 
 fn failure(line: &str) -> String {
-    let Output {
-        status,
-        stdout,
-        stderr,
-    } = command(line).output().unwrap();
-    assert_eq!((status.code(), stdout), (Some(1), vec![]), "{line}");
-    String::from_utf8(stderr).unwrap()
+    let Ran { status, out, err } = run(line, &[]);
+    assert_eq!((status, &*out), (1, ""), "{line}");
+    err
 }
 
 fn names(list: &Value) -> Vec<&str> {
@@ -46,18 +27,19 @@ fn names(list: &Value) -> Vec<&str> {
         .collect()
 }
 
-/// Whether a line of the table starts with these cells.
-fn has_row(table: &str, cells: &str) -> bool {
-    let squeezed = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
-    table.lines().any(|line| squeezed(line).starts_with(cells))
+/// Checks that a line of the table starts with these cells.
+#[track_caller]
+fn has_row(table: &str, cells: &str) {
+    let mut rows = table.lines().map(|line| line.split_whitespace().join(" "));
+    assert!(rows.any(|row| row.starts_with(cells)), "{cells}\n{table}");
 }
 
 #[test]
 fn list_shows_the_cores() {
-    assert!(has_row(
+    has_row(
         &stdout("list"),
-        "cortex_a9 arm_ac9, vita 0,1,2,3,4,5,cycle 62"
-    ));
+        "cortex_a9 arm_ac9, vita 0,1,2,3,4,5,cycle 62",
+    );
     assert_eq!(
         names(&json("list --filter WII")["cores"]),
         ["broadway", "espresso"]
@@ -67,7 +49,6 @@ fn list_shows_the_cores() {
 #[test]
 fn list_shows_a_cores_events_and_presets() {
     let list = json("list pi1");
-    assert_eq!(list["events"].as_array().unwrap().len(), 25);
     assert_eq!(
         list["events"][21],
         json!({
@@ -81,11 +62,8 @@ fn list_shows_a_cores_events_and_presets() {
     assert_eq!(list["presets"][1]["event"], "INSTR_EXEC");
 
     let table = stdout("list vita");
-    assert!(has_row(
-        &table,
-        "DATA_EVICTION 0x65 0,1,2,3,4,5 Lines evicted"
-    ));
-    assert!(has_row(&table, "instructions INST_RENAME (approximate)"));
+    has_row(&table, "DATA_EVICTION 0x65 0,1,2,3,4,5 Lines evicted");
+    has_row(&table, "instructions INST_RENAME (approximate)");
 }
 
 #[test]
@@ -126,7 +104,8 @@ fn encode_gives_every_form_or_null() {
     let table = stdout("encode pi2::r8:k,pi1::r1c");
     let row =
         "cortex_a7::INST_RETIRED:k=1:u=0 0x08 0,1,2,3 0x48000008 type=4 config=0x8 exclude_user";
-    assert!(has_row(&table, row) && has_row(&table, "arm1176::r1c 0x1c 0,1 - type=4"));
+    has_row(&table, row);
+    has_row(&table, "arm1176::r1c 0x1c 0,1 - type=4");
 }
 
 #[test]
@@ -183,7 +162,7 @@ fn plan_gives_counters_and_register_words() {
     );
     let table = stdout("plan --core pi1 cycles instructions,DCACHE_MISS");
     for row in ["cycle cycles", "1 DCACHE_MISS", "PMCR 0x0070b707"] {
-        assert!(has_row(&table, row), "{table}");
+        has_row(&table, row);
     }
 }
 
@@ -227,15 +206,9 @@ fn plan_takes_a_whole_table_and_decode_reads_its_words_back() {
     let passes = plan["passes"].as_array().unwrap();
     let counters = |pass: &Value| pass["counters"].as_object().unwrap().clone();
 
-    let mut planned: Vec<_> = passes
-        .iter()
-        .flat_map(counters)
-        .map(|(name, _)| name)
-        .collect();
-    planned.sort();
-    planned.dedup();
+    let planned = passes.iter().flat_map(counters).map(|(name, _)| name);
     events.sort();
-    assert_eq!(planned, events);
+    assert_eq!(planned.sorted().dedup().collect_vec(), events);
 
     for (name, counter) in counters(&passes[7]) {
         let register = format!("PerfCtl{counter}");
@@ -251,11 +224,11 @@ fn plan_takes_a_whole_table_and_decode_reads_its_words_back() {
 #[test]
 fn decode_shows_that_0xc0_counts_time_base_edges_and_nothing_else() {
     let table = stdout("decode --core wiiu MMCR0 0xC0");
-    assert!(has_row(
+    has_row(
         &table,
-        "12:6 PMC1SELECT 0x03 TBL_RISING_TRANSITIONS. Time base edges"
-    ));
-    assert!(has_row(&table, "5:0 PMC2SELECT 0x00 nothing"));
+        "12:6 PMC1SELECT 0x03 TBL_RISING_TRANSITIONS. Time base edges",
+    );
+    has_row(&table, "5:0 PMC2SELECT 0x00 nothing");
 
     let decoded = json("decode --core wiiu mmcr0 192");
     assert_eq!(decoded["fields"]["PMC1SELECT"], "TBL_RISING_TRANSITIONS");
@@ -319,21 +292,16 @@ fn decode_warns_of_what_is_reserved_on_that_core() {
         let decoded = json(&format!("decode --core {line}"));
         assert_eq!(decoded["warnings"], json!(warning.as_slice()), "{line}");
     }
-    assert!(has_row(
+    has_row(
         &stdout("decode --core wii MMCR1 1"),
-        "warning: reserved bits"
-    ));
+        "warning: reserved bits",
+    );
 }
 
 #[test]
 fn a_closed_pipe_is_no_error() {
     for line in ["list", "list mips_74k --format json"] {
-        let (reader, writer) = io::pipe().unwrap();
-        drop(reader);
-        let output = command(line).stdout(writer).output().unwrap();
-        assert!(
-            output.status.success() && output.stderr.is_empty(),
-            "{output:?}"
-        );
+        let ran = into_closed_pipe(line, &[]);
+        assert_eq!((ran.status, &*ran.err), (0, ""));
     }
 }

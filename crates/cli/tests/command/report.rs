@@ -1,6 +1,5 @@
 //! What `report` shows of a sound log.
 
-use serde_json::json;
 use tickmark::armv6::{Arm1176, Monitor};
 use tickmark::mock::Cpu;
 use tickmark::profile::{Node, Profiler};
@@ -29,7 +28,7 @@ fn the_stored_log_reads_as_the_manual_shows() {
 
 #[test]
 fn json_has_the_figures_and_their_marks() {
-    let json = report(V1, "--format json").json();
+    let json = json_report(V1);
     let boot = &json["boots"][0];
     assert_eq!(
         boot["counts"][0]["events"][2],
@@ -99,14 +98,11 @@ fn a_modelled_run_says_so_in_every_format() {
     let log = format!("{MODELLED}{V1}");
     for format in ["table", "csv", "json", "folded"] {
         let options = format!("--format {format}");
-        has(
-            &report(&log, &options).ok(),
-            "modelled: not hardware figures",
-        );
+        report(&log, &options).shows("modelled: not hardware figures");
         assert!(!report(V1, &options).ok().contains("not hardware"));
     }
-    has(&flame(&log, "").ok(), ">modelled: not hardware figures<");
-    has(&diff(&log, &log, "").ok(), "! old: modelled");
+    flame(&log, "").shows(">modelled: not hardware figures<");
+    diff(&log, &log, "").shows("! old: modelled");
 }
 
 #[test]
@@ -170,7 +166,7 @@ fn the_tree_shows_even_where_nothing_counts() {
             *record = format!("{head}marks=not-counting");
         }
     }
-    has(&report(boot(&records), "").ok(), "4 <not counting> update");
+    report(boot(&records), "").shows("4 <not counting> update");
     flame(boot(&records), "").refused("no regions with figures");
 }
 
@@ -204,14 +200,8 @@ fn regions_a_thousand_deep_keep_their_paths_and_samples() {
     records.push("sampling hz=1".into());
     records.push("samples of=2005 before=0 lost=0 at=0:1000,0:1000,0:999".into());
     let stack = |depth| vec!["r"; depth].join(";");
-    assert_eq!(
-        report(boot(&records), "--format folded").ok(),
-        format!("{} 1\n{} 2\n", stack(999), stack(1000))
-    );
-    has(
-        &report(boot(&records), "").ok(),
-        "3 100.0% 0 r 3 100.0% 1 r 2 66.7% 2 r",
-    );
+    folded(boot(&records)).prints(format!("{} 1\n{} 2\n", stack(999), stack(1000)));
+    report(boot(&records), "").shows("3 100.0% 0 r 3 100.0% 1 r 2 66.7% 2 r");
 }
 
 #[test]
@@ -219,8 +209,6 @@ fn a_closed_pipe_is_no_error_in_any_format() {
     let log = V1.repeat(20);
     for format in ["table", "csv", "json", "folded"] {
         let line = format!("report log --boot all --format {format}");
-        let (mut command, _directory) = command(&line, &[("log", log.as_bytes())]);
-        let (_, writer) = std::io::pipe().unwrap();
-        Ran::of(command.stdout(writer)).ok();
+        into_closed_pipe(&line, &[("log", log.as_bytes())]).exits(0);
     }
 }

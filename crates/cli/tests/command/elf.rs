@@ -9,7 +9,7 @@
 //! | 0x180..0x200 | `memcpy`, assembly without type or size | |
 
 use gimli::write::{
-    Address, AttributeValue, DwarfUnit, EndianVec, LineProgram, LineString, Sections,
+    Address, AttributeValue as Value, DwarfUnit, EndianVec, LineProgram, LineString, Sections,
 };
 use gimli::{Encoding, Format, RunTimeEndian};
 use object::write::{Object, StandardSection, Symbol, SymbolSection};
@@ -32,13 +32,9 @@ pub fn program(architecture: Architecture, order: Endianness, detail: Detail) ->
     let text = file.section_id(StandardSection::Text);
     file.append_section_data(text, &[0; 0x200], 4);
     let thumb = u64::from(architecture == Architecture::Arm);
+    let heavy = "_ZN4game5heavy17h0123456789abcdefE";
     let symbols = [
-        (
-            "_ZN4game5heavy17h0123456789abcdefE",
-            0x100 + thumb,
-            0x40,
-            SymbolKind::Text,
-        ),
+        (heavy, 0x100 + thumb, 0x40, SymbolKind::Text),
         ("_ZN5World4drawEi", 0x140 + thumb, 0x20, SymbolKind::Text),
         ("f", 0x160, 0x10, SymbolKind::Text),
         ("again", 0x164, 0, SymbolKind::Label),
@@ -59,19 +55,14 @@ pub fn program(architecture: Architecture, order: Endianness, detail: Detail) ->
     }
     let is_big = order == Endianness::Big;
     if detail >= Detail::Debug {
-        let endian = if is_big {
-            RunTimeEndian::Big
-        } else {
-            RunTimeEndian::Little
+        let endian = match order {
+            Endianness::Big => RunTimeEndian::Big,
+            Endianness::Little => RunTimeEndian::Little,
         };
         let mut sections = Sections::new(EndianVec::new(endian));
         debug_information(detail).write(&mut sections).unwrap();
         let added = sections.for_each(|id, data| {
-            let kept = if detail != Detail::FaultyDebug {
-                data.slice().len()
-            } else {
-                data.slice().len() / 2
-            };
+            let kept = data.slice().len() >> u8::from(detail == Detail::FaultyDebug);
             let section = file.add_section(vec![], id.name().into(), SectionKind::Debug);
             file.append_section_data(section, &data.slice()[..kept], 1);
             Ok::<(), ()>(())
@@ -113,37 +104,23 @@ fn debug_information(detail: Detail) -> DwarfUnit {
     let root = dwarf.unit.root();
     let heavy = dwarf.unit.add(root, gimli::DW_TAG_subprogram);
     let step = dwarf.unit.add(heavy, gimli::DW_TAG_inlined_subroutine);
-    for (id, name, start) in [
-        (root, "game.rs", 0x100),
-        (heavy, "heavy", 0x100),
-        (step, "_RNvCs1234_4game4step", 0x120),
-    ] {
-        let entry = dwarf.unit.get_mut(id);
-        entry.set(gimli::DW_AT_name, AttributeValue::String(name.into()));
-        entry.set(
-            gimli::DW_AT_low_pc,
-            AttributeValue::Address(Address::Constant(start)),
-        );
-        entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(0x140 - start));
-    }
+    let mut entries = vec![
+        (root, "game.rs", 0x100..0x140),
+        (heavy, "heavy", 0x100..0x140),
+        (step, "_RNvCs1234_4game4step", 0x120..0x140),
+    ];
     if detail == Detail::Discarded {
         let unused = dwarf.unit.add(root, gimli::DW_TAG_subprogram);
-        let unused = dwarf.unit.get_mut(unused);
-        unused.set(
-            gimli::DW_AT_name,
-            AttributeValue::String("_ZN6unusedE".into()),
-        );
-        unused.set(
-            gimli::DW_AT_low_pc,
-            AttributeValue::Address(Address::Constant(0)),
-        );
-        unused.set(gimli::DW_AT_high_pc, AttributeValue::Udata(0x110));
+        entries.push((unused, "_ZN6unusedE", 0..0x110));
+    }
+    for (id, name, range) in entries {
+        let (entry, start) = (dwarf.unit.get_mut(id), Address::Constant(range.start));
+        entry.set(gimli::DW_AT_name, Value::String(name.into()));
+        entry.set(gimli::DW_AT_low_pc, Value::Address(start));
+        entry.set(gimli::DW_AT_high_pc, Value::Udata(range.end - range.start));
     }
     let step = dwarf.unit.get_mut(step);
-    step.set(
-        gimli::DW_AT_call_file,
-        AttributeValue::FileIndex(Some(file)),
-    );
-    step.set(gimli::DW_AT_call_line, AttributeValue::Udata(12));
+    step.set(gimli::DW_AT_call_file, Value::FileIndex(Some(file)));
+    step.set(gimli::DW_AT_call_line, Value::Udata(12));
     dwarf
 }

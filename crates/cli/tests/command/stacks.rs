@@ -25,19 +25,15 @@ pub fn boxes(svg: &str) -> Vec<String> {
 
 #[test]
 fn samples_come_first_and_lost_ones_keep_their_width() {
-    let ran = report(V1, "--format folded");
-    has(
-        &ran.err,
-        "using the samples every 10,000 cycles; the log has others",
-    );
-    assert_eq!(
-        ran.ok(),
+    let ran = folded(V1);
+    ran.warns("using the samples every 10,000 cycles; the log has others");
+    ran.prints(
         "(no region) 1\n[lost samples] 2\nframe;draw \"café\", 100% 1\nframe;update 3\n\
-         frame;update;physics 3\n"
+         frame;update;physics 3\n",
     );
     let timer = "frame;draw \"café\", 100% 1\nframe;update 1\n";
-    assert_eq!(report(V1, "--format folded --sampling 2").ok(), timer);
-    assert_eq!(report(V1, "--format folded --event timer").ok(), timer);
+    report(V1, "--format folded --sampling 2").prints(timer);
+    report(V1, "--format folded --event timer").prints(timer);
 }
 
 #[test]
@@ -52,10 +48,8 @@ fn regions_weigh_their_self_cost_and_carry_their_marks() {
         &folded,
         "[3 calls dropped: the table is full];frame;update 1200000",
     );
-    has(
-        &report(V1, "--format folded --event instructions").ok(),
-        "scaled, 50% covered];frame;update 700000",
-    );
+    report(V1, "--format folded --event instructions")
+        .shows("scaled, 50% covered];frame;update 700000");
 
     let svg = flame(V1, "--event instructions").ok();
     has(
@@ -68,34 +62,25 @@ fn regions_weigh_their_self_cost_and_carry_their_marks() {
 #[test]
 fn samples_without_regions_or_a_program_show_their_addresses() {
     let log = boot(&["sampling hz=1", "samples of=1 before=0 lost=0 at=80,80,84"]);
-    assert_eq!(report(log, "--format folded").ok(), "0x80 2\n0x84 1\n");
+    folded(log).prints("0x80 2\n0x84 1\n");
 }
 
 #[test]
 fn an_id_that_two_profilers_use_names_no_sample() {
     let mut records = [profile(1, 1, &[("a", 1)]), profile(7, 1, &[("b", 2)])].concat();
     records[6] = records[6].replace("label=p", "label=q");
-    assert_eq!(
-        report(boot(&records), "--format folded").ok(),
-        "p;a 1\nq;b 2\n"
-    );
+    folded(boot(&records)).prints("p;a 1\nq;b 2\n");
     records.extend([
         "sampling hz=1".into(),
         "samples of=13 before=0 lost=0 at=80:1".into(),
     ]);
-    assert_eq!(
-        report(boot(&records), "--format folded").ok(),
-        "(ambiguous region 1) 1\n"
-    );
+    folded(boot(&records)).prints("(ambiguous region 1) 1\n");
 }
 
 #[test]
 fn boots_stand_side_by_side_if_they_measure_the_same() {
     let log = boot(&profile(1, 1, &[("a", 5)])) + &boot(&profile(1, 1, &[("a", 7)]));
-    assert_eq!(
-        report(&log, "--format folded --boot all").ok(),
-        "\"boot 1\";a 5\n\"boot 2\";a 7\n"
-    );
+    report(&log, "--format folded --boot all").prints("\"boot 1\";a 5\n\"boot 2\";a 7\n");
     flame(log + V1, "--boot all").refused("boot 3 has samples every 10,000 cycles");
 }
 

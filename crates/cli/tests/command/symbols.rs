@@ -61,10 +61,8 @@ fn the_thumb_bit_of_a_sample_is_ignored() {
         "sampling hz=1",
         "samples of=1 before=0 lost=0 at=101,13f,141",
     ]);
-    assert_eq!(
-        with(&arm(Detail::Debug), &log, "--format folded").ok(),
-        "World::draw(int) 1\ngame::heavy 1\ngame::heavy;game::step 1\n"
-    );
+    with(&arm(Detail::Debug), &log, "--format folded")
+        .prints("World::draw(int) 1\ngame::heavy 1\ngame::heavy;game::step 1\n");
 }
 
 #[test]
@@ -78,10 +76,7 @@ fn the_hottest_functions_and_lines_come_first_in_every_format() {
     );
 
     has(&table, "inlined function 3 37.5% 3 game::step");
-    has(
-        &with(&elf, &log, "--no-inline").ok(),
-        "3 37.5% game.rs:12 game::heavy",
-    );
+    with(&elf, &log, "--no-inline").shows("3 37.5% game.rs:12 game::heavy");
 
     let json = with(&elf, &log, "--format json").json();
     assert_eq!(json["boots"][0]["samplings"][0]["lines"][0]["line"], 30);
@@ -99,10 +94,8 @@ fn functions_stand_on_their_regions() {
         "sampling hz=1".into(),
         "samples of=7 before=0 lost=0 at=120:1,160".into(),
     ]);
-    assert_eq!(
-        with(&arm(Detail::Debug), &boot(&records), "--format folded").ok(),
-        "f 1\nupdate;game::heavy;game::step 1\n"
-    );
+    with(&arm(Detail::Debug), &boot(&records), "--format folded")
+        .prints("f 1\nupdate;game::heavy;game::step 1\n");
 }
 
 #[test]
@@ -115,12 +108,12 @@ fn a_moved_program_needs_its_offset() {
         (0xFFFF_FFC0, "0xffffffc0"),
     ] {
         let options = format!("--format folded --load-offset {text}");
-        assert_eq!(with(&elf, &on_arm(offset), &options).ok(), FOLDED);
+        with(&elf, &on_arm(offset), &options).prints(FOLDED);
     }
     let ran = with(&elf, &on_arm(4096), "--format folded");
-    has(&ran.err, "does not cover 8 of 8 samples");
-    has(&ran.err, "--load-offset");
-    assert_eq!(ran.ok(), "[unknown] 8\n");
+    ran.warns("does not cover 8 of 8 samples");
+    ran.warns("--load-offset");
+    ran.prints("[unknown] 8\n");
     with(&elf, &on_arm(0), "--load-offset 81ab").refused("hex after 0x");
     report(V1, "--load-offset 4").refused("--elf");
 }
@@ -141,8 +134,8 @@ fn a_program_with_less_in_it_gives_what_it_can() {
         (Detail::Stripped, "it is stripped", "[unknown] 8"),
     ] {
         let ran = with(&arm(detail), &on_arm(0), "--format folded");
-        has(&ran.err, warning);
-        has(&ran.ok(), line);
+        ran.warns(warning);
+        ran.shows(line);
     }
 }
 
@@ -171,18 +164,15 @@ fn an_unknown_architecture_is_taken_on_trust_with_a_warning() {
         &sampled("core=new arch=newer", 0),
         "--format folded",
     );
-    has(&ran.err, "arm is taken on trust");
-    assert_eq!(ran.ok(), FOLDED);
+    ran.warns("arm is taken on trust");
+    ran.prints(FOLDED);
 }
 
 #[test]
 fn no_sample_goes_to_a_discarded_function() {
     let ran = with(&arm(Detail::Discarded), &on_arm(0), "--format folded");
-    has(
-        &ran.err,
-        "discarded functions lies over its code below 0x110",
-    );
-    assert_eq!(ran.ok(), FOLDED);
+    ran.warns("discarded functions lies over its code below 0x110");
+    ran.prints(FOLDED);
     let table = with(&arm(Detail::Discarded), &on_arm(0), "").ok();
     assert!(table.contains("game.rs:30") && !table.contains("game.rs:10"));
 }

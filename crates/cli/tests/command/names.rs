@@ -34,7 +34,7 @@ fn no_output_can_steer_a_terminal() {
         outputs.push(diff(&log, &log, &format!("--format {format}")).ok());
         outputs.push(report(&log, &format!("--format {format}")).ok());
     }
-    outputs.push(report(&log, "--format folded").ok());
+    outputs.push(folded(&log).ok());
     for (at, output) in outputs.iter().enumerate() {
         // Inferno indents its script with tabs.
         let is_layout = |it: char| it == '\n' || (it == '\t' && at == 0);
@@ -45,12 +45,12 @@ fn no_output_can_steer_a_terminal() {
         );
         has(output, "olleh");
     }
-    has(&report(&log, "").ok(), r"two\x0alines\x0d");
+    report(&log, "").shows(r"two\x0alines\x0d");
 }
 
 #[test]
 fn json_keeps_each_name_exactly() {
-    let json = report(log(), "--format json").json();
+    let json = json_report(log());
     let regions = json["boots"][0]["profiles"][0]["regions"]
         .as_array()
         .unwrap();
@@ -87,7 +87,7 @@ fn no_csv_cell_is_a_formula() {
 
 #[test]
 fn each_name_is_one_frame_and_one_box_of_the_right_width() {
-    let folded = report(log(), "--format folded").ok();
+    let folded = self::folded(log()).ok();
     assert_eq!(folded.lines().count(), NAMES.len());
     assert!(!folded.contains(';'));
 
@@ -105,5 +105,5 @@ fn each_name_is_one_frame_and_one_box_of_the_right_width() {
 #[test]
 fn bytes_that_are_not_utf8_show_as_escapes() {
     let log = boot(&["counts label=caf%E9"]);
-    has(&report(log, "").ok(), r#"counts "caf\xe9""#);
+    report(log, "").shows(r#"counts "caf\xe9""#);
 }

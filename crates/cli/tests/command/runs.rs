@@ -1,6 +1,5 @@
 //! Several cores or resets in one file come apart, or are called ambiguous.
 
-use serde_json::json;
 use tickmark::armv7::CortexA7;
 use tickmark::report::log::{Log, Origin};
 use tickmark::{Count, Event, Tally};
@@ -69,9 +68,8 @@ fn cores_that_name_themselves_come_apart_in_any_order() {
 fn the_last_boot_of_every_core_is_shown() {
     let log = two_cores(6, 1, 0b1010101010) + &two_cores(7, 9000, 0b1111100000);
     let ran = report(&log, "");
-    has(&ran.err, "has 4 boots; using boot 3 and 4");
-    has(
-        &ran.ok(),
+    ran.warns("has 4 boots; using boot 3 and 4");
+    ran.shows(
         "boot 3: cortex_a7 (cpu 0, run 7) counts \"audio\" count event 100 cycles \
          boot 4: cortex_a7 (cpu 1, run 7) counts \"physics\" count event 9,000 cycles",
     );
@@ -90,10 +88,7 @@ fn stacks_of_two_cores_stand_side_by_side() {
         String::from_iter(lines.map(|(at, it)| sealed(&format!("@tm1 {at} {it} cpu={cpu}"))))
     };
     let log = interleaved([&core(0, 5), &core(1, 7)], 0xAAAA);
-    assert_eq!(
-        report(log, "--format folded").ok(),
-        "boot 1 (cpu 0);a 5\nboot 2 (cpu 1);a 7\n"
-    );
+    folded(log).prints("boot 1 (cpu 0);a 5\nboot 2 (cpu 1);a 7\n");
 }
 
 #[test]
@@ -101,11 +96,10 @@ fn a_gate_sees_a_regression_on_either_core() {
     let old = two_cores(1, 1000, 0b0101010101);
     for turns in [0b1010101010, 0b0000011111, 0b1111100000] {
         let ran = diff(&old, &two_cores(2, 9000, turns), "--fail-above 5");
-        has(
-            &ran.out,
+        ran.ends(
+            1,
             "1,000 9,000 +800.00% cycles OVER THE LIMIT FAIL: 2 figures compared",
         );
-        assert_eq!(ran.status, 1);
     }
     let json = diff(&old, &two_cores(2, 1001, 0), "--fail-above 5 --format json").json();
     assert_eq!(json["changes"][1]["cpu"], 1);
@@ -117,8 +111,7 @@ fn a_gate_sees_a_regression_on_either_core() {
         &(old.clone() + &on(0, 2, "audio", 100)),
         "--fail-above 5",
     );
-    has(&ran.out, "NOT COMPARABLE: it is not from the last run");
-    assert_eq!(ran.status, 2);
+    ran.ends(2, "NOT COMPARABLE: it is not from the last run");
 }
 
 #[test]
@@ -127,15 +120,9 @@ fn runs_that_overlap_on_one_core_come_apart_too() {
         [&on(0, 1, "audio", 100), &written(None, "physics", 9000)],
         0b1010101010,
     );
-    has(
-        &report(&log, "").ok(),
-        "100 cycles boot 2: cortex_a7 counts \"physics\" count event 9,000",
-    );
+    report(&log, "").shows("100 cycles boot 2: cortex_a7 counts \"physics\" count event 9,000");
     let log = interleaved([&on(0, 1, "a", 100), &on(0, 2, "b", 9000)], 0b1010101010);
-    has(
-        &report(&log, "").ok(),
-        "100 cycles boot 2: cortex_a7 (cpu 0, run 2)",
-    );
+    report(&log, "").shows("100 cycles boot 2: cortex_a7 (cpu 0, run 2)");
     diff(&log, &log, "").refused("cannot pair the logs by cpu");
 }
 
@@ -148,8 +135,8 @@ fn spliced(first: &str, second: &str) -> String {
 fn a_reset_with_lost_lines_comes_apart_by_its_run() {
     let log = spliced(&on(0, 1, "audio", 100), &on(0, 2, "physics", 9000));
     let ran = report(log, "--boot all");
-    has(&ran.err, "line 4: 3 records lost before this one");
-    has(&ran.ok(), "<lost> cycles");
+    ran.warns("line 4: 3 records lost before this one");
+    ran.shows("<lost> cycles");
 }
 
 #[test]
@@ -157,12 +144,9 @@ fn a_reset_with_lost_lines_shows_in_the_sum_of_a_default_log() {
     let sound = written(None, "audio", 100);
     let log = spliced(&sound, &written(None, "physics", 100));
     let ran = report(&log, "");
-    has(
-        &ran.err,
-        "line 5: the records before this `end` are not all from its run",
-    );
-    has(&ran.ok(), "100 cycles (ambiguous)");
-    assert_eq!(diff(&sound, &log, "--fail-above 5").status, 2);
+    ran.warns("line 5: the records before this `end` are not all from its run");
+    ran.shows("100 cycles (ambiguous)");
+    diff(&sound, &log, "--fail-above 5").exits(2);
 }
 
 #[test]
@@ -188,7 +172,7 @@ fn no_interleaving_of_nameless_cores_gives_a_wrong_count_unmarked() {
 fn an_ambiguous_log_says_so_everywhere_and_passes_no_gate() {
     let [audio, physics] = [100, 9000].map(|cycles| boot(&profile(1, 1, &[("a", cycles)])));
     let log = interleaved([&audio, &physics], 0b111_000);
-    has(&report(&log, "").err, "so runs are interleaved");
+    report(&log, "").warns("so runs are interleaved");
     for output in every_output(&log) {
         has(&output, AMBIGUOUS);
     }
@@ -206,8 +190,7 @@ fn an_ambiguous_log_says_so_everywhere_and_passes_no_gate() {
             "--allow-incomparable",
         ] {
             let ran = diff(old, new, &format!("--fail-above 5 {options}"));
-            has(&ran.out, AMBIGUOUS);
-            assert_eq!(ran.status, 2);
+            ran.ends(2, AMBIGUOUS);
         }
     }
     assert!(!report(log + &audio, "").ok().contains("ambiguous"));
@@ -216,10 +199,7 @@ fn an_ambiguous_log_says_so_everywhere_and_passes_no_gate() {
 #[test]
 fn a_record_that_contradicts_its_table_is_another_runs() {
     let count = "count of=1 event=x value=1";
-    has(
-        &report(boot(&["counts label=a", count, count]), "").ok(),
-        AMBIGUOUS,
-    );
+    report(boot(&["counts label=a", count, count]), "").shows(AMBIGUOUS);
 }
 
 #[test]
@@ -243,14 +223,9 @@ fn a_clock_applies_from_there_on() {
         json!([boot["clock_hz"], boot["counts"][2]["clock_hz"]]),
         json!([null, 6_000_000])
     );
-    has(
-        &report(&log, "").ok(),
-        "counts \"t9\" at 6 MHz count event metric 6,000,000 cycles 1.000 s",
-    );
-    has(
-        &diff(&timed([2_000_000; 2]), &log, "").ok(),
-        "\"t9\" ! the clock went from 2,000,000 to 6,000,000 Hz",
-    );
+    report(&log, "").shows("counts \"t9\" at 6 MHz count event metric 6,000,000 cycles 1.000 s");
+    diff(&timed([2_000_000; 2]), &log, "")
+        .shows("\"t9\" ! the clock went from 2,000,000 to 6,000,000 Hz");
 }
 
 #[test]
@@ -291,12 +266,6 @@ fn lost_samples_count_once_over_several_tables() {
         assert_eq!(sampling["possibly_lost"], json!(possibly));
     }
     let log = tables([(timer, 6); 3]);
-    has(
-        &report(&log, "").ok(),
-        "! 6 samples lost on the device ! up to 12 more samples lost if",
-    );
-    has(
-        &report(&log, "--format folded").ok(),
-        "started again];[lost samples] 6",
-    );
+    report(&log, "").shows("! 6 samples lost on the device ! up to 12 more samples lost if");
+    folded(&log).shows("started again];[lost samples] 6");
 }

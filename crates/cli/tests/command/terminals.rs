@@ -2,8 +2,10 @@
 
 use super::*;
 
-fn each_line(change: impl Fn(&str) -> String) -> Vec<u8> {
-    V1.lines().map(change).collect::<String>().into_bytes()
+/// The stored log, with each line in the place of the template's `{}`.
+fn each_line(template: &str) -> Vec<u8> {
+    let lines = V1.lines().map(|line| template.replace("{}", line));
+    lines.collect::<String>().into()
 }
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -15,31 +17,21 @@ fn saved_forms_read_as_the_clean_log() {
     let marked = format!("\u{feff}{}", V1.replace('\n', "\r\n"));
     let (head, tail) = marked.split_at(marked.find("@tm1 20 ").unwrap());
     let wide_head = utf16(head, u16::to_le_bytes);
+    let dolphin = "00:02:117 Core/HW/EXI/EXI_DeviceIPL.cpp:306 N[OSREPORT]: {}\r\n";
     let forms = vec![
-        ("CRLF", each_line(|line| format!("{line}\r\n"))),
-        ("CR", each_line(|line| format!("{line}\r"))),
-        ("CR CR LF", each_line(|line| format!("{line}\r\r\n"))),
-        ("LF CR", each_line(|line| format!("{line}\n\r"))),
-        ("no line ends", each_line(|line| line.into())),
+        ("CRLF", each_line("{}\r\n")),
+        ("CR", each_line("{}\r")),
+        ("CR CR LF", each_line("{}\r\r\n")),
+        ("LF CR", each_line("{}\n\r")),
+        ("no line ends", each_line("{}")),
         ("no last line end", V1.trim_end().into()),
         (
             "other output",
-            each_line(|line| format!("me@tmux: 2 * 3 @tm\n\nhp=3 {line}ok\n")),
+            each_line("me@tmux: 2 * 3 @tm\n\nhp=3 {}ok\n"),
         ),
-        (
-            "timestamps",
-            each_line(|line| format!("[2024-05-01 12:00:01.123] {line}\n")),
-        ),
-        (
-            "Dolphin",
-            each_line(|line| {
-                format!("00:02:117 Core/HW/EXI/EXI_DeviceIPL.cpp:306 N[OSREPORT]: {line}\r\n")
-            }),
-        ),
-        (
-            "colour",
-            each_line(|line| format!("\x1b[1;32m{line}\x1b(B\x1b[m\n")),
-        ),
+        ("timestamps", each_line("[2024-05-01 12:00:01.123] {}\n")),
+        ("Dolphin", each_line(dolphin)),
+        ("colour", each_line("\x1b[1;32m{}\x1b(B\x1b[m\n")),
         (
             "colour within",
             V1.replace("value", "\x1b[01;31m\x1b[Kvalue\x1b(B\x1b[m")
@@ -50,10 +42,7 @@ fn saved_forms_read_as_the_clean_log() {
             V1.replace(" of", " \x1b]0;a title\x07o\x1b]8;;\x1b\\f")
                 .into(),
         ),
-        (
-            "unfinished escapes",
-            each_line(|line| format!("\x1b[{line}\x1b]\n")),
-        ),
+        ("unfinished escapes", each_line("\x1b[{}\x1b]\n")),
         (
             "stray bytes",
             V1.bytes().flat_map(|byte| [0xFF, byte, 0x11, 0]).collect(),
@@ -109,10 +98,7 @@ fn line_numbers_are_an_editors() {
         utf16(&log, u16::to_be_bytes),
     ];
     for bytes in forms {
-        has(
-            &report(bytes, "").err,
-            "log: line 12: skipped a damaged record",
-        );
+        report(bytes, "").warns("log: line 12: skipped a damaged record");
     }
 }
 
@@ -128,7 +114,7 @@ fn a_line_over_a_mebibyte_is_skipped() {
         ran.err,
         "warning: log: line 2: skipped a line of over 1 MiB\n"
     );
-    assert_eq!(ran.ok(), clean.out);
+    ran.prints(clean.out);
 }
 
 #[test]
@@ -141,21 +127,15 @@ fn the_last_boot_with_results_is_used_unless_another_is_chosen() {
     ]
     .concat();
     let ran = report(&log, "");
-    has(
-        &ran.err,
-        "log has 4 boots; using boot 3, the last with results (see --boot)",
-    );
-    assert_eq!(ran.ok(), report(V1, "").ok());
+    ran.warns("log has 4 boots; using boot 3, the last with results (see --boot)");
+    ran.prints(report(V1, "").ok());
 
     assert_eq!(report(&log, "--boot 1"), report(cycles("value=11"), ""));
-    has(&report(&log, "--boot 2").err, "boot 2 has no end record");
+    report(&log, "--boot 2").warns("boot 2 has no end record");
     report(&log, "--boot 4").refused("boot 4 of log has no results");
     report(&log, "--boot 5").refused("log has 4 boots, so there is no boot 5");
     report(&log, "--boot 0").refused("a number from 1");
-    has(
-        &report(&log, "--boot all").ok(),
-        "11 cycles boot 2: arm1176 ! no end record",
-    );
+    report(&log, "--boot all").shows("11 cycles boot 2: arm1176 ! no end record");
     let all = report(&log, "--boot all --format json").json();
     assert_eq!(all["boots"].as_array().unwrap().len(), 3);
     assert_eq!(all["boots_in_file"], 4);
@@ -164,8 +144,8 @@ fn the_last_boot_with_results_is_used_unless_another_is_chosen() {
 #[test]
 fn a_reset_in_mid_record_starts_another_boot() {
     let ran = report(format!("{}{V1}", &V1[..V1.find("803002").unwrap()]), "");
-    has(&ran.err, "line 10: skipped a record that is cut off");
-    assert_eq!(ran.ok(), report(V1, "").ok());
+    ran.warns("line 10: skipped a record that is cut off");
+    ran.prints(report(V1, "").ok());
 }
 
 #[test]

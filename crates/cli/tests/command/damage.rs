@@ -1,7 +1,5 @@
 //! Damage is reported by line, and never misread.
 
-use serde_json::json;
-
 use super::*;
 
 #[test]
@@ -19,7 +17,7 @@ fn a_damaged_record_is_reported_and_its_figure_shown_as_lost() {
         "<lost> instructions 4,110 L1-dcache-load-misses (scaled",
     );
 
-    let json = report(&log, "--format json").json();
+    let json = json_report(&log);
     assert_eq!(json["damaged_records"], 1);
     assert_eq!(
         (&json["problems"][0]["line"], &json["problems"][0]["kind"]),
@@ -60,13 +58,10 @@ fn the_loss_of_any_line_shows() {
     for number in 1..=V1.lines().count() {
         let ran = report(without(V1, &[number]), "");
         if number == V1.lines().count() {
-            has(&ran.ok(), "! no end record");
+            ran.shows("! no end record");
         } else {
-            has(
-                &ran.err,
-                &format!("line {number}: 1 record lost before this one"),
-            );
-            has(&ran.ok(), "lost or damaged");
+            ran.warns(&format!("line {number}: 1 record lost before this one"));
+            ran.shows("lost or damaged");
         }
     }
 }
@@ -82,19 +77,13 @@ fn records_of_a_lost_table_join_no_other() {
 #[test]
 fn a_lost_region_leaves_a_stand_in_and_names_no_sample_wrongly() {
     let log = without(V1, &[32]);
-    has(
-        &report(&log, "").ok(),
-        "<lost> 4,200,000 68.9% 1,200,000 95,000 (lost region 2)",
-    );
-    has(&report(&log, "--format folded").ok(), ";(region 2) 3");
+    report(&log, "").shows("<lost> 4,200,000 68.9% 1,200,000 95,000 (lost region 2)");
+    folded(&log).shows(";(region 2) 3");
 }
 
 #[test]
 fn a_lost_line_of_samples_is_counted_in_samples() {
-    has(
-        &report(without(V1, &[20]), "").ok(),
-        "3 samples, every 10,000 cycles ! 2 samples lost on the device ! 5 samples lost with their records",
-    );
+    report(without(V1, &[20]), "").shows("3 samples, every 10,000 cycles ! 2 samples lost on the device ! 5 samples lost with their records");
 }
 
 #[test]
@@ -112,10 +101,7 @@ fn a_later_profile_replaces_an_earlier_one_only_if_it_is_whole() {
 
     // Cut between two regions, only the totals show that one is missing.
     for lost in [&[16, 17, 18][..], &[13], &[10]] {
-        has(
-            &report(without(&log, lost), "").ok(),
-            "profile \"p\", 1 frame ! not the last snapshot",
-        );
+        report(without(&log, lost), "").shows("profile \"p\", 1 frame ! not the last snapshot");
     }
 }
 
@@ -123,8 +109,8 @@ fn a_later_profile_replaces_an_earlier_one_only_if_it_is_whole() {
 fn a_line_that_came_twice_counts_once() {
     let line = V1.lines().nth(19).unwrap();
     let ran = report(V1.replace(line, &format!("{line}\n{line}")), "");
-    has(&ran.err, "line 21: skipped a copy");
-    assert_eq!(ran.ok(), report(V1, "").ok());
+    ran.warns("line 21: skipped a copy");
+    ran.prints(report(V1, "").ok());
 }
 
 #[test]
@@ -136,11 +122,8 @@ fn a_sound_record_that_breaks_the_format_is_skipped_whole() {
         ("marks=scaled", "it has no `value`, and no mark says why"),
     ] {
         let ran = report(cycles(fields), "");
-        has(
-            &ran.err,
-            &format!("line 4: skipped a malformed record: {fault}"),
-        );
-        has(&ran.ok(), "<lost> cycles");
+        ran.warns(&format!("line 4: skipped a malformed record: {fault}"));
+        ran.shows("<lost> cycles");
     }
     for (record, fault) in [
         ("counts label=%G0", "`label` has a bad escape"),
@@ -162,8 +145,8 @@ fn a_sound_record_that_breaks_the_format_is_skipped_whole() {
         ]
         .concat();
         let ran = report(boot(&records), "");
-        has(&ran.err, fault);
-        has(&ran.ok(), "sampling 1: 0 samples");
+        ran.warns(fault);
+        ran.shows("sampling 1: 0 samples");
     }
 }
 
@@ -178,7 +161,7 @@ fn additions_to_the_format_are_ignored_but_an_unknown_mark_shows() {
     ]);
     let ran = report(log, "");
     assert_eq!(ran.err, "");
-    has(&ran.ok(), "5 x (jittery) <asleep> y");
+    ran.shows("5 x (jittery) <asleep> y");
 }
 
 #[test]
@@ -196,17 +179,14 @@ fn a_file_that_is_no_use_says_why() {
 #[test]
 fn a_damaged_version_is_not_taken_for_a_newer_one() {
     let ran = report(V1.replace("@tm1 9 ", "@tm3 9 "), "");
-    has(&ran.err, "line 10: skipped a damaged record");
-    has(&ran.ok(), "1,204,311 cycles");
+    ran.warns("line 10: skipped a damaged record");
+    ran.shows("1,204,311 cycles");
 }
 
 #[test]
 fn a_flood_of_damage_is_counted_but_not_all_listed() {
     let ran = report(format!("{}{V1}", "@tm1 7 cut\n".repeat(5000)), "");
-    has(
-        &ran.err,
-        "and 4,900 more problems warning: log: 5,000 damaged or cut-off records in all",
-    );
+    ran.warns("and 4,900 more problems warning: log: 5,000 damaged or cut-off records in all");
     assert_eq!(ran.err.lines().count(), 102);
 }
 
@@ -228,13 +208,13 @@ fn the_largest_numbers_overflow_nothing() {
     }
     flame(&log, "--regions").refused("over 64 bits");
     let other = boot(&profile(1, most - 1, &[("a", most)]));
-    has(&diff(&log, &other, "").ok(), "1.00 1.00 +0.00%");
+    diff(&log, &other, "").shows("1.00 1.00 +0.00%");
 }
 
 #[test]
 fn an_event_that_loses_all_its_records_leaves_its_table_incomplete() {
     let is_complete = |lost: &[usize], kind: &str| {
-        let json = report(without(V1, lost), "--format json").json();
+        let json = json_report(without(V1, lost));
         json["boots"][0][kind][0]["complete"] == true
     };
     assert!(!is_complete(&[4, 9], "counts"));

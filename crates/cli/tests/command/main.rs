@@ -1,8 +1,9 @@
-//! `report`, `flame` and `diff`, run as a user runs them.
+//! Runs the command as a user does. This file has the fixtures and checks that the tests share.
 
 mod damage;
 mod diff;
 mod elf;
+mod events;
 mod files;
 mod names;
 mod report;
@@ -14,7 +15,8 @@ mod terminals;
 use std::fs::{self, File};
 use std::process::Command;
 
-use serde_json::Value;
+use itertools::chain;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use tickmark::report::log::checksum;
 
@@ -33,12 +35,9 @@ fn boot(records: &[impl AsRef<str>]) -> String {
 
 fn boot_of(core: &str, records: &[impl AsRef<str>]) -> String {
     let begin = format!("begin {core}");
-    let records = records.iter().map(AsRef::as_ref);
-    let records = [&*begin].into_iter().chain(records).chain(["end"]);
-    let lines = records.enumerate();
-    lines
-        .map(|(at, record)| sealed(&format!("@tm1 {at} {record}")))
-        .collect()
+    let records = chain!([&*begin], records.iter().map(AsRef::as_ref), ["end"]);
+    let seal = |(at, record)| sealed(&format!("@tm1 {at} {record}"));
+    records.enumerate().map(seal).collect()
 }
 
 /// A boot with one count of cycles.
@@ -94,8 +93,36 @@ impl Ran {
 
     #[track_caller]
     fn ok(self) -> String {
-        assert_eq!(self.status, 0, "{}{}", self.out, self.err);
+        self.exits(0);
         self.out
+    }
+
+    #[track_caller]
+    fn exits(&self, status: i32) {
+        assert_eq!(self.status, status, "{}{}", self.out, self.err);
+    }
+
+    /// It succeeds, and its output is exactly this.
+    #[track_caller]
+    fn prints(self, text: impl AsRef<str>) {
+        assert_eq!(self.ok(), text.as_ref());
+    }
+
+    /// It succeeds, and its output has these words.
+    #[track_caller]
+    fn shows(self, words: &str) {
+        self.ends(0, words);
+    }
+
+    #[track_caller]
+    fn ends(self, status: i32, words: &str) {
+        has(&self.out, words);
+        self.exits(status);
+    }
+
+    #[track_caller]
+    fn warns(&self, words: &str) {
+        has(&self.err, words);
     }
 
     #[track_caller]
@@ -120,7 +147,9 @@ fn command(line: &str, files: &[(&str, &[u8])]) -> (Command, TempDir) {
     command
         .args(line.split_whitespace())
         .current_dir(&directory);
-    command.stdin(File::open(directory.path().join(files[0].0)).unwrap());
+    if let Some((first, _)) = files.first() {
+        command.stdin(File::open(directory.path().join(first)).unwrap());
+    }
     (command, directory)
 }
 
@@ -129,8 +158,23 @@ fn run(line: &str, files: &[(&str, &[u8])]) -> Ran {
     Ran::of(&mut command)
 }
 
+/// Runs the command with a reader that has left.
+fn into_closed_pipe(line: &str, files: &[(&str, &[u8])]) -> Ran {
+    let (mut command, _directory) = command(line, files);
+    let (_, writer) = std::io::pipe().unwrap();
+    Ran::of(command.stdout(writer))
+}
+
 fn report(log: impl AsRef<[u8]>, options: &str) -> Ran {
     run(&format!("report log {options}"), &[("log", log.as_ref())])
+}
+
+fn json_report(log: impl AsRef<[u8]>) -> Value {
+    report(log, "--format json").json()
+}
+
+fn folded(log: impl AsRef<[u8]>) -> Ran {
+    report(log, "--format folded")
 }
 
 fn flame(log: impl AsRef<[u8]>, options: &str) -> Ran {
