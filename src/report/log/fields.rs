@@ -25,7 +25,7 @@ impl Record<'_> {
         self.text("per", denominator)
     }
 
-    /// Leaves out each field whose absence says the same.
+    /// Writes a count's fields, except those that have their default values.
     pub(super) fn count(&mut self, count: Count) -> fmt::Result {
         if let Some(value) = count.value() {
             self.number("value", value)?;

@@ -8,7 +8,7 @@ use crate::Marks;
 /// The version of the format that [`Log`](super::Log) writes.
 pub const VERSION: u32 = 1;
 
-/// What every record begins with, in every version.
+/// The text that begins every record, in every version.
 pub const MARKER: &str = "@tm";
 
 /// Each mark with its name in a record.
@@ -75,7 +75,7 @@ pub fn unescape(text: &[u8]) -> impl Iterator<Item = Option<u8>> {
     })
 }
 
-/// What a log carries from one record to the next.
+/// The state that a log carries from one record to the next.
 #[derive(Debug)]
 pub(super) struct Run {
     pub(super) origin: Option<Origin>,

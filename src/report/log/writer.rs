@@ -1,4 +1,4 @@
-//! The records of each kind of result.
+//! [`Log`], which writes each kind of result as records.
 
 use core::fmt::{self, Write};
 use core::marker::PhantomData;
@@ -12,7 +12,7 @@ use crate::{Alarm, Core, Event, Pmu, Tally};
 
 const SAMPLES_PER_RECORD: usize = 16;
 
-/// What the program was compiled for, and so what its ELF file must say.
+/// The architecture that the program was compiled for, which its ELF file must match.
 const ARCHITECTURE: Option<&str> = if cfg!(target_arch = "arm") {
     Some("arm")
 } else if cfg!(target_arch = "powerpc") {
@@ -58,7 +58,7 @@ pub struct Log<C, W> {
 pub struct Sampling {
     table: u64,
     written: u64,
-    /// What the table's last record said, if it has one.
+    /// The `lost` of the table's last record, if it has one.
     lost: Option<u32>,
 }
 
@@ -255,7 +255,7 @@ impl<C: Core, W: Write> Log<C, W> {
         &mut self.out
     }
 
-    /// Says that the log is complete, and hands the writer back.
+    /// Writes the `end` record, which marks the log as complete, and returns the writer.
     pub fn end(mut self) -> Result<W, fmt::Error> {
         // With the sum, a reader can tell whether all the records that it has are this run's.
         let sum = self.run.sum;

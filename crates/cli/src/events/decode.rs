@@ -1,4 +1,4 @@
-//! `tickmark decode`.
+//! `tickmark decode`: shows the fields of a register's value.
 
 use std::io::{self, Write};
 
@@ -64,7 +64,7 @@ fn parse_word(text: &str) -> Result<u32> {
         .with_context(|| format!("`{text}` is not a 32-bit number in decimal, 0x hex or 0b binary"))
 }
 
-/// One field of the word.
+/// One decoded field of a register.
 struct Reading {
     field: Field,
     number: u32,

@@ -1,4 +1,4 @@
-//! `tickmark encode`.
+//! `tickmark encode`: shows the code, control word and Linux form of event strings.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,4 @@
-//! `tickmark list`.
+//! `tickmark list`: lists the cores, or one core's events and presets.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,4 @@
-//! The commands that know the cores and their events.
+//! The commands about cores and events: `list`, `encode`, `plan` and `decode`.
 
 mod decode;
 mod encode;

@@ -1,4 +1,4 @@
-//! Reads what the user typed, and answers a slip with the nearest valid name.
+//! Parses the names of cores and events, and suggests the nearest valid one for a typo.
 
 use std::iter;
 
@@ -6,7 +6,7 @@ use anyhow::{Error, Result, anyhow};
 use tickmark::Feature;
 use tickmark::catalog::{CoreInfo, Encoding, ParseError, ParseErrorKind};
 
-/// The core of a command-line argument.
+/// Finds the core that an argument names.
 pub fn core(name: &str) -> Result<&'static CoreInfo> {
     CoreInfo::named(name)
         .ok_or_else(|| anyhow!("unknown core `{name}`{}", suggest(name, core_names())))
@@ -19,7 +19,7 @@ pub fn encodings(list: &str, default: Option<&'static CoreInfo>) -> Result<Vec<E
         .map_err(|error| explain(&error, list, default))
 }
 
-/// The error's cause, the string with carets under the fault, and what might mend it.
+/// Builds a parse error's message: its cause, carets under the fault, and a hint.
 pub fn explain(error: &ParseError, text: &str, default: Option<&'static CoreInfo>) -> Error {
     let fault = &text[error.span()];
     let item = text[..error.span().start].rsplit(',').next().unwrap_or("");
@@ -44,7 +44,7 @@ pub fn explain(error: &ParseError, text: &str, default: Option<&'static CoreInfo
     anyhow!("{}\n  {underlined}{help}", error.kind())
 }
 
-/// Such as `:k :u :counter=N`.
+/// The modifiers that a core takes, such as `:k :u :counter=N`.
 pub fn modifier_list(core: &CoreInfo) -> String {
     let modes = core.modifiers().map(|(letter, _)| format!(":{letter} "));
     modes.chain([":counter=N".into()]).collect()
@@ -87,7 +87,7 @@ pub fn suggest<'n>(typed: &str, names: impl Iterator<Item = &'n str>) -> String 
     }
 }
 
-/// The spelling in which names are compared.
+/// The name in upper case with `_` for `-`, for comparing.
 pub fn folded(name: &str) -> String {
     name.to_ascii_uppercase().replace('-', "_")
 }

@@ -1,4 +1,4 @@
-//! Tables for people and JSON for programs.
+//! The output formats of the commands about events.
 
 use std::io::{self, Write};
 
@@ -15,7 +15,7 @@ pub enum Format {
     Json,
 }
 
-/// What a command has to say, in both forms.
+/// A command's result, which prints as a table or as JSON.
 pub trait Answer {
     fn json(&self) -> Value;
     fn table(&self, out: &mut dyn Write) -> io::Result<()>;
@@ -37,7 +37,7 @@ pub fn counter_numbers(counters: Counters) -> Vec<u8> {
     event_counters.ids().map(CounterId::number).collect()
 }
 
-/// Such as `0,1,cycle`.
+/// The counters as a list, such as `0,1,cycle`.
 pub fn counter_list(counters: Counters) -> String {
     let name = |id: CounterId| match id {
         CounterId::CYCLES => "cycle".to_owned(),
@@ -46,7 +46,7 @@ pub fn counter_list(counters: Counters) -> String {
     counters.ids().map(name).collect::<Vec<_>>().join(",")
 }
 
-/// A cell for something that may not exist.
+/// The cell's text, or `-` if it has none.
 pub fn or_dash(cell: Option<String>) -> String {
     cell.filter(|text| !text.is_empty()).unwrap_or("-".into())
 }

@@ -1,4 +1,4 @@
-//! `tickmark plan`.
+//! `tickmark plan`: assigns events to passes and counters, and shows the register words.
 
 use std::io::{self, Write};
 
@@ -12,7 +12,7 @@ use super::names;
 use super::output::{Answer, Format, counter_list};
 use crate::grid::columns;
 
-/// Room for the largest table twice over.
+/// The most events in a plan: twice as many as any core has.
 const MOST_EVENTS: usize = 256;
 
 #[derive(Debug, clap::Args)]

@@ -8,7 +8,7 @@ use tickmark::{CounterId, Counters, armv6, armv7, mips, powerpc};
 pub struct Register {
     pub name: String,
     pub fields: Vec<Field>,
-    /// For an ID register, what kind it is.
+    /// For an ID register, makes a core's ID from its value.
     pub id: Option<fn(u32) -> Id>,
 }
 
@@ -22,7 +22,7 @@ pub struct Field {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Meaning {
-    /// The value speaks for itself.
+    /// A plain number.
     Number,
     /// What the field means when it is not zero.
     Set(&'static str),
@@ -44,7 +44,7 @@ impl Field {
         }
     }
 
-    /// Its bits, in place.
+    /// The mask of the field's bits within the register.
     pub fn mask(&self) -> u32 {
         u32::MAX >> (u32::BITS - self.width) << self.shift
     }
@@ -77,7 +77,7 @@ fn id_register(name: &str, id: fn(u32) -> Id, fields: Vec<Field>) -> Register {
     }
 }
 
-/// `name0`, `name1` and so on, and the bare name for when the counter is not known.
+/// A register for each counter (`name0`, `name1`), and `name` for an unknown counter.
 fn one_per_counter(
     name: &str,
     core: &CoreInfo,

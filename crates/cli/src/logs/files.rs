@@ -47,7 +47,7 @@ pub fn check_output<'p>(output: &Path, inputs: impl IntoIterator<Item = &'p Path
     Ok(())
 }
 
-/// `None` for a pipe or a device: writing to one destroys nothing, and opening one may block.
+/// Opens a regular file. Writing to a pipe or device destroys nothing, and opening one may block.
 fn regular_file(path: &Path, stream: fn() -> std::io::Result<Handle>) -> Option<Handle> {
     let handle = match is_dash(path) {
         true => stream().ok()?,

@@ -1,4 +1,4 @@
-//! `tickmark flame`.
+//! `tickmark flame`: draws a log's stacks as a flame graph.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -50,7 +50,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     files::replace(&args.output, &svg)
 }
 
-/// Inferno takes these endings off, and its Java palette paints them green, orange and aqua.
+/// The suffix that makes inferno's Java palette paint a frame green, orange or aqua.
 fn colour_code(role: Role) -> &'static str {
     match role {
         Role::Region => "_[j]",

@@ -1,4 +1,4 @@
-//! The commands that read logs.
+//! The commands that read logs: `report`, `flame` and `diff`.
 
 mod diff;
 mod files;

@@ -1,4 +1,4 @@
-//! Columns for people, CSV for programs, and warnings.
+//! Warnings, headings and CSV for the commands that read logs.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -8,12 +8,12 @@ use serde_json::Value;
 use super::model::Boot;
 use super::text::{Text, joined};
 
-/// Tells the user something on standard error. If that is closed, there is nobody to tell.
+/// Prints a warning or a note on standard error, unless that is closed.
 pub fn tell(level: &str, message: impl Display) {
     let _ = writeln!(io::stderr(), "{level}: {message}");
 }
 
-/// A title, and under it what is known against all that follows.
+/// Prints a title, with its caveats under it.
 pub fn heading(title: &str, caveats: &[String], out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{title}")?;
     caveats
@@ -56,7 +56,7 @@ impl<'o> Csv<'o> {
     }
 }
 
-/// The crate's own conversion would hide a closed pipe.
+/// Converts the error and keeps its kind, so that a closed pipe is still recognised.
 fn io_error(error: csv::Error) -> io::Error {
     match error.kind() {
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),

@@ -50,7 +50,7 @@ pub enum Role {
 
 type Stack = Path<(String, Role)>;
 
-/// Folded stacks repeat the caveats on every line, so further ones are only counted.
+/// The most caveats to list, since folded stacks repeat them on every line.
 const MOST_CAVEATS: usize = 20;
 
 #[derive(Debug, Default)]
@@ -60,14 +60,14 @@ pub struct Stacks {
     pub unit: String,
     pub caveats: Vec<String>,
     weights: HashMap<Stack, u64>,
-    /// What all of a boot's stacks stand on.
+    /// The frames that all of a boot's stacks begin with.
     base: Stack,
     /// The results of [`Self::regions`], so that a deep path is walked only once.
     converted: HashMap<(Stack, Path), Stack>,
 }
 
 impl Stacks {
-    /// Several boots stand side by side, each on a frame of its own.
+    /// Builds the stacks of these boots. With several, each stack begins with its boot's name.
     pub fn of(boots: &[&Boot], symbols: Option<&Symbols>, args: &Args) -> Result<Self> {
         let mut all = match boots {
             [boot] => Self::of_boot(boot, Stack::ROOT, symbols, args)?,
@@ -128,7 +128,7 @@ impl Stacks {
         }
     }
 
-    /// The stack of a region's path, standing on `base`.
+    /// `base`, followed by a frame for each region in the path.
     fn regions(&mut self, base: Stack, path: Path) -> Stack {
         let known = |path| self.converted.get(&(base, path)).copied();
         let mut stack = path.ancestors().find_map(known).unwrap_or(base);
@@ -201,7 +201,7 @@ impl Stacks {
         Ok(())
     }
 
-    /// `None` if it takes more than 64 bits.
+    /// The sum of all the weights, or `None` if it takes more than 64 bits.
     pub fn total(&self) -> Option<u64> {
         self.weights.values().copied().try_fold(0, u64::checked_add)
     }
@@ -214,12 +214,12 @@ impl Stacks {
             .map(|it| it.0.as_str())
     }
 
-    /// Sorted frame by frame, which keeps each frame's stacks together.
+    /// All stacks and their prefixes, sorted frame by frame so that each frame's stay together.
     fn tree(&self) -> Vec<Stack> {
         Stack::tree(self.weights.keys().copied(), Stack::last)
     }
 
-    /// Such as `frame;update;physics 120`, with each frame's `ending` after its name.
+    /// The folded lines, such as `frame;update;physics 120`, with `ending` after each name.
     pub fn lines(
         &self,
         ending: fn(Role) -> &'static str,
@@ -232,7 +232,7 @@ impl Stacks {
         })
     }
 
-    /// The format has no comments, so the caveats become a frame under every stack.
+    /// The folded lines, each with the caveats as its first frame: the format has no comments.
     pub fn lines_with_caveats(&self) -> impl Iterator<Item = String> {
         let base = match self.caveats.as_slice() {
             [] => String::new(),
@@ -260,7 +260,7 @@ fn choose_sampling<'b>(boot: &'b Boot, args: &Args) -> Result<Option<(&'b Source
     Ok(chosen)
 }
 
-/// Cycles if they were counted, or else the first event that was.
+/// Chooses the event for region costs: cycles if counted, or else the first that was.
 fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<&'b Text> {
     let events = profiles.iter().flat_map(|profile| {
         profile
@@ -285,7 +285,7 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
     }
 }
 
-/// A printable name as a frame that readers of folded stacks take for nothing else.
+/// Makes a frame, quoting a name that would be misread as a count, comment or colour.
 fn frame(name: impl ToString, role: Role) -> (String, Role) {
     let name = name.to_string();
     let is_number = |word: &str| word.chars().all(|it| it.is_ascii_digit() || it == '.');

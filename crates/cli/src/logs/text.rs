@@ -1,4 +1,4 @@
-//! Names that come from a log or an ELF file, and numbers for people.
+//! Safe printing of names from a log or an ELF file, and formatting of numbers.
 
 use std::fmt::{self, Write};
 
@@ -7,13 +7,13 @@ use serde::Serialize;
 use tickmark::Count;
 use tickmark::report::Figure;
 
-/// A name from outside. It prints with escapes for whatever could steer a terminal or break XML,
+/// A name from a file. It prints with escapes for whatever could steer a terminal or break XML,
 /// and serializes as it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Text(String);
 
 impl Text {
-    /// Bytes that are not UTF-8 become escapes, so that different names stay different.
+    /// Decodes a name. Bytes that are not UTF-8 become escapes, so different names stay different.
     pub fn from_bytes(bytes: &[u8]) -> Self {
         let mut text = String::new();
         for chunk in bytes.utf8_chunks() {
@@ -27,7 +27,7 @@ impl Text {
         Self(path.display().to_string())
     }
 
-    /// For comparing, not for printing.
+    /// The name without escapes: for comparing, not for printing.
     pub fn raw(&self) -> &str {
         &self.0
     }
@@ -55,7 +55,7 @@ impl fmt::Display for Text {
     }
 }
 
-/// Controls, line separators, changes of writing direction, and what XML forbids.
+/// Whether it is a control, a line separator, a change of writing direction, or forbidden in XML.
 pub fn is_hazard(letter: char) -> bool {
     letter.is_control()
         || matches!(
@@ -69,18 +69,18 @@ pub fn joined(items: impl IntoIterator<Item = impl fmt::Display>, separator: &st
     items.into_iter().join(separator)
 }
 
-/// With thousands separators.
+/// The number with thousands separators.
 pub fn grouped(number: u64) -> String {
     Figure(Count::new(number)).to_string()
 }
 
-/// Such as `1 record` or `2,000 records`.
+/// A number and its noun, such as `1 record` or `2,000 records`.
 pub fn counted(number: u64, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };
     format!("{} {noun}{ending}", grouped(number))
 }
 
-/// `part` as a percentage of `whole`, or nothing over zero.
+/// `part` as a percentage of `whole`, or `None` if `whole` is 0.
 pub fn percent(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| 100.0 * part as f64 / whole as f64)
 }

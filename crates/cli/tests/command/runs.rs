@@ -229,7 +229,7 @@ fn a_clock_applies_from_there_on() {
 }
 
 #[test]
-fn a_profile_that_spans_two_clocks_says_so() {
+fn a_profile_under_two_clocks_says_so() {
     let snapshot = |of, hz| [vec![format!("clock hz={hz}")], profile(of, 1, &[("a", 1)])].concat();
     let shown = |hz| report(boot(&[snapshot(2, 1), snapshot(9, hz)].concat()), "").ok();
     has(&shown(2), "! the clock has changed");

@@ -20,12 +20,12 @@ pub enum Verdict {
     Removed,
     /// Neither run has a figure, as where the core lacks the event.
     Uncounted,
-    /// There should be two figures to compare, and for this reason there are not.
+    /// Not comparable, for this reason.
     Unknown(&'static str),
 }
 
 impl Verdict {
-    /// Stands for any reason.
+    /// A verdict of "not comparable", for counting those with any reason.
     pub const UNKNOWN: Self = Self::Unknown("");
 
     pub fn name(self) -> &'static str {
@@ -55,7 +55,7 @@ pub struct Change<'b> {
     /// Old, then new.
     pub sides: [Option<Side<'b>>; 2],
     pub verdict: Verdict,
-    /// Of the total and of the self cost: infinite for a rise from 0.
+    /// The change in the total, and then in the self cost. A rise from 0 is infinite.
     pub percent: Option<f64>,
     pub own_percent: Option<f64>,
 }
@@ -71,7 +71,7 @@ impl Change<'_> {
 /// The changes in one table, event by event.
 pub struct Section<'b> {
     pub boots: [&'b Boot; 2],
-    /// Whichever of the two there is.
+    /// The old table, or the new one if there is no old.
     pub table: &'b Table,
     pub tables: [Option<&'b Table>; 2],
     pub is_per_frame: bool,
@@ -97,7 +97,7 @@ pub fn sections<'b>(boots: [&'b Boot; 2], args: &Args) -> Vec<Section<'b>> {
     sections.filter(|it| !it.changes.is_empty()).collect()
 }
 
-/// Whichever item there is, then the old one and the new.
+/// A match: the first item that exists, then the old one and the new.
 type Pair<T> = (T, [Option<T>; 2]);
 
 /// Matches the items of two lists by key, and those with the same key in order.
@@ -215,7 +215,7 @@ impl Run<'_> {
     }
 }
 
-/// `None` if neither run has this event in this region.
+/// Judges one pair of figures. Gives `None` if neither run has this event in this region.
 fn judge(
     sides: [Option<Side<'_>>; 2],
     has_row: [bool; 2],

@@ -1,4 +1,4 @@
-//! `tickmark diff`.
+//! `tickmark diff`: compares two logs, and fails on a regression.
 
 mod compare;
 mod print;
@@ -131,7 +131,7 @@ impl<'b> Comparison<'b> {
         }
     }
 
-    /// Such as `FAIL: 12 figures compared, 1 up by more than 5%, 2 added`.
+    /// The last line, such as `FAIL: 12 figures compared, 1 up by more than 5%, 2 added`.
     fn summary(&self) -> String {
         let over = self.count(Verdict::Over);
         let mut parts = vec![counted(self.count(Verdict::Within) + over, "figure") + " compared"];

@@ -16,7 +16,7 @@ const SIDES: [&str; 2] = ["old", "new"];
 const COLUMNS: &str = "kind label region event per_frame old new change_percent \
     self_change_percent old_calls new_calls old_marks new_marks verdict reason caveats";
 
-/// Each run's caveats, under its name.
+/// Both runs' caveats, each with `old:` or `new:` before it.
 fn by_side(caveats: [Vec<String>; 2]) -> Vec<String> {
     let named = |side: usize| {
         caveats[side]
@@ -26,7 +26,7 @@ fn by_side(caveats: [Vec<String>; 2]) -> Vec<String> {
     named(0).chain(named(1)).collect()
 }
 
-/// What is known against the comparison of two boots as a whole.
+/// The caveats that apply to the whole comparison of two boots.
 fn caveats(boots @ [old, new]: [&Boot; 2]) -> Vec<String> {
     let mut caveats = by_side(boots.map(Boot::caveats));
     caveats.extend(clock_change([old.clock_hz, new.clock_hz]));
@@ -91,7 +91,7 @@ impl Side<'_> {
         }
     }
 
-    /// The same, for people.
+    /// The figure of [`Self::share`], formatted for a table.
     fn shown(self, figure: u64) -> String {
         let frames: u128 = self.divisor.max(1).into();
         let hundredths = (100 * u128::from(figure) + frames / 2) / frames;

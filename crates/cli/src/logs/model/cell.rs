@@ -9,7 +9,7 @@ use crate::logs::text::{Text, joined};
 
 #[derive(Debug)]
 pub struct Cell {
-    /// `None` if there is no value, for a reason that only an unknown mark gives.
+    /// The count, or `None` if its record is lost or an unknown mark took its value away.
     pub count: Option<Count>,
     /// Marks that the library does not have: a later writer's, or `ambiguous`. The count is not exact.
     pub unknown_marks: Vec<Text>,
@@ -18,7 +18,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// Stands in for a record that never arrived.
+    /// The placeholder for a record that never arrived.
     pub const LOST: &'static Self = &Self {
         count: None,
         unknown_marks: Vec::new(),
@@ -42,7 +42,7 @@ impl Cell {
         self.count.map_or(Marks::empty(), Count::marks)
     }
 
-    /// As the log names them, or `lost`.
+    /// The marks as the log names them, or `lost` for a lost record.
     pub fn mark_names(&self) -> Vec<Text> {
         let known = MARK_NAMES.iter().filter(|it| self.marks().contains(it.0));
         let known = chain!(known.map(|it| it.1), self.is_lost().then_some("lost"));
@@ -57,7 +57,7 @@ impl Cell {
         }
     }
 
-    /// What is known against the value, in brackets.
+    /// The marks in words and in brackets, such as `(approximate)`.
     pub fn notes(&self) -> String {
         let Some(count) = self.count else {
             return String::new();

@@ -1,4 +1,4 @@
-//! What a log says, once it has been read.
+//! The data of a log once it has been read: boots, tables and samples.
 
 mod cell;
 mod path;
@@ -26,7 +26,7 @@ pub struct Origin {
     pub run: Option<u64>,
 }
 
-/// Such as ` (cpu 1, run 7)`, or nothing.
+/// Prints as ` (cpu 1, run 7)`, or as nothing if the records have neither field.
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.cpu, self.run) {
@@ -38,7 +38,7 @@ impl fmt::Display for Origin {
     }
 }
 
-/// Why a sound record cannot be from the same run as those before it.
+/// The error for a record that contradicts earlier ones, and so is from another run.
 #[derive(Debug)]
 pub struct Clash(pub &'static str);
 
@@ -89,7 +89,7 @@ impl Boot {
         !self.tables.is_empty() || !self.samplings.is_empty()
     }
 
-    /// Whether everything that the program had to say has arrived.
+    /// Whether it has its `end` record and has lost no other.
     pub fn is_whole(&self) -> bool {
         self.has_ended && self.lost_records == 0
     }
@@ -105,7 +105,7 @@ impl Boot {
             .map_or("unknown core".into(), Text::to_string)
     }
 
-    /// What is known against all its figures.
+    /// The caveats that apply to all its figures.
     pub fn caveats(&self) -> Vec<String> {
         let lost = counted(self.lost_records, "record") + " lost or damaged";
         present([
@@ -118,7 +118,7 @@ impl Boot {
         .collect()
     }
 
-    /// Everything but its results.
+    /// The boot as JSON, without its tables and samples.
     pub fn json(&self) -> Value {
         let mut json = json!({
             "boot": self.number,

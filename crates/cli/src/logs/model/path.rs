@@ -93,7 +93,7 @@ impl<T: Name> Default for Path<T> {
     }
 }
 
-/// Such as `frame/update`, or `(all)` for the whole run.
+/// Prints as `frame/update`, or as `(all)` for the whole run.
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.depth() {

@@ -12,7 +12,7 @@ pub struct Sample {
     pub region: u64,
 }
 
-/// What takes the samples.
+/// What triggers the samples: a counter's overflow, or a timer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     Overflow { event: Text, period: u64 },
@@ -79,7 +79,7 @@ impl Sampling {
     }
 }
 
-/// The paths of the ids that samples carry, from all of a boot's profiles.
+/// Maps the region ids in samples to paths, using all of a boot's profiles.
 #[derive(Debug, Default)]
 pub struct Regions {
     /// `None` where two profilers gave one id to different paths.
@@ -95,7 +95,7 @@ impl Regions {
         }
     }
 
-    /// Empty outside every region. An id is never guessed at.
+    /// The path of a region id. An unknown or ambiguous id gets a placeholder.
     pub fn path(&self, id: u64) -> Path {
         match self.paths.get(&id) {
             _ if id == 0 => Path::ROOT,

@@ -1,4 +1,4 @@
-//! Counts, benchmarks and profiles: each is rows by events.
+//! Tables of counts, benchmarks and profiles. Each has a cell for every row and event.
 
 use std::collections::HashMap;
 
@@ -10,10 +10,10 @@ use tickmark::report::{Elapsed, Metric, MetricKind};
 use super::{Cell, Clash, Path, present};
 use crate::logs::text::{Text, counted, sum};
 
-/// A benchmark's rows.
+/// The statistics that are a benchmark's rows.
 pub const STATS: [&str; 3] = ["min", "median", "max"];
 
-/// Each region is printed with its indentation or its path, so output grows with the square of the depth.
+/// The deepest nesting that is read. Output grows with its square, since paths are printed whole.
 const DEEPEST: usize = 1024;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,16 +57,16 @@ pub struct Probe {
 #[derive(Debug, Default)]
 pub struct Event {
     pub is_cycles: bool,
-    /// With the event to divide by.
+    /// The kind of ratio to show, and the event to divide by.
     pub metric: Option<(MetricKind, Text)>,
     pub probe: Option<Probe>,
 }
 
-/// The one row of some counts, a statistic of a benchmark, or a region of a profile.
+/// A table's row: all of a `counts` table, a benchmark's statistic, or a profile's region.
 #[derive(Debug, Default)]
 pub struct Row {
     pub stat: Option<&'static str>,
-    /// Empty for the whole run.
+    /// The region's path, which is empty for the whole run.
     pub path: Path,
     /// Whether the path is a stand-in, since the record of this region or one above it is lost.
     pub is_adrift: bool,
@@ -103,7 +103,7 @@ pub struct Table {
     pub kind: Kind,
     pub label: Text,
     pub events: IndexMap<Text, Event>,
-    /// By a region's id, or a place in [`STATS`].
+    /// The rows, keyed by region id or by index in [`STATS`].
     pub rows: IndexMap<u64, Row>,
     /// Whether a later snapshot, which may have replaced it, did not arrive whole.
     pub is_stale: bool,
@@ -113,7 +113,7 @@ pub struct Table {
     /// The clock at the time that it was written.
     pub clock_hz: Option<u64>,
     /// Whether an earlier snapshot of this profile was written under another clock.
-    pub spans_clocks: bool,
+    pub has_clock_changed: bool,
 }
 
 impl Table {
@@ -208,7 +208,7 @@ impl Table {
         !self.has_gap && self.rows.values().all(is_full) && self.events.keys().all(adds_up)
     }
 
-    /// A region's total is at most its self cost and its children's, unless a child is missing.
+    /// Whether each region's self cost and children cover its total. If not, a child is missing.
     fn adds_up(&self, event: &Text) -> bool {
         let mut children: HashMap<u64, u64> = HashMap::new();
         for row in self.rows.values() {
@@ -235,17 +235,17 @@ impl Table {
         }
     }
 
-    /// What pairs it with a table of another run.
+    /// The type and label, which pair it with a table of another run.
     pub fn key(&self) -> (&'static str, &Text) {
         (self.kind.name(), &self.label)
     }
 
-    /// Such as `profile "level 1"`.
+    /// The type and label for a heading, such as `profile "level 1"`.
     pub fn title(&self) -> String {
         format!("{} \"{}\"", self.kind.name(), self.label)
     }
 
-    /// What is known against the table as a whole.
+    /// The caveats that apply to the whole table.
     pub fn caveats(&self) -> Vec<String> {
         let drops = self.drops();
         let calls = |calls: u64, fate: &str| (calls > 0, counted(calls, "call") + fate);
@@ -258,7 +258,7 @@ impl Table {
             calls(drops.misnested, " ended by an enclosing region"),
             (!self.is_whole(), "incomplete: records are missing".into()),
             (self.is_stale, stale.into()),
-            (self.spans_clocks, clock.into()),
+            (self.has_clock_changed, clock.into()),
         ])
         .collect()
     }

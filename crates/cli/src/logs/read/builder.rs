@@ -15,7 +15,7 @@ use crate::logs::text::Text;
 #[derive(Clone, Copy)]
 struct Fallback {
     number: u64,
-    /// Kept, since it takes a pass over the table to find out.
+    /// The result of [`Table::is_whole`], which takes a pass over the table.
     is_whole: bool,
 }
 
@@ -30,7 +30,7 @@ struct Snapshots {
 #[derive(Default)]
 pub struct Builder {
     pub boot: Boot,
-    /// By the sequence numbers of their opening records.
+    /// The tables, keyed by the sequence numbers of their opening records.
     tables: BTreeMap<u64, Table>,
     streams: Streams,
     profiles: HashMap<Text, Snapshots>,
@@ -54,14 +54,14 @@ impl Builder {
         }
     }
 
-    /// An event that loses all its records leaves no other trace.
+    /// Marks a table as incomplete. An event that loses all its records leaves no other trace.
     fn note_gap(&mut self, table: Option<u64>) {
         if let Some(table) = table.and_then(|number| self.tables.get_mut(&number)) {
             table.has_gap = true;
         }
     }
 
-    /// A record that cannot be used counts as lost, and mostly has a problem to report.
+    /// Adds a record. One that cannot be used counts as lost, and may give a problem to report.
     pub fn add(&mut self, record: &Record<'_>) -> Option<Problem> {
         let problem = match self.apply(record) {
             Ok(None) => return None,
@@ -78,7 +78,7 @@ impl Builder {
         problem
     }
 
-    /// Gives the number of the record's table if that was never opened.
+    /// Applies a record. If its table was never opened, gives that table's number instead.
     fn apply(&mut self, record: &Record<'_>) -> Result<Option<u64>> {
         match record.kind {
             "begin" => {
@@ -121,7 +121,7 @@ impl Builder {
             let earlier = self.profiles.get(&table.label).copied();
             if let Some(earlier) = earlier.and_then(|it| self.tables.get(&it.newest)) {
                 let earlier_hz = earlier.clock_hz.or(self.first_clock_hz);
-                table.spans_clocks = earlier.spans_clocks || earlier_hz != table.clock_hz;
+                table.has_clock_changed = earlier.has_clock_changed || earlier_hz != table.clock_hz;
             }
             let snapshots = Snapshots {
                 newest: number,

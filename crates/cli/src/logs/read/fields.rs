@@ -1,4 +1,4 @@
-//! What each type of record says. Nothing changes until a whole record has been understood.
+//! Parses the fields of each type of record. A record with a bad field changes nothing.
 
 use anyhow::{Context, Result, bail, ensure};
 use tickmark::report::MetricKind;

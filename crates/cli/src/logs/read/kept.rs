@@ -1,4 +1,4 @@
-//! Keeps the boots that the user may have chosen, and lets the others go.
+//! Keeps the boots that the user's choice can select, and frees the others.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use crate::logs::model::Boot;
 pub struct Kept<'c> {
     pub choices: &'c [Choice],
     boots: Vec<Boot>,
-    /// Pruning only each time that the list has doubled keeps its cost linear.
+    /// The length at which to prune next. It doubles, so that the total cost is linear.
     prune_at: usize,
 }
 

@@ -134,7 +134,7 @@ pub fn has_records(input: impl BufRead) -> Result<bool> {
     Ok(has_records)
 }
 
-/// The bar draws itself only if standard error is a terminal.
+/// Opens the input, with a progress bar that shows only if standard error is a terminal.
 fn open(path: &Path) -> Result<(Box<dyn Read>, ProgressBar)> {
     let (input, length): (Box<dyn Read>, u64) = if is_dash(path) {
         (Box::new(io::stdin().lock()), 0)

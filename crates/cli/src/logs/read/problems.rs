@@ -1,4 +1,4 @@
-//! What could not be read, by line.
+//! The problems found while reading a log, each with its line number.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::lines::LONGEST_LINE;
 use crate::logs::text::counted;
 
-/// A file may be damaged throughout, so the rest are only counted.
+/// The most problems to list. The rest are only counted.
 const MOST_LISTED: usize = 100;
 
 #[derive(Debug)]
@@ -16,7 +16,7 @@ pub enum Problem {
     Damaged,
     /// Its checksum holds, but it breaks the format in this way.
     Malformed(String),
-    /// So many records left no trace but a gap in the sequence.
+    /// The sequence numbers show that this many records are missing.
     Gap(u64),
     Orphan(u64),
     Repeated,

@@ -53,14 +53,14 @@ pub struct Reader<'c> {
     problems: Problems,
     boots_seen: u64,
     records_seen: u64,
-    /// All the records so far that were reported as damaged, and those before the last sound one.
+    /// The number of damaged records so far, and what it was at the last sound record.
     skipped: u64,
     skipped_earlier: u64,
     is_modelled: bool,
 }
 
 impl<'c> Reader<'c> {
-    /// It keeps only the boots that these choices may come to.
+    /// Makes a reader that keeps only the boots that these choices can select.
     pub fn new(choices: &'c [Choice]) -> Self {
         let mut reader = Self::default();
         reader.kept.choices = choices;
@@ -95,7 +95,7 @@ impl<'c> Reader<'c> {
         Ok(())
     }
 
-    /// Fails only if the record cannot be given to any boot.
+    /// Gives a sound record to its boot. Fails only if its number, type or origin is malformed.
     fn record(&mut self, line: u64, text: &str, checksum: u32) -> Result<()> {
         let record = Record::parse(text)?;
         let (origin, sequence) = (record.origin()?, record.sequence);

@@ -8,7 +8,7 @@ use crate::logs::text::Text;
 
 const CHECKSUM_DIGITS: usize = 8;
 
-/// What follows a marker.
+/// What was found at a record's marker.
 pub enum Found<'l> {
     /// The text between the version and the checksum, and the checksum, which holds.
     Sound(&'l str, u32),
@@ -17,7 +17,7 @@ pub enum Found<'l> {
     Damaged,
 }
 
-/// A line has more than one where a board reset in mid-record, or line ends were lost.
+/// Finds a line's records. It has several if a board reset in mid-record or line ends were lost.
 pub fn find(line: &str) -> impl Iterator<Item = Found<'_>> {
     line.match_indices('@')
         .filter_map(|(start, _)| judge(&line[start..]))
@@ -106,7 +106,7 @@ impl<'l> Record<'l> {
         required(key, self.optional_text(key)?)
     }
 
-    /// An absent list is empty.
+    /// The items of a list field, which has none if it is absent.
     pub fn list(&self, key: &str) -> Result<impl Iterator<Item = &'l str> + use<'l>> {
         Ok(self.optional(key)?.unwrap_or("").split_terminator(','))
     }

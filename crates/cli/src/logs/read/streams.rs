@@ -11,17 +11,17 @@ use crate::logs::model::{Clash, Sampling, Source};
 
 /// The running totals of one table of samples.
 struct Stream {
-    /// Tables with the same source share one [`Sampling`].
+    /// The index of its [`Sampling`], which tables with the same source share.
     sampling: usize,
     written: u64,
-    /// `None` until it has a record.
+    /// The `lost` of the table's last record, if it has one.
     lost: Option<u64>,
 }
 
 #[derive(Default)]
 pub struct Streams {
     pub samplings: IndexMap<Source, Sampling>,
-    /// By the sequence numbers of their opening records.
+    /// The tables, keyed by the sequence numbers of their opening records.
     open: HashMap<u64, Stream>,
     /// The `lost` of the latest record, and its sampling.
     latest: Option<(u64, usize)>,

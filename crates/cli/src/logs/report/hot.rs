@@ -1,4 +1,4 @@
-//! Where the samples fell.
+//! Adds up samples by region, function, line and address.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -9,18 +9,18 @@ use crate::logs::text::Text;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Hits {
-    /// With those in the regions below it, or in the functions inlined into it.
+    /// The samples here, in the regions below and in the functions inlined here.
     pub total: u64,
     pub own: u64,
 }
 
-/// The lists are hottest first. There are functions and lines, or else addresses.
+/// One sampling's lists, hottest first: functions and lines with an ELF file, or else addresses.
 #[derive(Debug)]
 pub struct Hot {
-    /// As a tree, depth first, with the hottest sibling first.
+    /// The regions, depth first, with the hottest sibling first.
     pub regions: Vec<(Path, Hits)>,
     pub functions: Vec<(Text, Hits)>,
-    /// Apart, so that small helpers do not crowd out the functions that they are in.
+    /// Inlined functions, listed apart so that they do not crowd out their callers.
     pub inlined: Vec<(Text, Hits)>,
     pub lines: Vec<(Frame, Hits)>,
     pub addresses: Vec<(u64, Hits)>,
@@ -91,7 +91,7 @@ fn add_inlined(functions: &mut Tally<Text>, frames: &[Frame], samples: u64) {
     }
 }
 
-/// Empty if no sample has a region.
+/// Adds up the samples by region path. The list is empty if no sample has a region.
 fn tree(boot: &Boot, by_id: Tally<u64>) -> Vec<(Path, Hits)> {
     if by_id.0.keys().all(|id| *id == 0) {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! A report for programs.
+//! Prints a report as JSON.
 
 use std::collections::BTreeSet;
 

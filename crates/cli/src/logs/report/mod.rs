@@ -1,4 +1,4 @@
-//! `tickmark report`.
+//! `tickmark report`: shows a log's counts, regions and samples.
 
 mod brief;
 mod csv;

@@ -46,7 +46,7 @@ impl<'f> Elf<'f> {
         );
         let is_code = |flags: SectionFlags| matches!(flags, SectionFlags::Elf { sh_flags } if sh_flags & u64::from(elf::SHF_EXECINSTR) != 0);
         let sections = file.sections().filter(|section| is_code(section.flags()));
-        let mut code: Vec<_> = sections.map(|it| span(it.address(), it.size())).collect();
+        let mut code: Vec<_> = sections.map(|it| range(it.address(), it.size())).collect();
         code.sort_by_key(|section| (section.start, section.end));
         // Overlays share addresses, and a search needs the ends in order too.
         code.dedup_by(|later, earlier| later.end <= earlier.end);
@@ -70,7 +70,7 @@ impl<'f> Elf<'f> {
         Ok(elf)
     }
 
-    /// A routine in assembly often has no type and no size, and then runs to the next symbol.
+    /// The symbol as a function, if it may be one. One without a size runs to the next symbol.
     fn function(&self, symbol: &impl ObjectSymbol<'f>) -> Option<Symbol<'f>> {
         let name = symbol.name_bytes().ok()?;
         // `$a`, `$t` and `$d` only say what kind of code follows.
@@ -82,7 +82,7 @@ impl<'f> Elf<'f> {
         Some(Symbol {
             range: match symbol.size() {
                 0 => start..section.end,
-                size => span(start, size),
+                size => range(start, size),
             },
             is_sized: symbol.size() > 0,
             is_global: symbol.is_global(),
@@ -151,11 +151,11 @@ impl<'f> Elf<'f> {
     }
 }
 
-fn span(start: u64, size: u64) -> Range<u64> {
+fn range(start: u64, size: u64) -> Range<u64> {
     start..start.saturating_add(size)
 }
 
-/// What the log says, or else what its core implies.
+/// The architecture that the log names, or else the one that its core implies.
 fn expected_architecture(boot: &Boot) -> Option<&'static str> {
     if let Some(arch) = &boot.arch {
         let mut names = ARCHITECTURES.iter().map(|(_, name)| *name);

@@ -111,7 +111,7 @@ fn named(mut frames: Vec<Frame>, symbol: Option<Text>) -> Vec<Frame> {
     frames
 }
 
-/// Without this test, a C function `f` would pass for the C++ type `float`.
+/// Whether to demangle a name. Otherwise a C function `f` would become the C++ type `float`.
 fn is_mangled(name: &Text) -> bool {
     name.raw().starts_with("_Z") || name.raw().starts_with("_R")
 }

@@ -91,7 +91,8 @@ pub struct Program {
 }
 
 impl Program {
-    /// Call it before reading the log, so that a slip in the path does not waste a run.
+    /// Reads and checks the ELF file. Call it first, so that a wrong path does not waste a piped
+    /// log.
     pub fn open(args: &Args) -> Result<Self> {
         let read = |path: &PathBuf| -> Result<(Text, Vec<u8>)> {
             let name = Text::of_path(path);
