@@ -109,9 +109,12 @@ impl Counters {
 
     /// The members: event counters in order, then the cycle counter.
     pub fn ids(self) -> impl Iterator<Item = CounterId> + Clone {
-        (0..MOST_COUNTERS)
-            .map(CounterId::from_slot)
-            .filter(move |id| self.has(*id))
+        let mut left = self.bits() & Self::all().bits();
+        core::iter::from_fn(move || {
+            let lowest = core::num::NonZeroU32::new(left)?.trailing_zeros();
+            left &= left - 1;
+            Some(CounterId(lowest as u8))
+        })
     }
 
     /// The members for which `keep` holds.

@@ -1,6 +1,6 @@
 //! The bank of counters, and its interrupt.
 
-use crate::driver::{Caveats, Overflow, Reading, Selection, Stamp, WordsOf};
+use crate::driver::{Caveats, Overflow, Reading, Selection, Stamp, Words, WordsOf};
 use crate::{Core, Counter, CounterId, Counters, Counts, Error, InterruptMask, Plan, Running};
 
 /// A performance monitor: a bank of counters that start and stop together.
@@ -35,6 +35,8 @@ pub trait Pmu: Sized {
     ///
     /// On hardware, start, call and stop are one block of assembly, so the overhead is a constant
     /// that [`Calibration`](crate::measure::Calibration) can take out. A panic in `work` aborts.
+    /// If `work` stops or reprograms the counters, they are marked
+    /// [`DISTURBED`](crate::Marks::DISTURBED); on a console that may be [`Error::Disturbed`].
     ///
     /// ```
     /// use tickmark::{Event, Pmu, mips::Mips74k, mock::Cpu, plan};
@@ -106,6 +108,24 @@ pub trait Pmu: Sized {
         true
     }
 
+    /// For each of these counters, a word that changes whenever its event, modes or enables do.
+    /// Totals and regions compare them, to notice other code. Other words mean nothing.
+    ///
+    /// # Errors
+    /// [`Error::Disturbed`] if the monitor can tell by itself that they are not its own.
+    fn settings(&self, counters: Counters) -> Result<WordsOf<Self>, Error> {
+        let step = self.caveats().step(CounterId::CYCLES) as u32;
+        Ok(Words::splat(
+            step << 1 | u32::from(self.is_running(counters)),
+        ))
+    }
+
+    /// False if any of the selection's counters is known to be stopped, or to count anything else.
+    fn is_counting(&self, selection: &Selection<Self::Core>) -> bool {
+        let counters = selection.counters();
+        self.is_running(counters) && self.settings(counters) != Err(Error::Disturbed)
+    }
+
     /// Zeroes every counter and clears its overflow. The bank runs on if it ran.
     fn reset(&mut self) -> Result<(), Error> {
         self.counters()
@@ -138,6 +158,12 @@ pub trait Pmu: Sized {
         None
     }
 
+    /// [`stamp`](Self::stamp), but a clock that could not be read is an error.
+    #[inline(always)]
+    fn try_stamp(&self) -> Result<Option<Stamp>, Error> {
+        Ok(self.stamp())
+    }
+
     /// Runs the known loop: each turn is a load, a subtraction and a branch.
     fn spin(&self, turns: u32);
 
@@ -163,6 +189,85 @@ pub trait Pmu: Sized {
         selection: &Selection<Self::Core>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, Self::Token), Error>;
+}
+
+/// Forwards methods to `**self`.
+macro_rules! forward {
+    ($(fn $method:ident($self:ident: $receiver:ty $(, $name:ident: $type:ty)*) $(-> $result:ty)?;)*) => {$(
+        #[inline(always)]
+        fn $method($self: $receiver $(, $name: $type)*) $(-> $result)? {
+            (**$self).$method($($name),*)
+        }
+    )*};
+}
+
+/// Lends a monitor to something that would otherwise keep it, such as a profiler.
+#[warn(clippy::missing_trait_methods)]
+impl<P: Pmu> Pmu for &mut P {
+    type Core = P::Core;
+    type Counter<'a>
+        = P::Counter<'a>
+    where
+        Self: 'a;
+    type State = P::State;
+    type Token = P::Token;
+
+    const OVERFLOW: Overflow = P::OVERFLOW;
+    const READS_BY_CALL: bool = P::READS_BY_CALL;
+
+    forward! {
+        fn counters(self: &Self) -> Counters;
+        fn caveats(self: &Self) -> Caveats;
+        fn counter(self: &mut Self, id: CounterId) -> Result<P::Counter<'_>, Error>;
+        fn select(self: &mut Self, selection: &Selection<P::Core>) -> Result<(), Error>;
+        fn resume(self: &mut Self) -> Result<(), Error>;
+        fn stop(self: &mut Self) -> Result<(), Error>;
+        fn is_running(self: &Self, counters: Counters) -> bool;
+        fn settings(self: &Self, counters: Counters) -> Result<WordsOf<P>, Error>;
+        fn is_counting(self: &Self, selection: &Selection<P::Core>) -> bool;
+        fn reset(self: &mut Self) -> Result<(), Error>;
+        fn peek(self: &Self, counters: Counters) -> Result<WordsOf<P>, Error>;
+        fn overflowed(self: &Self) -> Result<Counters, Error>;
+        fn clear_overflow(self: &mut Self, counters: Counters) -> Result<(), Error>;
+        fn interrupting(self: &Self) -> Counters;
+        fn save(self: &mut Self) -> Result<P::State, Error>;
+        fn restore(self: &mut Self, state: &P::State) -> Result<(), Error>;
+        fn stamp(self: &Self) -> Option<Stamp>;
+        fn try_stamp(self: &Self) -> Result<Option<Stamp>, Error>;
+        fn spin(self: &Self, turns: u32);
+        fn open(self: &mut Self, selection: &Selection<P::Core>) -> Result<P::Token, Error>;
+        fn close(self: &mut Self, selection: &Selection<P::Core>, token: &mut P::Token);
+        fn reopen(self: &mut Self, selection: &Selection<P::Core>, token: &mut P::Token);
+        fn collect(self: &mut Self, selection: &Selection<P::Core>, token: &P::Token)
+            -> Result<Reading<P::Core>, Error>;
+    }
+
+    #[inline(always)]
+    fn measure<'p, R, const N: usize>(
+        &mut self,
+        plan: &'p Plan<P::Core, N>,
+        work: impl FnOnce() -> R,
+    ) -> Result<(R, Counts<'p, P::Core, N>), Error> {
+        (**self).measure(plan, work)
+    }
+
+    #[inline(always)]
+    fn start<'m, 'p, const N: usize>(
+        &'m mut self,
+        plan: &'p Plan<P::Core, N>,
+    ) -> Result<Running<'m, 'p, Self, N>, Error> {
+        let token = self.open(plan.selection())?;
+        Ok(Running::new(self, plan, token))
+    }
+
+    #[inline(always)]
+    fn enclose<R>(
+        &mut self,
+        selection: &Selection<P::Core>,
+        work: impl FnOnce() -> R,
+    ) -> Result<(R, P::Token), Error> {
+        (**self).enclose(selection, work)
+    }
 }
 
 /// A monitor whose counters can interrupt when they overflow.
@@ -225,6 +330,6 @@ pub trait Alarm: Copy {
     /// A spurious or shared interrupt returns false.
     fn service(&self) -> bool;
 
-    /// Stops the counter from interrupting.
+    /// Stops the counter from interrupting, and zeroes it: what it holds is no count.
     fn cancel(&self);
 }

@@ -2,7 +2,6 @@
 
 use core::ops::Deref;
 
-use crate::driver::Reading;
 use crate::{Counts, Error, Plan, Pmu};
 
 #[derive(Debug)]
@@ -14,8 +13,10 @@ struct Window<'m, 'p, P: Pmu, const N: usize> {
 
 impl<'p, P: Pmu, const N: usize> Window<'_, 'p, P, N> {
     #[inline(always)]
-    fn counts(&mut self) -> Result<Counts<'p, P::Core, N>, Error> {
-        let reading: Reading<P::Core> = self.pmu.collect(self.plan.selection(), &self.token)?;
+    fn counts(&mut self, is_open: bool) -> Result<Counts<'p, P::Core, N>, Error> {
+        let reading = self.pmu.collect(self.plan.selection(), &self.token)?;
+        let is_not_ours = is_open && !self.pmu.is_counting(self.plan.selection());
+        let reading = reading.changed_by(is_not_ours.into());
         Ok(Counts::new(self.plan, reading, self.pmu.caveats()))
     }
 }
@@ -39,7 +40,7 @@ impl<'m, 'p, P: Pmu, const N: usize> Running<'m, 'p, P, N> {
     /// Only if a console's system call fails.
     #[inline(always)]
     pub fn counts(&mut self) -> Result<Counts<'p, P::Core, N>, Error> {
-        self.0.counts()
+        self.0.counts(true)
     }
 
     /// Stops the counters.
@@ -71,7 +72,7 @@ impl<'m, 'p, P: Pmu, const N: usize> Stopped<'m, 'p, P, N> {
     /// Only if a console's system call failed, here or in `stop` or `resume`.
     #[inline(always)]
     pub fn counts(&mut self) -> Result<Counts<'p, P::Core, N>, Error> {
-        self.0.counts()
+        self.0.counts(false)
     }
 
     /// Counts on from the values at the stop.

@@ -15,15 +15,15 @@ macro_rules! calling_fn {
 pub(crate) use calling_fn;
 
 /// `asm!` for a block that calls a C function with `$call` in r0, and has `$start` in r1 and
-/// `$stop` in r4, which the call preserves.
+/// `$stop` in r4, which the call preserves. It leaves `$found` in r1.
 ///
 /// `clobber_abi` is never wrong, but LLVM refuses it where floats are soft and warns where there
 /// are only 16 registers. There the clobbers are spelled out. The q registers are ignored without
 /// NEON, and cover a caller that turns it on.
 macro_rules! calling_asm {
-    (@with [$($floats:tt)*] $($line:expr),+; $run:path, $call:expr, $start:expr, $stop:expr) => {
+    (@with [$($floats:tt)*] $($line:expr),+; $run:path, $call:expr, $start:expr, $stop:expr => $found:ident) => {
         asm!(
-            $($line,)+ run = sym $run, inout("r0") $call => _, inout("r1") $start => _,
+            $($line,)+ run = sym $run, inout("r0") $call => _, inout("r1") $start => $found,
             in("r4") $stop, out("r2") _, out("r3") _, out("r12") _, out("lr") _, $($floats)*
         )
     };

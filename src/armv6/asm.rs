@@ -128,6 +128,11 @@ impl Coprocessor for Native {
 
     #[inline(always)]
     fn enclose<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> R {
+        enclose(self, start, stop, work).0
+    }
+
+    #[inline(always)]
+    fn enclose_and_read<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> (R, u32) {
         enclose(self, start, stop, work)
     }
 }
@@ -148,17 +153,19 @@ a32! {
 }
 
 calling_fn! {
-    fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> R {
+    fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> (R, u32) {
         let mut call: Call<F, R> = Call::new(work);
+        let pmcr;
         // SAFETY: as for `write`. The block calls `run` once by the C ABI.
         unsafe {
             calling_asm!(
                 "mcr p15, 0, r1, c15, c12, 0",
                 "bl {run}",
+                "mrc p15, 0, r1, c15, c12, 0",
                 "mcr p15, 0, r4, c15, c12, 0";
-                Call::<F, R>::run, &raw mut call, start, stop
+                Call::<F, R>::run, call.address(), start, stop => pmcr
             );
-            call.finish()
+            (call.finish(), pmcr)
         }
     }
 }

@@ -32,6 +32,7 @@ impl<C: Arm11Core, B: Coprocessor> crate::Alarm for Alarm<C, B> {
     }
 
     fn cancel(&self) {
+        self.bus.write(self.counter, 0);
         acknowledge::<C>(self.bus, self.bus.read(Register::Pmcr), self.request);
         update::<C>(self.bus, |pmcr| pmcr & !self.request);
     }
@@ -40,9 +41,7 @@ impl<C: Arm11Core, B: Coprocessor> crate::Alarm for Alarm<C, B> {
 impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn set_interrupt(&mut self, id: CounterId, enabled: bool) -> Result<(), Error> {
         self.counters().require(id)?;
-        if !self.bus.is_privileged() {
-            return Err(Error::Unprivileged);
-        }
+        self.require_privilege()?;
         let bit: u32 = regs::interrupts_of(Counters::only(id));
         update::<C>(self.bus, |pmcr| with_bits(pmcr, bit, enabled));
         Ok(())

@@ -32,6 +32,8 @@ pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
     caveats: Caveats,
     /// PMCR's divider and export bits.
     controls: u32,
+    /// User mode cannot learn this from the CPSR.
+    in_user_mode: bool,
     core: PhantomData<(C, ThisCore)>,
 }
 
@@ -56,7 +58,7 @@ impl<C: Arm11Core, B: Coprocessor> Monitor<C, B> {
         if !IdPattern::any_match(C::IDS, id) {
             return Err(Error::WrongCore(id));
         }
-        Self::probed(bus)
+        Self::probed(bus, false)
     }
 
     /// As [`new`](Self::new), but takes the core on trust: user mode cannot read its ID.
@@ -67,14 +69,15 @@ impl<C: Arm11Core, B: Coprocessor> Monitor<C, B> {
         if !C::HAS_USER_ACCESS {
             return Err(Error::AccessClosed);
         }
-        Self::probed(bus)
+        Self::probed(bus, true)
     }
 
-    fn probed(bus: B) -> Result<Self, Error> {
+    fn probed(bus: B, in_user_mode: bool) -> Result<Self, Error> {
         let mut monitor: Self = Self {
             bus,
             caveats: Caveats::NONE,
             controls: 0,
+            in_user_mode,
             core: PhantomData,
         };
         monitor.caveats = Caveats::probe(&mut monitor)?;
@@ -87,6 +90,7 @@ impl<C: Arm11Core, B: Coprocessor> Monitor<C, B> {
             bus: self.bus,
             caveats: self.caveats,
             controls: 0,
+            in_user_mode: self.in_user_mode,
             core: PhantomData,
         }
     }
@@ -134,6 +138,20 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     /// The coprocessor, for the typed registers in [`regs`].
     pub fn coprocessor(&self) -> B {
         self.bus
+    }
+
+    pub(super) fn require_privilege(&self) -> Result<(), Error> {
+        match self.in_user_mode || !self.bus.is_privileged() {
+            true => Err(Error::Unprivileged),
+            false => Ok(()),
+        }
+    }
+
+    /// The word that selects, zeroes, clears the flags and starts.
+    #[inline(always)]
+    fn start_word(&self, selection: &Selection<C>) -> Result<u32, Error> {
+        selection.require_bits(|_| 8)?;
+        Ok(regs::start_word(selection) | self.controls())
     }
 
     #[inline(always)]
@@ -201,6 +219,7 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     where
         Self: 'a;
     type State = State;
+    /// The word that stops, but for the bits in which `enclose` found PMCR changed.
     type Token = u32;
 
     const OVERFLOW: Overflow = Overflow::Flag;
@@ -221,8 +240,8 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
+        let word = self.start_word(selection)?;
         self.clear_overflow(self.counters())?;
-        let word: u32 = regs::start_word(selection) | self.controls();
         self.bus.write(Register::Pmcr, word & !ENABLE);
         Ok(())
     }
@@ -267,6 +286,21 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         self.bus.read(Register::Pmcr) & ENABLE != 0
     }
 
+    #[inline]
+    fn settings(&self, counters: Counters) -> Result<[u32; 3], Error> {
+        let (pmcr, mut words) = (self.bus.read(Register::Pmcr), [0; 3]);
+        for_each_counter!(id in counters & self.counters() => {
+            words.set(id, pmcr & regs::bearing_on(id));
+        });
+        Ok(words)
+    }
+
+    fn is_counting(&self, selection: &Selection<C>) -> bool {
+        let ours = regs::start_word(selection) | self.controls();
+        let difference = self.bus.read(Register::Pmcr) ^ ours;
+        (selection.counters().ids()).all(|id| difference & regs::bearing_on(id) == 0)
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let settings: u32 = regs::settings::<C>(self.bus.read(Register::Pmcr));
         self.bus.write(Register::Pmcr, settings & !ENABLE);
@@ -296,8 +330,7 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<u32, Error> {
-        let stop: u32 = self.controls();
-        Ok(self.bus.open(regs::start_word(selection) | stop, stop))
+        Ok(self.bus.open(self.start_word(selection)?, self.controls()))
     }
 
     #[inline(always)]
@@ -312,13 +345,11 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     #[inline(always)]
-    fn collect(&mut self, selection: &Selection<C>, _: &u32) -> Result<Reading<C>, Error> {
+    fn collect(&mut self, selection: &Selection<C>, token: &u32) -> Result<Reading<C>, Error> {
         // The flags come last, so that they cover a wrap up to the moment of each read.
-        let words: [u32; 3] = read_counters(self.bus, selection.counters());
-        Ok(Reading::new(
-            words,
-            regs::flagged(self.bus.read(Register::Pmcr)),
-        ))
+        let words = read_counters(self.bus, selection.counters());
+        let flags = regs::flagged(self.bus.read(Register::Pmcr));
+        Ok(Reading::new(words, flags).changed_by(token ^ self.controls()))
     }
 
     #[inline(always)]
@@ -327,14 +358,15 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, u32), Error> {
-        let stop: u32 = self.controls();
-        let start: u32 = regs::start_word(selection) | stop;
-        Ok((self.bus.enclose(start, stop, work), stop))
+        let (start, stop) = (self.start_word(selection)?, self.controls());
+        let (result, pmcr) = self.bus.enclose_and_read(start, stop, work);
+        Ok((result, stop ^ ((pmcr ^ start) & regs::BEARING_ON_ANY)))
     }
 }
 
 impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C, B, TUNABLE> {
     fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
+        selection.require_bits(|_| 8)?;
         if let Some(code) = selection.code(id) {
             update::<C>(self.bus, |pmcr| regs::with_event(pmcr, id, code));
         }

@@ -97,6 +97,21 @@ pub(super) const fn settings<C: Arm11Core>(pmcr: u32) -> u32 {
     pmcr & if C::HAS_EXPORT { kept | EXPORT } else { kept }
 }
 
+/// The bits of PMCR that bear on what one counter counts.
+#[inline(always)]
+pub(super) const fn bearing_on(id: CounterId) -> u32 {
+    let own = match id.number() {
+        0 => mask!(PMCR::EvtCount0),
+        1 => mask!(PMCR::EvtCount1),
+        _ => DIVIDER,
+    };
+    own | ENABLE | interrupts_of(Counters::only(id))
+}
+
+/// The same for all three.
+pub(super) const BEARING_ON_ANY: u32 =
+    bearing_on(CounterId::new(0)) | bearing_on(CounterId::new(1)) | bearing_on(CounterId::CYCLES);
+
 /// A set as PMCR orders it: counter 0, counter 1, cycles.
 #[inline]
 const fn packed(counters: Counters) -> u32 {
@@ -108,6 +123,7 @@ pub(super) const fn flags_of(counters: Counters) -> u32 {
     packed(counters) << PMCR::CR0.shift
 }
 
+#[inline]
 pub(super) const fn interrupts_of(counters: Counters) -> u32 {
     packed(counters) << PMCR::EC0.shift
 }

@@ -135,6 +135,11 @@ impl Coprocessor for Native {
 
     #[inline(always)]
     fn enclose<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> R {
+        enclose(self, start, stop, work).0
+    }
+
+    #[inline(always)]
+    fn enclose_and_read<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> (R, u32) {
         enclose(self, start, stop, work)
     }
 }
@@ -160,17 +165,19 @@ a32! {
 }
 
 calling_fn! {
-    fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> R {
+    fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> (R, u32) {
         let mut call: Call<F, R> = Call::new(work);
+        let pmcr;
         // SAFETY: as for `open`. The block calls `run` once by the C ABI.
         unsafe {
             calling_asm!(
                 isb!(), "mcr p15, 0, r1, c9, c12, 0", isb!(),
                 "bl {run}",
+                "mrc p15, 0, r1, c9, c12, 0",
                 isb!(), "mcr p15, 0, r4, c9, c12, 0", isb!();
-                Call::<F, R>::run, &raw mut call, start, stop
+                Call::<F, R>::run, call.address(), start, stop => pmcr
             );
-            call.finish()
+            (call.finish(), pmcr)
         }
     }
 }

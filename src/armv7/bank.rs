@@ -1,11 +1,12 @@
 //! `Pmu` for the ARMv7 monitor.
 
 use super::monitor::{point_at, read_counter, write_counter};
-use super::regs::{self, DIVIDER, ENABLE, START_WORD, ZERO_COUNTERS};
+use super::regs::{self, DIVIDER, ENABLE, START_WORD, ZERO_COUNTERS, ZERO_EVENT_COUNTERS};
 use super::{Armv7Core, Coprocessor, Monitor, Register};
 use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::driver::{
-    Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Words, present, raise_flags,
+    CANARY, Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Words, present,
+    raise_flags,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -31,24 +32,56 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     }
 
     #[inline(always)]
+    fn type_word(&self, id: CounterId, selection: &Selection<C>) -> u32 {
+        let code = selection.code(id).filter(|_| !id.is_cycles()).unwrap_or(0);
+        regs::event_type(code, selection.modes(id), self.has_filters())
+    }
+
+    #[inline(always)]
     fn write_type(&self, id: CounterId, selection: &Selection<C>) {
         if self.has_type(id) {
-            let code: u16 = selection.code(id).filter(|_| !id.is_cycles()).unwrap_or(0);
-            let word: u32 = regs::event_type(code, selection.modes(id), self.has_filters());
             point_at(self.bus, id);
-            self.bus.write(Register::Pmxevtyper, word);
+            self.bus
+                .write(Register::Pmxevtyper, self.type_word(id, selection));
         }
+    }
+
+    /// The bits of a counter's type that `selection` does not explain, and maybe others outside
+    /// [`regs::TYPE`]. It leaves an event counter behind PMXEVCNTR.
+    #[inline(always)]
+    fn type_difference(&self, id: CounterId, selection: &Selection<C>) -> u32 {
+        if !self.has_type(id) {
+            return 0;
+        }
+        point_at(self.bus, id);
+        let difference = self.bus.read(Register::Pmxevtyper) ^ self.type_word(id, selection);
+        // The cycle counter's filter has no event field.
+        if id.is_cycles() {
+            difference & !regs::LONG_EVENT
+        } else {
+            difference
+        }
+    }
+
+    /// Those of these counters that are not enabled.
+    #[inline(always)]
+    fn disabled(&self, counters: Counters) -> u32 {
+        counters.bits() & !self.bus.read(Register::Pmcntenset)
+    }
+
+    #[inline(always)]
+    fn check(&self, selection: &Selection<C>) -> Result<(), Error> {
+        self.counters().require_all(selection.running())?;
+        selection.require_bits(|_| self.code_bits.max(8))
     }
 
     /// Selects, enables and clears the flags, which zeroing the counters does not.
     #[inline(always)]
-    fn program(&self, selection: &Selection<C>) -> Result<(), Error> {
-        let running: Counters = selection.running();
-        self.counters().require_all(running)?;
+    fn program(&self, selection: &Selection<C>) {
+        let running = selection.running();
         for_each_counter!(id in running => self.write_type(id, selection));
         self.bus.write(Register::Pmcntenset, running.bits());
         self.bus.write(Register::Pmovsr, running.bits());
-        Ok(())
     }
 }
 
@@ -59,6 +92,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     where
         Self: 'a;
     type State = State;
+    /// The word that stops, but for the bits in which `enclose` found a register changed.
     type Token = u32;
 
     const OVERFLOW: Overflow = Overflow::Flag;
@@ -79,14 +113,15 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
-        self.counters().require_all(selection.counters())?;
+        self.check(selection)?;
         self.bus.switch(self.controls() | ZERO_COUNTERS);
-        if self.bus.is_privileged() {
+        if self.is_privileged() {
             self.bus.write(Register::Pmintenclr, u32::MAX);
         }
         self.bus.write(Register::Pmcntenclr, u32::MAX);
         self.bus.write(Register::Pmovsr, u32::MAX);
-        self.program(selection)
+        self.program(selection);
+        Ok(())
     }
 
     #[inline]
@@ -122,7 +157,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     fn interrupting(&self) -> Counters {
-        if !self.bus.is_privileged() {
+        if !self.is_privileged() {
             return Counters::empty();
         }
         Counters::from_bits_retain(self.bus.read(Register::Pmintenset)) & self.counters()
@@ -132,6 +167,28 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         self.bus.read(Register::Pmcr) & ENABLE != 0
     }
 
+    fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
+        self.counters().require_all(counters)?;
+        let pmcr = self.bus.read(Register::Pmcr) & regs::COUNTING;
+        let (disabled, interrupting) = (self.disabled(counters), self.interrupting().bits());
+        let mut words = C::Words::ZERO;
+        for id in counters.ids() {
+            let own = |set: u32| set >> id.number() & 1;
+            // These go between the event and the filters.
+            let enables = (own(disabled) << 1 | own(interrupting)) << 24 | pmcr << 16;
+            let kind = self.type_difference(id, &Selection::EMPTY) & regs::TYPE;
+            words.set(id, enables | kind);
+        }
+        Ok(words)
+    }
+
+    fn is_counting(&self, selection: &Selection<C>) -> bool {
+        let counters = selection.counters() & self.counters();
+        let pmcr = self.bus.read(Register::Pmcr) ^ (self.controls() | ENABLE);
+        pmcr & regs::COUNTING | self.disabled(counters) == 0
+            && (counters.ids()).all(|id| self.type_difference(id, selection) & regs::TYPE == 0)
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let bus: B = self.bus;
         let settings: u32 = self.controls() | bus.read(Register::Pmcr) & ENABLE;
@@ -139,7 +196,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         let mut state: State = State {
             settings,
             enabled: bus.read(Register::Pmcntenset),
-            interrupts: bus.is_privileged().then(|| bus.read(Register::Pmintenset)),
+            interrupts: self.is_privileged().then(|| bus.read(Register::Pmintenset)),
             flags: self.overflowed()?,
             selected: bus.read(Register::Pmselr),
             types: Words::ZERO,
@@ -172,7 +229,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         bus.write(Register::Pmselr, state.selected);
         bus.write(Register::Pmcntenclr, !state.enabled);
         bus.write(Register::Pmcntenset, state.enabled);
-        if let Some(interrupts) = state.interrupts.filter(|_| bus.is_privileged()) {
+        if let Some(interrupts) = state.interrupts.filter(|_| self.is_privileged()) {
             bus.write(Register::Pmintenset, interrupts);
         }
         bus.switch(state.settings);
@@ -186,7 +243,8 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<u32, Error> {
-        self.program(selection)?;
+        self.check(selection)?;
+        self.program(selection);
         let stop: u32 = self.controls();
         Ok(self.bus.open(stop | START_WORD, stop))
     }
@@ -202,19 +260,25 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     #[inline(always)]
-    fn collect(&mut self, selection: &Selection<C>, _: &u32) -> Result<Reading<C>, Error> {
-        // The flags come last, so that they cover a wrap up to the moment of each read.
-        let words: C::Words = self.peek(selection.running())?;
-        let mut wrapped: Counters = self.overflowed()?;
-        if C::LAYOUT.loses_flags {
-            let cycles: u64 = if wrapped.contains(Counters::CYCLES) {
-                u64::MAX
-            } else {
-                u64::from(words.of(CounterId::CYCLES)) * self.caveats().step(CounterId::CYCLES)
-            };
-            wrapped |= selection.could_have_wrapped(&words, cycles) - Counters::CYCLES;
+    fn collect(&mut self, selection: &Selection<C>, token: &u32) -> Result<Reading<C>, Error> {
+        let running = selection.running();
+        self.counters().require_all(running)?;
+        let (mut words, mut types, mut any) = (C::Words::ZERO, 0, 0);
+        for_each_counter!(id in running => {
+            types |= self.type_difference(id, selection);
+            let register = if id.is_cycles() { Register::Pmccntr } else { Register::Pmxevcntr };
+            words.set(id, self.bus.read(register));
+            any |= words.of(id);
+        });
+        let mut changed = (types & regs::TYPE) | self.disabled(running) | (token ^ self.controls());
+        // A sampler keeps its counter in the upper half.
+        if any >= 1 << 31 && self.is_privileged() {
+            let interrupting = self.bus.read(Register::Pmintenset);
+            for_each_counter!(id in running => changed |= interrupting >> id.number() & words.of(id) >> 31);
         }
-        Ok(Reading::new(words, wrapped))
+        // The flags come last, so that they cover a wrap up to the moment of each read.
+        let flags = Counters::from_bits_retain(self.bus.read(Register::Pmovsr));
+        Ok(Reading::new(words, flags).changed_by(changed))
     }
 
     #[inline(always)]
@@ -223,14 +287,28 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, u32), Error> {
-        self.program(selection)?;
-        let stop: u32 = self.controls();
-        Ok((self.bus.enclose(stop | START_WORD, stop, work), stop))
+        self.check(selection)?;
+        let (bus, stop) = (self.bus, self.controls());
+        let mut start = stop | START_WORD;
+        let spare = selection.spare(self.counters());
+        if let Some(id) = spare {
+            // The start would zero the canary, so the event counters are zeroed before it is set.
+            start &= !ZERO_EVENT_COUNTERS;
+            bus.switch(stop | ZERO_EVENT_COUNTERS);
+            bus.write(Register::Pmcntenclr, Counters::only(id).bits());
+            write_counter(bus, id, CANARY);
+        }
+        self.program(selection);
+        let (result, pmcr) = bus.enclose_and_read(start, stop, work);
+        let canary = spare.map_or(CANARY, |id| read_counter(bus, id));
+        let changed = ((pmcr ^ start) & regs::COUNTING) | (canary ^ CANARY);
+        Ok((result, stop ^ changed))
     }
 }
 
 impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C, B, TUNABLE> {
     fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
+        self.check(selection)?;
         self.write_type(id, selection);
         self.bus
             .write(Register::Pmcntenset, Counters::only(id).bits());

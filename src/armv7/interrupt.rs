@@ -42,6 +42,7 @@ impl<B: Coprocessor> crate::Alarm for Alarm<B> {
 
     fn cancel(&self) {
         self.bus.write(Register::Pmintenclr, self.bit);
+        keeping_selection(self.bus, || write_counter(self.bus, self.id, 0));
         self.bus.write(Register::Pmovsr, self.bit);
     }
 }

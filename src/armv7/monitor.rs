@@ -34,6 +34,10 @@ pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
     /// As discovered. Only a generic core consults this and the next.
     pub(super) counters: Counters,
     has_filters: bool,
+    /// The width of the event field, for a core whose layout promises more than 8 bits.
+    pub(super) code_bits: u8,
+    /// User mode cannot learn this from the CPSR.
+    in_user_mode: bool,
     core: PhantomData<(C, ThisCore)>,
 }
 
@@ -42,7 +46,8 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
     ///
     /// # Errors
     /// [`Error::Unprivileged`], [`Error::WrongCore`], [`Error::NoCounters`] or
-    /// [`Error::TooFewCounters`].
+    /// [`Error::TooFewCounters`]. Where a hypervisor hides counters, open the core as the generic
+    /// [`Armv7`](super::Armv7), which counts cycles even with no event counter.
     pub fn new(bus: B) -> Result<Self, Error> {
         if !bus.is_privileged() {
             return Err(Error::Unprivileged);
@@ -52,7 +57,7 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
         if !(IdPattern::any_match(C::IDS, id) || is_generic && regs::has_monitor(id)) {
             return Err(Error::WrongCore(id));
         }
-        Self::probed(bus, regs::has_filters(id))
+        Self::probed(bus, regs::has_filters(id), false)
     }
 
     /// As [`new`](Self::new), but takes the core on trust: user mode cannot read its ID.
@@ -63,10 +68,10 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
         if bus.read(Register::Pmuserenr) & USER_ACCESS == 0 {
             return Err(Error::AccessClosed);
         }
-        Self::probed(bus, false)
+        Self::probed(bus, false, true)
     }
 
-    fn probed(bus: B, has_filters: bool) -> Result<Self, Error> {
+    fn probed(bus: B, has_filters: bool, in_user_mode: bool) -> Result<Self, Error> {
         let found: u8 = regs::event_counters(bus.read(Register::Pmcr));
         let mut monitor: Self = Self {
             bus,
@@ -74,9 +79,17 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
             controls: 0,
             counters: count_counters::<C>(found)?,
             has_filters,
+            code_bits: 8,
+            in_user_mode,
             core: PhantomData,
         };
         monitor.caveats = Caveats::probe(&mut monitor)?;
+        if C::LAYOUT.code_bits.iter().any(|bits| *bits > 8) && found > 0 {
+            point_at(bus, CounterId::new(0));
+            bus.write(Register::Pmxevtyper, regs::LONG_EVENT);
+            let held = bus.read(Register::Pmxevtyper) & regs::LONG_EVENT;
+            monitor.code_bits = (held.trailing_ones() as u8).max(8);
+        }
         Ok(monitor)
     }
 
@@ -88,6 +101,8 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
             controls: 0,
             counters: self.counters,
             has_filters: self.has_filters,
+            code_bits: self.code_bits,
+            in_user_mode: self.in_user_mode,
             core: PhantomData,
         }
     }
@@ -118,14 +133,18 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B, true> {
 }
 
 impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
-    /// Reads event counter `N`: select, `isb`, read. A generic core is sure only of counter 0.
+    /// Reads event counter `N`: select, `isb`, read. A generic core takes only counter 0, which
+    /// reads 0 if a hypervisor hides it.
     #[inline(always)]
     pub fn read<const N: u8>(&self) -> u32 {
         const {
             let exists: bool = C::LAYOUT.guaranteed.has(CounterId::new(N));
             assert!(exists && N < 31, "this core has no such event counter");
         };
-        read_counter(self.bus, CounterId::new(N))
+        match self.counters().has(CounterId::new(N)) {
+            true => read_counter(self.bus, CounterId::new(N)),
+            false => 0,
+        }
     }
 
     /// Reads the cycle counter, in one instruction.
@@ -165,8 +184,12 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         self.bus
     }
 
+    pub(super) fn is_privileged(&self) -> bool {
+        !self.in_user_mode && self.bus.is_privileged()
+    }
+
     pub(super) fn require_privilege(&self) -> Result<(), Error> {
-        if self.bus.is_privileged() {
+        if self.is_privileged() {
             Ok(())
         } else {
             Err(Error::Unprivileged)

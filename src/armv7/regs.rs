@@ -109,6 +109,14 @@ pub(super) const EXPORT: u32 = mask!(PMCR::X);
 pub(super) const STOP_WHERE_PROHIBITED: u32 = mask!(PMCR::DP);
 pub(crate) const USER_ACCESS: u32 = mask!(PMUSERENR::EN);
 
+pub(super) const ZERO_EVENT_COUNTERS: u32 = mask!(PMCR::P);
+/// The bits of PMCR that bear on what is counted.
+pub(crate) const COUNTING: u32 = mask!(PMCR::E, PMCR::D, PMCR::DP, PMCR::LC);
+/// The event field of PMXEVTYPER, as wide as it is from PMUv3.1 on.
+pub(super) const LONG_EVENT: u32 = 0xFFFF;
+/// The bits of PMXEVTYPER that read as they were written. NSH does not, where there is no Hyp mode.
+pub(crate) const TYPE: u32 = LONG_EVENT | mask!(PMXEVTYPER::P, PMXEVTYPER::U);
+
 /// The write that zeroes the counters and starts them.
 pub(crate) const START_WORD: u32 = ZERO_COUNTERS | ENABLE;
 
@@ -119,7 +127,7 @@ pub(super) fn event_counters(pmcr: u32) -> u8 {
 /// PMXEVTYPER for an event, on a monitor that has the mode filters or not.
 #[inline(always)]
 pub(crate) const fn event_type(code: u16, modes: Modes, has_filters: bool) -> u32 {
-    let event: u32 = PMXEVTYPER::EvtCount.val(code as u32).value;
+    let event: u32 = code as u32;
     if !has_filters {
         return event;
     }

@@ -4,6 +4,7 @@ use core::{fmt, iter};
 
 use super::names::spells;
 use super::syntax::raw_code;
+use crate::driver::Words;
 use crate::event::{EventInfo, Layout};
 use crate::{Core, Event, Preset};
 
@@ -26,6 +27,8 @@ pub enum TableError {
     BadCounters(&'static str),
     /// This preset stands for an event that the table lacks.
     UnlistedPreset(Preset),
+    /// The core's `Words` is shorter than this, so two counters would share a word.
+    TooFewWords(usize),
 }
 
 impl fmt::Display for TableError {
@@ -39,6 +42,7 @@ impl fmt::Display for TableError {
             Self::BadCounters(name) => {
                 write!(f, "{name} has no counter, or one that the core lacks")
             }
+            Self::TooFewWords(needed) => write!(f, "`Words` must be `[u32; {needed}]`"),
             Self::UnlistedPreset(preset) => {
                 write!(f, "the event behind {} is not in the table", preset.name())
             }
@@ -57,6 +61,9 @@ impl core::error::Error for TableError {}
 /// # Errors
 /// The first fault found.
 pub fn validate<C: Core>() -> Result<(), TableError> {
+    if C::Words::LEN < C::LAYOUT.words() {
+        return Err(TableError::TooFewWords(C::LAYOUT.words()));
+    }
     let mut rows: &[EventInfo] = C::EVENTS;
     while let [row, later @ ..] = rows {
         check_names(row, later)?;

@@ -3,8 +3,8 @@
 use core::hint::black_box;
 
 use crate::driver::trampoline::Erased;
-use crate::driver::{Overflow, Reading, Selection, Stamp, Words};
-use crate::{Core, CounterId, Counters, Error, Pmu};
+use crate::driver::{CANARY, Overflow, Reading, Selection, Stamp, Words};
+use crate::{Core, Counter, CounterId, Counters, Error, Pmu};
 
 /// What a console's monitor remembers about an open window.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,9 @@ impl<C: Core> Token<C> {
     /// Selects, and leaves the start to the caller.
     fn arm<P: Pmu<Core = C>>(pmu: &mut P, selection: &Selection<C>) -> Result<Self, Error> {
         pmu.select(selection)?;
+        if let Some(id) = spare(pmu, selection) {
+            pmu.counter(id)?.write(CANARY.into())?;
+        }
         Ok(Self {
             cycles: 0,
             opened: stamp_if_needed(pmu),
@@ -92,17 +95,18 @@ impl<C: Core> Token<C> {
         if let Some(outcome) = self.failure.map(Err).or(self.closed.map(Ok)) {
             return outcome;
         }
-        let words: C::Words = pmu.peek(selection.running())?;
-        if P::OVERFLOW == Overflow::Flag {
-            return Ok(Reading::new(words, pmu.overflowed()?));
+        let words = pmu.peek(selection.running())?;
+        let mut reading = match stamp_if_needed(pmu) {
+            Some(_) => {
+                Reading::new(words, Counters::empty()).lasting(self.cycles_until_now(pmu), 1)
+            }
+            None if P::OVERFLOW == Overflow::Flag => Reading::new(words, pmu.overflowed()?),
+            None => Reading::new(words, Counters::empty()),
+        };
+        if let Some(id) = spare(pmu, selection) {
+            reading = reading.changed_by(pmu.peek(Counters::only(id))?.of(id) ^ CANARY);
         }
-        // Without a clock, the cycle counter still shows when there was time to wrap.
-        let mut cycles: u64 = self.cycles_until_now(pmu);
-        if selection.running().contains(Counters::CYCLES) {
-            cycles = cycles.max(words.of(CounterId::CYCLES).into());
-        }
-        let wrapped: Counters = selection.could_have_wrapped(&words, cycles);
-        Ok(Reading::new(words, wrapped))
+        pmu.settings(selection.counters()).map(|_| reading)
     }
 
     pub(super) fn enclose<P: Pmu<Core = C>, R>(
@@ -118,6 +122,13 @@ impl<C: Core> Token<C> {
         token.settle(pmu, selection, outcome);
         Ok((result, token))
     }
+}
+
+/// The counter for a canary. Monitors that read by call take differences, which show a zeroing.
+fn spare<P: Pmu>(pmu: &P, selection: &Selection<P::Core>) -> Option<CounterId> {
+    selection
+        .spare(pmu.counters())
+        .filter(|_| !P::READS_BY_CALL)
 }
 
 /// Flags tell of a wrap within a window, which saves the call.

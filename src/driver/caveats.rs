@@ -61,6 +61,13 @@ impl Caveats {
         Self(self.0 | other.0)
     }
 
+    /// The counters that are known not to count.
+    #[inline]
+    pub(crate) const fn dead(self) -> Counters {
+        let cycles = self.0 >> CounterId::CYCLES.slot() << 31;
+        Counters::from_bits_truncate(self.0 & Counters::first(6).bits() | cycles)
+    }
+
     /// Whether a counter is known not to count.
     pub const fn is_dead(self, id: CounterId) -> bool {
         self.0 & (1 << id.slot()) != 0
@@ -107,12 +114,15 @@ impl Caveats {
         Count::new(total).marked(marks)
     }
 
-    /// Where a canary stayed silent this is an emulator that counts only a few events, so a zero
-    /// means something only for those that were seen to move.
+    /// A missing event reads zero too, so a zero is believed only from an event that was seen to
+    /// move, or that the very core's table lists. Where a canary stayed silent this is an emulator
+    /// that counts only a few events, and the table proves nothing.
     fn doubts_zero<C: Core>(self, event: Event<C>) -> bool {
         let was_seen = |(index, canary): (usize, &Preset)| -> bool {
             self.0 & (Self::FIRST_SEEN_CANARY << index) != 0 && event.is(*canary)
         };
-        self.0 & Self::SOME_CANARY_SILENT != 0 && !CANARIES.iter().enumerate().any(was_seen)
+        let is_listed = event.is_listed() && !C::IDS.is_empty();
+        let is_known = is_listed && self.0 & Self::SOME_CANARY_SILENT == 0;
+        !is_known && !CANARIES.iter().enumerate().any(was_seen)
     }
 }

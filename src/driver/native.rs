@@ -7,13 +7,15 @@ use crate::{Core, Counters, Error};
 /// Takes no room, and keeps its owner on the core that made it: it is neither `Send` nor `Sync`.
 pub(crate) type ThisCore = PhantomData<*const ()>;
 
-/// The counters to use on a core that shows `found` event counters.
+/// The counters to use on a core that shows `found` event counters. Under a hypervisor there may
+/// be none, and then a generic core still has its cycle counter.
 pub(crate) fn count_counters<C: Core>(found: u8) -> Result<Counters, Error> {
     let counters: Counters = (Counters::first(found) | Counters::CYCLES) & C::LAYOUT.counters;
-    if found == 0 {
-        Err(Error::NoCounters)
-    } else if counters.contains(C::LAYOUT.guaranteed) {
+    let is_generic = C::IDS.is_empty();
+    if counters.contains(C::LAYOUT.guaranteed) || (is_generic && counters == Counters::CYCLES) {
         Ok(counters)
+    } else if found == 0 {
+        Err(Error::NoCounters)
     } else {
         let expected: u8 = (C::LAYOUT.guaranteed - Counters::CYCLES)
             .bits()
@@ -25,7 +27,9 @@ pub(crate) fn count_counters<C: Core>(found: u8) -> Result<Counters, Error> {
 /// The `discovered` counters, as a constant for every core but a generic one.
 #[inline(always)]
 pub(crate) fn present<C: Core>(discovered: Counters) -> Counters {
-    C::LAYOUT
-        .guaranteed
-        .union(discovered.intersection(C::LAYOUT.counters))
+    let sure = match C::IDS.is_empty() && C::LAYOUT.guaranteed.contains(Counters::CYCLES) {
+        true => Counters::CYCLES,
+        false => C::LAYOUT.guaranteed,
+    };
+    sure | (discovered & C::LAYOUT.counters)
 }

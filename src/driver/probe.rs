@@ -1,7 +1,7 @@
 //! Finds out whether a monitor's counters move.
 
 use super::caveats::CANARIES;
-use super::{Caveats, Selection, Words};
+use super::{Caveats, Selection, Words, WordsOf};
 use crate::{Core, CounterId, Counters, Error, Event, Pmu};
 
 /// Long enough to move a divided cycle counter.
@@ -15,8 +15,13 @@ impl Caveats {
     /// does not move. It leaves the bank stopped, with nothing selected.
     ///
     /// # Errors
-    /// Only if a console's system call fails.
+    /// [`Error::StorageTooSmall`] if the core's `Words` has no word for each counter. Otherwise
+    /// only if a console's system call fails.
     pub fn probe<P: Pmu>(pmu: &mut P) -> Result<Self, Error> {
+        let words = const { P::Core::LAYOUT.words() };
+        if WordsOf::<P>::LEN < words {
+            return Err(Error::StorageTooSmall(words));
+        }
         let mut caveats: Self = Self::NONE;
         let mut alive: Counters = Counters::empty();
         for (index, canary) in CANARIES.into_iter().enumerate() {

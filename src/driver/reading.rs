@@ -1,5 +1,8 @@
 //! Raw values, and the evidence of wraps.
 
+use core::num::NonZeroU32;
+
+use super::{Caveats, Evidence, Judgement, Selection};
 use crate::{Core, Counters};
 
 /// What overflow means on a monitor.
@@ -35,18 +38,80 @@ impl Overflow {
     }
 }
 
+/// What a spare counter holds through a window, to show whether other code zeroes them all.
+pub(crate) const CANARY: u32 = 1 << 30;
+
 /// What the counters held at the end of a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub struct Reading<C: Core> {
     pub(crate) words: C::Words,
-    pub(crate) wrapped: Counters,
+    wrapped: Counters,
+    /// The bits in which registers differed from what the window had put there.
+    changed: u32,
+    elapsed: Option<Elapsed>,
+}
+
+/// How long a window lasted, as the clock gave it: the arithmetic waits until a count is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Elapsed {
+    cycles_per_tick: NonZeroU32,
+    ticks: [u32; 2],
 }
 
 impl<C: Core> Reading<C> {
     /// The low 32 bits of what each counter counted, and the counters that may have wrapped.
     #[inline(always)]
     pub const fn new(words: C::Words, wrapped: Counters) -> Self {
-        Self { words, wrapped }
+        Self {
+            words,
+            wrapped,
+            changed: 0,
+            elapsed: None,
+        }
+    }
+
+    /// Adds that the window lasted `ticks` on a clock, between whose ticks pass `cycles_per_tick`
+    /// or fewer. On a monitor without flags, that is the evidence of a wrap.
+    #[inline(always)]
+    #[must_use]
+    pub(crate) fn lasting(mut self, ticks: u64, cycles_per_tick: u32) -> Self {
+        self.elapsed = NonZeroU32::new(cycles_per_tick).map(|cycles_per_tick| Elapsed {
+            cycles_per_tick,
+            ticks: [ticks as u32, (ticks >> 32) as u32],
+        });
+        self
+    }
+
+    /// Weighs what the window showed, for counters that had the events of `selection`.
+    pub(crate) fn judge(&self, selection: &Selection<C>, caveats: Caveats) -> Judgement {
+        let mut evidence = Evidence::from_zero(selection.running(), self.words);
+        evidence.flags = Some(self.wrapped);
+        evidence.cycles = self.elapsed.map(
+            |Elapsed {
+                 cycles_per_tick,
+                 ticks: [low, high],
+             }| {
+                let (ticks, per_tick) = (
+                    u64::from(high) << 32 | u64::from(low),
+                    cycles_per_tick.get(),
+                );
+                // Up to one tick less a cycle passes unseen.
+                (ticks.saturating_mul(per_tick.into())).saturating_add((per_tick - 1).into())
+            },
+        );
+        let mut found = evidence.judge(selection, caveats);
+        found.disturbed |= self.changed != 0;
+        found
+    }
+
+    /// Adds the bits in which a register differs from what it should hold. Any at all mark the
+    /// counts as disturbed.
+    #[inline(always)]
+    #[must_use]
+    pub(crate) const fn changed_by(mut self, difference: u32) -> Self {
+        self.changed |= difference;
+        self
     }
 }
 

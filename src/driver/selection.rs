@@ -2,8 +2,8 @@
 
 use core::marker::PhantomData;
 
-use super::Words;
-use crate::counter::MOST_COUNTERS;
+use super::{Caveats, Evidence};
+use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::{Core, CounterId, Counters, Error, Event, Modes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ struct Choice {
 pub struct Selection<C> {
     choices: [Choice; MOST_COUNTERS],
     counters: Counters,
+    /// Those of them that count cycles.
+    clocks: Counters,
     /// The modes of the latest choice, which on a core with one filter are those of all.
     modes: Modes,
     core: PhantomData<C>,
@@ -32,6 +34,7 @@ impl<C: Core> Selection<C> {
             per_cycle: 1,
         }; MOST_COUNTERS],
         counters: Counters::empty(),
+        clocks: Counters::CYCLES,
         modes: Modes::DEFAULT,
         core: PhantomData,
     };
@@ -54,6 +57,10 @@ impl<C: Core> Selection<C> {
             per_cycle: event.most_per_cycle(),
         };
         self.counters = self.counters.union(Counters::only(id));
+        self.clocks = match event.counts_same_as(Event::CYCLES) {
+            true => self.clocks.union(Counters::only(id)),
+            false => self.clocks.difference(Counters::only(id)),
+        };
         self.modes = event.modes();
     }
 
@@ -98,21 +105,38 @@ impl<C: Core> Selection<C> {
         self.choices[id.slot()].per_cycle
     }
 
-    /// The counters that had the time to add 2³² more than the `counted` they show, given an upper
-    /// bound on the `cycles` gone by.
-    #[inline(always)]
-    pub fn could_have_wrapped(&self, counted: &C::Words, cycles: u64) -> Counters {
-        if cycles <= u64::from(u32::MAX / u32::from(u8::MAX)) {
-            return Counters::empty();
-        }
-        self.could_have_wrapped_in_long_window(*counted, cycles)
+    /// Whether a counter counts every cycle.
+    pub(crate) const fn counts_cycles(&self, id: CounterId) -> bool {
+        self.clocks.has(id)
     }
 
-    #[cold]
-    fn could_have_wrapped_in_long_window(&self, counted: C::Words, cycles: u64) -> Counters {
-        self.counters().filter(|id| {
-            let most: u64 = cycles.saturating_mul(self.most_per_cycle(id).into());
-            most >= (1 << 32) + u64::from(counted.of(id))
-        })
+    /// The counters that had the time to add 2³² more than the `counted` they show, given an upper
+    /// bound on the `cycles` gone by.
+    pub fn could_have_wrapped(&self, counted: &C::Words, cycles: u64) -> Counters {
+        let mut evidence = Evidence::from_zero(self.counters(), *counted);
+        evidence.cycles = Some(cycles);
+        evidence.judge(self, Caveats::NONE).wrapped
+    }
+
+    /// Fails if an event's code is wider than the field that `bits` gives for its counter.
+    ///
+    /// A core's layout has checked the codes already, so this is no code unless the layout
+    /// promises wider fields.
+    #[inline(always)]
+    pub(crate) fn require_bits(&self, bits: impl Fn(CounterId) -> u8) -> Result<(), Error> {
+        for_each_counter!(id in self.counters() - Counters::CYCLES => {
+            let (code, bits) = (u32::from(self.choices[id.slot()].code), bits(id));
+            if bits < C::LAYOUT.code_bits_of(id) && code.checked_shr(bits.into()).unwrap_or(0) != 0 {
+                return Err(Error::CodeTooWide { code, bits });
+            }
+        });
+        Ok(())
+    }
+
+    /// The last of a monitor's event `counters` that has no event here.
+    #[inline(always)]
+    pub(crate) fn spare(&self, counters: Counters) -> Option<CounterId> {
+        let free = counters - self.counters - Counters::CYCLES;
+        Some(CounterId::new(free.bits().checked_ilog2()? as u8))
     }
 }

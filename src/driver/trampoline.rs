@@ -18,6 +18,16 @@ impl<F: FnOnce() -> R, R> Call<F, R> {
         }
     }
 
+    /// What to pass to [`run`](Self::run). Without captures or a result, that needs no stack.
+    #[cfg(any(doc, native = "arm", native = "mips", native = "powerpc"))]
+    #[inline(always)]
+    pub(crate) fn address(&mut self) -> *mut Self {
+        match size_of::<Self>() {
+            0 => core::ptr::dangling_mut(),
+            _ => self,
+        }
+    }
+
     /// Runs the closure. As `extern "C"`, it aborts rather than unwind through the assembly.
     ///
     /// # Safety

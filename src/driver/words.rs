@@ -26,6 +26,14 @@ pub trait Words:
     /// All zero, in 64 bits.
     const WIDE_ZERO: Self::Wide;
 
+    /// The same value for every counter.
+    #[inline(always)]
+    fn splat(value: u32) -> Self {
+        let mut words = Self::ZERO;
+        words.as_mut().fill(value);
+        words
+    }
+
     /// Where a counter's word is.
     #[inline(always)]
     fn index(id: CounterId) -> usize {

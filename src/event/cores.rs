@@ -80,7 +80,14 @@ impl Layout {
         self.counters.difference(Counters::CYCLES)
     }
 
+    /// How many words it takes for each counter to have its own.
+    pub(crate) const fn words(&self) -> usize {
+        let events = u32::BITS - self.event_counters().bits().leading_zeros();
+        events as usize + self.counters.contains(Counters::CYCLES) as usize
+    }
+
     /// The width of one counter's event field: 0 if it has none.
+    #[inline(always)]
     pub const fn code_bits_of(&self, id: CounterId) -> u8 {
         let index: usize = id.number() as usize;
         if index < self.code_bits.len() && self.counters.has(id) {

@@ -1,13 +1,14 @@
 //! The result of one window.
 
-use super::{Core, Count, Event, Plan, Tally};
+use super::{Core, Count, Event, Marks, Plan, Tally};
 use crate::CounterId;
-use crate::driver::{Caveats, Reading, Words};
+use crate::driver::{Caveats, Judgement, Reading, Words};
 
 /// What one window counted. It holds the raw words, and builds each [`Count`] on demand.
 ///
 /// It prints as a table. [`tally`](Self::tally) gives a copy that does not borrow the plan.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Counts<'p, C: Core, const N: usize> {
     reading: Reading<C>,
     caveats: Caveats,
@@ -26,14 +27,13 @@ impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
 
     /// The count of `event`: marked not scheduled if the plan lacks it in these modes.
     pub fn get(&self, event: Event<C>) -> Count {
-        self.count(event, self.plan.counter_of(event))
+        self.count(event, self.plan.counter_of(event), self.judge())
     }
 
     /// Each event with its count, in the plan's order.
     pub fn iter(&self) -> impl Iterator<Item = (Event<C>, Count)> + Clone {
-        self.plan
-            .iter()
-            .map(|(event, counter)| (event, self.count(event, counter)))
+        let found = self.judge();
+        (self.plan.iter()).map(move |(event, counter)| (event, self.count(event, counter, found)))
     }
 
     /// All the counts, built and owned.
@@ -41,12 +41,20 @@ impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
         Tally::collect(self.iter())
     }
 
-    fn count(&self, event: Event<C>, counter: Option<CounterId>) -> Count {
+    fn judge(&self) -> Judgement {
+        self.reading.judge(self.plan.selection(), self.caveats)
+    }
+
+    fn count(&self, event: Event<C>, counter: Option<CounterId>, found: Judgement) -> Count {
         let Some(id) = counter else {
             return Tally::<C, N>::absent(event);
         };
-        let value: u64 = self.reading.words.of(id).into();
-        self.caveats
-            .judge(event, id, value, self.reading.wrapped.has(id))
+        let steps = self.reading.words.of(id).into();
+        let count = self.caveats.judge(event, id, steps, found.wrapped.has(id));
+        // A dead monitor's registers may read as anything.
+        if found.disturbed && !self.caveats.is_dead(id) {
+            return Count::new(count.raw()).marked(Marks::NOT_COUNTING | Marks::DISTURBED);
+        }
+        count
     }
 }

@@ -29,11 +29,16 @@ pub struct Event<C> {
     modes: Modes,
     per_cycle: u8,
     approximate: bool,
+    /// Whether the core's table has it: a raw code may stand for nothing.
+    listed: bool,
     preset: Option<Preset>,
     core: PhantomData<C>,
 }
 
 impl<C: Copy> Event<C> {
+    /// An event that no counter has, to fill an array with.
+    pub(crate) const NONE: Self = Self::listed(0, Counters::empty());
+
     /// A row of an [`event_table!`](crate::event_table), which vouches for the code.
     #[doc(hidden)]
     pub const fn listed(code: u16, counters: Counters) -> Self {
@@ -44,6 +49,7 @@ impl<C: Copy> Event<C> {
             // No supported core completes more than two instructions in a cycle.
             per_cycle: 2,
             approximate: false,
+            listed: true,
             preset: None,
             core: PhantomData,
         }
@@ -93,6 +99,10 @@ impl<C: Copy> Event<C> {
     /// Whether its counts are known to be off.
     pub const fn is_approximate(self) -> bool {
         self.approximate
+    }
+
+    pub(crate) const fn is_listed(self) -> bool {
+        self.listed
     }
 
     /// False for a preset that the core lacks.
@@ -181,10 +191,12 @@ impl<C: Core> Event<C> {
         }
         // A code in the table must not shed that row's marks.
         let mut event: Self = Self::listed(code as u16, counters);
+        event.listed = false;
         let mut rows: &[Self] = C::ALL;
         while let [row, rest @ ..] = rows {
             if row.counts_same_as(event) {
                 (event.per_cycle, event.approximate) = (row.per_cycle, row.approximate);
+                event.listed = true;
             }
             rows = rest;
         }

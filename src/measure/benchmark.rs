@@ -93,7 +93,12 @@ impl<C: Core, const N: usize> Benchmark<C, N> {
             passes.tally(|position| {
                 let column: &Column = columns.get(position)?;
                 let raw: u64 = ranked(samples.iter().filter_map(|row| row.get(position)), rank);
-                Some(Count::new(raw).marked(column.marks).less(column.overhead))
+                let mut marks = column.marks;
+                // A disturbed repeat may stand at any rank.
+                if marks.contains(Marks::DISTURBED) {
+                    marks |= Marks::NOT_COUNTING;
+                }
+                Some(Count::new(raw).marked(marks).less(column.overhead))
             })
         };
         Ok(Self {

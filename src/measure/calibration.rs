@@ -1,6 +1,6 @@
 //! Takes the window's own cost out of a count.
 
-use crate::{Core, Counts, Error, Plan, Pmu, Tally};
+use crate::{Core, Counts, Error, Marks, Plan, Pmu, Tally};
 
 /// Enough for the caches to be warm in one, and for one to be free of interrupts.
 const EMPTY_WINDOWS: usize = 8;
@@ -34,14 +34,23 @@ impl<C: Core, const N: usize> Calibration<C, N> {
     /// Measures the empty window.
     ///
     /// # Errors
-    /// As for [`Pmu::measure`].
+    /// As for [`Pmu::measure`], and [`Error::Disturbed`] if other code disturbed every try.
     pub fn new<P: Pmu<Core = C>>(pmu: &mut P, plan: &Plan<C, N>) -> Result<Self, Error> {
         let mut overhead: [u64; N] = [u64::MAX; N];
         for _ in 0..EMPTY_WINDOWS {
             let ((), counts) = pmu.measure(plan, || ())?;
             for (least, (_, count)) in overhead.iter_mut().zip(counts.iter()) {
-                *least = count.value().unwrap_or(0).min(*least);
+                if !count.marks().contains(Marks::DISTURBED) {
+                    *least = count.value().unwrap_or(0).min(*least);
+                }
             }
+        }
+        if overhead
+            .iter()
+            .take(plan.events().len())
+            .any(|least| *least == u64::MAX)
+        {
+            return Err(Error::Disturbed);
         }
         Ok(Self {
             plan: *plan,

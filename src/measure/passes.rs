@@ -163,7 +163,7 @@ impl<C: Core, const N: usize> Passes<C, N> {
     }
 
     /// The position in the list, the event and the counter of all that one pass counts.
-    pub(super) fn members(
+    pub(crate) fn members(
         &self,
         pass: usize,
     ) -> impl Iterator<Item = (usize, Event<C>, CounterId)> {

@@ -101,6 +101,8 @@ impl Coprocessor for Native {
                 Register::Status => mfc0!(12, 0),
                 Register::PrId => mfc0!(15, 0),
                 Register::Config1 => mfc0!(16, 1),
+                Register::Config2 => mfc0!(16, 2),
+                Register::Config3 => mfc0!(16, 3),
                 Register::Config7 => mfc0!(16, 7),
                 Register::TcBind => mfc0!(2, 2),
             );
@@ -225,11 +227,11 @@ fn enclose<F: FnOnce() -> R, R>(_: Native, span: Span, work: F) -> (R, [u32; 4])
         Span::All => all,
     };
     let mut call: Call<F, R> = Call::new(work);
-    let mut counts: [u32; 4] = [0; 4];
+    let mut counts = [0; 4];
     // SAFETY: as for `write`. `window` calls `run` once, on its own `Call`.
     unsafe {
         window(
-            (&raw mut call).cast(),
+            call.address().cast(),
             Call::<F, R>::run as *const (),
             &mut counts,
         );

@@ -1,12 +1,12 @@
 //! `Pmu` for the MIPS counters.
 
-use super::monitor::{Held, update};
+use super::monitor::{Held, measures_event_field, update};
 use super::regs::{self, INTERRUPT, MODES, READ_ONLY};
 use super::{Coprocessor, MipsCore, Monitor, Register, Span};
 use crate::counter::for_each_counter;
 use crate::driver::{
-    Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Stamp, Words, clear_top_bits,
-    present, top_bits,
+    CANARY, Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Stamp, Words,
+    clear_top_bits, present, top_bits,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -28,11 +28,8 @@ pub struct Token {
     opened: u32,
     /// The window closed by reading the counts, so the handle has them and the registers do not.
     taken: bool,
-}
-
-#[inline]
-const fn stamp_at(count: u32) -> Stamp {
-    Stamp::new(count as u64, 32, CYCLES_PER_COUNT)
+    /// The bits in which `enclose` found a register changed.
+    changed: u32,
 }
 
 impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
@@ -58,18 +55,20 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     #[inline(always)]
     fn check(&self, selection: &Selection<C>) -> Result<(), Error> {
         self.counters().require_all(selection.counters())?;
-        if !C::IDS.is_empty() {
-            return Ok(());
+        match measures_event_field::<C>() {
+            true => selection.require_bits(|_| self.found.code_bits),
+            false => Ok(()),
         }
-        let bits: u8 = self.found.code_bits;
-        let mut codes = self.counters().ids().filter_map(|id| selection.code(id));
-        match codes.find(|code| u16::BITS - code.leading_zeros() > bits.into()) {
-            Some(code) => Err(Error::CodeTooWide {
-                code: code.into(),
-                bits,
-            }),
-            None => Ok(()),
-        }
+    }
+
+    /// The bits in which the selection's control words are not as `enable` wrote them.
+    #[inline(always)]
+    fn difference(&self, selection: &Selection<C>) -> u32 {
+        let mut difference = 0;
+        for_each_counter!(id in selection.counters() => {
+            difference |= self.bus.read(self.control(id)) ^ self.control_word(id, selection);
+        });
+        difference & regs::COUNTING
     }
 
     /// Sets the counters going. Zeroing them afterwards is the true start, which needs no register
@@ -96,6 +95,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         Ok(Token {
             opened,
             taken: false,
+            changed: 0,
         })
     }
 
@@ -111,13 +111,13 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     }
 
     #[inline(always)]
-    fn is_counting(&self, id: CounterId) -> bool {
+    fn has_modes(&self, id: CounterId) -> bool {
         self.bus.read(self.control(id)) & MODES != 0
     }
 
     #[inline(always)]
     fn value(&self, id: CounterId) -> u32 {
-        if C::MAY_IGNORE_MODES && !self.is_counting(id) {
+        if C::MAY_IGNORE_MODES && !self.has_modes(id) {
             self.held.values.of(id)
         } else {
             self.bus.read(self.count(id))
@@ -126,7 +126,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
     /// Lets one counter run in its modes, from the value that it had when it stopped.
     fn resume_one(&self, id: CounterId) {
-        if C::MAY_IGNORE_MODES && !self.is_counting(id) {
+        if C::MAY_IGNORE_MODES && !self.has_modes(id) {
             self.bus.write(self.count(id), self.held.values.of(id));
         }
         update(self.bus, self.pair(id), |control| {
@@ -220,7 +220,20 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
     fn is_running(&self, counters: Counters) -> bool {
         (counters & self.counters())
             .ids()
-            .all(|id| self.is_counting(id))
+            .all(|id| self.has_modes(id))
+    }
+
+    #[inline]
+    fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
+        let mut words = C::Words::ZERO;
+        for_each_counter!(id in counters & self.counters() => {
+            words.set(id, self.bus.read(self.control(id)));
+        });
+        Ok(words)
+    }
+
+    fn is_counting(&self, selection: &Selection<C>) -> bool {
+        self.counters().contains(selection.counters()) && self.difference(selection) == 0
     }
 
     fn save(&mut self) -> Result<State, Error> {
@@ -260,7 +273,11 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
 
     #[inline]
     fn stamp(&self) -> Option<Stamp> {
-        Some(stamp_at(self.bus.read(Register::Count)))
+        Some(Stamp::new(
+            self.bus.read(Register::Count).into(),
+            32,
+            CYCLES_PER_COUNT,
+        ))
     }
 
     #[inline]
@@ -306,12 +323,10 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
             let taken: Option<u32> = token.taken.then(|| self.held.values.of(id));
             words.set(id, taken.unwrap_or_else(|| self.bus.read(self.count(id))));
         });
-        let cycles: u64 =
-            stamp_at(self.bus.read(Register::Count)).cycles_since(stamp_at(token.opened));
-        Ok(Reading::new(
-            words,
-            selection.could_have_wrapped(&words, cycles),
-        ))
+        let ticks = self.bus.read(Register::Count).wrapping_sub(token.opened);
+        let reading =
+            Reading::new(words, Counters::empty()).lasting(ticks.into(), CYCLES_PER_COUNT);
+        Ok(reading.changed_by(token.changed))
     }
 
     #[inline(always)]
@@ -320,8 +335,19 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, Token), Error> {
-        let token: Token = self.prepare(selection)?;
-        let (result, by_pair) = self.bus.enclose(self.span(selection.counters()), work);
+        let token = self.prepare(selection)?;
+        let span = self.span(selection.counters());
+        // The window zeroes every pair of its span.
+        let spare = selection.spare(self.counters());
+        let spare = spare.filter(|id| !span.has(self.pair(*id)));
+        if let Some(id) = spare {
+            self.bus.write(self.control(id), regs::IDLE);
+            self.bus.barrier();
+            self.bus.write(self.count(id), CANARY);
+        }
+        let (result, by_pair) = self.bus.enclose(span, work);
+        let canary = spare.map_or(CANARY, |id| self.bus.read(self.count(id)));
+        let changed = self.difference(selection) | (canary ^ CANARY);
         self.disable(selection);
         for_each_counter!(id in selection.counters() => {
             self.held.values.set(id, by_pair[self.pair(id) as usize]);
@@ -330,6 +356,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
             result,
             Token {
                 taken: true,
+                changed,
                 ..token
             },
         ))

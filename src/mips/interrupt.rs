@@ -29,6 +29,7 @@ impl<B: Coprocessor> crate::Alarm for Alarm<B> {
 
     fn cancel(&self) {
         update(self.bus, self.pair, |control| control & !INTERRUPT);
+        self.bus.write(Register::PerfCnt(self.pair), 0);
     }
 }
 

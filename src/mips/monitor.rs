@@ -45,6 +45,8 @@ pub(super) struct Discovery {
     pub(super) code_bits: u8,
     /// Whether this VPE's counters are pairs 2 and 3.
     pub(super) upper: bool,
+    /// Whether the core is multithreaded, which a generic core's type cannot say.
+    has_threads: bool,
 }
 
 /// The state that the registers cannot hold.
@@ -88,12 +90,16 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
         }
         let mut pairs: u8 = count_pairs(bus);
         let (mut upper, mut controls) = (false, 0);
-        if C::MULTITHREADED {
+        let has_threads = C::MULTITHREADED || (is_generic && shows_threads(bus));
+        if has_threads {
             let vpe: u8 = regs::current_vpe(bus.read(Register::TcBind));
             controls = regs::thread_filter(ThreadFilter::Vpe(vpe)).unwrap_or(0);
             upper = vpe == 1 && bus.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0;
             pairs = if upper {
                 pairs.saturating_sub(2)
+            } else if bus.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0 {
+                // The upper two are the other VPE's.
+                pairs.min(2)
             } else {
                 pairs
             };
@@ -102,8 +108,8 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
         if bus.read(Register::Status) & regs::ERROR_LEVEL != 0 {
             return Err(Error::ErrorLevel);
         }
-        let code_bits: u8 = if is_generic {
-            measure_event_field(bus)
+        let code_bits: u8 = if measures_event_field::<C>() {
+            measure_event_field(bus, if upper { Pair::P2 } else { Pair::P0 })
         } else {
             C::LAYOUT.code_bits[0]
         };
@@ -114,6 +120,7 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
                 counters,
                 code_bits,
                 upper,
+                has_threads,
             },
             held: Held {
                 controls,
@@ -149,11 +156,24 @@ fn count_pairs(bus: impl Coprocessor) -> u8 {
         .count() as u8
 }
 
+fn shows_threads(bus: impl Coprocessor) -> bool {
+    let leads_on = |register| bus.read(register) & regs::MORE_CONFIGS != 0;
+    leads_on(Register::Config1)
+        && leads_on(Register::Config2)
+        && bus.read(Register::Config3) & regs::HAS_THREADS != 0
+}
+
+/// Whether a core's plans may hold codes that are wider than its event field.
+#[inline(always)]
+pub(super) const fn measures_event_field<C: MipsCore>() -> bool {
+    C::IDS.is_empty() || C::LAYOUT.code_bits[0] > 7
+}
+
 /// How many bits of the event field hold a value.
-fn measure_event_field(bus: impl Coprocessor) -> u8 {
-    bus.write(Register::PerfCtl(Pair::P0), EVENT);
+fn measure_event_field(bus: impl Coprocessor, pair: Pair) -> u8 {
+    bus.write(Register::PerfCtl(pair), EVENT);
     bus.barrier();
-    (bus.read(Register::PerfCtl(Pair::P0)) & EVENT).count_ones() as u8
+    (bus.read(Register::PerfCtl(pair)) & EVENT).count_ones() as u8
 }
 
 impl<C: MipsCore, B: Coprocessor> Monitor<C, B, true> {
@@ -162,7 +182,7 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B, true> {
     /// # Errors
     /// [`Error::Lacks`] on a core with one thread, or [`Error::ValueTooWide`] for a VPE above 15.
     pub fn set_thread_filter(&mut self, filter: ThreadFilter) -> Result<(), Error> {
-        if !C::MULTITHREADED {
+        if !self.has_threads() {
             return Err(Error::Lacks(Feature::ThreadFilter));
         }
         let bits: u32 = regs::thread_filter(filter).ok_or(Error::ValueTooWide(4))?;
@@ -204,8 +224,13 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     }
 
     #[inline(always)]
+    fn has_threads(&self) -> bool {
+        C::MULTITHREADED || (C::IDS.is_empty() && self.found.has_threads)
+    }
+
+    #[inline(always)]
     pub(super) fn is_upper(&self) -> bool {
-        C::MULTITHREADED && self.found.upper
+        self.has_threads() && self.found.upper
     }
 
     #[inline(always)]
@@ -215,7 +240,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
     #[inline(always)]
     pub(super) fn controls(&self) -> u32 {
-        if TUNABLE || C::MULTITHREADED {
+        if TUNABLE || self.has_threads() {
             self.held.controls
         } else {
             0

@@ -68,10 +68,17 @@ register_bitfields![u32,
         /// Error level, at which nothing counts.
         ERL OFFSET(2) NUMBITS(1) []
     ],
-    /// The field of Config1 that bears on counting.
+    /// The fields of Config1 that bear on counting.
     pub CONFIG1 [
         /// Pair 0 exists.
-        PC OFFSET(4) NUMBITS(1) []
+        PC OFFSET(4) NUMBITS(1) [],
+        /// The next configuration register exists. Config2 has this bit too.
+        M OFFSET(31) NUMBITS(1) []
+    ],
+    /// The field of Config3 that bears on counting.
+    pub CONFIG3 [
+        /// The core is multithreaded.
+        MT OFFSET(2) NUMBITS(1) []
     ],
     /// The field of Config7 that bears on counting.
     pub CONFIG7 [
@@ -100,6 +107,8 @@ typed_registers! {
     PrId: read_only PRID::Register;
     /// Configuration register 1.
     Config1: read_only CONFIG1::Register;
+    /// Configuration register 3.
+    Config3: read_only CONFIG3::Register;
     /// Configuration register 7.
     Config7: read_only CONFIG7::Register;
     /// The caller's thread and VPE, on a multithreaded core.
@@ -116,6 +125,12 @@ pub(super) const MORE: u32 = mask!(PERFCTL::M);
 pub(super) const COMPANY: u32 = mask!(PRID::Company);
 pub(super) const ERROR_LEVEL: u32 = mask!(STATUS::ERL);
 pub(super) const HAS_COUNTERS: u32 = mask!(CONFIG1::PC);
+pub(super) const MORE_CONFIGS: u32 = mask!(CONFIG1::M);
+pub(super) const HAS_THREADS: u32 = mask!(CONFIG3::MT);
+/// The bits of PerfCtl that bear on what is counted, and that every core keeps as written.
+pub(super) const COUNTING: u32 = MODES | INTERRUPT | EVENT;
+/// PerfCtl for a counter that stands still: instructions in no mode. Cycles may ignore the modes.
+pub(super) const IDLE: u32 = control_word(1, Modes::empty());
 pub(super) const COUNTERS_PER_THREAD: u32 = mask!(CONFIG7::PTC);
 
 /// PerfCtl for an event, with the interrupt off and no thread filter.

@@ -47,6 +47,15 @@ impl Span {
             Self::All => &Pair::ALL,
         }
     }
+
+    #[inline(always)]
+    pub(super) const fn has(self, pair: Pair) -> bool {
+        match self {
+            Self::Upper => pair as u8 >= 2,
+            Self::All => true,
+            _ => pair as u8 <= self as u8,
+        }
+    }
 }
 
 /// A CP0 register that the MIPS driver uses.
@@ -69,6 +78,10 @@ pub enum Register {
     Config7,
     /// Register 2, select 2, on a multithreaded core: bits 3:0 are the caller's VPE.
     TcBind,
+    /// Register 16, select 2, if Config1's top bit is set.
+    Config2,
+    /// Register 16, select 3, if Config2's top bit is set.
+    Config3,
 }
 
 /// Moves words to and from a MIPS32 core's CP0: the real one, or a model.

@@ -16,6 +16,7 @@ const LC: u32 = 1 << 6;
 const READ_ONLY: u32 = 0xFFFF_F800;
 
 const CODE: u32 = 0xFF;
+const WIDE_CODE: u32 = 0xFFFF;
 const INCLUDE_HYP: u32 = 1 << 27;
 const EXCLUDE_USER: u32 = 1 << 30;
 const EXCLUDE_PL1: u32 = 1 << 31;
@@ -32,6 +33,14 @@ fn event_lanes(chip: &Chip) -> usize {
 /// The bits that exist in the enable and flag registers.
 fn implemented(chip: &Chip) -> u32 {
     CYCLE_BIT | ((1 << event_lanes(chip)) - 1)
+}
+
+fn event_field(chip: &Chip) -> u32 {
+    if chip.is(Quirk::WideEventField) {
+        WIDE_CODE
+    } else {
+        CODE
+    }
 }
 
 fn filters(chip: &Chip) -> u32 {
@@ -81,7 +90,7 @@ pub(super) fn count(chip: &mut Chip, signal: Signal, n: u64) {
     }
     for lane in 0..event_lanes(chip) {
         let counts: bool = chip.bank.enables >> lane & 1 == 1
-            && signal.reaches(lane, chip.lane(lane).control & CODE)
+            && signal.reaches(lane, chip.lane(lane).control & event_field(chip))
             && passes_filter(chip, lane);
         if counts && chip.advance(lane, n) && !chip.is(Quirk::LosesFlags) {
             chip.bank.flags |= 1 << lane;
@@ -181,8 +190,14 @@ pub(super) fn write(chip: &mut Chip, register: Register, value: u32) -> Result<(
         Register::Pmccntr => chip.write_lane(CYCLE_LANE, value),
         Register::Pmxevtyper => {
             let lane: usize = selected_lane(chip, register)?;
-            chip.check_reserved(register, value, filters(chip) | CODE);
-            let code: u32 = if lane == CYCLE_LANE { 0 } else { CODE };
+            // The event field's spare bits may be written: that is how its width is found.
+            let spare = if value == WIDE_CODE { WIDE_CODE } else { 0 };
+            chip.check_reserved(register, value, filters(chip) | event_field(chip) | spare);
+            let code: u32 = if lane == CYCLE_LANE {
+                0
+            } else {
+                event_field(chip)
+            };
             chip.write_control(lane, value & (filters(chip) | code));
         }
         Register::Pmxevcntr => {

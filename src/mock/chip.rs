@@ -125,6 +125,7 @@ impl Chip {
         };
         chip.set(Quirk::LosesFlags, chip.has(Has::LOST_FLAGS));
         chip.set(Quirk::IgnoresModes, chip.has(Has::UNFILTERED_EVENTS));
+        chip.set(Quirk::Multithreaded, chip.has(Has::THREADS));
         match spec.family {
             Family::Armv6 => armv6::scramble(&mut chip),
             Family::Armv7 => armv7::scramble(&mut chip),

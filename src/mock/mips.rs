@@ -1,7 +1,7 @@
 //! The MIPS32 counter pairs, and the CP0 registers that describe them.
 
 use super::chip::{Chip, Fence, Thread};
-use super::model::{Has, Signal, holds};
+use super::model::{Signal, holds};
 use super::{Mode, Quirk, Trap};
 use crate::mips::{Pair, Register};
 
@@ -19,12 +19,13 @@ const M: u32 = 1 << 31;
 const STATUS_EXL: u32 = 1 << 1;
 const STATUS_ERL: u32 = 1 << 2;
 const CONFIG1_PC: u32 = 1 << 4;
+const CONFIG3_MT: u32 = 1 << 2;
 const CONFIG7_OWN_COUNTERS: u32 = 1 << 19;
 
 const MOST_PAIRS: usize = 4;
 
 fn is_shared(chip: &Chip) -> bool {
-    chip.shares_counters && chip.has(Has::THREADS)
+    chip.shares_counters && chip.is(Quirk::Multithreaded)
 }
 
 fn pairs(chip: &Chip) -> usize {
@@ -48,7 +49,7 @@ fn is_ours(chip: &Chip, lane: usize) -> bool {
 /// The PerfCtl bits that keep what is written.
 fn settings(chip: &Chip) -> u32 {
     let event: u32 = [0xFE0, 0x7E0][usize::from(chip.is(Quirk::NarrowEventField))];
-    let threads: u32 = [0, THREAD_FILTER][usize::from(chip.has(Has::THREADS))];
+    let threads: u32 = [0, THREAD_FILTER][usize::from(chip.is(Quirk::Multithreaded))];
     EXL | K | S | U | IE | PCTD | event | threads
 }
 
@@ -122,13 +123,15 @@ pub(super) fn read(chip: &mut Chip, register: Register) -> Result<u32, Trap> {
             bit(STATUS_ERL, chip.error_level) | bit(STATUS_EXL, chip.mode == Mode::Exception)
         }
         Register::PrId => chip.id,
-        // The other bits of these three describe things that are not modelled.
+        // The other bits of these four describe things that are not modelled.
         Register::Config1 => !CONFIG1_PC | bit(CONFIG1_PC, pairs(chip) > 0),
+        Register::Config2 => u32::MAX,
+        Register::Config3 => !CONFIG3_MT | bit(CONFIG3_MT, chip.is(Quirk::Multithreaded)),
         Register::Config7 => {
-            let own: bool = chip.has(Has::THREADS) && !is_shared(chip);
+            let own: bool = chip.is(Quirk::Multithreaded) && !is_shared(chip);
             !CONFIG7_OWN_COUNTERS | bit(CONFIG7_OWN_COUNTERS, own)
         }
-        Register::TcBind if chip.has(Has::THREADS) => {
+        Register::TcBind if chip.is(Quirk::Multithreaded) => {
             u32::from(chip.thread.tc) << 21 | 1 << 17 | u32::from(chip.thread.vpe & 0xF)
         }
         Register::TcBind => return Err(Trap::Undefined(register.into())),

@@ -1,6 +1,6 @@
 //! The models as the drivers see them.
 
-use super::{Cpu, Mode, Model};
+use super::{Cpu, Mode, Model, Quirk};
 use crate::{InterruptMask, armv6, armv7, mips, powerpc};
 
 /// The methods that every family's seam has, and any more that are given.
@@ -12,7 +12,7 @@ macro_rules! seam_methods {
     };
     (@ is_privileged) => {
         fn is_privileged(self) -> bool {
-            self.cpu().mode() != Mode::User
+            self.cpu().mode() != Mode::User || self.cpu().chip().is(Quirk::UserModeLooksPrivileged)
         }
     };
     ($register:ty $(, $more:ident)*) => {

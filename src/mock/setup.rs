@@ -26,6 +26,12 @@ pub enum Quirk {
     IgnoresModes,
     /// MIPS: the event field has 6 bits.
     NarrowEventField,
+    /// MIPS: the core is multithreaded, whatever its type, as an interAptiv is.
+    Multithreaded,
+    /// ARMv7: the event field has 16 bits, as from PMUv3.1.
+    WideEventField,
+    /// ARM: user mode reads a privileged mode from the CPSR, which the architecture allows.
+    UserModeLooksPrivileged,
 }
 
 /// Each of these takes effect at once, so a test can break a monitor that is in use.
@@ -114,7 +120,7 @@ impl<C: Model> Cpu<'_, C> {
         self.update(|chip| chip.error_level = set);
     }
 
-    /// 34K and 1004K: runs the caller on this VPE, in the thread context of the same number.
+    /// Multithreaded MIPS: runs the caller on this VPE, in the thread context of the same number.
     ///
     /// With `shared`, Config7 bit 19 is clear and the VPEs share four pairs. VPE 1 then owns pairs
     /// 2 and 3, which [`value`](Self::value) and its like call counters 0 and 1, as a driver does.

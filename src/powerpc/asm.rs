@@ -154,22 +154,35 @@ impl Coprocessor for Native {
 
     #[inline(always)]
     fn enclose<R>(self, start: Mmcrs, stop: Mmcrs, work: impl FnOnce() -> R) -> R {
+        enclose(self, start, stop, work).0
+    }
+
+    #[inline(always)]
+    fn enclose_and_read<R>(
+        self,
+        start: Mmcrs,
+        stop: Mmcrs,
+        work: impl FnOnce() -> R,
+    ) -> (R, Mmcrs) {
         enclose(self, start, stop, work)
     }
 }
 
 /// `asm!` that calls `$run($call)` inside the window, from a frame where the callee may save the
-/// link register. The call preserves r27 and r28.
+/// link register. The call preserves r27 and r28. `$found` gets the control registers as
+/// the call left them.
 macro_rules! calling_asm {
-    ($run:path, $call:expr, $start:expr, $stop:expr; [$($before:literal),*] [$($after:literal),*] $($clobbers:tt)*) => {
+    ($run:path, $call:expr, $start:expr, $stop:expr => $found:ident; [$($before:literal),*] [$($after:literal),*] $($clobbers:tt)*) => {
         asm!(
             "stwu 1, -16(1)", $($before,)*
             "mtspr 956, 5", "isync", "mtspr 952, 4", "isync",
             "bl {run}",
+            "mfspr 4, 952", "mfspr 5, 956",
             "isync", "mtspr 952, 27", "isync", "mtspr 956, 28",
             $($after,)* "addi 1, 1, 16",
             run = sym $run,
-            inout("r3") $call => _, inout("r4") $start.mmcr0 => _, inout("r5") $start.mmcr1 => _,
+            inout("r3") $call => _,
+            inout("r4") $start.mmcr0 => $found.mmcr0, inout("r5") $start.mmcr1 => $found.mmcr1,
             in("r27") $stop.mmcr0, in("r28") $stop.mmcr1,
             out("r0") _, out("r6") _, out("r7") _, out("r8") _, out("r9") _, out("r10") _,
             out("r11") _, out("r12") _, out("xer") _,
@@ -183,15 +196,16 @@ macro_rules! calling_asm {
 /// real call, and it has only its own link register to keep.
 #[cfg_attr(float = "unknown", inline(never))]
 #[cfg_attr(not(float = "unknown"), inline(always))]
-fn enclose<F: FnOnce() -> R, R>(_: Native, start: Mmcrs, stop: Mmcrs, work: F) -> R {
+fn enclose<F: FnOnce() -> R, R>(_: Native, start: Mmcrs, stop: Mmcrs, work: F) -> (R, Mmcrs) {
     let mut call = Call::<F, R>::new(work);
+    let mut found = Mmcrs::default();
     // SAFETY: as for `write`. The block calls `run` once by the C ABI. The clobbers are the ABI's,
     // by name: `clobber_abi` would also have all the callee-saved float registers stored. vs0 to
     // vs13 overlap f0 to f13, which LLVM fails on by those names where floats are soft.
     unsafe {
         #[cfg(not(float = "unknown"))]
         calling_asm!(
-            Call::<F, R>::run, &raw mut call, start, stop; [] []
+            Call::<F, R>::run, call.address(), start, stop => found; [] []
             out("lr") _, out("ctr") _,
             out("vs0") _, out("vs1") _, out("vs2") _, out("vs3") _, out("vs4") _, out("vs5") _,
             out("vs6") _, out("vs7") _, out("vs8") _, out("vs9") _, out("vs10") _, out("vs11") _,
@@ -203,9 +217,9 @@ fn enclose<F: FnOnce() -> R, R>(_: Native, start: Mmcrs, stop: Mmcrs, work: F) -
         );
         #[cfg(float = "unknown")]
         calling_asm!(
-            Call::<F, R>::run, &raw mut call, start, stop;
+            Call::<F, R>::run, call.address(), start, stop => found;
             ["mflr 0", "stw 0, 8(1)"] ["lwz 0, 8(1)", "mtlr 0"]
         );
-        call.finish()
+        (call.finish(), found)
     }
 }

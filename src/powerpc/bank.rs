@@ -6,8 +6,8 @@ use super::regs::{self, DISABLE, MODE_FILTER, SELECTORS};
 use super::{Coprocessor, Mmcrs, Monitor, PowerPcCore, Register};
 use crate::counter::for_each_counter;
 use crate::driver::{
-    Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Stamp, Words, clear_top_bits,
-    top_bits,
+    CANARY, Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Stamp, Words,
+    clear_top_bits, top_bits,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -27,6 +27,8 @@ pub struct State {
 pub struct Token {
     stop: Mmcrs,
     opened: u64,
+    /// The bits in which `enclose` found a register changed.
+    changed: u32,
 }
 
 /// Dolphin ignores DIS, and MMCR0 does not hold the selectors of PMC3 and PMC4: so stopping is
@@ -67,9 +69,18 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
         words
     }
 
+    #[inline(always)]
+    fn read_controls(&self) -> Mmcrs {
+        Mmcrs {
+            mmcr0: self.bus.read(Register::Mmcr0),
+            mmcr1: self.bus.read(Register::Mmcr1),
+        }
+    }
+
     /// Stops and zeroes the counters, and notes the time.
     #[inline(always)]
-    fn prepare(&self, selection: &Selection<C>) -> Token {
+    fn prepare(&self, selection: &Selection<C>) -> Result<Token, Error> {
+        selection.require_bits(regs::selector_bits)?;
         let (bus, stop) = (self.bus, stopped(self.controls()));
         bus.write(Register::Mmcr0, stop.mmcr0);
         bus.write(Register::Mmcr1, stop.mmcr1);
@@ -77,12 +88,11 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
         // A carry between these two reads only makes the window look longer.
         let high: u32 = bus.read(Register::Tbu);
         let opened: u64 = u64::from(high) << 32 | u64::from(bus.read(Register::Tbl));
-        Token { stop, opened }
-    }
-
-    #[inline(always)]
-    fn stamp_at(&self, ticks: u64) -> Stamp {
-        Stamp::new(ticks, 64, self.cycles_per_tick)
+        Ok(Token {
+            stop,
+            opened,
+            changed: 0,
+        })
     }
 }
 
@@ -113,6 +123,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
     }
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
+        selection.require_bits(regs::selector_bits)?;
         let words: Mmcrs = self.start_words(selection);
         self.bus.close(stopped(words.mmcr0));
         self.held.selectors = Mmcrs {
@@ -163,6 +174,21 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         self.bus.read(Register::Mmcr0) & DISABLE == 0
     }
 
+    #[inline]
+    fn settings(&self, counters: Counters) -> Result<[u32; 4], Error> {
+        let (controls, mut words) = (self.read_controls(), [0; 4]);
+        for_each_counter!(id in counters & self.counters() => {
+            words.set(id, regs::bearing_on(controls, id));
+        });
+        Ok(words)
+    }
+
+    fn is_counting(&self, selection: &Selection<C>) -> bool {
+        let (found, ours) = (self.read_controls(), self.start_words(selection));
+        let agrees = |id| regs::bearing_on(found, id) == regs::bearing_on(ours, id);
+        selection.counters().ids().all(agrees)
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let running: bool = self.is_running(self.counters());
         self.stop()?;
@@ -195,7 +221,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 
     #[inline]
     fn stamp(&self) -> Option<Stamp> {
-        Some(self.stamp_at(self.time_base()))
+        Some(Stamp::new(self.time_base(), 64, self.cycles_per_tick))
     }
 
     #[inline]
@@ -205,7 +231,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<Token, Error> {
-        let mut token: Token = self.prepare(selection);
+        let mut token: Token = self.prepare(selection)?;
         self.reopen(selection, &mut token);
         Ok(token)
     }
@@ -223,12 +249,12 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
     #[inline(always)]
     fn collect(&mut self, selection: &Selection<C>, token: &Token) -> Result<Reading<C>, Error> {
         let words: [u32; 4] = self.peek(selection.counters())?;
-        let now: Stamp = self.stamp_at(self.time_base());
-        let cycles: u64 = now.cycles_since(self.stamp_at(token.opened));
-        Ok(Reading::new(
-            words,
-            selection.could_have_wrapped(&words, cycles),
-        ))
+        // In this order too, a carry between the two reads only makes the window look longer.
+        let low = self.bus.read(Register::Tbl);
+        let now = u64::from(self.bus.read(Register::Tbu)) << 32 | u64::from(low);
+        let reading = Reading::new(words, Counters::empty());
+        let reading = reading.lasting(now.wrapping_sub(token.opened), self.cycles_per_tick);
+        Ok(reading.changed_by(token.changed))
     }
 
     #[inline(always)]
@@ -237,14 +263,22 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, Token), Error> {
-        let token: Token = self.prepare(selection);
-        let start: Mmcrs = self.start_words(selection);
-        Ok((self.bus.enclose(start, token.stop, work), token))
+        let token = self.prepare(selection)?;
+        let (bus, start) = (self.bus, self.start_words(selection));
+        let spare = selection.spare(self.counters()).map(regs::counter);
+        if let Some(register) = spare {
+            bus.write(register, CANARY);
+        }
+        let (result, found) = bus.enclose_and_read(start, token.stop, work);
+        let canary = spare.map_or(CANARY, |register| bus.read(register));
+        let changed = (found.mmcr0 ^ start.mmcr0) | (found.mmcr1 ^ start.mmcr1) | (canary ^ CANARY);
+        Ok((result, Token { changed, ..token }))
     }
 }
 
 impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C, B, TUNABLE> {
     fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
+        selection.require_bits(regs::selector_bits)?;
         let mmcr0: u32 = self.note_selectors();
         let filter: u32 = regs::mode_filter(selection.modes(id));
         let mut others: Mmcrs = regs::with_event(self.held.selectors, id, 0);

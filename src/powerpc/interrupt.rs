@@ -65,6 +65,7 @@ impl<B: Coprocessor> crate::Alarm for Alarm<B> {
 
     fn cancel(&self) {
         disable(self.bus, self.source);
+        self.bus.write(self.counter, 0);
     }
 }
 

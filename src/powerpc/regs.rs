@@ -126,6 +126,8 @@ pub(super) const OTHERS_INTERRUPT: u32 = mask!(MMCR0::PMCINTCONTROL);
 pub(super) const TIME_BASE_INTERRUPTS: u32 = mask!(MMCR0::INTONBITTRANS);
 pub(super) const INTERRUPT_SOURCES: u32 =
     FIRST_INTERRUPTS | OTHERS_INTERRUPT | TIME_BASE_INTERRUPTS;
+/// The bits of MMCR0 that can keep a counter from counting its event.
+pub(crate) const HOLDS: u32 = DISABLE | MODE_FILTER | SKIP_MARKED | SKIP_UNMARKED | TRIGGER;
 pub(super) const THRESHOLD: u32 = mask!(MMCR0::THRESHOLD);
 pub(super) const TIME_BASE_BIT: u32 = mask!(MMCR0::RTCSELECT);
 
@@ -161,6 +163,30 @@ pub(crate) const fn with_event(mut words: Mmcrs, id: CounterId, code: u16) -> Mm
         _ => put!(mmcr1, MMCR1::PMC4SELECT),
     }
     words
+}
+
+/// The width of a counter's selector.
+#[inline(always)]
+pub(super) const fn selector_bits(id: CounterId) -> u8 {
+    match id.number() {
+        0 => 7,
+        1 => 6,
+        _ => 5,
+    }
+}
+
+/// The bits of `words` that bear on what one counter counts, in one word.
+#[inline(always)]
+pub(crate) const fn bearing_on(words: Mmcrs, id: CounterId) -> u32 {
+    let shared = words.mmcr0 & HOLDS;
+    let others = words.mmcr0 & OTHERS_INTERRUPT;
+    shared
+        | match id.number() {
+            0 => words.mmcr0 & (mask!(MMCR0::PMC1SELECT) | FIRST_INTERRUPTS),
+            1 => others | words.mmcr0 & mask!(MMCR0::PMC2SELECT),
+            2 => others | words.mmcr1 >> MMCR1::PMC3SELECT.shift,
+            _ => others | (words.mmcr1 & mask!(MMCR1::PMC4SELECT)) >> MMCR1::PMC4SELECT.shift,
+        }
 }
 
 /// Whether `words` gives this counter an event.

@@ -92,4 +92,19 @@ pub trait Coprocessor: InterruptMask {
         self.close(stop);
         result
     }
+
+    /// As [`enclose`](Self::enclose), and reads both control registers just before it closes.
+    #[inline(always)]
+    fn enclose_and_read<R>(
+        self,
+        start: Mmcrs,
+        stop: Mmcrs,
+        work: impl FnOnce() -> R,
+    ) -> (R, Mmcrs) {
+        self.enclose(start, stop, || {
+            let result = work();
+            let (mmcr0, mmcr1) = (self.read(Register::Mmcr0), self.read(Register::Mmcr1));
+            (result, Mmcrs { mmcr0, mmcr1 })
+        })
+    }
 }

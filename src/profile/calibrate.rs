@@ -1,12 +1,11 @@
-//! What the probes themselves cost, measured by running them on a scratch tree.
+//! Measures what the probes themselves cost, by running them while the tree is set aside.
 
-use super::bank::Bank;
-use super::cost::ProbeCost;
-use super::state::State;
-use super::tree::Tree;
-use super::{Name, Node, Profiler, Ticket};
-use crate::driver::Words;
-use crate::{Core, CounterId, Error, Pmu};
+use core::mem;
+
+use super::schedule::Overhead;
+use super::{Name, Profiler, RegionId};
+use crate::driver::{Words, WordsOf};
+use crate::{CounterId, Error, Pmu};
 
 /// The least of this many rounds is free of cold caches and interrupts.
 const ROUNDS: usize = 8;
@@ -15,54 +14,6 @@ const ROUNDS: usize = 8;
 static OUTER: Name = Name::new("outer");
 static OLDER: Name = Name::new("older");
 static YOUNGER: Name = Name::new("younger");
-
-/// What a region reads under one group of events: with nothing in it, with only an empty first
-/// child, and with only an empty second child.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Trials<C: Core>([C::Words; 3]);
-
-impl<C: Core> Trials<C> {
-    pub(super) const ZERO: Self = Self([C::Words::ZERO; 3]);
-
-    /// In steps of this counter.
-    pub(super) fn cost(&self, id: CounterId) -> ProbeCost {
-        let [empty, first, second]: [u64; 3] = self.0.map(|words| words.of(id).into());
-        ProbeCost {
-            inside: empty,
-            whole: first.saturating_sub(empty),
-            sibling: second.saturating_sub(first),
-        }
-    }
-}
-
-/// Runs the trials under each group, and hands the bank back.
-pub(super) fn calibrate<P: Pmu, const GROUPS: usize>(
-    bank: Bank<P, GROUPS>,
-    trials: &mut [Trials<P::Core>; GROUPS],
-) -> Result<Bank<P, GROUPS>, Error> {
-    let groups: usize = bank.schedule.groups().len();
-    let spare: [Node<'_, P::Core, GROUPS>; 2] = [Node::EMPTY; 2];
-    let table: [Node<'_, P::Core, GROUPS>; 3] = [Node::EMPTY; 3];
-    let scratch: Profiler<'_, P, GROUPS> = Profiler::empty();
-    scratch.fill(State::new(bank, Tree::new(&spare, &table, 2), *trials));
-
-    let [outer, ..] = &table;
-    for (group, trials) in trials.iter_mut().enumerate().take(groups) {
-        scratch.hold()?.bank.select(group)?;
-        let least =
-            |trial: fn(&Profiler<'_, P, GROUPS>)| least_of(outer, group, || trial(&scratch));
-        *trials = Trials([
-            least(|profiler| profiler.exit(profiler.enter(OUTER))),
-            least(|profiler| nest(profiler, &OLDER)),
-            least(|profiler| nest(profiler, &YOUNGER)),
-        ]);
-    }
-    let state: State<'_, P, GROUPS> = scratch.into_state()?;
-    match state.failure {
-        Some(error) => Err(error),
-        None => Ok(state.bank),
-    }
-}
 
 impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     /// Measures the probes' cost again, through the caller's own wrappers around
@@ -96,53 +47,111 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     /// # Errors
     /// [`Error::OutOfOrder`] once a region has been opened, and as for [`frame`](Self::frame).
     pub fn calibrate_wrappers(&self, empty: impl Fn(), nested: impl Fn()) -> Result<(), Error> {
-        let outer = self.hold()?.tree.first_unused()?;
-        let groups: usize = self.hold()?.bank.schedule.groups().len();
-        let outcome: Result<(), Error> = (0..groups).try_for_each(|group| {
-            self.hold()?.bank.select(group)?;
-            let [alone, around] = [
-                least_of(outer, group, &empty),
-                least_of(outer, group, &nested),
-            ];
-            if let Some(Trials([empty, first, second])) = self.hold()?.trials.get_mut(group) {
-                // An older sibling costs what it did.
-                let shifts = first.as_ref().iter().zip(around.as_ref());
-                for (second, (old, new)) in second.as_mut().iter_mut().zip(shifts) {
-                    *second = second.saturating_sub(*old).saturating_add(*new);
+        const FIRST: RegionId = RegionId(1);
+        match self.hold()? {
+            hold if hold.tree.room() == 0 => return Err(Error::StorageTooSmall(3)),
+            hold if hold.tree.get(FIRST).is_some() => return Err(Error::OutOfOrder),
+            mut hold => hold.has_wrappers = true,
+        }
+        // The path that this makes has the name that the wrappers use.
+        empty();
+        let outer = self
+            .hold()?
+            .tree
+            .get(FIRST)
+            .map_or(OUTER, |it| it.name.get());
+        self.hold()?.tree.forget_paths();
+        let outcome = self.with_each_group(outer, &|overhead| {
+            overhead.inside = self.least(&empty)?;
+            overhead.below[0] = less(self.least(&nested)?, overhead.inside);
+            Ok(())
+        });
+        outcome.and(self.reset())
+    }
+
+    /// Measures the probes as they are called from Rust. `reset` must follow.
+    pub(super) fn calibrate(&self) -> Result<(), Error> {
+        let room = {
+            let mut hold = self.hold()?;
+            hold.calibrated_step = hold.rota.pmu.caveats().step(CounterId::CYCLES);
+            hold.lost_wrappers |= mem::take(&mut hold.has_wrappers);
+            hold.tree.room()
+        };
+        self.with_each_group(OUTER, &|overhead| {
+            let mut previous = self.least(&|| self.exit(self.enter(OUTER)))?;
+            overhead.inside = previous;
+            // A first child, a younger one, and one that collides. Each adds to the one before.
+            for (trial, extra) in overhead.below.iter_mut().enumerate() {
+                if room <= trial.min(1) {
+                    break;
                 }
-                (*empty, *first) = (alone, around);
+                if trial == 2 {
+                    let hold = self.hold()?;
+                    hold.tree.collide(hold.tree.sink, YOUNGER);
+                }
+                let inner = if trial == 0 { &OLDER } else { &YOUNGER };
+                let read = self.least(&|| self.nest(inner))?;
+                *extra = less(read, mem::replace(&mut previous, read));
+            }
+            Ok(())
+        })
+    }
+
+    /// Runs `trials` under each group, on a tree that has only the sink, as the region `outer`.
+    fn with_each_group(&self, outer: Name, trials: Trials<'_, P>) -> Result<(), Error> {
+        let mut hold = self.hold()?;
+        let displaced = hold.tree.set_aside(outer);
+        let (root, groups) = (hold.tree.root, hold.rota.schedule.groups().len());
+        let innermost = mem::replace(&mut hold.key, root);
+        hold.failure = None;
+        drop(hold);
+
+        let outcome = (0..groups).try_for_each(|turn| {
+            let mut hold = self.hold()?;
+            hold.tree.start_afresh(outer);
+            hold.rota.select(turn)?;
+            let mut overhead = hold.rota.group().ok_or(Error::OutOfOrder)?.overhead;
+            drop(hold);
+            trials(&mut overhead)?;
+            if let Some(group) = self.hold()?.rota.schedule.group_mut(turn) {
+                group.overhead = overhead;
             }
             Ok(())
         });
-        self.hold()?.tree.forget_paths();
-        outcome.and(self.reset())
+
+        let mut hold = self.hold()?;
+        hold.tree.put_back(&displaced);
+        hold.key = innermost;
+        outcome.and(hold.failure.map_or(Ok(()), Err))
+    }
+
+    /// The least that the outer region reads in any round of `trial`.
+    fn least(&self, trial: &dyn Fn()) -> Result<WordsOf<P>, Error> {
+        let outer = self.hold()?.tree.sink;
+        let mut least: WordsOf<P> = Words::splat(u32::MAX);
+        for _ in 0..ROUNDS {
+            outer.clear();
+            trial();
+            for (least, read) in least.as_mut().iter_mut().zip(outer.worst().as_ref()) {
+                *least = (*least).min(*read);
+            }
+        }
+        Ok(least)
+    }
+
+    #[inline(never)]
+    fn nest(&self, inner: &Name) {
+        let outer = self.enter(OUTER);
+        self.exit(self.enter(*inner));
+        self.exit(outer);
     }
 }
 
-/// The least that `node` reads in any round of `trial`.
-fn least_of<C: Core, const GROUPS: usize>(
-    node: &Node<'_, C, GROUPS>,
-    group: usize,
-    trial: impl Fn(),
-) -> C::Words {
-    let rounds = (0..ROUNDS).map(|_| {
-        node.zero();
-        trial();
-        node.worst(group)
-    });
-    rounds.reduce(least_of_each).unwrap_or(Words::ZERO)
-}
+type Trials<'t, P> = &'t dyn Fn(&mut Overhead<<P as Pmu>::Core>) -> Result<(), Error>;
 
-#[inline(never)]
-fn nest<P: Pmu, const GROUPS: usize>(profiler: &Profiler<'_, P, GROUPS>, inner: &Name) {
-    let outer: Ticket = profiler.enter(OUTER);
-    profiler.exit(profiler.enter(*inner));
-    profiler.exit(outer);
-}
-
-fn least_of_each<W: Words>(mut least: W, other: W) -> W {
-    for (least, other) in least.as_mut().iter_mut().zip(other.as_ref()) {
-        *least = (*least).min(*other);
+fn less<W: Words>(mut words: W, other: W) -> W {
+    for (word, other) in words.as_mut().iter_mut().zip(other.as_ref()) {
+        *word = word.saturating_sub(*other);
     }
-    least
+    words
 }

@@ -4,10 +4,9 @@
 
 use core::cell::{Cell, UnsafeCell};
 use core::mem::{self, MaybeUninit};
-use core::num::NonZeroUsize;
 use core::ops::{Deref, DerefMut};
 use core::sync::atomic::{Ordering, compiler_fence};
-use core::{fmt, ptr, slice};
+use core::{fmt, slice};
 
 use crate::driver::Words;
 
@@ -80,24 +79,17 @@ impl<'k, K, T> Gate<'k, K, T> {
         self.filled.get()
     }
 
-    /// Stores the value and its first key, unless the gate is filled already.
-    pub(super) fn fill(&self, key: &'k K, value: T) {
+    /// Stores a value and its first key, unless the gate is filled already. The value is made in
+    /// place, since it may be too large for a small stack.
+    #[inline(always)]
+    pub(super) fn fill(&self, key: &'k K, value: impl FnOnce() -> T) {
         if !self.is_filled() {
+            // SAFETY: there is no key, so nothing refers to the value.
+            unsafe { (*self.value.get()).write(value()) };
             self.filled.set(true);
-            // SAFETY: there has been no key yet, so nothing refers to the value.
-            unsafe { (*self.value.get()).write(value) };
             compiler_fence(Ordering::SeqCst);
             self.key.set(Some(key));
         }
-    }
-
-    /// Moves the value out, if there is one.
-    pub(super) fn into_inner(self) -> Option<T> {
-        self.is_filled().then(|| {
-            self.filled.set(false);
-            // SAFETY: the value was written, and with `filled` clear it is not dropped again.
-            unsafe { (*self.value.get()).assume_init_read() }
-        })
     }
 
     /// The key, unless it is held. A handler may call this.
@@ -112,13 +104,20 @@ impl<'k, K, T> Gate<'k, K, T> {
         self.key.get().map(|key| self.take(key))
     }
 
-    /// Takes the key if it refers to this address.
+    /// Takes the key if `find` finds something through it.
     #[inline(always)]
-    pub(super) fn hold_at(&self, address: NonZeroUsize) -> Option<Held<'_, 'k, K, T>> {
-        let key: *const K = self.key.get().map_or(ptr::null(), ptr::from_ref);
-        // SAFETY: it is not null, so it is the key. One test does for both, which saves a probe
-        // two instructions.
-        (key.addr() == address.get()).then(|| self.take(unsafe { &*key }))
+    pub(super) fn hold_with<F>(
+        &self,
+        find: impl FnOnce(&'k K) -> Option<F>,
+    ) -> Option<(Held<'_, 'k, K, T>, F)> {
+        let key = self.key.get()?;
+        find(key).map(|found| (self.take(key), found))
+    }
+
+    /// Takes the key if it passes a test.
+    #[inline(always)]
+    pub(super) fn hold_if(&self, test: impl FnOnce(&K) -> bool) -> Option<Held<'_, 'k, K, T>> {
+        Some(self.hold_with(|key| test(key).then_some(()))?.0)
     }
 
     #[inline(always)]
@@ -139,6 +138,14 @@ impl<'k, K, T> Held<'_, 'k, K, T> {
     #[inline(always)]
     pub(super) fn release(self, key: Option<&'k K>) {
         self.gate.key.set(key);
+        mem::forget(self);
+    }
+
+    /// Drops the value, and leaves the gate as it was before it was filled.
+    pub(super) fn empty(self) {
+        // SAFETY: `self` has the only key, which is not put back.
+        unsafe { (*self.gate.value.get()).assume_init_drop() };
+        self.gate.filled.set(false);
         mem::forget(self);
     }
 }

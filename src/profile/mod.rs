@@ -31,16 +31,19 @@
 //! # Ok::<(), tickmark::Error>(())
 //! ```
 
-mod bank;
 mod calibrate;
 mod cells;
 mod cost;
 mod name;
 mod node;
+mod path;
+mod probe;
 mod profiler;
 mod region;
 mod results;
+mod rota;
 mod sampler;
+mod schedule;
 mod setup;
 mod state;
 mod static_profiler;
@@ -49,7 +52,8 @@ mod tree;
 
 pub use cost::{Cost, ProbeCost};
 pub use name::Name;
-pub use node::{Node, RegionId};
+pub use node::Node;
+pub use path::RegionId;
 pub use profiler::Profiler;
 pub use region::{Region, Ticket};
 pub use results::{CallPath, Profile};

@@ -71,6 +71,11 @@ impl Name {
         unsafe { slice::from_raw_parts(self.start, len) }
     }
 
+    #[inline(always)]
+    pub(super) fn address(self) -> usize {
+        self.start.addr()
+    }
+
     /// Whether both are the very same string. Equal names may lie at different addresses.
     #[inline(always)]
     pub(super) fn is(self, other: Self) -> bool {

@@ -1,223 +1,191 @@
-//! One call path, and what has been counted in it.
+//! The caller's storage: each node is a call path, followed by its history.
+
+#![allow(unsafe_code)]
 
 use core::cell::Cell;
-use core::{fmt, iter, ptr};
+use core::marker::PhantomData;
+use core::ptr::NonNull;
+use core::{fmt, slice};
 
-use super::Name;
-use super::cells::{Volatile, each_word};
-use crate::counter::for_each_counter;
+use super::path::Path;
 use crate::driver::Words;
 use crate::{Core, CounterId, Counters};
-
-/// The number of a call path, by which a sample or a log refers to it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct RegionId(pub(super) u32);
-
-impl RegionId {
-    /// Outside every region. In a profile, this is the whole run.
-    pub const NONE: Self = Self(0);
-
-    /// The number: regions count from 1, in the order of their first calls.
-    pub const fn number(self) -> u32 {
-        self.0
-    }
-}
 
 /// Storage for one call path, under up to `GROUPS` groups of events.
 #[repr(C)]
 pub struct Node<'a, C: Core, const GROUPS: usize = 1> {
-    /// The counters when the open call began. A path is open at most once, so this is the stack.
-    pub(super) start: Cell<C::Words>,
-    pub(super) name: Cell<Name>,
-    pub(super) parent: Cell<Option<&'a Self>>,
-    pub(super) first_child: Cell<Option<&'a Self>>,
-    pub(super) next_sibling: Cell<Option<&'a Self>>,
-    pub(super) id: Volatile<RegionId>,
-    /// The calls that ended in this frame, which have yet to be added to a group's.
-    pub(super) recent_calls: Cell<u32>,
-    groups: [Sums<C>; GROUPS],
+    path: Path<'a, C>,
+    runs: [Cell<Run>; GROUPS],
+    /// Room for a [`Sum`] for each counter of each group.
+    sums: [[Cell<C::Words>; 3]; GROUPS],
 }
 
-/// What a path counted while one group of events had the counters.
-#[repr(C)]
-struct Sums<C: Core> {
-    /// The totals' low and high halves, apart so that a probe need only touch the low.
-    low: Cell<C::Words>,
-    worst: Cell<C::Words>,
-    high: Cell<C::Words>,
-    history: Cell<History>,
-}
-
-impl<C: Core> Sums<C> {
-    const fn new() -> Self {
-        Self {
-            low: Cell::new(Words::ZERO),
-            worst: Cell::new(Words::ZERO),
-            high: Cell::new(Words::ZERO),
-            history: Cell::new(History::NONE),
-        }
-    }
-
-    #[inline(always)]
-    fn add(&self, index: usize, taken: u32) -> Option<()> {
-        let low: &Cell<u32> = each_word(&self.low).get(index)?;
-        let (sum, carried): (u32, bool) = low.get().overflowing_add(taken);
-        low.set(sum);
-        if carried {
-            rarely();
-            let high: &Cell<u32> = each_word(&self.high).get(index)?;
-            high.set(high.get().wrapping_add(1));
-        }
-        let worst: &Cell<u32> = each_word(&self.worst).get(index)?;
-        (taken > worst.get()).then(|| worst.set(taken))
-    }
-}
-
-/// Keeps the branch that calls it out of the straight path.
-#[cold]
-#[inline(always)]
-fn rarely() {
-    // Without this, ARM would predicate the branch and execute it every time.
-    core::hint::black_box(());
-}
-
-/// How a path ran under one group of events, as of the last frame's end.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct History {
-    pub(super) calls: u64,
-    /// The frames that ended while the path was open.
-    pub(super) cuts: u64,
-    /// The counters that may have wrapped in a frame in which the path ran.
-    pub(super) wrapped: Counters,
-    /// Those that had no way to show a wrap in such a frame.
-    pub(super) unchecked: Counters,
-    pub(super) ran: bool,
-    /// Whether it ran while a failed system call had left the counters in doubt.
-    pub(super) spoiled: bool,
-}
-
-impl History {
-    const NONE: Self = Self {
-        calls: 0,
-        cuts: 0,
-        wrapped: Counters::empty(),
-        unchecked: Counters::empty(),
-        ran: false,
-        spoiled: false,
-    };
-
-    /// The stretches for which the path was open: a frame's end cuts a call in two.
-    pub(super) fn spans(self) -> u64 {
-        self.calls.saturating_add(self.cuts)
-    }
-}
-
-impl<'a, C: Core, const GROUPS: usize> Node<'a, C, GROUPS> {
+impl<C: Core, const GROUPS: usize> Node<'_, C, GROUPS> {
     /// An unused node, to fill an array with.
     #[allow(clippy::declare_interior_mutable_const)]
     pub const EMPTY: Self = Self {
-        start: Cell::new(C::Words::ZERO),
-        name: Cell::new(Name::EMPTY),
-        parent: Cell::new(None),
-        first_child: Cell::new(None),
-        next_sibling: Cell::new(None),
-        id: Volatile::new(RegionId::NONE),
-        recent_calls: Cell::new(0),
-        groups: [const { Sums::new() }; GROUPS],
+        path: Path::new(),
+        runs: [const { Cell::new(Run::NONE) }; GROUPS],
+        sums: [const { [const { Cell::new(Words::ZERO) }; 3] }; GROUPS],
     };
-
-    #[inline(always)]
-    pub(super) fn is(&self, other: &Self) -> bool {
-        ptr::eq(self, other)
-    }
-
-    /// Its children, oldest first.
-    pub(super) fn children(&self) -> impl Iterator<Item = &'a Self> + use<'a, C, GROUPS> {
-        iter::successors(self.first_child.get(), |child| child.next_sibling.get())
-    }
-
-    /// Itself, then each node that encloses it.
-    pub(super) fn lineage(&'a self) -> impl Iterator<Item = &'a Self> + Clone {
-        iter::successors(Some(self), |node| node.parent.get())
-    }
-
-    /// Itself, then all below it, depth first.
-    pub(super) fn subtree(&'a self) -> impl Iterator<Item = &'a Self> {
-        iter::successors(Some(self), move |node| {
-            node.first_child.get().or_else(|| {
-                node.lineage()
-                    .take_while(|above| !above.is(self))
-                    .find_map(|above| above.next_sibling.get())
-            })
-        })
-    }
-
-    /// The steps that a counter took in all calls under this group.
-    pub(super) fn total(&self, group: usize, id: CounterId) -> u64 {
-        self.groups.get(group).map_or(0, |sums| {
-            u64::from(sums.high.get().of(id)) << 32 | u64::from(sums.low.get().of(id))
-        })
-    }
-
-    /// The most steps that each counter took in one call under this group.
-    pub(super) fn worst(&self, group: usize) -> C::Words {
-        self.groups
-            .get(group)
-            .map_or(Words::ZERO, |sums| sums.worst.get())
-    }
-
-    pub(super) fn history(&self, group: usize) -> History {
-        self.groups
-            .get(group)
-            .map_or(History::NONE, |sums| sums.history.get())
-    }
-
-    pub(super) fn set_history(&self, group: usize, history: History) {
-        if let Some(sums) = self.groups.get(group) {
-            sums.history.set(history);
-        }
-    }
-
-    /// Adds what the counters took from the start of the open call until `now`.
-    #[inline(always)]
-    pub(super) fn charge(&self, group: usize, now: &C::Words) {
-        let Some(sums) = self.groups.get(group) else {
-            return;
-        };
-        for_each_counter!(id in C::LAYOUT.counters => {
-            let index: usize = C::Words::index(id);
-            if let Some(start) = each_word(&self.start).get(index) {
-                sums.add(index, now.of(id).wrapping_sub(start.get()));
-            }
-        });
-    }
-
-    /// Ends the open call at `now`.
-    #[inline(always)]
-    pub(super) fn end_call(&self, group: usize, now: &C::Words) {
-        self.charge(group, now);
-        self.recent_calls
-            .set(self.recent_calls.get().wrapping_add(1));
-    }
-
-    /// Forgets all that was counted.
-    pub(super) fn zero(&self) {
-        self.recent_calls.set(0);
-        for sums in &self.groups {
-            [&sums.low, &sums.worst, &sums.high]
-                .iter()
-                .for_each(|words| words.set(Words::ZERO));
-            sums.history.set(History::NONE);
-        }
-    }
 }
 
 impl<C: Core, const GROUPS: usize> fmt::Debug for Node<'_, C, GROUPS> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Node")
-            .field("id", &self.id)
-            .field("name", &self.name.get())
+            .field("id", &self.path.id)
+            .field("name", &self.path.name.get())
             .finish_non_exhaustive()
+    }
+}
+
+bitflags::bitflags! {
+    /// What befell a path under one group of events.
+    #[derive(Clone, Copy, Debug)]
+    pub(super) struct Fate: u8 {
+        const RAN = 1 << 0;
+        /// Some of its running was counted soundly.
+        const COUNTED = 1 << 1;
+        /// Some was left out, since other code touched the counters.
+        const DISTURBED = 1 << 2;
+        /// Some was while the group's events could not be selected.
+        const UNSELECTED = 1 << 3;
+        /// A call did not end where it should have, or could not be read.
+        const INEXACT = 1 << 4;
+        /// A call grew too long for a counter, so its worst case is that of a part.
+        const SPLIT = 1 << 5;
+    }
+}
+
+/// A set of counters in a byte.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Few(u8);
+
+impl Few {
+    pub(super) fn add(&mut self, counters: Counters) {
+        counters.ids().for_each(|id| self.0 |= 1 << id.slot());
+    }
+
+    pub(super) const fn has(self, id: CounterId) -> bool {
+        self.0 >> id.slot() & 1 == 1
+    }
+}
+
+/// How a path ran while one group of events had the counters.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Run {
+    pub(super) calls: u64,
+    /// The frames that ended while the path was open.
+    pub(super) cuts: u64,
+    /// The calls of all paths below it, those of younger children among them, and the other paths
+    /// that their probes passed in the index. Each has its own cost.
+    pub(super) below: [u64; 3],
+    /// The counters that may have wrapped while the path ran.
+    pub(super) wrapped: Few,
+    /// Those that had no way to show a wrap.
+    pub(super) unchecked: Few,
+    pub(super) fate: Fate,
+}
+
+impl Run {
+    pub(super) const NONE: Self = Self {
+        calls: 0,
+        cuts: 0,
+        below: [0; 3],
+        wrapped: Few(0),
+        unchecked: Few(0),
+        fate: Fate::empty(),
+    };
+
+    /// The stretches for which the path was open: a frame's end cuts a call in two.
+    pub(super) fn pieces(self) -> u64 {
+        self.calls.saturating_add(self.cuts)
+    }
+}
+
+/// The steps that one counter took in a path under one group.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, packed(4))]
+pub(super) struct Sum {
+    pub(super) total: u64,
+    /// The most in one call.
+    pub(super) worst: u32,
+}
+
+/// A row of nodes, whose size is known only at run time.
+#[derive(Clone, Copy)]
+pub(super) struct Nodes<'a, C: Core> {
+    first: NonNull<u8>,
+    len: usize,
+    /// The bytes from one node to the next.
+    stride: usize,
+    /// The runs and the sums in each node.
+    groups: usize,
+    sums: usize,
+    storage: PhantomData<&'a [Path<'a, C>]>,
+}
+
+impl<'a, C: Core> Nodes<'a, C> {
+    /// `None` if there are fewer than two.
+    pub(super) fn new<const GROUPS: usize>(nodes: &'a [Node<'a, C, GROUPS>]) -> Option<Self> {
+        (nodes.len() >= 2).then(|| Self {
+            first: NonNull::from(nodes).cast(),
+            len: nodes.len(),
+            stride: size_of::<Node<'a, C, GROUPS>>(),
+            groups: GROUPS,
+            sums: GROUPS * C::Words::LEN,
+            storage: PhantomData,
+        })
+    }
+
+    pub(super) const fn len(&self) -> usize {
+        self.len
+    }
+
+    /// # Safety
+    /// `index` must be below `len`.
+    #[inline(always)]
+    unsafe fn at(&self, index: usize) -> &'a Path<'a, C> {
+        // SAFETY: the caller's promise, and each node begins with its path.
+        unsafe { self.first.add(index * self.stride).cast().as_ref() }
+    }
+
+    pub(super) fn get(&self, index: usize) -> Option<&'a Path<'a, C>> {
+        // SAFETY: checked here.
+        (index < self.len).then(|| unsafe { self.at(index) })
+    }
+
+    /// The two nodes that every row has.
+    pub(super) fn first_two(&self) -> [&'a Path<'a, C>; 2] {
+        // SAFETY: `new` refuses a shorter row.
+        unsafe { [self.at(0), self.at(1)] }
+    }
+
+    /// The node that stands `share` / 2³² of the way along.
+    #[inline(always)]
+    pub(super) fn along(&self, share: u32) -> &'a Path<'a, C> {
+        let index = (u64::from(share) * u64::from(self.len as u32)) >> 32;
+        // SAFETY: a fraction of `len` is below it, or 0, and the row is not empty.
+        unsafe { self.at(index as usize) }
+    }
+
+    /// A node's run under each group, and its sums: none for a path of another row.
+    #[inline]
+    pub(super) fn history(&self, path: &Path<'a, C>) -> (&'a [Cell<Run>], &'a [Cell<Sum>]) {
+        let offset = NonNull::from(path).addr().get();
+        let offset = offset.wrapping_sub(self.first.addr().get());
+        if offset >= self.len * self.stride {
+            return (&[], &[]);
+        }
+        // SAFETY: a path within the row begins a node, which is laid out as `Node` is. The
+        // pointer comes from the row's, so it may reach beyond the path.
+        unsafe {
+            let runs = self.first.add(offset + size_of::<Path<'a, C>>()).cast();
+            let runs: *const Cell<Run> = runs.as_ptr();
+            (
+                slice::from_raw_parts(runs, self.groups),
+                slice::from_raw_parts(runs.add(self.groups).cast(), self.sums),
+            )
+        }
     }
 }

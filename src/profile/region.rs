@@ -1,39 +1,30 @@
 //! What stands for an open region.
 
-use core::num::NonZeroUsize;
-use core::ptr::NonNull;
-
 use super::{Name, Profiler};
 use crate::Pmu;
 
 /// Stands for an open call, from [`Profiler::enter`] to [`Profiler::exit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use = "the region stays open until this is given to `exit`"]
-pub struct Ticket(pub(super) NonZeroUsize);
+pub struct Ticket(pub(super) u32);
 
 impl Ticket {
-    /// For a probe that did nothing. Nodes are aligned, so none has this address or the next.
-    pub(super) const IGNORED: Self = Self(NonZeroUsize::MIN);
-    pub(super) const DROPPED: Self = Self(NonZeroUsize::MIN.saturating_add(1));
-
-    #[inline(always)]
-    pub(super) fn of<T>(node: &T) -> Self {
-        Self(NonNull::from(node).addr())
-    }
+    /// For a probe that opened nothing.
+    pub(super) const IGNORED: Self = Self(1);
 
     /// The ticket as a number for C code to keep. It is never 0.
     #[inline(always)]
     pub const fn to_raw(self) -> usize {
-        self.0.get()
+        self.0 as usize
     }
 
     /// The ticket with this number. Any number is safe to give to `exit`.
     #[inline(always)]
     pub const fn from_raw(number: usize) -> Self {
-        match NonZeroUsize::new(number) {
-            Some(number) => Self(number),
-            None => Self::IGNORED,
+        if number == 0 || number > u32::MAX as usize {
+            return Self::IGNORED;
         }
+        Self(number as u32)
     }
 }
 

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::profiler::Hold;
-use super::state::{NodeOf, State};
+use super::state::{PathOf, State};
 use super::{Cost, Drops, Name, ProbeCost, Profiler, RegionId};
 use crate::{Event, Pmu};
 
@@ -92,7 +92,7 @@ impl<P: Pmu, const GROUPS: usize> fmt::Debug for Profile<'_, '_, P, GROUPS> {
 /// One node of a [`Profile`]: a region, as reached through the regions around it.
 pub struct CallPath<'r, 'a, P: Pmu, const GROUPS: usize = 1> {
     state: &'r State<'a, P, GROUPS>,
-    node: &'a NodeOf<'a, P, GROUPS>,
+    node: &'a PathOf<'a, P>,
 }
 
 impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
@@ -125,9 +125,8 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
     /// How many calls have ended; for the root, how many frames.
     pub fn calls(&self) -> u64 {
         let is_root: bool = self.node.is(self.state.tree.root);
-        (0..GROUPS)
-            .map(|group| self.node.history(group))
-            .map(|history| if is_root { history.cuts } else { history.calls })
+        (self.state.runs(self.node))
+            .map(|run| if is_root { run.cuts } else { run.calls })
             .fold(0, u64::saturating_add)
     }
 
@@ -137,10 +136,10 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
     }
 
     pub(crate) fn events(&self) -> &'r [Event<P::Core>] {
-        self.state.bank.schedule.events()
+        self.state.rota.schedule.events()
     }
 
-    fn at(&self, node: &'a NodeOf<'a, P, GROUPS>) -> Self {
+    fn at(&self, node: &'a PathOf<'a, P>) -> Self {
         Self { node, ..*self }
     }
 }

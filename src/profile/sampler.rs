@@ -9,6 +9,7 @@ use core::sync::atomic::{Ordering, compiler_fence};
 
 use super::RegionId;
 use super::cells::Volatile;
+use crate::driver::Selection;
 use crate::{
     Alarm, Counter, CounterId, Counters, Error, Event, Feature, InterruptMask, Interrupts,
 };
@@ -167,12 +168,13 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// Makes a counter interrupt every `period` events, and returns which: the dedicated cycle
     /// counter if it can count the event, or else the first that can. [`Event::on`] overrides that.
     ///
-    /// Other counters keep their events, and the bank is left running. A profiler that is made
-    /// afterwards keeps off this counter.
+    /// Other counters keep their events, unless they are stopped and in the way, and the monitor
+    /// is left running. A profiler that is made afterwards keeps off this counter.
     ///
     /// # Errors
     /// [`Error::NotInstalled`]; [`Error::OutOfOrder`] if it is started already; [`Error::Lacks`]
-    /// for a preset that the core lacks; and as for [`Counter::select`] and [`Interrupts::alarm`].
+    /// for a preset that the core lacks; [`Error::ConflictingControls`] if the counter interrupts
+    /// for other code; and as for [`Counter::select`] and [`Interrupts::alarm`].
     pub fn start<P: Interrupts<Alarm = A>>(
         &self,
         pmu: &mut P,
@@ -191,9 +193,23 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         };
         // An interrupt that came before the alarm is stored could never be acknowledged.
         pmu.mask().masked(|| {
-            let before: P::State = pmu.save()?;
-            let selected: Result<(), Error> = pmu.counter(id).and_then(|mut it| it.select(event));
-            match selected.and_then(|()| pmu.alarm(id, period)) {
+            let was_running = (pmu.counters().ids()).any(|it| pmu.is_running(Counters::only(it)));
+            if was_running && pmu.interrupting().has(id) {
+                return Err(Error::ConflictingControls);
+            }
+            let before = pmu.save()?;
+            let arm = |pmu: &mut P| {
+                pmu.counter(id)?.select(event)?;
+                pmu.alarm(id, period)
+            };
+            let armed = match arm(pmu) {
+                // Events that an ended span left selected are in nobody's use.
+                Err(Error::ConflictingControls | Error::MixedModes) if !was_running => {
+                    pmu.select(&Selection::EMPTY).and_then(|()| arm(pmu))
+                }
+                outcome => outcome,
+            };
+            match armed {
                 Ok(alarm) => self.alarm.set(MaybeUninit::new(alarm)),
                 Err(refusal) => return pmu.restore(&before).and(Err(refusal)),
             }

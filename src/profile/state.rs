@@ -1,104 +1,234 @@
 //! All that a profiler owns, and what it does when counting pauses and resumes.
 
-use core::mem;
+use core::cell::Cell;
 
-use super::Node;
-use super::bank::{Bank, Wraps};
-use super::calibrate::Trials;
-use super::node::History;
+use super::node::{Fate, Run, Sum};
+use super::path::Path;
+use super::rota::{Outcome, Rota};
 use super::tree::{Refusal, Tree};
-use crate::driver::WordsOf;
-use crate::{Error, Pmu};
+use crate::driver::{BASE, Judgement, Words, WordsOf};
+use crate::{Counters, Error, Pmu};
 
-pub(super) type NodeOf<'a, P, const GROUPS: usize> = Node<'a, <P as Pmu>::Core, GROUPS>;
+pub(super) type PathOf<'a, P> = Path<'a, <P as Pmu>::Core>;
 
 #[repr(C)]
 pub(super) struct State<'a, P: Pmu, const GROUPS: usize> {
-    pub(super) bank: Bank<P, GROUPS>,
-    pub(super) tree: Tree<'a, P::Core, GROUPS>,
-    pub(super) trials: [Trials<P::Core>; GROUPS],
+    pub(super) tree: Tree<'a, P::Core>,
+    pub(super) rota: Rota<P, GROUPS>,
     /// The latest failure of a probe's system call.
     pub(super) failure: Option<Error>,
-    /// Whether the counters may not be the group's: at first, when lent, or after a failure.
-    pub(super) spoiled: bool,
+    /// What one step of the cycle counter stood for when the probes were measured.
+    pub(super) calibrated_step: u64,
+    /// Whether they were measured through the caller's wrappers.
+    pub(super) has_wrappers: bool,
+    /// Whether that measurement has had to be thrown away.
+    pub(super) lost_wrappers: bool,
+    /// Whether the open calls were charged in full at this pause, and so must start again.
+    is_cut: bool,
 }
 
 impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
-    pub(super) fn new(
-        bank: Bank<P, GROUPS>,
-        tree: Tree<'a, P::Core, GROUPS>,
-        trials: [Trials<P::Core>; GROUPS],
-    ) -> Self {
+    #[inline(always)]
+    pub(super) const fn new(pmu: P, tree: Tree<'a, P::Core>) -> Self {
         Self {
-            bank,
             tree,
-            trials,
+            rota: Rota::new(pmu),
             failure: None,
-            spoiled: true,
+            calibrated_step: 1,
+            has_wrappers: false,
+            lost_wrappers: false,
+            is_cut: true,
         }
     }
 
+    /// Notes that a probe could not read the counters for a call of `path`.
+    #[cold]
+    pub(super) fn note_unread(&mut self, path: &PathOf<'a, P>, error: Error) {
+        // That the counters were not ours matters more than a passing fault.
+        if self.failure != Some(Error::Disturbed) {
+            self.failure = Some(error);
+        }
+        path.is_inexact.set(true);
+    }
+
+    /// Begins a call of `path` now.
     #[inline(always)]
-    pub(super) fn end_call(&mut self, node: &NodeOf<'a, P, GROUPS>) {
-        match self.bank.read() {
-            Ok(now) => node.end_call(self.bank.group(), &now),
+    pub(super) fn begin_call(&self, counters: Counters, path: &PathOf<'a, P>) -> Result<(), Error> {
+        self.rota
+            .pmu
+            .peek(counters)
+            .map(|now| path.begin(counters, &now))
+    }
+
+    /// Ends the open call of `path` now.
+    #[inline(always)]
+    pub(super) fn end_call(&mut self, path: &PathOf<'a, P>) {
+        match self.rota.pmu.peek(self.rota.used) {
+            Ok(now) => {
+                path.count_call(path.ticket.get());
+                path.charge(self.rota.used, &now);
+            }
             Err(error) => {
-                self.failure = Some(error);
+                self.note_unread(path, error);
                 self.tree.count(Refusal::Unread);
+                path.abandon_call();
             }
         }
     }
 
-    /// Charges the open regions up to now, and marks all that ran with what may have wrapped.
+    /// Judges what was counted since the last pause, and moves it into the paths' histories.
+    ///
+    /// Open calls run on, unless a frame ends or the counts are in doubt.
     pub(super) fn pause(
-        &self,
-        innermost: &'a NodeOf<'a, P, GROUPS>,
+        &mut self,
+        innermost: &'a PathOf<'a, P>,
         ends_frame: bool,
     ) -> Result<(), Error> {
-        let now: WordsOf<P> = self.bank.read()?;
-        let wraps: Wraps = self.bank.wraps(&now)?;
-        let group: usize = self.bank.group();
-        let note_run = |node: &NodeOf<'a, P, GROUPS>, cuts: u64| {
-            let mut history: History = node.history(group);
-            history.calls = history
-                .calls
-                .saturating_add(node.recent_calls.take().into());
-            history.cuts = history.cuts.saturating_add(cuts);
-            history.wrapped |= wraps.possible;
-            history.unchecked |= wraps.unchecked;
-            history.spoiled |= self.spoiled;
-            history.ran = true;
-            node.set_history(group, history);
-        };
-        for node in self.tree.open(innermost) {
-            node.charge(group, &now);
-            note_run(node, ends_frame.into());
+        let mut outcome = self.rota.look()?;
+        self.tree
+            .open(innermost)
+            .for_each(|path| path.is_open.set(true));
+        let was_not_ours = self.failure.take() == Some(Error::Disturbed);
+        if let Outcome::Counted(found) = outcome {
+            if was_not_ours || self.has_child_beyond_parent(self.rota.used - found.wrapped) {
+                outcome = Outcome::Disturbed;
+            }
         }
-        let ended = self.tree.nodes().filter(|node| node.recent_calls.get() > 0);
-        ended.for_each(|node| note_run(node, 0));
+        let is_sound = matches!(outcome, Outcome::Counted(found) if found.wrapped.is_empty());
+        if ends_frame || !is_sound {
+            self.cut(innermost);
+        }
+        self.fold(outcome, ends_frame);
         Ok(())
     }
 
-    /// Counts on from zero with this group, or the first after the last, in the open regions too.
+    /// Counts on from where `pause` found the counters, or from their base with another group.
     pub(super) fn resume(
         &mut self,
-        innermost: &'a NodeOf<'a, P, GROUPS>,
-        group: usize,
+        innermost: &'a PathOf<'a, P>,
+        turn: usize,
     ) -> Result<(), Error> {
-        let group: usize = if group < self.bank.schedule.groups().len() {
-            group
-        } else {
-            0
-        };
-        if mem::replace(&mut self.spoiled, true) || group != self.bank.group() {
-            self.bank.select(group)?;
+        if !self.is_cut && self.rota.is_far_from_base() {
+            self.split_open_calls(innermost);
         }
-        self.bank.zero()?;
-        let now: WordsOf<P> = self.bank.read()?;
-        self.tree
-            .open(innermost)
-            .for_each(|node| node.start.set(now));
-        self.spoiled = false;
-        Ok(())
+        let values = match self.is_cut {
+            true => Words::splat(BASE),
+            false => *self.rota.values(),
+        };
+        for path in self.tree.open(innermost) {
+            path.is_open.set(false);
+            if self.is_cut {
+                path.start.set(values);
+            }
+        }
+        self.is_cut = false;
+        self.rota.select(turn)?;
+        self.rota.load(values)
+    }
+
+    /// Forgets all counts and drops. `resume` must follow.
+    pub(super) fn forget(&mut self) {
+        for path in self.tree.paths() {
+            let (runs, sums) = self.tree.nodes.history(path);
+            runs.iter().for_each(|run| run.set(Run::NONE));
+            sums.iter().for_each(|sum| sum.set(Sum::default()));
+            path.clear();
+        }
+        (self.failure, self.is_cut) = (None, true);
+    }
+
+    /// Charges the open calls up to the last look.
+    fn cut(&mut self, innermost: &'a PathOf<'a, P>) {
+        let now: WordsOf<P> = *self.rota.values();
+        for path in self.tree.open(innermost) {
+            path.charge(self.rota.used, &now);
+            path.start.set(now);
+        }
+        self.is_cut = true;
+    }
+
+    /// Keeps a program that ends no frame from outgrowing 32 bits.
+    fn split_open_calls(&mut self, innermost: &'a PathOf<'a, P>) {
+        self.cut(innermost);
+        self.fold(Outcome::Counted(Judgement::default()), false);
+        for path in self.tree.open(innermost) {
+            self.amend(path, |run| run.fate |= Fate::SPLIT);
+        }
+    }
+
+    /// Whether any of these counters took more in a path than in the one around it.
+    fn has_child_beyond_parent(&self, counters: Counters) -> bool {
+        let counters = counters - self.rota.pmu.caveats().dead();
+        let now = self.rota.values();
+        let steps = |path: &PathOf<'a, P>, id| path.sum(id) + u64::from(path.open_steps(id, now));
+        self.tree.paths().filter(|path| path.has_run()).any(|path| {
+            // A call that could not be read is missing from its path's sums.
+            let parent = path.parent.get().filter(|it| !it.is_inexact.get());
+            parent
+                .is_some_and(|parent| counters.ids().any(|id| steps(path, id) > steps(parent, id)))
+        })
+    }
+
+    fn fold(&self, outcome: Outcome, ends_frame: bool) {
+        for path in self.tree.paths().filter(|path| path.has_run()) {
+            let calls = path.calls();
+            self.amend(path, |run| {
+                run.calls = run.calls.saturating_add(calls);
+                run.cuts = (run.cuts).saturating_add((ends_frame && path.is_open.get()).into());
+                run.fate |= Fate::RAN;
+                if path.is_inexact.get() {
+                    run.fate |= Fate::INEXACT;
+                }
+                match outcome {
+                    Outcome::Counted(found) => {
+                        run.fate |= Fate::COUNTED;
+                        run.wrapped.add(found.wrapped);
+                        run.unchecked.add(found.unchecked);
+                    }
+                    Outcome::Disturbed => run.fate |= Fate::DISTURBED,
+                    Outcome::Unselected => run.fate |= Fate::UNSELECTED,
+                }
+            });
+            if let Outcome::Counted(_) = outcome {
+                self.add_sums(path);
+                self.add_probes(path, calls);
+            }
+            path.clear();
+        }
+    }
+
+    fn add_sums(&self, path: &PathOf<'a, P>) {
+        let (_, sums) = self.tree.nodes.history(path);
+        for id in self.rota.used.ids() {
+            if let Some(sum) = self.rota.group().and_then(|group| sums.get(group.sum(id))) {
+                let Sum { total, worst } = sum.get();
+                sum.set(Sum {
+                    total: total.saturating_add(path.sum(id)),
+                    worst: worst.max(path.worst().of(id)),
+                });
+            }
+        }
+    }
+
+    /// Tells the paths around `path` of the probes that its calls ran.
+    fn add_probes(&self, path: &'a PathOf<'a, P>, calls: u64) {
+        let each = [1, path.is_younger().into(), path.collisions.get().into()];
+        for above in path.lineage().skip(1) {
+            self.amend(above, |run| {
+                for (below, each) in run.below.iter_mut().zip(each) {
+                    *below = below.saturating_add(calls.saturating_mul(each));
+                }
+            });
+        }
+    }
+
+    /// Changes a path's run under the group whose turn it is.
+    fn amend(&self, path: &PathOf<'a, P>, change: impl FnOnce(&mut Run)) {
+        let (runs, _) = self.tree.nodes.history(path);
+        if let Some(cell) = runs.get(self.rota.turn) {
+            let mut run = Cell::get(cell);
+            change(&mut run);
+            cell.set(run);
+        }
     }
 }

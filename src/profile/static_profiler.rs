@@ -2,11 +2,11 @@
 
 #![allow(unsafe_code)]
 
-use core::fmt;
+use core::{fmt, ptr, slice};
 
-use super::state::NodeOf;
+use super::node::Nodes;
 use super::{Node, Profile, Profiler, Region, RegionId, Setup};
-use crate::{Error, Pmu};
+use crate::{Core, Error, Pmu};
 
 /// A [`Profiler`] for a `static`, with its own room for `PATHS` call paths.
 ///
@@ -42,8 +42,21 @@ pub struct StaticProfiler<
     const GROUPS: usize = 1,
 > {
     profiler: Profiler<'static, P, GROUPS>,
-    spare: [NodeOf<'static, P, GROUPS>; 2],
-    table: [NodeOf<'static, P, GROUPS>; PATHS],
+    nodes: Row<P::Core, PATHS, GROUPS>,
+}
+
+/// `PATHS + 2` nodes, which an array's length cannot say.
+#[repr(C)]
+struct Row<C: Core, const PATHS: usize, const GROUPS: usize> {
+    reserved: [Node<'static, C, GROUPS>; 2],
+    paths: [Node<'static, C, GROUPS>; PATHS],
+}
+
+impl<C: Core, const PATHS: usize, const GROUPS: usize> Row<C, PATHS, GROUPS> {
+    fn as_slice(&self) -> &[Node<'static, C, GROUPS>] {
+        // SAFETY: in C's layout, two arrays of one type follow each other without a gap.
+        unsafe { slice::from_raw_parts(ptr::from_ref(self).cast(), PATHS + 2) }
+    }
 }
 
 // SAFETY: until `install` it is only read, and `install`'s caller confines it to one thread.
@@ -59,8 +72,10 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     pub const fn new() -> Self {
         Self {
             profiler: Profiler::empty(),
-            spare: [Node::EMPTY; 2],
-            table: [Node::EMPTY; PATHS],
+            nodes: Row {
+                reserved: [Node::EMPTY; 2],
+                paths: [Node::EMPTY; PATHS],
+            },
         }
     }
 
@@ -82,7 +97,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
             return Ok(());
         }
         self.profiler
-            .start(pmu, &self.spare, &self.table, &setup.into())
+            .start(pmu, Nodes::new(self.nodes.as_slice()), &setup.into())
     }
 
     /// As [`Profiler::region`].
@@ -120,6 +135,16 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
             self.profiler.profile()
         } else {
             Ok(Profile::new(None))
+        }
+    }
+
+    /// As [`Profiler::uncounted`].
+    #[inline(always)]
+    pub fn uncounted<R>(&self, body: impl FnOnce() -> R) -> R {
+        if ON {
+            self.profiler.uncounted(body)
+        } else {
+            body()
         }
     }
 

@@ -1,9 +1,12 @@
-//! The call tree's shape: new paths, dropped calls and calls that end out of order.
+//! The call tree's shape: finding and making paths, and dropping the calls that get none.
 
-use core::cell::Cell;
+use core::iter;
+use core::ptr::NonNull;
 
-use super::{Name, Node, RegionId};
-use crate::{Core, Error};
+use super::node::Nodes;
+use super::path::{FIRST_TICKET, Link, NOT_QUICK, Path, Place};
+use super::{Name, RegionId};
+use crate::Core;
 
 /// The calls that a profile lacks, or has wrong. What a dropped call cost stays in its parent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,133 +31,249 @@ pub(super) enum Refusal {
     Unread,
 }
 
-/// The nodes of a profiler, and who has which.
-pub(super) struct Tree<'a, C: Core, const GROUPS: usize> {
+/// 2³² over the golden ratio, whose multiples spread evenly.
+const SPREAD: u32 = 0x9E37_79B9;
+
+/// The root and the sink come before the first path.
+const RESERVED: usize = 2;
+
+/// The paths of a profiler.
+///
+/// A probe tries its parent's first child, and then an index: a hash table whose buckets and
+/// lists are threaded through the nodes, so that finding a path does not grow with its siblings.
+pub(super) struct Tree<'a, C: Core> {
+    pub(super) nodes: Nodes<'a, C>,
     /// The whole run, which is always open.
-    pub(super) root: &'a Node<'a, C, GROUPS>,
-    /// The innermost node while calls are dropped. It has no children, so probes miss and take
+    pub(super) root: &'a Path<'a, C>,
+    /// The innermost path while calls are dropped. It has no children, so probes miss and take
     /// their slow paths without a test of their own.
-    pub(super) sink: &'a Node<'a, C, GROUPS>,
-    table: &'a [Node<'a, C, GROUPS>],
+    pub(super) sink: &'a Path<'a, C>,
     used: usize,
     max_depth: usize,
-    /// How many dropped calls are open, and why the outermost was dropped.
-    sunk: (u32, Refusal),
+    /// Why the outermost open dropped call was dropped.
+    dropping: Option<Refusal>,
+    /// Whether the sink and the first two paths are lent to calibration.
+    is_scratch: bool,
+    /// Whether every group keeps to the few counters that the quick probes read.
+    pub(super) is_quick: bool,
     pub(super) drops: Drops,
 }
 
-impl<'a, C: Core, const GROUPS: usize> Tree<'a, C, GROUPS> {
-    /// A tree of nodes that are all empty.
-    pub(super) fn new(
-        [root, sink]: &'a [Node<'a, C, GROUPS>; 2],
-        table: &'a [Node<'a, C, GROUPS>],
-        max_depth: usize,
-    ) -> Self {
+/// What calibration displaces.
+pub(super) struct Displaced<'a, C: Core> {
+    places: [Option<Place<'a, C>>; RESERVED + 2],
+    used: usize,
+    dropping: Option<Refusal>,
+}
+
+impl<'a, C: Core> Tree<'a, C> {
+    /// A tree with no path yet.
+    pub(super) fn new(nodes: Nodes<'a, C>, max_depth: usize) -> Self {
+        let [root, sink] = nodes.first_two();
+        root.renew(Name::EMPTY, None, 0);
+        sink.renew(Name::EMPTY, None, first_ticket(0));
         Self {
+            nodes,
             root,
             sink,
-            table,
             used: 0,
             max_depth,
-            sunk: (0, Refusal::TableFull),
+            dropping: None,
+            is_scratch: false,
+            is_quick: false,
             drops: Drops::default(),
         }
     }
 
+    /// How many paths there is room for.
+    pub(super) fn room(&self) -> usize {
+        self.nodes.len() - RESERVED
+    }
+
+    /// The root, or the path with this number.
+    pub(super) fn get(&self, id: RegionId) -> Option<&'a Path<'a, C>> {
+        match id.0 as usize {
+            0 => Some(self.root),
+            number if number <= self.used => self.nodes.get(number - 1 + RESERVED),
+            _ => None,
+        }
+    }
+
     /// The root and every path so far.
-    pub(super) fn nodes(&self) -> impl Iterator<Item = &'a Node<'a, C, GROUPS>> {
-        [self.root]
-            .into_iter()
-            .chain(self.table.iter().take(self.used))
-    }
-
-    /// The node that the very first path will get.
-    pub(super) fn first_unused(&self) -> Result<&'a Node<'a, C, GROUPS>, Error> {
-        match (self.used, self.table.first()) {
-            (0, Some(node)) => Ok(node),
-            (0, None) => Err(Error::StorageTooSmall(3)),
-            _ => Err(Error::OutOfOrder),
-        }
-    }
-
-    /// Frees every path's node.
-    pub(super) fn forget_paths(&mut self) {
-        for node in self.nodes() {
-            node.zero();
-            node.first_child.set(None);
-            node.next_sibling.set(None);
-        }
-        self.used = 0;
+    pub(super) fn paths(&self) -> impl Iterator<Item = &'a Path<'a, C>> {
+        (0..).map_while(|number| self.get(RegionId(number)))
     }
 
     /// The open paths, from `innermost` out to the root.
     pub(super) fn open(
         &self,
-        innermost: &'a Node<'a, C, GROUPS>,
-    ) -> impl Iterator<Item = &'a Node<'a, C, GROUPS>> + Clone + use<'a, C, GROUPS> {
-        innermost.lineage().skip(innermost.is(self.sink).into())
+        innermost: &'a Path<'a, C>,
+    ) -> impl Iterator<Item = &'a Path<'a, C>> + Clone + use<'a, C> {
+        innermost.lineage().skip(self.dropping.is_some().into())
     }
 
-    /// The child of `parent` with this name, which is made if there is none.
+    #[inline(always)]
+    fn bucket(&self, parent: &Path<'a, C>, name: Name) -> &'a Link<'a, C> {
+        let key = NonNull::from(parent).addr().get() ^ name.address();
+        &self.nodes.along((key as u32).wrapping_mul(SPREAD)).bucket
+    }
+
+    /// The younger child of `parent` that has this very string for its name.
+    #[inline(always)]
+    pub(super) fn find_younger(
+        &self,
+        parent: &'a Path<'a, C>,
+        name: Name,
+    ) -> Option<&'a Path<'a, C>> {
+        let mut candidate = self.bucket(parent, name).get()?;
+        while !(candidate.name.get().is(name) && candidate.is_child_of(parent)) {
+            candidate = candidate.next_in_bucket.get()?;
+        }
+        Some(candidate)
+    }
+
+    /// The child of `parent` with this text for its name, which is made if there is none.
     pub(super) fn child(
         &mut self,
-        parent: &'a Node<'a, C, GROUPS>,
+        parent: &'a Path<'a, C>,
         name: Name,
-    ) -> Result<&'a Node<'a, C, GROUPS>, Refusal> {
-        if parent.is(self.sink) {
-            return Err(self.sunk.1);
+    ) -> Result<&'a Path<'a, C>, Refusal> {
+        if let Some(why) = self.dropping {
+            return Err(why);
         }
-        let mut link: &Cell<Option<&Node<'a, C, GROUPS>>> = &parent.first_child;
+        let mut link = &parent.first_child;
         while let Some(child) = link.get() {
             if child.name.get() == name {
                 return Ok(child);
             }
             link = &child.next_sibling;
         }
-        if parent.lineage().count() > self.max_depth {
+        if self.is_scratch && self.used == 2 {
+            return Err(Refusal::TableFull);
+        }
+        if !self.is_scratch && parent.lineage().count() > self.max_depth {
             return Err(Refusal::TooDeep);
         }
-        let child: &Node<'a, C, GROUPS> = self.table.get(self.used).ok_or(Refusal::TableFull)?;
+        let child = (self.nodes.get(self.used + RESERVED)).ok_or(Refusal::TableFull)?;
         self.used += 1;
         child.id.set(RegionId(self.used as u32));
-        child.name.set(name);
-        child.parent.set(Some(parent));
+        child.renew(name, Some(parent), first_ticket(self.used as u32));
         link.set(Some(child));
+        self.index(child);
         Ok(child)
     }
 
-    /// Opens a dropped call within `innermost`, and returns the new innermost node.
-    pub(super) fn drop_call(
-        &mut self,
-        innermost: &'a Node<'a, C, GROUPS>,
-        why: Refusal,
-    ) -> &'a Node<'a, C, GROUPS> {
-        if !innermost.is(self.sink) {
-            self.sink.parent.set(Some(innermost));
-            // Samples go to the nearest region that has a node.
-            self.sink.id.set(innermost.id.get());
-            self.sunk = (0, why);
+    /// Lets the probes find a path: from its parent if it is a first child, else from its bucket.
+    fn index(&self, path: &'a Path<'a, C>) {
+        let (mut collisions, parent) = (0u16, path.parent.get());
+        if let Some(parent) = parent.filter(|_| self.is_quick) {
+            parent.quick_child.set(parent.first_child.get());
         }
-        self.sunk.0 = self.sunk.0.saturating_add(1);
-        self.count(why);
-        self.sink
+        if let Some(parent) = parent.filter(|_| path.is_younger()) {
+            let mut link = self.bucket(parent, path.name.get());
+            while let Some(other) = link.get() {
+                (link, collisions) = (&other.next_in_bucket, collisions.saturating_add(1));
+            }
+            link.set(Some(path));
+        }
+        path.next_in_bucket.set(None);
+        path.collisions.set(collisions);
     }
 
-    /// Ends a dropped call, and returns the new innermost node.
-    pub(super) fn end_dropped_call(&mut self) -> &'a Node<'a, C, GROUPS> {
-        self.sunk.0 = self.sunk.0.saturating_sub(1);
-        match self.sink.parent.get() {
-            Some(parent) if self.sunk.0 == 0 => parent,
-            _ => self.sink,
+    /// Puts the root before the first path of a bucket, for calibration to time a collision.
+    pub(super) fn collide(&self, parent: &Path<'a, C>, name: Name) {
+        let displaced = self.bucket(parent, name).replace(Some(self.root));
+        self.root.next_in_bucket.set(displaced);
+    }
+
+    fn reindex(&self) {
+        let all = (0..).map_while(|index| self.nodes.get(index));
+        all.for_each(|path| path.bucket.set(None));
+        self.paths().for_each(|path| self.index(path));
+    }
+
+    /// Frees every path's node.
+    pub(super) fn forget_paths(&mut self) {
+        self.root.renew(Name::EMPTY, None, 0);
+        self.used = 0;
+        self.reindex();
+    }
+
+    /// Sets the tree aside, and leaves only the sink, as a child of the root with this name.
+    pub(super) fn set_aside(&mut self, name: Name) -> Displaced<'a, C> {
+        let displaced = Displaced {
+            places: core::array::from_fn(|index| self.nodes.get(index).map(Path::place)),
+            used: self.used,
+            dropping: self.dropping.take(),
+        };
+        self.is_scratch = true;
+        self.start_afresh(name);
+        displaced
+    }
+
+    /// Frees the paths that calibration made.
+    pub(super) fn start_afresh(&mut self, name: Name) {
+        self.forget_paths();
+        self.sink.renew(name, Some(self.root), first_ticket(0));
+        self.root.first_child.set(Some(self.sink));
+        self.index(self.sink);
+    }
+
+    /// Undoes `set_aside`.
+    pub(super) fn put_back(&mut self, displaced: &Displaced<'a, C>) {
+        let nodes = (0..).map_while(|index| self.nodes.get(index));
+        for (place, path) in iter::zip(displaced.places.iter().flatten(), nodes) {
+            path.move_to(*place);
+        }
+        (self.used, self.dropping) = (displaced.used, displaced.dropping);
+        self.is_scratch = false;
+        self.reindex();
+    }
+
+    /// Drops a call within `innermost`. For the outermost of such calls the sink opens, and this
+    /// returns the ticket that ends it.
+    pub(super) fn drop_call(&mut self, innermost: &'a Path<'a, C>, why: Refusal) -> Option<u32> {
+        self.count(why);
+        if self.dropping.is_some() || self.is_scratch {
+            return None;
+        }
+        self.dropping = Some(why);
+        self.sink.parent.set(Some(innermost));
+        // Samples go to the nearest region that has a node.
+        self.sink.id.set(innermost.id.get());
+        Some(self.sink.ticket.get() | NOT_QUICK)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_dropping(&self) -> bool {
+        self.dropping.is_some()
+    }
+
+    /// Ends the dropped calls, if any are open.
+    pub(super) fn stop_dropping(&mut self) {
+        self.dropping = None;
+        self.sink.count_call(self.sink.ticket.get());
+    }
+
+    /// Forgets the drops, but for a dropped call that is still open.
+    pub(super) fn forget_drops(&mut self) {
+        self.drops = Drops::default();
+        if let Some(why) = self.dropping {
+            self.count(why);
         }
     }
 
     pub(super) fn count(&mut self, why: Refusal) {
-        let tally: &mut u64 = match why {
+        let tally = match why {
             Refusal::TableFull => &mut self.drops.table_full,
             Refusal::TooDeep => &mut self.drops.too_deep,
             Refusal::Unread => &mut self.drops.unread,
         };
         *tally = tally.saturating_add(1);
     }
+}
+
+/// Far from that of any other path, so that one path's ticket does not pass for another's.
+const fn first_ticket(number: u32) -> u32 {
+    (number.wrapping_add(1).wrapping_mul(SPREAD) >> 2 | 1) * FIRST_TICKET
 }

@@ -222,7 +222,7 @@ fn a_benchmark_ranks_each_event_on_its_own() {
         cpu.emit(BR_EXEC, if n == 30 { 1 << 32 } else { 1 });
     })
     .unwrap();
-    assert_eq!(samples.map(|row| row[0]), [41, 11, 31, 21]);
+    assert_eq!(samples.map(|row| row[0]), [42, 12, 32, 22]);
     assert_eq!(
         result.to_string(),
         "           min          median             max  of 4 repeats

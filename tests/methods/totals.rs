@@ -217,22 +217,6 @@ fn a_late_poll_says_so<C: Driven>() {
     assert_eq!(values(&totals.stop(&mut pmu).unwrap()), [2, 3]);
 }
 
-#[test]
-fn an_interrupt_that_is_not_wired_does_not_hide_a_lap() {
-    for (beyond, exact) in [(5, true), (1 << 24, false)] {
-        let (mut pmu, cpu) = Arm1176::open();
-        let mut totals = Totals::new(&both());
-        totals.start(&mut pmu).unwrap();
-        totals.enable_interrupts(&mut pmu).unwrap();
-        cpu.emit(Event::CYCLES, (1 << 32) + beyond);
-        let count = totals.read(&mut pmu).unwrap().get(Event::CYCLES);
-        assert_eq!(
-            (count.value(), count.is_exact()),
-            (Some((1 << 32) + beyond), exact)
-        );
-    }
-}
-
 on_each_family!(polling_never_stops_the_counters);
 fn polling_never_stops_the_counters<C: Driven>() {
     let (mut pmu, cpu) = C::open();

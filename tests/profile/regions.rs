@@ -126,16 +126,27 @@ fn an_outer_guard_ends_the_regions_within_it<C: Model, P: Pmu<Core = C>>(cpu: Mo
         std::mem::forget(dropped);
     }
     assert_eq!(profiler.current(), RegionId::NONE);
-    assert_rows(
-        &profiler,
-        &[
-            ("outer", [1, 4, 0, 4]),
-            ("outer/leaked", [1, 4, 0, 4]),
-            ("outer/leaked/late", [1, 4, 4, 4]),
-            ("next", [1, 2, 2, 2]),
-        ],
+    let profile = profiler.profile().unwrap();
+    let costs = profile.paths().skip(1).map(|path| {
+        let cost = path.cost(Event::CYCLES);
+        format!(
+            "{} {} {}; {}",
+            path.name(),
+            path.calls(),
+            cost.total,
+            cost.own
+        )
+    });
+    assert_eq!(
+        Vec::from_iter(costs),
+        [
+            "outer 1 4; 0 (approximate)",
+            "leaked 1 4 (approximate); 0 (approximate)",
+            "late 1 4 (approximate); 4 (approximate)",
+            "next 1 2; 2",
+        ]
     );
-    assert_eq!(profiler.profile().unwrap().drops().misnested, 2);
+    assert_eq!(profile.drops().misnested, 2);
 }
 
 fn a_region_stays_open_across_frames<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
@@ -171,7 +182,7 @@ fn printing_costs_no_region_anything<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, p
     profiler.with_monitor(|pmu| pmu.stop()).unwrap().unwrap();
     cpu.emit(Event::CYCLES, 2);
     drop(open);
-    assert_rows(&profiler, &[("open", [1, 7, 7, 5])]);
+    assert_rows(&profiler, &[("open", [1, 7, 7, 7])]);
 }
 
 /// A hook is safe code that runs in the middle of the profiler's use of its monitor.
@@ -238,7 +249,7 @@ fn a_made_up_ticket_ends_nothing() {
     let (_, profiler) = arm11(8);
     region!(profiler, "open");
     let open = profiler.current();
-    [0, 1, 2, 8, usize::MAX]
+    [0, 1, 2, 8, 1 << 31, usize::MAX]
         .into_iter()
         .for_each(|raw| profiler.exit(Ticket::from_raw(raw)));
     assert_eq!(profiler.current(), open);

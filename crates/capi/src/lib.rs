@@ -21,7 +21,6 @@ mod failure;
 mod session;
 
 mod api;
-mod lent;
 mod pointers;
 mod published;
 mod status;

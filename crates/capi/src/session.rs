@@ -14,7 +14,6 @@ use tickmark::{Core, CounterId, Error, Event, Plan, Pmu, Shared, Unmasked};
 
 use crate::backend::{Backend, Request, SamplerOf};
 use crate::failure::{Failure, Outcome, require};
-use crate::lent::Lent;
 use crate::pointers;
 use crate::published::Published;
 use crate::status::*;
@@ -25,7 +24,7 @@ pub(crate) const MAX_EVENTS: usize = TICKMARK_MAX_EVENTS as usize;
 /// The most groups of events that take turns in regions.
 pub(crate) const GROUPS: usize = 4;
 
-pub(crate) type ProfilerOf<B> = Profiler<'static, Lent<B>, GROUPS>;
+pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
 
 /// Runs `body` in the handle's turn, with `call` as a [`Call`] for its core, and gives the status.
 macro_rules! in_turn {
@@ -305,11 +304,11 @@ impl<B: Backend> Call<B> {
     ///
     /// # Safety
     /// The result must be published as the profiler's, or dropped within this call.
-    pub(crate) unsafe fn lend(&mut self) -> Outcome<Lent<B>> {
+    pub(crate) unsafe fn lend(&mut self) -> Outcome<&'static mut B> {
         require(!self.state.is_counting(), TICKMARK_ERROR_COUNTERS_IN_USE)?;
         self.monitor()?;
         // SAFETY: `monitor` refuses while the profiler is published.
-        Ok(Lent(unsafe { &mut *self.session.monitor.get() }))
+        Ok(unsafe { &mut *self.session.monitor.get() })
     }
 
     pub(crate) fn profiler(&self) -> Outcome<&'static ProfilerOf<B>> {
@@ -322,6 +321,19 @@ impl<B: Backend> Call<B> {
 
     pub(crate) fn sampler(&self) -> Outcome<&'static SamplerOf<B>> {
         Ok(self.session.sampler.get().ok_or(TICKMARK_ERROR_NO_BUFFER)?)
+    }
+
+    /// Runs the library's own reporting, which neither the totals nor any region should count.
+    pub(crate) fn uncounted(&mut self, report: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        if let Ok(profiler) = self.profiler() {
+            return profiler.uncounted(|| report(self));
+        }
+        if !self.state.is_counting() {
+            return report(self);
+        }
+        self.stop()?;
+        let outcome = report(self);
+        self.start().and(outcome)
     }
 
     /// Stops the bank if nothing uses it any more.

@@ -4,8 +4,6 @@ use std::fmt;
 
 use clap::ValueEnum;
 
-use crate::cross::Target;
-
 /// A board. Its name is also its feature in `examples/firmware`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Board {
@@ -34,19 +32,6 @@ pub enum Board {
 impl Board {
     pub fn all() -> impl Iterator<Item = Self> {
         Self::value_variants().iter().copied()
-    }
-
-    pub fn target(self) -> Target {
-        match self {
-            Self::VirtA7 => Target::ARMV7,
-            Self::Gamecube => Target::POWERPC,
-            Self::Wii => Target::WII,
-            Self::Pi1 | Self::Mpcore => Target::ARMV6,
-            Self::Malta74k => Target::MIPSEL,
-            Self::N3ds => Target::N3DS,
-            Self::Vita => Target::VITA,
-            Self::Wiiu => Target::WIIU,
-        }
     }
 }
 

@@ -122,3 +122,18 @@ pub fn cargo(target: Target, board: Board, subcommand: &str) -> Result<Command> 
         .arg(board.to_string());
     Ok(command)
 }
+
+impl Board {
+    pub fn target(self) -> Target {
+        match self {
+            Self::VirtA7 => Target::ARMV7,
+            Self::Gamecube => Target::POWERPC,
+            Self::Wii => Target::WII,
+            Self::Pi1 | Self::Mpcore => Target::ARMV6,
+            Self::Malta74k => Target::MIPSEL,
+            Self::N3ds => Target::N3DS,
+            Self::Vita => Target::VITA,
+            Self::Wiiu => Target::WIIU,
+        }
+    }
+}

@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use crate::board::Board;
 use crate::toolchain::Toolchain;
 use crate::{paths, process, tools};
 
@@ -49,13 +50,16 @@ pub enum Kind {
 
 /// Calls each function whose name starts with `prefix`, and lists what it executes.
 pub fn trace(elf: &Path, prefix: &str) -> Result<Vec<Call>> {
-    trace_reading(elf, prefix, 0)
+    trace_with(elf, prefix, &[])
 }
 
-/// As [`trace`], with every coprocessor register reading as `value`.
-pub fn trace_reading(elf: &Path, prefix: &str, value: u32) -> Result<Vec<Call>> {
-    let reads: String = format!("--reads={value}");
-    let json: String = process::output(command()?.args(["trace", &reads, prefix]).arg(elf))?;
+/// As [`trace`], with a board's mock behind the registers.
+pub fn trace_on(board: Board, elf: &Path, prefix: &str) -> Result<Vec<Call>> {
+    trace_with(elf, prefix, &[format!("--board={board}")])
+}
+
+fn trace_with(elf: &Path, prefix: &str, options: &[String]) -> Result<Vec<Call>> {
+    let json = process::output(command()?.args(["trace", prefix]).args(options).arg(elf))?;
     Ok(serde_json::from_str(&json)?)
 }
 

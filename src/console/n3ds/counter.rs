@@ -11,12 +11,14 @@ pub(super) struct Account {
     pub seen: u64,
     /// Whether the value has carried out of its low 32 bits.
     pub carried: bool,
+    /// How often the kernel's value has gone backwards.
+    pub falls: u8,
 }
 
 impl Account {
     /// The account once the kernel's value has reached `now`.
     pub fn at(self, now: u64) -> Self {
-        // A value that goes backwards is a wrap that the kernel missed.
+        // A value that goes backwards was zeroed, or is a wrap that the kernel missed.
         let missed_wrap: bool = now < self.seen;
         let mut step: u64 = now.wrapping_sub(self.seen);
         if missed_wrap {
@@ -26,6 +28,7 @@ impl Account {
         Self {
             value,
             seen: now,
+            falls: self.falls.wrapping_add(missed_wrap.into()),
             carried: self.carried || missed_wrap || value >> 32 != self.value >> 32,
         }
     }

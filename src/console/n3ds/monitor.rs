@@ -12,6 +12,14 @@ const COUNTERS: Counters = Arm11MpCore::LAYOUT.counters;
 const EVERY_CYCLE: u16 = 0xFF;
 const EVERY_64TH_CYCLE: u16 = 0xFFF;
 
+const fn cycle_code(divided: bool) -> u16 {
+    if divided {
+        EVERY_64TH_CYCLE
+    } else {
+        EVERY_CYCLE
+    }
+}
+
 /// The whole of a 3DS [`Monitor`], from [`Pmu::save`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct State {
@@ -19,6 +27,18 @@ pub struct State {
     selection: Selection<Arm11MpCore>,
     running: bool,
     divided: bool,
+}
+
+impl State {
+    /// A selected counter's event, as the kernel has it.
+    fn code(&self, id: CounterId) -> Option<u16> {
+        let code = self.selection.code(id)?;
+        Some(if id.is_cycles() {
+            cycle_code(self.divided)
+        } else {
+            code
+        })
+    }
 }
 
 /// The counters of the core that the calling thread runs on.
@@ -31,6 +51,10 @@ pub struct Monitor<S: System> {
     pub(super) lock: Lock<S>,
     state: State,
     caveats: Caveats,
+    /// Whether the kernel gives back the events that it was given, which emulators do not.
+    shows_events: bool,
+    /// Whether failed calls have left the counters with events that nobody knows.
+    lost_events: bool,
     /// The snoop counters that have an event, and those of them that were seen to count.
     pub(super) snooping: Registers,
     pub(super) snoops_alive: Registers,
@@ -60,10 +84,13 @@ impl<S: System> Monitor<S> {
                 divided: false,
             },
             caveats: Caveats::NONE,
+            shows_events: false,
+            lost_events: false,
             snooping: Registers::empty(),
             snoops_alive: Registers::empty(),
         };
         pmu.set_divider(false)?;
+        pmu.shows_events = pmu.lock.event(Register::CCNT)? == EVERY_CYCLE;
         pmu.caveats = Caveats::probe(&mut pmu)?;
         Ok(pmu)
     }
@@ -78,12 +105,7 @@ impl<S: System> Monitor<S> {
     /// # Errors
     /// [`Error::System`].
     pub fn set_divider(&mut self, divided: bool) -> Result<(), Error> {
-        let code: u16 = if divided {
-            EVERY_64TH_CYCLE
-        } else {
-            EVERY_CYCLE
-        };
-        self.lock.set_event(Register::CCNT, code)?;
+        self.lock.set_event(Register::CCNT, cycle_code(divided))?;
         self.state.divided = divided;
         Ok(())
     }
@@ -118,20 +140,18 @@ impl<S: System> Monitor<S> {
 
     /// Tells the kernel of a state's events, then adopts it. A failure puts the old events back.
     fn adopt(&mut self, state: State) -> Result<(), Error> {
-        let outcome: Result<(), Error> = self.set_events(&state.selection);
+        let outcome: Result<(), Error> = self.set_events(&state);
         if outcome.is_ok() {
-            self.state = state;
-        } else if self.set_events(&self.state.selection).is_err() {
-            // Nobody knows what the counters count now.
-            self.caveats = self.caveats.with_dead(COUNTERS - Counters::CYCLES);
+            (self.state, self.lost_events) = (state, false);
+        } else {
+            self.lost_events = self.set_events(&self.state).is_err();
         }
         outcome
     }
 
-    fn set_events(&self, selection: &Selection<Arm11MpCore>) -> Result<(), Error> {
-        (COUNTERS - Counters::CYCLES)
-            .ids()
-            .filter_map(|id| Some((Register::of(id), selection.code(id)?)))
+    fn set_events(&self, state: &State) -> Result<(), Error> {
+        (COUNTERS.ids())
+            .filter_map(|id| Some((Register::of(id), state.code(id)?)))
             .try_for_each(|(register, code)| self.lock.set_event(register, code))
     }
 
@@ -168,7 +188,11 @@ impl<S: System> Pmu for Monitor<S> {
     }
 
     fn caveats(&self) -> Caveats {
-        self.caveats.with_divider(self.state.divided)
+        let caveats = self.caveats.with_divider(self.state.divided);
+        match self.lost_events {
+            true => caveats.with_dead(COUNTERS - Counters::CYCLES),
+            false => caveats,
+        }
     }
 
     fn counter(&mut self, id: CounterId) -> Result<WideCounter<'_, S>, Error> {
@@ -226,6 +250,24 @@ impl<S: System> Pmu for Monitor<S> {
         self.state.running
     }
 
+    fn settings(&self, counters: Counters) -> Result<[u32; 3], Error> {
+        let mut words = [0; 3];
+        for id in (counters & COUNTERS).ids() {
+            let Some(code) = self.state.code(id) else {
+                continue;
+            };
+            if self.shows_events && self.lock.event(Register::of(id))? != code {
+                return Err(Error::Disturbed);
+            }
+            let (falls, running) = (self.account(id)?.falls, self.state.running);
+            words.set(
+                id,
+                u32::from(code) << 16 | u32::from(falls) << 1 | u32::from(running),
+            );
+        }
+        Ok(words)
+    }
+
     fn save(&mut self) -> Result<State, Error> {
         let running: bool = self.state.running;
         self.stop()?;
@@ -250,11 +292,15 @@ impl<S: System> Pmu for Monitor<S> {
         if state.running { self.resume() } else { Ok(()) }
     }
 
-    /// The kernel's 64-bit cycle count shows laps that one flag cannot.
     fn stamp(&self) -> Option<Stamp> {
-        let ticks: u64 = self.lock.value(Register::CCNT).ok()?;
-        let cycles_per_tick: u64 = self.caveats().step(CounterId::CYCLES);
-        Some(Stamp::new(ticks, 64, cycles_per_tick as u32))
+        self.try_stamp().ok()?
+    }
+
+    /// The kernel's 64-bit cycle count shows laps that one flag cannot.
+    fn try_stamp(&self) -> Result<Option<Stamp>, Error> {
+        let ticks = self.lock.value(Register::CCNT)?;
+        let cycles_per_tick = self.caveats().step(CounterId::CYCLES);
+        Ok(Some(Stamp::new(ticks, 64, cycles_per_tick as u32)))
     }
 
     fn spin(&self, turns: u32) {

@@ -4,8 +4,10 @@ use super::calls::COUNTERS;
 use super::{INVALID_ARGUMENT, Module, ScePerf, System, Thread};
 use crate::armv7::CortexA9;
 use crate::armv7::cortex_a9::SOFT_INCREMENT;
+use crate::armv7::regs::PMCR;
 use crate::console::Token;
 use crate::console::window::window_methods;
+use crate::driver::regs::mask;
 use crate::driver::{Caveats, CounterHandle, Overflow, PerCounter, Selection, Stamp, Words};
 use crate::{CounterId, Counters, Error, Feature, Pmu};
 
@@ -45,6 +47,10 @@ pub struct Monitor<S> {
     running: bool,
     caveats: Caveats,
     clock: Option<Clock<S>>,
+    /// Whether this thread's registers were seen to follow the module's calls.
+    shows_registers: bool,
+    /// Whether failed calls have left the counters with the wrong events, or stopped.
+    lost_state: bool,
 }
 
 impl<S: System> Monitor<S> {
@@ -61,11 +67,20 @@ impl<S: System> Monitor<S> {
             running: false,
             caveats: Caveats::NONE,
             clock: None,
+            shows_registers: false,
+            lost_state: false,
         };
         if module.has_software_increment {
             pmu.perf.module.has_software_increment = pmu.increments()?;
         }
         pmu.caveats = Caveats::probe(&mut pmu)?;
+        // An emulator that counts nothing may not have the registers at all.
+        if pmu.caveats.dead() != COUNTERS {
+            pmu.resume()?;
+            pmu.shows_registers = true;
+            pmu.shows_registers = pmu.settings(COUNTERS).is_ok();
+            pmu.halt()?;
+        }
         Ok(pmu)
     }
 
@@ -120,6 +135,31 @@ impl<S: System> Monitor<S> {
         }
     }
 
+    fn sees_registers(&self) -> bool {
+        self.shows_registers && self.thread == Thread::CURRENT
+    }
+
+    /// Whether the registers show that other code has stopped or slowed the counters.
+    fn was_stopped(&self) -> bool {
+        let shown = (self.running && self.sees_registers()).then(|| self.perf.system.enables());
+        shown.flatten().is_some_and(|[pmcr, enabled]| {
+            pmcr & mask!(PMCR::E, PMCR::D) != mask!(PMCR::E) || !enabled & COUNTERS.bits() != 0
+        })
+    }
+
+    /// Whether they show that it has given a counter another event than `code`.
+    fn was_reselected(&self, id: CounterId, code: Option<u8>) -> bool {
+        let shown = || self.perf.system.event_type(id.number().into());
+        code.is_some_and(|code| self.sees_registers() && shown().is_some_and(|it| it as u8 != code))
+    }
+
+    /// Stops the counters, whoever's they are.
+    fn halt(&mut self) -> Result<(), Error> {
+        self.perf.stop(self.thread)?;
+        self.running = false;
+        Ok(())
+    }
+
     fn raw_values(&self, thread: Thread, counters: Counters) -> Result<[u32; 7], Error> {
         let mut words: [u32; 7] = Words::ZERO;
         for id in counters.ids() {
@@ -145,8 +185,10 @@ impl<S: System> Monitor<S> {
     }
 
     fn set_codes(&mut self, wanted: Codes) -> Result<(), Error> {
-        for ((id, held), wanted) in COUNTERS.ids().zip(&mut self.codes).zip(wanted) {
-            if let Some(code) = wanted.filter(|_| *held != wanted) {
+        for (at, (id, wanted)) in COUNTERS.ids().zip(wanted).enumerate() {
+            let is_held = self.codes.get(at) == Some(&wanted) && !self.was_reselected(id, wanted);
+            if let (Some(code), Some(held)) = (wanted.filter(|_| !is_held), self.codes.get_mut(at))
+            {
                 match self.perf.select_code(self.thread, id, code) {
                     Err(INVALID_ARGUMENT) => return Err(Error::EventRefused(code.into())),
                     outcome => outcome?,
@@ -160,20 +202,20 @@ impl<S: System> Monitor<S> {
     /// Leaves the bank stopped with these codes and values or, if that fails, as it was.
     fn load(&mut self, codes: Codes, values: [u32; 7]) -> Result<(), Error> {
         let (old_codes, was_running): (Codes, bool) = (self.codes, self.running);
-        self.stop()?;
+        self.halt()?;
         let outcome: Result<[u32; 7], Error> = self
             .set_codes(codes)
             .and_then(|()| self.raw_values(self.thread, COUNTERS));
         match outcome {
-            Ok(raw) => self.zeros = core::array::from_fn(|at| raw[at].wrapping_sub(values[at])),
+            Ok(raw) => {
+                self.zeros = core::array::from_fn(|at| raw[at].wrapping_sub(values[at]));
+                self.lost_state = false;
+            }
             Err(_) => {
                 let put_back: Result<(), Error> = self
                     .set_codes(old_codes)
                     .and_then(|()| if was_running { self.resume() } else { Ok(()) });
-                if put_back.is_err() {
-                    // Whoever reads on would get the wrong events, or none.
-                    self.caveats = self.caveats.with_dead(COUNTERS);
-                }
+                self.lost_state = put_back.is_err();
             }
         }
         outcome.map(drop)
@@ -198,7 +240,12 @@ impl<S: System> Pmu for Monitor<S> {
     }
 
     fn caveats(&self) -> Caveats {
-        self.caveats.with_unknown_wraps(self.clock.is_none())
+        let caveats = self.caveats.with_unknown_wraps(self.clock.is_none());
+        if self.lost_state {
+            caveats.with_dead(COUNTERS)
+        } else {
+            caveats
+        }
     }
 
     fn counter(&mut self, id: CounterId) -> Result<CounterHandle<'_, Self>, Error> {
@@ -216,9 +263,13 @@ impl<S: System> Pmu for Monitor<S> {
     }
 
     fn stop(&mut self) -> Result<(), Error> {
-        self.perf.stop(self.thread)?;
-        self.running = false;
-        Ok(())
+        let was_stopped = self.was_stopped();
+        self.halt()?;
+        if was_stopped {
+            Err(Error::Disturbed)
+        } else {
+            Ok(())
+        }
     }
 
     fn peek(&self, counters: Counters) -> Result<[u32; 7], Error> {
@@ -238,6 +289,25 @@ impl<S: System> Pmu for Monitor<S> {
 
     fn is_running(&self, _: Counters) -> bool {
         self.running
+    }
+
+    fn settings(&self, counters: Counters) -> Result<[u32; 7], Error> {
+        let mut words = [self.running.into(); 7];
+        for (id, code) in COUNTERS
+            .ids()
+            .zip(self.codes)
+            .filter(|it| counters.has(it.0))
+        {
+            if self.was_reselected(id, code) {
+                return Err(Error::Disturbed);
+            }
+            words.set(id, words.of(id) | u32::from(code.unwrap_or(0)) << 1);
+        }
+        if self.was_stopped() {
+            Err(Error::Disturbed)
+        } else {
+            Ok(words)
+        }
     }
 
     fn save(&mut self) -> Result<State, Error> {
@@ -272,6 +342,9 @@ impl<S: System> PerCounter for Monitor<S> {
     }
 
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
+        // With the value in the counter itself, a zeroing by other code shows as a fall.
+        self.perf.set(self.thread, id, value)?;
+        self.zeros.set(id, 0);
         let raw: u32 = self.perf.get(self.thread, id)?;
         self.zeros.set(id, raw.wrapping_sub(value));
         Ok(())

@@ -55,6 +55,21 @@ impl System for Native {
     }
 
     #[inline(always)]
+    fn enables(self) -> Option<[u32; 2]> {
+        Some([
+            self.0.read(Register::Pmcr),
+            self.0.read(Register::Pmcntenset),
+        ])
+    }
+
+    #[inline]
+    fn event_type(self, counter: u32) -> Option<u32> {
+        self.0.write(Register::Pmselr, counter);
+        self.0.barrier();
+        Some(self.0.read(Register::Pmxevtyper))
+    }
+
+    #[inline(always)]
     fn spin(self, turns: u32) {
         self.0.spin(turns);
     }
@@ -71,7 +86,7 @@ impl ScePerf<Native> {
     /// loaded while this value or a copy is in use.
     #[inline]
     pub unsafe fn native(module: Module) -> Result<Self, Error> {
-        // SAFETY: only PMUSERENR is read, which every mode may do.
+        // SAFETY: every mode may read PMUSERENR, and `new` fails unless that opens the others.
         Self::new(Native(unsafe { armv7::Native::new() }), module)
     }
 }

@@ -5,6 +5,17 @@ pub trait System: Copy {
     /// PMUSERENR, read without calling the module.
     fn pmuserenr(self) -> u32;
 
+    /// The calling thread's PMCR and PMCNTENSET, read without calling the module. With them and
+    /// [`event_type`](Self::event_type), a monitor notices other code.
+    fn enables(self) -> Option<[u32; 2]> {
+        None
+    }
+
+    /// The calling thread's PMXEVTYPER for an event counter, read in the same way.
+    fn event_type(self, _counter: u32) -> Option<u32> {
+        None
+    }
+
     /// `scePerfArmPmonReset`.
     fn reset(self, thread: i32) -> i32;
 

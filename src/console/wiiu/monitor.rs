@@ -156,7 +156,10 @@ impl<S: System> Monitor<S> {
     }
 
     fn check_ours(&self) -> Result<(), Error> {
-        if self.shows_selectors && selectors(self.mirrored()) != selectors(self.expected()) {
+        let (shown, expected) = (self.mirrored(), self.expected());
+        if (self.shows_selectors && selectors(shown) != selectors(expected))
+            || (self.passes_controls && (shown.mmcr0 ^ expected.mmcr0) & regs::HOLDS != 0)
+        {
             return Err(Error::Disturbed);
         }
         Ok(())
@@ -244,6 +247,11 @@ impl<S: System> Pmu for Monitor<S> {
 
     fn is_running(&self, _: Counters) -> bool {
         self.running
+    }
+
+    fn settings(&self, _: Counters) -> Result<[u32; 4], Error> {
+        self.check_ours()?;
+        Ok([0, 1, 2, 3].map(|number| regs::bearing_on(self.expected(), CounterId::new(number))))
     }
 
     fn save(&mut self) -> Result<State, Error> {

@@ -245,6 +245,14 @@ impl System for &Vita<'_> {
         self.cpu().read(Register::Pmuserenr)
     }
 
+    fn enables(self) -> Option<[u32; 2]> {
+        Some([Register::Pmcr, Register::Pmcntenset].map(|it| self.cpu().read(it)))
+    }
+
+    fn event_type(self, counter: u32) -> Option<u32> {
+        reach(self.cpu(), counter).map(|_| self.cpu().read(Register::Pmxevtyper))
+    }
+
     fn reset(self, thread: i32) -> i32 {
         let reset: u32 = if self.is_older() { 0 } else { RESET_BOTH };
         self.serve(thread, |cpu| put(cpu, Register::Pmcr, ENABLE | reset))

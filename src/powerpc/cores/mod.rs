@@ -29,6 +29,6 @@ const LAYOUT: Layout = Layout {
     ..Layout::new(ANY, 0)
 };
 
-const GEKKO_PVR: IdPattern = IdPattern::new(0xFFFF_FFFF, 0x0008_3214);
+const GEKKO_PVR: IdPattern = IdPattern::new(0xFFFF_F000, 0x0008_3000);
 const BROADWAY_PVR: IdPattern = IdPattern::new(0xFFFF_F000, 0x0008_7000);
 const ESPRESSO_PVR: IdPattern = IdPattern::new(0xFFFF_0000, 0x7001_0000);

@@ -198,6 +198,9 @@ impl<C: Core, W: Write> Log<C, W> {
 
     /// Drains the samples that are waiting into their table. Call it as often as the ring needs.
     ///
+    /// Samples that arrive meanwhile show only this call, and are left out. To keep it out of the
+    /// regions too, call it within [`Profiler::uncounted`](crate::profile::Profiler::uncounted).
+    ///
     /// ```
     /// use tickmark::profile::{RegionId, Sampler, Slot};
     /// use tickmark::{armv6::Arm1176, report::log::Log};
@@ -245,6 +248,7 @@ impl<C: Core, W: Write> Log<C, W> {
             record.finish()?;
             // Samples may be lost faster than a slow line takes records.
             if left == 0 {
+                sampler.drain().for_each(drop);
                 return Ok(());
             }
         }

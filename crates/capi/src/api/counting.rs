@@ -108,12 +108,12 @@ impl<C: Core> State<C> {
 }
 
 impl<B: Backend> Call<B> {
-    fn start(&mut self) -> Outcome {
+    pub(crate) fn start(&mut self) -> Outcome {
         let (monitor, state) = self.whole_monitor()?;
         Ok(state.totals()?.start(monitor)?)
     }
 
-    fn stop(&mut self) -> Outcome {
+    pub(crate) fn stop(&mut self) -> Outcome {
         require(self.state.is_counting(), Error::OutOfOrder)?;
         let (monitor, state) = self.monitor()?;
         state.totals()?.stop(monitor)?;

@@ -39,7 +39,8 @@ pub unsafe extern "C" fn tickmark_open(tm: *mut Handle, core: *const c_char, fla
 ///
 /// Pass what `sceKernelLoadStartModule` returned and the status that it stored, or 0 and what
 /// `sceSysmoduleLoadModule` returned. `cpu_mhz` must be 0 unless the module has the time base
-/// calls, with which the core's clock rate shows wraps.
+/// calls, with which the core's clock rate shows wraps. It imports them even so: with the older
+/// libperf, whose stubs lack them, call `tickmark_open_vita_untimed`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_open_vita(
     tm: *mut Handle,
@@ -47,14 +48,40 @@ pub unsafe extern "C" fn tickmark_open_vita(
     start_status: i32,
     cpu_mhz: u32,
 ) -> Status {
-    let request: Request<'_> = Request {
+    #[cfg(not(platform = "vita"))]
+    let _ = cpu_mhz;
+    let module = VitaModule {
+        id: module_id,
+        status: start_status,
+        #[cfg(platform = "vita")]
+        time_base: backend::TimeBase::at(cpu_mhz),
+    };
+    // SAFETY: the header's contract.
+    unsafe { open_vita(tm, module) }
+}
+
+/// Vita: `tickmark_open_vita` with a `cpu_mhz` of 0, and no import of the time base calls.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_open_vita_untimed(
+    tm: *mut Handle,
+    module_id: i32,
+    start_status: i32,
+) -> Status {
+    let module = VitaModule {
+        id: module_id,
+        status: start_status,
+        #[cfg(platform = "vita")]
+        time_base: None,
+    };
+    // SAFETY: the header's contract.
+    unsafe { open_vita(tm, module) }
+}
+
+unsafe fn open_vita(tm: *mut Handle, module: VitaModule) -> Status {
+    let request = Request {
         core: None,
         flags: 0,
-        module: Some(VitaModule {
-            id: module_id,
-            status: start_status,
-            cpu_mhz,
-        }),
+        module: Some(module),
     };
     // SAFETY: the header's contract.
     unsafe {
@@ -72,7 +99,12 @@ unsafe fn open_first(tm: *mut Handle, request: &Request<'_>) -> Outcome<u8> {
         // SAFETY: the header's contract.
         match with_backend!(index, B => unsafe { open_as::<B>(tm, request) }, else None) {
             None => {}
-            Some(Err(wrong @ Failure::Library(Error::WrongCore(_)))) => refusal = wrong,
+            // Where a hypervisor hides counters, the generic core may still open.
+            Some(Err(
+                unfit @ Failure::Library(
+                    Error::WrongCore(_) | Error::NoCounters | Error::TooFewCounters { .. },
+                ),
+            )) => refusal = unfit,
             Some(outcome) => return outcome.map(|()| index),
         }
     }

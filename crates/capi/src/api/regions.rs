@@ -95,7 +95,9 @@ pub unsafe extern "C" fn tickmark_region_enter(
     })
 }
 
-/// Ends a region, and any still open within it. A null or spent ticket does nothing.
+/// Ends a region. A null or spent ticket does nothing.
+///
+/// Any regions still open within it, as after a `longjmp`, end too and are marked approximate.
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ticket) {

@@ -30,7 +30,11 @@ pub unsafe extern "C" fn tickmark_report_counts(
     context: *mut c_void,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.report_counts(Writer::new(write, context)?)) }
+    unsafe {
+        in_turn!(tm, |call| call.uncounted(
+            |call| call.report_counts(Writer::new(write, context)?)
+        ))
+    }
 }
 
 /// Prints the regions as a table for each event. No region is charged for the printing.
@@ -88,7 +92,10 @@ pub unsafe extern "C" fn tickmark_log_begin_from(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_counts(tm: *mut Handle, label: *const c_char) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.log_counts(text(label)?)) }
+    unsafe {
+        in_turn!(tm, |call| call
+            .uncounted(|call| call.log_counts(text(label)?)))
+    }
 }
 
 /// Logs the regions under this label, in place of any logged under it before.
@@ -99,10 +106,12 @@ pub unsafe extern "C" fn tickmark_log_regions(tm: *mut Handle, label: *const c_c
 }
 
 /// Drains the waiting samples into the log. Call it as often as the ring needs.
+///
+/// No total or region is charged for this, and the samples that land in it are left out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_samples(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.log_samples()) }
+    unsafe { in_turn!(tm, |call| call.uncounted(Call::log_samples)) }
 }
 
 /// Says that the log is complete. The log is over even if the callback gives up.

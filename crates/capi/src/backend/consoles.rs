@@ -39,7 +39,27 @@ impl Backend for console::n3ds::Monitor<console::n3ds::Native> {
 }
 
 #[cfg(platform = "vita")]
-impl Backend for console::vita::Monitor<console::vita::Native> {
+type Vita = console::vita::Monitor<console::vita::Native>;
+
+/// The only way to the time base's imports, which the older libperf lacks. It is a pointer so that
+/// only the function which makes one links them.
+#[cfg(platform = "vita")]
+#[derive(Clone, Copy)]
+pub(crate) struct TimeBase {
+    enable: fn(&mut Vita, u32) -> Result<(), tickmark::Error>,
+    cpu_mhz: u32,
+}
+
+#[cfg(platform = "vita")]
+impl TimeBase {
+    pub(crate) fn at(cpu_mhz: u32) -> Option<Self> {
+        let enable = Vita::use_time_base;
+        (cpu_mhz != 0).then_some(Self { enable, cpu_mhz })
+    }
+}
+
+#[cfg(platform = "vita")]
+impl Backend for Vita {
     type Machine = ();
     type Alarm = Silent;
 
@@ -50,14 +70,13 @@ impl Backend for console::vita::Monitor<console::vita::Native> {
             .module
             .ok_or(crate::status::TICKMARK_ERROR_MODULE_NEEDED)?;
         let mut module: Module = Module::started(load.id, load.status)?;
-        let has_time_base: bool = load.cpu_mhz != 0;
-        if has_time_base {
+        if load.time_base.is_some() {
             module = module.with_time_base();
         }
         // SAFETY: the program vouches for the results of its load, and they show success.
         let mut monitor: Self = unsafe { Self::native(module) }?;
-        if has_time_base {
-            monitor.use_time_base(load.cpu_mhz)?;
+        if let Some(TimeBase { enable, cpu_mhz }) = load.time_base {
+            enable(&mut monitor, cpu_mhz)?;
         }
         Ok(monitor)
     }

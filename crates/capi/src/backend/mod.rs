@@ -10,6 +10,8 @@ pub(crate) mod mock;
 use tickmark::profile::{Sampler, Slot};
 use tickmark::{Alarm, CounterId, Event, Pmu};
 
+#[cfg(platform = "vita")]
+pub(crate) use consoles::TimeBase;
 pub(crate) use cores::{COUNT, is_built};
 
 use crate::failure::Outcome;
@@ -32,7 +34,8 @@ pub(crate) struct Request<'a> {
 pub(crate) struct VitaModule {
     pub(crate) id: i32,
     pub(crate) status: i32,
-    pub(crate) cpu_mhz: u32,
+    #[cfg(platform = "vita")]
+    pub(crate) time_base: Option<TimeBase>,
 }
 
 /// A monitor that C can open.

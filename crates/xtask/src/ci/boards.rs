@@ -9,7 +9,15 @@ use crate::cross::Target;
 use crate::emulator::Emulator;
 use crate::firmware;
 
-const EXAMPLES: [&str; 6] = ["stat", "turns", "exact", "wrap", "passes", "selftest"];
+const EXAMPLES: [&str; 7] = [
+    "stat",
+    "turns",
+    "exact",
+    "wrap",
+    "passes",
+    "disturbed",
+    "selftest",
+];
 const WORKING: &str = "counters: working";
 
 /// Every example, on the emulator that counts.

@@ -116,11 +116,14 @@ pub fn twinned(family: &Family, elf: &Path) -> Result<Vec<(&'static str, Cost)>>
 pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)>> {
     let elf = family.build("traced", opt_level)?;
     let trace: Trace = Trace::new(model_runner::trace(&elf, "cost_")?);
-    // With every register reading as all ones, each counter has overflowed and may interrupt.
-    let sampling: Trace = Trace::new(model_runner::trace_reading(&elf, "sampling_", u32::MAX)?);
+    let sampling = Trace::new(model_runner::trace_on(family.board, &elf, "sampling_")?);
+    let profile = Trace::new(model_runner::trace_on(family.board, &elf, "profile_")?);
 
     // An early return would be cheap, and no measurement.
-    let (region, sample) = (trace.of("cost_region")?, sampling.of("sampling_sample")?);
+    let (region, sample) = (
+        profile.of("profile_region")?,
+        sampling.of("sampling_sample")?,
+    );
     let times =
         |executed: &[Executed], kind: Kind| executed.iter().filter(|one| one.kind == kind).count();
     ensure!(

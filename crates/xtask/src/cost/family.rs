@@ -6,8 +6,9 @@ use std::process::Command;
 
 use anyhow::Result;
 
+use crate::board::Board;
 use crate::ci::images;
-use crate::cross::{self, Target};
+use crate::cross;
 use crate::toolchain::Toolchain;
 use crate::{paths, process, tools};
 
@@ -18,7 +19,7 @@ pub const OPT_LEVELS: [&str; 2] = ["3", "\"s\""];
 
 pub struct Family {
     pub name: &'static str,
-    target: Target,
+    pub board: Board,
     gcc: &'static str,
     gcc_flags: &'static [&'static str],
     /// The encoding of the instruction that parts a start from its stop.
@@ -30,7 +31,7 @@ pub struct Family {
 pub const FAMILIES: [Family; 4] = [
     Family {
         name: "armv6",
-        target: Target::ARMV6,
+        board: Board::Pi1,
         gcc: "arm-none-eabi-gcc",
         gcc_flags: &["-mcpu=arm1176jzf-s", "-marm"],
         mark: 0xE1A0_9009,
@@ -38,7 +39,7 @@ pub const FAMILIES: [Family; 4] = [
     },
     Family {
         name: "armv7",
-        target: Target::ARMV7,
+        board: Board::VirtA7,
         gcc: "arm-none-eabi-gcc",
         gcc_flags: &["-mcpu=cortex-a7", "-marm"],
         mark: 0xE1A0_9009,
@@ -46,7 +47,7 @@ pub const FAMILIES: [Family; 4] = [
     },
     Family {
         name: "powerpc",
-        target: Target::POWERPC,
+        board: Board::Gamecube,
         gcc: "powerpc-linux-gnu-gcc",
         gcc_flags: &["-mcpu=750"],
         mark: 0x6129_0000,
@@ -54,7 +55,7 @@ pub const FAMILIES: [Family; 4] = [
     },
     Family {
         name: "mips",
-        target: Target::MIPSEL,
+        board: Board::Malta74k,
         gcc: "mipsel-linux-gnu-gcc",
         gcc_flags: &["-march=74kc", "-mno-abicalls"],
         mark: 0x3529_0000,
@@ -64,7 +65,7 @@ pub const FAMILIES: [Family; 4] = [
 
 impl Family {
     fn cargo(&self, subcommand: &str) -> Result<Command> {
-        let mut command: Command = self.target.cargo(subcommand)?;
+        let mut command: Command = self.board.target().cargo(subcommand)?;
         command.args(["--quiet", &format!("--manifest-path={PACKAGE}/Cargo.toml")]);
         Ok(command)
     }

@@ -18,6 +18,11 @@ use crate::{paths, process, tools};
 
 pub const ARCHIVE: &str = "libtickmark.a";
 
+/// The one function that imports the Vita's time base, which the older libperf lacks. In a member of
+/// its own, it is linked only if it is called. Weak imports would not do: they pull no stub out of
+/// a stub archive, so the time base would be missing even where the module has it.
+const TIMED_VITA_OPEN: &str = "tickmark_open_vita";
+
 /// Nothing unwinds, and ARM's tables would import the unwinder.
 const DISCARDS: &str = "SECTIONS { /DISCARD/ : {
     *(.ARM.exidx* .ARM.extab* .gcc_except_table* .llvm* .comment .debug* .pdr)
@@ -26,14 +31,30 @@ const DISCARDS: &str = "SECTIONS { /DISCARD/ : {
 /// Writes the archive and the header into `folder`. With `core`, the archive holds no other.
 pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &Path) -> Result<()> {
     let scratch: TempDir = tempfile::tempdir_in(folder)?;
-    let (object, script): (PathBuf, PathBuf) = (
-        scratch.path().join("tickmark.o"),
-        scratch.path().join("discards.ld"),
-    );
-    let exports: Vec<&str> = header.functions(platform == Platform::Host);
+    let library = compile(platform, core)?;
+    let (timed, rest) = (header.functions(platform == Platform::Host).into_iter())
+        .partition::<Vec<_>, _>(|name| platform == Platform::Vita && *name == TIMED_VITA_OPEN);
 
+    let archive = scratch.path().join(ARCHIVE);
+    let mut ar = tools::command("llvm-ar-19")?;
+    ar.arg("crsD").arg(&archive);
+    for (name, exports) in [("tickmark.o", rest), ("tickmark_timed.o", timed)] {
+        if !exports.is_empty() {
+            let object = scratch.path().join(name);
+            link_member(platform, &library, &exports, &object)?;
+            ar.arg(object);
+        }
+    }
+    process::output(&mut ar)?;
+    fs::rename(archive, folder.join(ARCHIVE))?;
+    Ok(fs::write(folder.join("tickmark.h"), &header.text)?)
+}
+
+/// Writes an object that offers `exports`, with its own copy of all that they need.
+fn link_member(platform: Platform, library: &Path, exports: &[&str], object: &Path) -> Result<()> {
+    let script = object.with_extension("ld");
     fs::write(&script, DISCARDS)?;
-    let mut link: Command = platform.tool("ld")?;
+    let mut link = platform.tool("ld")?;
     link.args(["--relocatable", "--gc-sections", "--force-group-allocation"])
         .args(
             exports
@@ -41,24 +62,22 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &P
                 .map(|name| format!("--require-defined={name}")),
         )
         .arg("-T")
-        .args([&script, &compile(platform, core)?])
+        .args([&script, library])
         .arg("-o");
-    process::output(link.arg(&object))?;
+    process::output(link.arg(object))?;
 
-    let mut objcopy: Command = tools::command("llvm-objcopy-19")?;
-    objcopy.args(["--wildcard", "--keep-global-symbol=tickmark_*"]);
-    if let Some((section, bytes)) = float_neutral_abi(platform, &object)? {
-        let content: PathBuf = scratch.path().join("abi");
+    let mut objcopy = tools::command("llvm-objcopy-19")?;
+    objcopy.args(
+        exports
+            .iter()
+            .map(|name| format!("--keep-global-symbol={name}")),
+    );
+    if let Some((section, bytes)) = float_neutral_abi(platform, object)? {
+        let content = object.with_extension("abi");
         fs::write(&content, bytes)?;
         objcopy.arg(format!("--update-section={section}={}", content.display()));
     }
-    process::output(objcopy.arg(&object))?;
-
-    let archive: PathBuf = scratch.path().join(ARCHIVE);
-    let mut ar: Command = tools::command("llvm-ar-19")?;
-    process::output(ar.arg("crsD").args([&archive, &object]))?;
-    fs::rename(archive, folder.join(ARCHIVE))?;
-    Ok(fs::write(folder.join("tickmark.h"), &header.text)?)
+    process::output(objcopy.arg(object)).map(drop)
 }
 
 /// `cargo SUBCOMMAND --release` for a platform, and the folder that it builds into.

@@ -131,6 +131,16 @@ impl Checks<'_> {
                 "the archive does not say that it is hard-float"
             );
         }
+        if self.platform == Platform::Vita {
+            super::libperf::check(&self.library, self.scratch.path())?;
+            let untimed = "-Wl,--defsym=tickmark_open_vita=tickmark_open_vita_untimed";
+            let timed_log = run(board, &self.link("c-stat", abi, &[])?)?;
+            let untimed_log = run(board, &self.link("c-stat", abi, &[untimed])?)?;
+            ensure!(
+                untimed_log.contains("wraps unchecked") && !timed_log.contains("wraps unchecked"),
+                "only the time base should show wraps:\n{timed_log}\n{untimed_log}"
+            );
+        }
         let neighbour: String = self.build_neighbour()?;
         self.link("c-stat", abi, &[LINK_BOTH, &neighbour])?;
         symbols::check_no_panics(&self.library.join(ARCHIVE), Path::new(&neighbour))?;
@@ -190,6 +200,11 @@ impl Checks<'_> {
         };
         run_test("counting.c", "c99")?;
         run_test("refusals.c", "c99")?;
+        run_test("promise.c", "c99")?;
+        expect_report(
+            &run_test("logs.c", "c99")?,
+            &["cpu 1, run 7", "4,321", "9,000", "18 samples lost"],
+        )?;
         run_test("scope.cpp", "c++11")?;
         expect_report(
             &run_test("profiling.c", "c99")?,

@@ -4,6 +4,7 @@ mod archive;
 mod checks;
 mod example;
 mod header;
+mod libperf;
 mod platform;
 mod symbols;
 

@@ -25,17 +25,7 @@ fn allowed_imports(platform: Platform) -> &'static [&'static str] {
             "_GLOBAL_OFFSET_TABLE_",
         ],
         Platform::Wiiu => &["OSSetPerformanceMonitor"],
-        Platform::Vita => &[
-            "scePerfArmPmonGetCounterValue",
-            "scePerfArmPmonReset",
-            "scePerfArmPmonSelectEvent",
-            "scePerfArmPmonSetCounterValue",
-            "scePerfArmPmonSoftwareIncrement",
-            "scePerfArmPmonStart",
-            "scePerfArmPmonStop",
-            "scePerfGetTimebaseFrequency",
-            "scePerfGetTimebaseValue",
-        ],
+        Platform::Vita => &super::libperf::CALLS,
         _ => &[],
     }
 }

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use crate::machine::{Engine, PAGE, checked};
+use crate::machine::PAGE;
+use crate::processor::{Engine, checked};
 
 #[derive(Clone, Copy)]
 pub enum Device {

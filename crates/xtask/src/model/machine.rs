@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::iter;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use unicorn_engine::{
     Arch, ArmCpuModel, HookType, Mips32CpuModel, Mode, PpcCpuModel, Prot, RegisterARM,
     RegisterARMCP, RegisterPPC, TlbType, Unicorn, uc_error,
@@ -13,18 +13,11 @@ use unicorn_engine::{
 
 use crate::decode::{Operation, decode};
 use crate::image::{Image, Isa};
-use crate::processor::Processor;
-
-pub type Engine<'a> = Unicorn<'a, ()>;
+use crate::processor::{Engine, Processor, checked};
 
 pub const PAGE: u32 = 0x1000;
 const CPSR_THUMB: u64 = 1 << 5;
 const MSR_FLOATING_POINT: u64 = 1 << 13;
-
-/// Unicorn's errors as ours.
-pub fn checked<T>(outcome: Result<T, uc_error>) -> Result<T> {
-    outcome.map_err(|error| anyhow!("Unicorn reports {error:?}"))
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {
@@ -48,6 +41,16 @@ pub trait Observer {
 
     /// The latest instruction reads or writes this address.
     fn access(&mut self, _address: u32) {}
+}
+
+impl Observer for Box<dyn Observer + '_> {
+    fn step(&mut self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow> {
+        (**self).step(core, instruction)
+    }
+
+    fn access(&mut self, address: u32) {
+        (**self).access(address);
+    }
 }
 
 /// The observer, and why the run has stopped.

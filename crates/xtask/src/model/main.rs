@@ -11,16 +11,21 @@
 //! what each call executed, callees and the return included:
 //!
 //! ```json
-//! [{"name": "cost_read", "address": 32768, "size": 8, "executed": [
+//! [{"name": "cost_read", "address": 32768, "size": 8, "stack": 0, "executed": [
 //!   {"address": 32768, "size": 4, "word": 3995012924, "kind": "read"}, ...]}]
 //! ```
 //!
+//! `stack` is the most bytes of stack that the call took.
 //! `kind` is `read` or `write` for a coprocessor or special register, else `barrier`, `branch` or
 //! `other`. A 32-bit Thumb instruction has its first halfword on top. The ELF must be statically
 //! linked, and its start-up code is not run. Calls are privileged, and have a stack. The first two
 //! arguments point at 64 KiB each of scratch memory, which starts zeroed and, like the program's
-//! own data, is kept from call to call. Coprocessor writes are dropped, and reads give `--reads`.
+//! own data, is kept from call to call. Coprocessor writes are dropped, and reads give 0,
+//! unless `--board` names a mock to serve them.
 
+#[path = "../board.rs"]
+#[expect(dead_code, reason = "the tasks use the rest")]
+mod board;
 mod decode;
 mod devices;
 mod feed;
@@ -39,26 +44,27 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
+use board::Board;
 use image::Image;
 
 #[derive(Parser)]
 enum Task {
     /// Boot firmware, with the counters served by the mock
-    Run { board: session::Board, elf: PathBuf },
+    Run { board: Board, elf: PathBuf },
     /// Call functions, and print their executed instructions as JSON
     Trace {
         prefix: String,
         elf: PathBuf,
-        /// What each coprocessor read gives
-        #[arg(long, default_value_t = 0)]
-        reads: u32,
+        /// Have the mock of this board serve the registers and system calls
+        #[arg(long)]
+        board: Option<Board>,
     },
 }
 
 fn perform(task: Task) -> Result<()> {
     match task {
         Task::Run { board, elf } => session::run(board, &Image::open(&elf)?),
-        Task::Trace { prefix, elf, reads } => trace::run(&Image::open(&elf)?, &prefix, reads),
+        Task::Trace { prefix, elf, board } => trace::run(&Image::open(&elf)?, &prefix, board),
     }
 }
 

@@ -1,10 +1,10 @@
 //! Which of the mock's registers each instruction's numbers name.
 
 use tickmark::armv6::{self, Arm11MpCore, Arm1176};
-use tickmark::armv7::{self, CortexA9};
+use tickmark::armv7::{self, CortexA7, CortexA9};
 use tickmark::mips::{self, Mips74k, Pair};
 use tickmark::mock::{Cpu, Model};
-use tickmark::powerpc::{self, Espresso};
+use tickmark::powerpc::{self, Broadway, Espresso};
 
 use crate::decode::Place;
 
@@ -36,6 +36,8 @@ macro_rules! monitors {
 monitors! {
     Arm1176: armv6, arm11_register, |_| ();
     Arm11MpCore: armv6, arm11_register, |_| ();
+    CortexA7: armv7, armv7_register, armv7::Coprocessor::barrier;
+    Broadway: powerpc, powerpc_register, powerpc::Coprocessor::barrier;
     CortexA9: armv7, armv7_register, armv7::Coprocessor::barrier;
     Espresso: powerpc, powerpc_register, powerpc::Coprocessor::barrier;
     Mips74k: mips, mips_register, mips::Coprocessor::barrier;
@@ -90,6 +92,8 @@ fn mips_register(place: Place) -> Option<mips::Register> {
         Place::Cp0(12, 0) => Status,
         Place::Cp0(15, 0) => PrId,
         Place::Cp0(16, 1) => Config1,
+        Place::Cp0(16, 2) => Config2,
+        Place::Cp0(16, 3) => Config3,
         Place::Cp0(16, 7) => Config7,
         Place::Cp0(25, select) if select % 2 == 0 => PerfCtl(Pair::ALL[select as usize / 2]),
         Place::Cp0(25, select) => PerfCnt(Pair::ALL[select as usize / 2]),

@@ -2,11 +2,17 @@
 
 use std::ops::RangeInclusive;
 
-use anyhow::Result;
-use unicorn_engine::{RegisterARM, RegisterMIPS, RegisterPPC};
+use anyhow::{Result, anyhow};
+use unicorn_engine::{RegisterARM, RegisterMIPS, RegisterPPC, Unicorn, uc_error};
 
 use crate::image::Isa;
-use crate::machine::{Engine, checked};
+
+pub type Engine<'a> = Unicorn<'a, ()>;
+
+/// Unicorn's errors as ours.
+pub fn checked<T>(outcome: Result<T, uc_error>) -> Result<T> {
+    outcome.map_err(|error| anyhow!("Unicorn reports {error:?}"))
+}
 
 /// Left in the registers that a call need not keep, so that code which counts on them fails.
 const LOST: u32 = 0xDEAD_BEEF;
@@ -30,6 +36,14 @@ impl<'e, 'a> Processor<'e, 'a> {
             return Ok(());
         }
         checked(self.engine.reg_write(self.id_of(general), value.into()))
+    }
+
+    pub fn stack_pointer(&self) -> Result<u32> {
+        self.get(match self.isa {
+            Isa::Arm => 13,
+            Isa::Mips => 29,
+            Isa::PowerPc => 1,
+        })
     }
 
     /// ARM and PowerPC: goes on at `address`, which is odd for Thumb code.

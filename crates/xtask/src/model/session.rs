@@ -5,15 +5,17 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, bail, ensure};
 use tickmark::Event;
 use tickmark::armv6::{Arm11MpCore, Arm1176};
-use tickmark::armv7::CortexA9;
+use tickmark::armv7::{CortexA7, CortexA9};
 use tickmark::mips::Mips74k;
 use tickmark::mock::{self, Cpu};
+use tickmark::powerpc::Broadway;
 use unicorn_engine::ArmCpuModel;
 
+use crate::board::Board;
 use crate::decode::{Operation, Place};
 use crate::devices::{self, Devices};
 use crate::feed::Feed;
-use crate::image::{Chunk, Image, Isa};
+use crate::image::{Image, Isa};
 use crate::machine::{Flow, Instruction, Machine, Observer};
 use crate::monitor::Monitor;
 use crate::processor::Processor;
@@ -25,24 +27,16 @@ const MARK: &str =
 const MIPS_STATUS: Place = Place::Cp0(12, 0);
 const STATUS_ERL: u32 = 1 << 2;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Board {
-    Pi1,
-    Mpcore,
-    #[value(name = "malta-74k")]
-    Malta74k,
-    #[value(name = "3ds")]
-    N3ds,
-    Vita,
-    Wiiu,
-}
-
 pub fn run(board: Board, image: &Image) -> Result<()> {
     use ArmCpuModel::{CORTEX_A9, Model_11MPCORE, Model_1176};
-    let isa: Isa = match board {
-        Board::Malta74k => Isa::Mips,
-        Board::Wiiu => Isa::PowerPc,
-        _ => Isa::Arm,
+    let (isa, arm, devices): (Isa, _, Devices) = match board {
+        Board::Pi1 => (Isa::Arm, Some(Model_1176), devices::PI1),
+        Board::Mpcore => (Isa::Arm, Some(Model_11MPCORE), devices::REALVIEW),
+        Board::Malta74k => (Isa::Mips, None, devices::MALTA),
+        Board::N3ds => (Isa::Arm, Some(Model_11MPCORE), &[]),
+        Board::Vita => (Isa::Arm, Some(CORTEX_A9), &[]),
+        Board::Wiiu => (Isa::PowerPc, None, &[]),
+        _ => bail!("the devices of {board} are not modelled: an emulator runs it"),
     };
     ensure!(
         image.isa == isa,
@@ -50,18 +44,28 @@ pub fn run(board: Board, image: &Image) -> Result<()> {
         image.isa
     );
     println!("{MARK}");
+    let mut machine = Machine::new(image, arm, serving(board, image, true))?;
+    devices::attach(&mut machine.engine, devices)?;
+    if matches!(board, Board::N3ds | Board::Vita | Board::Wiiu) {
+        machine.processor().enter_user_mode()?;
+    }
+    // Unicorn wants a mapped address to stop at. The stack's end leaves that to the firmware.
+    let last = image.segments.last().context("the image is empty")?;
+    machine.run(image.entry, last.address + last.size - 1)
+}
+
+/// Serves a board's counters and system calls, from reset or as start-up code leaves them.
+pub fn serving(board: Board, image: &Image, from_reset: bool) -> Box<dyn Observer + '_> {
+    let at_error_level = from_reset && image.isa == Isa::Mips;
     match board {
-        Board::Pi1 => boot(image, Some(Model_1176), devices::PI1, Cpu::<Arm1176>::new()),
-        Board::Mpcore => boot(
-            image,
-            Some(Model_11MPCORE),
-            devices::REALVIEW,
-            Cpu::<Arm11MpCore>::new(),
-        ),
-        Board::Malta74k => boot(image, None, devices::MALTA, Cpu::<Mips74k>::new()),
-        Board::N3ds => boot(image, Some(Model_11MPCORE), &[], mock::N3ds::new()),
-        Board::Vita => boot(image, Some(CORTEX_A9), &[], vita()),
-        Board::Wiiu => boot(image, None, &[], mock::WiiU::new()),
+        Board::VirtA7 => session(image, Cpu::<CortexA7>::new(), at_error_level),
+        Board::Gamecube | Board::Wii => session(image, Cpu::<Broadway>::new(), at_error_level),
+        Board::Pi1 => session(image, Cpu::<Arm1176>::new(), at_error_level),
+        Board::Mpcore => session(image, Cpu::<Arm11MpCore>::new(), at_error_level),
+        Board::Malta74k => session(image, Cpu::<Mips74k>::new(), at_error_level),
+        Board::N3ds => session(image, mock::N3ds::new(), at_error_level),
+        Board::Vita => session(image, vita(), at_error_level),
+        Board::Wiiu => session(image, mock::WiiU::new(), at_error_level),
     }
 }
 
@@ -75,32 +79,18 @@ fn vita() -> mock::Vita<'static> {
     vita
 }
 
-fn boot<S: System>(
-    image: &Image,
-    arm: Option<ArmCpuModel>,
-    devices: Devices,
-    system: S,
-) -> Result<()> {
-    let in_user_mode: bool = system.cpu().mode() == mock::Mode::User;
-    let unfed: Unfed<S::Core> = Unfed::new(system.cpu());
-    system.cpu().set_error_level(image.isa == Isa::Mips);
+fn session<S: System>(image: &Image, system: S, at_error_level: bool) -> Box<dyn Observer + '_> {
+    let unfed = Unfed::new(system.cpu());
+    system.cpu().set_error_level(at_error_level);
     let imports = image.functions.iter().filter(|found| found.is_import);
-    let session: Session<'_, S> = Session {
+    Box::new(Session {
         system,
         unfed,
         imports: imports
             .map(|stub| (stub.address & !1, stub.name.as_str()))
             .collect(),
         feed: Feed::new(image.isa == Isa::Mips),
-    };
-    let mut machine: Machine<'_, Session<'_, S>> = Machine::new(image, arm, session)?;
-    devices::attach(&mut machine.engine, devices)?;
-    if in_user_mode {
-        machine.processor().enter_user_mode()?;
-    }
-    // Unicorn wants a mapped address to stop at. The stack's end leaves that to the firmware.
-    let last: &Chunk = image.segments.last().context("the image is empty")?;
-    machine.run(image.entry, last.address + last.size - 1)
+    })
 }
 
 struct Session<'a, S: System> {
@@ -183,6 +173,7 @@ impl<S: System> Observer for Session<'_, S> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::image::Chunk;
 
     /// `mov r0, #0x18`, `svc 0x123456`.
     const EXIT: [u32; 2] = [0xE3A0_0018, 0xEF12_3456];

@@ -5,23 +5,26 @@ use std::mem;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
+use crate::board::Board;
 use crate::decode::Operation;
 use crate::image::{Function, Image};
-use crate::machine::{Flow, Instruction, Machine, Observer, PAGE, checked};
-use crate::processor::Processor;
+use crate::machine::{Flow, Instruction, Machine, Observer, PAGE};
+use crate::processor::{Processor, checked};
+use crate::session;
 
 /// Two scratch areas, a stack, and a page to return to, where no image here is linked.
 const ARENA: u32 = 0x7000_0000;
 const AREA: u32 = 0x1_0000;
 const STACK_TOP: u32 = ARENA + 8 * AREA;
 const RETURN_TO: u32 = STACK_TOP + PAGE;
-const MOST_INSTRUCTIONS: usize = 1_000_000;
+const MOST_INSTRUCTIONS: usize = 50_000_000;
 
 #[derive(Serialize)]
 struct Call<'a> {
     name: &'a str,
     address: u32,
     size: u32,
+    stack: u32,
     executed: Vec<Executed>,
 }
 
@@ -33,12 +36,13 @@ struct Executed {
     kind: &'static str,
 }
 
-struct Recorder {
-    reads: u32,
+struct Recorder<'a> {
+    board: Option<Box<dyn Observer + 'a>>,
+    lowest_stack: u32,
     executed: Vec<Executed>,
 }
 
-impl Observer for Recorder {
+impl Observer for Recorder<'_> {
     fn step(&mut self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow> {
         let Instruction {
             address,
@@ -48,7 +52,7 @@ impl Observer for Recorder {
         } = instruction;
         let (kind, flow): (&str, Flow) = match operation {
             Operation::Read(_, general) => {
-                core.set(general, self.reads)?;
+                core.set(general, 0)?;
                 ("read", Flow::Skip)
             }
             Operation::Write(..) => ("write", Flow::Skip),
@@ -58,6 +62,7 @@ impl Observer for Recorder {
             Operation::Memory(..) | Operation::Other => ("other", Flow::Execute),
             Operation::Foreign => bail!("{word:#010x} is an unknown coprocessor instruction"),
         };
+        self.lowest_stack = self.lowest_stack.min(core.stack_pointer()?);
         ensure!(
             self.executed.len() < MOST_INSTRUCTIONS,
             "it does not return"
@@ -68,16 +73,20 @@ impl Observer for Recorder {
             word,
             kind,
         });
-        Ok(flow)
+        match &mut self.board {
+            Some(board) => board.step(core, instruction),
+            None => Ok(flow),
+        }
     }
 }
 
-pub fn run(image: &Image, prefix: &str, reads: u32) -> Result<()> {
-    let recorder: Recorder = Recorder {
-        reads,
+pub fn run(image: &Image, prefix: &str, board: Option<Board>) -> Result<()> {
+    let recorder = Recorder {
+        board: board.map(|board| session::serving(board, image, false)),
+        lowest_stack: STACK_TOP,
         executed: Vec::new(),
     };
-    let mut machine: Machine<'_, Recorder> = Machine::new(image, None, recorder)?;
+    let mut machine = Machine::new(image, None, recorder)?;
     checked(machine.map(ARENA, RETURN_TO + PAGE - ARENA))?;
 
     let calls: Vec<Call<'_>> = image
@@ -91,7 +100,7 @@ pub fn run(image: &Image, prefix: &str, reads: u32) -> Result<()> {
     Ok(())
 }
 
-fn call<'f>(machine: &mut Machine<'_, Recorder>, function: &'f Function) -> Result<Call<'f>> {
+fn call<'f>(machine: &mut Machine<'f, Recorder<'f>>, function: &'f Function) -> Result<Call<'f>> {
     let mut core: Processor<'_, '_> = machine.processor();
     core.prepare_call(function.address, STACK_TOP, RETURN_TO)?;
     core.set_arguments(&[ARENA, ARENA + AREA, 0, 0])?;
@@ -100,6 +109,8 @@ fn call<'f>(machine: &mut Machine<'_, Recorder>, function: &'f Function) -> Resu
         name: &function.name,
         address: function.address & !1,
         size: function.size,
+        stack: machine
+            .with_observer(|it| STACK_TOP - mem::replace(&mut it.lowest_stack, STACK_TOP)),
         executed: machine.with_observer(|recorder| mem::take(&mut recorder.executed)),
     })
 }

@@ -77,15 +77,24 @@ traced! {
         }
     }
 
-    /// The first visit makes the node, and is not the one that is counted.
-    fn cost_install(pmu: &Monitor) {
-        // SAFETY: the copy is the only handle in use, and the tracer has one thread.
-        if unsafe { PROFILER.install(ptr::read(pmu), PLAN.events()) }.is_ok() {
-            cost_region();
+    fn profile_begin(pmu: &mut MaybeUninit<Monitor>) {
+        // SAFETY: this is the only monitor in use.
+        if let Ok(opened) = unsafe { Monitor::native() } {
+            pmu.write(opened);
         }
     }
 
-    fn cost_region() {
+    fn profile_install(pmu: &Monitor) {
+        // SAFETY: the copy is the only monitor in use, and the tracer has one thread.
+        black_box(unsafe { PROFILER.install(ptr::read(pmu), PLAN.events()) }).ok();
+    }
+
+    /// The first visit makes the node, and is not the one that is counted.
+    fn profile_make_node() {
+        profile_region();
+    }
+
+    fn profile_region() {
         region!(PROFILER, "region");
     }
 
@@ -93,13 +102,18 @@ traced! {
         region!(SWITCHED_OFF, "region");
     }
 
-    fn sampling_arm(pmu: &mut Monitor) {
+    /// With a period of 1, the counter has overflowed by the time of the sample.
+    fn sampling_arm() {
+        // SAFETY: this is the only monitor in use.
+        let Ok(mut pmu) = (unsafe { Monitor::native() }) else {
+            return;
+        };
         #[cfg(target_arch = "powerpc")]
         pmu.allow_interrupts();
         // SAFETY: the tracer has one thread.
         unsafe { SAMPLER.install() };
         // An event counter, since on ARMv7 that costs more than the cycle counter.
-        black_box(SAMPLER.start(pmu, Event::INSTRUCTIONS, 10_000)).ok();
+        black_box(SAMPLER.start(&mut pmu, Event::INSTRUCTIONS, 1)).ok();
     }
 
     fn sampling_sample(address: u32) -> bool {

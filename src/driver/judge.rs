@@ -1,0 +1,190 @@
+//! The one place that decides whether a counter wrapped, or other code disturbed it.
+
+use super::{Caveats, Selection, Words};
+use crate::{Core, CounterId, Counters};
+
+/// The events in one turn of a 32-bit counter.
+pub(crate) const LAP: u64 = 1 << 32;
+
+/// A counter below this has only just overflowed, so its interrupt may still be on its way.
+const JUST_OVERFLOWED: u32 = 1 << 26;
+/// A handler that finds a counter beyond this is so late that it may have missed a lap too.
+const LONG_OVERFLOWED: u32 = 1 << 30;
+
+/// A clock that shows fewer cycles than this may be standing still.
+const TOO_SHORT_TO_TELL: u64 = 1024;
+/// Even a clock that stands still rules out this many events.
+const NEARLY_A_LAP: u32 = u32::MAX - (1 << 27);
+/// An event's rate is partly an estimate, so it may beat the clock by this much.
+const RATE_MARGIN: u64 = 1 << 30;
+
+/// How far the overflow interrupt vouches that no lap went unseen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Handler {
+    /// The interrupt is not enabled.
+    Absent,
+    /// It is enabled, but no handler has run yet, so it may not be wired.
+    Awaited,
+    /// A handler has run before.
+    Seen,
+    /// The handler is running now.
+    Running,
+}
+
+/// What a monitor showed at the two ends of a stretch of counting.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Evidence<C: Core> {
+    /// The counters that ran.
+    pub counters: Counters,
+    /// Their values at the start.
+    pub before: C::Words,
+    /// Their values at the end.
+    pub after: C::Words,
+    /// Those whose overflow flag rose in between: `None` on a monitor without flags.
+    pub flags: Option<Counters>,
+    /// The most cycles that can have passed: `None` on a monitor without a clock.
+    pub cycles: Option<u64>,
+    /// How far the overflow interrupt can be relied on.
+    pub handler: Handler,
+}
+
+/// What [`Evidence::judge`] found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Judgement {
+    /// The counters that took a whole lap more than the difference of their values.
+    pub lapped: Counters,
+    /// Those that may have taken a lap unseen.
+    pub wrapped: Counters,
+    /// Those that had no way to show a lap.
+    pub unchecked: Counters,
+    /// Whether counting alone cannot explain the values. Code that writes one counter mostly
+    /// writes the others too, so then none can be trusted.
+    pub disturbed: bool,
+}
+
+impl<C: Core> Evidence<C> {
+    /// For `counters` that ran from zero to `after`, with no flags, clock or interrupt.
+    #[inline(always)]
+    pub const fn from_zero(counters: Counters, after: C::Words) -> Self {
+        Self {
+            counters,
+            before: Words::ZERO,
+            after,
+            flags: None,
+            cycles: None,
+            handler: Handler::Absent,
+        }
+    }
+
+    /// The steps that a counter took, laps aside.
+    #[inline(always)]
+    pub fn steps(&self, id: CounterId) -> u32 {
+        self.after.of(id).wrapping_sub(self.before.of(id))
+    }
+
+    /// Weighs the evidence, for counters that had the events of `selection`.
+    pub fn judge(&self, selection: &Selection<C>, caveats: Caveats) -> Judgement {
+        let mut found = Judgement::default();
+        let alive = self.counters - caveats.dead();
+        let flagged = self.flags.unwrap_or_default() & alive;
+        let with_flag = match self.flags {
+            Some(_) if C::LAYOUT.loses_flags => alive & Counters::CYCLES,
+            Some(_) => alive,
+            None => Counters::empty(),
+        };
+        for id in (flagged | with_flag).ids() {
+            if !flagged.has(id) {
+                found.disturbed |= self.fell(id);
+                continue;
+            }
+            found.lapped.set(Counters::only(id), !self.fell(id));
+            found
+                .wrapped
+                .set(Counters::only(id), !self.is_only_wrap(id));
+        }
+
+        let (cycles, timed) = match self.cycles {
+            Some(cycles) => (cycles, alive),
+            None => {
+                let Some(cycles) = self.counted_cycles(alive, &found, caveats) else {
+                    found.unchecked = alive - with_flag;
+                    return found;
+                };
+                if !with_flag.contains(Counters::CYCLES) {
+                    found.unchecked = alive - with_flag;
+                }
+                let modes = selection.modes(CounterId::CYCLES);
+                let events = alive - Counters::CYCLES;
+                (
+                    cycles,
+                    events.filter(|id| modes.contains(selection.modes(id))),
+                )
+            }
+        };
+        let mut had_time = Counters::empty();
+        for id in timed.ids() {
+            let steps = self.steps(id);
+            let most = cycles.saturating_mul(selection.most_per_cycle(id).into());
+            let may_hide_lap = self.cycles.is_some()
+                || !with_flag.has(id)
+                || (flagged.has(id) && self.handler == Handler::Absent);
+            if may_hide_lap && most >= LAP + u64::from(steps) {
+                had_time |= Counters::only(id);
+            }
+            let unexplained_fall = self.fell(id) && !flagged.has(id);
+            found.disturbed |= if cycles < TOO_SHORT_TO_TELL {
+                unexplained_fall && steps > NEARLY_A_LAP
+            } else if unexplained_fall || selection.counts_cycles(id) {
+                u64::from(steps / 2) > most
+            } else {
+                u64::from(steps).saturating_sub(RATE_MARGIN) > most
+            };
+        }
+        if !self.top_bits_vouch(selection, had_time) {
+            found.wrapped |= had_time;
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn fell(&self, id: CounterId) -> bool {
+        self.after.of(id) < self.before.of(id)
+    }
+
+    /// Whether a counter whose flag rose is known to have wrapped just once.
+    fn is_only_wrap(&self, id: CounterId) -> bool {
+        match self.handler {
+            // The caller has promised to look at least once a lap.
+            Handler::Absent => self.fell(id),
+            Handler::Awaited => self.fell(id) && self.after.of(id) < JUST_OVERFLOWED,
+            Handler::Seen => self.after.of(id) < JUST_OVERFLOWED,
+            Handler::Running => self.after.of(id) < LONG_OVERFLOWED,
+        }
+    }
+
+    /// The dedicated cycle counter, as the clock of a monitor that has no other.
+    fn counted_cycles(&self, alive: Counters, found: &Judgement, caveats: Caveats) -> Option<u64> {
+        let id = CounterId::CYCLES;
+        alive.has(id).then(|| {
+            if found.wrapped.has(id) {
+                return u64::MAX;
+            }
+            let steps = u64::from(self.steps(id)) + u64::from(found.lapped.has(id)) * LAP;
+            (steps + 1) * caveats.step(id) - 1
+        })
+    }
+
+    /// A top bit interrupts half a lap ahead, so while handlers come in time no lap is lost.
+    fn top_bits_vouch(&self, selection: &Selection<C>, had_time: Counters) -> bool {
+        let is_overdue = |id| {
+            self.after.of(id) >= (1 << 31) + LONG_OVERFLOWED
+                || (had_time.has(id) && selection.counts_cycles(id))
+        };
+        self.flags.is_none()
+            && self.handler >= Handler::Seen
+            && !self.counters.ids().any(is_overdue)
+    }
+}

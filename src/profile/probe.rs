@@ -1,0 +1,244 @@
+//! The probes, which run as a region opens and ends.
+
+use super::path::{NOT_QUICK, Path};
+use super::profiler::Hold;
+use super::rota::Rota;
+use super::state::PathOf;
+use super::tree::Refusal;
+use super::{Name, Profiler, Ticket};
+use crate::{Core, Pmu};
+
+/// The open calls while the profiler rests, which exits may shorten without holding it.
+pub(super) struct Resting<'a, C: Core> {
+    pub(super) innermost: &'a Path<'a, C>,
+    pub(super) sink: &'a Path<'a, C>,
+    pub(super) misnested: u64,
+}
+
+impl<C: Core> Clone for Resting<'_, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C: Core> Copy for Resting<'_, C> {}
+
+impl<'a, C: Core> Resting<'a, C> {
+    /// Takes the ticket's call off the open ones, with any that are still open within it.
+    fn end(&mut self, ticket: Ticket) {
+        let is_its = |path: &&'a Path<'a, C>| path.has_ticket(ticket.0);
+        let open = self.innermost.lineage();
+        let Some(outside) = open.clone().find(is_its).and_then(|it| it.parent.get()) else {
+            return;
+        };
+        for within in open
+            .take_while(|it| !is_its(it))
+            .filter(|it| !it.is(self.sink))
+        {
+            within.is_inexact.set(true);
+            self.misnested = self.misnested.saturating_add(1);
+        }
+        self.innermost = outside;
+    }
+}
+
+impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
+    /// Opens a region that is no scope. It lasts until the ticket is given to [`exit`](Self::exit).
+    ///
+    /// ```
+    /// use tickmark::powerpc::{Gekko, Monitor};
+    /// use tickmark::profile::{Name, Node, Profiler};
+    /// use tickmark::{Event, mock::Cpu};
+    ///
+    /// let cpu = Cpu::<Gekko>::new();
+    /// let pmu = Monitor::<Gekko, _>::new(&cpu)?;
+    /// let mut nodes = [Node::EMPTY; 8];
+    /// let profiler: Profiler<_> = Profiler::new(pmu, &mut nodes, &[Event::CYCLES])?;
+    ///
+    /// let loading = profiler.enter(Name::new("loading"));
+    /// cpu.emit(Event::CYCLES, 500);
+    /// profiler.exit(loading);
+    ///
+    /// let cost = profiler.profile()?.find(&["loading"]).unwrap().cost(Event::CYCLES);
+    /// assert_eq!(cost.total.exact(), Some(500));
+    /// # Ok::<(), tickmark::Error>(())
+    /// ```
+    // The probes are out of line, so that every region costs what calibration saw, and takes little
+    // I-cache. Each rarer case is a function of its own, so that the common one saves no registers.
+    #[inline(never)]
+    pub fn enter(&self, name: Name) -> Ticket {
+        match self.enter_quickly(name) {
+            Some(ticket) => Ticket(ticket),
+            None => self.enter_generally(name),
+        }
+    }
+
+    /// Ends the ticket's region. A ticket that is spent does nothing.
+    ///
+    /// Any regions that are still open within it end too, and are marked approximate.
+    #[inline(always)]
+    pub fn exit(&self, ticket: Ticket) {
+        Self::exit_probe(ticket, self);
+    }
+
+    /// The ticket comes first, since that is where `enter` leaves it.
+    #[inline(never)]
+    fn exit_probe(ticket: Ticket, profiler: &Self) {
+        if profiler.exit_quickly(ticket).is_none() {
+            Self::exit_generally(ticket, profiler);
+        }
+    }
+
+    /// Opens a known path of a quick tree. `None` means that nothing was done.
+    #[inline(always)]
+    fn enter_quickly(&self, name: Name) -> Option<u32> {
+        let eldest =
+            |key: &'a PathOf<'a, P>| key.quick_child.get().filter(|it| it.name.get().is(name));
+        let (mut hold, path) = match self.gate.hold_with(eldest) {
+            Some(found) => found,
+            // The index takes registers that ARM would have to save for every call.
+            None if cfg!(target_arch = "arm") => return None,
+            None => {
+                let hold = self.gate.hold_if(|key| key.quick_child.get().is_some())?;
+                let path = hold.tree.find_younger(hold.key, name)?;
+                (hold, path)
+            }
+        };
+        let few = Rota::<P, GROUPS>::FEW;
+        path.begin(few, &hold.rota.pmu.peek(few).ok()?);
+        hold.key = path;
+        Some(path.ticket.get())
+    }
+
+    /// Ends the innermost call of a quick tree. `None` means that nothing was done.
+    #[inline(always)]
+    fn exit_quickly(&self, ticket: Ticket) -> Option<()> {
+        let hold = self.gate.hold_if(|path| path.ticket.get() == ticket.0)?;
+        let (path, few) = (hold.key, Rota::<P, GROUPS>::FEW);
+        let now = hold.rota.pmu.peek(few).ok()?;
+        path.count_call(ticket.0);
+        path.charge(few, &now);
+        hold.release(path.parent.get());
+        Some(())
+    }
+
+    #[inline(never)]
+    fn enter_generally(&self, name: Name) -> Ticket {
+        let Some(hold) = self.gate.hold() else {
+            return Ticket::IGNORED;
+        };
+        let eldest = hold
+            .key
+            .first_child
+            .get()
+            .filter(|it| it.name.get().is(name));
+        match eldest.or_else(|| hold.tree.find_younger(hold.key, name)) {
+            Some(path) => Self::begin_call(hold, path),
+            None => {
+                drop(hold);
+                self.enter_slowly(name)
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn exit_generally(ticket: Ticket, profiler: &Self) {
+        match profiler.gate.hold_if(|path| path.has_ticket(ticket.0)) {
+            Some(mut hold) if !hold.tree.is_dropping() => {
+                let path = hold.key;
+                hold.end_call(path);
+                hold.release(path.parent.get());
+            }
+            other => {
+                drop(other);
+                Self::exit_slowly(ticket, profiler);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn begin_call(mut hold: Hold<'_, 'a, P, GROUPS>, path: &'a PathOf<'a, P>) -> Ticket {
+        let read = if hold.tree.is_quick {
+            hold.begin_call(Rota::<P, GROUPS>::FEW, path).map(|()| 0)
+        } else {
+            hold.begin_call(hold.rota.used, path).map(|()| NOT_QUICK)
+        };
+        match read {
+            Ok(kind) => {
+                hold.key = path;
+                Ticket(path.ticket.get() | kind)
+            }
+            Err(error) => {
+                hold.note_unread(path, error);
+                Self::drop_call(&mut hold, Refusal::Unread)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn drop_call(hold: &mut Hold<'_, 'a, P, GROUPS>, why: Refusal) -> Ticket {
+        let innermost = hold.key;
+        let Some(ticket) = hold.tree.drop_call(innermost, why) else {
+            return Ticket::IGNORED;
+        };
+        hold.key = hold.tree.sink;
+        Ticket(ticket)
+    }
+
+    /// For a new path, a dropped call, or a known name at another address.
+    #[cold]
+    #[inline(never)]
+    fn enter_slowly(&self, name: Name) -> Ticket {
+        let Some(mut hold) = self.gate.hold() else {
+            return Ticket::IGNORED;
+        };
+        let parent = hold.key;
+        match hold.tree.child(parent, name) {
+            Ok(path) => Self::begin_call(hold, path),
+            Err(why) => Self::drop_call(&mut hold, why),
+        }
+    }
+
+    /// For a dropped call, one that is not the innermost, or one that ends during a rest.
+    #[cold]
+    #[inline(never)]
+    fn exit_slowly(ticket: Ticket, profiler: &Self) {
+        if ticket == Ticket::IGNORED {
+            return;
+        }
+        if let Some(mut resting) = profiler.resting.get() {
+            resting.end(ticket);
+            profiler.resting.set(Some(resting));
+        } else if let Some(mut hold) = profiler.gate.hold() {
+            let mut open = Self::open_calls(&hold);
+            open.end(ticket);
+            Self::end_calls(&mut hold, open, |hold, path| hold.end_call(path));
+        }
+    }
+
+    pub(super) fn open_calls(hold: &Hold<'_, 'a, P, GROUPS>) -> Resting<'a, P::Core> {
+        Resting {
+            innermost: hold.key,
+            sink: hold.tree.sink,
+            misnested: 0,
+        }
+    }
+
+    /// Ends, through `end`, the calls that are no longer among the `open` ones.
+    pub(super) fn end_calls(
+        hold: &mut Hold<'_, 'a, P, GROUPS>,
+        open: Resting<'a, P::Core>,
+        end: impl Fn(&mut Hold<'_, 'a, P, GROUPS>, &'a PathOf<'a, P>),
+    ) {
+        let misnested = &mut hold.tree.drops.misnested;
+        *misnested = misnested.saturating_add(open.misnested);
+        for path in hold.key.lineage().take_while(|it| !it.is(open.innermost)) {
+            if path.is(open.sink) {
+                hold.tree.stop_dropping();
+            } else {
+                end(hold, path);
+            }
+        }
+        hold.key = open.innermost;
+    }
+}

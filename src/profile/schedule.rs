@@ -1,0 +1,155 @@
+//! A profiler's events, split into groups that take turns on the counters.
+
+use super::Setup;
+use crate::counter::MOST_COUNTERS;
+use crate::driver::{Selection, Words};
+use crate::measure::Passes;
+use crate::{Core, CounterId, Counters, Error, Event};
+
+/// The most events that a profiler takes.
+pub(super) const MOST_EVENTS: usize = 16;
+
+/// A profiler's events in the fewest passes.
+pub(super) type Split<C> = Passes<C, MOST_EVENTS>;
+
+/// What the probes add to each counter, in its steps.
+#[derive(Clone, Copy)]
+pub(super) struct Overhead<C: Core> {
+    /// What a region counts of its own probes.
+    pub(super) inside: C::Words,
+    /// What an enclosing region counts of a call, of a younger child's call on top of that, and of
+    /// each collision in the index.
+    pub(super) below: [C::Words; 3],
+}
+
+/// Events that are counted together.
+#[derive(Clone, Copy)]
+pub(super) struct Group<C: Core> {
+    pub(super) selection: Selection<C>,
+    /// The counter of each event of the whole list.
+    counters: [Option<CounterId>; MOST_EVENTS],
+    /// Which of a node's sums each counter has.
+    sums: [u8; MOST_COUNTERS],
+    pub(super) overhead: Overhead<C>,
+}
+
+impl<C: Core> Group<C> {
+    const EMPTY: Self = Self {
+        selection: Selection::EMPTY,
+        counters: [None; MOST_EVENTS],
+        sums: [0; MOST_COUNTERS],
+        overhead: Overhead {
+            inside: Words::ZERO,
+            below: [Words::ZERO; 3],
+        },
+    };
+
+    /// The counter of the event at this position of the list.
+    pub(super) fn counter(&self, position: usize) -> Option<CounterId> {
+        *self.counters.get(position)?
+    }
+
+    /// Where a node keeps this counter's sum.
+    pub(super) fn sum(&self, id: CounterId) -> usize {
+        self.sums[id.slot()].into()
+    }
+
+    fn add(&mut self, position: usize, event: Event<C>, id: CounterId) {
+        if let Some(counter) = self.counters.get_mut(position) {
+            *counter = Some(id);
+            self.selection.set(id, event);
+        }
+    }
+}
+
+/// The events, and the groups that they fall into.
+pub(super) struct Schedule<C: Core, const GROUPS: usize> {
+    /// The counters that the profiler may use.
+    pub(super) counters: Counters,
+    listed: usize,
+    len: usize,
+    groups: [Group<C>; GROUPS],
+    events: [Event<C>; MOST_EVENTS],
+}
+
+impl<C: Core, const GROUPS: usize> Schedule<C, GROUPS> {
+    pub(super) const EMPTY: Self = Self {
+        counters: Counters::empty(),
+        listed: 0,
+        len: 0,
+        groups: [Group::EMPTY; GROUPS],
+        events: [Event::NONE; MOST_EVENTS],
+    };
+
+    /// Fills an empty schedule: splits the setup's events among those of the monitor's `counters`
+    /// that it may use. They keep to the `preferred` ones, unless that takes more groups.
+    #[inline(never)]
+    pub(super) fn fill(
+        &mut self,
+        setup: &Setup<'_, C>,
+        counters: Counters,
+        preferred: Counters,
+    ) -> Result<(), Error> {
+        self.counters = counters & setup.counters;
+        let passes = |counters| {
+            Split::on(counters, setup.events)
+                .map(|split| split.count())
+                .ok()
+        };
+        let fewer = self.counters & preferred;
+        let is_enough = passes(fewer) == passes(self.counters);
+        let split = Split::on(if is_enough { fewer } else { self.counters }, setup.events)?;
+        // Groups replace one another counter by counter, so one filter must suit them all.
+        let supported = setup.events.iter().filter(|event| event.is_supported());
+        let mut modes = supported.map(|event| event.modes());
+        if C::LAYOUT.shares_modes && modes.next().is_some_and(|first| modes.any(|m| m != first)) {
+            return Err(Error::MixedModes);
+        }
+        (self.listed, self.len) = (setup.events.len(), split.count().max(1));
+        if self.len > GROUPS {
+            return Err(Error::StorageTooSmall(self.len));
+        }
+        for (place, event) in self.events.iter_mut().zip(setup.events) {
+            *place = *event;
+        }
+        // The dedicated counter is no use to any other event, so its event never sits out.
+        let listed = || setup.events.iter().copied().enumerate();
+        let usable = self.counters;
+        let dedicated = listed().find(|(_, it)| (it.counters() & usable).has(CounterId::CYCLES));
+        let mut sums = 0;
+        for (pass, group) in self.groups.iter_mut().enumerate().take(self.len) {
+            for (position, event, id) in split.members(pass) {
+                group.add(position, event, id);
+            }
+            let is_free = !group.selection.counters().has(CounterId::CYCLES);
+            if let Some((first, _)) =
+                dedicated.filter(|it| is_free && group.counter(it.0).is_none())
+            {
+                let twins = listed().filter(|(_, it)| it.first_twin_in(setup.events) == first);
+                twins.for_each(|(position, event)| group.add(position, event, CounterId::CYCLES));
+            }
+            for id in group.selection.counters().ids() {
+                (group.sums[id.slot()], sums) = (sums, sums + 1);
+            }
+        }
+        Ok(())
+    }
+
+    /// The counters that run for a group: its own and, on a core that loses overflow flags, the
+    /// cycle counter to bound them.
+    pub(super) fn running(&self, group: &Group<C>) -> Counters {
+        group.selection.running() & self.counters
+    }
+
+    pub(super) fn events(&self) -> &[Event<C>] {
+        self.events.get(..self.listed).unwrap_or(&self.events)
+    }
+
+    pub(super) fn groups(&self) -> &[Group<C>] {
+        self.groups.get(..self.len).unwrap_or(&self.groups)
+    }
+
+    pub(super) fn group_mut(&mut self, index: usize) -> Option<&mut Group<C>> {
+        self.groups.get_mut(index)
+    }
+}
