@@ -20,6 +20,7 @@ mod boards;
 mod console;
 #[cfg(feature = "overflow-interrupt")]
 pub mod interrupt;
+pub mod meddler;
 mod verdict;
 pub mod work;
 
