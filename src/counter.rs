@@ -35,7 +35,7 @@ impl CounterId {
 
     /// A dense index below [`MOST_COUNTERS`], with the cycle counter last.
     #[inline(always)]
-    pub(crate) const fn slot(self) -> usize {
+    pub(crate) const fn index(self) -> usize {
         if (self.0 as usize) < MOST_COUNTERS {
             self.0 as usize
         } else {
@@ -44,9 +44,9 @@ impl CounterId {
     }
 
     #[inline]
-    pub(crate) const fn from_slot(slot: usize) -> Self {
-        if slot < MOST_COUNTERS - 1 {
-            Self(slot as u8)
+    pub(crate) const fn from_index(index: usize) -> Self {
+        if index < MOST_COUNTERS - 1 {
+            Self(index as u8)
         } else {
             Self::CYCLES
         }
@@ -88,7 +88,7 @@ impl Counters {
     /// The first `count` event counters, up to six.
     #[inline(always)]
     pub const fn first(count: u8) -> Self {
-        let count: u8 = if count < 6 { count } else { 6 };
+        let count = if count < 6 { count } else { 6 };
         Self::from_bits_retain((1 << count) - 1)
     }
 
@@ -147,7 +147,7 @@ impl Counters {
 /// register accesses even at `opt-level = "s"`, where a loop would stay a loop.
 macro_rules! for_each_counter {
     ($id:ident in $set:expr => $body:expr) => {{
-        let set: $crate::Counters = $set;
+        let set = $set;
         $crate::counter::for_each_counter!(@each $id, set, $body, 0 1 2 3 4 5 31);
     }};
     (@each $id:ident, $set:ident, $body:expr, $($number:literal)*) => {$(
@@ -159,9 +159,9 @@ macro_rules! for_each_counter {
 }
 pub(crate) use for_each_counter;
 
-/// One counter, borrowed from its bank with [`Pmu::counter`](crate::Pmu::counter).
+/// One counter, borrowed from its monitor with [`Pmu::counter`](crate::Pmu::counter).
 ///
-/// Starting and stopping belong to the bank, since ARM11 has one enable for all its counters. For
+/// Starting and stopping belong to the monitor, since ARM11 has one enable for all its counters. For
 /// a read of one instruction, use the driver's own `read::<N>()`.
 ///
 /// ```
@@ -188,7 +188,7 @@ pub trait Counter {
     /// How many bits it holds.
     fn width(&self) -> u32;
 
-    /// Counts `event` from now on, whenever the bank runs. The value stays as it is.
+    /// Counts `event` from now on, whenever the monitor runs. The value stays as it is.
     ///
     /// # Errors
     /// If this counter cannot count the event, or not in the event's modes.

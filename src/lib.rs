@@ -3,7 +3,7 @@
 //!
 //! ```
 //! use tickmark::armv6::{self, Arm1176, arm1176::*};
-//! use tickmark::{Plan, Pmu, plan};
+//! use tickmark::prelude::*;
 //!
 //! // Counters are assigned while compiling. A set that cannot fit fails the build.
 //! const PLAN: Plan<Arm1176, 3> = plan![CPU_CYCLES, INSTR_EXEC, DCACHE_MISS];
@@ -51,8 +51,9 @@
 mod arm;
 mod counter;
 mod error;
+mod mask;
 mod pmu;
-mod shared;
+mod sync;
 mod window;
 
 pub mod driver;
@@ -67,16 +68,18 @@ pub mod catalog;
 pub mod console;
 pub mod measure;
 pub mod mock;
+pub mod prelude;
 pub mod profile;
 pub mod report;
 
 pub use counter::{Counter, CounterId, Counters};
 pub use error::{Error, Feature};
 pub use event::{Core, Count, Counts, Event, Marks, Modes, Plan, PlanError, Preset, Tally};
-pub use pmu::{Alarm, Interrupts, Pmu};
 #[cfg(feature = "critical-section")]
-pub use shared::CriticalSection;
-pub use shared::{InterruptMask, Shared, Unmasked};
+pub use mask::CriticalSection;
+pub use mask::{InterruptMask, Unmasked};
+pub use pmu::{Alarm, Interrupts, Pmu};
+pub use sync::Shared;
 /// The traits that read and write the typed registers, in the version that this crate uses.
 pub use tock_registers;
 pub use window::{Running, Stopped};

@@ -1,14 +1,17 @@
-//! The bank of counters, and its interrupt.
+//! The traits of a monitor and of its overflow interrupt.
 
-use crate::driver::{Caveats, Overflow, Reading, Selection, Stamp, Words, WordsOf};
+use crate::event::{Caveats, Overflow, Reading, Selection, Stamp, Words};
 use crate::{Core, Counter, CounterId, Counters, Counts, Error, InterruptMask, Plan, Running};
 
-/// A performance monitor: a bank of counters that start and stop together.
+/// The [`Words`] of a monitor's core.
+pub type WordsOf<P> = <<P as Pmu>::Core as Core>::Words;
+
+/// A performance monitor: a core's counters, which start and stop together.
 ///
 /// Most code needs only [`measure`](Self::measure) or [`start`](Self::start). The methods from
-/// [`select`](Self::select) to [`restore`](Self::restore) work the bank by hand, and those from
+/// [`select`](Self::select) to [`restore`](Self::restore) control the monitor directly, and those from
 /// [`open`](Self::open) on are what a driver gives `measure` and `start` to build on. Those two
-/// take the bank over, and may change counters outside their plan. To work it by hand
+/// take the monitor over, and may change counters outside their plan. To control it directly
 /// afterwards, begin with `select`.
 ///
 /// # Errors
@@ -21,12 +24,12 @@ pub trait Pmu: Sized {
     type Counter<'a>: Counter<Core = Self::Core>
     where
         Self: 'a;
-    /// The whole monitor as a plain value.
+    /// A copy of all the monitor's registers, from [`save`](Self::save).
     type State: Copy + Send + core::fmt::Debug;
-    /// What an open window needs in order to close, ready in registers.
+    /// The values that [`open`](Self::open) computes in advance, so that closing is quick.
     type Token: Copy + core::fmt::Debug;
 
-    /// What overflow means here.
+    /// How this monitor shows an overflow.
     const OVERFLOW: Overflow;
     /// Whether each counter read is a system call, and so worth a test to avoid.
     const READS_BY_CALL: bool = false;
@@ -57,11 +60,11 @@ pub trait Pmu: Sized {
         work: impl FnOnce() -> R,
     ) -> Result<(R, Counts<'p, Self::Core, N>), Error> {
         let (result, token) = self.enclose(plan.selection(), work)?;
-        let reading: Reading<Self::Core> = self.collect(plan.selection(), &token)?;
+        let reading = self.collect(plan.selection(), &token)?;
         Ok((result, Counts::new(plan, reading, self.caveats())))
     }
 
-    /// Starts the plan's events from zero, for code that is no closure.
+    /// Starts the plan's events from zero, for code that does not fit in a closure.
     ///
     /// The compiler may move register-only work across either end; `measure` does not let it.
     ///
@@ -81,26 +84,26 @@ pub trait Pmu: Sized {
         &'m mut self,
         plan: &'p Plan<Self::Core, N>,
     ) -> Result<Running<'m, 'p, Self, N>, Error> {
-        let token: Self::Token = self.open(plan.selection())?;
+        let token = self.open(plan.selection())?;
         Ok(Running::new(self, plan, token))
     }
 
     /// The counters that this monitor has.
     fn counters(&self) -> Counters;
 
-    /// What this monitor knows against its own counts.
+    /// The known faults of this monitor's counts, such as a counter that does not move.
     fn caveats(&self) -> Caveats;
 
     /// Borrows one counter.
     fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error>;
 
-    /// Stops the bank, selects these events, zeroes the counters and disables their interrupts.
+    /// Stops the monitor, selects these events, zeroes the counters and disables their interrupts.
     fn select(&mut self, selection: &Selection<Self::Core>) -> Result<(), Error>;
 
     /// Lets the selected counters run on from their values.
     fn resume(&mut self) -> Result<(), Error>;
 
-    /// Stops the bank. Values, selections and overflows stay.
+    /// Stops the monitor. Values, selections and overflows stay.
     fn stop(&mut self) -> Result<(), Error>;
 
     /// False if any of these counters is known to be stopped.
@@ -109,7 +112,7 @@ pub trait Pmu: Sized {
     }
 
     /// For each of these counters, a word that changes whenever its event, modes or enables do.
-    /// Totals and regions compare them, to notice other code. Other words mean nothing.
+    /// Totals and regions compare them, to notice other code. The words of other counters are unspecified.
     ///
     /// # Errors
     /// [`Error::Disturbed`] if the monitor can tell by itself that they are not its own.
@@ -126,14 +129,14 @@ pub trait Pmu: Sized {
         self.is_running(counters) && self.settings(counters) != Err(Error::Disturbed)
     }
 
-    /// Zeroes every counter and clears its overflow. The bank runs on if it ran.
+    /// Zeroes every counter and clears its overflow. The monitor runs on if it ran.
     fn reset(&mut self) -> Result<(), Error> {
         self.counters()
             .ids()
             .try_for_each(|id| self.counter(id)?.reset())
     }
 
-    /// The low 32 bits of these counters, without stopping them. Other words mean nothing.
+    /// The low 32 bits of these counters, without stopping them. The words of other counters are unspecified.
     fn peek(&self, counters: Counters) -> Result<WordsOf<Self>, Error>;
 
     /// The counters that show an overflow: none under [`Overflow::Unknown`].
@@ -147,10 +150,10 @@ pub trait Pmu: Sized {
         Counters::empty()
     }
 
-    /// Stops the bank and returns all its state, with whether it ran.
+    /// Stops the monitor and returns all its state, with whether it ran.
     fn save(&mut self) -> Result<Self::State, Error>;
 
-    /// Puts a saved state back, and resumes if the bank ran then.
+    /// Puts a saved state back, and resumes if the monitor ran then.
     fn restore(&mut self, state: &Self::State) -> Result<(), Error>;
 
     /// A clock that bounds the cycles gone by, where no flag tells of a wrap.
@@ -293,7 +296,7 @@ impl<P: Pmu> Pmu for &mut P {
 pub trait Interrupts: Pmu {
     /// Masks this core's interrupts, for a [`Shared`](crate::Shared) cell.
     type Mask: InterruptMask;
-    /// A handler's own handle on one counter.
+    /// What an interrupt handler uses to acknowledge and reload one counter.
     type Alarm: Alarm;
 
     /// The mask for this monitor's core.

@@ -1,4 +1,4 @@
-//! The two states of an open-coded measurement.
+//! A window between [`Pmu::start`] and `stop`, as one type while it runs and one once stopped.
 
 use core::ops::Deref;
 
@@ -21,7 +21,7 @@ impl<'p, P: Pmu, const N: usize> Window<'_, 'p, P, N> {
     }
 }
 
-/// Counters that [`Pmu::start`] set going. It dereferences to the driver, for its cheap reads.
+/// The running counters, from [`Pmu::start`]. It dereferences to the driver, for its cheap reads.
 ///
 /// Dropping it leaves the counters running, which is how to have them run free.
 #[derive(Debug)]
@@ -46,7 +46,7 @@ impl<'m, 'p, P: Pmu, const N: usize> Running<'m, 'p, P, N> {
     /// Stops the counters.
     #[inline(always)]
     pub fn stop(self) -> Stopped<'m, 'p, P, N> {
-        let mut window: Window<'m, 'p, P, N> = self.0;
+        let mut window = self.0;
         window.pmu.close(window.plan.selection(), &mut window.token);
         Stopped(window)
     }
@@ -61,12 +61,12 @@ impl<P: Pmu, const N: usize> Deref for Running<'_, '_, P, N> {
     }
 }
 
-/// Counters that [`Running::stop`] halted.
+/// The stopped counters, from [`Running::stop`].
 #[derive(Debug)]
 pub struct Stopped<'m, 'p, P: Pmu, const N: usize>(Window<'m, 'p, P, N>);
 
 impl<'m, 'p, P: Pmu, const N: usize> Stopped<'m, 'p, P, N> {
-    /// What was counted in all the spans since the start.
+    /// What was counted since the start, without the time for which it was stopped.
     ///
     /// # Errors
     /// Only if a console's system call failed, here or in `stop` or `resume`.
@@ -78,7 +78,7 @@ impl<'m, 'p, P: Pmu, const N: usize> Stopped<'m, 'p, P, N> {
     /// Counts on from the values at the stop.
     #[inline(always)]
     pub fn resume(self) -> Running<'m, 'p, P, N> {
-        let mut window: Window<'m, 'p, P, N> = self.0;
+        let mut window = self.0;
         window
             .pmu
             .reopen(window.plan.selection(), &mut window.token);

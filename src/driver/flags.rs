@@ -6,10 +6,10 @@ use crate::{CounterId, Counters, Error, Event, Interrupts, Pmu};
 /// Enough to step a divided cycle counter.
 const TURNS_TO_OVERFLOW: u32 = 64;
 
-/// Leaves the bank stopped with just these overflow flags set. ARM has no way to write a flag, so
+/// Leaves the monitor stopped with just these overflow flags set. ARM has no way to write a flag, so
 /// the counters are made to overflow.
 pub(crate) fn raise_flags<P: PerCounter>(pmu: &mut P, flags: Counters) -> Result<(), Error> {
-    let mut selection: Selection<P::Core> = Selection::EMPTY;
+    let mut selection = Selection::EMPTY;
     for id in flags.ids() {
         selection.set(id, in_every_mode(Event::CYCLES));
     }
@@ -32,7 +32,7 @@ pub(crate) fn top_bits<P: Pmu>(pmu: &P, counters: Counters) -> Result<Counters, 
 /// Clears the top bit of these counters. A running one loses what it counts meanwhile.
 pub(crate) fn clear_top_bits<P: PerCounter>(pmu: &mut P, counters: Counters) -> Result<(), Error> {
     top_bits(pmu, counters)?.ids().try_for_each(|id| {
-        let value: u32 = pmu.peek(Counters::only(id))?.of(id);
+        let value = pmu.peek(Counters::only(id))?.of(id);
         pmu.write_one(id, value & !Overflow::TopBit.point())
     })
 }
@@ -42,7 +42,7 @@ pub(crate) fn arm_counter<P>(pmu: &mut P, id: CounterId, period: u32) -> Result<
 where
     P: Interrupts + PerCounter,
 {
-    let reload: u32 = P::OVERFLOW.preload(period, pmu.caveats().step(id))?;
+    let reload = P::OVERFLOW.preload(period, pmu.caveats().step(id))?;
     // This is refused whenever the enable would be, and comes before any write.
     pmu.disable_interrupt(id)?;
     pmu.clear_overflow(Counters::only(id))?;

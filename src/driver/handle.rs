@@ -58,9 +58,9 @@ impl<P: PerCounter> Counter for CounterHandle<'_, P> {
     }
 
     fn overflowed(&self) -> Result<Option<bool>, Error> {
-        let shown: bool = self.pmu.overflowed()?.has(self.id);
-        let may_be_lost: bool = P::Core::LAYOUT.loses_flags && !self.id.is_cycles();
-        let unknown: bool = P::OVERFLOW == Overflow::Unknown || (may_be_lost && !shown);
+        let shown = self.pmu.overflowed()?.has(self.id);
+        let may_be_lost = P::Core::LAYOUT.loses_flags && !self.id.is_cycles();
+        let unknown = P::OVERFLOW == Overflow::Unknown || (may_be_lost && !shown);
         Ok((!unknown).then_some(shown))
     }
 

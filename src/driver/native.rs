@@ -10,14 +10,14 @@ pub(crate) type ThisCore = PhantomData<*const ()>;
 /// The counters to use on a core that shows `found` event counters. Under a hypervisor there may
 /// be none, and then a generic core still has its cycle counter.
 pub(crate) fn count_counters<C: Core>(found: u8) -> Result<Counters, Error> {
-    let counters: Counters = (Counters::first(found) | Counters::CYCLES) & C::LAYOUT.counters;
+    let counters = (Counters::first(found) | Counters::CYCLES) & C::LAYOUT.counters;
     let is_generic = C::IDS.is_empty();
     if counters.contains(C::LAYOUT.guaranteed) || (is_generic && counters == Counters::CYCLES) {
         Ok(counters)
     } else if found == 0 {
         Err(Error::NoCounters)
     } else {
-        let expected: u8 = (C::LAYOUT.guaranteed - Counters::CYCLES)
+        let expected = (C::LAYOUT.guaranteed - Counters::CYCLES)
             .bits()
             .count_ones() as u8;
         Err(Error::TooFewCounters { expected, found })

@@ -1,7 +1,7 @@
 //! Finds out whether a monitor's counters move.
 
-use super::caveats::CANARIES;
 use super::{Caveats, Selection, Words, WordsOf};
+use crate::event::PROBED;
 use crate::{Core, CounterId, Counters, Error, Event, Pmu};
 
 /// Long enough to move a divided cycle counter.
@@ -12,7 +12,7 @@ const JUNK: u32 = 1 << 30;
 
 impl Caveats {
     /// Runs the known loop under cycles, instructions and loads on each counter, and notes what
-    /// does not move. It leaves the bank stopped, with nothing selected.
+    /// does not move. It leaves the monitor stopped, with nothing selected.
     ///
     /// # Errors
     /// [`Error::StorageTooSmall`] if the core's `Words` has no word for each counter. Otherwise
@@ -22,12 +22,12 @@ impl Caveats {
         if WordsOf::<P>::LEN < words {
             return Err(Error::StorageTooSmall(words));
         }
-        let mut caveats: Self = Self::NONE;
-        let mut alive: Counters = Counters::empty();
-        for (index, canary) in CANARIES.into_iter().enumerate() {
-            let event: Event<P::Core> = in_every_mode(canary.into());
-            let able: Counters = event.counters() & pmu.counters();
-            let mut moved: bool = false;
+        let mut caveats = Self::NONE;
+        let mut alive = Counters::empty();
+        for (index, preset) in PROBED.into_iter().enumerate() {
+            let event = in_every_mode(preset.into());
+            let able = event.counters() & pmu.counters();
+            let mut moved = false;
             for id in able.ids() {
                 if !(moved && alive.has(id)) && moves(pmu, id, event)? {
                     alive |= Counters::only(id);
@@ -35,7 +35,7 @@ impl Caveats {
                 }
             }
             if !able.is_empty() {
-                caveats = caveats.with_canary(index, moved);
+                caveats = caveats.with_probed(index, moved);
             }
         }
         pmu.select(&Selection::EMPTY)?;
@@ -61,7 +61,7 @@ fn moves<P: Pmu>(pmu: &mut P, id: CounterId, event: Event<P::Core>) -> Result<bo
     Ok(0 < values[0] && values[0] < values[1] && values[1] < JUNK)
 }
 
-/// Lets the bank run for `turns` of the known loop, and returns the counter's value after.
+/// Lets the monitor run for `turns` of the known loop, and returns the counter's value after.
 pub(crate) fn run_known_loop<P: Pmu>(pmu: &mut P, id: CounterId, turns: u32) -> Result<u32, Error> {
     pmu.resume()?;
     pmu.spin(turns);

@@ -42,7 +42,7 @@ impl<F: FnOnce() -> R, R> Call<F, R> {
     #[inline(always)]
     unsafe fn run_unwinding(&mut self) {
         // SAFETY: on the first call the union holds the closure.
-        let work: F = unsafe { ManuallyDrop::take(&mut self.work) };
+        let work = unsafe { ManuallyDrop::take(&mut self.work) };
         self.result = ManuallyDrop::new(work());
     }
 
@@ -71,8 +71,8 @@ impl Erased<'_> {
         work: F,
         body: impl FnOnce(Erased<'_>) -> T,
     ) -> (Option<R>, T) {
-        let mut call: Call<F, R> = Call::new(work);
-        let mut ran: bool = false;
+        let mut call = Call::new(work);
+        let mut ran = false;
         let outcome: T = body(Erased {
             // SAFETY: `Erased::run` passes `call` back, and consumes its only handle.
             run: |call| unsafe { (*call.cast::<Call<F, R>>()).run_unwinding() },

@@ -1,10 +1,10 @@
-//! What a core's type says about it.
+//! The `Core` trait: a core's name, IDs, counters and presets.
 
 use core::fmt::Debug;
 use core::hash::Hash;
 
+use super::Words;
 use super::{EventTable, Modes, Presets};
-use crate::driver::Words;
 use crate::{CounterId, Counters};
 
 /// A processor core, as a type: its events do not compile on another core.
@@ -21,7 +21,7 @@ pub trait Core: EventTable + Copy + Debug + Eq + Hash + Send + Sync {
     type Words: Words;
 }
 
-/// The ID register values whose bits under a mask are given.
+/// A set of ID register values, given as a mask and the bits under it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IdPattern {
     mask: u32,
@@ -89,7 +89,7 @@ impl Layout {
     /// The width of one counter's event field: 0 if it has none.
     #[inline(always)]
     pub const fn code_bits_of(&self, id: CounterId) -> u8 {
-        let index: usize = id.number() as usize;
+        let index = id.number() as usize;
         if index < self.code_bits.len() && self.counters.has(id) {
             self.code_bits[index]
         } else {

@@ -1,16 +1,16 @@
 //! A number, and how far it can be trusted.
 
 bitflags::bitflags! {
-    /// What is known against a count.
+    /// The reasons why a count may not be exact.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Marks: u16 {
         /// Estimated from part of the time: see [`Count::coverage`].
         const SCALED = 1 << 0;
-        /// The event, or the divided cycle counter, is known to be off.
+        /// The event, or the divided cycle counter, is known to be inaccurate.
         const APPROXIMATE = 1 << 1;
         /// The counter wrapped, or had the time to: the true count may be higher.
         const POSSIBLY_WRAPPED = 1 << 2;
-        /// The counter or the event does not move here. There is no value.
+        /// The counter or the event does not count on this machine. There is no value.
         const NOT_COUNTING = 1 << 3;
         /// The event never had a counter. There is no value.
         const NOT_SCHEDULED = 1 << 4;
@@ -30,7 +30,7 @@ impl Marks {
         .union(Self::NOT_SCHEDULED)
         .union(Self::UNSUPPORTED);
 
-    /// The marks over two counts of one event: a fault in either, but not "not counting" if the
+    /// The marks for the sum of two counts of one event: those of either, but not "not counting" if the
     /// event moved in one.
     pub(crate) fn merged(self, other: Self) -> Self {
         ((self | other) - Self::NOT_COUNTING) | (self & other)
@@ -67,7 +67,7 @@ impl Count {
         Self::from_parts(value, value, Marks::empty(), Self::FULL_COVERAGE)
     }
 
-    /// A count from what its accessors gave, as when reading a log.
+    /// Rebuilds a count from its parts, as when reading a log.
     pub const fn from_parts(value: u64, raw: u64, marks: Marks, coverage: u16) -> Self {
         Self {
             value,
@@ -105,7 +105,7 @@ impl Count {
         self.raw
     }
 
-    /// What is known against it.
+    /// The reasons why it may not be exact.
     pub const fn marks(self) -> Marks {
         self.marks
     }
@@ -148,15 +148,15 @@ impl Count {
             return Self::from_parts(0, self.raw, self.marks | Marks::NOT_SCHEDULED, 0);
         };
         // Rounding must not make a partial coverage look full.
-        let coverage: u64 = mul_div(covered, Self::FULL_COVERAGE.into(), whole).unwrap_or(0);
-        let coverage: u16 = (coverage as u16).min(Self::FULL_COVERAGE - 1);
+        let coverage = mul_div(covered, Self::FULL_COVERAGE.into(), whole).unwrap_or(0);
+        let coverage = (coverage as u16).min(Self::FULL_COVERAGE - 1);
         Self::from_parts(value, self.raw, self.marks | Marks::SCALED, coverage)
     }
 }
 
 /// `value * times / over`, rounded to the nearest and saturating; `None` over zero.
 pub(crate) fn mul_div(value: u64, times: u64, over: u64) -> Option<u64> {
-    let product: u128 = u128::from(value) * u128::from(times);
-    let quotient: u128 = (product + u128::from(over / 2)).checked_div(over.into())?;
+    let product = u128::from(value) * u128::from(times);
+    let quotient = (product + u128::from(over / 2)).checked_div(over.into())?;
     Some(u64::try_from(quotient).unwrap_or(u64::MAX))
 }

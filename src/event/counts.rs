@@ -1,8 +1,7 @@
 //! The result of one window.
 
-use super::{Core, Count, Event, Marks, Plan, Tally};
+use super::{Caveats, Core, Count, Event, Judgement, Marks, Plan, Reading, Tally, Words};
 use crate::CounterId;
-use crate::driver::{Caveats, Judgement, Reading, Words};
 
 /// What one window counted. It holds the raw words, and builds each [`Count`] on demand.
 ///

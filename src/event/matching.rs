@@ -3,18 +3,18 @@
 use crate::counter::MOST_COUNTERS;
 use crate::{CounterId, Counters};
 
-/// Up to `N` events on counters that each take `capacity` of them: one for each pass.
-pub(crate) struct Seating<const N: usize> {
+/// An assignment of up to `N` events to counters. Each counter takes one event for each pass.
+pub(crate) struct Matching<const N: usize> {
     wanted: [Counters; N],
-    seats: [Option<CounterId>; N],
+    assigned: [Option<CounterId>; N],
     capacity: usize,
 }
 
-impl<const N: usize> Seating<N> {
+impl<const N: usize> Matching<N> {
     pub(crate) const fn new() -> Self {
         Self {
             wanted: [Counters::empty(); N],
-            seats: [None; N],
+            assigned: [None; N],
             capacity: 1,
         }
     }
@@ -24,14 +24,18 @@ impl<const N: usize> Seating<N> {
         self.capacity += 1;
     }
 
-    pub(crate) const fn seat_of(&self, event: usize) -> Option<CounterId> {
-        if event < N { self.seats[event] } else { None }
+    pub(crate) const fn counter_of(&self, event: usize) -> Option<CounterId> {
+        if event < N {
+            self.assigned[event]
+        } else {
+            None
+        }
     }
 
-    /// Seats `event` on one of `wanted`, moving others if that makes room. If nothing does, nobody
+    /// Assigns `event` to one of `wanted`, moving others if that makes room. If nothing does, no event
     /// has moved, and the error holds the full counters whose events are in the way.
-    pub(crate) const fn seat(&mut self, event: usize, wanted: Counters) -> Result<(), Counters> {
-        let mut tried: Counters = Counters::empty();
+    pub(crate) const fn assign(&mut self, event: usize, wanted: Counters) -> Result<(), Counters> {
+        let mut tried = Counters::empty();
         if event < N {
             self.wanted[event] = wanted;
         }
@@ -48,16 +52,16 @@ impl<const N: usize> Seating<N> {
             return false;
         }
         if let Some(free) = self.free_among(self.wanted[event].difference(*tried)) {
-            self.seats[event] = Some(free);
+            self.assigned[event] = Some(free);
             return true;
         }
-        let full: Counters = self.wanted[event].difference(*tried);
+        let full = self.wanted[event].difference(*tried);
         *tried = tried.union(full);
-        let mut other: usize = 0;
+        let mut other = 0;
         while other < N {
-            if let Some(counter) = self.seats[other] {
+            if let Some(counter) = self.assigned[other] {
                 if full.has(counter) && self.augment(other, tried) {
-                    self.seats[event] = Some(counter);
+                    self.assigned[event] = Some(counter);
                     return true;
                 }
             }
@@ -69,10 +73,10 @@ impl<const N: usize> Seating<N> {
     /// The cycle counter first, since nothing else can use it. Then the lowest number, since a
     /// generic core may lack the high ones.
     const fn free_among(&self, counters: Counters) -> Option<CounterId> {
-        let mut rank: usize = 0;
+        let mut rank = 0;
         while rank < MOST_COUNTERS {
-            let counter: CounterId = CounterId::from_slot(rank.wrapping_sub(1));
-            if counters.has(counter) && self.seated_before(N, counter) < self.capacity {
+            let counter = CounterId::from_index(rank.wrapping_sub(1));
+            if counters.has(counter) && self.assigned_before(N, counter) < self.capacity {
                 return Some(counter);
             }
             rank += 1;
@@ -80,12 +84,12 @@ impl<const N: usize> Seating<N> {
         None
     }
 
-    /// How many of the events before position `end` sit on `counter`.
-    pub(crate) const fn seated_before(&self, end: usize, counter: CounterId) -> usize {
-        let mut count: usize = 0;
-        let mut event: usize = 0;
+    /// How many of the events before position `end` are assigned to `counter`.
+    pub(crate) const fn assigned_before(&self, end: usize, counter: CounterId) -> usize {
+        let mut count = 0;
+        let mut event = 0;
         while event < N && event < end {
-            if matches!(self.seats[event], Some(seat) if seat.number() == counter.number()) {
+            if matches!(self.assigned[event], Some(its) if its.number() == counter.number()) {
                 count += 1;
             }
             event += 1;

@@ -1,7 +1,7 @@
 //! A set of events with a counter for each.
 
-use super::{Core, Event, Modes, PlanError, Seating};
-use crate::driver::Selection;
+use super::Selection;
+use super::{Core, Event, Matching, PlanError};
 use crate::{CounterId, Counters, Error};
 
 /// Makes a [`Plan`] while compiling. A set that cannot be counted together fails the build.
@@ -35,7 +35,7 @@ macro_rules! plan {
     };
 }
 
-/// Lets `plan!` take an event or the result of making one, where no trait can be called.
+/// Lets `plan!` take an event or the result of making one, in const code, where no trait can be called.
 #[doc(hidden)]
 #[derive(Debug)]
 pub struct Listed<T>(pub T);
@@ -88,22 +88,22 @@ impl<C: Core, const N: usize> Plan<C, N> {
         if let Err(error) = Self::check_modes(events) {
             return Err(error);
         }
-        let mut seating: Seating<N> = Seating::new();
-        let mut position: usize = 0;
+        let mut matching: Matching<N> = Matching::new();
+        let mut position = 0;
         while position < events.len() {
-            let event: Event<C> = events[position];
+            let event = events[position];
             if event.is_supported() && event.first_twin_in(events) == position {
-                if let Err(full) = seating.seat(position, event.counters()) {
-                    return Err(PlanError::conflict(events, &seating, full, position));
+                if let Err(full) = matching.assign(position, event.counters()) {
+                    return Err(PlanError::conflict(events, &matching, full, position));
                 }
             }
             position += 1;
         }
 
-        let mut plan: Self = Self::EMPTY;
-        let mut unplaced: &[Event<C>] = events;
+        let mut plan = Self::EMPTY;
+        let mut unplaced = events;
         while let [event, rest @ ..] = unplaced {
-            plan.push(*event, seating.seat_of(event.first_twin_in(events)));
+            plan.push(*event, matching.counter_of(event.first_twin_in(events)));
             unplaced = rest;
         }
         Ok(plan)
@@ -112,8 +112,8 @@ impl<C: Core, const N: usize> Plan<C, N> {
     /// [`new`](Self::new), with the capacity taken from the array.
     #[doc(hidden)]
     pub const fn exactly(listed: [Result<Event<C>, Error>; N]) -> Result<Self, PlanError<C>> {
-        let mut events: [Event<C>; N] = Self::EMPTY.events;
-        let mut position: usize = 0;
+        let mut events = Self::EMPTY.events;
+        let mut position = 0;
         while position < N {
             match listed[position] {
                 Ok(event) => events[position] = event,
@@ -133,7 +133,7 @@ impl<C: Core, const N: usize> Plan<C, N> {
 
     /// Appends an event whose counter is settled, if there is room.
     pub(crate) const fn push(&mut self, event: Event<C>, counter: Option<CounterId>) {
-        let position: usize = self.len;
+        let position = self.len;
         if position < N {
             self.events[position] = event;
             self.counters[position] = counter;
@@ -151,7 +151,7 @@ impl<C: Core, const N: usize> Plan<C, N> {
                 return Err(PlanError::new(cause).naming(*event));
             }
             if C::LAYOUT.shares_modes && event.is_supported() {
-                let modes: Modes = event.modes();
+                let modes = event.modes();
                 match first {
                     Some(other) if other.modes().bits() != modes.bits() => {
                         return Err(PlanError::new(Error::MixedModes)

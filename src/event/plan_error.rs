@@ -1,12 +1,12 @@
-//! Why a list of events makes no plan.
+//! Why a list of events cannot be counted together.
 
 use core::fmt;
 
-use super::{Core, Event, Seating};
+use super::{Core, Event, Matching};
 use crate::counter::MOST_COUNTERS;
 use crate::{Counters, Error};
 
-/// Why a list of events makes no plan, and which events are at fault.
+/// Why a list of events cannot be counted together, and which events are at fault.
 ///
 /// `?` turns it into its [`cause`](Self::cause), which links no names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,19 +36,19 @@ impl<C: Core> PlanError<C> {
         self
     }
 
-    /// The event at `unseated` found only `full` counters.
+    /// The event at `unassigned` found only `full` counters.
     pub(super) const fn conflict<const N: usize>(
         events: &[Event<C>],
-        seating: &Seating<N>,
+        matching: &Matching<N>,
         full: Counters,
-        unseated: usize,
+        unassigned: usize,
     ) -> Self {
-        let mut error: Self = Self::new(Error::DoesNotFit(0));
+        let mut error = Self::new(Error::DoesNotFit(0));
         let mut positions: u32 = 0;
-        let mut position: usize = 0;
+        let mut position = 0;
         while position < events.len() {
-            if position == unseated
-                || matches!(seating.seat_of(position), Some(counter) if full.has(counter))
+            if position == unassigned
+                || matches!(matching.counter_of(position), Some(counter) if full.has(counter))
             {
                 error = error.naming(events[position]);
                 if position < u32::BITS as usize {
@@ -74,11 +74,11 @@ impl<C: Core> PlanError<C> {
     /// The message for a compile error, where `Display` cannot run.
     #[doc(hidden)]
     pub const fn const_message<'t>(&self, text: &'t mut [u8]) -> &'t str {
-        let mut len: usize = append(text, 0, self.cause.message());
-        let mut separator: &str = ": ";
+        let mut len = append(text, 0, self.cause.message());
+        let mut separator = ": ";
         let mut events: &[Option<Event<C>>] = &self.events;
         while let [Some(event), rest @ ..] = events {
-            let name: &str = match event.name() {
+            let name = match event.name() {
                 Some(name) => name,
                 None => "a raw event",
             };
@@ -95,7 +95,7 @@ impl<C: Core> PlanError<C> {
 
 /// Copies as much of `piece` as fits to `text[len..]`, and returns the new length.
 const fn append(text: &mut [u8], mut len: usize, piece: &str) -> usize {
-    let mut bytes: &[u8] = piece.as_bytes();
+    let mut bytes = piece.as_bytes();
     while let ([byte, rest @ ..], true) = (bytes, len < text.len()) {
         text[len] = *byte;
         (len, bytes) = (len + 1, rest);

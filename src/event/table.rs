@@ -1,11 +1,11 @@
-//! One table a core yields its constants, names and descriptions.
+//! Event tables: one for each core gives its constants, names and descriptions.
 
 use super::Event;
 use crate::Counters;
 
 /// A core's events, as [`event_table!`](crate::event_table) writes them.
 ///
-/// The lists are apart so that firmware links no more text than it prints.
+/// The lists are separate so that firmware links no more text than it prints.
 pub trait EventTable: Sized + 'static {
     /// The events alone.
     const ALL: &'static [Event<Self>];
@@ -50,7 +50,7 @@ pub struct EventInfo {
     pub counters: Counters,
     /// The most that it adds in one cycle.
     pub most_per_cycle: u8,
-    /// Whether its counts are known to be off.
+    /// Whether its counts are known to be inaccurate.
     pub approximate: bool,
 }
 
@@ -75,8 +75,7 @@ impl EventInfo {
 
     /// The typed event of a row that came from `C`'s own table.
     pub(crate) const fn event<C: Copy>(&self) -> Event<C> {
-        let event: Event<C> =
-            Event::listed(self.code, self.counters).per_cycle(self.most_per_cycle);
+        let event = Event::listed(self.code, self.counters).per_cycle(self.most_per_cycle);
         if self.approximate {
             event.approximate()
         } else {

@@ -3,7 +3,7 @@
 use super::{Core, Count, Event};
 use crate::Counters;
 
-/// Up to `N` events with their 64-bit counts: what every way of measuring ends in.
+/// Up to `N` events with their 64-bit counts. Every method gives its result in this form.
 ///
 /// It prints as a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ impl<C: Core, const N: usize> Tally<C, N> {
 
     /// Takes the first `N` rows.
     pub(crate) fn collect(rows: impl Iterator<Item = (Event<C>, Count)>) -> Self {
-        let mut tally: Self = Self {
+        let mut tally = Self {
             events: [Event::listed(0, Counters::empty()); N],
             counts: [Count::NOT_SCHEDULED; N],
             len: 0,

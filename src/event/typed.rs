@@ -29,7 +29,7 @@ pub struct Event<C> {
     modes: Modes,
     per_cycle: u8,
     approximate: bool,
-    /// Whether the core's table has it: a raw code may stand for nothing.
+    /// Whether the core's table has it: a raw code may name no event.
     listed: bool,
     preset: Option<Preset>,
     core: PhantomData<C>,
@@ -62,7 +62,7 @@ impl<C: Copy> Event<C> {
         self
     }
 
-    /// Declares that the event's counts are known to be off, so that they are marked.
+    /// Declares that the event's counts are known to be inaccurate, so that they are marked.
     #[must_use]
     pub const fn approximate(mut self) -> Self {
         self.approximate = true;
@@ -96,7 +96,7 @@ impl<C: Copy> Event<C> {
         self.per_cycle
     }
 
-    /// Whether its counts are known to be off.
+    /// Whether its counts are known to be inaccurate.
     pub const fn is_approximate(self) -> bool {
         self.approximate
     }
@@ -110,7 +110,7 @@ impl<C: Copy> Event<C> {
         !self.counters.is_empty()
     }
 
-    /// The preset that it was asked for as, if it was.
+    /// The preset that it came from, if any.
     pub const fn preset(self) -> Option<Preset> {
         self.preset
     }
@@ -134,7 +134,7 @@ impl<C: Copy> Event<C> {
 
     /// The first position in `list` whose counter can serve this event too.
     pub(crate) const fn first_twin_in(self, list: &[Self]) -> usize {
-        let mut position: usize = 0;
+        let mut position = 0;
         while position < list.len() && !list[position].is_twin_of(self) {
             position += 1;
         }
@@ -143,7 +143,7 @@ impl<C: Copy> Event<C> {
 
     /// Where `list` has this event: the very same if it is there, else one that counts the same.
     pub(crate) fn position_in(self, list: &[Self]) -> Option<usize> {
-        let exact: Option<usize> = list
+        let exact = list
             .iter()
             .position(|listed| listed.is_twin_of(self) && listed.preset == self.preset);
         exact.or_else(|| {
@@ -189,10 +189,10 @@ impl<C: Core> Event<C> {
         if code > u16::MAX as u32 || u32::BITS - code.leading_zeros() > bits as u32 {
             return Err(Error::CodeTooWide { code, bits });
         }
-        // A code in the table must not shed that row's marks.
-        let mut event: Self = Self::listed(code as u16, counters);
+        // A code in the table must keep that row's marks.
+        let mut event = Self::listed(code as u16, counters);
         event.listed = false;
-        let mut rows: &[Self] = C::ALL;
+        let mut rows = C::ALL;
         while let [row, rest @ ..] = rows {
             if row.counts_same_as(event) {
                 (event.per_cycle, event.approximate) = (row.per_cycle, row.approximate);
@@ -223,7 +223,7 @@ impl<C: Core> Event<C> {
         if let Some(preset) = self.preset {
             return Some(preset.name());
         }
-        let mut rows: &[super::EventName] = C::NAMES;
+        let mut rows = C::NAMES;
         while let [row, rest @ ..] = rows {
             if row.code == self.code && row.counters.intersects(self.counters) {
                 return Some(row.name);
@@ -257,7 +257,7 @@ impl<C: Core> fmt::Display for Event<C> {
         match self.name() {
             Some(name) => f.write_str(name)?,
             None if C::LAYOUT.codes_differ => {
-                let counter: u32 = self.counters.bits().trailing_zeros();
+                let counter = self.counters.bits().trailing_zeros();
                 write!(f, "r{:x}:counter={counter}", self.code)?;
             }
             None => write!(f, "r{:x}", self.code)?,

@@ -60,12 +60,12 @@ impl<C: Core, const N: usize> Benchmark<C, N> {
         let Some(last) = samples.len().checked_sub(1) else {
             return Err(Error::StorageTooSmall(1));
         };
-        let mut columns: [Column; N] = [Column {
+        let mut columns = [Column {
             marks: Marks::NOT_COUNTING,
             overhead: 0,
         }; N];
         for (pass, plan) in passes.iter().enumerate() {
-            let calibration: Calibration<C, N> = Calibration::new(pmu, &plan)?;
+            let calibration = Calibration::new(pmu, &plan)?;
             // The warm-up goes through the same call, so that it warms that too.
             for run in 0..warm_up.saturating_add(samples.len()) {
                 let ((), tally) = calibration.measure(pmu, &mut work)?;
@@ -91,8 +91,8 @@ impl<C: Core, const N: usize> Benchmark<C, N> {
         }
         let at_rank = |rank: usize| -> Tally<C, N> {
             passes.tally(|position| {
-                let column: &Column = columns.get(position)?;
-                let raw: u64 = ranked(samples.iter().filter_map(|row| row.get(position)), rank);
+                let column = columns.get(position)?;
+                let raw = ranked(samples.iter().filter_map(|row| row.get(position)), rank);
                 let mut marks = column.marks;
                 // A disturbed repeat may stand at any rank.
                 if marks.contains(Marks::DISTURBED) {
@@ -114,8 +114,8 @@ impl<C: Core, const N: usize> Benchmark<C, N> {
 /// in order and links no sort, whose code can panic.
 fn ranked<'v>(values: impl Iterator<Item = &'v u64> + Clone, rank: usize) -> u64 {
     (0..u64::BITS).rev().fold(0, |found: u64, bit: u32| {
-        let candidate: u64 = found | 1 << bit;
-        let below: usize = values.clone().filter(|value| **value < candidate).count();
+        let candidate = found | 1 << bit;
+        let below = values.clone().filter(|value| **value < candidate).count();
         if below <= rank { candidate } else { found }
     })
 }

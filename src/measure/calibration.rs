@@ -36,7 +36,7 @@ impl<C: Core, const N: usize> Calibration<C, N> {
     /// # Errors
     /// As for [`Pmu::measure`], and [`Error::Disturbed`] if other code disturbed every try.
     pub fn new<P: Pmu<Core = C>>(pmu: &mut P, plan: &Plan<C, N>) -> Result<Self, Error> {
-        let mut overhead: [u64; N] = [u64::MAX; N];
+        let mut overhead = [u64::MAX; N];
         for _ in 0..EMPTY_WINDOWS {
             let ((), counts) = pmu.measure(plan, || ())?;
             for (least, (_, count)) in overhead.iter_mut().zip(counts.iter()) {

@@ -42,7 +42,7 @@ impl<S, C: Core, const N: usize> Context<S, C, N> {
     where
         P: Pmu<Core = C, State = S>,
     {
-        let mut totals: Totals<C, N> = *totals;
+        let mut totals = *totals;
         if totals.is_running() {
             totals.sums.suspend(pmu)?;
         }
@@ -60,7 +60,7 @@ impl<S, C: Core, const N: usize> Context<S, C, N> {
     where
         P: Pmu<Core = C, State = S>,
     {
-        let mut totals: Totals<C, N> = self.totals;
+        let mut totals = self.totals;
         pmu.restore(&self.state)?;
         if totals.is_running() {
             totals.sums.proceed(pmu)?;

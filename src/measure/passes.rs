@@ -1,7 +1,7 @@
 //! More events than counters, in the fewest passes.
 
 use super::Calibration;
-use crate::event::Seating;
+use crate::event::Matching;
 use crate::{Core, Count, CounterId, Counters, Error, Event, Plan, PlanError, Pmu, Tally};
 
 /// Up to `N` events, split into the fewest sets that each fit the counters.
@@ -64,15 +64,15 @@ impl<C: Core, const N: usize> Passes<C, N> {
         if let Some((counter, _)) = fixed {
             counters = counters.difference(Counters::only(counter));
         }
-        let mut passes: Self = Self {
+        let mut passes = Self {
             events: [Event::CYCLES; N],
             places: [None; N],
             len: events.len(),
             count: 0,
         };
-        let mut position: usize = 0;
+        let mut position = 0;
         while position < events.len() {
-            let event: Event<C> = events[position];
+            let event = events[position];
             passes.events[position] = event;
             if let Err(cause) = event.check_modes() {
                 return Err(PlanError::new(cause).naming(event));
@@ -85,7 +85,7 @@ impl<C: Core, const N: usize> Passes<C, N> {
                     });
                 }
                 _ if event.is_supported() && !event.counters().intersects(counters) => {
-                    let wanted: u8 = event.counters().bits().trailing_zeros() as u8;
+                    let wanted = event.counters().bits().trailing_zeros() as u8;
                     return Err(
                         PlanError::new(Error::NoSuchCounter(CounterId::new(wanted))).naming(event)
                     );
@@ -107,21 +107,21 @@ impl<C: Core, const N: usize> Passes<C, N> {
         if first >= N || self.places[first].is_some() || !self.events[first].is_supported() {
             return;
         }
-        let mut seating: Seating<N> = Seating::new();
-        let mut added: usize = 1;
-        let mut position: usize = first;
+        let mut matching: Matching<N> = Matching::new();
+        let mut added = 1;
+        let mut position = first;
         while position < self.len && position < N {
-            let event: Event<C> = self.events[position];
-            let wanted: Counters = event.counters().intersection(counters);
-            let same_modes: bool = event.modes().bits() == self.events[first].modes().bits();
+            let event = self.events[position];
+            let wanted = event.counters().intersection(counters);
+            let same_modes = event.modes().bits() == self.events[first].modes().bits();
             if self.places[position].is_none()
                 && !wanted.is_empty()
                 && (same_modes || !C::LAYOUT.shares_modes)
                 && event.first_twin_in(&self.events) == position
             {
                 // A pass is added only when no matching exists without it, so there is none spare.
-                while seating.seat(position, wanted).is_err() {
-                    seating.add_pass();
+                while matching.assign(position, wanted).is_err() {
+                    matching.add_pass();
                     added += 1;
                 }
             }
@@ -129,9 +129,9 @@ impl<C: Core, const N: usize> Passes<C, N> {
         }
         position = first;
         while position < self.len && position < N {
-            let twin: usize = self.events[position].first_twin_in(&self.events);
-            if let Some(counter) = seating.seat_of(twin) {
-                let pass: Option<usize> = Some(self.count + seating.seated_before(twin, counter));
+            let twin = self.events[position].first_twin_in(&self.events);
+            if let Some(counter) = matching.counter_of(twin) {
+                let pass = Some(self.count + matching.assigned_before(twin, counter));
                 self.places[position] = Some(Place { counter, pass });
             }
             position += 1;
@@ -155,7 +155,7 @@ impl<C: Core, const N: usize> Passes<C, N> {
     }
 
     pub(super) fn plan(&self, pass: usize) -> Plan<C, N> {
-        let mut plan: Plan<C, N> = Plan::EMPTY;
+        let mut plan = Plan::EMPTY;
         for (_, event, counter) in self.members(pass) {
             plan.push(event, Some(counter));
         }
@@ -169,7 +169,7 @@ impl<C: Core, const N: usize> Passes<C, N> {
     ) -> impl Iterator<Item = (usize, Event<C>, CounterId)> {
         let listed = self.events().iter().zip(&self.places).enumerate();
         listed.filter_map(move |(position, (event, place))| {
-            let place: Place = place.filter(|place| place.pass.is_none_or(|own| own == pass))?;
+            let place = place.filter(|place| place.pass.is_none_or(|own| own == pass))?;
             Some((position, *event, place.counter))
         })
     }
@@ -177,7 +177,7 @@ impl<C: Core, const N: usize> Passes<C, N> {
     /// The events with what `count` gives for each position that has a counter.
     pub(super) fn tally(&self, count: impl Fn(usize) -> Option<Count>) -> Tally<C, N> {
         Tally::collect(self.events().iter().enumerate().map(|(position, event)| {
-            let found: Option<Count> = count(position).filter(|_| event.is_supported());
+            let found = count(position).filter(|_| event.is_supported());
             (*event, found.unwrap_or(Tally::<C, N>::absent(*event)))
         }))
     }

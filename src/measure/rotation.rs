@@ -39,7 +39,7 @@ pub struct Rotation<C: Core, const N: usize, K = fn() -> u64> {
     pass: usize,
     frame: Accumulator<C>,
     shares: [Share; N],
-    whole: Span,
+    whole: Length,
 }
 
 #[derive(Clone)]
@@ -49,14 +49,14 @@ enum Time<C, K> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Span {
+struct Length {
     time: u64,
     frames: u64,
     /// What is known against the time.
     marks: Marks,
 }
 
-impl Span {
+impl Length {
     fn add_frame(&mut self, time: Count) {
         self.time = self.time.saturating_add(time.value().unwrap_or(0));
         self.frames = self.frames.saturating_add(1);
@@ -68,7 +68,7 @@ impl Span {
 #[derive(Clone, Copy, Default)]
 struct Share {
     count: Option<Count>,
-    covered: Span,
+    covered: Length,
 }
 
 impl<C: Core, const N: usize> Rotation<C, N> {
@@ -78,7 +78,7 @@ impl<C: Core, const N: usize> Rotation<C, N> {
     /// # Errors
     /// As for [`Passes::on`], and if no counter can be spared.
     pub fn by_cycles(pmu: &impl Pmu<Core = C>, events: &[Event<C>]) -> Result<Self, PlanError<C>> {
-        let mut modes: Modes = Modes::DEFAULT;
+        let mut modes = Modes::DEFAULT;
         if let (true, [first, rest @ ..]) = (C::LAYOUT.shares_modes, events) {
             modes = first.modes();
             if let Some(other) = rest.iter().find(|other| other.modes() != modes) {
@@ -87,7 +87,7 @@ impl<C: Core, const N: usize> Rotation<C, N> {
                     .naming(*other));
             }
         }
-        let cycles: Event<C> = Event::CYCLES.in_modes(modes);
+        let cycles = Event::CYCLES.in_modes(modes);
         let mut best: Result<Self, PlanError<C>> = Err(PlanError::new(Error::NoCounters));
         for id in (cycles.counters() & pmu.counters()).ids() {
             match (
@@ -114,7 +114,7 @@ impl<C: Core, const N: usize, K: FnMut() -> u64> Rotation<C, N, K> {
         events: &[Event<C>],
         clock: K,
     ) -> Result<Self, PlanError<C>> {
-        let time: Time<C, K> = Time::Clock {
+        let time = Time::Clock {
             read: clock,
             frame_began: 0,
         };
@@ -128,7 +128,7 @@ impl<C: Core, const N: usize, K: FnMut() -> u64> Rotation<C, N, K> {
             pass: 0,
             frame: Accumulator::new(Selection::EMPTY),
             shares: [Share::default(); N],
-            whole: Span::default(),
+            whole: Length::default(),
         }
     }
 
@@ -141,10 +141,10 @@ impl<C: Core, const N: usize, K: FnMut() -> u64> Rotation<C, N, K> {
     ///
     /// # Errors
     /// If the monitor lacks a counter, or a console's system call fails. [`Error::Disturbed`] if
-    /// other code stopped the bank: that frame is left out, and the next call begins another.
+    /// other code stopped the monitor: that frame is left out, and the next call begins another.
     pub fn next_frame(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.end_frame(pmu)?;
-        let mut selection: Selection<C> = *self.passes.plan(self.pass).selection();
+        let mut selection = *self.passes.plan(self.pass).selection();
         match &mut self.time {
             Time::Cycles(id, cycles) => selection.set(*id, *cycles),
             Time::Clock { read, frame_began } => *frame_began = read(),
@@ -167,14 +167,14 @@ impl<C: Core, const N: usize, K: FnMut() -> u64> Rotation<C, N, K> {
             return Ok(());
         }
         self.frame.stop(pmu)?;
-        let time: Count = match &mut self.time {
+        let time = match &mut self.time {
             Time::Cycles(id, cycles) => self.frame.count(*cycles, *id),
             Time::Clock { read, frame_began } => Count::new(read().saturating_sub(*frame_began)),
         };
         self.whole.add_frame(time);
         for (position, event, id) in self.passes.members(self.pass) {
             if let Some(share) = self.shares.get_mut(position) {
-                let count: Count = self.frame.count(event, id);
+                let count = self.frame.count(event, id);
                 share.count = Some(share.count.map_or(count, |earlier| earlier.plus(count)));
                 share.covered.add_frame(time);
             }

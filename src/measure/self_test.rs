@@ -88,8 +88,8 @@ impl SelfTest {
     /// # Errors
     /// Only if a console's system call fails.
     pub fn run<P: Pmu>(pmu: &mut P) -> Result<Self, Error> {
-        let state: P::State = pmu.save()?;
-        let outcome: Result<Self, Error> = Self::try_all(pmu);
+        let state = pmu.save()?;
+        let outcome = Self::try_all(pmu);
         pmu.restore(&state)?;
         outcome
     }
@@ -109,7 +109,7 @@ impl SelfTest {
     }
 
     fn try_all<P: Pmu>(pmu: &mut P) -> Result<Self, Error> {
-        let mut report: Self = Self::blank::<P::Core>(None);
+        let mut report = Self::blank::<P::Core>(None);
         for (place, id) in report.counters.iter_mut().zip(pmu.counters().ids()) {
             *place = match try_counter(pmu, id, Preset::Cycles)? {
                 None => try_counter(pmu, id, Preset::Instructions)?,
@@ -122,9 +122,9 @@ impl SelfTest {
                 try_wrap(pmu, trial)?;
             }
         }
-        let presets: [Preset; 2] = [Preset::Instructions, Preset::LoadsAndStores];
+        let presets = [Preset::Instructions, Preset::LoadsAndStores];
         for (place, preset) in report.events.iter_mut().zip(presets) {
-            let able: Counters = Event::<P::Core>::from(preset).counters() & pmu.counters();
+            let able = Event::<P::Core>::from(preset).counters() & pmu.counters();
             if let Some(id) = able.ids().next() {
                 *place = try_counter(pmu, id, preset)?;
             }
@@ -170,10 +170,10 @@ fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Opt
     let Ok(selection) = Selection::single(id, in_every_mode(preset.into())) else {
         return Ok(None);
     };
-    let step: u64 = pmu.caveats().step(id);
-    let mut counts: [u64; 2] = [u64::MAX; 2];
+    let step = pmu.caveats().step(id);
+    let mut counts = [u64::MAX; 2];
     let mut greatest: u64 = 0;
-    let mut steady: bool = true;
+    let mut steady = true;
     // The least of three runs leaves out cold caches and interrupts.
     for _ in 0..3 {
         for (least, turns) in counts.iter_mut().zip(SelfTest::TURNS) {
@@ -181,7 +181,7 @@ fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Opt
                 Err(Error::EventRefused(_)) => return Ok(None),
                 outcome => outcome?,
             }
-            let value: u32 = run_known_loop(pmu, id, turns)?;
+            let value = run_known_loop(pmu, id, turns)?;
             steady &= pmu.peek(Counters::only(id))?.of(id) == value;
             *least = (u64::from(value) * step).min(*least);
             greatest = (u64::from(value) * step).max(greatest);
@@ -190,8 +190,8 @@ fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Opt
     let [short, long] = counts;
     // Each extra turn takes at least half a cycle, and overhead can only lessen the ratio.
     let extra_turns: u64 = (SelfTest::TURNS[1] - SelfTest::TURNS[0]).into();
-    let in_step: bool = long >= short + extra_turns / 2 && long <= 4 * short && long < JUNK;
-    let finding: Finding = match greatest {
+    let in_step = long >= short + extra_turns / 2 && long <= 4 * short && long < JUNK;
+    let finding = match greatest {
         _ if steady && in_step => Finding::Working,
         0 if steady => Finding::Dead,
         _ if steady && greatest == short.min(long) => Finding::Constant,
@@ -209,11 +209,11 @@ fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Opt
 /// Runs the selected counter across 2³¹, where it must count on, and 2³², where it must wrap.
 fn try_wrap<P: Pmu>(pmu: &mut P, trial: &mut Trial) -> Result<(), Error> {
     const BELOW: u32 = 8;
-    let id: CounterId = trial.counter;
+    let id = trial.counter;
     for boundary in [1 << 31, 0u32] {
         pmu.counter(id)?
             .write(boundary.wrapping_sub(BELOW).into())?;
-        let value: u32 = run_known_loop(pmu, id, SelfTest::TURNS[0])?;
+        let value = run_known_loop(pmu, id, SelfTest::TURNS[0])?;
         if u64::from(value.wrapping_sub(boundary)) >= JUNK {
             trial.finding = Finding::BadWrap;
         }

@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::Accumulator;
 use crate::event::mul_div;
-use crate::{Core, Count, Error, Interrupts, Plan, Pmu, Tally};
+use crate::{Core, Error, Interrupts, Plan, Pmu, Tally};
 
 /// Cycles kept in hand, since the clocks that vouch for a poll tick more slowly than the core.
 const POLL_MARGIN: u64 = 1024;
@@ -37,7 +37,7 @@ const POLL_MARGIN: u64 = 1024;
 /// # Errors
 /// A call fails with [`Error::OutOfOrder`] if it needs a span and there is none, or the reverse,
 /// and otherwise as the monitor's own methods do. [`Error::Disturbed`] says that other code has
-/// stopped the bank or changed the divider: that ends the span, and marks the totals as too low.
+/// stopped the monitor or changed the divider: that ends the span, and marks the totals as too low.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Totals<C: Core, const N: usize> {
     plan: Plan<C, N>,
@@ -85,7 +85,7 @@ impl<C: Core, const N: usize> Totals<C, N> {
     /// The totals as of the last poll.
     pub fn tally(&self) -> Tally<C, N> {
         Tally::collect(self.plan.iter().map(|(event, counter)| {
-            let count: Option<Count> = counter.map(|id| self.sums.count(event, id));
+            let count = counter.map(|id| self.sums.count(event, id));
             (event, count.unwrap_or(Tally::<C, N>::absent(event)))
         }))
     }
@@ -111,8 +111,7 @@ impl<C: Core, const N: usize> Totals<C, N> {
             let rate: u64 = selection.most_per_cycle(id).max(1).into();
             (self.sums.caveats().step(id) << 32) / rate - POLL_MARGIN
         });
-        let nanoseconds: Option<u64> =
-            mul_div(laps.min().unwrap_or(u64::MAX), 1_000_000_000, clock_hz);
+        let nanoseconds = mul_div(laps.min().unwrap_or(u64::MAX), 1_000_000_000, clock_hz);
         nanoseconds
             .map(Duration::from_nanos)
             .ok_or(Error::OutOfRange)
@@ -149,7 +148,7 @@ impl<C: Core, const N: usize> Totals<C, N> {
     /// Takes in an overflow and ends its request. It returns false if none of the plan's counters
     /// has overflowed, as on a spurious or shared interrupt.
     ///
-    /// On PowerPC, MIPS and the Cortex-A9 it has to rewrite a counter, and stops the bank for those
+    /// On PowerPC, MIPS and the Cortex-A9 it has to rewrite a counter, and stops the monitor for those
     /// few instructions.
     pub fn on_interrupt(&mut self, pmu: &mut impl Interrupts<Core = C>) -> Result<bool, Error> {
         self.sums.on_interrupt(pmu)

@@ -235,7 +235,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
     #[inline(always)]
     pub(super) fn pair(&self, id: CounterId) -> Pair {
-        Pair::ALL[(id.slot() + if self.is_upper() { 2 } else { 0 }) % 4]
+        Pair::ALL[(id.index() + if self.is_upper() { 2 } else { 0 }) % 4]
     }
 
     #[inline(always)]

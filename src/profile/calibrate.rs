@@ -27,8 +27,8 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     /// use tickmark::{Event, armv6::Arm1176, mock::Cpu, region};
     ///
     /// let cpu = Cpu::<Arm1176>::new();
-    /// let mut nodes = [Node::EMPTY; 8];
-    /// let profiler: Profiler<_> = Profiler::new(cpu.monitor()?, &mut nodes, &[Event::CYCLES])?;
+    /// let mut nodes = Node::array::<8>();
+    /// let profiler = Profiler::new(cpu.monitor()?, &mut nodes, &[Event::CYCLES])?;
     /// let wrapped = |name, body: &dyn Fn()| {
     ///     cpu.emit(Event::CYCLES, 3);
     ///     region!(profiler, name);

@@ -11,8 +11,8 @@
 //! use tickmark::{mock::Cpu, region};
 //!
 //! let cpu = Cpu::<Arm1176>::new();
-//! let mut nodes = [Node::EMPTY; 16];
-//! let profiler: Profiler<_> = Profiler::new(Monitor::<Arm1176, _>::new(&cpu)?, &mut nodes, &[DCACHE_MISS])?;
+//! let mut nodes = Node::array::<16>();
+//! let profiler = Profiler::new(Monitor::<Arm1176, _>::new(&cpu)?, &mut nodes, &[DCACHE_MISS])?;
 //!
 //! for _ in 0..60 {
 //!     {
@@ -32,7 +32,6 @@
 //! ```
 
 mod calibrate;
-mod cells;
 mod cost;
 mod name;
 mod node;
@@ -40,6 +39,7 @@ mod path;
 mod probe;
 mod profiler;
 mod region;
+mod resting;
 mod results;
 mod rota;
 mod sampler;
@@ -47,7 +47,6 @@ mod schedule;
 mod setup;
 mod state;
 mod static_profiler;
-mod table;
 mod tree;
 
 pub use cost::{Cost, ProbeCost};
@@ -57,7 +56,7 @@ pub use path::RegionId;
 pub use profiler::Profiler;
 pub use region::{Region, Ticket};
 pub use results::{CallPath, Profile};
-pub use sampler::{NoAlarm, Sample, Sampler, Slot};
+pub use sampler::{NoAlarm, OverflowSampler, Sample, Sampler, Slot, TimerSampler};
 pub use setup::Setup;
 pub use static_profiler::StaticProfiler;
 pub use tree::Drops;

@@ -58,7 +58,7 @@ impl Name {
         if self.start.is_null() {
             return &[];
         }
-        let mut len: usize = self.len;
+        let mut len = self.len;
         if len == Self::UP_TO_NUL {
             len = 0;
             // SAFETY: `from_c`'s caller promised a NUL. A plain read would become a call to

@@ -30,6 +30,14 @@ impl<C: Core, const GROUPS: usize> Node<'_, C, GROUPS> {
     };
 }
 
+impl<C: Core> Node<'_, C> {
+    /// `N` unused nodes for one group of events. With these, [`Profiler::new`](super::Profiler::new)
+    /// needs no type annotation.
+    pub const fn array<const N: usize>() -> [Self; N] {
+        [Self::EMPTY; N]
+    }
+}
+
 impl<C: Core, const GROUPS: usize> fmt::Debug for Node<'_, C, GROUPS> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Node")
@@ -39,8 +47,29 @@ impl<C: Core, const GROUPS: usize> fmt::Debug for Node<'_, C, GROUPS> {
     }
 }
 
+/// `PATHS + 2` nodes, which an array's length cannot say.
+#[repr(C)]
+pub(super) struct Row<C: Core, const PATHS: usize, const GROUPS: usize> {
+    reserved: [Node<'static, C, GROUPS>; 2],
+    paths: [Node<'static, C, GROUPS>; PATHS],
+}
+
+impl<C: Core, const PATHS: usize, const GROUPS: usize> Row<C, PATHS, GROUPS> {
+    pub(super) const fn empty() -> Self {
+        Self {
+            reserved: [Node::EMPTY; 2],
+            paths: [Node::EMPTY; PATHS],
+        }
+    }
+
+    pub(super) fn as_slice(&self) -> &[Node<'static, C, GROUPS>] {
+        // SAFETY: in C's layout, two arrays of one type follow each other without a gap.
+        unsafe { slice::from_raw_parts(core::ptr::from_ref(self).cast(), PATHS + 2) }
+    }
+}
+
 bitflags::bitflags! {
-    /// What befell a path under one group of events.
+    /// What happened to a path under one group of events.
     #[derive(Clone, Copy, Debug)]
     pub(super) struct Fate: u8 {
         const RAN = 1 << 0;
@@ -63,11 +92,11 @@ pub(super) struct Few(u8);
 
 impl Few {
     pub(super) fn add(&mut self, counters: Counters) {
-        counters.ids().for_each(|id| self.0 |= 1 << id.slot());
+        counters.ids().for_each(|id| self.0 |= 1 << id.index());
     }
 
     pub(super) const fn has(self, id: CounterId) -> bool {
-        self.0 >> id.slot() & 1 == 1
+        self.0 >> id.index() & 1 == 1
     }
 }
 

@@ -4,9 +4,9 @@ use core::cell::Cell;
 use core::{iter, ptr};
 
 use super::Name;
-use super::cells::{Volatile, each_word};
 use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::driver::Words;
+use crate::sync::{Volatile, each_word};
 use crate::{Core, CounterId, Counters};
 
 /// The number of a call path, by which a sample or a log refers to it.
@@ -192,7 +192,7 @@ impl<'a, C: Core> Path<'a, C> {
 
     /// The steps that a counter took in those calls.
     pub(super) fn sum(&self, id: CounterId) -> u64 {
-        let carries = self.carries.get(id.slot()).map_or(0, Cell::get);
+        let carries = self.carries.get(id.index()).map_or(0, Cell::get);
         u64::from(carries) << 32 | u64::from(self.low.get().of(id))
     }
 
@@ -234,7 +234,7 @@ impl<'a, C: Core> Path<'a, C> {
         low.set(sum);
         if carried {
             rarely();
-            let carries = self.carries.get(id.slot())?;
+            let carries = self.carries.get(id.index())?;
             carries.set(carries.get().saturating_add(1));
         }
         let worst = each_word(&self.worst).get(index)?;

@@ -1,46 +1,13 @@
 //! The probes, which run as a region opens and ends.
 
-use super::path::{NOT_QUICK, Path};
+use super::path::NOT_QUICK;
 use super::profiler::Hold;
+use super::resting::Resting;
 use super::rota::Rota;
 use super::state::PathOf;
 use super::tree::Refusal;
 use super::{Name, Profiler, Ticket};
-use crate::{Core, Pmu};
-
-/// The open calls while the profiler rests, which exits may shorten without holding it.
-pub(super) struct Resting<'a, C: Core> {
-    pub(super) innermost: &'a Path<'a, C>,
-    pub(super) sink: &'a Path<'a, C>,
-    pub(super) misnested: u64,
-}
-
-impl<C: Core> Clone for Resting<'_, C> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<C: Core> Copy for Resting<'_, C> {}
-
-impl<'a, C: Core> Resting<'a, C> {
-    /// Takes the ticket's call off the open ones, with any that are still open within it.
-    fn end(&mut self, ticket: Ticket) {
-        let is_its = |path: &&'a Path<'a, C>| path.has_ticket(ticket.0);
-        let open = self.innermost.lineage();
-        let Some(outside) = open.clone().find(is_its).and_then(|it| it.parent.get()) else {
-            return;
-        };
-        for within in open
-            .take_while(|it| !is_its(it))
-            .filter(|it| !it.is(self.sink))
-        {
-            within.is_inexact.set(true);
-            self.misnested = self.misnested.saturating_add(1);
-        }
-        self.innermost = outside;
-    }
-}
+use crate::Pmu;
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// Opens a region that is no scope. It lasts until the ticket is given to [`exit`](Self::exit).
@@ -52,8 +19,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     ///
     /// let cpu = Cpu::<Gekko>::new();
     /// let pmu = Monitor::<Gekko, _>::new(&cpu)?;
-    /// let mut nodes = [Node::EMPTY; 8];
-    /// let profiler: Profiler<_> = Profiler::new(pmu, &mut nodes, &[Event::CYCLES])?;
+    /// let mut nodes = Node::array::<8>();
+    /// let profiler = Profiler::new(pmu, &mut nodes, &[Event::CYCLES])?;
     ///
     /// let loading = profiler.enter(Name::new("loading"));
     /// cpu.emit(Event::CYCLES, 500);

@@ -1,14 +1,14 @@
-//! The profiler: its start, its frames and its rests.
+//! The profiler: starting it, ending frames, and pausing it to report.
 
 use core::cell::Cell;
 use core::fmt;
 
-use super::cells::{Gate, Held};
 use super::node::Nodes;
-use super::probe::Resting;
+use super::resting::Resting;
 use super::state::{PathOf, State};
 use super::tree::Tree;
 use super::{Node, Profile, Region, RegionId, Setup};
+use crate::sync::{Gate, GateGuard};
 use crate::{CounterId, Error, Pmu};
 
 /// Counts events by call path, in nodes that the caller owns.
@@ -23,9 +23,9 @@ pub struct Profiler<'a, P: Pmu, const GROUPS: usize = 1> {
     pub(super) resting: Cell<Option<Resting<'a, P::Core>>>,
 }
 
-/// The sole use of a profiler. Its key is the innermost open path.
+/// Exclusive access to a profiler. Its key is the innermost open path.
 pub(super) type Hold<'p, 'a, P, const GROUPS: usize> =
-    Held<'p, 'a, PathOf<'a, P>, State<'a, P, GROUPS>>;
+    GateGuard<'p, 'a, PathOf<'a, P>, State<'a, P, GROUPS>>;
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// Measures the probes' own cost, and starts counting.
@@ -97,8 +97,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// use tickmark::{Event, armv6::Arm1176, mock::Cpu};
     ///
     /// let cpu = Cpu::<Arm1176>::new();
-    /// let mut nodes = [Node::EMPTY; 8];
-    /// let profiler: Profiler<_> = Profiler::new(cpu.monitor()?, &mut nodes, &[Event::CYCLES])?;
+    /// let mut nodes = Node::array::<8>();
+    /// let profiler = Profiler::new(cpu.monitor()?, &mut nodes, &[Event::CYCLES])?;
     /// cpu.emit(Event::CYCLES, 500);
     /// profiler.uncounted(|| cpu.emit(Event::CYCLES, 9000));
     ///

@@ -39,7 +39,7 @@ pub struct Region<'p, 'a, P: Pmu, const GROUPS: usize = 1, const ON: bool = true
 impl<'p, 'a, P: Pmu, const GROUPS: usize, const ON: bool> Region<'p, 'a, P, GROUPS, ON> {
     #[inline(always)]
     pub(super) fn enter(profiler: &'p Profiler<'a, P, GROUPS>, name: &'static str) -> Self {
-        let ticket: Ticket = if ON {
+        let ticket = if ON {
             profiler.enter(Name::new(name))
         } else {
             Ticket::IGNORED

@@ -41,7 +41,7 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Profile<'p, 'a, P, GROUPS> {
 
     /// The root and then every region, depth first, with siblings in the order of their first calls.
     pub fn paths(&self) -> impl Iterator<Item = CallPath<'_, 'a, P, GROUPS>> {
-        let root: Option<CallPath<'_, 'a, P, GROUPS>> = self.root();
+        let root = self.root();
         root.into_iter()
             .flat_map(|root| root.node.subtree().map(move |node| root.at(node)))
     }
@@ -113,7 +113,7 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
 
     /// The regions directly within it.
     pub fn children(&self) -> impl Iterator<Item = Self> + use<'r, 'a, P, GROUPS> {
-        let path: Self = *self;
+        let path = *self;
         self.node.children().map(move |node| path.at(node))
     }
 
@@ -124,7 +124,7 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
 
     /// How many calls have ended; for the root, how many frames.
     pub fn calls(&self) -> u64 {
-        let is_root: bool = self.node.is(self.state.tree.root);
+        let is_root = self.node.is(self.state.tree.root);
         (self.state.runs(self.node))
             .map(|run| if is_root { run.cuts } else { run.calls })
             .fold(0, u64::saturating_add)

@@ -1,15 +1,10 @@
 //! Interrupted addresses, in a ring that a handler fills while the program drains it.
 
-#![allow(unsafe_code)]
-
-use core::cell::Cell;
 use core::fmt;
-use core::mem::MaybeUninit;
-use core::sync::atomic::{Ordering, compiler_fence};
 
 use super::RegionId;
-use super::cells::Volatile;
 use crate::driver::Selection;
+use crate::sync::{Published, Volatile};
 use crate::{
     Alarm, Counter, CounterId, Counters, Error, Event, Feature, InterruptMask, Interrupts,
 };
@@ -55,18 +50,24 @@ impl Alarm for NoAlarm {
     fn cancel(&self) {}
 }
 
+/// A [`Sampler`] with room for `N` samples, which a counter of the monitor `P` drives.
+pub type OverflowSampler<P, const N: usize> = Sampler<[Slot; N], <P as Interrupts>::Alarm>;
+
+/// A [`Sampler`] with room for `N` samples, which a timer drives through [`Sampler::record`].
+pub type TimerSampler<const N: usize> = Sampler<[Slot; N]>;
+
 /// Keeps the addresses that an interrupt finds, until the program drains them.
 ///
-/// `S` is the storage: `[Slot; N]`, or `&[Slot]` for a size chosen at run time. `A` is the
-/// monitor's [`Interrupts::Alarm`], and is left out when a timer calls [`record`](Self::record).
+/// Name it as [`OverflowSampler`] or [`TimerSampler`]. In full, `S` is the storage: `[Slot; N]`, or
+/// `&[Slot]` for a size chosen at run time. `A` is the monitor's [`Interrupts::Alarm`].
 ///
 /// ```
 /// use tickmark::armv7::{CortexA7, Monitor};
-/// use tickmark::profile::{RegionId, Sampler, Slot};
-/// use tickmark::{Event, Interrupts, mock::Cpu};
+/// use tickmark::profile::{OverflowSampler, RegionId, Sampler};
+/// use tickmark::{Event, mock::Cpu};
 ///
 /// type Pmu = Monitor<CortexA7, &'static Cpu<'static, CortexA7>>;
-/// static SAMPLER: Sampler<[Slot; 256], <Pmu as Interrupts>::Alarm> = Sampler::new();
+/// static SAMPLER: OverflowSampler<Pmu, 256> = Sampler::new();
 ///
 /// fn handler(interrupted: u32) -> bool {
 ///     SAMPLER.on_overflow(interrupted, RegionId::NONE)
@@ -91,9 +92,7 @@ pub struct Sampler<S, A: Alarm = NoAlarm> {
     tail: End,
     lost: Volatile<u32>,
     installed: Volatile<bool>,
-    /// Whether `alarm` is written, which takes more than one store.
-    armed: Volatile<bool>,
-    alarm: Cell<MaybeUninit<A>>,
+    alarm: Published<A>,
     slots: S,
 }
 
@@ -103,15 +102,15 @@ struct End(Volatile<usize>);
 impl End {
     #[inline(always)]
     fn index(&self, slots: &[Slot]) -> usize {
-        let index: usize = self.0.get();
+        let index = self.0.get();
         if index < slots.len() { index } else { 0 }
     }
 
     /// Offers the slot at this end to `access`, and moves on if that takes it.
     #[inline(always)]
     fn advance<R>(&self, slots: &[Slot], access: impl FnOnce(&Slot) -> Option<R>) -> Option<R> {
-        let index: usize = self.index(slots);
-        let result: R = access(slots.get(index)?)?;
+        let index = self.index(slots);
+        let result = access(slots.get(index)?)?;
         self.0.set(index + 1);
         Some(result)
     }
@@ -119,6 +118,7 @@ impl End {
 
 // SAFETY: until `install` it is only read, and `install`'s caller confines it to one thread and
 // its handler. The storage is one of the two that the constructors take.
+#[allow(unsafe_code)]
 unsafe impl<S, A: Alarm> Sync for Sampler<S, A> {}
 
 impl<const N: usize, A: Alarm> Sampler<[Slot; N], A> {
@@ -149,8 +149,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
             tail: End(Volatile::new(0)),
             lost: Volatile::new(0),
             installed: Volatile::new(false),
-            armed: Volatile::new(false),
-            alarm: Cell::new(MaybeUninit::uninit()),
+            alarm: Published::none(),
             slots,
         }
     }
@@ -161,6 +160,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// From this call on, only this thread may use the sampler, and only on this core. The
     /// handlers that interrupt it may call [`on_overflow`](Self::on_overflow) and
     /// [`record`](Self::record), if no such call can interrupt another.
+    #[allow(unsafe_code)]
     pub unsafe fn install(&self) {
         self.installed.set(true);
     }
@@ -184,10 +184,10 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         if !self.installed.get() {
             return Err(Error::NotInstalled);
         }
-        if self.armed.get() {
+        if self.alarm.get().is_some() {
             return Err(Error::OutOfOrder);
         }
-        let id: CounterId = match event.counters() {
+        let id = match event.counters() {
             able if able.contains(Counters::CYCLES) => CounterId::CYCLES,
             able => able.ids().next().ok_or(Error::Lacks(Feature::Preset))?,
         };
@@ -203,18 +203,16 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
                 pmu.alarm(id, period)
             };
             let armed = match arm(pmu) {
-                // Events that an ended span left selected are in nobody's use.
+                // Events that an ended window left selected are in nobody's use.
                 Err(Error::ConflictingControls | Error::MixedModes) if !was_running => {
                     pmu.select(&Selection::EMPTY).and_then(|()| arm(pmu))
                 }
                 outcome => outcome,
             };
             match armed {
-                Ok(alarm) => self.alarm.set(MaybeUninit::new(alarm)),
+                Ok(alarm) => self.alarm.set(Some(alarm)),
                 Err(refusal) => return pmu.restore(&before).and(Err(refusal)),
             }
-            compiler_fence(Ordering::SeqCst);
-            self.armed.set(true);
             self.lost.set(0);
             pmu.resume().map(|()| id)
         })
@@ -222,10 +220,9 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
 
     /// Stops the counter from interrupting. The samples stay.
     pub fn stop(&self) {
-        if let Some(alarm) = self.armed_alarm() {
+        if let Some(alarm) = self.alarm.get() {
             alarm.cancel();
-            self.armed.set(false);
-            compiler_fence(Ordering::SeqCst);
+            self.alarm.set(None);
         }
     }
 
@@ -234,7 +231,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// Returns false, having done nothing, if the interrupt is spurious or another device's.
     #[inline(always)]
     pub fn on_overflow(&self, address: u32, region: RegionId) -> bool {
-        let is_ours: bool = self.armed_alarm().is_some_and(|alarm| alarm.service());
+        let is_ours = self.alarm.get().is_some_and(|alarm| alarm.service());
         if is_ours {
             self.push(address, region);
         }
@@ -254,8 +251,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     pub fn drain(&self) -> impl Iterator<Item = Sample> {
         (0..self.waiting()).map_while(|_| {
             self.tail.advance(self.slots.as_ref(), |slot| {
-                let region: RegionId = RegionId(slot.tag.get().checked_sub(1)?);
-                let address: u32 = slot.address.get();
+                let region = RegionId(slot.tag.get().checked_sub(1)?);
+                let address = slot.address.get();
                 slot.tag.set(0);
                 Some(Sample { address, region })
             })
@@ -269,8 +266,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
 
     /// How many samples are there to drain.
     pub fn waiting(&self) -> usize {
-        let slots: &[Slot] = self.slots.as_ref();
-        let tail: usize = self.tail.index(slots);
+        let slots = self.slots.as_ref();
+        let tail = self.tail.index(slots);
         // In this order, a sample that arrives meanwhile cannot make an empty ring look full.
         if slots.get(tail).is_none_or(|slot| slot.tag.get() == 0) {
             return 0;
@@ -282,18 +279,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     }
 
     #[inline(always)]
-    fn armed_alarm(&self) -> Option<A> {
-        if !self.armed.get() {
-            return None;
-        }
-        compiler_fence(Ordering::SeqCst);
-        // SAFETY: `armed` is set only after the alarm is written.
-        Some(unsafe { self.alarm.get().assume_init() })
-    }
-
-    #[inline(always)]
     fn push(&self, address: u32, region: RegionId) {
-        let stored: Option<()> = self.head.advance(self.slots.as_ref(), |slot| {
+        let stored = self.head.advance(self.slots.as_ref(), |slot| {
             (slot.tag.get() == 0).then(|| {
                 slot.address.set(address);
                 slot.tag.set(region.0.wrapping_add(1));
@@ -308,7 +295,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
 impl<S, A: Alarm> fmt::Debug for Sampler<S, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Sampler")
-            .field("armed", &self.armed)
+            .field("armed", &self.alarm.get().is_some())
             .field("lost", &self.lost)
             .finish_non_exhaustive()
     }

@@ -51,7 +51,7 @@ impl<C: Core> Group<C> {
 
     /// Where a node keeps this counter's sum.
     pub(super) fn sum(&self, id: CounterId) -> usize {
-        self.sums[id.slot()].into()
+        self.sums[id.index()].into()
     }
 
     fn add(&mut self, position: usize, event: Event<C>, id: CounterId) {
@@ -129,7 +129,7 @@ impl<C: Core, const GROUPS: usize> Schedule<C, GROUPS> {
                 twins.for_each(|(position, event)| group.add(position, event, CounterId::CYCLES));
             }
             for id in group.selection.counters().ids() {
-                (group.sums[id.slot()], sums) = (sums, sums + 1);
+                (group.sums[id.index()], sums) = (sums, sums + 1);
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use super::node::{Fate, Run, Sum};
 use super::path::Path;
 use super::rota::{Outcome, Rota};
 use super::tree::{Refusal, Tree};
-use crate::driver::{BASE, Judgement, Words, WordsOf};
+use crate::driver::{BASE, Judgement, Words};
 use crate::{Counters, Error, Pmu};
 
 pub(super) type PathOf<'a, P> = Path<'a, <P as Pmu>::Core>;
@@ -139,7 +139,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
 
     /// Charges the open calls up to the last look.
     fn cut(&mut self, innermost: &'a PathOf<'a, P>) {
-        let now: WordsOf<P> = *self.rota.values();
+        let now = *self.rota.values();
         for path in self.tree.open(innermost) {
             path.charge(self.rota.used, &now);
             path.start.set(now);

@@ -1,12 +1,10 @@
 //! A profiler that any function can reach, and that can be compiled out.
 
-#![allow(unsafe_code)]
+use core::fmt;
 
-use core::{fmt, ptr, slice};
-
-use super::node::Nodes;
-use super::{Node, Profile, Profiler, Region, RegionId, Setup};
-use crate::{Core, Error, Pmu};
+use super::node::{Nodes, Row};
+use super::{Profile, Profiler, Region, RegionId, Setup};
+use crate::{Error, Pmu};
 
 /// A [`Profiler`] for a `static`, with its own room for `PATHS` call paths.
 ///
@@ -45,21 +43,8 @@ pub struct StaticProfiler<
     nodes: Row<P::Core, PATHS, GROUPS>,
 }
 
-/// `PATHS + 2` nodes, which an array's length cannot say.
-#[repr(C)]
-struct Row<C: Core, const PATHS: usize, const GROUPS: usize> {
-    reserved: [Node<'static, C, GROUPS>; 2],
-    paths: [Node<'static, C, GROUPS>; PATHS],
-}
-
-impl<C: Core, const PATHS: usize, const GROUPS: usize> Row<C, PATHS, GROUPS> {
-    fn as_slice(&self) -> &[Node<'static, C, GROUPS>] {
-        // SAFETY: in C's layout, two arrays of one type follow each other without a gap.
-        unsafe { slice::from_raw_parts(ptr::from_ref(self).cast(), PATHS + 2) }
-    }
-}
-
 // SAFETY: until `install` it is only read, and `install`'s caller confines it to one thread.
+#[allow(unsafe_code)]
 unsafe impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> Sync
     for StaticProfiler<P, PATHS, ON, GROUPS>
 {
@@ -72,10 +57,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     pub const fn new() -> Self {
         Self {
             profiler: Profiler::empty(),
-            nodes: Row {
-                reserved: [Node::EMPTY; 2],
-                paths: [Node::EMPTY; PATHS],
-            },
+            nodes: Row::empty(),
         }
     }
 
@@ -88,6 +70,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// From this call on, only this thread may use the profiler, and only on this core. The
     /// handlers that interrupt it may call [`current`](Self::current), and nothing else.
     #[inline]
+    #[allow(unsafe_code)]
     pub unsafe fn install<'e>(
         &'static self,
         pmu: P,

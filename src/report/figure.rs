@@ -11,9 +11,9 @@ pub struct Figure(pub Count);
 
 impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let marks: Marks = self.0.marks();
-        let width: usize = f.width().unwrap_or(0);
-        let absence: &str = match self.0.value() {
+        let marks = self.0.marks();
+        let width = f.width().unwrap_or(0);
+        let absence = match self.0.value() {
             Some(value) => {
                 pad(f, width.saturating_sub(width_of(Grouped(value))))?;
                 return Grouped(value).fmt(f);
@@ -99,7 +99,7 @@ pub(crate) fn width_of(item: impl fmt::Display) -> usize {
             Ok(())
         }
     }
-    let mut ruler: Ruler = Ruler(0);
+    let mut ruler = Ruler(0);
     write!(ruler, "{item}").map_or(0, |()| ruler.0)
 }
 

@@ -1,6 +1,5 @@
 //! Ready-made lists of events.
 
-use crate::event::EventInfo;
 use crate::{Core, Event, Preset};
 
 /// A ready-made list of the events that a core has on one topic, with their denominators.
@@ -96,20 +95,20 @@ struct List<C> {
 
 impl<C: Core> List<C> {
     const fn of(group: Group) -> Self {
-        let mut list: Self = Self {
+        let mut list = Self {
             events: [Event::CYCLES; Group::MOST_EVENTS],
             len: 0,
         };
-        let mut presets: &[Preset] = group.presets();
+        let mut presets = group.presets();
         while let [preset, rest @ ..] = presets {
-            let event: Event<C> = C::PRESETS.get(*preset);
+            let event = C::PRESETS.get(*preset);
             list.add(event);
             if matches!(preset, Preset::BranchMisses) && event.is_supported() {
                 list.add(C::PRESETS.predictions());
             }
             presets = rest;
         }
-        let mut rows: &[EventInfo] = C::EVENTS;
+        let mut rows = C::EVENTS;
         while let ([row, rest @ ..], Group::Stalls) = (rows, group) {
             if row.most_per_cycle == 1 && names_a_stall(row.name.as_bytes()) {
                 list.add(row.event());

@@ -83,7 +83,7 @@ impl fmt::Display for SelfTest {
 impl<C: Core, const N: usize> fmt::Display for Benchmark<C, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let widest = self.max.iter().map(|(_, count)| width_of(Figure(count)));
-        let width: usize = widest.fold(14, usize::max);
+        let width = widest.fold(14, usize::max);
         let cell = |f: &mut fmt::Formatter<'_>, item: &dyn fmt::Display| -> fmt::Result {
             pad(f, width.saturating_sub(width_of(item)))?;
             write!(f, "{item}  ")

@@ -32,7 +32,7 @@ impl MetricKind {
 
     /// The metric that suits `event` on its core, and its denominator in the same modes.
     pub fn of<C: Core>(event: Event<C>) -> Option<(Self, Event<C>)> {
-        let predictions: Event<C> = C::PRESETS.predictions();
+        let predictions = C::PRESETS.predictions();
         let (kind, denominator) = if !event.is_supported() || event.is(Preset::Cycles) {
             return None;
         } else if event.is(Preset::Instructions) {
@@ -91,13 +91,13 @@ pub struct Metric {
 impl Metric {
     /// `None` if either count has no value, or the denominator is zero.
     pub fn new(kind: MetricKind, numerator: Count, denominator: Count) -> Option<Self> {
-        let value: u64 = mul_div(
+        let value = mul_div(
             numerator.value()?,
             100 * kind.unit().0,
             denominator.value()?,
         )?;
-        let marks: Marks = numerator.marks() | denominator.marks();
-        let coverage: u16 = numerator.coverage().min(denominator.coverage());
+        let marks = numerator.marks() | denominator.marks();
+        let coverage = numerator.coverage().min(denominator.coverage());
         Some(Self {
             kind,
             hundredths: Count::from_parts(value, value, marks, coverage),
@@ -127,7 +127,7 @@ impl Metric {
 
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let whole: Grouped = Grouped(self.hundredths() / 100);
+        let whole = Grouped(self.hundredths() / 100);
         pad(
             f,
             f.width().unwrap_or(0).saturating_sub(width_of(&whole) + 3),
@@ -167,8 +167,8 @@ pub struct Elapsed {
 impl Elapsed {
     /// `None` if the count has no value, or the clock rate is zero. It saturates at 584 years.
     pub fn new(cycles: Count, clock_hz: u64) -> Option<Self> {
-        let value: u64 = mul_div(cycles.value()?, 1_000_000_000, clock_hz)?;
-        let nanoseconds: Count = Count::from_parts(value, value, cycles.marks(), cycles.coverage());
+        let value = mul_div(cycles.value()?, 1_000_000_000, clock_hz)?;
+        let nanoseconds = Count::from_parts(value, value, cycles.marks(), cycles.coverage());
         Some(Self { nanoseconds })
     }
 

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::figure::{pad, width_of};
-use super::{Elapsed, Figure, Metric, Notes};
+use super::{Elapsed, Figure, Notes};
 use crate::{Core, Count, Counts, Event, Preset, Tally};
 
 const FIGURE_WIDTH: usize = 14;
@@ -48,27 +48,27 @@ impl<C: Core, const N: usize> Table<'_, C, N> {
 
     fn write_row(&self, f: &mut fmt::Formatter<'_>, event: Event<C>, count: Count) -> fmt::Result {
         let figures = self.tally.iter().map(|(_, count)| width_of(Figure(count)));
-        let figure_width: usize = figures.fold(FIGURE_WIDTH, usize::max);
+        let figure_width = figures.fold(FIGURE_WIDTH, usize::max);
         pad(f, figure_width.saturating_sub(width_of(Figure(count))))?;
         write!(f, "{}  {event}", Figure(count))?;
 
-        let metric: Option<Metric> = self.tally.metric(event);
-        let time: Option<Elapsed> = self
+        let metric = self.tally.metric(event);
+        let time = self
             .clock_hz
             .filter(|_| event.is(Preset::Cycles))
             .and_then(|clock_hz| Elapsed::new(count, clock_hz));
-        let notes: Notes = Notes(count);
+        let notes = Notes(count);
         if metric.is_none() && time.is_none() && notes.is_empty() {
             return Ok(());
         }
-        let name_width: usize = self
+        let name_width = self
             .tally
             .events()
             .iter()
             .map(width_of)
             .fold(NAME_WIDTH, usize::max);
         pad(f, name_width.saturating_sub(width_of(event)) + 2)?;
-        let mut gap: &str = "   ";
+        let mut gap = "   ";
         match (metric, time) {
             (Some(metric), _) => write!(f, "# {metric:#5}")?,
             (_, Some(time)) => write!(f, "#  {time:#}")?,

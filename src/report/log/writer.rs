@@ -202,10 +202,10 @@ impl<C: Core, W: Write> Log<C, W> {
     /// regions too, call it within [`Profiler::uncounted`](crate::profile::Profiler::uncounted).
     ///
     /// ```
-    /// use tickmark::profile::{RegionId, Sampler, Slot};
+    /// use tickmark::profile::{RegionId, Sampler, TimerSampler};
     /// use tickmark::{armv6::Arm1176, report::log::Log};
     ///
-    /// static SAMPLER: Sampler<[Slot; 64]> = Sampler::new();
+    /// static SAMPLER: TimerSampler<64> = Sampler::new();
     /// // SAFETY: only this thread uses the sampler.
     /// unsafe { SAMPLER.install() };
     ///

@@ -5,7 +5,7 @@ use core::num::NonZeroU32;
 use super::{Caveats, Evidence, Judgement, Selection};
 use crate::{Core, Counters};
 
-/// What overflow means on a monitor.
+/// How a monitor shows that a counter has overflowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Overflow {
@@ -115,7 +115,7 @@ impl<C: Core> Reading<C> {
     }
 }
 
-/// A moment on a clock that ticks in step with the core.
+/// A reading of a clock that ticks in step with the core, such as PowerPC's time base.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {
     ticks: u64,
@@ -137,11 +137,11 @@ impl Stamp {
     /// The most cycles that can have passed since `earlier`, unless the clock itself came round.
     #[inline]
     pub const fn cycles_since(self, earlier: Self) -> u64 {
-        let mask: u64 = match 1u64.checked_shl(self.bits as u32) {
+        let mask = match 1u64.checked_shl(self.bits as u32) {
             Some(range) => range - 1,
             None => u64::MAX,
         };
-        let whole_ticks: u64 = self.ticks.wrapping_sub(earlier.ticks) & mask;
+        let whole_ticks = self.ticks.wrapping_sub(earlier.ticks) & mask;
         if whole_ticks > u32::MAX as u64 {
             return u64::MAX;
         }

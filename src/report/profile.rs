@@ -2,8 +2,8 @@
 
 use core::fmt::{self, Write};
 
-use super::{CallPath, Cost, Drops, Profile};
-use crate::report::{Figure, Notes};
+use super::{Figure, Notes};
+use crate::profile::{CallPath, Cost, Drops, Profile};
 use crate::{Count, Event, Pmu};
 
 /// A table for each event, then a line for each kind of drop. The last line has no newline.
@@ -18,10 +18,10 @@ impl<P: Pmu, const GROUPS: usize> fmt::Display for Profile<'_, '_, P, GROUPS> {
                 "calls", "total", "self", "worst"
             )?;
             // One row is enough to say that there are no figures.
-            let is_counted: bool = self
+            let is_counted = self
                 .paths()
                 .any(|path| path.cost(*event).total.value().is_some());
-            let rows: usize = if is_counted { usize::MAX } else { 1 };
+            let rows = if is_counted { usize::MAX } else { 1 };
             self.paths()
                 .take(rows)
                 .try_for_each(|path| write_row(f, path, *event))?;
@@ -58,7 +58,7 @@ fn write_row<P: Pmu, const GROUPS: usize>(
 }
 
 fn write_drops(f: &mut fmt::Formatter<'_>, drops: Drops) -> fmt::Result {
-    let kinds: [(u64, &str); 4] = [
+    let kinds = [
         (drops.table_full, "dropped: the table is full"),
         (drops.too_deep, "dropped: nested too deep"),
         (drops.unread, "dropped: the counters could not be read"),

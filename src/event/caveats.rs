@@ -1,26 +1,26 @@
-//! What a monitor knows against its own counts.
+//! The known faults of a monitor's counts.
 
 use crate::{Core, Count, CounterId, Counters, Event, Marks, Preset};
 
 /// The events that the known loop must move.
-pub(super) const CANARIES: [Preset; 3] =
+pub(crate) const PROBED: [Preset; 3] =
     [Preset::Cycles, Preset::Instructions, Preset::LoadsAndStores];
 
 /// The cycles in one tick of a divided cycle counter.
 const DIVISOR: u64 = 64;
 
-/// What a monitor knows against its own counts: the outcome of [`probe`](Self::probe), and
-/// whatever its settings add. It is one word, so that a result copies it in one move.
+/// The known faults of a monitor's counts: the counters and events that [`probe`](Self::probe)
+/// found dead, and settings such as the divider. It is one word, so that a result copies it in one move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Caveats(u32);
 
 impl Caveats {
-    /// Nothing is known against the counts.
+    /// No known fault.
     pub const NONE: Self = Self(0);
 
-    // The low byte has a bit for each dead counter, by slot.
-    const FIRST_SEEN_CANARY: u32 = 1 << 8;
-    const SOME_CANARY_SILENT: u32 = 1 << 16;
+    // The low byte has a bit for each dead counter, by index.
+    const FIRST_PROBED_SEEN: u32 = 1 << 8;
+    const SOME_PROBED_SILENT: u32 = 1 << 16;
     const DIVIDED: u32 = 1 << 17;
     const WRAPS_UNKNOWN: u32 = 1 << 18;
 
@@ -48,15 +48,15 @@ impl Caveats {
     pub fn with_dead(self, counters: Counters) -> Self {
         counters
             .ids()
-            .fold(self, |caveats, id| caveats.with(1 << id.slot(), true))
+            .fold(self, |caveats, id| caveats.with(1 << id.index(), true))
     }
 
-    pub(super) const fn with_canary(self, index: usize, moved: bool) -> Self {
-        self.with(Self::FIRST_SEEN_CANARY << index, moved)
-            .with(Self::SOME_CANARY_SILENT, !moved)
+    pub(crate) const fn with_probed(self, index: usize, moved: bool) -> Self {
+        self.with(Self::FIRST_PROBED_SEEN << index, moved)
+            .with(Self::SOME_PROBED_SILENT, !moved)
     }
 
-    /// All that either knows, for a total over both.
+    /// The faults of both, for a total over both.
     pub(crate) const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -64,13 +64,13 @@ impl Caveats {
     /// The counters that are known not to count.
     #[inline]
     pub(crate) const fn dead(self) -> Counters {
-        let cycles = self.0 >> CounterId::CYCLES.slot() << 31;
+        let cycles = self.0 >> CounterId::CYCLES.index() << 31;
         Counters::from_bits_truncate(self.0 & Counters::first(6).bits() | cycles)
     }
 
     /// Whether a counter is known not to count.
     pub const fn is_dead(self, id: CounterId) -> bool {
-        self.0 & (1 << id.slot()) != 0
+        self.0 & (1 << id.index()) != 0
     }
 
     /// How many events one step of a counter stands for: 64 on a divided cycle counter, else 1.
@@ -101,7 +101,7 @@ impl Caveats {
         total: u64,
         wrapped: bool,
     ) -> Count {
-        let mut marks: Marks = Marks::empty();
+        let mut marks = Marks::empty();
         marks.set(
             Marks::APPROXIMATE,
             event.is_approximate() || self.step(id) > 1,
@@ -115,14 +115,14 @@ impl Caveats {
     }
 
     /// A missing event reads zero too, so a zero is believed only from an event that was seen to
-    /// move, or that the very core's table lists. Where a canary stayed silent this is an emulator
+    /// move, or that the very core's table lists. Where a probed event stayed silent this is an emulator
     /// that counts only a few events, and the table proves nothing.
     fn doubts_zero<C: Core>(self, event: Event<C>) -> bool {
-        let was_seen = |(index, canary): (usize, &Preset)| -> bool {
-            self.0 & (Self::FIRST_SEEN_CANARY << index) != 0 && event.is(*canary)
+        let was_seen = |(index, preset): (usize, &Preset)| -> bool {
+            self.0 & (Self::FIRST_PROBED_SEEN << index) != 0 && event.is(*preset)
         };
         let is_listed = event.is_listed() && !C::IDS.is_empty();
-        let is_known = is_listed && self.0 & Self::SOME_CANARY_SILENT == 0;
-        !is_known && !CANARIES.iter().enumerate().any(was_seen)
+        let is_known = is_listed && self.0 & Self::SOME_PROBED_SILENT == 0;
+        !is_known && !PROBED.iter().enumerate().any(was_seen)
     }
 }

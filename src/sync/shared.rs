@@ -1,45 +1,11 @@
 //! A static cell that one core's code shares with its interrupt handlers, without atomics.
 
-#![allow(unsafe_code)]
-
 use core::cell::{Cell, UnsafeCell};
 use core::fmt;
 use core::mem::MaybeUninit;
 use core::sync::atomic::{Ordering, compiler_fence};
 
-use crate::Error;
-
-/// A way to keep this core's interrupts out for a moment.
-///
-/// Each family's seam is one: get it from [`Interrupts::mask`](crate::Interrupts::mask).
-pub trait InterruptMask: Copy {
-    /// Runs `body` with interrupts masked, then puts the mask back as it was.
-    fn masked<R>(self, body: impl FnOnce() -> R) -> R;
-}
-
-/// Masks nothing. A handler that lands inside [`Shared::with`] then gets [`Error::Busy`].
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Unmasked;
-
-impl InterruptMask for Unmasked {
-    #[inline(always)]
-    fn masked<R>(self, body: impl FnOnce() -> R) -> R {
-        body()
-    }
-}
-
-/// Masks through the application's `critical-section` implementation.
-#[cfg(feature = "critical-section")]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CriticalSection;
-
-#[cfg(feature = "critical-section")]
-impl InterruptMask for CriticalSection {
-    #[inline]
-    fn masked<R>(self, body: impl FnOnce() -> R) -> R {
-        critical_section::with(|_| body())
-    }
-}
+use crate::{Error, InterruptMask, Unmasked};
 
 /// A cell for a `static`, through which a handler and the code it interrupts share a monitor.
 ///
@@ -107,7 +73,7 @@ impl<T, M: InterruptMask> Shared<T, M> {
             }
             compiler_fence(Ordering::SeqCst);
             // SAFETY: `mask` shows that the value is written, and `busy` that nobody holds it.
-            let result: R = body(unsafe { (*self.value.get()).assume_init_mut() });
+            let result = body(unsafe { (*self.value.get()).assume_init_mut() });
             compiler_fence(Ordering::SeqCst);
             self.busy.set(false);
             Ok(result)

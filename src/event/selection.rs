@@ -45,13 +45,13 @@ impl<C: Core> Selection<C> {
     /// If that counter cannot count the event, or not in its modes.
     pub fn single(id: CounterId, event: Event<C>) -> Result<Self, Error> {
         event.on(id)?.check_modes()?;
-        let mut selection: Self = Self::EMPTY;
+        let mut selection = Self::EMPTY;
         selection.set(id, event);
         Ok(selection)
     }
 
     pub(crate) const fn set(&mut self, id: CounterId, event: Event<C>) {
-        self.choices[id.slot()] = Choice {
+        self.choices[id.index()] = Choice {
             code: event.code(),
             modes: event.modes(),
             per_cycle: event.most_per_cycle(),
@@ -84,7 +84,7 @@ impl<C: Core> Selection<C> {
     #[inline(always)]
     pub const fn code(&self, id: CounterId) -> Option<u16> {
         if self.counters.has(id) {
-            Some(self.choices[id.slot()].code)
+            Some(self.choices[id.index()].code)
         } else {
             None
         }
@@ -96,13 +96,13 @@ impl<C: Core> Selection<C> {
         if C::LAYOUT.shares_modes {
             self.modes
         } else {
-            self.choices[id.slot()].modes
+            self.choices[id.index()].modes
         }
     }
 
     /// The most that a counter adds in one cycle.
     pub const fn most_per_cycle(&self, id: CounterId) -> u8 {
-        self.choices[id.slot()].per_cycle
+        self.choices[id.index()].per_cycle
     }
 
     /// Whether a counter counts every cycle.
@@ -125,7 +125,7 @@ impl<C: Core> Selection<C> {
     #[inline(always)]
     pub(crate) fn require_bits(&self, bits: impl Fn(CounterId) -> u8) -> Result<(), Error> {
         for_each_counter!(id in self.counters() - Counters::CYCLES => {
-            let (code, bits) = (u32::from(self.choices[id.slot()].code), bits(id));
+            let (code, bits) = (u32::from(self.choices[id.index()].code), bits(id));
             if bits < C::LAYOUT.code_bits_of(id) && code.checked_shr(bits.into()).unwrap_or(0) != 0 {
                 return Err(Error::CodeTooWide { code, bits });
             }

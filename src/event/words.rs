@@ -2,10 +2,7 @@
 
 use core::fmt::Debug;
 
-use crate::{Core, CounterId, Pmu};
-
-/// The [`Words`] of a monitor's core.
-pub type WordsOf<P> = <<P as Pmu>::Core as Core>::Words;
+use crate::CounterId;
 
 mod sealed {
     pub trait Sealed {}

@@ -1,0 +1,80 @@
+//! Small cells that a handler may read while the thread writes them.
+
+use core::cell::{Cell, UnsafeCell};
+use core::mem::MaybeUninit;
+use core::sync::atomic::{Ordering, compiler_fence};
+use core::{fmt, slice};
+
+use crate::event::Words;
+
+/// Each word as a cell of its own.
+#[inline(always)]
+pub(crate) fn each_word<W: Words>(words: &Cell<W>) -> &[Cell<u32>] {
+    // SAFETY: `Words` is sealed to `[u32; LEN]`, and a cell has the layout of its content.
+    unsafe { slice::from_raw_parts(words.as_ptr().cast(), W::LEN) }
+}
+
+/// A cell of at most one word, which a handler sees either before a write or after it.
+pub(crate) struct Volatile<T>(UnsafeCell<T>);
+
+impl<T: Copy> Volatile<T> {
+    pub(crate) const fn new(value: T) -> Self {
+        const { assert!(size_of::<T>() <= size_of::<usize>()) };
+        Self(UnsafeCell::new(value))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self) -> T {
+        // SAFETY: the cell is not `Sync`, and lends no reference to its content.
+        unsafe { self.0.get().read_volatile() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&self, value: T) {
+        // SAFETY: as for `get`.
+        unsafe { self.0.get().write_volatile(value) }
+    }
+}
+
+impl<T: Copy + fmt::Debug> fmt::Debug for Volatile<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.get().fmt(f)
+    }
+}
+
+/// An optional value of any size, which a handler sees whole or not at all.
+#[repr(C)]
+pub(crate) struct Published<T> {
+    is_set: Volatile<bool>,
+    value: Cell<MaybeUninit<T>>,
+}
+
+impl<T: Copy> Published<T> {
+    pub(crate) const fn none() -> Self {
+        Self {
+            is_set: Volatile::new(false),
+            value: Cell::new(MaybeUninit::uninit()),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self) -> Option<T> {
+        if !self.is_set.get() {
+            return None;
+        }
+        compiler_fence(Ordering::SeqCst);
+        // SAFETY: `is_set` is raised only after the value is written.
+        Some(unsafe { self.value.get().assume_init() })
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&self, value: Option<T>) {
+        self.is_set.set(false);
+        compiler_fence(Ordering::SeqCst);
+        if let Some(value) = value {
+            self.value.set(MaybeUninit::new(value));
+            compiler_fence(Ordering::SeqCst);
+            self.is_set.set(true);
+        }
+    }
+}
