@@ -161,8 +161,8 @@ pub(crate) use for_each_counter;
 
 /// One counter, borrowed from its monitor with [`Pmu::counter`](crate::Pmu::counter).
 ///
-/// Starting and stopping belong to the monitor, since ARM11 has one enable for all its counters. For
-/// a read of one instruction, use the driver's own `read::<N>()`.
+/// Starting and stopping belong to the monitor, since ARM11 has one enable for all its counters.
+/// For a read of one instruction, use the driver's own `read::<N>()`.
 ///
 /// ```
 /// use tickmark::{Counter, CounterId, Event, Pmu, armv6::Arm1176, mock::Cpu};

@@ -9,9 +9,9 @@ pub type WordsOf<P> = <<P as Pmu>::Core as Core>::Words;
 /// A performance monitor: a core's counters, which start and stop together.
 ///
 /// Most code needs only [`measure`](Self::measure) or [`start`](Self::start). The methods from
-/// [`select`](Self::select) to [`restore`](Self::restore) control the monitor directly, and those from
-/// [`open`](Self::open) on are what a driver gives `measure` and `start` to build on. Those two
-/// take the monitor over, and may change counters outside their plan. To control it directly
+/// [`select`](Self::select) to [`restore`](Self::restore) control the monitor directly, and those
+/// from [`open`](Self::open) on are what a driver gives `measure` and `start` to build on. Those
+/// two take the monitor over, and may change counters outside their plan. To control it directly
 /// afterwards, begin with `select`.
 ///
 /// # Errors
@@ -112,7 +112,8 @@ pub trait Pmu: Sized {
     }
 
     /// For each of these counters, a word that changes whenever its event, modes or enables do.
-    /// Totals and regions compare them, to notice other code. The words of other counters are unspecified.
+    /// Totals and regions compare them, to notice other code. The words of other counters are
+    /// unspecified.
     ///
     /// # Errors
     /// [`Error::Disturbed`] if the monitor can tell by itself that they are not its own.
@@ -136,7 +137,8 @@ pub trait Pmu: Sized {
             .try_for_each(|id| self.counter(id)?.reset())
     }
 
-    /// The low 32 bits of these counters, without stopping them. The words of other counters are unspecified.
+    /// The low 32 bits of these counters, without stopping them. The words of other counters are
+    /// unspecified.
     fn peek(&self, counters: Counters) -> Result<WordsOf<Self>, Error>;
 
     /// The counters that show an overflow: none under [`Overflow::Unknown`].

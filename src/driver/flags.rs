@@ -6,8 +6,8 @@ use crate::{CounterId, Counters, Error, Event, Interrupts, Pmu};
 /// Enough to step a divided cycle counter.
 const TURNS_TO_OVERFLOW: u32 = 64;
 
-/// Leaves the monitor stopped with just these overflow flags set. ARM has no way to write a flag, so
-/// the counters are made to overflow.
+/// Leaves the monitor stopped with just these overflow flags set. ARM has no way to write a flag,
+/// so the counters are made to overflow.
 pub(crate) fn raise_flags<P: PerCounter>(pmu: &mut P, flags: Counters) -> Result<(), Error> {
     let mut selection = Selection::EMPTY;
     for id in flags.ids() {

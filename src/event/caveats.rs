@@ -10,7 +10,8 @@ pub(crate) const PROBED: [Preset; 3] =
 const DIVISOR: u64 = 64;
 
 /// The known faults of a monitor's counts: the counters and events that [`probe`](Self::probe)
-/// found dead, and settings such as the divider. It is one word, so that a result copies it in one move.
+/// found dead, and settings such as the divider. It is one word, so that a result copies it in one
+/// move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Caveats(u32);
 
@@ -115,8 +116,8 @@ impl Caveats {
     }
 
     /// A missing event reads zero too, so a zero is believed only from an event that was seen to
-    /// move, or that the very core's table lists. Where a probed event stayed silent this is an emulator
-    /// that counts only a few events, and the table proves nothing.
+    /// move, or that the very core's table lists. Where a probed event stayed silent this is an
+    /// emulator that counts only a few events, and the table proves nothing.
     fn doubts_zero<C: Core>(self, event: Event<C>) -> bool {
         let was_seen = |(index, preset): (usize, &Preset)| -> bool {
             self.0 & (Self::FIRST_PROBED_SEEN << index) != 0 && event.is(*preset)

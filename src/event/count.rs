@@ -30,8 +30,8 @@ impl Marks {
         .union(Self::NOT_SCHEDULED)
         .union(Self::UNSUPPORTED);
 
-    /// The marks for the sum of two counts of one event: those of either, but not "not counting" if the
-    /// event moved in one.
+    /// The marks for the sum of two counts of one event: those of either, but not "not counting" if
+    /// the event moved in one.
     pub(crate) fn merged(self, other: Self) -> Self {
         ((self | other) - Self::NOT_COUNTING) | (self & other)
     }

@@ -32,8 +32,8 @@ impl<const N: usize> Matching<N> {
         }
     }
 
-    /// Assigns `event` to one of `wanted`, moving others if that makes room. If nothing does, no event
-    /// has moved, and the error holds the full counters whose events are in the way.
+    /// Assigns `event` to one of `wanted`, moving others if that makes room. If nothing does, no
+    /// event has moved, and the error holds the full counters whose events are in the way.
     pub(crate) const fn assign(&mut self, event: usize, wanted: Counters) -> Result<(), Counters> {
         let mut tried = Counters::empty();
         if event < N {

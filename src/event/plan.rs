@@ -35,7 +35,8 @@ macro_rules! plan {
     };
 }
 
-/// Lets `plan!` take an event or the result of making one, in const code, where no trait can be called.
+/// Lets `plan!` take an event or the result of making one, in const code, where no trait can be
+/// called.
 #[doc(hidden)]
 #[derive(Debug)]
 pub struct Listed<T>(pub T);

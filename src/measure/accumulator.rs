@@ -122,7 +122,7 @@ impl<C: Core> Accumulator<C> {
         outcome
     }
 
-    /// Stops the monitor and takes in all that it counted, within a span.
+    /// Stops the monitor and adds all that it counted, within a span.
     pub(super) fn suspend(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         let outcome = (self.watch.check_settings(pmu))
             .and_then(|()| pmu.stop())
@@ -206,8 +206,8 @@ impl<C: Core> Accumulator<C> {
         })
     }
 
-    /// Sound flags need nothing. Otherwise a count has to be rewritten, and the monitor stands
-    /// still meanwhile so that nothing is counted between the read and the write.
+    /// Reliable flags need no rewrite. Otherwise a count has to be rewritten, and the monitor
+    /// stands still meanwhile so that nothing is counted between the read and the write.
     fn rearm<P: Interrupts<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
         if P::OVERFLOW == Overflow::Flag && !C::LAYOUT.loses_flags {
             return Ok(());

@@ -37,7 +37,7 @@ pub struct Benchmark<C: Core, const N: usize> {
     pub max: Tally<C, N>,
 }
 
-/// What holds for all the repeats of one event.
+/// The marks of all the repeats of one event.
 #[derive(Clone, Copy)]
 struct Column {
     marks: Marks,
@@ -45,7 +45,7 @@ struct Column {
 }
 
 impl<C: Core, const N: usize> Benchmark<C, N> {
-    /// For each pass, runs `work` `warm_up` times unseen, then once for each row of `samples`,
+    /// For each pass, runs `work` `warm_up` times uncounted, then once for each row of `samples`,
     /// where the raw counts are left in the list's order.
     ///
     /// # Errors

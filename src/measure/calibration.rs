@@ -8,7 +8,8 @@ const EMPTY_WINDOWS: usize = 8;
 /// What an empty [`Pmu::measure`] counts under one plan, to be subtracted from real counts.
 ///
 /// In an optimised build the result is exact for instructions, loads and branches. For cycles and
-/// misses it takes out the least that was seen. Each count keeps its [raw](crate::Count::raw) value.
+/// misses it takes out the least that was seen. Each count keeps its [raw](crate::Count::raw)
+/// value.
 ///
 /// ```
 /// use tickmark::armv7::{self, CortexA7, cortex_a7::INST_RETIRED};

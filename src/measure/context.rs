@@ -3,7 +3,7 @@
 use super::Totals;
 use crate::{Core, Error, Pmu};
 
-/// A whole monitor, whose state is `S`, and its totals, as a plain `Copy + Send` value.
+/// One task's saved monitor state `S` and totals, as a plain `Copy + Send` value.
 ///
 /// A scheduler saves the outgoing task's and restores the incoming task's, with interrupts masked.
 /// Without totals, [`Pmu::save`] and [`Pmu::restore`] are enough.

@@ -1,4 +1,4 @@
-//! More events than counters, in the fewest passes.
+//! Counts more events than there are counters, by repeating the work in the fewest passes.
 
 use super::Calibration;
 use crate::event::Matching;
@@ -30,7 +30,7 @@ pub struct Passes<C: Core, const N: usize> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Place {
     counter: CounterId,
-    /// `None` for every pass.
+    /// The pass that counts it, or `None` if every pass does.
     pass: Option<usize>,
 }
 

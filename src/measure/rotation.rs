@@ -1,4 +1,4 @@
-//! More events than counters, a group each frame.
+//! Counts more events than there are counters, by giving each frame another group.
 
 use core::fmt;
 
@@ -52,7 +52,7 @@ enum Time<C, K> {
 struct Length {
     time: u64,
     frames: u64,
-    /// What is known against the time.
+    /// The marks of the time.
     marks: Marks,
 }
 

@@ -49,7 +49,7 @@ pub(crate) struct Trial {
     pub(crate) finding: Finding,
     /// The least count for each of [`SelfTest::TURNS`].
     pub(crate) counts: [u64; 2],
-    /// Whether the wrap set a flag, where one was tried for.
+    /// Whether the wrap set a flag, if a wrap was tried.
     pub(crate) flagged: Option<bool>,
 }
 

@@ -6,7 +6,7 @@ use super::Accumulator;
 use crate::event::mul_div;
 use crate::{Core, Error, Interrupts, Plan, Pmu, Tally};
 
-/// Cycles kept in hand, since the clocks that vouch for a poll tick more slowly than the core.
+/// A margin in cycles, since the clocks that show a late poll tick more slowly than the core.
 const POLL_MARGIN: u64 = 1024;
 
 /// 64-bit totals of a plan's events, over any number of spans.
@@ -64,7 +64,7 @@ impl<C: Core, const N: usize> Totals<C, N> {
         self.sums.attach(pmu)
     }
 
-    /// Takes in what was counted since the last poll, without stopping the counters. Between spans
+    /// Adds what was counted since the last poll, without stopping the counters. Between spans
     /// it does nothing.
     pub fn poll(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.sums.poll(pmu)
@@ -145,11 +145,11 @@ impl<C: Core, const N: usize> Totals<C, N> {
         self.sums.enable_interrupts(pmu)
     }
 
-    /// Takes in an overflow and ends its request. It returns false if none of the plan's counters
-    /// has overflowed, as on a spurious or shared interrupt.
+    /// Adds an overflow to the totals and acknowledges the interrupt. It returns false if none of
+    /// the plan's counters has overflowed, as on a spurious or shared interrupt.
     ///
-    /// On PowerPC, MIPS and the Cortex-A9 it has to rewrite a counter, and stops the monitor for those
-    /// few instructions.
+    /// On PowerPC, MIPS and the Cortex-A9 it has to rewrite a counter, and stops the monitor for
+    /// those few instructions.
     pub fn on_interrupt(&mut self, pmu: &mut impl Interrupts<Core = C>) -> Result<bool, Error> {
         self.sums.on_interrupt(pmu)
     }

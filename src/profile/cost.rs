@@ -1,11 +1,11 @@
-//! From a path's raw sums to figures: probes out, rotation scaled, self cost derived.
+//! Turns a path's raw sums into costs: subtracts the probes, scales rotated events, derives self.
 
 use super::node::{Fate, Run};
 use super::state::{PathOf, State};
 use crate::driver::Words;
 use crate::{Count, CounterId, Event, Marks, Pmu, Preset, Tally};
 
-/// What one call path took of one event, without the probes.
+/// One call path's counts of one event, with the probes' cost subtracted.
 ///
 /// All three have the total's marks. `own` adds those of the children, and `worst` is possibly
 /// wrapped if a call grew too long for a counter.
@@ -173,7 +173,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         Some(self.scaled(count, path, position))
     }
 
-    /// The counters' own marks, with what befell the path.
+    /// The counters' own marks, with those of the path.
     fn marks(&self, mut marks: Marks, fate: Fate) -> Marks {
         if fate.contains(Fate::UNSELECTED) {
             return Marks::NOT_COUNTING;
@@ -190,7 +190,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         marks
     }
 
-    /// Makes up for the groups under which the path ran and the event had no counter.
+    /// Scales up for the groups under which the path ran and the event had no counter.
     fn scaled(&self, count: Count, path: &PathOf<'a, P>, position: usize) -> Count {
         let groups = self.rota.schedule.groups().iter();
         let counted = groups.map(|group| group.counter(position).is_some());

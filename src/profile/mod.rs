@@ -3,7 +3,8 @@
 //! A [`Profiler`] keeps a tree of named scopes, with calls, total and worst case for every event.
 //! A [`StaticProfiler`] is one that any function can reach, and that can be compiled out. A
 //! [`Sampler`] records the addresses that an interrupt finds. Both print through
-//! [`Log`](crate::report::log::Log) for the `tickmark` command, and a [`Profile`] prints as a table.
+//! [`Log`](crate::report::log::Log) for the `tickmark` command, and a [`Profile`] prints as a
+//! table.
 //!
 //! ```
 //! use tickmark::armv6::{Arm1176, Monitor, arm1176::DCACHE_MISS};

@@ -6,7 +6,7 @@ use core::ffi::c_char;
 use core::fmt::{self, Write};
 use core::{ptr, slice};
 
-/// A region's name: text that lasts for ever.
+/// A region's name: a static string from Rust or from C.
 ///
 /// It prints with control characters and invalid UTF-8 escaped, so that it stays text in a
 /// terminal.

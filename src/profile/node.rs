@@ -31,8 +31,8 @@ impl<C: Core, const GROUPS: usize> Node<'_, C, GROUPS> {
 }
 
 impl<C: Core> Node<'_, C> {
-    /// `N` unused nodes for one group of events. With these, [`Profiler::new`](super::Profiler::new)
-    /// needs no type annotation.
+    /// `N` unused nodes for one group of events. With these,
+    /// [`Profiler::new`](super::Profiler::new) needs no type annotation.
     pub const fn array<const N: usize>() -> [Self; N] {
         [Self::EMPTY; N]
     }
@@ -86,7 +86,7 @@ bitflags::bitflags! {
     }
 }
 
-/// A set of counters in a byte.
+/// A set of counters, packed in a byte.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Few(u8);
 

@@ -41,9 +41,10 @@ pub(super) struct Path<'a, C: Core> {
     pub(super) name: Cell<Name>,
     pub(super) parent: Link<'a, C>,
     pub(super) first_child: Link<'a, C>,
-    /// The same in a quick tree, and otherwise `None`.
+    /// The first child if the tree [is quick](super::tree::Tree), and otherwise `None`.
     pub(super) quick_child: Link<'a, C>,
-    /// That of the open call, or of the next. It rises as each call ends, so it counts them too.
+    /// The ticket of the open call, or of the next. It rises as each call ends, so it counts them
+    /// too.
     pub(super) ticket: Cell<u32>,
     low: Cell<C::Words>,
     worst: Cell<C::Words>,
@@ -54,7 +55,7 @@ pub(super) struct Path<'a, C: Core> {
     pub(super) id: Volatile<RegionId>,
     /// The ticket when the sums were last cleared.
     cleared_at: Cell<u32>,
-    /// How often the sums and the ticket have come round.
+    /// How often the sums and the ticket have wrapped.
     carries: [Cell<u16>; MOST_COUNTERS],
     ticket_carries: Cell<u16>,
     /// How many paths stand before it in its bucket.

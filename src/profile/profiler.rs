@@ -30,8 +30,8 @@ pub(super) type Hold<'p, 'a, P, const GROUPS: usize> =
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// Measures the probes' own cost, and starts counting.
     ///
-    /// The profiler keeps two of `nodes` for itself, and each other one holds a call path. It leaves
-    /// alone any counter that interrupts, such as a running sampler's.
+    /// The profiler keeps two of `nodes` for itself, and each other one holds a call path. It
+    /// leaves alone any counter that interrupts, such as a running sampler's.
     ///
     /// # Errors
     /// [`Error::StorageTooSmall`] with the number needed, if there are fewer than two nodes or the
@@ -80,8 +80,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         hold.resume(innermost, if has_more { next } else { 0 })
     }
 
-    /// What has been counted so far. The profiler rests until the result is dropped, so printing
-    /// it costs no region anything; regions opened meanwhile are ignored.
+    /// What has been counted so far. The profiler is paused until the result is dropped, so
+    /// printing it costs no region anything; regions opened meanwhile are ignored.
     ///
     /// # Errors
     /// As for [`frame`](Self::frame).
@@ -123,8 +123,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         hold.resume(innermost, 0)
     }
 
-    /// Lends the monitor, as to start a sampler. The profiler rests meanwhile, and then selects its
-    /// events again. Changing the cycle divider forgets all counts, which were in other units.
+    /// Lends the monitor, as to start a sampler. The profiler is paused meanwhile, and then selects
+    /// its events again. Changing the cycle divider forgets all counts, which were in other units.
     ///
     /// # Errors
     /// As for [`frame`](Self::frame), and [`Error::Disturbed`] if `body` made one of the profiler's

@@ -1,9 +1,9 @@
-//! What stands for an open region.
+//! An open region's guard, and its ticket.
 
 use super::{Name, Profiler};
 use crate::Pmu;
 
-/// Stands for an open call, from [`Profiler::enter`] to [`Profiler::exit`].
+/// Identifies an open call, from [`Profiler::enter`] to [`Profiler::exit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use = "the region stays open until this is given to `exit`"]
 pub struct Ticket(pub(super) u32);

@@ -9,7 +9,7 @@ use crate::{Event, Pmu};
 
 /// What a profiler has counted so far. It prints as a table for each event.
 ///
-/// The profiler rests until this is dropped.
+/// The profiler is paused until this is dropped.
 pub struct Profile<'p, 'a, P: Pmu, const GROUPS: usize = 1> {
     /// `None` if the profiler is switched off.
     hold: Option<Hold<'p, 'a, P, GROUPS>>,
@@ -39,7 +39,8 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Profile<'p, 'a, P, GROUPS> {
         })
     }
 
-    /// The root and then every region, depth first, with siblings in the order of their first calls.
+    /// The root and then every region, depth first, with siblings in the order of their first
+    /// calls.
     pub fn paths(&self) -> impl Iterator<Item = CallPath<'_, 'a, P, GROUPS>> {
         let root = self.root();
         root.into_iter()
@@ -130,7 +131,7 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
             .fold(0, u64::saturating_add)
     }
 
-    /// What it took of `event`: marked not scheduled if that was never counted while it ran.
+    /// Its counts of `event`: marked not scheduled if that was never counted while it ran.
     pub fn cost(&self, event: Event<P::Core>) -> Cost {
         self.state.cost(self.node, event)
     }

@@ -1,11 +1,11 @@
-//! The profiler's use of its monitor: which group of events counts, and what became of it.
+//! The profiler's use of its monitor: selecting each group of events, and checking its counts.
 
 use super::Setup;
 use super::schedule::{Group, Schedule};
 use crate::driver::{BASE, Handler, Judgement, LAP, Selection, Watch, Words, WordsOf};
 use crate::{Core, Counter, CounterId, Counters, Error, Event, Pmu};
 
-/// What became of the counters since the last look.
+/// Whether the counts since the last check can be used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Outcome {
     Counted(Judgement),
@@ -70,7 +70,7 @@ impl<P: Pmu, const GROUPS: usize> Rota<P, GROUPS> {
         running.unwrap_or_default()
     }
 
-    /// The counters' values at the last look.
+    /// The counters' values at the last check.
     pub(super) fn values(&self) -> &WordsOf<P> {
         self.watch.values()
     }
@@ -131,7 +131,7 @@ impl<P: Pmu, const GROUPS: usize> Rota<P, GROUPS> {
         outcome
     }
 
-    /// Judges the counting since the last look or load.
+    /// Judges the counting since the last check or load.
     pub(super) fn look(&mut self) -> Result<Outcome, Error> {
         let Some(group) = self
             .schedule

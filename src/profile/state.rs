@@ -137,7 +137,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         (self.failure, self.is_cut) = (None, true);
     }
 
-    /// Charges the open calls up to the last look.
+    /// Charges the open calls up to the last check.
     fn cut(&mut self, innermost: &'a PathOf<'a, P>) {
         let now = *self.rota.values();
         for path in self.tree.open(innermost) {

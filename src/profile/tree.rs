@@ -8,12 +8,13 @@ use super::path::{FIRST_TICKET, Link, NOT_QUICK, Path, Place};
 use super::{Name, RegionId};
 use crate::Core;
 
-/// The calls that a profile lacks, or has wrong. What a dropped call cost stays in its parent.
+/// How many calls a profile left out, or had to end early. What a dropped call cost stays in its
+/// parent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Drops {
-    /// Calls dropped for want of a node, and the calls within them.
+    /// Calls dropped because no node was free, and the calls within them.
     pub table_full: u64,
     /// Calls dropped at the depth limit, and the calls within them.
     pub too_deep: u64,
@@ -273,7 +274,8 @@ impl<'a, C: Core> Tree<'a, C> {
     }
 }
 
-/// Far from that of any other path, so that one path's ticket does not pass for another's.
+/// A path's first ticket. It is far from that of any other path, so that one path's ticket does not
+/// pass for another's.
 const fn first_ticket(number: u32) -> u32 {
     (number.wrapping_add(1).wrapping_mul(SPREAD) >> 2 | 1) * FIRST_TICKET
 }

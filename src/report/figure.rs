@@ -1,4 +1,4 @@
-//! A count in words and digits.
+//! How a count prints: its digits and its notes.
 
 use core::fmt::{self, Write};
 
@@ -28,7 +28,7 @@ impl fmt::Display for Figure {
     }
 }
 
-/// What is known against a count's value, in brackets: nothing at all if nothing is.
+/// A count's marks in words, in brackets. An exact count has none, and prints nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Notes(pub Count);
 

@@ -114,7 +114,7 @@ impl Metric {
         self.hundredths.raw()
     }
 
-    /// What is known against either count.
+    /// The marks of both counts.
     pub const fn marks(&self) -> Marks {
         self.hundredths.marks()
     }
@@ -177,7 +177,7 @@ impl Elapsed {
         Duration::from_nanos(self.nanoseconds.raw())
     }
 
-    /// What is known against the cycles.
+    /// The marks of the cycle count.
     pub const fn marks(&self) -> Marks {
         self.nanoseconds.marks()
     }

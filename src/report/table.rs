@@ -9,7 +9,7 @@ use crate::{Core, Count, Counts, Event, Preset, Tally};
 const FIGURE_WIDTH: usize = 14;
 const NAME_WIDTH: usize = 23;
 
-/// A line for each event: its count, its name, its metric, and what is known against them.
+/// A line for each event: its count, its name, its metric, and their marks.
 ///
 /// The last line has no newline. Counts and tallies print as one; ask for it only to add a clock.
 ///
