@@ -61,7 +61,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     fn enter_quickly(&self, name: Name) -> Option<u32> {
         let eldest =
             |key: &'a PathOf<'a, P>| key.quick_child.get().filter(|it| it.name.get().is(name));
-        let (mut hold, path) = match self.gate.hold_with(eldest) {
+        let (hold, path) = match self.gate.hold_with(eldest) {
             Some(found) => found,
             // The index takes registers that ARM would have to save for every call.
             None if cfg!(target_arch = "arm") => return None,
@@ -73,7 +73,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         };
         let few = Rota::<P, GROUPS>::FEW;
         path.begin(few, &hold.rota.pmu.peek(few).ok()?);
-        hold.key = path;
+        hold.release(Some(path));
         Some(path.ticket.get())
     }
 

@@ -77,6 +77,8 @@ const CP0: &[(&str, Ways, [u32; 2])] = &[
     ("Status", Read, [12, 0]),
     ("PrId", Read, [15, 0]),
     ("Config1", Read, [16, 1]),
+    ("Config2", Read, [16, 2]),
+    ("Config3", Read, [16, 3]),
     ("Config7", Read, [16, 7]),
     ("TcBind", Read, [2, 2]),
 ];

@@ -80,7 +80,7 @@ fn keep() {
 
     reads_and_writes!(mips: PerfCtl(P0), PerfCtl(P1), PerfCtl(P2), PerfCtl(P3));
     reads_and_writes!(mips: PerfCnt(P0), PerfCnt(P1), PerfCnt(P2), PerfCnt(P3));
-    reads!(mips: Count, Status, PrId, Config1, Config7, TcBind);
+    reads!(mips: Count, Status, PrId, Config1, Config2, Config3, Config7, TcBind);
     access!(mips, "barrier"; |seam, _value| seam.barrier());
     spans!(First, Lower, Three, Upper, All);
 }
