@@ -5,11 +5,25 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use walkdir::WalkDir;
 
 /// The repository's root.
 pub fn root() -> &'static Path {
     let package: &Path = Path::new(env!("CARGO_MANIFEST_DIR"));
     package.ancestors().nth(2).unwrap_or(package)
+}
+
+/// The text of a file, by its path from the root.
+pub fn read(name: &str) -> Result<String> {
+    fs::read_to_string(root().join(name)).with_context(|| format!("cannot read {name}"))
+}
+
+/// The files under a folder that have this extension, in order.
+pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
+    let mut files = (entries.map(|entry| Ok(entry?.into_path()))).collect::<Result<Vec<_>>>()?;
+    files.retain(|file| file.extension().is_some_and(|it| it == extension));
+    Ok(files)
 }
 
 /// A directory under `target/`, created if need be.

@@ -5,18 +5,17 @@ mod defmt;
 mod encodings;
 mod floats;
 pub(crate) mod images;
+mod layers;
 mod linking;
 mod oldest;
 mod recipes;
 mod target_list;
 
-use std::num::NonZero;
 use std::process::Command;
-use std::sync::Mutex;
-use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 
 use crate::board::Board;
 use crate::cross::Target;
@@ -49,6 +48,7 @@ fn jobs() -> Vec<Job> {
     jobs.extend(
         Target::ALL.map(|target| job(format!("library {target}"), move || library(target))),
     );
+    jobs.push(job("layers", layers::check));
     jobs.push(job("oldest rust", oldest::check));
     jobs.push(job("target list", target_list::check));
     jobs.extend(floats::GROUPS.map(|group| job(group.name(), move || group.check())));
@@ -97,26 +97,12 @@ pub fn run(args: &Args) -> Result<()> {
         );
     }
     // Say once, and at once, that `setup` has yet to be run.
-    Toolchain::current().library_source()?;
-
-    let (total, started): (usize, Instant) = (jobs.len(), Instant::now());
-    let queue: Mutex<std::vec::IntoIter<Job>> = Mutex::new(jobs.into_iter());
-    let next = || queue.lock().ok()?.next();
-    let work = || {
-        Vec::from_iter(
-            std::iter::from_fn(next)
-                .filter(|job| !passes(job))
-                .map(|job| job.name),
-        )
-    };
-    let workers: usize = thread::available_parallelism().map_or(1, NonZero::get);
-    let failed: Vec<String> = thread::scope(|scope| {
-        let running = Vec::from_iter((0..workers).map(|_| scope.spawn(work)));
-        let finished = running.into_iter().map(|worker| worker.join());
-        finished
-            .flat_map(|failed| failed.unwrap_or_else(|_| vec!["a job that panicked".into()]))
-            .collect()
-    });
+    if jobs.iter().any(|job| job.name != "layers") {
+        Toolchain::current().library_source()?;
+    }
+    let (total, started) = (jobs.len(), Instant::now());
+    let failed = jobs.into_iter().par_bridge().filter(|job| !passes(job));
+    let failed: Vec<_> = failed.map(|job| job.name).collect();
     ensure!(failed.is_empty(), "these failed: {}", failed.join(", "));
     eprintln!(
         "all {total} jobs passed in {} s",

@@ -9,12 +9,10 @@ mod platform;
 mod symbols;
 
 use std::fs;
-use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::thread;
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
 use self::example::Example;
 use crate::board::Board;
@@ -93,18 +91,8 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header) -> Result<
 
 /// Works on as many platforms at once as there are processors. A failure stops no other.
 fn for_each(platforms: &[Platform], work: impl Fn(Platform) -> Result<()> + Sync) -> Result<()> {
-    let queue: Mutex<std::slice::Iter<'_, Platform>> = Mutex::new(platforms.iter());
-    let failures: Mutex<Vec<String>> = Mutex::default();
-    let worker = || {
-        for platform in std::iter::from_fn(|| queue.lock().ok()?.next()) {
-            if let (Err(error), Ok(mut failures)) = (work(*platform), failures.lock()) {
-                failures.push(format!("for {platform}: {error:#}"));
-            }
-        }
-    };
-    let count: usize = thread::available_parallelism().map_or(1, NonZero::get);
-    thread::scope(|scope| (0..count).for_each(|_| drop(scope.spawn(worker))));
-    let failures: Vec<String> = failures.into_inner()?;
+    let failure = |&platform| Some(format!("for {platform}: {:#}", work(platform).err()?));
+    let failures: Vec<_> = platforms.iter().par_bridge().filter_map(failure).collect();
     ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(())
 }

@@ -37,7 +37,7 @@ pub fn check(commit: &str) -> Result<Vec<String>> {
     let (old, new) = (build(&tree)?, build(paths::root())?);
 
     let inputs = tree.join("tests/data");
-    for log in tree::files(&fixtures, "log")? {
+    for log in paths::files(&fixtures, "log")? {
         fs::copy(&log, inputs.join(log.file_name().unwrap_or_default()))?;
     }
     let boots = [
@@ -71,7 +71,7 @@ pub fn check(commit: &str) -> Result<Vec<String>> {
         let found = differences(line, &before, &now)?;
         breaks.extend(found.iter().map(|it| format!("tickmark {line}: {it}")));
     }
-    for page in tree::files(&tree, "md")? {
+    for page in paths::files(&tree, "md")? {
         breaks.extend(unparsed_tasks(&fs::read_to_string(page)?));
     }
     breaks.extend(unparsed_tasks(&script));

@@ -82,7 +82,7 @@ pub fn manifest_breaks(release: &Value, today: &Value) -> Vec<String> {
 /// The library's rustdoc JSON, with the items that a real build has.
 fn document(tree: &Path, target: Option<Target>, flags: &[&str]) -> Result<Value> {
     // `cfg(any(doc, ...))` would show an item even on a target that has lost it.
-    for file in tree::files(&tree.join("src"), "rs")? {
+    for file in paths::files(&tree.join("src"), "rs")? {
         let text = fs::read_to_string(&file)?;
         let pieces = text.split_inclusive("cfg(").enumerate().map(|(at, piece)| {
             let (condition, rest) = piece.split_at(piece.find(']').filter(|_| at > 0).unwrap_or(0));

@@ -52,20 +52,6 @@ pub fn stamp(manifest: &Path, name: &str) -> Result<()> {
     Ok(fs::write(manifest, text.replacen(line, &stamped, 1))?)
 }
 
-/// The files under a folder that have this extension.
-pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            found.extend(files(&path, extension)?);
-        } else if path.extension().is_some_and(|it| it == extension) {
-            found.push(path);
-        }
-    }
-    Ok(found)
-}
-
 fn empty_folder(name: &str) -> Result<PathBuf> {
     let name = format!("gate/{name}");
     fs::remove_dir_all(paths::output(&name)?)?;
