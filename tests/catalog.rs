@@ -276,49 +276,27 @@ fn setup_words_come_in_the_order_to_write_them() {
 }
 
 #[test]
-fn cores_go_by_libpfm4s_names_and_by_machine() {
-    let cases = [
-        ("arm1176", "arm_1176 pi1"),
-        ("arm11mpcore", "3ds 3DS"),
-        ("cortex_a7", "arm_ac7 pi2 Cortex-A7"),
-        ("cortex_a9", "arm_ac9 vita"),
-        ("cortex_a53", "arm_ac53 pi3"),
-        ("gekko", "gamecube"),
-        ("broadway", "wii"),
-        ("espresso", "wiiu"),
-    ];
-    for (name, aliases) in cases {
-        for alias in aliases.split(' ') {
-            assert_eq!(CoreInfo::named(alias).map(CoreInfo::name), Some(name));
+fn every_name_and_alias_finds_its_core() {
+    for core in CoreInfo::all() {
+        for name in core.aliases().iter().chain([&core.name()]) {
+            let respelt = name.to_uppercase().replace('_', "-");
+            assert_eq!([*name, &respelt].map(CoreInfo::named), [Some(core); 2]);
         }
     }
-    assert!(CoreInfo::all().all(|core| CoreInfo::named(core.name()) == Some(core)));
     assert_eq!(CoreInfo::named(""), None);
 }
 
+/// The mock's tests try one ID of each core.
 #[test]
-fn an_id_register_names_its_core() {
+fn an_id_register_names_other_revisions_and_no_other_vendors() {
     let cases = [
-        (Id::Midr(0x4117_B363), Some("arm1136")),
-        (Id::Midr(0x410F_B767), Some("arm1176")),
-        (Id::Midr(0x410F_B024), Some("arm11mpcore")),
-        (Id::Midr(0x410F_C075), Some("cortex_a7")),
-        (Id::Midr(0x412F_C09A), Some("cortex_a9")),
-        (Id::Midr(0x410F_D034), Some("cortex_a53")),
-        (Id::Midr(0x412F_C0F1), None),
         (Id::Midr(0x510F_B767), None),
         (Id::Pvr(0x0008_0202), Some("ppc750")),
         (Id::Pvr(0x7000_0203), Some("ppc750")),
         (Id::Pvr(0x7002_0102), Some("ppc750")),
-        (Id::Pvr(0x0008_3214), Some("gekko")),
-        (Id::Pvr(0x0008_7102), Some("broadway")),
-        (Id::Pvr(0x7001_0201), Some("espresso")),
         (Id::Pvr(0x0001_9300), None),
         (Id::Prid(0x0001_9300), Some("mips_24k")),
         (Id::Prid(0x0101_9650), Some("mips_24k")),
-        (Id::Prid(0x0001_9500), Some("mips_34k")),
-        (Id::Prid(0x0001_974C), Some("mips_74k")),
-        (Id::Prid(0x0001_992F), Some("mips_1004k")),
         (Id::Prid(0x0002_9700), None),
     ];
     for (id, name) in cases {

@@ -1,7 +1,5 @@
 //! The event tables, and the check that guards them.
 
-use tickmark::armv6::{arm11mpcore, arm1176};
-use tickmark::armv7::{CortexA9, cortex_a9};
 use tickmark::catalog::{CoreInfo, Family, Listed, TableError, Visitor, validate};
 use tickmark::event::{IdPattern, Layout, Presets};
 use tickmark::powerpc::{Broadway, Espresso, Gekko, PowerPcCore, Ppc750};
@@ -19,32 +17,6 @@ fn every_table_is_valid() {
     for core in CoreInfo::all() {
         assert_eq!(core.visit(Validate), (core.name(), Ok(())));
     }
-}
-
-#[test]
-fn no_table_loses_an_event_or_a_preset() {
-    let sizes: Vec<_> = CoreInfo::all()
-        .map(|core| (core.name(), core.events().len(), core.presets().count()))
-        .collect();
-    let expected = [
-        ("arm1136", 21, 10),
-        ("arm1176", 25, 10),
-        ("arm11mpcore", 22, 10),
-        ("armv7", 30, 9),
-        ("cortex_a7", 41, 11),
-        ("cortex_a9", 62, 12),
-        ("cortex_a53", 59, 11),
-        ("ppc750", 42, 9),
-        ("gekko", 42, 9),
-        ("broadway", 42, 9),
-        ("espresso", 65, 9),
-        ("mips32", 2, 2),
-        ("mips_24k", 92, 12),
-        ("mips_34k", 99, 12),
-        ("mips_74k", 128, 10),
-        ("mips_1004k", 114, 12),
-    ];
-    assert_eq!(sizes, expected);
 }
 
 #[test]
@@ -75,33 +47,6 @@ fn cycles_add_one_a_cycle_and_alone_use_the_cycle_counter() {
             }
         }
     }
-}
-
-#[test]
-fn only_errata_and_stand_ins_are_approximate() {
-    let approximate = |core| {
-        let events = CoreInfo::named(core).unwrap().events().iter();
-        events
-            .filter(|event| event.approximate)
-            .map(|event| event.code)
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(approximate("cortex_a9"), [0x0B, 0x68, 0x74]);
-    assert_eq!(approximate("cortex_a53"), [0x07, 0x08, 0x0F]);
-    assert_eq!(approximate("cortex_a7"), []);
-    assert!(Event::<CortexA9>::INSTRUCTIONS.is_approximate());
-    assert!(Event::<CortexA9>::LOADS_AND_STORES.is_approximate());
-}
-
-#[test]
-fn the_pi_and_the_3ds_disagree_on_code_7() {
-    assert_eq!(arm1176::INSTR_EXEC.code(), 7);
-    assert_eq!(arm11mpcore::BR_MISPREDICT.code(), 7);
-}
-
-#[test]
-fn armv7_mispredicts_are_a_share_of_predictable_branches() {
-    assert_eq!(CortexA9::PRESETS.predictions(), cortex_a9::PREDICT_BRANCH);
 }
 
 #[test]

@@ -1,22 +1,15 @@
-//! The cores' other names. They stand apart so that parsing for one core links no other's table.
+//! The cores' aliases. They are kept out of `CoreInfo` so that parsing for one core links no other's table.
 
 use super::names::spells;
 use crate::Core;
-use crate::armv6::{Arm11MpCore, Arm1176};
-use crate::armv7::{CortexA7, CortexA9, CortexA53};
-use crate::powerpc::{Broadway, Espresso, Gekko};
 
-/// Each core's names in libpfm4 and by machine.
-const ALIASES: &[(&str, &[&str])] = &[
-    (Arm1176::NAME, &["arm_1176", "pi1"]),
-    (Arm11MpCore::NAME, &["3ds"]),
-    (CortexA7::NAME, &["arm_ac7", "pi2"]),
-    (CortexA9::NAME, &["arm_ac9", "vita"]),
-    (CortexA53::NAME, &["arm_ac53", "pi3"]),
-    (Gekko::NAME, &["gamecube"]),
-    (Broadway::NAME, &["wii"]),
-    (Espresso::NAME, &["wiiu"]),
-];
+macro_rules! aliases {
+    ($($family:ident { $($name:ident: $core:ident, $_text:tt, $aliases:tt;)* })*) => {
+        &[$($((stringify!($name), &$aliases),)*)*]
+    };
+}
+
+const ALIASES: &[(&str, &[&str])] = crate::with_every_core!(aliases);
 
 pub(super) const fn aliases_of<C: Core>() -> &'static [&'static str] {
     let mut entries: &[(&str, &[&str])] = ALIASES;

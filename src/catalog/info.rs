@@ -60,21 +60,17 @@ static BY_NAME: [Slot<&CoreInfo>; 64] = {
 };
 
 impl CoreInfo {
-    pub(super) const fn new<C: Listed>(
-        which: Which,
-        family: Family,
-        description: &'static str,
-    ) -> Self {
+    pub(super) const fn new<C: Listed>(family: Family, which: Which, text: &'static str) -> Self {
         Self {
             which,
             name: C::NAME,
             aliases: aliases_of::<C>(),
-            description,
+            description: text,
             family,
             ids: C::IDS,
             layout: C::LAYOUT,
             events: C::EVENTS,
-            has_export: matches!(family, Family::Armv7),
+            has_export: false,
             is_multithreaded: false,
             encode: Encoding::of_item_for::<C>,
         }

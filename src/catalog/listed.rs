@@ -1,10 +1,8 @@
-//! The list of cores, and the way from a core's name back to its type.
+//! Each core's entry in the catalogue, and the way from an entry back to the core's type.
 
 use super::{CoreInfo, Family, setup};
-use crate::armv6::{Arm11Core, Arm11MpCore, Arm1136, Arm1176};
-use crate::armv7::{Armv7, CortexA7, CortexA9, CortexA53};
-use crate::mips::{Mips24k, Mips32, Mips34k, Mips74k, Mips1004k, MipsCore};
-use crate::powerpc::{Broadway, Espresso, Gekko, Ppc750};
+use crate::armv6::Arm11Core;
+use crate::mips::MipsCore;
 use crate::{Core, Plan};
 
 mod sealed {
@@ -41,30 +39,37 @@ pub trait Visitor {
     fn visit<C: Listed>(self) -> Self::Output;
 }
 
+/// The entry of the core `Self`, with what only its family's trait can tell.
+macro_rules! entry {
+    (armv6, $($rest:tt)*) => {
+        CoreInfo { has_export: Self::HAS_EXPORT, ..CoreInfo::new::<Self>(Family::Armv6, $($rest)*) }
+    };
+    (armv7, $($rest:tt)*) => {
+        CoreInfo { has_export: true, ..CoreInfo::new::<Self>(Family::Armv7, $($rest)*) }
+    };
+    (powerpc, $($rest:tt)*) => { CoreInfo::new::<Self>(Family::PowerPc, $($rest)*) };
+    (mips, $($rest:tt)*) => {
+        CoreInfo { is_multithreaded: Self::MULTITHREADED, ..CoreInfo::new::<Self>(Family::Mips, $($rest)*) }
+    };
+}
+
 macro_rules! list {
-    ($($family:ident, $setup:ident {
-        $($core:ident: $description:literal $(, $field:ident = $constant:ident)?;)*
-    })*) => {
+    ($($family:ident { $($_name:ident: $core:ident, $description:tt, $_aliases:tt;)* })*) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(super) enum Which {
             $($($core,)*)*
         }
 
-        pub(super) static CORES: &[&CoreInfo] = &[$($($core::INFO,)*)*];
+        pub(super) static CORES: &[&CoreInfo] = &[$($(crate::$family::$core::INFO,)*)*];
 
         $($(
-            impl sealed::Sealed for $core {}
+            impl sealed::Sealed for crate::$family::$core {}
 
-            impl Listed for $core {
-                const INFO: &'static CoreInfo = &CoreInfo {
-                    $($field: Self::$constant,)?
-                    ..CoreInfo::new::<Self>(Which::$core, Family::$family, $description)
-                };
+            impl Listed for crate::$family::$core {
+                const INFO: &'static CoreInfo = &entry!($family, Which::$core, $description);
 
-                fn setup<const N: usize>(
-                    plan: &Plan<Self, N>,
-                ) -> impl Iterator<Item = setup::Write> {
-                    setup::$setup(plan.selection())
+                fn setup<const N: usize>(plan: &Plan<Self, N>) -> impl Iterator<Item = setup::Write> {
+                    setup::$family(plan.selection())
                 }
             }
         )*)*
@@ -72,37 +77,10 @@ macro_rules! list {
         impl Which {
             pub(super) fn visit<V: Visitor>(self, visitor: V) -> V::Output {
                 match self {
-                    $($(Self::$core => visitor.visit::<$core>(),)*)*
+                    $($(Self::$core => visitor.visit::<crate::$family::$core>(),)*)*
                 }
             }
         }
     };
 }
-
-// Where IDs overlap, the core with the narrower pattern comes later.
-list! {
-    Armv6, armv6 {
-        Arm1136: "ARM1136", has_export = HAS_EXPORT;
-        Arm1176: "ARM1176 (Raspberry Pi 1, Zero)", has_export = HAS_EXPORT;
-        Arm11MpCore: "ARM11 MPCore (Nintendo 3DS)", has_export = HAS_EXPORT;
-    }
-    Armv7, armv7 {
-        Armv7: "Any other ARMv7 core: the architectural events";
-        CortexA7: "Cortex-A7 (Raspberry Pi 2)";
-        CortexA9: "Cortex-A9 (PS Vita)";
-        CortexA53: "Cortex-A53 in 32-bit state (Raspberry Pi 3)";
-    }
-    PowerPc, powerpc {
-        Ppc750: "PowerPC 750, 750FX, 750GX";
-        Gekko: "Gekko (GameCube)";
-        Broadway: "Broadway (Wii)";
-        Espresso: "Espresso (Wii U)";
-    }
-    Mips, mips {
-        Mips32: "Any other MIPS32 core: cycles, instructions and raw codes";
-        Mips24k: "MIPS 24K, 24KE", is_multithreaded = MULTITHREADED;
-        Mips34k: "MIPS 34K", is_multithreaded = MULTITHREADED;
-        Mips74k: "MIPS 74K", is_multithreaded = MULTITHREADED;
-        Mips1004k: "MIPS 1004K", is_multithreaded = MULTITHREADED;
-    }
-}
+crate::with_every_core!(list);

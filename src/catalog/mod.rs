@@ -33,6 +33,7 @@
 //! needs `counter=N`, unless it means the same on every counter.
 
 mod aliases;
+mod cores;
 mod encoding;
 mod error;
 mod identify;

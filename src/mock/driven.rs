@@ -1,7 +1,7 @@
 //! Pairs each modelled core with its family's driver.
 
 use super::{Cpu, Model};
-use crate::{Error, Interrupts, armv6, armv7, mips, powerpc};
+use crate::{Error, Interrupts};
 
 /// A core's driver on its model. The crate does not export it.
 pub trait Driven: Sized + 'static {
@@ -11,22 +11,20 @@ pub trait Driven: Sized + 'static {
 }
 
 macro_rules! driven {
-    ($family:ident: $($core:ident)*) => {$(
-        impl Driven for $family::$core {
-            type Monitor<'c, 'h: 'c> = $family::Monitor<Self, &'c Cpu<'h, Self>>;
+    ($($family:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {$($(
+        impl Model for crate::$family::$core {}
+
+        impl Driven for crate::$family::$core {
+            type Monitor<'c, 'h: 'c> = crate::$family::Monitor<Self, &'c Cpu<'h, Self>>;
 
             #[inline]
             fn monitor_on<'c, 'h>(cpu: &'c Cpu<'h, Self>) -> Result<Self::Monitor<'c, 'h>, Error> {
-                $family::Monitor::new(cpu)
+                crate::$family::Monitor::new(cpu)
             }
         }
-    )*};
+    )*)*};
 }
-
-driven!(armv6: Arm1136 Arm1176 Arm11MpCore);
-driven!(armv7: Armv7 CortexA7 CortexA9 CortexA53);
-driven!(powerpc: Ppc750 Gekko Broadway Espresso);
-driven!(mips: Mips32 Mips24k Mips34k Mips74k Mips1004k);
+crate::with_every_core!(driven);
 
 impl<'h, C: Model> Cpu<'h, C> {
     /// The `Monitor` of this core's family, on this model.

@@ -195,7 +195,6 @@ const MIPS34K: Spec = Spec {
 
 macro_rules! models {
     ($($core:ident = $base:ident { $($field:ident: $value:expr),* $(,)? })*) => {$(
-        impl Model for $core {}
         impl Described for $core {
             const SPEC: &'static Spec = &Spec { $($field: $value,)* ..$base };
         }

@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use tickmark::armv6::{self, Arm1176, Coprocessor, Register::*, arm1176::*};
-use tickmark::event::IdPattern;
-use tickmark::mock::{Access, Cpu, Fault, Mode, Model, Quirk, Register};
+use tickmark::catalog::{CoreInfo, Id, Listed};
+use tickmark::mock::{Access, Cpu, Fault, Mode, Quirk};
 use tickmark::{Event, InterruptMask, armv7, mips, powerpc};
 
 use crate::{C0, C1, CYCLES};
@@ -17,26 +17,29 @@ fn running<'h>() -> Cpu<'h, Arm1176> {
     cpu
 }
 
+/// The models' IDs come from the manuals, not from the cores' types.
 #[test]
-fn each_model_has_an_id_that_its_core_accepts() {
-    fn check<C: Model>(register: impl Into<Register>) {
-        let id = Cpu::<C>::new().inspect(register);
-        assert!(IdPattern::any_match(C::IDS, id), "{} {id:#x}", C::NAME);
+fn each_model_has_an_id_that_names_its_core() {
+    macro_rules! id {
+        (powerpc, $cpu:expr) => {
+            Id::Pvr($cpu.inspect(powerpc::Register::Pvr))
+        };
+        (mips, $cpu:expr) => {
+            Id::Prid($cpu.inspect(mips::Register::PrId))
+        };
+        ($arm:ident, $cpu:expr) => {
+            Id::Midr($cpu.inspect($arm::Register::Midr))
+        };
     }
-    check::<armv6::Arm1136>(Midr);
-    check::<armv6::Arm1176>(Midr);
-    check::<armv6::Arm11MpCore>(Midr);
-    check::<armv7::CortexA7>(armv7::Register::Midr);
-    check::<armv7::CortexA9>(armv7::Register::Midr);
-    check::<armv7::CortexA53>(armv7::Register::Midr);
-    check::<powerpc::Ppc750>(powerpc::Register::Pvr);
-    check::<powerpc::Gekko>(powerpc::Register::Pvr);
-    check::<powerpc::Broadway>(powerpc::Register::Pvr);
-    check::<powerpc::Espresso>(powerpc::Register::Pvr);
-    check::<mips::Mips24k>(mips::Register::PrId);
-    check::<mips::Mips34k>(mips::Register::PrId);
-    check::<mips::Mips74k>(mips::Register::PrId);
-    check::<mips::Mips1004k>(mips::Register::PrId);
+    macro_rules! check {
+        ($($family:ident { $($name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {$($(
+            let core = $family::$core::INFO;
+            assert_eq!(core.name(), stringify!($name));
+            let found = CoreInfo::from_id(id!($family, Cpu::<$family::$core>::new()));
+            assert_eq!(found, (!core.is_generic()).then_some(core));
+        )*)*};
+    }
+    tickmark::with_every_core!(check);
 }
 
 #[test]

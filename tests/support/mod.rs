@@ -7,7 +7,7 @@ pub mod wide;
 
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use tickmark::mock::{Cpu, Model};
-use tickmark::{Count, Error, Interrupts, Marks, armv6, armv7, mips, powerpc};
+use tickmark::{Core, Count, Error, Interrupts, Marks};
 
 /// A model that lives as long as any hook or handler could.
 pub type Mock<C> = &'static Cpu<'static, C>;
@@ -32,34 +32,35 @@ pub trait Driven: Model {
     }
 }
 
-macro_rules! driven {
-    ($family:ident, $prepare:expr, $($core:ident)*) => {$(
-        impl Driven for $family::$core {
-            type Pmu = $family::Monitor<Self, Mock<Self>>;
-
-            fn try_open(cpu: Mock<Self>) -> Result<Self::Pmu, Error> {
-                let prepare: fn(&mut Self::Pmu) = $prepare;
-                let mut pmu = $family::Monitor::new(cpu)?;
-                prepare(&mut pmu);
-                Ok(pmu)
-            }
+/// What a program would do to a new monitor of this family.
+macro_rules! prepare {
+    (powerpc, $pmu:ident) => {{
+        let mut pmu = $pmu;
+        pmu.allow_interrupts();
+        // The type cannot know a plain 750's clock ratio, so its user states it.
+        if Self::NAME == "ppc750" {
+            pmu.set_cycles_per_tick(12).unwrap();
         }
-    )*};
+        pmu
+    }};
+    ($family:ident, $pmu:ident) => {
+        $pmu
+    };
 }
 
-driven!(armv6, |_| (), Arm1136 Arm1176 Arm11MpCore);
-driven!(armv7, |_| (), Armv7 CortexA7 CortexA9 CortexA53);
-driven!(mips, |_| (), Mips24k Mips34k Mips74k Mips1004k Mips32);
-driven!(powerpc, |pmu| pmu.allow_interrupts(), Gekko Broadway Espresso);
-// The type cannot know a plain 750's clock ratio, so its user states it.
-driven!(
-    powerpc,
-    |pmu| {
-        pmu.allow_interrupts();
-        pmu.set_cycles_per_tick(12).unwrap();
-    },
-    Ppc750
-);
+macro_rules! driven {
+    ($($family:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {$($(
+        impl Driven for tickmark::$family::$core {
+            type Pmu = tickmark::$family::Monitor<Self, Mock<Self>>;
+
+            fn try_open(cpu: Mock<Self>) -> Result<Self::Pmu, Error> {
+                let pmu = cpu.monitor()?;
+                Ok(prepare!($family, pmu))
+            }
+        }
+    )*)*};
+}
+tickmark::with_every_core!(driven);
 
 /// Makes a test of `$check::<Core>()` for one core of each kind.
 macro_rules! on_each_family {
@@ -72,11 +73,9 @@ macro_rules! on_each_family {
 
 /// Makes a test of `$check::<Core>()` for every core.
 macro_rules! on_every_core {
-    ($check:ident) => {
-        on_each_family!($check, arm1136: armv6::Arm1136, arm11mpcore: armv6::Arm11MpCore,
-            armv7_generic: armv7::Armv7, cortex_a53: armv7::CortexA53, ppc750: powerpc::Ppc750,
-            broadway: powerpc::Broadway, espresso: powerpc::Espresso, mips_24k: mips::Mips24k,
-            mips_34k: mips::Mips34k, mips_1004k: mips::Mips1004k, mips32: mips::Mips32);
+    ($check:ident) => { tickmark::with_every_core!(on_every_core $check); };
+    ($check:ident $($family:ident { $($name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {
+        on_cores!($check $($(, $name: $family::$core)*)*);
     };
 }
 

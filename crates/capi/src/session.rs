@@ -12,7 +12,7 @@ use tickmark::profile::{Profiler, Slot};
 use tickmark::report::log::{Log, Sampling};
 use tickmark::{Core, CounterId, Error, Event, Plan, Pmu, Shared, Unmasked};
 
-use crate::backend::{Backend, Request, SamplerOf};
+use crate::backend::{Backend, CORES, CoreId, Request, SamplerOf};
 use crate::failure::{Failure, Outcome, require};
 use crate::pointers;
 use crate::published::Published;
@@ -56,7 +56,7 @@ macro_rules! out_of_turn {
 pub(crate) struct Header {
     /// Derived from the handle's address, so that neither junk nor a copy passes for a handle.
     seal: UnsafeCell<usize>,
-    core: u8,
+    core: CoreId,
     /// Holding the latest failure is having the turn.
     turn: Shared<Failure>,
 }
@@ -94,13 +94,13 @@ impl Header {
     }
 
     #[inline(always)]
-    pub(crate) fn core(&self) -> u8 {
+    pub(crate) fn core(&self) -> CoreId {
         self.core
     }
 
     pub(crate) unsafe fn take_turn(
         handle: *mut Handle,
-        body: impl FnOnce(u8) -> Outcome,
+        body: impl FnOnce(CoreId) -> Outcome,
     ) -> Status {
         // SAFETY: the caller's promise.
         match unsafe { Self::of_open(handle) } {
@@ -109,8 +109,11 @@ impl Header {
         }
     }
 
-    /// Runs `open`, which gives the index of the core whose session it wrote.
-    pub(crate) unsafe fn open(handle: *mut Handle, open: impl FnOnce() -> Outcome<u8>) -> Status {
+    /// Runs `open`, which gives the core whose session it wrote.
+    pub(crate) unsafe fn open(
+        handle: *mut Handle,
+        open: impl FnOnce() -> Outcome<CoreId>,
+    ) -> Status {
         if let Err(failure) = pointers::check(handle) {
             return failure.status();
         }
@@ -122,9 +125,9 @@ impl Header {
                 return header.noting(|| Err(TICKMARK_ERROR_ALREADY_OPEN.into()));
             }
             place.cast::<usize>().write_volatile(0);
-            let outcome: Outcome<u8> = open();
+            let outcome: Outcome<CoreId> = open();
             let latest: Failure = outcome.err().unwrap_or(TICKMARK_OK.into());
-            (&raw mut (*place).core).write(outcome.unwrap_or(0));
+            (&raw mut (*place).core).write(outcome.unwrap_or(CORES[0]));
             (&raw mut (*place).turn).write(Shared::new());
             // This cannot fail on a new cell. It ends with a fence, so the seal is written last.
             (*place).turn.install(latest, Unmasked).ok();

@@ -1,4 +1,4 @@
-// What the C tests share. They run on the host archive.
+// What the C tests share. They run on the host archive, and xtask defines CORES as its cores' names.
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,11 +12,6 @@
 #define CHECK(condition) EQUAL(!!(condition), 1)
 #define OK(call) EQUAL(call, TICKMARK_OK)
 #define REFUSED(call, code) EQUAL(call, TICKMARK_ERROR_##code)
-
-// Every core that the host archive models.
-#define CORES                                                                                   \
-  "arm1136", "arm1176", "arm11mpcore", "cortex_a7", "cortex_a9", "cortex_a53", "armv7", "gekko", \
-      "broadway", "espresso", "ppc750", "mips_24k", "mips_34k", "mips_74k", "mips_1004k", "mips32"
 
 static tickmark_handle tm;
 static char printed[1 << 16];

@@ -6,7 +6,7 @@ use core::ptr;
 use tickmark::measure::{SelfTest, Verdict};
 use tickmark::{Core, Error, Pmu};
 
-use crate::backend::{self, Backend, Request, VitaModule};
+use crate::backend::{self, Backend, CoreId, Request, VitaModule};
 use crate::failure::{self, Failure, Outcome, require};
 use crate::pointers::{place, text};
 use crate::session::{Call, Header, Session};
@@ -92,12 +92,12 @@ unsafe fn open_vita(tm: *mut Handle, module: VitaModule) -> Status {
     }
 }
 
-/// Opens the first core that has the name asked for and matches the hardware.
-unsafe fn open_first(tm: *mut Handle, request: &Request<'_>) -> Outcome<u8> {
+/// Opens the first core that has the name asked for and matches the hardware. A generic one is last.
+unsafe fn open_first(tm: *mut Handle, request: &Request<'_>) -> Outcome<CoreId> {
     let mut refusal: Failure = TICKMARK_ERROR_UNKNOWN_CORE.into();
-    for index in 0..backend::COUNT {
+    for core in backend::CORES.into_iter().rev() {
         // SAFETY: the header's contract.
-        match with_backend!(index, B => unsafe { open_as::<B>(tm, request) }, else None) {
+        match with_backend!(core, B => unsafe { open_as::<B>(tm, request) }, else None) {
             None => {}
             // Where a hypervisor hides counters, the generic core may still open.
             Some(Err(
@@ -105,7 +105,7 @@ unsafe fn open_first(tm: *mut Handle, request: &Request<'_>) -> Outcome<u8> {
                     Error::WrongCore(_) | Error::NoCounters | Error::TooFewCounters { .. },
                 ),
             )) => refusal = unfit,
-            Some(outcome) => return outcome.map(|()| index),
+            Some(outcome) => return outcome.map(|()| core),
         }
     }
     Err(refusal)
@@ -115,6 +115,7 @@ unsafe fn open_first(tm: *mut Handle, request: &Request<'_>) -> Outcome<u8> {
 unsafe fn open_as<B: Backend>(tm: *mut Handle, request: &Request<'_>) -> Option<Outcome> {
     match request.core {
         Some(name) if !name.eq_ignore_ascii_case(B::Core::NAME) => None,
+        None if cfg!(platform = "host") && B::Core::NAME != "arm1176" => None,
         None if request.flags & B::FLAGS & TICKMARK_OPEN_USER_MODE != 0 => {
             Some(Err(TICKMARK_ERROR_CORE_NEEDED.into()))
         }

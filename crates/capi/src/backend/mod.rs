@@ -12,7 +12,7 @@ use tickmark::{Alarm, CounterId, Event, Pmu};
 
 #[cfg(platform = "vita")]
 pub(crate) use consoles::TimeBase;
-pub(crate) use cores::{COUNT, is_built};
+pub(crate) use cores::{CORES, CoreId, is_built};
 
 use crate::failure::Outcome;
 use crate::status::TICKMARK_ERROR_NOT_ON_PLATFORM;

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use tempfile::{NamedTempFile, TempDir};
+use tickmark::catalog::CoreInfo;
 
 use super::archive::{self, ARCHIVE};
 use super::example::{Example, WARNINGS};
@@ -182,10 +183,12 @@ impl Checks<'_> {
     /// Runs the C tests under valgrind, each linked beside a Rust archive that has `std`.
     fn run_tests(&self) -> Result<()> {
         let neighbour: String = self.build_neighbour()?;
+        let cores = Vec::from_iter(CoreInfo::all().map(|core| format!("{:?}", core.name())));
         let run_test = |file: &str, standard: &str| -> Result<String> {
             let program: PathBuf = self.scratch.path().join("test");
             let mut compiler: Command = self.compiler(standard)?;
             compiler
+                .arg(format!("-DCORES={}", cores.join(",")))
                 .arg(format!("-DSTATUSES={}", self.header.statuses().join(",")))
                 .args([source("tests").join(file), self.library.join(ARCHIVE)])
                 .args(["-g", "-Wl,--fatal-warnings", LINK_BOTH, &neighbour, "-o"]);

@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<()> {
     let core: Option<&str> = args.core.as_deref();
     if let Some(core) = core {
         for platform in platforms {
-            let cores: &[&str] = platform.cores();
+            let cores = platform.cores();
             ensure!(
                 !cores.is_empty(),
                 "{platform} has no choice of core to build"

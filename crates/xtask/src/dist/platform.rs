@@ -5,6 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use tickmark::catalog::{CoreInfo, Family};
 
 use crate::board::Board;
 use crate::cross::Target;
@@ -71,15 +72,15 @@ impl Platform {
     }
 
     /// The cores that `--core` can choose between.
-    pub fn cores(self) -> &'static [&'static str] {
-        match self {
-            Self::Arm11 => &["arm1136", "arm1176", "arm11mpcore"],
-            Self::Armv7 => &["cortex_a7", "cortex_a9", "cortex_a53", "armv7"],
-            Self::Mips32 | Self::Mips32eb => {
-                &["mips_24k", "mips_34k", "mips_74k", "mips_1004k", "mips32"]
-            }
-            _ => &[],
-        }
+    pub fn cores(self) -> Vec<&'static str> {
+        let family = match self {
+            Self::Arm11 => Family::Armv6,
+            Self::Armv7 => Family::Armv7,
+            Self::Mips32 | Self::Mips32eb => Family::Mips,
+            _ => return Vec::new(),
+        };
+        let cores = CoreInfo::all().filter(|core| core.family() == family);
+        cores.map(CoreInfo::name).collect()
     }
 
     /// The name of its start-up code in the C examples.

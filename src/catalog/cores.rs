@@ -1,0 +1,40 @@
+//! The one list of cores. The catalogue, the mock, the tests and the C library are built from it.
+
+/// Calls the macro `callback` with its `arguments`, followed by every core of this crate.
+///
+/// A line is `name: Type, "description", [aliases];`, under the module of the core's family. The
+/// aliases are its names in libpfm4 and by machine. Where two cores accept the same ID, the one
+/// that accepts fewer comes later, so a search by ID runs backwards.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_every_core {
+    ($callback:ident $($arguments:tt)*) => {
+        $callback! {
+            $($arguments)*
+            armv6 {
+                arm1136: Arm1136, "ARM1136", [];
+                arm1176: Arm1176, "ARM1176 (Raspberry Pi 1, Zero)", ["arm_1176", "pi1"];
+                arm11mpcore: Arm11MpCore, "ARM11 MPCore (Nintendo 3DS)", ["3ds"];
+            }
+            armv7 {
+                armv7: Armv7, "Any other ARMv7 core: the architectural events", [];
+                cortex_a7: CortexA7, "Cortex-A7 (Raspberry Pi 2)", ["arm_ac7", "pi2"];
+                cortex_a9: CortexA9, "Cortex-A9 (PS Vita)", ["arm_ac9", "vita"];
+                cortex_a53: CortexA53, "Cortex-A53 in 32-bit state (Raspberry Pi 3)", ["arm_ac53", "pi3"];
+            }
+            powerpc {
+                ppc750: Ppc750, "PowerPC 750, 750FX, 750GX", [];
+                gekko: Gekko, "Gekko (GameCube)", ["gamecube"];
+                broadway: Broadway, "Broadway (Wii)", ["wii"];
+                espresso: Espresso, "Espresso (Wii U)", ["wiiu"];
+            }
+            mips {
+                mips32: Mips32, "Any other MIPS32 core: cycles, instructions and raw codes", [];
+                mips_24k: Mips24k, "MIPS 24K, 24KE", [];
+                mips_34k: Mips34k, "MIPS 34K", [];
+                mips_74k: Mips74k, "MIPS 74K", [];
+                mips_1004k: Mips1004k, "MIPS 1004K", [];
+            }
+        }
+    };
+}
