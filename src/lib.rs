@@ -47,7 +47,6 @@
     )
 )]
 
-#[cfg(any(doc, native = "arm"))]
 mod arm;
 mod counter;
 mod error;

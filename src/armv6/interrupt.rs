@@ -10,7 +10,7 @@ use crate::{CounterId, Counters, Error, Interrupts, Pmu};
 /// A periodic interrupt from one ARM11 counter, from [`Interrupts::alarm`].
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm<C, B = Native> {
-    bus: B,
+    coprocessor: B,
     counter: Register,
     /// The counter's flag and its interrupt enable.
     request: u32,
@@ -21,20 +21,24 @@ pub struct Alarm<C, B = Native> {
 impl<C: Arm11Core, B: Coprocessor> crate::Alarm for Alarm<C, B> {
     #[inline(always)]
     fn service(&self) -> bool {
-        let pmcr: u32 = self.bus.read(Register::Pmcr);
+        let pmcr = self.coprocessor.read(Register::Pmcr);
         if pmcr & self.request != self.request {
             return false;
         }
         // In this order, a short period cannot end before the acknowledgement and be lost.
-        acknowledge::<C>(self.bus, pmcr, self.request);
-        self.bus.write(self.counter, self.reload);
+        acknowledge::<C>(self.coprocessor, pmcr, self.request);
+        self.coprocessor.write(self.counter, self.reload);
         true
     }
 
     fn cancel(&self) {
-        self.bus.write(self.counter, 0);
-        acknowledge::<C>(self.bus, self.bus.read(Register::Pmcr), self.request);
-        update::<C>(self.bus, |pmcr| pmcr & !self.request);
+        self.coprocessor.write(self.counter, 0);
+        acknowledge::<C>(
+            self.coprocessor,
+            self.coprocessor.read(Register::Pmcr),
+            self.request,
+        );
+        update::<C>(self.coprocessor, |pmcr| pmcr & !self.request);
     }
 }
 
@@ -42,8 +46,8 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn set_interrupt(&mut self, id: CounterId, enabled: bool) -> Result<(), Error> {
         self.counters().require(id)?;
         self.require_privilege()?;
-        let bit: u32 = regs::interrupts_of(Counters::only(id));
-        update::<C>(self.bus, |pmcr| with_bits(pmcr, bit, enabled));
+        let bit = regs::interrupts_of(Counters::only(id));
+        update::<C>(self.coprocessor, |pmcr| with_bits(pmcr, bit, enabled));
         Ok(())
     }
 }
@@ -53,7 +57,7 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
     type Alarm = Alarm<C, B>;
 
     fn mask(&self) -> B {
-        self.bus
+        self.coprocessor
     }
 
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
@@ -65,10 +69,10 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
     }
 
     fn alarm(&mut self, id: CounterId, period: u32) -> Result<Alarm<C, B>, Error> {
-        let reload: u32 = crate::driver::arm_counter(self, id, period)?;
-        let counter: Counters = Counters::only(id);
+        let reload = crate::driver::arm_counter(self, id, period)?;
+        let counter = Counters::only(id);
         Ok(Alarm {
-            bus: self.bus,
+            coprocessor: self.coprocessor,
             counter: register_of(id),
             request: regs::flags_of(counter) | regs::interrupts_of(counter),
             reload,

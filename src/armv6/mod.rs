@@ -1,17 +1,19 @@
 //! ARM11: the CP15 c15 monitor of the ARM1136, the ARM1176 (Pi 1, Zero) and the MPCore (3DS).
 
-#[cfg(any(doc, native = "arm"))]
-mod asm;
+mod coprocessor;
 mod cores;
 mod interrupt;
 mod monitor;
+#[cfg(any(doc, native = "arm"))]
+mod native;
+mod pmu;
 pub mod regs;
-mod seam;
 
+pub use coprocessor::{Coprocessor, Register};
 pub use cores::*;
 pub use interrupt::Alarm;
-pub use monitor::{Monitor, State};
-pub use seam::{Coprocessor, Register};
+pub use monitor::Monitor;
+pub use pmu::State;
 
 /// What sets one ARM11 core apart from the others.
 pub trait Arm11Core: crate::Core<Words = [u32; 3]> {

@@ -14,6 +14,7 @@
 use tock_registers::register_bitfields;
 
 use super::{Arm11Core, Coprocessor, Register};
+pub use crate::arm::regs::MIDR;
 use crate::driver::Selection;
 use crate::driver::regs::{mask, typed_registers};
 use crate::{CounterId, Counters};
@@ -52,19 +53,6 @@ register_bitfields![u32,
     pub ACCESS_CONTROL [
         /// User mode may reach the monitor, and the validation registers with it.
         V OFFSET(0) NUMBITS(1) []
-    ],
-    /// The fields of the main ID register, on ARM11 and ARMv7 alike.
-    pub MIDR [
-        /// The minor revision.
-        Revision OFFSET(0) NUMBITS(4) [],
-        /// The part number.
-        PartNum OFFSET(4) NUMBITS(12) [],
-        /// 0xF on ARM1176, MPCore and ARMv7 alike.
-        Architecture OFFSET(16) NUMBITS(4) [],
-        /// The major revision.
-        Variant OFFSET(20) NUMBITS(4) [],
-        /// 0x41 for ARM.
-        Implementer OFFSET(24) NUMBITS(8) []
     ]
 ];
 
@@ -92,7 +80,7 @@ pub(super) const FLAGS: u32 = mask!(PMCR::CR0, PMCR::CR1, PMCR::CCR);
 /// The bits of a value read from PMCR that may be written back.
 #[inline]
 pub(super) const fn settings<C: Arm11Core>(pmcr: u32) -> u32 {
-    let kept: u32 = mask!(PMCR::E, PMCR::D, PMCR::EC0, PMCR::EC1, PMCR::ECC)
+    let kept = mask!(PMCR::E, PMCR::D, PMCR::EC0, PMCR::EC1, PMCR::ECC)
         | mask!(PMCR::EvtCount0, PMCR::EvtCount1);
     pmcr & if C::HAS_EXPORT { kept | EXPORT } else { kept }
 }

@@ -10,7 +10,7 @@ use crate::{CounterId, Counters, Error, Interrupts, Pmu};
 /// On a Cortex-A9 use the cycle counter: an event counter can miss its interrupt.
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm<B = Native> {
-    bus: B,
+    coprocessor: B,
     id: CounterId,
     bit: u32,
     reload: u32,
@@ -19,31 +19,37 @@ pub struct Alarm<B = Native> {
 /// Runs `body` and puts PMSELR back, since the interrupted code may have selected a counter and
 /// not yet accessed it.
 #[inline(always)]
-fn keeping_selection<R>(bus: impl Coprocessor, body: impl FnOnce() -> R) -> R {
-    let selected: u32 = bus.read(Register::Pmselr);
-    let result: R = body();
-    bus.write(Register::Pmselr, selected);
-    bus.barrier();
+fn keeping_selection<R>(coprocessor: impl Coprocessor, body: impl FnOnce() -> R) -> R {
+    let selected = coprocessor.read(Register::Pmselr);
+    let result = body();
+    coprocessor.write(Register::Pmselr, selected);
+    coprocessor.barrier();
     result
 }
 
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {
     #[inline(always)]
     fn service(&self) -> bool {
-        let bus: B = self.bus;
-        if bus.read(Register::Pmovsr) & bus.read(Register::Pmintenset) & self.bit == 0 {
+        let coprocessor = self.coprocessor;
+        if coprocessor.read(Register::Pmovsr) & coprocessor.read(Register::Pmintenset) & self.bit
+            == 0
+        {
             return false;
         }
         // In this order, a short period cannot end before the acknowledgement and be lost.
-        bus.write(Register::Pmovsr, self.bit);
-        keeping_selection(bus, || write_counter(bus, self.id, self.reload));
+        coprocessor.write(Register::Pmovsr, self.bit);
+        keeping_selection(coprocessor, || {
+            write_counter(coprocessor, self.id, self.reload)
+        });
         true
     }
 
     fn cancel(&self) {
-        self.bus.write(Register::Pmintenclr, self.bit);
-        keeping_selection(self.bus, || write_counter(self.bus, self.id, 0));
-        self.bus.write(Register::Pmovsr, self.bit);
+        self.coprocessor.write(Register::Pmintenclr, self.bit);
+        keeping_selection(self.coprocessor, || {
+            write_counter(self.coprocessor, self.id, 0)
+        });
+        self.coprocessor.write(Register::Pmovsr, self.bit);
     }
 }
 
@@ -51,7 +57,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn write_interrupt_bit(&mut self, register: Register, id: CounterId) -> Result<(), Error> {
         self.counters().require(id)?;
         self.require_privilege()?;
-        self.bus.write(register, Counters::only(id).bits());
+        self.coprocessor.write(register, Counters::only(id).bits());
         Ok(())
     }
 }
@@ -61,7 +67,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
     type Alarm = Alarm<B>;
 
     fn mask(&self) -> B {
-        self.bus
+        self.coprocessor
     }
 
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
@@ -75,13 +81,13 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
     fn alarm(&mut self, id: CounterId, period: u32) -> Result<Alarm<B>, Error> {
         Ok(Alarm {
             reload: arm_counter(self, id, period)?,
-            bus: self.bus,
+            coprocessor: self.coprocessor,
             id,
             bit: Counters::only(id).bits(),
         })
     }
 
     fn as_handler<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
-        keeping_selection(self.bus, || body(self))
+        keeping_selection(self.coprocessor, || body(self))
     }
 }

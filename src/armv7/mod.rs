@@ -1,19 +1,19 @@
 //! ARMv7: the CP15 c9 monitor of the Cortex-A7 (Pi 2), A9 (Vita) and A53 (32-bit Pi 3).
 
-#[cfg(any(doc, native = "arm"))]
-mod asm;
-mod bank;
+mod coprocessor;
 mod cores;
 mod interrupt;
 mod monitor;
+#[cfg(any(doc, native = "arm"))]
+mod native;
+mod pmu;
 pub mod regs;
-mod seam;
 
-pub use bank::State;
+pub use coprocessor::{Coprocessor, Register};
 pub use cores::*;
 pub use interrupt::Alarm;
 pub use monitor::Monitor;
-pub use seam::{Coprocessor, Register};
+pub use pmu::State;
 
 /// A core with the ARMv7 monitor. Its [`LAYOUT`](crate::Core::LAYOUT) says the rest.
 pub trait Armv7Core: crate::Core {}

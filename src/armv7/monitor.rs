@@ -27,7 +27,7 @@ use crate::{CounterId, Counters, Error, Pmu};
 /// ```
 #[derive(Debug)]
 pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
-    pub(super) bus: B,
+    pub(super) coprocessor: B,
     pub(super) caveats: Caveats,
     /// PMCR's D, X and DP bits.
     pub(super) controls: u32,
@@ -48,33 +48,33 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
     /// [`Error::Unprivileged`], [`Error::WrongCore`], [`Error::NoCounters`] or
     /// [`Error::TooFewCounters`]. Where a hypervisor hides counters, open the core as the generic
     /// [`Armv7`](super::Armv7), which counts cycles even with no event counter.
-    pub fn new(bus: B) -> Result<Self, Error> {
-        if !bus.is_privileged() {
+    pub fn new(coprocessor: B) -> Result<Self, Error> {
+        if !coprocessor.is_privileged() {
             return Err(Error::Unprivileged);
         }
-        let id: u32 = bus.read(Register::Midr);
-        let is_generic: bool = C::IDS.is_empty();
+        let id = coprocessor.read(Register::Midr);
+        let is_generic = C::IDS.is_empty();
         if !(IdPattern::any_match(C::IDS, id) || is_generic && regs::has_monitor(id)) {
             return Err(Error::WrongCore(id));
         }
-        Self::probed(bus, regs::has_filters(id), false)
+        Self::probed(coprocessor, regs::has_filters(id), false)
     }
 
     /// As [`new`](Self::new), but takes the core on trust: user mode cannot read its ID.
     ///
     /// # Errors
     /// [`Error::AccessClosed`], [`Error::NoCounters`] or [`Error::TooFewCounters`].
-    pub fn user_mode(bus: B) -> Result<Self, Error> {
-        if bus.read(Register::Pmuserenr) & USER_ACCESS == 0 {
+    pub fn user_mode(coprocessor: B) -> Result<Self, Error> {
+        if coprocessor.read(Register::Pmuserenr) & USER_ACCESS == 0 {
             return Err(Error::AccessClosed);
         }
-        Self::probed(bus, false, true)
+        Self::probed(coprocessor, false, true)
     }
 
-    fn probed(bus: B, has_filters: bool, in_user_mode: bool) -> Result<Self, Error> {
-        let found: u8 = regs::event_counters(bus.read(Register::Pmcr));
-        let mut monitor: Self = Self {
-            bus,
+    fn probed(coprocessor: B, has_filters: bool, in_user_mode: bool) -> Result<Self, Error> {
+        let found = regs::event_counters(coprocessor.read(Register::Pmcr));
+        let mut monitor = Self {
+            coprocessor,
             caveats: Caveats::NONE,
             controls: 0,
             counters: count_counters::<C>(found)?,
@@ -85,9 +85,9 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
         };
         monitor.caveats = Caveats::probe(&mut monitor)?;
         if C::LAYOUT.code_bits.iter().any(|bits| *bits > 8) && found > 0 {
-            point_at(bus, CounterId::new(0));
-            bus.write(Register::Pmxevtyper, regs::LONG_EVENT);
-            let held = bus.read(Register::Pmxevtyper) & regs::LONG_EVENT;
+            point_at(coprocessor, CounterId::new(0));
+            coprocessor.write(Register::Pmxevtyper, regs::LONG_EVENT);
+            let held = coprocessor.read(Register::Pmxevtyper) & regs::LONG_EVENT;
             monitor.code_bits = (held.trailing_ones() as u8).max(8);
         }
         Ok(monitor)
@@ -96,7 +96,7 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
     /// Unlocks the divider and export. Each start then loads them, which others need not pay for.
     pub fn tunable(self) -> Monitor<C, B, true> {
         Monitor {
-            bus: self.bus,
+            coprocessor: self.coprocessor,
             caveats: self.caveats,
             controls: 0,
             counters: self.counters,
@@ -127,8 +127,8 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B, true> {
 
     fn set_control(&mut self, bit: u32, set: bool) {
         self.controls = with_bits(self.controls, bit, set);
-        let enabled: u32 = self.bus.read(Register::Pmcr) & ENABLE;
-        self.bus.switch(self.controls | enabled);
+        let enabled = self.coprocessor.read(Register::Pmcr) & ENABLE;
+        self.coprocessor.switch(self.controls | enabled);
     }
 }
 
@@ -138,11 +138,11 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     #[inline(always)]
     pub fn read<const N: u8>(&self) -> u32 {
         const {
-            let exists: bool = C::LAYOUT.guaranteed.has(CounterId::new(N));
+            let exists = C::LAYOUT.guaranteed.has(CounterId::new(N));
             assert!(exists && N < 31, "this core has no such event counter");
         };
         match self.counters().has(CounterId::new(N)) {
-            true => read_counter(self.bus, CounterId::new(N)),
+            true => read_counter(self.coprocessor, CounterId::new(N)),
             false => 0,
         }
     }
@@ -150,7 +150,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     /// Reads the cycle counter, in one instruction.
     #[inline(always)]
     pub fn read_cycles(&self) -> u32 {
-        self.bus.read(Register::Pmccntr)
+        self.coprocessor.read(Register::Pmccntr)
     }
 
     /// Adds one to those of these counters that run and count the software increment event.
@@ -163,7 +163,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         if counters.contains(Counters::CYCLES) {
             return Err(Error::CannotCount(CounterId::CYCLES));
         }
-        self.bus.write(Register::Pmswinc, counters.bits());
+        self.coprocessor.write(Register::Pmswinc, counters.bits());
         Ok(())
     }
 
@@ -173,19 +173,19 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     /// [`Error::Unprivileged`].
     pub fn set_user_access(&mut self, open: bool) -> Result<(), Error> {
         self.require_privilege()?;
-        self.bus
+        self.coprocessor
             .write(Register::Pmuserenr, with_bits(0, USER_ACCESS, open));
-        self.bus.barrier();
+        self.coprocessor.barrier();
         Ok(())
     }
 
     /// The coprocessor, for the typed registers in [`regs`].
     pub fn coprocessor(&self) -> B {
-        self.bus
+        self.coprocessor
     }
 
     pub(super) fn is_privileged(&self) -> bool {
-        !self.in_user_mode && self.bus.is_privileged()
+        !self.in_user_mode && self.coprocessor.is_privileged()
     }
 
     pub(super) fn require_privilege(&self) -> Result<(), Error> {
@@ -210,25 +210,25 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
 /// Puts a counter behind PMXEVTYPER and PMXEVCNTR.
 #[inline(always)]
-pub(super) fn point_at(bus: impl Coprocessor, id: CounterId) {
-    bus.write(Register::Pmselr, id.number().into());
-    bus.barrier();
+pub(super) fn point_at(coprocessor: impl Coprocessor, id: CounterId) {
+    coprocessor.write(Register::Pmselr, id.number().into());
+    coprocessor.barrier();
 }
 
 #[inline(always)]
-pub(super) fn read_counter(bus: impl Coprocessor, id: CounterId) -> u32 {
+pub(super) fn read_counter(coprocessor: impl Coprocessor, id: CounterId) -> u32 {
     if id.is_cycles() {
-        return bus.read(Register::Pmccntr);
+        return coprocessor.read(Register::Pmccntr);
     }
-    point_at(bus, id);
-    bus.read(Register::Pmxevcntr)
+    point_at(coprocessor, id);
+    coprocessor.read(Register::Pmxevcntr)
 }
 
 #[inline(always)]
-pub(super) fn write_counter(bus: impl Coprocessor, id: CounterId, value: u32) {
+pub(super) fn write_counter(coprocessor: impl Coprocessor, id: CounterId, value: u32) {
     if id.is_cycles() {
-        return bus.write(Register::Pmccntr, value);
+        return coprocessor.write(Register::Pmccntr, value);
     }
-    point_at(bus, id);
-    bus.write(Register::Pmxevcntr, value);
+    point_at(coprocessor, id);
+    coprocessor.write(Register::Pmxevcntr, value);
 }

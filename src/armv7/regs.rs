@@ -16,7 +16,7 @@ use tock_registers::register_bitfields;
 
 use super::{Coprocessor, Register};
 use crate::Modes;
-pub use crate::armv6::regs::MIDR;
+pub use crate::arm::regs::MIDR;
 use crate::driver::regs::{mask, typed_registers, with_bits};
 
 register_bitfields![u32,
@@ -127,11 +127,11 @@ pub(super) fn event_counters(pmcr: u32) -> u8 {
 /// PMXEVTYPER for an event, on a monitor that has the mode filters or not.
 #[inline(always)]
 pub(crate) const fn event_type(code: u16, modes: Modes, has_filters: bool) -> u32 {
-    let event: u32 = code as u32;
+    let event = code as u32;
     if !has_filters {
         return event;
     }
-    let privileged: u32 = if modes.contains(Modes::KERNEL) {
+    let privileged = if modes.contains(Modes::KERNEL) {
         mask!(PMXEVTYPER::NSH)
     } else {
         mask!(PMXEVTYPER::P)

@@ -36,13 +36,13 @@ impl<C: Core> Token<C> {
     where
         P: Pmu<Core = C>,
     {
-        let token: Self = Self::arm(pmu, selection)?;
+        let token = Self::arm(pmu, selection)?;
         pmu.resume()?;
         Ok(token)
     }
 
     pub(super) fn close<P: Pmu<Core = C>>(&mut self, pmu: &mut P, selection: &Selection<C>) {
-        let stopped: Result<(), Error> = pmu.stop();
+        let stopped = pmu.stop();
         self.settle(pmu, selection, stopped);
     }
 
@@ -59,7 +59,7 @@ impl<C: Core> Token<C> {
     }
 
     pub(super) fn reopen<P: Pmu<Core = C>>(&mut self, pmu: &mut P, selection: &Selection<C>) {
-        let outcome: Result<(), Error> = self.check_undisturbed(pmu, selection).and_then(|()| {
+        let outcome = self.check_undisturbed(pmu, selection).and_then(|()| {
             self.opened = stamp_if_needed(pmu);
             self.closed = None;
             pmu.resume()
@@ -72,8 +72,8 @@ impl<C: Core> Token<C> {
     where
         P: Pmu<Core = C>,
     {
-        let then: C::Words = self.collect(pmu, selection)?.words;
-        let now: C::Words = pmu.peek(selection.counters())?;
+        let then = self.collect(pmu, selection)?.words;
+        let now = pmu.peek(selection.counters())?;
         let changed = |id: CounterId| now.of(id) != then.of(id) && !pmu.caveats().is_dead(id);
         if selection.counters().ids().any(changed) {
             return Err(Error::Disturbed);
@@ -82,7 +82,7 @@ impl<C: Core> Token<C> {
     }
 
     fn cycles_until_now<P: Pmu>(&self, pmu: &P) -> u64 {
-        let span: Option<u64> = self
+        let span = self
             .opened
             .and_then(|then| Some(pmu.stamp()?.cycles_since(then)));
         self.cycles.saturating_add(span.unwrap_or(0))
@@ -114,7 +114,7 @@ impl<C: Core> Token<C> {
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, Self), Error> {
-        let mut token: Self = Self::arm(pmu, selection)?;
+        let mut token = Self::arm(pmu, selection)?;
         let (result, outcome) = Erased::lend(work, |work| bracket(pmu, work));
         let Some(result) = result else {
             return Err(outcome.err().unwrap_or(Error::OutOfOrder));
@@ -139,7 +139,7 @@ fn stamp_if_needed<P: Pmu>(pmu: &P) -> Option<Stamp> {
 /// One copy of this serves every closure, which makes the overhead a constant.
 #[inline(never)]
 fn bracket<P: Pmu>(pmu: &mut P, work: Erased<'_>) -> Result<(), Error> {
-    let work: Erased<'_> = black_box(work);
+    let work = black_box(work);
     pmu.resume()?;
     work.run();
     pmu.stop()

@@ -54,7 +54,7 @@ fn moves<P: Pmu>(pmu: &mut P, id: CounterId, event: Event<P::Core>) -> Result<bo
         Err(Error::EventRefused(_)) => return Ok(false),
         outcome => outcome?,
     }
-    let mut values: [u32; 2] = [0; 2];
+    let mut values = [0; 2];
     for value in &mut values {
         *value = run_known_loop(pmu, id, TURNS)?;
     }

@@ -73,7 +73,7 @@ impl Erased<'_> {
     ) -> (Option<R>, T) {
         let mut call = Call::new(work);
         let mut ran = false;
-        let outcome: T = body(Erased {
+        let outcome = body(Erased {
             // SAFETY: `Erased::run` passes `call` back, and consumes its only handle.
             run: |call| unsafe { (*call.cast::<Call<F, R>>()).run_unwinding() },
             call: (&raw mut call).cast(),

@@ -10,7 +10,7 @@ use crate::{CounterId, Error, Interrupts, Pmu};
 /// A periodic interrupt from one MIPS counter, from [`Interrupts::alarm`].
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm<B = Native> {
-    bus: B,
+    coprocessor: B,
     pair: Pair,
     reload: u32,
 }
@@ -18,25 +18,26 @@ pub struct Alarm<B = Native> {
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {
     #[inline]
     fn service(&self) -> bool {
-        let due: bool = self.bus.read(Register::PerfCtl(self.pair)) & INTERRUPT != 0
-            && self.bus.read(Register::PerfCnt(self.pair)) & Overflow::TopBit.point() != 0;
+        let due = self.coprocessor.read(Register::PerfCtl(self.pair)) & INTERRUPT != 0
+            && self.coprocessor.read(Register::PerfCnt(self.pair)) & Overflow::TopBit.point() != 0;
         if due {
-            self.bus.write(Register::PerfCnt(self.pair), self.reload);
-            self.bus.barrier();
+            self.coprocessor
+                .write(Register::PerfCnt(self.pair), self.reload);
+            self.coprocessor.barrier();
         }
         due
     }
 
     fn cancel(&self) {
-        update(self.bus, self.pair, |control| control & !INTERRUPT);
-        self.bus.write(Register::PerfCnt(self.pair), 0);
+        update(self.coprocessor, self.pair, |control| control & !INTERRUPT);
+        self.coprocessor.write(Register::PerfCnt(self.pair), 0);
     }
 }
 
 impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn set_interrupt(&mut self, id: CounterId, enabled: bool) -> Result<(), Error> {
         self.counters().require(id)?;
-        update(self.bus, self.pair(id), |control| {
+        update(self.coprocessor, self.pair(id), |control| {
             with_bits(control, INTERRUPT, enabled)
         });
         Ok(())
@@ -48,7 +49,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C,
     type Alarm = Alarm<B>;
 
     fn mask(&self) -> B {
-        self.bus
+        self.coprocessor
     }
 
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
@@ -62,7 +63,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C,
     fn alarm(&mut self, id: CounterId, period: u32) -> Result<Alarm<B>, Error> {
         Ok(Alarm {
             reload: arm_counter(self, id, period)?,
-            bus: self.bus,
+            coprocessor: self.coprocessor,
             pair: self.pair(id),
         })
     }

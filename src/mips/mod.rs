@@ -1,19 +1,19 @@
 //! MIPS32: CP0 register 25 of the 24K, 34K, 74K, 1004K and other cores.
 
-#[cfg(any(doc, native = "mips"))]
-mod asm;
-mod bank;
+mod coprocessor;
 mod cores;
 mod interrupt;
 mod monitor;
+#[cfg(any(doc, native = "mips"))]
+mod native;
+mod pmu;
 pub mod regs;
-mod seam;
 
-pub use bank::{State, Token};
+pub use coprocessor::{Coprocessor, Pair, Register, Span};
 pub use cores::*;
 pub use interrupt::Alarm;
 pub use monitor::{Monitor, ThreadFilter};
-pub use seam::{Coprocessor, Pair, Register, Span};
+pub use pmu::{State, Token};
 
 /// What sets one MIPS32 core apart from the others.
 pub trait MipsCore: crate::Core {

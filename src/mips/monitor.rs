@@ -31,10 +31,10 @@ use crate::{CounterId, Counters, Error, Feature, Pmu};
 /// ```
 #[derive(Debug)]
 pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
-    pub(super) bus: B,
+    pub(super) coprocessor: B,
     pub(super) caveats: Caveats,
     pub(super) found: Discovery,
-    pub(super) held: Held,
+    pub(super) shadow: ShadowPairs,
     core: PhantomData<(C, ThisCore)>,
 }
 
@@ -51,7 +51,7 @@ pub(super) struct Discovery {
 
 /// The state that the registers cannot hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Held {
+pub(super) struct ShadowPairs {
     pub(super) running: bool,
     /// Each counter's mode bits, which a stop clears.
     pub(super) modes: [u32; 4],
@@ -81,40 +81,41 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
     /// # Errors
     /// [`Error::WrongCore`], [`Error::NoCounters`], [`Error::TooFewCounters`] or
     /// [`Error::ErrorLevel`].
-    pub fn new(bus: B) -> Result<Self, Error> {
+    pub fn new(coprocessor: B) -> Result<Self, Error> {
         // The ID comes first: on cores before MIPS32 the other registers give false positives.
-        let id: u32 = bus.read(Register::PrId);
-        let is_generic: bool = C::IDS.is_empty();
+        let id = coprocessor.read(Register::PrId);
+        let is_generic = C::IDS.is_empty();
         if !(IdPattern::any_match(C::IDS, id) || is_generic && id & regs::COMPANY != 0) {
             return Err(Error::WrongCore(id));
         }
-        let mut pairs: u8 = count_pairs(bus);
+        let mut pairs = count_pairs(coprocessor);
         let (mut upper, mut controls) = (false, 0);
-        let has_threads = C::MULTITHREADED || (is_generic && shows_threads(bus));
+        let has_threads = C::MULTITHREADED || (is_generic && shows_threads(coprocessor));
         if has_threads {
-            let vpe: u8 = regs::current_vpe(bus.read(Register::TcBind));
+            let vpe = regs::current_vpe(coprocessor.read(Register::TcBind));
             controls = regs::thread_filter(ThreadFilter::Vpe(vpe)).unwrap_or(0);
-            upper = vpe == 1 && bus.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0;
+            upper =
+                vpe == 1 && coprocessor.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0;
             pairs = if upper {
                 pairs.saturating_sub(2)
-            } else if bus.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0 {
+            } else if coprocessor.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0 {
                 // The upper two are the other VPE's.
                 pairs.min(2)
             } else {
                 pairs
             };
         }
-        let counters: Counters = count_counters::<C>(pairs)?;
-        if bus.read(Register::Status) & regs::ERROR_LEVEL != 0 {
+        let counters = count_counters::<C>(pairs)?;
+        if coprocessor.read(Register::Status) & regs::ERROR_LEVEL != 0 {
             return Err(Error::ErrorLevel);
         }
-        let code_bits: u8 = if measures_event_field::<C>() {
-            measure_event_field(bus, if upper { Pair::P2 } else { Pair::P0 })
+        let code_bits = if measures_event_field::<C>() {
+            measure_event_field(coprocessor, if upper { Pair::P2 } else { Pair::P0 })
         } else {
             C::LAYOUT.code_bits[0]
         };
-        let mut monitor: Self = Self {
-            bus,
+        let mut monitor = Self {
+            coprocessor,
             caveats: Caveats::NONE,
             found: Discovery {
                 counters,
@@ -122,9 +123,9 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
                 upper,
                 has_threads,
             },
-            held: Held {
+            shadow: ShadowPairs {
                 controls,
-                ..Held::default()
+                ..ShadowPairs::default()
             },
             core: PhantomData,
         };
@@ -136,31 +137,32 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
     /// not pay for.
     pub fn tunable(self) -> Monitor<C, B, true> {
         Monitor {
-            bus: self.bus,
+            coprocessor: self.coprocessor,
             caveats: self.caveats,
             found: self.found,
-            held: self.held,
+            shadow: self.shadow,
             core: PhantomData,
         }
     }
 }
 
-fn count_pairs(bus: impl Coprocessor) -> u8 {
-    if bus.read(Register::Config1) & regs::HAS_COUNTERS == 0 {
+fn count_pairs(coprocessor: impl Coprocessor) -> u8 {
+    if coprocessor.read(Register::Config1) & regs::HAS_COUNTERS == 0 {
         return 0;
     }
-    let followed = |pair: &Pair| -> bool { bus.read(Register::PerfCtl(*pair)) & regs::MORE != 0 };
+    let followed =
+        |pair: &Pair| -> bool { coprocessor.read(Register::PerfCtl(*pair)) & regs::MORE != 0 };
     1 + [Pair::P0, Pair::P1, Pair::P2]
         .into_iter()
         .take_while(followed)
         .count() as u8
 }
 
-fn shows_threads(bus: impl Coprocessor) -> bool {
-    let leads_on = |register| bus.read(register) & regs::MORE_CONFIGS != 0;
+fn shows_threads(coprocessor: impl Coprocessor) -> bool {
+    let leads_on = |register| coprocessor.read(register) & regs::MORE_CONFIGS != 0;
     leads_on(Register::Config1)
         && leads_on(Register::Config2)
-        && bus.read(Register::Config3) & regs::HAS_THREADS != 0
+        && coprocessor.read(Register::Config3) & regs::HAS_THREADS != 0
 }
 
 /// Whether a core's plans may hold codes that are wider than its event field.
@@ -170,10 +172,10 @@ pub(super) const fn measures_event_field<C: MipsCore>() -> bool {
 }
 
 /// How many bits of the event field hold a value.
-fn measure_event_field(bus: impl Coprocessor, pair: Pair) -> u8 {
-    bus.write(Register::PerfCtl(pair), EVENT);
-    bus.barrier();
-    (bus.read(Register::PerfCtl(pair)) & EVENT).count_ones() as u8
+fn measure_event_field(coprocessor: impl Coprocessor, pair: Pair) -> u8 {
+    coprocessor.write(Register::PerfCtl(pair), EVENT);
+    coprocessor.barrier();
+    (coprocessor.read(Register::PerfCtl(pair)) & EVENT).count_ones() as u8
 }
 
 impl<C: MipsCore, B: Coprocessor> Monitor<C, B, true> {
@@ -185,7 +187,7 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B, true> {
         if !self.has_threads() {
             return Err(Error::Lacks(Feature::ThreadFilter));
         }
-        let bits: u32 = regs::thread_filter(filter).ok_or(Error::ValueTooWide(4))?;
+        let bits = regs::thread_filter(filter).ok_or(Error::ValueTooWide(4))?;
         self.set_control(THREAD_FILTER, bits);
         Ok(())
     }
@@ -196,9 +198,11 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B, true> {
     }
 
     fn set_control(&mut self, field: u32, bits: u32) {
-        self.held.controls = self.held.controls & !field | bits;
+        self.shadow.controls = self.shadow.controls & !field | bits;
         for id in self.counters().ids() {
-            update(self.bus, self.pair(id), |control| control & !field | bits);
+            update(self.coprocessor, self.pair(id), |control| {
+                control & !field | bits
+            });
         }
     }
 }
@@ -211,16 +215,16 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     #[inline(always)]
     pub fn read<const N: u8>(&self) -> u32 {
         const {
-            let exists: bool = C::LAYOUT.guaranteed.has(CounterId::new(N));
+            let exists = C::LAYOUT.guaranteed.has(CounterId::new(N));
             assert!(exists, "this core has no such counter");
         };
-        self.bus
+        self.coprocessor
             .read(Register::PerfCnt(self.pair(CounterId::new(N))))
     }
 
     /// The coprocessor, for the typed registers in [`regs`].
     pub fn coprocessor(&self) -> B {
-        self.bus
+        self.coprocessor
     }
 
     #[inline(always)]
@@ -241,7 +245,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     #[inline(always)]
     pub(super) fn controls(&self) -> u32 {
         if TUNABLE || self.has_threads() {
-            self.held.controls
+            self.shadow.controls
         } else {
             0
         }
@@ -250,8 +254,8 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
 /// Changes a pair's control word, from its value in the hardware.
 #[inline]
-pub(super) fn update(bus: impl Coprocessor, pair: Pair, change: impl FnOnce(u32) -> u32) {
-    let control: u32 = bus.read(Register::PerfCtl(pair)) & !regs::READ_ONLY;
-    bus.write(Register::PerfCtl(pair), change(control));
-    bus.barrier();
+pub(super) fn update(coprocessor: impl Coprocessor, pair: Pair, change: impl FnOnce(u32) -> u32) {
+    let control = coprocessor.read(Register::PerfCtl(pair)) & !regs::READ_ONLY;
+    coprocessor.write(Register::PerfCtl(pair), change(control));
+    coprocessor.barrier();
 }

@@ -19,7 +19,7 @@ const OTHERS: Counters = Counters::C1.union(Counters::C2).union(Counters::C3);
 /// another has an event, and must not be joined by one later.
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm<B = Native> {
-    bus: B,
+    coprocessor: B,
     counter: Register,
     source: u32,
     reload: u32,
@@ -28,16 +28,16 @@ pub struct Alarm<B = Native> {
 /// Adds interrupt sources, and sets ENINT if there is any. The hardware clears ENINT at each
 /// interrupt, so a handler calls this too, with none.
 #[inline]
-pub(super) fn enable(bus: impl Coprocessor, sources: u32) {
-    update(bus, |mmcr0| {
-        let any: bool = (mmcr0 | sources) & INTERRUPT_SOURCES != 0;
+pub(super) fn enable(coprocessor: impl Coprocessor, sources: u32) {
+    update(coprocessor, |mmcr0| {
+        let any = (mmcr0 | sources) & INTERRUPT_SOURCES != 0;
         with_bits(mmcr0 | sources, ENABLE_INTERRUPT, any)
     });
 }
 
 /// Removes interrupt sources, and ENINT with the last.
-fn disable(bus: impl Coprocessor, sources: u32) {
-    update(bus, |mmcr0| match mmcr0 & !sources {
+fn disable(coprocessor: impl Coprocessor, sources: u32) {
+    update(coprocessor, |mmcr0| match mmcr0 & !sources {
         left if left & INTERRUPT_SOURCES == 0 => left & !ENABLE_INTERRUPT,
         left => left,
     });
@@ -54,18 +54,18 @@ pub(super) const fn source_of(id: CounterId) -> u32 {
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {
     #[inline]
     fn service(&self) -> bool {
-        let due: bool = self.bus.read(Register::Mmcr0) & self.source != 0
-            && self.bus.read(self.counter) & Overflow::TopBit.point() != 0;
+        let due = self.coprocessor.read(Register::Mmcr0) & self.source != 0
+            && self.coprocessor.read(self.counter) & Overflow::TopBit.point() != 0;
         if due {
-            self.bus.write(self.counter, self.reload);
+            self.coprocessor.write(self.counter, self.reload);
         }
-        enable(self.bus, 0);
+        enable(self.coprocessor, 0);
         due
     }
 
     fn cancel(&self) {
-        disable(self.bus, self.source);
-        self.bus.write(self.counter, 0);
+        disable(self.coprocessor, self.source);
+        self.coprocessor.write(self.counter, 0);
     }
 }
 
@@ -88,9 +88,9 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
             return Err(Error::InterruptErratum);
         }
         if enabled {
-            enable(self.bus, TIME_BASE_INTERRUPTS);
+            enable(self.coprocessor, TIME_BASE_INTERRUPTS);
         } else {
-            disable(self.bus, TIME_BASE_INTERRUPTS);
+            disable(self.coprocessor, TIME_BASE_INTERRUPTS);
         }
         Ok(())
     }
@@ -109,7 +109,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
     /// The counters that share `id`'s enable, and have an event or have none.
     fn siblings(&self, id: CounterId, in_use: bool) -> Counters {
         OTHERS.filter(|other| {
-            OTHERS.has(id) && other != id && regs::has_event(self.held.selectors, other) == in_use
+            OTHERS.has(id) && other != id && regs::has_event(self.shadow.selectors, other) == in_use
         })
     }
 }
@@ -119,7 +119,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
     type Alarm = Alarm<B>;
 
     fn mask(&self) -> B {
-        self.bus
+        self.coprocessor
     }
 
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
@@ -128,16 +128,16 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
         for idle in self.siblings(id, false).ids() {
             self.write_one(idle, 0)?;
         }
-        self.held.interrupting |= Counters::only(id);
-        enable(self.bus, source_of(id));
+        self.shadow.interrupting |= Counters::only(id);
+        enable(self.coprocessor, source_of(id));
         Ok(())
     }
 
     fn disable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
         self.counters().require(id)?;
-        self.held.interrupting -= Counters::only(id);
-        if !(OTHERS.has(id) && self.held.interrupting.intersects(OTHERS)) {
-            disable(self.bus, source_of(id));
+        self.shadow.interrupting -= Counters::only(id);
+        if !(OTHERS.has(id) && self.shadow.interrupting.intersects(OTHERS)) {
+            disable(self.coprocessor, source_of(id));
         }
         Ok(())
     }
@@ -147,11 +147,11 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
         if !self.siblings(id, true).is_empty() {
             return Err(Error::ConflictingControls);
         }
-        let reload: u32 = arm_counter(self, id, period)?;
+        let reload = arm_counter(self, id, period)?;
         // The alarm can be cancelled without the handle's knowledge.
-        self.held.interrupting -= Counters::only(id);
+        self.shadow.interrupting -= Counters::only(id);
         Ok(Alarm {
-            bus: self.bus,
+            coprocessor: self.coprocessor,
             counter: regs::counter(id),
             source: source_of(id),
             reload,
@@ -159,8 +159,8 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
     }
 
     fn as_handler<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
-        let result: R = body(self);
-        enable(self.bus, 0);
+        let result = body(self);
+        enable(self.coprocessor, 0);
         result
     }
 }

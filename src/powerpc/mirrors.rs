@@ -21,9 +21,9 @@ use crate::CounterId;
 pub struct Mirrors<B = Native>(B);
 
 impl<B: Coprocessor> Mirrors<B> {
-    /// The mirrors behind `bus`. User mode cannot check the core.
-    pub const fn new(bus: B) -> Self {
-        Self(bus)
+    /// The mirrors behind `coprocessor`. User mode cannot check the core.
+    pub const fn new(coprocessor: B) -> Self {
+        Self(coprocessor)
     }
 
     /// Reads counter `N`, in one instruction. PMC1 is 0.
@@ -36,9 +36,9 @@ impl<B: Coprocessor> Mirrors<B> {
     /// The time base.
     #[inline]
     pub fn time_base(&self) -> u64 {
-        let before: u32 = self.0.read(Register::Tbu);
-        let low: u32 = self.0.read(Register::Tbl);
-        let high: u32 = self.0.read(Register::Tbu);
+        let before = self.0.read(Register::Tbu);
+        let low = self.0.read(Register::Tbl);
+        let high = self.0.read(Register::Tbu);
         // After a carry, the moment of the carry lies within this call and serves as well.
         u64::from(high) << 32 | u64::from(if high == before { low } else { 0 })
     }

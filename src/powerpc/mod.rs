@@ -1,21 +1,21 @@
 //! The PowerPC 750 family: the 750, Gekko (GameCube), Broadway (Wii) and Espresso (Wii U).
 
-#[cfg(any(doc, native = "powerpc"))]
-mod asm;
-mod bank;
+mod coprocessor;
 mod cores;
 mod interrupt;
 mod mirrors;
 mod monitor;
+#[cfg(any(doc, native = "powerpc"))]
+mod native;
+mod pmu;
 pub mod regs;
-mod seam;
 
-pub use bank::{State, Token};
+pub use coprocessor::{Coprocessor, Mmcrs, Register};
 pub use cores::*;
 pub use interrupt::Alarm;
 pub use mirrors::Mirrors;
 pub use monitor::{MarkFilter, Monitor, TimeBaseBit};
-pub use seam::{Coprocessor, Mmcrs, Register};
+pub use pmu::{State, Token};
 
 /// What sets one core of the 750 family apart from the others.
 pub trait PowerPcCore: crate::Core<Words = [u32; 4]> {

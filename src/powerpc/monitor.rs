@@ -28,18 +28,18 @@ use crate::{Core, CounterId, Counters, Error};
 /// ```
 #[derive(Debug)]
 pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
-    pub(super) bus: B,
+    pub(super) coprocessor: B,
     pub(super) caveats: Caveats,
     pub(super) cycles_per_tick: u32,
     pub(super) interrupts_allowed: bool,
-    pub(super) held: Held,
+    pub(super) shadow: ShadowMmcrs,
     core: PhantomData<(C, ThisCore)>,
 }
 
 /// The state that the registers cannot hold. It is never all of MMCR0, since the hardware and
 /// handlers change ENINT.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Held {
+pub(super) struct ShadowMmcrs {
     /// The selectors, which a stop clears, and their mode filter.
     pub(super) selectors: Mmcrs,
     /// MMCR0's tunable bits, which outlast a `select`.
@@ -80,21 +80,21 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B> {
     ///
     /// # Errors
     /// [`Error::WrongCore`].
-    pub fn new(bus: B) -> Result<Self, Error> {
-        let id: u32 = bus.read(Register::Pvr);
+    pub fn new(coprocessor: B) -> Result<Self, Error> {
+        let id = coprocessor.read(Register::Pvr);
         if !IdPattern::any_match(C::IDS, id) && !IdPattern::any_match(C::SUCCESSORS, id) {
             return Err(Error::WrongCore(id));
         }
-        let mut cycles_per_tick: u32 = C::CYCLES_PER_TICK;
+        let mut cycles_per_tick = C::CYCLES_PER_TICK;
         if IdPattern::any_match(Espresso::IDS, id) {
             cycles_per_tick = cycles_per_tick.max(Espresso::CYCLES_PER_TICK);
         }
-        let mut monitor: Self = Self {
-            bus,
+        let mut monitor = Self {
+            coprocessor,
             caveats: Caveats::NONE,
             cycles_per_tick,
             interrupts_allowed: false,
-            held: Held::default(),
+            shadow: ShadowMmcrs::default(),
             core: PhantomData,
         };
         monitor.caveats = Caveats::probe(&mut monitor)?;
@@ -105,11 +105,11 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B> {
     /// need not pay for.
     pub fn tunable(self) -> Monitor<C, B, true> {
         Monitor {
-            bus: self.bus,
+            coprocessor: self.coprocessor,
             caveats: self.caveats,
             cycles_per_tick: self.cycles_per_tick,
             interrupts_allowed: self.interrupts_allowed,
-            held: self.held,
+            shadow: self.shadow,
             core: PhantomData,
         }
     }
@@ -121,7 +121,7 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B, true> {
     /// # Errors
     /// [`Error::ValueTooWide`] above 63.
     pub fn set_threshold(&mut self, threshold: u8) -> Result<(), Error> {
-        let bits: u32 = regs::threshold(threshold).ok_or(Error::ValueTooWide(6))?;
+        let bits = regs::threshold(threshold).ok_or(Error::ValueTooWide(6))?;
         self.set_control(regs::THRESHOLD, bits);
         Ok(())
     }
@@ -133,7 +133,7 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B, true> {
 
     /// Counts only marked, or only unmarked, code.
     pub fn set_mark_filter(&mut self, filter: MarkFilter) {
-        let bits: u32 = match filter {
+        let bits = match filter {
             MarkFilter::Any => 0,
             MarkFilter::Marked => SKIP_UNMARKED,
             MarkFilter::Unmarked => SKIP_MARKED,
@@ -158,7 +158,7 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B, true> {
     }
 
     fn set_unless(&mut self, bit: u32, set: bool, conflicts: u32) -> Result<(), Error> {
-        if set && (self.bus.read(Register::Mmcr0) | self.controls()) & conflicts != 0 {
+        if set && (self.coprocessor.read(Register::Mmcr0) | self.controls()) & conflicts != 0 {
             return Err(Error::ConflictingControls);
         }
         self.set_control(bit, with_bits(0, bit, set));
@@ -166,8 +166,8 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B, true> {
     }
 
     fn set_control(&mut self, field: u32, bits: u32) {
-        self.held.controls = self.held.controls & !field | bits;
-        update(self.bus, |mmcr0| mmcr0 & !field | bits);
+        self.shadow.controls = self.shadow.controls & !field | bits;
+        update(self.coprocessor, |mmcr0| mmcr0 & !field | bits);
     }
 }
 
@@ -176,19 +176,19 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
     #[inline(always)]
     pub fn read<const N: u8>(&self) -> u32 {
         const { assert!(N < 4, "the 750 family has counters 0 to 3") };
-        self.bus.read(regs::counter(CounterId::new(N)))
+        self.coprocessor.read(regs::counter(CounterId::new(N)))
     }
 
     /// The time base.
     #[inline]
     pub fn time_base(&self) -> u64 {
-        Mirrors::new(self.bus).time_base()
+        Mirrors::new(self.coprocessor).time_base()
     }
 
     /// The address of the last instruction completed before the interrupt.
     #[inline]
     pub fn sampled_address(&self) -> u32 {
-        self.bus.read(Register::Sia)
+        self.coprocessor.read(Register::Sia)
     }
 
     /// States the board's core clock over its time base clock, rounded up. With too high a ratio,
@@ -206,20 +206,20 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
 
     /// The registers, for the typed ones in [`regs`].
     pub fn coprocessor(&self) -> B {
-        self.bus
+        self.coprocessor
     }
 
     #[inline(always)]
     pub(super) fn controls(&self) -> u32 {
-        if TUNABLE { self.held.controls } else { 0 }
+        if TUNABLE { self.shadow.controls } else { 0 }
     }
 }
 
 /// Changes MMCR0, from its value in the hardware.
 #[inline]
-pub(super) fn update(bus: impl Coprocessor, change: impl FnOnce(u32) -> u32) {
-    let mmcr0: u32 = change(bus.read(Register::Mmcr0));
-    bus.barrier();
-    bus.write(Register::Mmcr0, mmcr0);
-    bus.barrier();
+pub(super) fn update(coprocessor: impl Coprocessor, change: impl FnOnce(u32) -> u32) {
+    let mmcr0 = change(coprocessor.read(Register::Mmcr0));
+    coprocessor.barrier();
+    coprocessor.write(Register::Mmcr0, mmcr0);
+    coprocessor.barrier();
 }

@@ -144,7 +144,7 @@ pub(crate) const fn time_base_bit(choice: u32) -> u32 {
 /// MMCR0's bits that leave out every mode but these.
 #[inline(always)]
 pub(crate) const fn mode_filter(modes: Modes) -> u32 {
-    let word: u32 = with_bits(0, mask!(MMCR0::DP), !modes.contains(Modes::KERNEL));
+    let word = with_bits(0, mask!(MMCR0::DP), !modes.contains(Modes::KERNEL));
     with_bits(word, mask!(MMCR0::DU), !modes.contains(Modes::USER))
 }
 
@@ -197,7 +197,7 @@ pub(crate) fn has_event(words: Mmcrs, id: CounterId) -> bool {
 /// The words that count a selection.
 #[inline(always)]
 pub(crate) fn start_words<C: PowerPcCore>(selection: &Selection<C>) -> Mmcrs {
-    let mut words: Mmcrs = Mmcrs {
+    let mut words = Mmcrs {
         mmcr0: mode_filter(selection.modes(CounterId::new(0))),
         mmcr1: 0,
     };

@@ -4,9 +4,7 @@ use std::cell::Cell;
 
 use tickmark::driver::Stamp;
 use tickmark::mock::{Cpu, Fault, Mode, Quirk};
-use tickmark::{
-    Alarm, Counter, CounterId, Error, Event, Interrupts, Marks, Modes, Plan, Pmu, plan,
-};
+use tickmark::{Alarm, Counter, CounterId, Error, Event, Interrupts, Marks, Modes, Pmu, plan};
 
 use crate::support::conformance::{self, execute};
 use crate::support::{Driven, leak, mock, refused, sound};
@@ -76,7 +74,7 @@ fn says_what_does_not_count<C: Driven>() {
 
 on_each_family!(trusts_a_zero_only_on_a_whole_monitor);
 fn trusts_a_zero_only_on_a_whole_monitor<C: Driven>() {
-    let plan: Plan<C, 2> = plan![Event::L1_ICACHE_LOAD_MISSES, Event::CYCLES];
+    let plan = plan![Event::L1_ICACHE_LOAD_MISSES, Event::CYCLES];
     let idle = |cpu| {
         C::try_open(cpu)
             .unwrap()
@@ -98,7 +96,7 @@ fn trusts_a_zero_only_on_a_whole_monitor<C: Driven>() {
 
 fn cycles_counter<C: Driven>() -> (C::Pmu, crate::support::Mock<C>, CounterId) {
     let (mut pmu, cpu) = C::open();
-    let plan: Plan<C, 1> = plan![Event::CYCLES];
+    let plan = plan![Event::CYCLES];
     pmu.select(plan.selection()).unwrap();
     (pmu, cpu, plan.counter_of(Event::CYCLES).unwrap())
 }
@@ -158,14 +156,14 @@ fn interrupts_only_while_enabled<C: Driven>() {
     }));
     assert!(!overflows(|pmu, id| pmu.disable_interrupt(id).unwrap()));
     assert!(!overflows(|pmu, _| {
-        let plan: Plan<C, 1> = plan![Event::CYCLES];
+        let plan = plan![Event::CYCLES];
         pmu.select(plan.selection()).unwrap();
     }));
 }
 
 on_cores!(a_zero_is_trusted_from_each_event_that_moved, cortex_a7: armv7::CortexA7, gekko: powerpc::Gekko);
 fn a_zero_is_trusted_from_each_event_that_moved<C: Driven>() {
-    let plan: Plan<C, 2> = plan![Event::INSTRUCTIONS, Event::LOADS_AND_STORES];
+    let plan = plan![Event::INSTRUCTIONS, Event::LOADS_AND_STORES];
     for silent in plan.events() {
         let cpu = mock::<C>();
         cpu.silence(*silent);
@@ -181,7 +179,7 @@ fn a_zero_is_trusted_from_each_event_that_moved<C: Driven>() {
 on_cores!(modes_outlast_a_stop, cortex_a7: armv7::CortexA7, gekko: powerpc::Gekko, mips_74k: mips::Mips74k);
 fn modes_outlast_a_stop<C: Driven>() {
     let (mut pmu, cpu) = C::open();
-    let (plan, first): (Plan<C, 1>, _) = (
+    let (plan, first) = (
         plan![Event::INSTRUCTIONS.in_modes(Modes::USER)],
         CounterId::new(0),
     );

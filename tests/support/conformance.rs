@@ -213,7 +213,7 @@ fn saves_and_restores<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
         );
         let state = pmu.save().unwrap();
 
-        let other: Plan<C, 1> = plan![Event::INSTRUCTIONS];
+        let other = plan![Event::INSTRUCTIONS];
         pmu.measure(&other, || execute(cpu, 999, 999)).unwrap();
         pmu.restore(&state).unwrap();
 

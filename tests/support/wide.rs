@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use proptest::prelude::*;
 use tickmark::measure::{Context, Totals};
 use tickmark::mock::{Cpu, Model};
-use tickmark::{Event, Plan, Pmu, plan};
+use tickmark::{Event, Pmu, plan};
 
 use super::conformance::execute;
 use super::{runner, sound};
@@ -35,7 +35,7 @@ fn step() -> impl Strategy<Value = Step> {
 
 /// Totals are right, and unmarked, under any schedule that polls within the stated interval.
 pub fn check<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
-    let plan: Plan<C, 2> = plan![Event::CYCLES, Event::INSTRUCTIONS];
+    let plan = plan![Event::CYCLES, Event::INSTRUCTIONS];
     let pmu = RefCell::new(pmu);
     let schedules = prop::collection::vec(step(), 1..60);
     let outcome = runner(48).run(&schedules, |schedule| {

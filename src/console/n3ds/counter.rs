@@ -19,12 +19,12 @@ impl Account {
     /// The account once the kernel's value has reached `now`.
     pub fn at(self, now: u64) -> Self {
         // A value that goes backwards was zeroed, or is a wrap that the kernel missed.
-        let missed_wrap: bool = now < self.seen;
-        let mut step: u64 = now.wrapping_sub(self.seen);
+        let missed_wrap = now < self.seen;
+        let mut step = now.wrapping_sub(self.seen);
         if missed_wrap {
             step &= u64::from(u32::MAX);
         }
-        let value: u64 = self.value.wrapping_add(step);
+        let value = self.value.wrapping_add(step);
         Self {
             value,
             seen: now,

@@ -1,16 +1,8 @@
 //! The nine operations of `svc 0x3E`.
 
+use super::System;
 use crate::console::check;
 use crate::{CounterId, Error};
-
-/// Reaches the 3DS kernel: the real one, or a model.
-pub trait System: Copy {
-    /// `svc 0x3E`, from r0 to r3, to r0 to r2.
-    fn svc(self, registers: [u32; 4]) -> [u32; 3];
-
-    /// Runs `turns` turns of a load, a subtraction and a branch.
-    fn spin(self, turns: u32);
-}
 
 #[derive(Clone, Copy)]
 enum Operation {
@@ -27,7 +19,7 @@ enum Operation {
 
 #[inline]
 fn call(system: impl System, operation: Operation, first: u32, second: u64) -> Result<u64, Error> {
-    let arguments: [u32; 4] = [
+    let arguments = [
         second as u32,
         operation as u32,
         first,
@@ -149,7 +141,7 @@ impl<S: System> Lock<S> {
 
     /// The counters whose overflow flag is set.
     pub fn overflowed(&self) -> Result<Registers, Error> {
-        let flags: u64 = call(self.system, Operation::GetOverflows, 0, 0)?;
+        let flags = call(self.system, Operation::GetOverflows, 0, 0)?;
         Ok(Registers::from_bits_truncate(flags as u32))
     }
 

@@ -21,14 +21,17 @@ mod lock;
 mod monitor;
 #[cfg(any(doc, native = "arm"))]
 mod native;
+mod pmu;
 mod snoop;
+mod system;
 
 pub use counter::WideCounter;
-pub use lock::{Lock, Register, Registers, System};
+pub use lock::{Lock, Register, Registers};
 pub use monitor::{Monitor, State};
 #[cfg(any(doc, native = "arm"))]
 pub use native::Native;
 pub use snoop::SnoopEvent;
+pub use system::System;
 
 /// The core's clock rate. A New 3DS runs at three times this while its speed-up is on.
 pub const CLOCK_HZ: u32 = 268_111_856;

@@ -1,14 +1,12 @@
-//! [`Pmu`] over the 3DS kernel's free-running counts.
+//! The 3DS's monitor: its constructors, its own controls and its state.
 
 use super::counter::Account;
-use super::{Lock, Register, Registers, System, WideCounter};
+use super::{Lock, Register, Registers, System};
 use crate::armv6::Arm11MpCore;
-use crate::console::Token;
-use crate::console::window::window_methods;
-use crate::driver::{Caveats, Overflow, Selection, Stamp, Words};
-use crate::{Core, CounterId, Counters, Error, Event, Pmu};
+use crate::driver::{Caveats, Selection, Words};
+use crate::{Core, CounterId, Counters, Error, Event};
 
-const COUNTERS: Counters = Arm11MpCore::LAYOUT.counters;
+pub(super) const COUNTERS: Counters = Arm11MpCore::LAYOUT.counters;
 const EVERY_CYCLE: u16 = 0xFF;
 const EVERY_64TH_CYCLE: u16 = 0xFFF;
 
@@ -20,18 +18,18 @@ const fn cycle_code(divided: bool) -> u16 {
     }
 }
 
-/// The whole of a 3DS [`Monitor`], from [`Pmu::save`].
+/// The whole of a 3DS [`Monitor`], from [`Pmu::save`](crate::Pmu::save).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct State {
-    accounts: [Account; 3],
-    selection: Selection<Arm11MpCore>,
-    running: bool,
-    divided: bool,
+    pub(super) accounts: [Account; 3],
+    pub(super) selection: Selection<Arm11MpCore>,
+    pub(super) running: bool,
+    pub(super) divided: bool,
 }
 
 impl State {
     /// A selected counter's event, as the kernel has it.
-    fn code(&self, id: CounterId) -> Option<u16> {
+    pub(super) fn code(&self, id: CounterId) -> Option<u16> {
         let code = self.selection.code(id)?;
         Some(if id.is_cycles() {
             cycle_code(self.divided)
@@ -49,12 +47,12 @@ impl State {
 #[derive(Debug)]
 pub struct Monitor<S: System> {
     pub(super) lock: Lock<S>,
-    state: State,
-    caveats: Caveats,
+    pub(super) state: State,
+    pub(super) caveats: Caveats,
     /// Whether the kernel gives back the events that it was given, which emulators do not.
-    shows_events: bool,
+    pub(super) shows_events: bool,
     /// Whether failed calls have left the counters with events that nobody knows.
-    lost_events: bool,
+    pub(super) lost_events: bool,
     /// The snoop counters that have an event, and those of them that were seen to count.
     pub(super) snooping: Registers,
     pub(super) snoops_alive: Registers,
@@ -75,7 +73,7 @@ impl<S: System> Monitor<S> {
     /// [`Error::System`].
     pub fn with_lock(lock: Lock<S>) -> Result<Self, Error> {
         lock.set_wide(true)?;
-        let mut pmu: Self = Self {
+        let mut pmu = Self {
             lock,
             state: State {
                 accounts: [Account::default(); 3],
@@ -112,7 +110,7 @@ impl<S: System> Monitor<S> {
 
     /// A counter's account as of now.
     pub(super) fn account(&self, id: CounterId) -> Result<Account, Error> {
-        let account: Account = self.state.accounts[<[u32; 3]>::index(id)];
+        let account = self.state.accounts[<[u32; 3]>::index(id)];
         if self.state.running && self.state.selection.counters().has(id) {
             Ok(account.at(self.lock.value(Register::of(id))?))
         } else {
@@ -127,7 +125,7 @@ impl<S: System> Monitor<S> {
         change: impl Fn(&mut Account),
     ) -> Result<(), Error> {
         COUNTERS.require_all(counters)?;
-        let mut accounts: [Account; 3] = self.state.accounts;
+        let mut accounts = self.state.accounts;
         for (id, account) in COUNTERS.ids().zip(&mut accounts) {
             if counters.has(id) {
                 *account = self.account(id)?;
@@ -139,8 +137,8 @@ impl<S: System> Monitor<S> {
     }
 
     /// Tells the kernel of a state's events, then adopts it. A failure puts the old events back.
-    fn adopt(&mut self, state: State) -> Result<(), Error> {
-        let outcome: Result<(), Error> = self.set_events(&state);
+    pub(super) fn adopt(&mut self, state: State) -> Result<(), Error> {
+        let outcome = self.set_events(&state);
         if outcome.is_ok() {
             (self.state, self.lost_events) = (state, false);
         } else {
@@ -161,149 +159,11 @@ impl<S: System> Monitor<S> {
         event: Event<Arm11MpCore>,
     ) -> Result<(), Error> {
         Selection::single(id, event)?;
-        let mut state: State = self.state;
+        let mut state = self.state;
         if !state.selection.counters().has(id) {
             state.accounts[<[u32; 3]>::index(id)].seen = self.lock.value(Register::of(id))?;
         }
         state.selection.set(id, event);
         self.adopt(state)
-    }
-}
-
-impl<S: System> Pmu for Monitor<S> {
-    type Core = Arm11MpCore;
-    type Counter<'a>
-        = WideCounter<'a, S>
-    where
-        Self: 'a;
-    type State = State;
-
-    const OVERFLOW: Overflow = Overflow::Flag;
-    const READS_BY_CALL: bool = true;
-
-    window_methods!();
-
-    fn counters(&self) -> Counters {
-        COUNTERS
-    }
-
-    fn caveats(&self) -> Caveats {
-        let caveats = self.caveats.with_divider(self.state.divided);
-        match self.lost_events {
-            true => caveats.with_dead(COUNTERS - Counters::CYCLES),
-            false => caveats,
-        }
-    }
-
-    fn counter(&mut self, id: CounterId) -> Result<WideCounter<'_, S>, Error> {
-        COUNTERS.require(id)?;
-        Ok(WideCounter { pmu: self, id })
-    }
-
-    fn select(&mut self, selection: &Selection<Arm11MpCore>) -> Result<(), Error> {
-        self.adopt(State {
-            accounts: [Account::default(); 3],
-            selection: *selection,
-            running: false,
-            ..self.state
-        })
-    }
-
-    fn resume(&mut self) -> Result<(), Error> {
-        if !self.state.running {
-            for id in self.state.selection.counters().ids() {
-                self.state.accounts[<[u32; 3]>::index(id)].seen =
-                    self.lock.value(Register::of(id))?;
-            }
-            self.state.running = true;
-        }
-        Ok(())
-    }
-
-    fn stop(&mut self) -> Result<(), Error> {
-        self.amend(self.state.selection.counters(), |_| ())?;
-        self.state.running = false;
-        Ok(())
-    }
-
-    fn peek(&self, counters: Counters) -> Result<[u32; 3], Error> {
-        COUNTERS.require_all(counters)?;
-        let mut words: [u32; 3] = Words::ZERO;
-        for id in counters.ids() {
-            words.set(id, self.account(id)?.value as u32);
-        }
-        Ok(words)
-    }
-
-    fn overflowed(&self) -> Result<Counters, Error> {
-        COUNTERS.ids().try_fold(Counters::empty(), |mut found, id| {
-            found.set(Counters::only(id), self.account(id)?.carried);
-            Ok(found)
-        })
-    }
-
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        self.amend(counters, |account| account.carried = false)
-    }
-
-    fn is_running(&self, _: Counters) -> bool {
-        self.state.running
-    }
-
-    fn settings(&self, counters: Counters) -> Result<[u32; 3], Error> {
-        let mut words = [0; 3];
-        for id in (counters & COUNTERS).ids() {
-            let Some(code) = self.state.code(id) else {
-                continue;
-            };
-            if self.shows_events && self.lock.event(Register::of(id))? != code {
-                return Err(Error::Disturbed);
-            }
-            let (falls, running) = (self.account(id)?.falls, self.state.running);
-            words.set(
-                id,
-                u32::from(code) << 16 | u32::from(falls) << 1 | u32::from(running),
-            );
-        }
-        Ok(words)
-    }
-
-    fn save(&mut self) -> Result<State, Error> {
-        let running: bool = self.state.running;
-        self.stop()?;
-        // What the kernel's values were is no part of the state: a resume reads them afresh.
-        let accounts: [Account; 3] = self.state.accounts.map(|kept| Account { seen: 0, ..kept });
-        Ok(State {
-            accounts,
-            running,
-            ..self.state
-        })
-    }
-
-    fn restore(&mut self, state: &State) -> Result<(), Error> {
-        let was_divided: bool = self.state.divided;
-        self.set_divider(state.divided)?;
-        if let Err(failure) = self.adopt(State {
-            running: false,
-            ..*state
-        }) {
-            return self.set_divider(was_divided).and(Err(failure));
-        }
-        if state.running { self.resume() } else { Ok(()) }
-    }
-
-    fn stamp(&self) -> Option<Stamp> {
-        self.try_stamp().ok()?
-    }
-
-    /// The kernel's 64-bit cycle count shows laps that one flag cannot.
-    fn try_stamp(&self) -> Result<Option<Stamp>, Error> {
-        let ticks = self.lock.value(Register::CCNT)?;
-        let cycles_per_tick = self.caveats().step(CounterId::CYCLES);
-        Ok(Some(Stamp::new(ticks, 64, cycles_per_tick as u32)))
-    }
-
-    fn spin(&self, turns: u32) {
-        self.lock.system.spin(turns);
     }
 }

@@ -73,12 +73,12 @@ impl<S: System> Monitor<S> {
     /// # Errors
     /// [`Error::NoSuchCounter`] from 8 up, or [`Error::System`]. Only a New 3DS has 4 to 7.
     pub fn start_snoop(&mut self, index: u8, event: SnoopEvent) -> Result<(), Error> {
-        let register: Register = Register::snoop(index)?;
+        let register = Register::snoop(index)?;
         self.lock.set_event(register, SnoopEvent::Cycles as u16)?;
         self.snooping.remove(register.into());
-        let before: u64 = self.lock.value(register)?;
+        let before = self.lock.value(register)?;
         self.lock.system.spin(PROBE_TURNS);
-        let moves: bool = self.lock.value(register)? != before;
+        let moves = self.lock.value(register)? != before;
         self.snoops_alive.set(register.into(), moves);
         self.lock.set_event(register, event as u16)?;
         self.lock.reset(register.into(), register.into())?;
@@ -92,15 +92,15 @@ impl<S: System> Monitor<S> {
     /// # Errors
     /// As for `start_snoop`.
     pub fn snoop_count(&self, index: u8) -> Result<Count, Error> {
-        let register: Register = Register::snoop(index)?;
+        let register = Register::snoop(index)?;
         let only: Registers = register.into();
         if !self.snooping.contains(only) {
             return Ok(Count::NOT_SCHEDULED);
         }
-        let value: u64 = self.lock.value(register)?;
+        let value = self.lock.value(register)?;
         // The last four have no interrupt line, so the kernel cannot widen them.
-        let missed_wrap: bool = value >> 32 == 0 && self.lock.overflowed()?.contains(only);
-        let mut marks: Marks = Marks::empty();
+        let missed_wrap = value >> 32 == 0 && self.lock.overflowed()?.contains(only);
+        let mut marks = Marks::empty();
         marks.set(Marks::POSSIBLY_WRAPPED, missed_wrap);
         marks.set(Marks::NOT_COUNTING, !self.snoops_alive.contains(only));
         Ok(Count::new(value).marked(marks))

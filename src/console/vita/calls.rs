@@ -141,7 +141,7 @@ impl<S: System> ScePerf<S> {
     }
 
     fn require_time_base(self) -> Result<(), Error> {
-        let lacking: Error = Error::Lacks(Feature::TimeBase);
+        let lacking = Error::Lacks(Feature::TimeBase);
         self.module.has_time_base.then_some(()).ok_or(lacking)
     }
 }

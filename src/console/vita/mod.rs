@@ -26,11 +26,13 @@ mod module;
 mod monitor;
 #[cfg(any(doc, native = "arm"))]
 mod native;
-mod seam;
+mod pmu;
+mod system;
 
 pub use calls::{INVALID_ARGUMENT, NOT_INITIALIZED, ScePerf, Thread};
 pub use module::Module;
-pub use monitor::{Monitor, State};
+pub use monitor::Monitor;
 #[cfg(any(doc, native = "arm"))]
 pub use native::Native;
-pub use seam::System;
+pub use pmu::State;
+pub use system::System;

@@ -70,7 +70,7 @@ pub trait Coprocessor: InterruptMask {
     #[inline(always)]
     fn enclose<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> R {
         self.switch(start);
-        let result: R = work();
+        let result = work();
         self.switch(stop);
         result
     }

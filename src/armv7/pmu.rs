@@ -40,8 +40,8 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     #[inline(always)]
     fn write_type(&self, id: CounterId, selection: &Selection<C>) {
         if self.has_type(id) {
-            point_at(self.bus, id);
-            self.bus
+            point_at(self.coprocessor, id);
+            self.coprocessor
                 .write(Register::Pmxevtyper, self.type_word(id, selection));
         }
     }
@@ -53,8 +53,9 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         if !self.has_type(id) {
             return 0;
         }
-        point_at(self.bus, id);
-        let difference = self.bus.read(Register::Pmxevtyper) ^ self.type_word(id, selection);
+        point_at(self.coprocessor, id);
+        let difference =
+            self.coprocessor.read(Register::Pmxevtyper) ^ self.type_word(id, selection);
         // The cycle counter's filter has no event field.
         if id.is_cycles() {
             difference & !regs::LONG_EVENT
@@ -66,7 +67,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     /// Those of these counters that are not enabled.
     #[inline(always)]
     fn disabled(&self, counters: Counters) -> u32 {
-        counters.bits() & !self.bus.read(Register::Pmcntenset)
+        counters.bits() & !self.coprocessor.read(Register::Pmcntenset)
     }
 
     #[inline(always)]
@@ -80,8 +81,8 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn program(&self, selection: &Selection<C>) {
         let running = selection.running();
         for_each_counter!(id in running => self.write_type(id, selection));
-        self.bus.write(Register::Pmcntenset, running.bits());
-        self.bus.write(Register::Pmovsr, running.bits());
+        self.coprocessor.write(Register::Pmcntenset, running.bits());
+        self.coprocessor.write(Register::Pmovsr, running.bits());
     }
 }
 
@@ -114,45 +115,45 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
         self.check(selection)?;
-        self.bus.switch(self.controls() | ZERO_COUNTERS);
+        self.coprocessor.switch(self.controls() | ZERO_COUNTERS);
         if self.is_privileged() {
-            self.bus.write(Register::Pmintenclr, u32::MAX);
+            self.coprocessor.write(Register::Pmintenclr, u32::MAX);
         }
-        self.bus.write(Register::Pmcntenclr, u32::MAX);
-        self.bus.write(Register::Pmovsr, u32::MAX);
+        self.coprocessor.write(Register::Pmcntenclr, u32::MAX);
+        self.coprocessor.write(Register::Pmovsr, u32::MAX);
         self.program(selection);
         Ok(())
     }
 
     #[inline]
     fn resume(&mut self) -> Result<(), Error> {
-        self.bus.switch(self.controls() | ENABLE);
+        self.coprocessor.switch(self.controls() | ENABLE);
         Ok(())
     }
 
     #[inline]
     fn stop(&mut self) -> Result<(), Error> {
-        self.bus.switch(self.controls());
+        self.coprocessor.switch(self.controls());
         Ok(())
     }
 
     #[inline(always)]
     fn peek(&self, counters: Counters) -> Result<C::Words, Error> {
         self.counters().require_all(counters)?;
-        let mut words: C::Words = Words::ZERO;
-        for_each_counter!(id in counters => words.set(id, read_counter(self.bus, id)));
+        let mut words = C::Words::ZERO;
+        for_each_counter!(id in counters => words.set(id, read_counter(self.coprocessor, id)));
         Ok(words)
     }
 
     #[inline(always)]
     fn overflowed(&self) -> Result<Counters, Error> {
-        Ok(Counters::from_bits_retain(self.bus.read(Register::Pmovsr)) & self.counters())
+        Ok(Counters::from_bits_retain(self.coprocessor.read(Register::Pmovsr)) & self.counters())
     }
 
     #[inline]
     fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
         self.counters().require_all(counters)?;
-        self.bus.write(Register::Pmovsr, counters.bits());
+        self.coprocessor.write(Register::Pmovsr, counters.bits());
         Ok(())
     }
 
@@ -160,16 +161,16 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         if !self.is_privileged() {
             return Counters::empty();
         }
-        Counters::from_bits_retain(self.bus.read(Register::Pmintenset)) & self.counters()
+        Counters::from_bits_retain(self.coprocessor.read(Register::Pmintenset)) & self.counters()
     }
 
     fn is_running(&self, _: Counters) -> bool {
-        self.bus.read(Register::Pmcr) & ENABLE != 0
+        self.coprocessor.read(Register::Pmcr) & ENABLE != 0
     }
 
     fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
         self.counters().require_all(counters)?;
-        let pmcr = self.bus.read(Register::Pmcr) & regs::COUNTING;
+        let pmcr = self.coprocessor.read(Register::Pmcr) & regs::COUNTING;
         let (disabled, interrupting) = (self.disabled(counters), self.interrupting().bits());
         let mut words = C::Words::ZERO;
         for id in counters.ids() {
@@ -184,79 +185,81 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     fn is_counting(&self, selection: &Selection<C>) -> bool {
         let counters = selection.counters() & self.counters();
-        let pmcr = self.bus.read(Register::Pmcr) ^ (self.controls() | ENABLE);
+        let pmcr = self.coprocessor.read(Register::Pmcr) ^ (self.controls() | ENABLE);
         pmcr & regs::COUNTING | self.disabled(counters) == 0
             && (counters.ids()).all(|id| self.type_difference(id, selection) & regs::TYPE == 0)
     }
 
     fn save(&mut self) -> Result<State, Error> {
-        let bus: B = self.bus;
-        let settings: u32 = self.controls() | bus.read(Register::Pmcr) & ENABLE;
+        let coprocessor = self.coprocessor;
+        let settings = self.controls() | coprocessor.read(Register::Pmcr) & ENABLE;
         self.stop()?;
-        let mut state: State = State {
+        let mut state = State {
             settings,
-            enabled: bus.read(Register::Pmcntenset),
-            interrupts: self.is_privileged().then(|| bus.read(Register::Pmintenset)),
+            enabled: coprocessor.read(Register::Pmcntenset),
+            interrupts: self
+                .is_privileged()
+                .then(|| coprocessor.read(Register::Pmintenset)),
             flags: self.overflowed()?,
-            selected: bus.read(Register::Pmselr),
+            selected: coprocessor.read(Register::Pmselr),
             types: Words::ZERO,
             values: Words::ZERO,
         };
         for id in self.counters().ids() {
-            state.values.set(id, read_counter(bus, id));
+            state.values.set(id, read_counter(coprocessor, id));
             if self.has_type(id) {
-                point_at(bus, id);
-                state.types.set(id, bus.read(Register::Pmxevtyper));
+                point_at(coprocessor, id);
+                state.types.set(id, coprocessor.read(Register::Pmxevtyper));
             }
         }
         Ok(state)
     }
 
     fn restore(&mut self, state: &State) -> Result<(), Error> {
-        let bus: B = self.bus;
+        let coprocessor = self.coprocessor;
         if !TUNABLE && state.settings & !ENABLE != 0 {
             return Err(Error::ConflictingControls);
         }
         raise_flags(self, state.flags)?;
         self.controls = state.settings & !ENABLE;
         for id in self.counters().ids() {
-            write_counter(bus, id, state.values.of(id));
+            write_counter(coprocessor, id, state.values.of(id));
             if self.has_type(id) {
-                point_at(bus, id);
-                bus.write(Register::Pmxevtyper, state.types.of(id));
+                point_at(coprocessor, id);
+                coprocessor.write(Register::Pmxevtyper, state.types.of(id));
             }
         }
-        bus.write(Register::Pmselr, state.selected);
-        bus.write(Register::Pmcntenclr, !state.enabled);
-        bus.write(Register::Pmcntenset, state.enabled);
+        coprocessor.write(Register::Pmselr, state.selected);
+        coprocessor.write(Register::Pmcntenclr, !state.enabled);
+        coprocessor.write(Register::Pmcntenset, state.enabled);
         if let Some(interrupts) = state.interrupts.filter(|_| self.is_privileged()) {
-            bus.write(Register::Pmintenset, interrupts);
+            coprocessor.write(Register::Pmintenset, interrupts);
         }
-        bus.switch(state.settings);
+        coprocessor.switch(state.settings);
         Ok(())
     }
 
     #[inline]
     fn spin(&self, turns: u32) {
-        self.bus.spin(turns);
+        self.coprocessor.spin(turns);
     }
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<u32, Error> {
         self.check(selection)?;
         self.program(selection);
-        let stop: u32 = self.controls();
-        Ok(self.bus.open(stop | START_WORD, stop))
+        let stop = self.controls();
+        Ok(self.coprocessor.open(stop | START_WORD, stop))
     }
 
     #[inline(always)]
     fn close(&mut self, _: &Selection<C>, stop: &mut u32) {
-        self.bus.switch(*stop);
+        self.coprocessor.switch(*stop);
     }
 
     #[inline(always)]
     fn reopen(&mut self, _: &Selection<C>, stop: &mut u32) {
-        *stop = self.bus.open(*stop | ENABLE, *stop);
+        *stop = self.coprocessor.open(*stop | ENABLE, *stop);
     }
 
     #[inline(always)]
@@ -267,17 +270,17 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         for_each_counter!(id in running => {
             types |= self.type_difference(id, selection);
             let register = if id.is_cycles() { Register::Pmccntr } else { Register::Pmxevcntr };
-            words.set(id, self.bus.read(register));
+            words.set(id, self.coprocessor.read(register));
             any |= words.of(id);
         });
         let mut changed = (types & regs::TYPE) | self.disabled(running) | (token ^ self.controls());
         // A sampler keeps its counter in the upper half.
         if any >= 1 << 31 && self.is_privileged() {
-            let interrupting = self.bus.read(Register::Pmintenset);
+            let interrupting = self.coprocessor.read(Register::Pmintenset);
             for_each_counter!(id in running => changed |= interrupting >> id.number() & words.of(id) >> 31);
         }
         // The flags come last, so that they cover a wrap up to the moment of each read.
-        let flags = Counters::from_bits_retain(self.bus.read(Register::Pmovsr));
+        let flags = Counters::from_bits_retain(self.coprocessor.read(Register::Pmovsr));
         Ok(Reading::new(words, flags).changed_by(changed))
     }
 
@@ -288,19 +291,19 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         work: impl FnOnce() -> R,
     ) -> Result<(R, u32), Error> {
         self.check(selection)?;
-        let (bus, stop) = (self.bus, self.controls());
+        let (coprocessor, stop) = (self.coprocessor, self.controls());
         let mut start = stop | START_WORD;
         let spare = selection.spare(self.counters());
         if let Some(id) = spare {
             // The start would zero the canary, so the event counters are zeroed before it is set.
             start &= !ZERO_EVENT_COUNTERS;
-            bus.switch(stop | ZERO_EVENT_COUNTERS);
-            bus.write(Register::Pmcntenclr, Counters::only(id).bits());
-            write_counter(bus, id, CANARY);
+            coprocessor.switch(stop | ZERO_EVENT_COUNTERS);
+            coprocessor.write(Register::Pmcntenclr, Counters::only(id).bits());
+            write_counter(coprocessor, id, CANARY);
         }
         self.program(selection);
-        let (result, pmcr) = bus.enclose_and_read(start, stop, work);
-        let canary = spare.map_or(CANARY, |id| read_counter(bus, id));
+        let (result, pmcr) = coprocessor.enclose_and_read(start, stop, work);
+        let canary = spare.map_or(CANARY, |id| read_counter(coprocessor, id));
         let changed = ((pmcr ^ start) & regs::COUNTING) | (canary ^ CANARY);
         Ok((result, stop ^ changed))
     }
@@ -310,15 +313,15 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C
     fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
         self.check(selection)?;
         self.write_type(id, selection);
-        self.bus
+        self.coprocessor
             .write(Register::Pmcntenset, Counters::only(id).bits());
-        self.bus.barrier();
+        self.coprocessor.barrier();
         Ok(())
     }
 
     #[inline]
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
-        write_counter(self.bus, id, value);
+        write_counter(self.coprocessor, id, value);
         Ok(())
     }
 }

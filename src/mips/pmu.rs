@@ -1,6 +1,6 @@
 //! `Pmu` for the MIPS counters.
 
-use super::monitor::{Held, measures_event_field, update};
+use super::monitor::{ShadowPairs, measures_event_field, update};
 use super::regs::{self, INTERRUPT, MODES, READ_ONLY};
 use super::{Coprocessor, MipsCore, Monitor, Register, Span};
 use crate::counter::for_each_counter;
@@ -16,7 +16,7 @@ const CYCLES_PER_COUNT: u32 = 2;
 /// The MIPS counters as a plain value, from [`Pmu::save`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct State {
-    held: Held,
+    shadow: ShadowPairs,
     /// As they were before the stop.
     controls: [u32; 4],
     words: [u32; 4],
@@ -66,7 +66,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn difference(&self, selection: &Selection<C>) -> u32 {
         let mut difference = 0;
         for_each_counter!(id in selection.counters() => {
-            difference |= self.bus.read(self.control(id)) ^ self.control_word(id, selection);
+            difference |= self.coprocessor.read(self.control(id)) ^ self.control_word(id, selection);
         });
         difference & regs::COUNTING
     }
@@ -76,21 +76,21 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     #[inline(always)]
     fn enable(&self, selection: &Selection<C>) {
         for_each_counter!(id in selection.counters() => {
-            self.bus.write(self.control(id), self.control_word(id, selection));
+            self.coprocessor.write(self.control(id), self.control_word(id, selection));
         });
-        self.bus.barrier();
+        self.coprocessor.barrier();
     }
 
     #[inline(always)]
     fn disable(&self, selection: &Selection<C>) {
-        for_each_counter!(id in selection.counters() => self.bus.clear(self.control(id)));
-        self.bus.barrier();
+        for_each_counter!(id in selection.counters() => self.coprocessor.clear(self.control(id)));
+        self.coprocessor.barrier();
     }
 
     #[inline(always)]
     fn prepare(&self, selection: &Selection<C>) -> Result<Token, Error> {
         self.check(selection)?;
-        let opened: u32 = self.bus.read(Register::Count);
+        let opened = self.coprocessor.read(Register::Count);
         self.enable(selection);
         Ok(Token {
             opened,
@@ -112,35 +112,38 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
     #[inline(always)]
     fn has_modes(&self, id: CounterId) -> bool {
-        self.bus.read(self.control(id)) & MODES != 0
+        self.coprocessor.read(self.control(id)) & MODES != 0
     }
 
     #[inline(always)]
     fn value(&self, id: CounterId) -> u32 {
         if C::MAY_IGNORE_MODES && !self.has_modes(id) {
-            self.held.values.of(id)
+            self.shadow.values.of(id)
         } else {
-            self.bus.read(self.count(id))
+            self.coprocessor.read(self.count(id))
         }
     }
 
     /// Lets one counter run in its modes, from the value that it had when it stopped.
     fn resume_one(&self, id: CounterId) {
         if C::MAY_IGNORE_MODES && !self.has_modes(id) {
-            self.bus.write(self.count(id), self.held.values.of(id));
+            self.coprocessor
+                .write(self.count(id), self.shadow.values.of(id));
         }
-        update(self.bus, self.pair(id), |control| {
-            control | self.held.modes.of(id)
+        update(self.coprocessor, self.pair(id), |control| {
+            control | self.shadow.modes.of(id)
         });
     }
 
     fn stop_one(&mut self, id: CounterId) {
         // `start` sets a counter going without telling the handle its modes.
-        let modes: u32 = self.bus.read(self.control(id)) & MODES;
+        let modes = self.coprocessor.read(self.control(id)) & MODES;
         if modes != 0 {
-            self.held.modes.set(id, modes);
-            update(self.bus, self.pair(id), |control| control & !MODES);
-            self.held.values.set(id, self.bus.read(self.count(id)));
+            self.shadow.modes.set(id, modes);
+            update(self.coprocessor, self.pair(id), |control| control & !MODES);
+            self.shadow
+                .values
+                .set(id, self.coprocessor.read(self.count(id)));
         }
     }
 }
@@ -173,25 +176,25 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
         self.check(selection)?;
-        self.held.running = false;
+        self.shadow.running = false;
         for id in self.counters().ids() {
-            let word: u32 = self.control_word(id, selection);
-            self.held.modes.set(id, word & MODES);
-            self.bus.write(self.control(id), word & !MODES);
-            self.bus.barrier();
+            let word = self.control_word(id, selection);
+            self.shadow.modes.set(id, word & MODES);
+            self.coprocessor.write(self.control(id), word & !MODES);
+            self.coprocessor.barrier();
             self.write_one(id, 0)?;
         }
         Ok(())
     }
 
     fn resume(&mut self) -> Result<(), Error> {
-        self.held.running = true;
+        self.shadow.running = true;
         self.counters().ids().for_each(|id| self.resume_one(id));
         Ok(())
     }
 
     fn stop(&mut self) -> Result<(), Error> {
-        self.held.running = false;
+        self.shadow.running = false;
         self.counters().ids().for_each(|id| self.stop_one(id));
         Ok(())
     }
@@ -199,7 +202,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
     #[inline(always)]
     fn peek(&self, counters: Counters) -> Result<C::Words, Error> {
         self.counters().require_all(counters)?;
-        let mut words: C::Words = Words::ZERO;
+        let mut words = C::Words::ZERO;
         for_each_counter!(id in counters & C::LAYOUT.counters => words.set(id, self.value(id)));
         Ok(words)
     }
@@ -214,7 +217,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
 
     fn interrupting(&self) -> Counters {
         self.counters()
-            .filter(|id| self.bus.read(self.control(id)) & INTERRUPT != 0)
+            .filter(|id| self.coprocessor.read(self.control(id)) & INTERRUPT != 0)
     }
 
     fn is_running(&self, counters: Counters) -> bool {
@@ -227,7 +230,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
     fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
         let mut words = C::Words::ZERO;
         for_each_counter!(id in counters & self.counters() => {
-            words.set(id, self.bus.read(self.control(id)));
+            words.set(id, self.coprocessor.read(self.control(id)));
         });
         Ok(words)
     }
@@ -237,36 +240,36 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
     }
 
     fn save(&mut self) -> Result<State, Error> {
-        let mut state: State = State {
-            held: self.held,
+        let mut state = State {
+            shadow: self.shadow,
             controls: Words::ZERO,
             words: Words::ZERO,
         };
-        self.held.running = false;
+        self.shadow.running = false;
         for id in self.counters().ids() {
             state
                 .controls
-                .set(id, self.bus.read(self.control(id)) & !READ_ONLY);
+                .set(id, self.coprocessor.read(self.control(id)) & !READ_ONLY);
             self.stop_one(id);
             state.words.set(id, self.value(id));
         }
-        state.held.modes = self.held.modes;
+        state.shadow.modes = self.shadow.modes;
         Ok(state)
     }
 
     fn restore(&mut self, state: &State) -> Result<(), Error> {
-        if !TUNABLE && state.held.controls != self.held.controls {
+        if !TUNABLE && state.shadow.controls != self.shadow.controls {
             return Err(Error::ConflictingControls);
         }
-        self.held = state.held;
+        self.shadow = state.shadow;
         for id in self.counters().ids() {
-            let control: u32 = state.controls.of(id);
-            self.bus
+            let control = state.controls.of(id);
+            self.coprocessor
                 .write(self.control(id), control & !(MODES | INTERRUPT));
-            self.bus.barrier();
+            self.coprocessor.barrier();
             self.write_one(id, state.words.of(id))?;
-            self.bus.write(self.control(id), control);
-            self.bus.barrier();
+            self.coprocessor.write(self.control(id), control);
+            self.coprocessor.barrier();
         }
         Ok(())
     }
@@ -274,7 +277,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
     #[inline]
     fn stamp(&self) -> Option<Stamp> {
         Some(Stamp::new(
-            self.bus.read(Register::Count).into(),
+            self.coprocessor.read(Register::Count).into(),
             32,
             CYCLES_PER_COUNT,
         ))
@@ -282,24 +285,24 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
 
     #[inline]
     fn spin(&self, turns: u32) {
-        self.bus.spin(turns);
+        self.coprocessor.spin(turns);
     }
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<Token, Error> {
-        let token: Token = self.prepare(selection)?;
-        for_each_counter!(id in selection.counters() => self.bus.clear(self.count(id)));
+        let token = self.prepare(selection)?;
+        for_each_counter!(id in selection.counters() => self.coprocessor.clear(self.count(id)));
         Ok(token)
     }
 
     #[inline(always)]
     fn close(&mut self, selection: &Selection<C>, token: &mut Token) {
         if C::MAY_IGNORE_MODES {
-            let mut values: [u32; 4] = Words::ZERO;
+            let mut values = [0; 4];
             for_each_counter!(id in selection.counters() => {
-                values.set(id, self.bus.read(self.count(id)));
+                values.set(id, self.coprocessor.read(self.count(id)));
             });
-            self.held.values = values;
+            self.shadow.values = values;
             token.taken = true;
         }
         self.disable(selection);
@@ -307,23 +310,26 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
 
     #[inline(always)]
     fn reopen(&mut self, selection: &Selection<C>, token: &mut Token) {
-        let values: [u32; 4] = self.held.values;
+        let values = self.shadow.values;
         self.enable(selection);
         if core::mem::take(&mut token.taken) {
             for_each_counter!(id in selection.counters() => {
-                self.bus.write(self.count(id), values.of(id));
+                self.coprocessor.write(self.count(id), values.of(id));
             });
         }
     }
 
     #[inline(always)]
     fn collect(&mut self, selection: &Selection<C>, token: &Token) -> Result<Reading<C>, Error> {
-        let mut words: C::Words = Words::ZERO;
+        let mut words = C::Words::ZERO;
         for_each_counter!(id in selection.counters() => {
-            let taken: Option<u32> = token.taken.then(|| self.held.values.of(id));
-            words.set(id, taken.unwrap_or_else(|| self.bus.read(self.count(id))));
+            let taken = token.taken.then(|| self.shadow.values.of(id));
+            words.set(id, taken.unwrap_or_else(|| self.coprocessor.read(self.count(id))));
         });
-        let ticks = self.bus.read(Register::Count).wrapping_sub(token.opened);
+        let ticks = self
+            .coprocessor
+            .read(Register::Count)
+            .wrapping_sub(token.opened);
         let reading =
             Reading::new(words, Counters::empty()).lasting(ticks.into(), CYCLES_PER_COUNT);
         Ok(reading.changed_by(token.changed))
@@ -341,16 +347,16 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         let spare = selection.spare(self.counters());
         let spare = spare.filter(|id| !span.has(self.pair(*id)));
         if let Some(id) = spare {
-            self.bus.write(self.control(id), regs::IDLE);
-            self.bus.barrier();
-            self.bus.write(self.count(id), CANARY);
+            self.coprocessor.write(self.control(id), regs::IDLE);
+            self.coprocessor.barrier();
+            self.coprocessor.write(self.count(id), CANARY);
         }
-        let (result, by_pair) = self.bus.enclose(span, work);
-        let canary = spare.map_or(CANARY, |id| self.bus.read(self.count(id)));
+        let (result, by_pair) = self.coprocessor.enclose(span, work);
+        let canary = spare.map_or(CANARY, |id| self.coprocessor.read(self.count(id)));
         let changed = self.difference(selection) | (canary ^ CANARY);
         self.disable(selection);
         for_each_counter!(id in selection.counters() => {
-            self.held.values.set(id, by_pair[self.pair(id) as usize]);
+            self.shadow.values.set(id, by_pair[self.pair(id) as usize]);
         });
         Ok((
             result,
@@ -367,12 +373,12 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C,
     fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
         self.check(selection)?;
         self.stop_one(id);
-        let word: u32 = self.control_word(id, selection);
-        self.held.modes.set(id, word & MODES);
-        update(self.bus, self.pair(id), |control| {
+        let word = self.control_word(id, selection);
+        self.shadow.modes.set(id, word & MODES);
+        update(self.coprocessor, self.pair(id), |control| {
             control & INTERRUPT | word & !MODES
         });
-        if self.held.running {
+        if self.shadow.running {
             self.resume_one(id);
         }
         Ok(())
@@ -380,8 +386,8 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C,
 
     #[inline]
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
-        self.held.values.set(id, value);
-        self.bus.write(self.count(id), value);
+        self.shadow.values.set(id, value);
+        self.coprocessor.write(self.count(id), value);
         Ok(())
     }
 }

@@ -76,7 +76,7 @@ impl InterruptMask for Native {
         let status: u32;
         // SAFETY: CP0 is in reach, and masking is harmless.
         unsafe { r2!("di {}", "ehb"; out(reg) status, options(nostack)) };
-        let result: R = body();
+        let result = body();
         if status & STATUS_INTERRUPTS_ON != 0 {
             // SAFETY: interrupts were on before.
             unsafe { r2!("ei", "ehb"; options(nostack)) };
@@ -226,7 +226,7 @@ fn enclose<F: FnOnce() -> R, R>(_: Native, span: Span, work: F) -> (R, [u32; 4])
         Span::Upper => upper,
         Span::All => all,
     };
-    let mut call: Call<F, R> = Call::new(work);
+    let mut call = Call::new(work);
     let mut counts = [0; 4];
     // SAFETY: as for `write`. `window` calls `run` once, on its own `Call`.
     unsafe {

@@ -45,7 +45,7 @@ pub trait Coprocessor: InterruptMask {
     #[inline(always)]
     fn enclose<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> R {
         self.write(Register::Pmcr, start);
-        let result: R = work();
+        let result = work();
         self.write(Register::Pmcr, stop);
         result
     }

@@ -5,11 +5,7 @@
 
 #![allow(unsafe_code)]
 
-mod calling;
-
 use core::arch::asm;
-
-pub(crate) use calling::{calling_asm, calling_fn};
 
 /// Inlines each function, except in Thumb-1. That has no `mrc`, so there it is a call to A32 code.
 macro_rules! a32 {
@@ -100,8 +96,8 @@ a32! {
 /// Runs `body` with IRQ and FIQ masked.
 #[inline(always)]
 pub(crate) fn masked<R>(body: impl FnOnce() -> R) -> R {
-    let cpsr: u32 = mask_interrupts();
-    let result: R = body();
+    let cpsr = mask_interrupts();
+    let result = body();
     // SAFETY: `cpsr` is from just above.
     unsafe { restore_interrupts(cpsr) };
     result

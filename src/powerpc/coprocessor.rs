@@ -87,8 +87,8 @@ pub trait Coprocessor: InterruptMask {
     /// Opens, calls `work` and closes, with nothing else in between.
     #[inline(always)]
     fn enclose<R>(self, start: Mmcrs, stop: Mmcrs, work: impl FnOnce() -> R) -> R {
-        let stop: Mmcrs = self.open(start, stop);
-        let result: R = work();
+        let stop = self.open(start, stop);
+        let result = work();
         self.close(stop);
         result
     }

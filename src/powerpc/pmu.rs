@@ -1,7 +1,7 @@
 //! `Pmu` for the PowerPC monitor.
 
 use super::interrupt::{enable, source_of};
-use super::monitor::{Held, update};
+use super::monitor::{ShadowMmcrs, update};
 use super::regs::{self, DISABLE, MODE_FILTER, SELECTORS};
 use super::{Coprocessor, Mmcrs, Monitor, PowerPcCore, Register};
 use crate::counter::for_each_counter;
@@ -18,7 +18,7 @@ pub struct State {
     /// As it was once stopped.
     mmcr0: u32,
     sia: u32,
-    held: Held,
+    shadow: ShadowMmcrs,
     words: [u32; 4],
 }
 
@@ -42,14 +42,14 @@ const fn stopped(mmcr0: u32) -> Mmcrs {
 }
 
 impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
-    /// Returns MMCR0, and notes the selectors if the bank runs: `start` sets it going without
+    /// Returns MMCR0, and notes the selectors if the monitor runs: `start` sets it going without
     /// telling the handle.
     fn note_selectors(&mut self) -> u32 {
-        let mmcr0: u32 = self.bus.read(Register::Mmcr0);
+        let mmcr0 = self.coprocessor.read(Register::Mmcr0);
         if mmcr0 & DISABLE == 0 {
-            self.held.selectors = Mmcrs {
+            self.shadow.selectors = Mmcrs {
                 mmcr0: mmcr0 & (SELECTORS | MODE_FILTER),
-                mmcr1: self.bus.read(Register::Mmcr1),
+                mmcr1: self.coprocessor.read(Register::Mmcr1),
             };
         }
         mmcr0
@@ -57,14 +57,14 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
 
     /// Runs the held selectors, with the rest of MMCR0 as in `mmcr0`.
     fn run_selectors(&self, mmcr0: u32) {
-        let mut start: Mmcrs = self.held.selectors;
+        let mut start = self.shadow.selectors;
         start.mmcr0 |= mmcr0 & !(DISABLE | SELECTORS | MODE_FILTER);
-        self.bus.open(start, Mmcrs::default());
+        self.coprocessor.open(start, Mmcrs::default());
     }
 
     #[inline(always)]
     fn start_words(&self, selection: &Selection<C>) -> Mmcrs {
-        let mut words: Mmcrs = regs::start_words(selection);
+        let mut words = regs::start_words(selection);
         words.mmcr0 |= self.controls();
         words
     }
@@ -72,8 +72,8 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
     #[inline(always)]
     fn read_controls(&self) -> Mmcrs {
         Mmcrs {
-            mmcr0: self.bus.read(Register::Mmcr0),
-            mmcr1: self.bus.read(Register::Mmcr1),
+            mmcr0: self.coprocessor.read(Register::Mmcr0),
+            mmcr1: self.coprocessor.read(Register::Mmcr1),
         }
     }
 
@@ -81,13 +81,13 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
     #[inline(always)]
     fn prepare(&self, selection: &Selection<C>) -> Result<Token, Error> {
         selection.require_bits(regs::selector_bits)?;
-        let (bus, stop) = (self.bus, stopped(self.controls()));
-        bus.write(Register::Mmcr0, stop.mmcr0);
-        bus.write(Register::Mmcr1, stop.mmcr1);
-        for_each_counter!(id in selection.counters() => bus.write(regs::counter(id), 0));
+        let (coprocessor, stop) = (self.coprocessor, stopped(self.controls()));
+        coprocessor.write(Register::Mmcr0, stop.mmcr0);
+        coprocessor.write(Register::Mmcr1, stop.mmcr1);
+        for_each_counter!(id in selection.counters() => coprocessor.write(regs::counter(id), 0));
         // A carry between these two reads only makes the window look longer.
-        let high: u32 = bus.read(Register::Tbu);
-        let opened: u64 = u64::from(high) << 32 | u64::from(bus.read(Register::Tbl));
+        let high = coprocessor.read(Register::Tbu);
+        let opened = u64::from(high) << 32 | u64::from(coprocessor.read(Register::Tbl));
         Ok(Token {
             stop,
             opened,
@@ -124,36 +124,36 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
         selection.require_bits(regs::selector_bits)?;
-        let words: Mmcrs = self.start_words(selection);
-        self.bus.close(stopped(words.mmcr0));
-        self.held.selectors = Mmcrs {
+        let words = self.start_words(selection);
+        self.coprocessor.close(stopped(words.mmcr0));
+        self.shadow.selectors = Mmcrs {
             mmcr0: words.mmcr0 & (SELECTORS | MODE_FILTER),
             ..words
         };
-        self.held.interrupting = Counters::empty();
+        self.shadow.interrupting = Counters::empty();
         self.counters()
             .ids()
             .try_for_each(|id| self.write_one(id, 0))
     }
 
     fn resume(&mut self) -> Result<(), Error> {
-        let mmcr0: u32 = self.note_selectors();
+        let mmcr0 = self.note_selectors();
         self.run_selectors(mmcr0);
         Ok(())
     }
 
     fn stop(&mut self) -> Result<(), Error> {
-        let mmcr0: u32 = self.note_selectors();
-        self.bus.close(stopped(mmcr0));
+        let mmcr0 = self.note_selectors();
+        self.coprocessor.close(stopped(mmcr0));
         Ok(())
     }
 
     #[inline(always)]
     fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
         self.counters().require_all(counters)?;
-        let mut words: [u32; 4] = Words::ZERO;
-        self.bus.barrier();
-        for_each_counter!(id in counters => words.set(id, self.bus.read(regs::counter(id))));
+        let mut words = C::Words::ZERO;
+        self.coprocessor.barrier();
+        for_each_counter!(id in counters => words.set(id, self.coprocessor.read(regs::counter(id))));
         Ok(words)
     }
 
@@ -166,12 +166,12 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
     }
 
     fn interrupting(&self) -> Counters {
-        let mmcr0: u32 = self.bus.read(Register::Mmcr0);
+        let mmcr0 = self.coprocessor.read(Register::Mmcr0);
         self.counters().filter(|id| mmcr0 & source_of(id) != 0)
     }
 
     fn is_running(&self, _: Counters) -> bool {
-        self.bus.read(Register::Mmcr0) & DISABLE == 0
+        self.coprocessor.read(Register::Mmcr0) & DISABLE == 0
     }
 
     #[inline]
@@ -190,32 +190,32 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
     }
 
     fn save(&mut self) -> Result<State, Error> {
-        let running: bool = self.is_running(self.counters());
+        let running = self.is_running(self.counters());
         self.stop()?;
         Ok(State {
             running,
-            mmcr0: self.bus.read(Register::Mmcr0),
+            mmcr0: self.coprocessor.read(Register::Mmcr0),
             sia: self.sampled_address(),
-            held: self.held,
+            shadow: self.shadow,
             words: self.peek(self.counters())?,
         })
     }
 
     fn restore(&mut self, state: &State) -> Result<(), Error> {
-        if !TUNABLE && state.held.controls != 0 {
+        if !TUNABLE && state.shadow.controls != 0 {
             return Err(Error::ConflictingControls);
         }
         // With the interrupt off, no half-restored counter can raise it.
-        self.bus.close(stopped(0));
-        self.held = state.held;
+        self.coprocessor.close(stopped(0));
+        self.shadow = state.shadow;
         for id in self.counters().ids() {
             self.write_one(id, state.words.of(id))?;
         }
-        self.bus.write(Register::Sia, state.sia);
-        update(self.bus, |_| state.mmcr0);
+        self.coprocessor.write(Register::Sia, state.sia);
+        update(self.coprocessor, |_| state.mmcr0);
         // An interrupt that was signalled just before the save cleared ENINT, and its handler has
         // gone to whoever had the monitor next.
-        enable(self.bus, 0);
+        enable(self.coprocessor, 0);
         if state.running { self.resume() } else { Ok(()) }
     }
 
@@ -226,32 +226,34 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 
     #[inline]
     fn spin(&self, turns: u32) {
-        self.bus.spin(turns);
+        self.coprocessor.spin(turns);
     }
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<Token, Error> {
-        let mut token: Token = self.prepare(selection)?;
+        let mut token = self.prepare(selection)?;
         self.reopen(selection, &mut token);
         Ok(token)
     }
 
     #[inline(always)]
     fn close(&mut self, _: &Selection<C>, token: &mut Token) {
-        self.bus.close(token.stop);
+        self.coprocessor.close(token.stop);
     }
 
     #[inline(always)]
     fn reopen(&mut self, selection: &Selection<C>, token: &mut Token) {
-        token.stop = self.bus.open(self.start_words(selection), token.stop);
+        token.stop = self
+            .coprocessor
+            .open(self.start_words(selection), token.stop);
     }
 
     #[inline(always)]
     fn collect(&mut self, selection: &Selection<C>, token: &Token) -> Result<Reading<C>, Error> {
-        let words: [u32; 4] = self.peek(selection.counters())?;
+        let words = self.peek(selection.counters())?;
         // In this order too, a carry between the two reads only makes the window look longer.
-        let low = self.bus.read(Register::Tbl);
-        let now = u64::from(self.bus.read(Register::Tbu)) << 32 | u64::from(low);
+        let low = self.coprocessor.read(Register::Tbl);
+        let now = u64::from(self.coprocessor.read(Register::Tbu)) << 32 | u64::from(low);
         let reading = Reading::new(words, Counters::empty());
         let reading = reading.lasting(now.wrapping_sub(token.opened), self.cycles_per_tick);
         Ok(reading.changed_by(token.changed))
@@ -264,13 +266,13 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         work: impl FnOnce() -> R,
     ) -> Result<(R, Token), Error> {
         let token = self.prepare(selection)?;
-        let (bus, start) = (self.bus, self.start_words(selection));
+        let (coprocessor, start) = (self.coprocessor, self.start_words(selection));
         let spare = selection.spare(self.counters()).map(regs::counter);
         if let Some(register) = spare {
-            bus.write(register, CANARY);
+            coprocessor.write(register, CANARY);
         }
-        let (result, found) = bus.enclose_and_read(start, token.stop, work);
-        let canary = spare.map_or(CANARY, |register| bus.read(register));
+        let (result, found) = coprocessor.enclose_and_read(start, token.stop, work);
+        let canary = spare.map_or(CANARY, |register| coprocessor.read(register));
         let changed = (found.mmcr0 ^ start.mmcr0) | (found.mmcr1 ^ start.mmcr1) | (canary ^ CANARY);
         Ok((result, Token { changed, ..token }))
     }
@@ -279,14 +281,14 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C, B, TUNABLE> {
     fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
         selection.require_bits(regs::selector_bits)?;
-        let mmcr0: u32 = self.note_selectors();
-        let filter: u32 = regs::mode_filter(selection.modes(id));
-        let mut others: Mmcrs = regs::with_event(self.held.selectors, id, 0);
+        let mmcr0 = self.note_selectors();
+        let filter = regs::mode_filter(selection.modes(id));
+        let mut others = regs::with_event(self.shadow.selectors, id, 0);
         if (others.mmcr0 & SELECTORS | others.mmcr1) != 0 && others.mmcr0 & MODE_FILTER != filter {
             return Err(Error::MixedModes);
         }
         others.mmcr0 = others.mmcr0 & SELECTORS | filter;
-        self.held.selectors = regs::with_event(others, id, selection.code(id).unwrap_or(0));
+        self.shadow.selectors = regs::with_event(others, id, selection.code(id).unwrap_or(0));
         if mmcr0 & DISABLE == 0 {
             self.run_selectors(mmcr0);
         }
@@ -295,9 +297,9 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor
 
     #[inline]
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
-        self.bus.barrier();
-        self.bus.write(regs::counter(id), value);
-        self.bus.barrier();
+        self.coprocessor.barrier();
+        self.coprocessor.write(regs::counter(id), value);
+        self.coprocessor.barrier();
         Ok(())
     }
 }

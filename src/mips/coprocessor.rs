@@ -111,8 +111,8 @@ pub trait Coprocessor: InterruptMask {
         for pair in span.pairs() {
             self.clear(Register::PerfCnt(*pair));
         }
-        let result: R = work();
-        let mut counts: [u32; 4] = [0; 4];
+        let result = work();
+        let mut counts = [0; 4];
         for pair in span.pairs() {
             counts[*pair as usize] = self.read(Register::PerfCnt(*pair));
         }

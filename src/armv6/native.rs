@@ -7,7 +7,8 @@ use core::marker::PhantomData;
 
 use super::regs::ACCESS_CONTROL;
 use super::{Arm11Core, Coprocessor, Monitor, Native, Register};
-use crate::arm::{self, a32, calling_asm, calling_fn, mcr, mrc};
+use crate::arm::calling::{calling_asm, calling_fn};
+use crate::arm::native::{self as arm, a32, mcr, mrc};
 use crate::driver::trampoline::Call;
 use crate::{Error, InterruptMask};
 
@@ -154,7 +155,7 @@ a32! {
 
 calling_fn! {
     fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> (R, u32) {
-        let mut call: Call<F, R> = Call::new(work);
+        let mut call = Call::new(work);
         let pmcr;
         // SAFETY: as for `write`. The block calls `run` once by the C ABI.
         unsafe {

@@ -61,7 +61,7 @@ impl InterruptMask for Native {
             asm!("mfmsr {}", out(reg) msr, options(nostack, preserves_flags));
             asm!("mtmsr {}", in(reg) msr & !MSR_EXTERNAL_INTERRUPTS, options(nostack, preserves_flags));
         }
-        let result: R = body();
+        let result = body();
         // SAFETY: as above. The MSR is read again, since the system may have enabled the FPU.
         unsafe {
             let now: u32;

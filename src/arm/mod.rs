@@ -1,0 +1,7 @@
+//! What the ARM families share.
+
+#[cfg(any(doc, native = "arm"))]
+pub(crate) mod calling;
+#[cfg(any(doc, native = "arm"))]
+pub(crate) mod native;
+pub(crate) mod regs;

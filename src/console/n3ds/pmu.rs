@@ -1,0 +1,148 @@
+//! `Pmu` over the 3DS kernel's free-running counts.
+
+use super::counter::Account;
+use super::monitor::COUNTERS;
+use super::{Monitor, Register, State, System, WideCounter};
+use crate::armv6::Arm11MpCore;
+use crate::console::Token;
+use crate::console::window::window_methods;
+use crate::driver::{Caveats, Overflow, Selection, Stamp, Words};
+use crate::{CounterId, Counters, Error, Pmu};
+
+impl<S: System> Pmu for Monitor<S> {
+    type Core = Arm11MpCore;
+    type Counter<'a>
+        = WideCounter<'a, S>
+    where
+        Self: 'a;
+    type State = State;
+
+    const OVERFLOW: Overflow = Overflow::Flag;
+    const READS_BY_CALL: bool = true;
+
+    window_methods!();
+
+    fn counters(&self) -> Counters {
+        COUNTERS
+    }
+
+    fn caveats(&self) -> Caveats {
+        let caveats = self.caveats.with_divider(self.state.divided);
+        match self.lost_events {
+            true => caveats.with_dead(COUNTERS - Counters::CYCLES),
+            false => caveats,
+        }
+    }
+
+    fn counter(&mut self, id: CounterId) -> Result<WideCounter<'_, S>, Error> {
+        COUNTERS.require(id)?;
+        Ok(WideCounter { pmu: self, id })
+    }
+
+    fn select(&mut self, selection: &Selection<Arm11MpCore>) -> Result<(), Error> {
+        self.adopt(State {
+            accounts: [Account::default(); 3],
+            selection: *selection,
+            running: false,
+            ..self.state
+        })
+    }
+
+    fn resume(&mut self) -> Result<(), Error> {
+        if !self.state.running {
+            for id in self.state.selection.counters().ids() {
+                self.state.accounts[<[u32; 3]>::index(id)].seen =
+                    self.lock.value(Register::of(id))?;
+            }
+            self.state.running = true;
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self) -> Result<(), Error> {
+        self.amend(self.state.selection.counters(), |_| ())?;
+        self.state.running = false;
+        Ok(())
+    }
+
+    fn peek(&self, counters: Counters) -> Result<[u32; 3], Error> {
+        COUNTERS.require_all(counters)?;
+        let mut words = [0; 3];
+        for id in counters.ids() {
+            words.set(id, self.account(id)?.value as u32);
+        }
+        Ok(words)
+    }
+
+    fn overflowed(&self) -> Result<Counters, Error> {
+        COUNTERS.ids().try_fold(Counters::empty(), |mut found, id| {
+            found.set(Counters::only(id), self.account(id)?.carried);
+            Ok(found)
+        })
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        self.amend(counters, |account| account.carried = false)
+    }
+
+    fn is_running(&self, _: Counters) -> bool {
+        self.state.running
+    }
+
+    fn settings(&self, counters: Counters) -> Result<[u32; 3], Error> {
+        let mut words = [0; 3];
+        for id in (counters & COUNTERS).ids() {
+            let Some(code) = self.state.code(id) else {
+                continue;
+            };
+            if self.shows_events && self.lock.event(Register::of(id))? != code {
+                return Err(Error::Disturbed);
+            }
+            let (falls, running) = (self.account(id)?.falls, self.state.running);
+            words.set(
+                id,
+                u32::from(code) << 16 | u32::from(falls) << 1 | u32::from(running),
+            );
+        }
+        Ok(words)
+    }
+
+    fn save(&mut self) -> Result<State, Error> {
+        let running = self.state.running;
+        self.stop()?;
+        // What the kernel's values were is no part of the state: a resume reads them afresh.
+        let accounts = self.state.accounts.map(|kept| Account { seen: 0, ..kept });
+        Ok(State {
+            accounts,
+            running,
+            ..self.state
+        })
+    }
+
+    fn restore(&mut self, state: &State) -> Result<(), Error> {
+        let was_divided = self.state.divided;
+        self.set_divider(state.divided)?;
+        if let Err(failure) = self.adopt(State {
+            running: false,
+            ..*state
+        }) {
+            return self.set_divider(was_divided).and(Err(failure));
+        }
+        if state.running { self.resume() } else { Ok(()) }
+    }
+
+    fn stamp(&self) -> Option<Stamp> {
+        self.try_stamp().ok()?
+    }
+
+    /// The kernel's 64-bit cycle count shows laps that one flag cannot.
+    fn try_stamp(&self) -> Result<Option<Stamp>, Error> {
+        let ticks = self.lock.value(Register::CCNT)?;
+        let cycles_per_tick = self.caveats().step(CounterId::CYCLES);
+        Ok(Some(Stamp::new(ticks, 64, cycles_per_tick as u32)))
+    }
+
+    fn spin(&self, turns: u32) {
+        self.lock.system.spin(turns);
+    }
+}

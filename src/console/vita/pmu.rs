@@ -1,0 +1,224 @@
+//! `Pmu` over ScePerf.
+
+use super::calls::COUNTERS;
+use super::monitor::Codes;
+use super::{INVALID_ARGUMENT, Monitor, System, Thread};
+use crate::armv7::CortexA9;
+use crate::armv7::regs::PMCR;
+use crate::console::Token;
+use crate::console::window::window_methods;
+use crate::driver::regs::mask;
+use crate::driver::{Caveats, CounterHandle, Overflow, PerCounter, Selection, Stamp, Words};
+use crate::{CounterId, Counters, Error, Pmu};
+
+const TIME_BASE_BITS: u8 = 48;
+
+/// The whole of a Vita [`Monitor`], from [`Pmu::save`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State {
+    codes: Codes,
+    values: [u32; 7],
+    running: bool,
+}
+
+impl<S: System> Monitor<S> {
+    fn sees_registers(&self) -> bool {
+        self.shows_registers && self.thread == Thread::CURRENT
+    }
+
+    /// Whether the registers show that other code has stopped or slowed the counters.
+    fn was_stopped(&self) -> bool {
+        let shown = (self.running && self.sees_registers()).then(|| self.perf.system.enables());
+        shown.flatten().is_some_and(|[pmcr, enabled]| {
+            pmcr & mask!(PMCR::E, PMCR::D) != mask!(PMCR::E) || !enabled & COUNTERS.bits() != 0
+        })
+    }
+
+    /// Whether they show that it has given a counter another event than `code`.
+    fn was_reselected(&self, id: CounterId, code: Option<u8>) -> bool {
+        let shown = || self.perf.system.event_type(id.number().into());
+        code.is_some_and(|code| self.sees_registers() && shown().is_some_and(|it| it as u8 != code))
+    }
+
+    /// This monitor's codes, with those of `selection` in their place.
+    fn codes_with(&self, selection: &Selection<CortexA9>) -> Result<Codes, Error> {
+        let mut codes = self.codes;
+        for (id, code) in COUNTERS.ids().zip(&mut codes) {
+            match selection.code(id) {
+                // It would read as an exact zero.
+                Some(0) if !self.perf.module.has_software_increment => {
+                    return Err(Error::EventRefused(0));
+                }
+                Some(wanted) => *code = Some(wanted as u8),
+                None => {}
+            }
+        }
+        Ok(codes)
+    }
+
+    fn set_codes(&mut self, wanted: Codes) -> Result<(), Error> {
+        for (at, (id, wanted)) in COUNTERS.ids().zip(wanted).enumerate() {
+            let is_held = self.codes.get(at) == Some(&wanted) && !self.was_reselected(id, wanted);
+            if let (Some(code), Some(held)) = (wanted.filter(|_| !is_held), self.codes.get_mut(at))
+            {
+                match self.perf.select_code(self.thread, id, code) {
+                    Err(INVALID_ARGUMENT) => return Err(Error::EventRefused(code.into())),
+                    outcome => outcome?,
+                }
+                *held = wanted;
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves the monitor stopped with these codes and values or, if that fails, as it was.
+    fn load(&mut self, codes: Codes, values: [u32; 7]) -> Result<(), Error> {
+        let (old_codes, was_running) = (self.codes, self.running);
+        self.halt()?;
+        let outcome = self
+            .set_codes(codes)
+            .and_then(|()| self.raw_values(self.thread, COUNTERS));
+        match outcome {
+            Ok(raw) => {
+                self.zeros = core::array::from_fn(|at| raw[at].wrapping_sub(values[at]));
+                self.lost_state = false;
+            }
+            Err(_) => {
+                let put_back = self
+                    .set_codes(old_codes)
+                    .and_then(|()| if was_running { self.resume() } else { Ok(()) });
+                self.lost_state = put_back.is_err();
+            }
+        }
+        outcome.map(drop)
+    }
+}
+
+impl<S: System> Pmu for Monitor<S> {
+    type Core = CortexA9;
+    type Counter<'a>
+        = CounterHandle<'a, Self>
+    where
+        Self: 'a;
+    type State = State;
+
+    const OVERFLOW: Overflow = Overflow::Unknown;
+    const READS_BY_CALL: bool = true;
+
+    window_methods!();
+
+    fn counters(&self) -> Counters {
+        COUNTERS
+    }
+
+    fn caveats(&self) -> Caveats {
+        let caveats = self.caveats.with_unknown_wraps(self.clock.is_none());
+        if self.lost_state {
+            caveats.with_dead(COUNTERS)
+        } else {
+            caveats
+        }
+    }
+
+    fn counter(&mut self, id: CounterId) -> Result<CounterHandle<'_, Self>, Error> {
+        CounterHandle::new(self, id)
+    }
+
+    fn select(&mut self, selection: &Selection<CortexA9>) -> Result<(), Error> {
+        self.load(self.codes_with(selection)?, Words::ZERO)
+    }
+
+    fn resume(&mut self) -> Result<(), Error> {
+        self.perf.start(self.thread)?;
+        self.running = true;
+        Ok(())
+    }
+
+    fn stop(&mut self) -> Result<(), Error> {
+        let was_stopped = self.was_stopped();
+        self.halt()?;
+        if was_stopped {
+            Err(Error::Disturbed)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn peek(&self, counters: Counters) -> Result<[u32; 7], Error> {
+        let raw = self.raw_values(self.thread, counters)?;
+        Ok(core::array::from_fn(|at| {
+            raw[at].wrapping_sub(self.zeros[at])
+        }))
+    }
+
+    fn overflowed(&self) -> Result<Counters, Error> {
+        Ok(Counters::empty())
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        COUNTERS.require_all(counters)
+    }
+
+    fn is_running(&self, _: Counters) -> bool {
+        self.running
+    }
+
+    fn settings(&self, counters: Counters) -> Result<[u32; 7], Error> {
+        let mut words = [self.running.into(); 7];
+        for (id, code) in COUNTERS
+            .ids()
+            .zip(self.codes)
+            .filter(|it| counters.has(it.0))
+        {
+            if self.was_reselected(id, code) {
+                return Err(Error::Disturbed);
+            }
+            words.set(id, words.of(id) | u32::from(code.unwrap_or(0)) << 1);
+        }
+        if self.was_stopped() {
+            Err(Error::Disturbed)
+        } else {
+            Ok(words)
+        }
+    }
+
+    fn save(&mut self) -> Result<State, Error> {
+        let running = self.running;
+        self.stop()?;
+        Ok(State {
+            codes: self.codes,
+            values: self.peek(COUNTERS)?,
+            running,
+        })
+    }
+
+    fn restore(&mut self, state: &State) -> Result<(), Error> {
+        self.load(state.codes, state.values)?;
+        if state.running { self.resume() } else { Ok(()) }
+    }
+
+    fn stamp(&self) -> Option<Stamp> {
+        let clock = self.clock?;
+        let ticks = (clock.read)(self.perf.system);
+        Some(Stamp::new(ticks, TIME_BASE_BITS, clock.cycles_per_tick))
+    }
+
+    fn spin(&self, turns: u32) {
+        self.perf.system.spin(turns);
+    }
+}
+
+impl<S: System> PerCounter for Monitor<S> {
+    fn select_one(&mut self, _: CounterId, selection: &Selection<CortexA9>) -> Result<(), Error> {
+        self.set_codes(self.codes_with(selection)?)
+    }
+
+    fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
+        // With the value in the counter itself, a zeroing by other code shows as a fall.
+        self.perf.set(self.thread, id, value)?;
+        self.zeros.set(id, 0);
+        let raw = self.perf.get(self.thread, id)?;
+        self.zeros.set(id, raw.wrapping_sub(value));
+        Ok(())
+    }
+}

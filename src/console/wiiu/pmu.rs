@@ -1,0 +1,175 @@
+//! `Pmu` over `OSSetPerformanceMonitor` and the user mirrors.
+
+use super::monitor::{BOTH_MMCRS, TUNING, selectors, without_selectors};
+use super::{Mask, Monitor, System};
+use crate::console::Token;
+use crate::console::window::window_methods;
+use crate::driver::{
+    Caveats, CounterHandle, Overflow, PerCounter, Selection, Stamp, Words, clear_top_bits, top_bits,
+};
+use crate::powerpc::regs::{self, MODE_FILTER};
+use crate::powerpc::{Coprocessor, Espresso, Mirrors, Mmcrs, PowerPcCore};
+use crate::{Core, CounterId, Counters, Error, Modes, Pmu};
+
+const COUNTERS: Counters = Espresso::LAYOUT.counters;
+
+/// The whole of a Wii U [`Monitor`], from [`Pmu::save`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State {
+    words: Mmcrs,
+    values: [u32; 4],
+    running: bool,
+}
+
+impl<S: System> Monitor<S> {
+    fn check_ours(&self) -> Result<(), Error> {
+        let (shown, expected) = (self.mirrored(), self.expected());
+        if (self.shows_selectors && selectors(shown) != selectors(expected))
+            || (self.passes_controls && (shown.mmcr0 ^ expected.mmcr0) & regs::HOLDS != 0)
+        {
+            return Err(Error::Disturbed);
+        }
+        Ok(())
+    }
+
+    fn check_modes(&self, modes: Modes) -> Result<(), Error> {
+        if regs::mode_filter(modes) != 0 && !self.passes_controls {
+            return Err(Error::NoModeFilter(modes));
+        }
+        Ok(())
+    }
+
+    /// Leaves the monitor stopped with these words and values.
+    fn load(&mut self, words: Mmcrs, values: [u32; 4]) {
+        (self.words, self.running) = (words, false);
+        // The kernel's order of writes is unknown, so the stop takes a call of its own.
+        self.call(BOTH_MMCRS, self.expected(), Words::ZERO);
+        self.call(Mask::all() - BOTH_MMCRS, Mmcrs::default(), values);
+    }
+}
+
+impl<S: System> Pmu for Monitor<S> {
+    type Core = Espresso;
+    type Counter<'a>
+        = CounterHandle<'a, Self>
+    where
+        Self: 'a;
+    type State = State;
+
+    const OVERFLOW: Overflow = Overflow::TopBit;
+
+    window_methods!();
+
+    fn counters(&self) -> Counters {
+        COUNTERS
+    }
+
+    fn caveats(&self) -> Caveats {
+        self.caveats
+    }
+
+    fn counter(&mut self, id: CounterId) -> Result<CounterHandle<'_, Self>, Error> {
+        CounterHandle::new(self, id)
+    }
+
+    fn select(&mut self, selection: &Selection<Espresso>) -> Result<(), Error> {
+        let mut words = regs::start_words(selection);
+        self.check_modes(selection.modes(CounterId::new(0)))?;
+        words.mmcr0 |= self.words.mmcr0 & TUNING;
+        self.load(words, Words::ZERO);
+        Ok(())
+    }
+
+    fn resume(&mut self) -> Result<(), Error> {
+        self.running = true;
+        self.call(BOTH_MMCRS, self.words, Words::ZERO);
+        Ok(())
+    }
+
+    fn stop(&mut self) -> Result<(), Error> {
+        // Counters that are not ours are not ours to stop.
+        self.check_ours()?;
+        self.call(BOTH_MMCRS, without_selectors(self.words), Words::ZERO);
+        self.running = false;
+        Ok(())
+    }
+
+    fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
+        COUNTERS.require_all(counters)?;
+        let mut words = [0; 4];
+        self.system.core().barrier();
+        for id in counters.ids() {
+            words.set(id, self.system.core().read(regs::mirror(id)));
+        }
+        self.check_ours().map(|()| words)
+    }
+
+    fn overflowed(&self) -> Result<Counters, Error> {
+        top_bits(self, COUNTERS)
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        clear_top_bits(self, counters)
+    }
+
+    fn is_running(&self, _: Counters) -> bool {
+        self.running
+    }
+
+    fn settings(&self, _: Counters) -> Result<[u32; 4], Error> {
+        self.check_ours()?;
+        Ok([0, 1, 2, 3].map(|number| regs::bearing_on(self.expected(), CounterId::new(number))))
+    }
+
+    fn save(&mut self) -> Result<State, Error> {
+        let running = self.running;
+        self.stop()?;
+        Ok(State {
+            words: self.words,
+            values: self.peek(COUNTERS)?,
+            running,
+        })
+    }
+
+    fn restore(&mut self, state: &State) -> Result<(), Error> {
+        self.load(state.words, state.values);
+        if state.running { self.resume() } else { Ok(()) }
+    }
+
+    fn stamp(&self) -> Option<Stamp> {
+        let ticks = Mirrors::new(self.system.core()).time_base();
+        Some(Stamp::new(ticks, 64, Espresso::CYCLES_PER_TICK))
+    }
+
+    fn spin(&self, turns: u32) {
+        self.system.core().spin(turns);
+    }
+}
+
+impl<S: System> PerCounter for Monitor<S> {
+    /// Writes back the register's other selector as it is, so that counter runs on.
+    fn select_one(&mut self, id: CounterId, selection: &Selection<Espresso>) -> Result<(), Error> {
+        self.check_modes(selection.modes(id))?;
+        self.check_ours()?;
+        let filter = regs::mode_filter(selection.modes(id));
+        let others = selectors(regs::with_event(self.words, id, 0));
+        if others != Mmcrs::default() && self.words.mmcr0 & MODE_FILTER != filter {
+            return Err(Error::MixedModes);
+        }
+        let before = self.expected();
+        self.words = regs::with_event(self.words, id, selection.code(id).unwrap_or(0));
+        self.words.mmcr0 = self.words.mmcr0 & !MODE_FILTER | filter;
+        let after = self.expected();
+        let mut changed = Mask::empty();
+        changed.set(Mask::MMCR0, after.mmcr0 != before.mmcr0);
+        changed.set(Mask::MMCR1, after.mmcr1 != before.mmcr1);
+        self.call(changed, after, Words::ZERO);
+        Ok(())
+    }
+
+    fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
+        let only = Mask::from_bits_truncate(Counters::only(id).bits() << 2);
+        self.call(only, Mmcrs::default(), [value; 4]);
+        Ok(())
+    }
+}
