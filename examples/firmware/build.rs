@@ -1,31 +1,30 @@
-//! Links each example at its board's address.
+//! Finds the chosen board, and links each example at that board's address.
 
 use std::env;
 
 const LOAD_ADDRESSES: [(&str, u32); 9] = [
-    ("VIRT_A7", 0x4010_0000),
-    ("GAMECUBE", 0x8000_4000),
-    ("WII", 0x8000_4000),
-    ("PI1", 0x8000),
-    ("MPCORE", 0x1_0000),
-    ("MALTA_74K", 0x8010_0000),
-    ("3DS", 0x10_0000),
-    ("VITA", 0x8100_0000),
-    ("WIIU", 0x0200_0000),
+    ("virt-a7", 0x4010_0000),
+    ("gamecube", 0x8000_4000),
+    ("wii", 0x8000_4000),
+    ("pi1", 0x8000),
+    ("mpcore", 0x1_0000),
+    ("malta-74k", 0x8010_0000),
+    ("3ds", 0x10_0000),
+    ("vita", 0x8100_0000),
+    ("wiiu", 0x0200_0000),
 ];
 
 fn main() -> Result<(), &'static str> {
-    let mut chosen = LOAD_ADDRESSES
-        .iter()
-        .filter(|(board, _)| env::var_os(format!("CARGO_FEATURE_{board}")).is_some());
-    let (Some((_, address)), None) = (chosen.next(), chosen.next()) else {
+    let features = env::var("CARGO_CFG_FEATURE").unwrap_or_default();
+    let is_on = |board| features.split(',').any(|feature| feature == board);
+    let mut chosen = LOAD_ADDRESSES.into_iter().filter(|it| is_on(it.0));
+    let (Some((board, address)), None) = (chosen.next(), chosen.next()) else {
         return Err("enable one board's feature, as `cargo xtask build BOARD EXAMPLE` does");
     };
     println!("cargo::rerun-if-changed=link.x");
     println!("cargo::rustc-link-arg=--defsym=__load_address={address:#x}");
-    println!(
-        "cargo::rustc-link-arg=-T{}/link.x",
-        env!("CARGO_MANIFEST_DIR")
-    );
+    let package = env!("CARGO_MANIFEST_DIR");
+    println!("cargo::rustc-link-arg=-T{package}/link.x");
+    println!("cargo::rustc-env=BOARD={board}");
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Cargo for the cross targets.
+//! Runs Cargo for the cross targets.
 //!
 //! Each target has one build directory and one profile, so `core` is compiled once for it whoever
 //! asks, and two targets can build side by side. To build one package differently and keep that
@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
+use cargo_metadata::{Artifact, Message};
 
 use crate::toolchain::Toolchain;
 use crate::{paths, process};
 
-/// Has cargo say where each program is, since some targets add a suffix to its name.
+/// Makes Cargo say where each program is, since some targets add a suffix to its name.
 pub const REPORT_PROGRAMS: &str = "--message-format=json-render-diagnostics";
 
 /// The consoles' own targets name their SDK's gcc as the linker.
@@ -69,18 +69,25 @@ impl Target {
         self.cargo_of(&Toolchain::current(), subcommand)
     }
 
+    /// As [`cargo`](Self::cargo), quietly, on a package outside the workspace.
+    pub fn cargo_on(self, manifest: &str, subcommand: &str) -> Result<Command> {
+        let mut command = self.cargo(subcommand)?;
+        command.args(["--quiet", "--manifest-path", manifest]);
+        Ok(command)
+    }
+
     /// As [`cargo`](Self::cargo), with either toolchain.
     pub fn cargo_of(self, toolchain: &Toolchain, subcommand: &str) -> Result<Command> {
         let mut command = build_std(toolchain, subcommand)?;
         let json = paths::root().join(format!("crates/xtask/targets/{self}.json"));
-        let directory = if toolchain.is_oldest() {
+        let directory = if toolchain.is_oldest {
             paths::output(format!("oldest/{self}"))?
         } else {
             self.build_directory()?
         };
         if !json.is_file() {
             command.args(["--target", self.0]);
-        } else if toolchain.is_oldest() {
+        } else if toolchain.is_oldest {
             command.arg("--target").arg(respell(&json, &directory)?);
         } else {
             command.args(["-Zjson-target-spec", "--target"]).arg(json);
@@ -96,24 +103,16 @@ impl Target {
     ///
     /// The switches that compile `core` would also let the library see unstable features.
     pub fn sysroot(self, toolchain: &Toolchain) -> Result<PathBuf> {
-        #[derive(Deserialize)]
-        struct Artifact {
-            filenames: Vec<PathBuf>,
-        }
         let mut build = self.cargo_of(toolchain, "build")?;
-        let messages = process::output(build.args(["--package=cfg-if", REPORT_PROGRAMS]))?;
+        let built = artifacts(build.args(["--package=cfg-if", REPORT_PROGRAMS]))?;
         let sysroot = paths::output(format!("sysroot/{}-{self}", toolchain.version()?))?;
         let libraries = sysroot.join(format!("lib/rustlib/{self}/lib"));
         fs::remove_dir_all(&sysroot)?;
         fs::create_dir_all(&libraries)?;
-        let files = messages
-            .lines()
-            .filter_map(|line| serde_json::from_str::<Artifact>(line).ok())
-            .flat_map(|artifact| artifact.filenames);
-        for file in files {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
+        for file in built.iter().flat_map(|artifact| &artifact.filenames) {
+            let name = file.file_name().unwrap_or_default();
             if name.contains("core-") || name.starts_with("libcompiler_builtins-") {
-                fs::copy(&file, libraries.join(&*name))?;
+                fs::copy(file, libraries.join(name))?;
             }
         }
         Ok(sysroot)
@@ -150,7 +149,7 @@ fn respell(json: &Path, directory: &Path) -> Result<PathBuf> {
 /// Cargo that compiles `core` too. The unstable switches live in this child alone, so that host
 /// builds stay on stable Rust.
 pub fn build_std(toolchain: &Toolchain, subcommand: &str) -> Result<Command> {
-    let mut command: Command = toolchain.cargo(subcommand);
+    let mut command = toolchain.cargo(subcommand);
     command
         .args(["--release", "-Zbuild-std=core"])
         .arg("-Zbuild-std-features=compiler-builtins-mem")
@@ -163,14 +162,16 @@ pub fn build_std(toolchain: &Toolchain, subcommand: &str) -> Result<Command> {
 
 /// Runs a cargo command that was given [`REPORT_PROGRAMS`], and returns the last program it built.
 pub fn build_program(command: &mut Command) -> Result<PathBuf> {
-    #[derive(Deserialize)]
-    struct Message {
-        executable: Option<PathBuf>,
-    }
-    let messages: String = process::output(command)?;
-    messages
-        .lines()
-        .rev()
-        .find_map(|line| serde_json::from_str::<Message>(line).ok()?.executable)
-        .context("cargo built no program")
+    let built = artifacts(command)?.into_iter();
+    let last = built.rev().find_map(|it| it.executable);
+    Ok(last.context("cargo built no program")?.into())
+}
+
+fn artifacts(command: &mut Command) -> Result<Vec<Artifact>> {
+    let messages = process::output(command)?;
+    let built = Message::parse_stream(messages.as_bytes()).filter_map(|message| match message {
+        Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
+        _ => None,
+    });
+    Ok(built.collect())
 }

@@ -5,10 +5,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use tempfile::TempDir;
 
 use crate::board::Board;
-use crate::process::{self, Finished};
+use crate::process::{self, args};
 use crate::{model_runner, tools};
 
 const TIME_LIMIT: Duration = Duration::from_secs(90);
@@ -25,7 +24,7 @@ pub enum Emulator {
 }
 
 impl Emulator {
-    /// The one on which this board counts.
+    /// The emulator on which this board's counters count.
     pub fn of(board: Board) -> Self {
         match board {
             Board::VirtA7 => Self::Qemu,
@@ -36,18 +35,21 @@ impl Emulator {
 
     /// Runs an image to its end, or to the time limit.
     pub fn run(self, board: Board, elf: &Path) -> Result<Run> {
-        let scratch: TempDir = tempfile::tempdir()?;
-        let mut command: Command = match self {
+        let scratch = tempfile::tempdir()?;
+        let mut command = match self {
             Self::Qemu => qemu(board)?,
             Self::Dolphin => dolphin(scratch.path())?,
-            Self::Model => model(board)?,
+            Self::Model => model_runner::command()?,
         };
-        let finished: Finished = process::run_within(command.arg(elf), TIME_LIMIT)?;
-        let (output, log): (String, String) = match self {
+        if self == Self::Model {
+            command.args(["run", &board.to_string()]);
+        }
+        let finished = process::run_within(command.arg(elf), TIME_LIMIT)?;
+        let (output, log) = match self {
             Self::Dolphin => split_dolphin_log(&finished.stderr),
             _ => (finished.stdout.replace("\r\n", "\n"), finished.stderr),
         };
-        let fault: Option<String> = match finished.status {
+        let fault = match finished.status {
             Some(status) if status.success() => None,
             Some(status) => Some(format!("the emulator ended with {status}\n{log}")),
             None => Some(format!("no end after {TIME_LIMIT:?}\n{log}")),
@@ -69,7 +71,7 @@ impl Run {
         if let Some(fault) = &self.fault {
             bail!("{}", fault.trim_end());
         }
-        let last: &str = self.output.lines().last().unwrap_or_default();
+        let last = self.output.lines().last().unwrap_or_default();
         ensure!(last == PASS, "the last line is {last:?}, not {PASS:?}");
         Ok(())
     }
@@ -84,32 +86,27 @@ impl Run {
 }
 
 fn qemu(board: Board) -> Result<Command> {
-    const SEMIHOSTING: &str = "-semihosting-config enable=on,target=native";
-    let (program, machine): (&str, String) = match board {
-        Board::VirtA7 => (
-            "qemu-system-arm",
-            format!("-M virt -cpu cortex-a7 -icount shift=0 {SEMIHOSTING}"),
-        ),
-        Board::Pi1 => ("qemu-system-arm", "-M raspi0".into()),
-        Board::Mpcore => (
-            "qemu-system-arm",
-            format!("-M realview-eb-mpcore -audiodev none,id=mute {SEMIHOSTING}"),
-        ),
-        Board::Malta74k => ("qemu-system-mipsel", "-M malta -cpu 74Kf -vga none".into()),
+    let (architecture, machine) = match board {
+        Board::VirtA7 => ("arm", "virt -cpu cortex-a7 -icount shift=0"),
+        Board::Pi1 => ("arm", "raspi0"),
+        Board::Mpcore => ("arm", "realview-eb-mpcore -audiodev none,id=mute"),
+        Board::Malta74k => ("mipsel", "malta -cpu 74Kf -vga none"),
         _ => bail!("QEMU has no machine for {board}"),
     };
-    let mut command: Command = tools::command(program)?;
-    command
-        .args(machine.split(' '))
-        .args("-display none -monitor none -nic none -serial stdio -no-reboot -kernel".split(' '));
+    let mut command = tools::command(&format!("qemu-system-{architecture}"))?;
+    if matches!(board, Board::VirtA7 | Board::Mpcore) {
+        command.args(["-semihosting-config", "enable=on,target=native"]);
+    }
+    command.arg("-M").args(machine.split(' '));
+    command.args(args!(
+        "-display none -monitor none -nic none -serial stdio -no-reboot -kernel"
+    ));
     Ok(command)
 }
 
 fn dolphin(user_directory: &Path) -> Result<Command> {
-    let mut command: Command = tools::command("dolphin-emu-nogui")?;
-    command
-        .args(["-p", "headless", "-v", "Null", "-u"])
-        .arg(user_directory);
+    let mut command = tools::command("dolphin-emu-nogui")?;
+    command.args(args!("-p headless -v Null -u {user_directory}"));
     for setting in [
         // Only the interpreter counts every event exactly.
         "Dolphin.Core.CPUCore=0",
@@ -125,15 +122,9 @@ fn dolphin(user_directory: &Path) -> Result<Command> {
     Ok(command)
 }
 
-fn model(board: Board) -> Result<Command> {
-    let mut command: Command = model_runner::command()?;
-    command.args(["run", &board.to_string()]);
-    Ok(command)
-}
-
-/// Parts the firmware's lines from Dolphin's own.
+/// Separates the firmware's lines from Dolphin's own.
 fn split_dolphin_log(log: &str) -> (String, String) {
-    let (mut firmware, mut dolphin): (String, String) = Default::default();
+    let (mut firmware, mut dolphin) = (String::new(), String::new());
     for line in log.lines() {
         match line.split_once(DOLPHIN_PREFIX) {
             Some((_, text)) => firmware.extend([text.trim_end_matches('\r'), "\n"]),

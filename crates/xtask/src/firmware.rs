@@ -2,14 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::board::Board;
 use crate::cross::{self, Target};
-use crate::emulator::{Emulator, Run};
+use crate::emulator::Emulator;
 use crate::{dist, paths, process, tools};
 
 pub const MANIFEST: &str = "examples/firmware/Cargo.toml";
@@ -34,12 +34,12 @@ pub struct RunArgs {
 }
 
 pub fn build_command(args: &BuildArgs) -> Result<()> {
-    let elf: PathBuf = build_as_asked(args)?;
+    let elf = build_as_asked(args)?;
     if args.board == Board::Pi1 {
-        let folder: PathBuf = elf.with_extension("");
+        let folder = elf.with_extension("");
         fs::create_dir_all(&folder)?;
-        let kernel: PathBuf = folder.join("kernel.img");
-        let mut objcopy: Command = tools::command("llvm-objcopy-19")?;
+        let kernel = folder.join("kernel.img");
+        let mut objcopy = tools::command("llvm-objcopy-19")?;
         process::run(objcopy.args(["-O", "binary"]).args([&elf, &kernel]))?;
         print(&format!("{}\n", kernel.display()))?;
     }
@@ -47,13 +47,12 @@ pub fn build_command(args: &BuildArgs) -> Result<()> {
 }
 
 pub fn run_command(args: &RunArgs) -> Result<()> {
-    let board: Board = args.image.board;
-    let emulator: Emulator = if args.qemu {
-        Emulator::Qemu
-    } else {
-        Emulator::of(board)
+    let board = args.image.board;
+    let emulator = match args.qemu {
+        true => Emulator::Qemu,
+        false => Emulator::of(board),
     };
-    let run: Run = emulator.run(board, &build_as_asked(&args.image)?)?;
+    let run = emulator.run(board, &build_as_asked(&args.image)?)?;
     print(&run.output)?;
     run.verdict()
 }
@@ -69,7 +68,7 @@ fn build_as_asked(args: &BuildArgs) -> Result<PathBuf> {
     build_for(Target::THUMBV6, args.board, &args.example)
 }
 
-/// A closed pipe is no error.
+/// Writes to standard output. A closed pipe is no error.
 fn print(text: &str) -> Result<()> {
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
@@ -79,10 +78,12 @@ fn print(text: &str) -> Result<()> {
 
 /// Builds an example, runs it where the board counts, and returns its output if it passed.
 pub fn run(board: Board, example: &str) -> Result<String> {
-    Emulator::of(board)
-        .run(board, &build(board, example)?)?
-        .passed()
-        .with_context(|| format!("{example} on {board}"))
+    boot(board, &build(board, example)?).with_context(|| format!("{example} on {board}"))
+}
+
+/// Runs an ELF where the board counts, and returns its output if it passed.
+pub fn boot(board: Board, elf: &Path) -> Result<String> {
+    Emulator::of(board).run(board, elf)?.passed()
 }
 
 /// Builds an example, in Rust or in C, and returns its ELF.
@@ -96,30 +97,25 @@ pub fn build(board: Board, example: &str) -> Result<PathBuf> {
 
 /// Builds a Rust example for a target that need not be the board's usual one.
 pub fn build_for(target: Target, board: Board, example: &str) -> Result<PathBuf> {
-    let variant: &str = if target == board.target() {
-        ""
-    } else {
-        "-thumb"
-    };
-    let folder: PathBuf = paths::output(format!("firmware/{board}{variant}"))?;
+    let is_usual = target == board.target();
+    let variant = if is_usual { "" } else { "-thumb" };
+    let folder = paths::output(format!("firmware/{board}{variant}"))?;
 
     // Boards that share a target overwrite each other's image, so hold them off until it is copied.
-    let lock: File = File::create(folder.with_file_name(format!("{target}.lock")))?;
+    let lock = File::create(folder.with_file_name(format!("{target}.lock")))?;
     lock.lock()?;
-    let mut command: Command = cargo(target, board, "build")?;
+    let mut command = cargo(target, board, "build")?;
     command.args([cross::REPORT_PROGRAMS, "--example", example]);
-    let built: PathBuf = cross::build_program(&mut command)?;
-    let elf: PathBuf = folder.join(format!("{example}.elf"));
+    let built = cross::build_program(&mut command)?;
+    let elf = folder.join(format!("{example}.elf"));
     fs::copy(built, &elf)?;
     Ok(elf)
 }
 
 /// `cargo SUBCOMMAND` on the firmware package, set up for one board.
 pub fn cargo(target: Target, board: Board, subcommand: &str) -> Result<Command> {
-    let mut command: Command = target.cargo(subcommand)?;
-    command
-        .args(["--quiet", "--manifest-path", MANIFEST, "--features"])
-        .arg(board.to_string());
+    let mut command = target.cargo_on(MANIFEST, subcommand)?;
+    command.arg(format!("--features={board}"));
     Ok(command)
 }
 

@@ -19,7 +19,6 @@ mod tools;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::Parser;
 
 /// Cross builds, emulator runs and checks for tickmark.
@@ -43,7 +42,7 @@ enum Task {
 }
 
 fn main() -> ExitCode {
-    let outcome: Result<()> = match Task::parse() {
+    let outcome = match Task::parse() {
         Task::Setup => setup::run(),
         Task::Build(args) => firmware::build_command(&args),
         Task::Run(args) => firmware::run_command(&args),
@@ -52,11 +51,9 @@ fn main() -> ExitCode {
         Task::Dist(args) => dist::run(args),
         Task::ParseCost(args) => parse_cost::run(args),
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
+    if let Err(error) = outcome {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
     }
+    ExitCode::SUCCESS
 }

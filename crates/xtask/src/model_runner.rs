@@ -1,13 +1,17 @@
 //! Builds the Unicorn runner, this package's second program, when a task first needs it.
 
+#[path = "model/call.rs"]
+mod call;
+
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
 
+pub use self::call::{Call, Executed, Kind};
 use crate::board::Board;
+use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{paths, process, tools};
 
@@ -23,49 +27,17 @@ pub fn command() -> Result<Command> {
     Ok(Command::new(build_directory()?.join("debug/model")))
 }
 
-/// One call of a function, as `model trace` reports it.
-#[derive(Deserialize)]
-pub struct Call {
-    pub name: String,
-    pub executed: Vec<Executed>,
-}
-
-#[derive(Deserialize)]
-pub struct Executed {
-    pub address: u32,
-    pub size: u32,
-    pub word: u32,
-    pub kind: Kind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Read,
-    Write,
-    Barrier,
-    Branch,
-    Other,
-}
-
 /// Calls each function whose name starts with `prefix`, and lists what it executes.
-pub fn trace(elf: &Path, prefix: &str) -> Result<Vec<Call>> {
-    trace_with(elf, prefix, &[])
-}
-
-/// As [`trace`], with a board's mock behind the registers.
-pub fn trace_on(board: Board, elf: &Path, prefix: &str) -> Result<Vec<Call>> {
-    trace_with(elf, prefix, &[format!("--board={board}")])
-}
-
-fn trace_with(elf: &Path, prefix: &str, options: &[String]) -> Result<Vec<Call>> {
-    let json = process::output(command()?.args(["trace", prefix]).args(options).arg(elf))?;
+/// With a board, that board's mock serves the registers.
+pub fn trace(elf: &Path, prefix: &str, board: Option<Board>) -> Result<Vec<Call>> {
+    let board = board.map(|board| format!("--board={board}"));
+    let json = process::output(command()?.args(args!("trace {prefix} {board...} {elf}")))?;
     Ok(serde_json::from_str(&json)?)
 }
 
 /// `cargo SUBCOMMAND` on the runner.
 pub fn cargo(subcommand: &str) -> Result<Command> {
-    let mut command: Command = Toolchain::current().cargo(subcommand);
+    let mut command = Toolchain::current().cargo(subcommand);
     command
         .args(["--package=xtask", "--features=model", "--bin=model"])
         .env("CARGO_TARGET_DIR", build_directory()?)

@@ -1,4 +1,4 @@
-//! Where things are kept.
+//! Finds the repository's files, the build directories and the cache.
 
 use std::env;
 use std::fs;
@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 /// The repository's root.
 pub fn root() -> &'static Path {
-    let package: &Path = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
     package.ancestors().nth(2).unwrap_or(package)
 }
 
@@ -28,7 +28,7 @@ pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
 
 /// A directory under `target/`, created if need be.
 pub fn output(name: impl AsRef<Path>) -> Result<PathBuf> {
-    let directory: PathBuf = root().join("target").join(name);
+    let directory = root().join("target").join(name);
     fs::create_dir_all(&directory)
         .with_context(|| format!("cannot create {}", directory.display()))?;
     Ok(directory)
@@ -36,7 +36,7 @@ pub fn output(name: impl AsRef<Path>) -> Result<PathBuf> {
 
 /// Where `setup` puts what neither apt nor rustup can supply.
 pub fn cache() -> Result<PathBuf> {
-    let base: PathBuf = env::var_os("XDG_CACHE_HOME")
+    let base = env::var_os("XDG_CACHE_HOME")
         .filter(|path| !path.is_empty())
         .map(PathBuf::from)
         .or_else(|| env::var_os("HOME").map(|home| Path::new(&home).join(".cache")))

@@ -1,19 +1,28 @@
 //! Runs child processes. None may write to our standard output, which is often a pipe.
 
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use wait_timeout::ChildExt;
 
+/// Arguments written as one line, such as `args!("-o {elf} {flags...}")`. A value in braces stays
+/// one argument, and one with dots is a list. The line may not start with a list.
+macro_rules! args {
+    ($line:literal) => {{
+        let shell = xshell::Shell::new()?;
+        $crate::process::words(&xshell::cmd!(shell, $line).into())
+    }};
+}
+pub(crate) use args;
+
 /// Runs a command to a successful end, with all it prints on standard error.
 pub fn run(command: &mut Command) -> Result<()> {
-    let status: ExitStatus = command
-        .stdout(io::stderr())
-        .status()
-        .with_context(|| cannot_start(command))?;
+    let status = command.stdout(io::stderr()).status();
+    let status = status.with_context(|| cannot_start(command))?;
     ensure!(status.success(), "`{}` failed: {status}", describe(command));
     Ok(())
 }
@@ -21,7 +30,7 @@ pub fn run(command: &mut Command) -> Result<()> {
 /// Runs a command to a successful end and returns its standard output. Standard error shows only
 /// in a failure's message.
 pub fn output(command: &mut Command) -> Result<String> {
-    let output: Output = command.output().with_context(|| cannot_start(command))?;
+    let output = command.output().with_context(|| cannot_start(command))?;
     ensure!(
         output.status.success(),
         "`{}` failed: {}\n{}",
@@ -32,7 +41,7 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// What a command under a time limit left behind.
+/// The output and status of a command that had a time limit.
 pub struct Finished {
     pub stdout: String,
     pub stderr: String,
@@ -43,14 +52,14 @@ pub struct Finished {
 /// Runs a command, and ends it once `limit` has gone by.
 pub fn run_within(command: &mut Command, limit: Duration) -> Result<Finished> {
     // Files, unlike pipes, never fill up and stall the child.
-    let (stdout, stderr): (File, File) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    let mut child: Child = command
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    let mut child = command
         .stdin(Stdio::null())
         .stdout(stdout.try_clone()?)
         .stderr(stderr.try_clone()?)
         .spawn()
         .with_context(|| cannot_start(command))?;
-    let status: Option<ExitStatus> = child.wait_timeout(limit)?;
+    let status = child.wait_timeout(limit)?;
     if status.is_none() {
         child.kill()?;
         child.wait()?;
@@ -63,7 +72,7 @@ pub fn run_within(command: &mut Command, limit: Duration) -> Result<Finished> {
 }
 
 fn read_back(mut file: File) -> Result<String> {
-    let mut bytes: Vec<u8> = Vec::new();
+    let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
@@ -74,9 +83,13 @@ fn cannot_start(command: &Command) -> String {
 }
 
 fn describe(command: &Command) -> String {
-    std::iter::once(command.get_program())
-        .chain(command.get_args())
-        .map(|word| word.to_string_lossy())
-        .collect::<Vec<_>>()
-        .join(" ")
+    words(command).join(OsStr::new(" ")).display().to_string()
+}
+
+/// A command's program and arguments.
+pub fn words(command: &Command) -> Vec<OsString> {
+    let words = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args());
+    words.map(OsString::from).collect()
 }

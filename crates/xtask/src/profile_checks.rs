@@ -1,9 +1,6 @@
 //! Runs the `profile` and `sample` examples through the `tickmark` command.
 
-use std::fs::File;
 use std::io::{Seek, Write};
-use std::path::PathBuf;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
@@ -39,9 +36,9 @@ pub fn check() -> Result<()> {
 }
 
 fn check_tree(board: Board) -> Result<()> {
-    let log: String = firmware::run(board, "profile")?;
+    let log = firmware::run(board, "profile")?;
     // The firmware prints a table too, so a report that merely echoed its input would pass.
-    let table: String = report(&log, &[])?;
+    let table = report(&log, &[])?;
     ensure!(
         !table.contains("@tm"),
         "the report has raw records:\n{table}"
@@ -50,40 +47,33 @@ fn check_tree(board: Board) -> Result<()> {
         table.contains("modelled") == matches!(Emulator::of(board), Emulator::Model),
         "the report is wrong about whether this is modelled:\n{table}"
     );
-    let folded: String = report(&log, &["--format", "folded"])?;
-    let stacks: Vec<(&str, u64)> = parse_folded(&folded)?;
+    let folded = report(&log, &["--format", "folded"])?;
+    let stacks = parse_folded(&folded)?;
     for path in PATHS {
-        let name: &str = path.rsplit(';').next().unwrap_or(path);
+        let name = path.rsplit(';').next().unwrap_or(path);
         ensure!(table.contains(name), "the report lacks {name}:\n{table}");
-        ensure!(
-            stacks
-                .iter()
-                .any(|(stack, weight)| stack.ends_with(path) && *weight > 0),
-            "the folded report lacks {path}:\n{folded}"
-        );
+        let has_path = |&(stack, weight): &(&str, u64)| stack.ends_with(path) && weight > 0;
+        let is_found = stacks.iter().any(has_path);
+        ensure!(is_found, "the folded report lacks {path}:\n{folded}");
     }
-    eprintln!(
-        "profile on {board}: the report has all {} call paths",
-        PATHS.len()
-    );
+    let paths = PATHS.len();
+    eprintln!("profile on {board}: the report has all {paths} call paths");
     Ok(())
 }
 
 fn check_attribution(board: Board, tolerance: f64) -> Result<()> {
-    let elf: PathBuf = firmware::build(board, "sample")?;
-    let log: String = Emulator::of(board).run(board, &elf)?.passed()?;
-    let folded: String = report(
-        &log,
-        &["--format", "folded", "--elf", &elf.to_string_lossy()],
-    )?;
-    let stacks: Vec<(&str, u64)> = parse_folded(&folded)?;
+    let elf = firmware::build(board, "sample")?;
+    let log = firmware::boot(board, &elf)?;
+    let elf = elf.to_string_lossy();
+    let folded = report(&log, &["--format", "folded", "--elf", &elf])?;
+    let stacks = parse_folded(&folded)?;
     let all: u64 = stacks.iter().map(|(_, samples)| samples).sum();
     for (region, function, wanted) in [("update", "heavy", 75.0), ("draw", "light", 25.0)] {
         let within = stacks
             .iter()
             .filter(|(stack, _)| has_frame(stack, region) && has_frame(stack, function));
         let samples: u64 = within.map(|(_, samples)| samples).sum();
-        let percent: f64 = 100.0 * samples as f64 / all as f64;
+        let percent = 100.0 * samples as f64 / all as f64;
         eprintln!("sample on {board}: {function} has {samples} of {all} samples, {percent:.1}%");
         ensure!(
             (percent - wanted).abs() <= tolerance,
@@ -112,11 +102,11 @@ fn parse_folded(folded: &str) -> Result<Vec<(&str, u64)>> {
 }
 
 /// What `tickmark report -` prints for this log.
-fn report(log: &str, options: &[&str]) -> Result<String> {
-    let mut input: File = tempfile::tempfile()?;
+pub fn report(log: &str, options: &[&str]) -> Result<String> {
+    let mut input = tempfile::tempfile()?;
     input.write_all(log.as_bytes())?;
     input.rewind()?;
-    let mut command: Command = Toolchain::current().cargo("run");
+    let mut command = Toolchain::current().cargo("run");
     command.args(["--quiet", "--package", "tickmark-cli", "--", "report", "-"]);
     process::output(command.args(options).stdin(input))
 }

@@ -1,30 +1,23 @@
-//! Installs what is missing, and nothing else.
+//! `cargo xtask setup`: installs the packages and toolchains that are missing.
 
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::process::args;
 use crate::toolchain::{OLDEST, Toolchain};
 use crate::{process, tools};
 
 pub fn run() -> Result<()> {
     install_packages()?;
-    install_source(&Toolchain::current(), &[])?;
+    install_source(&Toolchain::current(), "")?;
     if Toolchain::oldest().is_err() {
-        rustup_or_conda(
-            &[
-                "toolchain",
-                "install",
-                OLDEST,
-                "--profile=minimal",
-                "--no-self-update",
-            ],
-            &format!("rust={OLDEST}"),
-            &Toolchain::oldest_prefix()?,
-        )?;
+        let rustup = format!("toolchain install {OLDEST} --profile=minimal --no-self-update");
+        let prefix = Toolchain::oldest_prefix()?;
+        rustup_or_conda(&rustup, &format!("rust={OLDEST}"), &prefix)?;
     }
-    install_source(&Toolchain::oldest()?, &["--toolchain", OLDEST])?;
+    install_source(&Toolchain::oldest()?, &format!("--toolchain {OLDEST}"))?;
     eprintln!("everything is installed");
     Ok(())
 }
@@ -35,7 +28,7 @@ fn install_packages() -> Result<()> {
         "setup needs Debian's apt; elsewhere, install the likes of: {}",
         tools::PACKAGES.join(" ")
     );
-    let mut missing: Vec<&str> = tools::PACKAGES.to_vec();
+    let mut missing = tools::PACKAGES.to_vec();
     missing.retain(|package| !is_installed(package));
     if missing.is_empty() {
         return Ok(());
@@ -44,58 +37,48 @@ fn install_packages() -> Result<()> {
     if let Err(error) = process::run(apt_get()?.arg("update")) {
         eprintln!("warning: {error}");
     }
-    process::run(
-        apt_get()?
-            .args(["install", "--yes", "--no-install-recommends"])
-            .args(missing),
-    )
+    process::run(apt_get()?.args(args!("install --yes --no-install-recommends {missing...}")))
 }
 
 fn is_installed(package: &str) -> bool {
-    let mut query: Command = Command::new("dpkg-query");
+    let mut query = Command::new("dpkg-query");
     process::output(query.args(["--show", "--showformat=${db:Status-Status}\n", package]))
         .is_ok_and(|states| states.lines().any(|state| state == "installed"))
 }
 
 fn apt_get() -> Result<Command> {
-    let is_root: bool = process::output(Command::new("id").arg("-u"))?.trim() == "0";
-    let mut command: Command = if is_root {
-        Command::new("env")
-    } else {
-        let mut sudo: Command =
+    let is_root = process::output(Command::new("id").arg("-u"))?.trim() == "0";
+    let mut command = Command::new("env");
+    if !is_root {
+        command =
             Command::new(tools::find("sudo").context("installing packages takes root or sudo")?);
-        sudo.arg("env");
-        sudo
-    };
+        command.arg("env");
+    }
     command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]);
     Ok(command)
 }
 
-fn install_source(toolchain: &Toolchain, rustup_choice: &[&str]) -> Result<()> {
+fn install_source(toolchain: &Toolchain, rustup_choice: &str) -> Result<()> {
     if toolchain.library_source().is_err() {
-        rustup_or_conda(
-            &[&["component", "add", "rust-src"], rustup_choice].concat(),
-            &format!("rust-src={}", toolchain.version()?),
-            &toolchain.source_prefix()?,
-        )?;
+        let rustup = format!("component add rust-src {rustup_choice}");
+        let package = format!("rust-src={}", toolchain.version()?);
+        rustup_or_conda(&rustup, &package, &toolchain.source_prefix()?)?;
     }
     toolchain.library_source().map(drop)
 }
 
-/// Asks rustup, and where that cannot help, has conda-forge's `package` put in `prefix`.
-fn rustup_or_conda(rustup_args: &[&str], package: &str, prefix: &Path) -> Result<()> {
+/// Runs rustup with these arguments. If that fails, installs conda-forge's `package` in `prefix`.
+fn rustup_or_conda(rustup: &str, package: &str, prefix: &Path) -> Result<()> {
     eprintln!("installing {package}");
-    let Err(refusal) = process::output(Command::new("rustup").args(rustup_args)) else {
+    let Err(refusal) = process::output(Command::new("rustup").args(rustup.split_whitespace()))
+    else {
         return Ok(());
     };
     let micromamba = tools::find("micromamba").with_context(|| {
         format!("{package} needs a working rustup, or else micromamba on the path: {refusal:#}")
     })?;
     eprintln!("rustup cannot supply it: asking conda-forge");
-    process::run(
-        Command::new(micromamba)
-            .args(["create", "--yes", "--quiet", "--override-channels"])
-            .args(["--channel", "conda-forge", package, "--prefix"])
-            .arg(prefix),
-    )
+    let mut create = Command::new(micromamba);
+    create.args(args!("create --yes --quiet --override-channels"));
+    process::run(create.args(args!("--channel conda-forge {package} --prefix {prefix}")))
 }

@@ -17,11 +17,11 @@ const LIBRARY_SOURCE: &str = "lib/rustlib/src/rust/library";
 pub struct Toolchain {
     cargo: PathBuf,
     rustc: PathBuf,
-    is_oldest: bool,
+    pub is_oldest: bool,
 }
 
 impl Toolchain {
-    /// The one that runs this program.
+    /// The toolchain that runs this program.
     pub fn current() -> Self {
         let program = |variable: &str, name: &str| env::var_os(variable).unwrap_or(name.into());
         Self {
@@ -33,29 +33,21 @@ impl Toolchain {
 
     /// Rust [`OLDEST`], from the cache or from rustup.
     pub fn oldest() -> Result<Self> {
-        let cached: PathBuf = Self::oldest_prefix()?.join("bin/cargo");
+        let cached = Self::oldest_prefix()?.join("bin/cargo");
         let cargo: PathBuf = if cached.is_file() {
             cached
         } else {
-            process::output(
-                Command::new("rustup")
-                    .args(["which", "--toolchain", OLDEST, "cargo"])
-                    .env("RUSTUP_AUTO_INSTALL", "0"),
-            )
-            .ok()
-            .with_context(|| format!("Rust {OLDEST} is missing: {RUN_SETUP}"))?
-            .trim()
-            .into()
+            let mut rustup = Command::new("rustup");
+            rustup.args(["which", "--toolchain", OLDEST, "cargo"]);
+            let found = process::output(rustup.env("RUSTUP_AUTO_INSTALL", "0")).ok();
+            let found = found.with_context(|| format!("Rust {OLDEST} is missing: {RUN_SETUP}"))?;
+            found.trim().into()
         };
         Ok(Self {
             rustc: cargo.with_file_name("rustc"),
             cargo,
             is_oldest: true,
         })
-    }
-
-    pub fn is_oldest(&self) -> bool {
-        self.is_oldest
     }
 
     /// Where `setup` puts Rust [`OLDEST`] when rustup cannot.
@@ -65,7 +57,7 @@ impl Toolchain {
 
     /// `cargo SUBCOMMAND` in the repository's root, with nothing unstable switched on.
     pub fn cargo(&self, subcommand: &str) -> Command {
-        let mut command: Command = Command::new(&self.cargo);
+        let mut command = Command::new(&self.cargo);
         command
             .arg(subcommand)
             .current_dir(paths::root())
@@ -81,10 +73,10 @@ impl Toolchain {
         command
     }
 
-    /// Such as `1.95.0`.
+    /// Its version, such as `1.95.0`.
     pub fn version(&self) -> Result<String> {
-        let banner: String = self.ask(&["--version"])?;
-        let version: Option<&str> = banner.split(' ').nth(1);
+        let banner = self.ask(&["--version"])?;
+        let version = banner.split(' ').nth(1);
         Ok(version.context("rustc gives no version")?.to_owned())
     }
 
@@ -95,7 +87,7 @@ impl Toolchain {
 
     /// The standard library's source, which `-Zbuild-std` compiles.
     pub fn library_source(&self) -> Result<PathBuf> {
-        let sysroot: String = self.ask(&["--print", "sysroot"])?;
+        let sysroot = self.ask(&["--print", "sysroot"])?;
         [Path::new(&sysroot), &self.source_prefix()?]
             .map(|prefix| prefix.join(LIBRARY_SOURCE))
             .into_iter()
@@ -104,7 +96,6 @@ impl Toolchain {
     }
 
     fn ask(&self, args: &[&str]) -> Result<String> {
-        let answer: String = process::output(self.rustc().args(args))?;
-        Ok(answer.trim().to_owned())
+        Ok(process::output(self.rustc().args(args))?.trim().into())
     }
 }

@@ -16,16 +16,16 @@ const MOST: usize = Preset::ALL.len();
 const TURNS: u32 = 1000;
 
 fn main() -> Outcome {
-    let mut pmu: Monitor = board::monitor()?;
-    let mut storage: [Event<Core>; MOST] = [Event::CYCLES; MOST];
-    let events: &[Event<Core>] = choose(&mut storage, 2 * pmu.counters().ids().count());
-    let width: usize = pmu.counters().ids().filter(|id| !id.is_cycles()).count();
+    let mut pmu = board::monitor()?;
+    let mut storage = [Event::CYCLES; MOST];
+    let events = choose(&mut storage, 2 * pmu.counters().ids().count());
+    let width = pmu.counters().ids().filter(|id| !id.is_cycles()).count();
     ensure!(events.len() >= 2 * width, "the core has too few presets");
 
-    let passes: Passes<Core, MOST> = Passes::new(events)?;
-    let once: Tally<Core, MOST> = run(&passes, &mut pmu, TURNS)?;
-    let twice: Tally<Core, MOST> = run(&passes, &mut pmu, 2 * TURNS)?;
-    let (listed, count): (usize, usize) = (events.len(), passes.count());
+    let passes = Passes::new(events)?;
+    let once = run(&passes, &mut pmu, TURNS)?;
+    let twice = run(&passes, &mut pmu, 2 * TURNS)?;
+    let (listed, count) = (events.len(), passes.count());
     println!("{listed} events in {count} passes, over a loop of {TURNS} turns:\n{once}");
 
     ensure!(count >= 2, "they cannot all fit at once");
@@ -37,9 +37,9 @@ fn main() -> Outcome {
 
 /// Up to `wanted` presets that the core has, no two of them alike.
 fn choose(storage: &mut [Event<Core>], wanted: usize) -> &[Event<Core>] {
-    let mut chosen: usize = 0;
+    let mut chosen = 0;
     for event in Preset::ALL.iter().copied().map(Event::<Core>::from) {
-        let is_new: bool = !storage[..chosen].iter().any(|it| it.counts_same_as(event));
+        let is_new = !storage[..chosen].iter().any(|it| it.counts_same_as(event));
         if chosen < wanted && event.is_supported() && is_new {
             storage[chosen] = event;
             chosen += 1;
@@ -50,8 +50,8 @@ fn choose(storage: &mut [Event<Core>], wanted: usize) -> &[Event<Core>] {
 
 #[inline(never)]
 fn run(passes: &Passes<Core, MOST>, pmu: &mut Monitor, turns: u32) -> Outcome<Tally<Core, MOST>> {
-    let mut runs: usize = 0;
-    let tally: Tally<Core, MOST> = passes.run(pmu, || {
+    let mut runs = 0;
+    let tally = passes.run(pmu, || {
         runs += 1;
         work::spin(black_box(turns));
     })?;
@@ -59,9 +59,9 @@ fn run(passes: &Passes<Core, MOST>, pmu: &mut Monitor, turns: u32) -> Outcome<Ta
     Ok(tally)
 }
 
-/// What the longer loop adds leaves out the call around it.
+/// Checks the difference between the two loops, in which the cost of the call cancels out.
 fn check(event: Event<Core>, once: Count, twice: Count) -> Outcome {
-    let incomplete: Marks = Marks::NOT_SCHEDULED | Marks::SCALED;
+    let incomplete = Marks::NOT_SCHEDULED | Marks::SCALED;
     ensure!(!once.marks().intersects(incomplete), "{event}: {once:?}");
     if !work::is_counted(event) {
         ensure!(once.value().unwrap_or(0) == 0, "{event} is another's count");
@@ -70,8 +70,8 @@ fn check(event: Event<Core>, once: Count, twice: Count) -> Outcome {
     let [Some(once), Some(twice)] = [once, twice].map(|count| work::trusted(event, count)) else {
         fail!("{event} is in doubt");
     };
-    let (turns, more): (u64, u64) = (TURNS.into(), twice.saturating_sub(once));
-    let is_right: bool = match work::per_turn(event) {
+    let (turns, more) = (u64::from(TURNS), twice.saturating_sub(once));
+    let is_right = match work::per_turn(event) {
         Some(each) => more == each * turns && (more..more + 32).contains(&once),
         None if event == Event::CYCLES => (turns..100 * turns).contains(&more),
         None if event == Event::L1_DCACHE_LOADS => (turns..=2 * turns).contains(&more),

@@ -6,7 +6,7 @@
 
 use board::work::{self, WITNESS};
 use board::{Console, Core, Monitor, Outcome, ensure, fail, println};
-use tickmark::profile::{Cost, Drops, Profile, StaticProfiler};
+use tickmark::profile::{Drops, Profile, StaticProfiler};
 use tickmark::report::log::Log;
 use tickmark::{Event, region};
 
@@ -27,9 +27,9 @@ fn main() -> Outcome {
         PROFILER.frame()?;
     }
 
-    let profile: Profile<'_, '_, Monitor, 2> = PROFILER.profile()?;
+    let profile = PROFILER.profile()?;
     println!("{profile}");
-    let mut log: Log<Core, Console> = Log::begin(Console)?;
+    let mut log = Log::begin(Console)?;
     log.clock(board::CLOCK_HZ.into())?;
     log.profile(board::NAME, &profile)?;
     log.end()?;
@@ -90,10 +90,10 @@ fn check(profile: &Profile<'_, '_, Monitor, 2>) -> Outcome {
         let Some(path) = profile.find(names) else {
             fail!("{names:?} is missing");
         };
-        let calls: u64 = FRAMES * calls_per_frame;
+        let calls = FRAMES * calls_per_frame;
         ensure!(path.calls() == calls, "{names:?} has the wrong calls");
-        let cost: Cost = path.cost(WITNESS);
-        let work: u64 = calls * turns * per_turn;
+        let cost = path.cost(WITNESS);
+        let work = calls * turns * per_turn;
         // The calls to the loops, and making each node once, take a little more.
         let plausible = work - work / 100..=work + work / 14;
         ensure!(

@@ -6,9 +6,9 @@
 
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use board::{Console, Core, Monitor, Outcome, ensure, println};
-use tickmark::profile::{RegionId, Sampler, Slot, StaticProfiler};
-use tickmark::report::log::{Log, Sampling};
+use board::{Console, Monitor, Outcome, ensure, println};
+use tickmark::profile::{Sampler, Slot, StaticProfiler};
+use tickmark::report::log::Log;
 use tickmark::{Event, Interrupts, region};
 
 board::entry!(main);
@@ -24,7 +24,7 @@ const FRAMES: u32 = 20;
 const LIGHT_TURNS: u32 = 25_000;
 
 fn main() -> Outcome {
-    let mut pmu: Monitor = board::monitor()?;
+    let mut pmu = board::monitor()?;
     // This firmware has no use for the decrementer, with whose interrupt the monitor's may clash.
     #[cfg(target_arch = "powerpc")]
     pmu.allow_interrupts();
@@ -43,17 +43,17 @@ fn main() -> Outcome {
     }
     SAMPLER.stop();
 
-    let mut log: Log<Core, Console> = Log::begin(Console)?;
+    let mut log = Log::begin(Console)?;
     log.clock(board::CLOCK_HZ.into())?;
     log.profile(board::NAME, &PROFILER.profile()?)?;
-    let mut table: Sampling = log.sampling(Event::CYCLES, PERIOD)?;
+    let mut table = log.sampling(Event::CYCLES, PERIOD)?;
     log.samples(&mut table, &SAMPLER)?;
     log.end()?;
     check()
 }
 
 fn on_interrupt(address: u32) {
-    let region: RegionId = PROFILER.current();
+    let region = PROFILER.current();
     if SAMPLER.on_overflow(address, region) {
         if let Some(hits) = HITS.get(region.number() as usize) {
             hits.store(hits.load(Relaxed) + 1, Relaxed);
@@ -92,11 +92,11 @@ fn turn(turns: u32) {
 
 fn check() -> Outcome {
     // Regions are numbered in the order of their first calls.
-    let [_, _, update, draw]: [u32; 4] = HITS.each_ref().map(|hits| hits.load(Relaxed));
+    let [_, _, update, draw] = HITS.each_ref().map(|hits| hits.load(Relaxed));
     println!("{update} samples in update, and {draw} in draw");
     ensure!(SAMPLER.lost() == 0, "{} samples were lost", SAMPLER.lost());
     ensure!(update + draw >= 500, "there are too few samples");
-    let percent: u32 = 100 * update / (update + draw);
+    let percent = 100 * update / (update + draw);
     ensure!((70..=80).contains(&percent), "update has {percent}%");
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Runs the self-test. Its output from real hardware is what confirms a board.
+//! Runs the self-test. Its output on real hardware shows whether tickmark works on that board.
 //!
 //! The run passes if the report is true, even where it says that nothing counts.
 
@@ -17,7 +17,7 @@ const TURNS: u32 = 5000;
 
 fn main() -> Outcome {
     println!("board: {}", board::NAME);
-    let mut pmu: Monitor = match board::monitor() {
+    let mut pmu = match board::monitor() {
         Ok(pmu) => pmu,
         Err(refusal) => {
             println!("{}", SelfTest::absent::<Core>(refusal));
@@ -31,11 +31,11 @@ fn main() -> Outcome {
 
     // Counts and selections for the self-test to put back.
     pmu.select(PLAN.selection())?;
-    let before: [u64; 2] = count_on(&mut pmu)?;
-    let report: SelfTest = SelfTest::run(&mut pmu)?;
+    let before = count_on(&mut pmu)?;
+    let report = SelfTest::run(&mut pmu)?;
     println!("{report}");
 
-    let kept: [u64; 2] = values(&mut pmu)?;
+    let kept = values(&mut pmu)?;
     ensure!(
         kept == before,
         "it changed the counts {before:?} to {kept:?}"
@@ -47,8 +47,8 @@ fn main() -> Outcome {
         before[1]
     );
 
-    let moved: bool = before != [0, 0];
-    let is_true: bool = match report.verdict() {
+    let moved = before != [0, 0];
+    let is_true = match report.verdict() {
         Verdict::Working | Verdict::PartlyWorking => moved,
         Verdict::NotCounting => !moved,
         _ => false,
@@ -65,7 +65,7 @@ fn count_on(pmu: &mut Monitor) -> Outcome<[u64; 2]> {
 }
 
 fn values(pmu: &mut Monitor) -> Outcome<[u64; 2]> {
-    let mut values: [u64; 2] = [0; 2];
+    let mut values = [0; 2];
     let counters = PLAN.iter().filter_map(|(_, counter)| counter);
     for (value, id) in values.iter_mut().zip(counters) {
         *value = pmu.counter(id)?.read()?;

@@ -5,7 +5,7 @@
 
 use core::hint::black_box;
 
-use board::{Core, Monitor, Outcome, ensure, println, work};
+use board::{Core, Outcome, ensure, println, work};
 use tickmark::{Event, Plan, Pmu, Tally};
 
 board::entry!(main);
@@ -28,7 +28,7 @@ const PLAN: Plan<Core, 3> = {
 };
 
 fn main() -> Outcome {
-    let mut pmu: Monitor = board::monitor()?;
+    let mut pmu = board::monitor()?;
     let mut matrix: Matrix = [[0; SIDE]; SIDE];
     for (cell, value) in matrix.as_flattened_mut().iter_mut().zip(0..) {
         *cell = value;
@@ -68,9 +68,9 @@ fn load(cell: &u32) -> u32 {
 fn check(tally: &Tally<Core, 3>) -> Outcome {
     for (event, count) in tally.iter() {
         // A cell can cost a cache miss.
-        let most_per_cell: u64 = if event == Event::CYCLES { 1000 } else { 16 };
+        let most_per_cell = if event == Event::CYCLES { 1000 } else { 16 };
         let plausible = u64::from(CELLS)..=u64::from(CELLS) * most_per_cell;
-        let fits: bool = work::trusted(event, count).is_some_and(|it| plausible.contains(&it));
+        let fits = work::trusted(event, count).is_some_and(|it| plausible.contains(&it));
         ensure!(
             fits || count.value().is_none(),
             "{event} is in doubt, or outside {plausible:?}"

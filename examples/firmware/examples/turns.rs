@@ -1,5 +1,4 @@
-//! A loop of 2N turns reads exactly N turns' worth more than a loop of N, whichever way it is
-//! measured.
+//! Checks that a loop of 2N turns counts exactly N turns more than a loop of N, by every method.
 
 #![no_std]
 #![no_main]
@@ -17,7 +16,7 @@ const PLAN: Plan<Core, 2> = plan![Event::CYCLES, WITNESS];
 type Method = fn(&mut Monitor, u32) -> Outcome<Count>;
 
 fn main() -> Outcome {
-    let mut pmu: Monitor = board::monitor()?;
+    let mut pmu = board::monitor()?;
     let methods: [(&str, Method); 3] = [
         ("measure", by_measure),
         ("start and stop", by_start_and_stop),
@@ -25,14 +24,14 @@ fn main() -> Outcome {
     ];
     for (name, method) in methods {
         for turns in [1, 1000, 25_000] {
-            let once: Count = method(&mut pmu, black_box(turns))?;
-            let twice: Count = method(&mut pmu, black_box(2 * turns))?;
+            let once = method(&mut pmu, black_box(turns))?;
+            let twice = method(&mut pmu, black_box(2 * turns))?;
             let (Some(once), Some(twice)) = (once.value(), twice.value()) else {
                 board::fail!("{WITNESS} is not counted: {once:?}");
             };
-            let more: u64 = twice.wrapping_sub(once);
+            let more = twice.wrapping_sub(once);
             println!("{name}: {turns} more turns, {more} more {WITNESS}");
-            let expected: Option<u64> = work::per_turn(WITNESS).map(|each| each * u64::from(turns));
+            let expected = work::per_turn(WITNESS).map(|each| each * u64::from(turns));
             ensure!(Some(more) == expected, "expected {expected:?}");
         }
     }

@@ -1,4 +1,4 @@
-//! Counters that start just below 2³¹ and 2³² give the same totals as those that start at 0.
+//! Checks that counters which start just below 2³¹ and 2³² give the same totals as from 0.
 
 #![no_std]
 #![no_main]
@@ -22,15 +22,15 @@ const BOUNDARIES: [(&str, u64); 2] = [("2^31", 1 << 31), ("2^32", 1 << 32)];
 type Pair = [u64; 2];
 
 fn main() -> Outcome {
-    let mut pmu: Monitor = board::monitor()?;
+    let mut pmu = board::monitor()?;
     // The first run warms the caches.
     span(&mut pmu, 0, 1)?;
-    let reference: Pair = values("from 0", &span(&mut pmu, 0, 1)?)?;
+    let reference = values("from 0", &span(&mut pmu, 0, 1)?)?;
 
     for (name, boundary) in BOUNDARIES {
         println!("\nacross {name}");
-        let start: u64 = boundary - SHORT_OF;
-        let totals: Pair = values("in one step", &span(&mut pmu, start, 1)?)?;
+        let start = boundary - SHORT_OF;
+        let totals = values("in one step", &span(&mut pmu, start, 1)?)?;
         check_crossed(&mut pmu, start, totals)?;
         ensure!(
             totals[1] == reference[1],
@@ -38,7 +38,7 @@ fn main() -> Outcome {
         );
         check_near(totals, reference, 1)?;
 
-        let totals: Pair = values("by polling", &span(&mut pmu, start, 10)?)?;
+        let totals = values("by polling", &span(&mut pmu, start, 10)?)?;
         check_crossed(&mut pmu, start, totals)?;
         check_near(totals, reference, 10)?;
     }
@@ -59,9 +59,9 @@ fn preload(pmu: &mut Monitor, start: u64) -> Outcome {
 /// Totals the loop, run in `steps` parts with a poll between each two.
 #[inline(never)]
 fn span(pmu: &mut Monitor, start: u64, steps: u32) -> Outcome<Tally<Core, 2>> {
-    let turns: u32 = black_box(TURNS / steps);
+    let turns = black_box(TURNS / steps);
     preload(pmu, start)?;
-    let mut totals: Totals<Core, 2> = Totals::new(&PLAN);
+    let mut totals = Totals::new(&PLAN);
     totals.attach(pmu)?;
     work::spin(turns);
     for _ in 1..black_box(steps) {
@@ -83,7 +83,7 @@ fn values(how: &str, tally: &Tally<Core, 2>) -> Outcome<Pair> {
 fn check_crossed(pmu: &mut Monitor, start: u64, totals: Pair) -> Outcome {
     let counters = PLAN.iter().filter_map(|(_, counter)| counter);
     for (id, total) in counters.zip(totals) {
-        let end: u64 = pmu.counter(id)?.read()?;
+        let end = pmu.counter(id)?.read()?;
         ensure!(
             total > SHORT_OF && end as u32 == (start + total) as u32,
             "{id} went from {start:#x} to {end:#x}"
@@ -122,8 +122,8 @@ mod interrupted {
     static COUNTING: Shared<Counting, <Monitor as Interrupts>::Mask> = Shared::new();
 
     fn on_overflow(_address: u32) {
-        let outcome: Result<(), Error> = COUNTING.with(|it| {
-            let ours: Result<bool, Error> = it.totals.on_interrupt(&mut it.pmu);
+        let outcome = COUNTING.with(|it| {
+            let ours = it.totals.on_interrupt(&mut it.pmu);
             it.served = it.served.and_then(|served| Ok(served + u32::from(ours?)));
         });
         assert_eq!(outcome, Ok(()));
@@ -133,7 +133,7 @@ mod interrupted {
     pub fn check(pmu: Monitor, reference: Pair) -> Outcome {
         let (name, boundary) = BOUNDARIES[usize::from(Monitor::OVERFLOW == Overflow::Flag)];
         let mask = pmu.mask();
-        let counting: Counting = Counting {
+        let counting = Counting {
             pmu,
             totals: Totals::new(&PLAN),
             served: Ok(0),
@@ -154,9 +154,9 @@ mod interrupted {
         work::spin(TURNS);
         let (tally, served) = COUNTING.with(|it| (it.totals.stop(&mut it.pmu), it.served))?;
 
-        let served: u32 = served?;
+        let served = served?;
         println!("\nacross {name}, overflows served: {served}");
-        let totals: Pair = values("by interrupt", &tally?)?;
+        let totals = values("by interrupt", &tally?)?;
         ensure!((1..=2).contains(&served), "each counter overflows once");
         check_near(totals, reference, 4)
     }

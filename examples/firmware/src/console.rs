@@ -1,4 +1,4 @@
-//! Printing.
+//! Prints to the board's UART or debug output.
 
 use core::fmt;
 

@@ -21,6 +21,6 @@ pub unsafe fn install(handler: fn(address: u32)) {
 
 pub(crate) extern "C" fn dispatch(address: u32) {
     // SAFETY: it was written once, before any interrupt.
-    let handler: fn(u32) = unsafe { (&raw const HANDLER).read_volatile() };
+    let handler = unsafe { (&raw const HANDLER).read_volatile() };
     handler(address);
 }

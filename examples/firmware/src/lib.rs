@@ -1,4 +1,4 @@
-//! Just enough of each board to print, to count and to stop, behind the same names on all of them.
+//! Board support for the examples: printing, counting and exiting, with one API on every board.
 //!
 //! ```ignore
 //! board::entry!(main);
@@ -24,11 +24,19 @@ pub mod meddler;
 mod verdict;
 pub mod work;
 
-use tickmark::Error;
+use tickmark::{Error, Pmu};
 
-pub use boards::{CLOCK_HZ, Core, Monitor, NAME};
 pub use console::Console;
 pub use verdict::{Failure, Outcome, Verdict, run};
+
+/// The board's name on the command line.
+pub const NAME: &str = env!("BOARD");
+/// Cycles in a second.
+pub const CLOCK_HZ: u32 = boards::CLOCK_HZ;
+/// The board's monitor.
+pub type Monitor = boards::Monitor;
+/// The board's core.
+pub type Core = <Monitor as Pmu>::Core;
 
 /// Opens the board's monitor.
 ///
@@ -40,6 +48,6 @@ pub fn monitor() -> Result<Monitor, Error> {
     if unsafe { (&raw mut TAKEN).replace(true) } {
         return Err(Error::Busy);
     }
-    // SAFETY: this is the only handle, on the only core that runs.
+    // SAFETY: no other monitor is open, and only one core runs.
     unsafe { boards::open() }
 }

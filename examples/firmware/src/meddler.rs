@@ -170,7 +170,15 @@ mod this_board {
 #[cfg(feature = "wiiu")]
 mod this_board {
     unsafe extern "C" {
-        safe fn OSSetPerformanceMonitor(mask: u32, mmcr0: u32, mmcr1: u32, _: u32, _: u32, _: u32, _: u32);
+        safe fn OSSetPerformanceMonitor(
+            mask: u32,
+            mmcr0: u32,
+            mmcr1: u32,
+            _: u32,
+            _: u32,
+            _: u32,
+            _: u32,
+        );
     }
 
     /// Zeroes every counter.

@@ -1,4 +1,4 @@
-//! Work whose every instruction is known, so that its counts are too.
+//! Workloads written in assembly, so that their exact counts are known.
 
 use tickmark::{Count, Event, Marks};
 
@@ -6,8 +6,8 @@ use crate::Core;
 
 pub use crate::arch::{loads, spin};
 
-/// The event that this board's emulator counts exactly: instructions, except on Dolphin, which
-/// counts none, and there loads and stores.
+/// An event that this board's emulator counts exactly: instructions, or on Dolphin, which does not
+/// count them, loads and stores.
 pub const WITNESS: Event<Core> = if cfg!(any(feature = "gamecube", feature = "wii")) {
     Event::LOADS_AND_STORES
 } else {
@@ -16,7 +16,7 @@ pub const WITNESS: Event<Core> = if cfg!(any(feature = "gamecube", feature = "wi
 
 /// Whether this board's emulator counts the event at all.
 pub fn is_counted(event: Event<Core>) -> bool {
-    let is_modelled: bool = !cfg!(any(
+    let is_modelled = !cfg!(any(
         feature = "virt-a7",
         feature = "gamecube",
         feature = "wii"
@@ -24,9 +24,9 @@ pub fn is_counted(event: Event<Core>) -> bool {
     is_modelled || event.counts_same_as(Event::CYCLES) || event.counts_same_as(WITNESS)
 }
 
-/// The value, if nothing is known against it but that the core's event is approximate by nature.
+/// The count's value, unless it has a mark other than unchecked wraps or an approximate event's.
 pub fn trusted(event: Event<Core>, count: Count) -> Option<u64> {
-    let mut allowed: Marks = Marks::WRAP_UNKNOWN;
+    let mut allowed = Marks::WRAP_UNKNOWN;
     allowed.set(Marks::APPROXIMATE, event.is_approximate());
     count.value().filter(|_| allowed.contains(count.marks()))
 }

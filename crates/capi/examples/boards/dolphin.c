@@ -12,7 +12,7 @@
 
 enum { START = 1, WRITE = 1 << 2 };
 
-#ifdef WII
+#if WII
 const uint32_t board_clock_hz = 729000000;
 #else
 const uint32_t board_clock_hz = 486000000;

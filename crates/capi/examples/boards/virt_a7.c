@@ -16,8 +16,11 @@ const uint32_t board_clock_hz = 1000000000;
 
 static void (*on_overflow)(uint32_t address);
 
-// In start_arm.S, which calls board_irq.
+// In examples/firmware/start/arm_vectors.S, which calls the next two functions.
 extern const uint32_t board_vectors[];
+
+// A fault ends the run without a verdict.
+void board_fault(void) { board_exit(); }
 
 void board_irq(uint32_t address) {
   uint32_t interrupt = GICC_IAR;

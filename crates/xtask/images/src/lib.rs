@@ -1,4 +1,4 @@
-//! What every image needs: a monitor, an entry and a panic handler.
+//! The monitor, entry point and panic handler that the test images share.
 
 #![no_std]
 

@@ -1,4 +1,4 @@
-//! Holds the recipe in the file that `RECIPE` names, and what it takes from the reader's program.
+//! Compiles the recipe in the file that `RECIPE` names, with stand-ins for the reader's own code.
 
 #![no_std]
 #![allow(dead_code, reason = "it is only type-checked")]

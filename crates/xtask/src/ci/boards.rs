@@ -1,7 +1,5 @@
 //! Runs the examples, and checks their output beyond their own verdicts.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result, ensure};
 
 use crate::board::Board;
@@ -20,38 +18,37 @@ const EXAMPLES: [&str; 7] = [
 ];
 const WORKING: &str = "counters: working";
 
-/// Every example, on the emulator that counts.
+/// Runs every example on the emulator that implements the board's counters.
 pub fn check(board: Board, target: Target) -> Result<()> {
     for example in EXAMPLES {
-        let elf: PathBuf = firmware::build_for(target, board, example)?;
-        let checked: Result<()> = Emulator::of(board)
-            .run(board, &elf)?
-            .passed()
-            .and_then(|output| check_output(board, example, &output).context(output));
-        checked.context(example)?;
+        let elf = firmware::build_for(target, board, example)?;
+        let output = firmware::boot(board, &elf).context(example)?;
+        check_output(board, example, &output)
+            .context(output)
+            .context(example)?;
     }
     Ok(())
 }
 
-/// The self-test must tell the truth where nothing counts.
+/// On QEMU these boards count nothing, and the self-test must say so.
 pub fn check_on_qemu(board: Board) -> Result<()> {
-    let expected: &str = match board {
+    let expected = match board {
         Board::Pi1 | Board::Mpcore => "counters: not counting",
         Board::Malta74k => "counters: absent",
         _ => return Ok(()),
     };
-    let elf: PathBuf = firmware::build(board, "selftest")?;
-    let output: String = Emulator::Qemu.run(board, &elf)?.passed()?;
+    let elf = firmware::build(board, "selftest")?;
+    let output = Emulator::Qemu.run(board, &elf)?.passed()?;
     has_line(&output, expected).context(output)
 }
 
 fn check_output(board: Board, example: &str, output: &str) -> Result<()> {
-    let emulator: Emulator = Emulator::of(board);
+    let emulator = Emulator::of(board);
     ensure!(
         output.starts_with("modelled:") == (emulator == Emulator::Model),
         "a run must be marked as modelled if, and only if, it is"
     );
-    let witness: &str = match emulator {
+    let witness = match emulator {
         Emulator::Dolphin => "loads-and-stores",
         _ => "instructions",
     };
@@ -72,7 +69,7 @@ fn check_stat(emulator: Emulator, witness: &str, output: &str) -> Result<()> {
     for event in ["cycles", witness] {
         let figures = output.lines().filter(|line| {
             let mut words = line.split_whitespace();
-            let is_figure: bool = words
+            let is_figure = words
                 .next()
                 .is_some_and(|word| word.contains(char::is_numeric));
             is_figure && words.next() == Some(event)
@@ -86,11 +83,7 @@ fn check_stat(emulator: Emulator, witness: &str, output: &str) -> Result<()> {
 }
 
 fn has_line(output: &str, start: &str) -> Result<()> {
-    ensure!(
-        output
-            .lines()
-            .any(|line| line.trim_start().starts_with(start)),
-        "no line starts with {start:?}"
-    );
+    let is_found = output.lines().any(|it| it.trim_start().starts_with(start));
+    ensure!(is_found, "no line starts with {start:?}");
     Ok(())
 }

@@ -9,14 +9,16 @@ use anyhow::{Context, Result, ensure};
 use defmt_decoder::Table;
 
 use super::{DENY_WARNINGS, images};
-use crate::cross::{self, Target};
+use crate::cross::{self, REPORT_PROGRAMS, Target};
+use crate::process::args;
 use crate::{paths, process, tools};
 
 pub const MANIFEST: &str = "crates/xtask/defmt/Cargo.toml";
 const WITH_DISPLAY: &str = "--features=display";
 
 pub fn check() -> Result<()> {
-    process::run(cargo("clippy")?.arg(WITH_DISPLAY).args(DENY_WARNINGS))?;
+    let mut clippy = Target::ARMV7.cargo_on(MANIFEST, "clippy")?;
+    process::run(clippy.arg(WITH_DISPLAY).args(DENY_WARNINGS))?;
     ensure!(
         !links_formatting(&build(&[])?)?,
         "a deferred form links core::fmt"
@@ -25,7 +27,9 @@ pub fn check() -> Result<()> {
     ensure!(links_formatting(&elf)?, "the search for core::fmt is blind");
 
     let mut untried = BTreeSet::new();
-    find_forms(&paths::root().join("src"), &mut untried)?;
+    for file in paths::files(&paths::root().join("src"), "rs")? {
+        untried.extend(forms(&fs::read_to_string(file)?));
+    }
     ensure!(
         untried.len() > 20,
         "only {untried:?} were found to have a form"
@@ -45,40 +49,29 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
-fn cargo(subcommand: &str) -> Result<Command> {
-    let mut command = Target::ARMV7.cargo(subcommand)?;
-    command.args(["--quiet", "--manifest-path", MANIFEST]);
-    Ok(command)
-}
-
 fn build(features: &[&str]) -> Result<PathBuf> {
-    let mut command = cargo("rustc")?;
-    command
-        .args(features)
-        .args([cross::REPORT_PROGRAMS, "--", "-Clink-arg=-Tdefmt.x"]);
-    cross::build_program(command.args(images::LINK_FLAGS))
+    let mut cargo = Target::ARMV7.cargo_on(MANIFEST, "rustc")?;
+    cargo.args(args!(
+        "{REPORT_PROGRAMS} {features...} -- -Clink-arg=-Tdefmt.x"
+    ));
+    cross::build_program(cargo.args(images::LINK_FLAGS))
 }
 
 /// Whether the program has the function that all formatting goes through.
 fn links_formatting(elf: &Path) -> Result<bool> {
     let names = process::output(tools::command("llvm-nm-19")?.arg("-C").arg(elf))?;
-
     Ok(names.contains("core::fmt::write"))
 }
 
 fn decode(elf: &Path) -> Result<Vec<String>> {
     let table = Table::parse(&fs::read(elf)?)?.context("the program has no defmt table")?;
     // A panic is an endless loop.
+    let qemu = tools::command("qemu-arm")?.get_program().to_owned();
     let run = Command::new("timeout")
-        .arg("60")
-        .arg(tools::command("qemu-arm")?.get_program())
-        .arg(elf)
+        .args(args!("60 {qemu} {elf}"))
         .output()?;
-    ensure!(
-        run.status.success(),
-        "the program ended with {}",
-        run.status
-    );
+    let status = run.status;
+    ensure!(status.success(), "the program ended with {status}");
     let (mut bytes, mut frames) = (&run.stdout[..], Vec::new());
     while !bytes.is_empty() {
         let (frame, used) = table
@@ -90,18 +83,10 @@ fn decode(elf: &Path) -> Result<Vec<String>> {
     Ok(frames)
 }
 
-/// Adds the name of each public type under `path` that derives or implements `Format`.
-fn find_forms(path: &Path, names: &mut BTreeSet<String>) -> Result<()> {
-    if path.is_dir() {
-        return fs::read_dir(path)?.try_for_each(|entry| find_forms(&entry?.path(), names));
-    }
-    let source = fs::read_to_string(path)?;
-    let derived = (source.split("derive(defmt::Format)").skip(1)).filter_map(|rest| {
-        rest.split_once("pub ")?
-            .1
-            .split_once(' ')
-            .map(|split| split.1)
-    });
+/// The name of each public type in `source` that derives or implements `Format`.
+fn forms(source: &str) -> Vec<String> {
+    let derived = (source.split("derive(defmt::Format)").skip(1))
+        .filter_map(|rest| Some(rest.split_once("pub ")?.1.split_once(' ')?.1));
     let written = source.split("Format for ").skip(1);
     let tables = (source.split("\nas_displayed! {").skip(1))
         .flat_map(|rest| rest.lines().take_while(|line| *line != "}"))
@@ -110,6 +95,5 @@ fn find_forms(path: &Path, names: &mut BTreeSet<String>) -> Result<()> {
         .chain(written)
         .chain(tables)
         .filter_map(|text| text.split(|letter: char| !letter.is_alphanumeric()).next());
-    names.extend(words.filter(|word| !word.is_empty()).map(String::from));
-    Ok(())
+    Vec::from_iter(words.filter(|word| !word.is_empty()).map(String::from))
 }

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 
 use super::images;
 use crate::cross::Target;
-use crate::model_runner::{self, Call, Kind};
+use crate::model_runner::{self, Kind};
 
 /// The words that each function executes, with the general register left as 0.
 type Encodings = BTreeMap<String, Vec<u32>>;
@@ -84,16 +84,16 @@ const CP0: &[(&str, Ways, [u32; 2])] = &[
 ];
 
 pub fn check(target: Target) -> Result<()> {
-    let (expected, general_register): (Encodings, u32) = match target {
+    let (expected, general_register) = match target {
         Target::POWERPC | Target::WII | Target::WIIU => (powerpc(), 31 << 21),
         Target::MIPSEL | Target::MIPS | Target::PSP | Target::PS1 => (mips(), 31 << 16),
         Target::VITA => (arm(0xF3BF_8F6F), 15 << 12),
         _ => (arm(0xF57F_F06F), 15 << 12),
     };
-    let calls: Vec<Call> = model_runner::trace(&images::build(target, "accessors")?, "access_")?;
-    let mut found: Encodings = Encodings::new();
+    let calls = model_runner::trace(&images::build(target, "accessors")?, "access_", None)?;
+    let mut found = Encodings::new();
     for call in calls {
-        let wants_barriers: bool = call.name.ends_with("barrier");
+        let wants_barriers = call.name.ends_with("barrier");
         let words = call.executed.iter().filter_map(|step| match step.kind {
             Kind::Read | Kind::Write => Some(step.word & !general_register),
             Kind::Barrier if wants_barriers => Some(step.word),
@@ -150,7 +150,7 @@ fn mips() -> Encodings {
     const MTC0: u32 = 0x4080_0000;
     let mut all: Encodings = [("access_mips_barrier".into(), vec![0xC0])].into();
     for &(register, ways, [number, select]) in CP0 {
-        let words: [u32; 2] = [MFC0, MTC0].map(|op| op | number << 11 | select);
+        let words = [MFC0, MTC0].map(|op| op | number << 11 | select);
         add(&mut all, "mips", register, ways, words);
     }
     // A window zeroes its counts, then reads them.

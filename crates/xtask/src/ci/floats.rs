@@ -1,4 +1,4 @@
-//! Runs floats across the window of `measure`, for each kind of FPU and each way to ask for it.
+//! Checks that floats keep their values across `measure`, for each FPU and each way to enable it.
 
 use std::path::Path;
 use std::process::Command;
@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::images;
-use crate::cross::{self, Target};
+use super::images::{LINK_FLAGS, MANIFEST};
+use crate::cross::{self, REPORT_PROGRAMS, Target, USE_LLD};
+use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{paths, process, tools};
 
@@ -106,21 +107,16 @@ impl Group {
             false => Toolchain::current(),
         };
         let sysroot = self.target.sysroot(&toolchain)?;
-        for &(way, flags, emulator) in self.cases {
-            self.cargo(&toolchain, &sysroot, way, flags)
+        for &case @ (way, flags, emulator) in self.cases {
+            self.cargo(&toolchain, &sysroot, case)
                 .and_then(|cargo| build_and_run(cargo, emulator))
                 .with_context(|| format!("{way:?} with {flags:?}"))?;
         }
         Ok(())
     }
 
-    fn cargo(
-        self,
-        toolchain: &Toolchain,
-        sysroot: &Path,
-        way: Way,
-        flags: &str,
-    ) -> Result<Command> {
+    fn cargo(self, toolchain: &Toolchain, sysroot: &Path, case: Case) -> Result<Command> {
+        let (way, flags, _) = case;
         let flags = Vec::from_iter(flags.split_whitespace());
         let (early, late) = match way {
             Stable => (&flags[..], &[][..]),
@@ -141,18 +137,14 @@ impl Group {
                 .env("CARGO_ENCODED_RUSTFLAGS", everywhere.join("\x1f"));
             command
         };
-        command
-            .args(["--quiet", "--manifest-path", images::MANIFEST])
-            .args([
-                UNOPTIMISED_LIBRARY,
-                cross::REPORT_PROGRAMS,
-                "--bin=floats",
-                "--",
-            ])
-            .args(images::LINK_FLAGS)
-            .args((self.target == Target::ARMV6_MUSL).then_some("-Clink-self-contained=no"))
-            .args(cross::USE_LLD)
-            .args(late);
+        command.args(args!(
+            "--quiet --manifest-path {MANIFEST} {UNOPTIMISED_LIBRARY}"
+        ));
+        command.args(args!(
+            "{REPORT_PROGRAMS} --bin=floats -- {LINK_FLAGS...} {USE_LLD...}"
+        ));
+        command.args((self.target == Target::ARMV6_MUSL).then_some("-Clink-self-contained=no"));
+        command.args(late);
         Ok(command)
     }
 }
@@ -163,15 +155,11 @@ fn build_and_run(mut cargo: Command, emulator: Option<&str>) -> Result<()> {
     let warnings = process::run_within(&mut cargo, BUILD_LIMIT)?.stderr;
     ensure!(!warnings.contains("inline asm"), "{warnings}");
 
-    let Some((program, options)) = emulator.map(|line| line.split_once(' ').unwrap_or((line, "")))
-    else {
+    let mut words = emulator.unwrap_or_default().split_whitespace();
+    let Some(program) = words.next() else {
         return Ok(());
     };
-    let mut command = tools::command(program)?;
-    let run = process::run_within(
-        command.args(options.split_whitespace()).arg(elf),
-        TIME_LIMIT,
-    )?;
+    let run = process::run_within(tools::command(program)?.args(words).arg(elf), TIME_LIMIT)?;
     let status = run.status.context("the program never ended")?;
     ensure!(status.code() != Some(1), "a float or a turn was lost");
     ensure!(status.success(), "{status}: {}", run.stderr);

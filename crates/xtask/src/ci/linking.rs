@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use object::{Object, ObjectSegment, ObjectSymbol};
@@ -17,7 +16,7 @@ const CONTROL: &str = "everything::control";
 
 /// An image that only measures has no formatting, panic or name table.
 pub fn check_measure_only(target: Target) -> Result<()> {
-    let found: Vec<&str> = baggage(&images::build(target, "measure_only")?)?;
+    let found = baggage(&images::build(target, "measure_only")?)?;
     ensure!(
         found.is_empty(),
         "an image that only measures links {found:?}"
@@ -27,45 +26,40 @@ pub fn check_measure_only(target: Target) -> Result<()> {
 
 /// An image that uses the whole library, on arguments unknown to the compiler, cannot panic in it.
 pub fn check_everything() -> Result<()> {
-    let elf: PathBuf = images::build(Target::ARMV6, "everything")?;
-    let found: Vec<&str> = baggage(&elf)?;
+    let elf = images::build(Target::ARMV6, "everything")?;
+    let found = baggage(&elf)?;
     ensure!(
         found.len() == 3,
         "the search for baggage is blind: it found only {found:?}"
     );
 
-    let mut objdump: Command = tools::command("llvm-objdump-19")?;
+    let mut objdump = tools::command("llvm-objdump-19")?;
     objdump.args(["--disassemble", "--demangle", "--no-show-raw-insn"]);
-    let listing: String = process::output(objdump.arg(&elf))?;
-    let (control, others): (Vec<String>, Vec<String>) = routes_to_panic(&listing)
+    let listing = process::output(objdump.arg(&elf))?;
+    let (control, others): (Vec<_>, Vec<_>) = routes_to_panic(&listing)
         .into_iter()
         .partition(|route| route.starts_with(CONTROL));
-    ensure!(
-        !control.is_empty(),
-        "the search for panics missed {CONTROL}"
-    );
-    ensure!(
-        others.is_empty(),
-        "the library can panic:\n{}",
-        others.join("\n")
-    );
+    ensure!(!control.is_empty(), "the search missed {CONTROL}");
+    let routes = others.join("\n");
+    ensure!(routes.is_empty(), "the library can panic:\n{routes}");
     Ok(())
 }
 
+/// Which of formatting, panics and name tables the image links.
 fn baggage(elf: &Path) -> Result<Vec<&'static str>> {
-    let bytes: Vec<u8> = fs::read(elf)?;
-    let file: object::File<'_> = object::File::parse(&*bytes)?;
+    let bytes = fs::read(elf)?;
+    let file = object::File::parse(&*bytes)?;
     let has_symbol = |part: &str| {
         file.symbols()
             .any(|symbol| symbol.name().is_ok_and(|name| name.contains(part)))
     };
-    let mut loaded: String = String::new();
+    let mut loaded = String::new();
     for segment in file.segments() {
         loaded += &String::from_utf8_lossy(segment.data()?);
     }
     // Each core's table has a name with CYCLE in it, and the presets' names are one table.
-    let has_names: bool = loaded.contains("CYCLE") || loaded.contains("branch-misses");
-    let findings: [(&str, bool); 3] = [
+    let has_names = loaded.contains("CYCLE") || loaded.contains("branch-misses");
+    let findings = [
         ("formatting", has_symbol("3fmt")),
         ("a panic", has_symbol("panicking")),
         ("names", has_names),
@@ -79,7 +73,7 @@ fn baggage(elf: &Path) -> Result<Vec<&'static str>> {
 /// `core::fmt` ends a chain: what it does with its own buffers is not the library's doing.
 fn routes_to_panic(listing: &str) -> Vec<String> {
     let mut callers: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
-    let mut current: &str = "";
+    let mut current = "";
     for line in listing.lines() {
         let Some((_, name)) = line.split_once(" <") else {
             continue;
@@ -95,12 +89,12 @@ fn routes_to_panic(listing: &str) -> Vec<String> {
     let panics = callers
         .keys()
         .filter(|name| name.starts_with("core::panicking::"));
-    let mut open: Vec<(&str, String)> = panics.map(|name| (*name, name.to_string())).collect();
-    let mut seen: BTreeSet<&str> = open.iter().map(|(name, _)| *name).collect();
-    let mut routes: Vec<String> = Vec::new();
+    let mut open: Vec<_> = panics.map(|name| (*name, name.to_string())).collect();
+    let mut seen: BTreeSet<_> = open.iter().map(|(name, _)| *name).collect();
+    let mut routes = Vec::new();
     while let Some((callee, onward)) = open.pop() {
         for caller in callers.get(callee).into_iter().flatten() {
-            let route: String = format!("{caller} -> {onward}");
+            let route = format!("{caller} -> {onward}");
             if is_ours(caller) {
                 routes.push(route);
             } else if !caller.contains("core::fmt::") && seen.insert(caller) {

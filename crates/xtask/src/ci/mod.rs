@@ -11,7 +11,6 @@ mod oldest;
 mod recipes;
 mod target_list;
 
-use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -19,6 +18,7 @@ use rayon::prelude::*;
 
 use crate::board::Board;
 use crate::cross::Target;
+use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{cost, dist, firmware, model_runner, parse_cost, process, profile_checks, release};
 
@@ -44,24 +44,17 @@ fn job(name: impl Into<String>, run: impl Fn() -> Result<()> + Send + 'static) -
 
 /// Neighbours use different build directories, so that neither waits for the other's lock.
 fn jobs() -> Vec<Job> {
-    let mut jobs: Vec<Job> = vec![job("runner", check_runner), job("format", check_format)];
-    jobs.extend(
-        Target::ALL.map(|target| job(format!("library {target}"), move || library(target))),
-    );
+    let mut jobs = vec![job("runner", check_runner), job("format", check_format)];
+    let for_each_target = |name: &str, check: fn(Target) -> Result<()>| {
+        Target::ALL.map(|target| job(format!("{name} {target}"), move || check(target)))
+    };
+    jobs.extend(for_each_target("library", library));
     jobs.push(job("layers", layers::check));
     jobs.push(job("oldest rust", oldest::check));
     jobs.push(job("target list", target_list::check));
     jobs.extend(floats::GROUPS.map(|group| job(group.name(), move || group.check())));
-    jobs.extend(Target::ALL.map(|target| {
-        job(format!("encodings {target}"), move || {
-            encodings::check(target)
-        })
-    }));
-    jobs.extend(Target::ALL.map(|target| {
-        job(format!("linking {target}"), move || {
-            linking::check_measure_only(target)
-        })
-    }));
+    jobs.extend(for_each_target("encodings", encodings::check));
+    jobs.extend(for_each_target("linking", linking::check_measure_only));
     jobs.push(job("linking everything", linking::check_everything));
     for board in Board::all() {
         jobs.push(job(format!("board {board}"), move || check_board(board)));
@@ -79,23 +72,17 @@ fn jobs() -> Vec<Job> {
         job("cost", cost::check),
         job("parse-cost", parse_cost::check),
     ]);
-    jobs.extend(
-        release::PARTS
-            .map(|(name, part)| job(format!("release {name}"), move || release::check(part))),
-    );
+    for (name, part) in release::PARTS {
+        jobs.push(job(format!("release {name}"), move || release::check(part)));
+    }
     jobs
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let mut jobs: Vec<Job> = jobs();
-    if !args.only.is_empty() {
-        jobs.retain(|job| args.only.iter().any(|word| job.name.contains(word)));
-        ensure!(
-            !jobs.is_empty(),
-            "no job's name holds any of {:?}",
-            args.only
-        );
-    }
+    let mut jobs = jobs();
+    let only = &args.only;
+    jobs.retain(|job| only.is_empty() || only.iter().any(|word| job.name.contains(word)));
+    ensure!(!jobs.is_empty(), "no job's name holds any of {only:?}");
     // Say once, and at once, that `setup` has yet to be run.
     if jobs.iter().any(|job| job.name != "layers") {
         Toolchain::current().library_source()?;
@@ -104,17 +91,15 @@ pub fn run(args: &Args) -> Result<()> {
     let failed = jobs.into_iter().par_bridge().filter(|job| !passes(job));
     let failed: Vec<_> = failed.map(|job| job.name).collect();
     ensure!(failed.is_empty(), "these failed: {}", failed.join(", "));
-    eprintln!(
-        "all {total} jobs passed in {} s",
-        started.elapsed().as_secs()
-    );
+    let seconds = started.elapsed().as_secs();
+    eprintln!("all {total} jobs passed in {seconds} s");
     Ok(())
 }
 
 fn passes(job: &Job) -> bool {
-    let started: Instant = Instant::now();
-    let outcome: Result<()> = (job.run)();
-    let seconds: u64 = started.elapsed().as_secs();
+    let started = Instant::now();
+    let outcome = (job.run)();
+    let seconds = started.elapsed().as_secs();
     match &outcome {
         Ok(()) => eprintln!("ok      {} ({seconds} s)", job.name),
         Err(error) => eprintln!("FAILED  {} ({seconds} s): {error:#}", job.name),
@@ -124,23 +109,20 @@ fn passes(job: &Job) -> bool {
 
 fn check_runner() -> Result<()> {
     model_runner::command()?;
-    process::run(
-        model_runner::cargo("clippy")?
-            .arg("--quiet")
-            .args(DENY_WARNINGS),
-    )?;
+    process::run(model_runner::cargo("clippy")?.args(args!("--quiet -- -Dwarnings")))?;
     process::run(model_runner::cargo("test")?.arg("--quiet"))
 }
 
-/// The packages outside the workspace.
+/// Runs rustfmt on the packages outside the workspace.
 fn check_format() -> Result<()> {
     for manifest in [
         firmware::MANIFEST,
         images::MANIFEST,
         defmt::MANIFEST,
         recipes::MANIFEST,
+        cost::MANIFEST,
     ] {
-        let mut command: Command = Toolchain::current().cargo("fmt");
+        let mut command = Toolchain::current().cargo("fmt");
         process::run(command.args(["--check", "--manifest-path", manifest]))?;
     }
     Ok(())
@@ -148,22 +130,15 @@ fn check_format() -> Result<()> {
 
 /// Lints the library and the images. `encodings` then compiles and links all its assembly.
 fn library(target: Target) -> Result<()> {
-    let mut command: Command = target.cargo("clippy")?;
-    process::run(
-        command
-            .args(["--quiet", "--package=tickmark"])
-            .args(DENY_WARNINGS),
-    )?;
-    process::run(images::cargo(target, "clippy")?.args(DENY_WARNINGS))
+    let mut clippy = target.cargo("clippy")?;
+    process::run(clippy.args(args!("--quiet --package=tickmark -- -Dwarnings")))?;
+    let mut clippy = target.cargo_on(images::MANIFEST, "clippy")?;
+    process::run(clippy.args(DENY_WARNINGS))
 }
 
 fn check_board(board: Board) -> Result<()> {
     let cargo = |subcommand: &str| firmware::cargo(board.target(), board, subcommand);
-    process::run(
-        cargo("clippy")?
-            .args(["--lib", "--examples"])
-            .args(DENY_WARNINGS),
-    )?;
+    process::run(cargo("clippy")?.args(args!("--lib --examples -- -Dwarnings")))?;
     process::run(cargo("build")?.arg("--examples"))?;
     boards::check(board, board.target())?;
     boards::check_on_qemu(board).context("selftest on QEMU")

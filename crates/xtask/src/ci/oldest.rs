@@ -1,10 +1,11 @@
-//! Builds the library on the oldest Rust that it supports. `floats` runs that compiler's windows.
+//! Builds the library on the oldest Rust that it supports. The `floats` jobs run what it compiles.
 
 use anyhow::Result;
 
 use super::floats::UNOPTIMISED_LIBRARY;
-use super::images;
+use super::images::{LINK_FLAGS, MANIFEST};
 use crate::cross::Target;
+use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{paths, process};
 
@@ -17,15 +18,10 @@ pub fn check() -> Result<()> {
     // With unstable switches it stands for a nightly of its time, such as the one that wut pins.
     for target in [Target::ARMV7, Target::WIIU, Target::MIPSEL_LINUX] {
         let mut command = target.cargo_of(&toolchain, "rustc")?;
-        command
-            .args(["--quiet", "--manifest-path", images::MANIFEST])
-            .args([
-                UNOPTIMISED_LIBRARY,
-                "--bin=measure_only",
-                "--",
-                "-Dwarnings",
-            ]);
-        process::run(command.args(images::LINK_FLAGS))?;
+        command.args(args!(
+            "--quiet --manifest-path {MANIFEST} {UNOPTIMISED_LIBRARY}"
+        ));
+        process::run(command.args(args!("--bin=measure_only -- -Dwarnings {LINK_FLAGS...}")))?;
     }
     Ok(())
 }

@@ -13,8 +13,8 @@ use crate::{paths, process};
 pub const MANIFEST: &str = "crates/xtask/recipes/Cargo.toml";
 
 pub fn check() -> Result<()> {
-    let page = fs::read_to_string(paths::root().join("docs/consoles.md"))?;
-    let manifest = fs::read_to_string(paths::root().join(MANIFEST))?;
+    let page = paths::read("docs/consoles.md")?;
+    let manifest = paths::read(MANIFEST)?;
     let dependency = page.lines().find(|line| line.starts_with("vitasdk-sys ="));
     ensure!(
         dependency.is_some_and(|line| manifest.contains(line)),
@@ -27,11 +27,8 @@ pub fn check() -> Result<()> {
     let recipe = paths::output("recipes")?.join("vita.rs");
     fs::write(&recipe, code)?;
 
-    let mut clippy = Target::VITA.cargo("clippy")?;
-    clippy
-        .args(["--quiet", "--manifest-path", MANIFEST])
-        .env("RECIPE", recipe)
-        // With this, vitasdk-sys does not look for the SDK.
-        .env("DOCS_RS", "1");
+    let mut clippy = Target::VITA.cargo_on(MANIFEST, "clippy")?;
+    // With `DOCS_RS`, vitasdk-sys does not look for the SDK.
+    clippy.env("RECIPE", recipe).env("DOCS_RS", "1");
     process::run(clippy.args(DENY_WARNINGS))
 }

@@ -11,6 +11,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
+use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{paths, process};
 
@@ -84,12 +85,10 @@ impl Bench {
         let (toolchain, scratch) = (Toolchain::current(), tempfile::tempdir()?);
         let bench = Self { toolchain, scratch };
         let mut rustc = bench.toolchain.rustc();
-        rustc
-            .arg("--edition=2024")
-            .arg(paths::root().join("build.rs"));
-        process::run(rustc.arg("-o").arg(bench.file("build")))?;
+        let (root, script) = (paths::root(), bench.file("build"));
+        process::run(rustc.args(args!("--edition=2024 {root}/build.rs -o {script}")))?;
 
-        let calling = paths::root().join("src/arm/calling.rs");
+        let calling = root.join("src/arm/calling.rs");
         let caller = format!("#![no_std] #[path = {calling:?}] mod calling; {CALLER}");
         fs::write(bench.file("caller.rs"), caller)?;
         fs::write(bench.file("core.rs"), CORE)?;
@@ -130,18 +129,14 @@ impl Bench {
 
     fn rustc(&self, target: &str, is_nightly: bool) -> Command {
         let mut rustc = self.toolchain.rustc();
-        rustc
-            .args(["--edition=2024", "--crate-type=lib", "--target", target])
-            .env("RUSTC_BOOTSTRAP", bootstrap(is_nightly));
+        rustc.args(["--edition=2024", "--crate-type=lib", "--target", target]);
+        rustc.env("RUSTC_BOOTSTRAP", bootstrap(is_nightly));
         rustc
     }
 
     fn cfg(&self, target: &str, flags: &[&str], is_nightly: bool) -> Result<String> {
-        process::output(
-            self.rustc(target, is_nightly)
-                .args(flags)
-                .arg("--print=cfg"),
-        )
+        let mut rustc = self.rustc(target, is_nightly);
+        process::output(rustc.args(flags).arg("--print=cfg"))
     }
 
     fn build_core(&self, target: &str) -> Result<()> {
@@ -149,14 +144,9 @@ impl Bench {
         if libraries.exists() {
             return Ok(());
         }
-        for source in ["core.rs", "compiler_builtins.rs"] {
+        for source in ["core.rs", "compiler_builtins.rs"].map(|name| self.file(name)) {
             let mut rustc = self.rustc(target, true);
-            process::output(
-                rustc
-                    .arg(self.file(source))
-                    .arg("--out-dir")
-                    .arg(&libraries),
-            )?;
+            process::output(rustc.args(args!("{source} --out-dir {libraries}")))?;
         }
         Ok(())
     }
@@ -165,10 +155,8 @@ impl Bench {
     fn answer(&self, target: &str, flags: &[&str], cfg: &str, is_nightly: bool) -> Result<String> {
         let mut script = Command::new(self.file("build"));
         for key in ["target_arch", "target_abi", "target_feature"] {
-            script.env(
-                format!("CARGO_CFG_{}", key.to_uppercase()),
-                values(cfg, key),
-            );
+            let variable = format!("CARGO_CFG_{}", key.to_uppercase());
+            script.env(variable, values(cfg, key));
         }
         script
             .env("RUSTC", self.toolchain.rustc().get_program())

@@ -1,7 +1,5 @@
 //! Fails a cost that is over its budget, or higher than the one on record.
 
-use std::fs;
-
 use anyhow::{Result, ensure};
 
 use super::{Row, table};
@@ -10,17 +8,14 @@ use crate::paths;
 const RECORD: &str = "docs/costs.md";
 
 pub fn check(rows: &[Row]) -> Result<()> {
-    let recorded: Vec<Row> = table::read(&fs::read_to_string(paths::root().join(RECORD))?);
-    let faults: Vec<String> = rows
-        .iter()
-        .filter_map(|row| fault(row, &recorded))
-        .collect();
+    let recorded = table::read(&paths::read(RECORD)?);
+    let faults = Vec::from_iter(rows.iter().filter_map(|row| fault(row, &recorded)));
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
     Ok(())
 }
 
 fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
-    let (figure, budget): (u64, Option<u64>) = match (&*row.operation, &*row.family) {
+    let (figure, budget) = match (&*row.operation, &*row.family) {
         ("read" | "start" | "stop" | "window", _) => {
             (row.instructions, Some(row.c_instructions.unwrap_or(0)))
         }
@@ -31,10 +26,10 @@ fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
         ("sample", "armv6" | "armv7") => (row.instructions, Some(50)),
         _ => (row.instructions, None),
     };
-    let record: Option<&Row> = recorded
+    let record = recorded
         .iter()
         .find(|old| (&old.family, &old.operation) == (&row.family, &row.operation));
-    let fault: String = match (budget, record) {
+    let fault = match (budget, record) {
         (Some(budget), _) if figure > budget => format!("{figure} is over the budget of {budget}"),
         (_, None) => format!("{RECORD} has no figure"),
         (_, Some(old)) if row.instructions > old.instructions || row.bytes > old.bytes => format!(

@@ -5,9 +5,11 @@ use std::path::Path;
 use std::{fs, mem};
 
 use anyhow::{Context, Result, ensure};
-use object::{Object, ObjectSection, SectionKind};
+use object::SectionKind::{self, Data, ReadOnlyData, ReadOnlyString, Text, UninitializedData};
+use object::{Object, ObjectSection};
 
 use super::family::Family;
+use crate::board::Board;
 use crate::model_runner::{self, Call, Executed, Kind};
 
 #[derive(Clone, Copy, Debug)]
@@ -19,10 +21,7 @@ pub struct Cost {
 impl Cost {
     /// Each instruction counts as often as it ran, and its bytes once.
     fn of(executed: &[Executed]) -> Self {
-        let sizes: BTreeMap<u32, u64> = executed
-            .iter()
-            .map(|one| (one.address, one.size.into()))
-            .collect();
+        let sizes = BTreeMap::from_iter(executed.iter().map(|it| (it.address, u64::from(it.size))));
         Self {
             instructions: executed.len() as u64,
             bytes: sizes.values().sum(),
@@ -40,10 +39,12 @@ impl Cost {
 struct Trace(Vec<Call>);
 
 impl Trace {
-    /// What stands in the delay slot of a MIPS return is either the function's own, or nothing.
-    fn new(mut calls: Vec<Call>) -> Self {
+    /// Calls the functions whose names start with `prefix`. What follows a MIPS return, in its delay
+    /// slot, is put before the return, or dropped if it is a `nop`.
+    fn new(elf: &Path, prefix: &str, board: Option<Board>) -> Result<Self> {
         const JR_RA: u32 = 0x03E0_0008;
         const NOP: u32 = 0;
+        let mut calls = model_runner::trace(elf, prefix, board)?;
         for Call { executed, .. } in &mut calls {
             match &mut executed[..] {
                 [.., jump, slot] if (jump.word, slot.word) == (JR_RA, NOP) => drop(executed.pop()),
@@ -51,14 +52,13 @@ impl Trace {
                 _ => {}
             }
         }
-        Self(calls)
+        Ok(Self(calls))
     }
 
     fn of(&self, function: &str) -> Result<&[Executed]> {
-        let call: Option<&Call> = self.0.iter().find(|call| call.name == function);
-        Ok(&call
-            .with_context(|| format!("{function} was not traced"))?
-            .executed)
+        let call = self.0.iter().find(|call| call.name == function);
+        let call = call.with_context(|| format!("{function} was not traced"))?;
+        Ok(&call.executed)
     }
 
     /// What a function costs beyond an empty one.
@@ -68,27 +68,23 @@ impl Trace {
 
     /// What a function runs before the mark, and after it.
     fn halves(&self, function: &str, family: &Family) -> Result<(Cost, Cost)> {
-        let executed: &[Executed] = self.of(function)?;
-        let mark: Option<usize> = executed.iter().position(|one| one.word == family.mark);
-        let mark: usize = mark.with_context(|| format!("{function} did not reach its mark"))?;
+        let executed = self.of(function)?;
+        let mark = executed.iter().position(|one| one.word == family.mark);
+        let mark = mark.with_context(|| format!("{function} did not reach its mark"))?;
         Ok((Cost::of(&executed[..mark]), Cost::of(&executed[mark + 1..])))
     }
 
     /// What runs between the first write that starts a counter and the last that stops one.
     fn window(&self, family: &Family) -> Result<Cost> {
-        let executed: &[Executed] = self.of("cost_window")?;
-        let writes: Vec<usize> = (0..executed.len())
-            .filter(|at| executed[*at].kind == Kind::Write)
-            .collect();
-        let first: usize = writes
-            .len()
-            .checked_sub(2 * family.switches)
-            .context("the window has too few writes")?;
-        let inside: &[Executed] = &executed[writes[first] + 1..writes[writes.len() - 1]];
+        let executed = self.of("cost_window")?;
+        let writes =
+            Vec::from_iter((0..executed.len()).filter(|at| executed[*at].kind == Kind::Write));
+        let first = writes.len().checked_sub(2 * family.switches);
+        let first = first.context("the window has too few writes")?;
+        let inside = &executed[writes[first] + 1..writes[writes.len() - 1]];
+        let is_switch = |one: &Executed| matches!(one.kind, Kind::Write | Kind::Barrier);
         ensure!(
-            inside
-                .iter()
-                .all(|one| matches!(one.kind, Kind::Write | Kind::Barrier)),
+            inside.iter().all(is_switch),
             "{}: the window holds more than barriers and switches",
             family.name
         );
@@ -110,20 +106,18 @@ impl Trace {
 }
 
 pub fn twinned(family: &Family, elf: &Path) -> Result<Vec<(&'static str, Cost)>> {
-    Trace::new(model_runner::trace(elf, "cost_")?).twinned(family)
+    Trace::new(elf, "cost_", None)?.twinned(family)
 }
 
 pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)>> {
     let elf = family.build("traced", opt_level)?;
-    let trace: Trace = Trace::new(model_runner::trace(&elf, "cost_")?);
-    let sampling = Trace::new(model_runner::trace_on(family.board, &elf, "sampling_")?);
-    let profile = Trace::new(model_runner::trace_on(family.board, &elf, "profile_")?);
+    let trace = Trace::new(&elf, "cost_", None)?;
+    let sampling = Trace::new(&elf, "sampling_", Some(family.board))?;
+    let profile = Trace::new(&elf, "profile_", Some(family.board))?;
 
     // An early return would be cheap, and no measurement.
-    let (region, sample) = (
-        profile.of("profile_region")?,
-        sampling.of("sampling_sample")?,
-    );
+    let region = profile.of("profile_region")?;
+    let sample = sampling.of("sampling_sample")?;
     let times =
         |executed: &[Executed], kind: Kind| executed.iter().filter(|one| one.kind == kind).count();
     ensure!(
@@ -135,7 +129,7 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
         "the sample did not load its counter"
     );
 
-    let mut costs: Vec<(&str, Cost)> = trace.twinned(family)?;
+    let mut costs = trace.twinned(family)?;
     costs.extend([
         ("firmware", firmware(family, opt_level)?),
         ("region", trace.net(region)?),
@@ -149,27 +143,18 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
 fn firmware(family: &Family, opt_level: &str) -> Result<Cost> {
     let weigh = |program: &str| -> Result<(Cost, u64)> {
         let elf = family.build(program, opt_level)?;
-        let trace: Trace = Trace::new(model_runner::trace(&elf, "cost_")?);
-        let bytes: Vec<u8> = fs::read(&elf)?;
-        let file: object::File<'_> = object::File::parse(&*bytes)?;
+        let trace = Trace::new(&elf, "cost_", None)?;
+        let bytes = fs::read(&elf)?;
+        let file = object::File::parse(&*bytes)?;
         let size = |kinds: &[SectionKind]| -> u64 {
-            file.sections()
-                .filter(|section| kinds.contains(&section.kind()))
-                .map(|section| section.size())
-                .sum()
+            let sections = file.sections().filter(|it| kinds.contains(&it.kind()));
+            sections.map(|section| section.size()).sum()
         };
-        let cost: Cost = Cost {
+        let cost = Cost {
             instructions: trace.of("cost_firmware")?.len() as u64,
-            bytes: size(&[
-                SectionKind::Text,
-                SectionKind::ReadOnlyData,
-                SectionKind::ReadOnlyString,
-            ]),
+            bytes: size(&[Text, ReadOnlyData, ReadOnlyString]),
         };
-        Ok((
-            cost,
-            size(&[SectionKind::Data, SectionKind::UninitializedData]),
-        ))
+        Ok((cost, size(&[Data, UninitializedData])))
     };
     let ((with, ram), (without, ram_without)) = (weigh("with_measure")?, weigh("without_measure")?);
     ensure!(

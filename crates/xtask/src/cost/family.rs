@@ -1,28 +1,27 @@
-//! Builds the operations and their C twins for one family.
+//! Builds the operations for one family, in Rust and as their twins in hand-written C.
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use anyhow::Result;
 
 use crate::board::Board;
-use crate::ci::images;
-use crate::cross;
-use crate::toolchain::Toolchain;
-use crate::{paths, process, tools};
+use crate::ci::images::LINK_FLAGS;
+use crate::cross::{self, REPORT_PROGRAMS};
+use crate::dist::Platform;
+use crate::paths;
+use crate::process::{self, args};
 
-const PACKAGE: &str = "crates/xtask/operations";
+pub const MANIFEST: &str = "crates/xtask/operations/Cargo.toml";
 
-/// As Cargo's configuration spells them.
+/// The optimisation levels, as Cargo's configuration spells them.
 pub const OPT_LEVELS: [&str; 2] = ["3", "\"s\""];
 
 pub struct Family {
     pub name: &'static str,
     pub board: Board,
-    gcc: &'static str,
     gcc_flags: &'static [&'static str],
-    /// The encoding of the instruction that parts a start from its stop.
+    /// The encoding of the instruction that the programs put between a start and its stop.
     pub mark: u32,
     /// How many register writes start the three counters, and as many stop them.
     pub switches: usize,
@@ -32,7 +31,6 @@ pub const FAMILIES: [Family; 4] = [
     Family {
         name: "armv6",
         board: Board::Pi1,
-        gcc: "arm-none-eabi-gcc",
         gcc_flags: &["-mcpu=arm1176jzf-s", "-marm"],
         mark: 0xE1A0_9009,
         switches: 1,
@@ -40,7 +38,6 @@ pub const FAMILIES: [Family; 4] = [
     Family {
         name: "armv7",
         board: Board::VirtA7,
-        gcc: "arm-none-eabi-gcc",
         gcc_flags: &["-mcpu=cortex-a7", "-marm"],
         mark: 0xE1A0_9009,
         switches: 1,
@@ -48,7 +45,6 @@ pub const FAMILIES: [Family; 4] = [
     Family {
         name: "powerpc",
         board: Board::Gamecube,
-        gcc: "powerpc-linux-gnu-gcc",
         gcc_flags: &["-mcpu=750"],
         mark: 0x6129_0000,
         switches: 2,
@@ -56,7 +52,6 @@ pub const FAMILIES: [Family; 4] = [
     Family {
         name: "mips",
         board: Board::Malta74k,
-        gcc: "mipsel-linux-gnu-gcc",
         gcc_flags: &["-march=74kc", "-mno-abicalls"],
         mark: 0x3529_0000,
         switches: 3,
@@ -64,58 +59,38 @@ pub const FAMILIES: [Family; 4] = [
 ];
 
 impl Family {
-    fn cargo(&self, subcommand: &str) -> Result<Command> {
-        let mut command: Command = self.board.target().cargo(subcommand)?;
-        command.args(["--quiet", &format!("--manifest-path={PACKAGE}/Cargo.toml")]);
-        Ok(command)
-    }
-
     pub fn lint(&self) -> Result<()> {
-        let mut format: Command = Toolchain::current().cargo("fmt");
-        process::run(format.args(["--check", &format!("--manifest-path={PACKAGE}/Cargo.toml")]))?;
-        process::run(self.cargo("clippy")?.args(["--", "-Dwarnings"]))
+        let mut clippy = self.board.target().cargo_on(MANIFEST, "clippy")?;
+        process::run(clippy.args(["--", "-Dwarnings"]))
     }
 
     /// Builds a program and the library at this level, without LTO.
     pub fn build(&self, program: &str, opt_level: &str) -> Result<PathBuf> {
-        let mut command: Command = self.cargo("rustc")?;
+        let mut command = self.board.target().cargo_on(MANIFEST, "rustc")?;
         for package in ["operations", "tickmark"] {
-            command.arg(format!(
+            command.args(args!(
                 "--config=profile.release.package.{package}.opt-level={opt_level}"
             ));
         }
-        command.args([cross::REPORT_PROGRAMS, "--bin", program, "--"]);
-        command.args(images::LINK_FLAGS);
+        command.args(args!(
+            "{REPORT_PROGRAMS} --bin {program} -- {LINK_FLAGS...}"
+        ));
         // Identical functions must keep their own addresses and names.
         command.arg("-Zmerge-functions=disabled");
-        let kept: PathBuf = self.output(&format!("{program}-{}", opt_level.trim_matches('"')))?;
+        let kept = self.output(&format!("{program}-{}", opt_level.trim_matches('"')))?;
         fs::copy(cross::build_program(&mut command)?, &kept)?;
         Ok(kept)
     }
 
+    /// Builds the hand-written C that does the same operations.
     pub fn build_twins(&self) -> Result<PathBuf> {
-        let elf: PathBuf = self.output("c")?;
-        let mut gcc: Command = tools::command(self.gcc)?;
-        gcc.args(self.gcc_flags)
-            .args([
-                "-O2",
-                "-Wall",
-                "-Wextra",
-                "-Werror",
-                "-ffreestanding",
-                "-fno-pic",
-            ])
-            .args([
-                "-fno-stack-protector",
-                "-nostdlib",
-                "-static",
-                "-Wl,--entry=cost_empty",
-            ])
-            .arg(paths::root().join(format!("{PACKAGE}/c/{}.c", self.name)))
-            .arg("-o")
-            .arg(&elf);
-        process::run(&mut gcc)?;
-        Ok(elf)
+        let (root, name, elf) = (paths::root(), self.name, self.output("c")?);
+        let mut gcc = Platform::of(self.board).tool("gcc")?;
+        gcc.args(self.gcc_flags).args(args!(
+            "-O2 -Wall -Wextra -Werror -ffreestanding -fno-pic -fno-stack-protector -nostdlib
+            -static -Wl,--entry=cost_empty {root}/crates/xtask/operations/c/{name}.c -o {elf}"
+        ));
+        process::run(&mut gcc).map(|()| elf)
     }
 
     fn output(&self, name: &str) -> Result<PathBuf> {

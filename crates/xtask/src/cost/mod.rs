@@ -8,7 +8,7 @@ mod table;
 use anyhow::Result;
 use serde::Serialize;
 
-use count::Cost;
+pub use family::MANIFEST;
 use family::{FAMILIES, Family, OPT_LEVELS};
 
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ struct Row {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let rows: Vec<Row> = measure()?;
+    let rows = measure()?;
     if args.json {
         println!("{}", serde_json::to_string_pretty(&rows)?);
     } else {
@@ -41,21 +41,18 @@ pub fn run(args: Args) -> Result<()> {
 
 pub fn check() -> Result<()> {
     FAMILIES.iter().try_for_each(Family::lint)?;
-    let rows: Vec<Row> = measure()?;
+    let rows = measure()?;
     eprint!("{}", table::write(&rows));
     budget::check(&rows)
 }
 
 fn measure() -> Result<Vec<Row>> {
-    let mut rows: Vec<Row> = Vec::new();
+    let mut rows = Vec::new();
     for family in &FAMILIES {
-        let twins: Vec<(&str, Cost)> = count::twinned(family, &family.build_twins()?)?;
+        let twins = count::twinned(family, &family.build_twins()?)?;
         let [fast, small] = OPT_LEVELS.map(|level| count::ours(family, level));
         for ((operation, fast), (_, small)) in fast?.into_iter().zip(small?) {
-            let twin: Option<&Cost> = twins
-                .iter()
-                .find(|twin| twin.0 == operation)
-                .map(|twin| &twin.1);
+            let twin = twins.iter().find(|it| it.0 == operation).map(|it| it.1);
             rows.push(Row {
                 family: family.name.into(),
                 operation: operation.into(),

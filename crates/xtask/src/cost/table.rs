@@ -10,21 +10,16 @@ const HEADER: &str = "\
 ";
 
 pub fn write(rows: &[Row]) -> String {
-    let mut text: String = HEADER.into();
+    let mut text = String::from(HEADER);
     for row in rows {
         let cell = |value: Option<u64>| value.map(|value| value.to_string()).unwrap_or_default();
-        let ratio: String = match row.c_instructions {
+        let ratio = match row.c_instructions {
             None => String::new(),
             Some(twin) if twin == row.instructions => "1.00".into(),
             Some(twin) => format!("{:.2}", row.instructions as f64 / twin as f64),
         };
-        let Row {
-            family,
-            operation,
-            instructions,
-            bytes,
-            ..
-        } = row;
+        let (family, operation) = (&row.family, &row.operation);
+        let (instructions, bytes) = (row.instructions, row.bytes);
         let (c_instructions, c_bytes) = (cell(row.c_instructions), cell(row.c_bytes));
         writeln!(text, "| {family:7} | {operation:10} | {instructions:12} | {bytes:5} | {c_instructions:>14} | {c_bytes:>7} | {ratio:>5} |").ok();
     }
@@ -34,27 +29,16 @@ pub fn write(rows: &[Row]) -> String {
 /// The rows of any such table in a page.
 pub fn read(page: &str) -> Vec<Row> {
     let row = |line: &str| -> Option<Row> {
-        let cells: Vec<&str> = line.split('|').map(str::trim).collect();
-        let [
-            "",
-            family,
-            operation,
-            instructions,
-            bytes,
-            c_instructions,
-            c_bytes,
-            _,
-            "",
-        ] = cells[..]
-        else {
+        let cells = Vec::from_iter(line.split('|').map(str::trim));
+        let ["", family, operation, ours, bytes, twin, c_bytes, _, ""] = cells[..] else {
             return None;
         };
         Some(Row {
             family: family.into(),
             operation: operation.into(),
-            instructions: instructions.parse().ok()?,
+            instructions: ours.parse().ok()?,
             bytes: bytes.parse().ok()?,
-            c_instructions: c_instructions.parse().ok(),
+            c_instructions: twin.parse().ok(),
             c_bytes: c_bytes.parse().ok(),
         })
     };

@@ -9,10 +9,10 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use object::{Object, ObjectSection};
-use tempfile::TempDir;
 
 use super::header::Header;
 use super::platform::Platform;
+use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{paths, process, tools};
 
@@ -30,7 +30,7 @@ const DISCARDS: &str = "SECTIONS { /DISCARD/ : {
 
 /// Writes the archive and the header into `folder`. With `core`, the archive holds no other.
 pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &Path) -> Result<()> {
-    let scratch: TempDir = tempfile::tempdir_in(folder)?;
+    let scratch = tempfile::tempdir_in(folder)?;
     let library = compile(platform, core)?;
     let (timed, rest) = (header.functions(platform == Platform::Host).into_iter())
         .partition::<Vec<_>, _>(|name| platform == Platform::Vita && *name == TIMED_VITA_OPEN);
@@ -54,39 +54,28 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &P
 fn link_member(platform: Platform, library: &Path, exports: &[&str], object: &Path) -> Result<()> {
     let script = object.with_extension("ld");
     fs::write(&script, DISCARDS)?;
+    let required = exports.iter().map(|it| format!("--require-defined={it}"));
     let mut link = platform.tool("ld")?;
-    link.args(["--relocatable", "--gc-sections", "--force-group-allocation"])
-        .args(
-            exports
-                .iter()
-                .map(|name| format!("--require-defined={name}")),
-        )
-        .arg("-T")
-        .args([&script, library])
-        .arg("-o");
-    process::output(link.arg(object))?;
+    link.args(["--relocatable", "--gc-sections", "--force-group-allocation"]);
+    process::output(link.args(args!("-T {script} {required...} {library} -o {object}")))?;
 
     let mut objcopy = tools::command("llvm-objcopy-19")?;
-    objcopy.args(
-        exports
-            .iter()
-            .map(|name| format!("--keep-global-symbol={name}")),
-    );
+    objcopy.args(exports.iter().flat_map(|it| ["--keep-global-symbol", it]));
     if let Some((section, bytes)) = float_neutral_abi(platform, object)? {
         let content = object.with_extension("abi");
         fs::write(&content, bytes)?;
-        objcopy.arg(format!("--update-section={section}={}", content.display()));
+        objcopy.args(args!("--update-section={section}={content}"));
     }
     process::output(objcopy.arg(object)).map(drop)
 }
 
 /// `cargo SUBCOMMAND --release` for a platform, and the folder that it builds into.
 pub fn cargo(platform: Platform, subcommand: &str) -> Result<(Command, PathBuf)> {
-    let (mut command, artifacts): (Command, PathBuf) = match platform.target() {
+    let (mut command, artifacts) = match platform.target() {
         Some(target) => (target.cargo(subcommand)?, target.artifacts()?),
         None => {
-            let directory: PathBuf = paths::output("cross/host")?;
-            let mut command: Command = Toolchain::current().cargo(subcommand);
+            let directory = paths::output("cross/host")?;
+            let mut command = Toolchain::current().cargo(subcommand);
             command
                 .arg("--release")
                 .env("CARGO_TARGET_DIR", &directory)
@@ -102,9 +91,9 @@ pub fn cargo(platform: Platform, subcommand: &str) -> Result<(Command, PathBuf)>
 }
 
 fn compile(platform: Platform, core: Option<&str>) -> Result<PathBuf> {
-    let (mut command, artifacts): (Command, PathBuf) = cargo(platform, "rustc")?;
+    let (mut command, artifacts) = cargo(platform, "rustc")?;
     // The host has sixteen cores to compile, and its speed is of no account.
-    let level: &str = if platform == Platform::Host { "0" } else { "s" };
+    let level = if platform == Platform::Host { "0" } else { "s" };
     command
         .args(["--package=tickmark-capi", "--crate-type=staticlib", "--"])
         .args(["-Ccodegen-units=1", "-Cdebuginfo=0"])
@@ -126,10 +115,10 @@ fn float_neutral_abi(platform: Platform, object: &Path) -> Result<Option<(&'stat
         Platform::Arm11 => Some(arm_attributes(&[CPU_V6, THUMB_1])),
         Platform::Armv7 => Some(arm_attributes(&[CPU_V7, PROFILE_A, THUMB_2])),
         Platform::Mips32 | Platform::Mips32eb => {
-            let bytes: Vec<u8> = fs::read(object)?;
-            let file: object::File<'_> = object::File::parse(&*bytes)?;
+            let bytes = fs::read(object)?;
+            let file = object::File::parse(&*bytes)?;
             let section = file.section_by_name(MIPS_FLAGS).context("no ABI flags")?;
-            let mut flags: Vec<u8> = section.data()?.to_vec();
+            let mut flags = section.data()?.to_vec();
             *flags.get_mut(FP_ABI_OFFSET).context("short ABI flags")? = FP_ABI_ANY;
             Some((MIPS_FLAGS, flags))
         }
@@ -153,14 +142,14 @@ const ANY_FLOAT_ARGUMENTS: Attribute = [28, 3];
 fn arm_attributes(own: &[Attribute]) -> (&'static str, Vec<u8>) {
     const VERSION: &[u8] = b"A";
     const WHOLE_FILE: &[u8] = &[1];
-    let mut attributes: Vec<Attribute> = own.to_vec();
+    let mut attributes = own.to_vec();
     attributes.extend([USES_ARM, NEEDS_ALIGN_8, KEEPS_ALIGN_8, ANY_FLOAT_ARGUMENTS]);
     attributes.sort_unstable();
     // Each length counts itself, and a tag before it.
     let length = |bytes: usize| (bytes as u32).to_le_bytes();
-    let pairs: &[u8] = attributes.as_flattened();
-    let file: Vec<u8> = [WHOLE_FILE, &length(5 + pairs.len()), pairs].concat();
-    let vendor: Vec<u8> = [b"aeabi\0", &file[..]].concat();
-    let section: Vec<u8> = [VERSION, &length(4 + vendor.len()), &vendor].concat();
+    let pairs = attributes.as_flattened();
+    let file = [WHOLE_FILE, &length(5 + pairs.len()), pairs].concat();
+    let vendor = [b"aeabi\0", &file[..]].concat();
+    let section = [VERSION, &length(4 + vendor.len()), &vendor].concat();
     (".ARM.attributes", section)
 }

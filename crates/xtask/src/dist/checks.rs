@@ -1,11 +1,11 @@
-//! Proves of each archive what `docs/c.md` promises.
+//! Checks that each archive does what `docs/c.md` promises.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::TempDir;
 use tickmark::catalog::CoreInfo;
 
 use super::archive::{self, ARCHIVE};
@@ -14,9 +14,9 @@ use super::header::Header;
 use super::platform::Platform;
 use super::{build, for_each, source, symbols};
 use crate::board::Board;
-use crate::emulator::Emulator;
-use crate::toolchain::Toolchain;
-use crate::{process, tools};
+use crate::firmware::boot;
+use crate::process::{self, args};
+use crate::{profile_checks, tools};
 
 /// Makes the linker take the other Rust archive's code.
 const LINK_BOTH: &str = "-Wl,--require-defined=neighbour_digits";
@@ -26,9 +26,9 @@ pub fn check() -> Result<()> {
 }
 
 pub fn check_platforms(platforms: &[Platform]) -> Result<()> {
-    let header: Header = Header::generate()?;
+    let header = Header::generate()?;
     for_each(platforms, |platform| {
-        let checks: Checks<'_> = Checks {
+        let checks = Checks {
             platform,
             header: &header,
             library: build(platform, None, &header)?,
@@ -56,39 +56,31 @@ struct Checks<'a> {
 
 impl Checks<'_> {
     fn lint(&self) -> Result<()> {
-        let (mut clippy, _): (Command, PathBuf) = archive::cargo(self.platform, "clippy")?;
+        let (mut clippy, _) = archive::cargo(self.platform, "clippy")?;
         process::run(clippy.args(["--package=tickmark-capi", "--", "--no-deps", "-Dwarnings"]))
     }
 
     fn compiler(&self, standard: &str) -> Result<Command> {
-        let name: &str = if standard.contains("++") {
-            "g++"
-        } else {
-            "gcc"
-        };
-        let mut compiler: Command = self.platform.tool(name)?;
-        compiler
-            .args(self.platform.abis()[0].split_whitespace())
-            .args(WARNINGS)
-            .arg(format!("-std={standard}"))
-            .arg("-I")
-            .arg(&self.library);
+        let is_cpp = standard.contains("++");
+        let mut compiler = self.platform.compiler(if is_cpp { "g++" } else { "gcc" })?;
+        compiler.args(args!("-std={standard} {WARNINGS...} -I"));
+        compiler.arg(&self.library);
         Ok(compiler)
     }
 
     /// The header is clean C and C++, and its macro leaves no trace when switched off.
     fn compile_header(&self) -> Result<()> {
-        let standards: &[&str] = match self.platform.architecture() {
+        let standards: &[_] = match self.platform.architecture() {
             "host" | "arm" => &["c99", "c17", "c++98", "c++20"],
             _ => &["c99"],
         };
         for standard in standards {
             for is_on in [true, false] {
-                let mut compiler: Command = self.compiler(standard)?;
+                let mut compiler = self.compiler(standard)?;
                 compiler
                     .args(["-ffreestanding", "-Wshadow", "-O0", "-S", "-o-"])
                     .args((!is_on).then_some("-DTICKMARK_NO_REGIONS"));
-                let code: String = process::output(compiler.arg(source("tests/header.c")))?;
+                let code = process::output(compiler.arg(source("tests/header.c")))?;
                 ensure!(
                     code.contains("tickmark_region") == is_on && code.contains("outer") == is_on,
                     "TICKMARK_REGION ignores its switch in {standard}"
@@ -99,18 +91,15 @@ impl Checks<'_> {
     }
 
     fn build_neighbour(&self) -> Result<String> {
-        let (mut cargo, artifacts): (Command, PathBuf) = archive::cargo(self.platform, "build")?;
-        process::run(
-            cargo
-                .arg("--manifest-path")
-                .arg(source("tests/neighbour/Cargo.toml")),
-        )?;
+        let (mut cargo, artifacts) = archive::cargo(self.platform, "build")?;
+        let manifest = source("tests/neighbour/Cargo.toml");
+        process::run(cargo.arg("--manifest-path").arg(manifest))?;
         Ok(artifacts.join("libneighbour.a").display().to_string())
     }
 
     fn link(&self, name: &str, abi: &str, more: &[&str]) -> Result<PathBuf> {
-        let elf: PathBuf = self.scratch.path().join("example.elf");
-        let example: Example<'_> = Example {
+        let elf = self.scratch.path().join("example.elf");
+        let example = Example {
             name,
             platform: self.platform,
             library: &self.library,
@@ -120,13 +109,13 @@ impl Checks<'_> {
     }
 
     fn run_examples(&self, board: Board) -> Result<()> {
-        let abi: &str = self.platform.abis()[0];
+        let abi = self.platform.abis()[0];
         for other in self.platform.abis().iter().skip(1) {
             self.link("c-stat", other, &[])?;
         }
         if matches!(self.platform, Platform::N3ds | Platform::Vita) {
-            let soft: String = abi.replace("-mfloat-abi=hard", "-mfloat-abi=softfp");
-            let refusal: Option<anyhow::Error> = self.link("c-stat", &soft, &[]).err();
+            let soft = abi.replace("-mfloat-abi=hard", "-mfloat-abi=softfp");
+            let refusal = self.link("c-stat", &soft, &[]).err();
             ensure!(
                 refusal.is_some_and(|error| error.to_string().contains("VFP register arguments")),
                 "the archive does not say that it is hard-float"
@@ -135,26 +124,26 @@ impl Checks<'_> {
         if self.platform == Platform::Vita {
             super::libperf::check(&self.library, self.scratch.path())?;
             let untimed = "-Wl,--defsym=tickmark_open_vita=tickmark_open_vita_untimed";
-            let timed_log = run(board, &self.link("c-stat", abi, &[])?)?;
-            let untimed_log = run(board, &self.link("c-stat", abi, &[untimed])?)?;
+            let timed_log = boot(board, &self.link("c-stat", abi, &[])?)?;
+            let untimed_log = boot(board, &self.link("c-stat", abi, &[untimed])?)?;
             ensure!(
                 untimed_log.contains("wraps unchecked") && !timed_log.contains("wraps unchecked"),
                 "only the time base should show wraps:\n{timed_log}\n{untimed_log}"
             );
         }
-        let neighbour: String = self.build_neighbour()?;
+        let neighbour = self.build_neighbour()?;
         self.link("c-stat", abi, &[LINK_BOTH, &neighbour])?;
         symbols::check_no_panics(&self.library.join(ARCHIVE), Path::new(&neighbour))?;
 
-        let elf: PathBuf = self.link("c-stat", abi, &[])?;
+        let elf = self.link("c-stat", abi, &[])?;
         symbols::check_unused_is_dropped(&elf)?;
         // No board here is big-endian MIPS.
         if self.platform != Platform::Mips32eb {
-            expect_report(&run(board, &elf)?, &["loop", "cycles"])?;
+            expect_report(&boot(board, &elf)?, &["loop", "cycles"])?;
         }
         if board == Board::VirtA7 {
-            let elf: PathBuf = self.link("c-profile", abi, &[])?;
-            expect_report(&run(board, &elf)?, &["physics", "render", "samples"])?;
+            let elf = self.link("c-profile", abi, &[])?;
+            expect_report(&boot(board, &elf)?, &["physics", "render", "samples"])?;
             self.run_one_core()?;
         }
         Ok(())
@@ -162,15 +151,13 @@ impl Checks<'_> {
 
     /// An archive of the board's core alone works, and is less than half the size.
     fn run_one_core(&self) -> Result<()> {
-        let alone: Checks<'_> = Checks {
+        let alone = Checks {
             library: build(self.platform, Some("cortex_a7"), self.header)?,
             scratch: tempfile::tempdir()?,
             ..*self
         };
-        run(
-            Board::VirtA7,
-            &alone.link("c-stat", self.platform.abis()[0], &[])?,
-        )?;
+        let elf = alone.link("c-stat", self.platform.abis()[0], &[])?;
+        boot(Board::VirtA7, &elf)?;
         let size =
             |checks: &Checks<'_>| fs::metadata(checks.library.join(ARCHIVE)).map(|it| it.len());
         ensure!(
@@ -182,24 +169,20 @@ impl Checks<'_> {
 
     /// Runs the C tests under valgrind, each linked beside a Rust archive that has `std`.
     fn run_tests(&self) -> Result<()> {
-        let neighbour: String = self.build_neighbour()?;
+        let neighbour = self.build_neighbour()?;
         let cores = Vec::from_iter(CoreInfo::all().map(|core| format!("{:?}", core.name())));
         let run_test = |file: &str, standard: &str| -> Result<String> {
-            let program: PathBuf = self.scratch.path().join("test");
-            let mut compiler: Command = self.compiler(standard)?;
+            let program = self.scratch.path().join("test");
+            let mut compiler = self.compiler(standard)?;
             compiler
                 .arg(format!("-DCORES={}", cores.join(",")))
                 .arg(format!("-DSTATUSES={}", self.header.statuses().join(",")))
                 .args([source("tests").join(file), self.library.join(ARCHIVE)])
                 .args(["-g", "-Wl,--fatal-warnings", LINK_BOTH, &neighbour, "-o"]);
             process::output(compiler.arg(&program))?;
-            let mut valgrind: Command = tools::command("valgrind")?;
-            process::output(
-                valgrind
-                    .args(["--quiet", "--error-exitcode=2"])
-                    .arg(&program),
-            )
-            .with_context(|| format!("in {file}"))
+            let mut valgrind = tools::command("valgrind")?;
+            valgrind.args(["--quiet", "--error-exitcode=2"]);
+            process::output(valgrind.arg(&program)).with_context(|| format!("in {file}"))
         };
         run_test("counting.c", "c99")?;
         run_test("refusals.c", "c99")?;
@@ -216,21 +199,10 @@ impl Checks<'_> {
     }
 }
 
-fn run(board: Board, elf: &Path) -> Result<String> {
-    Emulator::of(board).run(board, elf)?.passed()
-}
-
 /// `tickmark report` reads the log, and shows these words.
 fn expect_report(log: &str, words: &[&str]) -> Result<()> {
-    let file: NamedTempFile = NamedTempFile::new()?;
-    fs::write(&file, log)?;
-    let mut cli: Command = Toolchain::current().cargo("run");
-    cli.args(["--quiet", "--package=tickmark-cli", "report"]);
-    let shown: String = process::output(cli.arg(file.path()))?;
-    let missing: Vec<&&str> = words
-        .iter()
-        .filter(|word| !shown.contains(**word))
-        .collect();
+    let shown = profile_checks::report(log, &[])?;
+    let missing = Vec::from_iter(words.iter().filter(|word| !shown.contains(**word)));
     ensure!(missing.is_empty(), "the report lacks {missing:?}:\n{shown}");
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! Compiles and links the C examples with gcc.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -9,6 +8,7 @@ use super::archive::ARCHIVE;
 use super::platform::Platform;
 use super::source;
 use crate::board::Board;
+use crate::process::args;
 use crate::{paths, process};
 
 pub const WARNINGS: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pedantic"];
@@ -25,35 +25,33 @@ pub struct Example<'a> {
 impl Example<'_> {
     /// Links it, with `more` arguments for gcc before the archive.
     pub fn link(&self, more: &[&str], elf: &Path) -> Result<()> {
-        let board: Board = self.platform.board().context("the host is no board")?;
-        let boards: PathBuf = source("examples/boards");
-        let (code, address): (&str, u32) = support(board)?;
-        let mut gcc: Command = self.platform.tool("gcc")?;
-        gcc.args(self.abi.split_whitespace())
-            .args(WARNINGS)
-            .args(["-std=c99", "-O2", "-g", "-ffreestanding", "-fno-pic"])
-            .args(["-fno-stack-protector", "-nostdlib", "-static", "-no-pie"])
-            .args(["-Wl,--gc-sections,--fatal-warnings,--build-id=none"])
-            .args(["-Wl,--no-warn-rwx-segments,-z,noexecstack"])
-            .arg(format!("-Wl,--defsym=__load_address={address:#x}"))
-            .args((board == Board::Wii).then_some("-DWII"))
-            .arg("-T")
-            .arg(paths::root().join("examples/firmware/link.x"))
-            .arg("-I")
-            .arg(self.library)
-            .arg(boards.join(format!("start_{}.S", self.platform.architecture())))
-            .args([boards.join(code), boards.join("common.c")])
-            .arg(program(self.name, board)?)
-            .args(more)
-            .arg(self.library.join(ARCHIVE));
-        process::output(gcc.arg("-o").arg(elf)).map(drop)
+        let board = self.platform.board().context("the host is no board")?;
+        let boards = source("examples/boards");
+        let firmware = paths::root().join("examples/firmware");
+        let (code, address) = support(board)?;
+        let (architecture, library) = (self.platform.architecture(), self.library);
+        let vectors = (board == Board::VirtA7).then(|| firmware.join("start/arm_vectors.S"));
+        let program = program(self.name, board)?;
+        let mut gcc = self.platform.tool("gcc")?;
+        gcc.args(self.abi.split_whitespace());
+        gcc.arg(format!("-Wl,--defsym=__load_address={address:#x}"));
+        gcc.arg(format!("-DWII={}", u8::from(board == Board::Wii)));
+        // The PowerPC EABI aligns the stack to only 8 bytes, and the library must cope with that.
+        gcc.arg("-DSTACK_OFFSET=8").args(args!(
+            "-std=c99 {WARNINGS...} -O2 -g -ffreestanding -fno-pic -fno-stack-protector -nostdlib
+            -static -no-pie -Wl,--gc-sections,--fatal-warnings,--build-id=none
+            -Wl,--no-warn-rwx-segments,-z,noexecstack -T {firmware}/link.x -I {library}
+            {firmware}/start/{architecture}.S {vectors...} {boards}/{code} {boards}/common.c
+            {program} {more...} {library}/{ARCHIVE} -o {elf}"
+        ));
+        process::output(&mut gcc).map(drop)
     }
 }
 
 /// The source of `c-NAME`.
 pub fn program(name: &str, board: Board) -> Result<PathBuf> {
     support(board)?;
-    let file: PathBuf = source(&format!("examples/{}.c", name.trim_start_matches("c-")));
+    let file = source(&format!("examples/{}.c", name.trim_start_matches("c-")));
     ensure!(
         file.is_file(),
         "there is no `{name}`: the C examples are c-stat and c-profile"

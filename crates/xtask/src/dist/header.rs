@@ -1,7 +1,7 @@
 //! Generates `tickmark.h`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
@@ -18,12 +18,12 @@ impl Header {
 
     /// The header of the C library whose package is in this folder.
     pub fn of(package: &Path) -> Result<Self> {
-        let folder: PathBuf = package.join("header");
-        let mut config: cbindgen::Config =
+        let folder = package.join("header");
+        let mut config =
             cbindgen::Config::from_file(folder.join("cbindgen.toml")).map_err(|e| anyhow!(e))?;
         config.header = Some(fs::read_to_string(folder.join("preamble.h"))?);
         config.trailer = Some(fs::read_to_string(folder.join("macros.h"))?);
-        let mut text: Vec<u8> = Vec::new();
+        let mut text = Vec::new();
         cbindgen::Builder::new()
             .with_config(config)
             .with_src(package.join("src/lib.rs"))

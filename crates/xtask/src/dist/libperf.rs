@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use super::archive::ARCHIVE;
 use super::example::WARNINGS;
 use super::platform::Platform;
+use crate::process::args;
 use crate::{process, tools};
 
 /// All of ScePerf. The older module lacks the last two, which are the time base.
@@ -47,35 +48,21 @@ pub fn check(library: &Path, scratch: &Path) -> Result<()> {
 
     for flags in [&["-O0"][..], &["-O2", "-Wl,--gc-sections"]] {
         // Gives the symbols that the linked program defines.
-        let link = |cpu_mhz: u32, stubs: &Path| {
-            let mut gcc = Platform::Vita.tool("gcc")?;
-            gcc.args(Platform::Vita.abis()[0].split_whitespace())
-                .args(WARNINGS)
-                .args(flags)
-                .args([
-                    "-ffreestanding",
-                    "-nostdlib",
-                    &format!("-DCPU_MHZ={cpu_mhz}"),
-                    "-I",
-                ])
-                .args([library, &source, &library.join(ARCHIVE), stubs]);
-            process::output(gcc.arg("-o").arg(&elf))?;
-            process::output(
-                tools::command("llvm-nm-19")?
-                    .arg("--defined-only")
-                    .arg(&elf),
-            )
+        let link = |cpu_mhz: &str, stubs: &Path| {
+            let mut gcc = Platform::Vita.compiler("gcc")?;
+            gcc.args(args!("-ffreestanding -nostdlib {WARNINGS...} {flags...}"));
+            gcc.args(args!("-DCPU_MHZ={cpu_mhz} -I {library} {source} -o {elf}"));
+            process::output(gcc.args(args!("{library}/{ARCHIVE} {stubs}")))?;
+            process::output(tools::command("llvm-nm-19")?.args(args!("--defined-only {elf}")))
         };
-        link(0, &older)?;
-        let (untimed, timed) = (link(0, &newer)?, link(444, &newer)?);
-        let refusal = link(444, &older).err().map(|error| error.to_string());
+        link("0", &older)?;
+        let (untimed, timed) = (link("0", &newer)?, link("444", &newer)?);
+        let refusal = link("444", &older).map_or_else(|it| it.to_string(), |_| String::new());
         for call in time_base_calls {
             ensure!(!untimed.contains(call), "{call} is imported unasked");
             ensure!(timed.contains(call), "a clock rate does not import {call}");
             ensure!(
-                refusal
-                    .as_ref()
-                    .is_some_and(|message| message.contains(call)),
+                refusal.contains(call),
                 "the older stubs and a clock rate give {refusal:?}"
             );
         }
@@ -88,14 +75,9 @@ fn stubs(archive: &Path, calls: &[&str]) -> Result<PathBuf> {
         let source = archive.with_file_name(format!("{call}.c"));
         let object = source.with_extension("o");
         fs::write(&source, format!("void {call}(void) {{}}\n"))?;
-        let mut gcc = Platform::Vita.tool("gcc")?;
-        gcc.args(Platform::Vita.abis()[0].split_whitespace());
-        process::run(gcc.arg("-c").arg(source).arg("-o").arg(&object))?;
-        process::run(
-            tools::command("llvm-ar-19")?
-                .arg("crs")
-                .args([archive, &object]),
-        )?;
+        let mut gcc = Platform::Vita.compiler("gcc")?;
+        process::run(gcc.args(args!("-c {source} -o {object}")))?;
+        process::run(tools::command("llvm-ar-19")?.args(args!("crs {archive} {object}")))?;
     }
     Ok(archive.to_owned())
 }

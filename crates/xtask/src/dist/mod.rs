@@ -35,14 +35,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let platforms: &[Platform] = match &args.platforms[..] {
+    let platforms = match &args.platforms[..] {
         [] => Platform::all(),
         some => some,
     };
     if args.check {
         return checks::check_platforms(platforms);
     }
-    let core: Option<&str> = args.core.as_deref();
+    let core = args.core.as_deref();
     if let Some(core) = core {
         for platform in platforms {
             let cores = platform.cores();
@@ -57,7 +57,7 @@ pub fn run(args: Args) -> Result<()> {
             );
         }
     }
-    let header: Header = Header::generate()?;
+    let header = Header::generate()?;
     for_each(platforms, |platform| {
         eprintln!("{}", build(platform, core, &header)?.display());
         Ok(())
@@ -67,9 +67,9 @@ pub fn run(args: Args) -> Result<()> {
 /// Builds a C example, such as `c-stat`, and returns its ELF.
 pub fn build_example(board: Board, name: &str) -> Result<PathBuf> {
     example::program(name, board)?;
-    let platform: Platform = Platform::of(board);
-    let elf: PathBuf = paths::output(format!("firmware/{board}"))?.join(format!("{name}.elf"));
-    let example: Example<'_> = Example {
+    let platform = Platform::of(board);
+    let elf = paths::output(format!("firmware/{board}"))?.join(format!("{name}.elf"));
+    let example = Example {
         name,
         platform,
         library: &build(platform, None, &Header::generate()?)?,
@@ -80,11 +80,10 @@ pub fn build_example(board: Board, name: &str) -> Result<PathBuf> {
 
 /// Builds one platform, and returns its folder.
 pub fn build(platform: Platform, core: Option<&str>, header: &Header) -> Result<PathBuf> {
-    let suffix: String = core.map(|core| format!("-{core}")).unwrap_or_default();
-    let folder: PathBuf = paths::output(format!("dist/{platform}{suffix}"))?;
+    let suffix = core.map(|core| format!("-{core}")).unwrap_or_default();
+    let folder = paths::output(format!("dist/{platform}{suffix}"))?;
     // Builds for one platform share Rust's output file.
-    let lock: fs::File =
-        fs::File::create(paths::output("cross")?.join(format!("{platform}.lock")))?;
+    let lock = fs::File::create(paths::output("cross")?.join(format!("{platform}.lock")))?;
     lock.lock()?;
     archive::build(platform, core, header, &folder).map(|()| folder)
 }

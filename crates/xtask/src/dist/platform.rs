@@ -37,7 +37,7 @@ pub enum Platform {
 }
 
 impl Platform {
-    /// Slowest to build first.
+    /// Every platform, the slowest to build first.
     pub fn all() -> &'static [Self] {
         Self::value_variants()
     }
@@ -83,7 +83,7 @@ impl Platform {
         cores.map(CoreInfo::name).collect()
     }
 
-    /// The name of its start-up code in the C examples.
+    /// Its instruction set, which also names its start-up file.
     pub fn architecture(self) -> &'static str {
         match self {
             Self::Host => "host",
@@ -95,17 +95,24 @@ impl Platform {
 
     /// One of its GNU tools, such as `gcc` or `ld`.
     pub fn tool(self, name: &str) -> Result<Command> {
-        let prefix: &str = match self.architecture() {
+        let prefix = match self.architecture() {
             "arm" => "arm-none-eabi-",
             "mips" => "mipsel-linux-gnu-",
             "powerpc" => "powerpc-linux-gnu-",
             _ => "",
         };
-        let mut command: Command = tools::command(&format!("{prefix}{name}"))?;
+        let mut command = tools::command(&format!("{prefix}{name}"))?;
         if self == Self::Mips32eb && name == "ld" {
             command.arg("-EB");
         }
         Ok(command)
+    }
+
+    /// Its `gcc` or `g++`, with the flags of its first ABI.
+    pub fn compiler(self, name: &str) -> Result<Command> {
+        let mut compiler = self.tool(name)?;
+        compiler.args(self.abis()[0].split_whitespace());
+        Ok(compiler)
     }
 
     /// The gcc flags of each ABI that must link. A console's first is its SDK's.

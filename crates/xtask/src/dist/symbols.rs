@@ -1,9 +1,8 @@
-//! Checks what an archive offers to a program, and what it asks of it.
+//! Checks the symbols that an archive exports and imports, and that it cannot panic or use floats.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use object::read::archive::ArchiveFile;
@@ -33,8 +32,8 @@ fn allowed_imports(platform: Platform) -> &'static [&'static str] {
 /// The archive exports the header's functions and nothing else, even weakly, imports only what is
 /// allowed, and has no variables.
 pub fn check(platform: Platform, header: &Header, archive: &Path) -> Result<()> {
-    let bytes: Vec<u8> = fs::read(archive)?;
-    let (mut exports, mut imports): (BTreeSet<&str>, BTreeSet<&str>) = Default::default();
+    let bytes = fs::read(archive)?;
+    let (mut exports, mut imports) = (BTreeSet::new(), BTreeSet::new());
     for file in members(&bytes)? {
         for symbol in file.symbols().filter(|symbol| symbol.index().0 != 0) {
             if symbol.is_undefined() {
@@ -48,9 +47,8 @@ pub fn check(platform: Platform, header: &Header, archive: &Path) -> Result<()> 
             check_no_variables(&file)?;
         }
     }
-    let declared: BTreeSet<&str> =
-        BTreeSet::from_iter(header.functions(platform == Platform::Host));
-    let odd: Vec<&&str> = exports.symmetric_difference(&declared).collect();
+    let declared = BTreeSet::from_iter(header.functions(platform == Platform::Host));
+    let odd = Vec::from_iter(exports.symmetric_difference(&declared));
     ensure!(
         odd.is_empty(),
         "the exports and the header differ in {odd:?}"
@@ -67,8 +65,8 @@ pub fn check(platform: Platform, header: &Header, archive: &Path) -> Result<()> 
 
 fn check_no_variables(file: &object::File<'_>) -> Result<()> {
     for section in file.sections().filter(|section| section.size() > 0) {
-        let name: &str = section.name()?;
-        let is_writable: bool = matches!(
+        let name = section.name()?;
+        let is_writable = matches!(
             section.kind(),
             SectionKind::Data | SectionKind::UninitializedData
         );
@@ -82,7 +80,7 @@ fn check_no_variables(file: &object::File<'_>) -> Result<()> {
 
 /// No function of ours refers to one of `core`'s ways to panic. `control` is an archive that can.
 pub fn check_no_panics(archive: &Path, control: &Path) -> Result<()> {
-    let mut ours: BTreeSet<String> = panicking_sections(archive)?;
+    let mut ours = panicking_sections(archive)?;
     ours.retain(|name| name.contains("tickmark"));
     ensure!(ours.is_empty(), "these can panic: {ours:?}");
     ensure!(
@@ -94,8 +92,8 @@ pub fn check_no_panics(archive: &Path, control: &Path) -> Result<()> {
 
 fn panicking_sections(archive: &Path) -> Result<BTreeSet<String>> {
     const WAYS: [&str; 4] = ["panicking", "index_fail", "error_fail", "_failed"];
-    let bytes: Vec<u8> = fs::read(archive)?;
-    let mut found: BTreeSet<String> = BTreeSet::new();
+    let bytes = fs::read(archive)?;
+    let mut found = BTreeSet::new();
     for file in members(&bytes)? {
         for section in file.sections() {
             for (_, relocation) in section.relocations() {
@@ -121,14 +119,12 @@ fn members(archive: &[u8]) -> Result<Vec<object::File<'_>>> {
 
 /// The archive touches no floating-point register.
 pub fn check_no_floats(platform: Platform, archive: &Path) -> Result<()> {
-    let mut objdump: Command = platform.tool("objdump")?;
-    let listing: String = process::output(objdump.args(["-d", "--no-show-raw-insn"]).arg(archive))?;
-    let instructions: Vec<&str> = listing
-        .lines()
-        .filter_map(|line| Some(line.split_once(":\t")?.1))
-        .collect();
+    let mut objdump = platform.tool("objdump")?;
+    let listing = process::output(objdump.args(["-d", "--no-show-raw-insn"]).arg(archive))?;
+    let lines = listing.lines().filter_map(|line| line.split_once(":\t"));
+    let instructions = Vec::from_iter(lines.map(|(_, instruction)| instruction));
     ensure!(instructions.len() > 1000, "the listing is all but empty");
-    let float: Option<&&str> = instructions.iter().find(|text| uses_floats(text));
+    let float = instructions.iter().find(|text| uses_floats(text));
     ensure!(float.is_none(), "the archive uses the FPU: {float:?}");
     Ok(())
 }
@@ -142,18 +138,13 @@ fn uses_floats(instruction: &str) -> bool {
 
 /// A program that uses no regions and no sampling links none of their code.
 pub fn check_unused_is_dropped(elf: &Path) -> Result<()> {
-    let names: String = process::output(tools::command("llvm-nm-19")?.arg("-C").arg(elf))?;
+    let names = process::output(tools::command("llvm-nm-19")?.arg("-C").arg(elf))?;
     names
         .find("tickmark::measure::")
         .context("the image has lost its names")?;
-    let kept: Vec<&str> = names
-        .lines()
-        .filter(|line| {
-            ["Profiler", "tickmark_region", "tickmark_sampl"]
-                .iter()
-                .any(|part| line.contains(part))
-        })
-        .collect();
+    let unused = ["Profiler", "tickmark_region", "tickmark_sampl"];
+    let is_unused = |line: &&str| unused.iter().any(|part| line.contains(part));
+    let kept = Vec::from_iter(names.lines().filter(is_unused));
     ensure!(kept.is_empty(), "c-stat links {kept:?}");
     Ok(())
 }

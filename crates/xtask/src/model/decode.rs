@@ -90,8 +90,8 @@ fn decode_thumb(word: u32) -> Operation {
 
 /// ARM and Thumb-2 encode these alike. Inline assembly is never made conditional, so nor are they.
 fn decode_coprocessor(word: u32) -> Operation {
-    let is_floating_point: bool = matches!(bits(word, 11, 8), 10 | 11);
-    let place: Place = Place::Cp15(bits(word, 19, 16), bits(word, 3, 0), bits(word, 7, 5));
+    let is_floating_point = matches!(bits(word, 11, 8), 10 | 11);
+    let place = Place::Cp15(bits(word, 19, 16), bits(word, 3, 0), bits(word, 7, 5));
     match (word & 0xFFF0_0F10, bits(word, 15, 12)) {
         _ if is_floating_point => Operation::Other,
         (0xEE10_0F10, general @ 0..15) => Operation::Read(place, general),
@@ -101,7 +101,7 @@ fn decode_coprocessor(word: u32) -> Operation {
 }
 
 fn decode_mips(word: u32) -> Operation {
-    let place: Place = Place::Cp0(bits(word, 15, 11), bits(word, 2, 0));
+    let place = Place::Cp0(bits(word, 15, 11), bits(word, 2, 0));
     match bits(word, 31, 26) {
         0 if word == 0xC0 => Operation::Barrier,
         0 if matches!(bits(word, 5, 0), 8 | 9) => Operation::Branch,
@@ -122,9 +122,9 @@ fn decode_mips(word: u32) -> Operation {
 
 fn decode_powerpc(word: u32) -> Operation {
     // The instruction holds the number's two halves swapped.
-    let number: u32 = bits(word, 15, 11) << 5 | bits(word, 20, 16);
-    let general: u32 = bits(word, 25, 21);
-    let is_xer_lr_or_ctr: bool = matches!(number, 1 | 8 | 9);
+    let number = bits(word, 15, 11) << 5 | bits(word, 20, 16);
+    let general = bits(word, 25, 21);
+    let is_xer_lr_or_ctr = matches!(number, 1 | 8 | 9);
     match (bits(word, 31, 26), bits(word, 10, 1)) {
         (16 | 18, _) | (19, 16 | 528) => Operation::Branch,
         (19, 150) => Operation::Barrier,

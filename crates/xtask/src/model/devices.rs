@@ -56,7 +56,7 @@ pub fn attach(engine: &mut Engine<'_>, devices: Devices) -> Result<()> {
                 Device::PowerOff => drop(engine.emu_stop()),
                 Device::Status(_) | Device::Ignored => {}
             };
-        let start: u32 = page[0].0 / PAGE * PAGE;
+        let start = page[0].0 / PAGE * PAGE;
         checked(engine.mmio_map(start.into(), PAGE.into(), Some(read), Some(write)))?;
     }
     Ok(())

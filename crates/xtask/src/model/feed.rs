@@ -35,20 +35,20 @@ impl Cache {
     }
 
     fn misses(&mut self, address: u32) -> bool {
-        let tag: u32 = address / self.block;
-        let index: usize = tag as usize % self.sets.len();
-        let set: &mut VecDeque<u32> = &mut self.sets[index];
+        let tag = address / self.block;
+        let index = tag as usize % self.sets.len();
+        let set = &mut self.sets[index];
         if set.front() == Some(&tag) {
             return false;
         }
-        let found: Option<usize> = set.iter().position(|held| *held == tag);
+        let found = set.iter().position(|held| *held == tag);
         set.remove(found.unwrap_or(self.ways - 1));
         set.push_front(tag);
         found.is_none()
     }
 }
 
-/// The way to memory of instructions, or of data.
+/// The level 1 cache and the TLB for instructions, or those for data.
 struct Side {
     cache: Cache,
     tlb: Cache,
@@ -138,22 +138,22 @@ impl Feed {
             .reach(instruction.address, &mut self.l2, &mut self.due);
     }
 
-    /// Where an instruction led shows whether it branched, and whether that was foreseen.
+    /// Counts a branch and a misprediction, now that the address of the `next` instruction is known.
     fn retire(&mut self, instruction: Instruction, next: u32) {
-        let is_branch: bool = instruction.operation == Operation::Branch;
-        let branch: Option<Instruction> = if self.has_delay_slots {
+        let is_branch = instruction.operation == Operation::Branch;
+        let branch = if self.has_delay_slots {
             mem::replace(&mut self.delayed, is_branch.then_some(instruction))
         } else {
-            let jumped: bool = next != instruction.address + instruction.size;
+            let jumped = next != instruction.address + instruction.size;
             (is_branch || jumped).then_some(instruction)
         };
         let Some(branch) = branch else {
             return;
         };
         self.due.add(Preset::Branches, 1);
-        let slot: usize = branch.address as usize / 2 % self.targets.len();
+        let slot = branch.address as usize / 2 % self.targets.len();
         if mem::replace(&mut self.targets[slot], next) != next {
-            let stall: Preset = self.code.stall;
+            let stall = self.code.stall;
             self.due
                 .stall(Preset::BranchMisses, stall, MISPREDICT_CYCLES);
         }
@@ -170,7 +170,7 @@ impl Feed {
     /// Hands over what has happened since the last call. Only an access to the monitor can tell
     /// that this was put off, and it makes a run many times faster.
     pub fn drain<C: Core>(&mut self, mut emit: impl FnMut(Event<C>, u64)) {
-        let due: Due = mem::take(&mut self.due);
+        let due = mem::take(&mut self.due);
         for (event, preset) in fed::<C>() {
             if due.0[preset as usize] > 0 {
                 emit(event, due.0[preset as usize]);

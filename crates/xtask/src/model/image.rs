@@ -1,4 +1,4 @@
-//! What the runner needs of an ELF.
+//! Reads an ELF's segments, code and functions.
 
 use std::fs;
 use std::path::Path;
@@ -52,13 +52,12 @@ pub struct Image {
 
 impl Image {
     pub fn open(path: &Path) -> Result<Self> {
-        let bytes: Vec<u8> =
-            fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
         Self::parse(&bytes).with_context(|| format!("cannot load {}", path.display()))
     }
 
     fn parse(bytes: &[u8]) -> Result<Self> {
-        let elf: object::File<'_> = object::File::parse(bytes)?;
+        let elf = object::File::parse(bytes)?;
         let chunk = |address: u64, size: u64, data: object::Result<&[u8]>| -> Result<Chunk> {
             Ok(Chunk {
                 address: address.try_into()?,
@@ -67,7 +66,7 @@ impl Image {
             })
         };
         let imports = elf.section_by_name(".imports").map(|found| found.index());
-        let mut functions: Vec<Function> = Vec::new();
+        let mut functions = Vec::new();
         for symbol in elf.symbols() {
             if symbol.kind() == object::SymbolKind::Text && symbol.is_definition() {
                 functions.push(Function {
@@ -104,8 +103,8 @@ impl Image {
 
     /// The instruction of `size` bytes that was linked at `address`.
     pub fn fetch(&self, address: u32, size: u32, thumb: bool) -> Option<u32> {
-        let bytes: &[u8] = self.code.iter().find_map(|section| {
-            let start: usize = address.checked_sub(section.address)? as usize;
+        let bytes = self.code.iter().find_map(|section| {
+            let start = address.checked_sub(section.address)? as usize;
             section.bytes.get(start..start + size as usize)
         })?;
         Some(match *bytes {

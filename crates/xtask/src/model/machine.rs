@@ -1,4 +1,4 @@
-//! Unicorn, with an observer that sees each instruction first and may carry it out instead.
+//! Runs an image in Unicorn. An observer sees each instruction first, and may carry it out itself.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
@@ -27,7 +27,7 @@ pub struct Instruction {
     pub operation: Operation,
 }
 
-/// What is to become of an instruction.
+/// What the runner does with an instruction once the observer has seen it.
 pub enum Flow {
     Execute,
     /// The observer has carried it out.
@@ -72,7 +72,7 @@ impl<'a, O: Observer + 'a> Machine<'a, O> {
     /// A privileged core with the image in its memory. An ARM image runs on the core `arm`, or on
     /// one that takes both ARMv6 and ARMv7 code.
     pub fn new(image: &'a Image, arm: Option<ArmCpuModel>, observer: O) -> Result<Self> {
-        let mut machine: Self = Self {
+        let mut machine = Self {
             engine: checked(power_on(image, arm))?,
             isa: image.isa,
             watch: Rc::new(RefCell::new(Watch {
@@ -111,7 +111,7 @@ impl<'a, O: Observer + 'a> Machine<'a, O> {
     fn blank_cp0_moves(&mut self, image: &Image) -> Result<(), uc_error> {
         for section in &image.code {
             for address in (section.address..section.address + section.size).step_by(4) {
-                let word: u32 = image.fetch(address, 4, false).unwrap_or_default();
+                let word = image.fetch(address, 4, false).unwrap_or_default();
                 if let Operation::Read(..) | Operation::Write(..) = decode(Isa::Mips, word, false) {
                     self.engine
                         .mem_write(Isa::Mips.physical(address), &[0; 4])?;
@@ -123,10 +123,10 @@ impl<'a, O: Observer + 'a> Machine<'a, O> {
 
     fn add_hooks(&mut self, image: &'a Image) -> Result<(), uc_error> {
         // A range that ends before it begins is all of memory.
-        let watch: Rc<RefCell<Watch<O>>> = Rc::clone(&self.watch);
+        let watch = Rc::clone(&self.watch);
         self.engine
             .add_code_hook(1, 0, move |engine, address, size| {
-                let watch: &mut Watch<O> = &mut watch.borrow_mut();
+                let watch = &mut *watch.borrow_mut();
                 if watch.outcome.is_none() {
                     watch.latest = address as u32;
                     watch.outcome = step(engine, image, watch, size).transpose();
@@ -137,8 +137,8 @@ impl<'a, O: Observer + 'a> Machine<'a, O> {
             })?;
         // On MIPS a memory hook derails a store in a delay slot, so `step` finds the accesses.
         if image.isa != Isa::Mips {
-            let watch: Rc<RefCell<Watch<O>>> = Rc::clone(&self.watch);
-            let both: HookType = HookType::MEM_READ | HookType::MEM_WRITE;
+            let watch = Rc::clone(&self.watch);
+            let both = HookType::MEM_READ | HookType::MEM_WRITE;
             self.engine
                 .add_mem_hook(both, 1, 0, move |engine, _, address, _, _| {
                     if image.isa == Isa::Arm {
@@ -166,9 +166,9 @@ impl<'a, O: Observer + 'a> Machine<'a, O> {
 
     /// Runs until the observer or a device ends the run, or the core reaches `until`.
     pub fn run(&mut self, from: u32, until: u32) -> Result<()> {
-        let ran: Result<()> = checked(self.engine.emu_start(from.into(), until.into(), 0, 0));
-        let watch: &mut Watch<O> = &mut self.watch.borrow_mut();
-        let outcome: Result<()> = watch.outcome.take().unwrap_or(ran);
+        let ran = checked(self.engine.emu_start(from.into(), until.into(), 0, 0));
+        let mut watch = self.watch.borrow_mut();
+        let outcome = watch.outcome.take().unwrap_or(ran);
         outcome.with_context(|| format!("at {:#010x}", watch.latest))
     }
 }
@@ -180,21 +180,20 @@ fn step<O: Observer>(
     watch: &mut Watch<O>,
     size: u32,
 ) -> Result<Option<()>> {
-    let (isa, address): (Isa, u32) = (image.isa, watch.latest);
-    let thumb: bool =
-        isa == Isa::Arm && checked(engine.reg_read(RegisterARM::CPSR))? & CPSR_THUMB != 0;
-    let word: u32 = image
+    let (isa, address) = (image.isa, watch.latest);
+    let thumb = isa == Isa::Arm && checked(engine.reg_read(RegisterARM::CPSR))? & CPSR_THUMB != 0;
+    let word = image
         .fetch(address, size, thumb)
         .context("the core has left the image's code")?;
-    let operation: Operation = decode(isa, word, thumb);
-    let instruction: Instruction = Instruction {
+    let operation = decode(isa, word, thumb);
+    let instruction = Instruction {
         address,
         size,
         word,
         operation,
     };
 
-    let mut core: Processor<'_, '_> = Processor::new(engine, isa);
+    let mut core = Processor::new(engine, isa);
     // Unicorn does not show those whose condition fails, although they count as executed.
     while let Some(skipped) = watch
         .conditional
@@ -206,9 +205,9 @@ fn step<O: Observer>(
     if thumb && word & 0xFFFF_FF00 == 0xBF00 {
         watch.conditional = it_block(image, instruction);
     }
-    let flow: Flow = watch.observer.step(&mut core, instruction)?;
+    let flow = watch.observer.step(&mut core, instruction)?;
     if let Operation::Memory(base, offset) = operation {
-        let target: u32 = core.get(base)?.wrapping_add_signed(offset.into());
+        let target = core.get(base)?.wrapping_add_signed(offset.into());
         watch.observer.access(target);
     }
     match flow {
@@ -224,12 +223,9 @@ fn step<O: Observer>(
 /// The instructions that `it` makes conditional, as they are if skipped. A hint has none.
 fn it_block(image: &Image, it: Instruction) -> VecDeque<Instruction> {
     let following = iter::successors(Some(it), |before| {
-        let address: u32 = before.address + before.size;
-        let size: u32 = if image.fetch(address, 2, true)? >= 0xE800 {
-            4
-        } else {
-            2
-        };
+        let address = before.address + before.size;
+        let is_wide = image.fetch(address, 2, true)? >= 0xE800;
+        let size = if is_wide { 4 } else { 2 };
         Some(Instruction {
             address,
             size,
@@ -237,7 +233,7 @@ fn it_block(image: &Image, it: Instruction) -> VecDeque<Instruction> {
             operation: Operation::Other,
         })
     });
-    let length: u32 = 4u32.saturating_sub((it.word & 0xF).trailing_zeros());
+    let length = 4u32.saturating_sub((it.word & 0xF).trailing_zeros());
     following.skip(1).take(length as usize).collect()
 }
 
@@ -253,29 +249,22 @@ fn forget_it_state(engine: &mut Engine<'_>) -> Result<(), uc_error> {
 
 /// A core with its floating-point unit on, as a console's system leaves it.
 fn power_on<'a>(image: &Image, arm: Option<ArmCpuModel>) -> Result<Engine<'a>, uc_error> {
-    let order: Mode = if image.big_endian {
-        Mode::BIG_ENDIAN
-    } else {
-        Mode::LITTLE_ENDIAN
+    let order = match image.big_endian {
+        true => Mode::BIG_ENDIAN,
+        false => Mode::LITTLE_ENDIAN,
     };
-    let (arch, mode, model): (Arch, Mode, i32) = match image.isa {
-        Isa::Arm => (
-            Arch::ARM,
-            Mode::ARM,
-            arm.unwrap_or(ArmCpuModel::CORTEX_A15) as i32,
-        ),
+    let arm = arm.unwrap_or(ArmCpuModel::CORTEX_A15);
+    let powerpc = PpcCpuModel::UC_CPU_PPC32_750CL_V2_0;
+    let (arch, mode, model) = match image.isa {
+        Isa::Arm => (Arch::ARM, Mode::ARM, arm as i32),
         Isa::Mips => (Arch::MIPS, Mode::MIPS32, Mips32CpuModel::Model_74KF as i32),
-        Isa::PowerPc => (
-            Arch::PPC,
-            Mode::PPC32,
-            PpcCpuModel::UC_CPU_PPC32_750CL_V2_0 as i32,
-        ),
+        Isa::PowerPc => (Arch::PPC, Mode::PPC32, powerpc as i32),
     };
-    let mut engine: Engine<'a> = Unicorn::new(arch, mode | order)?;
+    let mut engine = Unicorn::new(arch, mode | order)?;
     engine.ctl_set_cpu_model(model)?;
     match image.isa {
         Isa::Arm => {
-            let cpacr: RegisterARMCP = RegisterARMCP::new().cp(15).crn(1).opc2(2).val(0xF << 20);
+            let cpacr = RegisterARMCP::new().cp(15).crn(1).opc2(2).val(0xF << 20);
             engine.reg_write_arm_coproc(&cpacr)?;
             engine.reg_write(RegisterARM::FPEXC, 1 << 30)?;
         }

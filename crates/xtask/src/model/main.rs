@@ -26,6 +26,7 @@
 #[path = "../board.rs"]
 #[expect(dead_code, reason = "the tasks use the rest")]
 mod board;
+mod call;
 mod decode;
 mod devices;
 mod feed;

@@ -1,4 +1,4 @@
-//! Which of the mock's registers each instruction's numbers name.
+//! Maps the register numbers in an instruction to the mock's registers.
 
 use tickmark::armv6::{self, Arm11MpCore, Arm1176};
 use tickmark::armv7::{self, CortexA7, CortexA9};
@@ -58,7 +58,7 @@ fn armv7_register(place: Place) -> Option<armv7::Register> {
     let Place::Cp15(crn, crm, op2) = place else {
         return None;
     };
-    let by_op2: &[armv7::Register] = match (crn, crm) {
+    let by_op2: &[_] = match (crn, crm) {
         (0, 0) => &[Midr],
         (9, 12) => &[Pmcr, Pmcntenset, Pmcntenclr, Pmovsr, Pmswinc, Pmselr],
         (9, 13) => &[Pmccntr, Pmxevtyper, Pmxevcntr],

@@ -65,7 +65,7 @@ impl<'e, 'a> Processor<'e, 'a> {
 
     /// The first `N` arguments of a call.
     pub fn arguments<const N: usize>(&self) -> Result<[u32; N]> {
-        let mut arguments: [u32; N] = [0; N];
+        let mut arguments = [0; N];
         for (argument, general) in arguments.iter_mut().zip(self.argument_registers()) {
             *argument = self.get(general)?;
         }
@@ -120,7 +120,7 @@ impl<'e, 'a> Processor<'e, 'a> {
     }
 
     fn change(&mut self, id: i32, how: impl FnOnce(u64) -> u64) -> Result<()> {
-        let value: u64 = checked(self.engine.reg_read(id))?;
+        let value = checked(self.engine.reg_read(id))?;
         checked(self.engine.reg_write(id, how(value)))
     }
 

@@ -1,4 +1,4 @@
-//! One boot of a modelled board.
+//! Boots an image on a modelled board, whose mock serves the counters and system calls.
 
 use std::collections::HashMap;
 
@@ -29,7 +29,7 @@ const STATUS_ERL: u32 = 1 << 2;
 
 pub fn run(board: Board, image: &Image) -> Result<()> {
     use ArmCpuModel::{CORTEX_A9, Model_11MPCORE, Model_1176};
-    let (isa, arm, devices): (Isa, _, Devices) = match board {
+    let (isa, arm, devices): (_, _, Devices) = match board {
         Board::Pi1 => (Isa::Arm, Some(Model_1176), devices::PI1),
         Board::Mpcore => (Isa::Arm, Some(Model_11MPCORE), devices::REALVIEW),
         Board::Malta74k => (Isa::Mips, None, devices::MALTA),
@@ -38,11 +38,8 @@ pub fn run(board: Board, image: &Image) -> Result<()> {
         Board::Wiiu => (Isa::PowerPc, None, &[]),
         _ => bail!("the devices of {board} are not modelled: an emulator runs it"),
     };
-    ensure!(
-        image.isa == isa,
-        "the image is for {:?}, not {isa:?}",
-        image.isa
-    );
+    let found = image.isa;
+    ensure!(found == isa, "the image is for {found:?}, not {isa:?}");
     println!("{MARK}");
     let mut machine = Machine::new(image, arm, serving(board, image, true))?;
     devices::attach(&mut machine.engine, devices)?;
@@ -71,8 +68,8 @@ pub fn serving(board: Board, image: &Image, from_reset: bool) -> Box<dyn Observe
 
 /// ScePerf starts all six counters at once, so junk in one that is unused would look selected.
 fn vita() -> mock::Vita<'static> {
-    let vita: mock::Vita<'static> = mock::Vita::new();
-    let cycles: u32 = Event::<CortexA9>::CYCLES.code().into();
+    let vita = mock::Vita::new();
+    let cycles = u32::from(Event::<CortexA9>::CYCLES.code());
     for counter in 0..6 {
         vita.call("scePerfArmPmonSelectEvent", [0, counter, cycles]);
     }
@@ -102,17 +99,15 @@ struct Session<'a, S: System> {
 
 impl<S: System> Session<'_, S> {
     fn serve(&self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow> {
-        let cpu: &Cpu<'_, S::Core> = self.system.cpu();
+        let cpu = self.system.cpu();
         let lacks = |place: Place| format!("the board has no {place}");
         match instruction.operation {
             Operation::Read(place, _) | Operation::Write(place, _) if is_system_control(place) => {
                 return Ok(Flow::Execute);
             }
             Operation::Read(place, general) => {
-                core.set(
-                    general,
-                    Monitor::read(cpu, place).with_context(|| lacks(place))?,
-                )?;
+                let value = Monitor::read(cpu, place).with_context(|| lacks(place))?;
+                core.set(general, value)?;
             }
             Operation::Write(MIPS_STATUS, general) => {
                 cpu.set_error_level(core.get(general)? & STATUS_ERL != 0);
@@ -142,7 +137,7 @@ fn is_system_control(place: Place) -> bool {
 impl<S: System> Observer for Session<'_, S> {
     fn step(&mut self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow> {
         self.feed.execute(instruction);
-        let import: Option<&str> = match instruction.operation {
+        let import = match instruction.operation {
             Operation::Other | Operation::Memory(..) => return Ok(Flow::Execute),
             // An import's stub is one return instruction.
             Operation::Branch => match self.imports.get(&instruction.address) {
@@ -155,7 +150,7 @@ impl<S: System> Observer for Session<'_, S> {
         self.unfed.check(self.system.cpu())?;
         self.feed
             .drain(|event, amount| self.system.cpu().emit(event, amount));
-        let flow: Flow = match import {
+        let flow = match import {
             Some(name) => self.system.import(core, name)?,
             None => self.serve(core, instruction)?,
         };

@@ -1,5 +1,5 @@
-//! What lies under the firmware: bare metal, or a console's system. Each serves the counter calls
-//! through its mock, and one call each to print and to exit.
+//! Serves the system calls and imports of bare metal and of each console: the counter calls,
+//! through the mock, and one call each to print and to exit.
 
 use anyhow::{Context, Result, bail};
 use tickmark::armv6::Arm11MpCore;
@@ -69,8 +69,8 @@ impl System for N3ds<'static> {
         const EXIT_PROCESS: u32 = 0x03;
         const OUTPUT_DEBUG_STRING: u32 = 0x3D;
         const CONTROL_PERFORMANCE_COUNTER: u32 = 0x3E;
-        let arguments: [u32; 4] = core.arguments()?;
-        let results: [u32; 3] = match number {
+        let arguments = core.arguments()?;
+        let results = match number {
             EXIT_PROCESS => return Ok(Flow::Exit),
             OUTPUT_DEBUG_STRING => print(core, arguments[0], arguments[1]).map(|()| [0; 3])?,
             CONTROL_PERFORMANCE_COUNTER => self.svc(arguments),
@@ -89,7 +89,7 @@ impl System for Vita<'static> {
     }
 
     fn import(&self, core: &mut Processor<'_, '_>, name: &str) -> Result<Flow> {
-        let arguments: [u32; 3] = core.arguments()?;
+        let arguments = core.arguments()?;
         let result: u64 = match name {
             "sceKernelExitProcess" => return Ok(Flow::Exit),
             "sceIoWrite" => {
@@ -117,7 +117,7 @@ impl System for WiiU<'static> {
     }
 
     fn import(&self, core: &mut Processor<'_, '_>, name: &str) -> Result<Flow> {
-        let arguments: [u32; 7] = core.arguments()?;
+        let arguments = core.arguments()?;
         match name {
             "_Exit" => return Ok(Flow::Exit),
             "OSConsoleWrite" => print(core, arguments[0], arguments[1])?,

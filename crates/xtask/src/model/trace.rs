@@ -3,9 +3,9 @@
 use std::mem;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Serialize;
 
 use crate::board::Board;
+use crate::call::{Call, Executed, Kind};
 use crate::decode::Operation;
 use crate::image::{Function, Image};
 use crate::machine::{Flow, Instruction, Machine, Observer, PAGE};
@@ -19,23 +19,6 @@ const STACK_TOP: u32 = ARENA + 8 * AREA;
 const RETURN_TO: u32 = STACK_TOP + PAGE;
 const MOST_INSTRUCTIONS: usize = 50_000_000;
 
-#[derive(Serialize)]
-struct Call<'a> {
-    name: &'a str,
-    address: u32,
-    size: u32,
-    stack: u32,
-    executed: Vec<Executed>,
-}
-
-#[derive(Serialize)]
-struct Executed {
-    address: u32,
-    size: u32,
-    word: u32,
-    kind: &'static str,
-}
-
 struct Recorder<'a> {
     board: Option<Box<dyn Observer + 'a>>,
     lowest_stack: u32,
@@ -44,22 +27,17 @@ struct Recorder<'a> {
 
 impl Observer for Recorder<'_> {
     fn step(&mut self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow> {
-        let Instruction {
-            address,
-            size,
-            word,
-            operation,
-        } = instruction;
-        let (kind, flow): (&str, Flow) = match operation {
+        let word = instruction.word;
+        let (kind, flow) = match instruction.operation {
             Operation::Read(_, general) => {
                 core.set(general, 0)?;
-                ("read", Flow::Skip)
+                (Kind::Read, Flow::Skip)
             }
-            Operation::Write(..) => ("write", Flow::Skip),
-            Operation::Barrier => ("barrier", Flow::Execute),
-            Operation::Branch => ("branch", Flow::Execute),
-            Operation::SystemCall(_) => ("other", Flow::Skip),
-            Operation::Memory(..) | Operation::Other => ("other", Flow::Execute),
+            Operation::Write(..) => (Kind::Write, Flow::Skip),
+            Operation::Barrier => (Kind::Barrier, Flow::Execute),
+            Operation::Branch => (Kind::Branch, Flow::Execute),
+            Operation::SystemCall(_) => (Kind::Other, Flow::Skip),
+            Operation::Memory(..) | Operation::Other => (Kind::Other, Flow::Execute),
             Operation::Foreign => bail!("{word:#010x} is an unknown coprocessor instruction"),
         };
         self.lowest_stack = self.lowest_stack.min(core.stack_pointer()?);
@@ -68,8 +46,8 @@ impl Observer for Recorder<'_> {
             "it does not return"
         );
         self.executed.push(Executed {
-            address,
-            size,
+            address: instruction.address,
+            size: instruction.size,
             word,
             kind,
         });
@@ -89,7 +67,7 @@ pub fn run(image: &Image, prefix: &str, board: Option<Board>) -> Result<()> {
     let mut machine = Machine::new(image, None, recorder)?;
     checked(machine.map(ARENA, RETURN_TO + PAGE - ARENA))?;
 
-    let calls: Vec<Call<'_>> = image
+    let calls: Vec<_> = image
         .functions
         .iter()
         .filter(|function| function.name.starts_with(prefix))
@@ -100,13 +78,13 @@ pub fn run(image: &Image, prefix: &str, board: Option<Board>) -> Result<()> {
     Ok(())
 }
 
-fn call<'f>(machine: &mut Machine<'f, Recorder<'f>>, function: &'f Function) -> Result<Call<'f>> {
-    let mut core: Processor<'_, '_> = machine.processor();
+fn call<'f>(machine: &mut Machine<'f, Recorder<'f>>, function: &Function) -> Result<Call> {
+    let mut core = machine.processor();
     core.prepare_call(function.address, STACK_TOP, RETURN_TO)?;
     core.set_arguments(&[ARENA, ARENA + AREA, 0, 0])?;
     machine.run(function.address, RETURN_TO)?;
     Ok(Call {
-        name: &function.name,
+        name: function.name.clone(),
         address: function.address & !1,
         size: function.size,
         stack: machine

@@ -1,4 +1,4 @@
-//! Keeps an event that nothing feeds from passing as one that was counted, and never happened.
+//! Fails a run that selects an event which the model does not produce, and which would read 0.
 
 use anyhow::{Result, bail};
 use tickmark::Event;
@@ -15,8 +15,8 @@ pub struct Unfed<C: Model> {
 impl<C: Model> Unfed<C> {
     /// `cpu` must be as reset left it: the junk in its selectors is not the firmware's choice.
     pub fn new(cpu: &Cpu<'_, C>) -> Self {
-        let fed: Vec<Event<C>> = Vec::from_iter(feed::fed().iter().map(|(event, _)| *event));
-        let mut events: Vec<Event<C>> = C::ALL.to_vec();
+        let fed = Vec::from_iter(feed::fed().iter().map(|(event, _)| *event));
+        let mut events = C::ALL.to_vec();
         events.retain(|event| !fed.iter().any(|known| known.counts_same_as(*event)));
         Self {
             events: Vec::from_iter(events.iter().map(|it| (*it, cpu.is_counting(*it)))),

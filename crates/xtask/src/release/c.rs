@@ -1,4 +1,4 @@
-//! The gate for C: a release's header and test programs against today's headers and archives.
+//! Checks a release's C header and test programs against today's headers and archives.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,6 +11,7 @@ use anyhow::Result;
 use super::tree;
 use crate::dist::{self, Header, Platform};
 use crate::process;
+use crate::process::args;
 
 /// One for each architecture. `dist` gives every other archive the same header and functions.
 const PLATFORMS: [Platform; 4] = [
@@ -30,19 +31,16 @@ pub fn check(commit: &str) -> Result<Vec<String>> {
         let library = dist::build(platform, None, &new)?;
         let archive = library.join("libtickmark.a");
         let gcc = || {
-            let mut gcc = platform.tool("gcc")?;
-            gcc.args(platform.abis()[0].split_whitespace())
-                .current_dir(&tree);
+            let mut gcc = platform.compiler("gcc")?;
+            gcc.current_dir(&tree);
             anyhow::Ok(gcc)
         };
         let mut failures = errors(gcc()?.args(COMPILE).arg("-I").arg(&library).arg("same.c"))?;
         let functions = old.functions(platform == Platform::Host);
         let mut link = gcc()?;
-        link.args(
-            functions
-                .iter()
-                .map(|it| format!("-Wl,--require-defined={it}")),
-        );
+        for function in functions {
+            link.arg(format!("-Wl,--require-defined={function}"));
+        }
         if platform == Platform::Host {
             link.args(["-I.", "crates/capi/tests/counting.c"]);
             failures.extend(run_tests(&tree, &old, &library)?);
@@ -89,11 +87,8 @@ pub fn assertions(release: &Header) -> String {
             }
             (_, ["}", ..]) => within = None,
             (Some(name), [.., last]) if last.ends_with(';') && !last.contains("opaque") => {
-                let field = last
-                    .trim_start_matches('*')
-                    .split([';', '['])
-                    .next()
-                    .unwrap_or(last);
+                let mut parts = last.trim_start_matches('*').split([';', '[']);
+                let field = parts.next().unwrap_or(last);
                 c += &same(&format!("__builtin_offsetof({name}, {field})"));
                 let (head, tail) = line.rsplit_once(field).unwrap_or_default();
                 c += &format!("extern {head}{name}__{field}{tail}\n");
@@ -112,31 +107,23 @@ pub fn assertions(release: &Header) -> String {
 fn run_tests(tree: &Path, release: &Header, library: &Path) -> Result<Vec<String>> {
     let tests = tree.join("crates/capi/tests");
     // Going on after a failure gives each one a line of its own.
-    let checks = fs::read_to_string(tests.join("check.h"))?;
-    fs::write(tests.join("check.h"), checks.replace("exit(1);", ""))?;
+    tree::edit(&tests.join("check.h"), &[("exit(1);", "")])?;
     let mut failures = Vec::new();
     for file in ["counting.c", "profiling.c", "refusals.c", "scope.cpp"] {
         for header in [tree, library] {
             let program = tree.join("test");
             let mut gcc = Platform::Host.tool(if file.ends_with(".c") { "gcc" } else { "g++" })?;
             gcc.arg(format!("-DSTATUSES={}", release.statuses().join(",")));
-            gcc.args(["-Werror", file, "-I"])
-                .args([header, &library.join("libtickmark.a")]);
+            gcc.args(args!("-Werror {file} -I {header} {library}/libtickmark.a"));
             let unbuilt = errors(gcc.arg("-o").arg(&program).current_dir(&tests))?;
             if unbuilt.is_empty() {
                 let run = process::run_within(&mut Command::new(program), Duration::from_secs(60))?;
-                failures.extend(
-                    run.stderr
-                        .lines()
-                        .filter(|it| it.contains(": on "))
-                        .map(String::from),
-                );
-                let is_unexplained = !run.stderr.is_empty() && !run.stderr.contains(": on ");
-                if is_unexplained || !run.status.is_some_and(|it| it.success()) {
-                    failures.push(format!(
-                        "{file} ended with {:?}: {}",
-                        run.status, run.stderr
-                    ));
+                let (status, stderr) = (run.status, run.stderr);
+                let failed_checks = stderr.lines().filter(|it| it.contains(": on "));
+                failures.extend(failed_checks.map(String::from));
+                let is_unexplained = !stderr.is_empty() && !stderr.contains(": on ");
+                if is_unexplained || !status.is_some_and(|it| it.success()) {
+                    failures.push(format!("{file} ended with {status:?}: {stderr}"));
                 }
             }
             failures.extend(unbuilt);

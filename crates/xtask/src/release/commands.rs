@@ -1,4 +1,4 @@
-//! The gate for command lines: the release's `tickmark` and today's must give the same figures.
+//! Checks that a release's `tickmark` command and today's give the same figures.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -10,6 +10,7 @@ use clap::Parser;
 use serde_json::Value;
 
 use super::tree;
+use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{Task, cross, paths, process, tools};
 
@@ -30,29 +31,20 @@ pub fn check(commit: &str) -> Result<Vec<String>> {
     let fixtures = paths::root().join("crates/xtask/release");
     let manifest = tree.join("crates/cli/Cargo.toml");
     let renamed = format!("name = \"tickmark-{commit}\"");
-    fs::write(
-        &manifest,
-        fs::read_to_string(&manifest)?.replace("name = \"tickmark\"", &renamed),
-    )?;
+    tree::edit(&manifest, &[("name = \"tickmark\"", &renamed)])?;
     let (old, new) = (build(&tree)?, build(paths::root())?);
 
     let inputs = tree.join("tests/data");
     for log in paths::files(&fixtures, "log")? {
         fs::copy(&log, inputs.join(log.file_name().unwrap_or_default()))?;
     }
-    let boots = [
-        fs::read(inputs.join("v1.log"))?,
-        fs::read(inputs.join("slower.log"))?,
-    ];
-    fs::write(inputs.join("boots.log"), boots.concat())?;
+    let read = |log| fs::read(inputs.join(log));
+    let boots = [read("v1.log")?, read("slower.log")?].concat();
+    fs::write(inputs.join("boots.log"), boots)?;
     let mut gcc = tools::command("arm-none-eabi-gcc")?;
-    gcc.args([
-        "-g",
-        "-O1",
-        "-nostdlib",
-        "-Wl,-Ttext=0x8000,--entry=frame",
-        "-ogame.elf",
-    ]);
+    gcc.args(args!(
+        "-g -O1 -nostdlib -Wl,-Ttext=0x8000,--entry=frame -ogame.elf"
+    ));
     process::output(gcc.arg(fixtures.join("game.c")).current_dir(&inputs))?;
 
     let script = fs::read_to_string(fixtures.join("commands.txt"))?;
@@ -125,11 +117,8 @@ fn ensure_all_flags_are_tried(release: &Path, lines: &[String]) -> Result<()> {
 fn run(program: &Path, line: &str, inputs: &Path) -> Result<Output> {
     let words = line.split_whitespace().take_while(|it| *it != "#");
     let mut command = Command::new(program);
-    command
-        .args(words)
-        .current_dir(inputs)
-        .stdin(File::open(inputs.join("v1.log"))?);
-    let mut output = command.output()?;
+    command.args(words).current_dir(inputs);
+    let mut output = command.stdin(File::open(inputs.join("v1.log"))?).output()?;
     if let Ok(picture) = fs::read(inputs.join("out.svg")) {
         output.stdout = picture;
         fs::remove_file(inputs.join("out.svg"))?;

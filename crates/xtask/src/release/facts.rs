@@ -1,4 +1,4 @@
-//! Lists what users can do with a crate, from its rustdoc JSON, and finds what they no longer can.
+//! Lists a crate's public API from its rustdoc JSON, and finds what a later version lacks.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,16 +1,17 @@
-//! The gate for Rust: a release's public items, features and programs against today's library.
+//! Checks a release's public Rust items, features and programs against today's library.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use cargo_metadata::{Dependency, DependencyKind, MetadataCommand, Package};
 use serde_json::Value;
 
-use super::render::list;
 use super::{facts, tree};
 use crate::board::Board;
 use crate::cross::Target;
+use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{paths, process};
 
@@ -19,64 +20,49 @@ pub fn check(commit: &str, target: Option<Target>) -> Result<Vec<String>> {
     let purpose = target.map_or("host", Target::name);
     let (release, today) = (tree::released(commit, purpose)?, tree::today(purpose)?);
     let before = package(&release)?;
-    let mut breaks = manifest_breaks(&before, &package(&today)?);
-    if breaks.is_empty() {
-        let features = if target.is_none() {
-            features(&before)
-        } else {
-            Vec::new()
-        };
-        let flags = [
-            "--features",
-            &features.join(","),
-            "--",
-            "--document-hidden-items",
-        ];
-        // A hidden item is no promise, but hiding an item breaks nothing.
-        let before = document(&release, target, &flags[..3])?;
-        breaks = facts::breaks(&before, &document(&today, target, &flags)?);
+    let breaks = manifest_breaks(&before, &package(&today)?);
+    if !breaks.is_empty() {
+        return Ok(breaks);
     }
-    Ok(breaks)
+    let features = features(&before).join(",");
+    let features = if target.is_none() { &features } else { "" };
+    let flags = ["--features", features, "--", "--document-hidden-items"];
+    // A hidden item is no promise, but hiding an item breaks nothing.
+    let before = document(&release, target, &flags[..3])?;
+    Ok(facts::breaks(&before, &document(&today, target, &flags)?))
 }
 
-fn package(tree: &Path) -> Result<Value> {
-    let mut cargo = Toolchain::current().cargo("metadata");
-    cargo.args(["--no-deps", "--format-version=1"]);
-    let metadata: Value = serde_json::from_str(&process::output(cargo.current_dir(tree))?)?;
-    let library = list(&metadata["packages"]).find(|it| it["name"] == "tickmark");
-    Ok(library.cloned().unwrap_or_default())
+pub fn package(tree: &Path) -> Result<Package> {
+    let metadata = MetadataCommand::new().no_deps().current_dir(tree).exec()?;
+    let mut packages = metadata.packages.into_iter();
+    let library = packages.find(|it| it.name == "tickmark");
+    library.context("the workspace has no tickmark")
 }
 
-fn features(package: &Value) -> Vec<&str> {
-    let features = package["features"].as_object().into_iter().flatten();
-    features.map(|(name, _)| &**name).collect()
+fn features(package: &Package) -> Vec<&str> {
+    package.features.keys().map(String::as_str).collect()
 }
 
 /// Features stay. So does each dependency's series, since their traits are in our signatures.
-pub fn manifest_breaks(release: &Value, today: &Value) -> Vec<String> {
-    let lost = features(release)
-        .into_iter()
-        .filter(|it| today["features"][it].is_null());
-    let mut breaks = Vec::from_iter(lost.map(|it| format!("feature {it} is gone")));
-    let series = |dependency: &Value| {
-        let version = dependency["req"].as_str().unwrap_or_default();
-        let parts = if version.starts_with("^0.") { 2 } else { 1 };
-        Vec::from_iter(version.split('.').take(parts)).join(".")
-    };
-    for old in list(&release["dependencies"]).filter(|it| it["kind"].is_null()) {
-        let same = |it: &&Value| it["name"] == old["name"] && it["kind"].is_null();
-        if list(&today["dependencies"])
-            .filter(same)
-            .any(|new| series(new) != series(old))
-        {
-            breaks.push(format!(
-                "dependency {} has left {}",
-                old["name"],
-                series(old)
-            ));
+pub fn manifest_breaks(release: &Package, today: &Package) -> Vec<String> {
+    let mut lost = features(release);
+    lost.retain(|it| !today.features.contains_key(*it));
+    let mut breaks = Vec::from_iter(lost.iter().map(|it| format!("feature {it} is gone")));
+    let is_normal = |it: &&Dependency| it.kind == DependencyKind::Normal;
+    for old in release.dependencies.iter().filter(is_normal) {
+        let (name, before) = (&old.name, series(old));
+        let mut now = today.dependencies.iter().filter(is_normal);
+        if now.any(|new| new.name == *name && series(new) != before) {
+            breaks.push(format!("dependency {name:?} has left {before}"));
         }
     }
     breaks
+}
+
+fn series(dependency: &Dependency) -> String {
+    let version = dependency.req.to_string();
+    let parts = if version.starts_with("^0.") { 2 } else { 1 };
+    Vec::from_iter(version.split('.').take(parts)).join(".")
 }
 
 /// The library's rustdoc JSON, with the items that a real build has.
@@ -103,12 +89,9 @@ fn document(tree: &Path, target: Option<Target>, flags: &[&str]) -> Result<Value
     let json = folder.join("tickmark.json");
     // With no output to find, cargo cannot take the other tree's for this one's.
     fs::remove_file(&json).ok();
-    cargo.args([
-        "--quiet",
-        "--lib",
-        "-Zunstable-options",
-        "--output-format=json",
-    ]);
+    cargo.args(args!(
+        "--quiet --lib -Zunstable-options --output-format=json"
+    ));
     cargo
         .args(flags)
         .args(["-Zunstable-options", "--cap-lints=allow"]);
@@ -123,20 +106,18 @@ pub fn check_programs(commit: &str) -> Result<Vec<String>> {
     let library = format!("tickmark = {{ path = {:?}", paths::root());
 
     // The library's package becomes one that has no source, and depends on today's.
-    let manifest = fs::read_to_string(tree.join("Cargo.toml"))?
-        .replace(
-            "name = \"tickmark\"",
-            "name = \"programs\"\nautolib = false\nbuild = false",
-        )
-        .replace("members = [\"crates/*\"]", "")
-        .replace(
-            "[dependencies]",
-            &format!(
-                "[dependencies]\n{library}, features = {:?} }}",
-                features(&package(&tree)?)
-            ),
-        );
-    fs::write(tree.join("Cargo.toml"), manifest)?;
+    let name = "name = \"programs\"\nautolib = false\nbuild = false";
+    let package = package(&tree)?;
+    let dependencies = format!(
+        "[dependencies]\n{library}, features = {:?} }}",
+        features(&package)
+    );
+    let replacements = [
+        ("name = \"tickmark\"", name),
+        ("members = [\"crates/*\"]", ""),
+        ("[dependencies]", &dependencies),
+    ];
+    tree::edit(&tree.join("Cargo.toml"), &replacements)?;
     let mut tests = host_cargo("check")?;
     tests
         .args(["--all-features", "--all-targets"])
@@ -145,17 +126,11 @@ pub fn check_programs(commit: &str) -> Result<Vec<String>> {
 
     let manifest = tree.join("examples/firmware/Cargo.toml");
     tree::stamp(&manifest, commit)?;
-    let text = fs::read_to_string(&manifest)?.replace("tickmark = { path = \"../..\"", &library);
-    fs::write(&manifest, text)?;
+    tree::edit(&manifest, &[("tickmark = { path = \"../..\"", &library)])?;
     for board in [Board::VirtA7, Board::Gamecube, Board::Malta74k] {
         let mut cargo = board.target().cargo("check")?;
-        cargo.args([
-            "--examples",
-            "--features",
-            &board.to_string(),
-            "--manifest-path",
-        ]);
-        cargo.arg(&manifest);
+        cargo.args(args!("--examples --manifest-path {manifest}"));
+        cargo.arg(format!("--features={board}"));
         builds.push((format!("firmware for {board}"), cargo));
     }
     let failures = builds.into_iter().filter_map(|(name, mut cargo)| {

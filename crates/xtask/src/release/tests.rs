@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus, Output};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{c, commands, facts, rust, tree};
 use crate::dist::Header;
@@ -45,7 +45,14 @@ fn harmless_rust_changes_pass() {
 
 #[test]
 fn features_and_the_series_of_dependencies_stay() {
-    let package = |feature: &str, version: &str| json!({"features": {feature: []}, "dependencies": [{"name": "regs", "req": version}]});
+    let package = |feature: &str, version: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        let manifest = format!(
+            "package.name = 'tickmark'\nlib.path = 'a.rs'\nfeatures.{feature} = []\ndependencies.regs = '{version}'"
+        );
+        fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
+        rust::package(folder.path()).unwrap()
+    };
     let breaks = |today| rust::manifest_breaks(&package("defmt", "^0.10"), &today).len();
     assert_eq!(breaks(package("defmt", "^0.10.1")), 0);
     assert_eq!(breaks(package("defmt", "^0.11")), 1);
@@ -66,11 +73,8 @@ fn changes_to_the_header_are_reported() {
     fs::write(folder.path().join("same.c"), c::assertions(&release)).unwrap();
     let compiles = |from: &str, to: &str| {
         assert!(release.text.contains(from), "{from}");
-        fs::write(
-            folder.path().join("tickmark.h"),
-            release.text.replace(from, to),
-        )
-        .unwrap();
+        let header = release.text.replace(from, to);
+        fs::write(folder.path().join("tickmark.h"), header).unwrap();
         let mut gcc = Command::new("gcc");
         gcc.args(c::COMPILE).args(["-I.", "same.c"]);
         c::errors(gcc.current_dir(&folder)).unwrap().is_empty()

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::process::args;
 use crate::{paths, process};
 
 /// The files of a release, in a folder for one purpose.
@@ -16,12 +17,7 @@ pub fn released(commit: &str, purpose: &str) -> Result<PathBuf> {
     process::output(git().args(["archive", commit, "-o"]).arg(&tar)).with_context(|| {
         format!("release {commit} is not in this clone: try `git fetch --unshallow`")
     })?;
-    process::run(
-        Command::new("tar")
-            .arg("-xf")
-            .arg(&tar)
-            .current_dir(&folder),
-    )?;
+    process::run(Command::new("tar").args(args!("-xf {tar} -C {folder}")))?;
     stamp(&folder.join("Cargo.toml"), &name)?;
     Ok(folder)
 }
@@ -50,6 +46,13 @@ pub fn stamp(manifest: &Path, name: &str) -> Result<()> {
     let line = line.with_context(|| format!("{} has no version", manifest.display()))?;
     let stamped = format!("{}+{name}\"", line.trim_end_matches('"'));
     Ok(fs::write(manifest, text.replacen(line, &stamped, 1))?)
+}
+
+/// Makes each replacement throughout a file.
+pub fn edit(file: &Path, replacements: &[(&str, &str)]) -> Result<()> {
+    let replace = |text: String, (from, to): &(&str, &str)| text.replace(from, to);
+    let text = replacements.iter().fold(fs::read_to_string(file)?, replace);
+    Ok(fs::write(file, text)?)
 }
 
 fn empty_folder(name: &str) -> Result<PathBuf> {

@@ -1,27 +1,8 @@
-//! ARM. The inline code assembles as ARM, Thumb-1 and Thumb-2 alike.
+//! Start-up and known work for ARM. The inline code assembles as ARM, Thumb-1 and Thumb-2 alike.
 
 use core::arch::{asm, global_asm};
 
-global_asm!(
-    r#"
-    .pushsection .text.start, "ax"
-    .arm
-    .global _start
-    .type _start, %function
-_start:
-    ldr sp, =__stack_top
-    ldr r0, =__bss_start
-    ldr r1, =__bss_end
-    mov r2, #0
-    mov r3, #0
-1:  cmp r0, r1
-    stmialo r0!, {{r2, r3}}
-    blo 1b
-    bl firmware_main
-    .ltorg
-    .popsection
-    "#
-);
+global_asm!(include_str!("../../start/arm.S"), options(raw));
 
 #[inline(always)]
 pub fn spin(turns: u32, word: &mut u32) {

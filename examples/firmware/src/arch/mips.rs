@@ -1,31 +1,8 @@
-//! MIPS32.
+//! Start-up and known work for MIPS32.
 
 use core::arch::{asm, global_asm};
 
-global_asm!(
-    r#"
-    .pushsection .text.start, "ax"
-    .set push
-    .set noreorder
-    .global _start
-    .type _start, @function
-_start:
-    # Kernel mode with interrupts off, and out of the reset's error level, at which nothing counts.
-    mtc0 $zero, $12
-    ehb
-    la $sp, __stack_top
-    la $8, __bss_start
-    la $9, __bss_end
-1:  beq $8, $9, 2f
-    addiu $8, $8, 4
-    b 1b
-    sw $zero, -4($8)
-2:  jal firmware_main
-    nop
-    .set pop
-    .popsection
-    "#
-);
+global_asm!(include_str!("../../start/mips.S"), options(raw));
 
 #[inline(always)]
 pub fn spin(turns: u32, word: &mut u32) {

@@ -1,4 +1,4 @@
-//! What depends on the instruction set: the start-up code, and the known work.
+//! The code for each instruction set: start-up, and loops whose instruction counts are known.
 //!
 //! `_start` sets the stack, zeroes `.bss` and calls the `firmware_main` that `entry!` defines.
 

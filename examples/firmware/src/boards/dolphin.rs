@@ -2,24 +2,17 @@
 
 use core::arch::{asm, global_asm};
 
-use tickmark::{Error, powerpc};
+use tickmark::powerpc;
 
 use super::mmio::registers;
 
 const IS_WII: bool = cfg!(feature = "wii");
 
-/// The board's name on the command line.
-pub const NAME: &str = if IS_WII { "wii" } else { "gamecube" };
-/// Cycles in a second.
 pub const CLOCK_HZ: u32 = if IS_WII { 729_000_000 } else { 486_000_000 };
-/// The board's core.
 #[cfg(feature = "gamecube")]
-pub type Core = powerpc::Gekko;
-/// The board's core.
+pub type Monitor = powerpc::Monitor<powerpc::Gekko>;
 #[cfg(feature = "wii")]
-pub type Core = powerpc::Broadway;
-/// Its monitor.
-pub type Monitor = powerpc::Monitor<Core>;
+pub type Monitor = powerpc::Monitor<powerpc::Broadway>;
 
 registers! {
     EXI_STATUS: u32 = 0xCC00_6800;
@@ -29,11 +22,6 @@ registers! {
 
 pub unsafe fn init() {}
 
-pub unsafe fn open() -> Result<Monitor, Error> {
-    // SAFETY: the firmware is privileged, and the caller makes this the only handle.
-    unsafe { Monitor::native() }
-}
-
 /// Sends text to the boot ROM's UART, which Dolphin logs at each carriage return.
 pub fn write(bytes: &[u8]) {
     const SELECT_BOOT_ROM: u32 = 0x130;
@@ -41,7 +29,7 @@ pub fn write(bytes: &[u8]) {
     EXI_STATUS.write(SELECT_BOOT_ROM);
     transfer(WRITE_TO_UART, 4);
     for &byte in bytes {
-        let byte: u8 = if byte == b'\n' { b'\r' } else { byte };
+        let byte = if byte == b'\n' { b'\r' } else { byte };
         transfer(u32::from(byte) << 24, 1);
     }
     EXI_STATUS.write(0);

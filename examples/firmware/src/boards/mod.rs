@@ -1,8 +1,7 @@
-//! One module a board. Each has the same items:
+//! The support code for each board. Every board's module has the same items:
 //!
-//! - `NAME`, `CLOCK_HZ`, `Core` and `Monitor`;
+//! - `CLOCK_HZ` and `Monitor`;
 //! - `unsafe fn init()`, called once, first;
-//! - `unsafe fn open()`, the monitor's constructor;
 //! - `fn write(bytes)` and `fn exit()`;
 //! - `unsafe fn route_overflow()`, where the counters can interrupt.
 
@@ -43,4 +42,12 @@ cfg_if::cfg_if! {
         mod wiiu;
         pub use wiiu::*;
     }
+}
+
+/// Opens the monitor. The Vita has an `open` of its own, as its constructor takes an argument.
+#[cfg(not(feature = "vita"))]
+pub unsafe fn open() -> Result<Monitor, tickmark::Error> {
+    // SAFETY: the firmware is privileged, or its system allows the call. Its one thread stays on
+    // its core, and the caller opens no other monitor.
+    unsafe { Monitor::native() }
 }

@@ -3,23 +3,11 @@
 use core::arch::asm;
 
 use tickmark::console::n3ds;
-use tickmark::{Error, armv6};
 
-/// The board's name on the command line.
-pub const NAME: &str = "3ds";
-/// Cycles in a second.
 pub const CLOCK_HZ: u32 = 268_111_856;
-/// The board's core.
-pub type Core = armv6::Arm11MpCore;
-/// Its monitor.
 pub type Monitor = n3ds::Monitor<n3ds::Native>;
 
 pub unsafe fn init() {}
-
-pub unsafe fn open() -> Result<Monitor, Error> {
-    // SAFETY: the system allows the call, and the caller makes this the only handle.
-    unsafe { Monitor::native() }
-}
 
 pub fn write(bytes: &[u8]) {
     // SAFETY: svcOutputDebugString only reads the text.

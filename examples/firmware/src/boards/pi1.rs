@@ -3,22 +3,15 @@
 
 use core::arch::asm;
 
-use tickmark::{Error, armv6};
+use tickmark::armv6;
 
 use super::mmio::registers;
 use super::{arm_vectors, pl011};
 
-pub(super) use super::arm_vectors::fault as serve_irq;
 pub use super::pl011::write;
 
-/// The board's name on the command line.
-pub const NAME: &str = "pi1";
-/// Cycles in a second.
 pub const CLOCK_HZ: u32 = 700_000_000;
-/// The board's core.
-pub type Core = armv6::Arm1176;
-/// Its monitor.
-pub type Monitor = armv6::Monitor<Core>;
+pub type Monitor = armv6::Monitor<armv6::Arm1176>;
 
 const PERIPHERALS: usize = 0x2000_0000;
 pub(super) const UART_BASE: usize = PERIPHERALS + 0x20_1000;
@@ -41,6 +34,11 @@ pub unsafe fn init() {
     }
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn board_irq() -> ! {
+    arm_vectors::board_fault()
+}
+
 /// The data cache works only behind the MMU, so every megabyte is mapped to itself.
 #[instruction_set(arm::a32)]
 unsafe fn enable_caches() {
@@ -57,10 +55,10 @@ unsafe fn enable_caches() {
 
     // SAFETY: nothing else uses the table. As the map is flat, no address changes its meaning.
     unsafe {
-        let table: *mut u32 = (&raw mut TABLE.0).cast();
+        let table = (&raw mut TABLE.0).cast::<u32>();
         for megabyte in 0..4096 {
-            let address: usize = megabyte << 20;
-            let kind: u32 = if address < PERIPHERALS {
+            let address = megabyte << 20;
+            let kind = if address < PERIPHERALS {
                 WRITE_BACK
             } else {
                 NEVER_EXECUTE
@@ -87,11 +85,6 @@ unsafe fn enable_caches() {
             options(nostack, preserves_flags),
         );
     }
-}
-
-pub unsafe fn open() -> Result<Monitor, Error> {
-    // SAFETY: the firmware is privileged, and the caller makes this the only handle.
-    unsafe { Monitor::native() }
 }
 
 /// Has the watchdog reset the board into partition 63, which the boot code takes to mean "halt".

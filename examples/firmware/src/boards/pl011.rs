@@ -20,7 +20,7 @@ const ENABLE_AND_TRANSMIT: u32 = 1 | 1 << 8;
 
 /// Sets 115,200 baud, 8N1.
 pub fn init<const CLOCK_HZ: u32>() {
-    let sixty_fourths: u32 = const { (4 * CLOCK_HZ + BAUD / 2) / BAUD };
+    let sixty_fourths = const { (4 * CLOCK_HZ + BAUD / 2) / BAUD };
     CONTROL.write(0);
     WHOLE_DIVISOR.write(sixty_fourths / 64);
     FRACTIONAL_DIVISOR.write(sixty_fourths % 64);

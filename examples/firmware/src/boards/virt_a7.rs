@@ -2,7 +2,7 @@
 
 use core::arch::asm;
 
-use tickmark::{Error, armv7};
+use tickmark::armv7;
 
 use super::mmio::registers;
 use super::{arm_vectors, pl011};
@@ -10,14 +10,8 @@ use super::{arm_vectors, pl011};
 pub use super::pl011::write;
 pub use super::semihosting::exit;
 
-/// The board's name on the command line.
-pub const NAME: &str = "virt-a7";
-/// Cycles in a second.
 pub const CLOCK_HZ: u32 = 1_000_000_000;
-/// The board's core.
-pub type Core = armv7::CortexA7;
-/// Its monitor.
-pub type Monitor = armv7::Monitor<Core>;
+pub type Monitor = armv7::Monitor<armv7::CortexA7>;
 
 pub(super) const UART_BASE: usize = 0x0900_0000;
 const PMU_INTERRUPT: u32 = 23;
@@ -38,11 +32,6 @@ pub unsafe fn init() {
     unsafe { arm_vectors::install() };
 }
 
-pub unsafe fn open() -> Result<Monitor, Error> {
-    // SAFETY: the firmware is privileged, and the caller makes this the only handle.
-    unsafe { Monitor::native() }
-}
-
 pub unsafe fn route_overflow() {
     GICD_ISENABLER0.write(1 << PMU_INTERRUPT);
     GICD_CTLR.write(1);
@@ -52,8 +41,9 @@ pub unsafe fn route_overflow() {
     unsafe { asm!("cpsie i", options(nostack, preserves_flags)) };
 }
 
-pub(super) extern "C" fn serve_irq(address: u32) {
-    let interrupt: u32 = GICC_IAR.read();
+#[unsafe(no_mangle)]
+extern "C" fn board_irq(address: u32) {
+    let interrupt = GICC_IAR.read();
     if interrupt == PMU_INTERRUPT {
         crate::interrupt::dispatch(address);
     }

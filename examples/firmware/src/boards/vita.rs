@@ -1,15 +1,9 @@
 //! A Vita application on a unit whose ScePerf module has started.
 
+use tickmark::Error;
 use tickmark::console::vita;
-use tickmark::{Error, armv7};
 
-/// The board's name on the command line.
-pub const NAME: &str = "vita";
-/// Cycles in a second.
 pub const CLOCK_HZ: u32 = 444_000_000;
-/// The board's core.
-pub type Core = armv7::CortexA9;
-/// Its monitor.
 pub type Monitor = vita::Monitor<vita::Native>;
 
 // ARM code, as on the console, so calls from Thumb-2 must switch state.
@@ -30,8 +24,8 @@ pub unsafe fn init() {}
 
 pub unsafe fn open() -> Result<Monitor, Error> {
     // What loading the module would have returned.
-    let (module_id, start_status): (i32, i32) = (1, 0);
-    // SAFETY: every import is bound, and the caller makes this the only handle.
+    let (module_id, start_status) = (1, 0);
+    // SAFETY: every import is bound, and the caller opens no other monitor.
     unsafe { Monitor::native(vita::Module::started(module_id, start_status)?.with_time_base()) }
 }
 

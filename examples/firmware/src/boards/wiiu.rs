@@ -1,15 +1,8 @@
 //! A Wii U application.
 
 use tickmark::console::wiiu;
-use tickmark::{Error, powerpc};
 
-/// The board's name on the command line.
-pub const NAME: &str = "wiiu";
-/// Cycles in a second.
 pub const CLOCK_HZ: u32 = 1_243_125_000;
-/// The board's core.
-pub type Core = powerpc::Espresso;
-/// Its monitor.
 pub type Monitor = wiiu::Monitor<wiiu::Native>;
 
 super::imports::stubs! {
@@ -23,11 +16,6 @@ unsafe extern "C" {
 }
 
 pub unsafe fn init() {}
-
-pub unsafe fn open() -> Result<Monitor, Error> {
-    // SAFETY: the one thread stays on its core, and the caller makes this the only handle.
-    unsafe { Monitor::native() }
-}
 
 pub fn write(bytes: &[u8]) {
     // SAFETY: it only reads the text.

@@ -57,7 +57,7 @@ fn main() {
 fn catalog(text: &str) -> Option<()> {
     any(CoreInfo::from_id(any(Id::Midr(0))));
     any(CoreInfo::from_cpuinfo(text));
-    let core: &CoreInfo = CoreInfo::named(text)?;
+    let core = CoreInfo::named(text)?;
     any(core.presets().last());
     any(tickmark::catalog::validate::<mips::Mips74k>()).ok();
     for parsed in shown(Encoding::parse_list(text, Some(core)))? {
@@ -103,7 +103,7 @@ fn families() -> Result<(), Error> {
 
 fn consoles() -> Result<(), Error> {
     any(bank(&mut n3ds::Monitor::new(any(&mock::N3ds::new()))?));
-    let module: vita::Module = vita::Module::started(any(0), any(0))?;
+    let module = vita::Module::started(any(0), any(0))?;
     any(bank(&mut vita::Monitor::new(
         any(&mock::Vita::new()),
         module,
@@ -127,9 +127,9 @@ fn bank<P: Pmu>(pmu: &mut P) -> Option<()> {
         .counts()
         .ok()?
         .tally());
-    let state: P::State = any(pmu.save().ok()?);
+    let state = any(pmu.save().ok()?);
     any((pmu.restore(&state).ok()?, pmu.reset().ok()?));
-    let id: CounterId = any(CounterId::CYCLES);
+    let id = any(CounterId::CYCLES);
     let mut counter = pmu.counter(id).ok()?;
     counter.select(Event::raw_on(id, any(0)).ok()?).ok()?;
     any((
@@ -141,7 +141,7 @@ fn bank<P: Pmu>(pmu: &mut P) -> Option<()> {
 }
 
 fn interrupts<P: Interrupts>(pmu: &mut P) -> Option<()> {
-    let alarm: P::Alarm = pmu.alarm(any(CounterId::CYCLES), any(0)).ok()?;
+    let alarm = pmu.alarm(any(CounterId::CYCLES), any(0)).ok()?;
     any((alarm.service(), alarm.cancel()));
     let mut totals: Totals<P::Core, N> = any(Totals::new(&plan()?));
     totals.start(pmu).ok()?;

@@ -1,4 +1,4 @@
-//! Keeps floats in every register across the window of `measure`, around work that uses them all.
+//! Holds a float in every register while `measure` runs work that overwrites them all.
 //!
 //! It runs under `qemu-user`, where each access to the monitor traps and is stepped over. Its exit
 //! status is 0 if nothing was lost.

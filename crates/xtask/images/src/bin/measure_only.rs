@@ -12,7 +12,7 @@ images::entry!(main);
 
 fn main() -> Result<(), Error> {
     // SAFETY: the image is never run.
-    let mut pmu: Monitor = unsafe { Monitor::native() }?;
+    let mut pmu = unsafe { Monitor::native() }?;
     let plan = plan![Event::CYCLES, Event::INSTRUCTIONS];
     let (_, counts) = pmu.measure(&plan, || black_box(0))?;
     black_box(counts.get(Event::INSTRUCTIONS).value());

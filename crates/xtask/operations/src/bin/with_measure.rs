@@ -1,4 +1,4 @@
-//! A least firmware with a measurement. `cargo xtask cost` compares the sizes of the two.
+//! The smallest firmware with a measurement. `cargo xtask cost` compares the two sizes.
 
 #![no_std]
 #![no_main]

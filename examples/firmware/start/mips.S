@@ -1,4 +1,8 @@
-    .section .text.start, "ax"
+/* Start-up code for Rust and C: sets the stack, zeroes .bss and calls firmware_main. */
+
+    .pushsection .text.start, "ax"
+    .set push
+    .set noreorder
     .global _start
     .type _start, @function
 _start:
@@ -8,8 +12,11 @@ _start:
     la $sp, __stack_top
     la $8, __bss_start
     la $9, __bss_end
-    b 2f
-1:  sw $zero, 0($8)
+1:  beq $8, $9, 2f
     addiu $8, $8, 4
-2:  bne $8, $9, 1b
-    jal firmware_main
+    b 1b
+    sw $zero, -4($8)
+2:  jal firmware_main
+    nop
+    .set pop
+    .popsection

@@ -1,30 +1,17 @@
-    .section .text.start, "ax"
-    .arm
-    .global _start
-    .type _start, %function
-_start:
-    ldr sp, =__stack_top
-    ldr r0, =__bss_start
-    ldr r1, =__bss_end
-    mov r2, #0
-1:  cmp r0, r1
-    strlo r2, [r0], #4
-    blo 1b
-    bl firmware_main
-    .ltorg
+/* Exception vectors for Rust and C. An IRQ calls board_irq with the interrupted address, and any
+   other exception calls board_fault. */
 
-    .section .text.vectors, "ax"
+    .pushsection .text.vectors, "ax"
+    .arm
     .balign 32
-    .weak board_irq
     .global board_vectors
 board_vectors:
     .rept 6
     b 2f
     .endr
     b 3f
-    /* A fault ends the run without a verdict. */
 2:  ldr sp, =__stack_top
-    bl board_exit
+    bl board_fault
 
     /* The IRQ is served on the supervisor stack, which it can find 4 bytes off alignment. */
 3:  sub lr, lr, #4
@@ -39,3 +26,4 @@ board_vectors:
     pop {r0-r4, r12, lr}
     rfeia sp!
     .ltorg
+    .popsection

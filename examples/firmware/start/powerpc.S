@@ -1,10 +1,12 @@
-    .section .text.start, "ax"
+/* Start-up code for Rust and C: sets the stack, zeroes .bss and calls firmware_main.
+   The build defines WII as 0 or 1, and STACK_OFFSET as the bytes to leave above the stack. */
+
+    .pushsection .text.start, "ax"
     .global _start
     .type _start, @function
 _start:
-    /* The EABI aligns the stack to 8 bytes and no more, so the library must cope with that. */
-    lis 1, (__stack_top - 8)@ha
-    addi 1, 1, (__stack_top - 8)@l
+    lis 1, (__stack_top - STACK_OFFSET)@ha
+    addi 1, 1, (__stack_top - STACK_OFFSET)@l
     lis 3, __bss_start@ha
     addi 3, 3, __bss_start@l
     lis 4, __bss_end@ha
@@ -16,7 +18,8 @@ _start:
 2:  cmplw 3, 4
     blt 1b
     bl firmware_main
-#ifdef WII
+    .if WII
     /* Never reached: Dolphin takes an image that writes HID4 for a Wii's. */
     mtspr 1011, 0
-#endif
+    .endif
+    .popsection

@@ -1,0 +1,32 @@
+//! The JSON that `model trace` prints and the tasks read.
+
+use serde::{Deserialize, Serialize};
+
+/// One call of a function.
+#[derive(Deserialize, Serialize)]
+pub struct Call {
+    pub name: String,
+    pub address: u32,
+    pub size: u32,
+    pub stack: u32,
+    pub executed: Vec<Executed>,
+}
+
+/// One executed instruction.
+#[derive(Deserialize, Serialize)]
+pub struct Executed {
+    pub address: u32,
+    pub size: u32,
+    pub word: u32,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Read,
+    Write,
+    Barrier,
+    Branch,
+    Other,
+}
