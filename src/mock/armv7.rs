@@ -1,9 +1,57 @@
-//! The ARMv7 CP15 c9 monitor.
+//! A model of the ARMv7 CP15 c9 monitor.
 
-use super::chip::{CYCLE_LANE, Chip, Fence, LANES};
-use super::model::{Has, Signal};
-use super::{Mode, Quirk, Trap};
+use super::chip::{
+    COUNTERS, CYCLE_COUNTER, Chip, Family, Fence, Has, Signal, Spec, Thread, anywhere, on,
+};
+use super::model::models;
+use super::{Mode, Quirk, Register as AnyRegister, Trap};
 use crate::armv7::Register;
+
+const ARMV7: Spec = Spec {
+    // A Cortex-A15, which has no type of its own.
+    id: 0x412F_C0F1,
+    counters: 6,
+    has: Has::MODE_FILTERS,
+    cycles: 0x11,
+    instructions: &[anywhere(0x08), anywhere(0x1B)],
+    turn: &[
+        anywhere(0x0C),
+        anywhere(0x0D),
+        anywhere(0x12),
+        anywhere(0x04),
+        anywhere(0x06),
+        anywhere(0x13),
+    ],
+    ..Spec::plain(&Armv7)
+};
+
+models! {
+    armv7:
+    Armv7 = ARMV7 {}
+    CortexA7 = ARMV7 {
+        id: 0x410F_C075,
+        counters: 4,
+        has: Has::MODE_FILTERS.union(Has::JUNK_CYCLE_FILTER),
+    }
+    CortexA9 = ARMV7 {
+        id: 0x412F_C09A,
+        has: Has::LOST_FLAGS,
+        instructions: &[anywhere(0x68)],
+        turn: &[
+            anywhere(0x0C),
+            anywhere(0x0D),
+            anywhere(0x12),
+            anywhere(0x04),
+            anywhere(0x06),
+            anywhere(0x72),
+        ],
+        missing: &[0x08, 0x0E],
+    }
+    CortexA53 = ARMV7 {
+        id: 0x410F_D034,
+        has: Has::MODE_FILTERS.union(Has::JUNK_CYCLE_FILTER).union(Has::LONG_CYCLES),
+    }
+}
 
 const E: u32 = 1 << 0;
 const P: u32 = 1 << 1;
@@ -26,13 +74,13 @@ const SELECT_CYCLES: u32 = 31;
 const SOFTWARE_INCREMENT: u16 = 0x00;
 const CYCLES: u32 = 0x11;
 
-fn event_lanes(chip: &Chip) -> usize {
-    usize::from(chip.counters).min(CYCLE_LANE)
+fn event_counters(chip: &Chip) -> usize {
+    usize::from(chip.event_counters).min(CYCLE_COUNTER)
 }
 
 /// The bits that exist in the enable and flag registers.
 fn implemented(chip: &Chip) -> u32 {
-    CYCLE_BIT | ((1 << event_lanes(chip)) - 1)
+    CYCLE_BIT | ((1 << event_counters(chip)) - 1)
 }
 
 fn event_field(chip: &Chip) -> u32 {
@@ -51,31 +99,8 @@ fn filters(chip: &Chip) -> u32 {
     }
 }
 
-pub(super) fn scramble(chip: &mut Chip) {
-    chip.bank.control = chip.junk.word() & (E | D | X | DP);
-    chip.bank.enables = chip.junk.word() & implemented(chip);
-    chip.bank.flags = chip.junk.word() & implemented(chip);
-    chip.bank.interrupt_enables = chip.junk.word() & implemented(chip);
-    chip.bank.selected = chip.junk.word() % 4;
-    chip.in_effect = chip.bank.selected;
-    for lane in 0..LANES {
-        let kept: u32 = match lane {
-            CYCLE_LANE if chip.has(Has::JUNK_CYCLE_FILTER) => filters(chip),
-            CYCLE_LANE => 0,
-            _ => filters(chip) | CODE,
-        };
-        let control: u32 = chip.junk.word() & kept;
-        chip.write_control(lane, control);
-    }
-}
-
-pub(super) fn interrupt_pending(chip: &Chip) -> bool {
-    let raised: u32 = chip.bank.flags & chip.bank.interrupt_enables & implemented(chip);
-    chip.bank.control & E != 0 && raised != 0
-}
-
-fn passes_filter(chip: &Chip, lane: usize) -> bool {
-    let filter: u32 = chip.lane(lane).control;
+fn passes_filter(chip: &Chip, counter: usize) -> bool {
+    let filter = chip.counter(counter).control;
     match chip.mode {
         Mode::User => filter & EXCLUDE_USER == 0,
         Mode::Hyp if chip.has(Has::MODE_FILTERS) => filter & INCLUDE_HYP != 0,
@@ -83,140 +108,176 @@ fn passes_filter(chip: &Chip, lane: usize) -> bool {
     }
 }
 
-pub(super) fn count(chip: &mut Chip, signal: Signal, n: u64) {
-    let pmcr: u32 = chip.bank.control;
-    if pmcr & E == 0 {
-        return;
-    }
-    for lane in 0..event_lanes(chip) {
-        let counts: bool = chip.bank.enables >> lane & 1 == 1
-            && signal.reaches(lane, chip.lane(lane).control & event_field(chip))
-            && passes_filter(chip, lane);
-        if counts && chip.advance(lane, n) && !chip.is(Quirk::LosesFlags) {
-            chip.bank.flags |= 1 << lane;
-        }
-    }
-    let counts: bool = chip.bank.enables & CYCLE_BIT != 0
-        && signal.reaches(CYCLE_LANE, CYCLES)
-        && passes_filter(chip, CYCLE_LANE)
-        && !(pmcr & DP != 0 && chip.is(Quirk::EventsStandStill));
-    // With LC the divider is off and the flag waits for bit 63.
-    if counts && chip.advance_cycle_counter(n, pmcr & (D | LC) == D) && pmcr & LC == 0 {
-        chip.bank.flags |= CYCLE_BIT;
-    }
-}
-
 /// Checks the mode, and that a start or stop before this access got its closing barrier.
 fn begin_access(chip: &mut Chip, register: Register, writing: bool) -> Result<Fence, Trap> {
-    let open: bool = match register {
+    let open = match register {
         Register::Pmuserenr => !writing,
         Register::Midr | Register::Pmintenset | Register::Pmintenclr => false,
-        _ => chip.bank.user_access,
+        _ => chip.registers.user_access,
     };
     if !open {
         chip.require_privilege(register)?;
     }
-    let fence: Fence = core::mem::replace(&mut chip.fence, Fence::Behind);
+    let fence = core::mem::replace(&mut chip.fence, Fence::Behind);
     if fence == Fence::Owed {
-        chip.complain(Trap::MissingBarrier(register.into()));
+        chip.record_trap(Trap::MissingBarrier(register.into()));
     }
     Ok(fence)
 }
 
-/// The lane behind PMXEVTYPER or PMXEVCNTR: the old one until a barrier follows the select.
-fn selected_lane(chip: &mut Chip, register: Register) -> Result<usize, Trap> {
-    if chip.in_effect != chip.bank.selected {
-        chip.complain(Trap::MissingBarrier(register.into()));
+/// The counter behind PMXEVTYPER or PMXEVCNTR: the old one until a barrier follows the select.
+fn selected_counter(chip: &mut Chip, register: Register) -> Result<usize, Trap> {
+    if chip.in_effect != chip.registers.selected {
+        chip.record_trap(Trap::MissingBarrier(register.into()));
     }
     match chip.in_effect {
         SELECT_CYCLES if register == Register::Pmxevtyper && chip.has(Has::MODE_FILTERS) => {
-            Ok(CYCLE_LANE)
+            Ok(CYCLE_COUNTER)
         }
-        number if (number as usize) < event_lanes(chip) => Ok(number as usize),
+        number if (number as usize) < event_counters(chip) => Ok(number as usize),
         number => Err(Trap::Unpredictable(Register::Pmselr.into(), number)),
     }
 }
 
-pub(super) fn read(chip: &mut Chip, register: Register) -> Result<u32, Trap> {
-    begin_access(chip, register, false)?;
-    let value: u32 = match register {
-        Register::Midr => return Ok(chip.id),
-        Register::Pmswinc => return Err(Trap::Undefined(register.into())),
-        Register::Pmcr => {
-            let identity: u32 = chip.id & 0xFF00_0000 | (chip.id >> 4 & 0xFF) << 16;
-            identity | u32::from(chip.counters.min(31)) << 11 | chip.bank.control
-        }
-        Register::Pmcntenset | Register::Pmcntenclr => chip.bank.enables & implemented(chip),
-        Register::Pmintenset | Register::Pmintenclr => {
-            chip.bank.interrupt_enables & implemented(chip)
-        }
-        Register::Pmovsr => chip.bank.flags & implemented(chip),
-        Register::Pmselr => chip.bank.selected,
-        Register::Pmuserenr => chip.bank.user_access.into(),
-        Register::Pmccntr => chip.read_lane(CYCLE_LANE),
-        Register::Pmxevtyper => selected_lane(chip, register).map(|at| chip.lane(at).control)?,
-        Register::Pmxevcntr => selected_lane(chip, register).map(|at| chip.read_lane(at))?,
-    };
-    Ok(chip.shown(value))
-}
-
-pub(super) fn write(chip: &mut Chip, register: Register, value: u32) -> Result<(), Trap> {
-    let fence: Fence = begin_access(chip, register, true)?;
-    let counters: u32 = value & implemented(chip);
-    match register {
-        Register::Midr => return Err(Trap::Undefined(register.into())),
-        Register::Pmcr => write_pmcr(chip, value, fence),
-        Register::Pmcntenset => chip.bank.enables |= counters,
-        Register::Pmcntenclr => chip.bank.enables &= !counters,
-        Register::Pmintenset => chip.bank.interrupt_enables |= counters,
-        Register::Pmintenclr => chip.bank.interrupt_enables &= !counters,
-        Register::Pmovsr => chip.bank.flags &= !counters,
-        Register::Pmswinc => {
-            chip.check_reserved(register, value, !CYCLE_BIT);
-            let (code, lanes): (u16, u8) = (SOFTWARE_INCREMENT, counters as u8);
-            count(chip, Signal { code, lanes }, 1);
-        }
-        Register::Pmselr => {
-            chip.check_reserved(register, value, 0x1F);
-            if value == SELECT_CYCLES && !chip.has(Has::MODE_FILTERS) {
-                chip.complain(Trap::Unpredictable(register.into(), value));
-            }
-            chip.bank.selected = value & 0x1F;
-        }
-        Register::Pmuserenr => {
-            chip.check_reserved(register, value, 1);
-            chip.bank.user_access = value & 1 == 1;
-        }
-        Register::Pmccntr => chip.write_lane(CYCLE_LANE, value),
-        Register::Pmxevtyper => {
-            let lane: usize = selected_lane(chip, register)?;
-            // The event field's spare bits may be written: that is how its width is found.
-            let spare = if value == WIDE_CODE { WIDE_CODE } else { 0 };
-            chip.check_reserved(register, value, filters(chip) | event_field(chip) | spare);
-            let code: u32 = if lane == CYCLE_LANE {
-                0
-            } else {
-                event_field(chip)
-            };
-            chip.write_control(lane, value & (filters(chip) | code));
-        }
-        Register::Pmxevcntr => {
-            selected_lane(chip, register).map(|at| chip.write_lane(at, value))?
-        }
-    }
-    Ok(())
-}
-
 fn write_pmcr(chip: &mut Chip, value: u32, fence: Fence) {
-    let long: u32 = if chip.has(Has::LONG_CYCLES) { LC } else { 0 };
-    let settings: u32 = E | D | X | DP | long;
+    let long = if chip.has(Has::LONG_CYCLES) { LC } else { 0 };
+    let settings = E | D | X | DP | long;
     chip.check_reserved(Register::Pmcr, value, settings | P | C | READ_ONLY);
-    if (chip.bank.control ^ value) & E != 0 {
+    if (chip.registers.control ^ value) & E != 0 {
         if fence == Fence::Behind {
-            chip.complain(Trap::MissingBarrier(Register::Pmcr.into()));
+            chip.record_trap(Trap::MissingBarrier(Register::Pmcr.into()));
         }
         chip.fence = Fence::Owed;
     }
-    chip.bank.control = value & settings;
+    chip.registers.control = value & settings;
     chip.reset_arm_counters(value & P != 0, value & C != 0);
+}
+
+#[derive(Debug)]
+struct Armv7;
+
+impl Family for Armv7 {
+    fn scramble(&self, chip: &mut Chip) {
+        chip.registers.control = chip.junk.word() & (E | D | X | DP);
+        chip.registers.enables = chip.junk.word() & implemented(chip);
+        chip.registers.flags = chip.junk.word() & implemented(chip);
+        chip.registers.interrupt_enables = chip.junk.word() & implemented(chip);
+        chip.registers.selected = chip.junk.word() % 4;
+        chip.in_effect = chip.registers.selected;
+        for counter in 0..COUNTERS {
+            let kept = match counter {
+                CYCLE_COUNTER if chip.has(Has::JUNK_CYCLE_FILTER) => filters(chip),
+                CYCLE_COUNTER => 0,
+                _ => filters(chip) | CODE,
+            };
+            let control = chip.junk.word() & kept;
+            chip.write_control(counter, control);
+        }
+    }
+
+    fn interrupt_pending(&self, chip: &Chip) -> bool {
+        let raised = chip.registers.flags & chip.registers.interrupt_enables & implemented(chip);
+        chip.registers.control & E != 0 && raised != 0
+    }
+
+    fn count(&self, chip: &mut Chip, signal: Signal, n: u64, _: Thread) {
+        chip.pass_time(signal, n);
+        let pmcr = chip.registers.control;
+        if pmcr & E == 0 {
+            return;
+        }
+        for counter in 0..event_counters(chip) {
+            let counts = chip.registers.enables >> counter & 1 == 1
+                && signal.reaches(counter, chip.counter(counter).control & event_field(chip))
+                && passes_filter(chip, counter);
+            if counts && chip.advance(counter, n) && !chip.is(Quirk::LosesFlags) {
+                chip.registers.flags |= 1 << counter;
+            }
+        }
+        let counts = chip.registers.enables & CYCLE_BIT != 0
+            && signal.reaches(CYCLE_COUNTER, CYCLES)
+            && passes_filter(chip, CYCLE_COUNTER)
+            && !(pmcr & DP != 0 && chip.is(Quirk::EventsStandStill));
+        // With LC the divider is off and the flag waits for bit 63.
+        if counts && chip.advance_cycle_counter(n, pmcr & (D | LC) == D) && pmcr & LC == 0 {
+            chip.registers.flags |= CYCLE_BIT;
+        }
+    }
+
+    fn read(&self, chip: &mut Chip, register: AnyRegister) -> Result<u32, Trap> {
+        let register = register.armv7()?;
+        begin_access(chip, register, false)?;
+        let value = match register {
+            Register::Midr => return Ok(chip.id),
+            Register::Pmswinc => return Err(Trap::Undefined(register.into())),
+            Register::Pmcr => {
+                let identity = chip.id & 0xFF00_0000 | (chip.id >> 4 & 0xFF) << 16;
+                identity | u32::from(chip.event_counters.min(31)) << 11 | chip.registers.control
+            }
+            Register::Pmcntenset | Register::Pmcntenclr => {
+                chip.registers.enables & implemented(chip)
+            }
+            Register::Pmintenset | Register::Pmintenclr => {
+                chip.registers.interrupt_enables & implemented(chip)
+            }
+            Register::Pmovsr => chip.registers.flags & implemented(chip),
+            Register::Pmselr => chip.registers.selected,
+            Register::Pmuserenr => chip.registers.user_access.into(),
+            Register::Pmccntr => chip.read_counter(CYCLE_COUNTER),
+            Register::Pmxevtyper => {
+                selected_counter(chip, register).map(|at| chip.counter(at).control)?
+            }
+            Register::Pmxevcntr => {
+                selected_counter(chip, register).map(|at| chip.read_counter(at))?
+            }
+        };
+        Ok(chip.shown(value))
+    }
+
+    fn write(&self, chip: &mut Chip, register: AnyRegister, value: u32) -> Result<(), Trap> {
+        let register = register.armv7()?;
+        let fence = begin_access(chip, register, true)?;
+        let named = value & implemented(chip);
+        match register {
+            Register::Midr => return Err(Trap::Undefined(register.into())),
+            Register::Pmcr => write_pmcr(chip, value, fence),
+            Register::Pmcntenset => chip.registers.enables |= named,
+            Register::Pmcntenclr => chip.registers.enables &= !named,
+            Register::Pmintenset => chip.registers.interrupt_enables |= named,
+            Register::Pmintenclr => chip.registers.interrupt_enables &= !named,
+            Register::Pmovsr => chip.registers.flags &= !named,
+            Register::Pmswinc => {
+                chip.check_reserved(register, value, !CYCLE_BIT);
+                self.count(chip, on(named as u8, SOFTWARE_INCREMENT), 1, chip.thread);
+            }
+            Register::Pmselr => {
+                chip.check_reserved(register, value, 0x1F);
+                if value == SELECT_CYCLES && !chip.has(Has::MODE_FILTERS) {
+                    chip.record_trap(Trap::Unpredictable(register.into(), value));
+                }
+                chip.registers.selected = value & 0x1F;
+            }
+            Register::Pmuserenr => {
+                chip.check_reserved(register, value, 1);
+                chip.registers.user_access = value & 1 == 1;
+            }
+            Register::Pmccntr => chip.write_counter(CYCLE_COUNTER, value),
+            Register::Pmxevtyper => {
+                let counter = selected_counter(chip, register)?;
+                // The event field's spare bits may be written: that is how its width is found.
+                let spare = if value == WIDE_CODE { WIDE_CODE } else { 0 };
+                chip.check_reserved(register, value, filters(chip) | event_field(chip) | spare);
+                let code = if counter == CYCLE_COUNTER {
+                    0
+                } else {
+                    event_field(chip)
+                };
+                chip.write_control(counter, value & (filters(chip) | code));
+            }
+            Register::Pmxevcntr => {
+                selected_counter(chip, register).map(|at| chip.write_counter(at, value))?
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,17 +1,16 @@
-//! The modelled core as a test drives it.
+//! [`Cpu`], through which a test drives a modelled core.
 
 use core::cell::Cell;
 use core::fmt;
 
-use super::chip::{CYCLE_LANE, Chip, Fence, LANES, Thread};
+use super::chip::{COUNTERS, CYCLE_COUNTER, Chip, Fence, Signal, Thread, anywhere};
 use super::log::Log;
-use super::model::{Family, Signal, anywhere};
-use super::{Access, Mode, Model, Register, Snapshot, Trap, mips};
+use super::{Access, Mode, Model, Register, Snapshot, Trap};
 use crate::{CounterId, Event, InterruptMask};
 
 type Callback<'h, C> = &'h dyn Fn(&Cpu<'h, C>);
 
-/// A model of core `C`'s performance monitor. `&Cpu` is a seam for that family's driver.
+/// A model of core `C`'s performance monitor. `&Cpu` is a `Coprocessor` for its family's driver.
 ///
 /// `'h` is the lifetime of its [hook](Self::set_hook) and [handler](Self::set_handler).
 ///
@@ -35,7 +34,7 @@ type Callback<'h, C> = &'h dyn Fn(&Cpu<'h, C>);
 pub struct Cpu<'h, C> {
     chip: Cell<Chip>,
     log: Log,
-    /// For each code, the lanes on which it never counts.
+    /// For each code, the counters on which it never counts.
     pub(super) silenced: [Cell<u8>; 256],
     pub(super) access_cost: Cell<(u32, u32)>,
     hook: Cell<Option<Callback<'h, C>>>,
@@ -52,7 +51,7 @@ impl<'h, C: Model> Cpu<'h, C> {
 
     /// As [`new`](Self::new), with other junk for each `seed`.
     pub fn with_seed(seed: u64) -> Self {
-        let cpu: Self = Self {
+        let cpu = Self {
             chip: Cell::new(Chip::new(C::SPEC, seed)),
             log: Log::new(),
             silenced: [const { Cell::new(0) }; 256],
@@ -82,7 +81,7 @@ impl<'h, C: Model> Cpu<'h, C> {
 
     fn emit_as(&self, from: Option<Thread>, event: Event<C>, n: u64) {
         if event.is_supported() {
-            let signal: Signal = self.audible(C::SPEC.signal(event));
+            let signal = self.unsilenced(C::SPEC.signal(event));
             self.work(|chip| chip.count(signal, n, from.unwrap_or(chip.thread)));
         }
     }
@@ -93,7 +92,7 @@ impl<'h, C: Model> Cpu<'h, C> {
         self.work(|chip| {
             self.execute(chip, 3 * turns, 3 * turns);
             for signal in C::SPEC.turn {
-                chip.count(self.audible(*signal), turns, chip.thread);
+                chip.count(self.unsilenced(*signal), turns, chip.thread);
             }
         });
     }
@@ -110,29 +109,30 @@ impl<'h, C: Model> Cpu<'h, C> {
 
     /// Runs `body` in `mode`, then switches back.
     pub fn in_mode<R>(&self, mode: Mode, body: impl FnOnce() -> R) -> R {
-        let before: Mode = self.mode();
+        let before = self.mode();
         self.set_mode(mode);
-        let result: R = body();
+        let result = body();
         self.set_mode(before);
         result
     }
 
     /// Every increment that a counter ever took, whatever was written to it.
     pub fn counted(&self, id: CounterId) -> u128 {
-        self.chip().lane(self.lane_of(id)).counted
+        self.chip().counter(self.index_of(id)).counted
     }
 
     /// What a counter holds.
     pub fn value(&self, id: CounterId) -> u32 {
-        self.chip().lane(self.lane_of(id)).value
+        self.chip().counter(self.index_of(id)).value
     }
 
     /// Whether emitting `event` now would move any counter.
     pub fn is_counting(&self, event: Event<C>) -> bool {
-        let (before, mut after): (Chip, Chip) = (self.chip(), self.chip());
-        after.count(self.audible(C::SPEC.signal(event)), 64, before.thread);
+        let (before, mut after) = (self.chip(), self.chip());
+        after.count(self.unsilenced(C::SPEC.signal(event)), 64, before.thread);
         event.is_supported()
-            && after.lanes.map(|lane| lane.counted) != before.lanes.map(|lane| lane.counted)
+            && after.counters.map(|counter| counter.counted)
+                != before.counters.map(|counter| counter.counted)
     }
 
     /// The cycles emitted since reset, counted or not.
@@ -140,9 +140,9 @@ impl<'h, C: Model> Cpu<'h, C> {
         self.chip().cycles
     }
 
-    /// What a privileged read of `register` would give. The model does not notice this one.
+    /// What a privileged read of `register` would give. It is not logged, and has no effect.
     pub fn inspect(&self, register: impl Into<Register>) -> u32 {
-        let mut copy: Chip = self.chip();
+        let mut copy = self.chip();
         copy.mode = Mode::Kernel;
         copy.synchronise();
         copy.read(register.into())
@@ -219,14 +219,10 @@ impl<'h, C: Model> Cpu<'h, C> {
 
     /// Runs `body` now as an interrupt handler: masked, privileged and between two barriers.
     pub fn interrupt<R>(&self, body: impl FnOnce() -> R) -> R {
-        let mode: Mode = match (C::SPEC.family, self.mode()) {
-            (Family::Mips, _) => Mode::Exception,
-            (_, Mode::Hyp) => Mode::Hyp,
-            _ => Mode::Kernel,
-        };
-        let was_masked: bool = self.masked.replace(true);
+        let mode = C::SPEC.family.handler_mode(self.mode());
+        let was_masked = self.masked.replace(true);
         self.update(Chip::synchronise);
-        let result: R = self.in_mode(mode, body);
+        let result = self.in_mode(mode, body);
         self.update(|chip| {
             chip.synchronise();
             chip.fence = Fence::Fresh;
@@ -240,30 +236,34 @@ impl<'h, C: Model> Cpu<'h, C> {
     }
 
     pub(super) fn update<R>(&self, change: impl FnOnce(&mut Chip) -> R) -> R {
-        let mut chip: Chip = self.chip.get();
-        let result: R = change(&mut chip);
+        let mut chip = self.chip.get();
+        let result = change(&mut chip);
         self.chip.set(chip);
         result
     }
 
-    pub(super) fn lane_of(&self, id: CounterId) -> usize {
+    pub(super) fn index_of(&self, id: CounterId) -> usize {
         match usize::from(id.number()) {
-            _ if id.is_cycles() => CYCLE_LANE,
-            CYCLE_LANE.. => LANES,
-            number => mips::physical(&self.chip(), number),
+            _ if id.is_cycles() => CYCLE_COUNTER,
+            CYCLE_COUNTER.. => COUNTERS,
+            number => C::SPEC.family.physical(&self.chip(), number),
         }
     }
 
-    fn audible(&self, mut signal: Signal) -> Signal {
-        let silenced: Option<&Cell<u8>> = self.silenced.get(usize::from(signal.code));
-        signal.lanes &= !silenced.map_or(0, Cell::get);
+    fn unsilenced(&self, mut signal: Signal) -> Signal {
+        let silenced = self.silenced.get(usize::from(signal.code));
+        signal.counters &= !silenced.map_or(0, Cell::get);
         signal
     }
 
     fn execute(&self, chip: &mut Chip, cycles: u64, instructions: u64) {
-        chip.count(self.audible(anywhere(C::SPEC.cycles)), cycles, chip.thread);
+        chip.count(
+            self.unsilenced(anywhere(C::SPEC.cycles)),
+            cycles,
+            chip.thread,
+        );
         for signal in C::SPEC.instructions {
-            chip.count(self.audible(*signal), instructions, chip.thread);
+            chip.count(self.unsilenced(*signal), instructions, chip.thread);
         }
     }
 
@@ -282,20 +282,18 @@ impl<'h, C: Model> Cpu<'h, C> {
             return;
         };
         if !self.is_masked() && self.interrupt_pending() {
-            if C::SPEC.family == Family::PowerPc {
-                self.update(|chip| chip.bank.asserted = false);
-            }
+            self.update(|chip| C::SPEC.family.acknowledge(chip));
             self.interrupt(|| handler(self));
         }
     }
 
-    /// The hook is outside the program: it neither pays the program's barriers nor spoils them.
+    /// Runs the hook, whose accesses neither satisfy nor undo the barriers of the code under test.
     fn run_hook(&self) {
         let Some(hook) = self.hook.get().filter(|_| !self.in_hook.get()) else {
             return;
         };
-        let fence: Fence = self.update(|chip| core::mem::replace(&mut chip.fence, Fence::Behind));
-        let writes: usize = self.writes();
+        let fence = self.update(|chip| core::mem::replace(&mut chip.fence, Fence::Behind));
+        let writes = self.writes();
         self.in_hook.set(true);
         hook(self);
         self.in_hook.set(false);
@@ -307,8 +305,8 @@ impl<'h, C: Model> Cpu<'h, C> {
         });
     }
 
-    /// What happens between two accesses.
-    pub(super) fn boundary(&self) {
+    /// Runs what comes before each access: the hook, the access's cost, and a pending interrupt.
+    pub(super) fn before_access(&self) {
         self.run_hook();
         let (cycles, instructions) = self.access_cost.get();
         if (cycles, instructions) != (0, 0) {
@@ -318,18 +316,18 @@ impl<'h, C: Model> Cpu<'h, C> {
     }
 
     pub(super) fn read_register(&self, register: Register) -> u32 {
-        self.boundary();
-        let value: u32 = self.update(|chip| chip.read(register));
+        self.before_access();
+        let value = self.update(|chip| chip.read(register));
         self.log.push(Access::Read(register, value));
         value
     }
 
     pub(super) fn write_register(&self, register: Register, value: u32) {
-        self.boundary();
-        let stands_in_for_handler: bool = self.handler.get().is_none()
+        self.before_access();
+        let stands_in_for_handler = self.handler.get().is_none()
             && register == Register::PowerPc(crate::powerpc::Register::Mmcr0);
         self.update(|chip| {
-            chip.bank.asserted &= !stands_in_for_handler;
+            chip.registers.asserted &= !stands_in_for_handler;
             chip.write(register, value);
         });
         self.log.push(Access::Write(register, value));
@@ -343,8 +341,8 @@ impl<'h, C: Model> Cpu<'h, C> {
 
 impl<C: Model> InterruptMask for &Cpu<'_, C> {
     fn masked<R>(self, body: impl FnOnce() -> R) -> R {
-        let was_masked: bool = self.masked.replace(true);
-        let result: R = body();
+        let was_masked = self.masked.replace(true);
+        let result = body();
         self.masked.set(was_masked);
         self.take_interrupt();
         result
@@ -359,7 +357,7 @@ impl<C: Model> Default for Cpu<'_, C> {
 
 impl<C> fmt::Debug for Cpu<'_, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let chip: Chip = self.chip.get();
+        let chip = self.chip.get();
         f.debug_struct("Cpu")
             .field("mode", &chip.mode)
             .field("trap", &chip.trap)

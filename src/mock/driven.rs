@@ -3,7 +3,7 @@
 use super::{Cpu, Model};
 use crate::{Error, Interrupts};
 
-/// A core's driver on its model. The crate does not export it.
+/// A core whose family's driver can run on its model. The crate does not export it.
 pub trait Driven: Sized + 'static {
     type Monitor<'c, 'h: 'c>: Interrupts<Core = Self>;
 

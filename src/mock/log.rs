@@ -25,6 +25,16 @@ macro_rules! from_families {
                 Self::$variant(register)
             }
         }
+
+        impl Register {
+            /// The register within its family. One of another family is undefined.
+            pub(super) fn $family(self) -> Result<$family::Register, Trap> {
+                match self {
+                    Self::$variant(register) => Ok(register),
+                    _ => Err(Trap::Undefined(self)),
+                }
+            }
+        }
     )*};
 }
 from_families!(Armv6(armv6), Armv7(armv7), PowerPc(powerpc), Mips(mips));
@@ -91,7 +101,7 @@ impl Log {
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Access> + Clone {
-        let end: u64 = self.pushed.get();
+        let end = self.pushed.get();
         (end.saturating_sub(CAPACITY as u64)..end).map(|position| self.entry(position).get())
     }
 

@@ -1,9 +1,64 @@
-//! The MIPS32 counter pairs, and the CP0 registers that describe them.
+//! A model of the MIPS32 counter pairs, and the CP0 registers that describe them.
 
-use super::chip::{Chip, Fence, Thread};
-use super::model::{Signal, holds};
-use super::{Mode, Quirk, Trap};
+use super::chip::{Chip, Family, Fence, Has, Signal, Spec, Thread, anywhere, codes, holds, on};
+use super::model::models;
+use super::{Mode, Quirk, Register as AnyRegister, Trap};
 use crate::mips::{Pair, Register};
+
+const EVEN: u8 = 0b0101;
+const ODD: u8 = 0b1010;
+
+const MIPS32: Spec = Spec {
+    // A microAptiv, which has no type of its own.
+    id: 0x0001_9E28,
+    counters: 2,
+    cycles: 0,
+    instructions: &[anywhere(1)],
+    common: codes(&[(0, 1)]),
+    core_wide: [1; 2],
+    cycles_per_tick: 2,
+    ..Spec::plain(&Mips)
+};
+
+const BOTH_WIDE: u64 = codes(&[
+    (0, 0),
+    (0x15, 0x16),
+    (0x19, 0x19),
+    (0x27, 0x27),
+    (0x32, 0x37),
+]);
+const EVEN_WIDE: u64 = BOTH_WIDE | 1 << 0x12 | 1 << 0x2C;
+const ODD_WIDE: u64 = BOTH_WIDE | 1 << 0x2E | 1 << 0x30;
+const COHERENT_WIDE: u64 = codes(&[(0x24, 0x24), (0x38, 0x3B), (0x3D, 0x3E)]);
+
+const MIPS34K: Spec = Spec {
+    id: 0x0001_9555,
+    has: Has::THREADS,
+    turn: &[on(EVEN, 0x02), on(EVEN, 0x0A), on(EVEN, 0x0F)],
+    common: codes(&[(0, 1), (0x0B, 0x0B)]),
+    core_wide: [EVEN_WIDE, ODD_WIDE],
+    ..MIPS32
+};
+
+models! {
+    mips:
+    Mips32 = MIPS32 { counters: 4 }
+    Mips24k = MIPS34K {
+        id: 0x0001_9374,
+        has: Has::UNFILTERED_EVENTS,
+        core_wide: [EVEN_WIDE | 1 << 0x23 | 1 << 0x3D, ODD_WIDE | 1 << 0x3D],
+    }
+    Mips34k = MIPS34K {}
+    Mips74k = MIPS32 {
+        id: 0x0001_974C,
+        counters: 4,
+        turn: &[on(EVEN, 0x25), on(EVEN, 0x27), on(EVEN, 0x29), anywhere(0x17)],
+    }
+    Mips1004k = MIPS34K {
+        id: 0x0001_992F,
+        core_wide: [EVEN_WIDE | COHERENT_WIDE, ODD_WIDE | COHERENT_WIDE | 1 << 0x3C],
+    }
+}
 
 const EXL: u32 = 1 << 0;
 const K: u32 = 1 << 1;
@@ -29,12 +84,12 @@ fn is_shared(chip: &Chip) -> bool {
 }
 
 fn pairs(chip: &Chip) -> usize {
-    let sharers: usize = if is_shared(chip) { 2 } else { 1 };
-    (usize::from(chip.counters) * sharers).min(MOST_PAIRS)
+    let sharers = if is_shared(chip) { 2 } else { 1 };
+    (usize::from(chip.event_counters) * sharers).min(MOST_PAIRS)
 }
 
 /// The pair that the caller knows as counter `number`. The mapping is its own inverse.
-pub(super) fn physical(chip: &Chip, number: usize) -> usize {
+fn physical(chip: &Chip, number: usize) -> usize {
     if is_shared(chip) && chip.thread.vpe == 1 && number < MOST_PAIRS {
         (number + 2) & 3
     } else {
@@ -42,120 +97,154 @@ pub(super) fn physical(chip: &Chip, number: usize) -> usize {
     }
 }
 
-fn is_ours(chip: &Chip, lane: usize) -> bool {
-    !is_shared(chip) || physical(chip, lane) < 2
+fn is_ours(chip: &Chip, counter: usize) -> bool {
+    !is_shared(chip) || physical(chip, counter) < 2
 }
 
 /// The PerfCtl bits that keep what is written.
 fn settings(chip: &Chip) -> u32 {
-    let event: u32 = [0xFE0, 0x7E0][usize::from(chip.is(Quirk::NarrowEventField))];
-    let threads: u32 = [0, THREAD_FILTER][usize::from(chip.is(Quirk::Multithreaded))];
+    let event = [0xFE0, 0x7E0][usize::from(chip.is(Quirk::NarrowEventField))];
+    let threads = [0, THREAD_FILTER][usize::from(chip.is(Quirk::Multithreaded))];
     EXL | K | S | U | IE | PCTD | event | threads
 }
 
-pub(super) fn scramble(chip: &mut Chip) {
-    for lane in 0..MOST_PAIRS {
-        // MT_EN stays below 3, so that putting the junk back is no offence.
-        let control: u32 = chip.junk.word() & settings(chip) & !(1 << (20 + lane % 2));
-        chip.write_control(lane, control);
+fn check_access(chip: &Chip, register: Register) -> Result<(), Trap> {
+    match chip.mode {
+        Mode::Supervisor => Err(Trap::Privileged(register.into())),
+        _ => chip.require_privilege(register),
     }
 }
 
-pub(super) fn interrupt_pending(chip: &Chip) -> bool {
-    (0..pairs(chip)).any(|at| {
-        is_ours(chip, at) && chip.lane(at).control & IE != 0 && chip.lane(at).is_negative()
-    })
-}
-
-pub(super) fn count(chip: &mut Chip, signal: Signal, n: u64, from: Thread) {
-    if chip.error_level {
-        return;
-    }
-    let mode: u32 = match chip.mode {
-        Mode::User => U,
-        Mode::Supervisor => S,
-        Mode::Exception => EXL,
-        Mode::Kernel | Mode::Hyp => K,
-    };
-    for lane in 0..pairs(chip) {
-        let control: u32 = chip.lane(lane).control & settings(chip);
-        if !signal.reaches(lane, control >> 5 & 0x7F) {
-            continue;
-        }
-        let core_wide: bool = holds(chip.spec.core_wide[lane % 2], signal.code.into());
-        let in_mode: bool = control & mode != 0 || (core_wide && chip.is(Quirk::IgnoresModes));
-        let on_thread: bool = match (control & MT_EN) >> 20 {
-            1 => control >> 16 & 0xF == u32::from(from.vpe),
-            2 => control >> 22 & 0xFF == u32::from(from.tc),
-            _ => true,
-        };
-        if in_mode && (on_thread || core_wide) {
-            chip.advance(lane, n);
-        }
-    }
-}
-
-/// The lane of a pair that exists. Its count must not be touched in a control write's shadow.
-fn lane_of(chip: &mut Chip, register: Register, pair: Pair) -> Result<usize, Trap> {
+/// The index of `pair`, if it exists. Touching its count between a control write and the barrier traps.
+fn index_of(chip: &mut Chip, register: Register, pair: Pair) -> Result<usize, Trap> {
     if pair as usize >= pairs(chip) {
         return Err(Trap::Undefined(register.into()));
     }
     if chip.fence == Fence::Owed && matches!(register, Register::PerfCnt(_)) {
-        chip.complain(Trap::MissingBarrier(register.into()));
+        chip.record_trap(Trap::MissingBarrier(register.into()));
     }
     Ok(pair as usize)
 }
 
-pub(super) fn read(chip: &mut Chip, register: Register) -> Result<u32, Trap> {
-    chip.require_privilege(register)?;
-    let bit = |mask: u32, set: bool| if set { mask } else { 0 };
-    Ok(match register {
-        Register::PerfCtl(pair) => {
-            let lane: usize = lane_of(chip, register, pair)?;
-            chip.shown(chip.lane(lane).control & settings(chip) | bit(M, lane + 1 < pairs(chip)))
-        }
-        Register::PerfCnt(pair) => {
-            let value: u32 = lane_of(chip, register, pair).map(|lane| chip.read_lane(lane))?;
-            chip.shown(value)
-        }
-        Register::Count => chip.ticks() as u32,
-        Register::Status => {
-            bit(STATUS_ERL, chip.error_level) | bit(STATUS_EXL, chip.mode == Mode::Exception)
-        }
-        Register::PrId => chip.id,
-        // The other bits of these four describe things that are not modelled.
-        Register::Config1 => !CONFIG1_PC | bit(CONFIG1_PC, pairs(chip) > 0),
-        Register::Config2 => u32::MAX,
-        Register::Config3 => !CONFIG3_MT | bit(CONFIG3_MT, chip.is(Quirk::Multithreaded)),
-        Register::Config7 => {
-            let own: bool = chip.is(Quirk::Multithreaded) && !is_shared(chip);
-            !CONFIG7_OWN_COUNTERS | bit(CONFIG7_OWN_COUNTERS, own)
-        }
-        Register::TcBind if chip.is(Quirk::Multithreaded) => {
-            u32::from(chip.thread.tc) << 21 | 1 << 17 | u32::from(chip.thread.vpe & 0xF)
-        }
-        Register::TcBind => return Err(Trap::Undefined(register.into())),
-    })
-}
+#[derive(Debug)]
+struct Mips;
 
-pub(super) fn write(chip: &mut Chip, register: Register, value: u32) -> Result<(), Trap> {
-    chip.require_privilege(register)?;
-    let (Register::PerfCtl(pair) | Register::PerfCnt(pair)) = register else {
-        return Err(Trap::Undefined(register.into()));
-    };
-    let lane: usize = lane_of(chip, register, pair)?;
-    if !is_ours(chip, lane) {
-        chip.complain(Trap::NotOurs(register.into()));
+impl Family for Mips {
+    fn scramble(&self, chip: &mut Chip) {
+        for counter in 0..MOST_PAIRS {
+            // MT_EN stays below 3, so that putting the junk back does not trap.
+            let control = chip.junk.word() & settings(chip) & !(1 << (20 + counter % 2));
+            chip.write_control(counter, control);
+        }
     }
-    if let Register::PerfCnt(_) = register {
-        chip.write_lane(lane, value);
-        return Ok(());
+
+    fn interrupt_pending(&self, chip: &Chip) -> bool {
+        (0..pairs(chip)).any(|at| {
+            is_ours(chip, at)
+                && chip.counter(at).control & IE != 0
+                && chip.counter(at).is_negative()
+        })
     }
-    // The event field's spare bits may be written: that is how its width is found.
-    if value & THREAD_FILTER & !settings(chip) != 0 || value & MT_EN == MT_EN {
-        chip.complain(Trap::Unpredictable(register.into(), value));
+
+    fn count(&self, chip: &mut Chip, signal: Signal, n: u64, from: Thread) {
+        chip.pass_time(signal, n);
+        if chip.error_level {
+            return;
+        }
+        let mode = match chip.mode {
+            Mode::User => U,
+            Mode::Supervisor => S,
+            Mode::Exception => EXL,
+            Mode::Kernel | Mode::Hyp => K,
+        };
+        for counter in 0..pairs(chip) {
+            let control = chip.counter(counter).control & settings(chip);
+            if !signal.reaches(counter, control >> 5 & 0x7F) {
+                continue;
+            }
+            let core_wide = holds(chip.spec.core_wide[counter % 2], signal.code.into());
+            let in_mode = control & mode != 0 || (core_wide && chip.is(Quirk::IgnoresModes));
+            let on_thread = match (control & MT_EN) >> 20 {
+                1 => control >> 16 & 0xF == u32::from(from.vpe),
+                2 => control >> 22 & 0xFF == u32::from(from.tc),
+                _ => true,
+            };
+            if in_mode && (on_thread || core_wide) {
+                chip.advance(counter, n);
+            }
+        }
     }
-    chip.write_control(lane, value & settings(chip));
-    chip.fence = Fence::Owed;
-    Ok(())
+
+    fn read(&self, chip: &mut Chip, register: AnyRegister) -> Result<u32, Trap> {
+        let register = register.mips()?;
+        check_access(chip, register)?;
+        let bit = |mask: u32, set: bool| if set { mask } else { 0 };
+        Ok(match register {
+            Register::PerfCtl(pair) => {
+                let counter = index_of(chip, register, pair)?;
+                chip.shown(
+                    chip.counter(counter).control & settings(chip)
+                        | bit(M, counter + 1 < pairs(chip)),
+                )
+            }
+            Register::PerfCnt(pair) => {
+                let value =
+                    index_of(chip, register, pair).map(|counter| chip.read_counter(counter))?;
+                chip.shown(value)
+            }
+            Register::Count => chip.ticks() as u32,
+            Register::Status => {
+                bit(STATUS_ERL, chip.error_level) | bit(STATUS_EXL, chip.mode == Mode::Exception)
+            }
+            Register::PrId => chip.id,
+            // The other bits of these four describe things that are not modelled.
+            Register::Config1 => !CONFIG1_PC | bit(CONFIG1_PC, pairs(chip) > 0),
+            Register::Config2 => u32::MAX,
+            Register::Config3 => !CONFIG3_MT | bit(CONFIG3_MT, chip.is(Quirk::Multithreaded)),
+            Register::Config7 => {
+                let own = chip.is(Quirk::Multithreaded) && !is_shared(chip);
+                !CONFIG7_OWN_COUNTERS | bit(CONFIG7_OWN_COUNTERS, own)
+            }
+            Register::TcBind if chip.is(Quirk::Multithreaded) => {
+                u32::from(chip.thread.tc) << 21 | 1 << 17 | u32::from(chip.thread.vpe & 0xF)
+            }
+            Register::TcBind => return Err(Trap::Undefined(register.into())),
+        })
+    }
+
+    fn write(&self, chip: &mut Chip, register: AnyRegister, value: u32) -> Result<(), Trap> {
+        let register = register.mips()?;
+        check_access(chip, register)?;
+        let (Register::PerfCtl(pair) | Register::PerfCnt(pair)) = register else {
+            return Err(Trap::Undefined(register.into()));
+        };
+        let counter = index_of(chip, register, pair)?;
+        if !is_ours(chip, counter) {
+            chip.record_trap(Trap::NotOurs(register.into()));
+        }
+        if let Register::PerfCnt(_) = register {
+            chip.write_counter(counter, value);
+            return Ok(());
+        }
+        // The event field's spare bits may be written: that is how its width is found.
+        if value & THREAD_FILTER & !settings(chip) != 0 || value & MT_EN == MT_EN {
+            chip.record_trap(Trap::Unpredictable(register.into(), value));
+        }
+        chip.write_control(counter, value & settings(chip));
+        chip.fence = Fence::Owed;
+        Ok(())
+    }
+
+    fn counters_that_see(&self, named: u8) -> u8 {
+        let parity = |counters: u8| if named & counters == 0 { 0 } else { counters };
+        parity(EVEN) | parity(ODD)
+    }
+
+    fn physical(&self, chip: &Chip, number: usize) -> usize {
+        physical(chip, number)
+    }
+
+    fn handler_mode(&self, _: Mode) -> Mode {
+        Mode::Exception
+    }
 }

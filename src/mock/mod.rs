@@ -1,6 +1,6 @@
 //! Models of the four counter families and the three console systems, for tests on the host.
 //!
-//! A [`Cpu`] stands where the coprocessor would, so a test runs the driver that ships. The test
+//! A [`Cpu`] takes the place of the coprocessor, so a test runs the driver that ships. The test
 //! says what happens with [`Cpu::emit`], and the model counts it as its registers tell it to.
 //!
 //! ```
@@ -16,7 +16,7 @@
 //! # Ok::<(), tickmark::Error>(())
 //! ```
 //!
-//! The models are hostile where hardware is: registers hold junk after reset, and a forbidden
+//! The models are as strict as hardware: registers hold junk after reset, and a forbidden
 //! access or a missing barrier is recorded as a [`Trap`]. They have no pipeline and no caches, so
 //! their counts say nothing about real code.
 
@@ -24,24 +24,21 @@ mod armv6;
 mod armv7;
 mod chip;
 mod console;
+mod coprocessor;
 mod cpu;
 mod driven;
-mod lane;
 mod log;
 mod mips;
 mod model;
 mod powerpc;
-mod seam;
 mod setup;
 
-pub use chip::{Mode, Snapshot};
+pub use chip::{Fault, Mode, Quirk, Snapshot};
 pub use console::{N3ds, PerfModule, Reply, Vita, WiiU};
+pub use coprocessor::C9;
 pub use cpu::Cpu;
-pub use lane::Fault;
 pub use log::{Access, Register, Trap};
 pub use model::Model;
-pub use seam::C9;
-pub use setup::Quirk;
 
 /// Runs the examples of the manual's page.
 #[cfg(doctest)]

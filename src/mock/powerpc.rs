@@ -1,11 +1,29 @@
-//! The PowerPC 750's monitor and time base.
+//! A model of the PowerPC 750's monitor and time base.
 
-use super::chip::Chip;
-use super::lane::TOP_BIT;
-use super::model::{Signal, anywhere};
-use super::{Cpu, Mode, Model, Quirk, Trap};
+use super::chip::{Chip, Family, Signal, Spec, TOP_BIT, Thread, anywhere, codes, on};
+use super::model::models;
+use super::{Cpu, Mode, Model, Quirk, Register as AnyRegister, Trap};
 use crate::powerpc::{PowerPcCore, Register};
 use crate::{CounterId, Event};
+
+const PPC750: Spec = Spec {
+    id: 0x0008_0301,
+    counters: 4,
+    cycles: 1,
+    instructions: &[anywhere(2), anywhere(4)],
+    turn: &[on(0b0100, 0x08), on(0b0010, 0x0B)],
+    common: codes(&[(1, 4)]),
+    cycles_per_tick: 12,
+    ..Spec::plain(&PowerPc)
+};
+
+models! {
+    powerpc:
+    Ppc750 = PPC750 {}
+    Gekko = PPC750 { id: 0x0008_3214 }
+    Broadway = PPC750 { id: 0x0008_7102 }
+    Espresso = PPC750 { id: 0x7001_0201, cycles_per_tick: 20 }
+}
 
 const DIS: u32 = 1 << 31;
 const DP: u32 = 1 << 30;
@@ -28,7 +46,7 @@ impl<C: Model + PowerPcCore> Cpu<'_, C> {
     /// Lets `n` loads miss the L1 cache for `latency` cycles each. They are `SLOW_L1_MISSES` if
     /// that is above MMCR0's threshold. No other event moves.
     pub fn emit_load_misses(&self, latency: u32, n: u64) {
-        let threshold: u32 = self.chip().bank.control >> 16 & 0x3F;
+        let threshold = self.chip().registers.control >> 16 & 0x3F;
         match Event::raw_on(CounterId::new(0), SLOW_L1_MISSES) {
             Ok(event) if latency > threshold => self.emit(event, n),
             _ => {}
@@ -36,170 +54,191 @@ impl<C: Model + PowerPcCore> Cpu<'_, C> {
     }
 }
 
-pub(super) fn scramble(chip: &mut Chip) {
-    // Reset does clear ENINT, and putting the junk back must be no offence.
-    chip.bank.control = chip.junk.word() & !(ENINT | DISCOUNT);
-    chip.bank.mmcr1 = chip.junk.word() & MMCR1_SELECTORS;
-    chip.bank.sia = chip.junk.word() & !3;
-    settle(chip, false);
-}
-
-fn selector(chip: &Chip, lane: usize) -> u32 {
-    match lane {
-        0 => chip.bank.control >> 6 & 0x7F,
-        1 => chip.bank.control & 0x3F,
-        2 => chip.bank.mmcr1 >> 27,
-        _ => chip.bank.mmcr1 >> 22 & 0x1F,
+fn selector(chip: &Chip, counter: usize) -> u32 {
+    match counter {
+        0 => chip.registers.control >> 6 & 0x7F,
+        1 => chip.registers.control & 0x3F,
+        2 => chip.registers.mmcr1 >> 27,
+        _ => chip.registers.mmcr1 >> 22 & 0x1F,
     }
 }
 
-fn is_counting(chip: &Chip, lane: usize, signal: Signal) -> bool {
-    let selected: u32 = selector(chip, lane);
-    if selected == 0 || !signal.reaches(lane, selected) {
+fn is_counting(chip: &Chip, counter: usize, signal: Signal) -> bool {
+    let selected = selector(chip, counter);
+    if selected == 0 || !signal.reaches(counter, selected) {
         return false;
     }
-    let holds: u32 = if chip.is(Quirk::IgnoresDis) { 0 } else { DIS }
+    let holds = if chip.is(Quirk::IgnoresDis) { 0 } else { DIS }
         | if chip.mode == Mode::User { DU } else { DP }
         | if chip.marked { DMS } else { DMR };
-    let waits: bool = lane != 0 && chip.bank.control & PMCTRIGGER != 0 && !chip.bank.triggered;
-    chip.bank.control & holds == 0 && !chip.bank.frozen && !waits
+    let waits =
+        counter != 0 && chip.registers.control & PMCTRIGGER != 0 && !chip.registers.triggered;
+    chip.registers.control & holds == 0 && !chip.registers.frozen && !waits
 }
 
-fn may_signal(chip: &Chip, lane: usize) -> bool {
-    let wanted: u32 = ENINT | [PMC1INTCONTROL, PMCINTCONTROL][usize::from(lane != 0)];
-    chip.bank.control & wanted == wanted
+fn may_signal(chip: &Chip, counter: usize) -> bool {
+    let wanted = ENINT | [PMC1INTCONTROL, PMCINTCONTROL][usize::from(counter != 0)];
+    chip.registers.control & wanted == wanted
 }
 
 /// Fires the trigger and signals the interrupt, if it is time to.
 fn settle(chip: &mut Chip, time_base_rose: bool) {
-    chip.bank.triggered |= chip.lane(0).is_negative();
-    let mmcr0: u32 = chip.bank.control;
-    let by_time: bool = time_base_rose && mmcr0 & INTONBITTRANS != 0;
-    let by_count = |lane: usize| may_signal(chip, lane) && chip.lane(lane).is_negative();
+    chip.registers.triggered |= chip.counter(0).is_negative();
+    let mmcr0 = chip.registers.control;
+    let by_time = time_base_rose && mmcr0 & INTONBITTRANS != 0;
+    let by_count =
+        |counter: usize| may_signal(chip, counter) && chip.counter(counter).is_negative();
     if mmcr0 & ENINT != 0 && (by_time || (0..PMCS).any(by_count)) {
-        chip.bank.control &= !ENINT;
-        chip.bank.asserted = true;
-        chip.bank.frozen = mmcr0 & DISCOUNT != 0;
+        chip.registers.control &= !ENINT;
+        chip.registers.asserted = true;
+        chip.registers.frozen = mmcr0 & DISCOUNT != 0;
     }
 }
 
 /// The time base bit that RTCSELECT picks.
 fn watched_bit(chip: &Chip) -> u32 {
-    [0, 8, 12, 16][(chip.bank.control >> 23 & 3) as usize]
+    [0, 8, 12, 16][(chip.registers.control >> 23 & 3) as usize]
 }
 
 /// How often the watched bit has risen since the time base was 0.
 fn edges(chip: &Chip) -> u128 {
-    let bit: u32 = watched_bit(chip);
+    let bit = watched_bit(chip);
     chip.ticks().wrapping_add(1 << bit) >> (bit + 1)
 }
 
 /// The cycles until the watched bit has risen `count` more times, from 1.
 fn cycles_to_edges(chip: &Chip, count: u32) -> u64 {
-    let (bit, per_tick): (u32, u64) = (watched_bit(chip), chip.spec.cycles_per_tick.max(1).into());
-    let since_edge: u64 = (chip.ticks() as u64).wrapping_add(1 << bit) & ((2 << bit) - 1);
-    let into_tick: u64 = (chip.cycles % u128::from(per_tick)) as u64;
+    let (bit, per_tick) = (
+        watched_bit(chip),
+        u64::from(chip.spec.cycles_per_tick.max(1)),
+    );
+    let since_edge = (chip.ticks() as u64).wrapping_add(1 << bit) & ((2 << bit) - 1);
+    let into_tick = (chip.cycles % u128::from(per_tick)) as u64;
     ((u64::from(count) << (bit + 1)) - since_edge) * per_tick - into_tick
 }
 
 /// How many events can pass before the trigger fires or the interrupt is signalled.
 fn calm_stretch(chip: &Chip, signal: Signal) -> u64 {
-    let is_cycles: bool = signal.code == chip.spec.cycles;
-    let mut stretch: u64 = u64::MAX;
-    if is_cycles && chip.bank.control & (ENINT | INTONBITTRANS) == ENINT | INTONBITTRANS {
+    let is_cycles = signal.code == chip.spec.cycles;
+    let mut stretch = u64::MAX;
+    if is_cycles && chip.registers.control & (ENINT | INTONBITTRANS) == ENINT | INTONBITTRANS {
         stretch = cycles_to_edges(chip, 1);
     }
-    for lane in 0..PMCS {
-        let matters: bool = may_signal(chip, lane) || (lane == 0 && !chip.bank.triggered);
-        if !matters || chip.lane(lane).is_negative() {
+    for counter in 0..PMCS {
+        let matters = may_signal(chip, counter) || (counter == 0 && !chip.registers.triggered);
+        if !matters || chip.counter(counter).is_negative() {
             continue;
         }
-        let room: u32 = TOP_BIT - chip.lane(lane).value;
-        if is_counting(chip, lane, signal) {
+        let room = TOP_BIT - chip.counter(counter).value;
+        if is_counting(chip, counter, signal) {
             stretch = stretch.min(room.into());
-        } else if is_cycles && is_counting(chip, lane, TIME_BASE_EDGES) {
+        } else if is_cycles && is_counting(chip, counter, TIME_BASE_EDGES) {
             stretch = stretch.min(cycles_to_edges(chip, room));
         }
     }
     stretch
 }
 
-/// The trigger and the interrupt each happen once at most, so three stretches are enough.
-pub(super) fn count(chip: &mut Chip, signal: Signal, mut n: u64) {
-    for is_last in [false, false, true] {
-        if n == 0 {
-            return;
+#[derive(Debug)]
+struct PowerPc;
+
+impl Family for PowerPc {
+    fn scramble(&self, chip: &mut Chip) {
+        // Reset does clear ENINT, and putting the junk back must not trap.
+        chip.registers.control = chip.junk.word() & !(ENINT | DISCOUNT);
+        chip.registers.mmcr1 = chip.junk.word() & MMCR1_SELECTORS;
+        chip.registers.sia = chip.junk.word() & !3;
+        settle(chip, false);
+    }
+
+    /// Counts in stretches that end where the trigger fires or the interrupt is signalled. Each of
+    /// those happens once at most, so three stretches are enough.
+    fn count(&self, chip: &mut Chip, signal: Signal, mut n: u64, _: Thread) {
+        for is_last in [false, false, true] {
+            if n == 0 {
+                return;
+            }
+            let most = if is_last {
+                n
+            } else {
+                calm_stretch(chip, signal)
+            };
+            let stretch = n.min(most);
+            n -= stretch;
+            let edges_before = edges(chip);
+            chip.pass_time(signal, stretch);
+            let risen = edges(chip).wrapping_sub(edges_before) as u64;
+            for counter in 0..PMCS {
+                if is_counting(chip, counter, signal) {
+                    chip.advance(counter, stretch);
+                } else if is_counting(chip, counter, TIME_BASE_EDGES) {
+                    chip.advance(counter, risen);
+                }
+            }
+            settle(chip, risen != 0);
         }
-        let most: u64 = if is_last {
-            n
-        } else {
-            calm_stretch(chip, signal)
+    }
+
+    fn read(&self, chip: &mut Chip, register: AnyRegister) -> Result<u32, Trap> {
+        let register = register.powerpc()?;
+        use Register::*;
+        let is_mirror = matches!(
+            register,
+            Ummcr0 | Ummcr1 | Upmc1 | Upmc2 | Upmc3 | Upmc4 | Usia
+        );
+        if !is_mirror && !matches!(register, Tbl | Tbu) {
+            chip.require_privilege(register)?;
+        }
+        let value = match register {
+            Tbl => return Ok(chip.ticks() as u32),
+            Tbu => return Ok((chip.ticks() >> 32) as u32),
+            Pvr => return Ok(chip.id),
+            _ if is_mirror && chip.is(Quirk::MirrorsReadZero) => 0,
+            Mmcr0 | Ummcr0 => chip.registers.control,
+            Mmcr1 | Ummcr1 => chip.registers.mmcr1,
+            Sia | Usia => chip.registers.sia,
+            Pmc1 | Upmc1 => chip.read_counter(0),
+            Pmc2 | Upmc2 => chip.read_counter(1),
+            Pmc3 | Upmc3 => chip.read_counter(2),
+            Pmc4 | Upmc4 => chip.read_counter(3),
         };
-        let stretch: u64 = n.min(most);
-        n -= stretch;
-        let edges_before: u128 = edges(chip);
-        chip.pass_time(signal, stretch);
-        let risen: u64 = edges(chip).wrapping_sub(edges_before) as u64;
-        for lane in 0..PMCS {
-            if is_counting(chip, lane, signal) {
-                chip.advance(lane, stretch);
-            } else if is_counting(chip, lane, TIME_BASE_EDGES) {
-                chip.advance(lane, risen);
-            }
-        }
-        settle(chip, risen != 0);
+        Ok(chip.shown(value))
     }
-}
 
-pub(super) fn read(chip: &mut Chip, register: Register) -> Result<u32, Trap> {
-    use Register::*;
-    let is_mirror: bool = matches!(
-        register,
-        Ummcr0 | Ummcr1 | Upmc1 | Upmc2 | Upmc3 | Upmc4 | Usia
-    );
-    if !is_mirror && !matches!(register, Tbl | Tbu) {
+    fn write(&self, chip: &mut Chip, register: AnyRegister, value: u32) -> Result<(), Trap> {
+        let register = register.powerpc()?;
         chip.require_privilege(register)?;
-    }
-    let value: u32 = match register {
-        Tbl => return Ok(chip.ticks() as u32),
-        Tbu => return Ok((chip.ticks() >> 32) as u32),
-        Pvr => return Ok(chip.id),
-        _ if is_mirror && chip.is(Quirk::MirrorsReadZero) => 0,
-        Mmcr0 | Ummcr0 => chip.bank.control,
-        Mmcr1 | Ummcr1 => chip.bank.mmcr1,
-        Sia | Usia => chip.bank.sia,
-        Pmc1 | Upmc1 => chip.read_lane(0),
-        Pmc2 | Upmc2 => chip.read_lane(1),
-        Pmc3 | Upmc3 => chip.read_lane(2),
-        Pmc4 | Upmc4 => chip.read_lane(3),
-    };
-    Ok(chip.shown(value))
-}
-
-pub(super) fn write(chip: &mut Chip, register: Register, value: u32) -> Result<(), Trap> {
-    chip.require_privilege(register)?;
-    match register {
-        Register::Mmcr0 => {
-            if value & DISCOUNT != 0 && value & (PMCINTCONTROL | PMCTRIGGER) != 0 {
-                chip.complain(Trap::Unpredictable(register.into(), value));
+        match register {
+            Register::Mmcr0 => {
+                if value & DISCOUNT != 0 && value & (PMCINTCONTROL | PMCTRIGGER) != 0 {
+                    chip.record_trap(Trap::Unpredictable(register.into(), value));
+                }
+                chip.registers.control = value;
+                chip.registers.frozen &= value & (ENINT | DISCOUNT) == DISCOUNT;
             }
-            chip.bank.control = value;
-            chip.bank.frozen &= value & (ENINT | DISCOUNT) == DISCOUNT;
+            Register::Mmcr1 => {
+                chip.check_reserved(register, value, MMCR1_SELECTORS);
+                chip.registers.mmcr1 = value & MMCR1_SELECTORS;
+            }
+            Register::Sia => chip.registers.sia = value,
+            Register::Pmc1 => {
+                chip.write_counter(0, value);
+                chip.registers.triggered = false;
+            }
+            Register::Pmc2 => chip.write_counter(1, value),
+            Register::Pmc3 => chip.write_counter(2, value),
+            Register::Pmc4 => chip.write_counter(3, value),
+            _ => return Err(Trap::Undefined(register.into())),
         }
-        Register::Mmcr1 => {
-            chip.check_reserved(register, value, MMCR1_SELECTORS);
-            chip.bank.mmcr1 = value & MMCR1_SELECTORS;
-        }
-        Register::Sia => chip.bank.sia = value,
-        Register::Pmc1 => {
-            chip.write_lane(0, value);
-            chip.bank.triggered = false;
-        }
-        Register::Pmc2 => chip.write_lane(1, value),
-        Register::Pmc3 => chip.write_lane(2, value),
-        Register::Pmc4 => chip.write_lane(3, value),
-        _ => return Err(Trap::Undefined(register.into())),
+        settle(chip, false);
+        Ok(())
     }
-    settle(chip, false);
-    Ok(())
+
+    fn counters_that_see(&self, named: u8) -> u8 {
+        named
+    }
+
+    fn acknowledge(&self, chip: &mut Chip) {
+        chip.registers.asserted = false;
+    }
 }

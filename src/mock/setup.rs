@@ -1,40 +1,10 @@
-//! Turns a model into another part, a broken one or an emulator.
+//! Setters that make a model act as another part, as a broken one or as an emulator.
 
-use super::chip::Thread;
-use super::model::Signal;
-use super::{Cpu, Fault, Model};
+use super::chip::{Signal, Thread};
+use super::{Cpu, Fault, Model, Quirk};
 use crate::{CounterId, Event};
 
-/// A way in which a whole monitor departs from its manual. Other families ignore one family's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Quirk {
-    /// The registers hold values and nothing counts, as on QEMU's Cortex-A9.
-    Dead,
-    /// The monitor's registers read 0 whatever is written, as on QEMU's ARM11.
-    ReadsZero,
-    /// The event counters stand still, as where debug is barred. ARM's cycle counter runs on,
-    /// unless ARMv7's PMCR.DP is set.
-    EventsStandStill,
-    /// ARMv7: event counters wrap without a flag or an interrupt. The Cortex-A9 starts with it.
-    LosesFlags,
-    /// PowerPC: MMCR0's DIS does nothing, as on Dolphin.
-    IgnoresDis,
-    /// PowerPC: the user mirrors read 0, as on Dolphin and Cemu.
-    MirrorsReadZero,
-    /// MIPS: core-wide events, cycles among them, ignore the mode bits. The 24K starts with it.
-    IgnoresModes,
-    /// MIPS: the event field has 6 bits.
-    NarrowEventField,
-    /// MIPS: the core is multithreaded, whatever its type, as an interAptiv is.
-    Multithreaded,
-    /// ARMv7: the event field has 16 bits, as from PMUv3.1.
-    WideEventField,
-    /// ARM: user mode reads a privileged mode from the CPSR, which the architecture allows.
-    UserModeLooksPrivileged,
-}
-
-/// Each of these takes effect at once, so a test can break a monitor that is in use.
+/// Setters for other parts and for faults. Each takes effect at once, so a test can break a monitor that is in use.
 ///
 /// ```
 /// use tickmark::mock::{Cpu, Quirk};
@@ -61,10 +31,10 @@ impl<C: Model> Cpu<'_, C> {
 
     /// Breaks one counter, or with `None` mends it.
     pub fn set_fault(&self, id: CounterId, fault: impl Into<Option<Fault>>) {
-        let lane: usize = self.lane_of(id);
+        let counter = self.index_of(id);
         self.update(|chip| {
-            if let Some(lane) = chip.lanes.get_mut(lane) {
-                lane.fault = fault.into();
+            if let Some(counter) = chip.counters.get_mut(counter) {
+                counter.fault = fault.into();
             }
         });
     }
@@ -77,8 +47,8 @@ impl<C: Model> Cpu<'_, C> {
     }
 
     pub(super) fn silence_signal(&self, signal: Signal) {
-        if let Some(lanes) = self.silenced.get(usize::from(signal.code)) {
-            lanes.set(lanes.get() | signal.lanes);
+        if let Some(counters) = self.silenced.get(usize::from(signal.code)) {
+            counters.set(counters.get() | signal.counters);
         }
     }
 
@@ -89,7 +59,7 @@ impl<C: Model> Cpu<'_, C> {
 
     /// ARMv7 and MIPS: sets how many event counters there are, from 0.
     pub fn set_counters(&self, count: u8) {
-        self.update(|chip| chip.counters = count);
+        self.update(|chip| chip.event_counters = count);
     }
 
     /// Makes each register access take time, which is counted before the access takes effect.
@@ -99,13 +69,13 @@ impl<C: Model> Cpu<'_, C> {
 
     /// ARM1176 and ARMv7: opens or closes the monitor to user mode.
     pub fn set_user_access(&self, open: bool) {
-        self.update(|chip| chip.bank.user_access = open);
+        self.update(|chip| chip.registers.user_access = open);
     }
 
     /// PowerPC and MIPS: sets the time base or Count.
     pub fn set_clock(&self, ticks: u64) {
         self.update(|chip| {
-            let now: u64 = chip.ticks() as u64;
+            let now = chip.ticks() as u64;
             chip.epoch = chip.epoch.wrapping_add(ticks.wrapping_sub(now));
         });
     }

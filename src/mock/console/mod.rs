@@ -12,9 +12,9 @@ use core::cell::Cell;
 
 use super::{Cpu, Mode, Model};
 
-/// A core as an application finds it: in user mode, once `boot` has run in the kernel.
+/// A core in user mode, after `boot` has run on it in kernel mode.
 fn booted<'h, C: Model>(seed: usize, boot: impl FnOnce(&Cpu<'h, C>)) -> Cpu<'h, C> {
-    let cpu: Cpu<'h, C> = Cpu::with_seed(seed as u64);
+    let cpu = Cpu::with_seed(seed as u64);
     boot(&cpu);
     cpu.clear_log();
     cpu.set_mode(Mode::User);
@@ -31,12 +31,12 @@ struct Calls {
 
 impl Calls {
     fn fail(&self, after: usize, count: usize, result: i32) {
-        let first: usize = self.made.get().saturating_add(after);
+        let first = self.made.get().saturating_add(after);
         self.failing.set((first, count, result));
     }
 
     fn admit(&self) -> Result<(), i32> {
-        let number: usize = self.made.replace(self.made.get().saturating_add(1));
+        let number = self.made.replace(self.made.get().saturating_add(1));
         let (first, count, result) = self.failing.get();
         match number.checked_sub(first) {
             Some(since) if since < count => Err(result),

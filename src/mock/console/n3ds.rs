@@ -1,4 +1,4 @@
-//! The 3DS kernel's side of `svc 0x3E`.
+//! A model of the 3DS kernel's counter call, `svc 0x3E`.
 
 use core::cell::Cell;
 
@@ -30,24 +30,25 @@ enum Holder {
     Another,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+/// A counter of the snoop control unit.
+#[derive(Debug, Default)]
 struct Snoop {
-    event: u32,
-    value: u64,
-    flag: bool,
+    event: Cell<u32>,
+    value: Cell<u64>,
+    flag: Cell<bool>,
 }
 
 impl Snoop {
-    fn add(mut self, event: u32, n: u64) -> Self {
-        if self.event == event && event != SNOOP_OFF {
-            self.flag |= (self.value & u64::from(u32::MAX)).saturating_add(n) >> 32 != 0;
-            self.value = self.value.wrapping_add(n);
+    fn add(&self, event: u32, n: u64) {
+        if self.event.get() == event && event != SNOOP_OFF {
+            let before = self.value.replace(self.value.get().wrapping_add(n));
+            let wrapped = (before & u64::from(u32::MAX)).saturating_add(n) >> 32 != 0;
+            self.flag.set(self.flag.get() || wrapped);
         }
-        self
     }
 }
 
-/// A model of a 3DS as an application sees it. `&N3ds` is a seam for
+/// A model of a 3DS as an application sees it. `&N3ds` is a `System` for
 /// [`n3ds::Monitor`](crate::console::n3ds::Monitor).
 ///
 /// The real kernel's result codes are not known: the two here are the model's own.
@@ -59,7 +60,7 @@ pub struct N3ds<'h> {
     wide: Cell<bool>,
     /// Each core counter's 64-bit value, less all that it ever counted.
     origins: [Cell<u64>; 3],
-    snoops: [Cell<Snoop>; 8],
+    snoops: [Snoop; 8],
     /// The cycle up to which the snoop counters have counted.
     snooped_until: Cell<u128>,
     is_new: Cell<bool>,
@@ -74,7 +75,7 @@ impl<'h> N3ds<'h> {
 
     /// An original 3DS whose lock is free.
     pub fn new() -> Self {
-        let cpu: Cpu<'h, Arm11MpCore> = booted(0, |cpu| cpu.write(Register::Pmcr, 0x700));
+        let cpu = booted(0, |cpu| cpu.write(Register::Pmcr, 0x700));
         Self {
             origins: CORE.map(|(_, id)| Cell::new(cpu.value(id).into())),
             cpu,
@@ -123,16 +124,16 @@ impl<'h> N3ds<'h> {
         self.calls.made.get()
     }
 
-    /// Lets a snoop event happen `n` times. The core's cycles are the unit's too.
+    /// Lets a snoop event happen `n` times. The snoop unit's cycles follow the core's.
     pub fn emit_snoop(&self, event: SnoopEvent, n: u64) {
         self.count_snoops(event as u32, n);
     }
 
-    /// Serves `svc 0x3E`: from r0 to r3, to r0 to r2.
+    /// Serves `svc 0x3E`. It takes r0 to r3, and returns r0 to r2.
     pub fn svc(&self, registers: [u32; 4]) -> [u32; 3] {
         let [low, operation, first, high] = registers;
-        let second: u64 = u64::from(high) << 32 | u64::from(low);
-        let outcome: Result<u64, i32> = match self.calls.admit() {
+        let second = u64::from(high) << 32 | u64::from(low);
+        let outcome = match self.calls.admit() {
             Ok(()) if self.emulated.get() => return [low, operation, first],
             Ok(()) => self
                 .cpu
@@ -146,7 +147,7 @@ impl<'h> N3ds<'h> {
     }
 
     fn serve(&self, operation: u32, first: u32, second: u64) -> Result<u64, i32> {
-        let elapsed: u128 = self.cpu.cycles() - self.snooped_until.replace(self.cpu.cycles());
+        let elapsed = self.cpu.cycles() - self.snooped_until.replace(self.cpu.cycles());
         self.count_snoops(SNOOP_CYCLES, elapsed as u64);
         match (operation, self.holder.get()) {
             (0, Holder::Nobody) => self.switch(Holder::Caller, ENABLE),
@@ -166,12 +167,12 @@ impl<'h> N3ds<'h> {
 
     fn count_snoops(&self, event: u32, n: u64) {
         for snoop in &self.snoops {
-            snoop.set(snoop.get().add(event, n));
+            snoop.add(event, n);
         }
     }
 
     fn change_pmcr(&self, clear: u32, set: u32) {
-        let kept: u32 = self.cpu.read(Register::Pmcr) & KEPT;
+        let kept = self.cpu.read(Register::Pmcr) & KEPT;
         self.cpu.write(Register::Pmcr, kept & !clear | set);
     }
 
@@ -185,26 +186,26 @@ impl<'h> N3ds<'h> {
         CORE.iter().zip(&self.origins).nth(counter as usize)
     }
 
-    fn snoop(&self, counter: u32) -> Result<&Cell<Snoop>, i32> {
-        let fitted: usize = if self.is_new.get() { 8 } else { 4 };
-        let index: usize = counter.wrapping_sub(FIRST_SNOOP) as usize;
-        let snoop: Option<&Cell<Snoop>> = self.snoops.iter().take(fitted).nth(index);
+    fn snoop(&self, counter: u32) -> Result<&Snoop, i32> {
+        let fitted = if self.is_new.get() { 8 } else { 4 };
+        let index = counter.wrapping_sub(FIRST_SNOOP) as usize;
+        let snoop = self.snoops.iter().take(fitted).nth(index);
         snoop.ok_or(Self::BAD_ARGUMENT)
     }
 
     fn value(&self, counter: u32) -> Result<u64, i32> {
-        let (low, whole): (u32, u64) = match self.core(counter) {
+        let (low, whole) = match self.core(counter) {
             Some(((register, id), origin)) => {
-                let low: u32 = self.cpu.read(*register);
+                let low = self.cpu.read(*register);
                 (low, origin.get().wrapping_add(self.cpu.counted(*id) as u64))
             }
             None => {
-                let whole: u64 = self.snoop(counter)?.get().value;
+                let whole = self.snoop(counter)?.value.get();
                 (whole as u32, whole)
             }
         };
         // The last four snoop counters have no interrupt to widen them by.
-        let is_wide: bool = self.wide.get() && counter < FIRST_SNOOP + 4;
+        let is_wide = self.wide.get() && counter < FIRST_SNOOP + 4;
         Ok(u64::from(low) | if is_wide { whole >> 32 << 32 } else { 0 })
     }
 
@@ -213,11 +214,7 @@ impl<'h> N3ds<'h> {
             self.cpu.write(*register, value as u32);
             origin.set(value.wrapping_sub(self.cpu.counted(*id) as u64));
         } else {
-            let snoop: &Cell<Snoop> = self.snoop(counter)?;
-            snoop.set(Snoop {
-                value,
-                ..snoop.get()
-            });
+            self.snoop(counter)?.value.set(value);
         }
         Ok(())
     }
@@ -226,7 +223,7 @@ impl<'h> N3ds<'h> {
         let snoops = self.snoops.iter().zip(FIRST_SNOOP..);
         snoops.fold(
             self.cpu.read(Register::Pmcr) >> 8 & 7,
-            |all, (snoop, bit)| all | u32::from(snoop.get().flag) << bit,
+            |all, (snoop, bit)| all | u32::from(snoop.flag.get()) << bit,
         )
     }
 
@@ -237,21 +234,18 @@ impl<'h> N3ds<'h> {
         }
         self.change_pmcr(0, (flags & 7) << 8);
         for (snoop, bit) in self.snoops.iter().zip(FIRST_SNOOP..) {
-            snoop.set(Snoop {
-                flag: snoop.get().flag && flags >> bit & 1 == 0,
-                ..snoop.get()
-            });
+            snoop.flag.set(snoop.flag.get() && flags >> bit & 1 == 0);
         }
     }
 
     fn event(&self, counter: u32) -> Result<u32, i32> {
-        let pmcr: u32 = self.cpu.read(Register::Pmcr);
+        let pmcr = self.cpu.read(Register::Pmcr);
         Ok(match counter {
             0 => pmcr >> 20 & 0xFF,
             1 => pmcr >> 12 & 0xFF,
             2 if pmcr & DIVIDE == 0 => 0xFF,
             2 => 0xFFF,
-            _ => self.snoop(counter)?.get().event.max(SNOOP_OFF),
+            _ => self.snoop(counter)?.event.get().max(SNOOP_OFF),
         })
     }
 
@@ -262,13 +256,7 @@ impl<'h> N3ds<'h> {
             (1, ..=0xFF) => self.change_pmcr(0xFF << 12, event << 12),
             (2, 0xFF) => self.change_pmcr(DIVIDE, 0),
             (2, 0xFFF) => self.change_pmcr(0, DIVIDE),
-            (_, SNOOP_OFF..=0x1013 | SNOOP_CYCLES) => {
-                let snoop: &Cell<Snoop> = self.snoop(counter)?;
-                snoop.set(Snoop {
-                    event,
-                    ..snoop.get()
-                });
-            }
+            (_, SNOOP_OFF..=0x1013 | SNOOP_CYCLES) => self.snoop(counter)?.event.set(event),
             _ => return Err(Self::BAD_ARGUMENT),
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! The Vita's ScePerf module, and the kernel's per-thread counters behind it.
+//! A model of the Vita's ScePerf module, and the kernel's per-thread counters behind it.
 
 use core::cell::Cell;
 
@@ -22,7 +22,7 @@ const TIME_BASE_MASK: u64 = (1 << 48) - 1;
 
 type Core<'h> = Cpu<'h, CortexA9>;
 
-/// What serves ScePerf on a modelled Vita.
+/// The implementation of ScePerf that a modelled Vita has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PerfModule {
@@ -37,7 +37,7 @@ pub enum PerfModule {
     Emulated,
 }
 
-/// What a [call by name](Vita::call) gave.
+/// The outcome of [`Vita::call`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Reply {
@@ -47,7 +47,7 @@ pub struct Reply {
     pub output: Option<u32>,
 }
 
-/// A model of a Vita process with three threads, at 444 MHz. `&Vita` is a seam for
+/// A model of a Vita process with three threads, at 444 MHz. `&Vita` is a `System` for
 /// [`vita::Monitor`](crate::console::vita::Monitor).
 #[derive(Debug)]
 pub struct Vita<'h> {
@@ -83,15 +83,15 @@ impl<'h> Vita<'h> {
         }
     }
 
-    /// The core as the running thread has it. Each thread has a model of its own.
+    /// The running thread's core. Each thread has a model of its own.
     pub fn cpu(&self) -> &Core<'h> {
         &self.threads[self.current.get() % self.threads.len()]
     }
 
     /// Runs `body` as the thread with this id, or returns `None` if there is none.
     pub fn on_thread<R>(&self, id: i32, body: impl FnOnce() -> R) -> Option<R> {
-        let before: usize = self.current.replace(self.index_of(id)?);
-        let result: R = body();
+        let before = self.current.replace(self.index_of(id)?);
+        let result = body();
         self.current.set(before);
         Some(result)
     }
@@ -103,7 +103,7 @@ impl<'h> Vita<'h> {
         }
     }
 
-    /// Chooses what serves the calls.
+    /// Chooses the implementation of ScePerf.
     pub fn set_module(&self, module: PerfModule) {
         self.module.set(module);
         for cpu in &self.threads {
@@ -143,10 +143,10 @@ impl<'h> Vita<'h> {
     /// Serves the import `symbol` with r0 to r2, or returns `None` if ScePerf has no such name.
     pub fn call(&self, symbol: &str, arguments: [u32; 3]) -> Option<Reply> {
         let [first, second, third] = arguments;
-        let thread: i32 = first as i32;
-        let mut output: Option<u32> = None;
+        let thread = first as i32;
+        let mut output = None;
         let word = |result: i32| u64::from(result as u32);
-        let result: u64 = match symbol {
+        let result = match symbol {
             "scePerfArmPmonReset" => word(self.reset(thread)),
             "scePerfArmPmonSelectEvent" => word(self.select_event(thread, second, third as u8)),
             "scePerfArmPmonStart" => word(self.start(thread)),
@@ -183,7 +183,7 @@ impl<'h> Vita<'h> {
         if self.cpu().inspect(Register::Pmuserenr) == 0 {
             return NOT_INITIALIZED;
         }
-        let target: Option<&Core<'h>> = match thread {
+        let target = match thread {
             0 => Some(self.cpu()),
             id => self.index_of(id).and_then(|at| self.threads.get(at)),
         };
@@ -254,7 +254,7 @@ impl System for &Vita<'_> {
     }
 
     fn reset(self, thread: i32) -> i32 {
-        let reset: u32 = if self.is_older() { 0 } else { RESET_BOTH };
+        let reset = if self.is_older() { 0 } else { RESET_BOTH };
         self.serve(thread, |cpu| put(cpu, Register::Pmcr, ENABLE | reset))
     }
 
@@ -275,8 +275,8 @@ impl System for &Vita<'_> {
     }
 
     fn get_counter_value(self, thread: i32, counter: u32, value: &mut u32) -> i32 {
-        let mut output: Option<u32> = None;
-        let result: i32 = self.get(thread, counter, &mut output);
+        let mut output = None;
+        let result = self.get(thread, counter, &mut output);
         *value = output.unwrap_or(*value);
         result
     }
@@ -302,7 +302,7 @@ impl System for &Vita<'_> {
             return 0;
         }
         let cycles: u128 = self.threads.iter().map(Cpu::cycles).sum();
-        let ticks: u64 = (cycles / CYCLES_PER_MICROSECOND) as u64;
+        let ticks = (cycles / CYCLES_PER_MICROSECOND) as u64;
         ticks.wrapping_add(self.microseconds.get()) & TIME_BASE_MASK
     }
 

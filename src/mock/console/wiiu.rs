@@ -1,4 +1,4 @@
-//! The Wii U's `OSSetPerformanceMonitor`.
+//! A model of the Wii U's `OSSetPerformanceMonitor`.
 
 use core::cell::Cell;
 
@@ -18,7 +18,7 @@ const WRITTEN: [Register; 6] = [
 ];
 const MMCR0_SELECTORS: u32 = 0x1FFF;
 
-/// A model of a Wii U's three cores as an application sees them. `&WiiU` is a seam for
+/// A model of a Wii U's three cores as an application sees them. `&WiiU` is a `System` for
 /// [`wiiu::Monitor`](crate::console::wiiu::Monitor).
 #[derive(Debug)]
 pub struct WiiU<'h> {
@@ -80,7 +80,7 @@ impl<'h> WiiU<'h> {
         if self.drops_controls.get() {
             values[0] &= MMCR0_SELECTORS;
         }
-        let cpu: &Cpu<'h, Espresso> = self.cpu();
+        let cpu = self.cpu();
         for (bit, (register, value)) in WRITTEN.into_iter().zip(values).enumerate() {
             if mask >> bit & 1 == 1 && !self.emulated.get() {
                 cpu.in_mode(Mode::Kernel, || cpu.write(register, value));

@@ -1,6 +1,6 @@
 //! One 32-bit counter, and the ways in which it can be broken.
 
-pub(super) const TOP_BIT: u32 = 1 << 31;
+pub const TOP_BIT: u32 = 1 << 31;
 
 /// A way for one counter to be broken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,26 +20,28 @@ pub enum Fault {
 
 /// A seeded stream of junk: SplitMix64.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Junk(pub u64);
+pub struct Junk(pub u64);
 
 impl Junk {
     pub fn word(&mut self) -> u32 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed: u64 = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
         ((mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB) >> 32) as u32
     }
 }
 
+/// One counter, with its own control register.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Lane {
+pub struct Counter {
     pub value: u32,
     /// ARMv7's event type or MIPS's PerfCtl.
     pub control: u32,
+    /// Every increment that it ever took.
     pub counted: u128,
     pub fault: Option<Fault>,
 }
 
-impl Lane {
+impl Counter {
     pub fn read(&self, junk: &mut Junk) -> u32 {
         match self.fault {
             Some(Fault::Constant(value)) => value,
@@ -54,7 +56,7 @@ impl Lane {
 
     /// Adds `n`, and tells whether that carried out of 32 bits.
     pub fn advance(&mut self, n: u64) -> bool {
-        let sum: u128 = u128::from(self.value) + u128::from(n);
+        let sum = u128::from(self.value) + u128::from(n);
         self.value = match self.fault {
             None => sum as u32,
             Some(Fault::Saturates(most)) => sum.min(most.max(self.value).into()) as u32,

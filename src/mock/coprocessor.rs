@@ -1,10 +1,10 @@
-//! The models as the drivers see them.
+//! Each family's `Coprocessor` trait, implemented for the models.
 
 use super::{Cpu, Mode, Model, Quirk};
 use crate::{InterruptMask, armv6, armv7, mips, powerpc};
 
-/// The methods that every family's seam has, and any more that are given.
-macro_rules! seam_methods {
+/// The methods that every family's `Coprocessor` has, and any more that are given.
+macro_rules! methods {
     (@ barrier) => {
         fn barrier(self) {
             self.cpu().synchronise();
@@ -28,24 +28,24 @@ macro_rules! seam_methods {
             Cpu::spin(self.cpu(), turns);
         }
 
-        $(seam_methods!(@ $more);)*
+        $(methods!(@ $more);)*
     };
 }
 
 impl<C: Model + armv6::Arm11Core> armv6::Coprocessor for &Cpu<'_, C> {
-    seam_methods!(armv6::Register, is_privileged);
+    methods!(armv6::Register, is_privileged);
 }
 
 impl<C: Model + armv7::Armv7Core> armv7::Coprocessor for &Cpu<'_, C> {
-    seam_methods!(armv7::Register, barrier, is_privileged);
+    methods!(armv7::Register, barrier, is_privileged);
 }
 
 impl<C: Model + powerpc::PowerPcCore> powerpc::Coprocessor for &Cpu<'_, C> {
-    seam_methods!(powerpc::Register, barrier);
+    methods!(powerpc::Register, barrier);
 }
 
 impl<C: Model + mips::MipsCore> mips::Coprocessor for &Cpu<'_, C> {
-    seam_methods!(mips::Register, barrier);
+    methods!(mips::Register, barrier);
 }
 
 /// ARMv7 instructions aimed at an ARM11, from [`Cpu::c9`]. All but a read of MIDR trap.
@@ -53,7 +53,7 @@ impl<C: Model + mips::MipsCore> mips::Coprocessor for &Cpu<'_, C> {
 pub struct C9<'c, 'h, C>(&'c Cpu<'h, C>);
 
 impl<'h, C: Model + armv6::Arm11Core> Cpu<'h, C> {
-    /// A seam for the ARMv7 driver, as when a Pi 2 program is started on a Pi 1.
+    /// This ARM11 as a `Coprocessor` for the ARMv7 driver, as when a Pi 2 program is started on a Pi 1.
     pub fn c9(&self) -> C9<'_, 'h, C> {
         C9(self)
     }
@@ -66,7 +66,7 @@ impl<C: Model> InterruptMask for C9<'_, '_, C> {
 }
 
 impl<C: Model> armv7::Coprocessor for C9<'_, '_, C> {
-    seam_methods!(armv7::Register, barrier, is_privileged);
+    methods!(armv7::Register, barrier, is_privileged);
 }
 
 impl<C> Cpu<'_, C> {
