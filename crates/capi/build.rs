@@ -8,10 +8,10 @@ fn main() {
     println!("cargo::rustc-check-cfg=cfg(archive)");
     println!("cargo::rustc-check-cfg=cfg(platform, values(any()))");
 
-    let platform: Option<String> = env::var("TICKMARK_PLATFORM").ok();
+    let platform = env::var("TICKMARK_PLATFORM").ok();
     if platform.is_some() {
         println!("cargo::rustc-cfg=archive");
     }
-    let name: &str = platform.as_deref().unwrap_or("host");
+    let name = platform.as_deref().unwrap_or("host");
     println!(r#"cargo::rustc-cfg=platform="{name}""#);
 }

@@ -12,7 +12,7 @@ macro_rules! aliases {
 const ALIASES: &[(&str, &[&str])] = crate::with_every_core!(aliases);
 
 pub(super) const fn aliases_of<C: Core>() -> &'static [&'static str] {
-    let mut entries: &[(&str, &[&str])] = ALIASES;
+    let mut entries = ALIASES;
     while let [(name, aliases), rest @ ..] = entries {
         if spells(name.as_bytes(), C::NAME) {
             return aliases;
@@ -24,6 +24,6 @@ pub(super) const fn aliases_of<C: Core>() -> &'static [&'static str] {
 
 /// Whether `text` spells one of the names of `C`.
 pub(super) fn is_name_of<C: Core>(text: &[u8]) -> bool {
-    let aliases: &[&str] = const { aliases_of::<C>() };
+    let aliases = const { aliases_of::<C>() };
     spells(text, C::NAME) || aliases.iter().any(|alias| spells(text, alias))
 }

@@ -3,7 +3,7 @@
 /// Calls the macro `callback` with its `arguments`, followed by every core of this crate.
 ///
 /// A line is `name: Type, "description", [aliases];`, under the module of the core's family. The
-/// aliases are its names in libpfm4 and by machine. Where two cores accept the same ID, the one
+/// aliases are libpfm4's names and those of machines. Where two cores accept the same ID, the one
 /// that accepts fewer comes later, so a search by ID runs backwards.
 #[doc(hidden)]
 #[macro_export]

@@ -1,4 +1,4 @@
-//! What an event comes to: its canonical form, its control word and its form for Linux.
+//! An event's encodings: its canonical string, its control word and its form for Linux.
 
 use core::fmt;
 
@@ -9,7 +9,7 @@ use super::{CoreInfo, Family, Listed, ParseError, ParseErrorKind, setup};
 use crate::event::EventInfo;
 use crate::{Counters, Error, Event, Feature, Modes};
 
-/// An event of any core, encoded. It prints in canonical form, which parses back.
+/// An event of any core, with the numbers that select it. It prints in canonical form, which parses back.
 ///
 /// ```
 /// use tickmark::catalog::Encoding;
@@ -31,7 +31,7 @@ pub struct Encoding {
     pub counters: Counters,
     /// The modes that it counts in.
     pub modes: Modes,
-    /// Whether its counts are known to be off.
+    /// Whether its counts are known to be inexact.
     pub approximate: bool,
     /// The word for its counter's own control register: PerfCtl or PMXEVTYPER. ARM11 and PowerPC
     /// have none, since their counters share registers: [`Listed::setup`] gives those.
@@ -104,8 +104,8 @@ impl Encoding {
     }
 
     fn of_item(item: &Item<'_>, default: Option<&'static CoreInfo>) -> Result<Self, ParseError> {
-        let core: &CoreInfo = match item.core {
-            Some(name) => CoreInfo::spelt(name.bytes)
+        let core = match item.core {
+            Some(name) => CoreInfo::named_by_bytes(name.bytes)
                 .ok_or_else(|| name.blame(ParseErrorKind::UnknownCore))?,
             None => default.ok_or_else(|| item.whole.blame(ParseErrorKind::MissingCore))?,
         };
@@ -131,18 +131,17 @@ impl Encoding {
         const ODD_MARK: u16 = 0x80;
 
         let lacks = |mode: Modes| !self.modes.contains(mode);
-        let (config, exclude_hv): (u16, bool) = match self.core.family() {
+        let (config, exclude_hv) = match self.core.family() {
             Family::Armv6 | Family::Armv7 => (self.code, lacks(Modes::KERNEL)),
             Family::PowerPc => return None,
             Family::Mips => {
-                let is_odd: bool = !self.counters.intersects(Counters::C0 | Counters::C2);
-                let is_marked: bool = is_odd && self.code > 1;
-                let is_unclear: bool =
-                    self.core.is_generic() && (is_marked || self.code >= ODD_MARK);
+                let is_odd = !self.counters.intersects(Counters::C0 | Counters::C2);
+                let is_marked = is_odd && self.code > 1;
+                let is_unclear = self.core.is_generic() && (is_marked || self.code >= ODD_MARK);
                 if is_unclear || (lacks(Modes::KERNEL) && !lacks(Modes::EXCEPTION)) {
                     return None;
                 }
-                let mark: u16 = if is_marked { ODD_MARK } else { 0 };
+                let mark = if is_marked { ODD_MARK } else { 0 };
                 (self.code | mark, lacks(Modes::SUPERVISOR))
             }
         };
@@ -160,12 +159,12 @@ impl Encoding {
 impl fmt::Display for Encoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}::", self.core.name())?;
-        let event: Option<&EventInfo> = self.event();
+        let event = self.event();
         match event {
             Some(event) => f.write_str(event.name)?,
             None => write!(f, "r{:x}", self.code)?,
         }
-        let unpinned: Counters = event.map_or(self.core.layout().event_counters(), |e| e.counters);
+        let unpinned = event.map_or(self.core.layout().event_counters(), |e| e.counters);
         if self.counters != unpinned {
             write!(f, ":{COUNTER}={}", self.counters.bits().trailing_zeros())?;
         }

@@ -81,7 +81,7 @@ impl From<Error> for ParseErrorKind {
 
 impl fmt::Display for ParseErrorKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let message: &str = self.message();
+        let message = self.message();
         match self {
             Self::Refused(error) => error.fmt(f),
             Self::CodeTooWide(bits) => write!(f, "{message}: the field has {bits} bits"),

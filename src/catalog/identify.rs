@@ -47,7 +47,7 @@ impl CoreInfo {
     /// ```
     pub fn from_cpuinfo(text: &str) -> Option<&'static Self> {
         // Searching a `str` would link panics.
-        let text: &[u8] = text.as_bytes();
+        let text = text.as_bytes();
         match midr(text).or_else(|| pvr(text)) {
             Some(id) => Self::from_id(id),
             None => mips_model(text),
@@ -57,7 +57,7 @@ impl CoreInfo {
 
 fn field<'t>(text: &'t [u8], name: &[u8]) -> Option<&'t [u8]> {
     text.split(|byte| *byte == b'\n').find_map(|line| {
-        let value: &[u8] = line.trim_ascii().strip_prefix(name)?.trim_ascii();
+        let value = line.trim_ascii().strip_prefix(name)?.trim_ascii();
         Some(value.strip_prefix(b":")?.trim_ascii())
     })
 }
@@ -68,8 +68,8 @@ fn hex(text: &[u8], limit: u32) -> Option<u32> {
 }
 
 fn midr(text: &[u8]) -> Option<Id> {
-    let implementer: u32 = hex(field(text, b"CPU implementer")?, 1 << 8)?;
-    let part: u32 = hex(field(text, b"CPU part")?, 1 << 12)?;
+    let implementer = hex(field(text, b"CPU implementer")?, 1 << 8)?;
+    let part = hex(field(text, b"CPU part")?, 1 << 12)?;
     Some(Id::Midr(implementer << 24 | part << 4))
 }
 
@@ -83,10 +83,10 @@ fn pvr(text: &[u8]) -> Option<Id> {
 
 /// From `cpu model : MIPS 24KEc V5.0`, since Linux does not show the PRId.
 fn mips_model(text: &[u8]) -> Option<&'static CoreInfo> {
-    let model: &[u8] = field(text, b"cpu model")?.strip_prefix(b"MIPS ")?;
+    let model = field(text, b"cpu model")?.strip_prefix(b"MIPS ")?;
     CoreInfo::all().find(|core| {
         core.name().strip_prefix("mips_").is_some_and(|series| {
-            let start: Option<&[u8]> = model.get(..series.len());
+            let start = model.get(..series.len());
             start.is_some_and(|start| spells(start, series))
         })
     })

@@ -1,16 +1,16 @@
-//! A core as a value.
+//! [`CoreInfo`], which describes a core at run time.
 
 use core::fmt;
 
 use super::aliases::aliases_of;
 use super::listed::{CORES, Which};
-use super::names::{self, Slot};
+use super::names::{self, Bucket};
 use super::syntax::Item;
 use super::{Encoding, Listed, ParseError, Visitor};
 use crate::event::{EventInfo, IdPattern, Layout};
 use crate::{Counters, Modes, Preset};
 
-/// The cores that share a driver and its registers.
+/// A family of cores, which share a driver and its registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Family {
@@ -24,7 +24,7 @@ pub enum Family {
     Mips,
 }
 
-/// A core as a value, for programs that choose one at run time.
+/// A core's names, counters and events, for programs that choose a core at run time.
 ///
 /// ```
 /// use tickmark::catalog::CoreInfo;
@@ -49,14 +49,14 @@ pub struct CoreInfo {
     pub(super) encode: fn(&Item<'_>) -> Result<Encoding, ParseError>,
 }
 
-static BY_NAME: [Slot<&CoreInfo>; 64] = {
-    let mut slots: [Slot<&CoreInfo>; 64] = [None; 64];
-    let mut cores: &[&CoreInfo] = CORES;
+static BY_NAME: [Bucket<&CoreInfo>; 64] = {
+    let mut buckets: [Bucket<&CoreInfo>; 64] = [None; 64];
+    let mut cores = CORES;
     while let [core, rest @ ..] = cores {
-        names::insert(&mut slots, core.name, core.aliases, *core);
+        names::insert(&mut buckets, core.name, core.aliases, *core);
         cores = rest;
     }
-    slots
+    buckets
 };
 
 impl CoreInfo {
@@ -83,10 +83,10 @@ impl CoreInfo {
 
     /// The core with this name or alias, in either case and with `-` for `_`.
     pub fn named(name: &str) -> Option<&'static Self> {
-        Self::spelt(name.as_bytes())
+        Self::named_by_bytes(name.as_bytes())
     }
 
-    pub(super) fn spelt(text: &[u8]) -> Option<&'static Self> {
+    pub(super) fn named_by_bytes(text: &[u8]) -> Option<&'static Self> {
         names::find(&BY_NAME, text)
     }
 
@@ -95,7 +95,7 @@ impl CoreInfo {
         self.name
     }
 
-    /// Its names in libpfm4 and by machine.
+    /// Its other names: libpfm4's, and those of machines that have it, such as `pi1`.
     pub const fn aliases(&self) -> &'static [&'static str] {
         self.aliases
     }
@@ -149,7 +149,7 @@ impl CoreInfo {
 
     /// The mode modifiers that its events take, each as its letter and its mode.
     pub fn modifiers(&self) -> impl Iterator<Item = (char, Modes)> + use<> {
-        let filter: Modes = self.layout.modes;
+        let filter = self.layout.modes;
         let letters = Modes::LETTERS.into_iter();
         letters.filter_map(move |(mode, letter)| filter.contains(mode).then_some((letter, mode)))
     }

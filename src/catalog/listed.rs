@@ -11,7 +11,7 @@ mod sealed {
 
 /// A core that the catalogue lists: every one of this crate.
 pub trait Listed: Core + sealed::Sealed {
-    /// Its entry.
+    /// Its entry in the catalogue.
     const INFO: &'static CoreInfo;
 
     /// The registers that start a plan counting, each with its word, in the order to write them.
@@ -39,7 +39,7 @@ pub trait Visitor {
     fn visit<C: Listed>(self) -> Self::Output;
 }
 
-/// The entry of the core `Self`, with what only its family's trait can tell.
+/// The `CoreInfo` of the core `Self`, with the fields that depend on its family.
 macro_rules! entry {
     (armv6, $($rest:tt)*) => {
         CoreInfo { has_export: Self::HAS_EXPORT, ..CoreInfo::new::<Self>(Family::Armv6, $($rest)*) }

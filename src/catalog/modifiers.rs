@@ -18,9 +18,9 @@ pub(super) struct Modifiers<'t> {
 }
 
 impl<'t> Modifiers<'t> {
-    /// Reads them for a core that can restrict counting to the modes of `filter`.
+    /// Parses the modifiers for a core that can restrict counting to the modes of `filter`.
     pub(super) fn parse(text: Option<Piece<'t>>, filter: Modes) -> Result<Self, ParseError> {
-        let mut modifiers: Self = Self {
+        let mut modifiers = Self {
             named: Modes::empty(),
             on: Modes::empty(),
             counter: None,
@@ -37,7 +37,7 @@ impl<'t> Modifiers<'t> {
         Ok(modifiers)
     }
 
-    /// Naming any mode, even to turn it off, sets the default aside.
+    /// The modes to count in. The default holds only if no mode was named, on or off.
     pub(super) const fn modes(&self) -> Modes {
         if self.named.is_empty() {
             Modes::DEFAULT
@@ -49,18 +49,18 @@ impl<'t> Modifiers<'t> {
     fn add(&mut self, modifier: Piece<'t>, filter: Modes) -> Result<(), ParseError> {
         let (name, value) = modifier.cut(|byte| byte == b'=');
         let bad_value = || value.unwrap_or(modifier).blame(ParseErrorKind::BadValue);
-        let mode: Option<Modes> = match name.bytes {
+        let mode = match name.bytes {
             [letter] => mode_of(*letter),
             _ => None,
         };
-        let conflicts: bool = if let Some(mode) = mode {
+        let conflicts = if let Some(mode) = mode {
             if !filter.union(Modes::DEFAULT).contains(mode) {
                 return Err(name.blame(ParseErrorKind::NoModeFilter));
             }
             self.set_mode(mode, value.map_or(Some(true), truth).ok_or_else(bad_value)?)
         } else if spells(name.bytes, COUNTER) {
-            let id: CounterId = value.and_then(counter).ok_or_else(bad_value)?;
-            let before: Option<(CounterId, Piece<'t>)> = self.counter.replace((id, modifier));
+            let id = value.and_then(counter).ok_or_else(bad_value)?;
+            let before = self.counter.replace((id, modifier));
             before.is_some_and(|(other, _)| other != id)
         } else {
             return Err(name.blame(ParseErrorKind::UnknownModifier(run_together(name.bytes))));
@@ -71,9 +71,9 @@ impl<'t> Modifiers<'t> {
         Ok(())
     }
 
-    /// Returns whether the mode had been given the other value.
+    /// Switches a mode, and returns whether it had been given the other value.
     fn set_mode(&mut self, mode: Modes, on: bool) -> bool {
-        let conflicts: bool = self.named.contains(mode) && self.on.contains(mode) != on;
+        let conflicts = self.named.contains(mode) && self.on.contains(mode) != on;
         self.named.insert(mode);
         self.on.set(mode, on);
         conflicts
@@ -85,7 +85,7 @@ fn mode_of(letter: u8) -> Option<Modes> {
     modes.find_map(|(mode, known)| (fold(*known as u8) == fold(letter)).then_some(*mode))
 }
 
-/// The modes of `ku`, as Linux's perf would take it.
+/// The modes in a run of letters such as `ku`, which Linux's perf accepts.
 fn run_together(letters: &[u8]) -> Option<Modes> {
     letters.first()?;
     letters.iter().map(|letter| mode_of(*letter)).collect()

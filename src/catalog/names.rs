@@ -1,11 +1,11 @@
 //! How names are compared, and hash tables of them that are built while compiling.
 
-/// A place in a hash table. A table's length is a power of two, and it must keep a place free.
-pub(super) type Slot<T> = Option<(&'static str, T)>;
+/// An entry of a hash table, whose length is a power of two and which must keep an entry free.
+pub(super) type Bucket<T> = Option<(&'static str, T)>;
 
 /// Whether `text` is `name`, in either case and with `-` for `_`.
 pub(super) const fn spells(mut text: &[u8], name: &str) -> bool {
-    let mut name: &[u8] = name.as_bytes();
+    let mut name = name.as_bytes();
     if text.len() != name.len() {
         return false;
     }
@@ -18,11 +18,12 @@ pub(super) const fn spells(mut text: &[u8], name: &str) -> bool {
     true
 }
 
-/// The byte that this one stands for. A table does it in a third of the instructions.
+/// Maps a byte to upper case, `-` to `_` and `.` to `:`. A table takes a third of the instructions
+/// that comparisons do.
 pub(super) const fn fold(byte: u8) -> u8 {
     const FOLDED: &[u8; 256] = &{
-        let mut folded: [u8; 256] = [0; 256];
-        let mut byte: usize = 0;
+        let mut folded = [0; 256];
+        let mut byte = 0;
         while byte < folded.len() {
             folded[byte] = match byte as u8 {
                 b'-' => b'_',
@@ -36,7 +37,7 @@ pub(super) const fn fold(byte: u8) -> u8 {
     FOLDED[byte as usize]
 }
 
-/// The same for every spelling of a name.
+/// A hash that is the same for every spelling of a name.
 const fn hash(mut text: &[u8]) -> usize {
     // The bits in which neither a letter's two cases differ, nor `-` from `_`.
     const COMMON_BITS: u8 = !(b'a' ^ b'A') & !(b'-' ^ b'_');
@@ -52,27 +53,27 @@ const fn hash(mut text: &[u8]) -> usize {
 
 /// Enters `value` under a name and its aliases. Runs only while compiling.
 pub(super) const fn insert<T: Copy>(
-    slots: &mut [Slot<T>],
+    buckets: &mut [Bucket<T>],
     name: &'static str,
     aliases: &[&'static str],
     value: T,
 ) {
-    let mut at: usize = hash(name.as_bytes());
-    while slots[at % slots.len()].is_some() {
+    let mut at = hash(name.as_bytes());
+    while buckets[at % buckets.len()].is_some() {
         at += 1;
     }
-    slots[at % slots.len()] = Some((name, value));
+    buckets[at % buckets.len()] = Some((name, value));
     if let [alias, others @ ..] = aliases {
-        insert(slots, alias, others, value);
+        insert(buckets, alias, others, value);
     }
 }
 
 /// The value under the name that `text` is exactly, or else under the first one that it spells.
 #[inline]
-pub(super) fn find<T: Copy>(slots: &[Slot<T>], text: &[u8]) -> Option<T> {
-    let mut found: Option<T> = None;
-    let mut at: usize = hash(text);
-    while let Some(Some((name, value))) = slots.get(at & slots.len().wrapping_sub(1)) {
+pub(super) fn find<T: Copy>(buckets: &[Bucket<T>], text: &[u8]) -> Option<T> {
+    let mut found = None;
+    let mut at = hash(text);
+    while let Some(Some((name, value))) = buckets.get(at & buckets.len().wrapping_sub(1)) {
         if text == name.as_bytes() {
             return Some(*value);
         }

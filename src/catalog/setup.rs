@@ -1,11 +1,11 @@
-//! The words that the drivers write for a selection, under their registers' names.
+//! The register writes that start a selection of events counting, for each family.
 
 use core::iter;
 
 use super::{CoreInfo, Family};
 use crate::armv6::{self, Arm11Core};
 use crate::driver::Selection;
-use crate::powerpc::{self, Mmcrs, PowerPcCore};
+use crate::powerpc::{self, PowerPcCore};
 use crate::{Core, CounterId, Modes, armv7, mips};
 
 /// A register's name, and the word for it.
@@ -13,7 +13,7 @@ pub(super) type Write = (&'static str, u32);
 
 /// The word for a counter's own control register, in the families that have one.
 pub(super) const fn control(core: &CoreInfo, code: u16, modes: Modes) -> Option<u32> {
-    let has_filters: bool = !core.layout().modes.is_empty();
+    let has_filters = !core.layout().modes.is_empty();
     match core.family() {
         Family::Armv6 | Family::PowerPc => None,
         Family::Armv7 => Some(armv7::regs::event_type(code, modes, has_filters)),
@@ -34,11 +34,11 @@ pub(super) fn armv7<C: Core>(selection: &Selection<C>) -> impl Iterator<Item = W
         "PMXEVTYPER4",
         "PMXEVTYPER5",
     ];
-    let has_filters: bool = !C::LAYOUT.modes.is_empty();
+    let has_filters = !C::LAYOUT.modes.is_empty();
     let word = move |code: u16, modes: Modes| armv7::regs::event_type(code, modes, has_filters);
-    let cycle_filter: Option<Write> = (has_filters && selection.counters().has(CounterId::CYCLES))
+    let cycle_filter = (has_filters && selection.counters().has(CounterId::CYCLES))
         .then(|| ("PMXEVTYPER31", word(0, selection.modes(CounterId::CYCLES))));
-    let running: u32 = selection.running().bits();
+    let running = selection.running().bits();
     each_counter(selection, TYPES, word)
         .chain(cycle_filter)
         .chain([
@@ -49,7 +49,7 @@ pub(super) fn armv7<C: Core>(selection: &Selection<C>) -> impl Iterator<Item = W
 }
 
 pub(super) fn powerpc<C: PowerPcCore>(selection: &Selection<C>) -> impl Iterator<Item = Write> {
-    let words: Mmcrs = powerpc::regs::start_words(selection);
+    let words = powerpc::regs::start_words(selection);
     [("MMCR1", words.mmcr1), ("MMCR0", words.mmcr0)].into_iter()
 }
 
@@ -64,7 +64,7 @@ fn each_counter<C: Core>(
     word: impl Fn(u16, Modes) -> u32,
 ) -> impl Iterator<Item = Write> {
     selection.counters().ids().filter_map(move |id| {
-        let register: &str = registers.get(usize::from(id.number()))?;
+        let register = *registers.get(usize::from(id.number()))?;
         Some((register, word(selection.code(id)?, selection.modes(id))))
     })
 }

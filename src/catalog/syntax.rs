@@ -15,7 +15,7 @@ pub(super) struct Piece<'t> {
 impl<'t> Piece<'t> {
     pub(super) fn whole(text: &'t str) -> Result<Self, ParseError> {
         if text.len() > MAX_LEN {
-            let excess: Option<usize> = (0..=MAX_LEN).rfind(|at| text.is_char_boundary(*at));
+            let excess = (0..=MAX_LEN).rfind(|at| text.is_char_boundary(*at));
             return Err(ParseErrorKind::TooLong.at(excess.unwrap_or(0)..text.len()));
         }
         Ok(Self {
@@ -41,7 +41,7 @@ impl<'t> Piece<'t> {
     }
 
     fn trimmed(self) -> Self {
-        let mut rest: Self = self.ending(self.bytes.trim_ascii_start());
+        let mut rest = self.ending(self.bytes.trim_ascii_start());
         rest.bytes = rest.bytes.trim_ascii_end();
         rest
     }
@@ -49,7 +49,7 @@ impl<'t> Piece<'t> {
     /// What comes before the first separator, and what comes after it if there is one.
     #[inline]
     pub(super) fn cut(self, is_separator: impl Fn(u8) -> bool) -> (Self, Option<Self>) {
-        let at: Option<usize> = self.bytes.iter().position(|byte| is_separator(*byte));
+        let at = self.bytes.iter().position(|byte| is_separator(*byte));
         match at.and_then(|at| self.bytes.split_at_checked(at)) {
             Some((bytes, [_, tail @ ..])) => (Self { bytes, ..self }, Some(self.ending(tail))),
             _ => (self, None),
@@ -62,9 +62,9 @@ impl<'t> Piece<'t> {
         self,
         is_separator: impl Fn(u8) -> bool + Copy,
     ) -> impl Iterator<Item = Self> + Clone {
-        let mut rest: Option<Self> = Some(self);
+        let mut rest = Some(self);
         core::iter::from_fn(move || {
-            let piece: Self;
+            let piece;
             (piece, rest) = rest?.cut(is_separator);
             Some(piece)
         })
@@ -91,7 +91,7 @@ impl<'t> Piece<'t> {
     }
 }
 
-/// `[core::]name[:modifiers]`.
+/// One event of a string, cut into `[core::]name[:modifiers]`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Item<'t> {
     pub(super) whole: Piece<'t>,
@@ -103,9 +103,9 @@ pub(super) struct Item<'t> {
 impl<'t> Item<'t> {
     #[inline]
     fn new(piece: Piece<'t>) -> Self {
-        let whole: Piece<'t> = piece.trimmed();
+        let whole = piece.trimmed();
         let (mut name, mut modifiers) = whole.cut(starts_modifier);
-        let mut core: Option<Piece<'t>> = None;
+        let mut core = None;
         if let Some([b':', b':', rest @ ..]) = whole.bytes.get(name.bytes.len()..) {
             core = Some(name);
             (name, modifiers) = whole.ending(rest).cut(starts_modifier);
@@ -127,7 +127,7 @@ pub(super) const fn starts_modifier(byte: u8) -> bool {
 pub(super) fn number(digits: &[u8], radix: u32) -> Option<u32> {
     digits.first()?;
     digits.iter().try_fold(0u32, |value, digit| {
-        let digit: u32 = char::from(*digit).to_digit(16).filter(|d| *d < radix)?;
+        let digit = char::from(*digit).to_digit(16).filter(|d| *d < radix)?;
         Some(value.saturating_mul(radix).saturating_add(digit))
     })
 }

@@ -11,7 +11,7 @@ use crate::{Core, CounterId, Counters, Error, Event, Plan, PlanError};
 
 /// Event strings. [`catalog`](crate::catalog) gives their grammar.
 impl<C: Core> Event<C> {
-    /// The event that a string names. Whatever an event prints, this reads.
+    /// The event that a string names. It accepts whatever an event prints.
     ///
     /// A preset that the core lacks is no error: its count is marked unsupported.
     ///
@@ -50,7 +50,7 @@ impl<C: Core> Event<C> {
     /// finds no room. `storage` is then as it was.
     pub fn parse_list<'s>(list: &str, storage: &'s mut [Self]) -> Result<&'s [Self], ParseError> {
         let items = Piece::whole(list)?.items();
-        let mut len: usize = 0;
+        let mut len = 0;
         for item in items.clone() {
             resolve_checking_core::<C>(&item)?;
             if len == storage.len() {
@@ -94,11 +94,11 @@ impl<C: Core, const N: usize> Plan<C, N> {
     /// As [`Event::parse_list`]. What [`Plan::new`] refuses comes as
     /// [`ParseErrorKind::Refused`], and points at the last of the events at fault.
     pub fn parse(list: &str) -> Result<Self, ParseError> {
-        let mut storage: [Event<C>; N] = [Event::listed(0, Counters::empty()); N];
-        let events: &[Event<C>] = Event::parse_list(list, &mut storage)?;
-        let whole: Piece<'_> = Piece::whole(list)?;
+        let mut storage = [Event::listed(0, Counters::empty()); N];
+        let events = Event::parse_list(list, &mut storage)?;
+        let whole = Piece::whole(list)?;
         Self::new(events).map_err(|error: PlanError<C>| {
-            let last: Option<Event<C>> = error.events().last();
+            let last = error.events().last();
             let mut items = whole.items().zip(events);
             let culprit = items.find(|(_, event)| Some(**event) == last);
             culprit
@@ -123,11 +123,11 @@ fn resolve_checking_core<C: Core>(item: &Item<'_>) -> Result<Event<C>, ParseErro
     }
 }
 
-/// The event of an item whose core is settled.
+/// The event that an item names on `C`. The caller checks the item's core.
 pub(super) fn resolve<C: Core>(item: &Item<'_>) -> Result<Event<C>, ParseError> {
     let parse_modifiers = || Modifiers::parse(item.modifiers, C::LAYOUT.modes);
-    let modifiers: Modifiers<'_>;
-    let event: Event<C> = if let Some(event) = Index::named(item.name.bytes) {
+    let modifiers;
+    let event = if let Some(event) = Index::named(item.name.bytes) {
         modifiers = parse_modifiers()?;
         event
     } else if let Some(code) = raw_code(item.name.bytes) {
@@ -143,16 +143,16 @@ pub(super) fn resolve<C: Core>(item: &Item<'_>) -> Result<Event<C>, ParseError> 
     } else {
         return Err(item.name.blame(ParseErrorKind::UnknownEvent));
     };
-    let event: Event<C> = event.in_modes(modifiers.modes());
+    let event = event.in_modes(modifiers.modes());
     match modifiers.counter {
         Some((id, counter)) => event.on(id).map_err(|error| counter.blame(error)),
         None => Ok(event),
     }
 }
 
-/// A code that the table has is that row, with all that is known of it.
+/// The event for a raw code: the table's row if it has one, so that the row's marks apply.
 fn raw<C: Core>(code: u32, counter: Option<CounterId>) -> Result<Event<C>, Error> {
-    let wanted: Counters = counter.map_or(C::LAYOUT.event_counters(), Counters::only);
+    let wanted = counter.map_or(C::LAYOUT.event_counters(), Counters::only);
     let is_meant = |row: &Event<C>| {
         u32::from(row.code()) == code
             && (row.counters().contains(wanted) || (counter.is_none() && !C::LAYOUT.codes_differ))

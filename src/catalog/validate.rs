@@ -1,4 +1,4 @@
-//! Checks an event table for the slips that writing one by hand invites.
+//! Checks an event table for mistakes such as repeated names and clashing codes.
 
 use core::{fmt, iter};
 
@@ -64,7 +64,7 @@ pub fn validate<C: Core>() -> Result<(), TableError> {
     if C::Words::LEN < C::LAYOUT.words() {
         return Err(TableError::TooFewWords(C::LAYOUT.words()));
     }
-    let mut rows: &[EventInfo] = C::EVENTS;
+    let mut rows = C::EVENTS;
     while let [row, later @ ..] = rows {
         check_names(row, later)?;
         check_code(row, later, &C::LAYOUT)?;
@@ -97,7 +97,7 @@ fn check_code(row: &EventInfo, later: &[EventInfo], layout: &Layout) -> Result<(
     if row.counters.is_empty() || !layout.counters.contains(row.counters) {
         return Err(TableError::BadCounters(row.name));
     }
-    let bits: u32 = u16::BITS - row.code.leading_zeros();
+    let bits = u16::BITS - row.code.leading_zeros();
     let mut fields = row.counters.ids().filter(|id| !id.is_cycles());
     if fields.any(|id| bits > layout.code_bits_of(id).into()) {
         return Err(TableError::CodeTooWide(row.name));

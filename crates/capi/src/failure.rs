@@ -14,7 +14,7 @@ pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Failure {
-    /// Something that only C can get wrong.
+    /// A mistake that only a C caller can make.
     Code(Status),
     Library(Error),
     Parse(ParseError),
@@ -64,15 +64,15 @@ impl Failure {
         }
     }
 
-    pub(crate) fn particulars(self) -> Refusal {
-        let detail: u32 = match self {
+    pub(crate) fn details(self) -> Refusal {
+        let detail = match self {
             Self::Library(Error::WrongCore(id)) => id,
             Self::Library(Error::System(result)) => result as u32,
             Self::Library(Error::EventRefused(code)) => code.into(),
             Self::Library(Error::StorageTooSmall(needed)) => needed as u32,
             _ => 0,
         };
-        let (start, end): (usize, usize) = match self {
+        let (start, end) = match self {
             Self::Parse(error) => (error.span().start, error.span().end),
             Self::Byte(_, at) => (at, at.saturating_add(1)),
             _ => (0, 0),
@@ -88,7 +88,7 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let words: &str = message(self.status()).to_str().unwrap_or_default();
+        let words = message(self.status()).to_str().unwrap_or_default();
         match self {
             Self::Code(_) => f.write_str(words),
             Self::Library(error) => error.fmt(f),
@@ -136,14 +136,14 @@ macro_rules! c_string {
 
 /// `text`, then zeroes. It is for constants, where a misfit fails the build.
 pub(crate) const fn terminated<const N: usize>(text: &str) -> [u8; N] {
-    let mut bytes: [u8; N] = [0; N];
+    let mut bytes = [0; N];
     let (start, _) = bytes.split_at_mut(text.len());
     start.copy_from_slice(text.as_bytes());
     bytes
 }
 
-/// Gives each code its message. A refusal of the library's is listed by an example of it, and
-/// keeps the library's words.
+/// Gives each code its message. An error of the Rust library is listed by an example value, and
+/// keeps that library's message.
 macro_rules! codes {
     (
         own { $($own:ident => $words:literal,)* }

@@ -15,7 +15,7 @@ pub(crate) fn check<T>(pointer: *const T) -> Outcome {
     require(pointer.is_aligned(), TICKMARK_ERROR_MISALIGNED)
 }
 
-/// A place for one result.
+/// Checks a pointer through which C takes one result.
 ///
 /// # Safety
 /// Unless null or misaligned, the pointer must be to a `T` that nothing else uses for `'a`.
@@ -24,7 +24,7 @@ pub(crate) unsafe fn place<'a, T>(pointer: *mut T) -> Outcome<&'a mut MaybeUnini
     check(pointer).map(|()| unsafe { &mut *pointer.cast() })
 }
 
-/// The memory of `count` items of `S`, as all the places for a `T` that it holds.
+/// Checks an array of `count` items of `S`, and returns it as room for as many `T` as fit.
 ///
 /// # Safety
 /// Unless null or misaligned, the pointer must be to that many, which nothing else uses for `'a`.
@@ -34,15 +34,15 @@ pub(crate) unsafe fn places<'a, S, T>(
 ) -> Outcome<&'a mut [MaybeUninit<T>]> {
     const { assert!(size_of::<T>() <= size_of::<S>() && align_of::<T>() <= align_of::<S>()) };
     check(start)?;
-    let bytes: Option<usize> = size_of::<S>().checked_mul(count as usize);
-    let bytes: usize = bytes
+    let bytes = size_of::<S>().checked_mul(count as usize);
+    let bytes = bytes
         .filter(|bytes| isize::try_from(*bytes).is_ok())
         .ok_or(Error::OutOfRange)?;
     // SAFETY: the caller's promise.
     Ok(unsafe { slice::from_raw_parts_mut(start.cast(), bytes / size_of::<T>()) })
 }
 
-/// Writes every place.
+/// Initialises every item of `places`.
 pub(crate) fn fill<T>(places: &mut [MaybeUninit<T>], item: impl Fn() -> T) -> &mut [T] {
     places.fill_with(|| MaybeUninit::new(item()));
     // SAFETY: each is written, and `MaybeUninit` has the layout of its content.
@@ -56,8 +56,8 @@ pub(crate) fn fill<T>(places: &mut [MaybeUninit<T>], item: impl Fn() -> T) -> &m
 pub(crate) unsafe fn text<'a>(start: *const c_char) -> Outcome<&'a str> {
     check(start)?;
     // SAFETY: this reads no further than the NUL.
-    let len: Option<usize> = (0..=MAX_LEN).find(|at| unsafe { start.add(*at).read() } == 0);
-    let len: usize = len.ok_or(Failure::Byte(TICKMARK_ERROR_TOO_LONG, MAX_LEN))?;
+    let len = (0..=MAX_LEN).find(|at| unsafe { start.add(*at).read() } == 0);
+    let len = len.ok_or(Failure::Byte(TICKMARK_ERROR_TOO_LONG, MAX_LEN))?;
     // SAFETY: those bytes have just been read.
     str::from_utf8(unsafe { slice::from_raw_parts(start.cast(), len) })
         .map_err(|error| Failure::Byte(TICKMARK_ERROR_NOT_TEXT, error.valid_up_to()))

@@ -1,4 +1,4 @@
-//! A value that probes and handlers reach without taking the handle's turn.
+//! The one cell that handlers and probes share with the thread outside the handle's lock.
 
 use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
@@ -24,7 +24,7 @@ impl<T> Published<T> {
     #[inline(always)]
     pub(crate) fn get(&self) -> Option<&T> {
         // SAFETY: the flag is only ever read and written whole.
-        let present: bool = unsafe { self.present.get().read_volatile() };
+        let present = unsafe { self.present.get().read_volatile() };
         compiler_fence(Ordering::SeqCst);
         // SAFETY: the flag is set only after the value is written.
         present.then(|| unsafe { (*self.value.get()).assume_init_ref() })
@@ -35,7 +35,7 @@ impl<T> Published<T> {
     pub(crate) unsafe fn publish(&self, value: T) -> &T {
         self.withdraw();
         // SAFETY: the caller's promise, and from now on `get` gives none.
-        let written: &T = unsafe { (*self.value.get()).write(value) };
+        let written = unsafe { (*self.value.get()).write(value) };
         self.set_present(true);
         written
     }

@@ -1,6 +1,6 @@
-//! What an open handle holds, and who may touch it when.
+//! The contents of an open handle, and the lock that guards them.
 //!
-//! Most calls take the handle's turn, so one that lands inside another is refused as busy. Probes
+//! Most calls lock the handle, so one that lands inside another is refused as busy. Probes
 //! and sample handlers must not be refused: they use only the profiler and the sampler, which are
 //! made for that.
 
@@ -10,7 +10,7 @@ use core::ptr::NonNull;
 use tickmark::measure::Totals;
 use tickmark::profile::{Profiler, Slot};
 use tickmark::report::log::{Log, Sampling};
-use tickmark::{Core, CounterId, Error, Event, Plan, Pmu, Shared, Unmasked};
+use tickmark::{Core, CounterId, Event, Plan, Pmu, Shared, Unmasked};
 
 use crate::backend::{Backend, CORES, CoreId, Request, SamplerOf};
 use crate::failure::{Failure, Outcome, require};
@@ -26,10 +26,10 @@ pub(crate) const GROUPS: usize = 4;
 
 pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
 
-/// Runs `body` in the handle's turn, with `call` as a [`Call`] for its core, and gives the status.
-macro_rules! in_turn {
+/// Runs `body` with the handle locked and `call` as a [`Call`] for its core, and gives the status.
+macro_rules! locked {
     ($handle:ident, |$call:ident| $body:expr) => {
-        $crate::session::Header::take_turn($handle, |core| {
+        $crate::session::Header::with_lock($handle, |core| {
             with_backend!(core, B => {
                 let $call = &mut $crate::session::Call::<B>::new($handle);
                 $body
@@ -38,8 +38,8 @@ macro_rules! in_turn {
     };
 }
 
-/// Evaluates `body` at once with `session` as the handle's [`Session`], or `other` if it is not open.
-macro_rules! out_of_turn {
+/// Evaluates `body` without the lock, with `session` as the handle's [`Session`], or `other` if it is not open.
+macro_rules! unlocked {
     ($handle:ident, |$session:ident| $body:expr, else $other:expr) => {
         match $crate::session::Header::of_open($handle) {
             Ok(header) => with_backend!(header.core(), B => {
@@ -57,10 +57,11 @@ pub(crate) struct Header {
     /// Derived from the handle's address, so that neither junk nor a copy passes for a handle.
     seal: UnsafeCell<usize>,
     core: CoreId,
-    /// Holding the latest failure is having the turn.
-    turn: Shared<Failure>,
+    /// The latest failure. Borrowing this cell is what locks the handle.
+    lock: Shared<Failure>,
 }
 
+/// The state of a handle, which its first word records.
 #[derive(Clone, Copy)]
 enum Seal {
     Open = 0,
@@ -81,7 +82,7 @@ impl Header {
     unsafe fn sealed(handle: *const Handle, seal: Seal) -> Outcome<&'static Self> {
         pointers::check(handle)?;
         // SAFETY: the caller's promise.
-        let found: usize = unsafe { handle.cast::<usize>().read_volatile() };
+        let found = unsafe { handle.cast::<usize>().read_volatile() };
         require(found == seal.of(handle), TICKMARK_ERROR_NOT_OPEN)?;
         // SAFETY: a seal is set only on a written header.
         Ok(unsafe { &*handle.cast() })
@@ -98,13 +99,13 @@ impl Header {
         self.core
     }
 
-    pub(crate) unsafe fn take_turn(
+    pub(crate) unsafe fn with_lock(
         handle: *mut Handle,
         body: impl FnOnce(CoreId) -> Outcome,
     ) -> Status {
         // SAFETY: the caller's promise.
         match unsafe { Self::of_open(handle) } {
-            Ok(header) => header.noting(|| body(header.core)),
+            Ok(header) => header.run_locked(|| body(header.core)),
             Err(failure) => failure.status(),
         }
     }
@@ -122,15 +123,15 @@ impl Header {
         // SAFETY: the caller's promise. While the seal is not `Open`, no other call looks further.
         unsafe {
             if let Ok(header) = Self::of_open(handle) {
-                return header.noting(|| Err(TICKMARK_ERROR_ALREADY_OPEN.into()));
+                return header.run_locked(|| Err(TICKMARK_ERROR_ALREADY_OPEN.into()));
             }
             place.cast::<usize>().write_volatile(0);
-            let outcome: Outcome<CoreId> = open();
-            let latest: Failure = outcome.err().unwrap_or(TICKMARK_OK.into());
+            let outcome = open();
+            let latest = outcome.err().unwrap_or(TICKMARK_OK.into());
             (&raw mut (*place).core).write(outcome.unwrap_or(CORES[0]));
-            (&raw mut (*place).turn).write(Shared::new());
+            (&raw mut (*place).lock).write(Shared::new());
             // This cannot fail on a new cell. It ends with a fence, so the seal is written last.
-            (*place).turn.install(latest, Unmasked).ok();
+            (*place).lock.install(latest, Unmasked).ok();
             (*place).set_seal(outcome.map_or(Seal::Closed, |_| Seal::Open));
             latest.status()
         }
@@ -139,14 +140,15 @@ impl Header {
     /// The latest failure on a handle that is open, or was, or failed to.
     pub(crate) unsafe fn latest_failure(handle: *const Handle) -> Outcome<Failure> {
         // SAFETY: the caller's promise.
-        let header: &Self =
+        let header =
             unsafe { Self::of_open(handle).or_else(|_| Self::sealed(handle, Seal::Closed)) }?;
-        Ok(header.turn.with(|latest| *latest)?)
+        Ok(header.lock.with(|latest| *latest)?)
     }
 
-    fn noting(&self, body: impl FnOnce() -> Outcome) -> Status {
-        let outcome: Result<Outcome, Error> = self
-            .turn
+    /// Runs `body` under the lock, and records its failure.
+    fn run_locked(&self, body: impl FnOnce() -> Outcome) -> Status {
+        let outcome = self
+            .lock
             .with(|latest| body().inspect_err(|failure| *latest = *failure));
         outcome.map_or(TICKMARK_ERROR_BUSY, Failure::status_of)
     }
@@ -158,26 +160,26 @@ impl Header {
     }
 }
 
-/// What follows the header in an open handle.
+/// The monitor and its methods' state, which follow the header in an open handle.
 #[repr(C)]
 pub(crate) struct Session<B: Backend> {
     pub(crate) sampler: Published<SamplerOf<B>>,
     /// Present while a timer's samples are wanted.
     pub(crate) timer: Published<()>,
     pub(crate) profiler: Published<ProfilerOf<B>>,
-    /// The profiler's while there is one.
+    /// While there is a profiler, only the profiler may use this.
     monitor: UnsafeCell<B>,
     state: UnsafeCell<State<B::Core>>,
     pub(crate) machine: B::Machine,
 }
 
-/// What only the holder of the turn may use.
+/// The part of a session that needs the lock.
 pub(crate) struct State<C: Core> {
     /// The chosen events, and their totals.
     pub(crate) chosen: Option<(Plan<C, MAX_EVENTS>, Totals<C, MAX_EVENTS>)>,
     pub(crate) clock_hz: Option<u64>,
     pub(crate) slots: Option<NonNull<[Slot]>>,
-    /// What took the samples that are in the ring.
+    /// The source of the samples in the ring.
     pub(crate) source: Option<Source<C>>,
     pub(crate) is_sampling: bool,
     pub(crate) log: Option<Log<C, Writer>>,
@@ -185,6 +187,7 @@ pub(crate) struct State<C: Core> {
     pub(crate) table: Option<Sampling>,
 }
 
+/// The interrupt that takes samples.
 #[derive(Clone, Copy)]
 pub(crate) enum Source<C> {
     Overflow {
@@ -240,7 +243,7 @@ impl<B: Backend> Session<B> {
         // SAFETY: the caller's promise. An open handle does not move, so the machine stays put.
         unsafe {
             (&raw mut (*place).machine).write(Default::default());
-            let monitor: B = B::connect(&(*place).machine, request)?;
+            let monitor = B::connect(&(*place).machine, request)?;
             (&raw mut (*place).monitor).write(monitor.into());
             (&raw mut (*place).state).write(UnsafeCell::new(State {
                 chosen: None,
@@ -259,7 +262,7 @@ impl<B: Backend> Session<B> {
     }
 }
 
-/// One call's turn with a handle.
+/// One call's access to the handle that it has locked.
 pub(crate) struct Call<B: Backend> {
     header: &'static Header,
     pub(crate) session: &'static Session<B>,
@@ -268,12 +271,12 @@ pub(crate) struct Call<B: Backend> {
 
 impl<B: Backend> Call<B> {
     /// # Safety
-    /// As for [`Session::at`], and the caller must have the turn for as long as it keeps this.
+    /// As for [`Session::at`], and the caller must hold the lock for as long as it keeps this.
     pub(crate) unsafe fn new(handle: *mut Handle) -> Self {
         // SAFETY: the caller's promise.
         unsafe {
-            let session: &Session<B> = Session::at(handle);
-            let state: &mut State<B::Core> = &mut *session.state.get();
+            let session = Session::at(handle);
+            let state = &mut *session.state.get();
             Self {
                 header: &*handle.cast(),
                 session,
@@ -284,15 +287,15 @@ impl<B: Backend> Call<B> {
 
     /// The monitor, unless the profiler has it.
     pub(crate) fn monitor(&mut self) -> Outcome<(&mut B, &mut State<B::Core>)> {
-        let is_lent: bool = self.session.profiler.get().is_some();
+        let is_lent = self.session.profiler.get().is_some();
         require(!is_lent, TICKMARK_ERROR_COUNTERS_IN_USE)?;
-        // SAFETY: we have the turn, and there is no profiler.
+        // SAFETY: we hold the lock, and there is no profiler.
         Ok((unsafe { &mut *self.session.monitor.get() }, self.state))
     }
 
     /// The monitor, unless regions or sampling use its counters.
     pub(crate) fn whole_monitor(&mut self) -> Outcome<(&mut B, &mut State<B::Core>)> {
-        let is_shared: bool = self.state.sampling_counter().is_some();
+        let is_shared = self.state.sampling_counter().is_some();
         require(!is_shared, TICKMARK_ERROR_COUNTERS_IN_USE)?;
         self.monitor()
     }
@@ -339,22 +342,22 @@ impl<B: Backend> Call<B> {
         self.start().and(outcome)
     }
 
-    /// Stops the bank if nothing uses it any more.
-    pub(crate) fn rest(&mut self) -> Outcome {
+    /// Stops the monitor if nothing uses it any more.
+    pub(crate) fn stop_if_idle(&mut self) -> Outcome {
         match self.idle_monitor() {
             Ok((monitor, _)) => Ok(Pmu::stop(monitor)?),
             Err(_) => Ok(()),
         }
     }
 
-    /// Closes the handle, even if stopping the bank fails.
+    /// Closes the handle, even if stopping the monitor fails.
     pub(crate) fn close(&mut self) -> Outcome {
         if let Ok(sampler) = self.sampler() {
             sampler.stop();
         }
         self.header.set_seal(Seal::Closed);
         // SAFETY: no other call gets past the seal now, so the monitor is ours to move out.
-        let mut monitor: B = unsafe { self.session.monitor.get().read() };
+        let mut monitor = unsafe { self.session.monitor.get().read() };
         Ok(Pmu::stop(&mut monitor)?)
     }
 }

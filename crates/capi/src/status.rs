@@ -1,4 +1,4 @@
-//! The status codes. Their values stay for good.
+//! The status codes. Their values never change.
 
 /// `TICKMARK_OK`, or a negative `TICKMARK_ERROR_` code. Later versions may add codes.
 pub type Status = i32;

@@ -1,4 +1,4 @@
-//! The header's types and flags. Their layouts and values stay for good.
+//! The header's types and flags. Their layouts and values never change.
 
 use core::ffi::{c_char, c_void};
 
@@ -17,7 +17,7 @@ pub const TICKMARK_OPEN_LOCK_HELD: u32 = 2;
 
 /// Estimated from part of the time: see `coverage`.
 pub const TICKMARK_MARK_SCALED: u32 = 1;
-/// The event is known to be off.
+/// The count is known to be inexact.
 pub const TICKMARK_MARK_APPROXIMATE: u32 = 2;
 /// The counter wrapped unseen, or had the time to: the true count may be higher.
 pub const TICKMARK_MARK_POSSIBLY_WRAPPED: u32 = 4;
@@ -92,7 +92,7 @@ pub struct CCount {
     value: u64,
     /// What was counted, before calibration or scaling.
     raw: u64,
-    /// What is known against it, as `TICKMARK_MARK_` bits.
+    /// The reasons to doubt it, as `TICKMARK_MARK_` bits.
     marks: u32,
     /// The share of the time for which it was counted, out of 10000.
     coverage: u16,
@@ -115,14 +115,14 @@ impl From<Count> for CCount {
     }
 }
 
-/// What one call path took of one event.
+/// One call path's counts of one event.
 #[repr(C)]
 pub struct Region {
     /// In all its calls, with the regions within it.
     pub(crate) total: CCount,
     /// The same, without the regions within it.
     pub(crate) own: CCount,
-    /// In its dearest call.
+    /// In its costliest call.
     pub(crate) worst: CCount,
     /// The calls that have ended; for region 0, the frames.
     pub(crate) calls: u64,
@@ -134,7 +134,7 @@ pub struct Region {
     pub(crate) parent: u32,
 }
 
-/// Where one interrupt found the program.
+/// One sample: where the program was when an interrupt came.
 #[repr(C)]
 pub struct Sample {
     /// The address of the interrupted instruction.
@@ -152,7 +152,7 @@ impl From<profile::Sample> for Sample {
     }
 }
 
-/// The particulars of a refused call.
+/// The details of a refused call.
 #[repr(C)]
 pub struct Refusal {
     /// What the call returned.

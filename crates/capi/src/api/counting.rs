@@ -22,37 +22,37 @@ type Places<'a> = &'a mut [MaybeUninit<CCount>];
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_select(tm: *mut Handle, events: *const c_char) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.state.select(text(events)?)) }
+    unsafe { locked!(tm, |call| call.state.select(text(events)?)) }
 }
 
 /// Starts counting. What is counted adds to the totals.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_start(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.start()) }
+    unsafe { locked!(tm, |call| call.start()) }
 }
 
 /// Stops counting.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_stop(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.stop()) }
+    unsafe { locked!(tm, |call| call.stop()) }
 }
 
-/// Takes the running 32-bit counters into the 64-bit totals. While stopped it does nothing.
+/// Adds the running 32-bit counters to the 64-bit totals. While stopped it does nothing.
 ///
 /// Call it before a counter can wrap: once a frame, or once a second from a timer's handler.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_accumulate(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.accumulate().map(|_| ())) }
+    unsafe { locked!(tm, |call| call.accumulate().map(|_| ())) }
 }
 
 /// Zeroes the totals and forgets their marks, running or not.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_reset(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.accumulate().map(Totals::clear)) }
+    unsafe { locked!(tm, |call| call.accumulate().map(Totals::clear)) }
 }
 
 /// Accumulates, and stores one total for each chosen event, in their order.
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn tickmark_read(
     capacity: u32,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.read(places(counts, capacity)?)) }
+    unsafe { locked!(tm, |call| call.read(places(counts, capacity)?)) }
 }
 
 /// Counts the chosen events in one call of `work`, with the window's own cost taken out.
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn tickmark_measure(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| {
+        locked!(tm, |call| {
             let work = work.ok_or(TICKMARK_ERROR_NULL)?;
             call.measure(move || work(context), places(counts, capacity)?)
         })
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn tickmark_measure(
 impl<C: Core> State<C> {
     fn select(&mut self, events: &str) -> Outcome {
         require(!self.is_counting(), Error::OutOfOrder)?;
-        let plan: Plan<C, MAX_EVENTS> = Plan::parse(events)?;
+        let plan = Plan::parse(events)?;
         self.chosen = Some((plan, Totals::new(&plan)));
         Ok(())
     }
@@ -102,7 +102,7 @@ impl<C: Core> State<C> {
     /// The plan, if `places` has room for its counts.
     fn plan_for(&self, places: Places<'_>) -> Outcome<&Plan<C, MAX_EVENTS>> {
         let (plan, _) = self.chosen.as_ref().ok_or(TICKMARK_ERROR_NO_EVENTS)?;
-        let needed: usize = plan.events().len();
+        let needed = plan.events().len();
         require(places.len() >= needed, Error::StorageTooSmall(needed)).map(|()| plan)
     }
 }
@@ -136,8 +136,7 @@ impl<B: Backend> Call<B> {
 
     fn measure(&mut self, work: impl FnOnce(), places: Places<'_>) -> Outcome {
         let (monitor, state) = self.idle_monitor()?;
-        let calibration: Calibration<B::Core, MAX_EVENTS> =
-            Calibration::new(monitor, state.plan_for(places)?)?;
+        let calibration = Calibration::new(monitor, state.plan_for(places)?)?;
         store(&calibration.measure(monitor, work)?.1, places);
         Ok(())
     }

@@ -24,8 +24,8 @@ pub unsafe extern "C" fn tickmark_open(tm: *mut Handle, core: *const c_char, fla
     // SAFETY: the header's contract.
     unsafe {
         Header::open(tm, || {
-            let core: Option<&str> = (!core.is_null()).then(|| text(core)).transpose()?;
-            let request: Request<'_> = Request {
+            let core = (!core.is_null()).then(|| text(core)).transpose()?;
+            let request = Request {
                 core,
                 flags,
                 module: None,
@@ -94,7 +94,7 @@ unsafe fn open_vita(tm: *mut Handle, module: VitaModule) -> Status {
 
 /// Opens the first core that has the name asked for and matches the hardware. A generic one is last.
 unsafe fn open_first(tm: *mut Handle, request: &Request<'_>) -> Outcome<CoreId> {
-    let mut refusal: Failure = TICKMARK_ERROR_UNKNOWN_CORE.into();
+    let mut refusal = Failure::Code(TICKMARK_ERROR_UNKNOWN_CORE);
     for core in backend::CORES.into_iter().rev() {
         // SAFETY: the header's contract.
         match with_backend!(core, B => unsafe { open_as::<B>(tm, request) }, else None) {
@@ -130,7 +130,7 @@ unsafe fn open_as<B: Backend>(tm: *mut Handle, request: &Request<'_>) -> Option<
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_close(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.close()) }
+    unsafe { locked!(tm, |call| call.close()) }
 }
 
 /// The name of the open core, or null if the handle is not open.
@@ -158,10 +158,10 @@ pub unsafe extern "C" fn tickmark_self_test(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        let writer: Option<Writer> = Writer::new(write, context).ok();
-        in_turn!(tm, |call| {
+        let writer = Writer::new(write, context).ok();
+        locked!(tm, |call| {
             let verdict = place(verdict)?;
-            let report: SelfTest = self_test(call)?;
+            let report = self_test(call)?;
             verdict.write(number_of(report.verdict()));
             writer.map_or(Ok(()), |writer| writer.line(&report))
         })
@@ -181,13 +181,13 @@ fn number_of(verdict: Verdict) -> u32 {
     }
 }
 
-/// What a status means, in words that last for ever. It is never null.
+/// What a status means, as a static string. It is never null.
 #[unsafe(no_mangle)]
 pub extern "C" fn tickmark_message(status: Status) -> *const c_char {
     failure::message(status).as_ptr()
 }
 
-/// The particulars of the latest refusal on this handle, even that of `tickmark_open`.
+/// Stores the details of the latest refusal on this handle, even that of `tickmark_open`.
 ///
 /// A call that could not get at the handle, because it was busy or not open, leaves no record.
 #[unsafe(no_mangle)]
@@ -195,7 +195,7 @@ pub unsafe extern "C" fn tickmark_last_error(tm: *const Handle, error: *mut Refu
     // SAFETY: the header's contract.
     Failure::status_of(unsafe { Header::latest_failure(tm) }.and_then(|latest| {
         // SAFETY: the header's contract.
-        unsafe { place(error) }?.write(latest.particulars());
+        unsafe { place(error) }?.write(latest.details());
         Ok(())
     }))
 }

@@ -1,4 +1,4 @@
-//! Drives the host's model. These calls take no turn, so callbacks and measured work can make them.
+//! Drives the host's model. These calls do not lock the handle, so callbacks and measured work can make them.
 
 use core::ffi::{c_char, c_void};
 
@@ -14,7 +14,7 @@ use crate::types::*;
 macro_rules! with_mock {
     ($handle:ident, |$mock:ident| $body:expr) => {
         Failure::status_of(Header::of_open($handle).and_then(|_| {
-            out_of_turn!($handle, |session| {
+            unlocked!($handle, |session| {
                 let $mock = &session.machine;
                 $body;
                 Ok(())
@@ -48,12 +48,8 @@ pub unsafe extern "C" fn tickmark_mock_on_overflow(
     handler: WorkFn,
     context: *mut c_void,
 ) -> Status {
-    let callback: Callback = Callback {
-        function: handler,
-        context,
-    };
     // SAFETY: the header's contract.
-    unsafe { with_mock!(tm, |mock| mock.set_on_overflow(callback)) }
+    unsafe { with_mock!(tm, |mock| mock.set_on_overflow(Callback(handler, context))) }
 }
 
 /// Host only: runs `handler` as another device's interrupt before each unmasked register access,
@@ -64,10 +60,6 @@ pub unsafe extern "C" fn tickmark_mock_on_access(
     handler: WorkFn,
     context: *mut c_void,
 ) -> Status {
-    let callback: Callback = Callback {
-        function: handler,
-        context,
-    };
     // SAFETY: the header's contract.
-    unsafe { with_mock!(tm, |mock| mock.set_on_access(callback)) }
+    unsafe { with_mock!(tm, |mock| mock.set_on_access(Callback(handler, context))) }
 }

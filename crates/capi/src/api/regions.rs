@@ -4,19 +4,19 @@ use core::ffi::{CStr, c_char};
 use core::mem::MaybeUninit;
 use core::ptr;
 
-use tickmark::profile::{self, Cost, Drops, Name, Profiler, Setup};
+use tickmark::profile::{self, Name, Profiler, Setup};
 use tickmark::{Error, Event, Pmu};
 
 use crate::backend::Backend;
 use crate::failure::{Failure, Outcome, require};
 use crate::pointers::{fill, place, places, text};
-use crate::session::{Call, GROUPS, MAX_EVENTS, ProfilerOf};
+use crate::session::{Call, GROUPS, MAX_EVENTS};
 use crate::status::*;
 use crate::types::*;
 
 type NodeOf<C> = profile::Node<'static, C, GROUPS>;
 
-/// The profiler keeps two nodes, and one path is the least that is of any use.
+/// Two nodes for the profiler itself, and one for a call path.
 const LEAST_NODES: usize = 3;
 
 /// Starts counting these events by region, in room for at least `count` - 2 call paths.
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn tickmark_regions_begin(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| {
+        locked!(tm, |call| {
             // The nodes may be those that are in use, so this comes before any reference to them.
             require(call.profiler().is_err(), Error::OutOfOrder)?;
             require(
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn tickmark_regions_begin(
     }
 }
 
-/// Has the probes' cost include the calls that C makes, and their check of the handle.
+/// Measures the probes' cost as C calls them, with their check of the handle.
 ///
 /// # Safety
 /// `tm` must be the handle whose profiler this is.
@@ -56,7 +56,7 @@ unsafe fn calibrate<P: Pmu>(tm: *mut Handle, profiler: &Profiler<'_, P, GROUPS>)
     // SAFETY: the caller's promise.
     let exit = |ticket: *const Ticket| unsafe { tickmark_region_exit(tm, ticket) };
     let nested = || {
-        let outer: *const Ticket = enter(OUTER);
+        let outer = enter(OUTER);
         exit(enter(c"inner"));
         exit(outer);
     };
@@ -68,10 +68,10 @@ unsafe fn calibrate<P: Pmu>(tm: *mut Handle, profiler: &Profiler<'_, P, GROUPS>)
 pub unsafe extern "C" fn tickmark_regions_end(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| {
+        locked!(tm, |call| {
             call.profiler()?;
             call.session.profiler.withdraw();
-            call.rest()
+            call.stop_if_idle()
         })
     }
 }
@@ -88,7 +88,7 @@ pub unsafe extern "C" fn tickmark_region_enter(
 ) -> *const Ticket {
     // SAFETY: the header's contract.
     ptr::without_provenance(unsafe {
-        out_of_turn!(tm, |session| match session.profiler.get() {
+        unlocked!(tm, |session| match session.profiler.get() {
             Some(profiler) if !name.is_null() => profiler.enter(Name::from_c(name)).to_raw(),
             _ => 0,
         }, else 0)
@@ -103,7 +103,7 @@ pub unsafe extern "C" fn tickmark_region_enter(
 pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ticket) {
     // SAFETY: the header's contract.
     unsafe {
-        out_of_turn!(tm, |session| if let Some(profiler) = session.profiler.get() {
+        unlocked!(tm, |session| if let Some(profiler) = session.profiler.get() {
             profiler.exit(profile::Ticket::from_raw(ticket.addr()));
         }, else ())
     }
@@ -113,17 +113,17 @@ pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ti
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_frame(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| Ok(call.profiler()?.frame()?)) }
+    unsafe { locked!(tm, |call| Ok(call.profiler()?.frame()?)) }
 }
 
 /// Zeroes every region's counts. Regions keep their numbers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_regions_reset(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| Ok(call.profiler()?.reset()?)) }
+    unsafe { locked!(tm, |call| Ok(call.profiler()?.reset()?)) }
 }
 
-/// Stores what one region took of the event at position `event` of the list.
+/// Stores one region's counts of the event at position `event` of the list.
 ///
 /// Region 0 is the whole run, and the others follow in the order of their first calls, up to the
 /// first that gives `TICKMARK_ERROR_NO_SUCH_INDEX`.
@@ -136,7 +136,7 @@ pub unsafe extern "C" fn tickmark_region_read(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| {
+        locked!(tm, |call| {
             place(region)?.write(call.region(number, event)?);
             Ok(())
         })
@@ -151,15 +151,15 @@ impl<B: Backend> Call<B> {
         events: &str,
         nodes: &'static mut [MaybeUninit<NodeOf<B::Core>>],
     ) -> Outcome {
-        let mut storage: [Event<B::Core>; MAX_EVENTS] = [Event::CYCLES; MAX_EVENTS];
-        let mut setup: Setup<'_, B::Core> = Setup::new(Event::parse_list(events, &mut storage)?);
+        let mut storage = [Event::CYCLES; MAX_EVENTS];
+        let mut setup = Setup::new(Event::parse_list(events, &mut storage)?);
         if let Some(counter) = self.state.sampling_counter() {
             setup = setup.without(counter);
         }
         // SAFETY: the profiler is published below, or dropped.
         let monitor = unsafe { self.lend() }?;
-        let nodes: &mut [NodeOf<B::Core>] = fill(nodes, || profile::Node::EMPTY);
-        let profiler: ProfilerOf<B> = Profiler::new(monitor, nodes, setup).map_err(explain)?;
+        let nodes = fill(nodes, || profile::Node::EMPTY);
+        let profiler = Profiler::new(monitor, nodes, setup).map_err(explain)?;
         // SAFETY: the caller's promise.
         unsafe { self.session.profiler.publish(profiler) };
         Ok(())
@@ -171,8 +171,8 @@ impl<B: Backend> Call<B> {
         let (path, event) = path
             .zip(profile.events().get(event as usize))
             .ok_or(TICKMARK_ERROR_NO_SUCH_INDEX)?;
-        let (cost, drops): (Cost, Drops) = (path.cost(*event), profile.drops());
-        let dropped: [u64; 3] = [drops.table_full, drops.too_deep, drops.unread];
+        let (cost, drops) = (path.cost(*event), profile.drops());
+        let dropped = [drops.table_full, drops.too_deep, drops.unread];
         Ok(Region {
             total: cost.total.into(),
             own: cost.own.into(),
@@ -189,7 +189,8 @@ impl<B: Backend> Call<B> {
     }
 }
 
-/// There are nodes enough by now, so what is too small is the number of groups, which C cannot set.
+/// Reports too little storage as too many events: the nodes have been checked by now, so it is the
+/// groups that ran out, and C cannot add any.
 fn explain(error: Error) -> Failure {
     match error {
         Error::StorageTooSmall(_) => TICKMARK_ERROR_TOO_MANY_EVENTS.into(),

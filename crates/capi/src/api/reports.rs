@@ -3,14 +3,13 @@
 use core::ffi::{c_char, c_void};
 
 use tickmark::profile::Sampler;
-use tickmark::report::Table;
 use tickmark::report::log::{Log, Origin};
-use tickmark::{Core, Error, Tally};
+use tickmark::{Core, Error};
 
 use crate::backend::{Backend, SamplerOf};
 use crate::failure::{Outcome, require};
 use crate::pointers::text;
-use crate::session::{Call, MAX_EVENTS, Source, State};
+use crate::session::{Call, Source, State};
 use crate::status::*;
 use crate::types::*;
 use crate::writer::Writer;
@@ -19,7 +18,7 @@ use crate::writer::Writer;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_set_clock(tm: *mut Handle, hz: u64) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.state.set_clock(hz)) }
+    unsafe { locked!(tm, |call| call.state.set_clock(hz)) }
 }
 
 /// Accumulates, and prints the totals as a table with their marks and metrics.
@@ -31,7 +30,7 @@ pub unsafe extern "C" fn tickmark_report_counts(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| call.uncounted(
+        locked!(tm, |call| call.uncounted(
             |call| call.report_counts(Writer::new(write, context)?)
         ))
     }
@@ -46,7 +45,7 @@ pub unsafe extern "C" fn tickmark_report_regions(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| {
+        locked!(tm, |call| {
             Writer::new(write, context)?.line(&call.profiler()?.profile()?)
         })
     }
@@ -61,7 +60,7 @@ pub unsafe extern "C" fn tickmark_log_begin(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| call
+        locked!(tm, |call| call
             .state
             .begin_log(Writer::new(write, context)?, None))
     }
@@ -82,7 +81,7 @@ pub unsafe extern "C" fn tickmark_log_begin_from(
     let origin = Some(Origin::cpu(cpu).with_run(run));
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| call
+        locked!(tm, |call| call
             .state
             .begin_log(Writer::new(write, context)?, origin))
     }
@@ -93,7 +92,7 @@ pub unsafe extern "C" fn tickmark_log_begin_from(
 pub unsafe extern "C" fn tickmark_log_counts(tm: *mut Handle, label: *const c_char) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| call
+        locked!(tm, |call| call
             .uncounted(|call| call.log_counts(text(label)?)))
     }
 }
@@ -102,7 +101,7 @@ pub unsafe extern "C" fn tickmark_log_counts(tm: *mut Handle, label: *const c_ch
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_regions(tm: *mut Handle, label: *const c_char) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.log_regions(text(label)?)) }
+    unsafe { locked!(tm, |call| call.log_regions(text(label)?)) }
 }
 
 /// Drains the waiting samples into the log. Call it as often as the ring needs.
@@ -111,14 +110,14 @@ pub unsafe extern "C" fn tickmark_log_regions(tm: *mut Handle, label: *const c_c
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_samples(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.uncounted(Call::log_samples)) }
+    unsafe { locked!(tm, |call| call.uncounted(Call::log_samples)) }
 }
 
 /// Says that the log is complete. The log is over even if the callback gives up.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_end(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.state.end_log()) }
+    unsafe { locked!(tm, |call| call.state.end_log()) }
 }
 
 impl<C: Core> State<C> {
@@ -156,8 +155,8 @@ impl<C: Core> State<C> {
 
 impl<B: Backend> Call<B> {
     fn report_counts(&mut self, writer: Writer) -> Outcome {
-        let tally: Tally<B::Core, MAX_EVENTS> = self.accumulate()?.tally();
-        let table: Table<'_, B::Core, MAX_EVENTS> = tally.table();
+        let tally = self.accumulate()?.tally();
+        let table = tally.table();
         writer.line(&self.state.clock_hz.map_or(table, |hz| table.with_clock(hz)))
     }
 

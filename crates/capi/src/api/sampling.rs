@@ -2,10 +2,9 @@
 
 use core::ffi::c_char;
 use core::mem::MaybeUninit;
-use core::ptr::NonNull;
 
 use tickmark::profile::{self, RegionId, Sampler};
-use tickmark::{CounterId, Error, Event};
+use tickmark::{Error, Event};
 
 use crate::backend::{Backend, SamplerOf};
 use crate::failure::{Outcome, require};
@@ -14,7 +13,7 @@ use crate::session::{Call, Session, Source};
 use crate::status::*;
 use crate::types::*;
 
-/// Gives the sampler an empty ring, which is the library's until the next or `tickmark_close`.
+/// Gives the sampler an empty ring, which the library keeps until it gets another or is closed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sampling_buffer(
     tm: *mut Handle,
@@ -23,7 +22,7 @@ pub unsafe extern "C" fn tickmark_sampling_buffer(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| {
+        locked!(tm, |call| {
             require(!call.state.is_sampling, Error::OutOfOrder)?;
             call.set_ring(places(slots, count)?)
         })
@@ -37,7 +36,7 @@ pub unsafe extern "C" fn tickmark_sampling_buffer(
 pub unsafe extern "C" fn tickmark_allow_interrupts(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| call
+        locked!(tm, |call| call
             .monitor()
             .map(|(monitor, _)| monitor.accept_erratum()))
     }
@@ -54,21 +53,21 @@ pub unsafe extern "C" fn tickmark_sampling_start(
     period: u32,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.sample_overflows(text(event)?, period)) }
+    unsafe { locked!(tm, |call| call.sample_overflows(text(event)?, period)) }
 }
 
 /// Starts taking the samples that a timer gives to `tickmark_sample`, `hz` times a second.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sampling_start_timer(tm: *mut Handle, hz: u32) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.sample_timer(hz)) }
+    unsafe { locked!(tm, |call| call.sample_timer(hz)) }
 }
 
 /// Stops either kind of sampling. The samples stay.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sampling_stop(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { in_turn!(tm, |call| call.stop_sampling()) }
+    unsafe { locked!(tm, |call| call.stop_sampling()) }
 }
 
 /// For the overflow handler: acknowledges the counter, loads the next period and records `address`.
@@ -78,7 +77,7 @@ pub unsafe extern "C" fn tickmark_sampling_stop(tm: *mut Handle) -> Status {
 pub unsafe extern "C" fn tickmark_sample_overflow(tm: *mut Handle, address: u32) -> u32 {
     // SAFETY: the header's contract.
     u32::from(unsafe {
-        out_of_turn!(tm, |session| {
+        unlocked!(tm, |session| {
             let sampler = session.sampler.get();
             sampler.is_some_and(|sampler| sampler.on_overflow(address, session.region()))
         }, else false)
@@ -90,7 +89,7 @@ pub unsafe extern "C" fn tickmark_sample_overflow(tm: *mut Handle, address: u32)
 pub unsafe extern "C" fn tickmark_sample(tm: *mut Handle, address: u32) {
     // SAFETY: the header's contract.
     unsafe {
-        out_of_turn!(tm, |session| {
+        unlocked!(tm, |session| {
             if let (Some(()), Some(sampler)) = (session.timer.get(), session.sampler.get()) {
                 sampler.record(address, session.region());
             }
@@ -108,7 +107,7 @@ pub unsafe extern "C" fn tickmark_sampling_drain(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| {
+        locked!(tm, |call| {
             place(taken)?.write(call.drain(places(samples, capacity)?)?);
             Ok(())
         })
@@ -120,7 +119,7 @@ pub unsafe extern "C" fn tickmark_sampling_drain(
 pub unsafe extern "C" fn tickmark_sampling_lost(tm: *mut Handle, lost: *mut u32) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        in_turn!(tm, |call| {
+        locked!(tm, |call| {
             place(lost)?.write(call.sampler()?.lost());
             Ok(())
         })
@@ -148,30 +147,29 @@ impl<B: Backend> Call<B> {
 
     /// Makes a sampler that has lost nothing yet.
     unsafe fn renew_sampler(&mut self) -> Outcome<&'static SamplerOf<B>> {
-        let mut slots: NonNull<[profile::Slot]> =
-            self.state.slots.ok_or(TICKMARK_ERROR_NO_BUFFER)?;
+        let mut slots = self.state.slots.ok_or(TICKMARK_ERROR_NO_BUFFER)?;
         self.session.sampler.withdraw();
         // SAFETY: the caller's promise, so the last sampler is done with the slots. The header
         // confines a handle to one thread and its handlers.
         unsafe {
-            let sampler: SamplerOf<B> = Sampler::with_slots(slots.as_mut());
+            let sampler = Sampler::with_slots(slots.as_mut());
             sampler.install();
             Ok(self.session.sampler.publish(sampler))
         }
     }
 
-    /// The sampler, if it may start. Old samples would be logged under the new event.
+    /// The sampler, if it is stopped and empty. Old samples would be logged under the new event.
     fn stopped_sampler(&self) -> Outcome<&'static SamplerOf<B>> {
-        let sampler: &SamplerOf<B> = self.sampler()?;
+        let sampler = self.sampler()?;
         require(!self.state.is_sampling, Error::OutOfOrder)?;
         require(sampler.waiting() == 0, TICKMARK_ERROR_SAMPLES_WAITING).map(|()| sampler)
     }
 
     fn sample_overflows(&mut self, event: &str, period: u32) -> Outcome {
-        let event: Event<B::Core> = Event::parse(event)?;
-        let sampler: &SamplerOf<B> = self.stopped_sampler()?;
+        let event = Event::parse(event)?;
+        let sampler = self.stopped_sampler()?;
         let (monitor, _) = self.idle_monitor()?;
-        let counter: CounterId = monitor.start_sampler(sampler, event, period)?;
+        let counter = monitor.start_sampler(sampler, event, period)?;
         self.note_start(Source::Overflow {
             event,
             period,
@@ -203,11 +201,11 @@ impl<B: Backend> Call<B> {
         self.sampler()?.stop();
         self.session.timer.withdraw();
         self.state.is_sampling = false;
-        self.rest()
+        self.stop_if_idle()
     }
 
     fn drain(&self, places: &mut [MaybeUninit<Sample>]) -> Outcome<u32> {
-        let mut taken: u32 = 0;
+        let mut taken = 0u32;
         for (place, sample) in places.iter_mut().zip(self.sampler()?.drain()) {
             place.write(sample.into());
             taken = taken.wrapping_add(1);

@@ -1,4 +1,4 @@
-//! The three consoles whose systems stand between the program and the counters.
+//! The monitors of the 3DS, the Vita and the Wii U, which go through system calls.
 
 #![cfg(any(platform = "3ds", platform = "vita", platform = "wiiu"))]
 
@@ -30,7 +30,7 @@ impl Backend for console::n3ds::Monitor<console::n3ds::Native> {
         use console::n3ds::{Lock, Native};
 
         // SAFETY: the caller's promise.
-        let system: Native = unsafe { Native::new() };
+        let system = unsafe { Native::new() };
         Ok(Self::with_lock(match request.flags & Self::FLAGS {
             0 => Lock::take(system)?,
             _ => Lock::already_held(system),
@@ -41,8 +41,8 @@ impl Backend for console::n3ds::Monitor<console::n3ds::Native> {
 #[cfg(platform = "vita")]
 type Vita = console::vita::Monitor<console::vita::Native>;
 
-/// The only way to the time base's imports, which the older libperf lacks. It is a pointer so that
-/// only the function which makes one links them.
+/// A request to use the time base, whose imports the older libperf lacks. It holds a function
+/// pointer so that only the code which makes one links them.
 #[cfg(platform = "vita")]
 #[derive(Clone, Copy)]
 pub(crate) struct TimeBase {
@@ -66,15 +66,15 @@ impl Backend for Vita {
     unsafe fn connect(_: &(), request: &Request<'_>) -> Outcome<Self> {
         use console::vita::Module;
 
-        let load: super::VitaModule = request
+        let load = request
             .module
             .ok_or(crate::status::TICKMARK_ERROR_MODULE_NEEDED)?;
-        let mut module: Module = Module::started(load.id, load.status)?;
+        let mut module = Module::started(load.id, load.status)?;
         if load.time_base.is_some() {
             module = module.with_time_base();
         }
         // SAFETY: the program vouches for the results of its load, and they show success.
-        let mut monitor: Self = unsafe { Self::native(module) }?;
+        let mut monitor = unsafe { Self::native(module) }?;
         if let Some(TimeBase { enable, cpu_mhz }) = load.time_base {
             enable(&mut monitor, cpu_mhz)?;
         }

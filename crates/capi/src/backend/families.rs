@@ -9,8 +9,8 @@ use super::{Backend, Request, SamplerOf};
 use crate::failure::Outcome;
 use crate::types::TICKMARK_OPEN_USER_MODE;
 
-/// A way to a coprocessor.
-pub(crate) trait Seam: 'static {
+/// A coprocessor that the library can make for itself: the real one, or the mock in the handle.
+pub(crate) trait Connect: 'static {
     type Machine: Default;
 
     /// # Safety
@@ -18,10 +18,10 @@ pub(crate) trait Seam: 'static {
     unsafe fn reach(machine: &'static Self::Machine) -> Self;
 }
 
-macro_rules! native_seams {
+macro_rules! native_coprocessors {
     ($($architecture:literal => $family:ident,)*) => {$(
         #[cfg(target_arch = $architecture)]
-        impl Seam for $family::Native {
+        impl Connect for $family::Native {
             type Machine = ();
 
             unsafe fn reach(_: &()) -> Self {
@@ -32,7 +32,7 @@ macro_rules! native_seams {
     )*};
 }
 
-native_seams! {
+native_coprocessors! {
     "arm" => armv6,
     "arm" => armv7,
     "powerpc" => powerpc,
@@ -41,7 +41,7 @@ native_seams! {
 
 macro_rules! backend {
     ($family:ident::$core:ident $(, $flag:ident => $constructor:ident)? $(; $($extra:tt)*)?) => {
-        impl<C: $family::$core + 'static, S: $family::Coprocessor + Seam> Backend
+        impl<C: $family::$core + 'static, S: $family::Coprocessor + Connect> Backend
             for $family::Monitor<C, S>
         {
             type Machine = S::Machine;
@@ -51,11 +51,11 @@ macro_rules! backend {
 
             unsafe fn connect(machine: &'static S::Machine, _request: &Request<'_>) -> Outcome<Self> {
                 // SAFETY: the caller's promise.
-                let seam: S = unsafe { S::reach(machine) };
+                let coprocessor = unsafe { S::reach(machine) };
                 $(if _request.flags & $flag != 0 {
-                    return Ok(Self::$constructor(seam)?);
+                    return Ok(Self::$constructor(coprocessor)?);
                 })?
-                Ok(Self::new(seam)?)
+                Ok(Self::new(coprocessor)?)
             }
 
             fn start_sampler(

@@ -6,24 +6,23 @@ use core::ptr;
 
 use tickmark::mock::{Cpu, Model};
 
-use super::families::Seam;
+use super::families::Connect;
 use crate::types::WorkFn;
 
+/// A function of the C program's, and its context.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Callback {
-    pub(crate) function: WorkFn,
-    pub(crate) context: *mut c_void,
-}
+pub(crate) struct Callback(pub(crate) WorkFn, pub(crate) *mut c_void);
 
 impl Callback {
     fn call(self) {
-        if let Some(function) = self.function {
+        if let Self(Some(function), context) = self {
             // SAFETY: the program gave the two together.
-            unsafe { function(self.context) }
+            unsafe { function(context) }
         }
     }
 }
 
+/// A model, with the C program's callbacks for it.
 #[repr(C)]
 pub(crate) struct Mock<C: 'static> {
     /// First, so that the model's callbacks can find the rest.
@@ -46,7 +45,7 @@ impl<C: Model> Mock<C> {
     pub(crate) fn set_on_overflow(&self, callback: Callback) {
         self.expose();
         self.on_overflow.set(callback);
-        match callback.function {
+        match callback.0 {
             Some(_) => self.cpu.set_handler(&Self::overflow),
             None => self.cpu.clear_handler(),
         }
@@ -78,7 +77,7 @@ impl<C: Model> Mock<C> {
     }
 }
 
-impl<C: Model> Seam for &'static Cpu<'static, C> {
+impl<C: Model> Connect for &'static Cpu<'static, C> {
     type Machine = Mock<C>;
 
     unsafe fn reach(machine: &'static Mock<C>) -> Self {
