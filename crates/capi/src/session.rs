@@ -4,7 +4,7 @@
 //! and sample handlers must not be refused: they use only the profiler and the sampler, which are
 //! made for that.
 
-use core::cell::UnsafeCell;
+use core::cell::{Cell, UnsafeCell};
 use core::ptr::NonNull;
 
 use tickmark::measure::Totals;
@@ -25,6 +25,7 @@ pub(crate) const MAX_EVENTS: usize = TICKMARK_MAX_EVENTS as usize;
 pub(crate) const GROUPS: usize = 4;
 
 pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
+type Uncounted<B> = fn(&ProfilerOf<B>, &mut dyn FnMut());
 
 /// Runs `body` with the handle locked and `call` as a [`Call`] for its core, and gives the status.
 macro_rules! locked {
@@ -167,6 +168,8 @@ pub(crate) struct Session<B: Backend> {
     /// Present while a timer's samples are wanted.
     pub(crate) timer: Published<()>,
     pub(crate) profiler: Published<ProfilerOf<B>>,
+    /// The profiler's `uncounted`, as a pointer so that only a program with regions links it.
+    pub(crate) uncounted: Cell<Option<Uncounted<B>>>,
     /// While there is a profiler, only the profiler may use this.
     monitor: UnsafeCell<B>,
     state: UnsafeCell<State<B::Core>>,
@@ -254,6 +257,7 @@ impl<B: Backend> Session<B> {
                 log: None,
                 table: None,
             }));
+            (&raw mut (*place).uncounted).write(Cell::new(None));
             Published::init(&raw mut (*place).sampler);
             Published::init(&raw mut (*place).timer);
             Published::init(&raw mut (*place).profiler);
@@ -330,9 +334,11 @@ impl<B: Backend> Call<B> {
     }
 
     /// Runs the library's own reporting, which neither the totals nor any region should count.
-    pub(crate) fn uncounted(&mut self, report: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        if let Ok(profiler) = self.profiler() {
-            return profiler.uncounted(|| report(self));
+    pub(crate) fn uncounted(&mut self, mut report: impl FnMut(&mut Self) -> Outcome) -> Outcome {
+        if let (Ok(profiler), Some(uncounted)) = (self.profiler(), self.session.uncounted.get()) {
+            let mut outcome = Ok(());
+            uncounted(profiler, &mut || outcome = report(self));
+            return outcome;
         }
         if !self.state.is_counting() {
             return report(self);

@@ -160,6 +160,9 @@ impl<B: Backend> Call<B> {
         let monitor = unsafe { self.lend() }?;
         let nodes = fill(nodes, || profile::Node::EMPTY);
         let profiler = Profiler::new(monitor, nodes, setup).map_err(explain)?;
+        self.session
+            .uncounted
+            .set(Some(|profiler, body| profiler.uncounted(body)));
         // SAFETY: the caller's promise.
         unsafe { self.session.profiler.publish(profiler) };
         Ok(())

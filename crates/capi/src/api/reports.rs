@@ -110,7 +110,10 @@ pub unsafe extern "C" fn tickmark_log_regions(tm: *mut Handle, label: *const c_c
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_samples(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { locked!(tm, |call| call.uncounted(Call::log_samples)) }
+    unsafe {
+        locked!(tm, |call| call
+            .without_timer(|call| call.uncounted(Call::log_samples)))
+    }
 }
 
 /// Says that the log is complete. The log is over even if the callback gives up.
@@ -168,6 +171,19 @@ impl<B: Backend> Call<B> {
     fn log_regions(&mut self, label: &str) -> Outcome {
         let profiler = self.profiler()?;
         Ok(self.state.log()?.profile(label, &profiler.profile()?)?)
+    }
+
+    /// Ignores the timer's samples during `body`. The log drops only those that arrive once it has
+    /// begun to drain the ring, which is after it has opened a new table.
+    fn without_timer(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let was_on = self.session.timer.get().is_some();
+        self.session.timer.withdraw();
+        let outcome = body(self);
+        if was_on {
+            // SAFETY: only `tickmark_sample` keeps a reference, and no handler logs samples.
+            unsafe { self.session.timer.publish(()) };
+        }
+        outcome
     }
 
     fn log_samples(&mut self) -> Outcome {
