@@ -1,4 +1,4 @@
-//! The cores' aliases. They are kept out of `CoreInfo` so that parsing for one core links no other's table.
+//! The cores' aliases. Parsing for one core takes them from here, so that it links no other's table.
 
 use super::names::spells;
 use crate::Core;

@@ -43,7 +43,7 @@ const CYCLE_FLAG: u32 = 1 << 10;
 const X: u32 = 1 << 11;
 const EVENTS: u32 = 0x0FFF_F000;
 
-/// For each event counter: its counter, the lowest bit of its event, and its overflow flag.
+/// For each event counter: its index, the lowest bit of its event, and its overflow flag.
 const EVENT_COUNTERS: [(usize, u32, u32); 2] = [(0, 20, 1 << 8), (1, 12, 1 << 9)];
 
 const CYCLES: u32 = 0xFF;
@@ -57,8 +57,7 @@ fn settings(chip: &Chip) -> u32 {
 }
 
 fn drive_interrupt(chip: &mut Chip) {
-    chip.registers.asserted =
-        chip.registers.flags >> 4 & chip.registers.control & INTERRUPT_ENABLES != 0;
+    chip.regs.asserted = chip.regs.flags >> 4 & chip.regs.control & INTERRUPT_ENABLES != 0;
 }
 
 fn check_access(chip: &Chip, register: Register) -> Result<(), Trap> {
@@ -67,7 +66,7 @@ fn check_access(chip: &Chip, register: Register) -> Result<(), Trap> {
             Err(Trap::Undefined(register.into()))
         }
         Register::AccessControl | Register::Midr => chip.require_privilege(register),
-        _ if chip.has(Has::USER_ACCESS) && chip.registers.user_access => Ok(()),
+        _ if chip.has(Has::USER_ACCESS) && chip.regs.user_access => Ok(()),
         _ => chip.require_privilege(register),
     }
 }
@@ -82,9 +81,9 @@ fn write_pmcr(chip: &mut Chip, value: u32) {
         chip.record_trap(Trap::Unpredictable(Register::Pmcr.into(), value));
     }
     // The interrupt line follows the flags only while the monitor is clocked.
-    let clocked = (chip.registers.control | value) & E != 0;
-    chip.registers.control = value & settings(chip);
-    chip.registers.flags &= !value;
+    let clocked = (chip.regs.control | value) & E != 0;
+    chip.regs.control = value & settings(chip);
+    chip.regs.flags &= !value;
     chip.reset_arm_counters(value & P != 0, value & C != 0);
     if clocked {
         drive_interrupt(chip);
@@ -97,26 +96,26 @@ struct Armv6;
 impl Family for Armv6 {
     fn scramble(&self, chip: &mut Chip) {
         // Codes 0 to 7 exist on every core, so that putting the junk back does not trap.
-        chip.registers.control = chip.junk.word() & settings(chip) & (!EVENTS | 0x0070_7000);
-        chip.registers.flags = chip.junk.word() & FLAGS;
-        if chip.registers.control & E != 0 {
+        chip.regs.control = chip.junk.word() & settings(chip) & (!EVENTS | 0x0070_7000);
+        chip.regs.flags = chip.junk.word() & FLAGS;
+        if chip.regs.control & E != 0 {
             drive_interrupt(chip);
         }
     }
 
     fn count(&self, chip: &mut Chip, signal: Signal, n: u64, _: Thread) {
         chip.pass_time(signal, n);
-        let pmcr = chip.registers.control;
+        let pmcr = chip.regs.control;
         if pmcr & E == 0 || (signal.code == TRACE_OUTPUT && pmcr & X == 0) {
             return;
         }
         for (counter, shift, flag) in EVENT_COUNTERS {
             if signal.reaches(counter, pmcr >> shift & 0xFF) && chip.advance(counter, n) {
-                chip.registers.flags |= flag;
+                chip.regs.flags |= flag;
             }
         }
         if signal.reaches(CYCLE_COUNTER, CYCLES) && chip.advance_cycle_counter(n, pmcr & D != 0) {
-            chip.registers.flags |= CYCLE_FLAG;
+            chip.regs.flags |= CYCLE_FLAG;
         }
         drive_interrupt(chip);
     }
@@ -134,12 +133,12 @@ impl Family for Armv6 {
             Register::Midr => return Ok(chip.id),
             Register::Pmcr => {
                 let unpredictable = chip.junk.word() & !(settings(chip) | FLAGS);
-                chip.registers.control | chip.registers.flags | unpredictable
+                chip.regs.control | chip.regs.flags | unpredictable
             }
             Register::Ccnt => chip.read_counter(CYCLE_COUNTER),
             Register::Pmn0 => chip.read_counter(0),
             Register::Pmn1 => chip.read_counter(1),
-            Register::AccessControl => chip.registers.user_access.into(),
+            Register::AccessControl => chip.regs.user_access.into(),
         };
         Ok(chip.shown(value))
     }
@@ -155,7 +154,7 @@ impl Family for Armv6 {
             Register::Pmn1 => chip.write_counter(1, value),
             Register::AccessControl => {
                 chip.check_reserved(register, value, 1);
-                chip.registers.user_access = value & 1 == 1;
+                chip.regs.user_access = value & 1 == 1;
             }
         }
         Ok(())

@@ -113,7 +113,7 @@ fn begin_access(chip: &mut Chip, register: Register, writing: bool) -> Result<Fe
     let open = match register {
         Register::Pmuserenr => !writing,
         Register::Midr | Register::Pmintenset | Register::Pmintenclr => false,
-        _ => chip.registers.user_access,
+        _ => chip.regs.user_access,
     };
     if !open {
         chip.require_privilege(register)?;
@@ -127,7 +127,7 @@ fn begin_access(chip: &mut Chip, register: Register, writing: bool) -> Result<Fe
 
 /// The counter behind PMXEVTYPER or PMXEVCNTR: the old one until a barrier follows the select.
 fn selected_counter(chip: &mut Chip, register: Register) -> Result<usize, Trap> {
-    if chip.in_effect != chip.registers.selected {
+    if chip.in_effect != chip.regs.selected {
         chip.record_trap(Trap::MissingBarrier(register.into()));
     }
     match chip.in_effect {
@@ -143,13 +143,13 @@ fn write_pmcr(chip: &mut Chip, value: u32, fence: Fence) {
     let long = if chip.has(Has::LONG_CYCLES) { LC } else { 0 };
     let settings = E | D | X | DP | long;
     chip.check_reserved(Register::Pmcr, value, settings | P | C | READ_ONLY);
-    if (chip.registers.control ^ value) & E != 0 {
+    if (chip.regs.control ^ value) & E != 0 {
         if fence == Fence::Behind {
             chip.record_trap(Trap::MissingBarrier(Register::Pmcr.into()));
         }
         chip.fence = Fence::Owed;
     }
-    chip.registers.control = value & settings;
+    chip.regs.control = value & settings;
     chip.reset_arm_counters(value & P != 0, value & C != 0);
 }
 
@@ -158,12 +158,12 @@ struct Armv7;
 
 impl Family for Armv7 {
     fn scramble(&self, chip: &mut Chip) {
-        chip.registers.control = chip.junk.word() & (E | D | X | DP);
-        chip.registers.enables = chip.junk.word() & implemented(chip);
-        chip.registers.flags = chip.junk.word() & implemented(chip);
-        chip.registers.interrupt_enables = chip.junk.word() & implemented(chip);
-        chip.registers.selected = chip.junk.word() % 4;
-        chip.in_effect = chip.registers.selected;
+        chip.regs.control = chip.junk.word() & (E | D | X | DP);
+        chip.regs.enables = chip.junk.word() & implemented(chip);
+        chip.regs.flags = chip.junk.word() & implemented(chip);
+        chip.regs.interrupt_enables = chip.junk.word() & implemented(chip);
+        chip.regs.selected = chip.junk.word() % 4;
+        chip.in_effect = chip.regs.selected;
         for counter in 0..COUNTERS {
             let kept = match counter {
                 CYCLE_COUNTER if chip.has(Has::JUNK_CYCLE_FILTER) => filters(chip),
@@ -176,31 +176,31 @@ impl Family for Armv7 {
     }
 
     fn interrupt_pending(&self, chip: &Chip) -> bool {
-        let raised = chip.registers.flags & chip.registers.interrupt_enables & implemented(chip);
-        chip.registers.control & E != 0 && raised != 0
+        let raised = chip.regs.flags & chip.regs.interrupt_enables & implemented(chip);
+        chip.regs.control & E != 0 && raised != 0
     }
 
     fn count(&self, chip: &mut Chip, signal: Signal, n: u64, _: Thread) {
         chip.pass_time(signal, n);
-        let pmcr = chip.registers.control;
+        let pmcr = chip.regs.control;
         if pmcr & E == 0 {
             return;
         }
         for counter in 0..event_counters(chip) {
-            let counts = chip.registers.enables >> counter & 1 == 1
+            let counts = chip.regs.enables >> counter & 1 == 1
                 && signal.reaches(counter, chip.counter(counter).control & event_field(chip))
                 && passes_filter(chip, counter);
             if counts && chip.advance(counter, n) && !chip.is(Quirk::LosesFlags) {
-                chip.registers.flags |= 1 << counter;
+                chip.regs.flags |= 1 << counter;
             }
         }
-        let counts = chip.registers.enables & CYCLE_BIT != 0
+        let counts = chip.regs.enables & CYCLE_BIT != 0
             && signal.reaches(CYCLE_COUNTER, CYCLES)
             && passes_filter(chip, CYCLE_COUNTER)
             && !(pmcr & DP != 0 && chip.is(Quirk::EventsStandStill));
         // With LC the divider is off and the flag waits for bit 63.
         if counts && chip.advance_cycle_counter(n, pmcr & (D | LC) == D) && pmcr & LC == 0 {
-            chip.registers.flags |= CYCLE_BIT;
+            chip.regs.flags |= CYCLE_BIT;
         }
     }
 
@@ -212,17 +212,15 @@ impl Family for Armv7 {
             Register::Pmswinc => return Err(Trap::Undefined(register.into())),
             Register::Pmcr => {
                 let identity = chip.id & 0xFF00_0000 | (chip.id >> 4 & 0xFF) << 16;
-                identity | u32::from(chip.event_counters.min(31)) << 11 | chip.registers.control
+                identity | u32::from(chip.event_counters.min(31)) << 11 | chip.regs.control
             }
-            Register::Pmcntenset | Register::Pmcntenclr => {
-                chip.registers.enables & implemented(chip)
-            }
+            Register::Pmcntenset | Register::Pmcntenclr => chip.regs.enables & implemented(chip),
             Register::Pmintenset | Register::Pmintenclr => {
-                chip.registers.interrupt_enables & implemented(chip)
+                chip.regs.interrupt_enables & implemented(chip)
             }
-            Register::Pmovsr => chip.registers.flags & implemented(chip),
-            Register::Pmselr => chip.registers.selected,
-            Register::Pmuserenr => chip.registers.user_access.into(),
+            Register::Pmovsr => chip.regs.flags & implemented(chip),
+            Register::Pmselr => chip.regs.selected,
+            Register::Pmuserenr => chip.regs.user_access.into(),
             Register::Pmccntr => chip.read_counter(CYCLE_COUNTER),
             Register::Pmxevtyper => {
                 selected_counter(chip, register).map(|at| chip.counter(at).control)?
@@ -241,11 +239,11 @@ impl Family for Armv7 {
         match register {
             Register::Midr => return Err(Trap::Undefined(register.into())),
             Register::Pmcr => write_pmcr(chip, value, fence),
-            Register::Pmcntenset => chip.registers.enables |= named,
-            Register::Pmcntenclr => chip.registers.enables &= !named,
-            Register::Pmintenset => chip.registers.interrupt_enables |= named,
-            Register::Pmintenclr => chip.registers.interrupt_enables &= !named,
-            Register::Pmovsr => chip.registers.flags &= !named,
+            Register::Pmcntenset => chip.regs.enables |= named,
+            Register::Pmcntenclr => chip.regs.enables &= !named,
+            Register::Pmintenset => chip.regs.interrupt_enables |= named,
+            Register::Pmintenclr => chip.regs.interrupt_enables &= !named,
+            Register::Pmovsr => chip.regs.flags &= !named,
             Register::Pmswinc => {
                 chip.check_reserved(register, value, !CYCLE_BIT);
                 self.count(chip, on(named as u8, SOFTWARE_INCREMENT), 1, chip.thread);
@@ -255,11 +253,11 @@ impl Family for Armv7 {
                 if value == SELECT_CYCLES && !chip.has(Has::MODE_FILTERS) {
                     chip.record_trap(Trap::Unpredictable(register.into(), value));
                 }
-                chip.registers.selected = value & 0x1F;
+                chip.regs.selected = value & 0x1F;
             }
             Register::Pmuserenr => {
                 chip.check_reserved(register, value, 1);
-                chip.registers.user_access = value & 1 == 1;
+                chip.regs.user_access = value & 1 == 1;
             }
             Register::Pmccntr => chip.write_counter(CYCLE_COUNTER, value),
             Register::Pmxevtyper => {

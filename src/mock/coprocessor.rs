@@ -53,7 +53,7 @@ impl<C: Model + mips::MipsCore> mips::Coprocessor for &Cpu<'_, C> {
 pub struct C9<'c, 'h, C>(&'c Cpu<'h, C>);
 
 impl<'h, C: Model + armv6::Arm11Core> Cpu<'h, C> {
-    /// This ARM11 as a `Coprocessor` for the ARMv7 driver, as when a Pi 2 program is started on a Pi 1.
+    /// This ARM11 as a `Coprocessor` for the ARMv7 driver, as when a Pi 2 program runs on a Pi 1.
     pub fn c9(&self) -> C9<'_, 'h, C> {
         C9(self)
     }

@@ -327,7 +327,7 @@ impl<'h, C: Model> Cpu<'h, C> {
         let stands_in_for_handler = self.handler.get().is_none()
             && register == Register::PowerPc(crate::powerpc::Register::Mmcr0);
         self.update(|chip| {
-            chip.registers.asserted &= !stands_in_for_handler;
+            chip.regs.asserted &= !stands_in_for_handler;
             chip.write(register, value);
         });
         self.log.push(Access::Write(register, value));

@@ -46,7 +46,7 @@ impl<C: Model + PowerPcCore> Cpu<'_, C> {
     /// Lets `n` loads miss the L1 cache for `latency` cycles each. They are `SLOW_L1_MISSES` if
     /// that is above MMCR0's threshold. No other event moves.
     pub fn emit_load_misses(&self, latency: u32, n: u64) {
-        let threshold = self.chip().registers.control >> 16 & 0x3F;
+        let threshold = self.chip().regs.control >> 16 & 0x3F;
         match Event::raw_on(CounterId::new(0), SLOW_L1_MISSES) {
             Ok(event) if latency > threshold => self.emit(event, n),
             _ => {}
@@ -56,10 +56,10 @@ impl<C: Model + PowerPcCore> Cpu<'_, C> {
 
 fn selector(chip: &Chip, counter: usize) -> u32 {
     match counter {
-        0 => chip.registers.control >> 6 & 0x7F,
-        1 => chip.registers.control & 0x3F,
-        2 => chip.registers.mmcr1 >> 27,
-        _ => chip.registers.mmcr1 >> 22 & 0x1F,
+        0 => chip.regs.control >> 6 & 0x7F,
+        1 => chip.regs.control & 0x3F,
+        2 => chip.regs.mmcr1 >> 27,
+        _ => chip.regs.mmcr1 >> 22 & 0x1F,
     }
 }
 
@@ -71,33 +71,32 @@ fn is_counting(chip: &Chip, counter: usize, signal: Signal) -> bool {
     let holds = if chip.is(Quirk::IgnoresDis) { 0 } else { DIS }
         | if chip.mode == Mode::User { DU } else { DP }
         | if chip.marked { DMS } else { DMR };
-    let waits =
-        counter != 0 && chip.registers.control & PMCTRIGGER != 0 && !chip.registers.triggered;
-    chip.registers.control & holds == 0 && !chip.registers.frozen && !waits
+    let waits = counter != 0 && chip.regs.control & PMCTRIGGER != 0 && !chip.regs.triggered;
+    chip.regs.control & holds == 0 && !chip.regs.frozen && !waits
 }
 
 fn may_signal(chip: &Chip, counter: usize) -> bool {
     let wanted = ENINT | [PMC1INTCONTROL, PMCINTCONTROL][usize::from(counter != 0)];
-    chip.registers.control & wanted == wanted
+    chip.regs.control & wanted == wanted
 }
 
 /// Fires the trigger and signals the interrupt, if it is time to.
 fn settle(chip: &mut Chip, time_base_rose: bool) {
-    chip.registers.triggered |= chip.counter(0).is_negative();
-    let mmcr0 = chip.registers.control;
+    chip.regs.triggered |= chip.counter(0).is_negative();
+    let mmcr0 = chip.regs.control;
     let by_time = time_base_rose && mmcr0 & INTONBITTRANS != 0;
     let by_count =
         |counter: usize| may_signal(chip, counter) && chip.counter(counter).is_negative();
     if mmcr0 & ENINT != 0 && (by_time || (0..PMCS).any(by_count)) {
-        chip.registers.control &= !ENINT;
-        chip.registers.asserted = true;
-        chip.registers.frozen = mmcr0 & DISCOUNT != 0;
+        chip.regs.control &= !ENINT;
+        chip.regs.asserted = true;
+        chip.regs.frozen = mmcr0 & DISCOUNT != 0;
     }
 }
 
 /// The time base bit that RTCSELECT picks.
 fn watched_bit(chip: &Chip) -> u32 {
-    [0, 8, 12, 16][(chip.registers.control >> 23 & 3) as usize]
+    [0, 8, 12, 16][(chip.regs.control >> 23 & 3) as usize]
 }
 
 /// How often the watched bit has risen since the time base was 0.
@@ -121,11 +120,11 @@ fn cycles_to_edges(chip: &Chip, count: u32) -> u64 {
 fn calm_stretch(chip: &Chip, signal: Signal) -> u64 {
     let is_cycles = signal.code == chip.spec.cycles;
     let mut stretch = u64::MAX;
-    if is_cycles && chip.registers.control & (ENINT | INTONBITTRANS) == ENINT | INTONBITTRANS {
+    if is_cycles && chip.regs.control & (ENINT | INTONBITTRANS) == ENINT | INTONBITTRANS {
         stretch = cycles_to_edges(chip, 1);
     }
     for counter in 0..PMCS {
-        let matters = may_signal(chip, counter) || (counter == 0 && !chip.registers.triggered);
+        let matters = may_signal(chip, counter) || (counter == 0 && !chip.regs.triggered);
         if !matters || chip.counter(counter).is_negative() {
             continue;
         }
@@ -145,9 +144,9 @@ struct PowerPc;
 impl Family for PowerPc {
     fn scramble(&self, chip: &mut Chip) {
         // Reset does clear ENINT, and putting the junk back must not trap.
-        chip.registers.control = chip.junk.word() & !(ENINT | DISCOUNT);
-        chip.registers.mmcr1 = chip.junk.word() & MMCR1_SELECTORS;
-        chip.registers.sia = chip.junk.word() & !3;
+        chip.regs.control = chip.junk.word() & !(ENINT | DISCOUNT);
+        chip.regs.mmcr1 = chip.junk.word() & MMCR1_SELECTORS;
+        chip.regs.sia = chip.junk.word() & !3;
         settle(chip, false);
     }
 
@@ -194,9 +193,9 @@ impl Family for PowerPc {
             Tbu => return Ok((chip.ticks() >> 32) as u32),
             Pvr => return Ok(chip.id),
             _ if is_mirror && chip.is(Quirk::MirrorsReadZero) => 0,
-            Mmcr0 | Ummcr0 => chip.registers.control,
-            Mmcr1 | Ummcr1 => chip.registers.mmcr1,
-            Sia | Usia => chip.registers.sia,
+            Mmcr0 | Ummcr0 => chip.regs.control,
+            Mmcr1 | Ummcr1 => chip.regs.mmcr1,
+            Sia | Usia => chip.regs.sia,
             Pmc1 | Upmc1 => chip.read_counter(0),
             Pmc2 | Upmc2 => chip.read_counter(1),
             Pmc3 | Upmc3 => chip.read_counter(2),
@@ -213,17 +212,17 @@ impl Family for PowerPc {
                 if value & DISCOUNT != 0 && value & (PMCINTCONTROL | PMCTRIGGER) != 0 {
                     chip.record_trap(Trap::Unpredictable(register.into(), value));
                 }
-                chip.registers.control = value;
-                chip.registers.frozen &= value & (ENINT | DISCOUNT) == DISCOUNT;
+                chip.regs.control = value;
+                chip.regs.frozen &= value & (ENINT | DISCOUNT) == DISCOUNT;
             }
             Register::Mmcr1 => {
                 chip.check_reserved(register, value, MMCR1_SELECTORS);
-                chip.registers.mmcr1 = value & MMCR1_SELECTORS;
+                chip.regs.mmcr1 = value & MMCR1_SELECTORS;
             }
-            Register::Sia => chip.registers.sia = value,
+            Register::Sia => chip.regs.sia = value,
             Register::Pmc1 => {
                 chip.write_counter(0, value);
-                chip.registers.triggered = false;
+                chip.regs.triggered = false;
             }
             Register::Pmc2 => chip.write_counter(1, value),
             Register::Pmc3 => chip.write_counter(2, value),
@@ -239,6 +238,6 @@ impl Family for PowerPc {
     }
 
     fn acknowledge(&self, chip: &mut Chip) {
-        chip.registers.asserted = false;
+        chip.regs.asserted = false;
     }
 }

@@ -69,7 +69,7 @@ impl<C: Model> Cpu<'_, C> {
 
     /// ARM1176 and ARMv7: opens or closes the monitor to user mode.
     pub fn set_user_access(&self, open: bool) {
-        self.update(|chip| chip.registers.user_access = open);
+        self.update(|chip| chip.regs.user_access = open);
     }
 
     /// PowerPC and MIPS: sets the time base or Count.

@@ -25,7 +25,7 @@ pub trait Family: core::fmt::Debug + Sync {
     fn write(&self, chip: &mut Chip, register: Register, value: u32) -> Result<(), Trap>;
 
     fn interrupt_pending(&self, chip: &Chip) -> bool {
-        chip.registers.asserted
+        chip.regs.asserted
     }
 
     /// Does what entering the interrupt handler does to the monitor.
@@ -94,7 +94,7 @@ pub struct Registers {
 /// All of a monitor's state. Two are equal if no register differs; clocks are left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Snapshot {
-    registers: Registers,
+    regs: Registers,
     values: [u32; COUNTERS],
     controls: [u32; COUNTERS],
 }
@@ -132,7 +132,7 @@ pub struct Chip {
     pub shares_counters: bool,
     pub error_level: bool,
     pub marked: bool,
-    pub registers: Registers,
+    pub regs: Registers,
     pub counters: [Counter; COUNTERS],
     pub fence: Fence,
     /// ARMv7: PMSELR as of the last barrier.
@@ -159,7 +159,7 @@ impl Chip {
             shares_counters: false,
             error_level: false,
             marked: false,
-            registers: Registers::default(),
+            regs: Registers::default(),
             counters: [(); COUNTERS].map(|()| Counter {
                 value: junk.word(),
                 ..Counter::default()
@@ -193,7 +193,7 @@ impl Chip {
 
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
-            registers: self.registers,
+            regs: self.regs,
             values: self.counters.map(|counter| counter.value),
             controls: self.counters.map(|counter| counter.control),
         }
@@ -300,7 +300,7 @@ impl Chip {
     }
 
     pub fn synchronise(&mut self) {
-        self.in_effect = self.registers.selected;
+        self.in_effect = self.regs.selected;
         self.fence = match self.fence {
             Fence::Owed => Fence::Closing,
             _ => Fence::Fresh,

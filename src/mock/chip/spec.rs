@@ -98,12 +98,10 @@ impl Spec {
     /// The signal that `event` raises. It reaches every counter that can count the event, even if
     /// a plan pinned the event to one.
     pub fn signal<C: Core>(&self, event: Event<C>) -> Signal {
-        match holds(self.common, event.code().into()) {
-            true => anywhere(event.code()),
-            false => on(
-                self.family.counters_that_see(event.counters().bits() as u8),
-                event.code(),
-            ),
+        if holds(self.common, event.code().into()) {
+            return anywhere(event.code());
         }
+        let named = event.counters().bits() as u8;
+        on(self.family.counters_that_see(named), event.code())
     }
 }
