@@ -1,4 +1,4 @@
-//! The cores' aliases. Parsing for one core takes them from here, so that it links no other's table.
+//! The cores' aliases. Parsing for one core takes them from here, to link no other core's table.
 
 use super::names::spells;
 use crate::Core;

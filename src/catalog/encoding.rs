@@ -9,7 +9,9 @@ use super::{CoreInfo, Family, Listed, ParseError, ParseErrorKind, setup};
 use crate::event::EventInfo;
 use crate::{Counters, Error, Event, Feature, Modes};
 
-/// An event of any core, with the numbers that select it. It prints in canonical form, which parses back.
+/// An event of any core, with the numbers that select it.
+///
+/// It prints in canonical form, which parses back.
 ///
 /// ```
 /// use tickmark::catalog::Encoding;

@@ -1,4 +1,4 @@
-//! Parses event strings, and finds cores by name or ID. It costs nothing unless used, and needs no heap.
+//! Parses event strings, and finds cores by name or ID. It needs no heap, and is free unless used.
 //!
 //! Where the core is a type, [`Event::parse`](crate::Event::parse) and
 //! [`Plan::parse`](crate::Plan::parse) link the names of that core alone:

@@ -115,7 +115,7 @@ fn check_access(chip: &Chip, register: Register) -> Result<(), Trap> {
     }
 }
 
-/// The index of `pair`, if it exists. Touching its count between a control write and the barrier traps.
+/// The index of `pair`, if it exists. Its count traps between a control write and the barrier.
 fn index_of(chip: &mut Chip, register: Register, pair: Pair) -> Result<usize, Trap> {
     if pair as usize >= pairs(chip) {
         return Err(Trap::Undefined(register.into()));

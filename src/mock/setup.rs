@@ -4,7 +4,9 @@ use super::chip::{Signal, Thread};
 use super::{Cpu, Fault, Model, Quirk};
 use crate::{CounterId, Event};
 
-/// Setters for other parts and for faults. Each takes effect at once, so a test can break a monitor that is in use.
+/// Setters for other parts and for faults.
+///
+/// Each takes effect at once, so a test can break a monitor that is in use.
 ///
 /// ```
 /// use tickmark::mock::{Cpu, Quirk};

@@ -1,4 +1,6 @@
-//! The state of a modelled core, and what all families do alike. A family adds the rest through [`Family`].
+//! The state of a modelled core, and what all families do alike.
+//!
+//! A family adds the rest through [`Family`].
 
 mod counter;
 mod quirk;

@@ -1,6 +1,6 @@
 //! The ways in which a whole monitor can depart from its manual.
 
-/// A way in which a whole monitor departs from its manual. A quirk of another family has no effect.
+/// A way in which a whole monitor departs from its manual. Another family's has no effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quirk {
