@@ -1,9 +1,9 @@
 //! Each core's entry in the catalogue, and the way from an entry back to the core's type.
 
 use super::{CoreInfo, Family, setup};
-use crate::armv6::Arm11Core;
-use crate::mips::MipsCore;
-use crate::{Core, Plan};
+use crate::armv6::{self, Arm11Core};
+use crate::mips::{self, MipsCore};
+use crate::{Core, Plan, armv7, powerpc};
 
 mod sealed {
     pub trait Sealed {}
@@ -60,12 +60,12 @@ macro_rules! list {
             $($($core,)*)*
         }
 
-        pub(super) static CORES: &[&CoreInfo] = &[$($(crate::$family::$core::INFO,)*)*];
+        pub(super) static CORES: &[&CoreInfo] = &[$($($family::$core::INFO,)*)*];
 
         $($(
-            impl sealed::Sealed for crate::$family::$core {}
+            impl sealed::Sealed for $family::$core {}
 
-            impl Listed for crate::$family::$core {
+            impl Listed for $family::$core {
                 const INFO: &'static CoreInfo = &entry!($family, Which::$core, $description);
 
                 fn setup<const N: usize>(plan: &Plan<Self, N>) -> impl Iterator<Item = setup::Write> {
@@ -77,7 +77,7 @@ macro_rules! list {
         impl Which {
             pub(super) fn visit<V: Visitor>(self, visitor: V) -> V::Output {
                 match self {
-                    $($(Self::$core => visitor.visit::<crate::$family::$core>(),)*)*
+                    $($(Self::$core => visitor.visit::<$family::$core>(),)*)*
                 }
             }
         }

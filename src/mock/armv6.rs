@@ -3,7 +3,7 @@
 use super::chip::{CYCLE_COUNTER, Chip, Family, Has, Signal, Spec, Thread, anywhere, codes, holds};
 use super::model::models;
 use super::{Register as AnyRegister, Trap};
-use crate::armv6::Register;
+use crate::armv6::{Arm11MpCore, Arm1136, Arm1176, Register};
 
 const ARM1136: Spec = Spec {
     id: 0x4117_B363,
@@ -13,11 +13,10 @@ const ARM1136: Spec = Spec {
     instructions: &[anywhere(0x07)],
     turn: &[anywhere(0x05), anywhere(0x09), anywhere(0x0A)],
     listed: codes(&[(0x00, 0x07), (0x09, 0x0D), (0x0F, 0x12), (0x20, 0x22)]),
-    ..Spec::plain(&Armv6)
+    ..Spec::plain(&Armv6Model)
 };
 
 models! {
-    armv6:
     Arm1136 = ARM1136 {}
     Arm1176 = ARM1136 {
         id: 0x410F_B767,
@@ -91,9 +90,9 @@ fn write_pmcr(chip: &mut Chip, value: u32) {
 }
 
 #[derive(Debug)]
-struct Armv6;
+struct Armv6Model;
 
-impl Family for Armv6 {
+impl Family for Armv6Model {
     fn scramble(&self, chip: &mut Chip) {
         // Codes 0 to 7 exist on every core, so that putting the junk back does not trap.
         chip.regs.control = chip.junk.word() & settings(chip) & (!EVENTS | 0x0070_7000);

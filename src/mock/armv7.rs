@@ -5,7 +5,7 @@ use super::chip::{
 };
 use super::model::models;
 use super::{Mode, Quirk, Register as AnyRegister, Trap};
-use crate::armv7::Register;
+use crate::armv7::{Armv7, CortexA7, CortexA9, CortexA53, Register};
 
 const ARMV7: Spec = Spec {
     // A Cortex-A15, which has no type of its own.
@@ -22,11 +22,10 @@ const ARMV7: Spec = Spec {
         anywhere(0x06),
         anywhere(0x13),
     ],
-    ..Spec::plain(&Armv7)
+    ..Spec::plain(&Armv7Model)
 };
 
 models! {
-    armv7:
     Armv7 = ARMV7 {}
     CortexA7 = ARMV7 {
         id: 0x410F_C075,
@@ -154,9 +153,9 @@ fn write_pmcr(chip: &mut Chip, value: u32, fence: Fence) {
 }
 
 #[derive(Debug)]
-struct Armv7;
+struct Armv7Model;
 
-impl Family for Armv7 {
+impl Family for Armv7Model {
     fn scramble(&self, chip: &mut Chip) {
         chip.regs.control = chip.junk.word() & (E | D | X | DP);
         chip.regs.enables = chip.junk.word() & implemented(chip);

@@ -1,7 +1,7 @@
 //! Pairs each modelled core with its family's driver.
 
 use super::{Cpu, Model};
-use crate::{Error, Interrupts};
+use crate::{Error, Interrupts, armv6, armv7, mips, powerpc};
 
 /// A core whose family's driver can run on its model. The crate does not export it.
 pub trait Driven: Sized + 'static {
@@ -12,14 +12,14 @@ pub trait Driven: Sized + 'static {
 
 macro_rules! driven {
     ($($family:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {$($(
-        impl Model for crate::$family::$core {}
+        impl Model for $family::$core {}
 
-        impl Driven for crate::$family::$core {
-            type Monitor<'c, 'h: 'c> = crate::$family::Monitor<Self, &'c Cpu<'h, Self>>;
+        impl Driven for $family::$core {
+            type Monitor<'c, 'h: 'c> = $family::Monitor<Self, &'c Cpu<'h, Self>>;
 
             #[inline]
             fn monitor_on<'c, 'h>(cpu: &'c Cpu<'h, Self>) -> Result<Self::Monitor<'c, 'h>, Error> {
-                crate::$family::Monitor::new(cpu)
+                $family::Monitor::new(cpu)
             }
         }
     )*)*};

@@ -3,7 +3,7 @@
 use super::chip::{Chip, Family, Fence, Has, Signal, Spec, Thread, anywhere, codes, holds, on};
 use super::model::models;
 use super::{Mode, Quirk, Register as AnyRegister, Trap};
-use crate::mips::{Pair, Register};
+use crate::mips::{Mips24k, Mips32, Mips34k, Mips74k, Mips1004k, Pair, Register};
 
 const EVEN: u8 = 0b0101;
 const ODD: u8 = 0b1010;
@@ -17,7 +17,7 @@ const MIPS32: Spec = Spec {
     common: codes(&[(0, 1)]),
     core_wide: [1; 2],
     cycles_per_tick: 2,
-    ..Spec::plain(&Mips)
+    ..Spec::plain(&MipsModel)
 };
 
 const BOTH_WIDE: u64 = codes(&[
@@ -41,7 +41,6 @@ const MIPS34K: Spec = Spec {
 };
 
 models! {
-    mips:
     Mips32 = MIPS32 { counters: 4 }
     Mips24k = MIPS34K {
         id: 0x0001_9374,
@@ -127,9 +126,9 @@ fn index_of(chip: &mut Chip, register: Register, pair: Pair) -> Result<usize, Tr
 }
 
 #[derive(Debug)]
-struct Mips;
+struct MipsModel;
 
-impl Family for Mips {
+impl Family for MipsModel {
     fn scramble(&self, chip: &mut Chip) {
         for counter in 0..MOST_PAIRS {
             // MT_EN stays below 3, so that putting the junk back does not trap.

@@ -13,8 +13,8 @@ pub trait Described {
 
 /// Describes each core as a base `Spec` and the fields in which the core differs from it.
 macro_rules! models {
-    ($family:ident: $($core:ident = $base:ident { $($field:ident: $value:expr),* $(,)? })*) => {$(
-        impl $crate::mock::model::Described for $crate::$family::$core {
+    ($($core:ident = $base:ident { $($field:ident: $value:expr),* $(,)? })*) => {$(
+        impl $crate::mock::model::Described for $core {
             const SPEC: &'static Spec = &Spec { $($field: $value,)* ..$base };
         }
     )*};

@@ -3,7 +3,7 @@
 use super::chip::{Chip, Family, Signal, Spec, TOP_BIT, Thread, anywhere, codes, on};
 use super::model::models;
 use super::{Cpu, Mode, Model, Quirk, Register as AnyRegister, Trap};
-use crate::powerpc::{PowerPcCore, Register};
+use crate::powerpc::{Broadway, Espresso, Gekko, PowerPcCore, Ppc750, Register};
 use crate::{CounterId, Event};
 
 const PPC750: Spec = Spec {
@@ -14,11 +14,10 @@ const PPC750: Spec = Spec {
     turn: &[on(0b0100, 0x08), on(0b0010, 0x0B)],
     common: codes(&[(1, 4)]),
     cycles_per_tick: 12,
-    ..Spec::plain(&PowerPc)
+    ..Spec::plain(&PowerPcModel)
 };
 
 models! {
-    powerpc:
     Ppc750 = PPC750 {}
     Gekko = PPC750 { id: 0x0008_3214 }
     Broadway = PPC750 { id: 0x0008_7102 }
@@ -139,9 +138,9 @@ fn calm_stretch(chip: &Chip, signal: Signal) -> u64 {
 }
 
 #[derive(Debug)]
-struct PowerPc;
+struct PowerPcModel;
 
-impl Family for PowerPc {
+impl Family for PowerPcModel {
     fn scramble(&self, chip: &mut Chip) {
         // Reset does clear ENINT, and putting the junk back must not trap.
         chip.regs.control = chip.junk.word() & !(ENINT | DISCOUNT);
