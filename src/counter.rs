@@ -5,7 +5,7 @@ use core::fmt;
 use crate::{Core, Error, Event};
 
 /// The most counters that a monitor offers: six for events and one for cycles.
-pub(crate) const MOST_COUNTERS: usize = 7;
+pub const MOST_COUNTERS: usize = 7;
 
 /// A counter's number. Event counters are numbered from 0, so PowerPC's PMC1 is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -118,12 +118,14 @@ impl Counters {
     }
 
     /// The members for which `keep` holds.
-    pub(crate) fn filter(self, keep: impl Fn(CounterId) -> bool) -> Self {
+    #[must_use]
+    pub fn filter(self, keep: impl Fn(CounterId) -> bool) -> Self {
         self.ids().filter(|id| keep(*id)).map(Self::only).collect()
     }
 
+    /// Fails with [`Error::NoSuchCounter`] unless `id` is in the set.
     #[inline(always)]
-    pub(crate) const fn require(self, id: CounterId) -> Result<(), Error> {
+    pub const fn require(self, id: CounterId) -> Result<(), Error> {
         if self.has(id) {
             Ok(())
         } else {
@@ -131,9 +133,9 @@ impl Counters {
         }
     }
 
-    /// Fails with the first member of `wanted` that this set lacks.
+    /// Fails with [`Error::NoSuchCounter`] for the first member of `wanted` that this set lacks.
     #[inline]
-    pub(crate) const fn require_all(self, wanted: Self) -> Result<(), Error> {
+    pub const fn require_all(self, wanted: Self) -> Result<(), Error> {
         match wanted.difference(self).bits() {
             0 => Ok(()),
             missing => Err(Error::NoSuchCounter(CounterId(
@@ -145,10 +147,12 @@ impl Counters {
 
 /// Runs `$body` for each member of a set as straight-line code. A const set then folds to its
 /// register accesses even at `opt-level = "s"`, where a loop would stay a loop.
-macro_rules! for_each_counter {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __for_each_counter {
     ($id:ident in $set:expr => $body:expr) => {{
         let set = $set;
-        $crate::counter::for_each_counter!(@each $id, set, $body, 0 1 2 3 4 5 31);
+        $crate::__for_each_counter!(@each $id, set, $body, 0 1 2 3 4 5 31);
     }};
     (@each $id:ident, $set:ident, $body:expr, $($number:literal)*) => {$(
         if $set.bits() & (1 << $number) != 0 {
@@ -157,7 +161,7 @@ macro_rules! for_each_counter {
         }
     )*};
 }
-pub(crate) use for_each_counter;
+pub(crate) use __for_each_counter as for_each_counter;
 
 /// One counter, borrowed from its monitor with [`Pmu::counter`](crate::Pmu::counter).
 ///

@@ -1,18 +1,4 @@
-//! Assembly that calls a function, and tells the compiler which registers that costs.
-
-/// Declares a function that holds a [`calling_asm!`] block.
-///
-/// Where `build.rs` cannot tell which float registers are in use, the function is not inlined. Its
-/// callers then see a real call, and it has no floats of its own to lose.
-macro_rules! calling_fn {
-    ($function:item) => {
-        #[cfg_attr(thumb1, instruction_set(arm::a32))]
-        #[cfg_attr(float = "unknown", inline(never))]
-        #[cfg_attr(not(float = "unknown"), inline(always))]
-        $function
-    };
-}
-pub(crate) use calling_fn;
+//! The assembly that opens a window on ARM, or calls a closure inside one.
 
 /// `asm!` for a block that calls a C function with `$call` in r0, and has `$start` in r1 and
 /// `$stop` in r4, which the call preserves. It leaves `$found` in r1.
@@ -22,7 +8,7 @@ pub(crate) use calling_fn;
 /// NEON, and cover a caller that turns it on.
 macro_rules! calling_asm {
     (@with [$($floats:tt)*] $($line:expr),+; $run:path, $call:expr, $start:expr, $stop:expr => $found:ident) => {
-        asm!(
+        core::arch::asm!(
             $($line,)+ run = sym $run, inout("r0") $call => _, inout("r1") $start => $found,
             in("r4") $stop, out("r2") _, out("r3") _, out("r12") _, out("lr") _, $($floats)*
         )
@@ -49,3 +35,49 @@ macro_rules! calling_asm {
     }};
 }
 pub(crate) use calling_asm;
+
+/// Defines `open` and `enclose` for the `Native` in scope. PMCR is at `$pmcr`, and any `$barrier`
+/// goes on both sides of each write to it.
+macro_rules! windows {
+    ($pmcr:literal $(, $barrier:expr)?) => {
+        use $crate::arm::calling::calling_asm;
+        use $crate::driver::Call;
+
+        $crate::arm::native::a32! {
+            /// Passing `stop` through the block keeps the compiler from building it in the window.
+            fn open(_: Native, start: u32, mut stop: u32) -> u32 {
+                // SAFETY: `Native::new` was promised PMCR, which affects nothing but the counters.
+                unsafe {
+                    core::arch::asm!(
+                        $($barrier,)? concat!("mcr p15, 0, {start}, ", $pmcr, " /* {stop} */"), $($barrier,)?
+                        start = in(reg) start, stop = inout(reg) stop,
+                        options(nostack, preserves_flags),
+                    );
+                }
+                stop
+            }
+        }
+
+        /// Where `build.rs` cannot tell which float registers are in use, this is not inlined. Its
+        /// callers then see a real call, and it has no floats of its own to lose.
+        #[cfg_attr(thumb1, instruction_set(arm::a32))]
+        #[cfg_attr(float = "unknown", inline(never))]
+        #[cfg_attr(not(float = "unknown"), inline(always))]
+        fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> (R, u32) {
+            let mut call = Call::new(work);
+            let pmcr;
+            // SAFETY: as for `open`. The block calls `run` once by the C ABI.
+            unsafe {
+                calling_asm!(
+                    $($barrier,)? concat!("mcr p15, 0, r1, ", $pmcr), $($barrier,)?
+                    "bl {run}",
+                    concat!("mrc p15, 0, r1, ", $pmcr),
+                    $($barrier,)? concat!("mcr p15, 0, r4, ", $pmcr) $(, $barrier)?;
+                    Call::<F, R>::run, call.address(), start, stop => pmcr
+                );
+                (call.finish(), pmcr)
+            }
+        }
+    };
+}
+pub(crate) use windows;

@@ -61,7 +61,7 @@ a32! {
         cpsr & CPSR_MODE != USER_MODE
     }
 
-    /// The known loop.
+    /// Runs `turns` turns of a load, a subtraction and a branch.
     pub(crate) fn spin(turns: u32) {
         if turns == 0 {
             return;
@@ -102,3 +102,34 @@ pub(crate) fn masked<R>(body: impl FnOnce() -> R) -> R {
     unsafe { restore_interrupts(cpsr) };
     result
 }
+
+/// The `Coprocessor` methods that are the same in both families. They need `windows!`.
+macro_rules! common_methods {
+    () => {
+        #[inline(always)]
+        fn is_privileged(self) -> bool {
+            $crate::arm::native::is_privileged()
+        }
+
+        #[inline(always)]
+        fn spin(self, turns: u32) {
+            $crate::arm::native::spin(turns);
+        }
+
+        #[inline(always)]
+        fn open(self, start: u32, stop: u32) -> u32 {
+            open(self, start, stop)
+        }
+
+        #[inline(always)]
+        fn enclose<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> R {
+            enclose(self, start, stop, work).0
+        }
+
+        #[inline(always)]
+        fn enclose_and_read<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> (R, u32) {
+            enclose(self, start, stop, work)
+        }
+    };
+}
+pub(crate) use common_methods;

@@ -1,4 +1,4 @@
-//! The seam between the ARM11 driver and its coprocessor.
+//! The ARM11's CP15, as the driver uses it.
 
 use crate::InterruptMask;
 

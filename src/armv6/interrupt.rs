@@ -10,7 +10,7 @@ use crate::{CounterId, Counters, Error, Interrupts, Pmu};
 /// A periodic interrupt from one ARM11 counter, from [`Interrupts::alarm`].
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm<C, B = Native> {
-    coprocessor: B,
+    cp15: B,
     counter: Register,
     /// The counter's flag and its interrupt enable.
     request: u32,
@@ -21,24 +21,20 @@ pub struct Alarm<C, B = Native> {
 impl<C: Arm11Core, B: Coprocessor> crate::Alarm for Alarm<C, B> {
     #[inline(always)]
     fn service(&self) -> bool {
-        let pmcr = self.coprocessor.read(Register::Pmcr);
+        let pmcr = self.cp15.read(Register::Pmcr);
         if pmcr & self.request != self.request {
             return false;
         }
         // In this order, a short period cannot end before the acknowledgement and be lost.
-        acknowledge::<C>(self.coprocessor, pmcr, self.request);
-        self.coprocessor.write(self.counter, self.reload);
+        acknowledge::<C>(self.cp15, pmcr, self.request);
+        self.cp15.write(self.counter, self.reload);
         true
     }
 
     fn cancel(&self) {
-        self.coprocessor.write(self.counter, 0);
-        acknowledge::<C>(
-            self.coprocessor,
-            self.coprocessor.read(Register::Pmcr),
-            self.request,
-        );
-        update::<C>(self.coprocessor, |pmcr| pmcr & !self.request);
+        self.cp15.write(self.counter, 0);
+        acknowledge::<C>(self.cp15, self.cp15.read(Register::Pmcr), self.request);
+        update::<C>(self.cp15, |pmcr| pmcr & !self.request);
     }
 }
 
@@ -47,7 +43,7 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         self.counters().require(id)?;
         self.require_privilege()?;
         let bit = regs::interrupts_of(Counters::only(id));
-        update::<C>(self.coprocessor, |pmcr| with_bits(pmcr, bit, enabled));
+        update::<C>(self.cp15, |pmcr| with_bits(pmcr, bit, enabled));
         Ok(())
     }
 }
@@ -57,7 +53,7 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
     type Alarm = Alarm<C, B>;
 
     fn mask(&self) -> B {
-        self.coprocessor
+        self.cp15
     }
 
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
@@ -72,7 +68,7 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
         let reload = crate::driver::arm_counter(self, id, period)?;
         let counter = Counters::only(id);
         Ok(Alarm {
-            coprocessor: self.coprocessor,
+            cp15: self.cp15,
             counter: register_of(id),
             request: regs::flags_of(counter) | regs::interrupts_of(counter),
             reload,

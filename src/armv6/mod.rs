@@ -1,4 +1,7 @@
 //! ARM11: the CP15 c15 monitor of the ARM1136, the ARM1176 (Pi 1, Zero) and the MPCore (3DS).
+//!
+//! Open a [`Monitor`] for a core such as [`Arm1176`], and count the events in [`arm1176`].
+//! Only a new core implements [`Arm11Core`], and only a model [`Coprocessor`].
 
 mod coprocessor;
 mod cores;

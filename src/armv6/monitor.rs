@@ -1,12 +1,11 @@
-//! The ARM11 driver.
+//! The ARM11 monitor: its constructors and its own controls.
 
 use core::marker::PhantomData;
 
 use super::regs::{self, DIVIDER, ENABLE, EXPORT, FLAGS, ZERO_COUNTERS};
 use super::{Arm11Core, Coprocessor, Native, Register};
-use crate::counter::for_each_counter;
 use crate::driver::regs::with_bits;
-use crate::driver::{Caveats, ThisCore, Words};
+use crate::driver::{Caveats, ThisCore, Words, for_each_counter};
 use crate::event::IdPattern;
 use crate::{CounterId, Counters, Error, Feature};
 
@@ -26,11 +25,11 @@ use crate::{CounterId, Counters, Error, Feature};
 /// ```
 #[derive(Debug)]
 pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
-    pub(super) coprocessor: B,
+    pub(super) cp15: B,
     pub(super) caveats: Caveats,
     /// PMCR's divider and export bits.
     pub(super) controls: u32,
-    /// User mode cannot learn this from the CPSR.
+    /// Whether it was opened for user mode, which the CPSR cannot be trusted to show.
     in_user_mode: bool,
     core: PhantomData<(C, ThisCore)>,
 }
@@ -40,31 +39,31 @@ impl<C: Arm11Core, B: Coprocessor> Monitor<C, B> {
     ///
     /// # Errors
     /// [`Error::Unprivileged`] or [`Error::WrongCore`].
-    pub fn new(coprocessor: B) -> Result<Self, Error> {
-        if !coprocessor.is_privileged() {
+    pub fn new(cp15: B) -> Result<Self, Error> {
+        if !cp15.is_privileged() {
             return Err(Error::Unprivileged);
         }
-        let id = coprocessor.read(Register::Midr);
+        let id = cp15.read(Register::Midr);
         if !IdPattern::any_match(C::IDS, id) {
             return Err(Error::WrongCore(id));
         }
-        Self::probed(coprocessor, false)
+        Self::probed(cp15, false)
     }
 
     /// As [`new`](Self::new), but takes the core on trust: user mode cannot read its ID.
     ///
     /// # Errors
     /// [`Error::AccessClosed`] on a core that has no user access.
-    pub fn user_mode(coprocessor: B) -> Result<Self, Error> {
+    pub fn user_mode(cp15: B) -> Result<Self, Error> {
         if !C::HAS_USER_ACCESS {
             return Err(Error::AccessClosed);
         }
-        Self::probed(coprocessor, true)
+        Self::probed(cp15, true)
     }
 
-    fn probed(coprocessor: B, in_user_mode: bool) -> Result<Self, Error> {
+    fn probed(cp15: B, in_user_mode: bool) -> Result<Self, Error> {
         let mut monitor = Self {
-            coprocessor,
+            cp15,
             caveats: Caveats::NONE,
             controls: 0,
             in_user_mode,
@@ -74,10 +73,10 @@ impl<C: Arm11Core, B: Coprocessor> Monitor<C, B> {
         Ok(monitor)
     }
 
-    /// Unlocks the divider and export. Each start then loads them, which others need not pay for.
+    /// Unlocks the divider and export, at the cost of a load in each start.
     pub fn tunable(self) -> Monitor<C, B, true> {
         Monitor {
-            coprocessor: self.coprocessor,
+            cp15: self.cp15,
             caveats: self.caveats,
             controls: 0,
             in_user_mode: self.in_user_mode,
@@ -107,7 +106,7 @@ impl<C: Arm11Core, B: Coprocessor> Monitor<C, B, true> {
 
     fn set_control(&mut self, bit: u32, set: bool) {
         self.controls = with_bits(self.controls, bit, set);
-        update::<C>(self.coprocessor, |pmcr| with_bits(pmcr, bit, set));
+        update::<C>(self.cp15, |pmcr| with_bits(pmcr, bit, set));
     }
 }
 
@@ -116,22 +115,22 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     #[inline(always)]
     pub fn read<const N: u8>(&self) -> u32 {
         const { assert!(N < 2, "an ARM11 has event counters 0 and 1") };
-        self.coprocessor.read(register_of(CounterId::new(N)))
+        self.cp15.read(register_of(CounterId::new(N)))
     }
 
     /// Reads the cycle counter, in one instruction.
     #[inline(always)]
     pub fn read_cycles(&self) -> u32 {
-        self.coprocessor.read(Register::Ccnt)
+        self.cp15.read(Register::Ccnt)
     }
 
     /// The coprocessor, for the typed registers in [`regs`].
     pub fn coprocessor(&self) -> B {
-        self.coprocessor
+        self.cp15
     }
 
     pub(super) fn require_privilege(&self) -> Result<(), Error> {
-        match self.in_user_mode || !self.coprocessor.is_privileged() {
+        match self.in_user_mode || !self.cp15.is_privileged() {
             true => Err(Error::Unprivileged),
             false => Ok(()),
         }
@@ -153,34 +152,34 @@ pub(super) const fn register_of(id: CounterId) -> Register {
 }
 
 #[inline(always)]
-pub(super) fn read_counters(coprocessor: impl Coprocessor, counters: Counters) -> [u32; 3] {
+pub(super) fn read_counters(cp15: impl Coprocessor, counters: Counters) -> [u32; 3] {
     let mut words = [0; 3];
     let counters = counters & (Counters::first(2) | Counters::CYCLES);
-    for_each_counter!(id in counters => words.set(id, coprocessor.read(register_of(id))));
+    for_each_counter!(id in counters => words.set(id, cp15.read(register_of(id))));
     words
 }
 
-pub(super) fn write_counters(coprocessor: impl Coprocessor, [first, second, cycles]: [u32; 3]) {
-    coprocessor.write(Register::Pmn0, first);
-    coprocessor.write(Register::Pmn1, second);
-    coprocessor.write(Register::Ccnt, cycles);
+pub(super) fn write_counters(cp15: impl Coprocessor, [first, second, cycles]: [u32; 3]) {
+    cp15.write(Register::Pmn0, first);
+    cp15.write(Register::Pmn1, second);
+    cp15.write(Register::Ccnt, cycles);
 }
 
 /// Changes PMCR's settings, without clearing a flag or resetting a counter.
 #[inline]
-pub(super) fn update<C: Arm11Core>(coprocessor: impl Coprocessor, change: impl FnOnce(u32) -> u32) {
-    let settings = regs::settings::<C>(coprocessor.read(Register::Pmcr));
-    coprocessor.write(Register::Pmcr, change(settings));
+pub(super) fn update<C: Arm11Core>(cp15: impl Coprocessor, change: impl FnOnce(u32) -> u32) {
+    let settings = regs::settings::<C>(cp15.read(Register::Pmcr));
+    cp15.write(Register::Pmcr, change(settings));
 }
 
 /// Clears those of `flags` that are set in `pmcr`, a value just read.
 #[inline(always)]
-pub(super) fn acknowledge<C: Arm11Core>(coprocessor: impl Coprocessor, pmcr: u32, flags: u32) {
+pub(super) fn acknowledge<C: Arm11Core>(cp15: impl Coprocessor, pmcr: u32, flags: u32) {
     let word = regs::settings::<C>(pmcr) | (pmcr & flags);
     if word & ENABLE != 0 {
-        coprocessor.write(Register::Pmcr, word);
+        cp15.write(Register::Pmcr, word);
     } else if word & FLAGS != 0 {
-        acknowledge_stopped(coprocessor, word);
+        acknowledge_stopped(cp15, word);
     }
 }
 
@@ -188,9 +187,9 @@ pub(super) fn acknowledge<C: Arm11Core>(coprocessor: impl Coprocessor, pmcr: u32
 /// lest anything overflow, and gets its values back.
 #[cold]
 #[inline(never)]
-fn acknowledge_stopped(coprocessor: impl Coprocessor, word: u32) {
-    let values = read_counters(coprocessor, Counters::all());
-    coprocessor.write(Register::Pmcr, word | ZERO_COUNTERS | ENABLE);
-    coprocessor.write(Register::Pmcr, word);
-    write_counters(coprocessor, values);
+fn acknowledge_stopped(cp15: impl Coprocessor, word: u32) {
+    let values = read_counters(cp15, Counters::all());
+    cp15.write(Register::Pmcr, word | ZERO_COUNTERS | ENABLE);
+    cp15.write(Register::Pmcr, word);
+    write_counters(cp15, values);
 }

@@ -2,14 +2,12 @@
 
 #![allow(unsafe_code)]
 
-use core::arch::asm;
 use core::marker::PhantomData;
 
 use super::regs::ACCESS_CONTROL;
 use super::{Arm11Core, Coprocessor, Monitor, Native, Register};
-use crate::arm::calling::{calling_asm, calling_fn};
-use crate::arm::native::{self as arm, a32, mcr, mrc};
-use crate::driver::trampoline::Call;
+use crate::arm::calling::windows;
+use crate::arm::native::{self as arm, mcr, mrc};
 use crate::{Error, InterruptMask};
 
 impl Native {
@@ -112,61 +110,7 @@ impl Coprocessor for Native {
         }
     }
 
-    #[inline(always)]
-    fn is_privileged(self) -> bool {
-        arm::is_privileged()
-    }
-
-    #[inline(always)]
-    fn spin(self, turns: u32) {
-        arm::spin(turns);
-    }
-
-    #[inline(always)]
-    fn open(self, start: u32, stop: u32) -> u32 {
-        open(self, start, stop)
-    }
-
-    #[inline(always)]
-    fn enclose<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> R {
-        enclose(self, start, stop, work).0
-    }
-
-    #[inline(always)]
-    fn enclose_and_read<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> (R, u32) {
-        enclose(self, start, stop, work)
-    }
+    arm::common_methods!();
 }
 
-a32! {
-    /// Passing `stop` through the block keeps the compiler from building it inside the window.
-    fn open(_: Native, start: u32, mut stop: u32) -> u32 {
-        // SAFETY: as for `write`.
-        unsafe {
-            asm!(
-                "mcr p15, 0, {start}, c15, c12, 0 /* {stop} */",
-                start = in(reg) start, stop = inout(reg) stop,
-                options(nostack, preserves_flags),
-            );
-        }
-        stop
-    }
-}
-
-calling_fn! {
-    fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> (R, u32) {
-        let mut call = Call::new(work);
-        let pmcr;
-        // SAFETY: as for `write`. The block calls `run` once by the C ABI.
-        unsafe {
-            calling_asm!(
-                "mcr p15, 0, r1, c15, c12, 0",
-                "bl {run}",
-                "mrc p15, 0, r1, c15, c12, 0",
-                "mcr p15, 0, r4, c15, c12, 0";
-                Call::<F, R>::run, call.address(), start, stop => pmcr
-            );
-            (call.finish(), pmcr)
-        }
-    }
-}
+windows!("c15, c12, 0");

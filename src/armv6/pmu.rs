@@ -3,9 +3,9 @@
 use super::monitor::{acknowledge, read_counters, register_of, update, write_counters};
 use super::regs::{self, DIVIDER, ENABLE, EXPORT};
 use super::{Arm11Core, Coprocessor, Monitor, Register};
-use crate::counter::for_each_counter;
 use crate::driver::{
-    Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Words, raise_flags,
+    Caveats, Overflow, PerCounter, Reading, Selection, Words, counter_handle, for_each_counter,
+    raise_flags,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -28,15 +28,13 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
 impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
     type Core = C;
-    type Counter<'a>
-        = CounterHandle<'a, Self>
-    where
-        Self: 'a;
     type State = State;
-    /// The word that stops, but for the bits in which `enclose` found PMCR changed.
+    /// PMCR's value for the stop. `enclose` flips the bits that other code changed.
     type Token = u32;
 
     const OVERFLOW: Overflow = Overflow::Flag;
+
+    counter_handle!();
 
     #[inline(always)]
     fn counters(&self) -> Counters {
@@ -48,61 +46,56 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         self.caveats.with_divider(self.controls() & DIVIDER != 0)
     }
 
-    #[inline]
-    fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error> {
-        CounterHandle::new(self, id)
-    }
-
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
         let word = self.start_word(selection)?;
         self.clear_overflow(self.counters())?;
-        self.coprocessor.write(Register::Pmcr, word & !ENABLE);
+        self.cp15.write(Register::Pmcr, word & !ENABLE);
         Ok(())
     }
 
     #[inline]
     fn resume(&mut self) -> Result<(), Error> {
-        update::<C>(self.coprocessor, |pmcr| pmcr | ENABLE);
+        update::<C>(self.cp15, |pmcr| pmcr | ENABLE);
         Ok(())
     }
 
     #[inline]
     fn stop(&mut self) -> Result<(), Error> {
-        update::<C>(self.coprocessor, |pmcr| pmcr & !ENABLE);
+        update::<C>(self.cp15, |pmcr| pmcr & !ENABLE);
         Ok(())
     }
 
     #[inline(always)]
     fn peek(&self, counters: Counters) -> Result<[u32; 3], Error> {
         self.counters().require_all(counters)?;
-        Ok(read_counters(self.coprocessor, counters))
+        Ok(read_counters(self.cp15, counters))
     }
 
     #[inline]
     fn overflowed(&self) -> Result<Counters, Error> {
-        Ok(regs::flagged(self.coprocessor.read(Register::Pmcr)) & self.counters())
+        Ok(regs::flagged(self.cp15.read(Register::Pmcr)) & self.counters())
     }
 
     fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
         self.counters().require_all(counters)?;
-        let pmcr = self.coprocessor.read(Register::Pmcr);
-        acknowledge::<C>(self.coprocessor, pmcr, regs::flags_of(counters));
+        let pmcr = self.cp15.read(Register::Pmcr);
+        acknowledge::<C>(self.cp15, pmcr, regs::flags_of(counters));
         Ok(())
     }
 
     fn interrupting(&self) -> Counters {
-        let pmcr = self.coprocessor.read(Register::Pmcr);
+        let pmcr = self.cp15.read(Register::Pmcr);
         self.counters()
             .filter(|id| pmcr & regs::interrupts_of(Counters::only(id)) != 0)
     }
 
     fn is_running(&self, _: Counters) -> bool {
-        self.coprocessor.read(Register::Pmcr) & ENABLE != 0
+        self.cp15.read(Register::Pmcr) & ENABLE != 0
     }
 
     #[inline]
     fn settings(&self, counters: Counters) -> Result<[u32; 3], Error> {
-        let (pmcr, mut words) = (self.coprocessor.read(Register::Pmcr), [0; 3]);
+        let (pmcr, mut words) = (self.cp15.read(Register::Pmcr), [0; 3]);
         for_each_counter!(id in counters & self.counters() => {
             words.set(id, pmcr & regs::bearing_on(id));
         });
@@ -111,13 +104,13 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     fn is_counting(&self, selection: &Selection<C>) -> bool {
         let ours = regs::start_word(selection) | self.controls();
-        let difference = self.coprocessor.read(Register::Pmcr) ^ ours;
+        let difference = self.cp15.read(Register::Pmcr) ^ ours;
         (selection.counters().ids()).all(|id| difference & regs::bearing_on(id) == 0)
     }
 
     fn save(&mut self) -> Result<State, Error> {
-        let settings = regs::settings::<C>(self.coprocessor.read(Register::Pmcr));
-        self.coprocessor.write(Register::Pmcr, settings & !ENABLE);
+        let settings = regs::settings::<C>(self.cp15.read(Register::Pmcr));
+        self.cp15.write(Register::Pmcr, settings & !ENABLE);
         Ok(State {
             settings,
             flags: self.overflowed()?,
@@ -132,39 +125,37 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         }
         self.controls = controls;
         raise_flags(self, state.flags)?;
-        write_counters(self.coprocessor, state.words);
-        self.coprocessor.write(Register::Pmcr, state.settings);
+        write_counters(self.cp15, state.words);
+        self.cp15.write(Register::Pmcr, state.settings);
         Ok(())
     }
 
     #[inline]
     fn spin(&self, turns: u32) {
-        self.coprocessor.spin(turns);
+        self.cp15.spin(turns);
     }
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<u32, Error> {
-        Ok(self
-            .coprocessor
-            .open(self.start_word(selection)?, self.controls()))
+        Ok(self.cp15.open(self.start_word(selection)?, self.controls()))
     }
 
     #[inline(always)]
     fn close(&mut self, _: &Selection<C>, stop: &mut u32) {
-        self.coprocessor.write(Register::Pmcr, *stop);
+        self.cp15.write(Register::Pmcr, *stop);
     }
 
     #[inline(always)]
     fn reopen(&mut self, selection: &Selection<C>, stop: &mut u32) {
         let resume = regs::events(selection) | self.controls() | ENABLE;
-        *stop = self.coprocessor.open(resume, *stop);
+        *stop = self.cp15.open(resume, *stop);
     }
 
     #[inline(always)]
     fn collect(&mut self, selection: &Selection<C>, token: &u32) -> Result<Reading<C>, Error> {
         // The flags come last, so that they cover a wrap up to the moment of each read.
-        let words = read_counters(self.coprocessor, selection.counters());
-        let flags = regs::flagged(self.coprocessor.read(Register::Pmcr));
+        let words = read_counters(self.cp15, selection.counters());
+        let flags = regs::flagged(self.cp15.read(Register::Pmcr));
         Ok(Reading::new(words, flags).changed_by(token ^ self.controls()))
     }
 
@@ -175,7 +166,7 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         work: impl FnOnce() -> R,
     ) -> Result<(R, u32), Error> {
         let (start, stop) = (self.start_word(selection)?, self.controls());
-        let (result, pmcr) = self.coprocessor.enclose_and_read(start, stop, work);
+        let (result, pmcr) = self.cp15.enclose_and_read(start, stop, work);
         Ok((result, stop ^ ((pmcr ^ start) & regs::BEARING_ON_ANY)))
     }
 }
@@ -184,14 +175,14 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C
     fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
         selection.require_bits(|_| 8)?;
         if let Some(code) = selection.code(id) {
-            update::<C>(self.coprocessor, |pmcr| regs::with_event(pmcr, id, code));
+            update::<C>(self.cp15, |pmcr| regs::with_event(pmcr, id, code));
         }
         Ok(())
     }
 
     #[inline]
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
-        self.coprocessor.write(register_of(id), value);
+        self.cp15.write(register_of(id), value);
         Ok(())
     }
 }

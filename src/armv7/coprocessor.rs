@@ -1,4 +1,4 @@
-//! The seam between the ARMv7 driver and its coprocessor.
+//! An ARMv7 core's CP15, as the driver uses it.
 
 use crate::InterruptMask;
 

@@ -10,7 +10,7 @@ use crate::{CounterId, Counters, Error, Interrupts, Pmu};
 /// On a Cortex-A9 use the cycle counter: an event counter can miss its interrupt.
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm<B = Native> {
-    coprocessor: B,
+    cp15: B,
     id: CounterId,
     bit: u32,
     reload: u32,
@@ -19,37 +19,31 @@ pub struct Alarm<B = Native> {
 /// Runs `body` and puts PMSELR back, since the interrupted code may have selected a counter and
 /// not yet accessed it.
 #[inline(always)]
-fn keeping_selection<R>(coprocessor: impl Coprocessor, body: impl FnOnce() -> R) -> R {
-    let selected = coprocessor.read(Register::Pmselr);
+fn keeping_selection<R>(cp15: impl Coprocessor, body: impl FnOnce() -> R) -> R {
+    let selected = cp15.read(Register::Pmselr);
     let result = body();
-    coprocessor.write(Register::Pmselr, selected);
-    coprocessor.barrier();
+    cp15.write(Register::Pmselr, selected);
+    cp15.barrier();
     result
 }
 
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {
     #[inline(always)]
     fn service(&self) -> bool {
-        let coprocessor = self.coprocessor;
-        if coprocessor.read(Register::Pmovsr) & coprocessor.read(Register::Pmintenset) & self.bit
-            == 0
-        {
+        let cp15 = self.cp15;
+        if cp15.read(Register::Pmovsr) & cp15.read(Register::Pmintenset) & self.bit == 0 {
             return false;
         }
         // In this order, a short period cannot end before the acknowledgement and be lost.
-        coprocessor.write(Register::Pmovsr, self.bit);
-        keeping_selection(coprocessor, || {
-            write_counter(coprocessor, self.id, self.reload)
-        });
+        cp15.write(Register::Pmovsr, self.bit);
+        keeping_selection(cp15, || write_counter(cp15, self.id, self.reload));
         true
     }
 
     fn cancel(&self) {
-        self.coprocessor.write(Register::Pmintenclr, self.bit);
-        keeping_selection(self.coprocessor, || {
-            write_counter(self.coprocessor, self.id, 0)
-        });
-        self.coprocessor.write(Register::Pmovsr, self.bit);
+        self.cp15.write(Register::Pmintenclr, self.bit);
+        keeping_selection(self.cp15, || write_counter(self.cp15, self.id, 0));
+        self.cp15.write(Register::Pmovsr, self.bit);
     }
 }
 
@@ -57,7 +51,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn write_interrupt_bit(&mut self, register: Register, id: CounterId) -> Result<(), Error> {
         self.counters().require(id)?;
         self.require_privilege()?;
-        self.coprocessor.write(register, Counters::only(id).bits());
+        self.cp15.write(register, Counters::only(id).bits());
         Ok(())
     }
 }
@@ -67,7 +61,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
     type Alarm = Alarm<B>;
 
     fn mask(&self) -> B {
-        self.coprocessor
+        self.cp15
     }
 
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
@@ -81,13 +75,13 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
     fn alarm(&mut self, id: CounterId, period: u32) -> Result<Alarm<B>, Error> {
         Ok(Alarm {
             reload: arm_counter(self, id, period)?,
-            coprocessor: self.coprocessor,
+            cp15: self.cp15,
             id,
             bit: Counters::only(id).bits(),
         })
     }
 
     fn as_handler<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
-        keeping_selection(self.coprocessor, || body(self))
+        keeping_selection(self.cp15, || body(self))
     }
 }

@@ -1,4 +1,4 @@
-//! The ARMv7 driver's handle: its constructors, and what only this family has.
+//! The ARMv7 monitor: its constructors and its own controls.
 
 use core::marker::PhantomData;
 
@@ -27,7 +27,7 @@ use crate::{CounterId, Counters, Error, Pmu};
 /// ```
 #[derive(Debug)]
 pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
-    pub(super) coprocessor: B,
+    pub(super) cp15: B,
     pub(super) caveats: Caveats,
     /// PMCR's D, X and DP bits.
     pub(super) controls: u32,
@@ -36,7 +36,7 @@ pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
     has_filters: bool,
     /// The width of the event field, for a core whose layout promises more than 8 bits.
     pub(super) code_bits: u8,
-    /// User mode cannot learn this from the CPSR.
+    /// Whether it was opened for user mode, which the CPSR cannot be trusted to show.
     in_user_mode: bool,
     core: PhantomData<(C, ThisCore)>,
 }
@@ -48,33 +48,33 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
     /// [`Error::Unprivileged`], [`Error::WrongCore`], [`Error::NoCounters`] or
     /// [`Error::TooFewCounters`]. Where a hypervisor hides counters, open the core as the generic
     /// [`Armv7`](super::Armv7), which counts cycles even with no event counter.
-    pub fn new(coprocessor: B) -> Result<Self, Error> {
-        if !coprocessor.is_privileged() {
+    pub fn new(cp15: B) -> Result<Self, Error> {
+        if !cp15.is_privileged() {
             return Err(Error::Unprivileged);
         }
-        let id = coprocessor.read(Register::Midr);
+        let id = cp15.read(Register::Midr);
         let is_generic = C::IDS.is_empty();
         if !(IdPattern::any_match(C::IDS, id) || is_generic && regs::has_monitor(id)) {
             return Err(Error::WrongCore(id));
         }
-        Self::probed(coprocessor, regs::has_filters(id), false)
+        Self::probed(cp15, regs::has_filters(id), false)
     }
 
     /// As [`new`](Self::new), but takes the core on trust: user mode cannot read its ID.
     ///
     /// # Errors
     /// [`Error::AccessClosed`], [`Error::NoCounters`] or [`Error::TooFewCounters`].
-    pub fn user_mode(coprocessor: B) -> Result<Self, Error> {
-        if coprocessor.read(Register::Pmuserenr) & USER_ACCESS == 0 {
+    pub fn user_mode(cp15: B) -> Result<Self, Error> {
+        if cp15.read(Register::Pmuserenr) & USER_ACCESS == 0 {
             return Err(Error::AccessClosed);
         }
-        Self::probed(coprocessor, false, true)
+        Self::probed(cp15, false, true)
     }
 
-    fn probed(coprocessor: B, has_filters: bool, in_user_mode: bool) -> Result<Self, Error> {
-        let found = regs::event_counters(coprocessor.read(Register::Pmcr));
+    fn probed(cp15: B, has_filters: bool, in_user_mode: bool) -> Result<Self, Error> {
+        let found = regs::event_counters(cp15.read(Register::Pmcr));
         let mut monitor = Self {
-            coprocessor,
+            cp15,
             caveats: Caveats::NONE,
             controls: 0,
             counters: count_counters::<C>(found)?,
@@ -85,18 +85,18 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
         };
         monitor.caveats = Caveats::probe(&mut monitor)?;
         if C::LAYOUT.code_bits.iter().any(|bits| *bits > 8) && found > 0 {
-            point_at(coprocessor, CounterId::new(0));
-            coprocessor.write(Register::Pmxevtyper, regs::LONG_EVENT);
-            let held = coprocessor.read(Register::Pmxevtyper) & regs::LONG_EVENT;
+            point_at(cp15, CounterId::new(0));
+            cp15.write(Register::Pmxevtyper, regs::LONG_EVENT);
+            let held = cp15.read(Register::Pmxevtyper) & regs::LONG_EVENT;
             monitor.code_bits = (held.trailing_ones() as u8).max(8);
         }
         Ok(monitor)
     }
 
-    /// Unlocks the divider and export. Each start then loads them, which others need not pay for.
+    /// Unlocks the divider and export, at the cost of a load in each start.
     pub fn tunable(self) -> Monitor<C, B, true> {
         Monitor {
-            coprocessor: self.coprocessor,
+            cp15: self.cp15,
             caveats: self.caveats,
             controls: 0,
             counters: self.counters,
@@ -127,8 +127,8 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B, true> {
 
     fn set_control(&mut self, bit: u32, set: bool) {
         self.controls = with_bits(self.controls, bit, set);
-        let enabled = self.coprocessor.read(Register::Pmcr) & ENABLE;
-        self.coprocessor.switch(self.controls | enabled);
+        let enabled = self.cp15.read(Register::Pmcr) & ENABLE;
+        self.cp15.switch(self.controls | enabled);
     }
 }
 
@@ -142,7 +142,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
             assert!(exists && N < 31, "this core has no such event counter");
         };
         match self.counters().has(CounterId::new(N)) {
-            true => read_counter(self.coprocessor, CounterId::new(N)),
+            true => read_counter(self.cp15, CounterId::new(N)),
             false => 0,
         }
     }
@@ -150,7 +150,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     /// Reads the cycle counter, in one instruction.
     #[inline(always)]
     pub fn read_cycles(&self) -> u32 {
-        self.coprocessor.read(Register::Pmccntr)
+        self.cp15.read(Register::Pmccntr)
     }
 
     /// Adds one to those of these counters that run and count the software increment event.
@@ -163,7 +163,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         if counters.contains(Counters::CYCLES) {
             return Err(Error::CannotCount(CounterId::CYCLES));
         }
-        self.coprocessor.write(Register::Pmswinc, counters.bits());
+        self.cp15.write(Register::Pmswinc, counters.bits());
         Ok(())
     }
 
@@ -173,27 +173,25 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     /// [`Error::Unprivileged`].
     pub fn set_user_access(&mut self, open: bool) -> Result<(), Error> {
         self.require_privilege()?;
-        self.coprocessor
+        self.cp15
             .write(Register::Pmuserenr, with_bits(0, USER_ACCESS, open));
-        self.coprocessor.barrier();
+        self.cp15.barrier();
         Ok(())
     }
 
     /// The coprocessor, for the typed registers in [`regs`].
     pub fn coprocessor(&self) -> B {
-        self.coprocessor
+        self.cp15
     }
 
     pub(super) fn is_privileged(&self) -> bool {
-        !self.in_user_mode && self.coprocessor.is_privileged()
+        !self.in_user_mode && self.cp15.is_privileged()
     }
 
     pub(super) fn require_privilege(&self) -> Result<(), Error> {
-        if self.is_privileged() {
-            Ok(())
-        } else {
-            Err(Error::Unprivileged)
-        }
+        self.is_privileged()
+            .then_some(())
+            .ok_or(Error::Unprivileged)
     }
 
     #[inline(always)]
@@ -210,25 +208,25 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
 /// Puts a counter behind PMXEVTYPER and PMXEVCNTR.
 #[inline(always)]
-pub(super) fn point_at(coprocessor: impl Coprocessor, id: CounterId) {
-    coprocessor.write(Register::Pmselr, id.number().into());
-    coprocessor.barrier();
+pub(super) fn point_at(cp15: impl Coprocessor, id: CounterId) {
+    cp15.write(Register::Pmselr, id.number().into());
+    cp15.barrier();
 }
 
 #[inline(always)]
-pub(super) fn read_counter(coprocessor: impl Coprocessor, id: CounterId) -> u32 {
+pub(super) fn read_counter(cp15: impl Coprocessor, id: CounterId) -> u32 {
     if id.is_cycles() {
-        return coprocessor.read(Register::Pmccntr);
+        return cp15.read(Register::Pmccntr);
     }
-    point_at(coprocessor, id);
-    coprocessor.read(Register::Pmxevcntr)
+    point_at(cp15, id);
+    cp15.read(Register::Pmxevcntr)
 }
 
 #[inline(always)]
-pub(super) fn write_counter(coprocessor: impl Coprocessor, id: CounterId, value: u32) {
+pub(super) fn write_counter(cp15: impl Coprocessor, id: CounterId, value: u32) {
     if id.is_cycles() {
-        return coprocessor.write(Register::Pmccntr, value);
+        return cp15.write(Register::Pmccntr, value);
     }
-    point_at(coprocessor, id);
-    coprocessor.write(Register::Pmxevcntr, value);
+    point_at(cp15, id);
+    cp15.write(Register::Pmxevcntr, value);
 }

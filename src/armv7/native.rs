@@ -6,9 +6,8 @@ use core::arch::asm;
 use core::marker::PhantomData;
 
 use super::{Armv7Core, Coprocessor, Monitor, Native, Register};
-use crate::arm::calling::{calling_asm, calling_fn};
+use crate::arm::calling::windows;
 use crate::arm::native::{self as arm, a32, mcr, mrc};
-use crate::driver::trampoline::Call;
 use crate::{Error, InterruptMask};
 
 cfg_if::cfg_if! {
@@ -119,30 +118,7 @@ impl Coprocessor for Native {
         barrier(self);
     }
 
-    #[inline(always)]
-    fn is_privileged(self) -> bool {
-        arm::is_privileged()
-    }
-
-    #[inline(always)]
-    fn spin(self, turns: u32) {
-        arm::spin(turns);
-    }
-
-    #[inline(always)]
-    fn open(self, start: u32, stop: u32) -> u32 {
-        open(self, start, stop)
-    }
-
-    #[inline(always)]
-    fn enclose<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> R {
-        enclose(self, start, stop, work).0
-    }
-
-    #[inline(always)]
-    fn enclose_and_read<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> (R, u32) {
-        enclose(self, start, stop, work)
-    }
+    arm::common_methods!();
 }
 
 a32! {
@@ -150,35 +126,6 @@ a32! {
         // SAFETY: a core with this monitor has `isb`.
         unsafe { asm!(isb!(), options(nostack, preserves_flags)) };
     }
-
-    /// Passing `stop` through the block keeps the compiler from building it inside the window.
-    fn open(_: Native, start: u32, mut stop: u32) -> u32 {
-        // SAFETY: as for `write` and `barrier`.
-        unsafe {
-            asm!(
-                isb!(), "mcr p15, 0, {start}, c9, c12, 0 /* {stop} */", isb!(),
-                start = in(reg) start, stop = inout(reg) stop,
-                options(nostack, preserves_flags),
-            );
-        }
-        stop
-    }
 }
 
-calling_fn! {
-    fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> (R, u32) {
-        let mut call = Call::new(work);
-        let pmcr;
-        // SAFETY: as for `open`. The block calls `run` once by the C ABI.
-        unsafe {
-            calling_asm!(
-                isb!(), "mcr p15, 0, r1, c9, c12, 0", isb!(),
-                "bl {run}",
-                "mrc p15, 0, r1, c9, c12, 0",
-                isb!(), "mcr p15, 0, r4, c9, c12, 0", isb!();
-                Call::<F, R>::run, call.address(), start, stop => pmcr
-            );
-            (call.finish(), pmcr)
-        }
-    }
-}
+windows!("c9, c12, 0", isb!());

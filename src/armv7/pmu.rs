@@ -3,10 +3,9 @@
 use super::monitor::{point_at, read_counter, write_counter};
 use super::regs::{self, DIVIDER, ENABLE, START_WORD, ZERO_COUNTERS, ZERO_EVENT_COUNTERS};
 use super::{Armv7Core, Coprocessor, Monitor, Register};
-use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::driver::{
-    CANARY, Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Words, present,
-    raise_flags,
+    CANARY, Caveats, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, Words,
+    counter_handle, for_each_counter, present, raise_flags,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -40,8 +39,8 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     #[inline(always)]
     fn write_type(&self, id: CounterId, selection: &Selection<C>) {
         if self.has_type(id) {
-            point_at(self.coprocessor, id);
-            self.coprocessor
+            point_at(self.cp15, id);
+            self.cp15
                 .write(Register::Pmxevtyper, self.type_word(id, selection));
         }
     }
@@ -53,9 +52,8 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         if !self.has_type(id) {
             return 0;
         }
-        point_at(self.coprocessor, id);
-        let difference =
-            self.coprocessor.read(Register::Pmxevtyper) ^ self.type_word(id, selection);
+        point_at(self.cp15, id);
+        let difference = self.cp15.read(Register::Pmxevtyper) ^ self.type_word(id, selection);
         // The cycle counter's filter has no event field.
         if id.is_cycles() {
             difference & !regs::LONG_EVENT
@@ -67,7 +65,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     /// Those of these counters that are not enabled.
     #[inline(always)]
     fn disabled(&self, counters: Counters) -> u32 {
-        counters.bits() & !self.coprocessor.read(Register::Pmcntenset)
+        counters.bits() & !self.cp15.read(Register::Pmcntenset)
     }
 
     #[inline(always)]
@@ -81,22 +79,20 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn program(&self, selection: &Selection<C>) {
         let running = selection.running();
         for_each_counter!(id in running => self.write_type(id, selection));
-        self.coprocessor.write(Register::Pmcntenset, running.bits());
-        self.coprocessor.write(Register::Pmovsr, running.bits());
+        self.cp15.write(Register::Pmcntenset, running.bits());
+        self.cp15.write(Register::Pmovsr, running.bits());
     }
 }
 
 impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
     type Core = C;
-    type Counter<'a>
-        = CounterHandle<'a, Self>
-    where
-        Self: 'a;
     type State = State;
-    /// The word that stops, but for the bits in which `enclose` found a register changed.
+    /// PMCR's value for the stop. `enclose` flips the bits that other code changed in any register.
     type Token = u32;
 
     const OVERFLOW: Overflow = Overflow::Flag;
+
+    counter_handle!();
 
     #[inline(always)]
     fn counters(&self) -> Counters {
@@ -108,32 +104,27 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         self.caveats.with_divider(self.controls() & DIVIDER != 0)
     }
 
-    #[inline]
-    fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error> {
-        CounterHandle::new(self, id)
-    }
-
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
         self.check(selection)?;
-        self.coprocessor.switch(self.controls() | ZERO_COUNTERS);
+        self.cp15.switch(self.controls() | ZERO_COUNTERS);
         if self.is_privileged() {
-            self.coprocessor.write(Register::Pmintenclr, u32::MAX);
+            self.cp15.write(Register::Pmintenclr, u32::MAX);
         }
-        self.coprocessor.write(Register::Pmcntenclr, u32::MAX);
-        self.coprocessor.write(Register::Pmovsr, u32::MAX);
+        self.cp15.write(Register::Pmcntenclr, u32::MAX);
+        self.cp15.write(Register::Pmovsr, u32::MAX);
         self.program(selection);
         Ok(())
     }
 
     #[inline]
     fn resume(&mut self) -> Result<(), Error> {
-        self.coprocessor.switch(self.controls() | ENABLE);
+        self.cp15.switch(self.controls() | ENABLE);
         Ok(())
     }
 
     #[inline]
     fn stop(&mut self) -> Result<(), Error> {
-        self.coprocessor.switch(self.controls());
+        self.cp15.switch(self.controls());
         Ok(())
     }
 
@@ -141,19 +132,19 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     fn peek(&self, counters: Counters) -> Result<C::Words, Error> {
         self.counters().require_all(counters)?;
         let mut words = C::Words::ZERO;
-        for_each_counter!(id in counters => words.set(id, read_counter(self.coprocessor, id)));
+        for_each_counter!(id in counters => words.set(id, read_counter(self.cp15, id)));
         Ok(words)
     }
 
     #[inline(always)]
     fn overflowed(&self) -> Result<Counters, Error> {
-        Ok(Counters::from_bits_retain(self.coprocessor.read(Register::Pmovsr)) & self.counters())
+        Ok(Counters::from_bits_retain(self.cp15.read(Register::Pmovsr)) & self.counters())
     }
 
     #[inline]
     fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
         self.counters().require_all(counters)?;
-        self.coprocessor.write(Register::Pmovsr, counters.bits());
+        self.cp15.write(Register::Pmovsr, counters.bits());
         Ok(())
     }
 
@@ -161,16 +152,16 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         if !self.is_privileged() {
             return Counters::empty();
         }
-        Counters::from_bits_retain(self.coprocessor.read(Register::Pmintenset)) & self.counters()
+        Counters::from_bits_retain(self.cp15.read(Register::Pmintenset)) & self.counters()
     }
 
     fn is_running(&self, _: Counters) -> bool {
-        self.coprocessor.read(Register::Pmcr) & ENABLE != 0
+        self.cp15.read(Register::Pmcr) & ENABLE != 0
     }
 
     fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
         self.counters().require_all(counters)?;
-        let pmcr = self.coprocessor.read(Register::Pmcr) & regs::COUNTING;
+        let pmcr = self.cp15.read(Register::Pmcr) & regs::COUNTING;
         let (disabled, interrupting) = (self.disabled(counters), self.interrupting().bits());
         let mut words = C::Words::ZERO;
         for id in counters.ids() {
@@ -185,63 +176,63 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     fn is_counting(&self, selection: &Selection<C>) -> bool {
         let counters = selection.counters() & self.counters();
-        let pmcr = self.coprocessor.read(Register::Pmcr) ^ (self.controls() | ENABLE);
+        let pmcr = self.cp15.read(Register::Pmcr) ^ (self.controls() | ENABLE);
         pmcr & regs::COUNTING | self.disabled(counters) == 0
             && (counters.ids()).all(|id| self.type_difference(id, selection) & regs::TYPE == 0)
     }
 
     fn save(&mut self) -> Result<State, Error> {
-        let coprocessor = self.coprocessor;
-        let settings = self.controls() | coprocessor.read(Register::Pmcr) & ENABLE;
+        let cp15 = self.cp15;
+        let settings = self.controls() | cp15.read(Register::Pmcr) & ENABLE;
         self.stop()?;
         let mut state = State {
             settings,
-            enabled: coprocessor.read(Register::Pmcntenset),
+            enabled: cp15.read(Register::Pmcntenset),
             interrupts: self
                 .is_privileged()
-                .then(|| coprocessor.read(Register::Pmintenset)),
+                .then(|| cp15.read(Register::Pmintenset)),
             flags: self.overflowed()?,
-            selected: coprocessor.read(Register::Pmselr),
+            selected: cp15.read(Register::Pmselr),
             types: Words::ZERO,
             values: Words::ZERO,
         };
         for id in self.counters().ids() {
-            state.values.set(id, read_counter(coprocessor, id));
+            state.values.set(id, read_counter(cp15, id));
             if self.has_type(id) {
-                point_at(coprocessor, id);
-                state.types.set(id, coprocessor.read(Register::Pmxevtyper));
+                point_at(cp15, id);
+                state.types.set(id, cp15.read(Register::Pmxevtyper));
             }
         }
         Ok(state)
     }
 
     fn restore(&mut self, state: &State) -> Result<(), Error> {
-        let coprocessor = self.coprocessor;
+        let cp15 = self.cp15;
         if !TUNABLE && state.settings & !ENABLE != 0 {
             return Err(Error::ConflictingControls);
         }
         raise_flags(self, state.flags)?;
         self.controls = state.settings & !ENABLE;
         for id in self.counters().ids() {
-            write_counter(coprocessor, id, state.values.of(id));
+            write_counter(cp15, id, state.values.of(id));
             if self.has_type(id) {
-                point_at(coprocessor, id);
-                coprocessor.write(Register::Pmxevtyper, state.types.of(id));
+                point_at(cp15, id);
+                cp15.write(Register::Pmxevtyper, state.types.of(id));
             }
         }
-        coprocessor.write(Register::Pmselr, state.selected);
-        coprocessor.write(Register::Pmcntenclr, !state.enabled);
-        coprocessor.write(Register::Pmcntenset, state.enabled);
+        cp15.write(Register::Pmselr, state.selected);
+        cp15.write(Register::Pmcntenclr, !state.enabled);
+        cp15.write(Register::Pmcntenset, state.enabled);
         if let Some(interrupts) = state.interrupts.filter(|_| self.is_privileged()) {
-            coprocessor.write(Register::Pmintenset, interrupts);
+            cp15.write(Register::Pmintenset, interrupts);
         }
-        coprocessor.switch(state.settings);
+        cp15.switch(state.settings);
         Ok(())
     }
 
     #[inline]
     fn spin(&self, turns: u32) {
-        self.coprocessor.spin(turns);
+        self.cp15.spin(turns);
     }
 
     #[inline(always)]
@@ -249,17 +240,17 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         self.check(selection)?;
         self.program(selection);
         let stop = self.controls();
-        Ok(self.coprocessor.open(stop | START_WORD, stop))
+        Ok(self.cp15.open(stop | START_WORD, stop))
     }
 
     #[inline(always)]
     fn close(&mut self, _: &Selection<C>, stop: &mut u32) {
-        self.coprocessor.switch(*stop);
+        self.cp15.switch(*stop);
     }
 
     #[inline(always)]
     fn reopen(&mut self, _: &Selection<C>, stop: &mut u32) {
-        *stop = self.coprocessor.open(*stop | ENABLE, *stop);
+        *stop = self.cp15.open(*stop | ENABLE, *stop);
     }
 
     #[inline(always)]
@@ -270,17 +261,17 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         for_each_counter!(id in running => {
             types |= self.type_difference(id, selection);
             let register = if id.is_cycles() { Register::Pmccntr } else { Register::Pmxevcntr };
-            words.set(id, self.coprocessor.read(register));
+            words.set(id, self.cp15.read(register));
             any |= words.of(id);
         });
         let mut changed = (types & regs::TYPE) | self.disabled(running) | (token ^ self.controls());
         // A sampler keeps its counter in the upper half.
         if any >= 1 << 31 && self.is_privileged() {
-            let interrupting = self.coprocessor.read(Register::Pmintenset);
+            let interrupting = self.cp15.read(Register::Pmintenset);
             for_each_counter!(id in running => changed |= interrupting >> id.number() & words.of(id) >> 31);
         }
         // The flags come last, so that they cover a wrap up to the moment of each read.
-        let flags = Counters::from_bits_retain(self.coprocessor.read(Register::Pmovsr));
+        let flags = Counters::from_bits_retain(self.cp15.read(Register::Pmovsr));
         Ok(Reading::new(words, flags).changed_by(changed))
     }
 
@@ -291,19 +282,19 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         work: impl FnOnce() -> R,
     ) -> Result<(R, u32), Error> {
         self.check(selection)?;
-        let (coprocessor, stop) = (self.coprocessor, self.controls());
+        let (cp15, stop) = (self.cp15, self.controls());
         let mut start = stop | START_WORD;
         let spare = selection.spare(self.counters());
         if let Some(id) = spare {
             // The start would zero the canary, so the event counters are zeroed before it is set.
             start &= !ZERO_EVENT_COUNTERS;
-            coprocessor.switch(stop | ZERO_EVENT_COUNTERS);
-            coprocessor.write(Register::Pmcntenclr, Counters::only(id).bits());
-            write_counter(coprocessor, id, CANARY);
+            cp15.switch(stop | ZERO_EVENT_COUNTERS);
+            cp15.write(Register::Pmcntenclr, Counters::only(id).bits());
+            write_counter(cp15, id, CANARY);
         }
         self.program(selection);
-        let (result, pmcr) = coprocessor.enclose_and_read(start, stop, work);
-        let canary = spare.map_or(CANARY, |id| read_counter(coprocessor, id));
+        let (result, pmcr) = cp15.enclose_and_read(start, stop, work);
+        let canary = spare.map_or(CANARY, |id| read_counter(cp15, id));
         let changed = ((pmcr ^ start) & regs::COUNTING) | (canary ^ CANARY);
         Ok((result, stop ^ changed))
     }
@@ -313,15 +304,15 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C
     fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
         self.check(selection)?;
         self.write_type(id, selection);
-        self.coprocessor
+        self.cp15
             .write(Register::Pmcntenset, Counters::only(id).bits());
-        self.coprocessor.barrier();
+        self.cp15.barrier();
         Ok(())
     }
 
     #[inline]
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
-        write_counter(self.coprocessor, id, value);
+        write_counter(self.cp15, id, value);
         Ok(())
     }
 }

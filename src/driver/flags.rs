@@ -8,7 +8,7 @@ const TURNS_TO_OVERFLOW: u32 = 64;
 
 /// Leaves the monitor stopped with just these overflow flags set. ARM has no way to write a flag,
 /// so the counters are made to overflow.
-pub(crate) fn raise_flags<P: PerCounter>(pmu: &mut P, flags: Counters) -> Result<(), Error> {
+pub fn raise_flags<P: PerCounter>(pmu: &mut P, flags: Counters) -> Result<(), Error> {
     let mut selection = Selection::EMPTY;
     for id in flags.ids() {
         selection.set(id, in_every_mode(Event::CYCLES));
@@ -24,13 +24,13 @@ pub(crate) fn raise_flags<P: PerCounter>(pmu: &mut P, flags: Counters) -> Result
 }
 
 /// The members of `counters` whose top bit is set.
-pub(crate) fn top_bits<P: Pmu>(pmu: &P, counters: Counters) -> Result<Counters, Error> {
+pub fn top_bits<P: Pmu>(pmu: &P, counters: Counters) -> Result<Counters, Error> {
     let words = pmu.peek(counters)?;
     Ok(counters.filter(|id| words.of(id) & Overflow::TopBit.point() != 0))
 }
 
 /// Clears the top bit of these counters. A running one loses what it counts meanwhile.
-pub(crate) fn clear_top_bits<P: PerCounter>(pmu: &mut P, counters: Counters) -> Result<(), Error> {
+pub fn clear_top_bits<P: PerCounter>(pmu: &mut P, counters: Counters) -> Result<(), Error> {
     top_bits(pmu, counters)?.ids().try_for_each(|id| {
         let value = pmu.peek(Counters::only(id))?.of(id);
         pmu.write_one(id, value & !Overflow::TopBit.point())
@@ -38,7 +38,10 @@ pub(crate) fn clear_top_bits<P: PerCounter>(pmu: &mut P, counters: Counters) -> 
 }
 
 /// Makes a counter interrupt after `period` events, and returns the value that it starts from.
-pub(crate) fn arm_counter<P>(pmu: &mut P, id: CounterId, period: u32) -> Result<u32, Error>
+///
+/// # Errors
+/// As for [`Interrupts::alarm`].
+pub fn arm_counter<P>(pmu: &mut P, id: CounterId, period: u32) -> Result<u32, Error>
 where
     P: Interrupts + PerCounter,
 {

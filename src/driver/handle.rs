@@ -1,11 +1,11 @@
-//! The one `Counter` that the 32-bit monitors share.
+//! Access to one counter of a 32-bit monitor.
 
 use super::{Overflow, Selection, Words};
 use crate::{Core, Counter, CounterId, Counters, Error, Event, Pmu};
 
-/// What a driver adds to [`Pmu`] to get its counters. The handle has checked the arguments.
+/// What a driver implements to get a [`CounterHandle`].
 ///
-/// Public only so that it can stand in a bound: the crate does not export it.
+/// These methods may assume that counter `id` exists. Applications call [`Pmu::counter`], which checks.
 pub trait PerCounter: Pmu {
     /// Gives counter `id` the event that `selection` has for it, and changes no other.
     fn select_one(&mut self, id: CounterId, selection: &Selection<Self::Core>)
@@ -13,6 +13,16 @@ pub trait PerCounter: Pmu {
 
     /// Sets the value of counter `id`.
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error>;
+}
+
+impl<C: Core> Selection<C> {
+    /// Adds `event` on counter `id`, or fails as [`single`](Self::single) does. Where a core has
+    /// one mode filter, all its counters take this event's modes.
+    pub fn with(mut self, id: CounterId, event: Event<C>) -> Result<Self, Error> {
+        Self::single(id, event)?;
+        self.set(id, event);
+        Ok(self)
+    }
 }
 
 /// One 32-bit counter of a monitor, from [`Pmu::counter`].
@@ -23,8 +33,9 @@ pub struct CounterHandle<'a, P> {
 }
 
 impl<'a, P: Pmu> CounterHandle<'a, P> {
+    /// Borrows counter `id`, or fails with [`Error::NoSuchCounter`].
     #[inline]
-    pub(crate) fn new(pmu: &'a mut P, id: CounterId) -> Result<Self, Error> {
+    pub fn new(pmu: &'a mut P, id: CounterId) -> Result<Self, Error> {
         pmu.counters().require(id)?;
         Ok(Self { pmu, id })
     }
@@ -67,4 +78,21 @@ impl<P: PerCounter> Counter for CounterHandle<'_, P> {
     fn clear_overflow(&mut self) -> Result<(), Error> {
         self.pmu.clear_overflow(Counters::only(self.id))
     }
+}
+
+/// In an `impl Pmu` for a [`PerCounter`] monitor, defines `Counter` and `counter`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __counter_handle {
+    () => {
+        type Counter<'a>
+            = $crate::driver::CounterHandle<'a, Self>
+        where
+            Self: 'a;
+
+        #[inline]
+        fn counter(&mut self, id: $crate::CounterId) -> Result<Self::Counter<'_>, $crate::Error> {
+            $crate::driver::CounterHandle::new(self, id)
+        }
+    };
 }

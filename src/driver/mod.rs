@@ -1,23 +1,42 @@
-//! What a driver needs to implement [`Pmu`](crate::Pmu). Applications seldom name these.
+//! The parts that every backend is built from. An application seldom names any but [`Selection`].
+//!
+//! | to | use |
+//! |---|---|
+//! | Learn what to count | [`Selection`], [`for_each_counter!`] |
+//! | Open a monitor | [`Caveats::probe`], [`count_counters`], [`present`], [`ThisCore`] |
+//! | Lend out one counter | [`PerCounter`], [`counter_handle!`] |
+//! | Get windows from `select`, `resume`, `stop` and `peek` | [`window_methods!`] |
+//! | Write cheaper windows in assembly | [`Call`], [`Reading`], [`CANARY`] |
+//! | Handle overflow | [`top_bits`], [`clear_top_bits`], [`raise_flags`], [`arm_counter`], [`Stamp`] |
+//! | Give registers types | [`regs`] |
 
 mod flags;
 mod handle;
 mod native;
 mod probe;
-pub(crate) mod regs;
-pub(crate) mod trampoline;
+pub mod regs;
+mod trampoline;
 mod watch;
+mod window;
 
+pub use crate::counter::MOST_COUNTERS;
 pub use crate::event::caveats::Caveats;
-pub(crate) use crate::event::reading::CANARY;
-pub use crate::event::reading::{Overflow, Reading, Stamp};
+pub use crate::event::reading::{CANARY, Overflow, Reading, Stamp};
 pub use crate::event::selection::Selection;
 pub use crate::event::words::Words;
-pub(crate) use crate::event::{Evidence, Handler, Judgement, LAP};
 pub use crate::pmu::WordsOf;
-pub(crate) use flags::{arm_counter, clear_top_bits, raise_flags, top_bits};
-pub use handle::CounterHandle;
-pub(crate) use handle::PerCounter;
-pub(crate) use native::{ThisCore, count_counters, present};
+#[doc(inline)]
+pub use crate::{
+    __counter_handle as counter_handle, __for_each_counter as for_each_counter,
+    __window_methods as window_methods,
+};
+pub use flags::{arm_counter, clear_top_bits, raise_flags, top_bits};
+pub use handle::{CounterHandle, PerCounter};
+pub use native::{ThisCore, count_counters, present};
+pub use trampoline::Call;
+pub use window::Token;
+
+// Only the methods use these.
+pub(crate) use crate::event::{Evidence, Handler, Judgement, LAP};
 pub(crate) use probe::{in_every_mode, run_known_loop};
 pub(crate) use watch::{BASE, Watch};

@@ -4,12 +4,15 @@ use core::marker::PhantomData;
 
 use crate::{Core, Counters, Error};
 
-/// Takes no room, and keeps its owner on the core that made it: it is neither `Send` nor `Sync`.
-pub(crate) type ThisCore = PhantomData<*const ()>;
+/// A field of no size that keeps its owner on one core: it is neither `Send` nor `Sync`.
+pub type ThisCore = PhantomData<*const ()>;
 
 /// The counters to use on a core that shows `found` event counters. Under a hypervisor there may
 /// be none, and then a generic core still has its cycle counter.
-pub(crate) fn count_counters<C: Core>(found: u8) -> Result<Counters, Error> {
+///
+/// # Errors
+/// [`Error::NoCounters`] or [`Error::TooFewCounters`] if the core should have more.
+pub fn count_counters<C: Core>(found: u8) -> Result<Counters, Error> {
     let counters = (Counters::first(found) | Counters::CYCLES) & C::LAYOUT.counters;
     let is_generic = C::IDS.is_empty();
     if counters.contains(C::LAYOUT.guaranteed) || (is_generic && counters == Counters::CYCLES) {
@@ -26,7 +29,7 @@ pub(crate) fn count_counters<C: Core>(found: u8) -> Result<Counters, Error> {
 
 /// The `discovered` counters, as a constant for every core but a generic one.
 #[inline(always)]
-pub(crate) fn present<C: Core>(discovered: Counters) -> Counters {
+pub fn present<C: Core>(discovered: Counters) -> Counters {
     let sure = match C::IDS.is_empty() && C::LAYOUT.guaranteed.contains(Counters::CYCLES) {
         true => Counters::CYCLES,
         false => C::LAYOUT.guaranteed,

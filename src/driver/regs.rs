@@ -1,10 +1,17 @@
-//! Typed handles on a family's registers, for its `regs` module.
+//! Gives a family's registers types, with `tock-registers`.
 
-/// Declares one struct for each named `Register` variant, over the family's `Coprocessor`.
+#[doc(inline)]
+pub use crate::{__mask as mask, __typed_registers as typed_registers};
+
+/// Declares a struct for each line `Name: access Layout;`, which reaches `Register::Name` through a
+/// `Coprocessor` with `read` and `write` methods. Both of those names must be in scope.
 ///
+/// The access is `read_only`, `write_only`, `read_write` or `write_one`.
 /// A `write_one` register has bits that act when 1 is written. It gets a plain `write` and not
 /// `Writeable`, which would bring a `modify` that writes those bits back.
-macro_rules! typed_registers {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __typed_registers {
     ($($(#[$doc:meta])* $name:ident $(($index:ty))?: $access:ident $layout:ty;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
@@ -20,7 +27,7 @@ macro_rules! typed_registers {
         $crate::driver::regs::typed_registers!(@$access $name, $layout);
     )*};
     (@read_only $name:ident, $layout:ty) => {
-        impl<B: Coprocessor> tock_registers::interfaces::Readable for $name<B> {
+        impl<B: Coprocessor> $crate::tock_registers::interfaces::Readable for $name<B> {
             type T = u32;
             type R = $layout;
 
@@ -31,7 +38,7 @@ macro_rules! typed_registers {
         }
     };
     (@write_only $name:ident, $layout:ty) => {
-        impl<B: Coprocessor> tock_registers::interfaces::Writeable for $name<B> {
+        impl<B: Coprocessor> $crate::tock_registers::interfaces::Writeable for $name<B> {
             type T = u32;
             type R = $layout;
 
@@ -52,24 +59,24 @@ macro_rules! typed_registers {
             /// Writes these fields, and zero to the rest. There is no `modify`, which would act on
             /// every bit that read as 1.
             #[inline(always)]
-            pub fn write(&self, fields: tock_registers::fields::FieldValue<u32, $layout>) {
+            pub fn write(&self, fields: $crate::tock_registers::fields::FieldValue<u32, $layout>) {
                 self.0.write(self.register(), fields.value);
             }
         }
     };
 }
-pub(crate) use typed_registers;
 
 /// The bits of these fields, in place, as a constant.
-macro_rules! mask {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mask {
     ($($field:expr),+) => {
         $(($field.mask << $field.shift))|+
     };
 }
-pub(crate) use mask;
 
 /// `word` with the bits of `mask` all set or all clear.
 #[inline(always)]
-pub(crate) const fn with_bits(word: u32, mask: u32, set: bool) -> u32 {
+pub const fn with_bits(word: u32, mask: u32, set: bool) -> u32 {
     if set { word | mask } else { word & !mask }
 }

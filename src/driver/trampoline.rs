@@ -4,24 +4,28 @@
 
 use core::mem::ManuallyDrop;
 
-/// A closure on its way in, and its result on the way out.
-pub(crate) union Call<F, R> {
+/// Holds a closure for a block of assembly to call, and then its result.
+#[allow(
+    missing_debug_implementations,
+    reason = "a union cannot tell what it holds"
+)]
+pub union Call<F, R> {
     work: ManuallyDrop<F>,
     result: ManuallyDrop<R>,
 }
 
 impl<F: FnOnce() -> R, R> Call<F, R> {
+    /// Holds `work` until [`run`](Self::run). If that never comes, `work` is leaked.
     #[inline(always)]
-    pub(crate) const fn new(work: F) -> Self {
+    pub const fn new(work: F) -> Self {
         Self {
             work: ManuallyDrop::new(work),
         }
     }
 
     /// What to pass to [`run`](Self::run). Without captures or a result, that needs no stack.
-    #[cfg(any(doc, native = "arm", native = "mips", native = "powerpc"))]
     #[inline(always)]
-    pub(crate) fn address(&mut self) -> *mut Self {
+    pub fn address(&mut self) -> *mut Self {
         match size_of::<Self>() {
             0 => core::ptr::dangling_mut(),
             _ => self,
@@ -32,8 +36,7 @@ impl<F: FnOnce() -> R, R> Call<F, R> {
     ///
     /// # Safety
     /// Call it once only.
-    #[cfg(any(doc, native = "arm", native = "mips", native = "powerpc"))]
-    pub(crate) unsafe extern "C" fn run(&mut self) {
+    pub unsafe extern "C" fn run(&mut self) {
         // SAFETY: the caller's promise.
         unsafe { self.run_unwinding() }
     }
@@ -51,13 +54,13 @@ impl<F: FnOnce() -> R, R> Call<F, R> {
     /// # Safety
     /// [`run`](Self::run) must have returned.
     #[inline(always)]
-    pub(crate) unsafe fn finish(self) -> R {
+    pub unsafe fn finish(self) -> R {
         // SAFETY: `run` left the result there.
         ManuallyDrop::into_inner(unsafe { self.result })
     }
 }
 
-/// A closure of any type, whose call runs nothing of ours that depends on that type.
+/// A closure with its type erased, so that the same instructions call every closure.
 pub(crate) struct Erased<'c> {
     run: unsafe fn(*mut ()),
     call: *mut (),

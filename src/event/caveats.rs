@@ -64,7 +64,7 @@ impl Caveats {
 
     /// The counters that are known not to count.
     #[inline]
-    pub(crate) const fn dead(self) -> Counters {
+    pub const fn dead(self) -> Counters {
         let cycles = self.0 >> CounterId::CYCLES.index() << 31;
         Counters::from_bits_truncate(self.0 & Counters::first(6).bits() | cycles)
     }

@@ -20,7 +20,7 @@ pub enum Overflow {
 impl Overflow {
     /// The value that a counter has at the moment it overflows.
     #[inline]
-    pub(crate) const fn point(self) -> u32 {
+    pub const fn point(self) -> u32 {
         match self {
             Self::TopBit => 1 << 31,
             Self::Flag | Self::Unknown => 0,
@@ -39,7 +39,7 @@ impl Overflow {
 }
 
 /// What a spare counter holds through a window, to show whether other code zeroes them all.
-pub(crate) const CANARY: u32 = 1 << 30;
+pub const CANARY: u32 = 1 << 30;
 
 /// What the counters held at the end of a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +75,7 @@ impl<C: Core> Reading<C> {
     /// or fewer. On a monitor without flags, that is the evidence of a wrap.
     #[inline(always)]
     #[must_use]
-    pub(crate) fn lasting(mut self, ticks: u64, cycles_per_tick: u32) -> Self {
+    pub fn lasting(mut self, ticks: u64, cycles_per_tick: u32) -> Self {
         self.elapsed = NonZeroU32::new(cycles_per_tick).map(|cycles_per_tick| Elapsed {
             cycles_per_tick,
             ticks: [ticks as u32, (ticks >> 32) as u32],
@@ -109,7 +109,7 @@ impl<C: Core> Reading<C> {
     /// counts as disturbed.
     #[inline(always)]
     #[must_use]
-    pub(crate) const fn changed_by(mut self, difference: u32) -> Self {
+    pub const fn changed_by(mut self, difference: u32) -> Self {
         self.changed |= difference;
         self
     }

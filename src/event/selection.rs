@@ -120,10 +120,10 @@ impl<C: Core> Selection<C> {
 
     /// Fails if an event's code is wider than the field that `bits` gives for its counter.
     ///
-    /// A core's layout has checked the codes already, so this is no code unless the layout
-    /// promises wider fields.
+    /// A core's layout has checked the codes already, so this compiles to nothing unless the
+    /// layout promises wider fields.
     #[inline(always)]
-    pub(crate) fn require_bits(&self, bits: impl Fn(CounterId) -> u8) -> Result<(), Error> {
+    pub fn require_bits(&self, bits: impl Fn(CounterId) -> u8) -> Result<(), Error> {
         for_each_counter!(id in self.counters() - Counters::CYCLES => {
             let (code, bits) = (u32::from(self.choices[id.index()].code), bits(id));
             if bits < C::LAYOUT.code_bits_of(id) && code.checked_shr(bits.into()).unwrap_or(0) != 0 {
@@ -135,7 +135,7 @@ impl<C: Core> Selection<C> {
 
     /// The last of a monitor's event `counters` that has no event here.
     #[inline(always)]
-    pub(crate) fn spare(&self, counters: Counters) -> Option<CounterId> {
+    pub fn spare(&self, counters: Counters) -> Option<CounterId> {
         let free = counters - self.counters - Counters::CYCLES;
         Some(CounterId::new(free.bits().checked_ilog2()? as u8))
     }

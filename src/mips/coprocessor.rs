@@ -1,4 +1,4 @@
-//! The seam between the MIPS driver and coprocessor 0.
+//! A MIPS32 core's coprocessor 0, as the driver uses it.
 
 use crate::InterruptMask;
 

@@ -10,7 +10,7 @@ use crate::{CounterId, Error, Interrupts, Pmu};
 /// A periodic interrupt from one MIPS counter, from [`Interrupts::alarm`].
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm<B = Native> {
-    coprocessor: B,
+    cp0: B,
     pair: Pair,
     reload: u32,
 }
@@ -18,26 +18,25 @@ pub struct Alarm<B = Native> {
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {
     #[inline]
     fn service(&self) -> bool {
-        let due = self.coprocessor.read(Register::PerfCtl(self.pair)) & INTERRUPT != 0
-            && self.coprocessor.read(Register::PerfCnt(self.pair)) & Overflow::TopBit.point() != 0;
+        let due = self.cp0.read(Register::PerfCtl(self.pair)) & INTERRUPT != 0
+            && self.cp0.read(Register::PerfCnt(self.pair)) & Overflow::TopBit.point() != 0;
         if due {
-            self.coprocessor
-                .write(Register::PerfCnt(self.pair), self.reload);
-            self.coprocessor.barrier();
+            self.cp0.write(Register::PerfCnt(self.pair), self.reload);
+            self.cp0.barrier();
         }
         due
     }
 
     fn cancel(&self) {
-        update(self.coprocessor, self.pair, |control| control & !INTERRUPT);
-        self.coprocessor.write(Register::PerfCnt(self.pair), 0);
+        update(self.cp0, self.pair, |control| control & !INTERRUPT);
+        self.cp0.write(Register::PerfCnt(self.pair), 0);
     }
 }
 
 impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn set_interrupt(&mut self, id: CounterId, enabled: bool) -> Result<(), Error> {
         self.counters().require(id)?;
-        update(self.coprocessor, self.pair(id), |control| {
+        update(self.cp0, self.pair(id), |control| {
             with_bits(control, INTERRUPT, enabled)
         });
         Ok(())
@@ -49,7 +48,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C,
     type Alarm = Alarm<B>;
 
     fn mask(&self) -> B {
-        self.coprocessor
+        self.cp0
     }
 
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
@@ -63,7 +62,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C,
     fn alarm(&mut self, id: CounterId, period: u32) -> Result<Alarm<B>, Error> {
         Ok(Alarm {
             reload: arm_counter(self, id, period)?,
-            coprocessor: self.coprocessor,
+            cp0: self.cp0,
             pair: self.pair(id),
         })
     }

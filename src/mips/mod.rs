@@ -1,4 +1,7 @@
 //! MIPS32: CP0 register 25 of the 24K, 34K, 74K, 1004K and other cores.
+//!
+//! Open a [`Monitor`] for a core such as [`Mips74k`], and count the events in [`mips_74k`].
+//! Only a new core implements [`MipsCore`], and only a model [`Coprocessor`].
 
 mod coprocessor;
 mod cores;

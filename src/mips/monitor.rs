@@ -1,4 +1,4 @@
-//! The MIPS driver's handle: discovery, and what only this family has.
+//! The MIPS32 monitor: its constructor and its own controls.
 
 use core::marker::PhantomData;
 
@@ -9,10 +9,10 @@ use crate::driver::{Caveats, ThisCore, count_counters};
 use crate::event::IdPattern;
 use crate::{CounterId, Counters, Error, Feature, Pmu};
 
-/// The counters of a MIPS32 core `C`, behind coprocessor `B`.
+/// The monitor of a MIPS32 core `C`, behind coprocessor `B`.
 ///
-/// They have no common enable, so they start and stop a few instructions apart. They have no
-/// overflow flag either: Count tells whether one had the time to wrap, until Count itself comes
+/// Its counters have no common enable, so they start and stop a few instructions apart. They have
+/// no overflow flag either: Count tells whether one had the time to wrap, until Count itself comes
 /// round after 2³³ cycles.
 ///
 /// ```
@@ -31,7 +31,7 @@ use crate::{CounterId, Counters, Error, Feature, Pmu};
 /// ```
 #[derive(Debug)]
 pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
-    pub(super) coprocessor: B,
+    pub(super) cp0: B,
     pub(super) caveats: Caveats,
     pub(super) found: Discovery,
     pub(super) shadow: ShadowPairs,
@@ -49,7 +49,7 @@ pub(super) struct Discovery {
     has_threads: bool,
 }
 
-/// The state that the registers cannot hold.
+/// What the driver remembers because the registers cannot hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct ShadowPairs {
     pub(super) running: bool,
@@ -81,41 +81,39 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
     /// # Errors
     /// [`Error::WrongCore`], [`Error::NoCounters`], [`Error::TooFewCounters`] or
     /// [`Error::ErrorLevel`].
-    pub fn new(coprocessor: B) -> Result<Self, Error> {
+    pub fn new(cp0: B) -> Result<Self, Error> {
         // The ID comes first: on cores before MIPS32 the other registers give false positives.
-        let id = coprocessor.read(Register::PrId);
+        let id = cp0.read(Register::PrId);
         let is_generic = C::IDS.is_empty();
         if !(IdPattern::any_match(C::IDS, id) || is_generic && id & regs::COMPANY != 0) {
             return Err(Error::WrongCore(id));
         }
-        let mut pairs = count_pairs(coprocessor);
+        let mut pairs = count_pairs(cp0);
         let (mut upper, mut controls) = (false, 0);
-        let has_threads = C::MULTITHREADED || (is_generic && shows_threads(coprocessor));
+        let has_threads = C::MULTITHREADED || (is_generic && shows_threads(cp0));
         if has_threads {
-            let vpe = regs::current_vpe(coprocessor.read(Register::TcBind));
+            let vpe = regs::current_vpe(cp0.read(Register::TcBind));
             controls = regs::thread_filter(ThreadFilter::Vpe(vpe)).unwrap_or(0);
-            upper =
-                vpe == 1 && coprocessor.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0;
-            pairs = if upper {
-                pairs.saturating_sub(2)
-            } else if coprocessor.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0 {
+            let is_shared = || cp0.read(Register::Config7) & regs::COUNTERS_PER_THREAD == 0;
+            upper = vpe == 1 && is_shared();
+            if upper {
+                pairs = pairs.saturating_sub(2);
+            } else if is_shared() {
                 // The upper two are the other VPE's.
-                pairs.min(2)
-            } else {
-                pairs
-            };
+                pairs = pairs.min(2);
+            }
         }
         let counters = count_counters::<C>(pairs)?;
-        if coprocessor.read(Register::Status) & regs::ERROR_LEVEL != 0 {
+        if cp0.read(Register::Status) & regs::ERROR_LEVEL != 0 {
             return Err(Error::ErrorLevel);
         }
         let code_bits = if measures_event_field::<C>() {
-            measure_event_field(coprocessor, if upper { Pair::P2 } else { Pair::P0 })
+            measure_event_field(cp0, if upper { Pair::P2 } else { Pair::P0 })
         } else {
             C::LAYOUT.code_bits[0]
         };
         let mut monitor = Self {
-            coprocessor,
+            cp0,
             caveats: Caveats::NONE,
             found: Discovery {
                 counters,
@@ -133,11 +131,10 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
         Ok(monitor)
     }
 
-    /// Unlocks the thread filter and the trace bit. Each start then loads them, which others need
-    /// not pay for.
+    /// Unlocks the thread filter and the trace bit, at the cost of a load in each start.
     pub fn tunable(self) -> Monitor<C, B, true> {
         Monitor {
-            coprocessor: self.coprocessor,
+            cp0: self.cp0,
             caveats: self.caveats,
             found: self.found,
             shadow: self.shadow,
@@ -146,23 +143,22 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
     }
 }
 
-fn count_pairs(coprocessor: impl Coprocessor) -> u8 {
-    if coprocessor.read(Register::Config1) & regs::HAS_COUNTERS == 0 {
+fn count_pairs(cp0: impl Coprocessor) -> u8 {
+    if cp0.read(Register::Config1) & regs::HAS_COUNTERS == 0 {
         return 0;
     }
-    let followed =
-        |pair: &Pair| -> bool { coprocessor.read(Register::PerfCtl(*pair)) & regs::MORE != 0 };
+    let followed = |pair: &Pair| -> bool { cp0.read(Register::PerfCtl(*pair)) & regs::MORE != 0 };
     1 + [Pair::P0, Pair::P1, Pair::P2]
         .into_iter()
         .take_while(followed)
         .count() as u8
 }
 
-fn shows_threads(coprocessor: impl Coprocessor) -> bool {
-    let leads_on = |register| coprocessor.read(register) & regs::MORE_CONFIGS != 0;
+fn shows_threads(cp0: impl Coprocessor) -> bool {
+    let leads_on = |register| cp0.read(register) & regs::MORE_CONFIGS != 0;
     leads_on(Register::Config1)
         && leads_on(Register::Config2)
-        && coprocessor.read(Register::Config3) & regs::HAS_THREADS != 0
+        && cp0.read(Register::Config3) & regs::HAS_THREADS != 0
 }
 
 /// Whether a core's plans may hold codes that are wider than its event field.
@@ -172,10 +168,10 @@ pub(super) const fn measures_event_field<C: MipsCore>() -> bool {
 }
 
 /// How many bits of the event field hold a value.
-fn measure_event_field(coprocessor: impl Coprocessor, pair: Pair) -> u8 {
-    coprocessor.write(Register::PerfCtl(pair), EVENT);
-    coprocessor.barrier();
-    (coprocessor.read(Register::PerfCtl(pair)) & EVENT).count_ones() as u8
+fn measure_event_field(cp0: impl Coprocessor, pair: Pair) -> u8 {
+    cp0.write(Register::PerfCtl(pair), EVENT);
+    cp0.barrier();
+    (cp0.read(Register::PerfCtl(pair)) & EVENT).count_ones() as u8
 }
 
 impl<C: MipsCore, B: Coprocessor> Monitor<C, B, true> {
@@ -200,9 +196,7 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B, true> {
     fn set_control(&mut self, field: u32, bits: u32) {
         self.shadow.controls = self.shadow.controls & !field | bits;
         for id in self.counters().ids() {
-            update(self.coprocessor, self.pair(id), |control| {
-                control & !field | bits
-            });
+            update(self.cp0, self.pair(id), |control| control & !field | bits);
         }
     }
 }
@@ -218,13 +212,13 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
             let exists = C::LAYOUT.guaranteed.has(CounterId::new(N));
             assert!(exists, "this core has no such counter");
         };
-        self.coprocessor
+        self.cp0
             .read(Register::PerfCnt(self.pair(CounterId::new(N))))
     }
 
     /// The coprocessor, for the typed registers in [`regs`].
     pub fn coprocessor(&self) -> B {
-        self.coprocessor
+        self.cp0
     }
 
     #[inline(always)]
@@ -239,7 +233,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
     #[inline(always)]
     pub(super) fn pair(&self, id: CounterId) -> Pair {
-        Pair::ALL[(id.index() + if self.is_upper() { 2 } else { 0 }) % 4]
+        Pair::ALL[(id.number() as usize + if self.is_upper() { 2 } else { 0 }) % 4]
     }
 
     #[inline(always)]
@@ -254,8 +248,8 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
 /// Changes a pair's control word, from its value in the hardware.
 #[inline]
-pub(super) fn update(coprocessor: impl Coprocessor, pair: Pair, change: impl FnOnce(u32) -> u32) {
-    let control = coprocessor.read(Register::PerfCtl(pair)) & !regs::READ_ONLY;
-    coprocessor.write(Register::PerfCtl(pair), change(control));
-    coprocessor.barrier();
+pub(super) fn update(cp0: impl Coprocessor, pair: Pair, change: impl FnOnce(u32) -> u32) {
+    let control = cp0.read(Register::PerfCtl(pair)) & !regs::READ_ONLY;
+    cp0.write(Register::PerfCtl(pair), change(control));
+    cp0.barrier();
 }

@@ -6,7 +6,7 @@ use core::arch::{asm, global_asm};
 use core::marker::PhantomData;
 
 use super::{Coprocessor, MipsCore, Monitor, Native, Pair, Register, Span};
-use crate::driver::trampoline::Call;
+use crate::driver::Call;
 use crate::{Error, InterruptMask};
 
 /// `asm!` in MIPS32r2, so that it assembles for older targets too, and with `$at` usable, since the

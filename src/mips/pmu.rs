@@ -3,10 +3,9 @@
 use super::monitor::{ShadowPairs, measures_event_field, update};
 use super::regs::{self, INTERRUPT, MODES, READ_ONLY};
 use super::{Coprocessor, MipsCore, Monitor, Register, Span};
-use crate::counter::for_each_counter;
 use crate::driver::{
-    CANARY, Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Stamp, Words,
-    clear_top_bits, present, top_bits,
+    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Stamp, Words, clear_top_bits,
+    counter_handle, for_each_counter, present, top_bits,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -22,11 +21,11 @@ pub struct State {
     words: [u32; 4],
 }
 
-/// When a window opened, and where its counts are.
+/// What the MIPS monitor keeps of an open window.
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
     opened: u32,
-    /// The window closed by reading the counts, so the handle has them and the registers do not.
+    /// The window closed by reading the counts, so the driver has them and the registers do not.
     taken: bool,
     /// The bits in which `enclose` found a register changed.
     changed: u32,
@@ -66,7 +65,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     fn difference(&self, selection: &Selection<C>) -> u32 {
         let mut difference = 0;
         for_each_counter!(id in selection.counters() => {
-            difference |= self.coprocessor.read(self.control(id)) ^ self.control_word(id, selection);
+            difference |= self.cp0.read(self.control(id)) ^ self.control_word(id, selection);
         });
         difference & regs::COUNTING
     }
@@ -76,21 +75,21 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     #[inline(always)]
     fn enable(&self, selection: &Selection<C>) {
         for_each_counter!(id in selection.counters() => {
-            self.coprocessor.write(self.control(id), self.control_word(id, selection));
+            self.cp0.write(self.control(id), self.control_word(id, selection));
         });
-        self.coprocessor.barrier();
+        self.cp0.barrier();
     }
 
     #[inline(always)]
     fn disable(&self, selection: &Selection<C>) {
-        for_each_counter!(id in selection.counters() => self.coprocessor.clear(self.control(id)));
-        self.coprocessor.barrier();
+        for_each_counter!(id in selection.counters() => self.cp0.clear(self.control(id)));
+        self.cp0.barrier();
     }
 
     #[inline(always)]
     fn prepare(&self, selection: &Selection<C>) -> Result<Token, Error> {
         self.check(selection)?;
-        let opened = self.coprocessor.read(Register::Count);
+        let opened = self.cp0.read(Register::Count);
         self.enable(selection);
         Ok(Token {
             opened,
@@ -112,7 +111,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
     #[inline(always)]
     fn has_modes(&self, id: CounterId) -> bool {
-        self.coprocessor.read(self.control(id)) & MODES != 0
+        self.cp0.read(self.control(id)) & MODES != 0
     }
 
     #[inline(always)]
@@ -120,44 +119,39 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         if C::MAY_IGNORE_MODES && !self.has_modes(id) {
             self.shadow.values.of(id)
         } else {
-            self.coprocessor.read(self.count(id))
+            self.cp0.read(self.count(id))
         }
     }
 
     /// Lets one counter run in its modes, from the value that it had when it stopped.
     fn resume_one(&self, id: CounterId) {
         if C::MAY_IGNORE_MODES && !self.has_modes(id) {
-            self.coprocessor
-                .write(self.count(id), self.shadow.values.of(id));
+            self.cp0.write(self.count(id), self.shadow.values.of(id));
         }
-        update(self.coprocessor, self.pair(id), |control| {
+        update(self.cp0, self.pair(id), |control| {
             control | self.shadow.modes.of(id)
         });
     }
 
     fn stop_one(&mut self, id: CounterId) {
-        // `start` sets a counter going without telling the handle its modes.
-        let modes = self.coprocessor.read(self.control(id)) & MODES;
+        // `start` sets a counter going without telling the driver its modes.
+        let modes = self.cp0.read(self.control(id)) & MODES;
         if modes != 0 {
             self.shadow.modes.set(id, modes);
-            update(self.coprocessor, self.pair(id), |control| control & !MODES);
-            self.shadow
-                .values
-                .set(id, self.coprocessor.read(self.count(id)));
+            update(self.cp0, self.pair(id), |control| control & !MODES);
+            self.shadow.values.set(id, self.cp0.read(self.count(id)));
         }
     }
 }
 
 impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
     type Core = C;
-    type Counter<'a>
-        = CounterHandle<'a, Self>
-    where
-        Self: 'a;
     type State = State;
     type Token = Token;
 
     const OVERFLOW: Overflow = Overflow::TopBit;
+
+    counter_handle!();
 
     #[inline(always)]
     fn counters(&self) -> Counters {
@@ -169,19 +163,14 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         self.caveats
     }
 
-    #[inline]
-    fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error> {
-        CounterHandle::new(self, id)
-    }
-
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
         self.check(selection)?;
         self.shadow.running = false;
         for id in self.counters().ids() {
             let word = self.control_word(id, selection);
             self.shadow.modes.set(id, word & MODES);
-            self.coprocessor.write(self.control(id), word & !MODES);
-            self.coprocessor.barrier();
+            self.cp0.write(self.control(id), word & !MODES);
+            self.cp0.barrier();
             self.write_one(id, 0)?;
         }
         Ok(())
@@ -217,7 +206,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
 
     fn interrupting(&self) -> Counters {
         self.counters()
-            .filter(|id| self.coprocessor.read(self.control(id)) & INTERRUPT != 0)
+            .filter(|id| self.cp0.read(self.control(id)) & INTERRUPT != 0)
     }
 
     fn is_running(&self, counters: Counters) -> bool {
@@ -230,7 +219,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
     fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
         let mut words = C::Words::ZERO;
         for_each_counter!(id in counters & self.counters() => {
-            words.set(id, self.coprocessor.read(self.control(id)));
+            words.set(id, self.cp0.read(self.control(id)));
         });
         Ok(words)
     }
@@ -249,7 +238,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         for id in self.counters().ids() {
             state
                 .controls
-                .set(id, self.coprocessor.read(self.control(id)) & !READ_ONLY);
+                .set(id, self.cp0.read(self.control(id)) & !READ_ONLY);
             self.stop_one(id);
             state.words.set(id, self.value(id));
         }
@@ -264,34 +253,31 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         self.shadow = state.shadow;
         for id in self.counters().ids() {
             let control = state.controls.of(id);
-            self.coprocessor
+            self.cp0
                 .write(self.control(id), control & !(MODES | INTERRUPT));
-            self.coprocessor.barrier();
+            self.cp0.barrier();
             self.write_one(id, state.words.of(id))?;
-            self.coprocessor.write(self.control(id), control);
-            self.coprocessor.barrier();
+            self.cp0.write(self.control(id), control);
+            self.cp0.barrier();
         }
         Ok(())
     }
 
     #[inline]
     fn stamp(&self) -> Option<Stamp> {
-        Some(Stamp::new(
-            self.coprocessor.read(Register::Count).into(),
-            32,
-            CYCLES_PER_COUNT,
-        ))
+        let count = self.cp0.read(Register::Count);
+        Some(Stamp::new(count.into(), 32, CYCLES_PER_COUNT))
     }
 
     #[inline]
     fn spin(&self, turns: u32) {
-        self.coprocessor.spin(turns);
+        self.cp0.spin(turns);
     }
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<Token, Error> {
         let token = self.prepare(selection)?;
-        for_each_counter!(id in selection.counters() => self.coprocessor.clear(self.count(id)));
+        for_each_counter!(id in selection.counters() => self.cp0.clear(self.count(id)));
         Ok(token)
     }
 
@@ -300,7 +286,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         if C::MAY_IGNORE_MODES {
             let mut values = [0; 4];
             for_each_counter!(id in selection.counters() => {
-                values.set(id, self.coprocessor.read(self.count(id)));
+                values.set(id, self.cp0.read(self.count(id)));
             });
             self.shadow.values = values;
             token.taken = true;
@@ -314,7 +300,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         self.enable(selection);
         if core::mem::take(&mut token.taken) {
             for_each_counter!(id in selection.counters() => {
-                self.coprocessor.write(self.count(id), values.of(id));
+                self.cp0.write(self.count(id), values.of(id));
             });
         }
     }
@@ -324,12 +310,9 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         let mut words = C::Words::ZERO;
         for_each_counter!(id in selection.counters() => {
             let taken = token.taken.then(|| self.shadow.values.of(id));
-            words.set(id, taken.unwrap_or_else(|| self.coprocessor.read(self.count(id))));
+            words.set(id, taken.unwrap_or_else(|| self.cp0.read(self.count(id))));
         });
-        let ticks = self
-            .coprocessor
-            .read(Register::Count)
-            .wrapping_sub(token.opened);
+        let ticks = self.cp0.read(Register::Count).wrapping_sub(token.opened);
         let reading =
             Reading::new(words, Counters::empty()).lasting(ticks.into(), CYCLES_PER_COUNT);
         Ok(reading.changed_by(token.changed))
@@ -341,31 +324,25 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, Token), Error> {
-        let token = self.prepare(selection)?;
+        let mut token = self.prepare(selection)?;
         let span = self.span(selection.counters());
         // The window zeroes every pair of its span.
         let spare = selection.spare(self.counters());
         let spare = spare.filter(|id| !span.has(self.pair(*id)));
         if let Some(id) = spare {
-            self.coprocessor.write(self.control(id), regs::IDLE);
-            self.coprocessor.barrier();
-            self.coprocessor.write(self.count(id), CANARY);
+            self.cp0.write(self.control(id), regs::IDLE);
+            self.cp0.barrier();
+            self.cp0.write(self.count(id), CANARY);
         }
-        let (result, by_pair) = self.coprocessor.enclose(span, work);
-        let canary = spare.map_or(CANARY, |id| self.coprocessor.read(self.count(id)));
-        let changed = self.difference(selection) | (canary ^ CANARY);
+        let (result, by_pair) = self.cp0.enclose(span, work);
+        let canary = spare.map_or(CANARY, |id| self.cp0.read(self.count(id)));
+        token.changed = self.difference(selection) | (canary ^ CANARY);
         self.disable(selection);
         for_each_counter!(id in selection.counters() => {
             self.shadow.values.set(id, by_pair[self.pair(id) as usize]);
         });
-        Ok((
-            result,
-            Token {
-                taken: true,
-                changed,
-                ..token
-            },
-        ))
+        token.taken = true;
+        Ok((result, token))
     }
 }
 
@@ -375,7 +352,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C,
         self.stop_one(id);
         let word = self.control_word(id, selection);
         self.shadow.modes.set(id, word & MODES);
-        update(self.coprocessor, self.pair(id), |control| {
+        update(self.cp0, self.pair(id), |control| {
             control & INTERRUPT | word & !MODES
         });
         if self.shadow.running {
@@ -387,7 +364,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C,
     #[inline]
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
         self.shadow.values.set(id, value);
-        self.coprocessor.write(self.count(id), value);
+        self.cp0.write(self.count(id), value);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! The seam between the PowerPC driver and its special-purpose registers.
+//! A 750's special-purpose registers, as the driver uses them.
 
 use crate::InterruptMask;
 

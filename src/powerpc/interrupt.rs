@@ -19,7 +19,7 @@ const OTHERS: Counters = Counters::C1.union(Counters::C2).union(Counters::C3);
 /// another has an event, and must not be joined by one later.
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm<B = Native> {
-    coprocessor: B,
+    sprs: B,
     counter: Register,
     source: u32,
     reload: u32,
@@ -28,16 +28,16 @@ pub struct Alarm<B = Native> {
 /// Adds interrupt sources, and sets ENINT if there is any. The hardware clears ENINT at each
 /// interrupt, so a handler calls this too, with none.
 #[inline]
-pub(super) fn enable(coprocessor: impl Coprocessor, sources: u32) {
-    update(coprocessor, |mmcr0| {
+pub(super) fn enable(sprs: impl Coprocessor, sources: u32) {
+    update(sprs, |mmcr0| {
         let any = (mmcr0 | sources) & INTERRUPT_SOURCES != 0;
         with_bits(mmcr0 | sources, ENABLE_INTERRUPT, any)
     });
 }
 
 /// Removes interrupt sources, and ENINT with the last.
-fn disable(coprocessor: impl Coprocessor, sources: u32) {
-    update(coprocessor, |mmcr0| match mmcr0 & !sources {
+fn disable(sprs: impl Coprocessor, sources: u32) {
+    update(sprs, |mmcr0| match mmcr0 & !sources {
         left if left & INTERRUPT_SOURCES == 0 => left & !ENABLE_INTERRUPT,
         left => left,
     });
@@ -54,18 +54,18 @@ pub(super) const fn source_of(id: CounterId) -> u32 {
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {
     #[inline]
     fn service(&self) -> bool {
-        let due = self.coprocessor.read(Register::Mmcr0) & self.source != 0
-            && self.coprocessor.read(self.counter) & Overflow::TopBit.point() != 0;
+        let due = self.sprs.read(Register::Mmcr0) & self.source != 0
+            && self.sprs.read(self.counter) & Overflow::TopBit.point() != 0;
         if due {
-            self.coprocessor.write(self.counter, self.reload);
+            self.sprs.write(self.counter, self.reload);
         }
-        enable(self.coprocessor, 0);
+        enable(self.sprs, 0);
         due
     }
 
     fn cancel(&self) {
-        disable(self.coprocessor, self.source);
-        self.coprocessor.write(self.counter, 0);
+        disable(self.sprs, self.source);
+        self.sprs.write(self.counter, 0);
     }
 }
 
@@ -88,9 +88,9 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
             return Err(Error::InterruptErratum);
         }
         if enabled {
-            enable(self.coprocessor, TIME_BASE_INTERRUPTS);
+            enable(self.sprs, TIME_BASE_INTERRUPTS);
         } else {
-            disable(self.coprocessor, TIME_BASE_INTERRUPTS);
+            disable(self.sprs, TIME_BASE_INTERRUPTS);
         }
         Ok(())
     }
@@ -119,7 +119,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
     type Alarm = Alarm<B>;
 
     fn mask(&self) -> B {
-        self.coprocessor
+        self.sprs
     }
 
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
@@ -129,7 +129,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
             self.write_one(idle, 0)?;
         }
         self.shadow.interrupting |= Counters::only(id);
-        enable(self.coprocessor, source_of(id));
+        enable(self.sprs, source_of(id));
         Ok(())
     }
 
@@ -137,7 +137,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
         self.counters().require(id)?;
         self.shadow.interrupting -= Counters::only(id);
         if !(OTHERS.has(id) && self.shadow.interrupting.intersects(OTHERS)) {
-            disable(self.coprocessor, source_of(id));
+            disable(self.sprs, source_of(id));
         }
         Ok(())
     }
@@ -148,10 +148,10 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
             return Err(Error::ConflictingControls);
         }
         let reload = arm_counter(self, id, period)?;
-        // The alarm can be cancelled without the handle's knowledge.
+        // The alarm can be cancelled without the monitor's knowledge.
         self.shadow.interrupting -= Counters::only(id);
         Ok(Alarm {
-            coprocessor: self.coprocessor,
+            sprs: self.sprs,
             counter: regs::counter(id),
             source: source_of(id),
             reload,
@@ -160,7 +160,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
 
     fn as_handler<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
         let result = body(self);
-        enable(self.coprocessor, 0);
+        enable(self.sprs, 0);
         result
     }
 }

@@ -21,9 +21,9 @@ use crate::CounterId;
 pub struct Mirrors<B = Native>(B);
 
 impl<B: Coprocessor> Mirrors<B> {
-    /// The mirrors behind `coprocessor`. User mode cannot check the core.
-    pub const fn new(coprocessor: B) -> Self {
-        Self(coprocessor)
+    /// The mirrors behind `sprs`. User mode cannot check the core.
+    pub const fn new(sprs: B) -> Self {
+        Self(sprs)
     }
 
     /// Reads counter `N`, in one instruction. PMC1 is 0.

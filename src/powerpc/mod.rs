@@ -1,4 +1,7 @@
 //! The PowerPC 750 family: the 750, Gekko (GameCube), Broadway (Wii) and Espresso (Wii U).
+//!
+//! Open a [`Monitor`] for a core such as [`Gekko`], and count the events in [`gekko`].
+//! Only a new core implements [`PowerPcCore`], and only a model [`Coprocessor`].
 
 mod coprocessor;
 mod cores;

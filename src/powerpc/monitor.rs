@@ -1,4 +1,4 @@
-//! The PowerPC driver's handle: its constructor, and what only this family has.
+//! The PowerPC monitor: its constructor and its own controls.
 
 use core::marker::PhantomData;
 
@@ -28,7 +28,7 @@ use crate::{Core, CounterId, Counters, Error};
 /// ```
 #[derive(Debug)]
 pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
-    pub(super) coprocessor: B,
+    pub(super) sprs: B,
     pub(super) caveats: Caveats,
     pub(super) cycles_per_tick: u32,
     pub(super) interrupts_allowed: bool,
@@ -36,8 +36,8 @@ pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
     core: PhantomData<(C, ThisCore)>,
 }
 
-/// The state that the registers cannot hold. It is never all of MMCR0, since the hardware and
-/// handlers change ENINT.
+/// What the driver remembers because the registers cannot hold it. It is never all of MMCR0, since
+/// the hardware and handlers change ENINT.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct ShadowMmcrs {
     /// The selectors, which a stop clears, and their mode filter.
@@ -80,8 +80,8 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B> {
     ///
     /// # Errors
     /// [`Error::WrongCore`].
-    pub fn new(coprocessor: B) -> Result<Self, Error> {
-        let id = coprocessor.read(Register::Pvr);
+    pub fn new(sprs: B) -> Result<Self, Error> {
+        let id = sprs.read(Register::Pvr);
         if !IdPattern::any_match(C::IDS, id) && !IdPattern::any_match(C::SUCCESSORS, id) {
             return Err(Error::WrongCore(id));
         }
@@ -90,7 +90,7 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B> {
             cycles_per_tick = cycles_per_tick.max(Espresso::CYCLES_PER_TICK);
         }
         let mut monitor = Self {
-            coprocessor,
+            sprs,
             caveats: Caveats::NONE,
             cycles_per_tick,
             interrupts_allowed: false,
@@ -101,11 +101,10 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B> {
         Ok(monitor)
     }
 
-    /// Unlocks the threshold, trigger and other controls. Each start then loads them, which others
-    /// need not pay for.
+    /// Unlocks the threshold, trigger and other controls, at the cost of a load in each start.
     pub fn tunable(self) -> Monitor<C, B, true> {
         Monitor {
-            coprocessor: self.coprocessor,
+            sprs: self.sprs,
             caveats: self.caveats,
             cycles_per_tick: self.cycles_per_tick,
             interrupts_allowed: self.interrupts_allowed,
@@ -158,7 +157,7 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B, true> {
     }
 
     fn set_unless(&mut self, bit: u32, set: bool, conflicts: u32) -> Result<(), Error> {
-        if set && (self.coprocessor.read(Register::Mmcr0) | self.controls()) & conflicts != 0 {
+        if set && (self.sprs.read(Register::Mmcr0) | self.controls()) & conflicts != 0 {
             return Err(Error::ConflictingControls);
         }
         self.set_control(bit, with_bits(0, bit, set));
@@ -167,7 +166,7 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B, true> {
 
     fn set_control(&mut self, field: u32, bits: u32) {
         self.shadow.controls = self.shadow.controls & !field | bits;
-        update(self.coprocessor, |mmcr0| mmcr0 & !field | bits);
+        update(self.sprs, |mmcr0| mmcr0 & !field | bits);
     }
 }
 
@@ -176,19 +175,19 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
     #[inline(always)]
     pub fn read<const N: u8>(&self) -> u32 {
         const { assert!(N < 4, "the 750 family has counters 0 to 3") };
-        self.coprocessor.read(regs::counter(CounterId::new(N)))
+        self.sprs.read(regs::counter(CounterId::new(N)))
     }
 
     /// The time base.
     #[inline]
     pub fn time_base(&self) -> u64 {
-        Mirrors::new(self.coprocessor).time_base()
+        Mirrors::new(self.sprs).time_base()
     }
 
     /// The address of the last instruction completed before the interrupt.
     #[inline]
     pub fn sampled_address(&self) -> u32 {
-        self.coprocessor.read(Register::Sia)
+        self.sprs.read(Register::Sia)
     }
 
     /// States the board's core clock over its time base clock, rounded up. With too high a ratio,
@@ -206,7 +205,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
 
     /// The registers, for the typed ones in [`regs`].
     pub fn coprocessor(&self) -> B {
-        self.coprocessor
+        self.sprs
     }
 
     #[inline(always)]
@@ -217,9 +216,9 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
 
 /// Changes MMCR0, from its value in the hardware.
 #[inline]
-pub(super) fn update(coprocessor: impl Coprocessor, change: impl FnOnce(u32) -> u32) {
-    let mmcr0 = change(coprocessor.read(Register::Mmcr0));
-    coprocessor.barrier();
-    coprocessor.write(Register::Mmcr0, mmcr0);
-    coprocessor.barrier();
+pub(super) fn update(sprs: impl Coprocessor, change: impl FnOnce(u32) -> u32) {
+    let mmcr0 = change(sprs.read(Register::Mmcr0));
+    sprs.barrier();
+    sprs.write(Register::Mmcr0, mmcr0);
+    sprs.barrier();
 }

@@ -6,7 +6,7 @@ use core::arch::asm;
 use core::marker::PhantomData;
 
 use super::{Coprocessor, Mirrors, Mmcrs, Monitor, Native, PowerPcCore, Register};
-use crate::driver::trampoline::Call;
+use crate::driver::Call;
 use crate::{Error, InterruptMask};
 
 const MSR_EXTERNAL_INTERRUPTS: u32 = 0x8000;

@@ -4,10 +4,9 @@ use super::interrupt::{enable, source_of};
 use super::monitor::{ShadowMmcrs, update};
 use super::regs::{self, DISABLE, MODE_FILTER, SELECTORS};
 use super::{Coprocessor, Mmcrs, Monitor, PowerPcCore, Register};
-use crate::counter::for_each_counter;
 use crate::driver::{
-    CANARY, Caveats, CounterHandle, Overflow, PerCounter, Reading, Selection, Stamp, Words,
-    clear_top_bits, top_bits,
+    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Stamp, Words, clear_top_bits,
+    counter_handle, for_each_counter, top_bits,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -22,7 +21,7 @@ pub struct State {
     words: [u32; 4],
 }
 
-/// The words that close a window, and when it opened.
+/// What the PowerPC monitor keeps of an open window.
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
     stop: Mmcrs,
@@ -43,23 +42,23 @@ const fn stopped(mmcr0: u32) -> Mmcrs {
 
 impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     /// Returns MMCR0, and notes the selectors if the monitor runs: `start` sets it going without
-    /// telling the handle.
+    /// telling the driver.
     fn note_selectors(&mut self) -> u32 {
-        let mmcr0 = self.coprocessor.read(Register::Mmcr0);
+        let mmcr0 = self.sprs.read(Register::Mmcr0);
         if mmcr0 & DISABLE == 0 {
             self.shadow.selectors = Mmcrs {
                 mmcr0: mmcr0 & (SELECTORS | MODE_FILTER),
-                mmcr1: self.coprocessor.read(Register::Mmcr1),
+                mmcr1: self.sprs.read(Register::Mmcr1),
             };
         }
         mmcr0
     }
 
-    /// Runs the held selectors, with the rest of MMCR0 as in `mmcr0`.
+    /// Runs the remembered selectors, with the rest of MMCR0 as in `mmcr0`.
     fn run_selectors(&self, mmcr0: u32) {
         let mut start = self.shadow.selectors;
         start.mmcr0 |= mmcr0 & !(DISABLE | SELECTORS | MODE_FILTER);
-        self.coprocessor.open(start, Mmcrs::default());
+        self.sprs.open(start, Mmcrs::default());
     }
 
     #[inline(always)]
@@ -72,8 +71,8 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
     #[inline(always)]
     fn read_controls(&self) -> Mmcrs {
         Mmcrs {
-            mmcr0: self.coprocessor.read(Register::Mmcr0),
-            mmcr1: self.coprocessor.read(Register::Mmcr1),
+            mmcr0: self.sprs.read(Register::Mmcr0),
+            mmcr1: self.sprs.read(Register::Mmcr1),
         }
     }
 
@@ -81,13 +80,13 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
     #[inline(always)]
     fn prepare(&self, selection: &Selection<C>) -> Result<Token, Error> {
         selection.require_bits(regs::selector_bits)?;
-        let (coprocessor, stop) = (self.coprocessor, stopped(self.controls()));
-        coprocessor.write(Register::Mmcr0, stop.mmcr0);
-        coprocessor.write(Register::Mmcr1, stop.mmcr1);
-        for_each_counter!(id in selection.counters() => coprocessor.write(regs::counter(id), 0));
+        let (sprs, stop) = (self.sprs, stopped(self.controls()));
+        sprs.write(Register::Mmcr0, stop.mmcr0);
+        sprs.write(Register::Mmcr1, stop.mmcr1);
+        for_each_counter!(id in selection.counters() => sprs.write(regs::counter(id), 0));
         // A carry between these two reads only makes the window look longer.
-        let high = coprocessor.read(Register::Tbu);
-        let opened = u64::from(high) << 32 | u64::from(coprocessor.read(Register::Tbl));
+        let high = sprs.read(Register::Tbu);
+        let opened = u64::from(high) << 32 | u64::from(sprs.read(Register::Tbl));
         Ok(Token {
             stop,
             opened,
@@ -98,14 +97,12 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
 
 impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
     type Core = C;
-    type Counter<'a>
-        = CounterHandle<'a, Self>
-    where
-        Self: 'a;
     type State = State;
     type Token = Token;
 
     const OVERFLOW: Overflow = Overflow::TopBit;
+
+    counter_handle!();
 
     #[inline(always)]
     fn counters(&self) -> Counters {
@@ -117,15 +114,10 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         self.caveats
     }
 
-    #[inline]
-    fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error> {
-        CounterHandle::new(self, id)
-    }
-
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
         selection.require_bits(regs::selector_bits)?;
         let words = self.start_words(selection);
-        self.coprocessor.close(stopped(words.mmcr0));
+        self.sprs.close(stopped(words.mmcr0));
         self.shadow.selectors = Mmcrs {
             mmcr0: words.mmcr0 & (SELECTORS | MODE_FILTER),
             ..words
@@ -144,7 +136,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 
     fn stop(&mut self) -> Result<(), Error> {
         let mmcr0 = self.note_selectors();
-        self.coprocessor.close(stopped(mmcr0));
+        self.sprs.close(stopped(mmcr0));
         Ok(())
     }
 
@@ -152,8 +144,8 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
     fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
         self.counters().require_all(counters)?;
         let mut words = C::Words::ZERO;
-        self.coprocessor.barrier();
-        for_each_counter!(id in counters => words.set(id, self.coprocessor.read(regs::counter(id))));
+        self.sprs.barrier();
+        for_each_counter!(id in counters => words.set(id, self.sprs.read(regs::counter(id))));
         Ok(words)
     }
 
@@ -166,12 +158,12 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
     }
 
     fn interrupting(&self) -> Counters {
-        let mmcr0 = self.coprocessor.read(Register::Mmcr0);
+        let mmcr0 = self.sprs.read(Register::Mmcr0);
         self.counters().filter(|id| mmcr0 & source_of(id) != 0)
     }
 
     fn is_running(&self, _: Counters) -> bool {
-        self.coprocessor.read(Register::Mmcr0) & DISABLE == 0
+        self.sprs.read(Register::Mmcr0) & DISABLE == 0
     }
 
     #[inline]
@@ -194,7 +186,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         self.stop()?;
         Ok(State {
             running,
-            mmcr0: self.coprocessor.read(Register::Mmcr0),
+            mmcr0: self.sprs.read(Register::Mmcr0),
             sia: self.sampled_address(),
             shadow: self.shadow,
             words: self.peek(self.counters())?,
@@ -206,16 +198,16 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
             return Err(Error::ConflictingControls);
         }
         // With the interrupt off, no half-restored counter can raise it.
-        self.coprocessor.close(stopped(0));
+        self.sprs.close(stopped(0));
         self.shadow = state.shadow;
         for id in self.counters().ids() {
             self.write_one(id, state.words.of(id))?;
         }
-        self.coprocessor.write(Register::Sia, state.sia);
-        update(self.coprocessor, |_| state.mmcr0);
+        self.sprs.write(Register::Sia, state.sia);
+        update(self.sprs, |_| state.mmcr0);
         // An interrupt that was signalled just before the save cleared ENINT, and its handler has
         // gone to whoever had the monitor next.
-        enable(self.coprocessor, 0);
+        enable(self.sprs, 0);
         if state.running { self.resume() } else { Ok(()) }
     }
 
@@ -226,7 +218,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 
     #[inline]
     fn spin(&self, turns: u32) {
-        self.coprocessor.spin(turns);
+        self.sprs.spin(turns);
     }
 
     #[inline(always)]
@@ -238,22 +230,20 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 
     #[inline(always)]
     fn close(&mut self, _: &Selection<C>, token: &mut Token) {
-        self.coprocessor.close(token.stop);
+        self.sprs.close(token.stop);
     }
 
     #[inline(always)]
     fn reopen(&mut self, selection: &Selection<C>, token: &mut Token) {
-        token.stop = self
-            .coprocessor
-            .open(self.start_words(selection), token.stop);
+        token.stop = self.sprs.open(self.start_words(selection), token.stop);
     }
 
     #[inline(always)]
     fn collect(&mut self, selection: &Selection<C>, token: &Token) -> Result<Reading<C>, Error> {
         let words = self.peek(selection.counters())?;
         // In this order too, a carry between the two reads only makes the window look longer.
-        let low = self.coprocessor.read(Register::Tbl);
-        let now = u64::from(self.coprocessor.read(Register::Tbu)) << 32 | u64::from(low);
+        let low = self.sprs.read(Register::Tbl);
+        let now = u64::from(self.sprs.read(Register::Tbu)) << 32 | u64::from(low);
         let reading = Reading::new(words, Counters::empty());
         let reading = reading.lasting(now.wrapping_sub(token.opened), self.cycles_per_tick);
         Ok(reading.changed_by(token.changed))
@@ -266,13 +256,13 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         work: impl FnOnce() -> R,
     ) -> Result<(R, Token), Error> {
         let token = self.prepare(selection)?;
-        let (coprocessor, start) = (self.coprocessor, self.start_words(selection));
+        let (sprs, start) = (self.sprs, self.start_words(selection));
         let spare = selection.spare(self.counters()).map(regs::counter);
         if let Some(register) = spare {
-            coprocessor.write(register, CANARY);
+            sprs.write(register, CANARY);
         }
-        let (result, found) = coprocessor.enclose_and_read(start, token.stop, work);
-        let canary = spare.map_or(CANARY, |register| coprocessor.read(register));
+        let (result, found) = sprs.enclose_and_read(start, token.stop, work);
+        let canary = spare.map_or(CANARY, |register| sprs.read(register));
         let changed = (found.mmcr0 ^ start.mmcr0) | (found.mmcr1 ^ start.mmcr1) | (canary ^ CANARY);
         Ok((result, Token { changed, ..token }))
     }
@@ -297,9 +287,9 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor
 
     #[inline]
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
-        self.coprocessor.barrier();
-        self.coprocessor.write(regs::counter(id), value);
-        self.coprocessor.barrier();
+        self.sprs.barrier();
+        self.sprs.write(regs::counter(id), value);
+        self.sprs.barrier();
         Ok(())
     }
 }

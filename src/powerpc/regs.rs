@@ -14,9 +14,8 @@
 use tock_registers::register_bitfields;
 
 use super::{Coprocessor, Mmcrs, PowerPcCore, Register};
-use crate::counter::for_each_counter;
-use crate::driver::Selection;
 use crate::driver::regs::{mask, typed_registers, with_bits};
+use crate::driver::{Selection, for_each_counter};
 use crate::{CounterId, Modes};
 
 register_bitfields![u32,

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use tickmark::console::vita::Module;
 use tickmark::console::{n3ds, vita, wiiu};
 use tickmark::measure::{Calibration, Passes, SelfTest, Totals, Verdict};
-use tickmark::mock::{N3ds, PerfModule, Vita, WiiU};
+use tickmark::mock::{N3ds, PerfModule, Quirk, Vita, WiiU};
 use tickmark::{Marks, Preset};
 
 use crate::support::{conformance, leak, sound, wide};
@@ -58,9 +58,11 @@ on_systems! {
 }
 
 on_systems! {
-    emulated = nothing_has_a_value;
+    counts_nothing = nothing_has_a_value;
     citra: with(N3ds::new(), N3ds::set_emulated) => n3ds::Monitor::new,
     vita3k: vita_with(PerfModule::Emulated) => any_vita,
+    dead_3ds: with(N3ds::new(), |it, on| it.cpu().set_quirk(Quirk::Dead, on)) => n3ds::Monitor::new,
+    dead_vita: with(Vita::new(), |it, on| it.cpu().set_quirk(Quirk::Dead, on)) => any_vita,
     cemu: with(WiiU::new(), WiiU::set_emulated) => wiiu::Monitor::new,
 }
 
@@ -107,13 +109,8 @@ fn passes_cover_every_preset<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C
             .for_each(|(event, n)| cpu.emit(*event, n))
     };
     let tally = passes.run(pmu, emit_all).unwrap();
-    assert!(
-        tally
-            .iter()
-            .map(|(_, count)| sound(count))
-            .eq(1..=events.len() as u64),
-        "{tally}"
-    );
+    let values = tally.iter().map(|(_, count)| sound(count));
+    assert!(values.eq(1..=events.len() as u64), "{tally}");
 }
 
 /// The burst wraps the counter, and lands at each register access of a poll in turn.

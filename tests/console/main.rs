@@ -8,6 +8,7 @@ mod n3ds;
 mod vita;
 mod wiiu;
 
+use support::Unwrapped;
 use tickmark::mock::{Cpu, Model};
 use tickmark::{Count, CounterId, Error, Event, Pmu, plan};
 

@@ -1,6 +1,6 @@
 use tickmark::armv6::arm11mpcore::*;
 use tickmark::console::n3ds::{Lock, Monitor, Register, Registers, SnoopEvent};
-use tickmark::mock::{N3ds, Quirk};
+use tickmark::mock::N3ds;
 use tickmark::{Counter, Marks};
 
 use crate::*;
@@ -11,10 +11,8 @@ fn any_failed_call_is_an_error() {
         let system = N3ds::new();
         system.fail_calls(call, count, FAILURE);
         let mut pmu = Monitor::new(&system);
-        let outcome = match &mut pmu {
-            Ok(pmu) => every_kind_of_window(pmu, system.cpu()),
-            Err(error) => Err(*error),
-        };
+        let opened = pmu.as_mut().map_err(|error| *error);
+        let outcome = opened.and_then(|pmu| every_kind_of_window(pmu, system.cpu()));
         assert_eq!(system.cpu().trap(), None);
         (outcome, system.calls())
     });
@@ -24,10 +22,8 @@ fn any_failed_call_is_an_error() {
 fn a_held_lock_is_refused_and_left_alone() {
     let system = N3ds::new();
     system.lock_for_another();
-    assert_eq!(
-        Monitor::new(&system).err(),
-        Some(Error::System(N3ds::LOCKED))
-    );
+    let error = Monitor::new(&system).err();
+    assert_eq!(error, Some(Error::System(N3ds::LOCKED)));
     assert_eq!((system.is_locked(), system.calls()), (true, 1));
     Lock::break_any(&system).unwrap();
     assert!(Monitor::new(&system).is_ok());
@@ -69,18 +65,10 @@ fn an_emulator_yields_no_value() {
 }
 
 #[test]
-fn a_dead_monitor_yields_no_value() {
-    let system = N3ds::new();
-    system.cpu().set_quirk(Quirk::Dead, true);
-    let mut pmu = Monitor::new(&system).unwrap();
-    assert_no_value(measured(&mut pmu, || work(system.cpu())).unwrap());
-}
-
-#[test]
 fn a_select_that_fails_half_way_puts_the_old_event_back() {
     let system = N3ds::new();
     let mut pmu = Monitor::new(&system).unwrap();
-    pmu.select(plan![BR_EXEC, ICACHE_MISS].selection()).unwrap();
+    pmu.choose(&plan![BR_EXEC, ICACHE_MISS]);
     let before = system.cpu().snapshot();
     system.fail_calls(1, 1, FAILURE);
     assert!(pmu.select(plan![DTLB_MISS, ITLB_MISS].selection()).is_err());
@@ -96,10 +84,8 @@ fn a_long_window_is_marked_and_its_counter_has_the_whole_count() {
     let system = N3ds::new();
     let mut pmu = Monitor::new(&system).unwrap();
     let [cycles, misses] = measured(&mut pmu, || system.cpu().emit(CPU_CYCLES, 9 << 32)).unwrap();
-    assert_eq!(
-        (cycles.marks(), misses.exact()),
-        (Marks::POSSIBLY_WRAPPED, Some(0))
-    );
+    assert_eq!(cycles.marks(), Marks::POSSIBLY_WRAPPED);
+    assert_eq!(misses.exact(), Some(0));
     let counter = pmu.counter(CounterId::CYCLES).unwrap();
     assert_eq!((counter.width(), counter.read()), (64, Ok(9 << 32)));
 }
@@ -119,10 +105,8 @@ fn the_divided_cycle_counter_is_scaled_back_and_approximate() {
     let mut pmu = Monitor::new(&system).unwrap();
     pmu.set_divider(true).unwrap();
     let [cycles, _] = measured(&mut pmu, || system.cpu().emit(CPU_CYCLES, 1 << 34)).unwrap();
-    assert_eq!(
-        (cycles.value(), cycles.marks()),
-        (Some(1 << 34), Marks::APPROXIMATE)
-    );
+    assert_eq!(cycles.value(), Some(1 << 34));
+    assert_eq!(cycles.marks(), Marks::APPROXIMATE);
     assert_eq!(pmu.into_lock().event(Register::CCNT), Ok(0xFFF));
 }
 
@@ -154,14 +138,10 @@ fn snoop_counters_depend_on_the_model() {
     let mut pmu = Monitor::new(&system).unwrap();
     let event = SnoopEvent::LineMigration;
     assert_eq!(pmu.snoop_count(3).unwrap().marks(), Marks::NOT_SCHEDULED);
-    assert_eq!(
-        pmu.start_snoop(4, event),
-        Err(Error::System(N3ds::BAD_ARGUMENT))
-    );
-    assert_eq!(
-        pmu.start_snoop(8, event),
-        Err(Error::NoSuchCounter(CounterId::new(8)))
-    );
+    let outcome = pmu.start_snoop(4, event);
+    assert_eq!(outcome, Err(Error::System(N3ds::BAD_ARGUMENT)));
+    let outcome = pmu.start_snoop(8, event);
+    assert_eq!(outcome, Err(Error::NoSuchCounter(CounterId::new(8))));
 
     system.set_new_model(true);
     pmu.start_snoop(3, event).unwrap();

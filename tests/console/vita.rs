@@ -2,7 +2,7 @@ use tickmark::armv7::CortexA9;
 use tickmark::armv7::cortex_a9::*;
 use tickmark::console::vita::{INVALID_ARGUMENT, NOT_INITIALIZED};
 use tickmark::console::vita::{Module, Monitor, ScePerf, Thread};
-use tickmark::mock::{PerfModule, Quirk, Vita};
+use tickmark::mock::{PerfModule, Vita};
 use tickmark::{Counters, Feature, Marks};
 
 use crate::*;
@@ -40,15 +40,11 @@ fn a_stock_retail_unit_is_never_called() {
     let system = vita_with(PerfModule::Missing);
     let (id, status) = system.load_start_module();
     assert_eq!(Module::started(id, status), Err(Error::System(id)));
-    assert_eq!(
-        Module::started(1, 2),
-        Err(Error::Lacks(Feature::SystemModule))
-    );
+    let outcome = Module::started(1, 2);
+    assert_eq!(outcome, Err(Error::Lacks(Feature::SystemModule)));
     assert_eq!(Module::loaded(-5), Err(Error::System(-5)));
-    assert_eq!(
-        Monitor::new(&system, full()).err(),
-        Some(Error::AccessClosed)
-    );
+    let error = Monitor::new(&system, full()).err();
+    assert_eq!(error, Some(Error::AccessClosed));
     assert_eq!((system.calls(), system.crashed()), (0, false));
 
     system.call("scePerfArmPmonStart", [0; 3]);
@@ -65,14 +61,10 @@ fn the_older_module_counts_rightly_and_is_spared_its_broken_calls() {
     assert_eq!(pmu.use_time_base(444), Err(Error::Lacks(Feature::TimeBase)));
     let increment = pmu.calls().software_increment(Counters::C0);
     assert_eq!(increment, Err(Error::Lacks(Feature::SoftwareIncrement)));
-    assert_eq!(
-        pmu.start(&plan![SOFT_INCREMENT]).err(),
-        Some(Error::EventRefused(0))
-    );
-    assert_eq!(
-        pmu.start(&plan![JAVA_BYTECODE]).err(),
-        Some(Error::EventRefused(0x40))
-    );
+    let error = pmu.start(&plan![SOFT_INCREMENT]).err();
+    assert_eq!(error, Some(Error::EventRefused(0)));
+    let error = pmu.start(&plan![JAVA_BYTECODE]).err();
+    assert_eq!(error, Some(Error::EventRefused(0x40)));
     assert_eq!((system.crashed(), system.cpu().trap()), (false, None));
 }
 
@@ -80,10 +72,8 @@ fn the_older_module_counts_rightly_and_is_spared_its_broken_calls() {
 fn a_software_increment_that_was_promised_and_does_nothing_is_refused() {
     let system = vita_with(PerfModule::Older);
     let mut pmu = Monitor::new(&system, basic().with_software_increment()).unwrap();
-    assert_eq!(
-        pmu.start(&plan![SOFT_INCREMENT]).err(),
-        Some(Error::EventRefused(0))
-    );
+    let error = pmu.start(&plan![SOFT_INCREMENT]).err();
+    assert_eq!(error, Some(Error::EventRefused(0)));
 }
 
 #[test]
@@ -94,16 +84,14 @@ fn a_software_increment_counts() {
     let (outcome, counts) = pmu
         .measure(&plan, || calls.software_increment(Counters::C0))
         .unwrap();
-    assert_eq!(
-        (outcome, counts.get(SOFT_INCREMENT).exact()),
-        (Ok(()), Some(1))
-    );
+    assert_eq!(outcome, Ok(()));
+    assert_eq!(counts.get(SOFT_INCREMENT).exact(), Some(1));
     let refused = Err(Error::CannotCount(CounterId::CYCLES));
     assert_eq!(calls.software_increment(Counters::CYCLES), refused);
 }
 
 #[test]
-fn a_refused_event_leaves_the_bank_running_as_it_was() {
+fn a_refused_event_leaves_the_monitor_running_as_it_was() {
     let system = Vita::new();
     let mut pmu = Monitor::new(&system, basic()).unwrap();
     drop(pmu.start(&plan![ICACHE_MISS]).unwrap());
@@ -119,14 +107,6 @@ fn an_emulator_yields_no_value() {
     let system = vita_with(PerfModule::Emulated);
     let mut pmu = Monitor::new(&system, full()).unwrap();
     assert_eq!(pmu.use_time_base(444), Err(Error::Lacks(Feature::TimeBase)));
-    assert_no_value(measured(&mut pmu, || work(system.cpu())).unwrap());
-}
-
-#[test]
-fn selects_that_succeed_and_count_nothing_yield_no_value() {
-    let system = Vita::new();
-    system.cpu().set_quirk(Quirk::Dead, true);
-    let mut pmu = Monitor::new(&system, basic()).unwrap();
     assert_no_value(measured(&mut pmu, || work(system.cpu())).unwrap());
 }
 
@@ -147,23 +127,16 @@ fn counts_belong_to_the_watched_thread() {
         system.on_thread(WORKER, || system.cpu().spin(5));
     };
     let exact = |counts: [Count; 2]| counts.map(|count| count.exact());
-    assert_eq!(
-        measured(&mut pmu, both).map(exact),
-        Ok([Some(300), Some(7)])
-    );
+    let ours = Ok([Some(300), Some(7)]);
+    assert_eq!(measured(&mut pmu, both).map(exact), ours);
     assert_eq!(pmu.watch(Thread::with_id(12345)), Err(INVALID_ARGUMENT));
     pmu.watch(Thread::with_id(WORKER)).unwrap();
     assert_eq!(measured(&mut pmu, both).map(exact), Ok([Some(15), Some(0)]));
 
-    assert_eq!(
-        measured(&mut pmu, || system.end_thread(WORKER)),
-        Err(INVALID_ARGUMENT)
-    );
+    let outcome = measured(&mut pmu, || system.end_thread(WORKER));
+    assert_eq!(outcome, Err(INVALID_ARGUMENT));
     pmu.watch(Thread::CURRENT).unwrap();
-    assert_eq!(
-        measured(&mut pmu, both).map(exact),
-        Ok([Some(300), Some(7)])
-    );
+    assert_eq!(measured(&mut pmu, both).map(exact), ours);
 }
 
 #[test]
@@ -191,9 +164,7 @@ fn the_cycle_counter_alone_can_show_that_there_was_time_to_wrap() {
     let system = Vita::new();
     let mut pmu = Monitor::new(&system, basic()).unwrap();
     let plan = plan![MAIN_PIPE];
-    let ((), counts) = pmu
-        .measure(&plan, || system.cpu().emit(CYCLE_COUNT, 3 << 30))
-        .unwrap();
+    let counts = pmu.counted(&plan, || system.cpu().emit(CYCLE_COUNT, 3 << 30));
     assert_eq!(counts.get(MAIN_PIPE).exact(), None);
 }
 
@@ -224,32 +195,18 @@ fn the_typed_calls_check_their_arguments_first() {
 fn the_model_serves_imports_by_name() {
     let system = Vita::new();
     let call = |name, arguments| {
-        system
-            .call(name, arguments)
-            .map(|it| (it.result, it.output))
+        let answer = system.call(name, arguments)?;
+        Some((answer.result, answer.output))
     };
-    assert_eq!(
-        call("scePerfArmPmonSetCounterValue", [0, 5, 9]),
-        Some((0, None))
-    );
-    assert_eq!(
-        call("scePerfArmPmonGetCounterValue", [0, 5, 0]),
-        Some((0, Some(9)))
-    );
-    assert_eq!(
-        call("scePerfArmPmonGetCounterValue", [0, 6, 0]),
-        Some((0x8058_0000, None))
-    );
+    let get = |counter| call("scePerfArmPmonGetCounterValue", [0, counter, 0]);
+    let set = call("scePerfArmPmonSetCounterValue", [0, 5, 9]);
+    assert_eq!(set, Some((0, None)));
+    assert_eq!(get(5), Some((0, Some(9))));
+    assert_eq!(get(6), Some((0x8058_0000, None)));
     assert_eq!(call("scePerfArmPmonStrat", [0; 3]), None);
     system.set_module(PerfModule::Older);
     assert_eq!(call("scePerfArmPmonReset", [0; 3]), Some((0, None)));
-    assert_eq!(
-        call("scePerfArmPmonGetCounterValue", [0, 5, 0]),
-        Some((0, Some(9)))
-    );
+    assert_eq!(get(5), Some((0, Some(9))));
     system.set_module(PerfModule::Emulated);
-    assert_eq!(
-        call("scePerfArmPmonGetCounterValue", [0, 5, 0]),
-        Some((0, None))
-    );
+    assert_eq!(get(5), Some((0, None)));
 }

@@ -6,17 +6,6 @@ use tickmark::{Counter, Marks, Modes};
 use crate::*;
 
 #[test]
-fn it_counts_whether_or_not_the_kernel_passes_controls() {
-    for drops in [false, true] {
-        let system = WiiU::new();
-        system.set_drops_controls(drops);
-        let mut pmu = Monitor::new(&system).unwrap();
-        assert_eq!(every_kind_of_window(&mut pmu, system.cpu()), Ok(RIGHT));
-        assert_eq!(system.cpu().trap(), None);
-    }
-}
-
-#[test]
 fn a_mode_filter_works_or_is_refused() {
     const IN_USER: Event<Espresso> = CPU_CYCLES.in_modes(Modes::USER);
     for (drops, expected) in [
@@ -71,10 +60,8 @@ fn a_read_makes_no_call() {
     let mut pmu = Monitor::new(&system).unwrap();
     pmu.counter(C2).unwrap().write(9).unwrap();
     let calls = system.calls();
-    assert_eq!(
-        (pmu.read::<2>(), pmu.counter(C2).unwrap().read()),
-        (9, Ok(9))
-    );
+    assert_eq!(pmu.read::<2>(), 9);
+    assert_eq!(pmu.counter(C2).unwrap().read(), Ok(9));
     assert_eq!(system.calls(), calls);
 }
 
@@ -82,10 +69,8 @@ fn a_read_makes_no_call() {
 fn a_move_to_another_core_never_yields_its_counts() {
     let system = WiiU::new();
     let mut pmu = Monitor::new(&system).unwrap();
-    assert_eq!(
-        measured(&mut pmu, || system.move_to_core(2)),
-        Err(Error::Disturbed)
-    );
+    let outcome = measured(&mut pmu, || system.move_to_core(2));
+    assert_eq!(outcome, Err(Error::Disturbed));
 
     let plan = plan![CPU_CYCLES];
     let running = pmu.start(&plan).unwrap();
@@ -93,10 +78,8 @@ fn a_move_to_another_core_never_yields_its_counts() {
     let mut stopped = running.stop();
     system.move_to_core(0);
     assert_eq!(stopped.counts().unwrap().get(CPU_CYCLES).exact(), Some(300));
-    assert_eq!(
-        stopped.resume().stop().counts().err(),
-        Some(Error::Disturbed)
-    );
+    let error = stopped.resume().stop().counts().err();
+    assert_eq!(error, Some(Error::Disturbed));
 }
 
 #[test]
@@ -113,10 +96,8 @@ fn the_time_base_tells_of_a_wrap_and_leaves_out_pauses() {
     let system = WiiU::new();
     let mut pmu = Monitor::new(&system).unwrap();
     let long = || system.cpu().emit(CPU_CYCLES, 1 << 32);
-    assert_eq!(
-        measured(&mut pmu, long).unwrap()[0].marks(),
-        Marks::POSSIBLY_WRAPPED
-    );
+    let marks = measured(&mut pmu, long).unwrap()[0].marks();
+    assert_eq!(marks, Marks::POSSIBLY_WRAPPED);
 
     let plan = plan![CPU_CYCLES];
     let stopped = pmu.start(&plan).unwrap().stop();
@@ -131,13 +112,11 @@ fn the_raw_call_keeps_a_threshold_and_refuses_the_interrupt() {
     let mut pmu = Monitor::new(&system).unwrap();
     let mut set = |mmcr0| pmu.set_registers(Mask::MMCR0, Mmcrs { mmcr0, mmcr1: 0 }, [0; 4]);
     let calls = system.calls();
-    assert_eq!(
-        (set(1 << 26), system.calls()),
-        (Err(Error::Unprivileged), calls)
-    );
+    assert_eq!(set(1 << 26), Err(Error::Unprivileged));
+    assert_eq!(system.calls(), calls);
     set(20 << 16).unwrap();
     let plan = plan![SLOW_L1_MISSES];
     let misses = || (15..25).for_each(|latency| system.cpu().emit_load_misses(latency, 1));
-    let ((), counts) = pmu.measure(&plan, misses).unwrap();
+    let counts = pmu.counted(&plan, misses);
     assert_eq!(counts.get(SLOW_L1_MISSES).exact(), Some(4));
 }

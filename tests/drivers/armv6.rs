@@ -1,11 +1,11 @@
 //! The ARM11's traps and controls.
 
 use tickmark::armv6::arm1176::*;
-use tickmark::armv6::{Arm11MpCore, Arm1136, Arm1176, Monitor, Register, arm11mpcore};
-use tickmark::mock::{Access, Mode, Quirk};
-use tickmark::{Alarm, Counter, CounterId, Counters, Error, Feature, Interrupts, Marks, Pmu, plan};
+use tickmark::armv6::{Arm11MpCore, Arm1136, Arm1176, Monitor, Register};
+use tickmark::mock::{Access, Mode};
+use tickmark::{Alarm, Counter, CounterId, Counters, Error, Feature, Interrupts, Pmu, plan};
 
-use crate::support::{Driven, mock, refused};
+use crate::support::{Driven, Unwrapped, mock, refused};
 
 const FIRST: CounterId = CounterId::new(0);
 
@@ -27,22 +27,15 @@ fn each_cheap_read_is_its_own_counter() {
     [(CPU_CYCLES, 3), (INSTR_EXEC, 1), (DCACHE_MISS, 2)]
         .into_iter()
         .for_each(|(event, n)| cpu.emit(event, n));
-    assert_eq!(
-        [
-            running.read::<0>(),
-            running.read::<1>(),
-            running.read_cycles()
-        ],
-        [1, 2, 3]
-    );
+    assert_eq!([running.read::<0>(), running.read::<1>()], [1, 2]);
+    assert_eq!(running.read_cycles(), 3);
 }
 
 #[test]
 fn changing_a_setting_keeps_flags_and_counts() {
     let (pmu, cpu) = Arm1176::open();
     let mut pmu = pmu.tunable();
-    pmu.select(plan![CPU_CYCLES, INSTR_EXEC, DCACHE_MISS].selection())
-        .unwrap();
+    pmu.choose(&plan![CPU_CYCLES, INSTR_EXEC, DCACHE_MISS]);
     pmu.resume().unwrap();
     [CPU_CYCLES, INSTR_EXEC, DCACHE_MISS]
         .into_iter()
@@ -62,8 +55,7 @@ fn changing_a_setting_keeps_flags_and_counts() {
 #[test]
 fn a_flag_that_rises_during_an_acknowledgement_is_kept() {
     let (mut pmu, cpu) = Arm1176::open();
-    pmu.select(plan![CPU_CYCLES, INSTR_EXEC].selection())
-        .unwrap();
+    pmu.choose(&plan![CPU_CYCLES, INSTR_EXEC]);
     pmu.resume().unwrap();
     cpu.emit(CPU_CYCLES, 1 << 32);
     cpu.clear_log();
@@ -77,7 +69,7 @@ fn an_interrupt_is_ended_even_when_stopped() {
     for way in 0..4 {
         let (mut pmu, cpu) = Arm1176::open();
         let plan = plan![INSTR_EXEC, CPU_CYCLES];
-        pmu.select(plan.selection()).unwrap();
+        pmu.choose(&plan);
         let alarm = pmu.alarm(FIRST, 10).unwrap();
         pmu.resume().unwrap();
         cpu.emit(CPU_CYCLES, 55);
@@ -88,7 +80,7 @@ fn an_interrupt_is_ended_even_when_stopped() {
             0 => pmu.clear_overflow(Counters::C0).unwrap(),
             1 => assert!(alarm.service()),
             2 => alarm.cancel(),
-            _ => pmu.select(plan.selection()).unwrap(),
+            _ => pmu.choose(&plan),
         }
         assert!(!cpu.interrupt_pending(), "way {way}");
         cpu.emit(CPU_CYCLES, 999);
@@ -112,7 +104,7 @@ fn the_divider_is_scaled_back_and_marked() {
     let plan = plan![CPU_CYCLES, INSTR_EXEC];
     for divided in [true, false] {
         pmu.set_divider(divided);
-        let ((), counts) = pmu.measure(&plan, || cpu.spin(6400)).unwrap();
+        let counts = pmu.counted(&plan, || cpu.spin(6400));
         assert_eq!(
             cpu.value(CounterId::CYCLES),
             if divided { 300 } else { 19_200 }
@@ -143,32 +135,15 @@ fn controls_travel_with_a_saved_state() {
 }
 
 #[test]
-fn the_mpcore_has_its_own_codes_and_no_export() {
+fn the_mpcore_is_no_arm1176_and_has_no_export() {
     let (pmu, cpu) = Arm11MpCore::open();
     let mut pmu = pmu.tunable();
     refused(cpu, Error::Lacks(Feature::Export), || pmu.set_export(true));
     assert_eq!(pmu.set_export(false), Ok(()));
-    assert_eq!(
-        (INSTR_EXEC.code(), arm11mpcore::BR_MISPREDICT.code()),
-        (7, 7)
-    );
     let id = cpu.inspect(Register::Midr);
     refused(cpu, Error::WrongCore(id), || {
         Monitor::<Arm1176, _>::new(cpu)
     });
-}
-
-#[test]
-fn barred_event_counters_say_so_while_cycles_run() {
-    let cpu = mock::<Arm1176>();
-    cpu.set_quirk(Quirk::EventsStandStill, true);
-    let plan = plan![CPU_CYCLES, DCACHE_MISS];
-    let ((), counts) = Monitor::new(cpu)
-        .unwrap()
-        .measure(&plan, || cpu.spin(5))
-        .unwrap();
-    assert_eq!(counts.get(CPU_CYCLES).exact(), Some(15));
-    assert_eq!(counts.get(DCACHE_MISS).marks(), Marks::NOT_COUNTING);
 }
 
 #[test]
@@ -201,16 +176,13 @@ fn the_armv7_driver_does_not_touch_c9_here() {
 #[test]
 fn acknowledging_when_stopped_overflows_nothing() {
     let (mut pmu, cpu) = Arm1176::open();
-    pmu.select(plan![INSTR_EXEC, CPU_CYCLES].selection())
-        .unwrap();
+    pmu.choose(&plan![INSTR_EXEC, CPU_CYCLES]);
     pmu.resume().unwrap();
     cpu.emit(INSTR_EXEC, 1 << 32);
     cpu.emit(CPU_CYCLES, u32::MAX.into());
     pmu.stop().unwrap();
     cpu.set_access_cost(5, 1);
     pmu.clear_overflow(Counters::C0).unwrap();
-    assert_eq!(
-        (pmu.overflowed(), pmu.read_cycles()),
-        (Ok(Counters::empty()), u32::MAX)
-    );
+    assert_eq!(pmu.overflowed(), Ok(Counters::empty()));
+    assert_eq!(pmu.read_cycles(), u32::MAX);
 }

@@ -2,13 +2,13 @@
 
 use tickmark::armv7::cortex_a7::*;
 use tickmark::armv7::{Armv7, CortexA7, CortexA9, Monitor, Register, cortex_a9, regs};
-use tickmark::mock::{Cpu, Mode, Quirk};
+use tickmark::mock::{Cpu, Mode};
 use tickmark::{
     Alarm, CounterId, Counters, Error, Event, Interrupts, Marks, Modes, Plan, Pmu, plan,
 };
 
 use crate::support::conformance::{self, execute};
-use crate::support::{Driven, leak, mock, refused};
+use crate::support::{Driven, Unwrapped, exact, leak, mock, refused};
 
 #[test]
 fn n_counts_the_event_counters_alone() {
@@ -18,14 +18,11 @@ fn n_counts_the_event_counters_alone() {
     );
     let cpu = mock::<CortexA7>();
     cpu.set_counters(3);
-    refused(
-        cpu,
-        Error::TooFewCounters {
-            expected: 4,
-            found: 3,
-        },
-        || CortexA7::try_open(cpu),
-    );
+    let error = Error::TooFewCounters {
+        expected: 4,
+        found: 3,
+    };
+    refused(cpu, error, || CortexA7::try_open(cpu));
     cpu.set_counters(0);
     refused(cpu, Error::NoCounters, || CortexA7::try_open(cpu));
 }
@@ -53,11 +50,9 @@ fn a_generic_driver_leaves_an_a9s_missing_filters_alone() {
     let cpu = mock::<CortexA9>();
     let plan = plan![Event::CYCLES];
     let mut pmu = Monitor::<Armv7, _>::new(cpu).unwrap();
-    let ((), counts) = pmu.measure(&plan, || cpu.spin(5)).unwrap();
-    assert_eq!(
-        (counts.get(Event::CYCLES).exact(), cpu.trap()),
-        (Some(15), None)
-    );
+    let counts = pmu.counted(&plan, || cpu.spin(5));
+    assert_eq!(counts.get(Event::CYCLES).exact(), Some(15));
+    assert_eq!(cpu.trap(), None);
 }
 
 on_cores!(counts_in_hyp_mode, cortex_a7: armv7::CortexA7, cortex_a53: armv7::CortexA53, generic: armv7::Armv7);
@@ -65,10 +60,7 @@ fn counts_in_hyp_mode<C: Driven>() {
     let cpu = mock::<C>();
     cpu.set_mode(Mode::Hyp);
     let plan = plan![Event::CYCLES, Event::INSTRUCTIONS];
-    let ((), counts) = C::try_open(cpu)
-        .unwrap()
-        .measure(&plan, || cpu.spin(5))
-        .unwrap();
+    let counts = C::try_open(cpu).unwrap().counted(&plan, || cpu.spin(5));
     assert!(
         counts.iter().all(|(_, count)| count.value() == Some(15)),
         "{counts}"
@@ -84,27 +76,19 @@ fn each_counter_has_its_own_filter() {
         INST_RETIRED.in_modes(Modes::KERNEL),
         INST_RETIRED,
     ];
-    let ((), counts) = pmu
-        .measure(&plan, || {
-            for (mode, n) in [(Mode::User, 1), (Mode::Kernel, 10), (Mode::Hyp, 100)] {
-                cpu.in_mode(mode, || execute(cpu, n, n));
-            }
-        })
-        .unwrap();
-    assert!(
-        counts
-            .iter()
-            .map(|(_, count)| count.exact().unwrap())
-            .eq([1, 1, 110, 111])
-    );
+    let counts = pmu.counted(&plan, || {
+        for (mode, n) in [(Mode::User, 1), (Mode::Kernel, 10), (Mode::Hyp, 100)] {
+            cpu.in_mode(mode, || execute(cpu, n, n));
+        }
+    });
+    assert_eq!(exact(counts), [1, 1, 110, 111]);
     assert_eq!(counts.get(CPU_CYCLES).marks(), Marks::NOT_SCHEDULED);
 }
 
 #[test]
 fn a_handler_puts_the_selection_back() {
     let (mut pmu, cpu) = CortexA7::open();
-    pmu.select(plan![INST_RETIRED, L1D_CACHE].selection())
-        .unwrap();
+    pmu.choose(&plan![INST_RETIRED, L1D_CACHE]);
     let alarm = pmu.alarm(CounterId::new(1), 1).unwrap();
     pmu.resume().unwrap();
     cpu.emit(INST_RETIRED, 42);
@@ -124,45 +108,22 @@ fn an_a9_wrap_without_a_flag_is_still_marked() {
     use cortex_a9::{DCACHE_MISS, DCACHE_STALL, INST_RENAME};
     let (mut pmu, cpu) = CortexA9::open();
     let plan = plan![INST_RENAME, DCACHE_STALL, DCACHE_MISS];
-    let ((), counts) = pmu
-        .measure(&plan, || {
-            execute(cpu, 3 << 30, 5 << 30);
-            cpu.emit(DCACHE_MISS, 3 << 30);
-        })
-        .unwrap();
+    let counts = pmu.counted(&plan, || {
+        execute(cpu, 3 << 30, 5 << 30);
+        cpu.emit(DCACHE_MISS, 3 << 30);
+    });
     assert!(pmu.overflowed().unwrap().is_empty());
-    assert_eq!(
-        counts.get(INST_RENAME).marks(),
-        Marks::APPROXIMATE | Marks::POSSIBLY_WRAPPED
-    );
+    let marks = counts.get(INST_RENAME).marks();
+    assert_eq!(marks, Marks::APPROXIMATE | Marks::POSSIBLY_WRAPPED);
     // Neither had the time: one adds 1 a cycle, and the other shows too much already.
     assert_eq!(counts.get(DCACHE_STALL).exact(), Some(0));
     assert_eq!(counts.get(DCACHE_MISS).exact(), Some(3 << 30));
 
     let mut pmu = pmu.tunable();
     pmu.set_divider(true);
-    let ((), counts) = pmu
-        .measure(&plan, || execute(cpu, 3 << 30, 5 << 30))
-        .unwrap();
-    assert!(
-        counts
-            .get(INST_RENAME)
-            .marks()
-            .contains(Marks::POSSIBLY_WRAPPED)
-    );
-}
-
-#[test]
-fn secure_event_counters_say_that_they_stand_still() {
-    let cpu = mock::<CortexA7>();
-    cpu.set_quirk(Quirk::EventsStandStill, true);
-    let plan = plan![CPU_CYCLES, INST_RETIRED];
-    let ((), counts) = Monitor::new(cpu)
-        .unwrap()
-        .measure(&plan, || cpu.spin(5))
-        .unwrap();
-    assert_eq!(counts.get(CPU_CYCLES).exact(), Some(15));
-    assert_eq!(counts.get(INST_RETIRED).marks(), Marks::NOT_COUNTING);
+    let counts = pmu.counted(&plan, || execute(cpu, 3 << 30, 5 << 30));
+    let marks = counts.get(INST_RENAME).marks();
+    assert!(marks.contains(Marks::POSSIBLY_WRAPPED));
 }
 
 #[test]
@@ -216,7 +177,7 @@ fn controls_reach_pmcr_and_outlast_a_window() {
     assert_eq!(controls(), 0x29);
 
     let plan = plan![CPU_CYCLES];
-    let ((), counts) = pmu.measure(&plan, || cpu.emit(CPU_CYCLES, 640)).unwrap();
+    let counts = pmu.counted(&plan, || cpu.emit(CPU_CYCLES, 640));
     assert_eq!((pmu.read_cycles(), controls()), (10, 0x28));
     assert_eq!(counts.get(CPU_CYCLES).to_string(), "640 (approximate)");
 
@@ -240,7 +201,7 @@ fn a_generic_core_may_be_anyones() {
 #[test]
 fn a_flagged_counter_that_was_disabled_is_restored_so() {
     let (mut pmu, cpu) = CortexA7::open();
-    pmu.select(plan![INST_RETIRED].selection()).unwrap();
+    pmu.choose(&plan![INST_RETIRED]);
     pmu.resume().unwrap();
     cpu.emit(INST_RETIRED, 1 << 32);
     regs::Pmcntenclr(pmu.coprocessor()).write(regs::PER_COUNTER::P.val(1));

@@ -7,7 +7,7 @@ use tickmark::mock::{Cpu, Fault, Mode, Quirk};
 use tickmark::{Alarm, Counter, CounterId, Error, Event, Interrupts, Marks, Modes, Pmu, plan};
 
 use crate::support::conformance::{self, execute};
-use crate::support::{Driven, leak, mock, refused, sound};
+use crate::support::{Driven, Unwrapped, leak, mock, refused, sound};
 
 on_every_core!(conforms);
 fn conforms<C: Driven>() {
@@ -33,7 +33,7 @@ fn starts_clean_from_any_junk<C: Driven>() {
         assert!(!cpu.interrupt_pending());
         assert!(pmu.overflowed().unwrap().is_empty());
         let plan = plan![Event::CYCLES, Event::INSTRUCTIONS];
-        let ((), counts) = pmu.measure(&plan, || execute(cpu, 100, 7)).unwrap();
+        let counts = pmu.counted(&plan, || execute(cpu, 100, 7));
         assert!(counts.iter().map(|(_, count)| sound(count)).eq([100, 7]));
         assert_eq!(cpu.trap(), None, "seed {seed}");
     }
@@ -43,24 +43,17 @@ fn marks_after<C: Driven>(spoil: impl FnOnce(&Cpu<C>)) -> [Marks; 2] {
     let cpu = mock::<C>();
     spoil(cpu);
     let plan = plan![Event::INSTRUCTIONS, Event::CYCLES];
-    let ((), counts) = C::try_open(cpu)
-        .unwrap()
-        .measure(&plan, || cpu.spin(10))
-        .unwrap();
+    let counts = C::try_open(cpu).unwrap().counted(&plan, || cpu.spin(10));
     [Event::INSTRUCTIONS, Event::CYCLES].map(|event| counts.get(event).marks() - Marks::APPROXIMATE)
 }
 
 on_each_family!(says_what_does_not_count);
 fn says_what_does_not_count<C: Driven>() {
     let (dead, fine) = (Marks::NOT_COUNTING, Marks::empty());
-    assert_eq!(
-        marks_after::<C>(|cpu| cpu.set_quirk(Quirk::Dead, true)),
-        [dead, dead]
-    );
-    assert_eq!(
-        marks_after::<C>(|cpu| cpu.silence(Event::INSTRUCTIONS)),
-        [dead, fine]
-    );
+    let marks = marks_after::<C>(|cpu| cpu.set_quirk(Quirk::Dead, true));
+    assert_eq!(marks, [dead, dead]);
+    let marks = marks_after::<C>(|cpu| cpu.silence(Event::INSTRUCTIONS));
+    assert_eq!(marks, [dead, fine]);
     for fault in [
         Fault::Stuck,
         Fault::Constant(77),
@@ -72,32 +65,33 @@ fn says_what_does_not_count<C: Driven>() {
     }
 }
 
+on_cores!(cycles_run_where_events_are_barred, arm1176: armv6::Arm1176, cortex_a7: armv7::CortexA7);
+fn cycles_run_where_events_are_barred<C: Driven>() {
+    let cpu = mock::<C>();
+    cpu.set_quirk(Quirk::EventsStandStill, true);
+    let plan = plan![Event::CYCLES, Event::INSTRUCTIONS];
+    let counts = C::try_open(cpu).unwrap().counted(&plan, || cpu.spin(5));
+    assert_eq!(counts.get(Event::CYCLES).exact(), Some(15));
+    assert_eq!(counts.get(Event::INSTRUCTIONS).marks(), Marks::NOT_COUNTING);
+}
+
 on_each_family!(trusts_a_zero_only_on_a_whole_monitor);
 fn trusts_a_zero_only_on_a_whole_monitor<C: Driven>() {
     let plan = plan![Event::L1_ICACHE_LOAD_MISSES, Event::CYCLES];
-    let idle = |cpu| {
-        C::try_open(cpu)
-            .unwrap()
-            .measure(&plan, || ())
-            .unwrap()
-            .1
-            .tally()
-    };
+    let idle = |cpu| C::try_open(cpu).unwrap().counted(&plan, || ()).tally();
     let cpu = mock::<C>();
     assert!(idle(cpu).iter().all(|(_, count)| count.exact() == Some(0)));
 
     cpu.silence(Event::INSTRUCTIONS);
-    assert_eq!(
-        idle(cpu).get(Event::L1_ICACHE_LOAD_MISSES).marks(),
-        Marks::NOT_COUNTING
-    );
+    let marks = idle(cpu).get(Event::L1_ICACHE_LOAD_MISSES).marks();
+    assert_eq!(marks, Marks::NOT_COUNTING);
     assert_eq!(idle(cpu).get(Event::CYCLES).exact(), Some(0));
 }
 
 fn cycles_counter<C: Driven>() -> (C::Pmu, crate::support::Mock<C>, CounterId) {
     let (mut pmu, cpu) = C::open();
     let plan = plan![Event::CYCLES];
-    pmu.select(plan.selection()).unwrap();
+    pmu.choose(&plan);
     (pmu, cpu, plan.counter_of(Event::CYCLES).unwrap())
 }
 
@@ -157,7 +151,7 @@ fn interrupts_only_while_enabled<C: Driven>() {
     assert!(!overflows(|pmu, id| pmu.disable_interrupt(id).unwrap()));
     assert!(!overflows(|pmu, _| {
         let plan = plan![Event::CYCLES];
-        pmu.select(plan.selection()).unwrap();
+        pmu.choose(&plan);
     }));
 }
 
@@ -167,12 +161,10 @@ fn a_zero_is_trusted_from_each_event_that_moved<C: Driven>() {
     for silent in plan.events() {
         let cpu = mock::<C>();
         cpu.silence(*silent);
-        let ((), counts) = C::try_open(cpu).unwrap().measure(&plan, || ()).unwrap();
-        assert!(
-            counts
-                .iter()
-                .all(|(event, count)| count.exact() == (event != *silent).then_some(0))
-        );
+        let counts = C::try_open(cpu).unwrap().counted(&plan, || ());
+        for (event, count) in counts.iter() {
+            assert_eq!(count.exact(), (event != *silent).then_some(0));
+        }
     }
 }
 
@@ -192,7 +184,7 @@ fn modes_outlast_a_stop<C: Driven>() {
         }
         cpu.value(first)
     };
-    pmu.select(plan.selection()).unwrap();
+    pmu.choose(&plan);
     assert_eq!(run_twice(&mut pmu), 2);
     pmu.counter(first)
         .unwrap()
@@ -212,10 +204,8 @@ fn cancelling_an_alarm_leaves_the_rest_running<C: Driven>() {
     pmu.resume().unwrap();
     pmu.alarm(id, 100).unwrap().cancel();
     cpu.emit(Event::INSTRUCTIONS, 4);
-    assert_eq!(
-        (cpu.value(second), pmu.interrupting().is_empty()),
-        (4, true)
-    );
+    assert_eq!(cpu.value(second), 4);
+    assert!(pmu.interrupting().is_empty());
 }
 
 on_each_family!(a_half_restored_counter_does_not_interrupt);

@@ -8,4 +8,5 @@ mod armv6;
 mod armv7;
 mod common;
 mod mips;
+mod outside;
 mod powerpc;

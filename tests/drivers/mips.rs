@@ -9,7 +9,7 @@ use tickmark::{
 };
 
 use crate::support::conformance::{self, execute};
-use crate::support::{Driven, mock, refused};
+use crate::support::{Driven, Unwrapped, exact, mock, refused};
 
 #[test]
 fn discovery_follows_config1_and_the_m_bits() {
@@ -17,14 +17,11 @@ fn discovery_follows_config1_and_the_m_bits() {
     cpu.set_counters(0);
     refused(cpu, Error::NoCounters, || Mips74k::try_open(cpu));
     cpu.set_counters(2);
-    refused(
-        cpu,
-        Error::TooFewCounters {
-            expected: 4,
-            found: 2,
-        },
-        || Mips74k::try_open(cpu),
-    );
+    let error = Error::TooFewCounters {
+        expected: 4,
+        found: 2,
+    };
+    refused(cpu, error, || Mips74k::try_open(cpu));
     for pairs in 1..=4 {
         let cpu = mock::<Mips32>();
         cpu.set_counters(pairs);
@@ -32,14 +29,7 @@ fn discovery_follows_config1_and_the_m_bits() {
         assert_eq!(pmu.counters(), Counters::first(pairs));
         let last = Event::INSTRUCTIONS.on(CounterId::new(pairs - 1)).unwrap();
         let plan = Plan::<_, 1>::new(&[last]).unwrap();
-        assert_eq!(
-            pmu.measure(&plan, || cpu.spin(2))
-                .unwrap()
-                .1
-                .get(last)
-                .exact(),
-            Some(6)
-        );
+        assert_eq!(exact(pmu.counted(&plan, || cpu.spin(2))), [6]);
         assert_eq!(cpu.trap(), None);
     }
 }
@@ -84,13 +74,8 @@ fn an_odd_event_reaches_the_register_without_a_mark() {
     assert_eq!(words, [0xC8, 0x982]);
     cpu.emit(WBB_25_50_FULL, 4);
     execute(cpu, 10, 20);
-    assert_eq!(
-        [
-            running.read::<0>() + running.read::<2>(),
-            running.read::<1>() + running.read::<3>()
-        ],
-        [30, 4]
-    );
+    assert_eq!(running.read::<0>() + running.read::<2>(), 30);
+    assert_eq!(running.read::<1>() + running.read::<3>(), 4);
 }
 
 #[test]
@@ -109,20 +94,15 @@ fn each_mode_bit_counts_its_own_mode() {
             .zip(1..)
             .for_each(|((_, mode), n)| cpu.in_mode(*mode, || cpu.emit(INSTRUCTIONS, n)))
     };
-    let ((), counts) = pmu.measure(&plan, work).unwrap();
-    assert!(
-        counts
-            .iter()
-            .map(|(_, count)| count.exact().unwrap())
-            .eq(1..=4)
-    );
+    let counts = pmu.counted(&plan, work);
+    assert_eq!(exact(counts), [1, 2, 3, 4]);
 }
 
 #[test]
 fn values_are_kept_where_a_stop_does_not_stop() {
     let (mut pmu, cpu) = Mips24k::open();
     let plan = plan![Event::CYCLES, Event::INSTRUCTIONS];
-    pmu.measure(&plan, || execute(cpu, 10, 5)).unwrap();
+    pmu.counted(&plan, || execute(cpu, 10, 5));
     execute(cpu, 999, 999);
     assert_eq!(
         pmu.read::<0>(),
@@ -137,31 +117,21 @@ fn count_tells_which_counters_had_time_to_wrap() {
     let (mut pmu, cpu) = Mips74k::open();
     cpu.set_clock(0xFFFF_FFF0);
     let plan = plan![CYCLES, INSTRUCTIONS];
-    let ((), counts) = pmu
-        .measure(&plan, || execute(cpu, 3 << 30, 5 << 30))
-        .unwrap();
+    let counts = pmu.counted(&plan, || execute(cpu, 3 << 30, 5 << 30));
     assert_eq!(counts.get(CYCLES).exact(), Some(3 << 30));
     assert_eq!(counts.get(INSTRUCTIONS).marks(), Marks::POSSIBLY_WRAPPED);
 }
 
 #[test]
 fn a_sibling_thread_counts_only_when_asked() {
-    let (pmu, cpu) = Mips34k::open();
+    let (mut pmu, cpu) = Mips34k::open();
     let plan = plan![Event::INSTRUCTIONS];
     let work = || {
         [(0, 0, 1), (0, 2, 10), (1, 1, 100)]
             .into_iter()
             .for_each(|(vpe, tc, n)| cpu.emit_from_thread(vpe, tc, Event::INSTRUCTIONS, n))
     };
-    let mut pmu = pmu;
-    assert_eq!(
-        pmu.measure(&plan, work)
-            .unwrap()
-            .1
-            .get(Event::INSTRUCTIONS)
-            .exact(),
-        Some(11)
-    );
+    assert_eq!(exact(pmu.counted(&plan, work)), [11]);
 
     let mut pmu = pmu.tunable();
     refused(cpu, Error::ValueTooWide(4), || {
@@ -173,19 +143,12 @@ fn a_sibling_thread_counts_only_when_asked() {
         (ThreadFilter::Vpe(15), 0),
         (ThreadFilter::Vpe(1), 100),
     ] {
-        pmu.select(plan.selection()).unwrap();
+        pmu.choose(&plan);
         pmu.resume().unwrap();
         pmu.set_thread_filter(filter).unwrap();
         work();
         assert_eq!(u64::from(pmu.read::<0>()), expected);
-        assert_eq!(
-            pmu.measure(&plan, work)
-                .unwrap()
-                .1
-                .get(Event::INSTRUCTIONS)
-                .exact(),
-            Some(expected)
-        );
+        assert_eq!(exact(pmu.counted(&plan, work)), [expected]);
     }
     let state = pmu.save().unwrap();
     let mut plain = Mips34k::try_open(cpu).unwrap();
@@ -213,10 +176,9 @@ fn controls_that_the_core_lacks_are_refused() {
     });
     pmu.set_trace_disable(true);
     let plan = plan![CYCLES];
-    pmu.measure(&plan, || {
+    pmu.counted(&plan, || {
         assert_eq!(cpu.inspect(Register::PerfCtl(Pair::P0)) & 0xFFFF, 0x800A)
-    })
-    .unwrap();
+    });
 }
 
 #[test]
@@ -243,12 +205,5 @@ fn a_measure_ends_with_the_read_inside_its_block() {
     let (mut pmu, cpu) = Mips74k::open();
     cpu.set_access_cost(1, 1);
     let plan = plan![INSTRUCTIONS];
-    assert_eq!(
-        pmu.measure(&plan, || ())
-            .unwrap()
-            .1
-            .get(INSTRUCTIONS)
-            .exact(),
-        Some(1)
-    );
+    assert_eq!(exact(pmu.counted(&plan, || ())), [1]);
 }

@@ -7,7 +7,7 @@ use tickmark::powerpc::{
 };
 use tickmark::{Counter, CounterId, Error, Event, Interrupts, Marks, Modes, Plan, Pmu, plan};
 
-use crate::support::{Driven, mock, refused};
+use crate::support::{Driven, Unwrapped, mock, refused};
 
 const PMC: [CounterId; 4] = [
     CounterId::new(0),
@@ -77,27 +77,13 @@ fn a_stop_holds_all_four_where_dis_is_ignored() {
             .zip(1..)
             .for_each(|(event, n)| cpu.emit(*event, n))
     };
-    pmu.measure(&ALL, emit).unwrap();
+    pmu.counted(&ALL, emit);
     emit();
-    assert_eq!(
-        [
-            pmu.read::<0>(),
-            pmu.read::<1>(),
-            pmu.read::<2>(),
-            pmu.read::<3>()
-        ],
-        [1, 2, 3, 4]
-    );
+    assert_eq!([pmu.read::<0>(), pmu.read::<1>()], [1, 2]);
+    assert_eq!([pmu.read::<2>(), pmu.read::<3>()], [3, 4]);
     let mirrors = Mirrors::new(cpu);
-    assert_eq!(
-        [
-            mirrors.read::<0>(),
-            mirrors.read::<1>(),
-            mirrors.read::<2>(),
-            mirrors.read::<3>()
-        ],
-        [1, 2, 3, 4]
-    );
+    assert_eq!([mirrors.read::<0>(), mirrors.read::<1>()], [1, 2]);
+    assert_eq!([mirrors.read::<2>(), mirrors.read::<3>()], [3, 4]);
     crate::support::conformance::check(&mut pmu, cpu);
 }
 
@@ -105,16 +91,14 @@ fn a_stop_holds_all_four_where_dis_is_ignored() {
 fn the_time_base_tells_which_counters_had_time_to_wrap() {
     let (mut pmu, cpu) = Gekko::open();
     cpu.set_clock(0xFFFF_FFF0);
-    let ((), counts) = pmu.measure(&ALL, || cpu.emit(CPU_CYCLES, 3 << 30)).unwrap();
+    let counts = pmu.counted(&ALL, || cpu.emit(CPU_CYCLES, 3 << 30));
     assert_eq!(counts.get(CPU_CYCLES).exact(), Some(3 << 30));
-    assert_eq!(
-        counts.get(LOADS_AND_STORES).marks(),
-        Marks::POSSIBLY_WRAPPED
-    );
+    let marks = counts.get(LOADS_AND_STORES).marks();
+    assert_eq!(marks, Marks::POSSIBLY_WRAPPED);
 
     refused(cpu, Error::OutOfRange, || pmu.set_cycles_per_tick(0));
     pmu.set_cycles_per_tick(80).unwrap();
-    let ((), counts) = pmu.measure(&ALL, || cpu.emit(CPU_CYCLES, 3 << 30)).unwrap();
+    let counts = pmu.counted(&ALL, || cpu.emit(CPU_CYCLES, 3 << 30));
     assert_eq!(counts.get(CPU_CYCLES).marks(), Marks::POSSIBLY_WRAPPED);
 }
 
@@ -123,9 +107,7 @@ fn a_wii_program_on_espresso_allows_for_its_faster_core() {
     let cpu = mock::<Espresso>();
     let plan = plan![Event::CYCLES];
     let mut pmu = Monitor::<Broadway, _>::new(cpu).unwrap();
-    let ((), counts) = pmu
-        .measure(&plan, || cpu.emit(Event::CYCLES, (1 << 32) + 5))
-        .unwrap();
+    let counts = pmu.counted(&plan, || cpu.emit(Event::CYCLES, (1 << 32) + 5));
     assert_eq!(counts.get(Event::CYCLES).marks(), Marks::POSSIBLY_WRAPPED);
 }
 
@@ -152,12 +134,9 @@ fn one_filter_serves_all_counters() {
             cpu.emit(event, 10);
         };
         let plan = Plan::<_, 1>::new(&[event]).unwrap();
-        assert_eq!(
-            pmu.measure(&plan, work).unwrap().1.get(event).exact(),
-            Some(expected)
-        );
+        assert_eq!(pmu.counted(&plan, work).get(event).exact(), Some(expected));
 
-        pmu.select(plan![L2_CASTOUTS].selection()).unwrap();
+        pmu.choose(&plan![L2_CASTOUTS]);
         pmu.counter(PMC[3]).unwrap().select(event).unwrap();
         pmu.resume().unwrap();
         work();
@@ -190,8 +169,7 @@ fn the_interrupt_is_a_separate_step() {
 #[test]
 fn a_stale_top_bit_in_an_idle_counter_does_not_interrupt() {
     let (mut pmu, cpu) = Gekko::open();
-    pmu.select(plan![LOADS_AND_STORES, L2_CASTOUTS].selection())
-        .unwrap();
+    pmu.choose(&plan![LOADS_AND_STORES, L2_CASTOUTS]);
     pmu.counter(PMC[2]).unwrap().write(1 << 31).unwrap();
     pmu.counter(PMC[3]).unwrap().write(77).unwrap();
     cpu.set_handler(&|_| panic!("the idle counter interrupted"));
@@ -204,7 +182,7 @@ fn a_stale_top_bit_in_an_idle_counter_does_not_interrupt() {
 #[test]
 fn three_counters_share_one_enable() {
     let (mut pmu, cpu) = Gekko::open();
-    pmu.select(ALL.selection()).unwrap();
+    pmu.choose(&ALL);
     refused(cpu, Error::ConflictingControls, || pmu.alarm(PMC[1], 10));
     let enables = || cpu.inspect(Register::Mmcr0) & 0x0400_C000;
     PMC[..3]
@@ -219,7 +197,7 @@ fn three_counters_share_one_enable() {
 #[test]
 fn a_stop_and_a_resume_do_not_bring_back_a_cleared_enint() {
     let (mut pmu, cpu) = Gekko::open();
-    pmu.select(ALL.selection()).unwrap();
+    pmu.choose(&ALL);
     pmu.alarm(PMC[0], 10).unwrap();
     pmu.resume().unwrap();
     cpu.emit(CPU_CYCLES, 10);
@@ -244,8 +222,7 @@ fn controls_reach_mmcr0_and_outlast_a_window() {
     assert_eq!(controls(), 0x0921_0000);
     pmu.set_mark_filter(MarkFilter::Unmarked);
     pmu.set_trigger(true).unwrap();
-    pmu.measure(&ALL, || assert_eq!(controls(), 0x1121_2000))
-        .unwrap();
+    pmu.counted(&ALL, || assert_eq!(controls(), 0x1121_2000));
 
     let state = pmu.save().unwrap();
     let mut plain = Gekko::try_open(cpu).unwrap();
@@ -288,8 +265,7 @@ fn a_free_running_window_survives_a_save() {
 #[test]
 fn an_alarm_may_be_alone_on_the_shared_enable() {
     let (mut pmu, cpu) = Gekko::open();
-    pmu.select(plan![CPU_CYCLES, L2_CASTOUTS].selection())
-        .unwrap();
+    pmu.choose(&plan![CPU_CYCLES, L2_CASTOUTS]);
     pmu.as_handler(|_| ());
     assert_eq!(
         cpu.inspect(Register::Mmcr0) & 1 << 26,
@@ -307,7 +283,7 @@ fn a_control_changed_after_select_is_the_one_that_runs() {
     let (pmu, cpu) = Gekko::open();
     let mut pmu = pmu.tunable();
     pmu.set_threshold(60).unwrap();
-    pmu.select(plan![SLOW_L1_MISSES].selection()).unwrap();
+    pmu.choose(&plan![SLOW_L1_MISSES]);
     pmu.set_threshold(3).unwrap();
     pmu.resume().unwrap();
     cpu.emit_load_misses(10, 2);

@@ -3,9 +3,11 @@
 use tickmark::driver::{Overflow, Words};
 use tickmark::measure::{SelfTest, Verdict};
 use tickmark::mock::{Cpu, Model};
-use tickmark::{Core, Counter, CounterId, Counters, Error, Event, Marks, Modes, Plan, Pmu, plan};
+use tickmark::{
+    Core, Counter, CounterId, Counters, Counts, Error, Event, Marks, Modes, Plan, Pmu, plan,
+};
 
-use super::{refused, sound};
+use super::{Unwrapped, refused, sound};
 
 /// Runs the whole suite on a monitor whose core `cpu` models.
 pub fn check<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
@@ -30,6 +32,10 @@ fn both<C: Core>() -> Plan<C, 2> {
 pub fn execute<C: Model>(cpu: &Cpu<C>, cycles: u64, instructions: u64) {
     cpu.emit(Event::CYCLES, cycles);
     cpu.emit(Event::INSTRUCTIONS, instructions);
+}
+
+fn overflow_point<P: Pmu>() -> u64 {
+    1 << (32 - u32::from(P::OVERFLOW == Overflow::TopBit))
 }
 
 fn read<P: Pmu>(pmu: &mut P, id: CounterId) -> u64 {
@@ -62,12 +68,7 @@ fn measures_only_the_window<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>
 
 fn starts_stops_and_resumes<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
     let plan = both();
-    let pair = |counts: tickmark::Counts<C, 2>| {
-        counts
-            .iter()
-            .map(|(_, count)| sound(count))
-            .collect::<Vec<_>>()
-    };
+    let pair = |counts: Counts<C, 2>| Vec::from_iter(counts.iter().map(|(_, count)| sound(count)));
     let mut running = pmu.start(&plan).unwrap();
     execute(cpu, 10, 1);
     assert_eq!(pair(running.counts().unwrap()), [10, 1]);
@@ -110,7 +111,7 @@ fn works_each_counter_by_hand<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<
         counter.write(1000).unwrap();
         drop(counter);
         cpu.emit(event, 999);
-        assert_eq!(read(pmu, id), 1000, "{id} ran before the bank did");
+        assert_eq!(read(pmu, id), 1000, "{id} ran before the monitor did");
 
         pmu.resume().unwrap();
         cpu.emit(event, 5);
@@ -138,12 +139,8 @@ fn works_each_counter_by_hand<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<
 fn shows_and_clears_overflow<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
     let plan = both::<C>();
     let ids = [Event::CYCLES, Event::INSTRUCTIONS].map(|event| plan.counter_of(event).unwrap());
-    let top: u64 = if P::OVERFLOW == Overflow::TopBit {
-        1 << 31
-    } else {
-        1 << 32
-    };
-    pmu.select(plan.selection()).unwrap();
+    let top = overflow_point::<P>();
+    pmu.choose(&plan);
     for id in ids {
         pmu.counter(id).unwrap().write(top - 2).unwrap();
     }
@@ -173,16 +170,14 @@ fn shows_and_clears_overflow<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<
 fn admits_a_wrap<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
     let plan = both();
     let lap = (1 << 32) + 5;
-    let ((), counts) = pmu.measure(&plan, || execute(cpu, lap, lap)).unwrap();
+    let counts = pmu.counted(&plan, || execute(cpu, lap, lap));
     for (event, count) in counts.iter() {
         let admitted = count
             .marks()
             .intersects(Marks::POSSIBLY_WRAPPED | Marks::WRAP_UNKNOWN);
         assert!(admitted, "{event:?}: {count:?}");
     }
-    let ((), counts) = pmu
-        .measure(&plan, || execute(cpu, 1 << 28, 1 << 29))
-        .unwrap();
+    let counts = pmu.counted(&plan, || execute(cpu, 1 << 28, 1 << 29));
     assert_eq!(
         sound(counts.get(Event::INSTRUCTIONS)),
         1 << 29,
@@ -194,34 +189,27 @@ fn saves_and_restores<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
     let plan = both::<C>();
     let [cycles, instructions] =
         [Event::CYCLES, Event::INSTRUCTIONS].map(|event| plan.counter_of(event).unwrap());
+    let shown = |pmu: &mut P| {
+        let overflowed = pmu.overflowed().unwrap() & plan.selection().counters();
+        (overflowed, read(pmu, cycles))
+    };
     for running in [true, false] {
-        pmu.select(plan.selection()).unwrap();
-        let top: u64 = if P::OVERFLOW == Overflow::TopBit {
-            1 << 31
-        } else {
-            1 << 32
-        };
+        pmu.choose(&plan);
+        let top = overflow_point::<P>();
         pmu.counter(cycles).unwrap().write(top - 1).unwrap();
         pmu.resume().unwrap();
         execute(cpu, 11, 7);
         if !running {
             pmu.stop().unwrap();
         }
-        let before = (
-            pmu.overflowed().unwrap() & plan.selection().counters(),
-            read(pmu, cycles),
-        );
+        let before = shown(pmu);
         let state = pmu.save().unwrap();
 
         let other = plan![Event::INSTRUCTIONS];
-        pmu.measure(&other, || execute(cpu, 999, 999)).unwrap();
+        pmu.counted(&other, || execute(cpu, 999, 999));
         pmu.restore(&state).unwrap();
 
-        let after = (
-            pmu.overflowed().unwrap() & plan.selection().counters(),
-            read(pmu, cycles),
-        );
-        assert_eq!(after, before);
+        assert_eq!(shown(pmu), before);
         execute(cpu, 0, 10);
         assert_eq!(read(pmu, instructions), if running { 17 } else { 7 });
         pmu.resume().unwrap();
@@ -231,7 +219,7 @@ fn saves_and_restores<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
 }
 
 fn refuses_bad_input<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
-    pmu.select(both().selection()).unwrap();
+    pmu.choose(&both());
     for id in [6, 30, 32, 255].map(CounterId::new) {
         refused(cpu, Error::NoSuchCounter(id), || pmu.counter(id).map(drop));
     }

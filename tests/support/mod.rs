@@ -7,7 +7,7 @@ pub mod wide;
 
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use tickmark::mock::{Cpu, Model};
-use tickmark::{Core, Count, Error, Interrupts, Marks};
+use tickmark::{Core, Count, Counts, Error, Interrupts, Marks, Plan, Pmu};
 
 /// A model that lives as long as any hook or handler could.
 pub type Mock<C> = &'static Cpu<'static, C>;
@@ -19,6 +19,25 @@ pub fn leak<T>(value: T) -> &'static T {
 pub fn mock<C: Model>() -> Mock<C> {
     leak(Cpu::new())
 }
+
+/// Shorthands for calls that a test expects to succeed.
+pub trait Unwrapped: Pmu {
+    #[track_caller]
+    fn counted<'p, const N: usize>(
+        &mut self,
+        plan: &'p Plan<Self::Core, N>,
+        work: impl FnOnce(),
+    ) -> Counts<'p, Self::Core, N> {
+        self.measure(plan, work).unwrap().1
+    }
+
+    #[track_caller]
+    fn choose<const N: usize>(&mut self, plan: &Plan<Self::Core, N>) {
+        self.select(plan.selection()).unwrap();
+    }
+}
+
+impl<P: Pmu> Unwrapped for P {}
 
 /// A core with its family's driver.
 pub trait Driven: Model {
@@ -105,6 +124,11 @@ pub fn sound(count: Count) -> u64 {
     let faults = count.marks() - Marks::APPROXIMATE - Marks::WRAP_UNKNOWN;
     assert!(faults.is_empty(), "{count:?}");
     count.value().unwrap()
+}
+
+/// The values of counts that have no mark, in the plan's order.
+pub fn exact<C: Core, const N: usize>(counts: Counts<C, N>) -> Vec<u64> {
+    Vec::from_iter(counts.iter().map(|(_, count)| count.exact().unwrap()))
 }
 
 /// Asserts that `call` fails with `error` and writes no register.

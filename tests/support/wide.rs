@@ -49,13 +49,8 @@ pub fn check<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
             .as_nanos() as u64;
         let (mut left, mut reference) = (interval, [0u128; 2]);
         let agree = |tally: tickmark::Tally<C, 2>, reference: [u128; 2]| {
-            assert!(
-                tally
-                    .iter()
-                    .map(|(_, count)| u128::from(sound(count)))
-                    .eq(reference),
-                "{tally}"
-            );
+            let values = tally.iter().map(|(_, count)| u128::from(sound(count)));
+            assert!(values.eq(reference), "{tally}");
         };
         for step in schedule {
             match step {

@@ -1,4 +1,4 @@
-//! A counter that can stop, made from differences of one that cannot.
+//! The 3DS's 64-bit counters. The kernel's never stop, so these add up differences.
 
 use super::{Monitor, System};
 use crate::armv6::Arm11MpCore;

@@ -29,7 +29,7 @@ pub use counter::WideCounter;
 pub use lock::{Lock, Register, Registers};
 pub use monitor::{Monitor, State};
 #[cfg(any(doc, native = "arm"))]
-pub use native::Native;
+pub use native::{Native, NativeMonitor};
 pub use snoop::SnoopEvent;
 pub use system::System;
 

@@ -18,7 +18,7 @@ const fn cycle_code(divided: bool) -> u16 {
     }
 }
 
-/// The whole of a 3DS [`Monitor`], from [`Pmu::save`](crate::Pmu::save).
+/// A 3DS [`Monitor`] as a plain value, from [`Pmu::save`](crate::Pmu::save).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct State {
     pub(super) accounts: [Account; 3],
@@ -158,12 +158,11 @@ impl<S: System> Monitor<S> {
         id: CounterId,
         event: Event<Arm11MpCore>,
     ) -> Result<(), Error> {
-        Selection::single(id, event)?;
         let mut state = self.state;
-        if !state.selection.counters().has(id) {
+        state.selection = state.selection.with(id, event)?;
+        if !self.state.selection.counters().has(id) {
             state.accounts[<[u32; 3]>::index(id)].seen = self.lock.value(Register::of(id))?;
         }
-        state.selection.set(id, event);
         self.adopt(state)
     }
 }

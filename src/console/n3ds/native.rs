@@ -50,6 +50,9 @@ impl System for Native {
     }
 }
 
+/// The [`Monitor`] of a real 3DS.
+pub type NativeMonitor = Monitor<Native>;
+
 impl Monitor<Native> {
     /// The counters of the calling thread's core: see [`new`](Self::new).
     ///

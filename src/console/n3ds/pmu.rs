@@ -4,9 +4,7 @@ use super::counter::Account;
 use super::monitor::COUNTERS;
 use super::{Monitor, Register, State, System, WideCounter};
 use crate::armv6::Arm11MpCore;
-use crate::console::Token;
-use crate::console::window::window_methods;
-use crate::driver::{Caveats, Overflow, Selection, Stamp, Words};
+use crate::driver::{Caveats, Overflow, Selection, Stamp, Words, window_methods};
 use crate::{CounterId, Counters, Error, Pmu};
 
 impl<S: System> Pmu for Monitor<S> {

@@ -95,7 +95,7 @@ impl<S: System> Monitor<S> {
         let register = Register::snoop(index)?;
         let only: Registers = register.into();
         if !self.snooping.contains(only) {
-            return Ok(Count::NOT_SCHEDULED);
+            return Ok(Count::new(0).marked(Marks::NOT_SCHEDULED));
         }
         let value = self.lock.value(register)?;
         // The last four have no interrupt line, so the kernel cannot widen them.

@@ -33,6 +33,6 @@ pub use calls::{INVALID_ARGUMENT, NOT_INITIALIZED, ScePerf, Thread};
 pub use module::Module;
 pub use monitor::Monitor;
 #[cfg(any(doc, native = "arm"))]
-pub use native::Native;
+pub use native::{Native, NativeMonitor};
 pub use pmu::State;
 pub use system::System;

@@ -1,4 +1,4 @@
-//! Evidence that ScePerf is loaded, and what it can do.
+//! Proof that ScePerf is loaded, and which of its calls work.
 
 use crate::console::check;
 use crate::{Error, Feature};

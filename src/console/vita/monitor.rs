@@ -9,7 +9,7 @@ use crate::{CounterId, Counters, Error, Feature, Pmu};
 /// The event of each event counter, where it is known.
 pub(super) type Codes = [Option<u8>; 6];
 
-/// The call is a pointer so that a program which never asks for it does not import it.
+/// The time base. Its call is a pointer so that a program without it has no import.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Clock<S> {
     pub(super) read: fn(S) -> u64,

@@ -6,18 +6,6 @@ use super::{Module, Monitor, ScePerf, System};
 use crate::Error;
 use crate::armv7::{self, Coprocessor, Register};
 
-unsafe extern "C" {
-    fn scePerfArmPmonReset(thread: i32) -> i32;
-    fn scePerfArmPmonSelectEvent(thread: i32, counter: u32, event: u8) -> i32;
-    fn scePerfArmPmonStart(thread: i32) -> i32;
-    fn scePerfArmPmonStop(thread: i32) -> i32;
-    fn scePerfArmPmonGetCounterValue(thread: i32, counter: u32, value: &mut u32) -> i32;
-    fn scePerfArmPmonSetCounterValue(thread: i32, counter: u32, value: u32) -> i32;
-    fn scePerfArmPmonSoftwareIncrement(mask: u32) -> i32;
-    fn scePerfGetTimebaseValue() -> u64;
-    fn scePerfGetTimebaseFrequency() -> u32;
-}
-
 /// The loaded ScePerf module. It takes no space, and cannot leave its thread.
 ///
 /// No value of it is ever handed out, so each call goes through the checks of [`ScePerf`].
@@ -28,6 +16,9 @@ macro_rules! imports {
     ($($method:ident($($name:ident: $type:ty),*) -> $result:ty = $symbol:ident;)*) => {$(
         #[inline(always)]
         fn $method(self $(, $name: $type)*) -> $result {
+            unsafe extern "C" {
+                fn $symbol($($name: $type),*) -> $result;
+            }
             // SAFETY: the constructor's caller vouched for the import, which checks its arguments.
             unsafe { $symbol($($name),*) }
         }
@@ -90,6 +81,9 @@ impl ScePerf<Native> {
         Self::new(Native(unsafe { armv7::Native::new() }), module)
     }
 }
+
+/// The [`Monitor`] of a real Vita.
+pub type NativeMonitor = Monitor<Native>;
 
 impl Monitor<Native> {
     /// The calling thread's counters: see [`new`](Self::new).

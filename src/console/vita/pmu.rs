@@ -5,15 +5,15 @@ use super::monitor::Codes;
 use super::{INVALID_ARGUMENT, Monitor, System, Thread};
 use crate::armv7::CortexA9;
 use crate::armv7::regs::PMCR;
-use crate::console::Token;
-use crate::console::window::window_methods;
 use crate::driver::regs::mask;
-use crate::driver::{Caveats, CounterHandle, Overflow, PerCounter, Selection, Stamp, Words};
+use crate::driver::{
+    Caveats, Overflow, PerCounter, Selection, Stamp, Words, counter_handle, window_methods,
+};
 use crate::{CounterId, Counters, Error, Pmu};
 
 const TIME_BASE_BITS: u8 = 48;
 
-/// The whole of a Vita [`Monitor`], from [`Pmu::save`].
+/// A Vita [`Monitor`] as a plain value, from [`Pmu::save`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct State {
     codes: Codes,
@@ -96,15 +96,12 @@ impl<S: System> Monitor<S> {
 
 impl<S: System> Pmu for Monitor<S> {
     type Core = CortexA9;
-    type Counter<'a>
-        = CounterHandle<'a, Self>
-    where
-        Self: 'a;
     type State = State;
 
     const OVERFLOW: Overflow = Overflow::Unknown;
     const READS_BY_CALL: bool = true;
 
+    counter_handle!();
     window_methods!();
 
     fn counters(&self) -> Counters {
@@ -120,10 +117,6 @@ impl<S: System> Pmu for Monitor<S> {
         }
     }
 
-    fn counter(&mut self, id: CounterId) -> Result<CounterHandle<'_, Self>, Error> {
-        CounterHandle::new(self, id)
-    }
-
     fn select(&mut self, selection: &Selection<CortexA9>) -> Result<(), Error> {
         self.load(self.codes_with(selection)?, Words::ZERO)
     }
@@ -137,11 +130,7 @@ impl<S: System> Pmu for Monitor<S> {
     fn stop(&mut self) -> Result<(), Error> {
         let was_stopped = self.was_stopped();
         self.halt()?;
-        if was_stopped {
-            Err(Error::Disturbed)
-        } else {
-            Ok(())
-        }
+        (!was_stopped).then_some(()).ok_or(Error::Disturbed)
     }
 
     fn peek(&self, counters: Counters) -> Result<[u32; 7], Error> {

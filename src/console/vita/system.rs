@@ -1,4 +1,4 @@
-//! The seam between the Vita's monitor and ScePerf.
+//! The Vita's ScePerf module, as the monitor uses it.
 
 /// Reaches ScePerf: the real module, or a model. A negative result is a failure.
 pub trait System: Copy {

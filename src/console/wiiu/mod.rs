@@ -25,7 +25,7 @@ mod system;
 
 pub use monitor::Monitor;
 #[cfg(any(doc, native = "powerpc"))]
-pub use native::Native;
+pub use native::{Native, NativeMonitor};
 pub use pmu::State;
 pub use system::{Mask, System};
 

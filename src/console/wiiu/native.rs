@@ -38,6 +38,9 @@ impl System for Native {
     }
 }
 
+/// The [`Monitor`] of a real Wii U.
+pub type NativeMonitor = Monitor<Native>;
+
 impl Monitor<Native> {
     /// The counters of the calling thread's core: see [`new`](Self::new).
     ///

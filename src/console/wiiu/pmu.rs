@@ -2,10 +2,9 @@
 
 use super::monitor::{BOTH_MMCRS, TUNING, selectors, without_selectors};
 use super::{Mask, Monitor, System};
-use crate::console::Token;
-use crate::console::window::window_methods;
 use crate::driver::{
-    Caveats, CounterHandle, Overflow, PerCounter, Selection, Stamp, Words, clear_top_bits, top_bits,
+    Caveats, Overflow, PerCounter, Selection, Stamp, Words, clear_top_bits, counter_handle,
+    top_bits, window_methods,
 };
 use crate::powerpc::regs::{self, MODE_FILTER};
 use crate::powerpc::{Coprocessor, Espresso, Mirrors, Mmcrs, PowerPcCore};
@@ -13,7 +12,7 @@ use crate::{Core, CounterId, Counters, Error, Modes, Pmu};
 
 const COUNTERS: Counters = Espresso::LAYOUT.counters;
 
-/// The whole of a Wii U [`Monitor`], from [`Pmu::save`].
+/// A Wii U [`Monitor`] as a plain value, from [`Pmu::save`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct State {
     words: Mmcrs,
@@ -50,14 +49,11 @@ impl<S: System> Monitor<S> {
 
 impl<S: System> Pmu for Monitor<S> {
     type Core = Espresso;
-    type Counter<'a>
-        = CounterHandle<'a, Self>
-    where
-        Self: 'a;
     type State = State;
 
     const OVERFLOW: Overflow = Overflow::TopBit;
 
+    counter_handle!();
     window_methods!();
 
     fn counters(&self) -> Counters {
@@ -66,10 +62,6 @@ impl<S: System> Pmu for Monitor<S> {
 
     fn caveats(&self) -> Caveats {
         self.caveats
-    }
-
-    fn counter(&mut self, id: CounterId) -> Result<CounterHandle<'_, Self>, Error> {
-        CounterHandle::new(self, id)
     }
 
     fn select(&mut self, selection: &Selection<Espresso>) -> Result<(), Error> {

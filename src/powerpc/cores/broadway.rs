@@ -6,7 +6,7 @@ use crate::Core;
 use crate::event::{IdPattern, Layout, Presets};
 use crate::powerpc::PowerPcCore;
 
-/// Broadway, in the Wii. No manual of it was to be had: its table is what the 750GX manual and
+/// Broadway, in the Wii. We have no manual for it, so its table is what the 750GX manual and
 /// wut's Espresso list have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Broadway;

@@ -1,15 +1,15 @@
-//! Measurement windows, built once from the select, resume, stop and peek of any console.
+//! Windows that are built from a monitor's `select`, `resume`, `stop` and `peek`.
 
 use core::hint::black_box;
 
-use crate::driver::trampoline::Erased;
-use crate::driver::{CANARY, Overflow, Reading, Selection, Stamp, Words};
+use super::trampoline::Erased;
+use super::{CANARY, Overflow, Reading, Selection, Stamp, Words};
 use crate::{Core, Counter, CounterId, Counters, Error, Pmu};
 
-/// What a console's monitor remembers about an open window.
+/// A window of a monitor that uses [`window_methods!`](super::window_methods), as the consoles' do.
 #[derive(Clone, Copy, Debug)]
 pub struct Token<C: Core> {
-    /// The most cycles that the earlier spans can have lasted.
+    /// The most cycles that the window can have lasted until its last close.
     cycles: u64,
     opened: Option<Stamp>,
     /// Taken at the close, so that a thread which moves afterwards still has its counts.
@@ -32,16 +32,15 @@ impl<C: Core> Token<C> {
         })
     }
 
-    pub(super) fn open<P>(pmu: &mut P, selection: &Selection<C>) -> Result<Self, Error>
-    where
-        P: Pmu<Core = C>,
-    {
+    /// Implements [`Pmu::open`].
+    pub fn open(pmu: &mut impl Pmu<Core = C>, selection: &Selection<C>) -> Result<Self, Error> {
         let token = Self::arm(pmu, selection)?;
         pmu.resume()?;
         Ok(token)
     }
 
-    pub(super) fn close<P: Pmu<Core = C>>(&mut self, pmu: &mut P, selection: &Selection<C>) {
+    /// Implements [`Pmu::close`].
+    pub fn close<P: Pmu<Core = C>>(&mut self, pmu: &mut P, selection: &Selection<C>) {
         let stopped = pmu.stop();
         self.settle(pmu, selection, stopped);
     }
@@ -58,7 +57,8 @@ impl<C: Core> Token<C> {
         }
     }
 
-    pub(super) fn reopen<P: Pmu<Core = C>>(&mut self, pmu: &mut P, selection: &Selection<C>) {
+    /// Implements [`Pmu::reopen`].
+    pub fn reopen<P: Pmu<Core = C>>(&mut self, pmu: &mut P, selection: &Selection<C>) {
         let outcome = self.check_undisturbed(pmu, selection).and_then(|()| {
             self.opened = stamp_if_needed(pmu);
             self.closed = None;
@@ -82,16 +82,18 @@ impl<C: Core> Token<C> {
     }
 
     fn cycles_until_now<P: Pmu>(&self, pmu: &P) -> u64 {
-        let span = self
+        let latest = self
             .opened
             .and_then(|then| Some(pmu.stamp()?.cycles_since(then)));
-        self.cycles.saturating_add(span.unwrap_or(0))
+        self.cycles.saturating_add(latest.unwrap_or(0))
     }
 
-    pub(super) fn collect<P>(&self, pmu: &P, selection: &Selection<C>) -> Result<Reading<C>, Error>
-    where
-        P: Pmu<Core = C>,
-    {
+    /// Implements [`Pmu::collect`].
+    pub fn collect<P: Pmu<Core = C>>(
+        &self,
+        pmu: &P,
+        selection: &Selection<C>,
+    ) -> Result<Reading<C>, Error> {
         if let Some(outcome) = self.failure.map(Err).or(self.closed.map(Ok)) {
             return outcome;
         }
@@ -109,7 +111,8 @@ impl<C: Core> Token<C> {
         pmu.settings(selection.counters()).map(|_| reading)
     }
 
-    pub(super) fn enclose<P: Pmu<Core = C>, R>(
+    /// Implements [`Pmu::enclose`].
+    pub fn enclose<P: Pmu<Core = C>, R>(
         pmu: &mut P,
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
@@ -145,38 +148,42 @@ fn bracket<P: Pmu>(pmu: &mut P, work: Erased<'_>) -> Result<(), Error> {
     pmu.stop()
 }
 
-/// The window methods of [`Pmu`], for a monitor whose token is a [`Token`].
-macro_rules! window_methods {
+/// In an `impl Pmu`, defines `Token` and the five window methods by those of [`Token`].
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __window_methods {
     () => {
-        type Token = Token<Self::Core>;
+        $crate::__window_methods!($crate::driver::Selection<Self::Core>, $crate::Error);
+    };
+    ($selection:ty, $error:ty) => {
+        type Token = $crate::driver::Token<Self::Core>;
 
-        fn open(&mut self, selection: &Selection<Self::Core>) -> Result<Self::Token, Error> {
-            Token::open(self, selection)
+        fn open(&mut self, selection: &$selection) -> Result<Self::Token, $error> {
+            Self::Token::open(self, selection)
         }
 
-        fn close(&mut self, selection: &Selection<Self::Core>, token: &mut Self::Token) {
+        fn close(&mut self, selection: &$selection, token: &mut Self::Token) {
             token.close(self, selection);
         }
 
-        fn reopen(&mut self, selection: &Selection<Self::Core>, token: &mut Self::Token) {
+        fn reopen(&mut self, selection: &$selection, token: &mut Self::Token) {
             token.reopen(self, selection);
         }
 
         fn collect(
             &mut self,
-            selection: &Selection<Self::Core>,
+            selection: &$selection,
             token: &Self::Token,
-        ) -> Result<$crate::driver::Reading<Self::Core>, Error> {
+        ) -> Result<$crate::driver::Reading<Self::Core>, $error> {
             token.collect(self, selection)
         }
 
         fn enclose<R>(
             &mut self,
-            selection: &Selection<Self::Core>,
+            selection: &$selection,
             work: impl FnOnce() -> R,
-        ) -> Result<(R, Self::Token), Error> {
-            Token::enclose(self, selection, work)
+        ) -> Result<(R, Self::Token), $error> {
+            Self::Token::enclose(self, selection, work)
         }
     };
 }
-pub(super) use window_methods;

@@ -1,0 +1,132 @@
+//! A backend as another crate would write it: from the public toolkit alone, for a 74K.
+
+use tickmark::driver::{self, Caveats, Overflow, PerCounter, Selection, Stamp, Words};
+use tickmark::mips::{Coprocessor, Mips74k, Pair, Register};
+use tickmark::{CounterId, Counters, Error, Modes, Pmu};
+
+use crate::support::{Mock, conformance, mock, wide};
+
+const COUNTERS: Counters = Counters::first(4);
+/// PerfCtl's bits for kernel and user mode. This backend offers no other choice.
+const MODES: u32 = 0b1010;
+
+struct Monitor {
+    cpu: Mock<Mips74k>,
+    caveats: Caveats,
+    /// Each counter's PerfCtl while the monitor runs.
+    controls: [u32; 4],
+    running: bool,
+}
+
+impl Monitor {
+    fn set_running(&mut self, running: bool) -> Result<(), Error> {
+        self.running = running;
+        for (pair, control) in Pair::ALL.into_iter().zip(self.controls) {
+            let control = if running { control } else { control & !MODES };
+            self.cpu.write(Register::PerfCtl(pair), control);
+        }
+        self.cpu.barrier();
+        Ok(())
+    }
+}
+
+impl Pmu for Monitor {
+    type Core = Mips74k;
+    /// The controls, the values, and whether it ran.
+    type State = ([u32; 4], [u32; 4], bool);
+
+    const OVERFLOW: Overflow = Overflow::TopBit;
+
+    driver::counter_handle!();
+    driver::window_methods!();
+
+    fn counters(&self) -> Counters {
+        COUNTERS
+    }
+
+    fn caveats(&self) -> Caveats {
+        self.caveats
+    }
+
+    fn select(&mut self, selection: &Selection<Mips74k>) -> Result<(), Error> {
+        self.restore(&([0; 4], [0; 4], false))?;
+        (COUNTERS.ids()).try_for_each(|id| self.select_one(id, selection))
+    }
+
+    fn resume(&mut self) -> Result<(), Error> {
+        self.set_running(true)
+    }
+
+    fn stop(&mut self) -> Result<(), Error> {
+        self.set_running(false)
+    }
+
+    fn is_running(&self, _: Counters) -> bool {
+        self.running
+    }
+
+    fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
+        COUNTERS.require_all(counters)?;
+        Ok(Pair::ALL.map(|pair| self.cpu.read(Register::PerfCnt(pair))))
+    }
+
+    fn overflowed(&self) -> Result<Counters, Error> {
+        driver::top_bits(self, COUNTERS)
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        driver::clear_top_bits(self, counters)
+    }
+
+    fn save(&mut self) -> Result<Self::State, Error> {
+        let running = self.running;
+        self.stop()?;
+        Ok((self.controls, self.peek(COUNTERS)?, running))
+    }
+
+    fn restore(&mut self, &(controls, values, running): &Self::State) -> Result<(), Error> {
+        self.stop()?;
+        (COUNTERS.ids()).try_for_each(|id| self.write_one(id, values.of(id)))?;
+        self.controls = controls;
+        self.set_running(running)
+    }
+
+    fn stamp(&self) -> Option<Stamp> {
+        Some(Stamp::new(self.cpu.read(Register::Count).into(), 32, 2))
+    }
+
+    fn spin(&self, turns: u32) {
+        self.cpu.spin(turns);
+    }
+}
+
+impl PerCounter for Monitor {
+    fn select_one(&mut self, id: CounterId, selection: &Selection<Mips74k>) -> Result<(), Error> {
+        if selection.modes(id) != Modes::DEFAULT {
+            return Err(Error::NoModeFilter(selection.modes(id)));
+        }
+        let control = selection.code(id).map(|code| u32::from(code) << 5 | MODES);
+        self.controls.set(id, control.unwrap_or(0));
+        self.set_running(self.running)
+    }
+
+    fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
+        let pair = Pair::ALL[usize::from(id.number())];
+        self.cpu.write(Register::PerfCnt(pair), value);
+        Ok(())
+    }
+}
+
+#[test]
+fn conforms_and_keeps_wide_totals() {
+    let cpu = mock();
+    let mut pmu = Monitor {
+        cpu,
+        caveats: Caveats::NONE,
+        controls: [0; 4],
+        running: false,
+    };
+    pmu.caveats = Caveats::probe(&mut pmu).unwrap();
+    conformance::check(&mut pmu, cpu);
+    wide::check(&mut pmu, cpu);
+}
