@@ -7,8 +7,13 @@ use tickmark::{CounterId, Counters, Error, Modes, Pmu};
 use crate::support::{Mock, conformance, mock, wide};
 
 const COUNTERS: Counters = Counters::first(4);
-/// PerfCtl's bits for kernel and user mode. This backend offers no other choice.
-const MODES: u32 = 0b1010;
+/// What PerfCtl's four lowest bits stand for.
+const MODES: [Modes; 4] = [
+    Modes::EXCEPTION,
+    Modes::KERNEL,
+    Modes::SUPERVISOR,
+    Modes::USER,
+];
 
 struct Monitor {
     cpu: Mock<Mips74k>,
@@ -22,7 +27,7 @@ impl Monitor {
     fn set_running(&mut self, running: bool) -> Result<(), Error> {
         self.running = running;
         for (pair, control) in Pair::ALL.into_iter().zip(self.controls) {
-            let control = if running { control } else { control & !MODES };
+            let control = if running { control } else { control & !0xF };
             self.cpu.write(Register::PerfCtl(pair), control);
         }
         self.cpu.barrier();
@@ -102,10 +107,9 @@ impl Pmu for Monitor {
 
 impl PerCounter for Monitor {
     fn select_one(&mut self, id: CounterId, selection: &Selection<Mips74k>) -> Result<(), Error> {
-        if selection.modes(id) != Modes::DEFAULT {
-            return Err(Error::NoModeFilter(selection.modes(id)));
-        }
-        let control = selection.code(id).map(|code| u32::from(code) << 5 | MODES);
+        let bits = MODES.map(|mode| u32::from(selection.modes(id).contains(mode)));
+        let modes = bits.iter().rfold(0, |word, bit| word << 1 | bit);
+        let control = selection.code(id).map(|code| u32::from(code) << 5 | modes);
         self.controls.set(id, control.unwrap_or(0));
         self.set_running(self.running)
     }
