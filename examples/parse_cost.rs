@@ -13,7 +13,7 @@ fn parse_and_encode(text: &str) -> Result<(Encoding, Option<PerfEvent>), ParseEr
 }
 
 fn main() -> ExitCode {
-    let text: String = env::args().nth(1).unwrap_or_default();
+    let text = env::args().nth(1).unwrap_or_default();
     match black_box(parse_and_encode(black_box(&text))) {
         Ok((encoding, _)) => {
             println!("{encoding} {:#x}", encoding.control.unwrap_or(0));

@@ -19,12 +19,12 @@ const PLAN: Plan<Arm1176, 3> = plan![
 type Order = fn(usize) -> usize;
 
 fn main() -> Result<(), Error> {
-    let cpu: Cpu<Arm1176> = Cpu::new();
+    let cpu = Cpu::new();
     let mut pmu = cpu.monitor()?;
     let matrix: Vec<u64> = (0..).take(SIDE * SIDE).collect();
 
     println!("modelled: counted by tickmark's mock; these are not hardware figures");
-    let orders: [(&str, Order); 2] = [
+    let orders = [
         ("rows", |step| step),
         ("columns", |step| step % SIDE * SIDE + step / SIDE),
     ];
@@ -39,7 +39,7 @@ fn main() -> Result<(), Error> {
 fn add_up(cpu: &Cpu<Arm1176>, matrix: &[u64], order: Order) -> u64 {
     let mut cache: [Option<usize>; CACHE_LINES] = [None; CACHE_LINES];
     let load = |cell: usize| -> u64 {
-        let line: usize = cell / CELLS_PER_LINE;
+        let line = cell / CELLS_PER_LINE;
         let misses: u64 = (cache[line % CACHE_LINES].replace(line) != Some(line)).into();
         cpu.emit(Event::INSTRUCTIONS, 4);
         cpu.emit(Event::CYCLES, 5 + 30 * misses);

@@ -4,6 +4,7 @@
 
 use core::cell::Cell;
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 use core::{fmt, slice};
 
@@ -163,6 +164,43 @@ impl<'a, C: Core> Nodes<'a, C> {
             stride: size_of::<Node<'a, C, GROUPS>>(),
             groups: GROUPS,
             sums: GROUPS * C::Words::LEN,
+            storage: PhantomData,
+        })
+    }
+
+    /// The bytes in a node with this many runs and sums.
+    pub(super) const fn stride(groups: usize, sums: usize) -> usize {
+        let history = groups * size_of::<Run>() + sums * size_of::<Sum>();
+        (size_of::<Path<'a, C>>() + history).next_multiple_of(align_of::<Path<'a, C>>())
+    }
+
+    /// As many empty nodes of that size as `storage` holds: `None` if that is fewer than two.
+    pub(super) fn within(
+        storage: &'a mut [MaybeUninit<u64>],
+        groups: usize,
+        sums: usize,
+    ) -> Option<Self> {
+        let (stride, bytes) = (Self::stride(groups, sums), size_of_val(storage));
+        let start = NonNull::from(storage).cast::<u8>();
+        // Some targets align a `u64` to four bytes.
+        let padding = start.addr().get().wrapping_neg() % align_of::<Path<'a, C>>();
+        let len = bytes.saturating_sub(padding).checked_div(stride)?;
+        if len < 2 {
+            return None;
+        }
+        // SAFETY: every node lies within the storage, aligned. Zeroes are a valid run and sum.
+        let first = unsafe {
+            let first = start.add(padding);
+            first.write_bytes(0, len * stride);
+            (0..len).for_each(|index| first.add(index * stride).cast().write(Path::<C>::new()));
+            first
+        };
+        Some(Self {
+            first,
+            len,
+            stride,
+            groups,
+            sums,
             storage: PhantomData,
         })
     }

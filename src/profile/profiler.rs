@@ -2,9 +2,11 @@
 
 use core::cell::Cell;
 use core::fmt;
+use core::mem::MaybeUninit;
 
 use super::node::Nodes;
 use super::resting::Resting;
+use super::schedule::{MOST_EVENTS, passes};
 use super::state::{PathOf, State};
 use super::tree::Tree;
 use super::{Node, Profile, Region, RegionId, Setup};
@@ -28,6 +30,9 @@ pub(super) type Hold<'p, 'a, P, const GROUPS: usize> =
     GateGuard<'p, 'a, PathOf<'a, P>, State<'a, P, GROUPS>>;
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
+    /// The most bytes that [`start_in`](Self::start_in) takes for a node, whatever the events.
+    pub const MOST_NODE_BYTES: usize = Nodes::<P::Core>::stride(GROUPS, MOST_EVENTS + GROUPS - 1);
+
     /// Measures the probes' own cost, and starts counting.
     ///
     /// The profiler keeps two of `nodes` for itself, and each other one holds a call path. It
@@ -43,9 +48,82 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         setup: impl Into<Setup<'e, P::Core>>,
     ) -> Result<Self, Error> {
         nodes.fill_with(|| Node::EMPTY);
-        let profiler = Self::empty();
+        let profiler = Self::idle();
         profiler.start(pmu, Nodes::new(nodes), &setup.into())?;
         Ok(profiler)
+    }
+
+    /// A profiler that ignores regions until [`start_in`](Self::start_in). It is for one that must
+    /// be made in place, as on a small stack.
+    #[inline(always)]
+    pub const fn idle() -> Self {
+        Self {
+            gate: Gate::empty(),
+            resting: Cell::new(None),
+        }
+    }
+
+    /// [`new`](Self::new) for an [idle](Self::idle) profiler, with nodes that are only as large as
+    /// these events need. Returns how many call paths `storage` holds.
+    ///
+    /// ```
+    /// use std::mem::MaybeUninit;
+    /// use tickmark::{Event, mock::Cpu, powerpc::Gekko, profile::Profiler};
+    ///
+    /// let cpu = Cpu::<Gekko>::new();
+    /// let mut storage = [MaybeUninit::uninit(); 1024];
+    /// let profiler = Profiler::<_, 4>::idle();
+    /// let paths = profiler.start_in(cpu.monitor()?, &mut storage, &[Event::CYCLES])?;
+    /// assert!(paths > 30);
+    /// profiler.finish()?;
+    /// # Ok::<(), tickmark::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::AlreadyInstalled`] unless it is idle. [`Error::StorageTooSmall`] with the words
+    /// needed for one path, and [`Error::TooManyEvents`] if the events need more than `GROUPS`
+    /// groups. Otherwise as for `new`.
+    pub fn start_in<'e>(
+        &self,
+        pmu: P,
+        storage: &'a mut [MaybeUninit<u64>],
+        setup: impl Into<Setup<'e, P::Core>>,
+    ) -> Result<usize, Error> {
+        let setup = setup.into();
+        let counters = (pmu.counters() - pmu.interrupting()) & setup.counters;
+        let groups = passes(counters, &setup)?.max(1);
+        if groups > GROUPS {
+            return Err(Error::TooManyEvents(setup.events.len().saturating_sub(1)));
+        }
+        // An event on the cycle counter is counted in every group.
+        let repeats = if counters.has(CounterId::CYCLES) {
+            groups - 1
+        } else {
+            0
+        };
+        let sums = setup.events.len() + repeats;
+        let least = 3 * Nodes::<P::Core>::stride(groups, sums) / size_of::<u64>();
+        let nodes = Nodes::within(storage, groups, sums).filter(|nodes| nodes.len() > 2);
+        self.start(
+            pmu,
+            Some(nodes.ok_or(Error::StorageTooSmall(least))?),
+            &setup,
+        )?;
+        Ok(self.hold()?.tree.room())
+    }
+
+    /// Whether it has no monitor, and so ignores regions.
+    #[inline(always)]
+    pub fn is_idle(&self) -> bool {
+        !self.gate.is_filled()
+    }
+
+    /// Drops the monitor and all results, and leaves the profiler idle. The counters run on.
+    ///
+    /// # Errors
+    /// [`Error::NotInstalled`] if it is idle, or [`Error::Busy`] while a [`Profile`] exists.
+    pub fn finish(&self) -> Result<(), Error> {
+        self.hold().map(GateGuard::empty)
     }
 
     /// Opens a region, which lasts until the guard is dropped.
@@ -147,13 +225,6 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         Ok(result)
     }
 
-    pub(super) const fn empty() -> Self {
-        Self {
-            gate: Gate::empty(),
-            resting: Cell::new(None),
-        }
-    }
-
     /// Fills an empty profiler, whose nodes must be empty too. A failure leaves it empty.
     pub(super) fn start(
         &self,
@@ -165,7 +236,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             return Err(Error::AlreadyInstalled);
         }
         let tree = Tree::new(nodes.ok_or(Error::StorageTooSmall(2))?, setup.max_depth);
-        self.gate.fill(tree.root, || State::new(pmu, tree));
+        self.fill(pmu, tree);
         let outcome = (self.hold())
             .and_then(|mut hold| hold.rota.plan(setup).map(|it| hold.tree.is_quick = it))
             .and_then(|()| self.calibrate())
@@ -174,6 +245,12 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             hold.empty();
         }
         outcome
+    }
+
+    /// Out of line, so that any copy of the state is off the stack before calibration.
+    #[inline(never)]
+    fn fill(&self, pmu: P, tree: Tree<'a, P::Core>) {
+        self.gate.fill(tree.root, || State::new(pmu, tree));
     }
 
     pub(super) fn hold(&self) -> Result<Hold<'_, 'a, P, GROUPS>, Error> {

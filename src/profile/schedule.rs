@@ -12,6 +12,15 @@ pub(super) const MOST_EVENTS: usize = 16;
 /// A profiler's events in the fewest passes.
 pub(super) type Split<C> = Passes<C, MOST_EVENTS>;
 
+/// How many groups the setup's events need on these counters.
+#[inline(never)]
+pub(super) fn passes<C: Core>(counters: Counters, setup: &Setup<'_, C>) -> Result<usize, Error> {
+    match &Split::on(counters, setup.events) {
+        Ok(split) => Ok(split.count()),
+        Err(error) => Err(error.cause()),
+    }
+}
+
 /// What the probes add to each counter, in its steps.
 #[derive(Clone, Copy)]
 pub(super) struct Overhead<C: Core> {
@@ -91,14 +100,15 @@ impl<C: Core, const GROUPS: usize> Schedule<C, GROUPS> {
         preferred: Counters,
     ) -> Result<(), Error> {
         self.counters = counters & setup.counters;
-        let passes = |counters| {
-            Split::on(counters, setup.events)
-                .map(|split| split.count())
-                .ok()
-        };
         let fewer = self.counters & preferred;
-        let is_enough = passes(fewer) == passes(self.counters);
-        let split = Split::on(if is_enough { fewer } else { self.counters }, setup.events)?;
+        let is_enough = passes(fewer, setup).ok() == passes(self.counters, setup).ok();
+        self.fill_groups(setup, if is_enough { fewer } else { self.counters })
+    }
+
+    #[inline(never)]
+    fn fill_groups(&mut self, setup: &Setup<'_, C>, counters: Counters) -> Result<(), Error> {
+        let split = Split::on(counters, setup.events);
+        let split = split.as_ref().map_err(|error| error.cause())?;
         // Groups replace one another counter by counter, so one filter must suit them all.
         let supported = setup.events.iter().filter(|event| event.is_supported());
         let mut modes = supported.map(|event| event.modes());

@@ -56,7 +56,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// A profiler that has yet to be installed. It is all zeroes, so it adds nothing to an image.
     pub const fn new() -> Self {
         Self {
-            profiler: Profiler::empty(),
+            profiler: Profiler::idle(),
             nodes: Row::empty(),
         }
     }

@@ -167,7 +167,8 @@ pub(crate) struct Session<B: Backend> {
     pub(crate) sampler: Published<SamplerOf<B>>,
     /// Present while a timer's samples are wanted.
     pub(crate) timer: Published<()>,
-    pub(crate) profiler: Published<ProfilerOf<B>>,
+    /// Idle until regions begin.
+    pub(crate) profiler: ProfilerOf<B>,
     /// The profiler's `uncounted`, as a pointer so that only a program with regions links it.
     pub(crate) uncounted: Cell<Option<Uncounted<B>>>,
     /// While there is a profiler, only the profiler may use this.
@@ -260,7 +261,7 @@ impl<B: Backend> Session<B> {
             (&raw mut (*place).uncounted).write(Cell::new(None));
             Published::init(&raw mut (*place).sampler);
             Published::init(&raw mut (*place).timer);
-            Published::init(&raw mut (*place).profiler);
+            (&raw mut (*place).profiler).write(Profiler::idle());
         }
         Ok(())
     }
@@ -291,7 +292,7 @@ impl<B: Backend> Call<B> {
 
     /// The monitor, unless the profiler has it.
     pub(crate) fn monitor(&mut self) -> Outcome<(&mut B, &mut State<B::Core>)> {
-        let is_lent = self.session.profiler.get().is_some();
+        let is_lent = !self.session.profiler.is_idle();
         require(!is_lent, TICKMARK_ERROR_COUNTERS_IN_USE)?;
         // SAFETY: we hold the lock, and there is no profiler.
         Ok((unsafe { &mut *self.session.monitor.get() }, self.state))
@@ -313,20 +314,17 @@ impl<B: Backend> Call<B> {
     /// The monitor, for a profiler.
     ///
     /// # Safety
-    /// The result must be published as the profiler's, or dropped within this call.
+    /// The result must go to the session's profiler, or be dropped within this call.
     pub(crate) unsafe fn lend(&mut self) -> Outcome<&'static mut B> {
         require(!self.state.is_counting(), TICKMARK_ERROR_COUNTERS_IN_USE)?;
         self.monitor()?;
-        // SAFETY: `monitor` refuses while the profiler is published.
+        // SAFETY: `monitor` refuses while the profiler has it.
         Ok(unsafe { &mut *self.session.monitor.get() })
     }
 
     pub(crate) fn profiler(&self) -> Outcome<&'static ProfilerOf<B>> {
-        Ok(self
-            .session
-            .profiler
-            .get()
-            .ok_or(TICKMARK_ERROR_NO_REGIONS)?)
+        let profiler = &self.session.profiler;
+        require(!profiler.is_idle(), TICKMARK_ERROR_NO_REGIONS).map(|()| profiler)
     }
 
     pub(crate) fn sampler(&self) -> Outcome<&'static SamplerOf<B>> {

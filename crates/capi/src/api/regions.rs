@@ -8,13 +8,11 @@ use tickmark::profile::{self, Name, Profiler, Setup};
 use tickmark::{Error, Event, Pmu};
 
 use crate::backend::Backend;
-use crate::failure::{Failure, Outcome, require};
-use crate::pointers::{fill, place, places, text};
-use crate::session::{Call, GROUPS, MAX_EVENTS};
+use crate::failure::{Outcome, require};
+use crate::pointers::{place, places, text};
+use crate::session::{Call, GROUPS, MAX_EVENTS, ProfilerOf};
 use crate::status::*;
 use crate::types::*;
-
-type NodeOf<C> = profile::Node<'static, C, GROUPS>;
 
 /// Two nodes for the profiler itself, and one for a call path.
 const LEAST_NODES: usize = 3;
@@ -40,7 +38,7 @@ pub unsafe extern "C" fn tickmark_regions_begin(
                 Error::StorageTooSmall(LEAST_NODES),
             )?;
             call.begin_regions(text(events)?, places(nodes, count)?)?;
-            calibrate(tm, call.profiler()?).inspect_err(|_| call.session.profiler.withdraw())
+            calibrate(tm, call.profiler()?).inspect_err(|_| _ = call.session.profiler.finish())
         })
     }
 }
@@ -69,8 +67,7 @@ pub unsafe extern "C" fn tickmark_regions_end(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
-            call.profiler()?;
-            call.session.profiler.withdraw();
+            call.profiler()?.finish()?;
             call.stop_if_idle()
         })
     }
@@ -88,9 +85,9 @@ pub unsafe extern "C" fn tickmark_region_enter(
 ) -> *const Ticket {
     // SAFETY: the header's contract.
     ptr::without_provenance(unsafe {
-        unlocked!(tm, |session| match session.profiler.get() {
-            Some(profiler) if !name.is_null() => profiler.enter(Name::from_c(name)).to_raw(),
-            _ => 0,
+        unlocked!(tm, |session| match name.is_null() || session.profiler.is_idle() {
+            false => session.profiler.enter(Name::from_c(name)).to_raw(),
+            true => 0,
         }, else 0)
     })
 }
@@ -101,12 +98,9 @@ pub unsafe extern "C" fn tickmark_region_enter(
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ticket) {
+    let ticket = profile::Ticket::from_raw(ticket.addr());
     // SAFETY: the header's contract.
-    unsafe {
-        unlocked!(tm, |session| if let Some(profiler) = session.profiler.get() {
-            profiler.exit(profile::Ticket::from_raw(ticket.addr()));
-        }, else ())
-    }
+    unsafe { unlocked!(tm, |session| session.profiler.exit(ticket), else ()) }
 }
 
 /// Ends a frame: looks for wraps, and gives the counters to the next group of events.
@@ -144,27 +138,18 @@ pub unsafe extern "C" fn tickmark_region_read(
 }
 
 impl<B: Backend> Call<B> {
-    /// # Safety
-    /// This must interrupt no probe and no sample handler.
-    unsafe fn begin_regions(
-        &mut self,
-        events: &str,
-        nodes: &'static mut [MaybeUninit<NodeOf<B::Core>>],
-    ) -> Outcome {
-        let mut storage = [Event::CYCLES; MAX_EVENTS];
-        let mut setup = Setup::new(Event::parse_list(events, &mut storage)?);
+    fn begin_regions(&mut self, events: &str, storage: &'static mut [MaybeUninit<u64>]) -> Outcome {
+        const { assert!(ProfilerOf::<B>::MOST_NODE_BYTES <= size_of::<Node>()) };
+        let mut list = [Event::CYCLES; MAX_EVENTS];
+        let mut setup = Setup::new(Event::parse_list(events, &mut list)?);
         if let Some(counter) = self.state.sampling_counter() {
             setup = setup.without(counter);
         }
-        // SAFETY: the profiler is published below, or dropped.
+        // SAFETY: it goes to the session's profiler, which drops it on a failure.
         let monitor = unsafe { self.lend() }?;
-        let nodes = fill(nodes, || profile::Node::EMPTY);
-        let profiler = Profiler::new(monitor, nodes, setup).map_err(explain)?;
-        self.session
-            .uncounted
-            .set(Some(|profiler, body| profiler.uncounted(body)));
-        // SAFETY: the caller's promise.
-        unsafe { self.session.profiler.publish(profiler) };
+        let uncounted = &self.session.uncounted;
+        uncounted.set(Some(|profiler, body| profiler.uncounted(body)));
+        self.session.profiler.start_in(monitor, storage, setup)?;
         Ok(())
     }
 
@@ -189,14 +174,5 @@ impl<B: Backend> Call<B> {
             },
             parent: path.parent().map_or(0, |parent| parent.id().number()),
         })
-    }
-}
-
-/// Reports too little storage as too many events: the nodes have been checked by now, so it is the
-/// groups that ran out, and C cannot add any.
-fn explain(error: Error) -> Failure {
-    match error {
-        Error::StorageTooSmall(_) => TICKMARK_ERROR_TOO_MANY_EVENTS.into(),
-        other => other.into(),
     }
 }

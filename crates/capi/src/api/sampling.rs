@@ -129,8 +129,7 @@ pub unsafe extern "C" fn tickmark_sampling_lost(tm: *mut Handle, lost: *mut u32)
 impl<B: Backend> Session<B> {
     #[inline(always)]
     fn region(&self) -> RegionId {
-        let profiler = self.profiler.get();
-        profiler.map_or(RegionId::NONE, |profiler| profiler.current())
+        self.profiler.current()
     }
 }
 
