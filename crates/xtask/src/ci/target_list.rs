@@ -29,11 +29,15 @@ const CORE: &str = r#"
 "#;
 const BUILTINS: &str = "#![feature(no_core, compiler_builtins)] #![no_core] #![compiler_builtins]";
 const CALLER: &str = r#"
-    use core::arch::asm;
-    use calling::{calling_asm, calling_fn};
+    use calling::calling_asm;
     extern "C" fn run() {}
-    calling_fn! { fn window() { unsafe { calling_asm!("bl {run}"; run, 0_u32, 0_u32, 0_u32) } } }
-    #[unsafe(no_mangle)] pub fn caller() { window() }
+    #[unsafe(no_mangle)]
+    #[cfg_attr(thumb1, instruction_set(arm::a32))]
+    pub fn window() -> u32 {
+        let found;
+        unsafe { calling_asm!("bl {run}"; run, 0_u32, 0_u32, 0_u32 => found) };
+        found
+    }
 "#;
 
 /// Targets and flags, and the answer that the target's definition calls for.
@@ -89,7 +93,8 @@ impl Bench {
         process::run(rustc.args(args!("--edition=2024 {root}/build.rs -o {script}")))?;
 
         let calling = root.join("src/arm/calling.rs");
-        let caller = format!("#![no_std] #[path = {calling:?}] mod calling; {CALLER}");
+        let module = format!("#[allow(unused)] #[path = {calling:?}] mod calling;");
+        let caller = format!("#![no_std] {module} {CALLER}");
         fs::write(bench.file("caller.rs"), caller)?;
         fs::write(bench.file("core.rs"), CORE)?;
         fs::write(bench.file("compiler_builtins.rs"), BUILTINS)?;
