@@ -68,12 +68,10 @@ register_bitfields![u32,
         /// Error level, at which nothing counts.
         ERL OFFSET(2) NUMBITS(1) []
     ],
-    /// The fields of Config1 that bear on counting.
+    /// The field of Config1 that bears on counting.
     pub CONFIG1 [
         /// Pair 0 exists.
-        PC OFFSET(4) NUMBITS(1) [],
-        /// The next configuration register exists. Config2 has this bit too.
-        M OFFSET(31) NUMBITS(1) []
+        PC OFFSET(4) NUMBITS(1) []
     ],
     /// The field of Config3 that bears on counting.
     pub CONFIG3 [
@@ -125,7 +123,8 @@ pub(super) const MORE: u32 = mask!(PERFCTL::M);
 pub(super) const COMPANY: u32 = mask!(PRID::Company);
 pub(super) const ERROR_LEVEL: u32 = mask!(STATUS::ERL);
 pub(super) const HAS_COUNTERS: u32 = mask!(CONFIG1::PC);
-pub(super) const MORE_CONFIGS: u32 = mask!(CONFIG1::M);
+/// In Config1 and Config2: the next of these registers exists.
+pub(super) const MORE_CONFIGS: u32 = 1 << 31;
 pub(super) const HAS_THREADS: u32 = mask!(CONFIG3::MT);
 /// The bits of PerfCtl that bear on what is counted, and that every core keeps as written.
 pub(super) const COUNTING: u32 = MODES | INTERRUPT | EVENT;

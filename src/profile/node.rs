@@ -21,7 +21,7 @@ pub struct Node<'a, C: Core, const GROUPS: usize = 1> {
     sums: [[Cell<C::Words>; 3]; GROUPS],
 }
 
-impl<C: Core, const GROUPS: usize> Node<'_, C, GROUPS> {
+impl<'a, C: Core, const GROUPS: usize> Node<'a, C, GROUPS> {
     /// An unused node, to fill an array with.
     #[allow(clippy::declare_interior_mutable_const)]
     pub const EMPTY: Self = Self {
