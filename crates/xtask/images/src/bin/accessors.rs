@@ -7,14 +7,14 @@ use core::hint::black_box;
 
 images::entry!(keep);
 
-/// Defines and keeps a function of that name, with `$seam` bound to the family's real hardware.
+/// Defines and keeps a function of that name, with `$hardware` bound to the family's real hardware.
 macro_rules! access {
-    ($family:ident, $($part:expr),+; |$seam:ident, $value:ident| $body:expr) => {{
+    ($family:ident, $($part:expr),+; |$hardware:ident, $value:ident| $body:expr) => {{
         #[unsafe(export_name = concat!("access_", stringify!($family), $("_", $part),+))]
         fn access($value: u32) -> impl Sized {
             use tickmark::$family::{Coprocessor, Native};
             // SAFETY: only the runner calls this, and it carries out no access.
-            let $seam: Native = unsafe { Native::new() };
+            let $hardware: Native = unsafe { Native::new() };
             $body
         }
         black_box(access as *const ());
@@ -23,8 +23,8 @@ macro_rules! access {
 
 macro_rules! reads {
     ($family:ident: $($register:ident $(($pair:ident))?),+) => {$(
-        access!($family, "read", concat!(stringify!($register) $(, stringify!($pair))?); |seam, _value| {
-            seam.read(tickmark::$family::Register::$register $((tickmark::mips::Pair::$pair))?)
+        access!($family, "read", concat!(stringify!($register) $(, stringify!($pair))?); |hardware, _value| {
+            hardware.read(tickmark::$family::Register::$register $((tickmark::mips::Pair::$pair))?)
         });
     )+};
 }
@@ -32,8 +32,8 @@ macro_rules! reads {
 macro_rules! reads_and_writes {
     ($family:ident: $($register:ident $(($pair:ident))?),+) => {$(
         reads!($family: $register $(($pair))?);
-        access!($family, "write", concat!(stringify!($register) $(, stringify!($pair))?); |seam, value| {
-            seam.write(tickmark::$family::Register::$register $((tickmark::mips::Pair::$pair))?, value)
+        access!($family, "write", concat!(stringify!($register) $(, stringify!($pair))?); |hardware, value| {
+            hardware.write(tickmark::$family::Register::$register $((tickmark::mips::Pair::$pair))?, value)
         });
     )+};
 }
@@ -55,25 +55,25 @@ fn keep() {
     reads_and_writes!(armv7: Pmcr, Pmcntenset, Pmcntenclr, Pmovsr, Pmselr, Pmccntr);
     reads_and_writes!(armv7: Pmxevtyper, Pmxevcntr, Pmuserenr, Pmintenset, Pmintenclr);
     reads!(armv7: Midr);
-    access!(armv7, "write_Pmswinc"; |seam, value| {
-        seam.write(tickmark::armv7::Register::Pmswinc, value)
+    access!(armv7, "write_Pmswinc"; |hardware, value| {
+        hardware.write(tickmark::armv7::Register::Pmswinc, value)
     });
-    access!(armv7, "barrier"; |seam, _value| seam.barrier());
+    access!(armv7, "barrier"; |hardware, _value| hardware.barrier());
 }
 
 #[cfg(target_arch = "powerpc")]
 fn keep() {
     reads_and_writes!(powerpc: Mmcr0, Pmc1, Pmc2, Sia, Mmcr1, Pmc3, Pmc4);
     reads!(powerpc: Ummcr0, Upmc1, Upmc2, Usia, Ummcr1, Upmc3, Upmc4, Tbl, Tbu, Pvr);
-    access!(powerpc, "barrier"; |seam, _value| seam.barrier());
+    access!(powerpc, "barrier"; |hardware, _value| hardware.barrier());
 }
 
 #[cfg(target_arch = "mips")]
 fn keep() {
     macro_rules! spans {
         ($($span:ident),+) => {$(
-            access!(mips, "enclose", stringify!($span); |seam, _value| {
-                black_box(seam.enclose(tickmark::mips::Span::$span, || ()));
+            access!(mips, "enclose", stringify!($span); |hardware, _value| {
+                black_box(hardware.enclose(tickmark::mips::Span::$span, || ()));
             });
         )+};
     }
@@ -81,6 +81,6 @@ fn keep() {
     reads_and_writes!(mips: PerfCtl(P0), PerfCtl(P1), PerfCtl(P2), PerfCtl(P3));
     reads_and_writes!(mips: PerfCnt(P0), PerfCnt(P1), PerfCnt(P2), PerfCnt(P3));
     reads!(mips: Count, Status, PrId, Config1, Config2, Config3, Config7, TcBind);
-    access!(mips, "barrier"; |seam, _value| seam.barrier());
+    access!(mips, "barrier"; |hardware, _value| hardware.barrier());
     spans!(First, Lower, Three, Upper, All);
 }

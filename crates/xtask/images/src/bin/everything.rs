@@ -82,33 +82,33 @@ fn families() -> Result<(), Error> {
     let cpu: Cpu<'_, armv6::Arm1176> = self::cpu();
     let mut pmu = armv6::Monitor::<armv6::Arm1176, _>::new(&cpu)?.tunable();
     any((pmu.set_divider(any(true)), pmu.set_export(any(true))?));
-    any((bank(&mut pmu), interrupts(&mut pmu)));
+    any((controls(&mut pmu), interrupts(&mut pmu)));
 
     let cpu: Cpu<'_, powerpc::Gekko> = self::cpu();
     let mut pmu = powerpc::Monitor::<powerpc::Gekko, _>::new(&cpu)?.tunable();
     any((pmu.set_threshold(any(0))?, pmu.set_trigger(any(true))?));
-    any((bank(&mut pmu), interrupts(&mut pmu), pmu.time_base()));
+    any((controls(&mut pmu), interrupts(&mut pmu), pmu.time_base()));
 
     let cpu: Cpu<'_, mips::Mips34k> = self::cpu();
     let mut pmu = mips::Monitor::<mips::Mips34k, _>::new(&cpu)?.tunable();
     pmu.set_thread_filter(any(mips::ThreadFilter::Vpe(0)))?;
-    any((bank(&mut pmu), interrupts(&mut pmu)));
+    any((controls(&mut pmu), interrupts(&mut pmu)));
 
     let cpu: Cpu<'_, armv7::CortexA9> = self::cpu();
     let mut pmu = armv7::Monitor::<armv7::CortexA9, _>::new(&cpu)?.tunable();
-    any((bank(&mut pmu), interrupts(&mut pmu), methods(&mut pmu)));
+    any((controls(&mut pmu), interrupts(&mut pmu), methods(&mut pmu)));
     any(profile(pmu));
     Ok(())
 }
 
 fn consoles() -> Result<(), Error> {
-    any(bank(&mut n3ds::Monitor::new(any(&mock::N3ds::new()))?));
+    any(controls(&mut n3ds::Monitor::new(any(&mock::N3ds::new()))?));
     let module = vita::Module::started(any(0), any(0))?;
-    any(bank(&mut vita::Monitor::new(
+    any(controls(&mut vita::Monitor::new(
         any(&mock::Vita::new()),
         module,
     )?));
-    any(bank(&mut wiiu::Monitor::new(any(&mock::WiiU::new()))?));
+    any(controls(&mut wiiu::Monitor::new(any(&mock::WiiU::new()))?));
     Ok(())
 }
 
@@ -116,7 +116,7 @@ fn plan<C: Core>() -> Option<Plan<C, N>> {
     shown(Plan::parse(any("")))
 }
 
-fn bank<P: Pmu>(pmu: &mut P) -> Option<()> {
+fn controls<P: Pmu>(pmu: &mut P) -> Option<()> {
     let plan: Plan<P::Core, N> = plan()?;
     show(shown(pmu.measure(&plan, work))?.1);
     any(pmu
