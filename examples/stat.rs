@@ -19,12 +19,12 @@ const PLAN: Plan<Arm1176, 3> = plan![
 type Order = fn(usize) -> usize;
 
 fn main() -> Result<(), Error> {
-    let cpu = Cpu::new();
+    let cpu: Cpu<Arm1176> = Cpu::new();
     let mut pmu = cpu.monitor()?;
     let matrix: Vec<u64> = (0..).take(SIDE * SIDE).collect();
 
     println!("modelled: counted by tickmark's mock; these are not hardware figures");
-    let orders = [
+    let orders: [(&str, Order); 2] = [
         ("rows", |step| step),
         ("columns", |step| step % SIDE * SIDE + step / SIDE),
     ];

@@ -10,7 +10,6 @@
 
 use core::hint::black_box;
 use core::ptr;
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 #[path = "../linux.rs"]
 mod linux;
@@ -27,7 +26,8 @@ static FLOATS: [f64; 32] = {
     }
     floats
 };
-static WORKED: AtomicU32 = AtomicU32::new(0);
+/// No atomic, since the PlayStation has none.
+static mut WORKED: u32 = 0;
 
 images::entry!(main);
 
@@ -50,7 +50,8 @@ macro_rules! sum_across {
 #[inline(never)]
 fn overwrite_floats() {
     black_box(sum_across!(black_box(&[-7.5_f64; 32]), black_box(())));
-    WORKED.store(WORKED.load(Relaxed) + 1, Relaxed);
+    // SAFETY: the program has one thread.
+    unsafe { WORKED += 1 };
 }
 
 /// Calls through a pointer, which on PowerPC overwrites the count register too.
@@ -73,9 +74,11 @@ macro_rules! survives {
             });
             sum.to_bits()
         }
-        WORKED.store(0, Relaxed);
+        // SAFETY: the program has one thread.
+        unsafe { WORKED = 0 };
         let sum = sum_bits(black_box(&FLOATS), black_box(TURNS));
-        sum == SUM.to_bits() && WORKED.load(Relaxed) == TURNS
+        // SAFETY: as above.
+        sum == SUM.to_bits() && unsafe { WORKED } == TURNS
     }};
 }
 
