@@ -268,7 +268,9 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         // A sampler keeps its counter in the upper half.
         if any >= 1 << 31 && self.is_privileged() {
             let interrupting = self.cp15.read(Register::Pmintenset);
-            for_each_counter!(id in running => changed |= interrupting >> id.number() & words.of(id) >> 31);
+            let mut upper = 0;
+            for_each_counter!(id in running => upper |= words.of(id) >> 31 << id.number());
+            changed |= upper & interrupting;
         }
         // The flags come last, so that they cover a wrap up to the moment of each read.
         let flags = Counters::from_bits_retain(self.cp15.read(Register::Pmovsr));
