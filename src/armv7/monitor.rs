@@ -184,7 +184,6 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         self.cp15
     }
 
-    #[inline(always)]
     pub(super) fn is_privileged(&self) -> bool {
         !self.in_user_mode && self.cp15.is_privileged()
     }
