@@ -1,7 +1,7 @@
 //! Follows running counters from one look to the next, and gathers the evidence to judge them by.
 
 use super::{Evidence, Handler, Overflow, Stamp, Words};
-use crate::counter::MOST_COUNTERS;
+use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::{Core, Counter, Counters, Error, Pmu};
 
 /// What counters start from, so that zeroing one makes it fall. That shows until it has counted
@@ -86,9 +86,13 @@ impl<C: Core> Watch<C> {
     /// Fails with [`Error::Disturbed`] if the settings are no longer ours.
     pub(crate) fn check_settings(&self, pmu: &impl Pmu<Core = C>) -> Result<(), Error> {
         let now = pmu.settings(self.counters)?;
-        let changed = |id| now.of(id) != self.settings.of(id);
         // A dead counter's registers may read as anything.
-        match (self.counters - pmu.caveats().dead()).ids().any(changed) {
+        let (alive, mut difference) = (self.counters - pmu.caveats().dead(), 0);
+        // This runs within the span, so it is straight-line code.
+        for_each_counter!(id in alive & C::LAYOUT.counters => {
+            difference |= now.of(id) ^ self.settings.of(id);
+        });
+        match difference != 0 {
             true => Err(Error::Disturbed),
             false => Ok(()),
         }

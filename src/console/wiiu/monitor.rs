@@ -28,6 +28,7 @@ pub struct Monitor<S> {
     pub(super) caveats: Caveats,
 }
 
+#[inline]
 pub(super) fn selectors(words: Mmcrs) -> Mmcrs {
     Mmcrs {
         mmcr0: words.mmcr0 & SELECTORS,
@@ -35,6 +36,7 @@ pub(super) fn selectors(words: Mmcrs) -> Mmcrs {
     }
 }
 
+#[inline]
 pub(super) fn without_selectors(words: Mmcrs) -> Mmcrs {
     Mmcrs {
         mmcr0: words.mmcr0 & !SELECTORS,
@@ -127,6 +129,7 @@ impl<S: System> Monitor<S> {
             .set_performance_monitor([mask.bits(), mmcr0, mmcr1, pmc1, pmc2, pmc3, pmc4]);
     }
 
+    #[inline(always)]
     pub(super) fn mirrored(&self) -> Mmcrs {
         Mmcrs {
             mmcr0: self.system.core().read(Register::Ummcr0),
@@ -134,6 +137,7 @@ impl<S: System> Monitor<S> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn expected(&self) -> Mmcrs {
         if self.running {
             self.words

@@ -4,7 +4,7 @@ use super::monitor::{BOTH_MMCRS, TUNING, selectors, without_selectors};
 use super::{Mask, Monitor, System};
 use crate::driver::{
     Caveats, Overflow, PerCounter, Selection, Stamp, Words, clear_top_bits, counter_handle,
-    top_bits, window_methods,
+    for_each_counter, top_bits, window_methods,
 };
 use crate::powerpc::regs::{self, MODE_FILTER};
 use crate::powerpc::{Coprocessor, Espresso, Mirrors, Mmcrs, PowerPcCore};
@@ -21,6 +21,7 @@ pub struct State {
 }
 
 impl<S: System> Monitor<S> {
+    #[inline(always)]
     fn check_ours(&self) -> Result<(), Error> {
         let (shown, expected) = (self.mirrored(), self.expected());
         if (self.shows_selectors && selectors(shown) != selectors(expected))
@@ -108,9 +109,12 @@ impl<S: System> Pmu for Monitor<S> {
         self.running
     }
 
+    #[inline]
     fn settings(&self, _: Counters) -> Result<[u32; 4], Error> {
         self.check_ours()?;
-        Ok([0, 1, 2, 3].map(|number| regs::bearing_on(self.expected(), CounterId::new(number))))
+        let (expected, mut words) = (self.expected(), [0; 4]);
+        for_each_counter!(id in COUNTERS => words.set(id, regs::bearing_on(expected, id)));
+        Ok(words)
     }
 
     fn save(&mut self) -> Result<State, Error> {

@@ -20,8 +20,8 @@ int32_t board_write(void *context, const char *text, uint32_t length) {
   return 0;
 }
 
-// By semihosting.
-__attribute__((target("arm"))) void board_exit(void) {
+// By semihosting. Inlined into Thumb code, the call would not assemble.
+__attribute__((noinline, target("arm"))) void board_exit(void) {
   register uint32_t operation __asm__("r0") = SYS_EXIT;
   register uint32_t reason __asm__("r1") = APPLICATION_EXIT;
   __asm__ volatile("svc 0x123456" : : "r"(operation), "r"(reason) : "memory");
