@@ -1,10 +1,14 @@
 // The value for a handle that is not static.
+#ifndef TICKMARK_DISABLE
 #define TICKMARK_INIT {0, {0}}
+#else
+#define TICKMARK_INIT {0}
+#endif
 
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
 //
 // With TICKMARK_NO_REGIONS defined it is no code at all, and its arguments are not evaluated.
-#if defined(TICKMARK_NO_REGIONS)
+#if defined(TICKMARK_NO_REGIONS) || defined(TICKMARK_DISABLE)
 #define TICKMARK_REGION(tm, name) ((void)sizeof(tm), (void)sizeof(name))
 #else
 

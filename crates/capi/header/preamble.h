@@ -1,5 +1,5 @@
 // tickmark: hardware performance counters. MIT licence.
-// `cargo xtask dist` generates this file, which is the same for every platform.
+// `cargo xtask header` generates this file, which is the same for every platform.
 //
 // Null and misaligned pointers, handles that are not open, bad strings and calls out of order are
 // refused with a status. The program must see to what cannot be checked:
@@ -10,6 +10,10 @@
 //   may interrupt the other or itself, and tickmark_start, _stop, _accumulate, _reset and _read,
 //   which return TICKMARK_ERROR_BUSY if they land inside another call.
 // - A callback returns: it neither throws nor jumps out.
+//
+// Define TICKMARK_DISABLE to compile every call away, so that the program needs no archive. Calls
+// then succeed and run the work that they are given, but counts have no value and there are no
+// regions or samples. Define it for every file or for none: the handle shrinks to one byte.
 
 #ifndef TICKMARK_H
 #define TICKMARK_H

@@ -37,6 +37,8 @@ enum Task {
     Cost(cost::Args),
     /// Build the C library and its header for each platform
     Dist(dist::Args),
+    /// Rewrite crates/capi/include/tickmark.h from the C library's source
+    Header,
     /// Count the instructions that parsing an event string takes
     ParseCost(parse_cost::Args),
 }
@@ -49,6 +51,7 @@ fn main() -> ExitCode {
         Task::Ci(args) => ci::run(&args),
         Task::Cost(args) => cost::run(args),
         Task::Dist(args) => dist::run(args),
+        Task::Header => dist::header::rewrite(),
         Task::ParseCost(args) => parse_cost::run(args),
     };
     if let Err(error) = outcome {

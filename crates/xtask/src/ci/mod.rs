@@ -50,6 +50,7 @@ fn jobs() -> Vec<Job> {
     };
     jobs.extend(for_each_target("library", library));
     jobs.push(job("layers", layers::check));
+    jobs.push(job("header", dist::header::check));
     jobs.push(job("oldest rust", oldest::check));
     jobs.push(job("target list", target_list::check));
     jobs.extend(floats::GROUPS.map(|group| job(group.name(), move || group.check())));

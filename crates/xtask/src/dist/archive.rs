@@ -47,7 +47,7 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &P
     }
     process::output(&mut ar)?;
     fs::rename(archive, folder.join(ARCHIVE))?;
-    Ok(fs::write(folder.join("tickmark.h"), &header.text)?)
+    Ok(fs::write(folder.join("tickmark.h"), header.shipped()?)?)
 }
 
 /// Writes an object that offers `exports`, with its own copy of all that they need.

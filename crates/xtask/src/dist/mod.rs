@@ -3,7 +3,7 @@
 mod archive;
 mod checks;
 mod example;
-mod header;
+pub mod header;
 mod libperf;
 mod platform;
 mod symbols;

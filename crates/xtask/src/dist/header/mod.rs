@@ -1,13 +1,30 @@
 //! Generates `tickmark.h`.
 
+mod checks;
+mod declarations;
+mod switch;
+
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
 use super::source;
+use crate::paths;
+
+pub use checks::check;
+
+/// The copy that is committed, by its path from the root.
+const COMMITTED: &str = "crates/capi/include/tickmark.h";
+
+/// `cargo xtask header`.
+pub fn rewrite() -> Result<()> {
+    let file = paths::root().join(COMMITTED);
+    Ok(fs::write(file, Header::generate()?.shipped()?)?)
+}
 
 pub struct Header {
+    /// The declarations and the macros, without what `TICKMARK_DISABLE` puts in their place.
     pub text: String,
 }
 
@@ -32,6 +49,11 @@ impl Header {
         Ok(Self {
             text: String::from_utf8(text)?,
         })
+    }
+
+    /// The whole file, as users get it.
+    pub fn shipped(&self) -> Result<String> {
+        switch::add(&self.text)
     }
 
     /// The functions that an archive must define. Only the host's has the mock.

@@ -1,0 +1,916 @@
+// tickmark: hardware performance counters. MIT licence.
+// `cargo xtask header` generates this file, which is the same for every platform.
+//
+// Null and misaligned pointers, handles that are not open, bad strings and calls out of order are
+// refused with a status. The program must see to what cannot be checked:
+//
+// - A pointer leads to as many items as the call is told, and a string ends in a NUL.
+// - One thread on one core uses a handle, and nothing else uses that core's counters.
+// - An interrupt handler calls only tickmark_sample_overflow or tickmark_sample, neither of which
+//   may interrupt the other or itself, and tickmark_start, _stop, _accumulate, _reset and _read,
+//   which return TICKMARK_ERROR_BUSY if they land inside another call.
+// - A callback returns: it neither throws nor jumps out.
+//
+// Define TICKMARK_DISABLE to compile every call away, so that the program needs no archive. Calls
+// then succeed and run the work that they are given, but counts have no value and there are no
+// regions or samples. Define it for every file or for none: the handle shrinks to one byte.
+
+#ifndef TICKMARK_H
+#define TICKMARK_H
+
+
+#include <stdint.h>
+
+// The most events in one list.
+#define TICKMARK_MAX_EVENTS 16
+
+// ARM: the program runs in user mode, to which the counters have been opened. Name the core.
+#define TICKMARK_OPEN_USER_MODE 1
+
+// 3DS: the program holds the kernel's lock already, and keeps it after `tickmark_close`.
+#define TICKMARK_OPEN_LOCK_HELD 2
+
+// Estimated from part of the time: see `coverage`.
+#define TICKMARK_MARK_SCALED 1
+
+// The count is known to be inexact.
+#define TICKMARK_MARK_APPROXIMATE 2
+
+// The counter wrapped unseen, or had the time to: the true count may be higher.
+#define TICKMARK_MARK_POSSIBLY_WRAPPED 4
+
+// The counter or the event does not move here.
+#define TICKMARK_MARK_NOT_COUNTING 8
+
+// The event never had a counter.
+#define TICKMARK_MARK_NOT_SCHEDULED 16
+
+// The core lacks the preset.
+#define TICKMARK_MARK_UNSUPPORTED 32
+
+// The system gives no way to see a wrap. That is no known fault.
+#define TICKMARK_MARK_WRAP_UNKNOWN 64
+
+// Other code stopped, zeroed or reprogrammed the counter. What it counted then is left out.
+#define TICKMARK_MARK_DISTURBED 128
+
+// Every counter works. Some events may still be dead, as on an emulator.
+#define TICKMARK_VERDICT_WORKING 1
+
+// Some counters work, and the others stand still.
+#define TICKMARK_VERDICT_PARTLY_WORKING 2
+
+// Every counter stands still.
+#define TICKMARK_VERDICT_NOT_COUNTING 3
+
+// A counter gives numbers that are wrong.
+#define TICKMARK_VERDICT_FAULTY 4
+
+// Stands for an open region. Only pointers to it exist, and they lead nowhere.
+typedef struct tickmark_ticket tickmark_ticket;
+
+// `TICKMARK_OK`, or a negative `TICKMARK_ERROR_` code. Later versions may add codes.
+typedef int32_t tickmark_status;
+
+// A monitor, with its totals, regions, sampler and log.
+//
+// Make it static or set it to `TICKMARK_INIT`, and do not move it while it is open.
+typedef struct tickmark_handle {
+#ifndef TICKMARK_DISABLE
+  uint64_t opaque_wide;
+  void *opaque[1534];
+#else
+  char opaque;
+#endif
+} tickmark_handle;
+
+// Takes `length` bytes of text, which end in no NUL. Returns 0, or anything else to give up.
+typedef int32_t (*tickmark_write_fn)(void *context, const char *text, uint32_t length);
+
+// The details of a refused call.
+typedef struct tickmark_error {
+  // What the call returned.
+  tickmark_status status;
+  // The system's result, the ID register or the number needed, where the status says so.
+  uint32_t detail;
+  // For a bad string, the offset of the first byte at fault.
+  uint32_t start;
+  // The offset after the last. It equals `start` where something is missing.
+  uint32_t end;
+} tickmark_error;
+
+// How often an event happened, and how far that can be trusted.
+typedef struct tickmark_count {
+  // The best figure there is, or 0 unless `has_value`.
+  uint64_t value;
+  // What was counted, before calibration or scaling.
+  uint64_t raw;
+  // The reasons to doubt it, as `TICKMARK_MARK_` bits.
+  uint32_t marks;
+  // The share of the time for which it was counted, out of 10000.
+  uint16_t coverage;
+  // 0 if nothing was counted, which is not a count of zero.
+  uint8_t has_value;
+  // 1 if no fault is known.
+  uint8_t is_exact;
+} tickmark_count;
+
+// A function of the program's, to which the library passes `context`.
+typedef void (*tickmark_work_fn)(void *context);
+
+// Room for at least one call path of regions.
+typedef struct tickmark_node {
+#ifndef TICKMARK_DISABLE
+  uint64_t opaque_wide;
+  void *opaque[142];
+#else
+  char opaque;
+#endif
+} tickmark_node;
+
+// One call path's counts of one event.
+typedef struct tickmark_region {
+  // In all its calls, with the regions within it.
+  struct tickmark_count total;
+  // The same, without the regions within it.
+  struct tickmark_count own;
+  // In its costliest call.
+  struct tickmark_count worst;
+  // The calls that have ended; for region 0, the frames.
+  uint64_t calls;
+  // The calls, in the whole profile, that were dropped: their cost went to their callers.
+  uint64_t dropped;
+  // Its name: empty for region 0.
+  const char *name;
+  // The number of the region around it.
+  uint32_t parent;
+} tickmark_region;
+
+// Room for one sample.
+typedef struct tickmark_slot {
+#ifndef TICKMARK_DISABLE
+  uint32_t opaque[2];
+#else
+  char opaque;
+#endif
+} tickmark_slot;
+
+// One sample: where the program was when an interrupt came.
+typedef struct tickmark_hit {
+  // The address of the interrupted instruction.
+  uint32_t address;
+  // The number of the innermost open region, or 0.
+  uint32_t region;
+} tickmark_hit;
+
+// Success.
+#define TICKMARK_OK 0
+
+// A pointer is null.
+#define TICKMARK_ERROR_NULL -1
+
+// A pointer is not aligned for its type.
+#define TICKMARK_ERROR_MISALIGNED -2
+
+// The handle is not open, or has been moved.
+#define TICKMARK_ERROR_NOT_OPEN -3
+
+// The handle is open already.
+#define TICKMARK_ERROR_ALREADY_OPEN -4
+
+// This platform does not take these flags.
+#define TICKMARK_ERROR_BAD_FLAGS -5
+
+// This archive has no core of that name.
+#define TICKMARK_ERROR_UNKNOWN_CORE -6
+
+// User mode cannot identify the core: name it.
+#define TICKMARK_ERROR_CORE_NEEDED -7
+
+// Load ScePerf, then call `tickmark_open_vita`.
+#define TICKMARK_ERROR_MODULE_NEEDED -8
+
+// This platform does not offer that call.
+#define TICKMARK_ERROR_NOT_ON_PLATFORM -9
+
+// No events are chosen: call `tickmark_select` first.
+#define TICKMARK_ERROR_NO_EVENTS -10
+
+// The counters are in use for totals, regions or sampling.
+#define TICKMARK_ERROR_COUNTERS_IN_USE -11
+
+// Regions have not begun: call `tickmark_regions_begin` first.
+#define TICKMARK_ERROR_NO_REGIONS -12
+
+// Samples have no room: call `tickmark_sampling_buffer` first.
+#define TICKMARK_ERROR_NO_BUFFER -13
+
+// Earlier samples are waiting: drain or log them first.
+#define TICKMARK_ERROR_SAMPLES_WAITING -14
+
+// No log has begun: call `tickmark_log_begin` first.
+#define TICKMARK_ERROR_NO_LOG -15
+
+// No region or event has that number.
+#define TICKMARK_ERROR_NO_SUCH_INDEX -16
+
+// The write callback gave up.
+#define TICKMARK_ERROR_WRITE -17
+
+// A string is not UTF-8.
+#define TICKMARK_ERROR_NOT_TEXT -18
+
+// A refusal that has no code of its own: `tickmark_report_error` names it.
+#define TICKMARK_ERROR_OTHER -19
+
+// The ID register, in `detail`, names another core.
+#define TICKMARK_ERROR_WRONG_CORE -100
+
+// The core was built without counters.
+#define TICKMARK_ERROR_NO_COUNTERS -101
+
+// The core shows fewer counters than it should have.
+#define TICKMARK_ERROR_TOO_FEW_COUNTERS -102
+
+// The counters are closed to user mode.
+#define TICKMARK_ERROR_ACCESS_CLOSED -103
+
+// The call needs a privileged mode.
+#define TICKMARK_ERROR_UNPRIVILEGED -104
+
+// MIPS: nothing counts while Status.ERL is set.
+#define TICKMARK_ERROR_ERROR_LEVEL -105
+
+// The core or the system lacks the event, module or feature.
+#define TICKMARK_ERROR_LACKS -106
+
+// The monitor has no such counter.
+#define TICKMARK_ERROR_NO_SUCH_COUNTER -107
+
+// That counter cannot count the event.
+#define TICKMARK_ERROR_CANNOT_COUNT -108
+
+// The events compete for too few counters.
+#define TICKMARK_ERROR_DOES_NOT_FIT -109
+
+// The list has more than `TICKMARK_MAX_EVENTS`, or takes too many turns.
+#define TICKMARK_ERROR_TOO_MANY_EVENTS -110
+
+// A value is too wide for its field.
+#define TICKMARK_ERROR_VALUE_TOO_WIDE -111
+
+// A period or a rate is zero or too large.
+#define TICKMARK_ERROR_OUT_OF_RANGE -112
+
+// An event would count in no mode.
+#define TICKMARK_ERROR_NO_MODE -113
+
+// The core has one mode filter, and the events differ in theirs.
+#define TICKMARK_ERROR_MIXED_MODES -114
+
+// The hardware cannot do these things together.
+#define TICKMARK_ERROR_CONFLICTING_CONTROLS -115
+
+// PowerPC: `tickmark_allow_interrupts` must come first.
+#define TICKMARK_ERROR_INTERRUPT_ERRATUM -116
+
+// The system will not count the event whose code is in `detail`.
+#define TICKMARK_ERROR_EVENT_REFUSED -117
+
+// A system call failed with the result in `detail`.
+#define TICKMARK_ERROR_SYSTEM -118
+
+// Other code changed the counters, or the thread changed cores.
+#define TICKMARK_ERROR_DISTURBED -119
+
+// The array needs as many items as `detail` says.
+#define TICKMARK_ERROR_STORAGE_TOO_SMALL -120
+
+// The call interrupted, or came from within, another on this handle.
+#define TICKMARK_ERROR_BUSY -121
+
+// There is nothing to stop, or it runs already.
+#define TICKMARK_ERROR_OUT_OF_ORDER -122
+
+// A string has more than 256 bytes.
+#define TICKMARK_ERROR_TOO_LONG -200
+
+// The call takes one event, not a list.
+#define TICKMARK_ERROR_UNEXPECTED_LIST -201
+
+// An event names a core other than the open one.
+#define TICKMARK_ERROR_OTHER_CORE -202
+
+// There is nothing where an event's name belongs.
+#define TICKMARK_ERROR_MISSING_EVENT -203
+
+// The core has no event or preset of that name.
+#define TICKMARK_ERROR_UNKNOWN_EVENT -204
+
+// A raw code is too wide for its field.
+#define TICKMARK_ERROR_CODE_TOO_WIDE -205
+
+// On this core a raw code needs `:counter=N`.
+#define TICKMARK_ERROR_COUNTER_NEEDED -206
+
+// No modifier has that name.
+#define TICKMARK_ERROR_UNKNOWN_MODIFIER -207
+
+// A modifier does not take that value.
+#define TICKMARK_ERROR_BAD_VALUE -208
+
+// A modifier came before, with another value.
+#define TICKMARK_ERROR_CONFLICTING_MODIFIER -209
+
+// The core cannot count in just those modes.
+#define TICKMARK_ERROR_NO_MODE_FILTER -210
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+#ifndef TICKMARK_DISABLE
+
+// Opens the counters of the core that runs this call.
+//
+// `core` is a name such as "cortex_a9", which is checked against the ID register, or null to go
+// by that register. On the host it picks the model, and null is "arm1176". `flags` is 0 or
+// `TICKMARK_OPEN_` bits. The Vita has `tickmark_open_vita` instead.
+tickmark_status tickmark_open(struct tickmark_handle *tm, const char *core, uint32_t flags);
+
+// Vita: opens the counters, and calls no import unless ScePerf is known to have loaded.
+//
+// Pass what `sceKernelLoadStartModule` returned and the status that it stored, or 0 and what
+// `sceSysmoduleLoadModule` returned. `cpu_mhz` must be 0 unless the module has the time base
+// calls, with which the core's clock rate shows wraps. It imports them even so: with the older
+// libperf, whose stubs lack them, call `tickmark_open_vita_untimed`.
+tickmark_status tickmark_open_vita(struct tickmark_handle *tm,
+                                   int32_t module_id,
+                                   int32_t start_status,
+                                   uint32_t cpu_mhz);
+
+// Vita: `tickmark_open_vita` with a `cpu_mhz` of 0, and no import of the time base calls.
+tickmark_status tickmark_open_vita_untimed(struct tickmark_handle *tm,
+                                           int32_t module_id,
+                                           int32_t start_status);
+
+// Stops the counters and their interrupt, and gives back all storage and the 3DS's lock.
+//
+// If a system call fails here, the handle is closed all the same.
+tickmark_status tickmark_close(struct tickmark_handle *tm);
+
+// The name of the open core, or null if the handle is not open.
+const char *tickmark_core(const struct tickmark_handle *tm);
+
+// Runs a known loop on each counter, and stores a `TICKMARK_VERDICT_`.
+//
+// Unless `write` is null, it also prints what each counter did.
+tickmark_status tickmark_self_test(struct tickmark_handle *tm,
+                                   uint32_t *verdict,
+                                   tickmark_write_fn write,
+                                   void *context);
+
+// What a status means, as a static string. It is never null.
+const char *tickmark_message(tickmark_status status);
+
+// Stores the details of the latest refusal on this handle, even that of `tickmark_open`.
+//
+// A call that could not get at the handle, because it was busy or not open, leaves no record.
+tickmark_status tickmark_last_error(const struct tickmark_handle *tm, struct tickmark_error *error);
+
+// Prints that refusal as a line, such as "unknown event (bytes 7..12)".
+tickmark_status tickmark_report_error(const struct tickmark_handle *tm,
+                                      tickmark_write_fn write,
+                                      void *context);
+
+// Chooses the events to count, such as "cycles,instructions,dcache-miss", with totals of zero.
+//
+// They must fit the counters together. A preset that the core lacks is no error: its count is
+// marked unsupported.
+tickmark_status tickmark_select(struct tickmark_handle *tm, const char *events);
+
+// Starts counting. What is counted adds to the totals.
+tickmark_status tickmark_start(struct tickmark_handle *tm);
+
+// Stops counting.
+tickmark_status tickmark_stop(struct tickmark_handle *tm);
+
+// Adds the running 32-bit counters to the 64-bit totals. While stopped it does nothing.
+//
+// Call it before a counter can wrap: once a frame, or once a second from a timer's handler.
+tickmark_status tickmark_accumulate(struct tickmark_handle *tm);
+
+// Zeroes the totals and forgets their marks, running or not.
+tickmark_status tickmark_reset(struct tickmark_handle *tm);
+
+// Accumulates, and stores one total for each chosen event, in their order.
+tickmark_status tickmark_read(struct tickmark_handle *tm,
+                              struct tickmark_count *counts,
+                              uint32_t capacity);
+
+// Counts the chosen events in one call of `work`, with the window's own cost taken out.
+//
+// This suits code too short for start and stop. It stores as `tickmark_read` does, and leaves
+// the totals alone.
+tickmark_status tickmark_measure(struct tickmark_handle *tm,
+                                 tickmark_work_fn work,
+                                 void *context,
+                                 struct tickmark_count *counts,
+                                 uint32_t capacity);
+
+// Starts counting these events by region, in room for at least `count` - 2 call paths.
+//
+// Events that do not fit the counters together take turns, a frame each, in up to four groups.
+// The nodes are the library's until `tickmark_regions_end` or `tickmark_close`.
+tickmark_status tickmark_regions_begin(struct tickmark_handle *tm,
+                                       const char *events,
+                                       struct tickmark_node *nodes,
+                                       uint32_t count);
+
+// Stops counting by region, and forgets the results.
+tickmark_status tickmark_regions_end(struct tickmark_handle *tm);
+
+// Opens a region, until the result is given to `tickmark_region_exit`. `TICKMARK_REGION` does both.
+//
+// The name is kept, not copied, so use a literal. If the name is null or regions have not begun,
+// this does nothing and returns null. The probes' cost is taken out of the results.
+const struct tickmark_ticket *tickmark_region_enter(struct tickmark_handle *tm, const char *name);
+
+// Ends a region. A null or spent ticket does nothing.
+//
+// Any regions still open within it, as after a `longjmp`, end too and are marked approximate.
+void tickmark_region_exit(struct tickmark_handle *tm, const struct tickmark_ticket *ticket);
+
+// Ends a frame: looks for wraps, and gives the counters to the next group of events.
+tickmark_status tickmark_frame(struct tickmark_handle *tm);
+
+// Zeroes every region's counts. Regions keep their numbers.
+tickmark_status tickmark_regions_reset(struct tickmark_handle *tm);
+
+// Stores one region's counts of the event at position `event` of the list.
+//
+// Region 0 is the whole run, and the others follow in the order of their first calls, up to the
+// first that gives `TICKMARK_ERROR_NO_SUCH_INDEX`.
+tickmark_status tickmark_region_read(struct tickmark_handle *tm,
+                                     uint32_t number,
+                                     uint32_t event,
+                                     struct tickmark_region *region);
+
+// Gives the sampler an empty ring, which the library keeps until it gets another or is closed.
+tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm,
+                                         struct tickmark_slot *slots,
+                                         uint32_t count);
+
+// PowerPC: accepts the risk of the overflow interrupt. Elsewhere it changes nothing.
+//
+// On some 750s that interrupt can corrupt SRR0 if it meets the decrementer's, which libogc uses.
+tickmark_status tickmark_allow_interrupts(struct tickmark_handle *tm);
+
+// Makes a counter interrupt every `period` events, from 1 to 2^31.
+//
+// Route that interrupt to `tickmark_sample_overflow`. To have regions too, begin them after this.
+// The 3DS, the Vita and the Wii U have no such interrupt.
+tickmark_status tickmark_sampling_start(struct tickmark_handle *tm,
+                                        const char *event,
+                                        uint32_t period);
+
+// Starts taking the samples that a timer gives to `tickmark_sample`, `hz` times a second.
+tickmark_status tickmark_sampling_start_timer(struct tickmark_handle *tm, uint32_t hz);
+
+// Stops either kind of sampling. The samples stay.
+tickmark_status tickmark_sampling_stop(struct tickmark_handle *tm);
+
+// For the overflow handler: acknowledges the counter, loads the next period and records `address`.
+//
+// Returns 1, or 0 if the interrupt is spurious or another device's. It may interrupt any call.
+uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uint32_t address);
+
+// For a timer's handler: records `address` while timer sampling runs. It may interrupt any call.
+void tickmark_sample(struct tickmark_handle *tm, uint32_t address);
+
+// Takes up to `capacity` samples out of the ring, oldest first, and stores how many in `taken`.
+tickmark_status tickmark_sampling_drain(struct tickmark_handle *tm,
+                                        struct tickmark_hit *samples,
+                                        uint32_t capacity,
+                                        uint32_t *taken);
+
+// Stores how many samples have found the ring full since sampling started.
+tickmark_status tickmark_sampling_lost(struct tickmark_handle *tm, uint32_t *lost);
+
+// Gives the core's cycles in a second, so that tables and the log can show times.
+tickmark_status tickmark_set_clock(struct tickmark_handle *tm, uint64_t hz);
+
+// Accumulates, and prints the totals as a table with their marks and metrics.
+tickmark_status tickmark_report_counts(struct tickmark_handle *tm,
+                                       tickmark_write_fn write,
+                                       void *context);
+
+// Prints the regions as a table for each event. No region is charged for the printing.
+tickmark_status tickmark_report_regions(struct tickmark_handle *tm,
+                                        tickmark_write_fn write,
+                                        void *context);
+
+// Begins a log for `tickmark report`. The callback is kept until `tickmark_log_end`.
+tickmark_status tickmark_log_begin(struct tickmark_handle *tm,
+                                   tickmark_write_fn write,
+                                   void *context);
+
+// Begins a log whose records all name their core and run, so that several logs can share a line.
+//
+// Give each core its own `cpu`. Give all cores the same `run`, and change it at each reset. The
+// callback gets a record in pieces, and must keep each line whole among those of other cores.
+tickmark_status tickmark_log_begin_from(struct tickmark_handle *tm,
+                                        tickmark_write_fn write,
+                                        void *context,
+                                        uint32_t cpu,
+                                        uint32_t run);
+
+// Accumulates, and logs the totals under this label.
+tickmark_status tickmark_log_counts(struct tickmark_handle *tm, const char *label);
+
+// Logs the regions under this label, in place of any logged under it before.
+tickmark_status tickmark_log_regions(struct tickmark_handle *tm, const char *label);
+
+// Drains the waiting samples into the log. Call it as often as the ring needs.
+//
+// No total or region is charged for this, and the samples that land in it are left out.
+tickmark_status tickmark_log_samples(struct tickmark_handle *tm);
+
+// Says that the log is complete. The log is over even if the callback gives up.
+tickmark_status tickmark_log_end(struct tickmark_handle *tm);
+
+// Host only: lets `event` happen `times` times. Nothing else moves the model's counters.
+tickmark_status tickmark_mock_emit(struct tickmark_handle *tm, const char *event, uint64_t times);
+
+// Host only: makes `event` count nothing from now on.
+tickmark_status tickmark_mock_silence(struct tickmark_handle *tm, const char *event);
+
+// Host only: routes the overflow interrupt to `handler`, or nowhere if that is null.
+tickmark_status tickmark_mock_on_overflow(struct tickmark_handle *tm,
+                                          tickmark_work_fn handler,
+                                          void *context);
+
+// Host only: runs `handler` as another device's interrupt before each unmasked register access,
+// and so in the middle of the library's calls. Null ends that.
+tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm,
+                                        tickmark_work_fn handler,
+                                        void *context);
+
+#else // TICKMARK_DISABLE
+
+#ifdef __GNUC__
+#define TICKMARK_OFF_ static inline __attribute__((always_inline))
+#else
+#define TICKMARK_OFF_ static inline
+#endif
+
+TICKMARK_OFF_ tickmark_status tickmark_open(struct tickmark_handle *tm, const char *core, uint32_t flags) {
+  (void)tm, (void)core, (void)flags;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_open_vita(struct tickmark_handle *tm, int32_t module_id, int32_t start_status, uint32_t cpu_mhz) {
+  (void)tm, (void)module_id, (void)start_status, (void)cpu_mhz;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_open_vita_untimed(struct tickmark_handle *tm, int32_t module_id, int32_t start_status) {
+  (void)tm, (void)module_id, (void)start_status;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_close(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ const char *tickmark_core(const struct tickmark_handle *tm) {
+  (void)tm;
+  return "disabled";
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_self_test(struct tickmark_handle *tm, uint32_t *verdict, tickmark_write_fn write, void *context) {
+  (void)tm, (void)verdict, (void)write, (void)context;
+  if (verdict) {
+    verdict[0] = TICKMARK_VERDICT_NOT_COUNTING;
+  }
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ const char *tickmark_message(tickmark_status status) {
+  (void)status;
+  return "disabled";
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_last_error(const struct tickmark_handle *tm, struct tickmark_error *error) {
+  (void)tm, (void)error;
+  if (error) {
+    error[0].status = 0;
+    error[0].detail = 0;
+    error[0].start = 0;
+    error[0].end = 0;
+  }
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_report_error(const struct tickmark_handle *tm, tickmark_write_fn write, void *context) {
+  (void)tm, (void)write, (void)context;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_select(struct tickmark_handle *tm, const char *events) {
+  (void)tm, (void)events;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_start(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_stop(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_accumulate(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_reset(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_read(struct tickmark_handle *tm, struct tickmark_count *counts, uint32_t capacity) {
+  (void)tm, (void)counts, (void)capacity;
+  for (uint32_t i = 0; counts && i < capacity; i++) {
+    counts[i].value = 0;
+    counts[i].raw = 0;
+    counts[i].marks = TICKMARK_MARK_NOT_COUNTING;
+    counts[i].coverage = 0;
+    counts[i].has_value = 0;
+    counts[i].is_exact = 0;
+  }
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_measure(struct tickmark_handle *tm, tickmark_work_fn work, void *context, struct tickmark_count *counts, uint32_t capacity) {
+  (void)tm, (void)work, (void)context, (void)counts, (void)capacity;
+  if (work) work(context);
+  for (uint32_t i = 0; counts && i < capacity; i++) {
+    counts[i].value = 0;
+    counts[i].raw = 0;
+    counts[i].marks = TICKMARK_MARK_NOT_COUNTING;
+    counts[i].coverage = 0;
+    counts[i].has_value = 0;
+    counts[i].is_exact = 0;
+  }
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_regions_begin(struct tickmark_handle *tm, const char *events, struct tickmark_node *nodes, uint32_t count) {
+  (void)tm, (void)events, (void)nodes, (void)count;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_regions_end(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ const struct tickmark_ticket *tickmark_region_enter(struct tickmark_handle *tm, const char *name) {
+  (void)tm, (void)name;
+  return 0;
+}
+
+TICKMARK_OFF_ void tickmark_region_exit(struct tickmark_handle *tm, const struct tickmark_ticket *ticket) {
+  (void)tm, (void)ticket;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_frame(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_regions_reset(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_region_read(struct tickmark_handle *tm, uint32_t number, uint32_t event, struct tickmark_region *region) {
+  (void)tm, (void)number, (void)event, (void)region;
+  if (region) {
+    region[0].total.value = 0;
+    region[0].total.raw = 0;
+    region[0].total.marks = TICKMARK_MARK_NOT_COUNTING;
+    region[0].total.coverage = 0;
+    region[0].total.has_value = 0;
+    region[0].total.is_exact = 0;
+    region[0].own.value = 0;
+    region[0].own.raw = 0;
+    region[0].own.marks = TICKMARK_MARK_NOT_COUNTING;
+    region[0].own.coverage = 0;
+    region[0].own.has_value = 0;
+    region[0].own.is_exact = 0;
+    region[0].worst.value = 0;
+    region[0].worst.raw = 0;
+    region[0].worst.marks = TICKMARK_MARK_NOT_COUNTING;
+    region[0].worst.coverage = 0;
+    region[0].worst.has_value = 0;
+    region[0].worst.is_exact = 0;
+    region[0].calls = 0;
+    region[0].dropped = 0;
+    region[0].name = "";
+    region[0].parent = 0;
+  }
+  return TICKMARK_ERROR_NO_SUCH_INDEX;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm, struct tickmark_slot *slots, uint32_t count) {
+  (void)tm, (void)slots, (void)count;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_allow_interrupts(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_sampling_start(struct tickmark_handle *tm, const char *event, uint32_t period) {
+  (void)tm, (void)event, (void)period;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_sampling_start_timer(struct tickmark_handle *tm, uint32_t hz) {
+  (void)tm, (void)hz;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_sampling_stop(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uint32_t address) {
+  (void)tm, (void)address;
+  return 0;
+}
+
+TICKMARK_OFF_ void tickmark_sample(struct tickmark_handle *tm, uint32_t address) {
+  (void)tm, (void)address;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_sampling_drain(struct tickmark_handle *tm, struct tickmark_hit *samples, uint32_t capacity, uint32_t *taken) {
+  (void)tm, (void)samples, (void)capacity, (void)taken;
+  if (taken) {
+    taken[0] = 0;
+  }
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_sampling_lost(struct tickmark_handle *tm, uint32_t *lost) {
+  (void)tm, (void)lost;
+  if (lost) {
+    lost[0] = 0;
+  }
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_set_clock(struct tickmark_handle *tm, uint64_t hz) {
+  (void)tm, (void)hz;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_report_counts(struct tickmark_handle *tm, tickmark_write_fn write, void *context) {
+  (void)tm, (void)write, (void)context;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_report_regions(struct tickmark_handle *tm, tickmark_write_fn write, void *context) {
+  (void)tm, (void)write, (void)context;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_log_begin(struct tickmark_handle *tm, tickmark_write_fn write, void *context) {
+  (void)tm, (void)write, (void)context;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_log_begin_from(struct tickmark_handle *tm, tickmark_write_fn write, void *context, uint32_t cpu, uint32_t run) {
+  (void)tm, (void)write, (void)context, (void)cpu, (void)run;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_log_counts(struct tickmark_handle *tm, const char *label) {
+  (void)tm, (void)label;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_log_regions(struct tickmark_handle *tm, const char *label) {
+  (void)tm, (void)label;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_log_samples(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_log_end(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_mock_emit(struct tickmark_handle *tm, const char *event, uint64_t times) {
+  (void)tm, (void)event, (void)times;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_mock_silence(struct tickmark_handle *tm, const char *event) {
+  (void)tm, (void)event;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_mock_on_overflow(struct tickmark_handle *tm, tickmark_work_fn handler, void *context) {
+  (void)tm, (void)handler, (void)context;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm, tickmark_work_fn handler, void *context) {
+  (void)tm, (void)handler, (void)context;
+  return TICKMARK_OK;
+}
+
+#endif // TICKMARK_DISABLE
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+// The value for a handle that is not static.
+#ifndef TICKMARK_DISABLE
+#define TICKMARK_INIT {0, {0}}
+#else
+#define TICKMARK_INIT {0}
+#endif
+
+// TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
+//
+// With TICKMARK_NO_REGIONS defined it is no code at all, and its arguments are not evaluated.
+#if defined(TICKMARK_NO_REGIONS) || defined(TICKMARK_DISABLE)
+#define TICKMARK_REGION(tm, name) ((void)sizeof(tm), (void)sizeof(name))
+#else
+
+#define TICKMARK_PASTE_(a, b) a##b
+#define TICKMARK_JOIN_(a, b) TICKMARK_PASTE_(a, b)
+#if defined(__COUNTER__)
+#define TICKMARK_UNIQUE_ TICKMARK_JOIN_(tickmark_scope_, __COUNTER__)
+#else
+#define TICKMARK_UNIQUE_ TICKMARK_JOIN_(tickmark_scope_, __LINE__)
+#endif
+
+#if defined(__cplusplus)
+extern "C++" {
+class tickmark_scope {
+public:
+  tickmark_scope(tickmark_handle *tm, const char *name)
+      : tm_(tm), ticket_(tickmark_region_enter(tm, name)) {}
+  ~tickmark_scope() { tickmark_region_exit(tm_, ticket_); }
+
+private:
+  tickmark_scope(const tickmark_scope &);
+  tickmark_scope &operator=(const tickmark_scope &);
+
+  tickmark_handle *tm_;
+  const tickmark_ticket *ticket_;
+};
+}
+
+#define TICKMARK_REGION(tm, name) tickmark_scope TICKMARK_UNIQUE_((tm), (name))
+
+#elif defined(__GNUC__)
+typedef struct tickmark_scope {
+  tickmark_handle *tm;
+  const tickmark_ticket *ticket;
+} tickmark_scope;
+
+static __inline__ tickmark_scope tickmark_scope_begin_(tickmark_handle *tm, const char *name) {
+  tickmark_scope scope;
+  scope.tm = tm;
+  scope.ticket = tickmark_region_enter(tm, name);
+  return scope;
+}
+
+static __inline__ void tickmark_scope_end_(tickmark_scope *scope) {
+  tickmark_region_exit(scope->tm, scope->ticket);
+}
+
+#define TICKMARK_REGION(tm, name)                                                         \
+  tickmark_scope TICKMARK_UNIQUE_ __attribute__((cleanup(tickmark_scope_end_), unused)) = \
+      tickmark_scope_begin_((tm), (name))
+#endif
+#endif
+
+#endif // TICKMARK_H
