@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod header;
 mod list;
 mod names;
 mod output;
@@ -17,7 +18,7 @@ pub enum Command {
     List(list::Args),
     /// Show the code, control word and Linux form of event strings
     Encode(encode::Args),
-    /// Assign events to counters and passes, and show the register words to write
+    /// Assign events to counters and passes, and show the register words or a C header
     Plan(plan::Args),
     /// Show the fields of a register's value
     Decode(decode::Args),

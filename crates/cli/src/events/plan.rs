@@ -1,13 +1,16 @@
-//! `tickmark plan`: assigns events to passes and counters, and shows the register words.
+//! `tickmark plan`: assigns events to passes and counters, and shows the register words or a
+//! C header.
 
 use std::io::{self, Write};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
+use itertools::Itertools;
 use serde_json::{Map, Value, json};
 use tickmark::catalog::{CoreInfo, Listed, Visitor};
 use tickmark::measure::Passes;
 use tickmark::{CounterId, Counters, Event, Plan};
 
+use super::header::{self, Name, Setup};
 use super::names;
 use super::output::{Answer, Format, counter_list};
 use crate::grid::columns;
@@ -28,18 +31,75 @@ pub struct Args {
     counters: Option<u8>,
     /// How to print it
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: PlanFormat,
+    /// With `--format c`: what the header's names start with [default: counters]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+enum PlanFormat {
+    /// For people
+    #[default]
+    Table,
+    /// For programs
+    Json,
+    /// A C header that counts these events, with no archive
+    C,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
-    let schedule = names::core(&args.core)?.visit(args)?;
-    args.format.print(&schedule, out)
+    let core = names::core(&args.core)?;
+    let format = match args.format {
+        PlanFormat::Table => Format::Table,
+        PlanFormat::Json => Format::Json,
+        PlanFormat::C => {
+            let name = args.name.as_deref().map_or(Ok(Name::DEFAULT), Name::new)?;
+            header::check_machine(&args.core, core)?;
+            let text = header::write(name, &core.visit(OnePass(args))?)?;
+            return Ok(out.write_all(text.as_bytes())?);
+        }
+    };
+    ensure!(args.name.is_none(), "--name is for --format c");
+    format.print(&core.visit(args)?, out)
 }
 
 impl Visitor for &Args {
     type Output = Result<Schedule>;
 
     fn visit<C: Listed>(self) -> Result<Schedule> {
+        Ok(Schedule(
+            self.passes::<C>()?.iter().map(Pass::new).collect(),
+        ))
+    }
+}
+
+/// Plans for a header, which counts all its events at once.
+struct OnePass<'a>(&'a Args);
+
+impl Visitor for OnePass<'_> {
+    type Output = Result<Setup>;
+
+    fn visit<C: Listed>(self) -> Result<Setup> {
+        let passes = self.0.passes::<C>()?;
+        if let Ok(plan) = passes.iter().exactly_one() {
+            return Setup::new(&plan, self.0.counters);
+        }
+        let list = |plan: Plan<C, MOST_EVENTS>| {
+            let events = plan.events().iter();
+            events.map(|event| header::spelling(*event)).join(",")
+        };
+        bail!(
+            "these events need {} passes, and a header counts one\n\
+             help: make a header for each pass, under its own --name, and run the work once with each:\n  {}",
+            passes.count(),
+            passes.iter().map(list).join("\n  ")
+        )
+    }
+}
+
+impl Args {
+    fn passes<C: Listed>(&self) -> Result<Passes<C, MOST_EVENTS>> {
         let mut events = Vec::new();
         for list in &self.lists {
             let mut storage = [Event::<C>::CYCLES; MOST_EVENTS];
@@ -50,13 +110,9 @@ impl Visitor for &Args {
             // The typed route lets a preset that the core lacks pass, but it has no words.
             names::encodings(list, Some(C::INFO))?;
         }
-        let passes: Passes<C, MOST_EVENTS> =
-            Passes::on(self.counters_of(C::INFO)?, &events).map_err(|error| anyhow!("{error}"))?;
-        Ok(Schedule(passes.iter().map(Pass::new).collect()))
+        Passes::on(self.counters_of(C::INFO)?, &events).map_err(|error| anyhow!("{error}"))
     }
-}
 
-impl Args {
     fn counters_of(&self, core: &CoreInfo) -> Result<Counters> {
         let most = core.layout().event_counters().bits().count_ones();
         let Some(count) = self.counters else {

@@ -5,6 +5,7 @@ mod diff;
 mod elf;
 mod events;
 mod files;
+mod header;
 mod names;
 mod report;
 mod runs;
