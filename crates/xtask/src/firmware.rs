@@ -120,6 +120,20 @@ pub fn cargo(target: Target, board: Board, subcommand: &str) -> Result<Command> 
 }
 
 impl Board {
+    /// Its core's name in the catalogue.
+    pub fn core(self) -> &'static str {
+        match self {
+            Self::VirtA7 => "cortex_a7",
+            Self::Gamecube => "gekko",
+            Self::Wii => "broadway",
+            Self::Pi1 => "arm1176",
+            Self::Mpcore | Self::N3ds => "arm11mpcore",
+            Self::Malta74k => "mips_74k",
+            Self::Vita => "cortex_a9",
+            Self::Wiiu => "espresso",
+        }
+    }
+
     pub fn target(self) -> Target {
         match self {
             Self::VirtA7 => Target::ARMV7,

@@ -1,6 +1,6 @@
 // A GameCube or a Wii, as Dolphin boots an ELF.
 
-#include "board.h"
+#include "hardware.h"
 
 #define EXI_STATUS REGISTER(uint32_t, 0xCC006800)
 #define EXI_CONTROL REGISTER(uint32_t, 0xCC00680C)

@@ -1,6 +1,6 @@
 // A Malta board with a MIPS 74K.
 
-#include "board.h"
+#include "hardware.h"
 
 #define UART_DATA REGISTER(uint8_t, 0xB80003F8)
 #define UART_STATUS REGISTER(uint8_t, 0xB80003FD)

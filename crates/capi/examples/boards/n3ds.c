@@ -1,6 +1,6 @@
 // A 3DS application, with no SDK: it makes its system calls itself.
 
-#include "board.h"
+#include "hardware.h"
 
 const uint32_t board_clock_hz = 268111856;
 

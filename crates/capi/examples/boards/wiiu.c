@@ -1,6 +1,6 @@
 // A Wii U application.
 
-#include "board.h"
+#include "hardware.h"
 #include "imports.h"
 
 IMPORT(OSSetPerformanceMonitor, "blr");

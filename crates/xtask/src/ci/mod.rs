@@ -5,6 +5,7 @@ mod defmt;
 mod encodings;
 mod floats;
 pub(crate) mod images;
+mod inline;
 mod layers;
 mod linking;
 mod oldest;
@@ -70,6 +71,7 @@ fn jobs() -> Vec<Job> {
         job("defmt", defmt::check),
         job("recipes", recipes::check),
         job("dist", dist::check),
+        job("inline header", inline::check),
         job("cost", cost::check),
         job("parse-cost", parse_cost::check),
     ]);

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Row, table};
+use super::{Row, inline, table};
 use crate::paths;
 
 const RECORD: &str = "docs/costs.md";
@@ -16,9 +16,13 @@ pub fn check(rows: &[Row]) -> Result<()> {
 
 fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
     let (figure, budget) = match (&*row.operation, &*row.family) {
-        ("read" | "start" | "stop" | "window", _) => {
+        ("read" | "start" | "stop" | "window" | "c-inline-window", _) => {
             (row.instructions, Some(row.c_instructions.unwrap_or(0)))
         }
+        ("c-inline", _) => (
+            row.instructions,
+            Some(row.c_instructions.unwrap_or(0) + inline::ALLOWANCE),
+        ),
         ("measure", "armv6") => (row.instructions, Some(30)),
         ("firmware", "armv6") => (row.bytes, Some(256)),
         ("region", "armv6") => (row.instructions, Some(80)),

@@ -20,7 +20,7 @@ pub struct Cost {
 
 impl Cost {
     /// Each instruction counts as often as it ran, and its bytes once.
-    fn of(executed: &[Executed]) -> Self {
+    pub fn of(executed: &[Executed]) -> Self {
         let sizes = BTreeMap::from_iter(executed.iter().map(|it| (it.address, u64::from(it.size))));
         Self {
             instructions: executed.len() as u64,
@@ -28,7 +28,7 @@ impl Cost {
         }
     }
 
-    fn less(self, other: Self) -> Self {
+    pub fn less(self, other: Self) -> Self {
         Self {
             instructions: self.instructions.saturating_sub(other.instructions),
             bytes: self.bytes.saturating_sub(other.bytes),
@@ -36,12 +36,12 @@ impl Cost {
     }
 }
 
-struct Trace(Vec<Call>);
+pub struct Trace(Vec<Call>);
 
 impl Trace {
     /// Calls the functions whose names start with `prefix`. What follows a MIPS return, in its delay
     /// slot, is put before the return, or dropped if it is a `nop`.
-    fn new(elf: &Path, prefix: &str, board: Option<Board>) -> Result<Self> {
+    pub fn new(elf: &Path, prefix: &str, board: Option<Board>) -> Result<Self> {
         const JR_RA: u32 = 0x03E0_0008;
         const NOP: u32 = 0;
         let mut calls = model_runner::trace(elf, prefix, board)?;
@@ -55,7 +55,7 @@ impl Trace {
         Ok(Self(calls))
     }
 
-    fn of(&self, function: &str) -> Result<&[Executed]> {
+    pub fn of(&self, function: &str) -> Result<&[Executed]> {
         let call = self.0.iter().find(|call| call.name == function);
         let call = call.with_context(|| format!("{function} was not traced"))?;
         Ok(&call.executed)

@@ -84,11 +84,16 @@ impl Family {
 
     /// Builds the hand-written C that does the same operations.
     pub fn build_twins(&self) -> Result<PathBuf> {
-        let (root, name, elf) = (paths::root(), self.name, self.output("c")?);
+        self.build_c(self.name, &["-O2", "-Wl,--entry=cost_empty"])
+    }
+
+    /// Builds one of the C programs, with `more` arguments for gcc.
+    pub fn build_c(&self, program: &str, more: &[&str]) -> Result<PathBuf> {
+        let (root, elf) = (paths::root(), self.output(&format!("c-{program}"))?);
         let mut gcc = Platform::of(self.board).tool("gcc")?;
         gcc.args(self.gcc_flags).args(args!(
-            "-O2 -Wall -Wextra -Werror -ffreestanding -fno-pic -fno-stack-protector -nostdlib
-            -static -Wl,--entry=cost_empty {root}/crates/xtask/operations/c/{name}.c -o {elf}"
+            "-Wall -Wextra -Werror -ffreestanding -fno-pic -fno-stack-protector -nostdlib -static
+            {more...} {root}/crates/xtask/operations/c/{program}.c -o {elf}"
         ));
         process::run(&mut gcc).map(|()| elf)
     }

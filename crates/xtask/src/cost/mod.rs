@@ -3,6 +3,7 @@
 mod budget;
 mod count;
 mod family;
+mod inline;
 mod table;
 
 use anyhow::Result;
@@ -62,6 +63,7 @@ fn measure() -> Result<Vec<Row>> {
                 c_bytes: twin.map(|cost| cost.bytes),
             });
         }
+        rows.extend(inline::rows(family)?);
     }
     Ok(rows)
 }

@@ -141,6 +141,16 @@ impl Checks<'_> {
         if self.platform != Platform::Mips32eb {
             expect_report(&boot(board, &elf)?, &["loop", "cycles"])?;
         }
+        if self.platform == Platform::Arm11 {
+            let on_pi = Example {
+                name: "c-stat",
+                platform: self.platform,
+                library: &self.library,
+                abi,
+            };
+            on_pi.link_for(Board::Pi1, &[], &elf)?;
+            expect_report(&boot(Board::Pi1, &elf)?, &["arm1176", "loop", "cycles"])?;
+        }
         if board == Board::VirtA7 {
             let elf = self.link("c-profile", abi, &[])?;
             expect_report(&boot(board, &elf)?, &["physics", "render", "samples"])?;

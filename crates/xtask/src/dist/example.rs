@@ -1,17 +1,21 @@
 //! Compiles and links the C examples with gcc.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::archive::ARCHIVE;
 use super::platform::Platform;
 use super::source;
 use crate::board::Board;
+use crate::emulator::Emulator;
 use crate::process::args;
-use crate::{paths, process};
+use crate::{inline, paths, process};
 
 pub const WARNINGS: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pedantic"];
+/// The example that links no archive.
+pub const INLINE: &str = "c-inline";
 
 /// One example, for one board.
 pub struct Example<'a> {
@@ -23,38 +27,74 @@ pub struct Example<'a> {
 }
 
 impl Example<'_> {
-    /// Links it, with `more` arguments for gcc before the archive.
+    /// Links it for the platform's own board, with `more` arguments for gcc before the archive.
     pub fn link(&self, more: &[&str], elf: &Path) -> Result<()> {
         let board = self.platform.board().context("the host is no board")?;
-        let boards = source("examples/boards");
-        let firmware = paths::root().join("examples/firmware");
-        let (code, address) = support(board)?;
-        let (architecture, library) = (self.platform.architecture(), self.library);
-        let vectors = (board == Board::VirtA7).then(|| firmware.join("start/arm_vectors.S"));
-        let program = program(self.name, board)?;
-        let mut gcc = self.platform.tool("gcc")?;
-        gcc.args(self.abi.split_whitespace());
-        gcc.arg(format!("-Wl,--defsym=__load_address={address:#x}"));
-        gcc.arg(format!("-DWII={}", u8::from(board == Board::Wii)));
-        // The PowerPC EABI aligns the stack to only 8 bytes, and the library must cope with that.
-        gcc.arg("-DSTACK_OFFSET=8").args(args!(
-            "-std=c99 {WARNINGS...} -O2 -g -ffreestanding -fno-pic -fno-stack-protector -nostdlib
-            -static -no-pie -Wl,--gc-sections,--fatal-warnings,--build-id=none
-            -Wl,--no-warn-rwx-segments,-z,noexecstack -T {firmware}/link.x -I {library}
-            {firmware}/start/{architecture}.S {vectors...} {boards}/{code} {boards}/common.c
-            {program} {more...} {library}/{ARCHIVE} -o {elf}"
+        self.link_for(board, more, elf)
+    }
+
+    /// As `link`, for any board that takes this archive.
+    pub fn link_for(&self, board: Board, more: &[&str], elf: &Path) -> Result<()> {
+        let (library, common) = (self.library, source("examples/boards/common.c"));
+        let mut gcc = compiler(self.name, board, self.platform, self.abi)?;
+        gcc.args(args!(
+            "-I {library} {common} {more...} {library}/{ARCHIVE} -o {elf}"
         ));
         process::output(&mut gcc).map(drop)
     }
 }
 
+/// Links [`INLINE`] with the headers that it includes, and no archive.
+pub fn link_inline(board: Board, elf: &Path) -> Result<()> {
+    let platform = Platform::of(board);
+    ensure!(
+        platform.is_bare_metal(),
+        "an application on {board} cannot reach the registers, so {INLINE} cannot run there: c-stat can"
+    );
+    let witness = match Emulator::of(board) {
+        Emulator::Dolphin => "loads-and-stores",
+        _ => "instructions",
+    };
+    let headers = paths::output(format!("firmware/{board}/headers"))?;
+    for (name, list) in [
+        ("frame", format!("cycles,{witness}")),
+        ("twins", format!("{witness},cycles,{witness}")),
+    ] {
+        inline::write_header(&headers, name, board.core(), &list)?;
+    }
+    let mut gcc = compiler(INLINE, board, platform, platform.abis()[0])?;
+    gcc.arg(format!("-DWITNESS={witness:?}"));
+    process::output(gcc.args(args!("-I {headers} -o {elf}"))).map(drop)
+}
+
+/// gcc, given an example and its board's start-up code.
+fn compiler(name: &str, board: Board, platform: Platform, abi: &str) -> Result<Command> {
+    let boards = source("examples/boards");
+    let firmware = paths::root().join("examples/firmware");
+    let (code, address) = support(board);
+    let architecture = platform.architecture();
+    let vectors = (board == Board::VirtA7).then(|| firmware.join("start/arm_vectors.S"));
+    let program = program(name, board)?;
+    let mut gcc = platform.tool("gcc")?;
+    gcc.args(abi.split_whitespace());
+    gcc.arg(format!("-Wl,--defsym=__load_address={address:#x}"));
+    gcc.arg(format!("-DWII={}", u8::from(board == Board::Wii)));
+    // The PowerPC EABI aligns the stack to only 8 bytes, and the library must cope with that.
+    gcc.arg("-DSTACK_OFFSET=8").args(args!(
+        "-std=c99 {WARNINGS...} -O2 -g -ffreestanding -fno-pic -fno-stack-protector -nostdlib
+        -static -no-pie -Wl,--gc-sections,--fatal-warnings,--build-id=none
+        -Wl,--no-warn-rwx-segments,-z,noexecstack -T {firmware}/link.x
+        {firmware}/start/{architecture}.S {vectors...} {boards}/{code} {program}"
+    ));
+    Ok(gcc)
+}
+
 /// The source of `c-NAME`.
 pub fn program(name: &str, board: Board) -> Result<PathBuf> {
-    support(board)?;
     let file = source(&format!("examples/{}.c", name.trim_start_matches("c-")));
     ensure!(
         file.is_file(),
-        "there is no `{name}`: the C examples are c-stat and c-profile"
+        "there is no `{name}`: the C examples are c-stat, c-profile and c-inline"
     );
     ensure!(
         name != "c-profile" || board == Board::VirtA7,
@@ -64,15 +104,15 @@ pub fn program(name: &str, board: Board) -> Result<PathBuf> {
 }
 
 /// A board's C file and load address.
-fn support(board: Board) -> Result<(&'static str, u32)> {
-    Ok(match board {
+fn support(board: Board) -> (&'static str, u32) {
+    match board {
         Board::VirtA7 => ("virt_a7.c", 0x4010_0000),
         Board::Gamecube | Board::Wii => ("dolphin.c", 0x8000_4000),
+        Board::Pi1 => ("pi1.c", 0x8000),
         Board::Mpcore => ("mpcore.c", 0x1_0000),
         Board::Malta74k => ("malta.c", 0x8010_0000),
         Board::N3ds => ("n3ds.c", 0x10_0000),
         Board::Vita => ("vita.c", 0x8100_0000),
         Board::Wiiu => ("wiiu.c", 0x0200_0000),
-        Board::Pi1 => bail!("the C examples have no start-up code for pi1: mpcore is their ARM11"),
-    })
+    }
 }

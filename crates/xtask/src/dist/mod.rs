@@ -69,13 +69,16 @@ pub fn build_example(board: Board, name: &str) -> Result<PathBuf> {
     example::program(name, board)?;
     let platform = Platform::of(board);
     let elf = paths::output(format!("firmware/{board}"))?.join(format!("{name}.elf"));
+    if name == example::INLINE {
+        return example::link_inline(board, &elf).map(|()| elf);
+    }
     let example = Example {
         name,
         platform,
         library: &build(platform, None, &Header::generate()?)?,
         abi: platform.abis()[0],
     };
-    example.link(&[], &elf).map(|()| elf)
+    example.link_for(board, &[], &elf).map(|()| elf)
 }
 
 /// Builds one platform, and returns its folder.

@@ -22,11 +22,17 @@
 //! arguments point at 64 KiB each of scratch memory, which starts zeroed and, like the program's
 //! own data, is kept from call to call. Coprocessor writes are dropped, and reads give 0,
 //! unless `--board` names a mock to serve them.
+//!
+//! # `model compare CORE ELF LIST...`
+//! Calls `window_N(out)`, which counts a call of `work` with the header for the Nth list, and stores
+//! `wrapped` and the values. It fails unless the driver makes the same writes and gives the same
+//! result, on the mock of that core, in each of many situations.
 
 #[path = "../board.rs"]
 #[expect(dead_code, reason = "the tasks use the rest")]
 mod board;
 mod call;
+mod compare;
 mod decode;
 mod devices;
 mod feed;
@@ -35,6 +41,7 @@ mod machine;
 mod monitor;
 mod processor;
 mod session;
+mod situation;
 mod system;
 mod trace;
 mod unfed;
@@ -60,12 +67,15 @@ enum Task {
         #[arg(long)]
         board: Option<Board>,
     },
+    /// Compare generated headers with the driver
+    Compare(compare::Args),
 }
 
 fn perform(task: Task) -> Result<()> {
     match task {
         Task::Run { board, elf } => session::run(board, &Image::open(&elf)?),
         Task::Trace { prefix, elf, board } => trace::run(&Image::open(&elf)?, &prefix, board),
+        Task::Compare(args) => compare::run(&args, &Image::open(&args.elf)?),
     }
 }
 

@@ -1,10 +1,8 @@
 //! Maps the register numbers in an instruction to the mock's registers.
 
-use tickmark::armv6::{self, Arm11MpCore, Arm1176};
-use tickmark::armv7::{self, CortexA7, CortexA9};
-use tickmark::mips::{self, Mips74k, Pair};
+use tickmark::mips::{self, Pair};
 use tickmark::mock::{Cpu, Model};
-use tickmark::powerpc::{self, Broadway, Espresso};
+use tickmark::{armv6, armv7, powerpc};
 
 use crate::decode::Place;
 
@@ -16,87 +14,101 @@ pub trait Monitor: Model {
 }
 
 macro_rules! monitors {
-    ($($core:ty: $family:ident, $register:ident, $barrier:expr;)*) => {$(
-        impl Monitor for $core {
+    ($($family:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {$($(
+        impl Monitor for $family::$core {
             fn read(cpu: &Cpu<'_, Self>, place: Place) -> Option<u32> {
-                $register(place).map(|register| $family::Coprocessor::read(cpu, register))
+                Register::at(place).map(|register| $family::Coprocessor::read(cpu, register))
             }
 
             fn write(cpu: &Cpu<'_, Self>, place: Place, value: u32) -> Option<()> {
-                $register(place).map(|register| $family::Coprocessor::write(cpu, register, value))
+                Register::at(place).map(|register| $family::Coprocessor::write(cpu, register, value))
             }
 
             fn barrier(cpu: &Cpu<'_, Self>) {
-                $barrier(cpu);
+                barrier!($family, cpu);
             }
         }
-    )*};
+    )*)*};
 }
 
-monitors! {
-    Arm1176: armv6, arm11_register, |_| ();
-    Arm11MpCore: armv6, arm11_register, |_| ();
-    CortexA7: armv7, armv7_register, armv7::Coprocessor::barrier;
-    Broadway: powerpc, powerpc_register, powerpc::Coprocessor::barrier;
-    CortexA9: armv7, armv7_register, armv7::Coprocessor::barrier;
-    Espresso: powerpc, powerpc_register, powerpc::Coprocessor::barrier;
-    Mips74k: mips, mips_register, mips::Coprocessor::barrier;
-}
-
-fn arm11_register(place: Place) -> Option<armv6::Register> {
-    use armv6::Register::*;
-    Some(match place {
-        Place::Cp15(0, 0, 0) => Midr,
-        Place::Cp15(15, 9, 0) => AccessControl,
-        Place::Cp15(15, 12, op2) => *[Pmcr, Ccnt, Pmn0, Pmn1].get(op2 as usize)?,
-        _ => return None,
-    })
-}
-
-fn armv7_register(place: Place) -> Option<armv7::Register> {
-    use armv7::Register::*;
-    let Place::Cp15(crn, crm, op2) = place else {
-        return None;
+macro_rules! barrier {
+    (armv6, $cpu:ident) => {
+        let _ = $cpu;
     };
-    let by_op2: &[_] = match (crn, crm) {
-        (0, 0) => &[Midr],
-        (9, 12) => &[Pmcr, Pmcntenset, Pmcntenclr, Pmovsr, Pmswinc, Pmselr],
-        (9, 13) => &[Pmccntr, Pmxevtyper, Pmxevcntr],
-        (9, 14) => &[Pmuserenr, Pmintenset, Pmintenclr],
-        _ => &[],
+    ($family:ident, $cpu:ident) => {
+        $family::Coprocessor::barrier($cpu)
     };
-    by_op2.get(op2 as usize).copied()
 }
 
-fn powerpc_register(place: Place) -> Option<powerpc::Register> {
-    use powerpc::Register::*;
-    Some(match place {
-        Place::Tbr(268) => Tbl,
-        Place::Tbr(269) => Tbu,
-        Place::Spr(287) => Pvr,
-        Place::Spr(number @ 936..=942) => {
-            [Ummcr0, Upmc1, Upmc2, Usia, Ummcr1, Upmc3, Upmc4][number as usize - 936]
-        }
-        Place::Spr(number @ 952..=958) => {
-            [Mmcr0, Pmc1, Pmc2, Sia, Mmcr1, Pmc3, Pmc4][number as usize - 952]
-        }
-        _ => return None,
-    })
+tickmark::with_every_core!(monitors);
+
+/// A family's registers.
+trait Register: Sized {
+    fn at(place: Place) -> Option<Self>;
 }
 
-fn mips_register(place: Place) -> Option<mips::Register> {
-    use mips::Register::*;
-    Some(match place {
-        Place::Cp0(2, 2) => TcBind,
-        Place::Cp0(9, 0) => Count,
-        Place::Cp0(12, 0) => Status,
-        Place::Cp0(15, 0) => PrId,
-        Place::Cp0(16, 1) => Config1,
-        Place::Cp0(16, 2) => Config2,
-        Place::Cp0(16, 3) => Config3,
-        Place::Cp0(16, 7) => Config7,
-        Place::Cp0(25, select) if select % 2 == 0 => PerfCtl(Pair::ALL[select as usize / 2]),
-        Place::Cp0(25, select) => PerfCnt(Pair::ALL[select as usize / 2]),
-        _ => return None,
-    })
+impl Register for armv6::Register {
+    fn at(place: Place) -> Option<Self> {
+        use armv6::Register::*;
+        Some(match place {
+            Place::Cp15(0, 0, 0) => Midr,
+            Place::Cp15(15, 9, 0) => AccessControl,
+            Place::Cp15(15, 12, op2) => *[Pmcr, Ccnt, Pmn0, Pmn1].get(op2 as usize)?,
+            _ => return None,
+        })
+    }
+}
+
+impl Register for armv7::Register {
+    fn at(place: Place) -> Option<Self> {
+        use armv7::Register::*;
+        let Place::Cp15(crn, crm, op2) = place else {
+            return None;
+        };
+        let by_op2: &[_] = match (crn, crm) {
+            (0, 0) => &[Midr],
+            (9, 12) => &[Pmcr, Pmcntenset, Pmcntenclr, Pmovsr, Pmswinc, Pmselr],
+            (9, 13) => &[Pmccntr, Pmxevtyper, Pmxevcntr],
+            (9, 14) => &[Pmuserenr, Pmintenset, Pmintenclr],
+            _ => &[],
+        };
+        by_op2.get(op2 as usize).copied()
+    }
+}
+
+impl Register for powerpc::Register {
+    fn at(place: Place) -> Option<Self> {
+        use powerpc::Register::*;
+        Some(match place {
+            Place::Tbr(268) => Tbl,
+            Place::Tbr(269) => Tbu,
+            Place::Spr(287) => Pvr,
+            Place::Spr(number @ 936..=942) => {
+                [Ummcr0, Upmc1, Upmc2, Usia, Ummcr1, Upmc3, Upmc4][number as usize - 936]
+            }
+            Place::Spr(number @ 952..=958) => {
+                [Mmcr0, Pmc1, Pmc2, Sia, Mmcr1, Pmc3, Pmc4][number as usize - 952]
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Register for mips::Register {
+    fn at(place: Place) -> Option<Self> {
+        use mips::Register::*;
+        Some(match place {
+            Place::Cp0(2, 2) => TcBind,
+            Place::Cp0(9, 0) => Count,
+            Place::Cp0(12, 0) => Status,
+            Place::Cp0(15, 0) => PrId,
+            Place::Cp0(16, 1) => Config1,
+            Place::Cp0(16, 2) => Config2,
+            Place::Cp0(16, 3) => Config3,
+            Place::Cp0(16, 7) => Config7,
+            Place::Cp0(25, select) if select % 2 == 0 => PerfCtl(Pair::ALL[select as usize / 2]),
+            Place::Cp0(25, select) => PerfCnt(Pair::ALL[select as usize / 2]),
+            _ => return None,
+        })
+    }
 }

@@ -13,7 +13,7 @@ use crate::processor::{Processor, checked};
 use crate::session;
 
 /// Two scratch areas, a stack, and a page to return to, where no image here is linked.
-const ARENA: u32 = 0x7000_0000;
+pub const ARENA: u32 = 0x7000_0000;
 const AREA: u32 = 0x1_0000;
 const STACK_TOP: u32 = ARENA + 8 * AREA;
 const RETURN_TO: u32 = STACK_TOP + PAGE;
@@ -64,8 +64,7 @@ pub fn run(image: &Image, prefix: &str, board: Option<Board>) -> Result<()> {
         lowest_stack: STACK_TOP,
         executed: Vec::new(),
     };
-    let mut machine = Machine::new(image, None, recorder)?;
-    checked(machine.map(ARENA, RETURN_TO + PAGE - ARENA))?;
+    let mut machine = machine(image, recorder)?;
 
     let calls: Vec<_> = image
         .functions
@@ -78,11 +77,26 @@ pub fn run(image: &Image, prefix: &str, board: Option<Board>) -> Result<()> {
     Ok(())
 }
 
-fn call<'f>(machine: &mut Machine<'f, Recorder<'f>>, function: &Function) -> Result<Call> {
+/// A machine whose functions can be called.
+pub fn machine<'a, O: Observer + 'a>(image: &'a Image, observer: O) -> Result<Machine<'a, O>> {
+    let mut machine = Machine::new(image, None, observer)?;
+    checked(machine.map(ARENA, RETURN_TO + PAGE - ARENA))?;
+    Ok(machine)
+}
+
+/// Runs a function until it returns.
+pub fn enter<'a, O: Observer + 'a>(
+    machine: &mut Machine<'a, O>,
+    function: &Function,
+) -> Result<()> {
     let mut core = machine.processor();
     core.prepare_call(function.address, STACK_TOP, RETURN_TO)?;
     core.set_arguments(&[ARENA, ARENA + AREA, 0, 0])?;
-    machine.run(function.address, RETURN_TO)?;
+    machine.run(function.address, RETURN_TO)
+}
+
+fn call<'f>(machine: &mut Machine<'f, Recorder<'f>>, function: &Function) -> Result<Call> {
+    enter(machine, function)?;
     Ok(Call {
         name: function.name.clone(),
         address: function.address & !1,

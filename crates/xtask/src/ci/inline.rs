@@ -1,0 +1,244 @@
+//! Checks the header that needs no archive: against the drivers, in each dialect, and on the boards.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use tickmark::Plan;
+use tickmark::catalog::{CoreInfo, Family, Listed, Visitor};
+
+use crate::board::Board;
+use crate::dist::Platform;
+use crate::inline::{WARNINGS, write_header};
+use crate::process::{self, args};
+use crate::{firmware, model_runner};
+
+/// A core, the compiler and flags that must not take its header, and words of the `#error`.
+const REFUSED: [(&str, Platform, &str, &str); 16] = [
+    ("arm1176", Platform::Host, "", "for an ARM11"),
+    (
+        "arm1176",
+        Platform::Arm11,
+        "-mcpu=cortex-a7",
+        "for an ARM11",
+    ),
+    (
+        "arm1176",
+        Platform::Arm11,
+        "-mcpu=cortex-m0",
+        "for an ARM11",
+    ),
+    ("arm1176", Platform::Arm11, "-mcpu=mpcore -mthumb", "-marm"),
+    ("arm11mpcore", Platform::Arm11, "-D__3DS__", "3ds archive"),
+    ("cortex_a7", Platform::Wii, "", "ARMv7-A"),
+    ("cortex_a7", Platform::Armv7, "-mcpu=mpcore", "ARMv7-A"),
+    ("cortex_a7", Platform::Armv7, "-mcpu=cortex-m4", "ARMv7-A"),
+    (
+        "cortex_a9",
+        Platform::Vita,
+        "-mcpu=cortex-a9 -D__vita__",
+        "vita archive",
+    ),
+    ("gekko", Platform::Mips32, "", "PowerPC 750"),
+    ("espresso", Platform::Wiiu, "-D__WIIU__", "wiiu archive"),
+    (
+        "ppc750",
+        Platform::Wii,
+        "-DTICKMARK_CYCLES_PER_TICK=0",
+        "from 2 to 80",
+    ),
+    (
+        "ppc750",
+        Platform::Wii,
+        "-DTICKMARK_CYCLES_PER_TICK=81",
+        "from 2 to 80",
+    ),
+    ("mips_74k", Platform::Arm11, "", "MIPS32"),
+    (
+        "mips_74k",
+        Platform::Mips32,
+        "-march=mips3 -mfp32",
+        "MIPS32",
+    ),
+    (
+        "mips_74k",
+        Platform::Mips32,
+        "-mips16 -msoft-float",
+        "MIPS16",
+    ),
+];
+
+/// A core, and flags that change what its header does: then its code has, or lacks, these words.
+const SWITCHES: [(&str, &str, &str, bool); 4] = [
+    ("armv7", "", "c0, c0, 0", true),
+    ("armv7", "-DTICKMARK_USER_MODE", "c0, c0, 0", false),
+    ("ppc750", "-DTICKMARK_CYCLES_PER_TICK=37", ",37", true),
+    (
+        "espresso",
+        "-D__WIIU__ -DTICKMARK_PRIVILEGED",
+        "mtspr 952",
+        true,
+    ),
+];
+
+pub fn check() -> Result<()> {
+    for core in CoreInfo::all() {
+        check_core(core).context(core.name())?;
+    }
+    check_macros()?;
+    for board in Board::all().filter(|board| Platform::of(*board).is_bare_metal()) {
+        firmware::run(board, "c-inline")?;
+    }
+    Ok(())
+}
+
+/// The family's compiler, and the flags of each build that is run.
+fn builds(core: &CoreInfo) -> (Platform, &'static str, &'static [&'static str]) {
+    const LEVELS: &[&str] = &["-O2", "-Os", "-O0"];
+    match core.family() {
+        Family::Armv6 => (Platform::Arm11, "-mcpu=arm1176jzf-s", LEVELS),
+        Family::Armv7 => (
+            Platform::Armv7,
+            "-mcpu=cortex-a7",
+            &["-O2 -marm", "-Os -mthumb", "-O0 -mthumb"],
+        ),
+        Family::PowerPc => (Platform::Wii, "-mcpu=750", LEVELS),
+        _ => (Platform::Mips32, "-march=mips32r2 -mno-abicalls", LEVELS),
+    }
+}
+
+/// One program holds a header for each list. It is linked with no C library.
+fn check_core(core: &'static CoreInfo) -> Result<()> {
+    let (folder, lists) = (tempfile::tempdir()?, &lists(core));
+    let source = write_program(folder.path(), core.name(), lists)?;
+    let (platform, target, builds) = builds(core);
+    let (name, elf) = (core.name(), folder.path().join("windows.elf"));
+    for flags in builds {
+        // At -Os, PowerPC's own prologues call libgcc.
+        let libgcc = (core.family() == Family::PowerPc).then_some("-lgcc");
+        let mut gcc = compiler(platform, &format!("{target} {flags} -std=c99"))?;
+        gcc.args(args!(
+            "-nostdlib -static -Wl,--entry=work {source} {libgcc...} -o {elf}"
+        ));
+        process::output(&mut gcc)?;
+        let optimised = (!flags.contains("-O0")).then_some("--optimised");
+        let mut compare = model_runner::command()?;
+        compare.args(args!("compare {name} {elf} {lists...} {optimised...}"));
+        process::output(&mut compare).context(*flags)?;
+    }
+
+    // Only ARM's cross compiler comes with C++. The host's can still judge the others' syntax.
+    let (platform, target) = match core.family() {
+        Family::PowerPc => (Platform::Host, "-D__PPC__"),
+        Family::Mips => (Platform::Host, "-D__mips__ -D__mips=32"),
+        _ => (platform, target),
+    };
+    for standard in ["c++98", "c++20"] {
+        let flags = format!("{target} -std={standard} -Wold-style-cast -fsyntax-only -xc++");
+        process::output(compiler(platform, &flags)?.arg(&source))?;
+    }
+    Ok(())
+}
+
+fn check_macros() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let compile = |core: &str, platform: Platform, flags: &str| -> Result<String> {
+        let source = write_program(folder.path(), core, &["cycles".into()])?;
+        process::output(compiler(platform, flags)?.args(["-S", "-o-"]).arg(source))
+    };
+    for (core, platform, flags, words) in REFUSED {
+        let message = compile(core, platform, flags)
+            .err()
+            .map(|error| error.to_string());
+        let is_clear = |line: &str| line.contains("#error") && line.contains(words);
+        ensure!(
+            message
+                .as_ref()
+                .is_some_and(|text| text.lines().any(is_clear)),
+            "{core} for {platform} with `{flags}` gave no #error with `{words}`: {message:?}"
+        );
+    }
+    for (core, flags, words, is_wanted) in SWITCHES {
+        let (platform, target, _) = builds(CoreInfo::named(core).context(core)?);
+        let code = compile(core, platform, &format!("{target} {flags} -O0"))?;
+        ensure!(
+            code.contains(words) == is_wanted,
+            "{core} ignores `{flags}`:\n{code}"
+        );
+    }
+    Ok(())
+}
+
+fn compiler(platform: Platform, flags: &str) -> Result<Command> {
+    let mut gcc = platform.tool("gcc")?;
+    gcc.args(args!(
+        "-ffreestanding -fno-pic -fno-stack-protector {WARNINGS...}"
+    ));
+    gcc.args(flags.split_whitespace());
+    Ok(gcc)
+}
+
+/// Writes the functions that `model compare` calls. Each header is included twice.
+fn write_program(folder: &Path, core: &str, lists: &[String]) -> Result<PathBuf> {
+    let mut text = String::from("__attribute__((noipa)) void work(void) {}\n");
+    for (index, list) in lists.iter().enumerate() {
+        let name = format!("list{index}");
+        write_header(folder, &name, core, list)?;
+        let store = |at| format!("out[1 + {at}] = c.value[{at}];");
+        let stores = String::from_iter((0..list.split(',').count()).map(store));
+        text += &format!(
+            "#include \"{name}.h\"
+             #include \"{name}.h\"
+             void window_{index}(uint32_t *out) {{
+               {name}_window w = {name}_start();
+               work();
+               {name}_stop(&w);
+               {name}_counts c = {name}_read(&w);
+               out[0] = c.wrapped;
+               {stores}
+             }}\n"
+        );
+    }
+    let source = folder.join("windows.c");
+    fs::write(&source, text)?;
+    Ok(source)
+}
+
+/// Lists that between them reach every branch of a core's header.
+fn lists(core: &'static CoreInfo) -> Vec<String> {
+    let mut lists =
+        Vec::from_iter(["cycles", "instructions", "cycles,instructions"].map(String::from));
+    lists.push(core.visit(Fullest));
+    // Twins, out of the counters' order.
+    lists.push(match core.layout().modes.is_empty() {
+        true => "instructions:counter=1,cycles,instructions:counter=1".into(),
+        false => "instructions:u:counter=1,cycles:u,instructions:u:counter=1".into(),
+    });
+    if core.is_generic() && core.family() == Family::Mips {
+        lists.push("r45:counter=1,cycles".into());
+        lists.push("cycles:k,r7:counter=3".into());
+    }
+    lists
+}
+
+/// As many events as fit together, the fastest first.
+struct Fullest;
+
+impl Visitor for Fullest {
+    type Output = String;
+
+    fn visit<C: Listed>(self) -> String {
+        let mut rows = Vec::from_iter(C::INFO.events().iter().rev());
+        rows.sort_by_key(|row| Reverse(row.most_per_cycle));
+        let mut names = Vec::new();
+        for row in rows {
+            names.push(row.name);
+            if Plan::<C, 7>::parse(&names.join(",")).is_err() {
+                names.pop();
+            }
+        }
+        names.join(",")
+    }
+}

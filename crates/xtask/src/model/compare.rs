@@ -1,0 +1,259 @@
+//! Runs a generated header and the driver on two like models, and compares what they do.
+
+use anyhow::{Context, Result, bail, ensure};
+use tickmark::catalog::{CoreInfo, Family, Listed};
+use tickmark::mock::{Access, Cpu, Register};
+use tickmark::{Event, Marks, Plan, Pmu, armv7};
+
+use crate::decode::Operation;
+use crate::image::{Image, Isa};
+use crate::machine::{Flow, Instruction, Machine, Observer};
+use crate::monitor::Monitor;
+use crate::processor::Processor;
+use crate::situation::{Situation, Work, situations};
+use crate::trace::{self, ARENA};
+
+const MOST_EVENTS: usize = 8;
+/// Cycles that pass once the counters are stopped, which no count may hold.
+const AFTERWARDS: u64 = 77;
+
+#[derive(clap::Args)]
+pub struct Args {
+    core: String,
+    pub elf: std::path::PathBuf,
+    /// The list that each of `window_0`, `window_1` and so on counts
+    #[arg(required = true)]
+    lists: Vec<String>,
+    /// Also see that each window holds nothing but its switches and the call of `work`
+    #[arg(long)]
+    optimised: bool,
+}
+
+pub fn run(args: &Args, image: &Image) -> Result<()> {
+    let core = CoreInfo::named(&args.core).context("no such core")?;
+    macro_rules! dispatch {
+        ($($family:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {$($(
+            if core == tickmark::$family::$core::INFO {
+                return compare_all::<tickmark::$family::$core>(args, image);
+            }
+        )*)*};
+    }
+    tickmark::with_every_core!(dispatch);
+    bail!("{} has no model", core.name())
+}
+
+/// What one window did, and gave.
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    /// The writes and barriers, from the start to the stop.
+    switches: Vec<Access>,
+    values: Vec<u32>,
+    wrapped: u32,
+}
+
+fn switches<C: Monitor>(cpu: &Cpu<'_, C>) -> Vec<Access> {
+    Vec::from_iter(cpu.log().filter(|it| !matches!(it, Access::Read(..))))
+}
+
+/// `None` if the driver refuses this situation.
+fn by_driver<C: Monitor>(
+    plan: &Plan<C, MOST_EVENTS>,
+    situation: &Situation<C>,
+    work: Work,
+) -> Option<Outcome> {
+    let cpu = situation.cpu();
+    let mut pmu = cpu.monitor().ok()?;
+    cpu.set_mode(situation.mode);
+    cpu.clear_log();
+    let running = pmu.start(plan).ok()?;
+    work.run(&cpu, plan.events());
+    let mut stopped = running.stop();
+    let switches = switches(&cpu);
+    cpu.emit(Event::CYCLES, AFTERWARDS);
+    let counts = Vec::from_iter(stopped.counts().ok()?.iter().map(|(_, count)| count));
+    let is_marked = |at: &usize| counts[*at].marks().contains(Marks::POSSIBLY_WRAPPED);
+    Some(Outcome {
+        switches,
+        values: counts.iter().map(|count| count.raw() as u32).collect(),
+        wrapped: (0..counts.len()).filter(is_marked).map(|at| 1 << at).sum(),
+    })
+}
+
+/// Serves the header's registers, and does the work when it calls `work`.
+struct Bench<C: Monitor> {
+    cpu: Cpu<'static, C>,
+    events: Vec<Event<C>>,
+    work: Work,
+    work_address: u32,
+    /// How many writes and barriers are left until the counters have stopped.
+    to_stop: usize,
+    before_work: Vec<Operation>,
+    since_work: Vec<Operation>,
+}
+
+impl<C: Monitor> Observer for Option<Bench<C>> {
+    fn step(&mut self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow> {
+        let bench = self.as_mut().context("nothing is on the bench")?;
+        let (cpu, operation) = (&bench.cpu, instruction.operation);
+        let is_work = instruction.address == bench.work_address;
+        if is_work {
+            bench.work.run(cpu, &bench.events);
+        }
+        match is_work || !bench.since_work.is_empty() {
+            true => bench.since_work.push(operation),
+            false => bench.before_work.push(operation),
+        }
+        let lacks = |place| format!("the core has no {place}");
+        match operation {
+            Operation::Read(place, general) => {
+                core.set(general, C::read(cpu, place).with_context(|| lacks(place))?)?;
+                return Ok(Flow::Skip);
+            }
+            Operation::Write(place, general) => {
+                C::write(cpu, place, core.get(general)?).with_context(|| lacks(place))?;
+            }
+            Operation::Barrier => C::barrier(cpu),
+            Operation::Foreign => bail!("{:#010x} is unknown", instruction.word),
+            _ => return Ok(Flow::Execute),
+        }
+        bench.to_stop = bench.to_stop.wrapping_sub(1);
+        if bench.to_stop == 0 {
+            cpu.emit(Event::CYCLES, AFTERWARDS);
+        }
+        Ok(match operation {
+            Operation::Barrier => Flow::Execute,
+            _ => Flow::Skip,
+        })
+    }
+}
+
+fn compare_all<C: Monitor + Listed>(args: &Args, image: &Image) -> Result<()> {
+    let function = |name: &str| {
+        let found = image.functions.iter().find(|it| it.name == name);
+        found.with_context(|| format!("the image lacks {name}"))
+    };
+    let mut machine = trace::machine(image, None::<Bench<C>>)?;
+    let work_address = function("work")?.address & !1;
+    for (index, list) in args.lists.iter().enumerate() {
+        let plan = Plan::<C, MOST_EVENTS>::parse(list)?;
+        let window = function(&format!("window_{index}"))?;
+        let mut compare = |situation: &Situation<C>, work: Work| -> Result<Option<Outcome>> {
+            let driver = by_driver(&plan, situation, work);
+            let bench = Bench {
+                cpu: situation.cpu(),
+                events: plan.events().to_vec(),
+                work,
+                work_address,
+                to_stop: driver.as_ref().map_or(0, |it| it.switches.len()),
+                before_work: Vec::new(),
+                since_work: Vec::new(),
+            };
+            bench.cpu.set_mode(situation.mode);
+            machine.with_observer(|place| *place = Some(bench));
+            trace::enter(&mut machine, window)?;
+            let (header, bench) = outcome(&mut machine, image, plan.events().len())?;
+            agree(header, driver.as_ref())?;
+            if args.optimised && driver.is_some() {
+                check_window(&bench, image.isa, &plan)?;
+            }
+            Ok(driver)
+        };
+
+        let (mut counted, mut wrapped) = (false, false);
+        for situation in situations::<C>() {
+            for work in Work::all() {
+                let context = || format!("{list}, {}, {work:?}", situation.name);
+                if let Some(agreed) = compare(&situation, work).with_context(context)? {
+                    counted |= agreed.wrapped == 0 && !agreed.values.contains(&0);
+                    wrapped |= agreed.wrapped != 0;
+                }
+            }
+        }
+        ensure!(counted && wrapped, "{list} never counted, or never wrapped");
+    }
+    Ok(())
+}
+
+/// What the header did, and stored: `wrapped`, then each value.
+fn outcome<'a, C: Monitor>(
+    machine: &mut Machine<'a, Option<Bench<C>>>,
+    image: &Image,
+    length: usize,
+) -> Result<(Outcome, Bench<C>)> {
+    let bench = machine.with_observer(Option::take).context("no bench")?;
+    if let Some(trap) = bench.cpu.trap() {
+        bail!("the mock trapped: {trap:?}");
+    }
+    let bytes = machine.processor().read(ARENA, 4 * (1 + length as u32))?;
+    let order = [u32::from_le_bytes, u32::from_be_bytes][usize::from(image.big_endian)];
+    let mut words = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(order));
+    let outcome = Outcome {
+        switches: switches(&bench.cpu),
+        wrapped: words.remove(0),
+        values: words,
+    };
+    Ok((outcome, bench))
+}
+
+fn agree(mut header: Outcome, driver: Option<&Outcome>) -> Result<()> {
+    let Some(driver) = driver else {
+        ensure!(
+            header.wrapped.count_ones() as usize == header.values.len(),
+            "the driver refuses, but the header gave {header:x?}"
+        );
+        return Ok(());
+    };
+    // The header's stop reads the counters too, which the driver does later.
+    let is_for_reading = |access: &Access| {
+        let select = Register::Armv7(armv7::Register::Pmselr);
+        matches!(access, Access::Write(it, _) if *it == select) || *access == Access::Barrier
+    };
+    let (_, later) = header
+        .switches
+        .split_at(driver.switches.len().min(header.switches.len()));
+    if later.iter().all(is_for_reading) {
+        header.switches.truncate(driver.switches.len());
+    }
+    ensure!(
+        header == *driver,
+        "\nheader: {header:x?}\ndriver: {driver:x?}"
+    );
+    Ok(())
+}
+
+/// Looks between the first write that starts a counter and the last that stops one.
+fn check_window<C: Monitor + Listed>(
+    bench: &Bench<C>,
+    isa: Isa,
+    plan: &Plan<C, MOST_EVENTS>,
+) -> Result<()> {
+    let picks_pairs = C::INFO.is_multithreaded() || C::INFO.is_generic();
+    // The call and its return are allowed. On MIPS each has a delay slot, as has a choice of pairs.
+    let (writes, allowed) = match C::INFO.family() {
+        Family::Mips => (
+            plan.selection().counters().ids().count(),
+            if picks_pairs { 12 } else { 4 },
+        ),
+        Family::PowerPc => (2, 2),
+        _ => (1, 2),
+    };
+    let strays = |outwards: &mut dyn Iterator<Item = &Operation>| {
+        let mut left = writes;
+        let inside = outwards.take_while(|it| {
+            left -= usize::from(matches!(it, Operation::Write(..)));
+            left > 0
+        });
+        let is_switch = |operation: &&Operation| match operation {
+            // Where a counter may not stop, reading it stands for that.
+            Operation::Read(..) => isa == Isa::Mips,
+            other => matches!(other, Operation::Write(..) | Operation::Barrier),
+        };
+        inside.filter(|it| !is_switch(it)).count()
+    };
+    let found = strays(&mut bench.before_work.iter().rev()) + strays(&mut bench.since_work.iter());
+    ensure!(
+        found <= allowed,
+        "the window holds {found} other instructions, not {allowed}"
+    );
+    Ok(())
+}
