@@ -1,7 +1,7 @@
 //! Finds the two Rust toolchains, and the source of their standard libraries.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -85,10 +85,14 @@ impl Toolchain {
         Ok(paths::cache()?.join(format!("rust-src-{}", self.version()?)))
     }
 
+    /// The folder that it is installed in.
+    pub fn sysroot(&self) -> Result<PathBuf> {
+        Ok(self.ask(&["--print", "sysroot"])?.into())
+    }
+
     /// The standard library's source, which `-Zbuild-std` compiles.
     pub fn library_source(&self) -> Result<PathBuf> {
-        let sysroot = self.ask(&["--print", "sysroot"])?;
-        [Path::new(&sysroot), &self.source_prefix()?]
+        [self.sysroot()?, self.source_prefix()?]
             .map(|prefix| prefix.join(LIBRARY_SOURCE))
             .into_iter()
             .find(|source| source.join("core/Cargo.toml").is_file())

@@ -8,15 +8,18 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use object::{Object, ObjectSection};
+use object::{Object, ObjectSection, ObjectSymbol};
 
 use super::header::Header;
 use super::platform::Platform;
 use crate::process::args;
 use crate::toolchain::Toolchain;
-use crate::{paths, process, tools};
+use crate::{paths, process};
 
 pub const ARCHIVE: &str = "libtickmark.a";
+
+/// All that it takes to build an archive, beside Rust.
+pub const TOOLS: [&str; 3] = ["ld", "objcopy", "ar"];
 
 /// The one function that imports the Vita's time base, which the older libperf lacks. In a member of
 /// its own, it is linked only if it is called. Weak imports would not do: they pull no stub out of
@@ -36,7 +39,7 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &P
         .partition::<Vec<_>, _>(|name| platform == Platform::Vita && *name == TIMED_VITA_OPEN);
 
     let archive = scratch.path().join(ARCHIVE);
-    let mut ar = tools::command("llvm-ar-19")?;
+    let mut ar = platform.tool("ar")?;
     ar.arg("crsD").arg(&archive);
     for (name, exports) in [("tickmark.o", rest), ("tickmark_timed.o", timed)] {
         if !exports.is_empty() {
@@ -47,7 +50,10 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &P
     }
     process::output(&mut ar)?;
     fs::rename(archive, folder.join(ARCHIVE))?;
-    Ok(fs::write(folder.join("tickmark.h"), header.shipped()?)?)
+    // Another job may be reading the last one.
+    let fresh = scratch.path().join("tickmark.h");
+    fs::write(&fresh, header.shipped()?)?;
+    Ok(fs::rename(fresh, folder.join("tickmark.h"))?)
 }
 
 /// Writes an object that offers `exports`, with its own copy of all that they need.
@@ -59,8 +65,15 @@ fn link_member(platform: Platform, library: &Path, exports: &[&str], object: &Pa
     link.args(["--relocatable", "--gc-sections", "--force-group-allocation"]);
     process::output(link.args(args!("-T {script} {required...} {library} -o {object}")))?;
 
-    let mut objcopy = tools::command("llvm-objcopy-19")?;
+    let mut objcopy = platform.tool("objcopy")?;
     objcopy.args(exports.iter().flat_map(|it| ["--keep-global-symbol", it]));
+    // The linker leaves the imports of the code that it dropped, and they would pull in stubs.
+    let linked = fs::read(object)?;
+    for symbol in object::File::parse(&*linked)?.symbols() {
+        if symbol.is_undefined() {
+            objcopy.args(["--strip-unneeded-symbol", symbol.name()?]);
+        }
+    }
     if let Some((section, bytes)) = float_neutral_abi(platform, object)? {
         let content = object.with_extension("abi");
         fs::write(&content, bytes)?;

@@ -12,7 +12,7 @@ use super::archive::{self, ARCHIVE};
 use super::example::{Example, WARNINGS};
 use super::header::Header;
 use super::platform::Platform;
-use super::{build, for_each, source, symbols};
+use super::{build, for_each, gnu, package, source, symbols};
 use crate::board::Board;
 use crate::firmware::boot;
 use crate::process::{self, args};
@@ -40,6 +40,8 @@ pub fn check_platforms(platforms: &[Platform]) -> Result<()> {
             symbols::check_no_floats(platform, &checks.library.join(ARCHIVE))?;
         }
         checks.compile_header()?;
+        package::check(platform, &checks.library, &header)?;
+        gnu::check_sdk_suffices(platform)?;
         match platform.board() {
             Some(board) => checks.run_examples(board),
             None => checks.run_tests(),

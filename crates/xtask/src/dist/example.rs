@@ -104,7 +104,7 @@ pub fn program(name: &str, board: Board) -> Result<PathBuf> {
 }
 
 /// A board's C file and load address.
-fn support(board: Board) -> (&'static str, u32) {
+pub fn support(board: Board) -> (&'static str, u32) {
     match board {
         Board::VirtA7 => ("virt_a7.c", 0x4010_0000),
         Board::Gamecube | Board::Wii => ("dolphin.c", 0x8000_4000),

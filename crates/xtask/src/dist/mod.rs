@@ -3,8 +3,10 @@
 mod archive;
 mod checks;
 mod example;
+mod gnu;
 pub mod header;
 mod libperf;
+mod package;
 mod platform;
 mod symbols;
 
@@ -17,6 +19,7 @@ use rayon::prelude::*;
 use self::example::Example;
 use crate::board::Board;
 use crate::paths;
+use crate::toolchain::Toolchain;
 
 pub use checks::check;
 pub use header::Header;
@@ -29,8 +32,11 @@ pub struct Args {
     /// Leave out every core but this one, such as `cortex_a9`, into target/dist/PLATFORM-CORE
     #[arg(long, requires = "platforms")]
     core: Option<String>,
+    /// Also write a tarball for users with no Rust, as target/dist/tickmark-VERSION-PLATFORM.tar.gz
+    #[arg(long)]
+    package: bool,
     /// Also check each archive, as CI does
-    #[arg(long, conflicts_with = "core")]
+    #[arg(long, conflicts_with_all = ["core", "package"])]
     check: bool,
 }
 
@@ -57,11 +63,30 @@ pub fn run(args: Args) -> Result<()> {
             );
         }
     }
+    require_tools(platforms, args.package)?;
     let header = Header::generate()?;
     for_each(platforms, |platform| {
-        eprintln!("{}", build(platform, core, &header)?.display());
+        let folder = build(platform, core, &header)?;
+        eprintln!("{}", folder.display());
+        if args.package {
+            let tarball = package::write(platform, &folder, &header, &paths::output("dist")?)?;
+            eprintln!("{}", tarball.display());
+        }
         Ok(())
     })
+}
+
+/// Names all that is missing at once, before the long build.
+fn require_tools(platforms: &[Platform], is_packaging: bool) -> Result<()> {
+    let lack = |it: &Platform| Some(format!("for {it}: {}", it.missing_tools(&archive::TOOLS)?));
+    let mut lacks = Vec::from_iter(platforms.iter().filter_map(lack));
+    // A package has a licence from Rust's source, and a cross build compiles that source.
+    let needs_source = is_packaging || platforms != [Platform::Host];
+    if needs_source && Toolchain::current().library_source().is_err() {
+        lacks.push("cannot find Rust's source: run `rustup component add rust-src`".into());
+    }
+    ensure!(lacks.is_empty(), "{}", lacks.join("\n"));
+    Ok(())
 }
 
 /// Builds a C example, such as `c-stat`, and returns its ELF.
@@ -88,7 +113,19 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header) -> Result<
     // Builds for one platform share Rust's output file.
     let lock = fs::File::create(paths::output("cross")?.join(format!("{platform}.lock")))?;
     lock.lock()?;
-    archive::build(platform, core, header, &folder).map(|()| folder)
+    archive::build(platform, core, header, &folder)?;
+    for file in glue(platform) {
+        fs::copy(source("libogc").join(file), folder.join(file))?;
+    }
+    Ok(folder)
+}
+
+/// The files in `libogc/` that a platform's programs compile for themselves.
+fn glue(platform: Platform) -> &'static [&'static str] {
+    match platform {
+        Platform::Gamecube | Platform::Wii => &["tickmark_ogc.h", "tickmark_ogc.c"],
+        _ => &[],
+    }
 }
 
 /// Works on as many platforms at once as there are processors. A failure stops no other.

@@ -9,7 +9,6 @@ use tickmark::catalog::{CoreInfo, Family};
 
 use crate::board::Board;
 use crate::cross::Target;
-use crate::tools;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Platform {
@@ -91,21 +90,6 @@ impl Platform {
             Self::Mips32 | Self::Mips32eb => "mips",
             Self::Wiiu | Self::Gamecube | Self::Wii => "powerpc",
         }
-    }
-
-    /// One of its GNU tools, such as `gcc` or `ld`.
-    pub fn tool(self, name: &str) -> Result<Command> {
-        let prefix = match self.architecture() {
-            "arm" => "arm-none-eabi-",
-            "mips" => "mipsel-linux-gnu-",
-            "powerpc" => "powerpc-linux-gnu-",
-            _ => "",
-        };
-        let mut command = tools::command(&format!("{prefix}{name}"))?;
-        if self == Self::Mips32eb && name == "ld" {
-            command.arg("-EB");
-        }
-        Ok(command)
     }
 
     /// Its `gcc` or `g++`, with the flags of its first ABI.

@@ -13,7 +13,7 @@ use super::platform::Platform;
 use crate::{process, tools};
 
 /// The symbols that a program's SDK must supply.
-fn allowed_imports(platform: Platform) -> &'static [&'static str] {
+pub fn allowed_imports(platform: Platform) -> &'static [&'static str] {
     match platform {
         Platform::Host => &[
             "bcmp",
