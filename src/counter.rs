@@ -152,7 +152,12 @@ impl Counters {
 macro_rules! __for_each_counter {
     ($id:ident in $set:expr => $body:expr) => {{
         let set = $set;
-        $crate::__for_each_counter!(@each $id, set, $body, 0 1 2 3 4 5 31);
+        $crate::__for_each_counter!(@each $id, set, $body, 0 1);
+        // Plans take the lowest counters first, so one test mostly does for the rest.
+        if set.bits() & 0b11_1100 != 0 {
+            $crate::__for_each_counter!(@each $id, set, $body, 2 3 4 5);
+        }
+        $crate::__for_each_counter!(@each $id, set, $body, 31);
     }};
     (@each $id:ident, $set:ident, $body:expr, $($number:literal)*) => {$(
         if $set.bits() & (1 << $number) != 0 {

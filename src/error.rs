@@ -115,6 +115,12 @@ impl fmt::Display for Feature {
 }
 
 impl Error {
+    /// Fails with this error, unless `condition` holds.
+    #[inline(always)]
+    pub(crate) const fn unless(self, condition: bool) -> Result<(), Self> {
+        if condition { Ok(()) } else { Err(self) }
+    }
+
     /// The cause in words, without the particulars that `Display` adds. Links no formatting.
     pub const fn message(&self) -> &'static str {
         match self {

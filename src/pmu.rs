@@ -1,5 +1,6 @@
 //! The traits of a monitor and of its overflow interrupt.
 
+use crate::counter::for_each_counter;
 use crate::event::{Caveats, Overflow, Reading, Selection, Stamp, Words};
 use crate::{Core, Counter, CounterId, Counters, Counts, Error, InterruptMask, Plan, Running};
 
@@ -194,6 +195,78 @@ pub trait Pmu: Sized {
         selection: &Selection<Self::Core>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, Self::Token), Error>;
+
+    /// Works out in advance whatever words make [`launch`](Self::launch) quick.
+    fn prepare(&self, _selection: &Selection<Self::Core>) -> Result<WordsOf<Self>, Error> {
+        Ok(Words::ZERO)
+    }
+
+    /// Begins a span of totals: `select`, a write of `value` to the selection's counters, and
+    /// `resume`. `words` come from [`prepare`](Self::prepare) or an earlier launch, and go to
+    /// [`read_launched`](Self::read_launched).
+    fn launch(
+        &mut self,
+        selection: &Selection<Self::Core>,
+        words: &mut WordsOf<Self>,
+        value: u32,
+    ) -> Result<(), Error> {
+        self.select(selection)?;
+        load(self, selection.running(), &Words::splat(value))?;
+        self.resume()?;
+        *words = self.settings(selection.running())?;
+        Ok(())
+    }
+
+    /// Gives `take` the value of each of these counters, and `then_stops` the monitor.
+    ///
+    /// # Errors
+    /// [`Error::Disturbed`] if they no longer run as they were launched. They are then left as
+    /// they are, and anything that `take` was given is void.
+    #[inline(always)]
+    fn read_launched(
+        &mut self,
+        counters: Counters,
+        words: &WordsOf<Self>,
+        then_stops: bool,
+        mut take: impl FnMut(CounterId, u32),
+    ) -> Result<(), Error> {
+        check_settings(self, counters, words)?;
+        if then_stops {
+            self.stop()?;
+        }
+        let values = self.peek(counters)?;
+        for_each_counter!(id in counters & Self::Core::LAYOUT.counters => take(id, values.of(id)));
+        Ok(())
+    }
+}
+
+/// Gives these counters `values`, with no overflow flagged.
+pub(crate) fn load<P: Pmu>(
+    pmu: &mut P,
+    counters: Counters,
+    values: &WordsOf<P>,
+) -> Result<(), Error> {
+    for id in counters.ids() {
+        pmu.counter(id)?.write(values.of(id).into())?;
+    }
+    match P::OVERFLOW {
+        Overflow::Flag => pmu.clear_overflow(counters),
+        _ => Ok(()),
+    }
+}
+
+/// Fails with [`Error::Disturbed`] unless these counters have the [settings](Pmu::settings) `ours`.
+pub(crate) fn check_settings<P: Pmu>(
+    pmu: &P,
+    counters: Counters,
+    ours: &WordsOf<P>,
+) -> Result<(), Error> {
+    let (now, mut difference) = (pmu.settings(counters)?, 0);
+    // This runs within the span, so it is straight-line code.
+    for_each_counter!(id in counters & P::Core::LAYOUT.counters => {
+        difference |= now.of(id) ^ ours.of(id);
+    });
+    Error::Disturbed.unless(difference == 0)
 }
 
 /// Forwards methods to `**self`.
@@ -245,6 +318,16 @@ impl<P: Pmu> Pmu for &mut P {
         fn reopen(self: &mut Self, selection: &Selection<P::Core>, token: &mut P::Token);
         fn collect(self: &mut Self, selection: &Selection<P::Core>, token: &P::Token)
             -> Result<Reading<P::Core>, Error>;
+        fn prepare(self: &Self, selection: &Selection<P::Core>) -> Result<WordsOf<P>, Error>;
+        fn launch(self: &mut Self, selection: &Selection<P::Core>, words: &mut WordsOf<P>, value: u32)
+            -> Result<(), Error>;
+        fn read_launched(
+            self: &mut Self,
+            counters: Counters,
+            words: &WordsOf<P>,
+            then_stops: bool,
+            take: impl FnMut(CounterId, u32)
+        ) -> Result<(), Error>;
     }
 
     #[inline(always)]

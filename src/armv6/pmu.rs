@@ -135,6 +135,46 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         self.cp15.spin(turns);
     }
 
+    /// The start word, and the bits of it that bear on the counters.
+    fn prepare(&self, selection: &Selection<C>) -> Result<[u32; 3], Error> {
+        let alive = (selection.counters() - self.caveats.dead()).ids();
+        let bearing = alive.fold(0, |all, id| all | regs::bearing_on(id));
+        Ok([self.start_word(selection)?, bearing, 0])
+    }
+
+    #[inline(always)]
+    fn launch(
+        &mut self,
+        selection: &Selection<C>,
+        words: &mut [u32; 3],
+        value: u32,
+    ) -> Result<(), Error> {
+        if TUNABLE {
+            *words = self.prepare(selection)?;
+        }
+        self.cp15.write(Register::Pmcr, words[0]);
+        write_counters(self.cp15, [value; 3]);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_launched(
+        &mut self,
+        counters: Counters,
+        words: &[u32; 3],
+        then_stops: bool,
+        mut take: impl FnMut(CounterId, u32),
+    ) -> Result<(), Error> {
+        let ([start, bearing, _], pmcr) = (words, self.cp15.read(Register::Pmcr));
+        Error::Disturbed.unless((pmcr ^ start) & bearing == 0)?;
+        if then_stops {
+            self.cp15
+                .write(Register::Pmcr, regs::settings::<C>(pmcr) & !ENABLE);
+        }
+        for_each_counter!(id in counters & self.counters() => take(id, self.cp15.read(register_of(id))));
+        Ok(())
+    }
+
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<u32, Error> {
         Ok(self.cp15.open(self.start_word(selection)?, self.controls()))

@@ -82,6 +82,45 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         self.cp15.write(Register::Pmcntenset, running.bits());
         self.cp15.write(Register::Pmovsr, running.bits());
     }
+
+    /// Stops, zeroes and disables every counter, with its interrupt and its flag.
+    #[inline(always)]
+    fn clear_all(&self) {
+        self.cp15.switch(self.controls() | ZERO_COUNTERS);
+        if self.is_privileged() {
+            self.cp15.write(Register::Pmintenclr, u32::MAX);
+        }
+        self.cp15.write(Register::Pmcntenclr, u32::MAX);
+        self.cp15.write(Register::Pmovsr, u32::MAX);
+    }
+
+    /// Whether PMCR lets the counters run, with this monitor's controls.
+    #[inline(always)]
+    fn is_enabled(&self) -> bool {
+        (self.cp15.read(Register::Pmcr) ^ (self.controls() | ENABLE)) & regs::COUNTING == 0
+    }
+
+    /// Calls `visit` with each counter and the register of its value, while its type is behind
+    /// PMXEVTYPER. For a set that is known only at run time, this loop is less code and less time
+    /// than a test for each counter.
+    #[inline(always)]
+    fn point_at_each(&self, counters: Counters, mut visit: impl FnMut(CounterId, Register)) {
+        let mut left = (counters & C::LAYOUT.event_counters()).bits();
+        let mut number = 0;
+        while left != 0 && number < C::Words::LEN as u8 - 1 {
+            if left & 1 != 0 {
+                point_at(self.cp15, CounterId::new(number));
+                visit(CounterId::new(number), Register::Pmxevcntr);
+            }
+            (left, number) = (left >> 1, number + 1);
+        }
+        if counters.has(CounterId::CYCLES) {
+            if self.has_filters() {
+                point_at(self.cp15, CounterId::CYCLES);
+            }
+            visit(CounterId::CYCLES, Register::Pmccntr);
+        }
+    }
 }
 
 impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
@@ -106,13 +145,15 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
         self.check(selection)?;
-        self.cp15.switch(self.controls() | ZERO_COUNTERS);
-        if self.is_privileged() {
-            self.cp15.write(Register::Pmintenclr, u32::MAX);
-        }
-        self.cp15.write(Register::Pmcntenclr, u32::MAX);
-        self.cp15.write(Register::Pmovsr, u32::MAX);
-        self.program(selection);
+        self.clear_all();
+        self.point_at_each(selection.running(), |id, _| {
+            if self.has_type(id) {
+                self.cp15
+                    .write(Register::Pmxevtyper, self.type_word(id, selection));
+            }
+        });
+        self.cp15
+            .write(Register::Pmcntenset, selection.running().bits());
         Ok(())
     }
 
@@ -148,6 +189,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         Ok(())
     }
 
+    #[inline]
     fn interrupting(&self) -> Counters {
         if !self.is_privileged() {
             return Counters::empty();
@@ -176,8 +218,8 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     fn is_counting(&self, selection: &Selection<C>) -> bool {
         let counters = selection.counters() & self.counters();
-        let pmcr = self.cp15.read(Register::Pmcr) ^ (self.controls() | ENABLE);
-        pmcr & regs::COUNTING | self.disabled(counters) == 0
+        self.is_enabled()
+            && self.disabled(counters) == 0
             && (counters.ids()).all(|id| self.type_difference(id, selection) & regs::TYPE == 0)
     }
 
@@ -233,6 +275,76 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     #[inline]
     fn spin(&self, turns: u32) {
         self.cp15.spin(turns);
+    }
+
+    /// Each counter's type word.
+    fn prepare(&self, selection: &Selection<C>) -> Result<C::Words, Error> {
+        self.check(selection)?;
+        let mut types = C::Words::ZERO;
+        for id in selection.running().ids() {
+            types.set(id, self.type_word(id, selection));
+        }
+        Ok(types)
+    }
+
+    #[inline(always)]
+    fn launch(
+        &mut self,
+        selection: &Selection<C>,
+        types: &mut C::Words,
+        value: u32,
+    ) -> Result<(), Error> {
+        let (cp15, counters) = (self.cp15, selection.running());
+        self.clear_all();
+        self.point_at_each(
+            counters,
+            #[inline(always)]
+            |id, register| {
+                if self.has_type(id) {
+                    cp15.write(Register::Pmxevtyper, types.of(id));
+                }
+                cp15.write(register, value);
+            },
+        );
+        cp15.write(Register::Pmcntenset, counters.bits());
+        cp15.switch(self.controls() | ENABLE);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_launched(
+        &mut self,
+        counters: Counters,
+        types: &C::Words,
+        then_stops: bool,
+        mut take: impl FnMut(CounterId, u32),
+    ) -> Result<(), Error> {
+        let cp15 = self.cp15;
+        Error::Disturbed.unless(self.is_enabled() || counters.is_empty())?;
+        // The types are slow to read, so they wait until nothing counts.
+        if then_stops {
+            cp15.switch(self.controls());
+        }
+        let mut difference = 0;
+        self.point_at_each(
+            counters,
+            #[inline(always)]
+            |id, register| {
+                if self.has_type(id) {
+                    let event = if id.is_cycles() { regs::LONG_EVENT } else { 0 };
+                    difference |= (cp15.read(Register::Pmxevtyper) ^ types.of(id)) & !event;
+                }
+                take(id, cp15.read(register));
+            },
+        );
+        let mut changed = (difference & regs::TYPE) | self.disabled(counters);
+        if self.is_privileged() {
+            changed |= cp15.read(Register::Pmintenset) & counters.bits();
+        }
+        if changed != 0 && then_stops {
+            cp15.switch(self.controls() | ENABLE);
+        }
+        Error::Disturbed.unless(changed == 0)
     }
 
     #[inline(always)]

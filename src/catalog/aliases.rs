@@ -21,9 +21,3 @@ pub(super) const fn aliases_of<C: Core>() -> &'static [&'static str] {
     }
     &[]
 }
-
-/// Whether `text` spells one of the names of `C`.
-pub(super) fn is_name_of<C: Core>(text: &[u8]) -> bool {
-    let aliases = const { aliases_of::<C>() };
-    spells(text, C::NAME) || aliases.iter().any(|alias| spells(text, alias))
-}

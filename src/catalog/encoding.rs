@@ -2,9 +2,9 @@
 
 use core::fmt;
 
+use super::index::Index;
 use super::modifiers::COUNTER;
 use super::syntax::{Item, Piece};
-use super::typed::resolve;
 use super::{CoreInfo, Family, Listed, ParseError, ParseErrorKind, setup};
 use crate::event::EventInfo;
 use crate::{Counters, Error, Event, Feature, Modes};
@@ -115,7 +115,8 @@ impl Encoding {
     }
 
     pub(super) fn of_item_for<C: Listed>(item: &Item<'_>) -> Result<Self, ParseError> {
-        Self::of(resolve::<C>(item)?).ok_or_else(|| item.name.blame(Error::Lacks(Feature::Preset)))
+        Self::of::<C>(Index::of::<C>().resolve(item)?.cast())
+            .ok_or_else(|| item.name.blame(Error::Lacks(Feature::Preset)))
     }
 
     /// Its row in the core's table: `None` for a raw code that the table lacks.

@@ -1,61 +1,94 @@
-//! A core's names, aliases and presets as a hash table, built while compiling.
+//! All that parsing needs of a core, with its names as a hash table that is built while compiling.
 //!
 //! It holds no descriptions, so firmware that parses events links none.
 
 use core::marker::PhantomData;
 
-use super::names::{self, Bucket};
-use crate::{Core, Event, Preset};
+use super::aliases::aliases_of;
+use super::names::{self, Bucket, spells};
+use crate::event::{AnyEvent, EventName, Facts};
+use crate::{Core, Preset};
 
-pub(super) struct Index<C>(PhantomData<C>);
+/// A name's number counts through the rows, then the aliases, then the presets.
+pub(super) struct Index {
+    pub(super) core: &'static Facts,
+    name: &'static str,
+    other_names: &'static [&'static str],
+    pub(super) rows: &'static [EventName],
+    aliases: &'static [EventName],
+    presets: &'static [AnyEvent],
+    buckets: &'static [Bucket],
+}
 
-impl<C: Core> Index<C> {
-    /// A power of two that leaves a quarter of the buckets free, so every search ends soon.
-    const LEN: usize = {
-        let mut keys = Preset::ALL.len();
-        let mut rows = C::EVENTS;
-        while let [row, rest @ ..] = rows {
-            keys += 1 + row.aliases.len();
-            rows = rest;
+impl Index {
+    pub(super) const fn of<C: Core>() -> &'static Self {
+        const {
+            &Self {
+                buckets: Buckets::<C>::ALL,
+                ..Self::unhashed::<C>()
+            }
         }
-        let len = (keys + keys / 3).next_power_of_two();
-        assert!(len <= 1024, "the core has too many event names to index");
-        if len < 64 { 64 } else { len }
+    }
+
+    const fn unhashed<C: Core>() -> Self {
+        Self {
+            core: Facts::of::<C>(),
+            name: C::NAME,
+            other_names: aliases_of::<C>(),
+            rows: C::NAMES,
+            aliases: C::ALIASES,
+            presets: const { &C::PRESETS.untyped() },
+            buckets: &[],
+        }
+    }
+
+    #[inline(always)]
+    const fn entry(&self, mut number: usize) -> Option<(&'static str, AnyEvent)> {
+        let mut table = self.rows;
+        if number >= table.len() {
+            (number, table) = (number - table.len(), self.aliases);
+        }
+        if number < table.len() {
+            return Some((table[number].name, table[number].event()));
+        }
+        number -= table.len();
+        match number < self.presets.len() && number < Preset::ALL.len() {
+            true => Some((Preset::ALL[number].name(), self.presets[number])),
+            false => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn named(&self, text: &[u8]) -> Option<AnyEvent> {
+        names::find(self.buckets, text, |number| self.entry(number))
+    }
+
+    pub(super) fn is_for(&self, core: &[u8]) -> bool {
+        spells(core, self.name) || self.other_names.iter().any(|name| spells(core, name))
+    }
+}
+
+struct Buckets<C>(PhantomData<C>);
+
+impl<C: Core> Buckets<C> {
+    const ALL: &'static [Bucket] = {
+        let keys = C::NAMES.len() + C::ALIASES.len() + Preset::ALL.len();
+        match keys + keys / 3 {
+            ..=64 => &Self::build::<64>(),
+            65..=128 => &Self::build::<128>(),
+            129..=256 => &Self::build::<256>(),
+            257..=512 => &Self::build::<512>(),
+            513..=1024 => &Self::build::<1024>(),
+            _ => panic!("the core has too many event names to index"),
+        }
     };
 
-    /// An array's length cannot depend on `C`, so this picks among fixed ones.
-    const BUCKETS: &'static [Bucket<Event<C>>] = match Self::LEN {
-        64 => &Self::build::<64>(),
-        128 => &Self::build::<128>(),
-        256 => &Self::build::<256>(),
-        512 => &Self::build::<512>(),
-        _ => &Self::build::<1024>(),
-    };
-
-    const fn build<const N: usize>() -> [Bucket<Event<C>>; N] {
-        let mut buckets: [Bucket<Event<C>>; N] = [None; N];
-        let mut rows = C::EVENTS;
-        while let [row, rest @ ..] = rows {
-            names::insert(&mut buckets, row.name, row.aliases, row.event());
-            rows = rest;
-        }
-        let mut presets = Preset::ALL;
-        while let [preset, rest @ ..] = presets {
-            names::insert(&mut buckets, preset.name(), &[], C::PRESETS.get(*preset));
-            presets = rest;
+    const fn build<const N: usize>() -> [Bucket; N] {
+        let (index, mut buckets, mut number) = (Index::unhashed::<C>(), [None; N], 0);
+        while let Some((name, _)) = index.entry(number) {
+            names::insert(&mut buckets, name, number);
+            number += 1;
         }
         buckets
-    }
-
-    /// The event that `text` names. Where a row and a preset share a name, as `CYCLES` and `cycles`
-    /// do, only the preset's exact spelling gives the preset. So each parses back from its name.
-    pub(super) fn named(text: &[u8]) -> Option<Event<C>> {
-        names::find(Self::BUCKETS, text)
-    }
-
-    /// The table's rows, in no order, and once for each name.
-    pub(super) fn rows() -> impl Iterator<Item = Event<C>> {
-        let events = Self::BUCKETS.iter().flatten().map(|(_, event)| *event);
-        events.filter(|event| event.preset().is_none())
     }
 }

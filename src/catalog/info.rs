@@ -49,15 +49,34 @@ pub struct CoreInfo {
     pub(super) encode: fn(&Item<'_>) -> Result<Encoding, ParseError>,
 }
 
-static BY_NAME: [Bucket<&CoreInfo>; 64] = {
-    let mut buckets: [Bucket<&CoreInfo>; 64] = [None; 64];
-    let mut cores = CORES;
-    while let [core, rest @ ..] = cores {
-        names::insert(&mut buckets, core.name, core.aliases, *core);
-        cores = rest;
+/// The most names that a core can have, with its aliases.
+const MOST_NAMES: usize = 16;
+
+static BY_NAME: [Bucket; 64] = {
+    let (mut buckets, mut number) = ([None; 64], 0);
+    while number < CORES.len() * MOST_NAMES {
+        assert!(CORES[number / MOST_NAMES].aliases.len() < MOST_NAMES);
+        if let Some((name, _)) = entry(number) {
+            names::insert(&mut buckets, name, number);
+        }
+        number += 1;
     }
     buckets
 };
+
+/// The name with this number, and its core.
+#[inline]
+const fn entry(number: usize) -> Option<(&'static str, &'static CoreInfo)> {
+    if number / MOST_NAMES >= CORES.len() {
+        return None;
+    }
+    let core = CORES[number / MOST_NAMES];
+    match (number % MOST_NAMES).checked_sub(1) {
+        None => Some((core.name, core)),
+        Some(alias) if alias < core.aliases.len() => Some((core.aliases[alias], core)),
+        Some(_) => None,
+    }
+}
 
 impl CoreInfo {
     pub(super) const fn new<C: Listed>(family: Family, which: Which, text: &'static str) -> Self {
@@ -87,7 +106,7 @@ impl CoreInfo {
     }
 
     pub(super) fn named_by_bytes(text: &[u8]) -> Option<&'static Self> {
-        names::find(&BY_NAME, text)
+        names::find(&BY_NAME, text, entry)
     }
 
     /// Its name in canonical event strings and in logs.

@@ -42,6 +42,7 @@ mod info;
 mod listed;
 mod modifiers;
 mod names;
+mod resolve;
 mod setup;
 mod syntax;
 mod typed;

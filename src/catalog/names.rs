@@ -1,7 +1,9 @@
 //! How names are compared, and hash tables of them that are built while compiling.
 
-/// An entry of a hash table, whose length is a power of two and which must keep an entry free.
-pub(super) type Bucket<T> = Option<(&'static str, T)>;
+use core::num::NonZeroU16;
+
+/// One more than a name's number. A table's length is a power of two, and it keeps a bucket free.
+pub(super) type Bucket = Option<NonZeroU16>;
 
 /// Whether `text` is `name`, in either case and with `-` for `_`.
 pub(super) const fn spells(mut text: &[u8], name: &str) -> bool {
@@ -51,34 +53,32 @@ const fn hash(mut text: &[u8]) -> usize {
     (hash.wrapping_mul(0x9E37_79B1) >> 16) as usize
 }
 
-/// Enters `value` under a name and its aliases. Runs only while compiling.
-pub(super) const fn insert<T: Copy>(
-    buckets: &mut [Bucket<T>],
-    name: &'static str,
-    aliases: &[&'static str],
-    value: T,
-) {
+/// Enters a name with this number. Runs only while compiling.
+pub(super) const fn insert(buckets: &mut [Bucket], name: &str, number: usize) {
     let mut at = hash(name.as_bytes());
     while buckets[at % buckets.len()].is_some() {
         at += 1;
     }
-    buckets[at % buckets.len()] = Some((name, value));
-    if let [alias, others @ ..] = aliases {
-        insert(buckets, alias, others, value);
-    }
+    buckets[at % buckets.len()] = NonZeroU16::new(number as u16 + 1);
 }
 
-/// The value under the name that `text` is exactly, or else under the first one that it spells.
+/// The value of the name that `text` is exactly, or else of the first one that it spells. `entry`
+/// gives the name and the value that have a number.
 #[inline]
-pub(super) fn find<T: Copy>(buckets: &[Bucket<T>], text: &[u8]) -> Option<T> {
+pub(super) fn find<T>(
+    buckets: &[Bucket],
+    text: &[u8],
+    entry: impl Fn(usize) -> Option<(&'static str, T)>,
+) -> Option<T> {
     let mut found = None;
     let mut at = hash(text);
-    while let Some(Some((name, value))) = buckets.get(at & buckets.len().wrapping_sub(1)) {
+    while let Some(Some(number)) = buckets.get(at & buckets.len().wrapping_sub(1)) {
+        let (name, value) = entry(usize::from(number.get()) - 1)?;
         if text == name.as_bytes() {
-            return Some(*value);
+            return Some(value);
         }
         if found.is_none() && spells(text, name) {
-            found = Some(*value);
+            found = Some(value);
         }
         at = at.wrapping_add(1);
     }

@@ -25,6 +25,7 @@ pub use crate::event::reading::{CANARY, Overflow, Reading, Stamp};
 pub use crate::event::selection::Selection;
 pub use crate::event::words::Words;
 pub use crate::pmu::WordsOf;
+pub use crate::sync::fence;
 #[doc(inline)]
 pub use crate::{
     __counter_handle as counter_handle, __for_each_counter as for_each_counter,
@@ -39,4 +40,4 @@ pub use window::Token;
 // Only the methods use these.
 pub(crate) use crate::event::{Evidence, Handler, Judgement, LAP};
 pub(crate) use probe::{in_every_mode, run_known_loop};
-pub(crate) use watch::{BASE, Watch};
+pub(crate) use watch::{BASE, Launch, Watch};

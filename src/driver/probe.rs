@@ -1,7 +1,7 @@
 //! Finds out whether a monitor's counters move.
 
 use super::{Caveats, Selection, Words, WordsOf};
-use crate::event::PROBED;
+use crate::event::{Choices, Facts};
 use crate::{Core, CounterId, Counters, Error, Event, Pmu};
 
 /// Long enough to move a divided cycle counter.
@@ -9,6 +9,9 @@ const TURNS: u32 = 128;
 
 /// More than the loop can take, even with the thread switched out for a while.
 const JUNK: u32 = 1 << 30;
+
+/// Whether a counter moves under these choices.
+type Trial<'t> = &'t mut dyn FnMut(&Choices, CounterId) -> Result<bool, Error>;
 
 impl Caveats {
     /// Runs the known loop under cycles, instructions and loads on each counter, and notes what
@@ -22,14 +25,26 @@ impl Caveats {
         if WordsOf::<P>::LEN < words {
             return Err(Error::StorageTooSmall(words));
         }
+        let (core, counters) = (Facts::of::<P::Core>(), pmu.counters());
+        let caveats = Self::from_trials(core, counters, &mut |choices, id| {
+            moves(pmu, &Selection::of(*choices), id)
+        })?;
+        pmu.select(&Selection::EMPTY)?;
+        Ok(caveats)
+    }
+
+    #[inline(never)]
+    fn from_trials(core: &Facts, counters: Counters, moves: Trial<'_>) -> Result<Self, Error> {
         let mut caveats = Self::NONE;
         let mut alive = Counters::empty();
-        for (index, preset) in PROBED.into_iter().enumerate() {
-            let event = in_every_mode(preset.into());
-            let able = event.counters() & pmu.counters();
+        for (index, event) in core.probed.iter().enumerate() {
+            let event = event.in_modes(event.modes() | core.layout.modes);
+            let able = event.counters() & counters;
             let mut moved = false;
             for id in able.ids() {
-                if !(moved && alive.has(id)) && moves(pmu, id, event)? {
+                let mut choices = Choices::empty(&core.layout);
+                choices.set(core, id, &event);
+                if !(moved && alive.has(id)) && moves(&choices, id)? {
                     alive |= Counters::only(id);
                     moved = true;
                 }
@@ -38,8 +53,7 @@ impl Caveats {
                 caveats = caveats.with_probed(index, moved);
             }
         }
-        pmu.select(&Selection::EMPTY)?;
-        Ok(caveats.with_dead(pmu.counters() - alive))
+        Ok(caveats.with_dead(counters - alive))
     }
 }
 
@@ -49,8 +63,12 @@ pub(crate) fn in_every_mode<C: Core>(event: Event<C>) -> Event<C> {
 }
 
 /// Whether the counter rises twice running, which a constant does not, and by a sane amount.
-fn moves<P: Pmu>(pmu: &mut P, id: CounterId, event: Event<P::Core>) -> Result<bool, Error> {
-    match pmu.select(&Selection::single(id, event)?) {
+fn moves<P: Pmu>(
+    pmu: &mut P,
+    selection: &Selection<P::Core>,
+    id: CounterId,
+) -> Result<bool, Error> {
+    match pmu.select(selection) {
         Err(Error::EventRefused(_)) => return Ok(false),
         outcome => outcome?,
     }

@@ -2,7 +2,9 @@
 
 use super::{Evidence, Handler, Overflow, Stamp, Words};
 use crate::counter::{MOST_COUNTERS, for_each_counter};
-use crate::{Core, Counter, Counters, Error, Pmu};
+use crate::event::{is_plain, widen};
+use crate::pmu::load;
+use crate::{Core, CounterId, Counters, Error, Pmu};
 
 /// What counters start from, so that zeroing one makes it fall. That shows until it has counted
 /// this much again, which is more than the cycles of a frame. It is a small part of a lap, because
@@ -14,25 +16,105 @@ pub(crate) const BASE: u32 = 1 << 25;
 pub(crate) struct Watch<C: Core> {
     counters: Counters,
     values: C::Words,
-    settings: C::Words,
-    /// From just before the values were read.
-    stamp: Option<Stamp>,
+    /// The monitor's clock, if it has one, just before the values were read.
+    ticks: u64,
     /// Flags that a look cleared before it failed.
     flags: Counters,
+}
+
+/// What it takes to begin a span quickly, and to check it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Launch<C: Core> {
+    pub(crate) words: C::Words,
+    /// The counters whose settings mean something: a dead one's may read as anything.
+    pub(crate) alive: Counters,
+    pub(crate) plain_limit: u32,
+}
+
+/// What the counters took in a stretch that needs no judging.
+pub(crate) struct Glance<C: Core> {
+    pub(crate) steps: C::Words,
+    /// From just before they were read, unless they have stopped.
+    pub(crate) stamp: Option<Stamp>,
 }
 
 impl<C: Core> Watch<C> {
     pub(crate) const IDLE: Self = Self {
         counters: Counters::empty(),
         values: Words::ZERO,
-        settings: Words::ZERO,
-        stamp: None,
+        ticks: 0,
         flags: Counters::empty(),
     };
 
     /// The counters' values at the last look.
     pub(crate) const fn values(&self) -> &C::Words {
         &self.values
+    }
+
+    /// Names the counters for the next [`restart`](Self::restart).
+    pub(crate) fn aim_at(&mut self, counters: Counters) {
+        (self.counters, self.flags) = (counters, Counters::empty());
+    }
+
+    /// Follows the counters from [`BASE`], which they are about to be given.
+    #[inline(always)]
+    pub(crate) fn restart(&mut self, pmu: &impl Pmu<Core = C>) -> Result<(), Error> {
+        for_each_counter!(id in C::LAYOUT.counters => self.values.set(id, BASE));
+        self.restamp(pmu)
+    }
+
+    /// [`Pmu::read_launched`], with the steps since the last look if they [need no
+    /// judging](is_plain). This is no look until they are [`accept`](Self::accept)ed.
+    #[inline(always)]
+    pub(crate) fn glance<P: Pmu<Core = C>>(
+        &self,
+        pmu: &mut P,
+        launch: &Launch<C>,
+        then_stops: bool,
+    ) -> Result<Option<Glance<C>>, Error> {
+        let (counters, words) = (launch.alive & C::LAYOUT.counters, &launch.words);
+        let stamp = if then_stops { None } else { pmu.try_stamp()? };
+        let (mut steps, mut most) = (C::Words::ZERO, 0);
+        pmu.read_launched(
+            counters,
+            words,
+            then_stops,
+            #[inline(always)]
+            |id, value| {
+                let (taken, fell) = value.overflowing_sub(self.values.of(id));
+                steps.set(id, taken);
+                most = most.max(taken);
+                if fell && P::OVERFLOW != Overflow::TopBit {
+                    most = u32::MAX;
+                }
+            },
+        )?;
+        if P::OVERFLOW == Overflow::Flag && pmu.overflowed()?.intersects(counters) {
+            return Ok(None);
+        }
+        let cycles = match pmu.try_stamp()? {
+            Some(now) => match now.rough_cycles_since_tick(self.ticks) {
+                Some(cycles) => cycles,
+                None => return Ok(None),
+            },
+            None if counters.has(CounterId::CYCLES) => steps.of(CounterId::CYCLES),
+            None => most,
+        };
+        Ok(is_plain(most, cycles, launch.plain_limit).then_some(Glance { steps, stamp }))
+    }
+
+    /// Follows a counter that runs on from what a glance saw.
+    #[inline(always)]
+    pub(crate) fn accept(&mut self, id: CounterId, glance: &Glance<C>) {
+        self.values
+            .set(id, self.values.of(id).wrapping_add(glance.steps.of(id)));
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_time(&mut self, stamp: Option<Stamp>) {
+        if let Some(stamp) = stamp {
+            self.ticks = stamp.ticks();
+        }
     }
 
     /// Follows these counters from whatever they hold.
@@ -57,45 +139,13 @@ impl<C: Core> Watch<C> {
     ) -> Result<(), Error> {
         (self.counters, self.values, self.flags) = (counters, values, Counters::empty());
         self.restamp(pmu)?;
-        for id in counters.ids() {
-            pmu.counter(id)?.write(values.of(id).into())?;
-        }
-        if P::OVERFLOW == Overflow::Flag {
-            pmu.clear_overflow(counters)?;
-        }
-        Ok(())
+        load(pmu, counters, &values)
     }
 
     /// Leaves out the time since the last look, through which the counters stood still.
+    #[inline(always)]
     pub(crate) fn restamp(&mut self, pmu: &impl Pmu<Core = C>) -> Result<(), Error> {
-        self.stamp = pmu.try_stamp()?;
-        Ok(())
-    }
-
-    /// Takes the present settings of these running counters for ours.
-    pub(crate) fn adopt_settings(
-        &mut self,
-        pmu: &impl Pmu<Core = C>,
-        counters: Counters,
-    ) -> Result<(), Error> {
-        self.counters = counters;
-        self.settings = pmu.settings(counters)?;
-        Ok(())
-    }
-
-    /// Fails with [`Error::Disturbed`] if the settings are no longer ours.
-    pub(crate) fn check_settings(&self, pmu: &impl Pmu<Core = C>) -> Result<(), Error> {
-        let now = pmu.settings(self.counters)?;
-        // A dead counter's registers may read as anything.
-        let (alive, mut difference) = (self.counters - pmu.caveats().dead(), 0);
-        // This runs within the span, so it is straight-line code.
-        for_each_counter!(id in alive & C::LAYOUT.counters => {
-            difference |= now.of(id) ^ self.settings.of(id);
-        });
-        match difference != 0 {
-            true => Err(Error::Disturbed),
-            false => Ok(()),
-        }
+        pmu.try_stamp().map(|stamp| self.note_time(stamp))
     }
 
     /// The evidence since the last look. After a failure, the next look still has all of it.
@@ -103,38 +153,38 @@ impl<C: Core> Watch<C> {
         &mut self,
         pmu: &mut P,
         handler: Handler,
-    ) -> Result<Evidence<C>, Error> {
+    ) -> Result<Evidence, Error> {
         let stamp = pmu.try_stamp()?;
         let after = self.read(pmu)?;
-        let ends = pmu.try_stamp()?.zip(self.stamp);
+        let end = pmu.try_stamp()?;
         let evidence = Evidence {
             counters: self.counters,
-            before: self.values,
-            after,
+            before: widen(self.values.as_ref()),
+            after: widen(after.as_ref()),
             flags: (P::OVERFLOW == Overflow::Flag).then_some(self.flags),
-            cycles: ends.map(|(now, then)| now.cycles_since(then)),
+            cycles: end.map(|now| now.cycles_since_tick(self.ticks)),
             handler,
         };
-        (self.values, self.stamp, self.flags) = (after, stamp, Counters::empty());
+        (self.values, self.flags) = (after, Counters::empty());
+        self.note_time(stamp);
         Ok(evidence)
     }
 
     /// Reads the counters, and moves the flags of exactly the wraps before that into `flags`.
     fn read<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<C::Words, Error> {
-        let mut values = pmu.peek(self.counters)?;
-        if P::OVERFLOW != Overflow::Flag {
-            return Ok(values);
-        }
         // A new flag may be from after the read, so read again. Each counter can cause one retry.
-        for _ in 0..MOST_COUNTERS {
+        let mut retries = 0..MOST_COUNTERS;
+        loop {
+            let values = pmu.peek(self.counters)?;
+            if P::OVERFLOW != Overflow::Flag || retries.next().is_none() {
+                return Ok(values);
+            }
             let new = pmu.overflowed()? & self.counters;
             if new.is_empty() {
-                break;
+                return Ok(values);
             }
             pmu.clear_overflow(new)?;
             self.flags |= new;
-            values = pmu.peek(self.counters)?;
         }
-        Ok(values)
     }
 }

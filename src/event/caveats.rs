@@ -1,10 +1,7 @@
 //! The known faults of a monitor's counts.
 
-use crate::{Core, Count, CounterId, Counters, Event, Marks, Preset};
-
-/// The events that the known loop must move.
-pub(crate) const PROBED: [Preset; 3] =
-    [Preset::Cycles, Preset::Instructions, Preset::LoadsAndStores];
+use super::{AnyEvent, Facts};
+use crate::{Core, Count, CounterId, Counters, Event, Marks};
 
 /// The cycles in one tick of a divided cycle counter.
 const DIVISOR: u64 = 64;
@@ -69,6 +66,25 @@ impl Caveats {
         Counters::from_bits_truncate(self.0 & Counters::first(6).bits() | cycles)
     }
 
+    /// The counters that are dead or divided.
+    #[inline]
+    pub(crate) const fn affected(self) -> Counters {
+        let divided = ((self.0 & Self::DIVIDED != 0) as u32) << 31;
+        self.dead().union(Counters::from_bits_retain(divided))
+    }
+
+    /// Whether any counter is.
+    #[inline(always)]
+    pub(crate) const fn affects_any(self) -> bool {
+        self.unaffected().0 != self.0
+    }
+
+    /// These caveats with no counter dead or divided.
+    #[inline(always)]
+    pub(crate) const fn unaffected(self) -> Self {
+        Self(self.0 & !((Self::FIRST_PROBED_SEEN - 1) | Self::DIVIDED))
+    }
+
     /// Whether a counter is known not to count.
     pub const fn is_dead(self, id: CounterId) -> bool {
         self.0 & (1 << id.index()) != 0
@@ -91,39 +107,52 @@ impl Caveats {
         steps: u64,
         wrapped: bool,
     ) -> Count {
-        self.judge_total(event, id, steps.saturating_mul(self.step(id)), wrapped)
+        let total = steps.saturating_mul(self.step(id));
+        Count::new(total).marked(self.marks(Facts::of::<C>(), &event.cast(), id, total, wrapped))
     }
 
-    /// As `judge`, for a total that is in events already.
-    pub(crate) fn judge_total<C: Core>(
+    /// The marks of a count that is not zero, from a counter that is not
+    /// [affected](Self::affected) and did not wrap.
+    #[inline(always)]
+    pub(crate) fn least_marks(self, event: &AnyEvent) -> Marks {
+        let mut marks = Marks::empty();
+        marks.set(Marks::APPROXIMATE, event.is_approximate());
+        marks.set(Marks::WRAP_UNKNOWN, self.0 & Self::WRAPS_UNKNOWN != 0);
+        marks
+    }
+
+    /// The marks that `judge` gives, for a total that is in events already.
+    #[inline]
+    pub(crate) fn marks(
         self,
-        event: Event<C>,
+        core: &Facts,
+        event: &AnyEvent,
         id: CounterId,
         total: u64,
         wrapped: bool,
-    ) -> Count {
-        let mut marks = Marks::empty();
-        marks.set(
-            Marks::APPROXIMATE,
-            event.is_approximate() || self.step(id) > 1,
-        );
-        marks.set(Marks::POSSIBLY_WRAPPED, wrapped);
-        marks.set(Marks::WRAP_UNKNOWN, self.0 & Self::WRAPS_UNKNOWN != 0);
-        if self.is_dead(id) || (total == 0 && self.doubts_zero(event)) {
-            marks = Marks::NOT_COUNTING;
+    ) -> Marks {
+        if self.is_dead(id) || (total == 0 && self.doubts_zero(core, event)) {
+            return Marks::NOT_COUNTING;
         }
-        Count::new(total).marked(marks)
+        let mut marks = self.least_marks(event);
+        if self.step(id) > 1 {
+            marks |= Marks::APPROXIMATE;
+        }
+        marks.set(Marks::POSSIBLY_WRAPPED, wrapped);
+        marks
     }
 
     /// A missing event reads zero too, so a zero is believed only from an event that was seen to
     /// move, or that the very core's table lists. Where a probed event stayed silent this is an
     /// emulator that counts only a few events, and the table proves nothing.
-    fn doubts_zero<C: Core>(self, event: Event<C>) -> bool {
-        let was_seen = |(index, preset): (usize, &Preset)| -> bool {
-            self.0 & (Self::FIRST_PROBED_SEEN << index) != 0 && event.is(*preset)
-        };
-        let is_listed = event.is_listed() && !C::IDS.is_empty();
+    #[cold]
+    #[inline(never)]
+    fn doubts_zero(self, core: &Facts, event: &AnyEvent) -> bool {
+        let is_listed = event.is_listed() && !core.is_generic;
         let is_known = is_listed && self.0 & Self::SOME_PROBED_SILENT == 0;
-        !is_known && !PROBED.iter().enumerate().any(was_seen)
+        let was_seen = |(index, probed): (usize, &AnyEvent)| {
+            self.0 & (Self::FIRST_PROBED_SEEN << index) != 0 && event.counts_same_as(*probed)
+        };
+        !is_known && !core.probed.iter().enumerate().any(was_seen)
     }
 }

@@ -60,7 +60,14 @@ impl Count {
     pub const FULL_COVERAGE: u16 = 10_000;
 
     pub(crate) const NOT_SCHEDULED: Self = Self::new(0).marked(Marks::NOT_SCHEDULED);
-    pub(crate) const UNSUPPORTED: Self = Self::new(0).marked(Marks::UNSUPPORTED);
+
+    /// The count of an event that had no counter.
+    pub(crate) const fn absent<C: Copy>(event: super::Event<C>) -> Self {
+        match event.is_supported() {
+            true => Self::NOT_SCHEDULED,
+            false => Self::new(0).marked(Marks::UNSUPPORTED),
+        }
+    }
 
     /// An exact count.
     pub const fn new(value: u64) -> Self {

@@ -46,7 +46,7 @@ impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
 
     fn count(&self, event: Event<C>, counter: Option<CounterId>, found: Judgement) -> Count {
         let Some(id) = counter else {
-            return Tally::<C, N>::absent(event);
+            return Count::absent(event);
         };
         let steps = self.reading.words.of(id).into();
         let count = self.caveats.judge(event, id, steps, found.wrapped.has(id));

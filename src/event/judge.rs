@@ -1,7 +1,8 @@
 //! The one place that decides whether a counter wrapped, or other code disturbed it.
 
-use super::{Caveats, Selection, Words};
-use crate::{Core, CounterId, Counters};
+use super::{Caveats, Choices, Words};
+use crate::counter::MOST_COUNTERS;
+use crate::{CounterId, Counters};
 
 /// The events in one turn of a 32-bit counter.
 pub(crate) const LAP: u64 = 1 << 32;
@@ -17,6 +18,35 @@ const TOO_SHORT_TO_TELL: u64 = 1024;
 const NEARLY_A_LAP: u32 = u32::MAX - (1 << 27);
 /// An event's rate is partly an estimate, so it may beat the clock by this much.
 const RATE_MARGIN: u64 = 1 << 30;
+
+/// In twice this many cycles, no event of [`PLAIN_RATE`] or less can take a lap.
+const PLAIN_CYCLES: u32 = 1 << 28;
+const PLAIN_RATE: u8 = 8;
+
+/// The `limit` of [`is_plain`] for these counters, with these events and caveats.
+pub(crate) fn plain_limit(counters: Counters, choices: &Choices, caveats: Caveats) -> u32 {
+    match choices.highest_rate() <= PLAIN_RATE && !caveats.affected().intersects(counters) {
+        true => PLAIN_CYCLES,
+        false => 0,
+    }
+}
+
+/// A short cut for the usual case: true only if [`Evidence::judge`] would find no lap, wrap or
+/// disturbance. It is for counters that raised no flag, and did not fall where there are flags. The
+/// busiest took `most` steps, while a clock or the cycle counter showed `cycles`, or up to twice that.
+#[inline(always)]
+pub(crate) fn is_plain(most: u32, cycles: u32, limit: u32) -> bool {
+    cycles < limit && most / 2 <= cycles
+}
+
+/// A word for each counter of any core.
+type Values = [u32; MOST_COUNTERS];
+
+/// A core's [`Words`], whose last stands for the cycle counter too.
+pub(crate) fn widen(words: &[u32]) -> Values {
+    let last = words.last().copied().unwrap_or(0);
+    core::array::from_fn(|index| words.get(index).copied().unwrap_or(last))
+}
 
 /// How far the overflow interrupt vouches that no lap went unseen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,13 +65,13 @@ pub enum Handler {
 /// What a monitor showed at the two ends of a stretch of counting.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Evidence<C: Core> {
+pub struct Evidence {
     /// The counters that ran.
     pub counters: Counters,
     /// Their values at the start.
-    pub before: C::Words,
+    pub before: Values,
     /// Their values at the end.
-    pub after: C::Words,
+    pub after: Values,
     /// Those whose overflow flag rose in between: `None` on a monitor without flags.
     pub flags: Option<Counters>,
     /// The most cycles that can have passed: `None` on a monitor without a clock.
@@ -65,14 +95,14 @@ pub struct Judgement {
     pub disturbed: bool,
 }
 
-impl<C: Core> Evidence<C> {
+impl Evidence {
     /// For `counters` that ran from zero to `after`, with no flags, clock or interrupt.
-    #[inline(always)]
-    pub const fn from_zero(counters: Counters, after: C::Words) -> Self {
+    #[inline]
+    pub fn from_zero(counters: Counters, after: &[u32]) -> Self {
         Self {
             counters,
             before: Words::ZERO,
-            after,
+            after: widen(after),
             flags: None,
             cycles: None,
             handler: Handler::Absent,
@@ -85,13 +115,14 @@ impl<C: Core> Evidence<C> {
         self.after.of(id).wrapping_sub(self.before.of(id))
     }
 
-    /// Weighs the evidence, for counters that had the events of `selection`.
-    pub fn judge(&self, selection: &Selection<C>, caveats: Caveats) -> Judgement {
+    /// Weighs the evidence, for counters that had the events of `choices`.
+    #[inline(never)]
+    pub(crate) fn judge(&self, choices: &Choices, caveats: Caveats) -> Judgement {
         let mut found = Judgement::default();
         let alive = self.counters - caveats.dead();
         let flagged = self.flags.unwrap_or_default() & alive;
         let with_flag = match self.flags {
-            Some(_) if C::LAYOUT.loses_flags => alive & Counters::CYCLES,
+            Some(_) if choices.loses_flags => alive & Counters::CYCLES,
             Some(_) => alive,
             None => Counters::empty(),
         };
@@ -116,18 +147,18 @@ impl<C: Core> Evidence<C> {
                 if !with_flag.contains(Counters::CYCLES) {
                     found.unchecked = alive - with_flag;
                 }
-                let modes = selection.modes(CounterId::CYCLES);
+                let modes = choices.modes(CounterId::CYCLES);
                 let events = alive - Counters::CYCLES;
                 (
                     cycles,
-                    events.filter(|id| modes.contains(selection.modes(id))),
+                    events.filter(|id| modes.contains(choices.modes(id))),
                 )
             }
         };
         let mut had_time = Counters::empty();
         for id in timed.ids() {
             let steps = self.steps(id);
-            let most = cycles.saturating_mul(selection.most_per_cycle(id).into());
+            let most = cycles.saturating_mul(choices.most_per_cycle(id).into());
             let may_hide_lap = self.cycles.is_some()
                 || !with_flag.has(id)
                 || (flagged.has(id) && self.handler == Handler::Absent);
@@ -137,13 +168,13 @@ impl<C: Core> Evidence<C> {
             let unexplained_fall = self.fell(id) && !flagged.has(id);
             found.disturbed |= if cycles < TOO_SHORT_TO_TELL {
                 unexplained_fall && steps > NEARLY_A_LAP
-            } else if unexplained_fall || selection.counts_cycles(id) {
+            } else if unexplained_fall || choices.counts_cycles(id) {
                 u64::from(steps / 2) > most
             } else {
                 u64::from(steps).saturating_sub(RATE_MARGIN) > most
             };
         }
-        if !self.top_bits_vouch(selection, had_time) {
+        if !self.top_bits_vouch(choices, had_time) {
             found.wrapped |= had_time;
         }
         found
@@ -178,13 +209,54 @@ impl<C: Core> Evidence<C> {
     }
 
     /// A top bit interrupts half a lap ahead, so while handlers come in time no lap is lost.
-    fn top_bits_vouch(&self, selection: &Selection<C>, had_time: Counters) -> bool {
+    fn top_bits_vouch(&self, choices: &Choices, had_time: Counters) -> bool {
         let is_overdue = |id| {
             self.after.of(id) >= (1 << 31) + LONG_OVERFLOWED
-                || (had_time.has(id) && selection.counts_cycles(id))
+                || (had_time.has(id) && choices.counts_cycles(id))
         };
         self.flags.is_none()
             && self.handler >= Handler::Seen
             && !self.counters.ids().any(is_overdue)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::armv7::CortexA9;
+    use crate::powerpc::Gekko;
+    use crate::{Core, Event, Plan};
+
+    fn plain_cases<C: Core>(has_clock: bool) -> usize {
+        let plan = Plan::<C, 2>::new(&[Event::CYCLES, Event::INSTRUCTIONS]).unwrap();
+        let selection = plan.selection();
+        let limit = plain_limit(selection.running(), &selection.choices, Caveats::NONE);
+        let edges = || (0..32).flat_map(|bit| [1u32 << bit, (2u64 << bit).wrapping_sub(1) as u32]);
+        let mut plain = 0;
+        for (cycles, instructions) in edges().flat_map(|a| edges().map(move |b| (a, b))) {
+            for clock in edges().step_by(if has_clock { 1 } else { 64 }) {
+                let mut evidence = Evidence::from_zero(selection.running(), &[0]);
+                for ((_, id), steps) in plan.iter().zip([cycles, instructions]) {
+                    evidence.after.set(id.unwrap(), steps);
+                }
+                evidence.cycles = has_clock.then_some(clock.into());
+                evidence.flags = (!has_clock).then_some(Counters::empty());
+                let shown = if has_clock { clock.div_ceil(2) } else { cycles };
+                if is_plain(cycles.max(instructions), shown, limit) {
+                    assert_eq!(
+                        evidence.judge(&selection.choices, Caveats::NONE),
+                        Judgement::default()
+                    );
+                    plain += 1;
+                }
+            }
+        }
+        plain
+    }
+
+    #[test]
+    fn the_short_cut_agrees_with_the_judge() {
+        assert!(plain_cases::<Gekko>(true) > 1000);
+        assert!(plain_cases::<CortexA9>(false) > 1000);
     }
 }

@@ -1,20 +1,28 @@
 //! Bipartite matching of events to counters, by augmenting paths.
 
+use super::AnyEvent;
 use crate::counter::MOST_COUNTERS;
 use crate::{CounterId, Counters};
 
-/// An assignment of up to `N` events to counters. Each counter takes one event for each pass.
-pub(crate) struct Matching<const N: usize> {
-    wanted: [Counters; N],
-    assigned: [Option<CounterId>; N],
+/// An assignment of events to counters. Each counter takes one event for each pass.
+pub(crate) struct Matching<'m> {
+    events: &'m [AnyEvent],
+    usable: Counters,
+    assigned: &'m mut [Option<CounterId>],
     capacity: usize,
 }
 
-impl<const N: usize> Matching<N> {
-    pub(crate) const fn new() -> Self {
+impl<'m> Matching<'m> {
+    /// `assigned` has a `None` for each event.
+    pub(crate) const fn new(
+        events: &'m [AnyEvent],
+        usable: Counters,
+        assigned: &'m mut [Option<CounterId>],
+    ) -> Self {
         Self {
-            wanted: [Counters::empty(); N],
-            assigned: [None; N],
+            events,
+            usable,
+            assigned,
             capacity: 1,
         }
     }
@@ -25,20 +33,17 @@ impl<const N: usize> Matching<N> {
     }
 
     pub(crate) const fn counter_of(&self, event: usize) -> Option<CounterId> {
-        if event < N {
+        if event < self.assigned.len() {
             self.assigned[event]
         } else {
             None
         }
     }
 
-    /// Assigns `event` to one of `wanted`, moving others if that makes room. If nothing does, no
+    /// Assigns `event` to one of its counters, moving others if that makes room. If nothing does, no
     /// event has moved, and the error holds the full counters whose events are in the way.
-    pub(crate) const fn assign(&mut self, event: usize, wanted: Counters) -> Result<(), Counters> {
+    pub(crate) const fn assign(&mut self, event: usize) -> Result<(), Counters> {
         let mut tried = Counters::empty();
-        if event < N {
-            self.wanted[event] = wanted;
-        }
         if self.augment(event, &mut tried) {
             Ok(())
         } else {
@@ -48,26 +53,26 @@ impl<const N: usize> Matching<N> {
 
     /// Each level of recursion tries a new counter, so there are at most [`MOST_COUNTERS`].
     const fn augment(&mut self, event: usize, tried: &mut Counters) -> bool {
-        if event >= N {
+        if event >= self.events.len() {
             return false;
         }
-        if let Some(free) = self.free_among(self.wanted[event].difference(*tried)) {
-            self.assigned[event] = Some(free);
-            return true;
-        }
-        let full = self.wanted[event].difference(*tried);
-        *tried = tried.union(full);
+        let untried = self.usable.difference(*tried);
+        let wanted = self.events[event].counters().intersection(untried);
+        let mut found = self.free_among(wanted);
+        *tried = tried.union(wanted);
         let mut other = 0;
-        while other < N {
+        while found.is_none() && other < self.assigned.len() {
             if let Some(counter) = self.assigned[other] {
-                if full.has(counter) && self.augment(other, tried) {
-                    self.assigned[event] = Some(counter);
-                    return true;
+                if wanted.has(counter) && self.augment(other, tried) {
+                    found = Some(counter);
                 }
             }
             other += 1;
         }
-        false
+        if found.is_some() && event < self.assigned.len() {
+            self.assigned[event] = found;
+        }
+        found.is_some()
     }
 
     /// The cycle counter first, since nothing else can use it. Then the lowest number, since a
@@ -76,7 +81,7 @@ impl<const N: usize> Matching<N> {
         let mut rank = 0;
         while rank < MOST_COUNTERS {
             let counter = CounterId::from_index(rank.wrapping_sub(1));
-            if counters.has(counter) && self.assigned_before(N, counter) < self.capacity {
+            if counters.has(counter) && self.assigned_before(usize::MAX, counter) < self.capacity {
                 return Some(counter);
             }
             rank += 1;
@@ -88,7 +93,7 @@ impl<const N: usize> Matching<N> {
     pub(crate) const fn assigned_before(&self, end: usize, counter: CounterId) -> usize {
         let mut count = 0;
         let mut event = 0;
-        while event < N && event < end {
+        while event < self.assigned.len() && event < end {
             if matches!(self.assigned[event], Some(its) if its.number() == counter.number()) {
                 count += 1;
             }

@@ -1,5 +1,6 @@
 //! Events, presets, plans and counts, in terms that hold for every core.
 
+mod assignment;
 pub(crate) mod caveats;
 mod cores;
 mod count;
@@ -15,8 +16,10 @@ pub(crate) mod selection;
 mod table;
 mod tally;
 mod typed;
+mod untyped;
 pub(crate) mod words;
 
+pub(crate) use assignment::Assignment;
 pub use cores::{Core, IdPattern, Layout};
 pub(crate) use count::mul_div;
 pub use count::{Count, Marks};
@@ -29,10 +32,11 @@ pub use preset::{Preset, Presets};
 pub use table::{EventInfo, EventName, EventTable};
 pub use tally::Tally;
 pub use typed::Event;
+pub(crate) use untyped::{AnyEvent, Facts, untyped, untyped_mut};
 
 // Drivers name these, so their public home is `driver`.
-pub(crate) use caveats::{Caveats, PROBED};
-pub(crate) use judge::{Evidence, Handler, Judgement, LAP};
+pub(crate) use caveats::Caveats;
+pub(crate) use judge::{Evidence, Handler, Judgement, LAP, is_plain, plain_limit, widen};
 pub(crate) use reading::{Overflow, Reading, Stamp};
-pub(crate) use selection::Selection;
+pub(crate) use selection::{Choices, Selection};
 pub(crate) use words::Words;

@@ -1,8 +1,7 @@
 //! A set of events with a counter for each.
 
-use super::Selection;
-use super::{Core, Event, Matching, PlanError};
-use crate::{CounterId, Counters, Error};
+use super::{AnyEvent, Assignment, Core, Event, Facts, PlanError, Selection, untyped, untyped_mut};
+use crate::{CounterId, Error};
 
 /// Makes a [`Plan`] while compiling. A set that cannot be counted together fails the build.
 ///
@@ -86,28 +85,27 @@ impl<C: Core, const N: usize> Plan<C, N> {
         if events.len() > N {
             return Err(PlanError::new(Error::TooManyEvents(N)));
         }
-        if let Err(error) = Self::check_modes(events) {
-            return Err(error);
-        }
-        let mut matching: Matching<N> = Matching::new();
+        let mut plan = Self::EMPTY;
         let mut position = 0;
         while position < events.len() {
-            let event = events[position];
-            if event.is_supported() && event.first_twin_in(events) == position {
-                if let Err(full) = matching.assign(position, event.counters()) {
-                    return Err(PlanError::conflict(events, &matching, full, position));
-                }
-            }
+            plan.events[position] = events[position];
             position += 1;
         }
-
-        let mut plan = Self::EMPTY;
-        let mut unplaced = events;
-        while let [event, rest @ ..] = unplaced {
-            plan.push(*event, matching.counter_of(event.first_twin_in(events)));
-            unplaced = rest;
+        match plan.assignment().complete(events.len()) {
+            Ok(()) => Ok(plan),
+            Err(misfit) => Err(PlanError::of(&misfit, events, &plan.counters)),
         }
-        Ok(plan)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn assignment(&mut self) -> Assignment<'_> {
+        Assignment {
+            core: Facts::of::<C>(),
+            events: untyped_mut(&mut self.events),
+            len: &mut self.len,
+            counters: &mut self.counters,
+            choices: &mut self.selection.choices,
+        }
     }
 
     /// [`new`](Self::new), with the capacity taken from the array.
@@ -126,7 +124,7 @@ impl<C: Core, const N: usize> Plan<C, N> {
     }
 
     pub(crate) const EMPTY: Self = Self {
-        events: [Event::listed(0, Counters::empty()); N],
+        events: [Event::NONE; N],
         counters: [None; N],
         len: 0,
         selection: Selection::EMPTY,
@@ -145,29 +143,6 @@ impl<C: Core, const N: usize> Plan<C, N> {
         }
     }
 
-    const fn check_modes(mut events: &[Event<C>]) -> Result<(), PlanError<C>> {
-        let mut first: Option<Event<C>> = None;
-        while let [event, rest @ ..] = events {
-            if let Err(cause) = event.check_modes() {
-                return Err(PlanError::new(cause).naming(*event));
-            }
-            if C::LAYOUT.shares_modes && event.is_supported() {
-                let modes = event.modes();
-                match first {
-                    Some(other) if other.modes().bits() != modes.bits() => {
-                        return Err(PlanError::new(Error::MixedModes)
-                            .naming(other)
-                            .naming(*event));
-                    }
-                    Some(_) => {}
-                    None => first = Some(*event),
-                }
-            }
-            events = rest;
-        }
-        Ok(())
-    }
-
     /// The events, in the order given.
     pub const fn events(&self) -> &[Event<C>] {
         match self.events.split_at_checked(self.len) {
@@ -177,8 +152,16 @@ impl<C: Core, const N: usize> Plan<C, N> {
     }
 
     /// Each event with its counter: `None` for a preset that the core lacks.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (Event<C>, Option<CounterId>)> + Clone {
-        self.events().iter().copied().zip(self.counters)
+        let counters = self.counters.iter().copied();
+        self.events().iter().copied().zip(counters)
+    }
+
+    /// The two sides of [`iter`](Self::iter), without the core's type.
+    #[inline(always)]
+    pub(crate) fn columns(&self) -> (&[AnyEvent], &[Option<CounterId>]) {
+        (untyped(self.events()), &self.counters)
     }
 
     /// The counter that counts `event`.

@@ -2,9 +2,10 @@
 
 use core::fmt;
 
-use super::{Core, Event, Matching};
+use super::assignment::Misfit;
+use super::{Core, Event};
 use crate::counter::MOST_COUNTERS;
-use crate::{Counters, Error};
+use crate::{CounterId, Error};
 
 /// Why a list of events cannot be counted together, and which events are at fault.
 ///
@@ -36,28 +37,25 @@ impl<C: Core> PlanError<C> {
         self
     }
 
-    /// The event at `unassigned` found only `full` counters.
-    pub(super) const fn conflict<const N: usize>(
+    /// Names the events of a misfit, given the counters that they had by then.
+    pub(super) const fn of(
+        misfit: &Misfit,
         events: &[Event<C>],
-        matching: &Matching<N>,
-        full: Counters,
-        unassigned: usize,
+        counters: &[Option<CounterId>],
     ) -> Self {
-        let mut error = Self::new(Error::DoesNotFit(0));
-        let mut positions: u32 = 0;
+        let mut error = Self::new(misfit.cause);
         let mut position = 0;
-        while position < events.len() {
-            if position == unassigned
-                || matches!(matching.counter_of(position), Some(counter) if full.has(counter))
-            {
+        while position < events.len() && position < counters.len() {
+            // The first event set the filter that the other conflicts with.
+            let set_filter = matches!(misfit.cause, Error::MixedModes)
+                && error.events[0].is_none()
+                && events[position].is_supported();
+            let is_in_way = matches!(counters[position], Some(id) if misfit.full.has(id));
+            if position == misfit.position || set_filter || is_in_way {
                 error = error.naming(events[position]);
-                if position < u32::BITS as usize {
-                    positions |= 1 << position;
-                }
             }
             position += 1;
         }
-        error.cause = Error::DoesNotFit(positions);
         error
     }
 

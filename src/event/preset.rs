@@ -1,6 +1,6 @@
 //! Portable names for the events that most cores have.
 
-use super::{Core, Event};
+use super::{AnyEvent, Core, Event};
 use crate::Counters;
 
 macro_rules! presets {
@@ -101,6 +101,16 @@ impl<C: Core> Presets<C> {
     /// The event behind a preset: an unsupported one if the core lacks it.
     pub const fn get(&self, preset: Preset) -> Event<C> {
         self.events[preset as usize].labelled(preset)
+    }
+
+    /// Each preset's event, in the order of [`Preset::ALL`].
+    pub(crate) const fn untyped(&self) -> [AnyEvent; Preset::ALL.len()] {
+        let (mut events, mut position) = ([Event::NONE; Preset::ALL.len()], 0);
+        while position < events.len() {
+            events[position] = self.get(Preset::ALL[position]).cast();
+            position += 1;
+        }
+        events
     }
 
     /// The denominator of the mispredict rate.

@@ -85,7 +85,7 @@ impl<C: Core> Reading<C> {
 
     /// Weighs what the window showed, for counters that had the events of `selection`.
     pub(crate) fn judge(&self, selection: &Selection<C>, caveats: Caveats) -> Judgement {
-        let mut evidence = Evidence::from_zero(selection.running(), self.words);
+        let mut evidence = Evidence::from_zero(selection.running(), self.words.as_ref());
         evidence.flags = Some(self.wrapped);
         evidence.cycles = self.elapsed.map(
             |Elapsed {
@@ -100,7 +100,7 @@ impl<C: Core> Reading<C> {
                 (ticks.saturating_mul(per_tick.into())).saturating_add((per_tick - 1).into())
             },
         );
-        let mut found = evidence.judge(selection, caveats);
+        let mut found = evidence.judge(&selection.choices, caveats);
         found.disturbed |= self.changed != 0;
         found
     }
@@ -137,15 +137,39 @@ impl Stamp {
     /// The most cycles that can have passed since `earlier`, unless the clock itself came round.
     #[inline]
     pub const fn cycles_since(self, earlier: Self) -> u64 {
+        self.cycles_since_tick(earlier.ticks)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn ticks(self) -> u64 {
+        self.ticks
+    }
+
+    #[inline(always)]
+    const fn ticks_since(self, earlier: u64) -> u64 {
         let mask = match 1u64.checked_shl(self.bits as u32) {
             Some(range) => range - 1,
             None => u64::MAX,
         };
-        let whole_ticks = self.ticks.wrapping_sub(earlier.ticks) & mask;
+        self.ticks.wrapping_sub(earlier) & mask
+    }
+
+    #[inline(always)]
+    pub(crate) const fn cycles_since_tick(self, earlier: u64) -> u64 {
+        let whole_ticks = self.ticks_since(earlier);
         if whole_ticks > u32::MAX as u64 {
             return u64::MAX;
         }
         // Up to one tick less a cycle passes unseen.
         whole_ticks * self.cycles_per_tick as u64 + self.cycles_per_tick.saturating_sub(1) as u64
+    }
+
+    /// Between half of that and all of it, in fewer instructions: `None` beyond 32 bits.
+    #[inline(always)]
+    pub(crate) fn rough_cycles_since_tick(self, earlier: u64) -> Option<u32> {
+        let ticks = self.ticks_since(earlier);
+        let cycles = u64::from(ticks as u32) * u64::from(self.cycles_per_tick);
+        ((ticks | cycles) >> 32 == 0)
+            .then_some(cycles as u32 | self.cycles_per_tick.wrapping_sub(1))
     }
 }

@@ -1,6 +1,6 @@
 //! Event tables: one for each core gives its constants, names and descriptions.
 
-use super::Event;
+use super::{AnyEvent, Event};
 use crate::Counters;
 
 /// A core's events, as [`event_table!`](crate::event_table) writes them.
@@ -11,6 +11,9 @@ pub trait EventTable: Sized + 'static {
     const ALL: &'static [Event<Self>];
     /// The names alone.
     const NAMES: &'static [EventName];
+    /// The events under their other names.
+    #[doc(hidden)]
+    const ALIASES: &'static [EventName] = &[];
     /// Everything about each event.
     const EVENTS: &'static [EventInfo];
 }
@@ -18,9 +21,11 @@ pub trait EventTable: Sized + 'static {
 /// An event's name, and what identifies the event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct EventName {
-    pub(super) name: &'static str,
+    pub(crate) name: &'static str,
     pub(super) code: u16,
     pub(super) counters: Counters,
+    per_cycle: u8,
+    approximate: bool,
 }
 
 impl EventName {
@@ -30,7 +35,13 @@ impl EventName {
             name,
             code: event.code(),
             counters: event.counters(),
+            per_cycle: event.most_per_cycle(),
+            approximate: event.is_approximate(),
         }
+    }
+
+    pub(crate) const fn event(&self) -> AnyEvent {
+        row(self.code, self.counters, self.per_cycle, self.approximate)
     }
 }
 
@@ -75,12 +86,22 @@ impl EventInfo {
 
     /// The typed event of a row that came from `C`'s own table.
     pub(crate) const fn event<C: Copy>(&self) -> Event<C> {
-        let event = Event::listed(self.code, self.counters).per_cycle(self.most_per_cycle);
-        if self.approximate {
-            event.approximate()
-        } else {
-            event
-        }
+        row(
+            self.code,
+            self.counters,
+            self.most_per_cycle,
+            self.approximate,
+        )
+        .cast()
+    }
+}
+
+const fn row(code: u16, counters: Counters, per_cycle: u8, approximate: bool) -> AnyEvent {
+    let event = Event::listed(code, counters).per_cycle(per_cycle);
+    if approximate {
+        event.approximate()
+    } else {
+        event
     }
 }
 
@@ -129,6 +150,9 @@ macro_rules! event_table {
             const NAMES: &'static [$crate::event::EventName] = &[$(
                 $crate::event::EventName::new($crate::event_table!(@name $constant $($text)?), $constant),
             )*];
+            const ALIASES: &'static [$crate::event::EventName] = &[$($(
+                $crate::event::EventName::new(stringify!($alias), $constant),
+            )*)*];
             const EVENTS: &'static [$crate::event::EventInfo] = &[$(
                 $crate::event::EventInfo::new(
                     $crate::event_table!(@name $constant $($text)?),

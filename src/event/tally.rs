@@ -1,7 +1,6 @@
 //! Events with their finished counts.
 
 use super::{Core, Count, Event};
-use crate::Counters;
 
 /// Up to `N` events with their 64-bit counts. Every method gives its result in this form.
 ///
@@ -21,10 +20,12 @@ impl<C: Core, const N: usize> Tally<C, N> {
 
     /// Takes the first `N` rows.
     pub(crate) fn collect(rows: impl Iterator<Item = (Event<C>, Count)>) -> Self {
-        let mut tally = Self {
-            events: [Event::listed(0, Counters::empty()); N],
-            counts: [Count::NOT_SCHEDULED; N],
-            len: 0,
+        let mut tally = const {
+            Self {
+                events: [Event::NONE; N],
+                counts: [Count::NOT_SCHEDULED; N],
+                len: 0,
+            }
         };
         for (place, row) in tally.events.iter_mut().zip(&mut tally.counts).zip(rows) {
             (*place.0, *place.1) = row;
@@ -33,21 +34,12 @@ impl<C: Core, const N: usize> Tally<C, N> {
         tally
     }
 
-    /// The count of an event that had no counter.
-    pub(crate) const fn absent(event: Event<C>) -> Count {
-        if event.is_supported() {
-            Count::NOT_SCHEDULED
-        } else {
-            Count::UNSUPPORTED
-        }
-    }
-
     /// The count of `event`: marked not scheduled if it is not here in these modes.
     pub fn get(&self, event: Event<C>) -> Count {
         event
             .position_in(self.events())
             .and_then(|position| self.counts.get(position).copied())
-            .unwrap_or(Self::absent(event))
+            .unwrap_or(Count::absent(event))
     }
 
     /// The events, in the order given.

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::{Core, Modes, Preset};
+use super::{Core, Layout, Modes, Preset};
 use crate::{CounterId, Counters, Error};
 
 /// Something that core `C` can count, and the modes to count it in.
@@ -23,6 +23,7 @@ use crate::{CounterId, Counters, Error};
 /// # Ok::<(), tickmark::Error>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub struct Event<C> {
     counters: Counters,
     code: u16,
@@ -120,6 +121,72 @@ impl<C: Copy> Event<C> {
         self.code == other.code && self.counters.intersects(other.counters)
     }
 
+    /// The same event under another core's type, or [none](super::AnyEvent).
+    #[inline(always)]
+    pub(crate) const fn cast<D>(self) -> Event<D> {
+        Event {
+            counters: self.counters,
+            code: self.code,
+            modes: self.modes,
+            per_cycle: self.per_cycle,
+            approximate: self.approximate,
+            listed: self.listed,
+            preset: self.preset,
+            core: PhantomData,
+        }
+    }
+
+    /// An event that may be in no table, on one event counter or on any.
+    pub(crate) const fn unlisted(
+        layout: &Layout,
+        counter: Option<CounterId>,
+        code: u32,
+    ) -> Result<Self, Error> {
+        let (bits, counters) = match counter {
+            None => (layout.code_bits[0], layout.event_counters()),
+            Some(id) if !layout.counters.has(id) => return Err(Error::NoSuchCounter(id)),
+            Some(id) if id.is_cycles() => return Err(Error::CannotCount(id)),
+            Some(id) => (layout.code_bits_of(id), Counters::only(id)),
+        };
+        if code > u16::MAX as u32 || u32::BITS - code.leading_zeros() > bits as u32 {
+            return Err(Error::CodeTooWide { code, bits });
+        }
+        let mut event = Self::listed(code as u16, counters);
+        event.listed = false;
+        Ok(event)
+    }
+
+    /// Takes the marks of a table's row, if that is this event's.
+    pub(crate) const fn learn_from(&mut self, row: Self) {
+        if row.counts_same_as(*self) {
+            (self.per_cycle, self.approximate) = (row.per_cycle, row.approximate);
+            self.listed = true;
+        }
+    }
+
+    /// [`on`](Self::on), for a core with this layout.
+    pub(crate) const fn pinned(mut self, layout: &Layout, id: CounterId) -> Result<Self, Error> {
+        if !layout.counters.has(id) {
+            return Err(Error::NoSuchCounter(id));
+        }
+        if !self.counters.has(id) {
+            return Err(Error::CannotCount(id));
+        }
+        self.counters = Counters::only(id);
+        Ok(self)
+    }
+
+    /// Fails unless a core with this layout can count in its modes.
+    pub(crate) const fn check_modes(self, layout: &Layout) -> Result<(), Error> {
+        if self.modes.is_empty() {
+            Err(Error::NoMode)
+        } else if self.modes.bits() == Modes::DEFAULT.bits() || layout.modes.contains(self.modes) {
+            Ok(())
+        } else {
+            Err(Error::NoModeFilter(self.modes))
+        }
+    }
+
     pub(super) const fn labelled(mut self, preset: Preset) -> Self {
         self.preset = Some(preset);
         self
@@ -163,7 +230,7 @@ impl<C: Core> Event<C> {
         if C::LAYOUT.codes_differ {
             return Err(Error::CounterNeeded);
         }
-        Self::fitting(code, C::LAYOUT.code_bits[0], C::LAYOUT.event_counters())
+        Self::by_code(None, code)
     }
 
     /// An event by its code on one event counter.
@@ -172,50 +239,25 @@ impl<C: Core> Event<C> {
     /// [`Error::NoSuchCounter`], [`Error::CodeTooWide`], or [`Error::CannotCount`] for the cycle
     /// counter, which takes no code.
     pub const fn raw_on(counter: CounterId, code: u32) -> Result<Self, Error> {
-        if !C::LAYOUT.counters.has(counter) {
-            Err(Error::NoSuchCounter(counter))
-        } else if counter.is_cycles() {
-            Err(Error::CannotCount(counter))
-        } else {
-            Self::fitting(
-                code,
-                C::LAYOUT.code_bits_of(counter),
-                Counters::only(counter),
-            )
-        }
+        Self::by_code(Some(counter), code)
     }
 
-    const fn fitting(code: u32, bits: u8, counters: Counters) -> Result<Self, Error> {
-        if code > u16::MAX as u32 || u32::BITS - code.leading_zeros() > bits as u32 {
-            return Err(Error::CodeTooWide { code, bits });
-        }
-        // A code in the table must keep that row's marks.
-        let mut event = Self::listed(code as u16, counters);
-        event.listed = false;
+    const fn by_code(counter: Option<CounterId>, code: u32) -> Result<Self, Error> {
+        let mut outcome = Self::unlisted(&C::LAYOUT, counter, code);
         let mut rows = C::ALL;
-        while let [row, rest @ ..] = rows {
-            if row.counts_same_as(event) {
-                (event.per_cycle, event.approximate) = (row.per_cycle, row.approximate);
-                event.listed = true;
-            }
+        while let (Ok(event), [row, rest @ ..]) = (&mut outcome, rows) {
+            event.learn_from(*row);
             rows = rest;
         }
-        Ok(event)
+        outcome
     }
 
     /// The same event, pinned to one counter.
     ///
     /// # Errors
     /// [`Error::NoSuchCounter`] or [`Error::CannotCount`].
-    pub const fn on(mut self, counter: CounterId) -> Result<Self, Error> {
-        if !C::LAYOUT.counters.has(counter) {
-            return Err(Error::NoSuchCounter(counter));
-        }
-        if !self.counters.has(counter) {
-            return Err(Error::CannotCount(counter));
-        }
-        self.counters = Counters::only(counter);
-        Ok(self)
+    pub const fn on(self, counter: CounterId) -> Result<Self, Error> {
+        self.pinned(&C::LAYOUT, counter)
     }
 
     /// The name of its preset or its row in the core's table. Calling this links the names.
@@ -236,18 +278,6 @@ impl<C: Core> Event<C> {
     /// Whether this counts what the core's `preset` does, under whichever name.
     pub const fn is(self, preset: Preset) -> bool {
         self.counts_same_as(C::PRESETS.get(preset))
-    }
-
-    /// Checks that the core can count in the event's modes.
-    pub(crate) const fn check_modes(self) -> Result<(), Error> {
-        if self.modes.is_empty() {
-            Err(Error::NoMode)
-        } else if self.modes.bits() == Modes::DEFAULT.bits() || C::LAYOUT.modes.contains(self.modes)
-        {
-            Ok(())
-        } else {
-            Err(Error::NoModeFilter(self.modes))
-        }
     }
 }
 

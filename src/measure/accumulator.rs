@@ -2,132 +2,151 @@
 
 use core::mem;
 
-use crate::driver::{BASE, Caveats, Handler, LAP, Overflow, Selection, Watch, Words};
-use crate::{Core, Count, Counter, CounterId, Counters, Error, Event, Interrupts, Marks, Pmu};
+use super::sums::Sums;
+use crate::counter::for_each_counter;
+use crate::driver::{BASE, Handler, Launch, Overflow, Selection, Watch, Words};
+use crate::event::{Facts, plain_limit};
+use crate::pmu::check_settings;
+use crate::{Core, Count, Counter, CounterId, Counters, Error, Event, Interrupts, Pmu};
 
 /// Where flags get lost, the cycle counter interrupts this often: no event wraps in that time.
 const GUARD_CYCLES: u32 = 1 << 30;
 
-/// A 64-bit sum for each counter of one selection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    Unprepared,
+    /// The words are ready for a launch.
+    Prepared,
+    /// A span runs, and the words are those of its launch.
+    Launched,
+    /// A span runs, and the words are the settings that it found.
+    Adopted,
+}
+
+/// Follows the counters of one selection, and adds up their steps.
 ///
 /// Sums grow by wrapping subtraction, which is right whatever the flags do as long as polls come
 /// often enough. Flags and clocks only serve to notice that they did not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub(super) struct Accumulator<C: Core> {
-    selection: Selection<C>,
-    /// Those of the latest span.
-    caveats: Caveats,
-    /// Those of every span in the sums.
-    all_caveats: Caveats,
-    sums: <C::Words as Words>::Wide,
-    watch: Watch<C>,
-    wrapped: Counters,
-    disturbed: bool,
-    running: bool,
+    phase: Phase,
+    /// The phase after a span that needed no judging.
+    resting: Phase,
     handler: Handler,
+    launch: Launch<C>,
+    watch: Watch<C>,
+    pub(super) sums: Sums,
+    selection: Selection<C>,
 }
 
 impl<C: Core> Accumulator<C> {
     pub(super) const fn new(selection: Selection<C>) -> Self {
         Self {
-            selection,
-            caveats: Caveats::NONE,
-            all_caveats: Caveats::NONE,
-            sums: C::Words::WIDE_ZERO,
-            watch: Watch::IDLE,
-            wrapped: Counters::empty(),
-            disturbed: false,
-            running: false,
+            phase: Phase::Unprepared,
+            resting: Phase::Unprepared,
             handler: Handler::Absent,
+            launch: Launch {
+                words: Words::ZERO,
+                alive: Counters::empty(),
+                plain_limit: 0,
+            },
+            watch: Watch::IDLE,
+            sums: Sums::ZERO,
+            selection,
         }
     }
 
+    #[inline(always)]
     pub(super) const fn is_running(&self) -> bool {
-        self.running
-    }
-
-    pub(super) const fn caveats(&self) -> Caveats {
-        self.caveats
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.sums = C::Words::WIDE_ZERO;
-        (self.wrapped, self.disturbed) = (Counters::empty(), false);
-        self.all_caveats = self.caveats;
+        self.phase as u8 >= Phase::Launched as u8
     }
 
     pub(super) fn count(&self, event: Event<C>, id: CounterId) -> Count {
-        let sum = self.sums.as_ref().get(C::Words::index(id));
-        // Programs tell a total that is too low by the mark for a wrap, so it has that one too.
-        let too_low = self.wrapped.has(id) || self.disturbed;
-        let count = self
-            .all_caveats
-            .judge_total(event, id, sum.copied().unwrap_or(0), too_low);
-        match self.disturbed {
-            true => count.marked(Marks::DISTURBED),
-            false => count,
-        }
+        self.sums.count(Facts::of::<C>(), &event.cast(), Some(id))
+    }
+
+    /// Prepares for every later span, and not only for the next.
+    pub(super) fn prepare_for_good(&mut self, pmu: &impl Pmu<Core = C>) -> Result<(), Error> {
+        self.prepare(pmu).map(|()| self.resting = Phase::Prepared)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn prepare(&mut self, pmu: &impl Pmu<Core = C>) -> Result<(), Error> {
+        self.require_running(false)?;
+        self.launch.words = pmu.prepare(&self.selection)?;
+        self.watch.aim_at(self.selection.running());
+        self.phase = Phase::Prepared;
+        self.note_caveats(pmu);
+        Ok(())
+    }
+
+    fn note_caveats(&mut self, pmu: &impl Pmu<Core = C>) {
+        let (caveats, counters) = (pmu.caveats(), self.selection.running());
+        self.sums.note(caveats);
+        self.launch.alive = counters - caveats.dead();
+        self.launch.plain_limit = plain_limit(counters, &self.selection.choices, caveats);
     }
 
     /// Selects the events and begins a span.
-    pub(super) fn start<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
-        self.require_running(false)?;
-        pmu.select(&self.selection)?;
-        self.watch
-            .load(pmu, self.selection.running(), Words::splat(BASE))?;
-        self.begin_span(pmu)
+    pub(super) fn start(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        if !self.is_prepared(pmu) {
+            self.prepare(pmu)?;
+        }
+        self.start_prepared(pmu)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_prepared(&self, pmu: &impl Pmu<Core = C>) -> bool {
+        self.phase == Phase::Prepared && pmu.caveats() == self.sums.caveats
+    }
+
+    #[inline(always)]
+    pub(super) fn start_prepared<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
+        self.watch.restart(pmu)?;
+        pmu.launch(&self.selection, &mut self.launch.words, BASE)?;
+        // Selecting by a system call may mend what an earlier call broke.
+        if P::READS_BY_CALL && pmu.caveats() != self.sums.caveats {
+            self.note_caveats(pmu);
+        }
+        self.phase = Phase::Launched;
+        Ok(())
     }
 
     /// Begins a span from whatever the counters hold.
     pub(super) fn attach(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.require_running(false)?;
         self.watch.attach(pmu, self.selection.running())?;
-        self.begin_span(pmu)
+        self.note_caveats(pmu);
+        pmu.resume()?;
+        self.adopt_settings(pmu)
     }
 
-    fn begin_span(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
-        self.caveats = pmu.caveats();
-        self.all_caveats = self.all_caveats.union(self.caveats);
-        pmu.resume()?;
-        self.watch.adopt_settings(pmu, self.selection.running())?;
-        self.running = true;
+    fn adopt_settings(&mut self, pmu: &impl Pmu<Core = C>) -> Result<(), Error> {
+        self.launch.words = pmu.settings(self.selection.running())?;
+        self.phase = Phase::Adopted;
         Ok(())
     }
 
     pub(super) fn stop(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
-        self.require_running(true)?;
+        if self.phase != Phase::Adopted {
+            return self.advance_launched(pmu, true);
+        }
         self.suspend(pmu)?;
-        self.end_span(pmu)
+        self.end_adopted(pmu)
     }
 
-    fn end_span(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
-        self.running = false;
-        if mem::replace(&mut self.handler, Handler::Absent) != Handler::Absent {
-            // Of all that any monitor can do, this is what disables its interrupts.
-            pmu.select(&self.selection)?;
+    pub(super) fn poll(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        match self.phase {
+            Phase::Adopted => self.advance_carefully(pmu, false, self.handler),
+            _ => self.advance_launched(pmu, false),
         }
-        Ok(())
-    }
-
-    /// Passes `outcome` on, and ends the span if it says that the counters are no longer ours.
-    fn heed(
-        &mut self,
-        pmu: &mut impl Pmu<Core = C>,
-        outcome: Result<(), Error>,
-    ) -> Result<(), Error> {
-        if outcome == Err(Error::Disturbed) {
-            self.disturbed = true;
-            self.end_span(pmu)?;
-        }
-        outcome
     }
 
     /// Stops the monitor and adds all that it counted, within a span.
     pub(super) fn suspend(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
-        let outcome = (self.watch.check_settings(pmu))
-            .and_then(|()| pmu.stop())
-            .and_then(|()| self.take_in(pmu, self.handler));
-        self.heed(pmu, outcome)
+        self.advance_carefully(pmu, true, self.handler)
     }
 
     /// Undoes `suspend`, however long ago that was.
@@ -136,40 +155,98 @@ impl<C: Core> Accumulator<C> {
         pmu.resume()
     }
 
-    fn require_running(&self, running: bool) -> Result<(), Error> {
-        if self.running == running {
-            Ok(())
-        } else {
-            Err(Error::OutOfOrder)
+    /// Adds what a launched span has counted since the last look, and `ends` it or not.
+    fn advance_launched(&mut self, pmu: &mut impl Pmu<Core = C>, ends: bool) -> Result<(), Error> {
+        match self.advance_plainly(pmu, ends) {
+            Ok(true) => Ok(()),
+            other => self.judge(pmu, other.map(drop), ends, Handler::Absent),
         }
     }
 
-    pub(super) fn poll(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
-        self.poll_as(pmu, self.handler)
-    }
-
-    fn poll_as(&mut self, pmu: &mut impl Pmu<Core = C>, handler: Handler) -> Result<(), Error> {
-        if !self.running {
-            return Ok(());
+    /// The same if that needs no judging. With any other result, [`judge`](Self::judge) must follow.
+    #[inline(always)]
+    pub(super) fn advance_plainly(
+        &mut self,
+        pmu: &mut impl Pmu<Core = C>,
+        ends: bool,
+    ) -> Result<bool, Error> {
+        if self.phase != Phase::Launched {
+            return Error::OutOfOrder.unless(!ends).map(|()| true);
         }
-        let outcome = (self.watch.check_settings(pmu)).and_then(|()| self.take_in(pmu, handler));
-        self.heed(pmu, outcome)
-    }
-
-    fn take_in(&mut self, pmu: &mut impl Pmu<Core = C>, handler: Handler) -> Result<(), Error> {
-        let evidence = self.watch.look(pmu, handler)?;
-        let found = evidence.judge(&self.selection, self.caveats);
-        if found.disturbed {
-            return Err(Error::Disturbed);
-        }
-        self.wrapped |= found.wrapped;
-        for id in evidence.counters.ids() {
-            let steps = u64::from(evidence.steps(id)) + u64::from(found.lapped.has(id)) * LAP;
-            if let Some(sum) = self.sums.as_mut().get_mut(C::Words::index(id)) {
-                *sum = sum.saturating_add(steps * self.caveats.step(id));
+        let counters = self.launch.alive;
+        let Some(glance) = self.watch.glance(pmu, &self.launch, ends)? else {
+            return Ok(false);
+        };
+        for_each_counter!(id in counters & C::LAYOUT.counters => {
+            self.sums.add(id, glance.steps.of(id));
+            if !ends {
+                self.watch.accept(id, &glance);
             }
+        });
+        self.watch.note_time(glance.stamp);
+        if ends {
+            self.phase = self.resting;
         }
-        Ok(())
+        Ok(true)
+    }
+
+    /// Adds what any span has counted since the last look, and leaves the span open.
+    #[inline(never)]
+    fn advance_carefully(
+        &mut self,
+        pmu: &mut impl Pmu<Core = C>,
+        stops_monitor: bool,
+        handler: Handler,
+    ) -> Result<(), Error> {
+        self.require_running(true)?;
+        let mut confirmed = match self.phase {
+            Phase::Adopted => check_settings(pmu, self.launch.alive, &self.launch.words),
+            _ => pmu.read_launched(self.launch.alive, &self.launch.words, false, |_, _| ()),
+        };
+        if stops_monitor {
+            confirmed = confirmed.and_then(|()| pmu.stop());
+        }
+        let outcome = self.judge(pmu, confirmed, false, handler);
+        if !self.is_running() {
+            self.end_adopted(pmu)?;
+        }
+        outcome
+    }
+
+    /// Adds what was counted, if the counters are `confirmed` to be ours. If they are not, the span
+    /// ends whether it was to or not.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn judge(
+        &mut self,
+        pmu: &mut impl Pmu<Core = C>,
+        confirmed: Result<(), Error>,
+        ends: bool,
+        handler: Handler,
+    ) -> Result<(), Error> {
+        let outcome = confirmed.and_then(|()| {
+            let evidence = self.watch.look(pmu, handler)?;
+            self.sums.absorb(&evidence, &self.selection.choices)
+        });
+        let is_disturbed = matches!(outcome, Err(Error::Disturbed));
+        self.sums.disturbed |= is_disturbed;
+        if is_disturbed || (ends && outcome.is_ok()) {
+            self.phase = Phase::Unprepared;
+        }
+        outcome
+    }
+
+    fn end_adopted(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        self.phase = Phase::Unprepared;
+        match mem::replace(&mut self.handler, Handler::Absent) {
+            Handler::Absent => Ok(()),
+            // Of all that any monitor can do, this is what disables its interrupts.
+            _ => pmu.select(&self.selection),
+        }
+    }
+
+    fn require_running(&self, running: bool) -> Result<(), Error> {
+        Error::OutOfOrder.unless(self.is_running() == running)
     }
 
     pub(super) fn enable_interrupts<P: Interrupts<Core = C>>(
@@ -185,7 +262,7 @@ impl<C: Core> Accumulator<C> {
             return Err(refusal);
         }
         self.handler = self.handler.max(Handler::Awaited);
-        self.watch.adopt_settings(pmu, live)?;
+        self.adopt_settings(pmu)?;
         self.rearm(pmu)
     }
 
@@ -194,9 +271,9 @@ impl<C: Core> Accumulator<C> {
         pmu: &mut P,
     ) -> Result<bool, Error> {
         pmu.as_handler(|pmu| {
-            let ours = self.running && pmu.overflowed()?.intersects(self.selection.running());
+            let ours = self.is_running() && pmu.overflowed()?.intersects(self.selection.running());
             if ours {
-                self.poll_as(pmu, Handler::Running)?;
+                self.advance_carefully(pmu, false, Handler::Running)?;
                 if self.handler == Handler::Awaited {
                     self.handler = Handler::Seen;
                 }
@@ -217,7 +294,8 @@ impl<C: Core> Accumulator<C> {
         if P::OVERFLOW == Overflow::TopBit {
             pmu.clear_overflow(live)?;
         } else {
-            let guard = P::OVERFLOW.preload(GUARD_CYCLES, self.caveats.step(CounterId::CYCLES))?;
+            let guard =
+                P::OVERFLOW.preload(GUARD_CYCLES, self.sums.caveats.step(CounterId::CYCLES))?;
             let value = self.watch.values().of(CounterId::CYCLES).max(guard);
             pmu.counter(CounterId::CYCLES)?.write(value.into())?;
         }

@@ -1,6 +1,6 @@
 //! Takes the window's own cost out of a count.
 
-use crate::{Core, Counts, Error, Marks, Plan, Pmu, Tally};
+use crate::{Core, Count, Error, Event, Marks, Plan, Pmu, Tally};
 
 /// Enough for the caches to be warm in one, and for one to be free of interrupts.
 const EMPTY_WINDOWS: usize = 8;
@@ -69,17 +69,33 @@ impl<C: Core, const N: usize> Calibration<C, N> {
         pmu: &mut P,
         work: impl FnOnce() -> R,
     ) -> Result<(R, Tally<C, N>), Error> {
-        let (result, counts) = pmu.measure(&self.plan, work)?;
-        Ok((result, self.subtract_from(&counts)))
+        let (result, counts) = self.measure_each(pmu, work)?;
+        Ok((
+            result,
+            Tally::collect(self.plan.events().iter().copied().zip(counts)),
+        ))
     }
 
-    fn subtract_from(&self, counts: &Counts<'_, C, N>) -> Tally<C, N> {
-        let rows = counts.iter().zip(self.overhead);
-        Tally::collect(rows.map(|((event, count), overhead)| (event, count.less(overhead))))
+    /// [`measure`](Self::measure), with the counts in the plan's order and no tally on the stack.
+    ///
+    /// # Errors
+    /// As for `Pmu::measure`.
+    #[inline]
+    pub fn measure_each<'c, P: Pmu<Core = C>, R, F: FnOnce() -> R>(
+        &'c self,
+        pmu: &mut P,
+        work: F,
+    ) -> Result<(R, impl Iterator<Item = Count> + use<'c, C, N, P, R, F>), Error> {
+        let (result, counts) = pmu.measure(&self.plan, work)?;
+        let rows = self.plan.events().iter().zip(&self.overhead);
+        Ok((
+            result,
+            rows.map(move |(event, overhead)| counts.get(*event).less(*overhead)),
+        ))
     }
 
     /// What is subtracted from each event.
-    pub fn overhead(&self) -> impl Iterator<Item = (crate::Event<C>, u64)> {
+    pub fn overhead(&self) -> impl Iterator<Item = (Event<C>, u64)> {
         self.plan.events().iter().copied().zip(self.overhead)
     }
 }

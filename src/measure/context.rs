@@ -44,7 +44,7 @@ impl<S, C: Core, const N: usize> Context<S, C, N> {
     {
         let mut totals = *totals;
         if totals.is_running() {
-            totals.sums.suspend(pmu)?;
+            totals.spans.suspend(pmu)?;
         }
         Ok(Self {
             state: pmu.save()?,
@@ -63,7 +63,7 @@ impl<S, C: Core, const N: usize> Context<S, C, N> {
         let mut totals = self.totals;
         pmu.restore(&self.state)?;
         if totals.is_running() {
-            totals.sums.proceed(pmu)?;
+            totals.spans.proceed(pmu)?;
         }
         Ok(totals)
     }

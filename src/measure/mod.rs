@@ -17,6 +17,8 @@ mod context;
 mod passes;
 mod rotation;
 mod self_test;
+mod short_cuts;
+mod sums;
 mod totals;
 
 use accumulator::Accumulator;

@@ -1,7 +1,7 @@
 //! Counts more events than there are counters, by repeating the work in the fewest passes.
 
 use super::Calibration;
-use crate::event::Matching;
+use crate::event::{Matching, untyped};
 use crate::{Core, Count, CounterId, Counters, Error, Event, Plan, PlanError, Pmu, Tally};
 
 /// Up to `N` events, split into the fewest sets that each fit the counters.
@@ -31,7 +31,7 @@ pub struct Passes<C: Core, const N: usize> {
 struct Place {
     counter: CounterId,
     /// The pass that counts it, or `None` if every pass does.
-    pass: Option<usize>,
+    pass: Option<u16>,
 }
 
 impl<C: Core, const N: usize> Passes<C, N> {
@@ -55,50 +55,67 @@ impl<C: Core, const N: usize> Passes<C, N> {
     /// As `on`, with one counter given to one event for all the passes.
     pub(super) const fn around(
         fixed: Option<(CounterId, Event<C>)>,
-        mut counters: Counters,
+        counters: Counters,
         events: &[Event<C>],
     ) -> Result<Self, PlanError<C>> {
+        let mut passes = Self::EMPTY;
+        match passes.fill(fixed, counters, events) {
+            Ok(()) => Ok(passes),
+            Err((cause, None)) => Err(PlanError::new(cause)),
+            Err((cause, Some(event))) => Err(PlanError::new(cause).naming(event)),
+        }
+    }
+
+    pub(crate) const EMPTY: Self = Self {
+        events: [Event::CYCLES; N],
+        places: [None; N],
+        len: 0,
+        count: 0,
+    };
+
+    /// `around` for empty passes, in place, which takes half the stack. An error names any event at
+    /// fault.
+    pub(crate) const fn fill(
+        &mut self,
+        fixed: Option<(CounterId, Event<C>)>,
+        mut counters: Counters,
+        events: &[Event<C>],
+    ) -> Result<(), (Error, Option<Event<C>>)> {
+        const { assert!(N <= u16::MAX as usize) };
         if events.len() > N {
-            return Err(PlanError::new(Error::TooManyEvents(N)));
+            return Err((Error::TooManyEvents(N), None));
         }
         if let Some((counter, _)) = fixed {
             counters = counters.difference(Counters::only(counter));
         }
-        let mut passes = Self {
-            events: [Event::CYCLES; N],
-            places: [None; N],
-            len: events.len(),
-            count: 0,
-        };
+        self.len = events.len();
         let mut position = 0;
         while position < events.len() {
             let event = events[position];
-            passes.events[position] = event;
-            if let Err(cause) = event.check_modes() {
-                return Err(PlanError::new(cause).naming(event));
+            self.events[position] = event;
+            if let Err(cause) = event.check_modes(&C::LAYOUT) {
+                return Err((cause, Some(event)));
             }
             match fixed {
                 Some((counter, reference)) if event.first_twin_in(&[reference]) == 0 => {
-                    passes.places[position] = Some(Place {
+                    self.places[position] = Some(Place {
                         counter,
                         pass: None,
                     });
                 }
                 _ if event.is_supported() && !event.counters().intersects(counters) => {
                     let wanted = event.counters().bits().trailing_zeros() as u8;
-                    return Err(
-                        PlanError::new(Error::NoSuchCounter(CounterId::new(wanted))).naming(event)
-                    );
+                    return Err((Error::NoSuchCounter(CounterId::new(wanted)), Some(event)));
                 }
                 _ => {}
             }
             position += 1;
         }
         while position > 0 {
-            passes.place_with(events.len() - position, counters);
+            self.place_with(events.len() - position, counters);
             position -= 1;
         }
-        Ok(passes)
+        Ok(())
     }
 
     /// If the event at `first` has no place yet, adds the passes for it and for all that can be
@@ -107,7 +124,8 @@ impl<C: Core, const N: usize> Passes<C, N> {
         if first >= N || self.places[first].is_some() || !self.events[first].is_supported() {
             return;
         }
-        let mut matching: Matching<N> = Matching::new();
+        let mut assigned = [None; N];
+        let mut matching = Matching::new(untyped(&self.events), counters, &mut assigned);
         let mut added = 1;
         let mut position = first;
         while position < self.len && position < N {
@@ -120,7 +138,7 @@ impl<C: Core, const N: usize> Passes<C, N> {
                 && event.first_twin_in(&self.events) == position
             {
                 // A pass is added only when no matching exists without it, so there is none spare.
-                while matching.assign(position, wanted).is_err() {
+                while matching.assign(position).is_err() {
                     matching.add_pass();
                     added += 1;
                 }
@@ -131,7 +149,7 @@ impl<C: Core, const N: usize> Passes<C, N> {
         while position < self.len && position < N {
             let twin = self.events[position].first_twin_in(&self.events);
             if let Some(counter) = matching.counter_of(twin) {
-                let pass = Some(self.count + matching.assigned_before(twin, counter));
+                let pass = Some((self.count + matching.assigned_before(twin, counter)) as u16);
                 self.places[position] = Some(Place { counter, pass });
             }
             position += 1;
@@ -169,7 +187,8 @@ impl<C: Core, const N: usize> Passes<C, N> {
     ) -> impl Iterator<Item = (usize, Event<C>, CounterId)> {
         let listed = self.events().iter().zip(&self.places).enumerate();
         listed.filter_map(move |(position, (event, place))| {
-            let place = place.filter(|place| place.pass.is_none_or(|own| own == pass))?;
+            let place =
+                place.filter(|place| place.pass.is_none_or(|own| usize::from(own) == pass))?;
             Some((position, *event, place.counter))
         })
     }
@@ -178,7 +197,7 @@ impl<C: Core, const N: usize> Passes<C, N> {
     pub(super) fn tally(&self, count: impl Fn(usize) -> Option<Count>) -> Tally<C, N> {
         Tally::collect(self.events().iter().enumerate().map(|(position, event)| {
             let found = count(position).filter(|_| event.is_supported());
-            (*event, found.unwrap_or(Tally::<C, N>::absent(*event)))
+            (*event, found.unwrap_or(Count::absent(*event)))
         }))
     }
 

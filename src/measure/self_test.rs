@@ -89,9 +89,9 @@ impl SelfTest {
     /// Only if a console's system call fails.
     pub fn run<P: Pmu>(pmu: &mut P) -> Result<Self, Error> {
         let state = pmu.save()?;
-        let outcome = Self::try_all(pmu);
-        pmu.restore(&state)?;
-        outcome
+        let mut report = const { Self::blank::<P::Core>(None) };
+        let outcome = report.try_all(pmu);
+        pmu.restore(&state).and(outcome).map(|()| report)
     }
 
     /// The report for a monitor whose constructor failed with `refusal`.
@@ -108,9 +108,8 @@ impl SelfTest {
         }
     }
 
-    fn try_all<P: Pmu>(pmu: &mut P) -> Result<Self, Error> {
-        let mut report = Self::blank::<P::Core>(None);
-        for (place, id) in report.counters.iter_mut().zip(pmu.counters().ids()) {
+    fn try_all<P: Pmu>(&mut self, pmu: &mut P) -> Result<(), Error> {
+        for (place, id) in self.counters.iter_mut().zip(pmu.counters().ids()) {
             *place = match try_counter(pmu, id, Preset::Cycles)? {
                 None => try_counter(pmu, id, Preset::Instructions)?,
                 tried => tried,
@@ -123,13 +122,13 @@ impl SelfTest {
             }
         }
         let presets = [Preset::Instructions, Preset::LoadsAndStores];
-        for (place, preset) in report.events.iter_mut().zip(presets) {
+        for (place, preset) in self.events.iter_mut().zip(presets) {
             let able = Event::<P::Core>::from(preset).counters() & pmu.counters();
             if let Some(id) = able.ids().next() {
                 *place = try_counter(pmu, id, preset)?;
             }
         }
-        Ok(report)
+        Ok(())
     }
 
     /// How each counter behaved.

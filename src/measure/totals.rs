@@ -3,8 +3,8 @@
 use core::time::Duration;
 
 use super::Accumulator;
-use crate::event::mul_div;
-use crate::{Core, Error, Interrupts, Plan, Pmu, Tally};
+use crate::event::{Facts, mul_div};
+use crate::{Core, Count, Error, Interrupts, Plan, Pmu, Tally};
 
 /// A margin in cycles, since the clocks that show a late poll tick more slowly than the core.
 const POLL_MARGIN: u64 = 1024;
@@ -39,9 +39,10 @@ const POLL_MARGIN: u64 = 1024;
 /// and otherwise as the monitor's own methods do. [`Error::Disturbed`] says that other code has
 /// stopped the monitor or changed the divider: that ends the span, and marks the totals as too low.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub struct Totals<C: Core, const N: usize> {
-    plan: Plan<C, N>,
-    pub(super) sums: Accumulator<C>,
+    pub(super) spans: Accumulator<C>,
+    pub(super) plan: Plan<C, N>,
 }
 
 impl<C: Core, const N: usize> Totals<C, N> {
@@ -49,25 +50,36 @@ impl<C: Core, const N: usize> Totals<C, N> {
     pub const fn new(plan: &Plan<C, N>) -> Self {
         Self {
             plan: *plan,
-            sums: Accumulator::new(*plan.selection()),
+            spans: Accumulator::new(*plan.selection()),
         }
+    }
+
+    /// Works out the register words now, which makes each later [`start`](Self::start) several
+    /// times quicker. Call it again before you use another monitor.
+    pub fn prepare(&mut self, pmu: &impl Pmu<Core = C>) -> Result<(), Error> {
+        self.spans.prepare_for_good(pmu)
+    }
+
+    /// The plan whose events these are.
+    pub const fn plan(&self) -> &Plan<C, N> {
+        &self.plan
     }
 
     /// Selects the plan's events and begins a span, which adds to the earlier ones.
     pub fn start(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
-        self.sums.start(pmu)
+        self.spans.start(pmu)
     }
 
     /// Begins a span on counters that have the plan [selected](Pmu::select) already, from whatever
     /// values they hold.
     pub fn attach(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
-        self.sums.attach(pmu)
+        self.spans.attach(pmu)
     }
 
     /// Adds what was counted since the last poll, without stopping the counters. Between spans
     /// it does nothing.
     pub fn poll(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
-        self.sums.poll(pmu)
+        self.spans.poll(pmu)
     }
 
     /// Polls, and returns the totals.
@@ -78,26 +90,29 @@ impl<C: Core, const N: usize> Totals<C, N> {
 
     /// Ends the span and returns the totals. The monitor is free until the next span.
     pub fn stop(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<Tally<C, N>, Error> {
-        self.sums.stop(pmu)?;
+        self.spans.stop(pmu)?;
         Ok(self.tally())
     }
 
     /// The totals as of the last poll.
     pub fn tally(&self) -> Tally<C, N> {
-        Tally::collect(self.plan.iter().map(|(event, counter)| {
-            let count = counter.map(|id| self.sums.count(event, id));
-            (event, count.unwrap_or(Tally::<C, N>::absent(event)))
-        }))
+        Tally::collect(self.plan.events().iter().copied().zip(self.counts()))
+    }
+
+    /// The same without the events, in the plan's order. This takes less time and stack.
+    #[inline(always)]
+    pub fn counts(&self) -> impl Iterator<Item = Count> + Clone {
+        (self.spans.sums).counts(Facts::of::<C>(), self.plan.columns())
     }
 
     /// Forgets the totals as of the last poll, and their marks.
     pub fn clear(&mut self) {
-        self.sums.clear();
+        self.spans.sums.clear();
     }
 
     /// Whether a span is running.
     pub const fn is_running(&self) -> bool {
-        self.sums.is_running()
+        self.spans.is_running()
     }
 
     /// The longest time between polls in which no counter can wrap unseen. It allows for the cycle
@@ -109,7 +124,7 @@ impl<C: Core, const N: usize> Totals<C, N> {
         let selection = self.plan.selection();
         let laps = selection.running().ids().map(|id| {
             let rate: u64 = selection.most_per_cycle(id).max(1).into();
-            (self.sums.caveats().step(id) << 32) / rate - POLL_MARGIN
+            (self.spans.sums.caveats.step(id) << 32) / rate - POLL_MARGIN
         });
         let nanoseconds = mul_div(laps.min().unwrap_or(u64::MAX), 1_000_000_000, clock_hz);
         nanoseconds
@@ -142,7 +157,7 @@ impl<C: Core, const N: usize> Totals<C, N> {
     /// # Ok::<(), tickmark::Error>(())
     /// ```
     pub fn enable_interrupts(&mut self, pmu: &mut impl Interrupts<Core = C>) -> Result<(), Error> {
-        self.sums.enable_interrupts(pmu)
+        self.spans.enable_interrupts(pmu)
     }
 
     /// Adds an overflow to the totals and acknowledges the interrupt. It returns false if none of
@@ -151,6 +166,6 @@ impl<C: Core, const N: usize> Totals<C, N> {
     /// On PowerPC, MIPS and the Cortex-A9 it has to rewrite a counter, and stops the monitor for
     /// those few instructions.
     pub fn on_interrupt(&mut self, pmu: &mut impl Interrupts<Core = C>) -> Result<bool, Error> {
-        self.sums.on_interrupt(pmu)
+        self.spans.on_interrupt(pmu)
     }
 }

@@ -87,7 +87,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     }
 
     #[inline(always)]
-    fn prepare(&self, selection: &Selection<C>) -> Result<Token, Error> {
+    fn begin_window(&self, selection: &Selection<C>) -> Result<Token, Error> {
         self.check(selection)?;
         let opened = self.cp0.read(Register::Count);
         self.enable(selection);
@@ -274,9 +274,70 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         self.cp0.spin(turns);
     }
 
+    /// Each counter's control word.
+    fn prepare(&self, selection: &Selection<C>) -> Result<C::Words, Error> {
+        self.check(selection)?;
+        let mut controls = C::Words::ZERO;
+        for id in self.counters().ids() {
+            controls.set(id, self.control_word(id, selection));
+        }
+        Ok(controls)
+    }
+
+    #[inline(always)]
+    fn launch(
+        &mut self,
+        selection: &Selection<C>,
+        controls: &mut C::Words,
+        value: u32,
+    ) -> Result<(), Error> {
+        if TUNABLE {
+            *controls = self.prepare(selection)?;
+        }
+        self.shadow.running = true;
+        for_each_counter!(id in self.counters() => {
+            let word = controls.of(id);
+            // The stop clears the whole word, so that is what `resume` must put back.
+            self.shadow.modes.set(id, if TUNABLE { word & MODES } else { word });
+            self.cp0.write(self.control(id), word);
+        });
+        self.cp0.barrier();
+        for_each_counter!(id in self.counters() => self.cp0.write(self.count(id), value));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_launched(
+        &mut self,
+        counters: Counters,
+        controls: &C::Words,
+        then_stops: bool,
+        mut take: impl FnMut(CounterId, u32),
+    ) -> Result<(), Error> {
+        let mut difference = 0;
+        for_each_counter!(id in counters & C::LAYOUT.counters => {
+            let value = self.cp0.read(self.count(id));
+            difference |= self.cp0.read(self.control(id)) ^ controls.of(id);
+            if C::MAY_IGNORE_MODES {
+                self.shadow.values.set(id, value);
+            }
+            take(id, value);
+        });
+        Error::Disturbed.unless(difference & regs::COUNTING == 0)?;
+        if then_stops {
+            for_each_counter!(id in self.counters() => match TUNABLE {
+                true => self.cp0.write(self.control(id), controls.of(id) & !MODES),
+                false => self.cp0.clear(self.control(id)),
+            });
+            self.cp0.barrier();
+            self.shadow.running = false;
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<Token, Error> {
-        let token = self.prepare(selection)?;
+        let token = self.begin_window(selection)?;
         for_each_counter!(id in selection.counters() => self.cp0.clear(self.count(id)));
         Ok(token)
     }
@@ -324,7 +385,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, Token), Error> {
-        let mut token = self.prepare(selection)?;
+        let mut token = self.begin_window(selection)?;
         let span = self.span(selection.counters());
         // The window zeroes every pair of its span.
         let spare = selection.spare(self.counters());

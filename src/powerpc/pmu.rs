@@ -43,6 +43,7 @@ const fn stopped(mmcr0: u32) -> Mmcrs {
 impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     /// Returns MMCR0, and notes the selectors if the monitor runs: `start` sets it going without
     /// telling the driver.
+    #[inline]
     fn note_selectors(&mut self) -> u32 {
         let mmcr0 = self.sprs.read(Register::Mmcr0);
         if mmcr0 & DISABLE == 0 {
@@ -76,9 +77,20 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
         }
     }
 
+    /// Stops the monitor and its interrupts, and keeps these start words for `resume`.
+    #[inline(always)]
+    fn stop_with(&mut self, words: Mmcrs) {
+        self.sprs.close(stopped(words.mmcr0));
+        self.shadow.selectors = Mmcrs {
+            mmcr0: words.mmcr0 & (SELECTORS | MODE_FILTER),
+            ..words
+        };
+        self.shadow.interrupting = Counters::empty();
+    }
+
     /// Stops and zeroes the counters, and notes the time.
     #[inline(always)]
-    fn prepare(&self, selection: &Selection<C>) -> Result<Token, Error> {
+    fn begin_window(&self, selection: &Selection<C>) -> Result<Token, Error> {
         selection.require_bits(regs::selector_bits)?;
         let (sprs, stop) = (self.sprs, stopped(self.controls()));
         sprs.write(Register::Mmcr0, stop.mmcr0);
@@ -116,13 +128,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
         selection.require_bits(regs::selector_bits)?;
-        let words = self.start_words(selection);
-        self.sprs.close(stopped(words.mmcr0));
-        self.shadow.selectors = Mmcrs {
-            mmcr0: words.mmcr0 & (SELECTORS | MODE_FILTER),
-            ..words
-        };
-        self.shadow.interrupting = Counters::empty();
+        self.stop_with(self.start_words(selection));
         self.counters()
             .ids()
             .try_for_each(|id| self.write_one(id, 0))
@@ -134,6 +140,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         Ok(())
     }
 
+    #[inline]
     fn stop(&mut self) -> Result<(), Error> {
         let mmcr0 = self.note_selectors();
         self.sprs.close(stopped(mmcr0));
@@ -221,9 +228,56 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         self.sprs.spin(turns);
     }
 
+    /// MMCR0 and MMCR1, and then the bits of each that bear on the counters.
+    fn prepare(&self, selection: &Selection<C>) -> Result<[u32; 4], Error> {
+        selection.require_bits(regs::selector_bits)?;
+        let (start, mut bearing) = (self.start_words(selection), Mmcrs::default());
+        for_each_counter!(id in selection.counters() - self.caveats.dead() => {
+            bearing = regs::with_event(bearing, id, (1 << regs::selector_bits(id)) - 1);
+            bearing.mmcr0 |= regs::HOLDS | source_of(id);
+        });
+        Ok([start.mmcr0, start.mmcr1, bearing.mmcr0, bearing.mmcr1])
+    }
+
+    #[inline(always)]
+    fn launch(
+        &mut self,
+        selection: &Selection<C>,
+        words: &mut [u32; 4],
+        value: u32,
+    ) -> Result<(), Error> {
+        if TUNABLE {
+            *words = self.prepare(selection)?;
+        }
+        let (sprs, [mmcr0, mmcr1, ..]) = (self.sprs, *words);
+        self.stop_with(Mmcrs { mmcr0, mmcr1 });
+        for_each_counter!(id in self.counters() => sprs.write(regs::counter(id), value));
+        sprs.open(Mmcrs { mmcr0, mmcr1 }, Mmcrs::default());
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_launched(
+        &mut self,
+        counters: Counters,
+        words: &[u32; 4],
+        then_stops: bool,
+        mut take: impl FnMut(CounterId, u32),
+    ) -> Result<(), Error> {
+        let ([mmcr0, mmcr1, bearing0, bearing1], found) = (words, self.read_controls());
+        let difference = (found.mmcr0 ^ mmcr0) & bearing0 | (found.mmcr1 ^ mmcr1) & bearing1;
+        Error::Disturbed.unless(difference == 0)?;
+        if then_stops {
+            self.sprs.close(stopped(found.mmcr0));
+        }
+        self.sprs.barrier();
+        for_each_counter!(id in counters & self.counters() => take(id, self.sprs.read(regs::counter(id))));
+        Ok(())
+    }
+
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<Token, Error> {
-        let mut token = self.prepare(selection)?;
+        let mut token = self.begin_window(selection)?;
         self.reopen(selection, &mut token);
         Ok(token)
     }
@@ -255,7 +309,7 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, Token), Error> {
-        let token = self.prepare(selection)?;
+        let token = self.begin_window(selection)?;
         let (sprs, start) = (self.sprs, self.start_words(selection));
         let spare = selection.spare(self.counters()).map(regs::counter);
         if let Some(register) = spare {

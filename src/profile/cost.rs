@@ -1,9 +1,11 @@
 //! Turns a path's raw sums into costs: subtracts the probes, scales rotated events, derives self.
 
 use super::node::{Fate, Run};
+use super::schedule::Overhead;
 use super::state::{PathOf, State};
 use crate::driver::Words;
-use crate::{Count, CounterId, Event, Marks, Pmu, Preset, Tally};
+use crate::event::Facts;
+use crate::{Core, Count, CounterId, Event, Marks, Pmu, Preset};
 
 /// One call path's counts of one event, with the probes' cost subtracted.
 ///
@@ -49,6 +51,55 @@ impl Share {
     }
 }
 
+/// The most that one call took, under any group.
+#[derive(Default)]
+struct Worst {
+    net: u64,
+    raw: u64,
+    marks: Marks,
+}
+
+impl Worst {
+    #[inline(always)]
+    fn consider(&mut self, share: &Share) {
+        let net = (share.worst).saturating_sub(average(share.probes, share.run.pieces()));
+        (self.net, self.raw) = (self.net, self.raw).max((net, share.worst));
+        if share.run.fate.contains(Fate::SPLIT) {
+            self.marks |= Marks::POSSIBLY_WRAPPED;
+        }
+    }
+}
+
+#[inline(never)]
+pub(super) fn average(probes: u64, pieces: u64) -> u64 {
+    // No target here divides 64 bits in hardware.
+    match (u32::try_from(probes), u32::try_from(pieces)) {
+        (Ok(probes), Ok(pieces)) => probes.checked_div(pieces).unwrap_or(0).into(),
+        _ => probes.checked_div(pieces).unwrap_or(0),
+    }
+}
+
+/// What the probes of the paths below added to a counter, in its steps.
+#[inline(never)]
+pub(super) fn below<C: Core>(overhead: &Overhead<C>, run: &Run, id: CounterId) -> u64 {
+    let kinds = overhead.below.iter().zip(run.below);
+    sum(kinds.map(|(each, times)| product(each.of(id), times)))
+}
+
+/// A saturating product, which is one instruction while `times` fits 32 bits.
+#[inline(always)]
+fn product(each: u32, times: u64) -> u64 {
+    #[cold]
+    #[inline(never)]
+    fn wide(each: u32, times: u64) -> u64 {
+        times.saturating_mul(each.into())
+    }
+    match u32::try_from(times) {
+        Ok(times) => u64::from(each) * u64::from(times),
+        Err(_) => wide(each, times),
+    }
+}
+
 fn sum(terms: impl Iterator<Item = u64>) -> u64 {
     terms.fold(0, u64::saturating_add)
 }
@@ -56,10 +107,23 @@ fn sum(terms: impl Iterator<Item = u64>) -> u64 {
 /// These take an event by its position in the profiler's list, and need the profiler to be paused.
 impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
     pub(super) fn cost(&self, path: &'a PathOf<'a, P>, event: Event<P::Core>) -> Cost {
+        // No group counts a position beyond the list.
         let position = event.position_in(self.rota.schedule.events());
-        let total = position.and_then(|position| self.total(path, event, position));
-        let (Some(position), Some(total)) = (position, total) else {
-            let absent = Tally::<P::Core, 0>::absent(event);
+        self.cost_at(path, event, position.unwrap_or(usize::MAX))
+    }
+
+    pub(super) fn cost_at(
+        &self,
+        path: &'a PathOf<'a, P>,
+        event: Event<P::Core>,
+        position: usize,
+    ) -> Cost {
+        if let Some(cost) = self.plain_cost::<false>(path, position) {
+            return cost;
+        }
+        let mut worst = Worst::default();
+        let Some(total) = self.total(path, event, position, Some(&mut worst)) else {
+            let absent = Count::absent(event);
             return Cost {
                 total: absent,
                 own: absent,
@@ -69,19 +133,12 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let mut own = total;
         for child in path
             .children()
-            .filter_map(|it| self.total(it, event, position))
+            .filter_map(|it| self.total(it, event, position, None))
         {
             own = (own.less(child.value().unwrap_or(0))).marked(child.marks() & Marks::APPROXIMATE);
         }
-        let (mut worst, mut marks) = ((0, 0), total.marks());
-        for share in self.shares(path, position) {
-            let probes = share.probes.checked_div(share.run.pieces()).unwrap_or(0);
-            worst = worst.max((share.worst.saturating_sub(probes), share.worst));
-            if share.run.fate.contains(Fate::SPLIT) {
-                marks |= Marks::POSSIBLY_WRAPPED;
-            }
-        }
-        let worst = Count::from_parts(worst.0, worst.1, marks, total.coverage());
+        let marks = total.marks() | worst.marks;
+        let worst = Count::from_parts(worst.net, worst.raw, marks, total.coverage());
         Cost { total, own, worst }
     }
 
@@ -90,7 +147,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let position = event.position_in(self.rota.schedule.events())?;
         let mut groups = self.rota.schedule.groups().iter();
         let (group, id) = groups.find_map(|group| Some((group, group.counter(position)?)))?;
-        let events = |words: &<P::Core as crate::Core>::Words| self.calibrated(words.of(id), id);
+        let events = |words: &<P::Core as Core>::Words| self.calibrated(words.of(id), id);
         let [whole, sibling, _] = group.overhead.below.each_ref().map(events);
         Some(ProbeCost {
             inside: events(&group.overhead.inside),
@@ -111,29 +168,32 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let id = group.counter(position)?;
         let (runs, sums) = self.tree.nodes.history(path);
         let (run, steps) = (runs.get(turn)?.get(), sums.get(group.sum(id))?.get());
+        let now = self.rota.values();
         let open = match turn == self.rota.turn {
-            true => path.open_steps(id, self.rota.values()),
+            // The root is open even while the profiler is not paused.
+            true if path.is(self.tree.root) => now.of(id).wrapping_sub(path.start.get().of(id)),
+            true => path.open_steps(id, now),
             false => 0,
         };
-        let step = self.rota.pmu.caveats().step(id);
-        let mut probes = self
-            .calibrated(group.overhead.inside.of(id), id)
-            .saturating_mul(run.calls);
-        for (each, times) in group.overhead.below.iter().zip(run.below) {
-            probes = probes.saturating_add(self.calibrated(each.of(id), id).saturating_mul(times));
+        let mut probes = product(group.overhead.inside.of(id), run.calls);
+        // Most paths are leaves.
+        if run.below[0] != 0 {
+            probes = probes.saturating_add(below(&group.overhead, &run, id));
         }
-        Some(Share {
+        let mut share = Share {
             id,
             run,
-            raw: steps.total.saturating_add(open.into()).saturating_mul(step),
+            raw: steps.total.saturating_add(open.into()),
             probes,
-            worst: u64::from(open.max(steps.worst)) * step,
-        })
-    }
-
-    fn shares(&self, path: &PathOf<'a, P>, position: usize) -> impl Iterator<Item = Share> {
-        let turns = 0..self.rota.schedule.groups().len();
-        turns.filter_map(move |turn| self.share(path, turn, position))
+            worst: open.max(steps.worst).into(),
+        };
+        let step = self.rota.pmu.caveats().step(id);
+        if id.is_cycles() && step | self.calibrated_step != 1 {
+            share.raw = product(step as u32, share.raw);
+            share.worst *= step;
+            share.probes = product(self.calibrated_step as u32, probes);
+        }
+        Some(share)
     }
 
     /// The events in some steps that calibration counted.
@@ -147,30 +207,48 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
     }
 
     /// `None` if no group counts the event.
-    fn total(&self, path: &PathOf<'a, P>, event: Event<P::Core>, position: usize) -> Option<Count> {
-        // A region's zero is sound if the event moved anywhere in the run.
-        let in_whole_run = sum(self.shares(self.tree.root, position).map(|share| share.raw));
-        let (mut count, mut fate) = (None, Fate::empty());
-        for share in self.shares(path, position) {
-            let Share { id, run, raw, .. } = share;
+    fn total(
+        &self,
+        path: &PathOf<'a, P>,
+        event: Event<P::Core>,
+        position: usize,
+        mut worst: Option<&mut Worst>,
+    ) -> Option<Count> {
+        let (mut value, mut raw, mut marks) = (0u64, 0u64, Marks::empty());
+        let (mut fate, mut is_counted) = (Fate::empty(), false);
+        let groups = self.rota.schedule.groups().len();
+        for turn in 0..groups {
+            let Some(share) = self.share(path, turn, position) else {
+                continue;
+            };
+            let Share { id, run, .. } = share;
+            // A region's zero is sound if the event moved anywhere in the run.
+            let seen = match share.raw {
+                0 => self.in_whole_run(position),
+                some => some,
+            };
             let caveats = (self.rota.pmu.caveats()).with_unknown_wraps(run.unchecked.has(id));
-            let marks = caveats
-                .judge_total(event, id, in_whole_run, run.wrapped.has(id))
-                .marks();
-            let (value, raw, marks) =
-                count.map_or((share.net(), raw, marks), |(v, r, m): (u64, u64, Marks)| {
-                    (
-                        v.saturating_add(share.net()),
-                        r.saturating_add(raw),
-                        m | marks,
-                    )
-                });
-            count = Some((value, raw, marks));
-            fate |= run.fate;
+            let core = Facts::of::<P::Core>();
+            marks |= caveats.marks(core, &event.cast(), id, seen, run.wrapped.has(id));
+            value = value.saturating_add(share.net());
+            raw = raw.saturating_add(share.raw);
+            (fate, is_counted) = (fate | run.fate, true);
+            if let Some(worst) = &mut worst {
+                worst.consider(&share);
+            }
         }
-        let (value, raw, marks) = count?;
         let count = Count::from_parts(value, raw, self.marks(marks, fate), Count::FULL_COVERAGE);
-        Some(self.scaled(count, path, position))
+        is_counted.then(|| match groups {
+            1 => count,
+            _ => self.scaled(count, path, position),
+        })
+    }
+
+    #[inline(never)]
+    fn in_whole_run(&self, position: usize) -> u64 {
+        let turns = 0..self.rota.schedule.groups().len();
+        let shares = turns.filter_map(|turn| self.share(self.tree.root, turn, position));
+        sum(shares.map(|share| share.raw))
     }
 
     /// The counters' own marks, with those of the path.
@@ -191,6 +269,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
     }
 
     /// Scales up for the groups under which the path ran and the event had no counter.
+    #[inline(never)]
     fn scaled(&self, count: Count, path: &PathOf<'a, P>, position: usize) -> Count {
         let groups = self.rota.schedule.groups().iter();
         let counted = groups.map(|group| group.counter(position).is_some());

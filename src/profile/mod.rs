@@ -35,8 +35,10 @@
 mod calibrate;
 mod cost;
 mod name;
+mod names;
 mod node;
 mod path;
+mod plain_cost;
 mod probe;
 mod profiler;
 mod region;
@@ -52,6 +54,7 @@ mod tree;
 
 pub use cost::{Cost, ProbeCost};
 pub use name::Name;
+pub use names::Names;
 pub use node::Node;
 pub use path::RegionId;
 pub use profiler::Profiler;

@@ -6,6 +6,8 @@ use core::ffi::c_char;
 use core::fmt::{self, Write};
 use core::{ptr, slice};
 
+use super::tree::SPREAD;
+
 /// A region's name: a static string from Rust or from C.
 ///
 /// It prints with control characters and invalid UTF-8 escaped, so that it stays text in a
@@ -53,6 +55,12 @@ impl Name {
         }
     }
 
+    /// The C string that it was made from, if it was.
+    #[inline]
+    pub fn as_c(self) -> Option<*const c_char> {
+        (self.len == Self::UP_TO_NUL).then_some(self.start.cast())
+    }
+
     /// Its bytes, which from C need not be UTF-8.
     pub fn as_bytes(&self) -> &[u8] {
         if self.start.is_null() {
@@ -76,11 +84,23 @@ impl Name {
         self.start.addr()
     }
 
-    /// Whether both are the very same string. Equal names may lie at different addresses.
-    #[inline(always)]
-    pub(super) fn is(self, other: Self) -> bool {
-        self.start == other.start && self.len == other.len
+    /// Of its text.
+    pub(super) fn hash(self) -> u32 {
+        hash(self.as_bytes())
     }
+
+    /// Whether both are the very same string. Equal names may lie at different addresses. Where
+    /// all names are `FROM_C`, the address alone tells.
+    #[inline(always)]
+    pub(super) fn is<const FROM_C: bool>(self, other: Self) -> bool {
+        self.start == other.start && (FROM_C || self.len == other.len)
+    }
+}
+
+/// FNV-1a, with a last step that spreads the final byte into the high bits.
+pub(super) fn hash(text: &[u8]) -> u32 {
+    let step = |hash: u32, byte: &u8| (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193);
+    text.iter().fold(0x811C_9DC5, step).wrapping_mul(SPREAD)
 }
 
 impl From<&'static str> for Name {

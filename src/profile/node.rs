@@ -127,6 +127,15 @@ impl Run {
         fate: Fate::empty(),
     };
 
+    /// Whether all of it was counted, with nothing known against any counter.
+    #[inline(always)]
+    pub(super) fn is_plain(self) -> bool {
+        let faults = self
+            .fate
+            .intersection(Fate::all() - Fate::RAN - Fate::COUNTED);
+        faults.is_empty() && self.wrapped.0 | self.unchecked.0 == 0
+    }
+
     /// The stretches for which the path was open: a frame's end cuts a call in two.
     pub(super) fn pieces(self) -> u64 {
         self.calls.saturating_add(self.cuts)
@@ -237,7 +246,7 @@ impl<'a, C: Core> Nodes<'a, C> {
     }
 
     /// A node's run under each group, and its sums: none for a path of another row.
-    #[inline]
+    #[inline(always)]
     pub(super) fn history(&self, path: &Path<'a, C>) -> (&'a [Cell<Run>], &'a [Cell<Sum>]) {
         let offset = NonNull::from(path).addr().get();
         let offset = offset.wrapping_sub(self.first.addr().get());

@@ -46,20 +46,25 @@ pub(super) struct Path<'a, C: Core> {
     /// The ticket of the open call, or of the next. It rises as each call ends, so it counts them
     /// too.
     pub(super) ticket: Cell<u32>,
+    /// The complements of the sums' low words: PowerPC tests a borrow more quickly than a carry.
     low: Cell<C::Words>,
     worst: Cell<C::Words>,
     pub(super) next_sibling: Link<'a, C>,
     /// The head of one list of the tree's index, which has nothing to do with this path.
     pub(super) bucket: Link<'a, C>,
     pub(super) next_in_bucket: Link<'a, C>,
+    /// The same two for the index by text.
+    pub(super) text_bucket: Link<'a, C>,
+    pub(super) next_in_text_bucket: Link<'a, C>,
+    pub(super) last_child: Link<'a, C>,
     pub(super) id: Volatile<RegionId>,
     /// The ticket when the sums were last cleared.
     cleared_at: Cell<u32>,
     /// How often the sums and the ticket have wrapped.
-    carries: [Cell<u16>; MOST_COUNTERS],
-    ticket_carries: Cell<u16>,
+    carries: [Cell<u8>; MOST_COUNTERS],
+    ticket_carries: Cell<u8>,
     /// How many paths stand before it in its bucket.
-    pub(super) collisions: Cell<u16>,
+    pub(super) collisions: Cell<u8>,
     /// Kept only while the profiler pauses.
     pub(super) is_open: Cell<bool>,
     /// Whether a call did not end where it should have, or could not be read.
@@ -96,6 +101,9 @@ impl<'a, C: Core> Path<'a, C> {
             next_sibling: Cell::new(None),
             bucket: Cell::new(None),
             next_in_bucket: Cell::new(None),
+            text_bucket: Cell::new(None),
+            next_in_text_bucket: Cell::new(None),
+            last_child: Cell::new(None),
             id: Volatile::new(RegionId::NONE),
             cleared_at: Cell::new(0),
             carries: [const { Cell::new(0) }; MOST_COUNTERS],
@@ -163,6 +171,7 @@ impl<'a, C: Core> Path<'a, C> {
         self.parent.set(parent);
         self.first_child.set(first_child);
         self.quick_child.set(None);
+        self.last_child.set(None);
         self.next_sibling.set(next_sibling);
         self.ticket.set(place.ticket);
         self.clear();
@@ -187,14 +196,23 @@ impl<'a, C: Core> Path<'a, C> {
     }
 
     /// Whether it has been open at any time since the sums were cleared.
+    #[inline(always)]
     pub(super) fn has_run(&self) -> bool {
-        self.is_open.get() || self.is_inexact.get() || self.calls() != 0
+        let has_calls =
+            self.ticket.get() != self.cleared_at.get() || self.ticket_carries.get() != 0;
+        has_calls || self.is_open.get() || self.is_inexact.get()
+    }
+
+    /// Whether its history is all that there is of it, while `innermost` is the innermost open path.
+    #[inline(always)]
+    pub(super) fn is_settled(&self, innermost: &'a Self) -> bool {
+        !self.has_run() && !innermost.lineage().any(|open| open.is(self))
     }
 
     /// The steps that a counter took in those calls.
     pub(super) fn sum(&self, id: CounterId) -> u64 {
         let carries = self.carries.get(id.index()).map_or(0, Cell::get);
-        u64::from(carries) << 32 | u64::from(self.low.get().of(id))
+        u64::from(carries) << 32 | u64::from(!self.low.get().of(id))
     }
 
     /// The most steps that each counter took in one of them.
@@ -231,9 +249,9 @@ impl<'a, C: Core> Path<'a, C> {
         let index = C::Words::index(id);
         let taken = now.wrapping_sub(each_word(&self.start).get(index)?.get());
         let low = each_word(&self.low).get(index)?;
-        let (sum, carried) = low.get().overflowing_add(taken);
-        low.set(sum);
-        if carried {
+        let before = low.get();
+        low.set(before.wrapping_sub(taken));
+        if before < taken {
             rarely();
             let carries = self.carries.get(id.index())?;
             carries.set(carries.get().saturating_add(1));
@@ -263,7 +281,7 @@ impl<'a, C: Core> Path<'a, C> {
 
     /// Forgets the sums and the calls.
     pub(super) fn clear(&self) {
-        self.low.set(Words::ZERO);
+        self.low.set(Words::splat(u32::MAX));
         self.worst.set(Words::ZERO);
         self.carries.iter().for_each(|carries| carries.set(0));
         self.ticket_carries.set(0);

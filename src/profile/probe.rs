@@ -9,6 +9,9 @@ use super::tree::Refusal;
 use super::{Name, Profiler, Ticket};
 use crate::Pmu;
 
+/// Without them, a probe that calls its rarer cases would need a frame, so its caller does that.
+const HAS_TAIL_CALLS: bool = !cfg!(target_arch = "powerpc");
+
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// Opens a region that is no scope. It lasts until the ticket is given to [`exit`](Self::exit).
     ///
@@ -32,11 +35,11 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// ```
     // The probes are out of line, so that every region costs what calibration saw, and takes little
     // I-cache. Each rarer case is a function of its own, so that the common one saves no registers.
-    #[inline(never)]
+    #[inline(always)]
     pub fn enter(&self, name: Name) -> Ticket {
-        match self.enter_quickly(name) {
-            Some(ticket) => Ticket(ticket),
-            None => self.enter_generally(name),
+        match self.enter_probe(name) {
+            0 if !HAS_TAIL_CALLS => self.enter_generally(name),
+            ticket => Ticket(ticket),
         }
     }
 
@@ -45,7 +48,20 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// Any regions that are still open within it end too, and are marked approximate.
     #[inline(always)]
     pub fn exit(&self, ticket: Ticket) {
-        Self::exit_probe(ticket, self);
+        if HAS_TAIL_CALLS {
+            Self::exit_probe(ticket, self);
+        } else if Self::exit_leaf(ticket, self).is_none() {
+            Self::exit_generally(ticket, self);
+        }
+    }
+
+    #[inline(never)]
+    fn enter_probe(&self, name: Name) -> u32 {
+        match self.enter_quickly::<false>(name) {
+            Some(ticket) => ticket,
+            None if HAS_TAIL_CALLS => self.enter_generally(name).0,
+            None => 0,
+        }
     }
 
     /// The ticket comes first, since that is where `enter` leaves it.
@@ -56,21 +72,50 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         }
     }
 
+    #[inline(never)]
+    fn exit_leaf(ticket: Ticket, profiler: &Self) -> Option<()> {
+        profiler.exit_quickly(ticket)
+    }
+
+    /// [`enter`](Self::enter) for the C library, where every name is [from C](Name::from_c). This
+    /// gives a ticket's number, or 0 if nothing was opened.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn enter_from_c(&self, name: Name) -> u32 {
+        match self.enter_quickly::<true>(name) {
+            Some(ticket) => ticket,
+            None => self.enter_generally_from_c(name),
+        }
+    }
+
+    #[inline(never)]
+    fn enter_generally_from_c(&self, name: Name) -> u32 {
+        match (name.address() != 0).then(|| self.enter_generally(name)) {
+            None | Some(Ticket::IGNORED) => 0,
+            Some(ticket) => ticket.0,
+        }
+    }
+
+    /// [`exit`](Self::exit), likewise.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn exit_from_c(&self, ticket: u32) {
+        if ticket != 0 && self.exit_quickly(Ticket(ticket)).is_none() {
+            Self::exit_generally(Ticket(ticket), self);
+        }
+    }
+
     /// Opens a known path of a quick tree. `None` means that nothing was done.
     #[inline(always)]
-    fn enter_quickly(&self, name: Name) -> Option<u32> {
-        let eldest =
-            |key: &'a PathOf<'a, P>| key.quick_child.get().filter(|it| it.name.get().is(name));
-        let (hold, path) = match self.gate.hold_with(eldest) {
-            Some(found) => found,
-            // The index takes registers that ARM would have to save for every call.
-            None if cfg!(target_arch = "arm") => return None,
-            None => {
-                let hold = self.gate.hold_if(|key| key.quick_child.get().is_some())?;
-                let path = hold.tree.find_younger(hold.key, name)?;
-                (hold, path)
-            }
-        };
+    fn enter_quickly<const FROM_C: bool>(&self, name: Name) -> Option<u32> {
+        // The index takes registers that ARM would have to save for every call.
+        let uses_index = FROM_C || !cfg!(target_arch = "arm");
+        let is_it = |path: &PathOf<'a, P>| path.name.get().is::<FROM_C>(name);
+        let (hold, mut path) = (self.gate)
+            .hold_with(|key| key.quick_child.get().filter(|it| uses_index || is_it(it)))?;
+        if uses_index && !is_it(path) {
+            path = hold.tree.find_younger::<FROM_C>(hold.key, name)?;
+        }
         let few = Rota::<P, GROUPS>::FEW;
         path.begin(few, &hold.rota.pmu.peek(few).ok()?);
         hold.release(Some(path));
@@ -98,8 +143,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             .key
             .first_child
             .get()
-            .filter(|it| it.name.get().is(name));
-        match eldest.or_else(|| hold.tree.find_younger(hold.key, name)) {
+            .filter(|it| it.name.get().is::<false>(name));
+        match eldest.or_else(|| hold.tree.find_younger::<false>(hold.key, name)) {
             Some(path) => Self::begin_call(hold, path),
             None => {
                 drop(hold);

@@ -9,7 +9,7 @@ use super::resting::Resting;
 use super::schedule::{MOST_EVENTS, passes};
 use super::state::{PathOf, State};
 use super::tree::Tree;
-use super::{Node, Profile, Region, RegionId, Setup};
+use super::{CallPath, Cost, Node, Profile, Region, RegionId, Setup};
 use crate::sync::{Gate, GateGuard};
 use crate::{CounterId, Error, Pmu};
 
@@ -81,8 +81,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     ///
     /// # Errors
     /// [`Error::AlreadyInstalled`] unless it is idle. [`Error::StorageTooSmall`] with the words
-    /// needed for one path, and [`Error::TooManyEvents`] if the events need more than `GROUPS`
-    /// groups. Otherwise as for `new`.
+    /// needed for one path, and [`Error::TooManyEvents`] with how many of the first events fit
+    /// `GROUPS` groups. Otherwise as for `new`.
     pub fn start_in<'e>(
         &self,
         pmu: P,
@@ -93,7 +93,16 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         let counters = (pmu.counters() - pmu.interrupting()) & setup.counters;
         let groups = passes(counters, &setup)?.max(1);
         if groups > GROUPS {
-            return Err(Error::TooManyEvents(setup.events.len().saturating_sub(1)));
+            let fit = |len: &usize| {
+                let fewer = Setup {
+                    events: setup.events.get(..*len).unwrap_or_default(),
+                    ..setup
+                };
+                passes(counters, &fewer).is_ok_and(|groups| groups <= GROUPS)
+            };
+            return Err(Error::TooManyEvents(
+                (0..setup.events.len()).rfind(fit).unwrap_or(0),
+            ));
         }
         // An event on the cycle counter is counted in every group.
         let repeats = if counters.has(CounterId::CYCLES) {
@@ -165,6 +174,54 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// As for [`frame`](Self::frame).
     pub fn profile(&self) -> Result<Profile<'_, 'a, P, GROUPS>, Error> {
         Ok(Profile::new(Some((self, self.rest()?))))
+    }
+
+    /// Gives `read` the call path with this [number](RegionId::number), if there is one.
+    ///
+    /// This is for an overlay. A path that is not open, and has not run since the last
+    /// [`frame`](Self::frame), is read without the pause that [`profile`](Self::profile) takes, whose
+    /// cost grows with the tree. The reading is then counted like any other code.
+    ///
+    /// # Errors
+    /// As for `frame`.
+    #[inline]
+    pub fn read_path<R>(
+        &self,
+        number: u32,
+        read: impl FnOnce(CallPath<'_, 'a, P, GROUPS>) -> R,
+    ) -> Result<Option<R>, Error> {
+        let mut hold = self.hold()?;
+        let Some(path) = hold.tree.get(RegionId(number)) else {
+            return Ok(None);
+        };
+        let is_settled = path.is_settled(hold.key);
+        if !is_settled {
+            drop(hold);
+            hold = self.rest()?;
+        }
+        let result = read(CallPath::new(&hold, path));
+        if !is_settled {
+            // A failure marks the counts of this frame.
+            let _ = self.wake(hold);
+        }
+        Ok(Some(result))
+    }
+
+    /// [`read_path`](Self::read_path) with one event's cost, in the fewest instructions, for the C
+    /// library. It gives `None` unless the path is a leaf with nothing known against it.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn read_plain_leaf(
+        &self,
+        number: u32,
+        position: usize,
+        read: impl FnOnce(CallPath<'_, 'a, P, GROUPS>, Cost),
+    ) -> Option<()> {
+        let hold = self.gate.hold()?;
+        let path = (hold.tree.get(RegionId(number))).filter(|it| it.is_settled(hold.key))?;
+        let cost = hold.plain_cost::<true>(path, position)?;
+        read(CallPath::new(&hold, path), cost);
+        Some(())
     }
 
     /// Runs `body` without charging it to any region or frame, as for draining samples or drawing
@@ -253,6 +310,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         self.gate.fill(tree.root, || State::new(pmu, tree));
     }
 
+    #[inline(always)]
     pub(super) fn hold(&self) -> Result<Hold<'_, 'a, P, GROUPS>, Error> {
         self.gate.hold().ok_or(match self.gate.is_filled() {
             true => Error::Busy,
@@ -261,6 +319,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     }
 
     /// Pauses within a frame, until `wake`.
+    #[inline(never)]
     fn rest(&self) -> Result<Hold<'_, 'a, P, GROUPS>, Error> {
         let mut hold = self.hold()?;
         let innermost = hold.key;
@@ -270,6 +329,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     }
 
     /// Ends the calls that ended during a rest, as of its start, and counts on.
+    #[inline(never)]
     pub(super) fn wake(&self, mut hold: Hold<'_, 'a, P, GROUPS>) -> Result<(), Error> {
         if let Some(open) = self.resting.take() {
             Self::end_calls(&mut hold, open, |hold, path| {

@@ -97,6 +97,10 @@ pub struct CallPath<'r, 'a, P: Pmu, const GROUPS: usize = 1> {
 }
 
 impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
+    pub(super) const fn new(state: &'r State<'a, P, GROUPS>, node: &'a PathOf<'a, P>) -> Self {
+        Self { state, node }
+    }
+
     /// Its number in samples and logs.
     pub fn id(&self) -> RegionId {
         self.node.id.get()
@@ -124,11 +128,18 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
     }
 
     /// How many calls have ended; for the root, how many frames.
+    #[inline(always)]
     pub fn calls(&self) -> u64 {
         let is_root = self.node.is(self.state.tree.root);
-        (self.state.runs(self.node))
-            .map(|run| if is_root { run.cuts } else { run.calls })
-            .fold(0, u64::saturating_add)
+        let (runs, _) = self.state.tree.nodes.history(self.node);
+        let calls = runs.iter().map(|run| {
+            if is_root {
+                run.get().cuts
+            } else {
+                run.get().calls
+            }
+        });
+        calls.fold(0, u64::wrapping_add)
     }
 
     /// Its counts of `event`: marked not scheduled if that was never counted while it ran.
@@ -136,8 +147,21 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
         self.state.cost(self.node, event)
     }
 
-    pub(crate) fn events(&self) -> &'r [Event<P::Core>] {
+    /// The same for the event at this position of [`events`](Self::events), which is quicker.
+    #[inline]
+    pub fn cost_at(&self, position: usize) -> Option<Cost> {
+        let event = *self.events().get(position)?;
+        Some(self.state.cost_at(self.node, event, position))
+    }
+
+    /// The profiler's events, in the order given.
+    pub fn events(&self) -> &'r [Event<P::Core>] {
         self.state.rota.schedule.events()
+    }
+
+    /// The calls that the whole profile dropped, or ended out of order.
+    pub fn drops(&self) -> Drops {
+        self.state.tree.drops
     }
 
     fn at(&self, node: &'a PathOf<'a, P>) -> Self {

@@ -3,6 +3,7 @@
 use super::Setup;
 use super::schedule::{Group, Schedule};
 use crate::driver::{BASE, Handler, Judgement, LAP, Selection, Watch, Words, WordsOf};
+use crate::pmu::check_settings;
 use crate::{Core, Counter, CounterId, Counters, Error, Event, Pmu};
 
 /// Whether the counts since the last check can be used.
@@ -26,6 +27,8 @@ pub(super) struct Rota<P: Pmu, const GROUPS: usize> {
     pub(super) pmu: P,
     pub(super) turn: usize,
     watch: Watch<P::Core>,
+    /// Those of the running counters, once they were selected.
+    settings: WordsOf<P>,
     pub(super) schedule: Schedule<P::Core, GROUPS>,
 }
 
@@ -48,6 +51,7 @@ impl<P: Pmu, const GROUPS: usize> Rota<P, GROUPS> {
             pmu,
             turn: 0,
             watch: Watch::IDLE,
+            settings: Words::ZERO,
             schedule: Schedule::EMPTY,
         }
     }
@@ -77,7 +81,7 @@ impl<P: Pmu, const GROUPS: usize> Rota<P, GROUPS> {
 
     /// Gives the counters to this group, unless they are known to have its events.
     pub(super) fn select(&mut self, turn: usize) -> Result<(), Error> {
-        if self.is_selected && turn == self.turn && self.watch.check_settings(&self.pmu).is_ok() {
+        if self.is_selected && turn == self.turn && self.check_settings().is_ok() {
             return Ok(());
         }
         (self.turn, self.is_selected) = (turn, false);
@@ -100,9 +104,15 @@ impl<P: Pmu, const GROUPS: usize> Rota<P, GROUPS> {
             }
             outcome => outcome?,
         }
-        self.watch.adopt_settings(&self.pmu, running)?;
+        self.settings = self.pmu.settings(running)?;
         self.is_selected = true;
         Ok(())
+    }
+
+    fn check_settings(&self) -> Result<(), Error> {
+        // A dead counter's registers may read as anything.
+        let alive = self.running() - self.pmu.caveats().dead();
+        check_settings(&self.pmu, alive, &self.settings)
     }
 
     fn select_each(&mut self, running: Counters) -> Result<(), Error> {
@@ -141,13 +151,13 @@ impl<P: Pmu, const GROUPS: usize> Rota<P, GROUPS> {
         else {
             return Ok(Outcome::Unselected);
         };
-        let evidence = (self.watch.check_settings(&self.pmu))
-            .and_then(|()| self.watch.look(&mut self.pmu, Handler::Absent));
+        let evidence =
+            (self.check_settings()).and_then(|()| self.watch.look(&mut self.pmu, Handler::Absent));
         let evidence = match evidence {
             Err(Error::Disturbed) => return Ok(Outcome::Disturbed),
             other => other?,
         };
-        let mut found = evidence.judge(&group.selection, self.pmu.caveats());
+        let mut found = evidence.judge(&group.selection.choices, self.pmu.caveats());
         // A call is measured in 32 bits, and may have been open since the counters were at base.
         let since_base = |id| evidence.before.of(id).wrapping_sub(BASE);
         found.wrapped |= (self.used)

@@ -15,10 +15,9 @@ pub(super) type Split<C> = Passes<C, MOST_EVENTS>;
 /// How many groups the setup's events need on these counters.
 #[inline(never)]
 pub(super) fn passes<C: Core>(counters: Counters, setup: &Setup<'_, C>) -> Result<usize, Error> {
-    match &Split::on(counters, setup.events) {
-        Ok(split) => Ok(split.count()),
-        Err(error) => Err(error.cause()),
-    }
+    let mut split = Split::EMPTY;
+    (split.fill(None, counters, setup.events)).map_err(|(cause, _)| cause)?;
+    Ok(split.count())
 }
 
 /// What the probes add to each counter, in its steps.
@@ -107,8 +106,8 @@ impl<C: Core, const GROUPS: usize> Schedule<C, GROUPS> {
 
     #[inline(never)]
     fn fill_groups(&mut self, setup: &Setup<'_, C>, counters: Counters) -> Result<(), Error> {
-        let split = Split::on(counters, setup.events);
-        let split = split.as_ref().map_err(|error| error.cause())?;
+        let mut split = Split::EMPTY;
+        (split.fill(None, counters, setup.events)).map_err(|(cause, _)| cause)?;
         // Groups replace one another counter by counter, so one filter must suit them all.
         let supported = setup.events.iter().filter(|event| event.is_supported());
         let mut modes = supported.map(|event| event.modes());

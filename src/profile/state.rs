@@ -88,6 +88,9 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         self.tree
             .open(innermost)
             .for_each(|path| path.is_open.set(true));
+        if !ends_frame {
+            self.tree.mark_renamed();
+        }
         let was_not_ours = self.failure.take() == Some(Error::Disturbed);
         if let Outcome::Counted(found) = outcome {
             if was_not_ours || self.has_child_beyond_parent(self.rota.used - found.wrapped) {

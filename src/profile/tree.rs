@@ -33,7 +33,7 @@ pub(super) enum Refusal {
 }
 
 /// 2³² over the golden ratio, whose multiples spread evenly.
-const SPREAD: u32 = 0x9E37_79B9;
+pub(super) const SPREAD: u32 = 0x9E37_79B9;
 
 /// The root and the sink come before the first path.
 const RESERVED: usize = 2;
@@ -42,6 +42,7 @@ const RESERVED: usize = 2;
 ///
 /// A probe tries its parent's first child, and then an index: a hash table whose buckets and
 /// lists are threaded through the nodes, so that finding a path does not grow with its siblings.
+/// That index goes by a name's address. A second goes by its text, for a new path or address.
 pub(super) struct Tree<'a, C: Core> {
     pub(super) nodes: Nodes<'a, C>,
     /// The whole run, which is always open.
@@ -92,6 +93,7 @@ impl<'a, C: Core> Tree<'a, C> {
     }
 
     /// The root, or the path with this number.
+    #[inline(always)]
     pub(super) fn get(&self, id: RegionId) -> Option<&'a Path<'a, C>> {
         match id.0 as usize {
             0 => Some(self.root),
@@ -113,21 +115,48 @@ impl<'a, C: Core> Tree<'a, C> {
         innermost.lineage().skip(self.dropping.is_some().into())
     }
 
+    /// The node that holds the bucket for a child of `parent`.
+    #[inline(always)]
+    fn holder(&self, parent: &Path<'a, C>, key: u32) -> &'a Path<'a, C> {
+        let key = NonNull::from(parent).addr().get() as u32 ^ key;
+        self.nodes.along(key.wrapping_mul(SPREAD))
+    }
+
     #[inline(always)]
     fn bucket(&self, parent: &Path<'a, C>, name: Name) -> &'a Link<'a, C> {
-        let key = NonNull::from(parent).addr().get() ^ name.address();
-        &self.nodes.along((key as u32).wrapping_mul(SPREAD)).bucket
+        &self.holder(parent, name.address() as u32).bucket
+    }
+
+    /// The paths that may be the child of `parent` with this text for its name.
+    fn candidates(
+        &self,
+        parent: &Path<'a, C>,
+        name: Name,
+    ) -> impl Iterator<Item = &'a Path<'a, C>> + use<'a, C> {
+        let first = self.holder(parent, name.hash()).text_bucket.get();
+        iter::successors(first, |path| path.next_in_text_bucket.get())
+    }
+
+    /// Marks each path whose name has other text than it had, as when a buffer was used again.
+    pub(super) fn mark_renamed(&self) {
+        for path in self.paths() {
+            let (name, parent) = (path.name.get(), path.parent.get());
+            let parent = parent.filter(|_| name.as_c().is_some());
+            if parent.is_some_and(|parent| !self.candidates(parent, name).any(|it| it.is(path))) {
+                path.is_inexact.set(true);
+            }
+        }
     }
 
     /// The younger child of `parent` that has this very string for its name.
     #[inline(always)]
-    pub(super) fn find_younger(
+    pub(super) fn find_younger<const FROM_C: bool>(
         &self,
         parent: &'a Path<'a, C>,
         name: Name,
     ) -> Option<&'a Path<'a, C>> {
         let mut candidate = self.bucket(parent, name).get()?;
-        while !(candidate.name.get().is(name) && candidate.is_child_of(parent)) {
+        while !(candidate.name.get().is::<FROM_C>(name) && candidate.is_child_of(parent)) {
             candidate = candidate.next_in_bucket.get()?;
         }
         Some(candidate)
@@ -142,12 +171,9 @@ impl<'a, C: Core> Tree<'a, C> {
         if let Some(why) = self.dropping {
             return Err(why);
         }
-        let mut link = &parent.first_child;
-        while let Some(child) = link.get() {
-            if child.name.get() == name {
-                return Ok(child);
-            }
-            link = &child.next_sibling;
+        let is_it = |it: &&Path<'a, C>| it.is_child_of(parent) && it.name.get() == name;
+        if let Some(child) = self.candidates(parent, name).find(is_it) {
+            return Ok(child);
         }
         if self.is_scratch && self.used == 2 {
             return Err(Refusal::TableFull);
@@ -159,14 +185,20 @@ impl<'a, C: Core> Tree<'a, C> {
         self.used += 1;
         child.id.set(RegionId(self.used as u32));
         child.renew(name, Some(parent), first_ticket(self.used as u32));
-        link.set(Some(child));
+        let elder = parent.last_child.get();
+        (elder.map_or(&parent.first_child, |it| &it.next_sibling)).set(Some(child));
         self.index(child);
         Ok(child)
     }
 
     /// Lets the probes find a path: from its parent if it is a first child, else from its bucket.
     fn index(&self, path: &'a Path<'a, C>) {
-        let (mut collisions, parent) = (0u16, path.parent.get());
+        let (mut collisions, parent) = (0u8, path.parent.get());
+        if let Some(parent) = parent {
+            let bucket = &self.holder(parent, path.name.get().hash()).text_bucket;
+            path.next_in_text_bucket.set(bucket.replace(Some(path)));
+            parent.last_child.set(Some(path));
+        }
         if let Some(parent) = parent.filter(|_| self.is_quick) {
             parent.quick_child.set(parent.first_child.get());
         }
@@ -189,7 +221,10 @@ impl<'a, C: Core> Tree<'a, C> {
 
     fn reindex(&self) {
         let all = (0..).map_while(|index| self.nodes.get(index));
-        all.for_each(|path| path.bucket.set(None));
+        for path in all {
+            path.bucket.set(None);
+            path.text_bucket.set(None);
+        }
         self.paths().for_each(|path| self.index(path));
     }
 

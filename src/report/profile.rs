@@ -18,18 +18,28 @@ impl<P: Pmu, const GROUPS: usize> fmt::Display for Profile<'_, '_, P, GROUPS> {
                 "calls", "total", "self", "worst"
             )?;
             // One row is enough to say that there are no figures.
-            let is_counted = self
-                .paths()
-                .any(|path| path.cost(*event).total.value().is_some());
-            let rows = if is_counted { usize::MAX } else { 1 };
-            self.paths()
-                .take(rows)
-                .try_for_each(|path| write_row(f, path, *event))?;
+            let rows = if is_counted(self, *event) {
+                usize::MAX
+            } else {
+                1
+            };
+            for path in self.paths().take(rows) {
+                write_row(f, path, *event)?;
+            }
         }
         write_drops(f, self.drops())
     }
 }
 
+#[inline(never)]
+fn is_counted<P: Pmu, const GROUPS: usize>(
+    profile: &Profile<'_, '_, P, GROUPS>,
+    event: Event<P::Core>,
+) -> bool {
+    (profile.paths()).any(|path| path.cost(event).total.value().is_some())
+}
+
+#[inline(never)]
 fn write_row<P: Pmu, const GROUPS: usize>(
     f: &mut fmt::Formatter<'_>,
     path: CallPath<'_, '_, P, GROUPS>,

@@ -2,9 +2,9 @@
 
 use core::cell::{Cell, UnsafeCell};
 use core::mem::MaybeUninit;
-use core::sync::atomic::{Ordering, compiler_fence};
 use core::{fmt, slice};
 
+use super::fence;
 use crate::event::Words;
 
 /// Each word as a cell of its own.
@@ -62,7 +62,7 @@ impl<T: Copy> Published<T> {
         if !self.is_set.get() {
             return None;
         }
-        compiler_fence(Ordering::SeqCst);
+        fence();
         // SAFETY: `is_set` is raised only after the value is written.
         Some(unsafe { self.value.get().assume_init() })
     }
@@ -70,10 +70,10 @@ impl<T: Copy> Published<T> {
     #[inline(always)]
     pub(crate) fn set(&self, value: Option<T>) {
         self.is_set.set(false);
-        compiler_fence(Ordering::SeqCst);
+        fence();
         if let Some(value) = value {
             self.value.set(MaybeUninit::new(value));
-            compiler_fence(Ordering::SeqCst);
+            fence();
             self.is_set.set(true);
         }
     }

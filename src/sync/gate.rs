@@ -3,9 +3,8 @@
 use core::cell::UnsafeCell;
 use core::mem::{self, MaybeUninit};
 use core::ops::{Deref, DerefMut};
-use core::sync::atomic::{Ordering, compiler_fence};
 
-use super::Volatile;
+use super::{Volatile, fence};
 
 /// A value that only the holder of a key may use.
 ///
@@ -49,7 +48,7 @@ impl<'k, K, T> Gate<'k, K, T> {
             // SAFETY: there is no key, so nothing refers to the value.
             unsafe { (*self.value.get()).write(value()) };
             self.filled.set(true);
-            compiler_fence(Ordering::SeqCst);
+            fence();
             self.key.set(Some(key));
         }
     }

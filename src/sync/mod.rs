@@ -3,9 +3,11 @@
 #![allow(unsafe_code)]
 
 mod cells;
+mod fence;
 mod gate;
 mod shared;
 
 pub(crate) use cells::{Published, Volatile, each_word};
+pub use fence::fence;
 pub(crate) use gate::{Gate, GateGuard};
 pub use shared::Shared;

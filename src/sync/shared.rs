@@ -3,8 +3,8 @@
 use core::cell::{Cell, UnsafeCell};
 use core::fmt;
 use core::mem::MaybeUninit;
-use core::sync::atomic::{Ordering, compiler_fence};
 
+use super::fence;
 use crate::{Error, InterruptMask, Unmasked};
 
 /// A cell for a `static`, through which a handler and the code it interrupts share a monitor.
@@ -56,7 +56,7 @@ impl<T, M: InterruptMask> Shared<T, M> {
         // SAFETY: `with` does not touch the value while `mask` is `None`.
         unsafe { (*self.value.get()).write(value) };
         self.mask.set(Some(mask));
-        compiler_fence(Ordering::SeqCst);
+        fence();
         Ok(())
     }
 
@@ -64,17 +64,17 @@ impl<T, M: InterruptMask> Shared<T, M> {
     ///
     /// # Errors
     /// [`Error::NotInstalled`], or [`Error::Busy`] from within another `with` on this cell.
-    #[inline]
+    #[inline(always)]
     pub fn with<R>(&self, body: impl FnOnce(&mut T) -> R) -> Result<R, Error> {
         self.mask.get().ok_or(Error::NotInstalled)?.masked(|| {
             // A handler between this test and set runs to its end, and leaves the flag clear.
             if self.busy.replace(true) {
                 return Err(Error::Busy);
             }
-            compiler_fence(Ordering::SeqCst);
+            fence();
             // SAFETY: `mask` shows that the value is written, and `busy` that nobody holds it.
             let result = body(unsafe { (*self.value.get()).assume_init_mut() });
-            compiler_fence(Ordering::SeqCst);
+            fence();
             self.busy.set(false);
             Ok(result)
         })

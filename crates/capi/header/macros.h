@@ -5,6 +5,15 @@
 #define TICKMARK_INIT {0}
 #endif
 
+// How many uint64_t give tickmark_regions_begin_in room for at least `paths` call paths, with
+// `events` events that fit the counters together. Each further group of events adds 8 to a path.
+#define TICKMARK_REGION_WORDS(paths, events) \
+  (((paths) + 2) * (17 + 5 * sizeof(void *) / 2 + (3 * (events) + 1) / 2) + 1)
+
+// How many uint64_t give tickmark_names_buffer room for `names` names of `bytes` bytes in all.
+#define TICKMARK_NAME_WORDS(names, bytes) \
+  (((names) + (names) / 3 + 1) * (sizeof(void *) / 4) + ((bytes) + (names)) / 8 + 1)
+
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
 //
 // With TICKMARK_NO_REGIONS defined it is no code at all, and its arguments are not evaluated.

@@ -427,14 +427,25 @@ tickmark_status tickmark_regions_begin(struct tickmark_handle *tm,
                                        struct tickmark_node *nodes,
                                        uint32_t count);
 
+// `tickmark_regions_begin`, with nodes that are only as large as these events need.
+//
+// `TICKMARK_REGION_WORDS` gives a number of `words`. Unless `paths` is null, this stores how many
+// call paths they hold. If that is none, the refusal's `detail` is the words that one takes.
+tickmark_status tickmark_regions_begin_in(struct tickmark_handle *tm,
+                                          const char *events,
+                                          uint64_t *storage,
+                                          uint32_t words,
+                                          uint32_t *paths);
+
 // Stops counting by region, and forgets the results.
 tickmark_status tickmark_regions_end(struct tickmark_handle *tm);
 
 // Opens a region, until the result is given to `tickmark_region_exit`. `TICKMARK_REGION` does both.
 //
-// The name is kept, not copied, so use a literal. If the name is null or regions have not begun,
+// The name is kept, not copied, so use a literal or `tickmark_name`. If the name is null or regions have not begun,
 // this does nothing and returns null. The probes' cost is taken out of the results.
-const struct tickmark_ticket *tickmark_region_enter(struct tickmark_handle *tm, const char *name);
+const struct tickmark_ticket *tickmark_region_enter(struct tickmark_handle *tm,
+                                                    const char *name);
 
 // Ends a region. A null or spent ticket does nothing.
 //
@@ -450,11 +461,28 @@ tickmark_status tickmark_regions_reset(struct tickmark_handle *tm);
 // Stores one region's counts of the event at position `event` of the list.
 //
 // Region 0 is the whole run, and the others follow in the order of their first calls, up to the
-// first that gives `TICKMARK_ERROR_NO_SUCH_INDEX`.
+// first that gives `TICKMARK_ERROR_NO_SUCH_INDEX`. It is quickest for a region that is not open,
+// and has not run since `tickmark_frame`.
 tickmark_status tickmark_region_read(struct tickmark_handle *tm,
                                      uint32_t number,
                                      uint32_t event,
                                      struct tickmark_region *region);
+
+// Gives `tickmark_name` room for up to `names` names, in `words` words.
+//
+// `TICKMARK_NAME_WORDS` gives a number of `words`. They are the library's until
+// `tickmark_close`, or until it gets others, which is refused while regions have begun.
+tickmark_status tickmark_names_buffer(struct tickmark_handle *tm,
+                                      uint64_t *storage,
+                                      uint32_t words,
+                                      uint32_t names);
+
+// A lasting copy of these `length` bytes, to name a region with: the same for the same text.
+//
+// A name that finds no room, or no buffer, is "(no room for the name)". If `text` is null or the
+// handle cannot be used, this gives null, which opens no region. The search takes time in
+// `length`, and is counted like any other code, so keep the result where you can.
+const char *tickmark_name(struct tickmark_handle *tm, const char *text, uint32_t length);
 
 // Gives the sampler an empty ring, which the library keeps until it gets another or is closed.
 tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm,
@@ -675,6 +703,14 @@ TICKMARK_OFF_ tickmark_status tickmark_regions_begin(struct tickmark_handle *tm,
   return TICKMARK_OK;
 }
 
+TICKMARK_OFF_ tickmark_status tickmark_regions_begin_in(struct tickmark_handle *tm, const char *events, uint64_t *storage, uint32_t words, uint32_t *paths) {
+  (void)tm, (void)events, (void)storage, (void)words, (void)paths;
+  if (paths) {
+    paths[0] = 0;
+  }
+  return TICKMARK_ERROR_NO_SUCH_INDEX;
+}
+
 TICKMARK_OFF_ tickmark_status tickmark_regions_end(struct tickmark_handle *tm) {
   (void)tm;
   return TICKMARK_OK;
@@ -726,6 +762,16 @@ TICKMARK_OFF_ tickmark_status tickmark_region_read(struct tickmark_handle *tm, u
     region[0].parent = 0;
   }
   return TICKMARK_ERROR_NO_SUCH_INDEX;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_names_buffer(struct tickmark_handle *tm, uint64_t *storage, uint32_t words, uint32_t names) {
+  (void)tm, (void)storage, (void)words, (void)names;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ const char *tickmark_name(struct tickmark_handle *tm, const char *text, uint32_t length) {
+  (void)tm, (void)text, (void)length;
+  return "disabled";
 }
 
 TICKMARK_OFF_ tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm, struct tickmark_slot *slots, uint32_t count) {
@@ -855,6 +901,15 @@ TICKMARK_OFF_ tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm
 #else
 #define TICKMARK_INIT {0}
 #endif
+
+// How many uint64_t give tickmark_regions_begin_in room for at least `paths` call paths, with
+// `events` events that fit the counters together. Each further group of events adds 8 to a path.
+#define TICKMARK_REGION_WORDS(paths, events) \
+  (((paths) + 2) * (17 + 5 * sizeof(void *) / 2 + (3 * (events) + 1) / 2) + 1)
+
+// How many uint64_t give tickmark_names_buffer room for `names` names of `bytes` bytes in all.
+#define TICKMARK_NAME_WORDS(names, bytes) \
+  (((names) + (names) / 3 + 1) * (sizeof(void *) / 4) + ((bytes) + (names)) / 8 + 1)
 
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
 //

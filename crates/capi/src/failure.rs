@@ -2,7 +2,6 @@
 
 use core::ffi::CStr;
 use core::fmt;
-use core::mem::discriminant;
 
 use tickmark::catalog::{ParseError, ParseErrorKind};
 use tickmark::{CounterId, Error, Feature};
@@ -47,17 +46,23 @@ impl From<fmt::Error> for Failure {
 }
 
 /// Fails with `failure` unless `condition` holds.
+#[inline(always)]
 pub(crate) fn require(condition: bool, failure: impl Into<Failure>) -> Outcome {
-    condition.then_some(()).ok_or(failure.into())
+    if condition {
+        Ok(())
+    } else {
+        Err(failure.into())
+    }
 }
 
 impl Failure {
     pub(crate) fn status_of(outcome: Outcome) -> Status {
-        outcome.map_or_else(Self::status, |()| TICKMARK_OK)
+        outcome.map_or_else(|failure| failure.status(), |()| TICKMARK_OK)
     }
 
-    pub(crate) fn status(self) -> Status {
-        match self {
+    #[inline(never)]
+    pub(crate) fn status(&self) -> Status {
+        match *self {
             Self::Code(status) | Self::Byte(status, _) => status,
             Self::Library(error) => status_of_error(error),
             Self::Parse(error) => status_of_kind(error.kind()),
@@ -104,21 +109,15 @@ fn status_of_error(error: Error) -> Status {
         Error::CodeTooWide { .. } => TICKMARK_ERROR_CODE_TOO_WIDE,
         Error::CounterNeeded => TICKMARK_ERROR_COUNTER_NEEDED,
         Error::NoModeFilter(_) => TICKMARK_ERROR_NO_MODE_FILTER,
-        _ => look_up(ERRORS, error),
+        _ => code_of_error(error),
     }
 }
 
 fn status_of_kind(kind: ParseErrorKind) -> Status {
     match kind {
         ParseErrorKind::Refused(error) => status_of_error(error),
-        _ => look_up(KINDS, kind),
+        _ => code_of_kind(kind),
     }
-}
-
-fn look_up<T>(table: &[(Status, T)], wanted: T) -> Status {
-    let mut rows = table.iter();
-    rows.find(|(_, example)| discriminant(example) == discriminant(&wanted))
-        .map_or(TICKMARK_ERROR_OTHER, |(status, _)| *status)
 }
 
 /// A constant `&str` as a C string.
@@ -147,20 +146,28 @@ pub(crate) const fn terminated<const N: usize>(text: &str) -> [u8; N] {
 macro_rules! codes {
     (
         own { $($own:ident => $words:literal,)* }
-        Error { $($refused:ident => $error:expr,)* }
-        ParseErrorKind { $($malformed:ident => $kind:expr,)* }
+        Error { $($refused:ident => $error:ident $(($($fields:tt)*))? $({$($named:tt)*})?,)* }
+        ParseErrorKind { $($malformed:ident => $kind:ident $(($($values:tt)*))?,)* }
     ) => {
-        const ERRORS: &[(Status, Error)] = { use Error::*; &[$(($refused, $error)),*] };
-        const KINDS: &[(Status, ParseErrorKind)] = {
-            use ParseErrorKind::*;
-            &[$(($malformed, $kind)),*]
-        };
+        fn code_of_error(error: Error) -> Status {
+            match error {
+                $(Error::$error { .. } => $refused,)*
+                _ => TICKMARK_ERROR_OTHER,
+            }
+        }
+
+        fn code_of_kind(kind: ParseErrorKind) -> Status {
+            match kind {
+                $(ParseErrorKind::$kind { .. } => $malformed,)*
+                _ => TICKMARK_ERROR_OTHER,
+            }
+        }
 
         pub(crate) fn message(status: Status) -> &'static CStr {
             match status {
                 $($own => c_string!($words),)*
-                $($refused => { use Error::*; c_string!($error.message()) })*
-                $($malformed => { use ParseErrorKind::*; c_string!($kind.message()) })*
+                $($refused => c_string!((Error::$error $(($($fields)*))? $({$($named)*})?).message()),)*
+                $($malformed => c_string!((ParseErrorKind::$kind $(($($values)*))?).message()),)*
                 _ => c"unknown status",
             }
         }

@@ -18,11 +18,13 @@ mod backend;
 #[macro_use]
 mod failure;
 #[macro_use]
-mod session;
+mod lock;
 
 mod api;
 mod pointers;
 mod published;
+mod session;
+mod span;
 mod status;
 mod types;
 mod writer;

@@ -10,6 +10,7 @@ use tickmark::catalog::MAX_LEN;
 use crate::failure::{Failure, Outcome, require};
 use crate::status::*;
 
+#[inline(always)]
 pub(crate) fn check<T>(pointer: *const T) -> Outcome {
     require(!pointer.is_null(), TICKMARK_ERROR_NULL)?;
     require(pointer.is_aligned(), TICKMARK_ERROR_MISALIGNED)
@@ -28,18 +29,24 @@ pub(crate) unsafe fn place<'a, T>(pointer: *mut T) -> Outcome<&'a mut MaybeUnini
 ///
 /// # Safety
 /// Unless null or misaligned, the pointer must be to that many, which nothing else uses for `'a`.
+#[inline(always)]
 pub(crate) unsafe fn places<'a, S, T>(
     start: *mut S,
     count: u32,
 ) -> Outcome<&'a mut [MaybeUninit<T>]> {
     const { assert!(size_of::<T>() <= size_of::<S>() && align_of::<T>() <= align_of::<S>()) };
     check(start)?;
-    let bytes = size_of::<S>().checked_mul(count as usize);
-    let bytes = bytes
-        .filter(|bytes| isize::try_from(*bytes).is_ok())
-        .ok_or(Error::OutOfRange)?;
+    let count = count as usize;
+    require(
+        count <= isize::MAX as usize / size_of::<S>(),
+        Error::OutOfRange,
+    )?;
+    let len = match size_of::<S>() % size_of::<T>() {
+        0 => count * (size_of::<S>() / size_of::<T>()),
+        _ => count * size_of::<S>() / size_of::<T>(),
+    };
     // SAFETY: the caller's promise.
-    Ok(unsafe { slice::from_raw_parts_mut(start.cast(), bytes / size_of::<T>()) })
+    Ok(unsafe { slice::from_raw_parts_mut(start.cast(), len) })
 }
 
 /// Initialises every item of `places`.

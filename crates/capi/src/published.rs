@@ -2,7 +2,8 @@
 
 use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
-use core::sync::atomic::{Ordering, compiler_fence};
+
+use tickmark::driver::fence;
 
 /// An `Option` that a handler sees either whole or not at all. It never drops its value.
 #[repr(C)]
@@ -25,7 +26,7 @@ impl<T> Published<T> {
     pub(crate) fn get(&self) -> Option<&T> {
         // SAFETY: the flag is only ever read and written whole.
         let present = unsafe { self.present.get().read_volatile() };
-        compiler_fence(Ordering::SeqCst);
+        fence();
         // SAFETY: the flag is set only after the value is written.
         present.then(|| unsafe { (*self.value.get()).assume_init_ref() })
     }
@@ -45,9 +46,9 @@ impl<T> Published<T> {
     }
 
     fn set_present(&self, present: bool) {
-        compiler_fence(Ordering::SeqCst);
+        fence();
         // SAFETY: as in `get`.
         unsafe { self.present.get().write_volatile(present) };
-        compiler_fence(Ordering::SeqCst);
+        fence();
     }
 }

@@ -1,20 +1,17 @@
-//! The contents of an open handle, and the lock that guards them.
-//!
-//! Most calls lock the handle, so one that lands inside another is refused as busy. Probes
-//! and sample handlers must not be refused: they use only the profiler and the sampler, which are
-//! made for that.
+//! The contents of an open handle, and one call's access to them.
 
 use core::cell::{Cell, UnsafeCell};
+use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
 use tickmark::measure::Totals;
-use tickmark::profile::{Profiler, Slot};
+use tickmark::profile::{Names, Profiler, Slot};
 use tickmark::report::log::{Log, Sampling};
-use tickmark::{Core, CounterId, Event, Plan, Pmu, Shared, Unmasked};
+use tickmark::{Core, CounterId, Event, Plan, Pmu};
 
-use crate::backend::{Backend, CORES, CoreId, Request, SamplerOf};
-use crate::failure::{Failure, Outcome, require};
-use crate::pointers;
+use crate::backend::{Backend, Request, SamplerOf};
+use crate::failure::{Outcome, require};
+use crate::lock::Header;
 use crate::published::Published;
 use crate::status::*;
 use crate::types::{Handle, TICKMARK_MAX_EVENTS};
@@ -25,141 +22,8 @@ pub(crate) const MAX_EVENTS: usize = TICKMARK_MAX_EVENTS as usize;
 pub(crate) const GROUPS: usize = 4;
 
 pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
+pub(crate) type TotalsOf<B> = Totals<<B as Pmu>::Core, MAX_EVENTS>;
 type Uncounted<B> = fn(&ProfilerOf<B>, &mut dyn FnMut());
-
-/// Runs `body` with the handle locked and `call` as a [`Call`] for its core, and gives the status.
-macro_rules! locked {
-    ($handle:ident, |$call:ident| $body:expr) => {
-        $crate::session::Header::with_lock($handle, |core| {
-            with_backend!(core, B => {
-                let $call = &mut $crate::session::Call::<B>::new($handle);
-                $body
-            }, else Err($crate::status::TICKMARK_ERROR_NOT_OPEN.into()))
-        })
-    };
-}
-
-/// Evaluates `body` without the lock, with `session` as the handle's [`Session`], or `other` if it is not open.
-macro_rules! unlocked {
-    ($handle:ident, |$session:ident| $body:expr, else $other:expr) => {
-        match $crate::session::Header::of_open($handle) {
-            Ok(header) => with_backend!(header.core(), B => {
-                let $session = $crate::session::Session::<B>::at($handle);
-                $body
-            }, else $other),
-            Err(_) => $other,
-        }
-    };
-}
-
-/// The start of every handle, whatever its core.
-#[repr(C)]
-pub(crate) struct Header {
-    /// Derived from the handle's address, so that neither junk nor a copy passes for a handle.
-    seal: UnsafeCell<usize>,
-    core: CoreId,
-    /// The latest failure. Borrowing this cell is what locks the handle.
-    lock: Shared<Failure>,
-}
-
-/// The state of a handle, which its first word records.
-#[derive(Clone, Copy)]
-enum Seal {
-    Open = 0,
-    /// After `tickmark_close` or a failed open: only the latest failure is there.
-    Closed = 1,
-}
-
-impl Seal {
-    #[inline(always)]
-    fn of(self, handle: *const Handle) -> usize {
-        !handle.addr() ^ self as usize
-    }
-}
-
-/// The `unsafe` functions here take a pointer that is null, misaligned or to a `tickmark_handle`.
-impl Header {
-    #[inline(always)]
-    unsafe fn sealed(handle: *const Handle, seal: Seal) -> Outcome<&'static Self> {
-        pointers::check(handle)?;
-        // SAFETY: the caller's promise.
-        let found = unsafe { handle.cast::<usize>().read_volatile() };
-        require(found == seal.of(handle), TICKMARK_ERROR_NOT_OPEN)?;
-        // SAFETY: a seal is set only on a written header.
-        Ok(unsafe { &*handle.cast() })
-    }
-
-    #[inline(always)]
-    pub(crate) unsafe fn of_open(handle: *const Handle) -> Outcome<&'static Self> {
-        // SAFETY: the caller's promise.
-        unsafe { Self::sealed(handle, Seal::Open) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn core(&self) -> CoreId {
-        self.core
-    }
-
-    pub(crate) unsafe fn with_lock(
-        handle: *mut Handle,
-        body: impl FnOnce(CoreId) -> Outcome,
-    ) -> Status {
-        // SAFETY: the caller's promise.
-        match unsafe { Self::of_open(handle) } {
-            Ok(header) => header.run_locked(|| body(header.core)),
-            Err(failure) => failure.status(),
-        }
-    }
-
-    /// Runs `open`, which gives the core whose session it wrote.
-    pub(crate) unsafe fn open(
-        handle: *mut Handle,
-        open: impl FnOnce() -> Outcome<CoreId>,
-    ) -> Status {
-        if let Err(failure) = pointers::check(handle) {
-            return failure.status();
-        }
-        const { assert!(align_of::<Self>() <= align_of::<Handle>()) };
-        let place: *mut Self = handle.cast();
-        // SAFETY: the caller's promise. While the seal is not `Open`, no other call looks further.
-        unsafe {
-            if let Ok(header) = Self::of_open(handle) {
-                return header.run_locked(|| Err(TICKMARK_ERROR_ALREADY_OPEN.into()));
-            }
-            place.cast::<usize>().write_volatile(0);
-            let outcome = open();
-            let latest = outcome.err().unwrap_or(TICKMARK_OK.into());
-            (&raw mut (*place).core).write(outcome.unwrap_or(CORES[0]));
-            (&raw mut (*place).lock).write(Shared::new());
-            // This cannot fail on a new cell. It ends with a fence, so the seal is written last.
-            (*place).lock.install(latest, Unmasked).ok();
-            (*place).set_seal(outcome.map_or(Seal::Closed, |_| Seal::Open));
-            latest.status()
-        }
-    }
-
-    /// The latest failure on a handle that is open, or was, or failed to.
-    pub(crate) unsafe fn latest_failure(handle: *const Handle) -> Outcome<Failure> {
-        // SAFETY: the caller's promise.
-        let header =
-            unsafe { Self::of_open(handle).or_else(|_| Self::sealed(handle, Seal::Closed)) }?;
-        Ok(header.lock.with(|latest| *latest)?)
-    }
-
-    /// Runs `body` under the lock, and records its failure.
-    fn run_locked(&self, body: impl FnOnce() -> Outcome) -> Status {
-        let outcome = self
-            .lock
-            .with(|latest| body().inspect_err(|failure| *latest = *failure));
-        outcome.map_or(TICKMARK_ERROR_BUSY, Failure::status_of)
-    }
-
-    fn set_seal(&self, seal: Seal) {
-        let place: *mut usize = self.seal.get();
-        // SAFETY: the seal is only ever read and written whole.
-        unsafe { place.write_volatile(seal.of(place.cast())) };
-    }
-}
 
 /// The monitor and its methods' state, which follow the header in an open handle.
 #[repr(C)]
@@ -179,8 +43,10 @@ pub(crate) struct Session<B: Backend> {
 
 /// The part of a session that needs the lock.
 pub(crate) struct State<C: Core> {
-    /// The chosen events, and their totals.
-    pub(crate) chosen: Option<(Plan<C, MAX_EVENTS>, Totals<C, MAX_EVENTS>)>,
+    /// Written once events are chosen. An `Option` would add to every start and stop.
+    totals: MaybeUninit<Totals<C, MAX_EVENTS>>,
+    has_events: bool,
+    pub(crate) names: Option<Names<'static>>,
     pub(crate) clock_hz: Option<u64>,
     pub(crate) slots: Option<NonNull<[Slot]>>,
     /// The source of the samples in the ring.
@@ -206,6 +72,7 @@ pub(crate) enum Source<C> {
 
 impl<C: Core> State<C> {
     /// The counter that interrupts for the sampler now.
+    #[inline(always)]
     pub(crate) fn sampling_counter(&self) -> Option<CounterId> {
         match self.source {
             Some(Source::Overflow { counter, .. }) if self.is_sampling => Some(counter),
@@ -213,9 +80,25 @@ impl<C: Core> State<C> {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn is_counting(&self) -> bool {
-        let chosen = self.chosen.as_ref();
-        chosen.is_some_and(|(_, totals)| totals.is_running())
+        // SAFETY: checked first.
+        self.has_events && unsafe { self.totals.assume_init_ref() }.is_running()
+    }
+
+    /// The chosen events, and their totals.
+    #[inline(always)]
+    pub(crate) fn totals(&mut self) -> Outcome<&mut Totals<C, MAX_EVENTS>> {
+        require(self.has_events, TICKMARK_ERROR_NO_EVENTS)?;
+        // SAFETY: checked here.
+        Ok(unsafe { self.totals.assume_init_mut() })
+    }
+
+    /// Out of line, so that parsing has left the stack.
+    #[inline(never)]
+    pub(crate) fn choose(&mut self, plan: &Plan<C, MAX_EVENTS>) {
+        self.totals.write(Totals::new(plan));
+        self.has_events = true;
     }
 }
 
@@ -250,7 +133,9 @@ impl<B: Backend> Session<B> {
             let monitor = B::connect(&(*place).machine, request)?;
             (&raw mut (*place).monitor).write(monitor.into());
             (&raw mut (*place).state).write(UnsafeCell::new(State {
-                chosen: None,
+                totals: MaybeUninit::uninit(),
+                has_events: false,
+                names: None,
                 clock_hz: None,
                 slots: None,
                 source: None,
@@ -269,7 +154,7 @@ impl<B: Backend> Session<B> {
 
 /// One call's access to the handle that it has locked.
 pub(crate) struct Call<B: Backend> {
-    header: &'static Header,
+    pub(crate) header: &'static Header,
     pub(crate) session: &'static Session<B>,
     pub(crate) state: &'static mut State<B::Core>,
 }
@@ -277,6 +162,7 @@ pub(crate) struct Call<B: Backend> {
 impl<B: Backend> Call<B> {
     /// # Safety
     /// As for [`Session::at`], and the caller must hold the lock for as long as it keeps this.
+    #[inline(always)]
     pub(crate) unsafe fn new(handle: *mut Handle) -> Self {
         // SAFETY: the caller's promise.
         unsafe {
@@ -291,6 +177,7 @@ impl<B: Backend> Call<B> {
     }
 
     /// The monitor, unless the profiler has it.
+    #[inline(always)]
     pub(crate) fn monitor(&mut self) -> Outcome<(&mut B, &mut State<B::Core>)> {
         let is_lent = !self.session.profiler.is_idle();
         require(!is_lent, TICKMARK_ERROR_COUNTERS_IN_USE)?;
@@ -298,7 +185,42 @@ impl<B: Backend> Call<B> {
         Ok((unsafe { &mut *self.session.monitor.get() }, self.state))
     }
 
+    /// The monitor and the totals.
+    ///
+    /// # Safety
+    /// The handle must be [ready](Self::get_ready).
+    #[inline(always)]
+    pub(crate) unsafe fn span(&mut self) -> (&mut B, &mut TotalsOf<B>) {
+        // SAFETY: we hold the lock. Ready means that there are totals, and no profiler.
+        unsafe {
+            let totals = self.state.totals.assume_init_mut();
+            (&mut *self.session.monitor.get(), totals)
+        }
+    }
+
+    /// The same, while the totals are counting.
+    pub(crate) fn running_span(&mut self) -> Option<(&mut B, &mut TotalsOf<B>)> {
+        // SAFETY: a span starts only on a ready handle, and nothing takes the counters during one.
+        self.state.is_counting().then(|| unsafe { self.span() })
+    }
+
+    /// Notes that events are chosen and the counters free, so that spans need not check.
+    pub(crate) fn get_ready(&mut self) -> Outcome {
+        let (_, state) = self.whole_monitor()?;
+        state.totals()?;
+        self.header.set_ready(true);
+        Ok(())
+    }
+
+    /// The monitor for a sampler, unless anything uses its counters.
+    pub(crate) fn share(&mut self) -> Outcome<&mut B> {
+        self.idle_monitor()?;
+        self.header.set_ready(false);
+        Ok(self.monitor()?.0)
+    }
+
     /// The monitor, unless regions or sampling use its counters.
+    #[inline(always)]
     pub(crate) fn whole_monitor(&mut self) -> Outcome<(&mut B, &mut State<B::Core>)> {
         let is_shared = self.state.sampling_counter().is_some();
         require(!is_shared, TICKMARK_ERROR_COUNTERS_IN_USE)?;
@@ -318,10 +240,12 @@ impl<B: Backend> Call<B> {
     pub(crate) unsafe fn lend(&mut self) -> Outcome<&'static mut B> {
         require(!self.state.is_counting(), TICKMARK_ERROR_COUNTERS_IN_USE)?;
         self.monitor()?;
+        self.header.set_ready(false);
         // SAFETY: `monitor` refuses while the profiler has it.
         Ok(unsafe { &mut *self.session.monitor.get() })
     }
 
+    #[inline(always)]
     pub(crate) fn profiler(&self) -> Outcome<&'static ProfilerOf<B>> {
         let profiler = &self.session.profiler;
         require(!profiler.is_idle(), TICKMARK_ERROR_NO_REGIONS).map(|()| profiler)
@@ -338,12 +262,15 @@ impl<B: Backend> Call<B> {
             uncounted(profiler, &mut || outcome = report(self));
             return outcome;
         }
-        if !self.state.is_counting() {
+        let Some((monitor, totals)) = self.running_span() else {
             return report(self);
-        }
-        self.stop()?;
+        };
+        advance(monitor, totals, true)?;
         let outcome = report(self);
-        self.start().and(outcome)
+        // SAFETY: it was counting, and a report takes no counter.
+        let (monitor, totals) = unsafe { self.span() };
+        totals.start(monitor)?;
+        outcome
     }
 
     /// Stops the monitor if nothing uses it any more.
@@ -359,9 +286,22 @@ impl<B: Backend> Call<B> {
         if let Ok(sampler) = self.sampler() {
             sampler.stop();
         }
-        self.header.set_seal(Seal::Closed);
+        self.header.close();
         // SAFETY: no other call gets past the seal now, so the monitor is ours to move out.
         let mut monitor = unsafe { self.session.monitor.get().read() };
         Ok(Pmu::stop(&mut monitor)?)
+    }
+}
+
+/// Out of line, for the calls that are in no hurry.
+#[inline(never)]
+pub(crate) fn advance<B: Backend>(
+    monitor: &mut B,
+    totals: &mut TotalsOf<B>,
+    ends: bool,
+) -> Outcome {
+    match totals.advance(monitor, ends) {
+        Ok(true) => Ok(()),
+        other => Ok(totals.finish_advance(monitor, ends, other.map(drop))?),
     }
 }

@@ -103,6 +103,7 @@ pub struct CCount {
 }
 
 impl From<Count> for CCount {
+    #[inline(always)]
     fn from(count: Count) -> Self {
         Self {
             value: count.value().unwrap_or(0),

@@ -168,12 +168,84 @@ static void print_a_log(void) {
   fputs(printed, stdout);
 }
 
+static void nodes_fit_the_events(const char *core) {
+  // On the heap, where valgrind sees an overrun.
+  uint32_t words = TICKMARK_REGION_WORDS(2, 2), paths = 0;
+  uint64_t *storage = malloc(words * sizeof *storage);
+  tickmark_error refusal;
+  reopen(core);
+  REFUSED(tickmark_regions_begin_in(&tm, "cycles,instructions", storage, 8, &paths), STORAGE_TOO_SMALL);
+  OK(tickmark_last_error(&tm, &refusal));
+  OK(tickmark_regions_begin_in(&tm, "cycles,instructions", storage, refusal.detail, &paths));
+  EQUAL(paths, 1);
+  OK(tickmark_regions_end(&tm));
+
+  OK(tickmark_regions_begin_in(&tm, "cycles,instructions", storage, words, &paths));
+  CHECK(paths >= 2);
+  play(3);
+  // Read between frames, and then while a frame has counts of its own.
+  EQUAL(region(2, 1).total.value, 12);
+  update();
+  EQUAL(region(2, 1).total.value, 16);
+  EQUAL(region(1, 1).own.value, 4);
+  OK(tickmark_regions_end(&tm));
+  free(storage);
+}
+
+static void call_script(char *buffer, const char *name, uint64_t cycles) {
+  strcpy(buffer, name);
+  TICKMARK_REGION(&tm, tickmark_name(&tm, buffer, (uint32_t)strlen(buffer)));
+  emit("cycles", cycles);
+}
+
+static void names_are_made_at_run_time(void) {
+  static tickmark_node room[8];
+  uint32_t words = TICKMARK_NAME_WORDS(3, 11);
+  uint64_t *storage = malloc(words * sizeof *storage);
+  char buffer[8];
+  reopen("gekko");
+  REFUSED(tickmark_names_buffer(&tm, storage, 2, 3), STORAGE_TOO_SMALL);
+  REFUSED(tickmark_names_buffer(&tm, NULL, words, 3), NULL);
+  CHECK(tickmark_name(&tm, NULL, 0) == NULL);
+  OK(tickmark_names_buffer(&tm, storage, words, 3));
+  OK(tickmark_regions_begin(&tm, "cycles", room, LENGTH(room)));
+  REFUSED(tickmark_names_buffer(&tm, storage, words, 3), OUT_OF_ORDER);
+
+  static const char *const names[] = {"ai", "draw", "sound", "(no room for the name)"};
+  for (int round = 0; round < 2; round++) {
+    for (int i = 0; i < 3; i++) call_script(buffer, names[i], 100 * (i + 1));
+    call_script(buffer, "fourth", 400);
+  }
+  for (uint32_t i = 0; i < LENGTH(names); i++) {
+    CHECK(strcmp(region(i + 1, 0).name, names[i]) == 0 && region(i + 1, 0).total.is_exact);
+    EQUAL(region(i + 1, 0).total.value, 200 * (i + 1));
+  }
+  OK(tickmark_close(&tm));
+  free(storage);
+}
+
+static void a_buffer_that_is_used_again_is_marked(void) {
+  static tickmark_node room[32];
+  static char buffer[8];
+  reopen("gekko");
+  OK(tickmark_regions_begin(&tm, "cycles", room, LENGTH(room)));
+  for (int i = 0; i < 3; i++) {
+    buffer[0] = (char)('a' + i);
+    TICKMARK_REGION(&tm, buffer);
+    emit("cycles", 100);
+  }
+  EQUAL(region(1, 0).total.marks, TICKMARK_MARK_APPROXIMATE);
+}
+
 int main(void) {
   static const char *const cores[] = {CORES};
   for (uint32_t core = 0; core < LENGTH(cores); core++) {
     regions_nest(cores[core]);
+    nodes_fit_the_events(cores[core]);
     overflows_are_sampled_beside_regions(cores[core]);
   }
+  names_are_made_at_run_time();
+  a_buffer_that_is_used_again_is_marked();
   events_take_turns();
   a_full_table_drops_calls_within_its_storage();
   bad_tickets_do_nothing();

@@ -3,6 +3,7 @@
 //! docs/log-format.md defines the format. [`Log`] writes it, and the other items serve readers.
 
 mod fields;
+mod line;
 mod origin;
 mod wire;
 mod writer;

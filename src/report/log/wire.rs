@@ -3,6 +3,7 @@
 use core::fmt::{self, Write};
 
 use super::Origin;
+use super::line::{Line, Pen, crc_step};
 use crate::Marks;
 
 /// The version of the format that [`Log`](super::Log) writes.
@@ -29,30 +30,7 @@ pub const MARK_NAMES: &[(Marks, &str)] = &[
 /// assert_eq!(tickmark::report::log::checksum(b"123456789"), 0xCBF4_3926);
 /// ```
 pub fn checksum(bytes: &[u8]) -> u32 {
-    extend(0, bytes)
-}
-
-/// The CRC-32 of the bytes that gave `crc`, followed by these.
-fn extend(crc: u32, bytes: &[u8]) -> u32 {
-    // Four bits a step keeps the table to 64 bytes.
-    const TABLE: [u32; 16] = {
-        let mut table = [0; 16];
-        let mut step = 0;
-        while step < 16 * 4 {
-            let entry = if step % 4 == 0 {
-                step as u32 / 4
-            } else {
-                table[step / 4]
-            };
-            table[step / 4] = (entry >> 1) ^ (0xEDB8_8320 * (entry & 1));
-            step += 1;
-        }
-        table
-    };
-    let nibble = |state: u32| (state >> 4) ^ TABLE[state as usize & 0xF];
-    !bytes
-        .iter()
-        .fold(!crc, |state, byte| nibble(nibble(state ^ u32::from(*byte))))
+    !bytes.iter().copied().fold(!0, crc_step)
 }
 
 /// The bytes that a text value stands for, with `None` for a malformed escape.
@@ -83,13 +61,24 @@ pub(super) struct Run {
     pub(super) sequence: u64,
     /// The wrapping sum of the records' checksums so far.
     pub(super) sum: u32,
+    line: Line,
+}
+
+impl Run {
+    pub(super) const fn new(origin: Option<Origin>) -> Self {
+        Self {
+            origin,
+            sequence: 0,
+            sum: 0,
+            line: Line::EMPTY,
+        }
+    }
 }
 
 /// A record that is being written. Not generic, so that firmware links it once.
 pub(super) struct Record<'w> {
     out: &'w mut dyn Write,
-    crc: u32,
-    sum: &'w mut u32,
+    run: &'w mut Run,
 }
 
 impl<'w> Record<'w> {
@@ -98,25 +87,71 @@ impl<'w> Record<'w> {
         run: &'w mut Run,
         kind: &str,
     ) -> Result<Self, fmt::Error> {
-        let sequence = run.sequence;
+        const { assert!(VERSION == 1 && matches!(MARKER.as_bytes(), b"@tm")) };
+        let (sequence, origin) = (run.sequence, run.origin);
         run.sequence = sequence.wrapping_add(1);
-        let sum = &mut run.sum;
-        let mut record = Self { out, crc: 0, sum };
-        write!(record, "{MARKER}{VERSION} {sequence} {kind}")?;
-        if let Some(Origin { cpu, run }) = run.origin {
+        run.line.restart();
+        let mut record = Self { out, run };
+        record.write(
+            #[inline(always)]
+            |pen| {
+                pen.push(b'@');
+                pen.push(b't');
+                pen.push(b'm');
+                pen.push(b'1');
+                pen.push(b' ');
+            },
+        )?;
+        record.decimal(sequence)?;
+        record.word(kind, None)?;
+        if let Some(Origin { cpu, run }) = origin {
             record.number("cpu", cpu.into())?;
             record.number("run", run.into())?;
         }
         Ok(record)
     }
 
-    /// Starts a field, whose value the caller writes.
-    pub(super) fn key(&mut self, key: &str) -> fmt::Result {
-        write!(self, " {key}=")
+    #[inline(always)]
+    pub(super) fn write(&mut self, add: impl FnOnce(&mut Pen<'_>)) -> fmt::Result {
+        self.run.line.write(self.out, add)
     }
 
+    /// A space, one of our own short words, and maybe a sign.
+    #[inline(never)]
+    fn word(&mut self, word: &str, sign: Option<u8>) -> fmt::Result {
+        self.write(|pen| {
+            pen.push(b' ');
+            pen.append(word.as_bytes());
+            if let Some(sign) = sign {
+                pen.push(sign);
+            }
+        })
+    }
+
+    /// Starts a field, whose value the caller writes.
+    #[inline]
+    pub(super) fn key(&mut self, key: &str) -> fmt::Result {
+        self.word(key, Some(b'='))
+    }
+
+    #[inline]
     pub(super) fn number(&mut self, key: &str, value: u64) -> fmt::Result {
-        write!(self, " {key}={value}")
+        self.key(key)?;
+        self.decimal(value)
+    }
+
+    #[inline(never)]
+    pub(super) fn decimal(&mut self, value: u64) -> fmt::Result {
+        let Ok(value) = u32::try_from(value) else {
+            return self.wide_decimal(value);
+        };
+        self.write(|pen| pen.decimal(value))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn wide_decimal(&mut self, value: u64) -> fmt::Result {
+        write!(self, "{value}")
     }
 
     pub(super) fn bytes(&mut self, key: &str, value: &[u8]) -> fmt::Result {
@@ -129,17 +164,36 @@ impl<'w> Record<'w> {
         write!(Escaped(self), "{value}")
     }
 
+    /// One item of a list of samples.
+    #[inline(always)]
+    pub(super) fn sample(&mut self, is_first: bool, address: u32, region: u32) -> fmt::Result {
+        self.write(
+            #[inline(always)]
+            |pen| {
+                if !is_first {
+                    pen.push(b',');
+                }
+                pen.hexadecimal(address);
+                if region != 0 {
+                    pen.push(b':');
+                    pen.decimal(region);
+                }
+            },
+        )
+    }
+
     pub(super) fn finish(mut self) -> fmt::Result {
-        self.write_str(" ")?;
-        *self.sum = self.sum.wrapping_add(self.crc);
-        writeln!(self.out, "*{:08x}", self.crc)
+        let mut checksum = 0;
+        self.write(|pen| checksum = pen.end())?;
+        self.run.sum = self.run.sum.wrapping_add(checksum);
+        self.run.line.flush(self.out)
     }
 }
 
 impl Write for Record<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.crc = extend(self.crc, text.as_bytes());
-        self.out.write_str(text)
+        let mut pieces = text.as_bytes().chunks(Pen::ROOM);
+        pieces.try_for_each(|piece| self.write(|pen| pen.append(piece)))
     }
 }
 

@@ -7,7 +7,7 @@ use super::Origin;
 use super::fields::distinct;
 use super::wire::{Record, Run};
 use crate::measure::Benchmark;
-use crate::profile::{CallPath, Profile, RegionId, Sampler, Slot};
+use crate::profile::{CallPath, Profile, Sampler, Slot};
 use crate::{Alarm, Core, Event, Pmu, Tally};
 
 const SAMPLES_PER_RECORD: usize = 16;
@@ -100,11 +100,7 @@ impl<C: Core, W: Write> Log<C, W> {
     fn start(out: W, origin: Option<Origin>) -> Result<Self, fmt::Error> {
         let mut log = Self {
             out,
-            run: Run {
-                origin,
-                sequence: 0,
-                sum: 0,
-            },
+            run: Run::new(origin),
             has_lost_samples: false,
             core: PhantomData,
         };
@@ -238,12 +234,8 @@ impl<C: Core, W: Write> Log<C, W> {
             record.number("lost", lost.into())?;
             record.key("at")?;
             for (position, sample) in sampler.drain().take(batch).enumerate() {
-                sampling.written = sampling.written.saturating_add(1);
-                let separator = if position == 0 { "" } else { "," };
-                write!(record, "{separator}{:x}", sample.address)?;
-                if sample.region != RegionId::NONE {
-                    write!(record, ":{}", sample.region.number())?;
-                }
+                sampling.written = sampling.written.wrapping_add(1);
+                record.sample(position == 0, sample.address, sample.region.number())?;
             }
             record.finish()?;
             // Samples may be lost faster than a slow line takes records.
@@ -320,6 +312,7 @@ impl<C: Core, W: Write> Log<C, W> {
         })
     }
 
+    #[inline(never)]
     fn path<P: Pmu<Core = C>, const GROUPS: usize>(
         &mut self,
         table: u64,

@@ -1,19 +1,17 @@
 //! Choosing events, and their totals.
 
 use core::ffi::{c_char, c_void};
-use core::mem::MaybeUninit;
 
 use tickmark::measure::{Calibration, Totals};
-use tickmark::{Core, Error, Plan, Tally};
+use tickmark::{Error, Plan};
 
 use crate::backend::Backend;
 use crate::failure::{Outcome, require};
 use crate::pointers::{places, text};
-use crate::session::{Call, MAX_EVENTS, State};
+use crate::session::{Call, MAX_EVENTS, TotalsOf, advance};
+use crate::span::{self, Places, plan_for, store};
 use crate::status::*;
 use crate::types::*;
-
-type Places<'a> = &'a mut [MaybeUninit<CCount>];
 
 /// Chooses the events to count, such as "cycles,instructions,dcache-miss", with totals of zero.
 ///
@@ -22,21 +20,24 @@ type Places<'a> = &'a mut [MaybeUninit<CCount>];
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_select(tm: *mut Handle, events: *const c_char) -> Status {
     // SAFETY: the header's contract.
-    unsafe { locked!(tm, |call| call.state.select(text(events)?)) }
+    unsafe {
+        let events = text(events);
+        locked!(tm, |call| call.select(events?))
+    }
 }
 
 /// Starts counting. What is counted adds to the totals.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_start(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { locked!(tm, |call| call.start()) }
+    unsafe { span::start(tm) }
 }
 
 /// Stops counting.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_stop(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { locked!(tm, |call| call.stop()) }
+    unsafe { span::stop(tm) }
 }
 
 /// Adds the running 32-bit counters to the 64-bit totals. While stopped it does nothing.
@@ -63,7 +64,7 @@ pub unsafe extern "C" fn tickmark_read(
     capacity: u32,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { locked!(tm, |call| call.read(places(counts, capacity)?)) }
+    unsafe { span::read(tm, counts, capacity) }
 }
 
 /// Counts the chosen events in one call of `work`, with the window's own cost taken out.
@@ -87,63 +88,39 @@ pub unsafe extern "C" fn tickmark_measure(
     }
 }
 
-impl<C: Core> State<C> {
-    fn select(&mut self, events: &str) -> Outcome {
-        require(!self.is_counting(), Error::OutOfOrder)?;
-        let plan = Plan::parse(events)?;
-        self.chosen = Some((plan, Totals::new(&plan)));
-        Ok(())
-    }
-
-    fn totals(&mut self) -> Outcome<&mut Totals<C, MAX_EVENTS>> {
-        Ok(&mut self.chosen.as_mut().ok_or(TICKMARK_ERROR_NO_EVENTS)?.1)
-    }
-
-    /// The plan, if `places` has room for its counts.
-    fn plan_for(&self, places: Places<'_>) -> Outcome<&Plan<C, MAX_EVENTS>> {
-        let (plan, _) = self.chosen.as_ref().ok_or(TICKMARK_ERROR_NO_EVENTS)?;
-        let needed = plan.events().len();
-        require(places.len() >= needed, Error::StorageTooSmall(needed)).map(|()| plan)
-    }
-}
-
 impl<B: Backend> Call<B> {
-    pub(crate) fn start(&mut self) -> Outcome {
-        let (monitor, state) = self.whole_monitor()?;
-        Ok(state.totals()?.start(monitor)?)
-    }
-
-    pub(crate) fn stop(&mut self) -> Outcome {
-        require(self.state.is_counting(), Error::OutOfOrder)?;
-        let (monitor, state) = self.monitor()?;
-        state.totals()?.stop(monitor)?;
+    #[inline(never)]
+    fn select(&mut self, events: &str) -> Outcome {
+        require(!self.state.is_counting(), Error::OutOfOrder)?;
+        self.state
+            .choose(Plan::parse(events).as_ref().map_err(|error| *error)?);
+        // The start refuses while the counters are in use, or if this monitor lacks one.
+        self.prepare().ok();
         Ok(())
     }
 
-    pub(super) fn accumulate(&mut self) -> Outcome<&mut Totals<B::Core, MAX_EVENTS>> {
-        if self.state.is_counting() {
-            let (monitor, state) = self.monitor()?;
-            state.totals()?.poll(monitor)?;
+    pub(super) fn accumulate(&mut self) -> Outcome<&mut TotalsOf<B>> {
+        if let Some((monitor, totals)) = self.running_span() {
+            advance(monitor, totals, false)?;
         }
         self.state.totals()
     }
 
-    fn read(&mut self, places: Places<'_>) -> Outcome {
-        self.state.plan_for(places)?;
-        store(&self.accumulate()?.tally(), places);
-        Ok(())
-    }
-
+    #[inline(never)]
     fn measure(&mut self, work: impl FnOnce(), places: Places<'_>) -> Outcome {
         let (monitor, state) = self.idle_monitor()?;
-        let calibration = Calibration::new(monitor, state.plan_for(places)?)?;
-        store(&calibration.measure(monitor, work)?.1, places);
+        let calibration = calibrate(monitor, plan_for(state.totals()?, places)?);
+        let calibration = calibration.as_ref().map_err(|error| *error)?;
+        store(calibration.measure_each(monitor, work)?.1, places);
         Ok(())
     }
 }
 
-fn store<C: Core>(tally: &Tally<C, MAX_EVENTS>, places: Places<'_>) {
-    for (place, (_, count)) in places.iter_mut().zip(tally.iter()) {
-        place.write(count.into());
-    }
+/// Out of line, so that this has left the stack before the work runs.
+#[inline(never)]
+fn calibrate<B: Backend>(
+    monitor: &mut B,
+    plan: &Plan<B::Core, MAX_EVENTS>,
+) -> Result<Calibration<B::Core, MAX_EVENTS>, Error> {
+    Calibration::new(monitor, plan)
 }

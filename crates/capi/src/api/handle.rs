@@ -1,6 +1,7 @@
 //! Opening, closing, the self-test and errors.
 
 use core::ffi::{c_char, c_void};
+use core::mem::MaybeUninit;
 use core::ptr;
 
 use tickmark::measure::{SelfTest, Verdict};
@@ -8,8 +9,9 @@ use tickmark::{Core, Error, Pmu};
 
 use crate::backend::{self, Backend, CoreId, Request, VitaModule};
 use crate::failure::{self, Failure, Outcome, require};
+use crate::lock::Header;
 use crate::pointers::{place, text};
-use crate::session::{Call, Header, Session};
+use crate::session::{Call, Session};
 use crate::status::*;
 use crate::types::*;
 use crate::writer::Writer;
@@ -159,17 +161,20 @@ pub unsafe extern "C" fn tickmark_self_test(
     // SAFETY: the header's contract.
     unsafe {
         let writer = Writer::new(write, context).ok();
-        locked!(tm, |call| {
-            let verdict = place(verdict)?;
-            let report = self_test(call)?;
-            verdict.write(number_of(report.verdict()));
-            writer.map_or(Ok(()), |writer| writer.line(&report))
-        })
+        locked!(tm, |call| self_test(call, place(verdict)?, writer))
     }
 }
 
-fn self_test(call: &mut Call<impl Backend>) -> Outcome<SelfTest> {
-    Ok(SelfTest::run(call.idle_monitor()?.0)?)
+#[inline(never)]
+fn self_test(
+    call: &mut Call<impl Backend>,
+    verdict: &mut MaybeUninit<u32>,
+    writer: Option<Writer>,
+) -> Outcome {
+    let report = SelfTest::run(call.idle_monitor()?.0);
+    let report = report.as_ref().map_err(|error| *error)?;
+    verdict.write(number_of(report.verdict()));
+    writer.map_or(Ok(()), |writer| writer.line(report))
 }
 
 fn number_of(verdict: Verdict) -> u32 {

@@ -7,13 +7,12 @@ use tickmark::Event;
 use crate::backend::mock::Callback;
 use crate::failure::Failure;
 use crate::pointers::text;
-use crate::session::Header;
 use crate::status::*;
 use crate::types::*;
 
 macro_rules! with_mock {
     ($handle:ident, |$mock:ident| $body:expr) => {
-        Failure::status_of(Header::of_open($handle).and_then(|_| {
+        Failure::status_of($crate::pointers::check($handle).and_then(|()| {
             unlocked!($handle, |session| {
                 let $mock = &session.machine;
                 $body;

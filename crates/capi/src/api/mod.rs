@@ -7,9 +7,13 @@ mod counting;
 
 mod regions;
 
+mod names;
+
 mod sampling;
 
 mod reports;
 
 #[cfg(platform = "host")]
 mod mock;
+
+pub(crate) use counting::tickmark_start;

@@ -4,15 +4,18 @@ use core::ffi::{CStr, c_char};
 use core::mem::MaybeUninit;
 use core::ptr;
 
-use tickmark::profile::{self, Name, Profiler, Setup};
+use tickmark::profile::{CallPath, Cost, Name, Profiler, Setup};
 use tickmark::{Error, Event, Pmu};
 
 use crate::backend::Backend;
 use crate::failure::{Outcome, require};
+use crate::lock::{Header, Probes};
 use crate::pointers::{place, places, text};
-use crate::session::{Call, GROUPS, MAX_EVENTS, ProfilerOf};
+use crate::session::{Call, GROUPS, MAX_EVENTS, ProfilerOf, Session};
 use crate::status::*;
 use crate::types::*;
+
+type Storage = &'static mut [MaybeUninit<u64>];
 
 /// Two nodes for the profiler itself, and one for a call path.
 const LEAST_NODES: usize = 3;
@@ -29,16 +32,55 @@ pub unsafe extern "C" fn tickmark_regions_begin(
     count: u32,
 ) -> Status {
     // SAFETY: the header's contract.
+    let storage = || unsafe {
+        require(
+            count as usize >= LEAST_NODES,
+            Error::StorageTooSmall(LEAST_NODES),
+        )?;
+        places(nodes, count)
+    };
+    // SAFETY: the header's contract.
+    unsafe { begin(tm, events, &storage, ptr::null_mut()) }
+}
+
+/// `tickmark_regions_begin`, with nodes that are only as large as these events need.
+///
+/// `TICKMARK_REGION_WORDS` gives a number of `words`. Unless `paths` is null, this stores how many
+/// call paths they hold. If that is none, the refusal's `detail` is the words that one takes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_regions_begin_in(
+    tm: *mut Handle,
+    events: *const c_char,
+    storage: *mut u64,
+    words: u32,
+    paths: *mut u32,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { begin(tm, events, &|| places(storage, words), paths) }
+}
+
+/// # Safety
+/// As for [`tickmark_regions_begin_in`].
+unsafe fn begin(
+    tm: *mut Handle,
+    events: *const c_char,
+    storage: &dyn Fn() -> Outcome<Storage>,
+    paths: *mut u32,
+) -> Status {
+    // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
-            // The nodes may be those that are in use, so this comes before any reference to them.
+            // The storage may be that which is in use, so this comes before any reference to it.
             require(call.profiler().is_err(), Error::OutOfOrder)?;
-            require(
-                count as usize >= LEAST_NODES,
-                Error::StorageTooSmall(LEAST_NODES),
-            )?;
-            call.begin_regions(text(events)?, places(nodes, count)?)?;
-            calibrate(tm, call.profiler()?).inspect_err(|_| _ = call.session.profiler.finish())
+            let paths = (!paths.is_null()).then(|| place(paths)).transpose()?;
+            let storage = storage()?;
+            let room = call.begin_regions(text(events)?, storage)?;
+            let profiler = call.profiler()?;
+            calibrate(tm, profiler).inspect_err(|_| _ = profiler.finish())?;
+            if let Some(paths) = paths {
+                paths.write(room as u32);
+            }
+            Ok(())
         })
     }
 }
@@ -75,7 +117,7 @@ pub unsafe extern "C" fn tickmark_regions_end(tm: *mut Handle) -> Status {
 
 /// Opens a region, until the result is given to `tickmark_region_exit`. `TICKMARK_REGION` does both.
 ///
-/// The name is kept, not copied, so use a literal. If the name is null or regions have not begun,
+/// The name is kept, not copied, so use a literal or `tickmark_name`. If the name is null or regions have not begun,
 /// this does nothing and returns null. The probes' cost is taken out of the results.
 #[unsafe(no_mangle)]
 #[inline(never)]
@@ -84,12 +126,12 @@ pub unsafe extern "C" fn tickmark_region_enter(
     name: *const c_char,
 ) -> *const Ticket {
     // SAFETY: the header's contract.
-    ptr::without_provenance(unsafe {
-        unlocked!(tm, |session| match name.is_null() || session.profiler.is_idle() {
-            false => session.profiler.enter(Name::from_c(name)).to_raw(),
-            true => 0,
-        }, else 0)
-    })
+    unsafe {
+        match cfg!(many_cores) {
+            true => Header::of_open(tm).map_or(ptr::null(), |it| (it.probes.get().enter)(tm, name)),
+            false => unlocked!(tm, |session| session.enter(name), else ptr::null()),
+        }
+    }
 }
 
 /// Ends a region. A null or spent ticket does nothing.
@@ -98,9 +140,13 @@ pub unsafe extern "C" fn tickmark_region_enter(
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ticket) {
-    let ticket = profile::Ticket::from_raw(ticket.addr());
     // SAFETY: the header's contract.
-    unsafe { unlocked!(tm, |session| session.profiler.exit(ticket), else ()) }
+    unsafe {
+        match cfg!(many_cores) {
+            true => Header::of_open(tm).map_or((), |it| (it.probes.get().exit)(tm, ticket)),
+            false => unlocked!(tm, |session| session.exit(ticket), else ()),
+        }
+    }
 }
 
 /// Ends a frame: looks for wraps, and gives the counters to the next group of events.
@@ -120,7 +166,8 @@ pub unsafe extern "C" fn tickmark_regions_reset(tm: *mut Handle) -> Status {
 /// Stores one region's counts of the event at position `event` of the list.
 ///
 /// Region 0 is the whole run, and the others follow in the order of their first calls, up to the
-/// first that gives `TICKMARK_ERROR_NO_SUCH_INDEX`.
+/// first that gives `TICKMARK_ERROR_NO_SUCH_INDEX`. It is quickest for a region that is not open,
+/// and has not run since `tickmark_frame`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_region_read(
     tm: *mut Handle,
@@ -130,15 +177,68 @@ pub unsafe extern "C" fn tickmark_region_read(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        locked!(tm, |call| {
-            place(region)?.write(call.region(number, event)?);
-            Ok(())
-        })
+        let place = place(region).ok();
+        if let Some((place, header)) = place.and_then(|it| Some((it, Header::try_lock(tm)?))) {
+            let stored = with_backend!(header.core(), B => Session::<B>::at(tm).read_leaf(number, event, place), else None);
+            header.unlock();
+            if stored.is_some() {
+                return TICKMARK_OK;
+            }
+        }
+        read_any_region(tm, number, event, region)
     }
 }
 
+/// # Safety
+/// As for [`tickmark_region_read`].
+#[inline(never)]
+unsafe fn read_any_region(tm: *mut Handle, number: u32, event: u32, region: *mut Region) -> Status {
+    // SAFETY: the caller's promise.
+    unsafe { locked!(tm, |call| call.read_region(number, event, place(region)?)) }
+}
+
+impl<B: Backend> Session<B> {
+    /// # Safety
+    /// As for [`tickmark_region_enter`].
+    #[inline(always)]
+    unsafe fn enter(&self, name: *const c_char) -> *const Ticket {
+        // SAFETY: the caller's promise.
+        let ticket = self.profiler.enter_from_c(unsafe { Name::from_c(name) });
+        ptr::without_provenance(ticket as usize)
+    }
+
+    #[inline(always)]
+    fn exit(&self, ticket: *const Ticket) {
+        if let Ok(ticket) = ticket.addr().try_into() {
+            self.profiler.exit_from_c(ticket);
+        }
+    }
+
+    #[cfg_attr(many_cores, inline(never))]
+    #[cfg_attr(not(many_cores), inline(always))]
+    fn read_leaf(&self, number: u32, event: u32, place: &mut MaybeUninit<Region>) -> Option<()> {
+        self.profiler.read_plain_leaf(
+            number,
+            event as usize,
+            #[inline(always)]
+            |path, cost| {
+                Region::store(path, cost, place);
+            },
+        )
+    }
+
+    const PROBES: Probes = Probes {
+        // SAFETY: these are called with the handle that holds them, under the header's contract.
+        enter: |tm, name| unsafe { Self::at(tm).enter(name) },
+        // SAFETY: the same.
+        exit: |tm, ticket| unsafe { Self::at(tm) }.exit(ticket),
+    };
+}
+
 impl<B: Backend> Call<B> {
-    fn begin_regions(&mut self, events: &str, storage: &'static mut [MaybeUninit<u64>]) -> Outcome {
+    /// Returns how many call paths there is room for.
+    #[inline(never)]
+    fn begin_regions(&mut self, events: &str, storage: Storage) -> Outcome<usize> {
         const { assert!(ProfilerOf::<B>::MOST_NODE_BYTES <= size_of::<Node>()) };
         let mut list = [Event::CYCLES; MAX_EVENTS];
         let mut setup = Setup::new(Event::parse_list(events, &mut list)?);
@@ -147,32 +247,40 @@ impl<B: Backend> Call<B> {
         }
         // SAFETY: it goes to the session's profiler, which drops it on a failure.
         let monitor = unsafe { self.lend() }?;
+        if cfg!(many_cores) {
+            self.header.probes.set(Session::<B>::PROBES);
+        }
         let uncounted = &self.session.uncounted;
         uncounted.set(Some(|profiler, body| profiler.uncounted(body)));
-        self.session.profiler.start_in(monitor, storage, setup)?;
-        Ok(())
+        Ok(self.session.profiler.start_in(monitor, storage, setup)?)
     }
 
-    fn region(&self, number: u32, event: u32) -> Outcome<Region> {
-        let profile = self.profiler()?.profile()?;
-        let path = profile.paths().find(|path| path.id().number() == number);
-        let (path, event) = path
-            .zip(profile.events().get(event as usize))
-            .ok_or(TICKMARK_ERROR_NO_SUCH_INDEX)?;
-        let (cost, drops) = (path.cost(*event), profile.drops());
-        let dropped = [drops.table_full, drops.too_deep, drops.unread];
-        Ok(Region {
-            total: cost.total.into(),
-            own: cost.own.into(),
-            worst: cost.worst.into(),
-            calls: path.calls(),
-            dropped: dropped.into_iter().fold(0, u64::saturating_add),
-            // Every name but the root's came from C, and still ends in its NUL.
-            name: match path.name().as_bytes() {
-                [] => c"".as_ptr(),
-                bytes => bytes.as_ptr().cast(),
-            },
-            parent: path.parent().map_or(0, |parent| parent.id().number()),
-        })
+    #[inline(never)]
+    fn read_region(&self, number: u32, event: u32, place: &mut MaybeUninit<Region>) -> Outcome {
+        let found = self.profiler()?.read_path(number, |path| {
+            (path.cost_at(event as usize)).map(|cost| Region::store(path, cost, place))
+        })?;
+        Ok(found.flatten().ok_or(TICKMARK_ERROR_NO_SUCH_INDEX)?)
+    }
+}
+
+impl Region {
+    /// Field by field, since a whole struct would be built on the stack and copied.
+    #[inline(always)]
+    fn store<P: Pmu>(path: CallPath<'_, '_, P, GROUPS>, cost: Cost, place: &mut MaybeUninit<Self>) {
+        let place = place.as_mut_ptr();
+        // SAFETY: these are the fields of `place`, and none has a destructor.
+        unsafe {
+            (*place).total = cost.total.into();
+            (*place).own = cost.own.into();
+            (*place).worst = cost.worst.into();
+            (*place).calls = path.calls();
+            let drops = path.drops();
+            (*place).dropped =
+                (drops.table_full.wrapping_add(drops.too_deep)).wrapping_add(drops.unread);
+            // Every name but the root's came from C.
+            (*place).name = path.name().as_c().unwrap_or(c"".as_ptr());
+            (*place).parent = path.parent().map_or(0, |parent| parent.id().number());
+        }
     }
 }

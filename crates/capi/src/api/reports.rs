@@ -157,17 +157,20 @@ impl<C: Core> State<C> {
 }
 
 impl<B: Backend> Call<B> {
+    #[inline(never)]
     fn report_counts(&mut self, writer: Writer) -> Outcome {
         let tally = self.accumulate()?.tally();
         let table = tally.table();
         writer.line(&self.state.clock_hz.map_or(table, |hz| table.with_clock(hz)))
     }
 
+    #[inline(never)]
     fn log_counts(&mut self, label: &str) -> Outcome {
         let tally = self.accumulate()?.tally();
         Ok(self.state.log()?.counts(label, &tally)?)
     }
 
+    #[inline(never)]
     fn log_regions(&mut self, label: &str) -> Outcome {
         let profiler = self.profiler()?;
         Ok(self.state.log()?.profile(label, &profiler.profile()?)?)

@@ -167,8 +167,7 @@ impl<B: Backend> Call<B> {
     fn sample_overflows(&mut self, event: &str, period: u32) -> Outcome {
         let event = Event::parse(event)?;
         let sampler = self.stopped_sampler()?;
-        let (monitor, _) = self.idle_monitor()?;
-        let counter = monitor.start_sampler(sampler, event, period)?;
+        let counter = self.share()?.start_sampler(sampler, event, period)?;
         self.note_start(Source::Overflow {
             event,
             period,

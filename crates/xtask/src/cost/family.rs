@@ -98,7 +98,7 @@ impl Family {
         process::run(&mut gcc).map(|()| elf)
     }
 
-    fn output(&self, name: &str) -> Result<PathBuf> {
+    pub fn output(&self, name: &str) -> Result<PathBuf> {
         Ok(paths::output("cost")?.join(format!("{}-{name}.elf", self.name)))
     }
 }

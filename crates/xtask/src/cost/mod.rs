@@ -1,5 +1,6 @@
 //! Counts each operation's instructions and bytes beside hand-written C.
 
+mod archive;
 mod budget;
 mod count;
 mod family;
@@ -64,6 +65,14 @@ fn measure() -> Result<Vec<Row>> {
             });
         }
         rows.extend(inline::rows(family)?);
+        rows.extend(archive::costs(family)?.map(|(operation, cost)| Row {
+            family: family.name.into(),
+            operation: operation.into(),
+            instructions: cost.instructions,
+            bytes: cost.bytes,
+            c_instructions: None,
+            c_bytes: None,
+        }));
     }
     Ok(rows)
 }

@@ -106,13 +106,19 @@ pub fn cargo(platform: Platform, subcommand: &str) -> Result<(Command, PathBuf)>
 fn compile(platform: Platform, core: Option<&str>) -> Result<PathBuf> {
     let (mut command, artifacts) = cargo(platform, "rustc")?;
     // The host has sixteen cores to compile, and its speed is of no account.
-    let level = if platform == Platform::Host { "0" } else { "s" };
+    let is_host = platform == Platform::Host;
+    if !is_host {
+        // With `core` compiled for size too, and only the parts of it that are used.
+        let profile = [("OPT_LEVEL", "s"), ("LTO", "fat"), ("DEBUG", "false")];
+        command.envs(profile.map(|(key, value)| (format!("CARGO_PROFILE_RELEASE_{key}"), value)));
+    }
     command
         .args(["--package=tickmark-capi", "--crate-type=staticlib", "--"])
         .args(["-Ccodegen-units=1", "-Cdebuginfo=0"])
         // Merged into one section, any constant would keep them all, and the code they lead to.
         .arg("-Cllvm-args=-enable-global-merge=false")
-        .arg(format!("-Copt-level={level}"))
+        .args((platform.architecture() == "mips").then_some("-Cllvm-args=-mips-tail-calls"))
+        .args(is_host.then_some("-Copt-level=0"))
         .envs(core.map(|core| ("TICKMARK_CORE", core)));
     process::run(&mut command)?;
     Ok(artifacts.join("libtickmark_capi.a"))

@@ -21,6 +21,7 @@ use crate::board::Board;
 use crate::paths;
 use crate::toolchain::Toolchain;
 
+pub use archive::ARCHIVE;
 pub use checks::check;
 pub use header::Header;
 pub use platform::Platform;

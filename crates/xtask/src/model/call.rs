@@ -9,6 +9,7 @@ pub struct Call {
     pub address: u32,
     pub size: u32,
     pub stack: u32,
+    pub result: u32,
     pub executed: Vec<Executed>,
 }
 

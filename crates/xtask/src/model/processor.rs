@@ -72,6 +72,15 @@ impl<'e, 'a> Processor<'e, 'a> {
         Ok(arguments)
     }
 
+    /// What a function has just returned.
+    pub fn result(&self) -> Result<u32> {
+        self.get(match self.isa {
+            Isa::Arm => 0,
+            Isa::Mips => 2,
+            Isa::PowerPc => 3,
+        })
+    }
+
     pub fn set_arguments(&mut self, arguments: &[u32]) -> Result<()> {
         self.argument_registers()
             .zip(arguments)

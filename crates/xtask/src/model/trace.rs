@@ -101,6 +101,7 @@ fn call<'f>(machine: &mut Machine<'f, Recorder<'f>>, function: &Function) -> Res
         name: function.name.clone(),
         address: function.address & !1,
         size: function.size,
+        result: machine.processor().result()?,
         stack: machine
             .with_observer(|it| STACK_TOP - mem::replace(&mut it.lowest_stack, STACK_TOP)),
         executed: machine.with_observer(|recorder| mem::take(&mut recorder.executed)),

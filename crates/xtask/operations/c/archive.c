@@ -1,0 +1,115 @@
+// What each call into an archive costs. The functions are traced in the order of their names, and
+// share one handle. Each returns 0 if its calls succeeded.
+
+#include <stddef.h>
+
+#include "tickmark.h"
+
+#define EVENTS "cycles,instructions"
+#define SIBLINGS 20
+#define MANY 100
+#define SAMPLES 160
+
+static tickmark_handle tm;
+static tickmark_count counts[2];
+static tickmark_region region;
+static tickmark_node nodes[64];
+static uint64_t words[TICKMARK_REGION_WORDS(MANY + 1, 2)];
+static tickmark_slot slots[SAMPLES];
+static char names[MANY][8];
+
+static int32_t discard(void *context, const char *text, uint32_t length) {
+  (void)context, (void)text, (void)length;
+  return 0;
+}
+
+static void nothing(void *context) { (void)context; }
+
+static void __attribute__((noinline)) siblings(int count) {
+  for (int i = 0; i < count; i++) {
+    TICKMARK_REGION(&tm, names[i]);
+  }
+}
+
+int step00_empty(void) { return 0; }
+
+int step01_open(void) { return tickmark_open(&tm, NULL, 0); }
+
+int step02_select(void) { return tickmark_select(&tm, EVENTS); }
+
+int step03_span(void) { return tickmark_start(&tm) | tickmark_stop(&tm); }
+
+int step04_read_stopped(void) { return tickmark_read(&tm, counts, 2); }
+
+// The one function whose result is a figure.
+int step05_span_reads(void) { return counts[1].is_exact ? (int)counts[1].value : -1; }
+
+int step06_start(void) { return tickmark_start(&tm); }
+
+int step07_read(void) { return tickmark_read(&tm, counts, 2); }
+
+int step08_report(void) { return tickmark_stop(&tm) | tickmark_report_counts(&tm, discard, NULL); }
+
+int step09_measure(void) { return tickmark_measure(&tm, nothing, NULL, counts, 2); }
+
+int step10_self_test(void) {
+  uint32_t verdict;
+  return tickmark_self_test(&tm, &verdict, discard, NULL);
+}
+
+int step11_regions_begin(void) { return tickmark_regions_begin(&tm, EVENTS, nodes, 64); }
+
+int step12_first_calls(void) {
+  for (int i = 0; i < MANY; i++) {
+    names[i][0] = (char)('a' + i % 26), names[i][1] = (char)('a' + i / 26 % 26);
+    names[i][2] = (char)('a' + i / 676);
+  }
+  siblings(SIBLINGS);
+  return 0;
+}
+
+int step13_region(void) {
+  TICKMARK_REGION(&tm, names[0]);
+  return 0;
+}
+
+int step14_siblings(void) {
+  siblings(SIBLINGS);
+  return 0;
+}
+
+int step15_frame(void) { return tickmark_frame(&tm); }
+
+int step16_region_read(void) { return tickmark_region_read(&tm, 1, 1, &region); }
+
+int step17_report_regions(void) {
+  return (region.calls != 3) | tickmark_report_regions(&tm, discard, NULL);
+}
+
+int step18_log(void) {
+  return tickmark_log_begin(&tm, discard, NULL) | tickmark_log_regions(&tm, "regions") |
+         tickmark_log_counts(&tm, "counts");
+}
+
+int step19_begin_many(void) {
+  int status = tickmark_regions_end(&tm);
+  status |= tickmark_regions_begin_in(&tm, EVENTS, words, sizeof words / sizeof *words, NULL);
+  siblings(MANY);
+  return status;
+}
+
+int step20_many_siblings(void) {
+  siblings(MANY);
+  return 0;
+}
+
+int step21_sampling(void) {
+  int status = tickmark_regions_end(&tm) | tickmark_sampling_buffer(&tm, slots, SAMPLES);
+  status |= tickmark_sampling_start_timer(&tm, 1000) | tickmark_log_samples(&tm);
+  for (uint32_t i = 0; i < SAMPLES; i++) tickmark_sample(&tm, 0x80012340 + 4 * i);
+  return status;
+}
+
+int step22_log_samples(void) { return tickmark_log_samples(&tm); }
+
+int step23_close(void) { return tickmark_log_end(&tm) | tickmark_close(&tm); }

@@ -1,0 +1,46 @@
+//! Events and cores without the core's type, for code that is linked once however many cores a
+//! program has.
+
+#![allow(unsafe_code)]
+
+use core::slice;
+
+use super::{Core, Event, Layout, Preset};
+
+/// An event of the core that some [`Facts`] describe.
+pub(crate) type AnyEvent = Event<()>;
+
+/// What such code needs to know of a core.
+pub(crate) struct Facts {
+    pub(crate) layout: Layout,
+    /// Whether it stands for any core of its family.
+    pub(crate) is_generic: bool,
+    /// The events that the known loop must move, cycles first.
+    pub(crate) probed: [AnyEvent; 3],
+}
+
+impl Facts {
+    pub(crate) const fn of<C: Core>() -> &'static Self {
+        const {
+            &Self {
+                layout: C::LAYOUT,
+                is_generic: C::IDS.is_empty(),
+                probed: [
+                    C::PRESETS.get(Preset::Cycles).cast(),
+                    C::PRESETS.get(Preset::Instructions).cast(),
+                    C::PRESETS.get(Preset::LoadsAndStores).cast(),
+                ],
+            }
+        }
+    }
+}
+
+pub(crate) const fn untyped<C>(events: &[Event<C>]) -> &[AnyEvent] {
+    // SAFETY: an event has C's layout, in which its core takes no room.
+    unsafe { slice::from_raw_parts(events.as_ptr().cast(), events.len()) }
+}
+
+pub(crate) const fn untyped_mut<C>(events: &mut [Event<C>]) -> &mut [AnyEvent] {
+    // SAFETY: as for `untyped`.
+    unsafe { slice::from_raw_parts_mut(events.as_mut_ptr().cast(), events.len()) }
+}

@@ -1,0 +1,57 @@
+//! The parts of a span, apart, so that the C library's usual case calls nothing and saves no
+//! registers. They are for spans that have no interrupts.
+
+use super::Totals;
+use crate::driver::Handler;
+use crate::{Core, Count, Error, Pmu};
+
+#[doc(hidden)]
+impl<C: Core, const N: usize> Totals<C, N> {
+    /// [`start`](Self::start), unless this gives `None`: then [`prepare`](Self::prepare) first.
+    #[inline(always)]
+    pub fn start_if_prepared(&mut self, pmu: &mut impl Pmu<Core = C>) -> Option<Result<(), Error>> {
+        (self.spans.is_prepared(pmu)).then(
+            #[inline(always)]
+            || self.spans.start_prepared(pmu),
+        )
+    }
+
+    /// [`poll`](Self::poll), or if the span `ends`, [`stop`](Self::stop) without the tally. Any
+    /// result but `Ok(true)` must go to [`finish_advance`](Self::finish_advance).
+    #[inline(always)]
+    pub fn advance(&mut self, pmu: &mut impl Pmu<Core = C>, ends: bool) -> Result<bool, Error> {
+        self.spans.advance_plainly(pmu, ends)
+    }
+
+    #[inline(always)]
+    pub fn finish_advance(
+        &mut self,
+        pmu: &mut impl Pmu<Core = C>,
+        ends: bool,
+        so_far: Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.spans.judge(pmu, so_far, ends, Handler::Absent)
+    }
+
+    /// Fills `places` from [`counts`](Self::counts), as long as those need no judging. Returns
+    /// whether that was all of them.
+    #[inline(always)]
+    pub fn copy_plain_counts<T>(&self, places: &mut [T], put: impl Fn(&mut T, Count)) -> bool {
+        let (sums, (events, counters)) = (&self.spans.sums, self.plan.columns());
+        let (Some(caveats), Some(counters), Some(places)) = (
+            sums.caveats_if_sound(),
+            counters.get(..events.len()),
+            places.get_mut(..events.len()),
+        ) else {
+            return false;
+        };
+        for ((event, id), place) in events.iter().zip(counters).zip(places) {
+            // A zero needs judging.
+            match id.map_or(0, |id| sums.of(id)) {
+                0 => return false,
+                total => put(place, Count::new(total).marked(caveats.least_marks(event))),
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,159 @@
+//! The text of a record on its way to the writer, and its checksum.
+//!
+//! Samples are many, so this does without `core::fmt`, and calls the writer seldom.
+
+use core::fmt::{self, Write};
+
+const ROOM: usize = 160;
+const HEX: &[u8; 16] = b"0123456789abcdef";
+
+/// Adds a byte to the state of a CRC-32, which is the checksum's complement.
+#[inline(always)]
+pub(super) fn crc_step(state: u32, byte: u8) -> u32 {
+    static TABLE: [u32; 256] = {
+        let (mut table, mut step) = ([0; 256], 0);
+        while step < 256 * 8 {
+            let entry = if step % 8 == 0 {
+                step as u32 / 8
+            } else {
+                table[step / 8]
+            };
+            table[step / 8] = (entry >> 1) ^ (0xEDB8_8320 * (entry & 1));
+            step += 1;
+        }
+        table
+    };
+    (state >> 8) ^ TABLE[usize::from(state as u8 ^ byte)]
+}
+
+/// ASCII text that has yet to be written.
+#[derive(Debug)]
+pub(super) struct Line {
+    len: usize,
+    crc_state: u32,
+    bytes: [u8; ROOM],
+}
+
+impl Line {
+    pub(super) const EMPTY: Self = Self {
+        len: 0,
+        crc_state: !0,
+        bytes: [0; ROOM],
+    };
+
+    pub(super) fn restart(&mut self) {
+        (self.len, self.crc_state) = (0, !0);
+    }
+
+    #[allow(unsafe_code)]
+    #[inline(never)]
+    pub(super) fn flush(&mut self, out: &mut dyn Write) -> fmt::Result {
+        let bytes = self.bytes.get(..self.len).unwrap_or_default();
+        self.len = 0;
+        // SAFETY: only ASCII is ever stored.
+        out.write_str(unsafe { core::str::from_utf8_unchecked(bytes) })
+    }
+
+    /// Adds up to [`Pen::ROOM`] bytes.
+    #[inline(always)]
+    pub(super) fn write(
+        &mut self,
+        out: &mut dyn Write,
+        add: impl FnOnce(&mut Pen<'_>),
+    ) -> fmt::Result {
+        if self.len > ROOM - Pen::ROOM {
+            self.flush(out)?;
+        }
+        let room = self.bytes.get_mut(self.len.min(ROOM - Pen::ROOM)..);
+        let mut pen = Pen {
+            places: room.and_then(<[u8]>::first_chunk_mut).ok_or(fmt::Error)?,
+            len: 0,
+            crc_state: self.crc_state,
+        };
+        add(&mut pen);
+        (self.len, self.crc_state) = (self.len + pen.len, pen.crc_state);
+        Ok(())
+    }
+}
+
+/// The end of a line. Being a local, it stays in registers while bytes are stored.
+pub(super) struct Pen<'l> {
+    places: &'l mut [u8; Pen::ROOM],
+    len: usize,
+    crc_state: u32,
+}
+
+impl Pen<'_> {
+    pub(super) const ROOM: usize = 32;
+
+    #[inline(always)]
+    fn put(&mut self, ascii: u8) {
+        self.places[self.len % Self::ROOM] = ascii;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, byte: u8) {
+        self.put(byte & 0x7F);
+        self.crc_state = crc_step(self.crc_state, byte & 0x7F);
+    }
+
+    #[inline(always)]
+    pub(super) fn append(&mut self, text: &[u8]) {
+        let places = self.places.iter_mut().skip(self.len);
+        for (place, byte) in places.zip(text) {
+            *place = byte & 0x7F;
+            self.crc_state = crc_step(self.crc_state, *place);
+        }
+        self.len = (self.len + text.len()).min(Self::ROOM);
+    }
+
+    /// Up to 10 digits.
+    #[inline(always)]
+    pub(super) fn decimal(&mut self, mut number: u32) {
+        // The digits come last first, so they wait four bits each, behind a 1.
+        let mut waiting = 1u64;
+        while number >= 10 {
+            (waiting, number) = (waiting << 4 | u64::from(number % 10), number / 10);
+        }
+        self.push(b'0' + number as u8);
+        while waiting > 1 {
+            self.push(b'0' + waiting as u8 % 16);
+            waiting >>= 4;
+        }
+    }
+
+    /// Up to 8 digits.
+    #[inline(always)]
+    pub(super) fn hexadecimal(&mut self, number: u32) {
+        macro_rules! digits {
+            ($($shift:literal)*) => {{$(
+                let digit = HEX[(number >> $shift) as usize % 16];
+                self.put(digit);
+                self.crc_state = crc_step(self.crc_state, digit);
+            )*}};
+        }
+        // Most addresses on these machines have all eight.
+        if number >> 28 != 0 {
+            return digits!(28 24 20 16 12 8 4 0);
+        }
+        let mut shift = (number | 1).ilog2() / 4 * 4 + 4;
+        while shift != 0 {
+            shift -= 4;
+            self.push(HEX[(number >> shift) as usize % 16]);
+        }
+    }
+
+    /// Ends the record, and returns its checksum.
+    #[inline(always)]
+    pub(super) fn end(&mut self) -> u32 {
+        self.push(b' ');
+        let checksum = !self.crc_state;
+        self.put(b'*');
+        for shift in [28, 24, 20, 16, 12, 8, 4, 0] {
+            self.put(HEX[(checksum >> shift) as usize % 16]);
+        }
+        self.put(b'\n');
+        checksum
+    }
+}
