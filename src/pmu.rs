@@ -1,7 +1,7 @@
 //! The traits of a monitor and of its overflow interrupt.
 
 use crate::counter::for_each_counter;
-use crate::event::{Caveats, Overflow, Reading, Selection, Stamp, Words};
+use crate::event::{Caveats, Overflow, Reading, Selection, Stamp, TickRate, Words};
 use crate::{Core, Counter, CounterId, Counters, Counts, Error, InterruptMask, Plan, Running};
 
 /// The [`Words`] of a monitor's core.
@@ -170,6 +170,12 @@ pub trait Pmu: Sized {
         Ok(self.stamp())
     }
 
+    /// The rate of [`stamp`](Self::stamp)'s clock, if that is known exactly and is no cycle
+    /// counter. It can then time frames.
+    fn tick_rate(&self) -> Option<TickRate> {
+        None
+    }
+
     /// Runs the known loop: each turn is a load, a subtraction and a branch.
     fn spin(&self, turns: u32);
 
@@ -312,6 +318,7 @@ impl<P: Pmu> Pmu for &mut P {
         fn restore(self: &mut Self, state: &P::State) -> Result<(), Error>;
         fn stamp(self: &Self) -> Option<Stamp>;
         fn try_stamp(self: &Self) -> Result<Option<Stamp>, Error>;
+        fn tick_rate(self: &Self) -> Option<TickRate>;
         fn spin(self: &Self, turns: u32);
         fn open(self: &mut Self, selection: &Selection<P::Core>) -> Result<P::Token, Error>;
         fn close(self: &mut Self, selection: &Selection<P::Core>, token: &mut P::Token);

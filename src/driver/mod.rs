@@ -21,7 +21,7 @@ mod window;
 
 pub use crate::counter::MOST_COUNTERS;
 pub use crate::event::caveats::Caveats;
-pub use crate::event::reading::{CANARY, Overflow, Reading, Stamp};
+pub use crate::event::reading::{CANARY, Overflow, Reading, Stamp, TickRate};
 pub use crate::event::selection::Selection;
 pub use crate::event::words::Words;
 pub use crate::pmu::WordsOf;

@@ -37,6 +37,6 @@ pub(crate) use untyped::{AnyEvent, Facts, untyped, untyped_mut};
 // Drivers name these, so their public home is `driver`.
 pub(crate) use caveats::Caveats;
 pub(crate) use judge::{Evidence, Handler, Judgement, LAP, is_plain, plain_limit, widen};
-pub(crate) use reading::{Overflow, Reading, Stamp};
+pub(crate) use reading::{Overflow, Reading, Stamp, TickRate};
 pub(crate) use selection::{Choices, Selection};
 pub(crate) use words::Words;

@@ -115,6 +115,15 @@ impl<C: Core> Reading<C> {
     }
 }
 
+/// How fast a clock ticks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TickRate {
+    /// Once in exactly this many of the core's cycles.
+    Cycles(u32),
+    /// This many times a second.
+    Hertz(u64),
+}
+
 /// A reading of a clock that ticks in step with the core, such as PowerPC's time base.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {

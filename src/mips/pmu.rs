@@ -4,8 +4,8 @@ use super::monitor::{ShadowPairs, measures_event_field, update};
 use super::regs::{self, INTERRUPT, MODES, READ_ONLY};
 use super::{Coprocessor, MipsCore, Monitor, Register, Span};
 use crate::driver::{
-    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Stamp, Words, clear_top_bits,
-    counter_handle, for_each_counter, present, top_bits,
+    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Stamp, TickRate, Words,
+    clear_top_bits, counter_handle, for_each_counter, present, top_bits,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -267,6 +267,11 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
     fn stamp(&self) -> Option<Stamp> {
         let count = self.cp0.read(Register::Count);
         Some(Stamp::new(count.into(), 32, CYCLES_PER_COUNT))
+    }
+
+    /// On an unknown core, Count may tick with every cycle.
+    fn tick_rate(&self) -> Option<TickRate> {
+        (!C::IDS.is_empty()).then_some(TickRate::Cycles(CYCLES_PER_COUNT))
     }
 
     #[inline]

@@ -5,8 +5,8 @@ use super::monitor::{ShadowMmcrs, update};
 use super::regs::{self, DISABLE, MODE_FILTER, SELECTORS};
 use super::{Coprocessor, Mmcrs, Monitor, PowerPcCore, Register};
 use crate::driver::{
-    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Stamp, Words, clear_top_bits,
-    counter_handle, for_each_counter, top_bits,
+    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Stamp, TickRate, Words,
+    clear_top_bits, counter_handle, for_each_counter, top_bits,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -221,6 +221,13 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
     #[inline]
     fn stamp(&self) -> Option<Stamp> {
         Some(Stamp::new(self.time_base(), 64, self.cycles_per_tick))
+    }
+
+    /// Only a console has a fixed ratio of core to bus. Elsewhere the figure is a mere bound.
+    fn tick_rate(&self) -> Option<TickRate> {
+        let is_console = C::CYCLES_PER_TICK != super::Ppc750::CYCLES_PER_TICK;
+        (is_console && self.cycles_per_tick == C::CYCLES_PER_TICK)
+            .then_some(TickRate::Cycles(C::CYCLES_PER_TICK))
     }
 
     #[inline]

@@ -252,7 +252,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
     }
 
     /// The counters' own marks, with those of the path.
-    fn marks(&self, mut marks: Marks, fate: Fate) -> Marks {
+    pub(super) fn marks(&self, mut marks: Marks, fate: Fate) -> Marks {
         if fate.contains(Fate::UNSELECTED) {
             return Marks::NOT_COUNTING;
         }

@@ -4,7 +4,7 @@
 //! A [`StaticProfiler`] is one that any function can reach, and that can be compiled out. A
 //! [`Sampler`] records the addresses that an interrupt finds. Both print through
 //! [`Log`](crate::report::log::Log) for the `tickmark` command, and a [`Profile`] prints as a
-//! table.
+//! table. A [`History`] keeps each frame's figures, and a [`Tracer`] each call.
 //!
 //! ```
 //! use tickmark::armv6::{Arm1176, Monitor, arm1176::DCACHE_MISS};
@@ -34,6 +34,7 @@
 
 mod calibrate;
 mod cost;
+mod history;
 mod name;
 mod names;
 mod node;
@@ -50,9 +51,13 @@ mod schedule;
 mod setup;
 mod state;
 mod static_profiler;
+mod stopwatch;
+mod trace;
 mod tree;
 
 pub use cost::{Cost, ProbeCost};
+pub(crate) use history::TracedCall;
+pub use history::{Frame, FrameRegion, History, MissedFrames, history_words};
 pub use name::Name;
 pub use names::Names;
 pub use node::Node;
@@ -63,6 +68,8 @@ pub use results::{CallPath, Profile};
 pub use sampler::{NoAlarm, OverflowSampler, Sample, Sampler, Slot, TimerSampler};
 pub use setup::Setup;
 pub use static_profiler::StaticProfiler;
+pub use stopwatch::Clock;
+pub use trace::{CallSlot, StaticTracer, TracedRegion, Tracer};
 pub use tree::Drops;
 
 /// Profiles the rest of the enclosing scope as a region with this name.

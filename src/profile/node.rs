@@ -70,30 +70,38 @@ impl<C: Core, const PATHS: usize, const GROUPS: usize> Row<C, PATHS, GROUPS> {
 }
 
 bitflags::bitflags! {
-    /// What happened to a path under one group of events.
+    /// What happened to a path under one group of events. The bit above each flag is its echo.
     #[derive(Clone, Copy, Debug)]
-    pub(super) struct Fate: u8 {
+    pub(super) struct Fate: u16 {
         const RAN = 1 << 0;
         /// Some of its running was counted soundly.
-        const COUNTED = 1 << 1;
+        const COUNTED = 1 << 2;
         /// Some was left out, since other code touched the counters.
-        const DISTURBED = 1 << 2;
+        const DISTURBED = 1 << 4;
         /// Some was while the group's events could not be selected.
-        const UNSELECTED = 1 << 3;
+        const UNSELECTED = 1 << 6;
         /// A call did not end where it should have, or could not be read.
-        const INEXACT = 1 << 4;
+        const INEXACT = 1 << 8;
         /// A call grew too long for a counter, so its worst case is that of a part.
-        const SPLIT = 1 << 5;
+        const SPLIT = 1 << 10;
     }
 }
 
-/// A set of counters, packed in a byte.
+impl Fate {
+    /// Sets these flags and their echoes.
+    #[inline(always)]
+    pub(super) fn add(&mut self, flags: Self) {
+        *self |= Self::from_bits_retain(flags.bits() * 0b11);
+    }
+}
+
+/// A set of counters in the low byte, and their echoes in the high one.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Few(u8);
+pub(super) struct Few(u16);
 
 impl Few {
     pub(super) fn add(&mut self, counters: Counters) {
-        counters.ids().for_each(|id| self.0 |= 1 << id.index());
+        counters.ids().for_each(|id| self.0 |= 0x101 << id.index());
     }
 
     pub(super) const fn has(self, id: CounterId) -> bool {
@@ -102,6 +110,9 @@ impl Few {
 }
 
 /// How a path ran while one group of events had the counters.
+///
+/// Each flag has an echo, which the same instruction sets. A history of frames clears the echoes as
+/// each frame ends, and so learns that frame's own flags at no cost to a profiler without one.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Run {
     pub(super) calls: u64,
@@ -134,6 +145,34 @@ impl Run {
             .fate
             .intersection(Fate::all() - Fate::RAN - Fate::COUNTED);
         faults.is_empty() && self.wrapped.0 | self.unchecked.0 == 0
+    }
+
+    /// The run with only the flags that were set since [`without_echoes`](Self::without_echoes).
+    #[inline(always)]
+    pub(super) const fn lately(self) -> Self {
+        Self {
+            wrapped: Few(self.wrapped.0 >> 8),
+            unchecked: Few(self.unchecked.0 >> 8),
+            fate: Fate::from_bits_truncate(self.fate.bits() >> 1),
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    pub(super) const fn has_flags_of(&self, other: &Self) -> bool {
+        self.fate.bits() == other.fate.bits()
+            && self.wrapped.0 == other.wrapped.0
+            && self.unchecked.0 == other.unchecked.0
+    }
+
+    #[inline(always)]
+    pub(super) const fn without_echoes(self) -> Self {
+        Self {
+            wrapped: Few(self.wrapped.0 & 0xFF),
+            unchecked: Few(self.unchecked.0 & 0xFF),
+            fate: Fate::from_bits_truncate(self.fate.bits()),
+            ..self
+        }
     }
 
     /// The stretches for which the path was open: a frame's end cuts a call in two.

@@ -7,10 +7,16 @@ use super::rota::Rota;
 use super::state::PathOf;
 use super::tree::Refusal;
 use super::{Name, Profiler, Ticket};
-use crate::Pmu;
+use crate::driver::WordsOf;
+use crate::{Counters, Pmu};
+
+/// Is told of a call that has ended: its path, the counters that were read, and their values.
+pub(super) trait Note<'a, P: Pmu>: FnOnce(&PathOf<'a, P>, Counters, &WordsOf<P>) {}
+
+impl<'a, P: Pmu, F: FnOnce(&PathOf<'a, P>, Counters, &WordsOf<P>)> Note<'a, P> for F {}
 
 /// Without them, a probe that calls its rarer cases would need a frame, so its caller does that.
-const HAS_TAIL_CALLS: bool = !cfg!(target_arch = "powerpc");
+pub(super) const HAS_TAIL_CALLS: bool = !cfg!(target_arch = "powerpc");
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// Opens a region that is no scope. It lasts until the ticket is given to [`exit`](Self::exit).
@@ -67,14 +73,14 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// The ticket comes first, since that is where `enter` leaves it.
     #[inline(never)]
     fn exit_probe(ticket: Ticket, profiler: &Self) {
-        if profiler.exit_quickly(ticket).is_none() {
+        if profiler.exit_quickly(ticket, |_, _, _| ()).is_none() {
             Self::exit_generally(ticket, profiler);
         }
     }
 
     #[inline(never)]
     fn exit_leaf(ticket: Ticket, profiler: &Self) -> Option<()> {
-        profiler.exit_quickly(ticket)
+        profiler.exit_quickly(ticket, |_, _, _| ())
     }
 
     /// [`enter`](Self::enter) for the C library, where every name is [from C](Name::from_c). This
@@ -100,7 +106,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn exit_from_c(&self, ticket: u32) {
-        if ticket != 0 && self.exit_quickly(Ticket(ticket)).is_none() {
+        if ticket != 0 && self.exit_quickly(Ticket(ticket), |_, _, _| ()).is_none() {
             Self::exit_generally(Ticket(ticket), self);
         }
     }
@@ -124,12 +130,13 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
 
     /// Ends the innermost call of a quick tree. `None` means that nothing was done.
     #[inline(always)]
-    fn exit_quickly(&self, ticket: Ticket) -> Option<()> {
+    pub(super) fn exit_quickly(&self, ticket: Ticket, note: impl Note<'a, P>) -> Option<()> {
         let hold = self.gate.hold_if(|path| path.ticket.get() == ticket.0)?;
         let (path, few) = (hold.key, Rota::<P, GROUPS>::FEW);
         let now = hold.rota.pmu.peek(few).ok()?;
         path.count_call(ticket.0);
         path.charge(few, &now);
+        note(path, few, &now);
         hold.release(path.parent.get());
         Some(())
     }
@@ -155,10 +162,16 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
 
     #[inline(never)]
     fn exit_generally(ticket: Ticket, profiler: &Self) {
+        Self::exit_noting(ticket, profiler, |_, _, _| ());
+    }
+
+    /// Ends any call. Only one that ends in order, and is counted, reaches `note`.
+    #[inline(always)]
+    pub(super) fn exit_noting(ticket: Ticket, profiler: &Self, note: impl Note<'a, P>) {
         match profiler.gate.hold_if(|path| path.has_ticket(ticket.0)) {
             Some(mut hold) if !hold.tree.is_dropping() => {
                 let path = hold.key;
-                hold.end_call(path);
+                hold.end_call(path, note);
                 hold.release(path.parent.get());
             }
             other => {
@@ -224,7 +237,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         } else if let Some(mut hold) = profiler.gate.hold() {
             let mut open = Self::open_calls(&hold);
             open.end(ticket);
-            Self::end_calls(&mut hold, open, |hold, path| hold.end_call(path));
+            Self::end_calls(&mut hold, open, |hold, path| {
+                hold.end_call(path, |_, _, _| ())
+            });
         }
     }
 

@@ -162,9 +162,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         let mut hold = self.hold()?;
         let innermost = hold.key;
         hold.pause(innermost, true)?;
-        let next = hold.rota.turn.wrapping_add(1);
-        let has_more = next < hold.rota.schedule.groups().len();
-        hold.resume(innermost, if has_more { next } else { 0 })
+        let next = hold.rota.next_turn();
+        hold.resume(innermost, next)
     }
 
     /// What has been counted so far. The profiler is paused until the result is dropped, so
@@ -320,10 +319,11 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
 
     /// Pauses within a frame, until `wake`.
     #[inline(never)]
-    fn rest(&self) -> Result<Hold<'_, 'a, P, GROUPS>, Error> {
+    pub(super) fn rest(&self) -> Result<Hold<'_, 'a, P, GROUPS>, Error> {
         let mut hold = self.hold()?;
         let innermost = hold.key;
-        hold.pause(innermost, false)?;
+        hold.time(false);
+        (hold.pause(innermost, false)).inspect_err(|_| hold.time(true))?;
         self.resting.set(Some(Self::open_calls(&hold)));
         Ok(hold)
     }
@@ -339,7 +339,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             });
         }
         let (innermost, turn) = (hold.key, hold.rota.turn);
-        hold.resume(innermost, turn)
+        let outcome = hold.resume(innermost, turn);
+        hold.time(true);
+        outcome
     }
 }
 

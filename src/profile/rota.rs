@@ -69,6 +69,14 @@ impl<P: Pmu, const GROUPS: usize> Rota<P, GROUPS> {
         self.schedule.groups().get(self.turn)
     }
 
+    /// The group that has the next frame.
+    #[inline(always)]
+    pub(super) fn next_turn(&self) -> usize {
+        let next = self.turn.wrapping_add(1);
+        let has_more = next < self.schedule.groups().len();
+        if has_more { next } else { 0 }
+    }
+
     fn running(&self) -> Counters {
         let running = self.group().map(|group| self.schedule.running(group));
         running.unwrap_or_default()

@@ -5,8 +5,9 @@ use core::cell::Cell;
 use super::node::{Fate, Run, Sum};
 use super::path::Path;
 use super::rota::{Outcome, Rota};
+use super::stopwatch::Stopwatch;
 use super::tree::{Refusal, Tree};
-use crate::driver::{BASE, Judgement, Words};
+use crate::driver::{BASE, Judgement, Words, WordsOf};
 use crate::{Counters, Error, Pmu};
 
 pub(super) type PathOf<'a, P> = Path<'a, <P as Pmu>::Core>;
@@ -25,6 +26,8 @@ pub(super) struct State<'a, P: Pmu, const GROUPS: usize> {
     pub(super) lost_wrappers: bool,
     /// Whether the open calls were charged in full at this pause, and so must start again.
     is_cut: bool,
+    /// Present once a history of frames has begun.
+    pub(super) stopwatch: Option<Stopwatch<P>>,
 }
 
 impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
@@ -38,6 +41,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             has_wrappers: false,
             lost_wrappers: false,
             is_cut: true,
+            stopwatch: None,
         }
     }
 
@@ -60,13 +64,18 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             .map(|now| path.begin(counters, &now))
     }
 
-    /// Ends the open call of `path` now.
+    /// Ends the open call of `path` now, and gives `note` the counters if they could be read.
     #[inline(always)]
-    pub(super) fn end_call(&mut self, path: &PathOf<'a, P>) {
+    pub(super) fn end_call(
+        &mut self,
+        path: &PathOf<'a, P>,
+        note: impl FnOnce(&PathOf<'a, P>, Counters, &WordsOf<P>),
+    ) {
         match self.rota.pmu.peek(self.rota.used) {
             Ok(now) => {
                 path.count_call(path.ticket.get());
                 path.charge(self.rota.used, &now);
+                note(path, self.rota.used, &now);
             }
             Err(error) => {
                 self.note_unread(path, error);
@@ -138,6 +147,17 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             path.clear();
         }
         (self.failure, self.is_cut) = (None, true);
+        if let Some(stopwatch) = &mut self.stopwatch {
+            stopwatch.was_reset = true;
+        }
+    }
+
+    /// Stops or starts the timing of the frame, if a history wants that.
+    #[inline(always)]
+    pub(super) fn time(&mut self, runs: bool) {
+        if let Some(stopwatch) = &mut self.stopwatch {
+            (stopwatch.switch)(stopwatch, &self.rota.pmu, runs);
+        }
     }
 
     /// Charges the open calls up to the last check.
@@ -155,7 +175,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         self.cut(innermost);
         self.fold(Outcome::Counted(Judgement::default()), false);
         for path in self.tree.open(innermost) {
-            self.amend(path, |run| run.fate |= Fate::SPLIT);
+            self.amend(path, |run| run.fate.add(Fate::SPLIT));
         }
     }
 
@@ -178,18 +198,18 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             self.amend(path, |run| {
                 run.calls = run.calls.saturating_add(calls);
                 run.cuts = (run.cuts).saturating_add((ends_frame && path.is_open.get()).into());
-                run.fate |= Fate::RAN;
+                run.fate.add(Fate::RAN);
                 if path.is_inexact.get() {
-                    run.fate |= Fate::INEXACT;
+                    run.fate.add(Fate::INEXACT);
                 }
                 match outcome {
                     Outcome::Counted(found) => {
-                        run.fate |= Fate::COUNTED;
+                        run.fate.add(Fate::COUNTED);
                         run.wrapped.add(found.wrapped);
                         run.unchecked.add(found.unchecked);
                     }
-                    Outcome::Disturbed => run.fate |= Fate::DISTURBED,
-                    Outcome::Unselected => run.fate |= Fate::UNSELECTED,
+                    Outcome::Disturbed => run.fate.add(Fate::DISTURBED),
+                    Outcome::Unselected => run.fate.add(Fate::UNSELECTED),
                 }
             });
             if let Outcome::Counted(_) = outcome {

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::node::{Nodes, Row};
-use super::{Profile, Profiler, Region, RegionId, Setup};
+use super::{History, Profile, Profiler, Region, RegionId, Setup};
 use crate::{Error, Pmu};
 
 /// A [`Profiler`] for a `static`, with its own room for `PATHS` call paths.
@@ -39,7 +39,7 @@ pub struct StaticProfiler<
     const ON: bool = true,
     const GROUPS: usize = 1,
 > {
-    profiler: Profiler<'static, P, GROUPS>,
+    pub(super) profiler: Profiler<'static, P, GROUPS>,
     nodes: Row<P::Core, PATHS, GROUPS>,
 }
 
@@ -118,6 +118,21 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
             self.profiler.profile()
         } else {
             Ok(Profile::new(None))
+        }
+    }
+
+    /// As [`Profiler::history`]. When switched off, the history stays empty and logs nothing.
+    ///
+    /// # Errors
+    /// The same, or [`Error::NotInstalled`].
+    #[inline(always)]
+    pub fn history<'h>(
+        &'h self,
+        storage: &'h mut [u64],
+    ) -> Result<History<'h, 'static, P, GROUPS>, Error> {
+        match ON {
+            true => self.profiler.history(storage),
+            false => Ok(History::OFF),
         }
     }
 

@@ -36,7 +36,7 @@ pub(super) enum Refusal {
 pub(super) const SPREAD: u32 = 0x9E37_79B9;
 
 /// The root and the sink come before the first path.
-const RESERVED: usize = 2;
+pub(super) const RESERVED: usize = 2;
 
 /// The paths of a profiler.
 ///
@@ -90,6 +90,11 @@ impl<'a, C: Core> Tree<'a, C> {
     /// How many paths there is room for.
     pub(super) fn room(&self) -> usize {
         self.nodes.len() - RESERVED
+    }
+
+    /// The highest number that a path has.
+    pub(super) const fn newest(&self) -> RegionId {
+        RegionId(self.used as u32)
     }
 
     /// The root, or the path with this number.

@@ -9,6 +9,7 @@ mod group;
 pub mod log;
 mod methods;
 mod metric;
+mod overlay;
 mod profile;
 mod table;
 

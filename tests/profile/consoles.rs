@@ -1,6 +1,7 @@
 //! Behind system calls, which cost something and can fail.
 
 use tickmark::console::{n3ds, vita, wiiu};
+use tickmark::driver::TickRate;
 use tickmark::mock::{self, Cpu, Model};
 use tickmark::profile::Profiler;
 use tickmark::{Error, Event, Marks, Pmu, region};
@@ -53,6 +54,15 @@ fn regions_work_on_each_console() {
 
     let system = mock::WiiU::new();
     check(system.cpu(), wiiu::Monitor::new(&system).unwrap());
+}
+
+#[test]
+fn the_vita_times_frames_only_with_its_time_base() {
+    let system = mock::Vita::new();
+    let mut pmu = open_vita(&system);
+    assert_eq!(pmu.tick_rate(), None);
+    pmu.use_time_base(444).unwrap();
+    assert_eq!(pmu.tick_rate(), Some(TickRate::Hertz(1_000_000)));
 }
 
 #[test]

@@ -30,11 +30,13 @@ macro_rules! on_every_family {
 
 mod accuracy;
 mod consoles;
+mod history;
 mod regions;
 mod resting;
 mod rotation;
 mod sampling;
 mod statics;
+mod tracing;
 
 /// Leaked, so that hooks and handlers may refer to anything else that is.
 type Mock<C> = &'static Cpu<'static, C>;

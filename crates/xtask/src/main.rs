@@ -7,6 +7,7 @@ mod cross;
 mod dist;
 mod emulator;
 mod firmware;
+mod frame_checks;
 mod inline;
 mod model_runner;
 mod parse_cost;

@@ -103,10 +103,22 @@ fn parse_folded(folded: &str) -> Result<Vec<(&str, u64)>> {
 
 /// What `tickmark report -` prints for this log.
 pub fn report(log: &str, options: &[&str]) -> Result<String> {
+    tickmark("report", log, options)
+}
+
+/// What `tickmark SUBCOMMAND -` prints for this log.
+pub fn tickmark(subcommand: &str, log: &str, options: &[&str]) -> Result<String> {
     let mut input = tempfile::tempfile()?;
     input.write_all(log.as_bytes())?;
     input.rewind()?;
     let mut command = Toolchain::current().cargo("run");
-    command.args(["--quiet", "--package", "tickmark-cli", "--", "report", "-"]);
+    command.args([
+        "--quiet",
+        "--package",
+        "tickmark-cli",
+        "--",
+        subcommand,
+        "-",
+    ]);
     process::output(command.args(options).stdin(input))
 }

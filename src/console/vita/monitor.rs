@@ -13,6 +13,7 @@ pub(super) type Codes = [Option<u8>; 6];
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Clock<S> {
     pub(super) read: fn(S) -> u64,
+    pub(super) mhz: u32,
     pub(super) cycles_per_tick: u32,
 }
 
@@ -114,6 +115,7 @@ impl<S: System> Monitor<S> {
             (mhz, _) => {
                 self.clock = Some(Clock {
                     read: S::time_base_value,
+                    mhz,
                     cycles_per_tick: cpu_mhz.div_ceil(mhz),
                 });
                 Ok(())

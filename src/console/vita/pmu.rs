@@ -7,7 +7,8 @@ use crate::armv7::CortexA9;
 use crate::armv7::regs::PMCR;
 use crate::driver::regs::mask;
 use crate::driver::{
-    Caveats, Overflow, PerCounter, Selection, Stamp, Words, counter_handle, window_methods,
+    Caveats, Overflow, PerCounter, Selection, Stamp, TickRate, Words, counter_handle,
+    window_methods,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -190,6 +191,10 @@ impl<S: System> Pmu for Monitor<S> {
         let clock = self.clock?;
         let ticks = (clock.read)(self.perf.system);
         Some(Stamp::new(ticks, TIME_BASE_BITS, clock.cycles_per_tick))
+    }
+
+    fn tick_rate(&self) -> Option<TickRate> {
+        Some(TickRate::Hertz(u64::from(self.clock?.mhz) * 1_000_000))
     }
 
     fn spin(&self, turns: u32) {

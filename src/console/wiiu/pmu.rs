@@ -3,8 +3,8 @@
 use super::monitor::{BOTH_MMCRS, TUNING, selectors, without_selectors};
 use super::{Mask, Monitor, System};
 use crate::driver::{
-    Caveats, Overflow, PerCounter, Selection, Stamp, Words, clear_top_bits, counter_handle,
-    for_each_counter, top_bits, window_methods,
+    Caveats, Overflow, PerCounter, Selection, Stamp, TickRate, Words, clear_top_bits,
+    counter_handle, for_each_counter, top_bits, window_methods,
 };
 use crate::powerpc::regs::{self, MODE_FILTER};
 use crate::powerpc::{Coprocessor, Espresso, Mirrors, Mmcrs, PowerPcCore};
@@ -135,6 +135,10 @@ impl<S: System> Pmu for Monitor<S> {
     fn stamp(&self) -> Option<Stamp> {
         let ticks = Mirrors::new(self.system.core()).time_base();
         Some(Stamp::new(ticks, 64, Espresso::CYCLES_PER_TICK))
+    }
+
+    fn tick_rate(&self) -> Option<TickRate> {
+        Some(TickRate::Cycles(Espresso::CYCLES_PER_TICK))
     }
 
     fn spin(&self, turns: u32) {

@@ -47,7 +47,7 @@ const ARCHITECTURE: Option<&str> = if cfg!(target_arch = "arm") {
 #[derive(Debug)]
 pub struct Log<C, W> {
     out: W,
-    run: Run,
+    pub(super) run: Run,
     /// Whether any record has reported a lost sample.
     has_lost_samples: bool,
     core: PhantomData<C>,
@@ -261,11 +261,11 @@ impl<C: Core, W: Write> Log<C, W> {
         Ok(self.out)
     }
 
-    fn record(&mut self, kind: &str) -> Result<Record<'_>, fmt::Error> {
+    pub(super) fn record(&mut self, kind: &str) -> Result<Record<'_>, fmt::Error> {
         Record::begin(&mut self.out, &mut self.run, kind)
     }
 
-    fn row(&mut self, kind: &str, table: u64) -> Result<Record<'_>, fmt::Error> {
+    pub(super) fn row(&mut self, kind: &str, table: u64) -> Result<Record<'_>, fmt::Error> {
         let mut record = self.record(kind)?;
         record.number("of", table)?;
         Ok(record)

@@ -1,7 +1,7 @@
 //! Keeps the commands' output from destroying their input, or an earlier output.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -63,20 +63,30 @@ fn regular_file(path: &Path, stream: fn() -> std::io::Result<Handle>) -> Option<
 
 /// Writes a whole file, or leaves what was there.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_with(path, |out| Ok(out.write_all(bytes)?))
+}
+
+/// The same for a file that is made as it is written.
+pub fn replace_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let fill = |file: &File| -> Result<()> {
+        let mut out = BufWriter::new(file);
+        fill(&mut out)?;
+        Ok(out.flush()?)
+    };
     let is_new = !path.exists();
     let write = || -> Result<()> {
         // Opening it creates it with the usual permissions, or shows that it is read-only.
-        let mut old = File::options().append(true).create(true).open(path)?;
+        let old = File::options().append(true).create(true).open(path)?;
         let metadata = old.metadata()?;
         if !metadata.is_file() {
-            return Ok(old.write_all(bytes)?);
+            return fill(&old);
         }
         drop(old);
         // A symbolic link stays one.
         let path = path.canonicalize()?;
-        let mut new = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        let new = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
         new.as_file().set_permissions(metadata.permissions())?;
-        new.write_all(bytes)?;
+        fill(new.as_file())?;
         new.as_file().sync_all()?;
         new.persist(&path)?;
         Ok(())

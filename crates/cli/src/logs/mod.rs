@@ -1,8 +1,9 @@
-//! The commands that read logs: `report`, `flame` and `diff`.
+//! The commands that read logs: `report`, `flame`, `diff`, `frames` and `trace`.
 
 mod diff;
 mod files;
 mod flame;
+mod frames;
 mod json;
 mod model;
 mod output;
@@ -30,6 +31,10 @@ pub enum Command {
     Flame(flame::Args),
     /// Show what changed between two logs, by region and event
     Diff(diff::Args),
+    /// Show a log's slowest frames and what grew in them, or draw all its frames
+    Frames(frames::Args),
+    /// Write a log's frames and calls as a timeline, for Perfetto or speedscope
+    Trace(frames::trace::Args),
 }
 
 impl Command {
@@ -38,6 +43,8 @@ impl Command {
             Self::Report(args) => report::run(&args, out).map(|()| ExitCode::SUCCESS),
             Self::Flame(args) => flame::run(&args, out).map(|()| ExitCode::SUCCESS),
             Self::Diff(args) => diff::run(&args, out),
+            Self::Frames(args) => frames::run(&args, out).map(|()| ExitCode::SUCCESS),
+            Self::Trace(args) => frames::trace::run(&args, out).map(|()| ExitCode::SUCCESS),
         }
     }
 

@@ -80,6 +80,11 @@ pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{ending}", grouped(number))
 }
 
+/// A clock for a heading, such as ` at 700 MHz`.
+pub fn at(clock_hz: Option<u64>) -> String {
+    clock_hz.map_or_else(String::new, |hz| format!(" at {} MHz", hz as f64 / 1e6))
+}
+
 /// `part` as a percentage of `whole`, or `None` if `whole` is 0.
 pub fn percent(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| 100.0 * part as f64 / whole as f64)

@@ -5,6 +5,7 @@ mod diff;
 mod elf;
 mod events;
 mod files;
+mod frames;
 mod header;
 mod names;
 mod report;
@@ -12,6 +13,7 @@ mod runs;
 mod stacks;
 mod symbols;
 mod terminals;
+mod trace;
 
 use std::fs::{self, File};
 use std::process::Command;

@@ -30,3 +30,17 @@ pub fn open_and(user: extern "C" fn(&mut Monitor)) {
         black_box(user)(&mut pmu);
     }
 }
+
+/// Exports each function, and has the entry keep it.
+#[macro_export]
+macro_rules! traced {
+    ($($(#[$doc:meta])* fn $name:ident $arguments:tt $(-> $result:ty)? $body:block)*) => {
+        $($(#[$doc])* #[unsafe(no_mangle)] #[inline(never)]
+        extern "C" fn $name $arguments $(-> $result)? $body)*
+
+        images::entry!(addresses);
+        fn addresses() {
+            core::hint::black_box([$($name as *const ()),*]);
+        }
+    };
+}

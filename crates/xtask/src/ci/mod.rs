@@ -68,6 +68,7 @@ fn jobs() -> Vec<Job> {
     }
     jobs.extend([
         job("profile", profile_checks::check),
+        job("frames", crate::frame_checks::check),
         job("defmt", defmt::check),
         job("recipes", recipes::check),
         job("dist", dist::check),

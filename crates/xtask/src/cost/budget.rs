@@ -26,6 +26,10 @@ fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
         ("measure", "armv6") => (row.instructions, Some(30)),
         ("firmware", "armv6") => (row.bytes, Some(256)),
         ("region", "armv6") => (row.instructions, Some(80)),
+        ("traced", _) => (
+            row.instructions,
+            plain_region(row, recorded).map(|it| it + 30),
+        ),
         ("region-off", _) => (row.instructions, Some(0)),
         ("sample", "armv6" | "armv7") => (row.instructions, Some(50)),
         _ => (row.instructions, None),
@@ -43,6 +47,12 @@ fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
         _ => return None,
     };
     Some(format!("{} {}: {fault}", row.family, row.operation))
+}
+
+/// What a region that is not traced costs on the row's family.
+fn plain_region(row: &Row, recorded: &[Row]) -> Option<u64> {
+    let is_its = |old: &&Row| old.family == row.family && old.operation == "region";
+    recorded.iter().find(is_its).map(|old| old.instructions)
 }
 
 #[cfg(test)]

@@ -114,15 +114,24 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
     let trace = Trace::new(&elf, "cost_", None)?;
     let sampling = Trace::new(&elf, "sampling_", Some(family.board))?;
     let profile = Trace::new(&elf, "profile_", Some(family.board))?;
+    let elf = family.build("frames", opt_level)?;
+    let frames = Trace::new(&elf, "frames_", Some(family.board))?;
+    let tracing = Trace::new(&elf, "tracing_", Some(family.board))?;
 
     // An early return would be cheap, and no measurement.
     let region = profile.of("profile_region")?;
     let sample = sampling.of("sampling_sample")?;
     let times =
         |executed: &[Executed], kind: Kind| executed.iter().filter(|one| one.kind == kind).count();
+    let traced = tracing.of("tracing_region")?;
+    let (frame, kept) = (frames.of("frames_b_plain")?, frames.of("frames_d_kept")?);
     ensure!(
-        times(region, Kind::Read) >= 6,
-        "the region did not read three counters twice"
+        times(region, Kind::Read) >= 6 && times(traced, Kind::Read) >= 6,
+        "a region did not read three counters twice"
+    );
+    ensure!(
+        times(frame, Kind::Write) >= 3 && times(kept, Kind::Write) >= 3,
+        "a frame did not load three counters"
     );
     ensure!(
         times(sample, Kind::Write) > 0,
@@ -134,6 +143,9 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
         ("firmware", firmware(family, opt_level)?),
         ("region", trace.net(region)?),
         ("region-off", trace.net(trace.of("cost_region_off")?)?),
+        ("traced", trace.net(traced)?),
+        ("frame", trace.net(frame)?),
+        ("frame-kept", trace.net(kept)?),
         ("sample", trace.net(sample)?),
     ]);
     Ok(costs)

@@ -1,8 +1,10 @@
 //! The data of a log once it has been read: boots, tables and samples.
 
 mod cell;
+mod history;
 mod path;
 mod samples;
+mod spool;
 mod table;
 
 use std::fmt;
@@ -11,9 +13,11 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 pub use self::cell::Cell;
+pub use self::history::{Amount, Frame, History, Losses, Region};
 pub use self::path::Path;
 pub use self::samples::{Regions, Sample, Sampling, Source};
-pub use self::table::{Drops, Event, Kind, Probe, Row, STATS, Table};
+pub use self::spool::Spool;
+pub use self::table::{DEEPEST, Drops, Event, Kind, Probe, Row, STATS, Table};
 use super::text::{Text, counted};
 
 /// The caveat on a boot whose records cannot be told from another's.
@@ -73,6 +77,7 @@ pub struct Boot {
     pub tables: Vec<Table>,
     pub samplings: IndexMap<Source, Sampling>,
     pub regions: Regions,
+    pub histories: Vec<History>,
 }
 
 impl Boot {
@@ -86,7 +91,7 @@ impl Boot {
     }
 
     pub fn has_results(&self) -> bool {
-        !self.tables.is_empty() || !self.samplings.is_empty()
+        !self.tables.is_empty() || !self.samplings.is_empty() || !self.histories.is_empty()
     }
 
     /// Whether it has its `end` record and has lost no other.

@@ -14,7 +14,7 @@ use crate::logs::text::{Text, counted, sum};
 pub const STATS: [&str; 3] = ["min", "median", "max"];
 
 /// The deepest nesting that is read. Output grows with its square, since paths are printed whole.
-const DEEPEST: usize = 1024;
+pub const DEEPEST: usize = 1024;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Kind {

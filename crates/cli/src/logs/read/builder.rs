@@ -6,6 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::fields;
+use super::histories::Histories;
 use super::problems::Problem;
 use super::record::Record;
 use super::streams::Streams;
@@ -33,6 +34,7 @@ pub struct Builder {
     /// The tables, keyed by the sequence numbers of their opening records.
     tables: BTreeMap<u64, Table>,
     streams: Streams,
+    pub histories: Histories,
     profiles: HashMap<Text, Snapshots>,
     orphaned: HashSet<u64>,
     /// The latest region whose profile lost its opening record, and may replace any before it.
@@ -110,6 +112,9 @@ impl Builder {
                     return Ok(Some(of));
                 }
             }
+            "frames" => self.histories.open(record, self.boot.clock_hz)?,
+            "frame" | "frame-event" | "frame-region" | "frame-losses" | "frame-costs"
+            | "frame-calls" => return self.histories.add(record, self.boot.clock_hz),
             _ => {}
         }
         Ok(None)
@@ -168,6 +173,7 @@ impl Builder {
             let mut clocks = boot.tables.iter().map(|table| table.clock_hz);
             boot.clock_hz = clocks.all_equal_value().ok().flatten();
         }
+        boot.histories = self.histories.finish(self.first_clock_hz);
         boot.samplings = self.streams.samplings;
         boot
     }

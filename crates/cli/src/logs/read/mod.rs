@@ -2,6 +2,7 @@
 
 mod builder;
 mod fields;
+mod histories;
 mod kept;
 mod lines;
 mod mixing;
@@ -69,11 +70,21 @@ pub struct Log {
 impl Log {
     /// Reads a file, or standard input for `-`, and warns of what it had to skip.
     pub fn read(path: &Path, choices: &[Choice]) -> Result<Self> {
+        Self::read_by(Reader::new(choices), path)
+    }
+
+    /// The same, and keeps each frame.
+    pub fn read_frames(path: &Path, choices: &[Choice]) -> Result<Self> {
+        let mut reader = Reader::new(choices);
+        reader.keeps_frames = true;
+        Self::read_by(reader, path)
+    }
+
+    fn read_by(mut reader: Reader<'_>, path: &Path) -> Result<Self> {
         let name = match is_dash(path) {
             true => "standard input".into(),
             false => Text::of_path(path).to_string(),
         };
-        let mut reader = Reader::new(choices);
         let log = open(path).and_then(|(input, bar)| {
             let input = BufReader::with_capacity(CHUNK, bar.wrap_read(input));
             let outcome = lines::for_each(input, |number, text| reader.line(number, text));

@@ -57,6 +57,7 @@ pub struct Reader<'c> {
     skipped: u64,
     skipped_earlier: u64,
     is_modelled: bool,
+    pub keeps_frames: bool,
 }
 
 impl<'c> Reader<'c> {
@@ -128,6 +129,7 @@ impl<'c> Reader<'c> {
             self.boots_seen += 1;
             (track.boot, track.sum) = (self.boots_seen, Some(0));
             let mut builder = Box::<Builder>::default();
+            builder.histories.keeps_frames = self.keeps_frames;
             let boot = &mut builder.boot;
             (boot.number, boot.first_record) = (self.boots_seen, self.records_seen);
             (boot.origin, boot.is_modelled) = (origin, self.is_modelled);

@@ -8,7 +8,7 @@ use tickmark::Count;
 use super::Report;
 use super::hot::{Hits, Hot};
 use crate::logs::json::Object;
-use crate::logs::model::{Cell, Kind, Row, Sampling, Source, Table};
+use crate::logs::model::{Cell, History, Kind, Row, Sampling, Source, Table};
 use crate::logs::output::merged;
 use crate::logs::read::Log;
 use crate::logs::text::{Text, percent};
@@ -32,6 +32,7 @@ fn report<'r>(Report { boot, samplings }: &'r Report<'_>) -> Object<'r> {
         .list("benchmarks", tables("benchmark"))
         .list("profiles", tables("profile"))
         .list("samplings", samplings)
+        .list("histories", boot.histories.iter().map(History::json))
 }
 
 fn table(table: &Table, boot_hz: Option<u64>) -> Object<'_> {

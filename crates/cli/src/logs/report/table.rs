@@ -8,7 +8,7 @@ use crate::grid::Grid;
 use crate::logs::model::{Boot, Cell, Event, Kind, Path, Row, STATS, Sampling, Table};
 use crate::logs::output::heading;
 use crate::logs::symbols::Frame;
-use crate::logs::text::{Text, counted, grouped, joined, percent};
+use crate::logs::text::{Text, at, counted, grouped, joined, percent};
 
 pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     for (position, Report { boot, samplings }) in reports.iter().enumerate() {
@@ -21,6 +21,11 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
         for table in &boot.tables {
             print_table(boot, table, out)?;
         }
+        for history in &boot.histories {
+            let (name, frames) = (history.name(), counted(history.frames, "frame"));
+            let title = format!("\nframes {name}, {frames}: see `tickmark frames`");
+            heading(&title, &history.caveats(), out)?;
+        }
         for (number, (source, sampling, hot)) in (1..).zip(samplings) {
             let samples = counted(sampling.total, "sample");
             let title = format!("\nsampling {number}: {samples}, {source}");
@@ -29,10 +34,6 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn at(clock_hz: Option<u64>) -> String {
-    clock_hz.map_or_else(String::new, |hz| format!(" at {} MHz", hz as f64 / 1e6))
 }
 
 fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()> {

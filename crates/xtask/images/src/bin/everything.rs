@@ -10,7 +10,7 @@ use tickmark::catalog::{CoreInfo, Encoding, Id};
 use tickmark::console::{n3ds, vita, wiiu};
 use tickmark::measure::{Benchmark, Calibration, Context, Passes, Rotation, SelfTest, Totals};
 use tickmark::mock::{self, Cpu, Model};
-use tickmark::profile::{Profiler, Sampler, Slot};
+use tickmark::profile::{Clock, Profiler, Sampler, Slot, Tracer};
 use tickmark::report::log::Log;
 use tickmark::{
     Alarm, Core, Counter, CounterId, Error, Event, Interrupts, Plan, Pmu, Tally, armv6, armv7,
@@ -195,5 +195,23 @@ fn profile<P: Interrupts>(mut pmu: P) -> Option<()> {
     log.profile(any(""), &profiler.profile().ok()?).ok()?;
     let mut sampling = log.sampling(any(Event::CYCLES), any(0)).ok()?;
     log.samples(&mut sampling, &sampler).ok()?;
+    any(frames(&profiler, &mut log));
     profiler.reset().ok()
+}
+
+fn frames<P: Pmu>(profiler: &Profiler<'_, P, 2>, log: &mut Log<P::Core, Sink>) -> Option<()> {
+    let tracer = Tracer::new(profiler, any(&mut [])).ok()?;
+    let mut history = any(tracer.history(any(&mut [])).ok()?);
+    history.use_clock(any(Clock::new(|| 0, 0))).ok()?;
+    history
+        .freeze_over(any(Event::CYCLES), any(0), any(0))
+        .ok()?;
+    history.freeze_over_ticks(any(0), any(0)).ok()?;
+    drop(tracer.region(any("")));
+    history.frame().ok()?;
+    let last = history.last()?;
+    show(last.table(any(Event::CYCLES)));
+    any(last.find(any(&[]))?.own(any(Event::CYCLES)));
+    let mut table = log.history(any(""), &history).ok()?;
+    log.frames(&mut table, &mut history).ok()
 }

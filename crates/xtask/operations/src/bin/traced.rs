@@ -12,26 +12,13 @@ use core::hint::black_box;
 use core::mem::MaybeUninit;
 use core::ptr;
 
-use operations::{Core, Monitor, PLAN};
+use operations::{Core, Monitor, PLAN, traced};
 use tickmark::profile::{Sampler, Slot, StaticProfiler};
 use tickmark::{Counts, Event, Interrupts, Pmu, region};
 
 static PROFILER: StaticProfiler<Monitor, 64> = StaticProfiler::new();
 static SWITCHED_OFF: StaticProfiler<Monitor, 64, false> = StaticProfiler::new();
 static SAMPLER: Sampler<[Slot; 1024], <Monitor as Interrupts>::Alarm> = Sampler::new();
-
-/// Exports each function, and has the entry keep it.
-macro_rules! traced {
-    ($($(#[$doc:meta])* fn $name:ident $arguments:tt $(-> $result:ty)? $body:block)*) => {
-        $($(#[$doc])* #[unsafe(no_mangle)] #[inline(never)]
-        extern "C" fn $name $arguments $(-> $result)? $body)*
-
-        images::entry!(addresses);
-        fn addresses() {
-            black_box([$($name as *const ()),*]);
-        }
-    };
-}
 
 /// Parts a start from its stop in the trace.
 #[inline(always)]

@@ -1,0 +1,128 @@
+//! `tickmark frames` and `tickmark trace`: a log's frames, one by one.
+
+mod chart;
+mod medians;
+mod print;
+mod slices;
+mod slowest;
+mod survey;
+pub mod trace;
+
+use std::io::Write;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use self::slowest::Findings;
+use self::survey::Track;
+use super::files::{self, DASH, is_dash};
+use super::read::{Choice, Log};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// The event to rank frames by, or `time` [default: cycles, or time if some frames lack them]
+    #[arg(long)]
+    event: Option<String>,
+    /// How many of the slowest frames to show
+    #[arg(long, value_name = "COUNT", default_value_t = 10)]
+    top: usize,
+    /// Also draw the frames as bars, stacked by region. With -, print only the picture
+    #[arg(short, long, value_name = "FILE.svg")]
+    output: Option<PathBuf>,
+    /// The picture's heading [default: the core, and the table's label]
+    #[arg(long, requires = "output")]
+    title: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+enum Format {
+    /// For people
+    #[default]
+    Table,
+    /// For programs
+    Json,
+}
+
+/// A log, and which of its frames to use.
+#[derive(Debug, clap::Args)]
+struct Input {
+    /// What a terminal or an emulator saved, or - for standard input
+    log: PathBuf,
+    /// The boot to use: a number from 1, `all`, or `last`, the last with results
+    #[arg(long, default_value = "last")]
+    boot: Choice,
+    /// Use only these frames, such as 70-80, 1000- or 77
+    #[arg(long, value_name = "FIRST-LAST", value_parser = parse_range)]
+    frames: Option<RangeInclusive<u64>>,
+}
+
+impl Input {
+    /// Reads the log, unless writing to `output` would destroy it.
+    fn read(&self, output: &Path) -> Result<Log> {
+        files::check_output(output, [self.log.as_path()])?;
+        Log::read_frames(&self.log, &[self.boot])
+    }
+
+    /// The tables that have some of the chosen frames: at least one.
+    fn tracks<'l>(&self, log: &'l Log) -> Result<Vec<Track<'l>>> {
+        let boots = log.choose(self.boot, "--boot")?;
+        let range = self.frames.clone().unwrap_or(0..=u64::MAX);
+        let mut tracks = Vec::new();
+        for boot in boots {
+            for history in &boot.histories {
+                tracks.push(Track::survey(boot, history, range.clone())?);
+            }
+        }
+        ensure!(
+            !tracks.is_empty(),
+            "the log has no table of frames. The device writes one with `Log::history` and \
+             `Log::frames`, or `tickmark_log_frames`"
+        );
+        let (tracks, empty): (Vec<_>, Vec<_>) = tracks.into_iter().partition(Track::has_frames);
+        let reasons = Vec::from_iter(empty.iter().map(Track::why_empty));
+        ensure!(!tracks.is_empty(), reasons.join("; "));
+        (reasons.iter()).for_each(|reason| super::output::tell("warning", reason));
+        Ok(tracks)
+    }
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let last = match last {
+        "" => Some(u64::MAX),
+        _ => last.parse().ok(),
+    };
+    let range = first
+        .parse()
+        .ok()
+        .zip(last)
+        .map(|(first, last)| first..=last);
+    (range.filter(|it| !it.is_empty())).ok_or("expected frames such as 70-80, 1000- or 77")
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
+    let output = args.output.as_deref();
+    files::check_output(DASH.as_ref(), [args.input.log.as_path()])?;
+    let log = args.input.read(output.unwrap_or(DASH.as_ref()))?;
+    let tracks = args.input.tracks(&log)?;
+    let find = |track| Findings::of(track, args.event.as_deref(), args.top);
+    let findings: Vec<_> = tracks.iter().map(find).collect::<Result<_>>()?;
+    if let Some(output) = output {
+        let svg = chart::draw(&findings, args.title.as_deref())?;
+        if is_dash(output) {
+            return Ok(out.write_all(svg.as_bytes())?);
+        }
+        files::replace(output, svg.as_bytes())?;
+    }
+    match args.format {
+        Format::Table => print::table(&findings, out)?,
+        Format::Json => print::json(&log, &findings).print(out)?,
+    }
+    Ok(())
+}

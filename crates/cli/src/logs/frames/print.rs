@@ -1,0 +1,196 @@
+//! Prints the percentiles and the slowest frames, as tables or as JSON.
+
+use std::io::{self, Write};
+
+use itertools::chain;
+use serde_json::{Value, json};
+
+use super::slowest::{Findings, Growth, SlowFrame};
+use super::survey::{Measure, Track};
+use crate::grid::Grid;
+use crate::logs::json::Object;
+use crate::logs::output::{heading, merged};
+use crate::logs::read::Log;
+use crate::logs::text::{at, counted, grouped, joined};
+
+/// Each with its heading and its key in JSON.
+const PERCENTILES: [(usize, &str, &str); 4] = [
+    (50, "median", "median"),
+    (95, "95th", "p95"),
+    (99, "99th", "p99"),
+    (100, "worst", "worst"),
+];
+
+pub fn table(all: &[Findings<'_>], out: &mut dyn Write) -> io::Result<()> {
+    let boots = Vec::from_iter(all.chunk_by(|a, b| a.track.boot.number == b.track.boot.number));
+    for (position, tables) in boots.iter().enumerate() {
+        let boot = tables[0].track.boot;
+        if boots.len() > 1 {
+            let gap = if position == 0 { "" } else { "\n" };
+            write!(out, "{gap}boot {}: ", boot.number)?;
+        }
+        let title = format!("{}{}{}", boot.core_name(), boot.origin, at(boot.clock_hz));
+        heading(&title, &boot.caveats(), out)?;
+        for findings in *tables {
+            heading(&title_of(findings.track), &findings.caveats(), out)?;
+            percentiles(findings.track).print(out)?;
+            if !findings.slowest.is_empty() {
+                let name = findings.track.name(findings.measure);
+                writeln!(out, "\nslowest by {name}")?;
+                slowest(findings).print(out)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn title_of(track: &Track<'_>) -> String {
+    let (name, frames) = (track.history.name(), counted(track.frames, "frame"));
+    let (first, last) = track.span.unwrap_or_default();
+    let over = match track.over_budget {
+        0 => String::new(),
+        frames => format!(", {} over budget", grouped(frames)),
+    };
+    format!("\nframes {name}, {frames} from {first} to {last}{over}")
+}
+
+fn percentiles(track: &Track<'_>) -> Grid {
+    let mut grid = Grid::new(&PERCENTILES.map(|it| it.1), &["event", "notes"]);
+    for measure in track.measures() {
+        let series = track.series(measure);
+        let figure = |percent| series.percentile(percent).map(|it| track.show(measure, it));
+        let figures = PERCENTILES.map(|it| figure(it.0).unwrap_or_default());
+        let words = [
+            track.name(measure).to_string(),
+            joined(series.notes(), ", "),
+        ];
+        grid.push(chain!(figures, words));
+    }
+    grid
+}
+
+fn slowest(findings: &Findings<'_>) -> Grid {
+    let Findings { track, measure, .. } = *findings;
+    let name = track.name(measure).to_string();
+    let figures = ["frame", &name, "over median", "time"];
+    let mut grid = Grid::new(&figures, &["grew most", "by", "with it", "notes"]);
+    let grown = |growth: &Growth| {
+        let (by, event) = (grouped(growth.by), track.history.event(growth.event));
+        let times = match growth.median {
+            0 => "new".into(),
+            median => format!("x{:.2}", 1.0 + growth.by as f64 / median as f64),
+        };
+        let notes = growth.own.cell().notes();
+        format!("+{by} {event} ({times}) {notes}")
+            .trim_end()
+            .to_owned()
+    };
+    for frame in &findings.slowest {
+        let (culprit, median) = (frame.culprit.as_ref(), findings.median());
+        let sign = if frame.value < median { '-' } else { '+' };
+        let ticks = frame.ticks.filter(|_| measure != Measure::Time);
+        let words = [
+            ticks.map(|ticks| track.show(Measure::Time, ticks)),
+            culprit.map(|it| track.history.region_name(it.region).to_string()),
+            culprit.map(|it| grown(&it.growth)),
+            culprit.map(|it| joined(it.others.iter().map(grown), ", ")),
+            Some(joined(notes(frame, measure), " ")),
+        ];
+        let figures = [
+            frame.number.to_string(),
+            track.show(measure, frame.value),
+            format!(
+                "{sign}{}",
+                track.show(measure, frame.value.abs_diff(median))
+            ),
+        ];
+        grid.push(chain!(figures, words.map(Option::unwrap_or_default)));
+    }
+    grid
+}
+
+fn notes(frame: &SlowFrame, measure: Measure) -> impl Iterator<Item = String> {
+    let marks = match measure {
+        Measure::Event(event) => Some(frame.totals[event].cell().notes()),
+        Measure::Time => None,
+    };
+    chain!(
+        marks.filter(|it| !it.is_empty()),
+        frame.is_over_budget.then(|| "(over budget)".into()),
+        (frame.busy).map(|share| format!("(cycles are {:.0}% of its time)", 100.0 * share)),
+    )
+}
+
+pub fn json<'f>(log: &Log, all: &'f [Findings<'_>]) -> Object<'f> {
+    let slowest = (0..).zip(all).flat_map(|(index, findings)| {
+        let frames = findings.slowest.iter();
+        frames.map(move |frame| slow_frame(index, findings, frame))
+    });
+    Object::default()
+        .list("slowest", slowest)
+        .list("histories", all.iter().map(history))
+        .and(json!({"boots_in_file": log.boots_seen}))
+        .and(log.problems.json())
+}
+
+fn history(findings: &Findings<'_>) -> Value {
+    let track = findings.track;
+    let percentiles = track.measures().map(|measure| {
+        let series = track.series(measure);
+        let mut row = json!({"event": track.name(measure), "frames": series.values.len()});
+        for (percent, _, key) in PERCENTILES {
+            row[key] = series.percentile(percent).into();
+        }
+        merged(row, json!({"notes": series.notes()}))
+    });
+    let figures = json!({
+        "boot": track.boot.json(),
+        "frames": track.frames,
+        "first": track.span.map(|it| it.0),
+        "last": track.span.map(|it| it.1),
+        "over_budget": track.over_budget,
+        "seconds_per_tick": track.history.seconds_per_tick(),
+        "ranked_by": track.name(findings.measure),
+        "percentiles": Vec::from_iter(percentiles),
+        "caveats": findings.caveats(),
+    });
+    merged(track.history.json(), figures)
+}
+
+fn slow_frame(index: u64, findings: &Findings<'_>, frame: &SlowFrame) -> Value {
+    let (track, culprit) = (findings.track, frame.culprit.as_ref());
+    let history = track.history;
+    let grown = |growth: &Growth| {
+        json!({
+            "event": history.event(growth.event),
+            "self": growth.own.value,
+            "median": growth.median,
+            "growth": growth.by,
+            "marks": growth.own.cell().mark_names(),
+        })
+    };
+    let grew = culprit
+        .into_iter()
+        .flat_map(|it| chain!([&it.growth], &it.others));
+    let totals = frame.totals.iter().enumerate().map(|(event, total)| {
+        let marks = total.cell().mark_names();
+        json!({"event": history.event(event), "value": total.value, "marks": marks})
+    });
+    let seconds = frame.ticks.zip(history.seconds_per_tick());
+    json!({
+        "frame": frame.number,
+        "region": culprit.map(|it| history.region_name(it.region)),
+        "path": culprit.map(|it| history.regions[it.region].path),
+        "events": Vec::from_iter(grew.map(grown)),
+        "ranked_by": track.name(findings.measure),
+        "value": frame.value,
+        "median": findings.median(),
+        "totals": Vec::from_iter(totals),
+        "seconds": seconds.map(|(ticks, each)| ticks as f64 * each),
+        "cycles_fall_short": frame.busy.is_some(),
+        "over_budget": frame.is_over_budget,
+        "history": index,
+        "cpu": track.boot.origin.cpu,
+        "thread": history.thread,
+    })
+}

@@ -1,0 +1,141 @@
+//! The slowest frames, and what grew in each.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use itertools::chain;
+
+use super::medians::Medians;
+use super::survey::{Measure, Track};
+use crate::logs::model::{Amount, Frame};
+use crate::logs::text::counted;
+
+/// An event has grown with the region if it is over its median by one part in this many.
+const NOTICEABLE: u64 = 20;
+
+/// A region's self cost of one event, in a frame where that is over its median.
+#[derive(Clone, Copy)]
+pub struct Growth {
+    pub event: usize,
+    pub own: Amount,
+    pub median: u64,
+    pub by: u64,
+}
+
+/// The region that grew most in a frame.
+pub struct Culprit {
+    pub region: usize,
+    pub growth: Growth,
+    /// The other events that grew in it.
+    pub others: Vec<Growth>,
+}
+
+pub struct SlowFrame {
+    pub number: u64,
+    pub value: u64,
+    pub ticks: Option<u64>,
+    pub totals: Vec<Amount>,
+    pub is_over_budget: bool,
+    /// The share of its time that its cycles make up, if they fall well short.
+    pub busy: Option<f64>,
+    pub culprit: Option<Culprit>,
+}
+
+pub struct Findings<'t> {
+    pub track: &'t Track<'t>,
+    pub measure: Measure,
+    /// The slowest first, and of equals the earliest.
+    pub slowest: Vec<SlowFrame>,
+}
+
+impl<'t> Findings<'t> {
+    pub fn of(track: &'t Track<'t>, event: Option<&str>, top: usize) -> Result<Self> {
+        let (measure, medians) = (track.choose(event)?, Medians::of(track)?);
+        let values = &track.series(measure).values;
+        let slow = &values[values.len().saturating_sub(top)..];
+        // Only some of the frames that tie with the last place get in.
+        let least = slow.first().copied();
+        let mut ties = slow.iter().filter(|it| Some(**it) == least).count();
+        let mut slowest = Vec::new();
+        track.for_each(|frame| {
+            match measure.of(&frame).zip(least) {
+                Some((value, least)) if value > least || (value == least && ties > 0) => {
+                    ties -= usize::from(value == least);
+                    slowest.push(SlowFrame {
+                        number: frame.number,
+                        value,
+                        ticks: frame.ticks(),
+                        is_over_budget: frame.is_over_budget,
+                        busy: track.shortfall(&frame).map(|(cycles, time)| cycles / time),
+                        culprit: culprit(&frame, track, measure, &medians),
+                        totals: frame.totals,
+                    });
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+        slowest.sort_by_key(|frame| Reverse(frame.value));
+        Ok(Self {
+            track,
+            measure,
+            slowest,
+        })
+    }
+
+    pub fn median(&self) -> u64 {
+        self.track.series(self.measure).percentile(50).unwrap_or(0)
+    }
+
+    /// The caveats on the table and on its ranking.
+    pub fn caveats(&self) -> Vec<String> {
+        let (track, name) = (self.track, self.track.name(self.measure));
+        let unranked = track.frames - track.series(self.measure).values.len() as u64;
+        let frames = counted(unranked, "frame");
+        let unranked = (unranked > 0).then(|| format!("{frames} not ranked: no figure for {name}"));
+        chain!(track.caveats(), unranked).collect()
+    }
+}
+
+/// Judges by the measure. Regions have no times, so for that it takes cycles or what else there is.
+fn culprit(
+    frame: &Frame,
+    track: &Track<'_>,
+    measure: Measure,
+    medians: &Medians,
+) -> Option<Culprit> {
+    let event = match measure {
+        Measure::Event(event) => event,
+        Measure::Time => {
+            let mut events = chain!(track.history.cycles, frame.events());
+            events.find(|event| frame.total(*event).is_some())?
+        }
+    };
+    let growths = |event: usize| {
+        let costs = frame
+            .column(event)
+            .into_iter()
+            .flat_map(|it| frame.costs(it));
+        costs.filter_map(move |(region, own)| {
+            let median = medians.get(region, event);
+            let by = own.value?.checked_sub(median).filter(|by| *by > 0)?;
+            let growth = Growth {
+                event,
+                own,
+                median,
+                by,
+            };
+            Some((region, growth))
+        })
+    };
+    let (region, growth) = growths(event).min_by_key(|(_, growth)| Reverse(growth.by))?;
+    let others = frame.events().filter(|other| *other != event);
+    let others = others.filter_map(|other| Some(growths(other).find(|it| it.0 == region)?.1));
+    Some(Culprit {
+        region,
+        growth,
+        others: others
+            .filter(|it| it.by >= it.median / NOTICEABLE)
+            .collect(),
+    })
+}

@@ -1,0 +1,244 @@
+//! What one pass over a table's frames finds.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use anyhow::{Context, Result, bail};
+use itertools::chain;
+use tickmark::Marks;
+
+use crate::logs::model::{Amount, Boot, Frame, History, present};
+use crate::logs::text::{Text, counted, grouped, joined};
+
+/// Cycles fall well short of a frame's time below this share of it.
+const SHORT: f64 = 0.8;
+
+/// What frames can be ranked by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Measure {
+    Event(usize),
+    Time,
+}
+
+impl Measure {
+    pub fn of(self, frame: &Frame) -> Option<u64> {
+        match self {
+            Self::Event(event) => frame.total(event),
+            Self::Time => frame.ticks(),
+        }
+    }
+}
+
+/// One measure's values in all the frames that have one.
+#[derive(Default)]
+pub struct Series {
+    /// In rising order.
+    pub values: Vec<u64>,
+    /// How many frames have each set of marks, with a value or without.
+    marked: BTreeMap<(u16, bool), u64>,
+}
+
+impl Series {
+    /// The least value that this share of the frames do not exceed.
+    pub fn percentile(&self, percent: usize) -> Option<u64> {
+        let rank = (self.values.len() * percent).div_ceil(100);
+        self.values.get(rank.checked_sub(1)?).copied()
+    }
+
+    /// Such as `(approximate) in 3 frames`.
+    pub fn notes(&self) -> Vec<String> {
+        let note = |(&(marks, has_value), frames): (_, &u64)| {
+            let value = bool::then_some(has_value, 0);
+            let cell = Amount { value, marks }.cell();
+            let words = value.map_or_else(|| cell.figure(), |_| cell.notes());
+            format!("{words} in {}", counted(*frames, "frame"))
+        };
+        self.marked.iter().map(note).collect()
+    }
+}
+
+/// The chosen frames of one table.
+pub struct Track<'l> {
+    pub boot: &'l Boot,
+    pub history: &'l History,
+    range: RangeInclusive<u64>,
+    pub frames: u64,
+    /// The numbers of the first and the last.
+    pub span: Option<(u64, u64)>,
+    /// The clock as the first timed frame began.
+    pub start: Option<u64>,
+    events: Vec<Series>,
+    time: Series,
+    pub over_budget: u64,
+    pub untraced: u64,
+    /// The frames whose cycles fall well short of their time, and the sums of both in cycles.
+    short: (u64, f64, f64),
+}
+
+impl<'l> Track<'l> {
+    pub fn survey(
+        boot: &'l Boot,
+        history: &'l History,
+        range: RangeInclusive<u64>,
+    ) -> Result<Self> {
+        let mut track = Self {
+            boot,
+            history,
+            range: range.clone(),
+            frames: 0,
+            span: None,
+            start: None,
+            events: (0..history.width).map(|_| Series::default()).collect(),
+            time: Series::default(),
+            over_budget: 0,
+            untraced: 0,
+            short: (0, 0.0, 0.0),
+        };
+        each_frame(history, &range, |frame| {
+            track.add(&frame);
+            Ok(())
+        })?;
+        chain!(&mut track.events, [&mut track.time]).for_each(|it| it.values.sort_unstable());
+        Ok(track)
+    }
+
+    fn add(&mut self, frame: &Frame) {
+        self.frames += 1;
+        self.span = Some((self.span.map_or(frame.number, |it| it.0), frame.number));
+        self.start = self.start.or(frame.time.map(|(start, _)| start));
+        self.over_budget += u64::from(frame.is_over_budget);
+        self.untraced = self.untraced.saturating_add(frame.untraced);
+        self.time.values.extend(frame.ticks());
+        for (series, total) in self.events.iter_mut().zip(&frame.totals) {
+            series.values.extend(total.value);
+            if total.marks != 0 {
+                let key = (total.marks, total.value.is_some());
+                *series.marked.entry(key).or_default() += 1;
+            }
+        }
+        if let Some((cycles, elapsed)) = self.shortfall(frame) {
+            let (frames, all_cycles, all_elapsed) = self.short;
+            self.short = (frames + 1, all_cycles + cycles, all_elapsed + elapsed);
+        }
+    }
+
+    /// The frame's cycles, and its time in cycles, if the first fall well short of the second.
+    pub fn shortfall(&self, frame: &Frame) -> Option<(f64, f64)> {
+        let (event, per_tick) = (self.history.cycles?, self.history.cycles_per_tick()?);
+        let cycles = frame.raw[frame.column(event)?] as f64;
+        // These marks say already that cycles are missing.
+        let explained = Marks::DISTURBED | Marks::POSSIBLY_WRAPPED;
+        let is_explained = frame.totals[event].marks & explained.bits() != 0;
+        // A frame may have seen a tick, and lasted far less than one.
+        let (ticks, least) = (frame.ticks()?, frame.ticks()?.saturating_sub(1));
+        (!is_explained && cycles < SHORT * least as f64 * per_tick)
+            .then_some((cycles, ticks as f64 * per_tick))
+    }
+
+    pub fn for_each(&self, visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
+        each_frame(self.history, &self.range, visit)
+    }
+
+    pub fn has_frames(&self) -> bool {
+        self.frames > 0
+    }
+
+    pub fn why_empty(&self) -> String {
+        let (name, frames) = (self.history.name(), self.history.frames);
+        let reason = match frames {
+            0 => format!("the table {name} has no whole frame"),
+            _ => format!(
+                "--frames chooses none of the {} in {name}",
+                counted(frames, "frame")
+            ),
+        };
+        joined(chain!([reason], self.history.caveats()), "; ")
+    }
+
+    pub fn series(&self, measure: Measure) -> &Series {
+        match measure {
+            Measure::Event(event) => &self.events[event],
+            Measure::Time => &self.time,
+        }
+    }
+
+    /// The time if there is a clock, then each event.
+    pub fn measures(&self) -> impl Iterator<Item = Measure> {
+        let time = self.has_values(Measure::Time).then_some(Measure::Time);
+        chain!(time, (0..self.events.len()).map(Measure::Event))
+    }
+
+    pub fn has_values(&self, measure: Measure) -> bool {
+        !self.series(measure).values.is_empty()
+    }
+
+    pub fn name(&self, measure: Measure) -> Text {
+        match measure {
+            Measure::Event(event) => self.history.event(event),
+            Measure::Time => "time".into(),
+        }
+    }
+
+    /// The event that best stands for time: cycles, or else the first that has values.
+    pub fn main_event(&self) -> Option<usize> {
+        let events = chain!(self.history.cycles, 0..self.events.len());
+        let mut events = events.filter(|event| *event < self.events.len());
+        events.find(|event| self.has_values(Measure::Event(*event)))
+    }
+
+    /// The measure with this name. Unasked, it is one that no slow frame is likely to lack.
+    pub fn choose(&self, name: Option<&str>) -> Result<Measure> {
+        let table = self.history.name();
+        let usable = Vec::from_iter(self.measures().filter(|it| self.has_values(*it)));
+        let Some(name) = name else {
+            let len = |measure| self.series(measure).values.len();
+            let main = self.main_event().map(Measure::Event);
+            let has_cycles = |it: &Measure| Some(*it) == self.history.cycles.map(Measure::Event);
+            let cycles = main.filter(|it| has_cycles(it) && len(*it) >= len(Measure::Time));
+            let chosen = cycles.or(usable.first().copied());
+            return chosen.with_context(|| format!("no frame of {table} has a count or a time"));
+        };
+        let is_named = |it: &Measure| self.name(*it).raw().eq_ignore_ascii_case(name);
+        match usable.iter().copied().find(is_named) {
+            Some(measure) => Ok(measure),
+            None => bail!(
+                "no frame of {table} has a figure for `{}`; there are: {}",
+                Text::from(name),
+                joined(usable.iter().map(|it| self.name(*it)), ", ")
+            ),
+        }
+    }
+
+    /// A value of the measure for people.
+    pub fn show(&self, measure: Measure, value: u64) -> String {
+        match (measure, self.history.seconds_per_tick()) {
+            (Measure::Event(_), _) => grouped(value),
+            (Measure::Time, Some(each)) => format!("{:.3} ms", value as f64 * each * 1e3),
+            (Measure::Time, None) => counted(value, "tick"),
+        }
+    }
+
+    /// The caveats on the table's frames, without the boot's.
+    pub fn caveats(&self) -> Vec<String> {
+        let (frames, cycles, elapsed) = self.short;
+        let short = format!(
+            "cycles are only {:.0}% of the elapsed time in {}: the core slept or ran other \
+             threads, or an emulator undercounts",
+            100.0 * cycles / elapsed,
+            counted(frames, "frame")
+        );
+        chain!(self.history.caveats(), present([(frames > 0, short)])).collect()
+    }
+}
+
+fn each_frame(
+    history: &History,
+    range: &RangeInclusive<u64>,
+    mut visit: impl FnMut(Frame) -> Result<()>,
+) -> Result<()> {
+    let spool = history.spool.as_ref().context("the frames were not kept")?;
+    spool.for_each(|frame| match range.contains(&frame.number) {
+        true => visit(frame),
+        false => Ok(()),
+    })
+}

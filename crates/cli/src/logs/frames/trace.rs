@@ -1,0 +1,325 @@
+//! `tickmark trace`: writes frames and calls in Chrome's trace event format.
+
+use std::fmt;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use itertools::chain;
+use serde_json::{Map, Value, json};
+
+use super::Input;
+use super::slices::{self, Edge};
+use super::survey::{Measure, Track};
+use crate::logs::files::{self, is_dash};
+use crate::logs::model::{Frame, Region, present};
+use crate::logs::output::tell;
+use crate::logs::text::{counted, grouped};
+
+/// A browser's viewer slows to a crawl at about this many events.
+const MANY_EVENTS: u64 = 2_000_000;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// The trace to write, or - for standard output
+    #[arg(short, long, value_name = "FILE.json")]
+    output: PathBuf,
+}
+
+pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
+    let log = args.input.read(&args.output)?;
+    let tracks = args.input.tracks(&log)?;
+    for track in &tracks {
+        let has_figures = track.measures().any(|it| track.has_values(it));
+        let table = track.history.name();
+        ensure!(has_figures, "no frame of {table} has a count or a time");
+    }
+    match is_dash(&args.output) {
+        true => write(&tracks, out),
+        false => files::replace_with(&args.output, |out| write(&tracks, out)),
+    }
+}
+
+fn write(tracks: &[Track<'_>], out: &mut dyn Write) -> Result<()> {
+    write!(out, "{{\"traceEvents\":[")?;
+    let (mut events, mut caveats) = (Events { out, written: 0 }, Vec::new());
+    // The cores of one run share a clock, so their tracks line up.
+    let same_run = |a: &Track<'_>, b: &Track<'_>| {
+        let (a, b) = (a.boot, b.boot);
+        a.number == b.number || (a.origin.run == b.origin.run && a.origin.cpu != b.origin.cpu)
+    };
+    let mut tids = 1..;
+    for run in tracks.chunk_by(same_run) {
+        for (track, tid) in run.iter().zip(&mut tids) {
+            let peers = run
+                .iter()
+                .filter(|it| it.history.tick_rate == track.history.tick_rate);
+            let zero = peers.filter_map(|it| it.start).min().unwrap_or(0);
+            let mut timeline = Timeline::new(track, tid, zero);
+            timeline.name(&mut events)?;
+            track.for_each(|frame| timeline.frame(&frame, &mut events))?;
+            let name = track.history.name();
+            caveats.extend(timeline.caveats().map(|it| format!("frames {name}: {it}")));
+        }
+    }
+    let notes = json!({"caveats": caveats});
+    writeln!(
+        events.out,
+        "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{notes}}}"
+    )?;
+    caveats.iter().for_each(|caveat| tell("note", caveat));
+    if events.written > MANY_EVENTS {
+        let events = grouped(events.written);
+        let advice = "more than a browser may open: choose some with --frames";
+        tell(
+            "note",
+            format_args!("the trace has {events} events, {advice}"),
+        );
+    }
+    Ok(())
+}
+
+struct Events<'o> {
+    out: &'o mut dyn Write,
+    written: u64,
+}
+
+/// One track as it is written. Its times are in nanoseconds.
+struct Timeline<'t> {
+    track: &'t Track<'t>,
+    tid: u64,
+    /// The clock's reading at the time 0.
+    zero: u64,
+    /// The event that places regions, and the time that one of it takes.
+    axis: Option<(usize, f64)>,
+    per_tick: Option<f64>,
+    /// Each region's name as JSON. Viewers would tell slices apart by any arguments, so they have none.
+    names: Vec<String>,
+    /// The time of the latest event. No later one goes before it, so that slices always nest.
+    now: u64,
+    next_number: Option<u64>,
+    /// The frames whose regions could not be placed, and those where they are summed.
+    bare: u64,
+    summed: u64,
+}
+
+impl<'t> Timeline<'t> {
+    fn new(track: &'t Track<'t>, tid: u64, zero: u64) -> Self {
+        let history = track.history;
+        let event = track.main_event();
+        let has_cycles = event.is_some() && event == history.cycles;
+        let per_cycle = history.hz().filter(|_| has_cycles).map(|hz| 1e9 / hz);
+        let per_tick = match (per_cycle, event) {
+            (None, Some(_)) => history.cycles_per_tick().filter(|_| has_cycles),
+            _ => history.seconds_per_tick().map(|it| it * 1e9).or(Some(1.0)),
+        };
+        let name = |region: &Region| {
+            json!(
+                region
+                    .path
+                    .last()
+                    .map_or(String::new(), ToString::to_string)
+            )
+            .to_string()
+        };
+        Self {
+            track,
+            tid,
+            zero,
+            axis: event.map(|event| (event, per_cycle.unwrap_or(1.0))),
+            per_tick: per_tick.filter(|_| event.is_none() || history.cycles_per_tick().is_some()),
+            names: history.regions.values().map(name).collect(),
+            now: 0,
+            next_number: None,
+            bare: 0,
+            summed: 0,
+        }
+    }
+
+    fn name(&self, events: &mut Events<'_>) -> Result<()> {
+        let boot = self.track.boot;
+        let process = chain!(
+            [format!("{}, {}", boot.core_name(), boot.name())],
+            boot.caveats()
+        );
+        let process = json!({"name": Vec::from_iter(process).join("; ")});
+        self.event(events, 'M', &json!("process_name"), Some(process))?;
+        self.event(
+            events,
+            'M',
+            &json!("thread_name"),
+            Some(json!({"name": self.label()})),
+        )
+    }
+
+    fn label(&self) -> String {
+        let history = self.track.history;
+        let thread = history.thread.map(|thread| format!(" (thread {thread})"));
+        format!("{}{}", history.label, thread.unwrap_or_default())
+    }
+
+    fn frame(&mut self, frame: &Frame, events: &mut Events<'_>) -> Result<()> {
+        if let Some(missing) = self
+            .next_number
+            .map(|next| frame.number - next)
+            .filter(|it| *it > 0)
+        {
+            let name = json!(counted(missing, "frame") + " missing");
+            self.event(events, 'i', &name, None)?;
+        }
+        self.next_number = frame.number.checked_add(1);
+        let time = frame.time.zip(self.per_tick).map(|((start, ticks), each)| {
+            [start.saturating_sub(self.zero), ticks].map(|it| (it as f64 * each) as u64)
+        });
+        let [start, elapsed] = time.unwrap_or_default();
+        let start = self.advance(start);
+        let axis = self
+            .axis
+            .and_then(|(event, each)| Some((frame.column(event)?, each)));
+        let (note, edges) = match axis {
+            None => {
+                self.bare += 1;
+                (" (regions not placed)", Vec::new())
+            }
+            Some((column, _)) if frame.calls.is_empty() && frame.regions.len() > 1 => {
+                self.summed += 1;
+                (
+                    " (regions summed)",
+                    slices::of_sums(self.track.history, frame, column),
+                )
+            }
+            Some((column, _)) if frame.untraced > 0 => (
+                " (calls missing)",
+                slices::of_calls(self.track.history, frame, column),
+            ),
+            Some((column, _)) => ("", slices::of_calls(self.track.history, frame, column)),
+        };
+        let at =
+            |count: u64| start.saturating_add(axis.map_or(0, |it| (count as f64 * it.1) as u64));
+
+        let over = if frame.is_over_budget {
+            ", over budget"
+        } else {
+            ""
+        };
+        let name = json!(format!("frame {}{over}{note}", frame.number));
+        self.event(events, 'B', &name, None)?;
+        self.totals(frame, events)?;
+        let is_traced = !frame.calls.is_empty();
+        if is_traced {
+            self.so_far(frame, events, |_| 0)?;
+        }
+        for edge in edges {
+            self.advance(at(edge.at));
+            self.edge(frame, &edge, events)?;
+        }
+        let end = at(axis.map_or(0, |(column, _)| frame.raw[column]));
+        self.advance(end.max(start.saturating_add(elapsed)));
+        self.event(events, 'E', &name, None)
+    }
+
+    fn edge(&self, frame: &Frame, edge: &Edge, events: &mut Events<'_>) -> Result<()> {
+        let phase = if edge.is_entry { 'B' } else { 'E' };
+        self.event(events, phase, &self.names[edge.region], None)?;
+        edge.call.map_or(Ok(()), |call| {
+            self.so_far(frame, events, |column| {
+                let (before, within) = frame.extents[call * frame.raw.len() + column];
+                before.saturating_add(if edge.is_entry { 0 } else { within })
+            })
+        })
+    }
+
+    /// A mark with the frame's figures, and a counter for each event.
+    fn totals(&self, frame: &Frame, events: &mut Events<'_>) -> Result<()> {
+        let mut figures = Map::new();
+        for (event, total) in frame.totals.iter().enumerate() {
+            let (name, cell) = (self.track.history.event(event), total.cell());
+            let figure = format!("{} {}", cell.figure(), cell.notes());
+            figures.insert(name.to_string(), figure.trim_end().into());
+            if let Some(value) = total.value {
+                self.counter(events, event, "per frame", value)?;
+            }
+        }
+        if let Some(ticks) = frame.ticks() {
+            figures.insert("time".into(), self.track.show(Measure::Time, ticks).into());
+        }
+        self.event(events, 'i', &json!("figures"), Some(figures.into()))
+    }
+
+    /// A counter for each event but the axis, of how many the frame has had by now.
+    fn so_far(
+        &self,
+        frame: &Frame,
+        events: &mut Events<'_>,
+        value: impl Fn(usize) -> u64,
+    ) -> Result<()> {
+        let columns = frame.events().enumerate();
+        (columns.filter(|(_, event)| Some(*event) != self.axis.map(|it| it.0)))
+            .try_for_each(|(column, event)| self.counter(events, event, "so far", value(column)))
+    }
+
+    /// Counters belong to a process, so with several tracks they take their tracks' names.
+    fn counter(&self, events: &mut Events<'_>, event: usize, key: &str, value: u64) -> Result<()> {
+        let event = self.track.history.event(event);
+        let name = match self.track.boot.histories.len() {
+            1 => event.to_string(),
+            _ => format!("{}: {event}", self.label()),
+        };
+        self.event(events, 'C', &json!(name), Some(json!({key: value})))
+    }
+
+    fn advance(&mut self, time: u64) -> u64 {
+        self.now = self.now.max(time);
+        self.now
+    }
+
+    /// Writes an event at the present time. Its name is JSON already.
+    fn event(
+        &self,
+        events: &mut Events<'_>,
+        phase: char,
+        name: &dyn fmt::Display,
+        args: Option<Value>,
+    ) -> Result<()> {
+        let comma = if events.written == 0 { "" } else { "," };
+        let (pid, tid) = (self.track.boot.number, self.tid);
+        let (micros, nanos) = (self.now / 1000, self.now % 1000);
+        events.written += 1;
+        write!(
+            events.out,
+            "{comma}\n{{\"ph\":\"{phase}\",\"name\":{name},\"pid\":{pid},\"tid\":{tid},\"ts\":{micros}.{nanos:03}"
+        )?;
+        if let Some(args) = args {
+            write!(events.out, ",\"args\":{args}")?;
+        }
+        Ok(events.out.write_all(b"}")?)
+    }
+
+    fn caveats(&self) -> impl Iterator<Item = String> {
+        let (track, history) = (self.track, self.track.history);
+        let frames = |frames: u64, fate: &str| (frames > 0, counted(frames, "frame") + fate);
+        let (is_timed, unit) = match self.axis {
+            Some((event, _)) => (
+                Some(event) == history.cycles && history.hz().is_some(),
+                history.event(event),
+            ),
+            None => (history.seconds_per_tick().is_some(), "ticks".into()),
+        };
+        let untraced = counted(track.untraced, "call") + " missing from the trace";
+        let own = present([
+            frames(
+                self.summed,
+                " without calls: each region is the sum of its calls",
+            ),
+            frames(self.bare, " without regions: no count to place them by"),
+            (track.untraced > 0, untraced),
+            (
+                !is_timed,
+                format!("no time is known: {unit} are shown as nanoseconds"),
+            ),
+        ]);
+        chain!(track.boot.caveats(), track.caveats(), own)
+    }
+}

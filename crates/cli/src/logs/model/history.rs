@@ -1,0 +1,194 @@
+//! A table of frames. The frames themselves wait in a [`Spool`], so that any number can be read.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tickmark::driver::TickRate;
+use tickmark::{Count, Marks};
+
+use super::spool::Spool;
+use super::{Cell, Path, present};
+use crate::logs::text::{Text, counted};
+
+/// A count within a frame.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Amount {
+    pub value: Option<u64>,
+    /// The bits of [`Marks`], and any of a later writer's.
+    pub marks: u16,
+}
+
+impl Amount {
+    pub fn cell(self) -> Cell {
+        let known = Marks::from_bits_truncate(self.marks);
+        let count = Count::new(self.value.unwrap_or(0)).marked(known);
+        Cell {
+            count: Some(count).filter(|it| it.value() == self.value),
+            unknown_marks: Vec::from_iter((known.bits() != self.marks).then(|| "unknown".into())),
+            own: None,
+            worst: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Frame {
+    pub number: u64,
+    /// The clock as it began, and the ticks that it lasted.
+    pub time: Option<(u64, u64)>,
+    pub is_over_budget: bool,
+    /// One for each event of the table. Those with a value are the frame's columns.
+    pub totals: Vec<Amount>,
+    /// Each column's total with the probes' cost.
+    pub raw: Vec<u64>,
+    /// The places in [`History::regions`] of those that ran, and a self cost for each column of each.
+    pub regions: Vec<usize>,
+    pub own: Vec<Amount>,
+    /// The region of each traced call, in the order that they ended. For each column of each, the
+    /// events before its entry and those within it.
+    pub calls: Vec<usize>,
+    pub extents: Vec<(u64, u64)>,
+    /// The calls that are missing from those.
+    pub untraced: u64,
+}
+
+impl Frame {
+    pub fn ticks(&self) -> Option<u64> {
+        self.time.map(|(_, ticks)| ticks)
+    }
+
+    pub fn total(&self, event: usize) -> Option<u64> {
+        self.totals.get(event)?.value
+    }
+
+    /// The events that it has values of.
+    pub fn events(&self) -> impl Iterator<Item = usize> {
+        (0..self.totals.len()).filter(|event| self.total(*event).is_some())
+    }
+
+    pub fn column(&self, event: usize) -> Option<usize> {
+        self.events().position(|it| it == event)
+    }
+
+    /// Each region that ran, with its self cost in a column.
+    pub fn costs(&self, column: usize) -> impl Iterator<Item = (usize, Amount)> {
+        let own = self.own.iter().skip(column).step_by(self.raw.len());
+        self.regions.iter().copied().zip(own.copied())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Region {
+    pub path: Path,
+    /// Its parent's place, or the root's if its record is lost.
+    pub parent: usize,
+}
+
+/// The running totals of a `frame-losses` record.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Losses {
+    pub overwritten: u64,
+    pub frozen: u64,
+    pub bypassed: u64,
+    pub dropped_calls: u64,
+}
+
+#[derive(Debug, Default)]
+pub struct History {
+    pub label: Text,
+    pub thread: Option<u64>,
+    pub tick_rate: Option<TickRate>,
+    /// The core's clock when the table was opened, and whether a frame came under another.
+    pub clock_hz: Option<u64>,
+    pub has_clock_changed: bool,
+    /// The events' names by their indices, and how many the frames have.
+    pub events: BTreeMap<usize, Text>,
+    pub width: usize,
+    pub cycles: Option<usize>,
+    /// The regions by their ids. The root is first.
+    pub regions: IndexMap<u64, Region>,
+    pub losses: Losses,
+    /// The frames that arrived whole, and those that did not.
+    pub frames: u64,
+    pub lost_in_log: u64,
+    /// `None` for a command that only counts frames.
+    pub spool: Option<Spool<Frame>>,
+}
+
+impl History {
+    /// The place of the region that stands for the whole frame.
+    pub const ROOT: usize = 0;
+
+    pub fn event(&self, index: usize) -> Text {
+        let lost = || format!("(lost event {index})").into();
+        self.events.get(&index).cloned().unwrap_or_else(lost)
+    }
+
+    /// The name of a region's self cost, such as `update/physics`.
+    pub fn region_name(&self, place: usize) -> Text {
+        let names = self.regions[place].path.names();
+        match place {
+            Self::ROOT => "(no region)".into(),
+            _ => Vec::from_iter(names.iter().map(|it| it.raw()))
+                .join("/")
+                .into(),
+        }
+    }
+
+    /// The label and any thread, such as `"audio" (thread 2)`.
+    pub fn name(&self) -> String {
+        let thread = self.thread.map(|thread| format!(" (thread {thread})"));
+        format!("\"{}\"{}", self.label, thread.unwrap_or_default())
+    }
+
+    pub fn seconds_per_tick(&self) -> Option<f64> {
+        Some(match self.tick_rate? {
+            TickRate::Cycles(cycles) => f64::from(cycles) / self.hz()?,
+            TickRate::Hertz(hz) => 1.0 / hz as f64,
+        })
+    }
+
+    pub fn cycles_per_tick(&self) -> Option<f64> {
+        Some(match self.tick_rate? {
+            TickRate::Cycles(cycles) => cycles.into(),
+            TickRate::Hertz(hz) => self.hz().filter(|_| !self.has_clock_changed)? / hz as f64,
+        })
+    }
+
+    pub fn hz(&self) -> Option<f64> {
+        self.clock_hz.filter(|hz| *hz > 0).map(|hz| hz as f64)
+    }
+
+    pub fn caveats(&self) -> Vec<String> {
+        let frames = |frames: u64, fate: &str| (frames > 0, counted(frames, "frame") + fate);
+        let dropped = self.losses.dropped_calls;
+        let calls = counted(dropped, "call") + " dropped: their cost is in the regions around them";
+        let clock = "the core's clock changed: times use the first one";
+        present([
+            frames(self.losses.overwritten, " overwritten: the ring was full"),
+            frames(self.losses.frozen, " not kept: the ring was frozen"),
+            frames(
+                self.losses.bypassed,
+                " not kept: not ended through the history",
+            ),
+            frames(self.lost_in_log, " lost in the log"),
+            (dropped > 0, calls),
+            (self.has_clock_changed, clock.into()),
+        ])
+        .collect()
+    }
+
+    /// The table as JSON, without its frames.
+    pub fn json(&self) -> Value {
+        json!({
+            "label": self.label,
+            "thread": self.thread,
+            "frames": self.frames,
+            "lost_in_log": self.lost_in_log,
+            "lost_on_device": self.losses,
+            "caveats": self.caveats(),
+        })
+    }
+}

@@ -1,0 +1,271 @@
+//! Puts a boot's frames together from their records. A frame that lacks a cost is lost whole.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use tickmark::Preset;
+use tickmark::driver::TickRate;
+
+use super::record::Record;
+use crate::logs::model::{Amount, Clash, DEEPEST, Frame, History, Losses, Path, Region, Spool};
+
+/// The most events in a table, which is four times what a profiler takes.
+const MOST_EVENTS: usize = 64;
+
+#[derive(Default)]
+pub struct Histories {
+    /// Whether the frames are wanted, and not just their number.
+    pub keeps_frames: bool,
+    /// The tables, keyed by the sequence numbers of their opening records.
+    open: BTreeMap<u64, Assembly>,
+}
+
+#[derive(Default)]
+struct Assembly {
+    history: History,
+    /// The frame whose records are arriving.
+    pending: Option<Pending>,
+    /// The highest number of a frame that any record has named.
+    latest: Option<u64>,
+    /// The frames that the device is known to have written.
+    written: u64,
+    /// Frames since the last `frame` record whose own is lost.
+    strays: u64,
+}
+
+struct Pending {
+    frame: Frame,
+    /// How many regions and calls it should have.
+    regions: u64,
+    calls: u64,
+    last_id: Option<u64>,
+}
+
+impl Histories {
+    pub fn open(&mut self, record: &Record<'_>, clock_hz: Option<u64>) -> Result<()> {
+        let cycles = record.optional_number("tick-cycles")?;
+        let cycles = cycles.map(u32::try_from).transpose().ok();
+        let cycles = cycles.context("`tick-cycles` is too large")?;
+        let hz = record.optional_number("tick-hz")?;
+        ensure!(cycles != Some(0) && hz != Some(0), "its clock has no rate");
+        let history = History {
+            label: record.text("label")?,
+            thread: record.optional_number("thread")?,
+            tick_rate: hz.map(TickRate::Hertz).or(cycles.map(TickRate::Cycles)),
+            clock_hz,
+            regions: [(0, Region::default())].into(),
+            spool: self.keeps_frames.then(Spool::new),
+            ..History::default()
+        };
+        let assembly = Assembly {
+            history,
+            ..Assembly::default()
+        };
+        self.open.insert(record.sequence, assembly);
+        Ok(())
+    }
+
+    /// Adds a record to its table. If that was never opened, gives its number instead.
+    pub fn add(&mut self, record: &Record<'_>, clock_hz: Option<u64>) -> Result<Option<u64>> {
+        let of = record.number("of")?;
+        let Some(table) = self.open.get_mut(&of) else {
+            return Ok(Some(of));
+        };
+        let history = &mut table.history;
+        history.clock_hz = history.clock_hz.or(clock_hz);
+        history.has_clock_changed |= history.clock_hz != clock_hz;
+        match record.kind {
+            "frame-event" => describe_event(history, record)?,
+            "frame-region" => describe_region(history, record)?,
+            "frame-losses" => {
+                history.losses = Losses {
+                    overwritten: record.number("overwritten")?,
+                    frozen: record.number("frozen")?,
+                    bypassed: record.number("bypassed")?,
+                    dropped_calls: record.number("dropped-calls")?,
+                };
+            }
+            "frame" => table.begin_frame(record)?,
+            _ => table.add_items(record)?,
+        }
+        Ok(None)
+    }
+
+    /// A program may give its only clock after its tables.
+    pub fn finish(self, first_clock_hz: Option<u64>) -> Vec<History> {
+        let finish = |mut table: Assembly| {
+            table.end_frame();
+            let mut history = table.history;
+            history.lost_in_log = table.written.saturating_add(table.strays) - history.frames;
+            history.clock_hz = history.clock_hz.or(first_clock_hz);
+            history
+        };
+        self.open.into_values().map(finish).collect()
+    }
+}
+
+impl Assembly {
+    fn begin_frame(&mut self, record: &Record<'_>) -> Result<()> {
+        let (number, before) = (record.number("number")?, record.number("before")?);
+        let totals: Option<Vec<_>> = record.list("total")?.map(amount).collect();
+        let raw: Result<Vec<_>, _> = record.list("raw")?.map(str::parse).collect();
+        let start = record.optional_number("start")?;
+        let frame = Frame {
+            number,
+            time: start.zip(record.optional_number("ticks")?),
+            is_over_budget: record.optional_number("over")?.is_some_and(|it| it != 0),
+            totals: totals.context("`total` is no list of counts")?,
+            raw: raw.ok().context("`raw` is no list of numbers")?,
+            untraced: record.optional_number("untraced")?.unwrap_or(0),
+            ..Frame::default()
+        };
+        let width = frame.totals.len();
+        ensure!(width <= MOST_EVENTS, "it has over {MOST_EVENTS} events");
+        let is_matched = frame.raw.len() == frame.events().count();
+        ensure!(is_matched, "`raw` does not match `total`");
+        let pending = Pending {
+            frame,
+            regions: record.number("regions")?,
+            calls: record.optional_number("calls")?.unwrap_or(0),
+            last_id: None,
+        };
+        let follows = Some(number) > self.latest && before >= self.written;
+        ensure!(follows, Clash("its frame does not follow the last"));
+        let written = before.checked_add(1).context("`before` is too large")?;
+        self.end_frame();
+        self.history.width = self.history.width.max(width);
+        (self.latest, self.written, self.strays) = (Some(number), written, 0);
+        self.pending = Some(pending);
+        Ok(())
+    }
+
+    /// Adds a `frame-costs` or `frame-calls` record.
+    fn add_items(&mut self, record: &Record<'_>) -> Result<()> {
+        let number = record.number("frame")?;
+        ensure!(Some(number) >= self.latest, Clash("its frame is over"));
+        if Some(number) > self.latest {
+            self.end_frame();
+            (self.latest, self.strays) = (Some(number), self.strays + 1);
+        }
+        let Some(pending) = &mut self.pending else {
+            return Ok(());
+        };
+        let outcome = record.list("at").and_then(|mut items| {
+            items.try_for_each(|item| match record.kind {
+                "frame-costs" => pending.add_cost(&mut self.history, item),
+                _ => pending.add_call(&mut self.history, item),
+            })
+        });
+        // A part of the record may have been taken.
+        outcome.inspect_err(|_| self.pending = None)
+    }
+
+    fn end_frame(&mut self) {
+        let Some(mut pending) = self.pending.take() else {
+            return;
+        };
+        let frame = &mut pending.frame;
+        if frame.regions.len() as u64 != pending.regions {
+            return;
+        }
+        let lost = pending.calls.saturating_sub(frame.calls.len() as u64);
+        frame.untraced = frame.untraced.saturating_add(lost);
+        self.history.frames += 1;
+        if let Some(spool) = &mut self.history.spool {
+            spool.push(frame);
+        }
+    }
+}
+
+impl Pending {
+    fn add_cost(&mut self, history: &mut History, item: &str) -> Result<()> {
+        let (frame, bad) = (&mut self.frame, "`at` is no list of costs");
+        let mut parts = item.split(':');
+        let mut number = || parts.next()?.parse::<u64>().ok();
+        let (id, _calls) = number().zip(number()).context(bad)?;
+        let is_new = self.last_id.replace(id) < Some(id);
+        ensure!(is_new, Clash("its region is a repeat"));
+        for part in parts {
+            frame.own.push(amount(part).context(bad)?);
+        }
+        frame.regions.push(place_of(history, id));
+        ensure!(
+            frame.own.len() == frame.regions.len() * frame.raw.len(),
+            bad
+        );
+        Ok(())
+    }
+
+    fn add_call(&mut self, history: &mut History, item: &str) -> Result<()> {
+        let numbers: Result<Vec<u64>, _> = item.split(':').map(str::parse).collect();
+        let frame = &mut self.frame;
+        match numbers.as_deref() {
+            Ok([id, extents @ ..]) if extents.len() == 2 * frame.raw.len() => {
+                frame.calls.push(place_of(history, *id));
+                (frame.extents).extend(extents.iter().copied().tuples::<(_, _)>());
+                Ok(())
+            }
+            _ => bail!("`at` is no list of calls"),
+        }
+    }
+}
+
+/// Parses `VALUE`, `VALUE~MARKS` or `~MARKS`.
+fn amount(text: &str) -> Option<Amount> {
+    let (digits, marks) = match text.split_once('~') {
+        Some((digits, marks)) => (digits, marks.parse().ok()?),
+        None => (text, 0),
+    };
+    let value = match digits {
+        "" if marks != 0 => None,
+        _ => Some(digits.parse().ok()?),
+    };
+    Some(Amount { value, marks })
+}
+
+/// A region whose record is lost gets a stand-in.
+fn place_of(history: &mut History, id: u64) -> usize {
+    // Unless a record is lost, the place is the id.
+    let guess = usize::try_from(id).unwrap_or(0);
+    if history
+        .regions
+        .get_index(guess)
+        .is_some_and(|it| *it.0 == id)
+    {
+        return guess;
+    }
+    let entry = history.regions.entry(id);
+    let place = entry.index();
+    entry.or_insert_with(|| Region {
+        path: Path::ROOT.child(format!("(lost region {id})").into()),
+        ..Region::default()
+    });
+    place
+}
+
+fn describe_event(history: &mut History, record: &Record<'_>) -> Result<()> {
+    let index = usize::try_from(record.number("index")?).unwrap_or(usize::MAX);
+    let (name, preset) = (record.text("name")?, record.optional("preset")?);
+    ensure!(index < MOST_EVENTS, "`index` is {MOST_EVENTS} or more");
+    let is_new = !history.events.contains_key(&index);
+    ensure!(is_new, Clash("its event is a repeat"));
+    history.events.insert(index, name);
+    if preset == Some(Preset::Cycles.name()) {
+        history.cycles.get_or_insert(index);
+    }
+    Ok(())
+}
+
+fn describe_region(history: &mut History, record: &Record<'_>) -> Result<()> {
+    let (id, parent) = (record.number("id")?, record.number("parent")?);
+    let name = record.text("name")?;
+    let is_new = id != parent && !history.regions.contains_key(&id);
+    ensure!(is_new, Clash("its region is a repeat"));
+    let parent = place_of(history, parent);
+    let above = history.regions[parent].path;
+    ensure!(above.depth() < DEEPEST, "it is over {DEEPEST} deep");
+    let path = above.child(name);
+    history.regions.insert(id, Region { path, parent });
+    Ok(())
+}

@@ -1,0 +1,221 @@
+//! Each frame's cost by region, in a ring that the caller owns.
+
+mod frame;
+mod keeper;
+mod layout;
+mod ledger;
+mod ring;
+
+use core::fmt;
+
+pub(crate) use self::frame::TracedCall;
+pub use self::frame::{Frame, FrameRegion};
+pub use self::keeper::MissedFrames;
+use self::keeper::{Budget, Keeper, Limit};
+use self::layout::frame_words;
+use self::ledger::Ledger;
+use super::trace::CallRing;
+use super::{Clock, Name, Profiler, RegionId};
+use crate::driver::TickRate;
+use crate::{Error, Event, Feature, Pmu};
+
+/// How many words give a [`History`] room for at least `frames` frames, if its profiler has room
+/// for `paths` call paths and counts `events` events. A frame takes room only for the paths that
+/// ran in it, so more usually fit.
+pub const fn history_words(paths: usize, events: usize, frames: usize) -> usize {
+    // One frame more is the last, and one makes up for the gap where the ring turns.
+    let each = frame_words(paths.saturating_add(1), events).saturating_add(1);
+    let ring = each.saturating_mul(frames.saturating_add(2));
+    // Cycles may have a sum in every group.
+    ring.saturating_add(Ledger::words(paths, events.saturating_mul(2)))
+}
+
+/// Keeps what each frame cost in each region. End frames with its [`frame`](Self::frame).
+///
+/// When the ring is full, a frame takes the place of the oldest. Drain it with
+/// [`Log::frames`](crate::report::log::Log::frames), or let it [freeze](Self::freeze_over) around a
+/// slow frame.
+///
+/// ```
+/// use tickmark::profile::{Node, Profiler, history_words};
+/// use tickmark::{Event, armv6::Arm1176, mock::Cpu, region};
+///
+/// let cpu = Cpu::<Arm1176>::new();
+/// let mut nodes = Node::array::<8>();
+/// let profiler = Profiler::new(cpu.monitor()?, &mut nodes, &[Event::CYCLES])?;
+/// let mut storage = [0; history_words(6, 1, 10)];
+/// let mut history = profiler.history(&mut storage)?;
+///
+/// for cycles in [500, 9000] {
+///     {
+///         region!(profiler, "physics");
+///         cpu.emit(Event::CYCLES, cycles);
+///     }
+///     history.frame()?;
+/// }
+///
+/// let last = history.last().unwrap();
+/// assert_eq!(last.find(&["physics"]).unwrap().total(Event::CYCLES).exact(), Some(9000));
+/// println!("{}", last.table(Event::CYCLES));
+/// # Ok::<(), tickmark::Error>(())
+/// ```
+pub struct History<'h, 'a, P: Pmu, const GROUPS: usize = 1> {
+    /// `None` if the profiler is switched off.
+    keeper: Option<Keeper<'h, 'a, P, GROUPS>>,
+}
+
+impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
+    /// Begins a history of frames in `storage`, which [`history_words`] sizes. It replaces any
+    /// earlier one.
+    ///
+    /// # Errors
+    /// [`Error::StorageTooSmall`] with the words needed for one frame, and otherwise as for
+    /// [`frame`](Self::frame).
+    pub fn history<'h>(
+        &'h self,
+        storage: &'h mut [u64],
+    ) -> Result<History<'h, 'a, P, GROUPS>, Error> {
+        History::begin(self, None, storage)
+    }
+}
+
+impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
+    pub(super) const OFF: Self = Self { keeper: None };
+
+    #[inline]
+    pub(super) fn begin(
+        profiler: &'h Profiler<'a, P, GROUPS>,
+        calls: Option<CallRing<'h, P::Core>>,
+        storage: &'h mut [u64],
+    ) -> Result<Self, Error> {
+        let keeper = Some(Keeper::new(profiler, calls, storage)?);
+        Ok(Self { keeper })
+    }
+
+    /// Ends a frame as [`Profiler::frame`] does, and keeps it. No frame is charged for that.
+    ///
+    /// # Errors
+    /// The same, and [`Error::OutOfOrder`] if the profiler has begun another history, or has been
+    /// started again.
+    #[inline(always)]
+    pub fn frame(&mut self) -> Result<(), Error> {
+        self.keeper.as_mut().map_or(Ok(()), Keeper::end_frame)
+    }
+
+    /// Times frames by this clock, where the monitor has none or a coarse one.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] for 0 Hz, [`Error::OutOfOrder`] once a frame has ended or a budget in
+    /// ticks is set, and otherwise as for [`frame`](Self::frame).
+    #[inline]
+    pub fn use_clock(&mut self, clock: Clock) -> Result<(), Error> {
+        (self.keeper.as_mut()).map_or(Ok(()), |keeper| keeper.use_clock(clock))
+    }
+
+    /// The rate of the clock that times frames: `None` if there is none.
+    #[inline]
+    pub fn tick_rate(&self) -> Option<TickRate> {
+        self.keeper.as_ref()?.rate
+    }
+
+    /// Freezes the ring once a frame has counted more than `budget` of `event`, and `after` more
+    /// frames have ended. It freezes sooner rather than give up that frame. Emptying it thaws it.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] if the profiler does not count the event.
+    #[inline]
+    pub fn freeze_over(
+        &mut self,
+        event: Event<P::Core>,
+        budget: u64,
+        after: u32,
+    ) -> Result<(), Error> {
+        let Some(keeper) = &mut self.keeper else {
+            return Ok(());
+        };
+        let position = event
+            .position_in(keeper.events())
+            .filter(|_| event.is_supported());
+        let limit = Limit::Count(position.ok_or(Error::OutOfRange)?, budget);
+        keeper.budget = Some(Budget { limit, after });
+        Ok(())
+    }
+
+    /// The same for a frame that lasts more than `budget` ticks.
+    ///
+    /// # Errors
+    /// [`Error::Lacks`] if there is no clock.
+    #[inline]
+    pub fn freeze_over_ticks(&mut self, budget: u64, after: u32) -> Result<(), Error> {
+        let Some(keeper) = &mut self.keeper else {
+            return Ok(());
+        };
+        keeper.rate.ok_or(Error::Lacks(Feature::TimeBase))?;
+        let limit = Limit::Ticks(budget);
+        keeper.budget = Some(Budget { limit, after });
+        Ok(())
+    }
+
+    /// Whether the ring holds a frame that went over the budget, and takes no more.
+    #[inline]
+    pub fn is_frozen(&self) -> bool {
+        self.keeper.as_ref().is_some_and(Keeper::is_frozen)
+    }
+
+    /// The frame that ended last, for an overlay. It is there whatever has become of the ring, and
+    /// reading it does not pause the profiler.
+    #[inline]
+    pub fn last(&self) -> Option<Frame<'_, 'a, P::Core>> {
+        self.keeper.as_ref()?.last()
+    }
+
+    /// How many frames are in the ring.
+    #[inline]
+    pub fn waiting(&self) -> usize {
+        self.keeper.as_ref().map_or(0, Keeper::waiting)
+    }
+
+    /// Takes the oldest frame out of the ring.
+    #[inline]
+    pub fn pop(&mut self) -> Option<Frame<'_, 'a, P::Core>> {
+        self.keeper.as_mut()?.pop()
+    }
+
+    /// The frames that have ended, and cannot be drained.
+    #[inline]
+    pub fn missed(&self) -> MissedFrames {
+        self.keeper.as_ref().map(|it| it.missed).unwrap_or_default()
+    }
+
+    /// The profiler's events, in the order given.
+    #[inline]
+    pub fn events(&self) -> &[Event<P::Core>] {
+        self.keeper.as_ref().map_or(&[], Keeper::events)
+    }
+
+    /// `None` if it is switched off.
+    #[inline(always)]
+    pub(crate) fn profiler(&self) -> Option<&'h Profiler<'a, P, GROUPS>> {
+        self.keeper.as_ref().map(|keeper| keeper.profiler)
+    }
+
+    /// The calls that the profiler had dropped, in this history, by the end of the last frame.
+    pub(crate) fn dropped_calls(&self) -> u64 {
+        self.keeper.as_ref().map_or(0, |keeper| keeper.dropped)
+    }
+
+    /// The parent and the name of the region with this number, if there is one yet.
+    pub(crate) fn describe(&self, number: u32) -> Option<(RegionId, Name)> {
+        let path = self.keeper.as_ref()?.legend().path(RegionId(number))?;
+        Some((path.parent.get()?.id.get(), path.name.get()))
+    }
+}
+
+impl<P: Pmu, const GROUPS: usize> fmt::Debug for History<'_, '_, P, GROUPS> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("History")
+            .field("waiting", &self.waiting())
+            .field("missed", &self.missed())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,101 @@
+//! Times each frame, less the profiler's pauses.
+
+use crate::Pmu;
+
+/// A clock of the program's, to time frames by. It must rise, though one of 32 bits may wrap.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    read: Read,
+    pub(super) hz: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Read {
+    Rust(fn() -> u64),
+    C(extern "C" fn() -> u64),
+}
+
+impl Clock {
+    /// A clock that ticks `hz` times a second.
+    pub const fn new(read: fn() -> u64, hz: u64) -> Self {
+        let read = Read::Rust(read);
+        Self { read, hz }
+    }
+
+    /// The same from a C function, such as `svcGetSystemTick`.
+    pub const fn from_c(read: extern "C" fn() -> u64, hz: u64) -> Self {
+        let read = Read::C(read);
+        Self { read, hz }
+    }
+}
+
+/// The part of a history that the profiler keeps, since only it knows when it pauses.
+pub(super) struct Stopwatch<P> {
+    /// Stops it, or starts it. A pointer, so that only a program with a history links the code.
+    pub(super) switch: fn(&mut Self, &P, bool),
+    /// The address of the history's storage, which tells it from an earlier one.
+    pub(super) owner: usize,
+    /// Whether the profiler has forgotten its counts in this frame.
+    pub(super) was_reset: bool,
+    is_running: bool,
+    /// `None` stands for the monitor's.
+    clock: Option<Clock>,
+    reading: Option<u64>,
+    /// The latest reading, with its wraps undone, and what that was as the frame began.
+    now: u64,
+    start: u64,
+    elapsed: Option<u64>,
+}
+
+impl<P: Pmu> Stopwatch<P> {
+    /// One that has yet to be started.
+    pub(super) fn new(owner: usize) -> Self {
+        Self {
+            switch: Self::switch,
+            owner,
+            was_reset: false,
+            is_running: false,
+            clock: None,
+            reading: None,
+            now: 0,
+            start: 0,
+            elapsed: Some(0),
+        }
+    }
+
+    /// Takes another clock. The profiler must be paused, and the frame is timed from when it wakes.
+    pub(super) fn use_clock(&mut self, clock: Clock) {
+        (self.clock, self.reading, self.elapsed) = (Some(clock), None, Some(0));
+    }
+
+    /// The frame's start and its length in ticks, if it was timed throughout. It must be stopped.
+    pub(super) fn end_frame(&mut self) -> Option<(u64, u64)> {
+        let elapsed = self.elapsed.replace(0).filter(|_| !self.was_reset);
+        self.was_reset = false;
+        Some((self.start, elapsed?))
+    }
+
+    fn switch(&mut self, pmu: &P, runs: bool) {
+        let reading = match self.clock.map(|clock| clock.read) {
+            Some(Read::Rust(read)) => Some(read()),
+            Some(Read::C(read)) => Some(read()),
+            None => pmu.tick_rate().and_then(|_| Some(pmu.stamp()?.ticks())),
+        };
+        let passed = (self.reading.zip(reading)).and_then(|(then, now)| ticks_between(then, now));
+        self.now = passed.map_or(reading.unwrap_or(0), |it| self.now.wrapping_add(it));
+        if self.is_running {
+            self.elapsed = (self.elapsed.zip(passed)).map(|(sum, more)| sum.saturating_add(more));
+        } else if self.elapsed == Some(0) {
+            self.start = self.now;
+        }
+        (self.reading, self.is_running) = (reading, runs);
+    }
+}
+
+/// `None` if the clock ran backwards.
+fn ticks_between(then: u64, now: u64) -> Option<u64> {
+    match (u32::try_from(then), u32::try_from(now)) {
+        (Ok(then), Ok(now)) => Some(now.wrapping_sub(then).into()),
+        _ => now.checked_sub(then),
+    }
+}

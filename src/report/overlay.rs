@@ -1,0 +1,126 @@
+//! A frame as a table for a narrow screen.
+
+use core::fmt::{self, Display, Write};
+
+use super::figure::{pad, width_of};
+use super::{Figure, Grouped, Notes};
+use crate::profile::{Frame, FrameRegion};
+use crate::{Core, Count, Event, Marks};
+
+/// One less than a console of 40, which would wrap a full line before its newline.
+const WIDTH: usize = 39;
+const CALLS: usize = 5;
+const FIGURE: usize = 8;
+/// What is left, less a column for the sign of a mark.
+const NAME: usize = WIDTH - CALLS - 2 * FIGURE - 1;
+/// Deeper regions are indented no further.
+const DEEPEST: usize = 8;
+
+impl<C: Core> Frame<'_, '_, C> {
+    /// Its regions' counts of `event`, in lines of at most 39 characters. Long names are cut, and
+    /// counts from a million up are rounded. A `~` follows those with marks, which the last lines
+    /// name. The last line has no newline.
+    pub fn table(&self, event: Event<C>) -> impl Display {
+        Overlay { frame: self, event }
+    }
+}
+
+struct Overlay<'f, 'a, C: Core> {
+    frame: &'f Frame<'f, 'a, C>,
+    event: Event<C>,
+}
+
+impl<C: Core> Display for Overlay<'_, '_, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (number, event) = (Grouped(self.frame.number()), self.event);
+        cut(f, WIDTH, format_args!("frame {number}: {event}"))?;
+        let total = self.frame.total(event);
+        if total.value().is_none() {
+            return write!(f, "\n{}", Figure(total));
+        }
+        write!(
+            f,
+            "\n{:NAME$}{:>CALLS$}{:>FIGURE$}{:>FIGURE$}",
+            "region", "calls", "total", "self"
+        )?;
+        let mut marks = Marks::empty();
+        for region in self.frame.regions() {
+            marks |= write_row(f, &region, event)?;
+        }
+        // A mark that takes the value away shows as a dash.
+        let notes = marks.iter().map(|mark| Notes(Count::new(0).marked(mark)));
+        (notes.filter(|it| !it.is_empty())).try_for_each(|notes| write!(f, "\n~ {notes}"))
+    }
+}
+
+/// Returns the marks of the row.
+fn write_row<C: Core>(
+    f: &mut fmt::Formatter<'_>,
+    region: &FrameRegion<'_, '_, C>,
+    event: Event<C>,
+) -> Result<Marks, fmt::Error> {
+    let indent = region.depth().min(DEEPEST);
+    f.write_char('\n')?;
+    pad(f, indent)?;
+    let left = match region.parent() {
+        Some(_) => cut(f, NAME - indent, format_args!("{}", region.name()))?,
+        None => cut(f, NAME, format_args!("(all)"))?,
+    };
+    let own = region.own(event);
+    let cells = [
+        (left + CALLS, Some(region.calls().into()), 10_000),
+        (FIGURE, region.total(event).value(), 1_000_000),
+        (FIGURE, own.value(), 1_000_000),
+    ];
+    for (width, value, exact_below) in cells {
+        let figure = Short { value, exact_below };
+        pad(f, width.saturating_sub(width_of(&figure)))?;
+        figure.fmt(f)?;
+    }
+    f.write_str(if own.marks().is_empty() { "" } else { "~" })?;
+    Ok(own.marks())
+}
+
+/// A number in at most seven characters, or in four if it is exact only below 10,000.
+struct Short {
+    value: Option<u64>,
+    exact_below: u64,
+}
+
+impl Display for Short {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_narrow = self.exact_below <= 10_000;
+        let mut value = match self.value {
+            None => return f.write_str("-"),
+            Some(value) if value >= self.exact_below => value,
+            Some(value) if is_narrow => return write!(f, "{value}"),
+            Some(value) => return Grouped(value).fmt(f),
+        };
+        // From here on, `value` is in thousandths of the unit.
+        let mut units = "kMGTPE".chars();
+        while value >= 999_500 {
+            value /= 1000;
+            units.next();
+        }
+        let (unit, hundredths) = (units.next().unwrap_or('?'), (value + 5) / 10);
+        match is_narrow {
+            true => write!(f, "{}{unit}", (value + 500) / 1000),
+            false => write!(f, "{}.{:02}{unit}", hundredths / 100, hundredths % 100),
+        }
+    }
+}
+
+/// Writes at most `width` characters of `text`, and returns how many it did not need.
+fn cut(out: &mut dyn Write, width: usize, text: fmt::Arguments<'_>) -> Result<usize, fmt::Error> {
+    struct Cut<'o>(&'o mut dyn Write, usize);
+    impl Write for Cut<'_> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            text.chars().take(self.1).try_for_each(|letter| {
+                self.1 = self.1.saturating_sub(1);
+                self.0.write_char(letter)
+            })
+        }
+    }
+    let mut cut = Cut(out, width);
+    cut.write_fmt(text).map(|()| cut.1)
+}

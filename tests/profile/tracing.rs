@@ -1,0 +1,168 @@
+//! Each call's entry and exit.
+
+use tickmark::armv6::{Arm1176, Monitor};
+use tickmark::armv7::CortexA7;
+use tickmark::mock::Model;
+use tickmark::profile::{CallSlot, History, StaticTracer, Tracer, history_words};
+use tickmark::report::log::Log;
+use tickmark::{Error, Event, Pmu, region};
+
+use crate::{Mock, assert_rows, new_cpu, profiler};
+
+on_every_family!(
+    calls_are_placed_in_their_frames,
+    the_probes_are_taken_out_of_the_profile,
+    calls_that_cannot_be_placed_are_counted,
+);
+
+/// For each frame, its calls as the log has them, and how many are missing.
+fn calls<P: Pmu>(history: &mut History<P>) -> Vec<(String, u64)> {
+    let mut log = Log::begin(String::new()).unwrap();
+    let mut table = log.history("", history).unwrap();
+    log.frames(&mut table, history).unwrap();
+    let mut frames = Vec::<(String, u64)>::new();
+    for line in log.writer().lines() {
+        let field = |key| line.split(' ').find_map(|it| it.strip_prefix(key)).unwrap();
+        match line.split(' ').nth(2).unwrap() {
+            "frame" => frames.push((String::new(), field("untraced=").parse().unwrap())),
+            "frame-calls" => frames.last_mut().unwrap().0 += field("at="),
+            _ => {}
+        }
+    }
+    frames
+}
+
+fn work<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, tracer: &Tracer<P>, cycles: u64) {
+    region!(tracer, "outer");
+    cpu.emit(Event::CYCLES, 10);
+    region!(tracer, "inner");
+    cpu.emit(Event::CYCLES, cycles);
+}
+
+fn calls_are_placed_in_their_frames<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
+    let profiler = profiler(pmu, 4, &[Event::CYCLES]);
+    let mut slots = [CallSlot::EMPTY; 16];
+    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    let mut storage = [0; history_words(4, 1, 2)];
+    cpu.emit(Event::CYCLES, 7777);
+    let mut history = tracer.history(&mut storage).unwrap();
+
+    cpu.emit(Event::CYCLES, 5);
+    work(cpu, &tracer, 100);
+    profiler.uncounted(|| cpu.emit(Event::CYCLES, 9000));
+    {
+        region!(tracer, "across");
+        cpu.emit(Event::CYCLES, 30);
+        history.frame().unwrap();
+        cpu.emit(Event::CYCLES, 40);
+    }
+    history.frame().unwrap();
+    let expected = [
+        ("2:15:100,1:5:110,3:115:30".into(), 0),
+        ("3:0:40".into(), 0),
+    ];
+    assert_eq!(calls(&mut history), expected);
+}
+
+fn the_probes_are_taken_out_of_the_profile<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
+    cpu.set_access_cost(7, 3);
+    let profiler = profiler(pmu, 2, &[Event::CYCLES]);
+    let mut slots = [CallSlot::EMPTY; 2];
+    let refusal = Tracer::new(&profiler, &mut slots[..1]).err();
+    assert_eq!(refusal, Some(Error::StorageTooSmall(2)));
+    work(cpu, &Tracer::new(&profiler, &mut slots).unwrap(), 100);
+    let rows = [
+        ("outer", [1, 110, 10, 110]),
+        ("outer/inner", [1, 100, 100, 100]),
+    ];
+    assert_rows(&profiler, &rows);
+    assert_eq!(
+        Tracer::new(&profiler, &mut slots).err(),
+        Some(Error::OutOfOrder)
+    );
+}
+
+fn calls_that_cannot_be_placed_are_counted<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
+    let profiler = profiler(pmu, 2, &[Event::CYCLES]);
+    let mut slots = [CallSlot::EMPTY; 4];
+    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    let mut storage = [0; history_words(2, 1, 4)];
+    let mut history = tracer.history(&mut storage).unwrap();
+    for cycles in [1, 2, 3] {
+        work(cpu, &tracer, cycles);
+        history.frame().unwrap();
+    }
+    let newest = [
+        ("".into(), 2),
+        ("1:0:12".into(), 1),
+        ("2:10:3,1:0:13".into(), 0),
+    ];
+    assert_eq!(calls(&mut history), newest);
+
+    work(cpu, &tracer, 1 << 32);
+    history.frame().unwrap();
+    assert_eq!(calls(&mut history), [("".into(), 2)]);
+}
+
+#[test]
+fn a_frozen_ring_keeps_the_calls_of_the_spike() {
+    let cpu = new_cpu::<Arm1176>();
+    let profiler = profiler(cpu.monitor().unwrap(), 2, &[Event::CYCLES]);
+    let mut slots = [CallSlot::EMPTY; 6];
+    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    let mut storage = [0; history_words(2, 1, 20)];
+    let mut history = tracer.history(&mut storage).unwrap();
+    history.freeze_over(Event::CYCLES, 500, 9).unwrap();
+    for cycles in [900, 1, 2, 3, 4, 5] {
+        work(cpu, &tracer, cycles);
+        history.frame().unwrap();
+    }
+    let kept = [("2:10:900,1:0:910".into(), 0), ("2:10:1,1:0:11".into(), 0)];
+    assert_eq!(calls(&mut history), kept);
+    work(cpu, &tracer, 6);
+    history.frame().unwrap();
+    assert_eq!(calls(&mut history), [("2:10:6,1:0:16".into(), 0)]);
+}
+
+#[test]
+fn more_counters_than_the_quick_probes_read_are_traced() {
+    let cpu = new_cpu::<CortexA7>();
+    let events = [
+        Event::CYCLES,
+        Event::INSTRUCTIONS,
+        Event::BRANCHES,
+        Event::BRANCH_MISSES,
+    ];
+    let profiler = profiler(cpu.monitor().unwrap(), 2, &events);
+    let mut slots = [CallSlot::EMPTY; 4];
+    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    let mut storage = [0; history_words(2, 4, 1)];
+    let mut history = tracer.history(&mut storage).unwrap();
+    let emit = |each: u64| (events.iter().zip(1..)).for_each(|(it, n)| cpu.emit(*it, each * n));
+    emit(1);
+    let ticket = tracer.enter("work".into());
+    emit(10);
+    tracer.exit(ticket);
+    history.frame().unwrap();
+    assert_eq!(calls(&mut history), [("1:1:10:2:20:3:30:4:40".into(), 0)]);
+}
+
+#[test]
+fn a_static_tracer_takes_a_static_profiler_s_place() {
+    type Pi = Monitor<Arm1176, Mock<Arm1176>>;
+    static TRACER: StaticTracer<Pi, 2, 8> = StaticTracer::new();
+    let cpu = new_cpu::<Arm1176>();
+    drop(TRACER.region("ignored"));
+    // SAFETY: only this thread uses the tracer.
+    #[allow(unsafe_code)]
+    unsafe { TRACER.install(cpu.monitor().unwrap(), &[Event::CYCLES]) }.unwrap();
+    let mut storage = [0; history_words(2, 1, 1)];
+    let mut history = TRACER.history(&mut storage).unwrap();
+    {
+        region!(TRACER, "work");
+        cpu.emit(Event::CYCLES, 70);
+    }
+    history.frame().unwrap();
+    assert_eq!(calls(&mut history), [("1:0:70".into(), 0)]);
+    assert_eq!(TRACER.profile().unwrap().paths().count(), 2);
+}
