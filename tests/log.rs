@@ -6,7 +6,8 @@ use tickmark::armv6::{Arm1176, Monitor, arm1176};
 use tickmark::measure::{Benchmark, Passes};
 use tickmark::mock::Cpu;
 use tickmark::profile::{Node, Profiler, RegionId, Sampler, Slot};
-use tickmark::report::log::{Log, MARK_NAMES, Origin, checksum, unescape};
+use tickmark::report::log::{Log, MARK_NAMES, Origin, Program, checksum, unescape};
+use tickmark::report::log::{fingerprint, fingerprint_calls};
 use tickmark::{Count, Event, Marks, Tally, region};
 
 /// Users keep logs like this one, so it never changes.
@@ -333,5 +334,66 @@ fn a_benchmark_has_three_counts_an_event() {
             "count of=1 event=cycles stat=median value=20",
             "count of=1 event=cycles stat=max value=30",
         ]
+    );
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn the_program_record_has_the_fingerprints_of_the_code_in_memory() {
+    // SAFETY: a host maps all of a program's code.
+    let written = records(|log| log.program(unsafe { Program::spanning(&[0, usize::MAX]) }));
+    let field = |key: &str| {
+        written[0]
+            .split(' ')
+            .find_map(|it| it.strip_prefix(key))
+            .unwrap()
+    };
+    let start = usize::from_str_radix(field("start="), 16).unwrap();
+    let [size, part] = ["size=", "part="].map(|key| field(key).parse::<usize>().unwrap());
+    // SAFETY: as above.
+    let code = unsafe { std::slice::from_raw_parts(start as *const u32, size / 4) };
+    let parts = code
+        .chunks(part / 4)
+        .map(|it| format!("{:x}", fingerprint(it.to_vec())));
+    assert_eq!(field("code="), Vec::from_iter(parts).join(","));
+    assert_eq!(field("calls=").split(',').count(), 16);
+}
+
+#[test]
+fn a_moved_call_changes_its_fingerprint_and_a_relocation_does_not() {
+    // A call, and a word with an address in it, as linked and as loaded.
+    for (architecture, linked, loaded) in [
+        (
+            "arm",
+            [0xEB00_0010, 0x0010_F004],
+            [0xEB00_0010, 0x8123_F004],
+        ),
+        (
+            "arm",
+            [0xF810_F000, 0x0004_F240],
+            [0xF810_F000, 0x7004_F64F],
+        ),
+        (
+            "powerpc",
+            [0x4800_0011, 0x3C60_1000],
+            [0x4A00_0011, 0x3C60_1234],
+        ),
+        (
+            "mips",
+            [0x0C00_0010, 0x3C04_0000],
+            [0x0E20_0010, 0x3C04_0880],
+        ),
+    ] {
+        let print = |words: [u32; 2]| fingerprint_calls(architecture, words);
+        assert_eq!(print(linked), print(loaded));
+        assert_ne!(print(linked), print([linked[1], linked[0]]));
+    }
+}
+
+#[test]
+fn a_thread_is_named_by_its_number() {
+    assert_eq!(
+        records(|log| log.thread(2, "a, b")),
+        ["thread id=2 name=a%2C%20b"]
     );
 }

@@ -17,10 +17,12 @@ SECTIONS {
         *(.sbss .sbss.* .bss .bss.* COMMON)
         . = ALIGN(32);
         __bss_end = .;
+        __stack_bottom = .;
         . += 256K;
         __stack_top = .;
         /* MIPS and PowerPC functions may use the words just above their stack pointer. */
         . += 32;
+        __stack_end = .;
     }
 
     /DISCARD/ : { *(.ARM.exidx* .ARM.extab* .eh_frame* .MIPS.abiflags .reginfo) }

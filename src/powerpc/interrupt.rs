@@ -52,7 +52,7 @@ pub(super) const fn source_of(id: CounterId) -> u32 {
 }
 
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {
-    #[inline]
+    #[inline(always)]
     fn service(&self) -> bool {
         let due = self.sprs.read(Register::Mmcr0) & self.source != 0
             && self.sprs.read(self.counter) & Overflow::TopBit.point() != 0;

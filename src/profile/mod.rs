@@ -2,7 +2,8 @@
 //!
 //! A [`Profiler`] keeps a tree of named scopes, with calls, total and worst case for every event.
 //! A [`StaticProfiler`] is one that any function can reach, and that can be compiled out. A
-//! [`Sampler`] records the addresses that an interrupt finds. Both print through
+//! [`Sampler`] records the addresses that an interrupt finds, and a [`StackSampler`] their callers
+//! and threads too. All print through
 //! [`Log`](crate::report::log::Log) for the `tickmark` command, and a [`Profile`] prints as a
 //! table. A [`History`] keeps each frame's figures, and a [`Tracer`] each call.
 //!
@@ -45,10 +46,13 @@ mod profiler;
 mod region;
 mod resting;
 mod results;
+mod ring;
 mod rota;
 mod sampler;
 mod schedule;
 mod setup;
+mod stack;
+mod stack_sampler;
 mod state;
 mod static_profiler;
 mod stopwatch;
@@ -67,10 +71,15 @@ pub use region::{Region, Ticket};
 pub use results::{CallPath, Profile};
 pub use sampler::{NoAlarm, OverflowSampler, Sample, Sampler, Slot, TimerSampler};
 pub use setup::Setup;
+pub use stack::{Registers, Stack, Walk};
+pub use stack_sampler::{Interrupted, OverflowStackSampler, StackSampler, TimerStackSampler};
 pub use static_profiler::StaticProfiler;
 pub use stopwatch::Clock;
 pub use trace::{CallSlot, StaticTracer, TracedRegion, Tracer};
 pub use tree::Drops;
+
+pub(crate) use ring::Entry;
+pub(crate) use stack::Ending;
 
 /// Profiles the rest of the enclosing scope as a region with this name.
 ///

@@ -23,9 +23,9 @@ pub struct Sample {
 /// Storage for one sample: eight bytes.
 #[derive(Debug)]
 pub struct Slot {
-    address: Volatile<u32>,
+    pub(super) address: Volatile<u32>,
     /// The region's number plus one, or 0 while the slot is free. Writing it hands the slot over.
-    tag: Volatile<u32>,
+    pub(super) tag: Volatile<u32>,
 }
 
 impl Slot {
@@ -88,20 +88,20 @@ pub type TimerSampler<const N: usize> = Sampler<[Slot; N]>;
 #[repr(C)]
 pub struct Sampler<S, A: Alarm = NoAlarm> {
     /// The handler alone moves the head, and the program the tail.
-    head: End,
-    tail: End,
+    pub(super) head: End,
+    pub(super) tail: End,
     lost: Volatile<u32>,
-    installed: Volatile<bool>,
+    pub(super) installed: Volatile<bool>,
     alarm: Published<A>,
-    slots: S,
+    pub(super) slots: S,
 }
 
 /// One end of the ring: an index, at which the ring's length stands for 0.
-struct End(Volatile<usize>);
+pub(super) struct End(pub(super) Volatile<usize>);
 
 impl End {
     #[inline(always)]
-    fn index(&self, slots: &[Slot]) -> usize {
+    pub(super) fn index(&self, slots: &[Slot]) -> usize {
         let index = self.0.get();
         if index < slots.len() { index } else { 0 }
     }
@@ -231,7 +231,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// Returns false, having done nothing, if the interrupt is spurious or another device's.
     #[inline(always)]
     pub fn on_overflow(&self, address: u32, region: RegionId) -> bool {
-        let is_ours = self.alarm.get().is_some_and(|alarm| alarm.service());
+        let is_ours = self.service();
         if is_ours {
             self.push(address, region);
         }
@@ -287,8 +287,20 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
             })
         });
         if stored.is_none() {
-            self.lost.set(self.lost.get().saturating_add(1));
+            self.lose();
         }
+    }
+
+    /// Acknowledges the overflow and loads the next period, if the interrupt is this sampler's.
+    #[inline(always)]
+    pub(super) fn service(&self) -> bool {
+        // No closure, which two callers would leave out of line.
+        matches!(self.alarm.get(), Some(alarm) if alarm.service())
+    }
+
+    #[inline(always)]
+    pub(super) fn lose(&self) {
+        self.lost.set(self.lost.get().saturating_add(1));
     }
 }
 

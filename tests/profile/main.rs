@@ -35,6 +35,7 @@ mod regions;
 mod resting;
 mod rotation;
 mod sampling;
+mod stacks;
 mod statics;
 mod tracing;
 

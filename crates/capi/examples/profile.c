@@ -14,7 +14,10 @@ static tickmark_handle tm;
 static tickmark_node nodes[NODES];
 static tickmark_slot slots[SLOTS];
 
-static void on_overflow(uint32_t address) { tickmark_sample_overflow(&tm, address); }
+static void on_overflow(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp) {
+  (void)lr, (void)sp, (void)fp;
+  tickmark_sample_overflow(&tm, pc);
+}
 
 __attribute__((noinline)) static void physics(void) {
   TICKMARK_REGION(&tm, "physics");
@@ -82,6 +85,7 @@ static tickmark_status run(int *passed) {
   TRY(tickmark_regions_begin(&tm, "instructions", nodes, NODES));
 
   TRY(tickmark_log_begin(&tm, board_write, 0));
+  TRY(TICKMARK_LOG_PROGRAM(&tm));
   for (int frame = 0; frame < FRAMES; frame++) {
     update();
     TRY(tickmark_frame(&tm));

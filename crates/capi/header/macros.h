@@ -14,6 +14,25 @@
 #define TICKMARK_NAME_WORDS(names, bytes) \
   (((names) + (names) / 3 + 1) * (sizeof(void *) / 4) + ((bytes) + (names)) / 8 + 1)
 
+// TICKMARK_LOG_PROGRAM(tm) is tickmark_log_program from the entry point to the end of the code, as
+// far as the linker names them.
+#if defined(__GNUC__) && defined(__ELF__) && !defined(TICKMARK_DISABLE)
+#define TICKMARK_SYMBOL_(name) \
+  static void tickmark_at##name(void) __attribute__((weakref(#name), unused));
+#define TICKMARK_AT_(name) ((uintptr_t)&tickmark_at##name)
+TICKMARK_SYMBOL_(_start)
+TICKMARK_SYMBOL_(__start)
+TICKMARK_SYMBOL_(__app_start)
+TICKMARK_SYMBOL_(__rpx_start)
+TICKMARK_SYMBOL_(__etext)
+#define TICKMARK_OR_(name, other) (TICKMARK_AT_(name) ? TICKMARK_AT_(name) : (other))
+#define TICKMARK_ENTRY_ \
+  TICKMARK_OR_(_start, TICKMARK_OR_(__start, TICKMARK_OR_(__app_start, TICKMARK_AT_(__rpx_start))))
+#define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), TICKMARK_ENTRY_, TICKMARK_AT_(__etext))
+#else
+#define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), 0, 0)
+#endif
+
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
 //
 // With TICKMARK_NO_REGIONS defined it is no code at all, and its arguments are not evaluated.

@@ -6,8 +6,8 @@
 //
 // - A pointer leads to as many items as the call is told, and a string ends in a NUL.
 // - One thread on one core uses a handle, and nothing else uses that core's counters.
-// - An interrupt handler calls only tickmark_sample_overflow or tickmark_sample, neither of which
-//   may interrupt the other or itself, and tickmark_start, _stop, _accumulate, _reset and _read,
+// - An interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their _from forms,
+//   none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset and _read,
 //   which return TICKMARK_ERROR_BUSY if they land inside another call.
 // - A callback returns: it neither throws nor jumps out.
 //
@@ -20,6 +20,21 @@
 
 
 #include <stdint.h>
+
+// The back chain on PowerPC, frame pointers on ARM, and elsewhere the link register.
+#define TICKMARK_WALK_NATIVE 0
+
+// Reads no memory, and so finds one caller at most.
+#define TICKMARK_WALK_LINK_REGISTER 1
+
+// Follows PowerPC's back chain.
+#define TICKMARK_WALK_BACK_CHAIN 2
+
+// Follows ARM's frame pointers, for which gcc needs `-marm -fno-omit-frame-pointer`.
+#define TICKMARK_WALK_FRAME_POINTERS 3
+
+// Copies the top of the stack, for the host to unwind. It suits MIPS and gcc's Thumb code.
+#define TICKMARK_WALK_COPY 4
 
 // The most events in one list.
 #define TICKMARK_MAX_EVENTS 16
@@ -163,6 +178,24 @@ typedef struct tickmark_hit {
   uint32_t region;
 } tickmark_hit;
 
+// What a handler knows of the code that it interrupted. Set what it does not know to 0.
+typedef struct tickmark_interrupted {
+  // The address of the interrupted instruction.
+  uint32_t pc;
+  // The link register.
+  uint32_t lr;
+  // The stack pointer.
+  uint32_t sp;
+  // The frame pointer: on ARM r11, or r7 if the code is Thumb; r31 on PowerPC; s8 on MIPS.
+  uint32_t fp;
+  // 0 for the thread that uses the handle, and any other number for each other thread.
+  uint32_t thread;
+  // The lowest address of the thread's stack. Nothing outside it is read.
+  const void *stack_start;
+  // The address after its highest.
+  const void *stack_end;
+} tickmark_interrupted;
+
 // Success.
 #define TICKMARK_OK 0
 
@@ -259,7 +292,7 @@ typedef struct tickmark_hit {
 // A value is too wide for its field.
 #define TICKMARK_ERROR_VALUE_TOO_WIDE -111
 
-// A period or a rate is zero or too large.
+// A period, a rate, a depth or a kind of walk is out of range.
 #define TICKMARK_ERROR_OUT_OF_RANGE -112
 
 // An event would count in no mode.
@@ -567,6 +600,36 @@ tickmark_status tickmark_log_samples(struct tickmark_handle *tm);
 // Says that the log is complete. The log is over even if the callback gives up.
 tickmark_status tickmark_log_end(struct tickmark_handle *tm);
 
+// As `tickmark_sampling_buffer`, for samples that keep their threads and stacks.
+//
+// `walk` is a `TICKMARK_WALK_` value. `depth`, from 1 to 65535, is the most frames to follow or
+// words to copy. A sample takes two slots, and with a stack one more and half a slot for each of
+// those. `tickmark_sampling_drain` gives only addresses and regions: the log has the rest.
+tickmark_status tickmark_stack_buffer(struct tickmark_handle *tm,
+                                      struct tickmark_slot *slots,
+                                      uint32_t count,
+                                      uint32_t walk,
+                                      uint32_t depth);
+
+// As `tickmark_sample_overflow`, with a thread and a stack. The two may not interrupt each other.
+//
+// Without `tickmark_stack_buffer` it keeps only the address, and for thread 0 the region.
+uint32_t tickmark_sample_overflow_from(struct tickmark_handle *tm,
+                                       const struct tickmark_interrupted *interrupted);
+
+// As `tickmark_sample`, with a thread and a stack, in the same way.
+void tickmark_sample_from(struct tickmark_handle *tm,
+                          const struct tickmark_interrupted *interrupted);
+
+// Names a thread in the log, by the number that its samples have.
+tickmark_status tickmark_log_thread(struct tickmark_handle *tm, uint32_t thread, const char *name);
+
+// Identifies this build in the log, and where it was loaded. `TICKMARK_LOG_PROGRAM` calls it.
+//
+// It reads the least memory that holds the library's code, `start` and `end`, all of which must be
+// readable. It ignores an address that is 0, or more than 64 MiB from the library.
+tickmark_status tickmark_log_program(struct tickmark_handle *tm, uintptr_t start, uintptr_t end);
+
 // Host only: lets `event` happen `times` times. Nothing else moves the model's counters.
 tickmark_status tickmark_mock_emit(struct tickmark_handle *tm, const char *event, uint64_t times);
 
@@ -869,6 +932,30 @@ TICKMARK_OFF_ tickmark_status tickmark_log_end(struct tickmark_handle *tm) {
   return TICKMARK_OK;
 }
 
+TICKMARK_OFF_ tickmark_status tickmark_stack_buffer(struct tickmark_handle *tm, struct tickmark_slot *slots, uint32_t count, uint32_t walk, uint32_t depth) {
+  (void)tm, (void)slots, (void)count, (void)walk, (void)depth;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ uint32_t tickmark_sample_overflow_from(struct tickmark_handle *tm, const struct tickmark_interrupted *interrupted) {
+  (void)tm, (void)interrupted;
+  return 0;
+}
+
+TICKMARK_OFF_ void tickmark_sample_from(struct tickmark_handle *tm, const struct tickmark_interrupted *interrupted) {
+  (void)tm, (void)interrupted;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_log_thread(struct tickmark_handle *tm, uint32_t thread, const char *name) {
+  (void)tm, (void)thread, (void)name;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_log_program(struct tickmark_handle *tm, uintptr_t start, uintptr_t end) {
+  (void)tm, (void)start, (void)end;
+  return TICKMARK_OK;
+}
+
 TICKMARK_OFF_ tickmark_status tickmark_mock_emit(struct tickmark_handle *tm, const char *event, uint64_t times) {
   (void)tm, (void)event, (void)times;
   return TICKMARK_OK;
@@ -910,6 +997,25 @@ TICKMARK_OFF_ tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm
 // How many uint64_t give tickmark_names_buffer room for `names` names of `bytes` bytes in all.
 #define TICKMARK_NAME_WORDS(names, bytes) \
   (((names) + (names) / 3 + 1) * (sizeof(void *) / 4) + ((bytes) + (names)) / 8 + 1)
+
+// TICKMARK_LOG_PROGRAM(tm) is tickmark_log_program from the entry point to the end of the code, as
+// far as the linker names them.
+#if defined(__GNUC__) && defined(__ELF__) && !defined(TICKMARK_DISABLE)
+#define TICKMARK_SYMBOL_(name) \
+  static void tickmark_at##name(void) __attribute__((weakref(#name), unused));
+#define TICKMARK_AT_(name) ((uintptr_t)&tickmark_at##name)
+TICKMARK_SYMBOL_(_start)
+TICKMARK_SYMBOL_(__start)
+TICKMARK_SYMBOL_(__app_start)
+TICKMARK_SYMBOL_(__rpx_start)
+TICKMARK_SYMBOL_(__etext)
+#define TICKMARK_OR_(name, other) (TICKMARK_AT_(name) ? TICKMARK_AT_(name) : (other))
+#define TICKMARK_ENTRY_ \
+  TICKMARK_OR_(_start, TICKMARK_OR_(__start, TICKMARK_OR_(__app_start, TICKMARK_AT_(__rpx_start))))
+#define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), TICKMARK_ENTRY_, TICKMARK_AT_(__etext))
+#else
+#define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), 0, 0)
+#endif
 
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
 //

@@ -11,11 +11,29 @@
 #include <time.h>
 
 #include <ogc/irq.h>
+#include <ogc/lwp.h>
 #include <ogc/system.h>
 
 static tickmark_handle *volatile sampled;
 static enum { NOTHING, TIMER, OVERFLOWS } source;
 static syswd_t timer;
+// The thread that started the sampling, which is thread 0.
+static lwp_t owner;
+
+// libogc 3 does not keep a stack's bounds, so those of its RAM stand in. The end of MEM2 is IOS's.
+static tickmark_interrupted describe(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp) {
+  lwp_t thread = LWP_GetSelf();
+  tickmark_interrupted it = {pc, lr, sp, fp, thread == owner ? 0 : thread, NULL, NULL};
+  uint32_t start = sp & 0xF0000000, end = start == 0x80000000 ? 0x81800000 : 0;
+#ifdef HW_RVL
+  end = start == 0x90000000 ? 0x93400000 : end;
+#endif
+  if (sp < end) {
+    it.stack_start = (const void *)sp;
+    it.stack_end = (const void *)end;
+  }
+  return it;
+}
 
 #if __has_include(<tuxedo/thread.h>)
 
@@ -28,12 +46,17 @@ static syswd_t timer;
 // The function that we stand in front of, or null.
 static PPCExcptPanicFn crash;
 
+static tickmark_interrupted describe_context(const PPCContext *context) {
+  return describe(context->pc, context->lr, context->gpr[1], context->gpr[31]);
+}
+
 static void on_exception(unsigned id, PPCContext *context) {
   if (id != PPC_EXCPT_PM) {
     crash(id, context);
     return;
   }
-  tickmark_sample_overflow(sampled, context->pc);
+  tickmark_interrupted it = describe_context(context);
+  tickmark_sample_overflow_from(sampled, &it);
   // The default entry took the FPU from the thread. Unless the thread has to ask for it again, the
   // next switch rolls its floats back.
   context->msr &= ~MSR_FP;
@@ -48,7 +71,7 @@ static void route_overflows(void) {
 
 // An interrupt saves the thread's registers before it runs the alarms.
 static void route_timer(void) {}
-static uint32_t interrupted_address(void) { return KThreadGetSelf()->ctx.pc; }
+static tickmark_interrupted interrupted(void) { return describe_context(&KThreadGetSelf()->ctx); }
 
 // If other code has since got in front of us, it still calls us, so we stay.
 static void unroute(void) {
@@ -71,9 +94,11 @@ extern entry _exceptionhandlertable[];
 
 // The assembly names these, so they must survive link-time optimisation.
 __attribute__((used)) entry tickmark_ogc_next_timer_entry_;
-__attribute__((used)) volatile uint32_t tickmark_ogc_interrupted_;
-__attribute__((used)) void tickmark_ogc_on_overflow_(uint32_t address) {
-  tickmark_sample_overflow(sampled, address);
+__attribute__((used)) volatile uint32_t tickmark_ogc_interrupted_[4];
+__attribute__((used)) void tickmark_ogc_on_overflow_(uint32_t pc, uint32_t lr, uint32_t sp,
+                                                     uint32_t fp) {
+  tickmark_interrupted it = describe(pc, lr, sp, fp);
+  tickmark_sample_overflow_from(sampled, &it);
 }
 
 void tickmark_ogc_timer_entry_(frame_context *);
@@ -92,7 +117,11 @@ __asm__(".pushsection .text.tickmark_ogc_entries_, \"ax\"\n"
         "tickmark_ogc_timer_entry_:\n"
         "  lwz 0, " AT(SRR0_OFFSET - EXCEPTION_FRAME_END)
         "  lis 5, tickmark_ogc_interrupted_@ha\n"
-        "  stw 0, tickmark_ogc_interrupted_@l(5)\n"
+        "  stwu 0, tickmark_ogc_interrupted_@l(5)\n"
+        "  lwz 0, " AT(LR_OFFSET - EXCEPTION_FRAME_END)
+        "  stw 0, 4(5)\n"
+        "  stw 1, 8(5)\n"
+        "  stw 31, 12(5)\n"
         "  lis 5, tickmark_ogc_next_timer_entry_@ha\n"
         "  lwz 5, tickmark_ogc_next_timer_entry_@l(5)\n"
         "  mtctr 5\n"
@@ -103,6 +132,9 @@ __asm__(".pushsection .text.tickmark_ogc_entries_, \"ax\"\n"
         "  stwu 1, " AT(-EXCEPTION_FRAME_END)
         "  stmw 6, " AT(GPR6_OFFSET)
         "  lwz 3, " AT(SRR0_OFFSET)
+        "  lwz 4, " AT(LR_OFFSET)
+        "  lwz 5, " AT(GPR1_OFFSET)
+        "  mr 6, 31\n"
         "  bl tickmark_ogc_on_overflow_\n"
         "  lwz 0, " AT(CR_OFFSET) "  mtcr 0\n"
         "  lwz 0, " AT(LR_OFFSET) "  mtlr 0\n"
@@ -141,7 +173,10 @@ static void route_timer(void) {
   route(EX_DEC, tickmark_ogc_timer_entry_, &tickmark_ogc_next_timer_entry_);
 }
 
-static uint32_t interrupted_address(void) { return tickmark_ogc_interrupted_; }
+static tickmark_interrupted interrupted(void) {
+  volatile uint32_t *saved = tickmark_ogc_interrupted_;
+  return describe(saved[0], saved[1], saved[2], saved[3]);
+}
 
 static void unroute(void) {
   restore(EX_PERF, tickmark_ogc_overflow_entry_, &next_overflow_entry);
@@ -152,7 +187,8 @@ static void unroute(void) {
 
 static void on_alarm(syswd_t alarm, void *unused) {
   (void)alarm, (void)unused;
-  tickmark_sample(sampled, interrupted_address());
+  tickmark_interrupted it = interrupted();
+  tickmark_sample_from(sampled, &it);
 }
 
 // If the program exits while it samples, the loader must not inherit the interrupt.
@@ -198,6 +234,7 @@ tickmark_status tickmark_ogc_sampling_start(tickmark_handle *tm, uint32_t hz) {
   u32 level = IRQ_Disable();
   give_back();
   sampled = tm;
+  owner = LWP_GetSelf();
   source = TIMER;
   timer = alarm;
   route_timer();
@@ -217,6 +254,7 @@ tickmark_status tickmark_ogc_sampling_start_overflow(tickmark_handle *tm, const 
   if (status == TICKMARK_OK) {
     give_back();
     sampled = tm;
+    owner = LWP_GetSelf();
     source = OVERFLOWS;
     SYS_RegisterResetFunc(&reset_hook);
     route_overflows();

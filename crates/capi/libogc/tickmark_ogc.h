@@ -1,9 +1,10 @@
 // tickmark on a GameCube or Wii, with libogc 3, libogc 2.14 or libogc2. MIT licence.
 // Compile tickmark_ogc.c with your program. It needs no flags of its own.
 //
-// Call these from the handle's thread, with interrupts on. Samples come from every thread, and each
-// is given the region that the handle's thread has open. Put a status in words with
-// tickmark_message.
+// Call these from the handle's thread, with interrupts on. Samples come from every thread, and only
+// that one's are given a region. With tickmark_stack_buffer in place of tickmark_sampling_buffer they
+// keep their callers and threads too: the handle's thread is 0, and any other is its lwp_t. Put a
+// status in words with tickmark_message.
 
 #ifndef TICKMARK_OGC_H
 #define TICKMARK_OGC_H

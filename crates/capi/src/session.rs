@@ -9,7 +9,8 @@ use tickmark::profile::{Names, Profiler, Slot};
 use tickmark::report::log::{Log, Sampling};
 use tickmark::{Core, CounterId, Event, Plan, Pmu};
 
-use crate::backend::{Backend, Request, SamplerOf};
+use crate::api::Stacks;
+use crate::backend::{Backend, Request, SamplerOf, StackSamplerOf};
 use crate::failure::{Outcome, require};
 use crate::lock::Header;
 use crate::published::Published;
@@ -28,7 +29,8 @@ type Uncounted<B> = fn(&ProfilerOf<B>, &mut dyn FnMut());
 /// The monitor and its methods' state, which follow the header in an open handle.
 #[repr(C)]
 pub(crate) struct Session<B: Backend> {
-    pub(crate) sampler: Published<SamplerOf<B>>,
+    /// It holds only plain samples unless there are `stacks`.
+    pub(crate) sampler: Published<StackSamplerOf<B>>,
     /// Present while a timer's samples are wanted.
     pub(crate) timer: Published<()>,
     /// Idle until regions begin.
@@ -38,6 +40,7 @@ pub(crate) struct Session<B: Backend> {
     /// While there is a profiler, only the profiler may use this.
     monitor: UnsafeCell<B>,
     state: UnsafeCell<State<B::Core>>,
+    pub(crate) stacks: Published<Stacks<B>>,
     pub(crate) machine: B::Machine,
 }
 
@@ -146,6 +149,7 @@ impl<B: Backend> Session<B> {
             (&raw mut (*place).uncounted).write(Cell::new(None));
             Published::init(&raw mut (*place).sampler);
             Published::init(&raw mut (*place).timer);
+            Published::init(&raw mut (*place).stacks);
             (&raw mut (*place).profiler).write(Profiler::idle());
         }
         Ok(())
@@ -252,7 +256,8 @@ impl<B: Backend> Call<B> {
     }
 
     pub(crate) fn sampler(&self) -> Outcome<&'static SamplerOf<B>> {
-        Ok(self.session.sampler.get().ok_or(TICKMARK_ERROR_NO_BUFFER)?)
+        let sampler = self.session.sampler.get();
+        Ok(sampler.ok_or(TICKMARK_ERROR_NO_BUFFER)?.as_plain())
     }
 
     /// Runs the library's own reporting, which neither the totals nor any region should count.

@@ -69,7 +69,7 @@ pub const TICKMARK_ERROR_DOES_NOT_FIT: Status = -109;
 pub const TICKMARK_ERROR_TOO_MANY_EVENTS: Status = -110;
 /// A value is too wide for its field.
 pub const TICKMARK_ERROR_VALUE_TOO_WIDE: Status = -111;
-/// A period or a rate is zero or too large.
+/// A period, a rate, a depth or a kind of walk is out of range.
 pub const TICKMARK_ERROR_OUT_OF_RANGE: Status = -112;
 /// An event would count in no mode.
 pub const TICKMARK_ERROR_NO_MODE: Status = -113;

@@ -16,6 +16,7 @@ mod process;
 mod profile_checks;
 mod release;
 mod setup;
+mod stack_checks;
 mod toolchain;
 mod tools;
 

@@ -90,7 +90,7 @@ fn has_frame(stack: &str, name: &str) -> bool {
         .any(|frame| frame.rsplit("::").next() == Some(name))
 }
 
-fn parse_folded(folded: &str) -> Result<Vec<(&str, u64)>> {
+pub fn parse_folded(folded: &str) -> Result<Vec<(&str, u64)>> {
     folded
         .lines()
         .map(|line| {

@@ -8,7 +8,7 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use board::{Console, Monitor, Outcome, ensure, println};
 use tickmark::profile::{Sampler, Slot, StaticProfiler};
-use tickmark::report::log::Log;
+use tickmark::report::log::{Log, Program};
 use tickmark::{Event, Interrupts, region};
 
 board::entry!(main);
@@ -44,6 +44,8 @@ fn main() -> Outcome {
     SAMPLER.stop();
 
     let mut log = Log::begin(Console)?;
+    // SAFETY: the link script keeps all the code together.
+    log.program(unsafe { Program::linked() })?;
     log.clock(board::CLOCK_HZ.into())?;
     log.profile(board::NAME, &PROFILER.profile()?)?;
     let mut table = log.sampling(Event::CYCLES, PERIOD)?;

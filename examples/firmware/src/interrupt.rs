@@ -1,8 +1,16 @@
 //! The counters' overflow interrupt.
 
+use tickmark::profile::{Registers, Stack};
+
 use crate::boards;
 
-static mut HANDLER: fn(u32) = |_| {};
+#[derive(Clone, Copy)]
+enum Handler {
+    Address(fn(u32)),
+    Registers(fn(Registers)),
+}
+
+static mut HANDLER: Handler = Handler::Address(|_| {});
 
 /// Routes the overflow interrupt to `handler`, and unmasks this core's interrupts.
 ///
@@ -12,6 +20,30 @@ static mut HANDLER: fn(u32) = |_| {};
 /// # Safety
 /// Call it once. From then on `handler` may run between any two instructions.
 pub unsafe fn install(handler: fn(address: u32)) {
+    // SAFETY: the caller's promise.
+    unsafe { route(Handler::Address(handler)) }
+}
+
+/// As [`install`], for a handler that samples stacks.
+///
+/// # Safety
+/// The same.
+pub unsafe fn install_with_registers(handler: fn(Registers)) {
+    // SAFETY: the caller's promise.
+    unsafe { route(Handler::Registers(handler)) }
+}
+
+/// The stack that the start-up code sets.
+pub fn stack() -> Stack<'static> {
+    unsafe extern "C" {
+        static __stack_bottom: u8;
+        static __stack_end: u8;
+    }
+    // SAFETY: the link script puts both in RAM.
+    unsafe { Stack::new(&raw const __stack_bottom as usize..&raw const __stack_end as usize) }
+}
+
+unsafe fn route(handler: Handler) {
     // SAFETY: interrupts are masked until `route_overflow`, so nothing reads the handler yet.
     unsafe {
         (&raw mut HANDLER).write_volatile(handler);
@@ -19,8 +51,10 @@ pub unsafe fn install(handler: fn(address: u32)) {
     }
 }
 
-pub(crate) extern "C" fn dispatch(address: u32) {
+pub(crate) fn dispatch(registers: Registers) {
     // SAFETY: it was written once, before any interrupt.
-    let handler = unsafe { (&raw const HANDLER).read_volatile() };
-    handler(address);
+    match unsafe { (&raw const HANDLER).read_volatile() } {
+        Handler::Address(handler) => handler(registers.pc),
+        Handler::Registers(handler) => handler(registers),
+    }
 }

@@ -12,6 +12,9 @@ _start:
 1:  cmp r0, r1
     strlo r2, [r0], #4
     blo 1b
+    /* No frame pointer leads further. */
+    mov r7, #0
+    mov r11, #0
     bl firmware_main
     .ltorg
     .popsection

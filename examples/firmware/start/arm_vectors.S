@@ -1,5 +1,5 @@
-/* Exception vectors for Rust and C. An IRQ calls board_irq with the interrupted address, and any
-   other exception calls board_fault. */
+/* Exception vectors for Rust and C. An IRQ calls board_irq with the interrupted code's pc, lr, sp
+   and frame pointer, and any other exception calls board_fault. */
 
     .pushsection .text.vectors, "ax"
     .arm
@@ -19,6 +19,13 @@ board_vectors:
     cps #0x13
     push {r0-r4, r12, lr}
     ldr r0, [sp, #28]
+    mov r1, lr
+    add r2, sp, #36
+    /* The saved status says whether the code was Thumb, whose frame pointer is r7. */
+    ldr r3, [sp, #32]
+    tst r3, #0x20
+    moveq r3, r11
+    movne r3, r7
     mov r4, sp
     bic sp, sp, #7
     bl board_irq

@@ -17,6 +17,8 @@ _start:
     addi 3, 3, 4
 2:  cmplw 3, 4
     blt 1b
+    /* The back chain ends here. */
+    stw 0, 0(1)
     bl firmware_main
     .if WII
     /* Never reached: Dolphin takes an image that writes HID4 for a Wii's. */

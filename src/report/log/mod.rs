@@ -6,10 +6,17 @@ mod fields;
 mod frames;
 mod line;
 mod origin;
+#[cfg(feature = "defmt")]
+mod over_defmt;
+mod program;
+mod stacks;
 mod wire;
 mod writer;
 
 pub use frames::FrameTable;
 pub use origin::Origin;
+#[cfg(feature = "defmt")]
+pub use over_defmt::OverDefmt;
+pub use program::{ANCHOR, Program, fingerprint, fingerprint_calls};
 pub use wire::{MARK_NAMES, MARKER, VERSION, checksum, unescape};
 pub use writer::{Log, Sampling};

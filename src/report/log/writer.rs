@@ -10,10 +10,10 @@ use crate::measure::Benchmark;
 use crate::profile::{CallPath, Profile, Sampler, Slot};
 use crate::{Alarm, Core, Event, Pmu, Tally};
 
-const SAMPLES_PER_RECORD: usize = 16;
+pub(super) const SAMPLES_PER_RECORD: usize = 16;
 
 /// The architecture that the program was compiled for, which its ELF file must match.
-const ARCHITECTURE: Option<&str> = if cfg!(target_arch = "arm") {
+pub(super) const ARCHITECTURE: Option<&str> = if cfg!(target_arch = "arm") {
     Some("arm")
 } else if cfg!(target_arch = "powerpc") {
     Some("powerpc")
@@ -57,7 +57,7 @@ pub struct Log<C, W> {
 #[derive(Debug)]
 pub struct Sampling {
     table: u64,
-    written: u64,
+    pub(super) written: u64,
     /// The `lost` of the table's last record, if it has one.
     lost: Option<u32>,
 }
@@ -218,21 +218,13 @@ impl<C: Core, W: Write> Log<C, W> {
         sampler: &Sampler<S, A>,
     ) -> fmt::Result {
         let mut left = sampler.waiting();
-        // After an earlier table's losses, even a count of 0 is news: it shows a fresh sampler.
-        let known = sampling.lost.or((!self.has_lost_samples).then_some(0));
-        if left == 0 && known == Some(sampler.lost()) {
+        if left == 0 && !self.has_news(sampling, sampler.lost()) {
             return Ok(());
         }
         loop {
             let batch = left.min(SAMPLES_PER_RECORD);
             left -= batch;
-            let lost = sampler.lost();
-            self.has_lost_samples |= lost > 0;
-            let mut record = self.row("samples", sampling.table)?;
-            sampling.lost = Some(lost);
-            record.number("before", sampling.written)?;
-            record.number("lost", lost.into())?;
-            record.key("at")?;
+            let mut record = self.open_samples(sampling, sampler.lost())?;
             for (position, sample) in sampler.drain().take(batch).enumerate() {
                 sampling.written = sampling.written.wrapping_add(1);
                 record.sample(position == 0, sample.address, sample.region.number())?;
@@ -259,6 +251,28 @@ impl<C: Core, W: Write> Log<C, W> {
         record.number("sum", sum.into())?;
         record.finish()?;
         Ok(self.out)
+    }
+
+    /// Whether a table needs a record for this count of lost samples alone.
+    #[inline(always)]
+    pub(super) fn has_news(&self, sampling: &Sampling, lost: u32) -> bool {
+        // After an earlier table's losses, even a count of 0 is news: it shows a fresh sampler.
+        sampling.lost.or((!self.has_lost_samples).then_some(0)) != Some(lost)
+    }
+
+    /// Writes a `samples` record as far as its first address.
+    #[inline(always)]
+    pub(super) fn open_samples(
+        &mut self,
+        sampling: &mut Sampling,
+        lost: u32,
+    ) -> Result<Record<'_>, fmt::Error> {
+        self.has_lost_samples |= lost > 0;
+        let mut record = self.row("samples", sampling.table)?;
+        sampling.lost = Some(lost);
+        record.number("before", sampling.written)?;
+        record.number("lost", lost.into())?;
+        record.key("at").map(|()| record)
     }
 
     pub(super) fn record(&mut self, kind: &str) -> Result<Record<'_>, fmt::Error> {

@@ -17,6 +17,9 @@
 
 tickmark_status board_open(tickmark_handle *tm);
 
+// From the link script.
+extern const char __stack_bottom[], __stack_end[];
+
 // Runs an example, prints any error and the verdict, and ends the run.
 void board_run(tickmark_handle *tm, tickmark_status (*example)(int *passed));
 

@@ -9,6 +9,9 @@
 #define SELECT_BOOT_ROM 0x130
 #define WRITE_TO_UART 0xA0010000
 #define RETURN_TO_LOADER 0x80001800
+#define DECREMENTER_VECTOR 0x80000900
+#define OVERFLOW_VECTOR 0x80000F00
+#define RFI 0x4C000064
 
 enum { START = 1, WRITE = 1 << 2 };
 
@@ -39,3 +42,29 @@ int32_t board_write(void *context, const char *text, uint32_t length) {
 }
 
 void board_exit(void) { ((void (*)(void))RETURN_TO_LOADER)(); }
+
+static void (*on_overflow)(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp);
+
+// In examples/firmware/start/dolphin_overflow.S, which calls board_irq.
+extern const uint32_t __overflow_vector[12];
+
+void board_irq(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp) {
+  on_overflow(pc, lr, sp, fp);
+}
+
+// Writes an instruction, and has the caches fetch it anew.
+static void patch(uint32_t address, uint32_t instruction) {
+  REGISTER(uint32_t, address) = instruction;
+  __asm__ volatile("dcbst 0, %0; sync; icbi 0, %0; isync" : : "r"(address) : "memory");
+}
+
+void board_route_overflow(void (*handler)(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp)) {
+  uint32_t state;
+  on_overflow = handler;
+  for (uint32_t at = 0; at < 12; at++) {
+    patch(OVERFLOW_VECTOR + 4 * at, __overflow_vector[at]);
+  }
+  // The decrementer is unmasked along with the monitor, and has nothing to do.
+  patch(DECREMENTER_VECTOR, RFI);
+  __asm__ volatile("mfmsr %0; ori %0, %0, 0x8000; mtmsr %0" : "=r"(state) : : "memory");
+}

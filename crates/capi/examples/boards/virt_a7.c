@@ -14,7 +14,7 @@ enum { PMU_INTERRUPT = 23, SPURIOUS_INTERRUPT = 1023 };
 
 const uint32_t board_clock_hz = 1000000000;
 
-static void (*on_overflow)(uint32_t address);
+static void (*on_overflow)(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp);
 
 // In examples/firmware/start/arm_vectors.S, which calls the next two functions.
 extern const uint32_t board_vectors[];
@@ -22,17 +22,17 @@ extern const uint32_t board_vectors[];
 // A fault ends the run without a verdict.
 void board_fault(void) { board_exit(); }
 
-void board_irq(uint32_t address) {
+void board_irq(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp) {
   uint32_t interrupt = GICC_IAR;
   if (interrupt == PMU_INTERRUPT) {
-    on_overflow(address);
+    on_overflow(pc, lr, sp, fp);
   }
   if (interrupt != SPURIOUS_INTERRUPT) {
     GICC_EOIR = interrupt;
   }
 }
 
-void board_route_overflow(void (*handler)(uint32_t address)) {
+void board_route_overflow(void (*handler)(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp)) {
   on_overflow = handler;
   GICD_ISENABLER0 = 1u << PMU_INTERRUPT;
   GICD_CTLR = 1;

@@ -49,6 +49,7 @@ static void start_console(void) {
 int main(void) {
   start_console();
   if (tickmark_open(&tm, NULL, 0) || tickmark_log_begin(&tm, tickmark_ogc_write, NULL) ||
+      TICKMARK_LOG_PROGRAM(&tm) ||
       tickmark_regions_begin(&tm, "cycles", nodes, 16) || tickmark_sampling_buffer(&tm, slots, 256) ||
       tickmark_ogc_sampling_start(&tm, 997) || run_frames() || tickmark_log_regions(&tm, "example") ||
       tickmark_log_end(&tm) || tickmark_report_regions(&tm, tickmark_ogc_write, stdout)) {

@@ -13,6 +13,9 @@ mod sampling;
 
 mod reports;
 
+mod stacks;
+pub(crate) use stacks::Stacks;
+
 #[cfg(platform = "host")]
 mod mock;
 

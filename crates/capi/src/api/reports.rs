@@ -146,7 +146,7 @@ impl<C: Core> State<C> {
         Ok(())
     }
 
-    fn log(&mut self) -> Outcome<&mut Log<C, Writer>> {
+    pub(super) fn log(&mut self) -> Outcome<&mut Log<C, Writer>> {
         Ok(self.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?)
     }
 
@@ -179,8 +179,11 @@ impl<B: Backend> Call<B> {
     /// Ignores the timer's samples during `body`. The log drops only those that arrive once it has
     /// begun to drain the ring, which is after it has opened a new table.
     fn without_timer(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let was_on = self.session.timer.get().is_some();
-        self.session.timer.withdraw();
+        // Samples with stacks may be other threads', which must not go missing.
+        let was_on = self.session.timer.get().is_some() && self.session.stacks.get().is_none();
+        if was_on {
+            self.session.timer.withdraw();
+        }
         let outcome = body(self);
         if was_on {
             // SAFETY: only `tickmark_sample` keeps a reference, and no handler logs samples.
@@ -205,6 +208,9 @@ impl<B: Backend> Call<B> {
             let empty: SamplerOf<B> = Sampler::with_slots(&mut []);
             log.samples(table, &empty)?;
         }
-        Ok(log.samples(table, sampler)?)
+        match self.session.stacks.get().zip(self.session.sampler.get()) {
+            Some((stacks, sampler)) => Ok((stacks.log)(log, table, sampler)?),
+            None => Ok(log.samples(table, sampler)?),
+        }
     }
 }

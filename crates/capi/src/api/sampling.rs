@@ -3,7 +3,7 @@
 use core::ffi::c_char;
 use core::mem::MaybeUninit;
 
-use tickmark::profile::{self, RegionId, Sampler};
+use tickmark::profile::{self, RegionId, StackSampler};
 use tickmark::{Error, Event};
 
 use crate::backend::{Backend, SamplerOf};
@@ -78,7 +78,7 @@ pub unsafe extern "C" fn tickmark_sample_overflow(tm: *mut Handle, address: u32)
     // SAFETY: the header's contract.
     u32::from(unsafe {
         unlocked!(tm, |session| {
-            let sampler = session.sampler.get();
+            let sampler = session.sampler.get().map(StackSampler::as_plain);
             sampler.is_some_and(|sampler| sampler.on_overflow(address, session.region()))
         }, else false)
     })
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn tickmark_sample(tm: *mut Handle, address: u32) {
     unsafe {
         unlocked!(tm, |session| {
             if let (Some(()), Some(sampler)) = (session.timer.get(), session.sampler.get()) {
-                sampler.record(address, session.region());
+                sampler.as_plain().record(address, session.region());
             }
         }, else ())
     }
@@ -128,16 +128,20 @@ pub unsafe extern "C" fn tickmark_sampling_lost(tm: *mut Handle, lost: *mut u32)
 
 impl<B: Backend> Session<B> {
     #[inline(always)]
-    fn region(&self) -> RegionId {
+    pub(super) fn region(&self) -> RegionId {
         self.profiler.current()
     }
 }
 
 /// The `unsafe` functions here replace the sampler, so they must interrupt no sample handler.
 impl<B: Backend> Call<B> {
-    unsafe fn set_ring(&mut self, slots: &'static mut [MaybeUninit<profile::Slot>]) -> Outcome {
+    pub(super) unsafe fn set_ring(
+        &mut self,
+        slots: &'static mut [MaybeUninit<profile::Slot>],
+    ) -> Outcome {
         require(!slots.is_empty(), Error::StorageTooSmall(1))?;
         self.session.sampler.withdraw();
+        self.session.stacks.withdraw();
         self.state.slots = Some(fill(slots, || profile::Slot::EMPTY).into());
         self.state.source = None;
         // SAFETY: the caller's promise.
@@ -151,9 +155,9 @@ impl<B: Backend> Call<B> {
         // SAFETY: the caller's promise, so the last sampler is done with the slots. The header
         // confines a handle to one thread and its handlers.
         unsafe {
-            let sampler = Sampler::with_slots(slots.as_mut());
+            let sampler = StackSampler::with_slots(slots.as_mut());
             sampler.install();
-            Ok(self.session.sampler.publish(sampler))
+            Ok(self.session.sampler.publish(sampler).as_plain())
         }
     }
 
@@ -203,11 +207,24 @@ impl<B: Backend> Call<B> {
     }
 
     fn drain(&self, places: &mut [MaybeUninit<Sample>]) -> Outcome<u32> {
-        let mut taken = 0u32;
-        for (place, sample) in places.iter_mut().zip(self.sampler()?.drain()) {
-            place.write(sample.into());
-            taken = taken.wrapping_add(1);
-        }
-        Ok(taken)
+        Ok(
+            match self.session.stacks.get().zip(self.session.sampler.get()) {
+                Some((stacks, sampler)) => (stacks.drain)(sampler, places),
+                None => drain_into(self.sampler()?.drain(), places),
+            },
+        )
     }
+}
+
+/// Fills as many places as there are samples, and says how many.
+pub(super) fn drain_into(
+    samples: impl Iterator<Item = profile::Sample>,
+    places: &mut [MaybeUninit<Sample>],
+) -> u32 {
+    let mut taken = 0u32;
+    for (place, sample) in places.iter_mut().zip(samples) {
+        place.write(sample.into());
+        taken = taken.wrapping_add(1);
+    }
+    taken
 }

@@ -7,7 +7,7 @@ mod families;
 #[cfg(platform = "host")]
 pub(crate) mod mock;
 
-use tickmark::profile::{Sampler, Slot};
+use tickmark::profile::{Sampler, Slot, StackSampler};
 use tickmark::{Alarm, CounterId, Event, Pmu};
 
 #[cfg(platform = "vita")]
@@ -18,6 +18,7 @@ use crate::failure::Outcome;
 use crate::status::TICKMARK_ERROR_NOT_ON_PLATFORM;
 
 pub(crate) type SamplerOf<B> = Sampler<&'static [Slot], <B as Backend>::Alarm>;
+pub(crate) type StackSamplerOf<B> = StackSampler<&'static [Slot], <B as Backend>::Alarm>;
 
 /// How the program asked for the monitor to be opened.
 #[derive(Clone, Copy)]

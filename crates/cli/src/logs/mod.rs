@@ -25,11 +25,11 @@ use self::symbols::Program;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Show a log's counts, metrics, region tree, and hottest functions and lines
+    /// Show a log's counts, metrics, region tree, and hottest functions, callers and lines
     Report(report::Args),
     /// Draw a flame graph of a log's regions, then functions
     Flame(flame::Args),
-    /// Show what changed between two logs, by region and event
+    /// Show what changed between two logs, by region and event, or by function
     Diff(diff::Args),
     /// Show a log's slowest frames and what grew in them, or draw all its frames
     Frames(frames::Args),

@@ -23,19 +23,19 @@ pub fn heading(title: &str, caveats: &[String], out: &mut dyn Write) -> io::Resu
 
 /// Prints CSV a row at a time.
 pub struct Csv<'o> {
-    columns: Vec<&'static str>,
+    columns: Vec<String>,
     writer: csv::Writer<&'o mut dyn Write>,
 }
 
 impl<'o> Csv<'o> {
     /// Prints the headings, which spaces separate, and `cpu` if any of the boots has one.
     pub fn new<'b>(
-        columns: &'static str,
+        columns: &str,
         mut boots: impl Iterator<Item = &'b Boot>,
         out: &'o mut dyn Write,
     ) -> io::Result<Self> {
         let cpu = boots.any(|boot| boot.origin.cpu.is_some()).then_some("cpu");
-        let columns: Vec<_> = columns.split(' ').chain(cpu).collect();
+        let columns: Vec<_> = columns.split(' ').chain(cpu).map(String::from).collect();
         let mut writer = csv::Writer::from_writer(out);
         writer.write_record(&columns).map_err(io_error)?;
         Ok(Self { columns, writer })

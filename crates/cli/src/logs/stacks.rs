@@ -1,4 +1,4 @@
-//! Stacks of regions, then functions, for `--format folded` and `flame`.
+//! Stacks of threads, regions, then functions, for `--format folded` and `flame`.
 
 use std::collections::{BTreeMap, HashMap};
 use std::iter::repeat;
@@ -6,9 +6,9 @@ use std::iter::repeat;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
-use super::model::{AMBIGUOUS, Boot, Cell, Path, Sample, Sampling, Source, Table};
+use super::model::{AMBIGUOUS, Boot, Cell, Path, Sampling, Source, Table};
 use super::output::tell;
-use super::symbols::Symbols;
+use super::symbols::{CUT_SHORT, Symbols, Trace};
 use super::text::{Text, counted, sum};
 
 /// Which figures give the stacks their widths.
@@ -44,7 +44,7 @@ pub enum Role {
     Region,
     Function,
     Inlined,
-    /// A boot, a profile's label, or what is lost or outside every region.
+    /// A boot, a thread, a profile's label, or what is lost or outside every region.
     Other,
 }
 
@@ -68,7 +68,7 @@ pub struct Stacks {
 
 impl Stacks {
     /// Builds the stacks of these boots. With several, each stack begins with its boot's name.
-    pub fn of(boots: &[&Boot], symbols: Option<&Symbols>, args: &Args) -> Result<Self> {
+    pub fn of(boots: &[&Boot], symbols: Option<&Symbols<'_>>, args: &Args) -> Result<Self> {
         let mut all = match boots {
             [boot] => Self::of_boot(boot, Stack::ROOT, symbols, args)?,
             _ => Self::side_by_side(boots, symbols, args)?,
@@ -81,7 +81,7 @@ impl Stacks {
         Ok(all)
     }
 
-    fn side_by_side(boots: &[&Boot], symbols: Option<&Symbols>, args: &Args) -> Result<Self> {
+    fn side_by_side(boots: &[&Boot], symbols: Option<&Symbols<'_>>, args: &Args) -> Result<Self> {
         let mut all = Self::default();
         for boot in boots {
             let name = boot.name();
@@ -100,7 +100,12 @@ impl Stacks {
         Ok(all)
     }
 
-    fn of_boot(boot: &Boot, base: Stack, symbols: Option<&Symbols>, args: &Args) -> Result<Self> {
+    fn of_boot(
+        boot: &Boot,
+        base: Stack,
+        symbols: Option<&Symbols<'_>>,
+        args: &Args,
+    ) -> Result<Self> {
         let mut stacks = Self {
             caveats: boot.caveats(),
             base,
@@ -146,20 +151,21 @@ impl Stacks {
         boot: &Boot,
         source: &Source,
         sampling: &Sampling,
-        symbols: Option<&Symbols>,
+        symbols: Option<&Symbols<'_>>,
     ) {
         (self.measure, self.unit) = (format!("samples {source}"), "samples".into());
         let has_regions = sampling.hits.keys().any(|sample| sample.region != 0);
-        for (&Sample { address, region }, &hits) in &sampling.hits {
-            let mut stack = self.regions(self.base, boot.regions.path(region));
+        let has_threads = sampling.has_threads();
+        for (sample, &hits) in &sampling.hits {
+            let thread = || {
+                self.base
+                    .child(frame(boot.thread(sample.thread), Role::Other))
+            };
+            let base = if has_threads { thread() } else { self.base };
+            let mut stack = self.regions(base, boot.path(sample));
+            let address = sample.address;
             match symbols {
-                Some(symbols) => {
-                    let roles = [Role::Function].into_iter().chain(repeat(Role::Inlined));
-                    let functions = symbols.frames(address).iter().zip(roles);
-                    stack = functions
-                        .map(|(it, role)| frame(&it.function, role))
-                        .fold(stack, Stack::child);
-                }
+                Some(symbols) => stack = functions(stack, &symbols.trace(boot, sample)),
                 None if has_regions => {}
                 None => stack = stack.child(frame(format!("{address:#x}"), Role::Function)),
             }
@@ -169,6 +175,12 @@ impl Stacks {
         let lost = sum([sampling.lost_on_device, sampling.lost_in_log]);
         self.add(self.base.child(frame("[lost samples]", Role::Other)), lost);
         self.caveats.extend(sampling.doubt());
+        if symbols.is_none() && sampling.has_stacks() {
+            tell(
+                "note",
+                "the samples have stacks: give --elf for their callers",
+            );
+        }
     }
 
     fn add_regions(&mut self, boot: &Boot, args: &Args) -> Result<()> {
@@ -240,6 +252,23 @@ impl Stacks {
         };
         self.lines(|_| "").map(move |line| format!("{base}{line}"))
     }
+}
+
+/// `stack`, followed by a sample's callers and its own function, each with those inlined there.
+fn functions(stack: Stack, trace: &Trace<'_>) -> Stack {
+    let calls = trace.callers.iter().rev().copied();
+    calls
+        .chain([Some(trace.interrupted)])
+        .fold(stack, |stack, call| {
+            let Some(frames) = call else {
+                return stack.child(frame(CUT_SHORT, Role::Other));
+            };
+            let roles = [Role::Function].into_iter().chain(repeat(Role::Inlined));
+            let functions = frames.iter().zip(roles);
+            functions
+                .map(|(it, role)| frame(&it.function, role))
+                .fold(stack, Stack::child)
+        })
 }
 
 fn choose_sampling<'b>(boot: &'b Boot, args: &Args) -> Result<Option<(&'b Source, &'b Sampling)>> {

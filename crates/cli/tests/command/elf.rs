@@ -25,6 +25,8 @@ pub enum Detail {
     /// With the debug information of a function of 0x110 bytes that the linker discarded.
     Discarded,
     FaultyDebug,
+    /// With two functions called `next` inlined into `heavy`: from 0x100 and 0x110, at :10 and :20.
+    Namesakes,
 }
 
 pub fn program(architecture: Architecture, order: Endianness, detail: Detail) -> Vec<u8> {
@@ -53,7 +55,6 @@ pub fn program(architecture: Architecture, order: Endianness, detail: Detail) ->
             flags: SymbolFlags::None,
         });
     }
-    let is_big = order == Endianness::Big;
     if detail >= Detail::Debug {
         let endian = match order {
             Endianness::Big => RunTimeEndian::Big,
@@ -69,9 +70,13 @@ pub fn program(architecture: Architecture, order: Endianness, detail: Detail) ->
         });
         added.unwrap();
     }
-    // The writer makes object files. With its code at 0, one differs from a program only in type.
+    linked(&file, order)
+}
+
+/// The writer makes object files. With its code at 0, one differs from a program only in type.
+pub fn linked(file: &Object<'_>, order: Endianness) -> Vec<u8> {
     let mut bytes = file.write().unwrap();
-    bytes[16 + usize::from(is_big)] = object::elf::ET_EXEC as u8;
+    bytes[16 + usize::from(order == Endianness::Big)] = object::elf::ET_EXEC as u8;
     bytes
 }
 
@@ -92,7 +97,8 @@ fn debug_information(detail: Detail) -> DwarfUnit {
     );
     let file = lines.add_file(string("game.rs"), lines.default_directory(), None);
     lines.begin_sequence(Some(Address::Constant(0x100)));
-    for (offset, line) in [(0, 10), (0x20, 30)] {
+    let middle = if detail == Detail::Namesakes { 20 } else { 10 };
+    for (offset, line) in [(0, 10), (0x10, middle), (0x20, 30)] {
         let row = lines.row();
         (row.address_offset, row.file, row.line) = (offset, file, line);
         lines.generate_row();
@@ -112,6 +118,13 @@ fn debug_information(detail: Detail) -> DwarfUnit {
     if detail == Detail::Discarded {
         let unused = dwarf.unit.add(root, gimli::DW_TAG_subprogram);
         entries.push((unused, "_ZN6unusedE", 0..0x110));
+    }
+    for start in [0x100, 0x110]
+        .into_iter()
+        .filter(|_| detail == Detail::Namesakes)
+    {
+        let next = dwarf.unit.add(heavy, gimli::DW_TAG_inlined_subroutine);
+        entries.push((next, "next", start..start + 0x10));
     }
     for (id, name, range) in entries {
         let (entry, start) = (dwarf.unit.get_mut(id), Address::Constant(range.start));

@@ -1,5 +1,7 @@
 //! Runs the command as a user does. This file has the fixtures and checks that the tests share.
 
+mod callers;
+mod compiled;
 mod damage;
 mod diff;
 mod elf;
@@ -7,12 +9,15 @@ mod events;
 mod files;
 mod frames;
 mod header;
+mod identity;
 mod names;
 mod report;
 mod runs;
+mod sampled_diff;
 mod stacks;
 mod symbols;
 mod terminals;
+mod threads;
 mod trace;
 
 use std::fs::{self, File};

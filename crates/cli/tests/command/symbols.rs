@@ -3,6 +3,7 @@
 use object::Architecture::{Arm, Mips, PowerPc, X86_64};
 use object::Endianness::{Big, Little};
 
+use super::compiled::report_with as with;
 use super::elf::{Detail, program};
 use super::*;
 
@@ -27,13 +28,6 @@ fn on_arm(offset: u32) -> String {
 
 fn arm(detail: Detail) -> Vec<u8> {
     program(Arm, Little, detail)
-}
-
-fn with(elf: &[u8], log: &str, options: &str) -> Ran {
-    run(
-        &format!("report log --elf elf {options}"),
-        &[("log", log.as_bytes()), ("elf", elf)],
-    )
 }
 
 #[test]
@@ -175,4 +169,19 @@ fn no_sample_goes_to_a_discarded_function() {
     ran.prints(FOLDED);
     let table = with(&arm(Detail::Discarded), &on_arm(0), "").ok();
     assert!(table.contains("game.rs:30") && !table.contains("game.rs:10"));
+}
+
+#[test]
+fn two_inlined_functions_of_one_name_stay_apart() {
+    let sampled = |at: &str| {
+        boot(&[
+            "sampling hz=1",
+            &format!("samples of=1 before=0 lost=0 at={at}"),
+        ])
+    };
+    let elf = arm(Detail::Namesakes);
+    with(&elf, &sampled("100,104,110"), "--format folded")
+        .prints("game::heavy;next (game.rs:10) 2\ngame::heavy;next (game.rs:20) 1\n");
+    with(&elf, &sampled("100,104,110"), "").shows("2 66.7% 2 next (game.rs:10) 1 33.3% 1 next");
+    with(&elf, &sampled("100,104"), "--format folded").prints("game::heavy;next 2\n");
 }

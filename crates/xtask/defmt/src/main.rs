@@ -21,6 +21,8 @@ use tickmark::{plan, region};
 
 #[path = "../../images/src/linux.rs"]
 mod linux;
+#[cfg(feature = "display")]
+mod records;
 
 images::entry!(main);
 
@@ -40,6 +42,8 @@ unsafe impl defmt::Logger for StandardOutput {
 fn main() {
     figures();
     let outcome = errors().and_then(|()| results());
+    #[cfg(feature = "display")]
+    let outcome = outcome.ok().and_then(|()| records::send()).ok_or(());
     linux::exit(outcome.map_or(1, |()| 0));
 }
 

@@ -11,7 +11,7 @@ use defmt_decoder::Table;
 use super::{DENY_WARNINGS, images};
 use crate::cross::{self, REPORT_PROGRAMS, Target};
 use crate::process::args;
-use crate::{paths, process, tools};
+use crate::{paths, process, profile_checks, tools};
 
 pub const MANIFEST: &str = "crates/xtask/defmt/Cargo.toml";
 const WITH_DISPLAY: &str = "--features=display";
@@ -35,6 +35,9 @@ pub fn check() -> Result<()> {
         "only {untried:?} were found to have a form"
     );
     let frames = decode(&elf)?;
+    let mut parts = frames.split(|frame| frame == "records");
+    let (frames, records) = parts.next().zip(parts.next()).context("no log was sent")?;
+    check_records(records)?;
     let (cases, rest) = frames.as_chunks();
     ensure!(rest.is_empty(), "a case lacks a frame");
     for [path, decoded, expected] in cases {
@@ -46,6 +49,22 @@ pub fn check() -> Result<()> {
         untried.remove(without_generics.rsplit("::").next().unwrap_or_default());
     }
     ensure!(untried.is_empty(), "{MANIFEST} sends no {untried:?}");
+    Ok(())
+}
+
+/// The command reads the log as a probe's tool prints it, and counts the record that did not fit.
+fn check_records(frames: &[String]) -> Result<()> {
+    let line = |frame| format!("0.001234 {frame}\n└─ tickmark::report::log @ over_defmt.rs:1\n");
+    let shown = profile_checks::report(&String::from_iter(frames.iter().map(line)), &[])?;
+    for words in [
+        "counts \"{braces} and spaces\"",
+        "1,234,567",
+        "2 samples,",
+        "! 1 record lost",
+        "! 1 sample lost",
+    ] {
+        ensure!(shown.contains(words), "the report lacks {words}:\n{shown}");
+    }
     Ok(())
 }
 

@@ -69,8 +69,10 @@ fn jobs() -> Vec<Job> {
     jobs.extend([
         job("profile", profile_checks::check),
         job("frames", crate::frame_checks::check),
+        job("callers", crate::stack_checks::check),
         job("defmt", defmt::check),
         job("recipes", recipes::check),
+        job("aarch32-rt", recipes::check_aarch32),
         job("dist", dist::check),
         job("inline header", inline::check),
         job("cost", cost::check),
@@ -124,6 +126,7 @@ fn check_format() -> Result<()> {
         images::MANIFEST,
         defmt::MANIFEST,
         recipes::MANIFEST,
+        recipes::AARCH32_MANIFEST,
         cost::MANIFEST,
     ] {
         let mut command = Toolchain::current().cargo("fmt");

@@ -113,6 +113,7 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
     let elf = family.build("traced", opt_level)?;
     let trace = Trace::new(&elf, "cost_", None)?;
     let sampling = Trace::new(&elf, "sampling_", Some(family.board))?;
+    let stacks = Trace::new(&elf, "stack_", Some(family.board))?;
     let profile = Trace::new(&elf, "profile_", Some(family.board))?;
     let elf = family.build("frames", opt_level)?;
     let frames = Trace::new(&elf, "frames_", Some(family.board))?;
@@ -137,6 +138,12 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
         times(sample, Kind::Write) > 0,
         "the sample did not load its counter"
     );
+    let stack = stacks.of("stack_sample")?;
+    let repeats = |one: &Executed| stack.iter().filter(|it| it.address == one.address).count();
+    ensure!(
+        times(stack, Kind::Write) > 0 && stack.iter().any(|one| repeats(one) >= 4),
+        "the stack sample did not load its counter and walk the frames"
+    );
 
     let mut costs = trace.twinned(family)?;
     costs.extend([
@@ -147,6 +154,7 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
         ("frame", trace.net(frame)?),
         ("frame-kept", trace.net(kept)?),
         ("sample", trace.net(sample)?),
+        ("stack", trace.net(stack)?),
     ]);
     Ok(costs)
 }
@@ -160,6 +168,8 @@ fn firmware(family: &Family, opt_level: &str) -> Result<Cost> {
         let file = object::File::parse(&*bytes)?;
         let size = |kinds: &[SectionKind]| -> u64 {
             let sections = file.sections().filter(|it| kinds.contains(&it.kind()));
+            // lld pads to the end of a page, by an amount that follows from the size of the code.
+            let sections = sections.filter(|it| it.name() != Ok(".relro_padding"));
             sections.map(|section| section.size()).sum()
         };
         let cost = Cost {

@@ -16,7 +16,7 @@ use super::{build, for_each, gnu, package, source, symbols};
 use crate::board::Board;
 use crate::firmware::boot;
 use crate::process::{self, args};
-use crate::{profile_checks, tools};
+use crate::{profile_checks, stack_checks, tools};
 
 /// Makes the linker take the other Rust archive's code.
 const LINK_BOTH: &str = "-Wl,--require-defined=neighbour_digits";
@@ -153,6 +153,9 @@ impl Checks<'_> {
             on_pi.link_for(Board::Pi1, &[], &elf)?;
             expect_report(&boot(Board::Pi1, &elf)?, &["arm1176", "loop", "cycles"])?;
         }
+        if matches!(board, Board::VirtA7 | Board::Gamecube) {
+            stack_checks::check_c(board, |flags| self.link("c-callers", abi, flags))?;
+        }
         if board == Board::VirtA7 {
             let elf = self.link("c-profile", abi, &[])?;
             expect_report(&boot(board, &elf)?, &["physics", "render", "samples"])?;
@@ -202,6 +205,10 @@ impl Checks<'_> {
         expect_report(
             &run_test("logs.c", "c99")?,
             &["cpu 1, run 7", "4,321", "9,000", "18 samples lost"],
+        )?;
+        expect_report(
+            &run_test("stacks.c", "c99")?,
+            &["audio (thread 7)", "(thread 0)", "0x00008120"],
         )?;
         run_test("scope.cpp", "c++11")?;
         expect_report(

@@ -73,12 +73,21 @@ fn compiler(name: &str, board: Board, platform: Platform, abi: &str) -> Result<C
     let firmware = paths::root().join("examples/firmware");
     let (code, address) = support(board);
     let architecture = platform.architecture();
-    let vectors = (board == Board::VirtA7).then(|| firmware.join("start/arm_vectors.S"));
+    let vectors = match board {
+        Board::VirtA7 => Some(firmware.join("start/arm_vectors.S")),
+        Board::Gamecube | Board::Wii => Some(firmware.join("start/dolphin_overflow.S")),
+        _ => None,
+    };
     let program = program(name, board)?;
     let mut gcc = platform.tool("gcc")?;
     gcc.args(abi.split_whitespace());
     gcc.arg(format!("-Wl,--defsym=__load_address={address:#x}"));
     gcc.arg(format!("-DWII={}", u8::from(board == Board::Wii)));
+    // For stacks: frame pointers, and call-frame information that the link script keeps.
+    if name == "c-callers" {
+        gcc.args((board == Board::VirtA7).then_some("-fno-omit-frame-pointer"));
+        gcc.arg("-fno-asynchronous-unwind-tables");
+    }
     // The PowerPC EABI aligns the stack to only 8 bytes, and the library must cope with that.
     gcc.arg("-DSTACK_OFFSET=8").args(args!(
         "-std=c99 {WARNINGS...} -O2 -g -ffreestanding -fno-pic -fno-stack-protector -nostdlib
@@ -94,11 +103,15 @@ pub fn program(name: &str, board: Board) -> Result<PathBuf> {
     let file = source(&format!("examples/{}.c", name.trim_start_matches("c-")));
     ensure!(
         file.is_file(),
-        "there is no `{name}`: the C examples are c-stat, c-profile and c-inline"
+        "there is no `{name}`: the C examples are c-stat, c-profile, c-callers and c-inline"
     );
     ensure!(
         name != "c-profile" || board == Board::VirtA7,
-        "c-profile needs an interrupt handler, which only virt-a7 has in C"
+        "c-profile needs interrupts and a count of instructions, which only virt-a7 has"
+    );
+    ensure!(
+        name != "c-callers" || matches!(board, Board::VirtA7 | Board::Gamecube | Board::Wii),
+        "c-callers needs interrupts, which only virt-a7, gamecube and wii have"
     );
     Ok(file)
 }

@@ -3,6 +3,7 @@
 use core::arch::{asm, global_asm};
 
 use tickmark::powerpc;
+use tickmark::profile::Registers;
 
 use super::mmio::registers;
 
@@ -50,72 +51,12 @@ pub fn exit() -> ! {
     unsafe { asm!("mtctr {}", "bctr", in(reg) RETURN_TO_LOADER, options(noreturn, nostack)) }
 }
 
-global_asm!(
-    r#"
-    .pushsection .text.overflow, "ax"
-    # Copied to 0xF00, where it runs untranslated: it goes on at 1f with translation and the FPU on.
-    .global __overflow_vector
-__overflow_vector:
-    mtsprg 0, 3
-    mfsrr0 3
-    mtsprg 1, 3
-    mfsrr1 3
-    mtsprg 2, 3
-    lis 3, 1f@ha
-    addi 3, 3, 1f@l
-    mtsrr0 3
-    mfmsr 3
-    ori 3, 3, 0x2030
-    mtsrr1 3
-    rfi
+global_asm!(include_str!("../../start/dolphin_overflow.S"), options(raw));
 
-    # Moves r0, r4 to r12 and f0 to f13, which a function may change, to or from the frame.
-    .macro volatiles word, double
-    .irp n, 0, 4, 5, 6, 7, 8, 9, 10, 11, 12
-    \word \n, 8 + 4 * \n(1)
-    .endr
-    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
-    \double \n, 88 + 8 * \n(1)
-    .endr
-    .endm
-
-1:  stwu 1, -208(1)
-    volatiles stw, stfd
-    mflr 4
-    mfctr 5
-    mfxer 6
-    mfcr 7
-    mffs 0
-    stw 4, 64(1)
-    stw 5, 68(1)
-    stw 6, 72(1)
-    stw 7, 76(1)
-    stfd 0, 80(1)
-    mfsprg 3, 1
-    bl {dispatch}
-    lwz 4, 64(1)
-    lwz 5, 68(1)
-    lwz 6, 72(1)
-    lwz 7, 76(1)
-    lfd 0, 80(1)
-    mtlr 4
-    mtctr 5
-    mtxer 6
-    mtcr 7
-    mtfsf 255, 0
-    volatiles lwz, lfd
-    addi 1, 1, 208
-    mfsprg 3, 1
-    mtsrr0 3
-    mfsprg 3, 2
-    mtsrr1 3
-    mfsprg 3, 0
-    rfi
-    .purgem volatiles
-    .popsection
-    "#,
-    dispatch = sym crate::interrupt::dispatch,
-);
+#[unsafe(no_mangle)]
+extern "C" fn board_irq(pc: u32, lr: u32, sp: u32, fp: u32) {
+    crate::interrupt::dispatch(Registers { pc, lr, sp, fp });
+}
 
 pub unsafe fn route_overflow() {
     const RFI: u32 = 0x4C00_0064;

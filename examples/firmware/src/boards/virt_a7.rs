@@ -3,6 +3,7 @@
 use core::arch::asm;
 
 use tickmark::armv7;
+use tickmark::profile::Registers;
 
 use super::mmio::registers;
 use super::{arm_vectors, pl011};
@@ -42,10 +43,10 @@ pub unsafe fn route_overflow() {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn board_irq(address: u32) {
+extern "C" fn board_irq(pc: u32, lr: u32, sp: u32, fp: u32) {
     let interrupt = GICC_IAR.read();
     if interrupt == PMU_INTERRUPT {
-        crate::interrupt::dispatch(address);
+        crate::interrupt::dispatch(Registers { pc, lr, sp, fp });
     }
     if interrupt != SPURIOUS_INTERRUPT {
         GICC_EOIR.write(interrupt);

@@ -2,6 +2,8 @@
 
 mod compare;
 mod print;
+mod print_samples;
+mod samples;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -47,6 +49,8 @@ pub struct Args {
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    sampled: samples::Args,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
@@ -68,13 +72,33 @@ fn parse_boot(text: &str) -> Result<Choice, &'static str> {
 /// The result of a whole comparison. Its number is the exit status.
 #[derive(Clone, Copy, Debug)]
 #[repr(u8)]
-enum Outcome {
+pub enum Outcome {
     Pass = 0,
     Fail = 1,
     Inconclusive = TROUBLE,
 }
 
 impl Outcome {
+    /// From the numbers of figures that are over the limit, not comparable, and within it.
+    fn of(args: &Args, [over, unknown]: [u64; 2], within: u64, is_ambiguous: bool) -> Self {
+        let is_strict = args.fail_above.is_some() && !args.allow_incomparable;
+        if over > 0 {
+            Self::Fail
+        } else if within == 0 || is_ambiguous || (is_strict && unknown > 0) {
+            Self::Inconclusive
+        } else {
+            Self::Pass
+        }
+    }
+
+    /// The summary, after this outcome unless nothing was at stake.
+    fn heads(self, limit: Option<f64>, summary: &str) -> String {
+        match (self, limit) {
+            (Self::Pass, None) => summary.into(),
+            _ => format!("{}: {summary}", self.name().to_uppercase()),
+        }
+    }
+
     fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
@@ -90,8 +114,7 @@ struct Comparison<'b> {
 impl<'b> Comparison<'b> {
     fn new(boots: Vec<[&'b Boot; 2]>, args: &'b Args) -> Result<Self> {
         let mut sections = Vec::new();
-        for pair @ [old, new] in &boots {
-            check_alike(old, new)?;
+        for pair in &boots {
             sections.extend(compare::sections(*pair, args));
         }
         for event in &args.event {
@@ -118,17 +141,12 @@ impl<'b> Comparison<'b> {
     }
 
     fn outcome(&self) -> Outcome {
-        let is_strict = self.args.fail_above.is_some() && !self.args.allow_incomparable;
-        if self.count(Verdict::Over) > 0 {
-            Outcome::Fail
-        } else if self.count(Verdict::Within) == 0
-            || self.boots.iter().flatten().any(|boot| boot.is_ambiguous)
-            || (is_strict && self.count(Verdict::UNKNOWN) > 0)
-        {
-            Outcome::Inconclusive
-        } else {
-            Outcome::Pass
-        }
+        Outcome::of(
+            self.args,
+            [Verdict::Over, Verdict::UNKNOWN].map(|it| self.count(it)),
+            self.count(Verdict::Within),
+            self.boots.iter().flatten().any(|boot| boot.is_ambiguous),
+        )
     }
 
     /// The last line, such as `FAIL: 12 figures compared, 1 up by more than 5%, 2 added`.
@@ -147,10 +165,7 @@ impl<'b> Comparison<'b> {
         ];
         let others = others.into_iter().filter(|(figures, _)| *figures > 0);
         parts.extend(others.map(|(figures, state)| format!("{} {state}", grouped(figures))));
-        match (self.outcome(), limit) {
-            (Outcome::Pass, None) => joined(parts, ", "),
-            (outcome, _) => format!("{}: {}", outcome.name().to_uppercase(), joined(parts, ", ")),
-        }
+        self.outcome().heads(limit, &joined(parts, ", "))
     }
 }
 
@@ -194,7 +209,11 @@ fn check_alike(old: &Boot, new: &Boot) -> Result<()> {
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
-    check_output(DASH.as_ref(), [&*args.old, &*args.new])?;
+    let inputs = [&args.old, &args.new]
+        .into_iter()
+        .chain(args.sampled.paths());
+    check_output(DASH.as_ref(), inputs.map(PathBuf::as_path))?;
+    let programs = args.sampled.open()?;
     let old = Log::read(&args.old, &[args.old_boot, args.new_boot])?;
     // Two boots of one log, which may be a pipe, take one reading.
     let new = (args.new != args.old).then(|| Log::read(&args.new, &[args.new_boot]));
@@ -202,11 +221,23 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     let new = new.as_ref().unwrap_or(&old);
     let old = old.choose(args.old_boot, "--old-boot")?;
     let boots = pair_cores([old, new.choose(args.new_boot, "--new-boot")?])?;
-    let comparison = Comparison::new(boots, args)?;
-    let printed = match args.format {
-        Format::Table => print::table(&comparison, out),
-        Format::Csv => print::csv(&comparison, out),
-        Format::Json => print::json(&comparison).print(out),
+    (boots.iter()).try_for_each(|[old, new]| check_alike(old, new))?;
+    let (printed, summary, outcome) = if args.sampled.samples {
+        let comparison = samples::Comparison::new(&boots, &programs, args)?;
+        let printed = match args.format {
+            Format::Table => print_samples::table(&comparison, out),
+            Format::Csv => print_samples::csv(&comparison, out),
+            Format::Json => print_samples::json(&comparison).print(out),
+        };
+        (printed, comparison.summary(), comparison.outcome())
+    } else {
+        let comparison = Comparison::new(boots, args)?;
+        let printed = match args.format {
+            Format::Table => print::table(&comparison, out),
+            Format::Csv => print::csv(&comparison, out),
+            Format::Json => print::json(&comparison).print(out),
+        };
+        (printed, comparison.summary(), comparison.outcome())
     };
     // A reader that leaves early must not turn a failure into a pass.
     match printed.and_then(|()| out.flush()) {
@@ -214,7 +245,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
         _ => {}
     }
     if args.format == Format::Csv {
-        tell("note", comparison.summary());
+        tell("note", summary);
     }
-    Ok((comparison.outcome() as u8).into())
+    Ok((outcome as u8).into())
 }

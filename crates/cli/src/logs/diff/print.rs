@@ -17,7 +17,7 @@ const COLUMNS: &str = "kind label region event per_frame old new change_percent 
     self_change_percent old_calls new_calls old_marks new_marks verdict reason caveats";
 
 /// Both runs' caveats, each with `old:` or `new:` before it.
-fn by_side(caveats: [Vec<String>; 2]) -> Vec<String> {
+pub fn by_side(caveats: [Vec<String>; 2]) -> Vec<String> {
     let named = |side: usize| {
         caveats[side]
             .iter()
@@ -145,7 +145,7 @@ fn print_section(section: &Section<'_>, out: &mut dyn Write) -> io::Result<()> {
     grid.print(out)
 }
 
-fn signed(percent: Option<f64>) -> String {
+pub fn signed(percent: Option<f64>) -> String {
     match percent {
         None => String::new(),
         Some(f64::INFINITY) => "from 0".into(),

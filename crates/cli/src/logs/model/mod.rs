@@ -1,22 +1,27 @@
 //! The data of a log once it has been read: boots, tables and samples.
 
+mod build;
 mod cell;
 mod history;
 mod path;
 mod samples;
 mod spool;
+mod stack;
 mod table;
 
+use std::collections::HashMap;
 use std::fmt;
 
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+pub use self::build::{Build, Part};
 pub use self::cell::Cell;
 pub use self::history::{Amount, Frame, History, Losses, Region};
 pub use self::path::Path;
 pub use self::samples::{Regions, Sample, Sampling, Source};
 pub use self::spool::Spool;
+pub use self::stack::{Cut, Stack, Walk};
 pub use self::table::{DEEPEST, Drops, Event, Kind, Probe, Row, STATS, Table};
 use super::text::{Text, counted};
 
@@ -78,6 +83,8 @@ pub struct Boot {
     pub samplings: IndexMap<Source, Sampling>,
     pub regions: Regions,
     pub histories: Vec<History>,
+    pub thread_names: HashMap<u64, Text>,
+    pub build: Option<Build>,
 }
 
 impl Boot {
@@ -102,6 +109,22 @@ impl Boot {
     /// Its number and origin, such as `boot 2 (cpu 1, run 7)`.
     pub fn name(&self) -> String {
         format!("boot {}{}", self.number, self.origin)
+    }
+
+    /// A thread's name and number, such as `audio (thread 2)`.
+    pub fn thread(&self, number: u64) -> String {
+        match self.thread_names.get(&number) {
+            Some(name) => format!("{name} (thread {number})"),
+            None => format!("(thread {number})"),
+        }
+    }
+
+    /// The regions around a sample. The profiles are those of thread 0, and name no other's.
+    pub fn path(&self, sample: &Sample) -> Path {
+        match sample.thread {
+            0 => self.regions.path(sample.region),
+            _ => Regions::default().path(sample.region),
+        }
     }
 
     pub fn core_name(&self) -> String {

@@ -1,15 +1,17 @@
-//! Samples, counted by address and region.
+//! Samples, counted by address, region, thread and stack.
 
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Path, Table, present};
+use super::{Path, Stack, Table, present};
 use crate::logs::text::{Text, counted, grouped};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Sample {
     pub address: u64,
     pub region: u64,
+    pub thread: u64,
+    pub stack: Option<Box<Stack>>,
 }
 
 /// What triggers the samples: a counter's overflow, or a timer.
@@ -50,11 +52,19 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    pub fn add(&mut self, samples: &[Sample]) {
+    pub fn add(&mut self, samples: Vec<Sample>) {
         self.total += samples.len() as u64;
         for sample in samples {
-            *self.hits.entry(*sample).or_default() += 1;
+            *self.hits.entry(sample).or_default() += 1;
         }
+    }
+
+    pub fn has_threads(&self) -> bool {
+        self.hits.keys().any(|sample| sample.thread != 0)
+    }
+
+    pub fn has_stacks(&self) -> bool {
+        self.hits.keys().any(|sample| sample.stack.is_some())
     }
 
     pub fn lose(&mut self, on_device: u64, in_log: u64) {

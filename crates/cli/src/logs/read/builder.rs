@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::fields;
 use super::histories::Histories;
 use super::problems::Problem;
 use super::record::Record;
 use super::streams::Streams;
+use super::{fields, sampled};
 use crate::logs::model::{Boot, Clash, Table};
 use crate::logs::text::Text;
 
@@ -90,6 +90,17 @@ impl Builder {
             "clock" => {
                 self.boot.clock_hz = Some(record.number("hz")?);
                 self.first_clock_hz = self.first_clock_hz.or(self.boot.clock_hz);
+            }
+            "program" => {
+                let build = sampled::build(record)?;
+                let known = self.boot.build.as_ref();
+                let has_moved = known.is_some_and(|it| it.anchor != build.anchor);
+                ensure!(!has_moved, Clash("the run has another program"));
+                self.boot.build = Some(build);
+            }
+            "thread" => {
+                let (number, name) = (record.number("id")?, record.text("name")?);
+                self.boot.thread_names.insert(number, name);
             }
             "end" => self.boot.has_ended = true,
             "counts" | "benchmark" | "profile" => {

@@ -6,7 +6,7 @@ use tickmark::report::log::MARK_NAMES;
 use tickmark::{Count, Marks, Preset};
 
 use super::record::Record;
-use crate::logs::model::{Cell, Clash, Drops, Event, Kind, Probe, STATS, Sample, Source, Table};
+use crate::logs::model::{Cell, Clash, Drops, Event, Kind, Probe, STATS, Source, Table};
 
 /// The table that a `counts`, `benchmark` or `profile` record opens.
 pub fn table(record: &Record<'_>) -> Result<Table> {
@@ -117,16 +117,4 @@ pub fn source(record: &Record<'_>) -> Result<Source> {
             period: record.number("period")?,
         },
     })
-}
-
-pub fn samples(record: &Record<'_>) -> Result<Vec<Sample>> {
-    let sample = |item: &str| -> Option<Sample> {
-        let (address, region) = item.split_once(':').unwrap_or((item, "0"));
-        Some(Sample {
-            address: u64::from_str_radix(address, 16).ok()?,
-            region: region.parse().ok()?,
-        })
-    };
-    let samples: Option<Vec<_>> = record.list("at")?.map(sample).collect();
-    samples.context("`at` is no list of samples")
 }

@@ -9,6 +9,7 @@ mod mixing;
 mod problems;
 mod reader;
 mod record;
+mod sampled;
 mod streams;
 
 use std::fs::File;

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 
-use super::fields;
 use super::record::Record;
+use super::sampled;
 use crate::logs::model::{Clash, Sampling, Source};
 
 /// The running totals of one table of samples.
@@ -50,7 +50,7 @@ impl Streams {
             .filter(|_| record.kind == "samples");
         let stream = stream.context(Clash("its table is of another type"))?;
         let (before, lost) = (record.number("before")?, record.number("lost")?);
-        let samples = fields::samples(record)?;
+        let samples = sampled::samples(record)?;
         ensure!(before >= stream.written, Clash("`before` has fallen"));
         let (source, sampling) = self
             .samplings
@@ -68,9 +68,9 @@ impl Streams {
         if stream.lost.is_none() {
             sampling.possibly_lost = sampling.possibly_lost.saturating_add(counted);
         }
-        sampling.add(&samples);
         sampling.lose(lost - counted, before - stream.written);
         stream.written = before.saturating_add(samples.len() as u64);
+        sampling.add(samples);
         (stream.lost, self.latest) = (Some(lost), Some((lost, stream.sampling)));
         Ok(())
     }

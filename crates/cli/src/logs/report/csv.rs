@@ -3,9 +3,11 @@
 
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::hot::Hot;
 use super::{Report, json};
+use crate::logs::model::Sampling;
 use crate::logs::output::Csv;
 
 const COLUMNS: &str = "boot core kind label region stat event calls value self worst raw marks \
@@ -13,7 +15,18 @@ const COLUMNS: &str = "boot core kind label region stat event calls value self w
     address caveats";
 
 pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
-    let mut csv = Csv::new(COLUMNS, reports.iter().map(|it| it.boot), out)?;
+    let mut samplings = reports.iter().flat_map(|it| &it.samplings);
+    let has_more = samplings.any(|it| it.all.has_stacks || !it.threads.is_empty());
+    let columns = [
+        COLUMNS,
+        if has_more {
+            " thread thread_name caller"
+        } else {
+            ""
+        },
+    ]
+    .concat();
+    let mut csv = Csv::new(&columns, reports.iter().map(|it| it.boot), out)?;
     for Report { boot, samplings } in reports {
         let context = |label: &str, caveats: Vec<String>| {
             let caveats = [boot.caveats(), caveats].concat().join(", ");
@@ -36,24 +49,46 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
                 }
             }
         }
-        for (source, sampling, hot) in samplings {
-            let mut context = context(&source.to_string(), sampling.caveats());
+        for sampled in samplings {
+            let (source, sampling) = (sampled.source, sampled.sampling);
+            let mut context = context(&source.to_string(), sampled.caveats());
             context["event"] = json!(source.name());
             csv.row(&[
                 &json!({"kind": "sampling", "samples": sampling.total}),
                 &context,
             ])?;
-            for (path, hits) in &hot.regions {
-                let place = json!({"kind": "region", "region": path.to_string()});
-                csv.row(&[&json::hits(place, *hits, sampling), &context])?;
+            if sampled.threads.is_empty() {
+                print_samples(sampling, &sampled.all, &context, &mut csv)?;
             }
-            for (kind, _, entries) in json::code_lists(sampling, hot) {
-                context["kind"] = kind.into();
-                for entry in entries {
-                    csv.row(&[&entry, &context])?;
-                }
+            for (thread, hot) in &sampled.threads {
+                context["thread"] = json!(thread);
+                context["thread_name"] = json!(boot.thread_names.get(thread));
+                let total = json::share(hot.samples, sampling);
+                csv.row(&[&json!({"kind": "thread"}), &total, &context])?;
+                print_samples(sampling, hot, &context, &mut csv)?;
             }
         }
     }
     csv.finish()
+}
+
+fn print_samples(all: &Sampling, hot: &Hot, context: &Value, csv: &mut Csv<'_>) -> io::Result<()> {
+    for (path, hits) in &hot.regions {
+        let place = json!({"kind": "region", "region": path.to_string()});
+        csv.row(&[&json::hits(place, *hits, all), context])?;
+    }
+    for (kind, _, entries) in json::code_lists(all, hot) {
+        for entry in entries {
+            csv.row(&[&entry, &json!({"kind": kind}), context])?;
+        }
+    }
+    for it in &hot.inclusive {
+        let place = json!({"kind": "inclusive", "function": it.function});
+        csv.row(&[&json::hits(place, it.hits, all), context])?;
+        for (caller, hits) in &it.callers {
+            let place = json!({"kind": "caller", "function": it.function, "caller": caller});
+            csv.row(&[&place, &json::share(hits.total, all), context])?;
+        }
+    }
+    Ok(())
 }

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use tickmark::Count;
 
 use super::Report;
-use super::hot::{Hits, Hot};
+use super::hot::{Hits, Hot, Sampled};
 use crate::logs::json::Object;
-use crate::logs::model::{Cell, History, Kind, Row, Sampling, Source, Table};
+use crate::logs::model::{Boot, Cell, History, Kind, Row, Sampling, Source, Table};
 use crate::logs::output::merged;
 use crate::logs::read::Log;
 use crate::logs::text::{Text, percent};
@@ -25,8 +25,7 @@ fn report<'r>(Report { boot, samplings }: &'r Report<'_>) -> Object<'r> {
         let tables = boot.tables.iter().filter(move |it| it.kind.name() == kind);
         tables.map(|it| table(it, boot.clock_hz))
     };
-    let samplings = samplings.iter();
-    let samplings = samplings.map(|(source, it, hot)| sampling(source, it, hot));
+    let samplings = samplings.iter().map(|it| sampling(boot, it));
     Object::from(boot.json())
         .list("counts", tables("counts"))
         .list("benchmarks", tables("benchmark"))
@@ -93,7 +92,8 @@ pub fn figures<'t>(table: &'t Table, row: &'t Row) -> impl Iterator<Item = Value
     })
 }
 
-fn sampling<'s>(source: &Source, sampling: &'s Sampling, hot: &'s Hot) -> Object<'s> {
+fn sampling<'s>(boot: &'s Boot, sampled: &'s Sampled<'_>) -> Object<'s> {
+    let (source, sampling) = (sampled.source, sampled.sampling);
     let mut head = match source {
         Source::Overflow { event, period } => json!({"event": event, "period": period}),
         Source::Timer { hz } => json!({"event": source.name(), "hz": hz}),
@@ -104,12 +104,38 @@ fn sampling<'s>(source: &Source, sampling: &'s Sampling, hot: &'s Hot) -> Object
     if sampling.possibly_lost > 0 {
         head["possibly_lost"] = sampling.possibly_lost.into();
     }
+    let object = lists(head, sampling, &sampled.all);
+    let threads = sampled.threads.iter().map(|(thread, hot)| {
+        let head = json!({"thread": thread, "name": boot.thread_names.get(thread)});
+        lists(merged(head, share(hot.samples, sampling)), sampling, hot)
+    });
+    match sampled.threads.is_empty() {
+        true => object,
+        false => object.list("threads", threads),
+    }
+}
+
+/// `head`, followed by each list of these samples.
+fn lists<'s>(head: Value, sampling: &'s Sampling, hot: &'s Hot) -> Object<'s> {
     let regions = entries(&hot.regions, sampling, |path| json!({"path": path}));
     let mut object = Object::from(head).list("regions", regions);
     for (_, key, list) in code_lists(sampling, hot) {
         object = object.list(key, list);
     }
-    object
+    if hot.inclusive.is_empty() {
+        return object;
+    }
+    let inclusive = hot.inclusive.iter().map(|it| {
+        let callers = it
+            .callers
+            .iter()
+            .map(|(caller, hits)| merged(json!({"function": caller}), share(hits.total, sampling)));
+        let function = hits(json!({"function": it.function}), it.hits, sampling);
+        Object::from(function).list("callers", callers)
+    });
+    let cuts = hot.cuts.iter().map(|(cut, it)| (cut.name(), *it));
+    let object = object.and(json!({"cut_short": Value::from_iter(cuts)}));
+    object.list("inclusive", inclusive)
 }
 
 type Entries<'s> = Box<dyn Iterator<Item = Value> + 's>;
@@ -151,9 +177,11 @@ fn entries<'s, K>(list: &'s [(K, Hits)], all: &'s Sampling, place: fn(&K) -> Val
 
 /// `place`, with the samples that fell there.
 pub fn hits(place: Value, hits: Hits, all: &Sampling) -> Value {
-    let share = percent(hits.total, all.total).map(|it| (it * 100.0).round() / 100.0);
-    merged(
-        place,
-        json!({"samples": hits.total, "self": hits.own, "share": share}),
-    )
+    let figures = json!({"samples": hits.total, "self": hits.own});
+    merged(merged(place, figures), share(hits.total, all))
+}
+
+pub fn share(samples: u64, all: &Sampling) -> Value {
+    let share = percent(samples, all.total).map(|it| (it * 100.0).round() / 100.0);
+    json!({"samples": samples, "share": share})
 }

@@ -10,10 +10,10 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 
-use self::hot::Hot;
+use self::hot::Sampled;
 use super::Input;
 use super::files::DASH;
-use super::model::{Boot, Sampling, Source};
+use super::model::Boot;
 use super::stacks::{self, Stacks};
 
 /// How many of the hottest functions, lines and addresses a table shows unasked.
@@ -42,14 +42,14 @@ enum Format {
     Csv,
     /// For programs
     Json,
-    /// Stacks of regions, then functions, for flame graph tools
+    /// Stacks of threads, regions, then functions, for flame graph tools
     Folded,
 }
 
 /// A boot, with its samples looked up.
 struct Report<'b> {
     boot: &'b Boot,
-    samplings: Vec<(&'b Source, &'b Sampling, Hot)>,
+    samplings: Vec<Sampled<'b>>,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
@@ -63,9 +63,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let reports = |default_top| -> Vec<_> {
         let top = args.top.unwrap_or(default_top);
         let reports = boots.iter().map(|&boot| {
-            let hot = |sampling| Hot::new(boot, sampling, symbols.as_ref(), top);
-            let samplings = boot.samplings.iter().map(|(key, it)| (key, it, hot(it)));
-            let samplings = samplings.collect();
+            let sampled = |it| Sampled::new(boot, it, symbols.as_ref(), top);
+            let samplings = boot.samplings.iter().map(sampled).collect();
             Report { boot, samplings }
         });
         reports.collect()

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::hot::{Hits, Hot};
+use super::hot::{Hits, Hot, Sampled};
 use super::{Report, brief};
 use crate::grid::Grid;
 use crate::logs::model::{Boot, Cell, Event, Kind, Path, Row, STATS, Sampling, Table};
@@ -26,11 +26,8 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
             let title = format!("\nframes {name}, {frames}: see `tickmark frames`");
             heading(&title, &history.caveats(), out)?;
         }
-        for (number, (source, sampling, hot)) in (1..).zip(samplings) {
-            let samples = counted(sampling.total, "sample");
-            let title = format!("\nsampling {number}: {samples}, {source}");
-            heading(&title, &sampling.caveats(), out)?;
-            print_samples(sampling, hot, out)?;
+        for (number, sampled) in (1..).zip(samplings) {
+            print_sampling(boot, number, sampled, out)?;
         }
     }
     Ok(())
@@ -121,6 +118,49 @@ fn indented(path: Path) -> String {
     "  ".repeat(path.depth()) + &name
 }
 
+fn print_sampling(
+    boot: &Boot,
+    number: u64,
+    sampled: &Sampled<'_>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let (sampling, source) = (sampled.sampling, sampled.source);
+    let samples = counted(sampling.total, "sample");
+    let title = format!("\nsampling {number}: {samples}, {source}");
+    heading(&title, &sampled.caveats(), out)?;
+    if sampled.threads.is_empty() {
+        return print_samples(sampling, &sampled.all, out);
+    }
+    let mut grid = Grid::new(&["samples", "share"], &["thread"]);
+    for (thread, Hot { samples, .. }) in &sampled.threads {
+        let share = share(*samples, sampling.total);
+        grid.push([grouped(*samples), share, boot.thread(*thread)]);
+    }
+    writeln!(out)?;
+    grid.print(out)?;
+    sampled.threads.iter().try_for_each(|(thread, hot)| {
+        writeln!(out, "\nsampling {number}, {}", boot.thread(*thread))?;
+        print_samples(sampling, hot, out)
+    })
+}
+
+fn print_callers(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Result<()> {
+    let heading = "function with all that it calls";
+    let mut grid = Grid::new(&["inclusive", "share", "self"], &[heading]);
+    let mut row = |samples: u64, own: String, prefix: &str, name: &Text| {
+        let name = format!("{prefix}{}", brief::function(&name.to_string()));
+        grid.push([grouped(samples), share(samples, sampling.total), own, name]);
+    };
+    for it in &hot.inclusive {
+        row(it.hits.total, grouped(it.hits.own), "", &it.function);
+        for (caller, hits) in &it.callers {
+            row(hits.total, String::new(), "  from ", caller);
+        }
+    }
+    writeln!(out)?;
+    grid.print(out)
+}
+
 fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Result<()> {
     let function = |name: &Text| vec![brief::function(&name.to_string())];
     let line = |frame: &Frame| {
@@ -130,7 +170,10 @@ fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Res
     };
     let regions = described(&hot.regions, |path| vec![indented(*path)]);
     let addresses = described(&hot.addresses, |it| vec![format!("{it:#010x}")]);
-    let address = "address (give --elf for functions and lines)";
+    let address = match hot.has_stacks {
+        true => "address (give --elf for functions, lines and callers)",
+        false => "address (give --elf for functions and lines)",
+    };
     let lists: [(&[&str], _, _); 5] = [
         (&["region"], regions, true),
         (&["function"], described(&hot.functions, function), true),
@@ -152,7 +195,10 @@ fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Res
         writeln!(out)?;
         grid.print(out)?;
     }
-    Ok(())
+    match hot.inclusive.is_empty() {
+        true => Ok(()),
+        false => print_callers(sampling, hot, out),
+    }
 }
 
 fn described<K>(list: &[(K, Hits)], words: impl Fn(&K) -> Vec<String>) -> Vec<(Hits, Vec<String>)> {

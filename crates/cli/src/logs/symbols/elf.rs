@@ -1,9 +1,12 @@
 //! An ELF file's architecture, code and symbol table.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
+use addr2line::gimli::RunTimeEndian;
 use anyhow::{Context, Result, bail, ensure};
-use object::{Architecture, File, Object, ObjectKind, ObjectSection, ObjectSymbol};
+use itertools::Itertools;
+use object::{Architecture, File, Object, ObjectKind, ObjectSection, ObjectSegment, ObjectSymbol};
 use object::{SectionFlags, SymbolKind, elf};
 use tickmark::catalog::{CoreInfo, Family};
 
@@ -24,12 +27,16 @@ pub struct Elf<'f> {
     code: Vec<Range<u64>>,
     /// Sorted by address, with the best of any aliases last.
     symbols: Vec<Symbol<'f>>,
+    /// What the file puts in memory, each piece with its address.
+    loaded: Vec<(u64, &'f [u8])>,
 }
 
 struct Symbol<'f> {
     range: Range<u64>,
     is_sized: bool,
     is_global: bool,
+    /// Whether it is Thumb, MIPS16 or microMIPS code.
+    is_compact: bool,
     name: &'f [u8],
 }
 
@@ -50,7 +57,12 @@ impl<'f> Elf<'f> {
         code.sort_by_key(|section| (section.start, section.end));
         // Overlays share addresses, and a search needs the ends in order too.
         code.dedup_by(|later, earlier| later.end <= earlier.end);
+        let segments = file.segments().map(|it| (it.address(), it.data()));
+        let sections = file.sections().filter(|section| is_code(section.flags()));
+        let pieces = segments.chain(sections.map(|it| (it.address(), it.data())));
+        let loaded = pieces.filter_map(|(at, bytes)| Some((at, bytes.ok()?)));
         let mut elf = Self {
+            loaded: loaded.collect(),
             file,
             code,
             symbols: Vec::new(),
@@ -86,6 +98,7 @@ impl<'f> Elf<'f> {
             },
             is_sized: symbol.size() > 0,
             is_global: symbol.is_global(),
+            is_compact: symbol.address() != start,
             name,
         })
     }
@@ -93,9 +106,8 @@ impl<'f> Elf<'f> {
     /// Refuses a file that cannot be the program that wrote this boot's log.
     pub fn check_against(&self, boot: &Boot) -> Result<()> {
         let found = self.file.architecture();
-        let known = ARCHITECTURES.iter().find(|(it, _)| *it == found);
-        let found = match known {
-            Some((_, name)) => (*name).into(),
+        let found = match self.architecture() {
+            Some(name) => name.into(),
             None => format!("{found:?}").to_lowercase(),
         };
         match expected_architecture(boot) {
@@ -112,10 +124,31 @@ impl<'f> Elf<'f> {
         Ok(())
     }
 
+    /// The log's name for its architecture.
+    pub fn architecture(&self) -> Option<&'static str> {
+        let mut known = ARCHITECTURES.iter();
+        Some(known.find(|it| it.0 == self.file.architecture())?.1)
+    }
+
+    pub fn byte_order(&self) -> RunTimeEndian {
+        match self.file.is_little_endian() {
+            true => RunTimeEndian::Little,
+            false => RunTimeEndian::Big,
+        }
+    }
+
+    /// The bytes at these addresses, if the file has them all in one piece.
+    pub fn bytes(&self, address: u64, size: u64) -> Option<&'f [u8]> {
+        self.loaded.iter().find_map(|(start, bytes)| {
+            let offset = usize::try_from(address.checked_sub(*start)?).ok()?;
+            bytes.get(offset..)?.get(..size.try_into().ok()?)
+        })
+    }
+
     /// Where an address of the running program is in the file.
     pub fn linked_address(&self, address: u64, load_offset: i64) -> u64 {
         let width = u64::MAX >> if self.file.is_64() { 0 } else { 32 };
-        let moved = address.wrapping_add_signed(-load_offset) & width;
+        let moved = address.wrapping_add_signed(load_offset.wrapping_neg()) & width;
         match self.file.architecture() {
             // Bit 0 marks Thumb, MIPS16 or microMIPS code.
             Architecture::Arm | Architecture::Mips => moved & !1,
@@ -143,11 +176,46 @@ impl<'f> Elf<'f> {
         !self.symbols.is_empty()
     }
 
-    pub fn symbol_at(&self, address: u64) -> Option<Text> {
+    fn symbol(&self, address: u64) -> Option<&Symbol<'f>> {
         let after = self.symbols.partition_point(|it| it.range.start <= address);
         let symbol = self.symbols.get(after.checked_sub(1)?)?;
-        let is_within = symbol.range.contains(&address);
-        is_within.then(|| Text::from_bytes(symbol.name))
+        symbol.range.contains(&address).then_some(symbol)
+    }
+
+    pub fn symbol_at(&self, address: u64) -> Option<Text> {
+        self.symbol(address).map(|it| Text::from_bytes(it.name))
+    }
+
+    pub fn function_start(&self, address: u64) -> Option<u64> {
+        self.symbol(address).map(|it| it.range.start)
+    }
+
+    pub fn is_thumb(&self, address: u64) -> bool {
+        let is_arm = self.file.architecture() == Architecture::Arm;
+        is_arm && self.symbol(address).is_some_and(|it| it.is_compact)
+    }
+
+    /// Whether this is in the entry point or in `main`, whose callers nobody misses.
+    pub fn is_outermost(&self, address: u64) -> bool {
+        let entry = self.linked_address(self.file.entry(), 0);
+        let symbol = self.symbol(address);
+        symbol.is_some_and(|it| it.range.start == entry || it.name == b"main")
+    }
+
+    /// The addresses of the functions that have this in their names.
+    pub fn functions_named(&self, part: &str) -> impl Iterator<Item = u64> {
+        let has_part = move |it: &&Symbol<'_>| String::from_utf8_lossy(it.name).contains(part);
+        self.symbols
+            .iter()
+            .filter(has_part)
+            .map(|it| it.range.start)
+    }
+
+    /// The names that several functions have, as static ones may.
+    pub fn shared_names(&self) -> HashSet<Text> {
+        let distinct = self.symbols.iter().map(|it| (it.name, it.range.start));
+        let names = distinct.unique().map(|it| it.0).duplicates();
+        names.map(Text::from_bytes).collect()
     }
 }
 

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
-use addr2line::gimli::{DwarfSections, EndianSlice, RunTimeEndian, SectionId};
+use addr2line::gimli::{self, AttributeValue, DwarfSections, EndianSlice, RunTimeEndian};
+use addr2line::gimli::{SectionId, UnitOffset};
 use anyhow::Result;
 use object::{Object, ObjectSection};
 
 use super::elf::Elf;
+use super::namesakes::{Declaration, Declared, tell_apart};
 use super::{Frame, discarded};
 use crate::logs::text::Text;
 
@@ -22,10 +24,7 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
         Some(section) => section.uncompressed_data(),
         None => Ok(Cow::Borrowed(&[][..])),
     };
-    let order = match elf.file.is_little_endian() {
-        true => RunTimeEndian::Little,
-        false => RunTimeEndian::Big,
-    };
+    let order = elf.byte_order();
     let sections = DwarfSections::load(load);
     let mut shadowed = 0..0;
     let context = sections
@@ -50,7 +49,7 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
     let mut fault = context.as_ref().err().map(ToString::to_string);
     let at = |address: u64| {
         if !elf.has_code_at(address) {
-            return vec![Frame::unknown()];
+            return vec![(Frame::unknown(), None)];
         }
         if is_shadowed(&address) {
             return named(Vec::new(), elf.symbol_at(address));
@@ -62,7 +61,8 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
         });
         named(described, elf.symbol_at(address))
     };
-    let frames: Vec<_> = addresses.iter().copied().map(at).collect();
+    let frames = addresses.iter().copied().map(at).collect();
+    let frames = tell_apart(frames, &elf.shared_names());
 
     let has_lines = frames.iter().flatten().any(|frame| frame.line.is_some());
     match fault {
@@ -78,33 +78,53 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
 }
 
 /// What the debug information says, with the names still mangled.
-fn described(context: &Context<'_>, address: u64) -> Result<Vec<Frame>> {
+fn described(context: &Context<'_>, address: u64) -> Result<Vec<Declared>> {
     let mut found = context.find_frames(address).skip_all_loads()?;
     let mut frames = Vec::new();
     while let Some(frame) = found.next()? {
         let line = |place: addr2line::Location<'_>| Some((place.file?.into(), place.line?));
         let function = frame.function.map(|it| Text::from_bytes(it.name.slice()));
-        frames.push(Frame {
-            function: function.unwrap_or_else(|| Frame::UNKNOWN.into()),
-            line: frame.location.and_then(line),
-        });
+        let function = function.unwrap_or_else(|| Frame::UNKNOWN.into());
+        let entry = frame.dw_die_offset.filter(|_| !is_mangled(&function));
+        let line = frame.location.and_then(line);
+        let declaration = entry.and_then(|it| declaration(context, address, it));
+        frames.push((Frame { function, line }, declaration));
     }
     frames.reverse();
     Ok(frames)
 }
 
-fn named(mut frames: Vec<Frame>, symbol: Option<Text>) -> Vec<Frame> {
+/// What declares the function of which this entry, in the unit of `address`, is a copy.
+fn declaration(context: &Context<'_>, address: u64, entry: UnitOffset) -> Option<Declaration> {
+    let unit = context.find_dwarf_and_unit(address).skip_all_loads()?;
+    let attribute = |entry, name| unit.entry(entry).ok()?.attr_value(name).ok()?;
+    let entry = match attribute(entry, gimli::DW_AT_abstract_origin) {
+        Some(AttributeValue::UnitRef(origin)) => origin,
+        Some(AttributeValue::DebugInfoRef(origin)) => {
+            let (offset, line) = (origin.0, None);
+            return Some(Declaration { offset, line });
+        }
+        _ => entry,
+    };
+    let line = attribute(entry, gimli::DW_AT_decl_line).and_then(|it| it.udata_value());
+    Some(Declaration {
+        offset: entry.to_debug_info_offset(&unit.header)?.0,
+        line: line.and_then(|it| it.try_into().ok()),
+    })
+}
+
+fn named(mut frames: Vec<Declared>, symbol: Option<Text>) -> Vec<Declared> {
     if frames.is_empty() {
-        frames.push(Frame::unknown());
+        frames.push((Frame::unknown(), None));
     }
     // Line tables and static functions have bare names, where a mangled symbol has the whole path.
-    if let Some((outermost, symbol)) = frames.first_mut().zip(symbol) {
+    if let Some(((outermost, declaration), symbol)) = frames.first_mut().zip(symbol) {
         let name = &outermost.function;
         if name.raw() == Frame::UNKNOWN || (is_mangled(&symbol) && !is_mangled(name)) {
-            outermost.function = symbol;
+            (outermost.function, *declaration) = (symbol, None);
         }
     }
-    for frame in frames.iter_mut().filter(|it| is_mangled(&it.function)) {
+    for (frame, _) in frames.iter_mut().filter(|it| is_mangled(&it.0.function)) {
         let name = addr2line::demangle_auto(frame.function.raw().into(), None);
         frame.function = name.into_owned().into();
     }

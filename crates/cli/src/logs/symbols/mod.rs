@@ -1,18 +1,26 @@
-//! Turns sampled addresses into functions and lines.
+//! Turns sampled addresses into functions, lines and callers.
 
+mod cfi;
 mod discarded;
 mod elf;
+mod identity;
 mod lookup;
+mod machine;
+mod namesakes;
+mod unwind;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use self::cfi::{Cfi, Sections};
 use self::elf::Elf;
-use super::model::Boot;
+use self::unwind::{Callers, Unwinder};
+use super::model::{Boot, Cut, Sample};
 use super::output::tell;
-use super::text::{Text, counted, grouped, sum};
+use super::text::{Text, counted, grouped};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "symbols")]
@@ -21,6 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     elf: Option<PathBuf>,
     /// How far the program was moved from the addresses in its ELF file, such as 0x81000000
+    /// [default: as the log shows, or else 0]
     #[arg(
         long,
         value_name = "OFFSET",
@@ -32,15 +41,28 @@ pub struct Args {
     /// Charge inlined code to the function and the line that called it
     #[arg(long, requires = "elf")]
     no_inline: bool,
+    /// Use the ELF file even if the log shows that it is another build
+    #[arg(long, requires = "elf")]
+    force: bool,
 }
 
 impl Args {
+    /// For a command that needs no inlined functions.
+    pub fn new(elf: Option<PathBuf>, load_offset: Option<i64>, force: bool) -> Self {
+        Self {
+            elf,
+            load_offset,
+            no_inline: true,
+            force,
+        }
+    }
+
     pub fn path(&self) -> Option<&PathBuf> {
         self.elf.as_ref()
     }
 }
 
-fn parse_offset(text: &str) -> Result<i64, &'static str> {
+pub fn parse_offset(text: &str) -> Result<i64, &'static str> {
     let (sign, size) = text.strip_prefix('-').map_or((1, text), |size| (-1, size));
     let size = size.replace('_', "").to_ascii_lowercase();
     let size = match size.strip_prefix("0x") {
@@ -69,23 +91,44 @@ impl Frame {
     }
 }
 
-/// The frames at each sampled address.
-#[derive(Debug)]
-pub struct Symbols {
+/// What stands for the callers that a stack lacks.
+pub const CUT_SHORT: &str = "[cut short]";
+
+/// The functions and callers of some boots' samples.
+#[derive(Debug, Default)]
+pub struct Symbols<'b> {
+    /// By address in the ELF file.
     frames: HashMap<u64, Vec<Frame>>,
+    /// Each sample's address in the ELF file, and its callers, by its boot's number.
+    samples: HashMap<(u64, &'b Sample), (u64, Callers)>,
 }
 
-impl Symbols {
-    /// The function, then those inlined into it, outermost first.
-    pub fn frames(&self, address: u64) -> &[Frame] {
-        self.frames.get(&address).map_or(&[], Vec::as_slice)
+/// A sample's stack. Each call has its function, then those inlined into it, outermost first.
+pub struct Trace<'s> {
+    pub interrupted: &'s [Frame],
+    /// Innermost first, with `None` where some are missing.
+    pub callers: Vec<Option<&'s [Frame]>>,
+    pub cut: Option<Cut>,
+}
+
+impl<'b> Symbols<'b> {
+    /// The sample must be one of those that were looked up.
+    pub fn trace(&self, boot: &Boot, sample: &'b Sample) -> Trace<'_> {
+        let (address, callers) = &self.samples[&(boot.number, sample)];
+        let frames = |address: u64| self.frames[&address].as_slice();
+        Trace {
+            interrupted: frames(*address),
+            callers: callers.calls.iter().map(|it| it.map(frames)).collect(),
+            cut: callers.cut,
+        }
     }
 }
 
 /// The ELF file that the user gave, if any.
 pub struct Program {
     file: Option<(Text, Vec<u8>)>,
-    load_offset: i64,
+    load_offset: Option<i64>,
+    is_forced: bool,
     /// The most frames to keep for an address.
     depth: usize,
 }
@@ -103,44 +146,59 @@ impl Program {
         };
         Ok(Self {
             file: args.elf.as_ref().map(read).transpose()?,
-            load_offset: args.load_offset.unwrap_or(0),
+            load_offset: args.load_offset,
+            is_forced: args.force,
             depth: if args.no_inline { 1 } else { usize::MAX },
         })
     }
 
-    pub fn symbols(&self, boots: &[&Boot]) -> Result<Option<Symbols>> {
+    pub fn symbols<'b>(&self, boots: &[&'b Boot]) -> Result<Option<Symbols<'b>>> {
         let Some((name, bytes)) = &self.file else {
             return Ok(None);
         };
         let elf = Elf::parse(bytes)?;
-        boots
-            .iter()
-            .try_for_each(|boot| elf.check_against(boot))
-            .with_context(|| format!("cannot use {name}"))?;
-        let samplings = || boots.iter().flat_map(|boot| boot.samplings.values());
-        let hits = || samplings().flat_map(|sampling| &sampling.hits);
-        let sampled: BTreeSet<_> = hits().map(|(sample, _)| sample.address).collect();
-        let linked = |address: u64| elf.linked_address(address, self.load_offset);
         let warn = |message: &str| tell("warning", format_args!("{name}: {message}"));
-        let mut frames = lookup::frames(
-            &elf,
-            &Vec::from_iter(sampled.iter().map(|it| linked(*it))),
-            warn,
-        );
-        frames.iter_mut().for_each(|it| it.truncate(self.depth));
+        let sections = LazyCell::new(|| Sections::of(&elf));
+        let mut cfi = None;
+        let mut symbols = Symbols::default();
+        let (mut all, mut strays) = (0, 0);
+        for boot in boots {
+            let offset = elf.check_against(boot).and_then(|()| {
+                identity::load_offset(&elf, boot, self.load_offset, self.is_forced, warn)
+            });
+            let offset = offset.with_context(|| format!("cannot use {name}"))?;
+            for (sample, hits) in boot.samplings.values().flat_map(|it| &it.hits) {
+                let address = elf.linked_address(sample.address, offset);
+                let callers = sample.stack.as_ref().map(|stack| {
+                    let cfi = cfi.get_or_insert_with(|| Cfi::new(&elf, &sections));
+                    Unwinder::callers(&elf, cfi, offset, address, stack)
+                });
+                let found = (address, callers.unwrap_or_default());
+                symbols.samples.insert((boot.number, sample), found);
+                all += hits;
+                strays += if elf.has_code_at(address) { 0 } else { *hits };
+            }
+        }
 
-        let strays = hits().filter(|(sample, _)| !elf.has_code_at(linked(sample.address)));
-        let strays = sum(strays.map(|(_, hits)| *hits));
+        let found = symbols.samples.values();
+        let addresses = found.flat_map(|(at, callers)| callers.calls.iter().flatten().chain([at]));
+        let addresses = Vec::from_iter(BTreeSet::from_iter(addresses.copied()));
+        let mut frames = lookup::frames(&elf, &addresses, warn);
+        frames.iter_mut().for_each(|it| it.truncate(self.depth));
+        symbols.frames = addresses.into_iter().zip(frames).collect();
+
         if strays > 0 {
-            let all = counted(sum(hits().map(|(_, hits)| *hits)), "sample");
+            let advice = match boots.iter().all(|boot| boot.build.is_some()) {
+                true => "",
+                false => ". Is it the program that ran, and does that need --load-offset?",
+            };
             warn(&format!(
-                "its code does not cover {} of {all}, which show as {}. Is it the program that \
-                 ran, and does that need --load-offset?",
+                "its code does not cover {} of {}, which show as {}{advice}",
                 grouped(strays),
+                counted(all, "sample"),
                 Frame::UNKNOWN
             ));
         }
-        let frames: HashMap<u64, Vec<Frame>> = sampled.into_iter().zip(frames).collect();
-        Ok(Some(Symbols { frames }))
+        Ok(Some(symbols))
     }
 }

@@ -10,8 +10,8 @@ use tickmark::catalog::{CoreInfo, Encoding, Id};
 use tickmark::console::{n3ds, vita, wiiu};
 use tickmark::measure::{Benchmark, Calibration, Context, Passes, Rotation, SelfTest, Totals};
 use tickmark::mock::{self, Cpu, Model};
-use tickmark::profile::{Clock, Profiler, Sampler, Slot, Tracer};
-use tickmark::report::log::Log;
+use tickmark::profile::{Clock, Interrupted, Profiler, Sampler, Slot, StackSampler, Tracer};
+use tickmark::report::log::{Log, Program};
 use tickmark::{
     Alarm, Core, Counter, CounterId, Error, Event, Interrupts, Plan, Pmu, Tally, armv6, armv7,
     mips, powerpc, region,
@@ -196,6 +196,14 @@ fn profile<P: Interrupts>(mut pmu: P) -> Option<()> {
     let mut sampling = log.sampling(any(Event::CYCLES), any(0)).ok()?;
     log.samples(&mut sampling, &sampler).ok()?;
     any(frames(&profiler, &mut log));
+
+    let stacks: StackSampler<&[Slot], P::Alarm> = StackSampler::with_slots(any(&mut []));
+    any(any(&stacks).on_overflow(&any(Interrupted::at(0))));
+    any(any(&stacks).drain().last());
+    log.stacks(&mut sampling, any(&stacks)).ok()?;
+    log.thread(any(0), any("")).ok()?;
+    // SAFETY: this is never run.
+    log.program(any(unsafe { Program::linked() })).ok()?;
     profiler.reset().ok()
 }
 

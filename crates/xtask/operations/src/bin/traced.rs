@@ -13,12 +13,27 @@ use core::mem::MaybeUninit;
 use core::ptr;
 
 use operations::{Core, Monitor, PLAN, traced};
+use tickmark::profile::{Interrupted, OverflowStackSampler, Registers, Stack, StackSampler, Walk};
 use tickmark::profile::{Sampler, Slot, StaticProfiler};
 use tickmark::{Counts, Event, Interrupts, Pmu, region};
 
 static PROFILER: StaticProfiler<Monitor, 64> = StaticProfiler::new();
 static SWITCHED_OFF: StaticProfiler<Monitor, 64, false> = StaticProfiler::new();
 static SAMPLER: Sampler<[Slot; 1024], <Monitor as Interrupts>::Alarm> = Sampler::new();
+static STACK_SAMPLER: OverflowStackSampler<Monitor, 1024> = StackSampler::new();
+
+/// Eight frames of 16 bytes. Each starts with the next one's address and a return address, as both
+/// a back chain and a frame record do.
+const STACK_START: u32 = 0x1000;
+static STACK: [[u32; 4]; 8] = {
+    let mut frames = [[0, 0x8000, 0, 0]; 8];
+    let mut next = 1;
+    while next < frames.len() {
+        frames[next - 1][0] = STACK_START + 16 * next as u32;
+        next += 1;
+    }
+    frames
+};
 
 /// Parts a start from its stop in the trace.
 #[inline(always)]
@@ -105,5 +120,26 @@ traced! {
 
     fn sampling_sample(address: u32) -> bool {
         SAMPLER.on_overflow(address, PROFILER.current())
+    }
+
+    /// As `sampling_arm`. It also leaves a handler's view of the stack.
+    fn stack_arm(registers: &mut Registers, stack: &mut MaybeUninit<&'static [u32]>) {
+        // SAFETY: this is the only monitor in use.
+        let Ok(mut pmu) = (unsafe { Monitor::native() }) else {
+            return;
+        };
+        #[cfg(target_arch = "powerpc")]
+        pmu.allow_interrupts();
+        // SAFETY: the tracer has one thread.
+        unsafe { STACK_SAMPLER.install() };
+        black_box(STACK_SAMPLER.start(&mut pmu, Event::INSTRUCTIONS, 1)).ok();
+        (registers.sp, registers.fp) = (STACK_START, STACK_START);
+        stack.write(STACK.as_flattened());
+    }
+
+    fn stack_sample(registers: &Registers, stack: &&'static [u32]) -> bool {
+        let walk = if cfg!(target_arch = "mips") { Walk::Copy } else { Walk::NATIVE };
+        let stack = Stack::of_words(STACK_START, stack).with_walk(walk);
+        STACK_SAMPLER.on_overflow(&Interrupted::new(*registers, stack).in_region(PROFILER.current()))
     }
 }

@@ -1,0 +1,303 @@
+//! `diff --samples`: compares samples by function, and tells a change from sampling noise.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+
+use super::Outcome;
+use crate::logs::model::{Boot, Kind, Sampling, Source, present};
+use crate::logs::symbols::{self, Program, Symbols, parse_offset};
+use crate::logs::text::{Text, counted, grouped, joined, percent, sum};
+
+/// The chance, at most, that noise alone shows any change in a comparison.
+const FALSE_ALARMS: f64 = 0.01;
+
+/// Lost samples are not lost at random, so with a greater percentage nothing is compared.
+const MOST_LOST: f64 = 1.0;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Samples")]
+#[group(id = "sampled")]
+pub struct Args {
+    /// Compare the samples by function, in place of the counts and regions
+    #[arg(long, requires_all = ["old_elf", "new_elf"])]
+    pub samples: bool,
+    /// The program that wrote OLD
+    #[arg(long, value_name = "FILE", requires = "samples")]
+    old_elf: Option<PathBuf>,
+    /// The program that wrote NEW
+    #[arg(long, value_name = "FILE", requires = "samples")]
+    new_elf: Option<PathBuf>,
+    /// How far the old program was moved [default: as the log shows, or else 0]
+    #[arg(long, value_name = "OFFSET", requires = "samples")]
+    #[arg(allow_hyphen_values = true, value_parser = parse_offset)]
+    old_load_offset: Option<i64>,
+    /// How far the new program was moved
+    #[arg(long, value_name = "OFFSET", requires = "samples")]
+    #[arg(allow_hyphen_values = true, value_parser = parse_offset)]
+    new_load_offset: Option<i64>,
+    /// Use the ELF files even if the logs show that they are other builds
+    #[arg(long, requires = "samples")]
+    force: bool,
+}
+
+impl Args {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.old_elf.iter().chain(&self.new_elf)
+    }
+
+    /// The old program and the new.
+    pub fn open(&self) -> Result<[Program; 2]> {
+        let open = |elf: &Option<PathBuf>, offset| {
+            Program::open(&symbols::Args::new(elf.clone(), offset, self.force))
+        };
+        Ok([
+            open(&self.old_elf, self.old_load_offset)?,
+            open(&self.new_elf, self.new_load_offset)?,
+        ])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    /// Chance explains the difference.
+    Noise,
+    Changed,
+    Over,
+    Incomparable,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Noise => "noise",
+            Self::Changed => "changed",
+            Self::Over => "over-limit",
+            Self::Incomparable => "not-comparable",
+        }
+    }
+}
+
+pub struct Change {
+    /// `None` for all functions together.
+    pub function: Option<Text>,
+    /// Old, then new.
+    pub samples: [u64; 2],
+    /// The change in the events or the time that the samples stand for. A rise from 0 is infinite.
+    pub percent: Option<f64>,
+    pub verdict: Verdict,
+}
+
+/// The changes in one event's samples, the surest first.
+pub struct Section<'b> {
+    pub boots: [&'b Boot; 2],
+    pub event: Text,
+    pub is_per_frame: bool,
+    pub caveats: Vec<String>,
+    pub changes: Vec<Change>,
+}
+
+pub struct Comparison<'b> {
+    pub sections: Vec<Section<'b>>,
+    pub args: &'b super::Args,
+}
+
+impl<'b> Comparison<'b> {
+    pub fn new(
+        boots: &[[&'b Boot; 2]],
+        programs: &[Program; 2],
+        args: &'b super::Args,
+    ) -> Result<Self> {
+        let symbols = |side: usize| -> Result<Symbols<'b>> {
+            let boots = Vec::from_iter(boots.iter().map(|pair| pair[side]));
+            Ok(programs[side].symbols(&boots)?.unwrap_or_default())
+        };
+        let symbols = [symbols(0)?, symbols(1)?];
+        let is_wanted = |event: &Text| {
+            let mut wanted = args.event.iter();
+            args.event.is_empty() || wanted.any(|it| it.eq_ignore_ascii_case(event.raw()))
+        };
+        let mut sections = Vec::new();
+        for &pair in boots {
+            let mut events: BTreeMap<Text, [Vec<_>; 2]> = BTreeMap::new();
+            for (side, boot) in pair.into_iter().enumerate() {
+                for sampled in boot.samplings.iter().filter(|it| is_wanted(&it.0.name())) {
+                    events.entry(sampled.0.name()).or_default()[side].push(sampled);
+                }
+            }
+            let section = |(event, sides)| Section::new(pair, event, sides, &symbols);
+            sections.extend(events.into_iter().map(section));
+        }
+        for event in &args.event {
+            let is_there = sections
+                .iter()
+                .any(|it| event.eq_ignore_ascii_case(it.0.event.raw()));
+            ensure!(is_there, "neither log has samples of `{event}`");
+        }
+        ensure!(!sections.is_empty(), "neither log has samples");
+        let tests = sections.iter().map(|it| it.0.changes.len()).sum();
+        let sections = sections.into_iter().map(|(mut section, weights)| {
+            if let Some(weights) = weights {
+                section.judge(weights, tests, args.fail_above);
+            }
+            section
+        });
+        let sections = sections.collect();
+        Ok(Self { sections, args })
+    }
+
+    /// The number of figures with this verdict.
+    fn count(&self, verdict: Verdict) -> u64 {
+        let changes = self.sections.iter().flat_map(|it| &it.changes);
+        changes.filter(|it| it.verdict == verdict).count() as u64
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        let mut boots = self.sections.iter().flat_map(|it| it.boots);
+        Outcome::of(
+            self.args,
+            [Verdict::Over, Verdict::Incomparable].map(|it| self.count(it)),
+            self.count(Verdict::Noise) + self.count(Verdict::Changed),
+            boots.any(|boot| boot.is_ambiguous),
+        )
+    }
+
+    pub fn summary(&self) -> String {
+        let over = self.count(Verdict::Over);
+        let changed = over + self.count(Verdict::Changed);
+        let mut parts = vec![
+            counted(changed + self.count(Verdict::Noise), "figure") + " compared",
+            format!("{} changed by more than noise", grouped(changed)),
+        ];
+        let limit = self.args.fail_above;
+        parts.extend(limit.map(|it| format!("{} up by more than {it}%", grouped(over))));
+        let others = self.count(Verdict::Incomparable);
+        parts.extend((others > 0).then(|| format!("{} not comparable", grouped(others))));
+        self.outcome().heads(limit, &joined(parts, ", "))
+    }
+}
+
+impl<'b> Section<'b> {
+    /// The section, and what a sample of each side stands for, unless they cannot be compared.
+    fn new(
+        boots: [&'b Boot; 2],
+        event: Text,
+        sides: [Vec<(&'b Source, &'b Sampling)>; 2],
+        symbols: &[Symbols<'b>; 2],
+    ) -> (Self, Option<[f64; 2]>) {
+        let mut functions: BTreeMap<Option<&Text>, [u64; 2]> = BTreeMap::from([(None, [0, 0])]);
+        for side in [0, 1] {
+            for (sample, hits) in sides[side].iter().flat_map(|it| &it.1.hits) {
+                let frames = symbols[side].trace(boots[side], sample).interrupted;
+                let function = frames.first().map(|it| Some(&it.function));
+                for key in function.into_iter().chain([None]) {
+                    functions.entry(key).or_default()[side] += hits;
+                }
+            }
+        }
+        let changes = functions.into_iter().map(|(function, samples)| Change {
+            function: function.cloned(),
+            samples,
+            percent: None,
+            verdict: Verdict::Incomparable,
+        });
+        let frames = match boots.map(frames) {
+            [Some(old), Some(new)] if old != new => Some([old, new]),
+            _ => None,
+        };
+        let weights = [0, 1].map(|side| {
+            let frames = frames.map_or(1, |it| it[side]);
+            weight(boots[side], &sides[side]).map(|it| it / frames as f64)
+        });
+        let caveats = super::print::by_side([0, 1].map(|side| {
+            let losses = sides[side].iter().flat_map(|it| it.1.caveats());
+            let fault = weights[side]
+                .err()
+                .map(|it| format!("not comparable: {it}"));
+            let all = boots[side].caveats().into_iter().chain(losses);
+            all.chain(fault).collect()
+        }));
+        let section = Self {
+            boots,
+            event,
+            is_per_frame: frames.is_some(),
+            caveats,
+            changes: changes.collect(),
+        };
+        (
+            section,
+            weights[0].ok().zip(weights[1].ok()).map(Into::into),
+        )
+    }
+
+    /// `tests` is the number of figures in the whole comparison, any of which noise could move.
+    fn judge(&mut self, weights: [f64; 2], tests: usize, limit: Option<f64>) {
+        // Chernoff's bound, on both sides, for each of the tests.
+        let threshold = (2.0 * tests as f64 / FALSE_ALARMS).ln();
+        for change in &mut self.changes {
+            let [old, new] = [0, 1].map(|side| change.samples[side] as f64 * weights[side]);
+            let percent = 100.0 * (new - old) / old;
+            change.percent = Some(percent);
+            change.verdict = match surprise(change.samples, weights) > threshold {
+                false => Verdict::Noise,
+                true if limit.is_some_and(|limit| percent > limit) => Verdict::Over,
+                true => Verdict::Changed,
+            };
+        }
+        let surprise = |it: &Change| surprise(it.samples, weights);
+        self.changes[1..].sort_by(|a, b| surprise(b).total_cmp(&surprise(a)));
+    }
+}
+
+/// The frames of a boot's only profile.
+fn frames(boot: &Boot) -> Option<u64> {
+    let frames = boot.tables.iter().filter_map(|table| match table.kind {
+        Kind::Profile { frames, .. } => Some(frames),
+        _ => None,
+    });
+    frames.exactly_one().ok().filter(|it| *it > 0)
+}
+
+/// The events or the seconds that one sample stands for, or why these cannot be compared.
+fn weight(boot: &Boot, samplings: &[(&Source, &Sampling)]) -> Result<f64, &'static str> {
+    let (source, sampling) = match samplings {
+        [only] if only.1.total > 0 => only,
+        [] | [_] => return Err("it has no samples"),
+        _ => return Err("its period changes"),
+    };
+    let lost = sum([
+        sampling.lost_on_device,
+        sampling.lost_in_log,
+        sampling.possibly_lost,
+    ]);
+    let weight = match **source {
+        Source::Overflow { period, .. } => period as f64,
+        Source::Timer { hz } => 1.0 / hz as f64,
+    };
+    let mut faults = present([
+        (boot.is_ambiguous, "it is ambiguous"),
+        (boot.is_outdated, "it is not from the last run"),
+        (!boot.has_ended, "it was cut short"),
+        (
+            percent(lost, sampling.total) > Some(MOST_LOST),
+            "it has lost over 1% of its samples",
+        ),
+        (!weight.is_normal(), "its rate is 0"),
+    ]);
+    faults.next().map_or(Ok(weight), Err)
+}
+
+/// Minus the logarithm of a bound on the chance that the same cost gives samples this far apart.
+///
+/// With the same cost, each sample is the old run's or the new one's by the toss of a coin that
+/// favours the shorter period. This is the number of samples times the relative entropy.
+fn surprise(samples: [u64; 2], [old, new]: [f64; 2]) -> f64 {
+    let all = samples[0] as f64 + samples[1] as f64;
+    let expected = [new, old].map(|weight| all * weight / (old + new));
+    let terms = samples.into_iter().zip(expected).filter(|it| it.0 > 0);
+    terms
+        .map(|(seen, expected)| seen as f64 * (seen as f64 / expected).ln())
+        .sum()
+}

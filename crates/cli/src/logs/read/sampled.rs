@@ -1,0 +1,101 @@
+//! Parses the records that hold addresses: samples with their stacks, and the program.
+
+use anyhow::{Context, Result, ensure};
+use itertools::izip;
+
+use super::record::Record;
+use crate::logs::model::{Build, Cut, Part, Sample, Stack, Walk};
+
+/// The most code that a device fingerprints.
+const LARGEST_PROGRAM: u64 = 128 << 20;
+
+fn hex(digits: &str) -> Option<u64> {
+    u64::from_str_radix(digits, 16).ok()
+}
+
+/// The items of a list, which must each be `what`.
+fn list<T>(
+    record: &Record<'_>,
+    key: &str,
+    what: &str,
+    item: impl Fn(&str) -> Option<T>,
+) -> Result<Vec<T>> {
+    let items: Option<Vec<_>> = record.list(key)?.map(item).collect();
+    items.with_context(|| format!("`{key}` is no list of {what}"))
+}
+
+pub fn samples(record: &Record<'_>) -> Result<Vec<Sample>> {
+    let mut samples = list(record, "at", "samples", |item| {
+        let (address, region) = item.split_once(':').unwrap_or((item, "0"));
+        Some(Sample {
+            address: hex(address)?,
+            region: region.parse().ok()?,
+            thread: 0,
+            stack: None,
+        })
+    })?;
+    let threads = list(record, "threads", "numbers", |item| item.parse().ok())?;
+    let stacks = list(record, "stacks", "stacks", |item| match item {
+        "-" => Some(None),
+        _ => stack(item).map(|it| Some(Box::new(it))),
+    })?;
+    for (key, len) in [("threads", threads.len()), ("stacks", stacks.len())] {
+        let is_parallel = len == 0 || len == samples.len();
+        ensure!(is_parallel, "`{key}` and `at` differ in length");
+    }
+    (samples.iter_mut().zip(threads)).for_each(|(sample, thread)| sample.thread = thread);
+    (samples.iter_mut().zip(stacks)).for_each(|(sample, stack)| sample.stack = stack);
+    Ok(samples)
+}
+
+fn stack(item: &str) -> Option<Stack> {
+    let (kind, words) = item.split_once(':')?;
+    let (walk, ending) = kind.split_at_checked(1)?;
+    let mut words = words.split(':').map(hex);
+    let mut word = || words.next().flatten();
+    Some(Stack {
+        link: word()?,
+        walk: match walk {
+            "l" => Walk::LinkRegister,
+            "b" => Walk::BackChain,
+            "f" => Walk::FramePointers { height: word()? },
+            "c" => Walk::Copy {
+                sp: word()?,
+                fp: word()?,
+            },
+            _ => Walk::Unknown,
+        },
+        cut: match ending {
+            "w" => None,
+            "d" => Some(Cut::Deep),
+            _ => Some(Cut::Broken),
+        },
+        words: words.collect::<Option<_>>()?,
+    })
+}
+
+pub fn build(record: &Record<'_>) -> Result<Build> {
+    let address = |key: &str| -> Result<u64> {
+        let address = record.optional(key)?.and_then(hex);
+        address.with_context(|| format!("`{key}` is no address"))
+    };
+    let prints = |key| list(record, key, "fingerprints", |it| hex(it)?.try_into().ok());
+    let (calls, code) = (prints("calls")?, prints("code")?);
+    let (start, size) = (address("start")?, record.number("size")?);
+    ensure!(size <= LARGEST_PROGRAM, "`size` is over 128 MiB");
+    let part = record.number("part")?.max(1);
+    ensure!(
+        calls.len() == code.len() && calls.len() as u64 == size.div_ceil(part),
+        "its fingerprints do not cover `size`"
+    );
+    let parts = izip!(0.., calls, code).map(|(position, calls, code)| Part {
+        start: start.wrapping_add(position * part),
+        size: part.min(size - position * part),
+        calls,
+        code,
+    });
+    Ok(Build {
+        anchor: address("anchor")?,
+        parts: parts.collect(),
+    })
+}

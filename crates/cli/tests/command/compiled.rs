@@ -1,0 +1,89 @@
+//! Small linked programs, written as machine code with its call-frame information.
+
+use gimli::write::{
+    Address, CallFrameInstruction, CommonInformationEntry, DebugFrame, EndianVec,
+    FrameDescriptionEntry, FrameTable,
+};
+use gimli::{Encoding, Format, Register, RunTimeEndian};
+use object::write::{Object, StandardSection, Symbol, SymbolSection};
+use object::{
+    Architecture, BinaryFormat, Endianness, SectionKind, SymbolFlags, SymbolKind, SymbolScope,
+};
+
+use super::{Ran, run};
+
+/// Each function starts at a multiple of this, and the first at 0x100.
+const SPACING: usize = 0x100;
+
+/// A function's name, its code, and the rules that take effect after so many instructions. Without
+/// rules it has no call-frame information.
+pub type Function<'a> = (&'a str, &'a [u32], Option<&'a [(u32, Rule)]>);
+
+#[derive(Clone, Copy)]
+pub enum Rule {
+    /// The canonical frame address is this register plus this.
+    Cfa(u16, i32),
+    Saved(u16, i32),
+    Restored(u16),
+}
+
+pub fn program(architecture: Architecture, functions: &[Function<'_>]) -> Vec<u8> {
+    let (order, endian, sp, link) = match architecture {
+        Architecture::PowerPc => (Endianness::Big, RunTimeEndian::Big, 1, 65),
+        Architecture::Mips => (Endianness::Little, RunTimeEndian::Little, 29, 31),
+        _ => (Endianness::Little, RunTimeEndian::Little, 13, 14),
+    };
+    let encoding = Encoding {
+        format: Format::Dwarf32,
+        version: 3,
+        address_size: 4,
+    };
+    let mut common = CommonInformationEntry::new(encoding, 4, -4, Register(link));
+    common.add_instruction(CallFrameInstruction::Cfa(Register(sp), 0));
+    let mut table = FrameTable::default();
+    let common = table.add_cie(common);
+
+    let mut file = Object::new(BinaryFormat::Elf, architecture, order);
+    let text = file.section_id(StandardSection::Text);
+    let mut code = vec![0; SPACING];
+    for (name, words, rules) in functions {
+        let (start, size) = (code.len() as u64, 4 * words.len() as u32);
+        code.extend(words.iter().flat_map(|word| match order {
+            Endianness::Big => word.to_be_bytes(),
+            Endianness::Little => word.to_le_bytes(),
+        }));
+        code.resize(start as usize + SPACING, 0);
+        file.add_symbol(Symbol {
+            name: name.as_bytes().into(),
+            value: start,
+            size: size.into(),
+            kind: SymbolKind::Text,
+            scope: SymbolScope::Compilation,
+            weak: false,
+            section: SymbolSection::Section(text),
+            flags: SymbolFlags::None,
+        });
+        let Some(rules) = rules else { continue };
+        let mut entry = FrameDescriptionEntry::new(Address::Constant(start), size);
+        for &(after, rule) in *rules {
+            let instruction = match rule {
+                Rule::Cfa(base, offset) => CallFrameInstruction::Cfa(Register(base), offset),
+                Rule::Saved(it, offset) => CallFrameInstruction::Offset(Register(it), offset),
+                Rule::Restored(it) => CallFrameInstruction::Restore(Register(it)),
+            };
+            entry.add_instruction(4 * after, instruction);
+        }
+        table.add_fde(common, entry);
+    }
+    file.append_section_data(text, &code, 4);
+    let mut frames = DebugFrame(EndianVec::new(endian));
+    table.write_debug_frame(&mut frames).unwrap();
+    let section = file.add_section(vec![], ".debug_frame".into(), SectionKind::Debug);
+    file.append_section_data(section, frames.slice(), 1);
+    super::elf::linked(&file, order)
+}
+
+pub fn report_with(elf: &[u8], log: &str, options: &str) -> Ran {
+    let files = [("log", log.as_bytes()), ("elf", elf)];
+    run(&format!("report log --elf elf {options}"), &files)
+}

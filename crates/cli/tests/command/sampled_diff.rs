@@ -1,0 +1,72 @@
+//! `diff --samples`.
+
+use object::Architecture::Arm;
+
+use super::compiled::program;
+use super::*;
+
+/// A run with so many samples in `a`, which is at this address, and in `b`.
+fn sampled(period: u32, lost: u32, samples: [(u32, usize); 2]) -> String {
+    let at = samples.map(|(address, times)| vec![format!("{address:x}"); times]);
+    let at = at.concat().join(",");
+    boot(&[
+        format!("sampling event=cycles period={period}"),
+        format!("samples of=1 before=0 lost={lost} at={at}"),
+    ])
+}
+
+/// In the new build the functions have changed places.
+fn compare(old: [usize; 2], new: [usize; 2], (period, lost): (u32, u32), options: &str) -> Ran {
+    let elf =
+        |[first, second]: [&str; 2]| program(Arm, &[(first, &[0], None), (second, &[0], None)]);
+    let old = sampled(1000, 0, [(0x100, old[0]), (0x200, old[1])]);
+    let new = sampled(period, lost, [(0x200, new[0]), (0x100, new[1])]);
+    let (old_elf, new_elf) = (elf(["a", "b"]), elf(["b", "a"]));
+    let files = [
+        ("old", old.as_bytes()),
+        ("new", new.as_bytes()),
+        ("1", &old_elf),
+        ("2", &new_elf),
+    ];
+    run(
+        &format!("diff old new --samples --old-elf 1 --new-elf 2 {options}"),
+        &files,
+    )
+}
+
+#[test]
+fn a_change_is_told_from_noise() {
+    let ran = compare([2000, 10], [2600, 20], (1000, 0), "--fail-above 5");
+    has(
+        &ran.out,
+        "2,000 2,600 +30.00% a OVER THE LIMIT 10 20 +100.00% b noise",
+    );
+    ran.ends(
+        1,
+        "FAIL: 3 figures compared, 2 changed by more than noise, 2 up by more than 5%",
+    );
+    compare([2000, 10], [2150, 20], (1000, 0), "--fail-above 5")
+        .shows("PASS: 3 figures compared, 0 changed");
+    compare([2000, 0], [1000, 50], (1000, 0), "").shows("-50.00% a CHANGED 0 50 from 0 b CHANGED");
+}
+
+#[test]
+fn a_sample_stands_for_its_period() {
+    let json = compare([2000, 500], [1000, 500], (2000, 0), "--format json").json();
+    let change = |at: usize| {
+        ["function", "change_percent", "verdict"].map(|it| json["changes"][at][it].clone())
+    };
+    assert_eq!(change(1), [json!("b"), json!(100.0), json!("changed")]);
+    assert_eq!(change(2), [json!("a"), json!(0.0), json!("noise")]);
+}
+
+#[test]
+fn lost_or_missing_samples_are_not_compared() {
+    compare([900, 10], [900, 10], (1000, 9), "").shows("9 samples lost on the device");
+    compare([900, 10], [900, 10], (1000, 10), "")
+        .ends(2, "new: not comparable: it has lost over 1%");
+    compare([900, 10], [0, 0], (1000, 0), "--format csv").ends(2, "not-comparable");
+    compare([1, 1], [1, 1], (1000, 0), "--event other")
+        .refused("neither log has samples of `other`");
+    diff(V1, V1, "--samples").refused("--old-elf");
+}

@@ -1,0 +1,62 @@
+//! Samples that name their threads.
+
+use super::*;
+
+fn threaded() -> String {
+    let mut records = profile(1, 1, &[("update", 1)]);
+    records.extend([
+        "sampling hz=1".into(),
+        "samples of=7 before=0 lost=0 at=10:1,20,20:1,20,30 threads=0,2,2,2,9".into(),
+        "thread id=2 name=audio;%1B".into(),
+    ]);
+    boot(&records)
+}
+
+#[test]
+fn each_thread_has_its_own_stacks_and_none_has_the_owners_regions() {
+    folded(threaded()).prints(
+        "(thread 0);update 1\n(thread 9) 1\naudio:\\x1b (thread 2) 2\naudio:\\x1b (thread 2);(region 1) 1\n",
+    );
+}
+
+#[test]
+fn each_format_separates_the_threads() {
+    let table = report(threaded(), "").ok();
+    has(
+        &table,
+        "samples share thread 3 60.0% audio;\\x1b (thread 2) 1 20.0% (thread 0)",
+    );
+    has(
+        &table,
+        "sampling 1, (thread 0) samples share self region 1 20.0% 0 (all) 1 20.0% 1 update",
+    );
+
+    let json = json_report(threaded());
+    let sampling = &json["boots"][0]["samplings"][0];
+    assert_eq!(
+        (&sampling["samples"], &sampling["regions"][0]["samples"]),
+        (&json!(5), &json!(1))
+    );
+    let audio = &sampling["threads"][0];
+    assert_eq!(
+        (&audio["thread"], &audio["name"]),
+        (&json!(2), &json!("audio;\u{1b}"))
+    );
+    assert_eq!(audio["addresses"][0]["samples"], 3);
+
+    let rows = csv_rows(&report(threaded(), "--format csv").ok());
+    let addresses = rows.iter().filter(|row| row["kind"] == "address");
+    assert_eq!(
+        Vec::from_iter(addresses.map(|row| &row["thread"])),
+        ["2", "0", "9"]
+    );
+}
+
+#[test]
+fn a_list_of_threads_must_match_its_samples() {
+    let log = boot(&[
+        "sampling hz=1",
+        "samples of=1 before=0 lost=0 at=10,20 threads=1",
+    ]);
+    report(log, "").warns("`threads` and `at` differ in length");
+}

@@ -1,0 +1,201 @@
+//! Samples that take several slots of a sampler's ring.
+//!
+//! The first slot has the address, and a tag that counts the words in the slots after it. Those are
+//! the region, the thread and the stack, two to a slot. Their tags may be 0, but a handler comes to
+//! the first slot before them, and that one is freed last.
+
+use core::{iter, slice};
+
+use super::sampler::End;
+use super::stack::Ending;
+use super::{RegionId, Sample, Slot, Walk};
+
+/// Set in the tag of such a sample. No region's number reaches it.
+const LONG: u32 = 1 << 31;
+const WALK_SHIFT: u32 = 24;
+const ENDING_SHIFT: u32 = 20;
+const WORDS_MASK: u32 = (1 << ENDING_SHIFT) - 1;
+/// The region and the thread.
+const WORDS_BEFORE_STACK: usize = 2;
+
+/// The index of the slot that is `steps` on, which is at most one lap.
+#[inline(always)]
+fn after(slots: &[Slot], index: usize, steps: usize) -> usize {
+    let index = index + steps;
+    index.checked_sub(slots.len()).unwrap_or(index)
+}
+
+/// Writes one sample, in a handler.
+pub(super) struct Pen<'r> {
+    slots: &'r [Slot],
+    first: &'r Slot,
+    /// The slots after the last one taken, as far as the ring's end.
+    rest: slice::Iter<'r, Slot>,
+    /// The last slot taken, if it has room for another word.
+    half: Option<&'r Slot>,
+}
+
+impl<'r> Pen<'r> {
+    #[inline(always)]
+    pub(super) fn new(slots: &'r [Slot], head: &End, address: u32) -> Option<Self> {
+        let mut rest = slots.get(head.index(slots)..)?.iter();
+        let first = rest.next().filter(|slot| slot.tag.get() == 0)?;
+        first.address.set(address);
+        // Taken now, so that a sample which is longer than the ring stops here.
+        first.tag.set(LONG);
+        Some(Self {
+            slots,
+            first,
+            rest,
+            half: None,
+        })
+    }
+
+    /// Adds a word, unless the ring is full.
+    #[inline(always)]
+    pub(super) fn put(&mut self, word: u32) -> Option<()> {
+        if let Some(slot) = self.half.take() {
+            slot.tag.set(word);
+            return Some(());
+        }
+        if self.rest.len() == 0 {
+            self.rest = self.slots.iter();
+        }
+        let slot = self.rest.next()?;
+        if slot.tag.get() != 0 {
+            return None;
+        }
+        slot.address.set(word);
+        self.half = Some(slot);
+        Some(())
+    }
+
+    /// The index after the last slot that it came to, and how many of those follow the first.
+    #[inline(always)]
+    fn reach(&self, head: &End) -> (usize, usize) {
+        let (first, end) = (head.index(self.slots), self.slots.len() - self.rest.len());
+        let lap = if end > first { 0 } else { self.slots.len() };
+        (end, end + lap - first - 1)
+    }
+
+    #[inline(always)]
+    pub(super) fn finish(self, head: &End, walked: Option<(Walk, Ending)>) {
+        let how = walked.map_or(0, |(walk, ending)| {
+            (walk as u32 + 1) << WALK_SHIFT | (ending as u32) << ENDING_SHIFT
+        });
+        let (end, taken) = self.reach(head);
+        let words = 2 * taken as u32 - u32::from(self.half.is_some());
+        self.first.tag.set(LONG | how | words);
+        head.0.set(end);
+    }
+
+    /// Frees the slots that it took, after it came to one that is in use.
+    #[inline(always)]
+    pub(super) fn abandon(self, head: &End) {
+        // That one is its own first if it has taken them all.
+        let taken = match self.reach(head).1 {
+            0 => self.slots.len(),
+            taken => taken,
+        };
+        let last = after(self.slots, head.index(self.slots), taken - 1);
+        clear(self.slots, last, taken);
+    }
+}
+
+/// Frees `count` slots, from the one at `last` backwards.
+#[inline(never)]
+fn clear(slots: &[Slot], mut last: usize, count: usize) {
+    for _ in 0..count {
+        if let Some(slot) = slots.get(last) {
+            slot.tag.set(0);
+        }
+        last = last.checked_sub(1).unwrap_or(slots.len().wrapping_sub(1));
+    }
+}
+
+/// A sample that is still in the ring.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'r> {
+    pub(crate) sample: Sample,
+    slots: &'r [Slot],
+    index: usize,
+    /// The first slot's tag, or 0 for a sample of one slot.
+    tag: u32,
+}
+
+impl<'r> Entry<'r> {
+    /// The samples from the tail on, oldest first.
+    pub(super) fn all(slots: &'r [Slot], tail: &End) -> impl Iterator<Item = Self> + Clone + 'r {
+        let (mut index, mut left) = (tail.index(slots), slots.len());
+        iter::from_fn(move || {
+            let entry = Self::at(slots, index)?;
+            left = left.checked_sub(entry.len())?;
+            index = after(slots, index, entry.len());
+            Some(entry)
+        })
+    }
+
+    #[inline(never)]
+    fn at(slots: &'r [Slot], index: usize) -> Option<Self> {
+        let slot = slots.get(index)?;
+        let tag = slot.tag.get();
+        let region = RegionId(tag.checked_sub(1)?);
+        let address = slot.address.get();
+        let mut entry = Self {
+            sample: Sample { address, region },
+            slots,
+            index,
+            tag: 0,
+        };
+        if tag & LONG != 0 {
+            entry.tag = tag;
+            entry.sample.region = RegionId(entry.word(0));
+        }
+        Some(entry)
+    }
+
+    fn words(&self) -> usize {
+        (self.tag & WORDS_MASK) as usize
+    }
+
+    /// The slots that it takes.
+    fn len(&self) -> usize {
+        1 + self.words().div_ceil(2)
+    }
+
+    fn word(&self, position: usize) -> u32 {
+        let slot = self
+            .slots
+            .get(after(self.slots, self.index, 1 + position / 2));
+        match slot.filter(|_| position < self.words()) {
+            Some(slot) if position % 2 == 0 => slot.address.get(),
+            Some(slot) => slot.tag.get(),
+            None => 0,
+        }
+    }
+
+    pub(crate) fn thread(&self) -> u32 {
+        self.word(1)
+    }
+
+    /// How its stack was found, if it has one.
+    pub(crate) fn walked(&self) -> Option<(Walk, Ending)> {
+        use Walk::{BackChain, Copy, FramePointers, LinkRegister};
+        let field = |shift: u32| self.tag >> shift & 7;
+        let mut walks = [LinkRegister, BackChain, FramePointers, Copy].into_iter();
+        let mut endings = [Ending::Whole, Ending::Deep, Ending::Broken].into_iter();
+        (walks.find(|it| *it as u32 + 1 == field(WALK_SHIFT)))
+            .zip(endings.find(|it| *it as u32 == field(ENDING_SHIFT)))
+    }
+
+    pub(crate) fn stack(&self) -> impl ExactSizeIterator<Item = u32> {
+        (WORDS_BEFORE_STACK..self.words()).map(|position| self.word(position))
+    }
+
+    /// Frees the oldest sample, which this must be.
+    pub(super) fn free(self, tail: &End) {
+        let last = after(self.slots, self.index, self.len() - 1);
+        clear(self.slots, last, self.len());
+        tail.0.set(last + 1);
+    }
+}

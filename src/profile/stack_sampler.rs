@@ -1,0 +1,273 @@
+//! Samples that hold a thread and a stack.
+
+use core::fmt;
+
+use super::ring::{Entry, Pen};
+use super::{NoAlarm, RegionId, Registers, Sample, Sampler, Slot, Stack};
+use crate::sync::Volatile;
+use crate::{Alarm, CounterId, Error, Event, Interrupts};
+
+/// What a handler knows of the code that it interrupted, for a [`StackSampler`].
+#[derive(Clone, Copy, Debug)]
+pub struct Interrupted<'a> {
+    registers: Registers,
+    stack: Option<Stack<'a>>,
+    region: RegionId,
+    thread: u32,
+}
+
+impl<'a> Interrupted<'a> {
+    /// Code whose callers are to be found in this stack.
+    #[inline(always)]
+    pub const fn new(registers: Registers, stack: Stack<'a>) -> Self {
+        Self {
+            registers,
+            stack: Some(stack),
+            region: RegionId::NONE,
+            thread: 0,
+        }
+    }
+
+    /// Code of which only the address is known.
+    #[inline(always)]
+    pub const fn at(pc: u32) -> Self {
+        let (lr, sp, fp) = (0, 0, 0);
+        Self {
+            stack: None,
+            ..Self::new(Registers { pc, lr, sp, fp }, Stack::NONE)
+        }
+    }
+
+    /// Sets the region that the profiler has open. A sample keeps it only on thread 0.
+    #[must_use]
+    #[inline(always)]
+    pub const fn in_region(self, region: RegionId) -> Self {
+        Self { region, ..self }
+    }
+
+    /// Sets the thread: 0 for the one that installed the sampler and opens the regions, and any
+    /// other number for each other.
+    #[must_use]
+    #[inline(always)]
+    pub const fn on_thread(self, thread: u32) -> Self {
+        Self { thread, ..self }
+    }
+}
+
+/// A [`StackSampler`] with `N` slots, which a counter of the monitor `P` drives.
+pub type OverflowStackSampler<P, const N: usize> =
+    StackSampler<[Slot; N], <P as Interrupts>::Alarm>;
+
+/// A [`StackSampler`] with `N` slots, which a timer drives through [`StackSampler::record`].
+pub type TimerStackSampler<const N: usize> = StackSampler<[Slot; N]>;
+
+/// A [`Sampler`] whose samples also hold a thread and, if the handler gives one, a stack.
+///
+/// A sample takes two slots, and with a stack one more and half a slot for each frame. It is kept
+/// whole or counted as lost. [`Log::stacks`](crate::report::log::Log::stacks) drains it.
+///
+/// ```
+/// use tickmark::profile::{Interrupted, Registers, Stack, StackSampler, TimerStackSampler, Walk};
+/// use tickmark::{powerpc::Gekko, report::log::Log};
+///
+/// static SAMPLER: TimerStackSampler<256> = StackSampler::new();
+/// // SAFETY: only this thread uses the sampler.
+/// unsafe { SAMPLER.install() };
+///
+/// // In a timer's handler, where the stack would be `unsafe { Stack::new(bottom..top) }`.
+/// let stack = Stack::of_words(0x1000, &[0x1008, 0, 0, 0x8204]).with_walk(Walk::BackChain);
+/// let registers = Registers { pc: 0x8120, lr: 0x8204, sp: 0x1000, fp: 0 };
+/// SAMPLER.record(&Interrupted::new(registers, stack).on_thread(2));
+///
+/// let mut log = Log::<Gekko, _>::begin(String::new())?;
+/// let mut table = log.timer_sampling(1000)?;
+/// log.stacks(&mut table, &SAMPLER)?;
+/// assert!(log.end()?.contains(" at=8120 threads=2 stacks=bw:8204:0:8204 *"));
+/// # Ok::<(), core::fmt::Error>(())
+/// ```
+#[repr(C)]
+pub struct StackSampler<S, A: Alarm = NoAlarm> {
+    /// Whether thread 0 is writing the log.
+    is_logging: Volatile<bool>,
+    plain: Sampler<S, A>,
+}
+
+// SAFETY: as for `Sampler`. Until `install`, `is_logging` is not written.
+#[allow(unsafe_code)]
+unsafe impl<S, A: Alarm> Sync for StackSampler<S, A> {}
+
+impl<const N: usize, A: Alarm> StackSampler<[Slot; N], A> {
+    /// A sampler with `N` slots.
+    pub const fn new() -> Self {
+        Self::around(Sampler::new())
+    }
+}
+
+impl<const N: usize, A: Alarm> Default for StackSampler<[Slot; N], A> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a, A: Alarm> StackSampler<&'a [Slot], A> {
+    /// A sampler that keeps its samples in these slots.
+    pub fn with_slots(slots: &'a mut [Slot]) -> Self {
+        Self::around(Sampler::with_slots(slots))
+    }
+}
+
+impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
+    const fn around(plain: Sampler<S, A>) -> Self {
+        let is_logging = Volatile::new(false);
+        Self { is_logging, plain }
+    }
+
+    /// Lets the sampler take samples. Until then it ignores them.
+    ///
+    /// # Safety
+    /// As for [`Sampler::install`]. This thread is thread 0, and the handlers may interrupt any
+    /// other on this core too.
+    #[allow(unsafe_code)]
+    pub unsafe fn install(&self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.plain.install() }
+    }
+
+    /// Makes a counter interrupt every `period` events, as [`Sampler::start`] does.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn start<P: Interrupts<Alarm = A>>(
+        &self,
+        pmu: &mut P,
+        event: Event<P::Core>,
+        period: u32,
+    ) -> Result<CounterId, Error> {
+        self.plain.start(pmu, event, period)
+    }
+
+    /// Stops the counter from interrupting. The samples stay.
+    pub fn stop(&self) {
+        self.plain.stop();
+    }
+
+    /// For the overflow handler: acknowledges the interrupt, loads the next period and records.
+    ///
+    /// Returns false, having done nothing, if the interrupt is spurious or another device's.
+    #[inline(always)]
+    pub fn on_overflow(&self, interrupted: &Interrupted<'_>) -> bool {
+        let is_ours = self.acknowledge();
+        if is_ours {
+            self.push(interrupted);
+        }
+        is_ours
+    }
+
+    /// The first half of [`on_overflow`](Self::on_overflow), for a handler that has work to do to
+    /// find the thread or its stack. If this returns true, call [`record`](Self::record).
+    #[inline(always)]
+    pub fn acknowledge(&self) -> bool {
+        self.plain.service()
+    }
+
+    /// For a timer's handler: records, and leaves the monitor alone.
+    #[inline(always)]
+    pub fn record(&self, interrupted: &Interrupted<'_>) {
+        if self.plain.installed.get() {
+            self.push(interrupted);
+        }
+    }
+
+    /// Takes out samples, oldest first and at most a ringful, without their threads and stacks.
+    pub fn drain(&self) -> impl Iterator<Item = Sample> {
+        // Each step starts from the tail, which another drain may have moved.
+        let slots = self.plain.slots.as_ref().iter();
+        slots.map_while(|_| {
+            let entry = self.entries().next()?;
+            entry.free(&self.plain.tail);
+            Some(entry.sample)
+        })
+    }
+
+    /// How many samples have found too little room since sampling started.
+    pub fn lost(&self) -> u32 {
+        self.plain.lost()
+    }
+
+    /// How many samples are there to drain.
+    pub fn waiting(&self) -> usize {
+        self.entries().count()
+    }
+
+    /// For the C library, which has one sampler for both kinds. What this records can be drained
+    /// here, but it drains as junk whatever was recorded here.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn as_plain(&self) -> &Sampler<S, A> {
+        &self.plain
+    }
+
+    /// The waiting samples, which stay in the ring.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'_>> + Clone {
+        Entry::all(self.plain.slots.as_ref(), &self.plain.tail)
+    }
+
+    /// Runs `logging`, and meanwhile ignores thread 0's samples. They would soon fill the ring, since
+    /// a stack takes longer to write than a period lasts.
+    pub(crate) fn without_own<R>(&self, logging: impl FnOnce() -> R) -> R {
+        let set = |is_logging| {
+            if self.plain.installed.get() {
+                self.is_logging.set(is_logging);
+            }
+        };
+        set(true);
+        let result = logging();
+        set(false);
+        result
+    }
+
+    /// Frees the oldest `count` samples.
+    pub(crate) fn discard(&self, count: usize) {
+        self.drain().take(count).for_each(drop);
+    }
+
+    #[inline(always)]
+    fn push(&self, interrupted: &Interrupted<'_>) {
+        let &Interrupted {
+            registers,
+            stack,
+            region,
+            thread,
+        } = interrupted;
+        if thread == 0 && self.is_logging.get() {
+            return;
+        }
+        // The open regions are those of thread 0.
+        let region = if thread == 0 { region } else { RegionId::NONE };
+        let Some(mut pen) = Pen::new(self.plain.slots.as_ref(), &self.plain.head, registers.pc)
+        else {
+            return self.plain.lose();
+        };
+        let written =
+            (pen.put(region.0).and_then(|()| pen.put(thread))).and_then(|()| match stack {
+                Some(stack) => Some(Some((
+                    stack.walk,
+                    stack.walk(&registers, |it| pen.put(it))?,
+                ))),
+                None => Some(None),
+            });
+        match written {
+            Some(walked) => pen.finish(&self.plain.head, walked),
+            None => {
+                pen.abandon(&self.plain.head);
+                self.plain.lose();
+            }
+        }
+    }
+}
+
+impl<S, A: Alarm> fmt::Debug for StackSampler<S, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("StackSampler").field(&self.plain).finish()
+    }
+}
