@@ -33,6 +33,20 @@ TICKMARK_SYMBOL_(__etext)
 #define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), 0, 0)
 #endif
 
+// How many uint64_t give tickmark_history_begin room for at least `frames` frames, if the regions
+// have room for `paths` call paths and count `events` events.
+#define TICKMARK_HISTORY_WORDS(paths, events, frames) \
+  (((frames) + 2) * (8 + 2 * (events) + ((paths) + 1) * ((events) + 1)) + \
+   ((paths) + 2) * (2 * (events) + 1) + 128)
+
+// How many uint64_t give tickmark_trace_begin room for at least `calls` calls, on any core.
+#define TICKMARK_TRACE_WORDS(calls) (8 * ((calls) + 1))
+
+// With TICKMARK_TRACE defined, regions end through the call that can trace them.
+#if defined(TICKMARK_TRACE)
+#define tickmark_region_exit tickmark_region_exit_traced
+#endif
+
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
 //
 // With TICKMARK_NO_REGIONS defined it is no code at all, and its arguments are not evaluated.

@@ -161,6 +161,47 @@ typedef struct tickmark_region {
   uint32_t parent;
 } tickmark_region;
 
+// Reads a clock.
+typedef uint64_t (*tickmark_clock_fn)(void);
+
+// The ring of frames, and the frame that ended last.
+typedef struct tickmark_history {
+  // The last frame's number, from 0, or 0 unless `has_frame`.
+  uint64_t number;
+  // How long it lasted, or 0 unless `has_ticks`.
+  uint64_t ticks;
+  // The frames whose place a later one took.
+  uint64_t overwritten;
+  // Those that ended while the ring was frozen.
+  uint64_t frozen;
+  // Those that `tickmark_frame` ended, each run of them with the frame after it.
+  uint64_t bypassed;
+  // The frames in the ring.
+  uint32_t waiting;
+  // 1 once a frame has been kept.
+  uint8_t has_frame;
+  // 1 if a clock timed the last frame.
+  uint8_t has_ticks;
+  // 1 if the last frame went over the budget.
+  uint8_t is_over_budget;
+  // 1 if the ring holds a frame that did, and takes no more.
+  uint8_t is_frozen;
+} tickmark_history;
+
+// One call path's counts of one event in one frame.
+typedef struct tickmark_frame_region {
+  // With the regions within it.
+  struct tickmark_count total;
+  // Without them.
+  struct tickmark_count own;
+  // Its name: empty for region 0, the whole frame.
+  const char *name;
+  // The calls that ended in the frame.
+  uint32_t calls;
+  // The number of the region around it.
+  uint32_t parent;
+} tickmark_frame_region;
+
 // Room for one sample.
 typedef struct tickmark_slot {
 #ifndef TICKMARK_DISABLE
@@ -255,6 +296,9 @@ typedef struct tickmark_interrupted {
 
 // A refusal that has no code of its own: `tickmark_report_error` names it.
 #define TICKMARK_ERROR_OTHER -19
+
+// Frames are not being kept: call `tickmark_history_begin` first.
+#define TICKMARK_ERROR_NO_HISTORY -20
 
 // The ID register, in `detail`, names another core.
 #define TICKMARK_ERROR_WRONG_CORE -100
@@ -485,6 +529,11 @@ const struct tickmark_ticket *tickmark_region_enter(struct tickmark_handle *tm,
 // Any regions still open within it, as after a `longjmp`, end too and are marked approximate.
 void tickmark_region_exit(struct tickmark_handle *tm, const struct tickmark_ticket *ticket);
 
+// `tickmark_region_exit`, which after `tickmark_trace_begin` also records the call.
+//
+// With `TICKMARK_TRACE` defined, the header puts this in its place.
+void tickmark_region_exit_traced(struct tickmark_handle *tm, const struct tickmark_ticket *ticket);
+
 // Ends a frame: looks for wraps, and gives the counters to the next group of events.
 tickmark_status tickmark_frame(struct tickmark_handle *tm);
 
@@ -516,6 +565,69 @@ tickmark_status tickmark_names_buffer(struct tickmark_handle *tm,
 // handle cannot be used, this gives null, which opens no region. The search takes time in
 // `length`, and is counted like any other code, so keep the result where you can.
 const char *tickmark_name(struct tickmark_handle *tm, const char *text, uint32_t length);
+
+// Makes every region record its entry and exit too, in `words` words, for `tickmark trace`.
+//
+// Compile the regions with `TICKMARK_TRACE` defined. Call this after `tickmark_regions_begin`, and
+// before any region or `tickmark_history_begin`. `TICKMARK_TRACE_WORDS` gives a number of `words`,
+// which are the library's until regions end.
+tickmark_status tickmark_trace_begin(struct tickmark_handle *tm, uint64_t *storage, uint32_t words);
+
+// Keeps each frame's cost by region in `words` words, which are the library's until regions end.
+//
+// `TICKMARK_HISTORY_WORDS` gives a number of `words`. From now on, end frames with
+// `tickmark_history_frame`. When the ring is full, a frame takes the place of the oldest.
+tickmark_status tickmark_history_begin(struct tickmark_handle *tm,
+                                       uint64_t *storage,
+                                       uint32_t words);
+
+// Times frames by a clock that ticks `hz` times a second. One of 32 bits may wrap.
+//
+// Call it before the first frame ends. PowerPC consoles, MIPS and a timed Vita have one already.
+tickmark_status tickmark_history_clock(struct tickmark_handle *tm,
+                                       tickmark_clock_fn read,
+                                       uint64_t hz);
+
+// Freezes the ring once a frame has counted over `budget` of the event at position `event` of the
+// list, and `after` more frames have ended. `tickmark_log_frames` thaws it.
+tickmark_status tickmark_history_freeze_over(struct tickmark_handle *tm,
+                                             uint32_t event,
+                                             uint64_t budget,
+                                             uint32_t after);
+
+// The same for a frame that lasts over `budget` ticks of the clock.
+tickmark_status tickmark_history_freeze_over_ticks(struct tickmark_handle *tm,
+                                                   uint64_t budget,
+                                                   uint32_t after);
+
+// `tickmark_frame`, which also keeps the frame. No frame is charged for that.
+tickmark_status tickmark_history_frame(struct tickmark_handle *tm);
+
+// Stores what the ring holds, and the last frame's number and time.
+tickmark_status tickmark_history_status(struct tickmark_handle *tm,
+                                        struct tickmark_history *history);
+
+// Stores one region's counts in the last frame, for an overlay. It does not pause the profiler.
+//
+// Regions and events are numbered as for `tickmark_region_read`. Before the first frame has ended,
+// every number gives `TICKMARK_ERROR_NO_SUCH_INDEX`.
+tickmark_status tickmark_history_read(struct tickmark_handle *tm,
+                                      uint32_t number,
+                                      uint32_t event,
+                                      struct tickmark_frame_region *region);
+
+// Prints the last frame's counts of the event at position `event`, in lines of under 40 columns.
+//
+// No region is charged for the printing. Before the first frame has ended, it prints nothing.
+tickmark_status tickmark_report_frame(struct tickmark_handle *tm,
+                                      uint32_t event,
+                                      tickmark_write_fn write,
+                                      void *context);
+
+// Drains the waiting frames into the log, for `tickmark frames`. No frame is charged for this.
+//
+// The first call in each log opens a table under this label, and later ones add to it.
+tickmark_status tickmark_log_frames(struct tickmark_handle *tm, const char *label);
 
 // Gives the sampler an empty ring, which the library keeps until it gets another or is closed.
 tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm,
@@ -788,6 +900,10 @@ TICKMARK_OFF_ void tickmark_region_exit(struct tickmark_handle *tm, const struct
   (void)tm, (void)ticket;
 }
 
+TICKMARK_OFF_ void tickmark_region_exit_traced(struct tickmark_handle *tm, const struct tickmark_ticket *ticket) {
+  (void)tm, (void)ticket;
+}
+
 TICKMARK_OFF_ tickmark_status tickmark_frame(struct tickmark_handle *tm) {
   (void)tm;
   return TICKMARK_OK;
@@ -835,6 +951,85 @@ TICKMARK_OFF_ tickmark_status tickmark_names_buffer(struct tickmark_handle *tm, 
 TICKMARK_OFF_ const char *tickmark_name(struct tickmark_handle *tm, const char *text, uint32_t length) {
   (void)tm, (void)text, (void)length;
   return "disabled";
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_trace_begin(struct tickmark_handle *tm, uint64_t *storage, uint32_t words) {
+  (void)tm, (void)storage, (void)words;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_history_begin(struct tickmark_handle *tm, uint64_t *storage, uint32_t words) {
+  (void)tm, (void)storage, (void)words;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_history_clock(struct tickmark_handle *tm, tickmark_clock_fn read, uint64_t hz) {
+  (void)tm, (void)read, (void)hz;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_history_freeze_over(struct tickmark_handle *tm, uint32_t event, uint64_t budget, uint32_t after) {
+  (void)tm, (void)event, (void)budget, (void)after;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_history_freeze_over_ticks(struct tickmark_handle *tm, uint64_t budget, uint32_t after) {
+  (void)tm, (void)budget, (void)after;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_history_frame(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_history_status(struct tickmark_handle *tm, struct tickmark_history *history) {
+  (void)tm, (void)history;
+  if (history) {
+    history[0].number = 0;
+    history[0].ticks = 0;
+    history[0].overwritten = 0;
+    history[0].frozen = 0;
+    history[0].bypassed = 0;
+    history[0].waiting = 0;
+    history[0].has_frame = 0;
+    history[0].has_ticks = 0;
+    history[0].is_over_budget = 0;
+    history[0].is_frozen = 0;
+  }
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_history_read(struct tickmark_handle *tm, uint32_t number, uint32_t event, struct tickmark_frame_region *region) {
+  (void)tm, (void)number, (void)event, (void)region;
+  if (region) {
+    region[0].total.value = 0;
+    region[0].total.raw = 0;
+    region[0].total.marks = TICKMARK_MARK_NOT_COUNTING;
+    region[0].total.coverage = 0;
+    region[0].total.has_value = 0;
+    region[0].total.is_exact = 0;
+    region[0].own.value = 0;
+    region[0].own.raw = 0;
+    region[0].own.marks = TICKMARK_MARK_NOT_COUNTING;
+    region[0].own.coverage = 0;
+    region[0].own.has_value = 0;
+    region[0].own.is_exact = 0;
+    region[0].name = "";
+    region[0].calls = 0;
+    region[0].parent = 0;
+  }
+  return TICKMARK_ERROR_NO_SUCH_INDEX;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_report_frame(struct tickmark_handle *tm, uint32_t event, tickmark_write_fn write, void *context) {
+  (void)tm, (void)event, (void)write, (void)context;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_log_frames(struct tickmark_handle *tm, const char *label) {
+  (void)tm, (void)label;
+  return TICKMARK_OK;
 }
 
 TICKMARK_OFF_ tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm, struct tickmark_slot *slots, uint32_t count) {
@@ -1015,6 +1210,20 @@ TICKMARK_SYMBOL_(__etext)
 #define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), TICKMARK_ENTRY_, TICKMARK_AT_(__etext))
 #else
 #define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), 0, 0)
+#endif
+
+// How many uint64_t give tickmark_history_begin room for at least `frames` frames, if the regions
+// have room for `paths` call paths and count `events` events.
+#define TICKMARK_HISTORY_WORDS(paths, events, frames) \
+  (((frames) + 2) * (8 + 2 * (events) + ((paths) + 1) * ((events) + 1)) + \
+   ((paths) + 2) * (2 * (events) + 1) + 128)
+
+// How many uint64_t give tickmark_trace_begin room for at least `calls` calls, on any core.
+#define TICKMARK_TRACE_WORDS(calls) (8 * ((calls) + 1))
+
+// With TICKMARK_TRACE defined, regions end through the call that can trace them.
+#if defined(TICKMARK_TRACE)
+#define tickmark_region_exit tickmark_region_exit_traced
 #endif
 
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.

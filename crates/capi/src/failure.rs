@@ -196,6 +196,7 @@ codes! {
         TICKMARK_ERROR_WRITE => "the write callback gave up",
         TICKMARK_ERROR_NOT_TEXT => "the string is not UTF-8",
         TICKMARK_ERROR_OTHER => "the call was refused",
+        TICKMARK_ERROR_NO_HISTORY => "frames are not being kept: call tickmark_history_begin first",
     }
     Error {
         TICKMARK_ERROR_WRONG_CORE => WrongCore(0),

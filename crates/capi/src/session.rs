@@ -5,8 +5,8 @@ use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
 use tickmark::measure::Totals;
-use tickmark::profile::{Names, Profiler, Slot};
-use tickmark::report::log::{Log, Sampling};
+use tickmark::profile::{History, Names, Profiler, Slot, Tracer};
+use tickmark::report::log::{FrameTable, Log, Sampling};
 use tickmark::{Core, CounterId, Event, Plan, Pmu};
 
 use crate::api::Stacks;
@@ -24,6 +24,9 @@ pub(crate) const GROUPS: usize = 4;
 
 pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
 pub(crate) type TotalsOf<B> = Totals<<B as Pmu>::Core, MAX_EVENTS>;
+type TracerOf<B> = Tracer<'static, 'static, &'static mut B, GROUPS>;
+type MaybeKept<B> = Option<&'static mut Kept<B>>;
+type LogOf<B> = Log<<B as Pmu>::Core, Writer>;
 type Uncounted<B> = fn(&ProfilerOf<B>, &mut dyn FnMut());
 
 /// The monitor and its methods' state, which follow the header in an open handle.
@@ -42,6 +45,16 @@ pub(crate) struct Session<B: Backend> {
     state: UnsafeCell<State<B::Core>>,
     pub(crate) stacks: Published<Stacks<B>>,
     pub(crate) machine: B::Machine,
+    /// Written as regions begin, and as tracing does, so that opening a handle pays for neither.
+    kept: UnsafeCell<MaybeUninit<MaybeKept<B>>>,
+    pub(crate) tracer: UnsafeCell<MaybeUninit<TracerOf<B>>>,
+}
+
+/// A history, at the start of the program's storage for it.
+pub(crate) struct Kept<B: Backend> {
+    pub(crate) history: History<'static, 'static, &'static mut B, GROUPS>,
+    /// Its table in the log.
+    pub(crate) table: Option<FrameTable>,
 }
 
 /// The part of a session that needs the lock.
@@ -123,6 +136,14 @@ impl<B: Backend> Session<B> {
     pub(crate) unsafe fn at(handle: *mut Handle) -> &'static Self {
         // SAFETY: the caller's promise.
         unsafe { &*Self::place(handle) }
+    }
+
+    /// # Safety
+    /// The header must say that it is traced.
+    #[inline(always)]
+    pub(crate) unsafe fn tracer(&self) -> &TracerOf<B> {
+        // SAFETY: the caller's promise.
+        unsafe { (*self.tracer.get()).assume_init_ref() }
     }
 
     /// # Safety
@@ -245,6 +266,8 @@ impl<B: Backend> Call<B> {
         require(!self.state.is_counting(), TICKMARK_ERROR_COUNTERS_IN_USE)?;
         self.monitor()?;
         self.header.set_ready(false);
+        // SAFETY: we hold the lock.
+        unsafe { (*self.session.kept.get()).write(None) };
         // SAFETY: `monitor` refuses while the profiler has it.
         Ok(unsafe { &mut *self.session.monitor.get() })
     }
@@ -253,6 +276,15 @@ impl<B: Backend> Call<B> {
     pub(crate) fn profiler(&self) -> Outcome<&'static ProfilerOf<B>> {
         let profiler = &self.session.profiler;
         require(!profiler.is_idle(), TICKMARK_ERROR_NO_REGIONS).map(|()| profiler)
+    }
+
+    /// The history and the log, where there are such.
+    #[inline(always)]
+    pub(crate) fn kept_and_log(&mut self) -> Outcome<(&mut MaybeKept<B>, Option<&mut LogOf<B>>)> {
+        self.profiler()?;
+        // SAFETY: we hold the lock, and `lend` wrote it for this profiler.
+        let kept = unsafe { (*self.session.kept.get()).assume_init_mut() };
+        Ok((kept, self.state.log.as_mut()))
     }
 
     pub(crate) fn sampler(&self) -> Outcome<&'static SamplerOf<B>> {

@@ -44,6 +44,8 @@ pub const TICKMARK_ERROR_WRITE: Status = -17;
 pub const TICKMARK_ERROR_NOT_TEXT: Status = -18;
 /// A refusal that has no code of its own: `tickmark_report_error` names it.
 pub const TICKMARK_ERROR_OTHER: Status = -19;
+/// Frames are not being kept: call `tickmark_history_begin` first.
+pub const TICKMARK_ERROR_NO_HISTORY: Status = -20;
 
 /// The ID register, in `detail`, names another core.
 pub const TICKMARK_ERROR_WRONG_CORE: Status = -100;

@@ -85,6 +85,9 @@ pub type WriteFn =
 /// A function of the program's, to which the library passes `context`.
 pub type WorkFn = Option<unsafe extern "C" fn(context: *mut c_void)>;
 
+/// Reads a clock.
+pub type ClockFn = Option<extern "C" fn() -> u64>;
+
 /// How often an event happened, and how far that can be trusted.
 #[repr(C)]
 pub struct CCount {
@@ -133,6 +136,46 @@ pub struct Region {
     pub(crate) name: *const c_char,
     /// The number of the region around it.
     pub(crate) parent: u32,
+}
+
+/// One call path's counts of one event in one frame.
+#[repr(C)]
+pub struct FrameRegion {
+    /// With the regions within it.
+    pub(crate) total: CCount,
+    /// Without them.
+    pub(crate) own: CCount,
+    /// Its name: empty for region 0, the whole frame.
+    pub(crate) name: *const c_char,
+    /// The calls that ended in the frame.
+    pub(crate) calls: u32,
+    /// The number of the region around it.
+    pub(crate) parent: u32,
+}
+
+/// The ring of frames, and the frame that ended last.
+#[repr(C)]
+pub struct History {
+    /// The last frame's number, from 0, or 0 unless `has_frame`.
+    pub(crate) number: u64,
+    /// How long it lasted, or 0 unless `has_ticks`.
+    pub(crate) ticks: u64,
+    /// The frames whose place a later one took.
+    pub(crate) overwritten: u64,
+    /// Those that ended while the ring was frozen.
+    pub(crate) frozen: u64,
+    /// Those that `tickmark_frame` ended, each run of them with the frame after it.
+    pub(crate) bypassed: u64,
+    /// The frames in the ring.
+    pub(crate) waiting: u32,
+    /// 1 once a frame has been kept.
+    pub(crate) has_frame: u8,
+    /// 1 if a clock timed the last frame.
+    pub(crate) has_ticks: u8,
+    /// 1 if the last frame went over the budget.
+    pub(crate) is_over_budget: u8,
+    /// 1 if the ring holds a frame that did, and takes no more.
+    pub(crate) is_frozen: u8,
 }
 
 /// One sample: where the program was when an interrupt came.

@@ -12,6 +12,8 @@ FROZEN(tickmark_node, 8 + 142 * sizeof(void *));
 FROZEN(tickmark_slot, 8);
 FROZEN(tickmark_hit, 8);
 FROZEN(tickmark_error, 16);
+FROZEN(tickmark_history, 48);
+FROZEN(tickmark_frame_region, 56 + (sizeof(void *) + 7) / 8 * 8);
 FROZEN(tickmark_count, 24);
 FROZEN(tickmark_region, 88 + 2 * sizeof(void *));
 

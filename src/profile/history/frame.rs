@@ -2,25 +2,31 @@
 
 use core::fmt;
 
-use super::layout::{Header, Scale, from_count_word, from_row_head};
+use super::layout::{Columns, Header, Scale, from_count_word, from_row_head};
 use crate::profile::node::Nodes;
 use crate::profile::path::Path;
+use crate::profile::schedule::MOST_EVENTS;
 use crate::profile::trace::{CallRing, CallSlot};
 use crate::profile::tree::RESERVED;
 use crate::profile::{Name, RegionId};
 use crate::{Core, Count, Event, Marks};
 
 /// What a frame's numbers refer to. Reading it needs no hold on the profiler.
-#[derive(Clone, Copy)]
 pub(super) struct Legend<'h, 'a, C: Core> {
     pub(super) nodes: Nodes<'a, C>,
     /// The highest number of a path when the last frame ended. Later nodes may hold anything.
     pub(super) newest: RegionId,
-    pub(super) events: &'h [Event<C>],
     pub(super) calls: Option<CallRing<'h, C>>,
+    pub(super) listed: usize,
+    pub(super) events: [Event<C>; MOST_EVENTS],
 }
 
 impl<'a, C: Core> Legend<'_, 'a, C> {
+    pub(super) fn events(&self) -> &[Event<C>] {
+        self.events.get(..self.listed).unwrap_or(&self.events)
+    }
+
+    #[inline]
     pub(super) fn path(&self, id: RegionId) -> Option<&'a Path<'a, C>> {
         let index = (id.0 as usize)
             .checked_sub(1)
@@ -34,43 +40,51 @@ impl<'a, C: Core> Legend<'_, 'a, C> {
 /// No count is scaled: an event whose group did not have this frame is marked not scheduled.
 #[derive(Clone, Copy)]
 pub struct Frame<'h, 'a, C: Core> {
-    legend: Legend<'h, 'a, C>,
-    pub(super) header: Header,
+    legend: &'h Legend<'h, 'a, C>,
+    header: &'h [u64; Header::WORDS],
+    columns: Columns,
     scales: &'h [u64],
     rows: &'h [u64],
 }
 
 impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
-    pub(super) fn new(legend: Legend<'h, 'a, C>, words: &'h [u64]) -> Option<Self> {
+    #[inline]
+    pub(super) fn new(legend: &'h Legend<'h, 'a, C>, words: &'h [u64]) -> Option<Self> {
         let (header, rest) = words.split_first_chunk()?;
-        let header = Header::from_words(header);
-        let (scales, rows) = rest.split_at_checked(header.columns.len * Scale::WORDS)?;
+        let columns = Header::from_words(header).columns;
+        let (scales, rows) = rest.split_at_checked(columns.len * Scale::WORDS)?;
         Some(Self {
             legend,
             header,
+            columns,
             scales,
             rows,
         })
     }
 
+    #[inline(always)]
+    fn header(&self) -> Header {
+        Header::from_words(self.header)
+    }
+
     /// Its number: the frames that the profiler had ended before it, from 0.
-    pub const fn number(&self) -> u64 {
-        self.header.number
+    pub fn number(&self) -> u64 {
+        self.header().number
     }
 
     /// How long it lasted, pauses aside, in ticks of the history's clock if there is one.
     pub fn ticks(&self) -> Option<u64> {
-        self.header.time.map(|(_, ticks)| ticks)
+        self.header().time.map(|(_, ticks)| ticks)
     }
 
     /// Whether it went over the history's budget.
-    pub const fn is_over_budget(&self) -> bool {
-        self.header.is_over_budget
+    pub fn is_over_budget(&self) -> bool {
+        self.header().is_over_budget
     }
 
     /// The profiler's events, in the order given.
-    pub const fn events(&self) -> &'h [Event<C>] {
-        self.legend.events
+    pub fn events(&self) -> &'h [Event<C>] {
+        self.legend.events()
     }
 
     /// The whole frame's count of `event`.
@@ -102,7 +116,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
 
     /// The clock as it began.
     pub(crate) fn start(&self) -> Option<u64> {
-        self.header.time.map(|(start, _)| start)
+        self.header().time.map(|(start, _)| start)
     }
 
     /// The whole frame and the regions that ran in it, by their numbers.
@@ -128,25 +142,25 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         impl ExactSizeIterator<Item = Option<TracedCall<'_, 'a, C>>>,
         u64,
     )> {
-        let slots = (self.legend.calls?).calls(self.header.first_call, self.header.traced);
-        let lacking = self.header.pieces.saturating_sub(slots.len() as u64);
+        let slots = (self.legend.calls?).calls(self.header().first_call, self.header().traced);
+        let lacking = self.header().pieces.saturating_sub(slots.len() as u64);
         let frame = self;
         let calls = slots.map(move |slot| slot.map(|slot| TracedCall { frame, slot }));
         Some((calls, lacking))
     }
 
     fn scale(&self, position: usize) -> Option<Scale> {
-        let start = self.header.columns.of(position)? * Scale::WORDS;
+        let start = self.columns.of(position)? * Scale::WORDS;
         (self.scales.get(start..)?.first_chunk()).map(Scale::from_words)
     }
 
     fn len(&self) -> usize {
-        let width = self.header.columns.len.saturating_add(1);
+        let width = self.columns.len.saturating_add(1);
         self.rows.len().checked_div(width).unwrap_or(0)
     }
 
     fn row(&self, index: usize) -> Option<&'h [u64]> {
-        let width = self.header.columns.len + 1;
+        let width = self.columns.len + 1;
         self.rows.get(index * width..)?.get(..width)
     }
 
@@ -226,9 +240,11 @@ impl<C: Core> FrameRegion<'_, '_, C> {
         (position.and_then(|it| self.own_at(it))).unwrap_or(Count::absent(event))
     }
 
-    /// `None` if the event at this position had no counter.
-    pub(crate) fn total_at(&self, position: usize) -> Option<Count> {
-        let column = self.frame.header.columns.of(position)?;
+    /// [`total`](Self::total) for the event at this position of the list, which is quicker: `None`
+    /// if that had no counter.
+    #[inline]
+    pub fn total_at(&self, position: usize) -> Option<Count> {
+        let column = self.frame.columns.of(position)?;
         if let Some(word) = self.row.get(1 + column) {
             return Some(from_count_word(*word));
         }
@@ -238,7 +254,8 @@ impl<C: Core> FrameRegion<'_, '_, C> {
         Some(Count::new(0).marked(marks))
     }
 
-    pub(crate) fn own_at(&self, position: usize) -> Option<Count> {
+    /// [`own`](Self::own), likewise.
+    pub fn own_at(&self, position: usize) -> Option<Count> {
         let children = self.path.children();
         let totals = children.filter_map(|child| self.frame.at(child).total_at(position));
         Some(totals.fold(self.total_at(position)?, |own, child| {

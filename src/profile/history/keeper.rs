@@ -7,13 +7,12 @@ use super::layout::{Header, frame_words};
 use super::ledger::{Ledger, frames_of};
 use super::ring::Ring;
 use crate::driver::TickRate;
-use crate::profile::node::Nodes;
 use crate::profile::profiler::Hold;
 use crate::profile::schedule::MOST_EVENTS;
 use crate::profile::state::State;
 use crate::profile::stopwatch::Stopwatch;
 use crate::profile::trace::CallRing;
-use crate::profile::{Clock, Profiler, RegionId};
+use crate::profile::{Clock, Profiler};
 use crate::{Error, Event, Pmu};
 
 /// How many frames a [`History`](super::History) has let go, and why.
@@ -52,13 +51,34 @@ struct Spike {
     left: u32,
 }
 
+/// How a history's storage is divided: the sums of a path, and then words.
+pub(super) struct Sizes {
+    sums: usize,
+    ledger: usize,
+    frame: usize,
+    /// With a ring that holds one frame.
+    pub(super) least: usize,
+}
+
+impl Sizes {
+    pub(super) fn of<P: Pmu, const GROUPS: usize>(state: &State<'_, P, GROUPS>) -> Self {
+        let groups = state.rota.schedule.groups().iter();
+        let widths = groups.map(|group| group.selection.counters().ids().count());
+        let (sums, widest) = (widths.clone().sum(), widths.max().unwrap_or(0));
+        let ledger = Ledger::words(state.tree.room(), sums);
+        let frame = frame_words(state.tree.room() + 1, widest);
+        Self {
+            sums,
+            ledger,
+            frame,
+            least: ledger + 2 * frame + 1,
+        }
+    }
+}
+
 pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
     pub(super) profiler: &'h Profiler<'a, P, GROUPS>,
-    nodes: Nodes<'a, P::Core>,
-    newest: RegionId,
-    events: [Event<P::Core>; MOST_EVENTS],
-    listed: usize,
-    calls: Option<CallRing<'h, P::Core>>,
+    pub(super) legend: Legend<'h, 'a, P::Core>,
     pub(super) rate: Option<TickRate>,
     ledger: Ledger<'h>,
     /// Room for the largest frame, and how much of it the last one takes.
@@ -79,31 +99,33 @@ pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
 }
 
 impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
+    /// One that has yet to be [attached](Self::attach).
+    #[inline(always)]
     pub(super) fn new(
         profiler: &'h Profiler<'a, P, GROUPS>,
         calls: Option<CallRing<'h, P::Core>>,
         storage: &'h mut [u64],
     ) -> Result<Self, Error> {
         let hold = profiler.hold()?;
-        let groups = hold.rota.schedule.groups().iter();
-        let widths = groups.map(|group| group.selection.counters().ids().count());
-        let (sums, widest) = (widths.clone().sum(), widths.max().unwrap_or(0));
-        let ledger = Ledger::words(hold.tree.room(), sums);
-        let frame = frame_words(hold.tree.room() + 1, widest);
-        let too_small = Error::StorageTooSmall(ledger + 2 * frame + 1);
+        let Sizes {
+            sums,
+            ledger,
+            frame,
+            least,
+        } = Sizes::of(&hold);
+        let too_small = Error::StorageTooSmall(least);
         let (ledger, rest) = storage.split_at_mut_checked(ledger).ok_or(too_small)?;
         let rest = rest.split_at_mut_checked(frame);
         let (last, ring) = rest.filter(|it| it.1.len() > frame).ok_or(too_small)?;
-        drop(hold);
-
-        let mut hold = profiler.rest()?;
-        let mut keeper = Self {
+        Ok(Self {
             profiler,
-            nodes: hold.tree.nodes,
-            newest: hold.tree.newest(),
-            events: [Event::NONE; MOST_EVENTS],
-            listed: hold.rota.schedule.events().len(),
-            calls,
+            legend: Legend {
+                nodes: hold.tree.nodes,
+                newest: hold.tree.newest(),
+                calls,
+                listed: hold.rota.schedule.events().len(),
+                events: [Event::NONE; MOST_EVENTS],
+            },
             rate: hold.rota.pmu.tick_rate(),
             ledger: Ledger::new(ledger, sums),
             last,
@@ -117,12 +139,19 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
             missed: MissedFrames::default(),
             dropped: 0,
             drops_before: drops_of(&hold),
-        };
-        iter::zip(&mut keeper.events, hold.rota.schedule.events()).for_each(|(to, it)| *to = *it);
-        keeper.ledger.restart(&hold);
-        keeper.set_spike(None);
-        hold.stopwatch = Some(Stopwatch::new(keeper.identity()));
-        profiler.wake(hold).map(|()| keeper)
+        })
+    }
+
+    /// Begins the first frame, and takes the profiler from any earlier history.
+    #[inline(never)]
+    pub(super) fn attach(&mut self) -> Result<(), Error> {
+        let mut hold = self.profiler.rest()?;
+        let events = hold.rota.schedule.events();
+        iter::zip(&mut self.legend.events, events).for_each(|(to, it)| *to = *it);
+        self.ledger.restart(&hold);
+        self.set_spike(None);
+        hold.stopwatch = Some(Stopwatch::new(self.identity()));
+        self.profiler.wake(hold)
     }
 
     pub(super) fn use_clock(&mut self, clock: Clock) -> Result<(), Error> {
@@ -160,21 +189,9 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         outcome
     }
 
-    pub(super) fn events(&self) -> &[Event<P::Core>] {
-        self.events.get(..self.listed).unwrap_or(&self.events)
-    }
-
-    pub(super) fn legend(&self) -> Legend<'_, 'a, P::Core> {
-        Legend {
-            nodes: self.nodes,
-            newest: self.newest,
-            events: self.events(),
-            calls: self.calls,
-        }
-    }
-
+    #[inline]
     pub(super) fn last(&self) -> Option<Frame<'_, 'a, P::Core>> {
-        Frame::new(self.legend(), self.last.get(..self.last_words)?)
+        Frame::new(&self.legend, self.last.get(..self.last_words)?)
     }
 
     pub(super) fn is_frozen(&self) -> bool {
@@ -189,13 +206,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         if self.ring.len == 1 {
             self.set_spike(None);
         }
-        let legend = Legend {
-            nodes: self.nodes,
-            newest: self.newest,
-            events: self.events.get(..self.listed)?,
-            calls: self.calls,
-        };
-        Frame::new(legend, self.ring.pop()?)
+        Frame::new(&self.legend, self.ring.pop()?)
     }
 
     /// No two histories that exist at once have the same.
@@ -212,8 +223,9 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     }
 
     /// Gives the tracer this frame's part of each call that is still open.
+    #[inline(never)]
     fn trace_open_calls(&self, hold: &Hold<'_, 'a, P, GROUPS>) {
-        let Some(calls) = self.calls.filter(|_| !hold.key.is(hold.tree.root)) else {
+        let Some(calls) = self.legend.calls.filter(|_| !hold.key.is(hold.tree.root)) else {
             return;
         };
         // Calls that cannot be read are counted as missing from the trace.
@@ -224,6 +236,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     }
 
     /// Makes the frame that has just ended the last, and offers it to the ring.
+    #[inline(never)]
     fn record(&mut self, state: &mut State<'a, P, GROUPS>) {
         let was_reset = state.stopwatch.as_ref().is_some_and(|it| it.was_reset);
         let time = state.stopwatch.as_mut().and_then(Stopwatch::end_frame);
@@ -236,9 +249,9 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         self.dropped = self.dropped.saturating_add(dropped);
         let ended = frames.wrapping_sub(mem::replace(&mut self.ledger.frames, frames));
         let number = self.number;
-        self.newest = state.tree.newest();
+        self.legend.newest = state.tree.newest();
         self.number = number.wrapping_add(ended);
-        let written = self.calls.map_or(0, CallRing::written);
+        let written = self.legend.calls.map_or(0, CallRing::written);
         let first_call = mem::replace(&mut self.first_call, written);
         let has_stray_calls = mem::take(&mut self.has_stray_calls);
         if ended != 1 {
@@ -273,6 +286,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         }
     }
 
+    #[inline(never)]
     fn is_over_budget(&self) -> bool {
         let exceeds = |limit| {
             let frame = self.last()?;
@@ -306,7 +320,8 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         };
         // Another frame like this one would overwrite the spike's calls.
         let since = u64::from(self.first_call.wrapping_sub(spike.first_call));
-        if (self.calls).is_some_and(|it| since + u64::from(header.traced) > it.room() as u64) {
+        if (self.legend.calls).is_some_and(|it| since + u64::from(header.traced) > it.room() as u64)
+        {
             spike.left = 0;
         }
         self.set_spike(Some(spike));
@@ -329,7 +344,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
 
     fn set_spike(&mut self, spike: Option<Spike>) {
         self.spike = spike;
-        if let Some(calls) = self.calls {
+        if let Some(calls) = self.legend.calls {
             calls.set_recording(!self.is_frozen());
         }
     }

@@ -39,6 +39,7 @@ impl Header {
         ]
     }
 
+    #[inline(always)]
     pub(super) fn from_words(words: &[u64; Self::WORDS]) -> Self {
         let [number, of_events, shape, start, ticks, calls, pieces] = *words;
         let ((len, flags), (first_call, traced)) = (split(shape), split(calls));
@@ -73,6 +74,7 @@ impl Columns {
         }
     }
 
+    #[inline]
     pub(super) fn of(self, position: usize) -> Option<usize> {
         let bits = (position < MOST_EVENTS).then(|| self.of_events >> (position * 4))?;
         (bits as usize & 0xF).checked_sub(1)

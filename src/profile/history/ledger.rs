@@ -13,7 +13,7 @@ use crate::event::Facts;
 use crate::profile::node::{Fate, Run, Sum};
 use crate::profile::schedule::Group;
 use crate::profile::state::State;
-use crate::{Core, CounterId, Event, Marks, Pmu};
+use crate::{CounterId, Marks, Pmu};
 
 /// The totals as the last frame ended.
 pub(super) struct Ledger<'h> {
@@ -37,11 +37,11 @@ struct Meter {
 }
 
 /// One counter of the frame's group.
-struct Column<C> {
+#[derive(Clone, Copy)]
+struct Column {
     meter: Meter,
-    event: Event<C>,
-    /// The events in the whole run.
-    seen: u64,
+    /// Where its event is in the list.
+    position: u8,
     /// The marks of a path to which the same happened as to the root, as it nearly always does.
     usual_marks: Marks,
 }
@@ -106,9 +106,9 @@ impl<'h> Ledger<'h> {
     ) -> Settled {
         let (turn, (runs, sums)) = (state.rota.turn, state.tree.nodes.history(state.tree.root));
         let usual = runs.get(turn).map_or(Run::NONE, |run| run.get().lately());
-        let (mut list, mut columns) = ([const { None }; MOST_COUNTERS], Columns::default());
+        let (mut list, mut columns) = ([None; MOST_COUNTERS], Columns::default());
         for (place, id) in iter::zip(&mut list, state.rota.used.ids()) {
-            *place = Column::new(state, id, (&usual, sums), &mut columns);
+            *place = Column::new(state, id, &usual, &mut columns);
         }
         let list = list.get(..columns.len).unwrap_or_default();
 
@@ -118,8 +118,8 @@ impl<'h> Ledger<'h> {
             .iter_mut();
         let jumped = Fate::DISTURBED | Fate::UNSELECTED | Fate::SPLIT;
         let mut is_smooth = !usual.fate.intersects(jumped);
-        for Column { meter, seen, .. } in list.iter().flatten() {
-            let raw = rise(self.row(0), 1 + meter.sum, *seen);
+        for Column { meter, .. } in list.iter().flatten() {
+            let raw = rise(self.row(0), 1 + meter.sum, meter.raw(sums, 0));
             for word in meter.scale::<P>(state.rota.values(), raw).to_words() {
                 write(&mut out, word);
             }
@@ -246,44 +246,47 @@ impl Meter {
     }
 }
 
-impl<C: Core> Column<C> {
-    /// Adds the counter to `columns`, if it has an event. The run and the sums are the root's.
-    fn new<P: Pmu<Core = C>, const GROUPS: usize>(
+impl Column {
+    /// Adds the counter to `columns`, if it has an event. The run is the root's.
+    #[inline(never)]
+    fn new<P: Pmu, const GROUPS: usize>(
         state: &State<'_, P, GROUPS>,
         id: CounterId,
-        (run, sums): (&Run, &[Cell<Sum>]),
+        run: &Run,
         columns: &mut Columns,
     ) -> Option<Self> {
         let (group, events) = (state.rota.group()?, state.rota.schedule.events());
         let positions = (0..events.len()).filter(|it| group.counter(*it) == Some(id));
-        let event = *events.get(positions.clone().next()?)?;
-        columns.push(positions);
-        let meter = Meter::new(state, group, id);
         let mut column = Self {
-            meter,
-            event,
-            seen: meter.raw(sums, 0),
+            meter: Meter::new(state, group, id),
+            position: positions.clone().next()? as u8,
             usual_marks: Marks::empty(),
         };
+        columns.push(positions);
         column.usual_marks = column.marks_of(state, run);
         Some(column)
     }
 
     #[inline(never)]
-    fn marks_of<P: Pmu<Core = C>, const GROUPS: usize>(
+    fn marks_of<P: Pmu, const GROUPS: usize>(
         &self,
         state: &State<'_, P, GROUPS>,
         run: &Run,
     ) -> Marks {
-        let id = self.meter.id;
+        let Some(event) = state.rota.schedule.events().get(usize::from(self.position)) else {
+            return Marks::NOT_SCHEDULED;
+        };
+        let (id, core) = (self.meter.id, Facts::of::<P::Core>());
         let caveats = state
             .rota
             .pmu
             .caveats()
             .with_unknown_wraps(run.unchecked.has(id));
         // A region's zero is sound if the event moved anywhere in the run.
-        let (core, event) = (Facts::of::<C>(), self.event.cast());
-        let marks = caveats.marks(core, &event, id, self.seen, run.wrapped.has(id));
+        let seen = self
+            .meter
+            .raw(state.tree.nodes.history(state.tree.root).1, 0);
+        let marks = caveats.marks(core, &event.cast(), id, seen, run.wrapped.has(id));
         state.marks(marks, run.fate)
     }
 }

@@ -11,11 +11,11 @@ use core::fmt;
 pub(crate) use self::frame::TracedCall;
 pub use self::frame::{Frame, FrameRegion};
 pub use self::keeper::MissedFrames;
-use self::keeper::{Budget, Keeper, Limit};
+use self::keeper::{Budget, Keeper, Limit, Sizes};
 use self::layout::frame_words;
 use self::ledger::Ledger;
 use super::trace::CallRing;
-use super::{Clock, Name, Profiler, RegionId};
+use super::{Clock, Name, Profiler, RegionId, Tracer};
 use crate::driver::TickRate;
 use crate::{Error, Event, Feature, Pmu};
 
@@ -77,10 +77,17 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     ) -> Result<History<'h, 'a, P, GROUPS>, Error> {
         History::begin(self, None, storage)
     }
+
+    /// The fewest words that [`history`](Self::history) takes, for the C library.
+    #[doc(hidden)]
+    pub fn least_history_words(&self) -> Result<usize, Error> {
+        Ok(Sizes::of(&*self.hold()?).least)
+    }
 }
 
 impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
-    pub(super) const OFF: Self = Self { keeper: None };
+    /// The history of a profiler that is switched off: it keeps nothing, and every call succeeds.
+    pub const OFF: Self = Self { keeper: None };
 
     #[inline]
     pub(super) fn begin(
@@ -88,8 +95,39 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
         calls: Option<CallRing<'h, P::Core>>,
         storage: &'h mut [u64],
     ) -> Result<Self, Error> {
-        let keeper = Some(Keeper::new(profiler, calls, storage)?);
-        Ok(Self { keeper })
+        let mut history = Self::OFF;
+        history.start(profiler, calls, storage).map(|()| history)
+    }
+
+    /// [`Profiler::history`] in place, for the C library and its small stack.
+    #[doc(hidden)]
+    pub fn start_in_place(
+        &mut self,
+        profiler: &'h Profiler<'a, P, GROUPS>,
+        tracer: Option<&'h Tracer<'_, 'a, P, GROUPS>>,
+        storage: &'h mut [u64],
+    ) -> Result<(), Error> {
+        self.start(profiler, tracer.map(Tracer::ring), storage)
+    }
+
+    fn start(
+        &mut self,
+        profiler: &'h Profiler<'a, P, GROUPS>,
+        calls: Option<CallRing<'h, P::Core>>,
+        storage: &'h mut [u64],
+    ) -> Result<(), Error> {
+        self.prepare(profiler, calls, storage)?.attach()
+    }
+
+    /// Out of line, so that any copy of the keeper is off the stack before the profiler pauses.
+    #[inline(never)]
+    fn prepare(
+        &mut self,
+        profiler: &'h Profiler<'a, P, GROUPS>,
+        calls: Option<CallRing<'h, P::Core>>,
+        storage: &'h mut [u64],
+    ) -> Result<&mut Keeper<'h, 'a, P, GROUPS>, Error> {
+        Ok(self.keeper.insert(Keeper::new(profiler, calls, storage)?))
     }
 
     /// Ends a frame as [`Profiler::frame`] does, and keeps it. No frame is charged for that.
@@ -134,7 +172,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
             return Ok(());
         };
         let position = event
-            .position_in(keeper.events())
+            .position_in(keeper.legend.events())
             .filter(|_| event.is_supported());
         let limit = Limit::Count(position.ok_or(Error::OutOfRange)?, budget);
         keeper.budget = Some(Budget { limit, after });
@@ -190,7 +228,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     /// The profiler's events, in the order given.
     #[inline]
     pub fn events(&self) -> &[Event<P::Core>] {
-        self.keeper.as_ref().map_or(&[], Keeper::events)
+        self.keeper.as_ref().map_or(&[], |it| it.legend.events())
     }
 
     /// `None` if it is switched off.
@@ -206,7 +244,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
 
     /// The parent and the name of the region with this number, if there is one yet.
     pub(crate) fn describe(&self, number: u32) -> Option<(RegionId, Name)> {
-        let path = self.keeper.as_ref()?.legend().path(RegionId(number))?;
+        let path = self.keeper.as_ref()?.legend.path(RegionId(number))?;
         Some((path.parent.get()?.id.get(), path.name.get()))
     }
 }

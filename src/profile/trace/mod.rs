@@ -120,7 +120,7 @@ impl<'t, 'a, P: Pmu, const GROUPS: usize> Tracer<'t, 'a, P, GROUPS> {
     }
 
     #[inline(always)]
-    fn ring(&self) -> CallRing<'_, P::Core> {
+    pub(super) fn ring(&self) -> CallRing<'_, P::Core> {
         let (cursor, slots) = (&self.cursor, self.slots);
         CallRing { cursor, slots }
     }

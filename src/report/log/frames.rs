@@ -83,6 +83,7 @@ impl<C: Core, W: Write> Log<C, W> {
         }
     }
 
+    #[inline(never)]
     fn open_frames(
         &mut self,
         label: &str,
@@ -138,6 +139,7 @@ impl<C: Core, W: Write> Log<C, W> {
         Ok(())
     }
 
+    #[inline(never)]
     fn frame(
         &mut self,
         table: u64,
@@ -183,6 +185,7 @@ impl<C: Core, W: Write> Log<C, W> {
     }
 
     /// Writes items of so many numbers each, in as many records as they need.
+    #[inline(never)]
     fn batches<T>(
         &mut self,
         kind: &str,

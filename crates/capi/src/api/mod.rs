@@ -9,6 +9,8 @@ mod regions;
 
 mod names;
 
+mod frames;
+
 mod sampling;
 
 mod reports;

@@ -76,7 +76,8 @@ unsafe fn begin(
             let storage = storage()?;
             let room = call.begin_regions(text(events)?, storage)?;
             let profiler = call.profiler()?;
-            calibrate(tm, profiler).inspect_err(|_| _ = profiler.finish())?;
+            let exit = |ticket| tickmark_region_exit(tm, ticket);
+            calibrate(tm, profiler, exit).inspect_err(|_| _ = profiler.finish())?;
             if let Some(paths) = paths {
                 paths.write(room as u32);
             }
@@ -89,12 +90,14 @@ unsafe fn begin(
 ///
 /// # Safety
 /// `tm` must be the handle whose profiler this is.
-unsafe fn calibrate<P: Pmu>(tm: *mut Handle, profiler: &Profiler<'_, P, GROUPS>) -> Outcome {
+pub(super) unsafe fn calibrate<P: Pmu>(
+    tm: *mut Handle,
+    profiler: &Profiler<'_, P, GROUPS>,
+    exit: impl Fn(*const Ticket),
+) -> Outcome {
     static OUTER: &CStr = c"outer";
     // SAFETY: the caller's promise, and the names are static.
     let enter = |name: &'static CStr| unsafe { tickmark_region_enter(tm, name.as_ptr()) };
-    // SAFETY: the caller's promise.
-    let exit = |ticket: *const Ticket| unsafe { tickmark_region_exit(tm, ticket) };
     let nested = || {
         let outer = enter(OUTER);
         exit(enter(c"inner"));
@@ -110,6 +113,7 @@ pub unsafe extern "C" fn tickmark_regions_end(tm: *mut Handle) -> Status {
     unsafe {
         locked!(tm, |call| {
             call.profiler()?.finish()?;
+            call.untrace();
             call.stop_if_idle()
         })
     }
@@ -145,6 +149,24 @@ pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ti
         match cfg!(many_cores) {
             true => Header::of_open(tm).map_or((), |it| (it.probes.get().exit)(tm, ticket)),
             false => unlocked!(tm, |session| session.exit(ticket), else ()),
+        }
+    }
+}
+
+/// `tickmark_region_exit`, which after `tickmark_trace_begin` also records the call.
+///
+/// With `TICKMARK_TRACE` defined, the header puts this in its place.
+#[unsafe(no_mangle)]
+#[inline(never)]
+pub unsafe extern "C" fn tickmark_region_exit_traced(tm: *mut Handle, ticket: *const Ticket) {
+    // SAFETY: the header's contract.
+    unsafe {
+        match Header::of_open(tm) {
+            Some(header) if cfg!(many_cores) => (header.probes.get().exit)(tm, ticket),
+            Some(header) if header.is_traced.get() => {
+                with_backend!(header.core(), B => Session::<B>::at(tm).exit_traced(ticket), else ());
+            }
+            _ => tickmark_region_exit(tm, ticket),
         }
     }
 }
@@ -214,6 +236,16 @@ impl<B: Backend> Session<B> {
         }
     }
 
+    /// # Safety
+    /// As for [`tracer`](Self::tracer).
+    #[inline(always)]
+    unsafe fn exit_traced(&self, ticket: *const Ticket) {
+        if let Ok(ticket) = ticket.addr().try_into() {
+            // SAFETY: the caller's promise.
+            unsafe { self.tracer() }.exit_from_c(ticket);
+        }
+    }
+
     #[cfg_attr(many_cores, inline(never))]
     #[cfg_attr(not(many_cores), inline(always))]
     fn read_leaf(&self, number: u32, event: u32, place: &mut MaybeUninit<Region>) -> Option<()> {
@@ -236,6 +268,27 @@ impl<B: Backend> Session<B> {
 }
 
 impl<B: Backend> Call<B> {
+    /// Makes every exit the plain one.
+    pub(super) fn untrace(&self) {
+        self.header.is_traced.set(false);
+        if cfg!(many_cores) {
+            self.header.probes.set(Session::<B>::PROBES);
+        }
+    }
+
+    /// # Safety
+    /// The session's tracer must be written.
+    pub(super) unsafe fn trace(&self) {
+        self.header.is_traced.set(true);
+        if cfg!(many_cores) {
+            self.header.probes.set(Probes {
+                // SAFETY: this is called with the handle that holds it, and the caller's promise.
+                exit: |tm, ticket| unsafe { Session::<B>::at(tm).exit_traced(ticket) },
+                ..Session::<B>::PROBES
+            });
+        }
+    }
+
     /// Returns how many call paths there is room for.
     #[inline(never)]
     fn begin_regions(&mut self, events: &str, storage: Storage) -> Outcome<usize> {
@@ -247,9 +300,7 @@ impl<B: Backend> Call<B> {
         }
         // SAFETY: it goes to the session's profiler, which drops it on a failure.
         let monitor = unsafe { self.lend() }?;
-        if cfg!(many_cores) {
-            self.header.probes.set(Session::<B>::PROBES);
-        }
+        self.untrace();
         let uncounted = &self.session.uncounted;
         uncounted.set(Some(|profiler, body| profiler.uncounted(body)));
         Ok(self.session.profiler.start_in(monitor, storage, setup)?)

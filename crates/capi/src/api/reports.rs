@@ -120,7 +120,7 @@ pub unsafe extern "C" fn tickmark_log_samples(tm: *mut Handle) -> Status {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_end(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
-    unsafe { locked!(tm, |call| call.state.end_log()) }
+    unsafe { locked!(tm, |call| call.end_log()) }
 }
 
 impl<C: Core> State<C> {
@@ -149,14 +149,17 @@ impl<C: Core> State<C> {
     pub(super) fn log(&mut self) -> Outcome<&mut Log<C, Writer>> {
         Ok(self.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?)
     }
-
-    fn end_log(&mut self) -> Outcome {
-        self.log.take().ok_or(TICKMARK_ERROR_NO_LOG)?.end()?;
-        Ok(())
-    }
 }
 
 impl<B: Backend> Call<B> {
+    fn end_log(&mut self) -> Outcome {
+        if let Ok((Some(kept), _)) = self.kept_and_log() {
+            kept.table = None;
+        }
+        self.state.log.take().ok_or(TICKMARK_ERROR_NO_LOG)?.end()?;
+        Ok(())
+    }
+
     #[inline(never)]
     fn report_counts(&mut self, writer: Writer) -> Outcome {
         let tally = self.accumulate()?.tally();

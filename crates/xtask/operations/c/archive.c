@@ -16,6 +16,9 @@ static tickmark_region region;
 static tickmark_node nodes[64];
 static uint64_t words[TICKMARK_REGION_WORDS(MANY + 1, 2)];
 static tickmark_slot slots[SAMPLES];
+static uint64_t ring[TICKMARK_HISTORY_WORDS(MANY + 1, 2, 2)];
+static uint64_t calls[TICKMARK_TRACE_WORDS(8)];
+static tickmark_frame_region in_frame;
 static char names[MANY][8];
 
 static int32_t discard(void *context, const char *text, uint32_t length) {
@@ -112,10 +115,32 @@ int step21_sampling(void) {
 
 int step22_log_samples(void) { return tickmark_log_samples(&tm); }
 
-int step23_close(void) { return tickmark_log_end(&tm) | tickmark_close(&tm); }
+int step23_begin_frames(void) {
+  int status = tickmark_regions_begin_in(&tm, EVENTS, words, sizeof words / sizeof *words, NULL);
+  status |= tickmark_trace_begin(&tm, calls, sizeof calls / sizeof *calls);
+  status |= tickmark_history_begin(&tm, ring, sizeof ring / sizeof *ring);
+  tickmark_region_exit_traced(&tm, tickmark_region_enter(&tm, names[0]));
+  return status;
+}
+
+int step24_traced(void) {
+  tickmark_region_exit_traced(&tm, tickmark_region_enter(&tm, names[0]));
+  return 0;
+}
+
+int step25_history_frame(void) { return tickmark_history_frame(&tm); }
+
+int step26_history_read(void) { return tickmark_history_read(&tm, 1, 1, &in_frame); }
+
+int step27_report_frame(void) {
+  return (in_frame.calls != 2) | tickmark_report_frame(&tm, 0, discard, NULL) |
+         tickmark_log_frames(&tm, "frames");
+}
+
+int step28_close(void) { return tickmark_log_end(&tm) | tickmark_close(&tm); }
 
 // Only for the stack that these calls take.
-int step24_stacks(void) {
+int step29_stacks(void) {
   uint32_t sp = (uint32_t)(uintptr_t)names;
   tickmark_interrupted it = {0x80012340, 0x80012344, sp, sp, 2, names, names + MANY};
   int status = tickmark_open(&tm, NULL, 0);

@@ -18,7 +18,7 @@ const SIBLINGS: u64 = 20;
 const MANY_SIBLINGS: u64 = 100;
 const SAMPLES: u64 = 160;
 
-pub fn costs(family: &Family) -> Result<[(&'static str, Cost); 10]> {
+pub fn costs(family: &Family) -> Result<[(&'static str, Cost); 12]> {
     let platform = Platform::of(family.board);
     let library = dist::build(platform, None, &Header::generate()?)?;
     let steps = link(family, &library, "archive", "-Wl,--entry=step00_empty")?;
@@ -67,6 +67,8 @@ pub fn costs(family: &Family) -> Result<[(&'static str, Cost); 10]> {
         ("c-of-20", each("siblings", SIBLINGS)?),
         ("c-of-100", each("many_siblings", MANY_SIBLINGS)?),
         ("c-overlay", each("region_read", 1)?),
+        ("c-traced", each("traced", 1)?),
+        ("c-last-frame", each("history_read", 1)?),
         ("c-log", each("log_samples", SAMPLES)?),
         ("c-stack", only(0, stack.into())),
         ("c-firmware", only(0, code_and_data(&small)?)),

@@ -26,7 +26,7 @@ fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
         ("measure", "armv6") => (row.instructions, Some(30)),
         ("firmware", "armv6") => (row.bytes, Some(256)),
         ("region", "armv6") => (row.instructions, Some(80)),
-        ("traced", _) => (
+        ("traced" | "c-traced", _) => (
             row.instructions,
             plain_region(row, recorded).map(|it| it + 30),
         ),
@@ -51,7 +51,8 @@ fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
 
 /// What a region that is not traced costs on the row's family.
 fn plain_region(row: &Row, recorded: &[Row]) -> Option<u64> {
-    let is_its = |old: &&Row| old.family == row.family && old.operation == "region";
+    let plain = row.operation.replace("traced", "region");
+    let is_its = |old: &&Row| old.family == row.family && old.operation == plain;
     recorded.iter().find(is_its).map(|old| old.instructions)
 }
 

@@ -210,6 +210,7 @@ impl Checks<'_> {
             &run_test("stacks.c", "c99")?,
             &["audio (thread 7)", "(thread 0)", "0x00008120"],
         )?;
+        crate::frame_checks::check_spike(&run_test("frames.c", "c99")?, true)?;
         run_test("scope.cpp", "c++11")?;
         expect_report(
             &run_test("profiling.c", "c99")?,

@@ -14,7 +14,7 @@ use super::survey::{Measure, Track};
 use crate::logs::files::{self, is_dash};
 use crate::logs::model::{Frame, Region, present};
 use crate::logs::output::tell;
-use crate::logs::text::{counted, grouped};
+use crate::logs::text::{counted, grouped, joined};
 
 /// A browser's viewer slows to a crawl at about this many events.
 const MANY_EVENTS: u64 = 2_000_000;
@@ -156,8 +156,8 @@ impl<'t> Timeline<'t> {
 
     fn label(&self) -> String {
         let history = self.track.history;
-        let thread = history.thread.map(|thread| format!(" (thread {thread})"));
-        format!("{}{}", history.label, thread.unwrap_or_default())
+        let thread = history.thread.map(|thread| self.track.boot.thread(thread));
+        joined(chain!([history.label.to_string()], thread), " ")
     }
 
     fn frame(&mut self, frame: &Frame, events: &mut Events<'_>) -> Result<()> {

@@ -1,0 +1,287 @@
+//! Each frame's cost by region, and each call.
+
+use core::ffi::{c_char, c_void};
+use core::mem::MaybeUninit;
+use core::slice;
+
+use tickmark::profile::{self, CallSlot, Clock, Tracer};
+use tickmark::{Error, Event};
+
+use super::regions::{calibrate, tickmark_region_exit_traced};
+use crate::backend::Backend;
+use crate::failure::{Outcome, require};
+use crate::pointers::{fill, place, places, text};
+use crate::session::{Call, Kept};
+use crate::status::*;
+use crate::types::*;
+use crate::writer::Writer;
+
+/// Makes every region record its entry and exit too, in `words` words, for `tickmark trace`.
+///
+/// Compile the regions with `TICKMARK_TRACE` defined. Call this after `tickmark_regions_begin`, and
+/// before any region or `tickmark_history_begin`. `TICKMARK_TRACE_WORDS` gives a number of `words`,
+/// which are the library's until regions end.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_trace_begin(
+    tm: *mut Handle,
+    storage: *mut u64,
+    words: u32,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { locked!(tm, |call| call.begin_trace(tm, storage, words)) }
+}
+
+/// Keeps each frame's cost by region in `words` words, which are the library's until regions end.
+///
+/// `TICKMARK_HISTORY_WORDS` gives a number of `words`. From now on, end frames with
+/// `tickmark_history_frame`. When the ring is full, a frame takes the place of the oldest.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_history_begin(
+    tm: *mut Handle,
+    storage: *mut u64,
+    words: u32,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { locked!(tm, |call| call.begin_history(storage, words)) }
+}
+
+/// Times frames by a clock that ticks `hz` times a second. One of 32 bits may wrap.
+///
+/// Call it before the first frame ends. PowerPC consoles, MIPS and a timed Vita have one already.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_history_clock(tm: *mut Handle, read: ClockFn, hz: u64) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        locked!(tm, |call| {
+            let clock = Clock::from_c(read.ok_or(TICKMARK_ERROR_NULL)?, hz);
+            Ok(call.kept()?.history.use_clock(clock)?)
+        })
+    }
+}
+
+/// Freezes the ring once a frame has counted over `budget` of the event at position `event` of the
+/// list, and `after` more frames have ended. `tickmark_log_frames` thaws it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_history_freeze_over(
+    tm: *mut Handle,
+    event: u32,
+    budget: u64,
+    after: u32,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        locked!(tm, |call| {
+            let kept = call.kept()?;
+            let event = kept.event(event)?;
+            Ok(kept.history.freeze_over(event, budget, after)?)
+        })
+    }
+}
+
+/// The same for a frame that lasts over `budget` ticks of the clock.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_history_freeze_over_ticks(
+    tm: *mut Handle,
+    budget: u64,
+    after: u32,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        locked!(tm, |call| Ok(call
+            .kept()?
+            .history
+            .freeze_over_ticks(budget, after)?))
+    }
+}
+
+/// `tickmark_frame`, which also keeps the frame. No frame is charged for that.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_history_frame(tm: *mut Handle) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { locked!(tm, |call| Ok(call.kept()?.history.frame()?)) }
+}
+
+/// Stores what the ring holds, and the last frame's number and time.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_history_status(tm: *mut Handle, history: *mut History) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { locked!(tm, |call| call.kept()?.store_status(place(history)?)) }
+}
+
+/// Stores one region's counts in the last frame, for an overlay. It does not pause the profiler.
+///
+/// Regions and events are numbered as for `tickmark_region_read`. Before the first frame has ended,
+/// every number gives `TICKMARK_ERROR_NO_SUCH_INDEX`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_history_read(
+    tm: *mut Handle,
+    number: u32,
+    event: u32,
+    region: *mut FrameRegion,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        locked!(tm, |call| call.kept()?.store_region(
+            number,
+            event,
+            place(region)?
+        ))
+    }
+}
+
+/// Prints the last frame's counts of the event at position `event`, in lines of under 40 columns.
+///
+/// No region is charged for the printing. Before the first frame has ended, it prints nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_report_frame(
+    tm: *mut Handle,
+    event: u32,
+    write: WriteFn,
+    context: *mut c_void,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        locked!(tm, |call| call.uncounted(|call| call
+            .kept()?
+            .report(event, Writer::new(write, context)?)))
+    }
+}
+
+/// Drains the waiting frames into the log, for `tickmark frames`. No frame is charged for this.
+///
+/// The first call in each log opens a table under this label, and later ones add to it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_log_frames(tm: *mut Handle, label: *const c_char) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { locked!(tm, |call| call.log_frames(text(label)?)) }
+}
+
+impl<B: Backend> Call<B> {
+    /// # Safety
+    /// As for [`tickmark_trace_begin`].
+    #[inline(never)]
+    unsafe fn begin_trace(&mut self, tm: *mut Handle, storage: *mut u64, words: u32) -> Outcome {
+        let profiler = self.profiler()?;
+        // The storage may be that which is in use, so this comes before any reference to it.
+        let has_begun = self.header.is_traced.get() || self.kept_and_log()?.0.is_some();
+        require(!has_begun, Error::OutOfOrder)?;
+        let each = size_of::<CallSlot<B::Core>>();
+        // SAFETY: the caller's promise. A slot is aligned no more than a word.
+        let slots = unsafe {
+            let bytes = places::<_, u8>(storage, words)?;
+            slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len() / each)
+        };
+        let tracer = Tracer::uncalibrated(profiler, fill(slots, || CallSlot::EMPTY));
+        let least = (2 * each).div_ceil(size_of::<u64>());
+        let tracer = tracer.map_err(|_| Error::StorageTooSmall(least))?;
+        // SAFETY: nothing refers to the tracer until `trace`. The rest is the caller's promise.
+        unsafe {
+            (*self.session.tracer.get()).write(tracer);
+            self.trace();
+            let exit = |ticket| tickmark_region_exit_traced(tm, ticket);
+            calibrate(tm, profiler, exit).inspect_err(|_| self.untrace())
+        }
+    }
+
+    /// The history's own state goes at the start of its storage.
+    ///
+    /// # Safety
+    /// As for [`tickmark_history_begin`].
+    #[inline(never)]
+    unsafe fn begin_history(&mut self, storage: *mut u64, words: u32) -> Outcome {
+        const { assert!(size_of::<Kept<B>>() <= 128 * size_of::<u64>()) };
+        const { assert!(align_of::<Kept<B>>() <= align_of::<u64>()) };
+        let own = size_of::<Kept<B>>().div_ceil(size_of::<u64>());
+        // The storage may be that which is in use, so this comes before any reference to it.
+        require(self.kept_and_log()?.0.is_none(), Error::OutOfOrder)?;
+        // SAFETY: the caller's promise.
+        let storage = unsafe { places::<_, u64>(storage, words) }?;
+        let least = own + self.profiler()?.least_history_words()?;
+        let parts = storage
+            .split_at_mut_checked(own)
+            .filter(|_| words as usize >= least);
+        let (head, rest) = parts.ok_or(Error::StorageTooSmall(least))?;
+        // SAFETY: `head` has room for it, and is aligned. The header vouches for the tracer.
+        let (kept, tracer) = unsafe {
+            let place = head.as_mut_ptr().cast::<Kept<B>>();
+            (&raw mut (*place).history).write(profile::History::OFF);
+            (&raw mut (*place).table).write(None);
+            let tracer = self.header.is_traced.get().then(|| self.session.tracer());
+            (&mut *place, tracer)
+        };
+        (kept.history).start_in_place(self.profiler()?, tracer, fill(rest, || 0))?;
+        *self.kept_and_log()?.0 = Some(kept);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn kept(&mut self) -> Outcome<&mut Kept<B>> {
+        Ok((self.kept_and_log()?.0.as_deref_mut()).ok_or(TICKMARK_ERROR_NO_HISTORY)?)
+    }
+
+    #[inline(never)]
+    fn log_frames(&mut self, label: &str) -> Outcome {
+        let (kept, log) = self.kept_and_log()?;
+        let Kept { history, table } = kept.as_deref_mut().ok_or(TICKMARK_ERROR_NO_HISTORY)?;
+        let log = log.ok_or(TICKMARK_ERROR_NO_LOG)?;
+        let table = match table {
+            Some(table) => table,
+            None => table.insert(log.history(label, history)?),
+        };
+        Ok(log.frames(table, history)?)
+    }
+}
+
+impl<B: Backend> Kept<B> {
+    fn event(&self, position: u32) -> Outcome<Event<B::Core>> {
+        let event = self.history.events().get(position as usize);
+        Ok(*event.ok_or(TICKMARK_ERROR_NO_SUCH_INDEX)?)
+    }
+
+    #[inline(never)]
+    fn store_status(&self, place: &mut MaybeUninit<History>) -> Outcome {
+        let (last, missed) = (self.history.last(), self.history.missed());
+        let ticks = last.as_ref().and_then(|it| it.ticks());
+        place.write(History {
+            number: last.as_ref().map_or(0, |it| it.number()),
+            ticks: ticks.unwrap_or(0),
+            overwritten: missed.overwritten,
+            frozen: missed.frozen,
+            bypassed: missed.bypassed,
+            waiting: self.history.waiting() as u32,
+            has_frame: last.is_some().into(),
+            has_ticks: ticks.is_some().into(),
+            is_over_budget: last.is_some_and(|it| it.is_over_budget()).into(),
+            is_frozen: self.history.is_frozen().into(),
+        });
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn store_region(
+        &self,
+        number: u32,
+        event: u32,
+        place: &mut MaybeUninit<FrameRegion>,
+    ) -> Outcome {
+        let (last, position, event) = (self.history.last(), event as usize, self.event(event)?);
+        let region = last.as_ref().and_then(|it| it.region(number));
+        let region = region.ok_or(TICKMARK_ERROR_NO_SUCH_INDEX)?;
+        let absent = || region.total(event);
+        place.write(FrameRegion {
+            total: (region.total_at(position).unwrap_or_else(absent)).into(),
+            own: (region.own_at(position).unwrap_or_else(absent)).into(),
+            // Every name but the root's came from C.
+            name: region.name().as_c().unwrap_or(c"".as_ptr()),
+            calls: region.calls(),
+            parent: region.parent().map_or(0, |parent| parent.number()),
+        });
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn report(&self, event: u32, writer: Writer) -> Outcome {
+        let event = self.event(event)?;
+        (self.history.last()).map_or(Ok(()), |frame| writer.line(&frame.table(event)))
+    }
+}
