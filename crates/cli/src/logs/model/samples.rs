@@ -2,16 +2,27 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use super::{Path, Stack, Table, present};
 use crate::logs::text::{Text, counted, grouped};
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Sample {
     pub address: u64,
     pub region: u64,
     pub thread: u64,
     pub stack: Option<Box<Stack>>,
+}
+
+/// Hashing is much of the time that a long log takes, so a plain sample takes one write.
+impl Hash for Sample {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u128(u128::from(self.address) << 64 | u128::from(self.region));
+        if self.thread != 0 || self.stack.is_some() {
+            (self.thread, &self.stack).hash(state);
+        }
+    }
 }
 
 /// What triggers the samples: a counter's overflow, or a timer.
