@@ -28,12 +28,14 @@
 //! | Print | [`report`] |
 //! | Test on the host | [`mock`] |
 //!
-//! The crate never panics, allocates, or uses floats or atomics. **It has not yet run on silicon:**
+//! The crate never panics, allocates, or uses floats or atomic instructions. **It has not yet run on silicon:**
 //! it is checked against QEMU, Dolphin and its own models.
 //!
 //! # Features
 //! - `critical-section`: a [`Shared`] cell can mask interrupts through that crate.
 //! - `defmt`: counts, reports and errors implement `defmt::Format`.
+//! - `global`: `region!("name")` goes to the profiler that the application declares with
+//!   `global_profiler!`. A library never turns this on.
 
 #![no_std]
 #![cfg_attr(unstable_asm, feature(asm_experimental_arch))]

@@ -34,7 +34,10 @@
 //! ```
 
 mod calibrate;
+mod chosen;
 mod cost;
+#[cfg(feature = "global")]
+mod global;
 mod history;
 mod name;
 mod names;
@@ -48,6 +51,7 @@ mod resting;
 mod results;
 mod ring;
 mod rota;
+mod route;
 mod sampler;
 mod schedule;
 mod setup;
@@ -56,10 +60,14 @@ mod stack_sampler;
 mod state;
 mod static_profiler;
 mod stopwatch;
+mod threads;
 mod trace;
 mod tree;
 
+pub use chosen::Chosen;
 pub use cost::{Cost, ProbeCost};
+#[cfg(feature = "global")]
+pub use global::{Global, PerTest, TestSlot};
 pub(crate) use history::TracedCall;
 pub use history::{Frame, FrameRegion, History, MissedFrames, history_words};
 pub use name::Name;
@@ -69,12 +77,14 @@ pub use path::RegionId;
 pub use profiler::Profiler;
 pub use region::{Region, Ticket};
 pub use results::{CallPath, Profile};
+pub use route::{Route, RoutedRegion};
 pub use sampler::{NoAlarm, OverflowSampler, Sample, Sampler, Slot, TimerSampler};
 pub use setup::Setup;
 pub use stack::{Registers, Stack, Walk};
 pub use stack_sampler::{Interrupted, OverflowStackSampler, StackSampler, TimerStackSampler};
 pub use static_profiler::StaticProfiler;
 pub use stopwatch::Clock;
+pub use threads::Threads;
 pub use trace::{CallSlot, StaticTracer, TracedRegion, Tracer};
 pub use tree::Drops;
 
@@ -83,9 +93,15 @@ pub(crate) use stack::Ending;
 
 /// Profiles the rest of the enclosing scope as a region with this name.
 ///
-/// The first argument is a [`Profiler`] or a [`StaticProfiler`]; see either for an example.
+/// The first argument is a [`Profiler`], a [`StaticProfiler`] or [`Threads`]; see each for an example.
+///
+/// A library gives only the name. Its regions are then no code, unless the application turns on the
+/// `global` feature and chooses their profiler with `global_profiler!`.
 #[macro_export]
 macro_rules! region {
+    ($name:expr $(,)?) => {
+        let _region = $crate::profile::Chosen.region($name);
+    };
     ($profiler:expr, $name:expr $(,)?) => {
         let _region = $profiler.region($name);
     };

@@ -1,4 +1,4 @@
-//! A region's name, from Rust or from C.
+//! A region's name: text from Rust or from C, or an address.
 
 #![allow(unsafe_code)]
 
@@ -8,7 +8,7 @@ use core::{ptr, slice};
 
 use super::tree::SPREAD;
 
-/// A region's name: a static string from Rust or from C.
+/// A region's name: a static string from Rust or from C, or a function's address.
 ///
 /// It prints with control characters and invalid UTF-8 escaped, so that it stays text in a
 /// terminal.
@@ -27,6 +27,8 @@ unsafe impl Sync for Name {}
 impl Name {
     /// The length of a C string, which a probe has no time to measure.
     const UP_TO_NUL: usize = usize::MAX;
+    /// In place of a length, where `start` is a function and is never read.
+    const FUNCTION: usize = usize::MAX - 1;
 
     pub(super) const EMPTY: Self = Self {
         start: ptr::null(),
@@ -55,15 +57,31 @@ impl Name {
         }
     }
 
+    /// The name of the function at this address, which the `tickmark` command looks up in the ELF
+    /// file. It prints as the address.
+    #[inline(always)]
+    pub const fn from_function(address: usize) -> Self {
+        Self {
+            start: ptr::without_provenance(address),
+            len: Self::FUNCTION,
+        }
+    }
+
+    /// The address that it was made from, if it was.
+    #[inline]
+    pub fn as_function(self) -> Option<usize> {
+        (self.len == Self::FUNCTION).then(|| self.address())
+    }
+
     /// The C string that it was made from, if it was.
     #[inline]
     pub fn as_c(self) -> Option<*const c_char> {
         (self.len == Self::UP_TO_NUL).then_some(self.start.cast())
     }
 
-    /// Its bytes, which from C need not be UTF-8.
+    /// Its bytes, which from C need not be UTF-8. A function's name has none.
     pub fn as_bytes(&self) -> &[u8] {
-        if self.start.is_null() {
+        if self.start.is_null() || self.len == Self::FUNCTION {
             return &[];
         }
         let mut len = self.len;
@@ -84,9 +102,9 @@ impl Name {
         self.start.addr()
     }
 
-    /// Of its text.
+    /// Of its text, or of a function's address.
     pub(super) fn hash(self) -> u32 {
-        hash(self.as_bytes())
+        (self.as_function()).map_or_else(|| hash(self.as_bytes()), |address| address as u32)
     }
 
     /// Whether both are the very same string. Equal names may lie at different addresses. Where
@@ -112,7 +130,7 @@ impl From<&'static str> for Name {
 
 impl PartialEq for Name {
     fn eq(&self, other: &Self) -> bool {
-        self.as_bytes() == other.as_bytes()
+        self.as_function() == other.as_function() && self.as_bytes() == other.as_bytes()
     }
 }
 
@@ -120,6 +138,13 @@ impl Eq for Name {}
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(address) = self.as_function() {
+            // By hand, since `core`'s hexadecimal would add to every image that prints a name.
+            f.write_str("0x")?;
+            let digits = (usize::BITS - address.leading_zeros()).div_ceil(4).max(8);
+            let digit = |place: u32| char::from_digit((address >> (4 * place)) as u32 & 15, 16);
+            return ((0..digits).rev().filter_map(digit)).try_for_each(|it| f.write_char(it));
+        }
         for chunk in self.as_bytes().utf8_chunks() {
             for letter in chunk.valid().chars() {
                 if letter.is_control() {

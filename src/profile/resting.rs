@@ -1,8 +1,8 @@
-//! Regions that end while the profiler is paused.
+//! Regions that end out of order, or while the profiler is paused.
 
-use super::Ticket;
 use super::path::Path;
-use crate::Core;
+use super::{Profiler, Ticket};
+use crate::{Core, Pmu};
 
 /// The open calls while the profiler rests, which exits may shorten without holding it.
 pub(super) struct Resting<'a, C: Core> {
@@ -35,5 +35,20 @@ impl<'a, C: Core> Resting<'a, C> {
             self.misnested = self.misnested.saturating_add(1);
         }
         self.innermost = outside;
+    }
+}
+
+impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
+    /// [`exit`](Self::exit) for a call that really ended earlier, as by a `longjmp`. It is counted as
+    /// misnested, and its region is marked approximate.
+    pub fn abandon(&self, ticket: Ticket) {
+        if let Some(mut hold) = self.gate.hold() {
+            let open = hold.tree.open(hold.key).find(|it| it.has_ticket(ticket.0));
+            if let Some(path) = open {
+                path.is_inexact.set(true);
+                hold.tree.drops.misnested = hold.tree.drops.misnested.saturating_add(1);
+            }
+        }
+        self.exit(ticket);
     }
 }

@@ -55,6 +55,11 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Profile<'p, 'a, P, GROUPS> {
         })
     }
 
+    /// The number of its thread, if it comes from [`Threads`](super::Threads).
+    pub fn thread(&self) -> Option<u32> {
+        self.hold.as_deref()?.thread
+    }
+
     /// How many frames have ended.
     pub fn frames(&self) -> u64 {
         self.root().map_or(0, |root| root.calls())

@@ -24,6 +24,8 @@ pub(super) struct State<'a, P: Pmu, const GROUPS: usize> {
     pub(super) has_wrappers: bool,
     /// Whether that measurement has had to be thrown away.
     pub(super) lost_wrappers: bool,
+    /// The thread whose profile this is, if it is one of several.
+    pub(super) thread: Option<u32>,
     /// Whether the open calls were charged in full at this pause, and so must start again.
     is_cut: bool,
     /// Present once a history of frames has begun.
@@ -40,6 +42,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             calibrated_step: 1,
             has_wrappers: false,
             lost_wrappers: false,
+            thread: None,
             is_cut: true,
             stopwatch: None,
         }

@@ -68,7 +68,8 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     ///
     /// # Safety
     /// From this call on, only this thread may use the profiler, and only on this core. The
-    /// handlers that interrupt it may call [`current`](Self::current), and nothing else.
+    /// handlers that interrupt it may call [`current`](Self::current), and nothing else. Where
+    /// others may reach a region, use [`Threads`](super::Threads).
     #[inline]
     #[allow(unsafe_code)]
     pub unsafe fn install<'e>(

@@ -22,6 +22,9 @@ pub struct Drops {
     pub unread: u64,
     /// Calls that an enclosing region ended, since their own guard was leaked or outlived it.
     pub misnested: u64,
+    /// Calls left out because a thread or a handler with no profiler opened them. All the profiles of
+    /// one [`Threads`](super::Threads) share this figure, and a reset keeps it.
+    pub foreign: u64,
 }
 
 /// Why a call is dropped.

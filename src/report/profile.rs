@@ -73,6 +73,7 @@ fn write_drops(f: &mut fmt::Formatter<'_>, drops: Drops) -> fmt::Result {
         (drops.too_deep, "dropped: nested too deep"),
         (drops.unread, "dropped: the counters could not be read"),
         (drops.misnested, "ended by an enclosing region"),
+        (drops.foreign, "left out: from another thread or a handler"),
     ];
     for (calls, fate) in kinds.into_iter().filter(|(calls, _)| *calls > 0) {
         f.write_char('\n')?;

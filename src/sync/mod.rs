@@ -5,9 +5,11 @@
 mod cells;
 mod fence;
 mod gate;
+mod lossy;
 mod shared;
 
 pub(crate) use cells::{Published, Volatile, each_word};
 pub use fence::fence;
 pub(crate) use gate::{Gate, GateGuard};
+pub(crate) use lossy::LossyCount;
 pub use shared::Shared;

@@ -37,6 +37,7 @@ mod rotation;
 mod sampling;
 mod stacks;
 mod statics;
+mod threads;
 mod tracing;
 
 /// Leaked, so that hooks and handlers may refer to anything else that is.

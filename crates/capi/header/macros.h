@@ -47,6 +47,28 @@ TICKMARK_SYMBOL_(__etext)
 #define tickmark_region_exit tickmark_region_exit_traced
 #endif
 
+// Under -finstrument-functions, a helper that opens a region would end it as it returns.
+#ifdef __GNUC__
+#define TICKMARK_UNINSTRUMENTED_ __attribute__((no_instrument_function))
+#else
+#define TICKMARK_UNINSTRUMENTED_
+#endif
+
+// The threads of the regions that name no handle. The program defines it, in one file.
+#ifdef __cplusplus
+extern "C" tickmark_threads tickmark_global;
+#else
+extern tickmark_threads tickmark_global;
+#endif
+
+// With TICKMARK_THREADS defined, any thread or handler may open any region: it goes to the caller's
+// own handle in tickmark_global, whichever it names.
+#if defined(TICKMARK_THREADS) && !defined(TICKMARK_DISABLE)
+#undef tickmark_region_exit
+#define tickmark_region_enter(tm, name) ((void)(tm), tickmark_threads_enter(&tickmark_global, name))
+#define tickmark_region_exit(tm, ticket) ((void)(tm), tickmark_threads_exit(&tickmark_global, ticket))
+#endif
+
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
 //
 // With TICKMARK_NO_REGIONS defined it is no code at all, and its arguments are not evaluated.
@@ -66,8 +88,10 @@ TICKMARK_SYMBOL_(__etext)
 extern "C++" {
 class tickmark_scope {
 public:
+  TICKMARK_UNINSTRUMENTED_
   tickmark_scope(tickmark_handle *tm, const char *name)
       : tm_(tm), ticket_(tickmark_region_enter(tm, name)) {}
+  TICKMARK_UNINSTRUMENTED_
   ~tickmark_scope() { tickmark_region_exit(tm_, ticket_); }
 
 private:
@@ -87,6 +111,7 @@ typedef struct tickmark_scope {
   const tickmark_ticket *ticket;
 } tickmark_scope;
 
+TICKMARK_UNINSTRUMENTED_
 static __inline__ tickmark_scope tickmark_scope_begin_(tickmark_handle *tm, const char *name) {
   tickmark_scope scope;
   scope.tm = tm;
@@ -94,6 +119,7 @@ static __inline__ tickmark_scope tickmark_scope_begin_(tickmark_handle *tm, cons
   return scope;
 }
 
+TICKMARK_UNINSTRUMENTED_
 static __inline__ void tickmark_scope_end_(tickmark_scope *scope) {
   tickmark_region_exit(scope->tm, scope->ticket);
 }
@@ -102,6 +128,43 @@ static __inline__ void tickmark_scope_end_(tickmark_scope *scope) {
   tickmark_scope TICKMARK_UNIQUE_ __attribute__((cleanup(tickmark_scope_end_), unused)) = \
       tickmark_scope_begin_((tm), (name))
 #endif
+#endif
+
+// TICKMARK_GLOBAL_REGION(name); is the same for a library, on the caller's handle in tickmark_global.
+// It is no code, and needs no archive, unless TICKMARK_GLOBAL or TICKMARK_THREADS is defined.
+#if !(defined(TICKMARK_GLOBAL) || defined(TICKMARK_THREADS)) || defined(TICKMARK_NO_REGIONS) || \
+    defined(TICKMARK_DISABLE)
+#define TICKMARK_GLOBAL_REGION(name) ((void)sizeof(name))
+
+#elif defined(__cplusplus)
+extern "C++" {
+class tickmark_global_scope {
+public:
+  TICKMARK_UNINSTRUMENTED_
+  explicit tickmark_global_scope(const char *name)
+      : ticket_(tickmark_threads_enter(&tickmark_global, name)) {}
+  TICKMARK_UNINSTRUMENTED_
+  ~tickmark_global_scope() { tickmark_threads_exit(&tickmark_global, ticket_); }
+
+private:
+  tickmark_global_scope(const tickmark_global_scope &);
+  tickmark_global_scope &operator=(const tickmark_global_scope &);
+
+  const tickmark_ticket *ticket_;
+};
+}
+
+#define TICKMARK_GLOBAL_REGION(name) tickmark_global_scope TICKMARK_UNIQUE_((name))
+
+#elif defined(__GNUC__)
+TICKMARK_UNINSTRUMENTED_
+static __inline__ void tickmark_global_end_(const tickmark_ticket **ticket) {
+  tickmark_threads_exit(&tickmark_global, *ticket);
+}
+
+#define TICKMARK_GLOBAL_REGION(name)                                                               \
+  const tickmark_ticket *TICKMARK_UNIQUE_ __attribute__((cleanup(tickmark_global_end_), unused)) = \
+      tickmark_threads_enter(&tickmark_global, name)
 #endif
 
 #endif // TICKMARK_H

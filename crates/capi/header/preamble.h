@@ -9,6 +9,7 @@
 // - An interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their _from forms,
 //   none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset and _read,
 //   which return TICKMARK_ERROR_BUSY if they land inside another call.
+// - Other threads and handlers open regions only through a tickmark_threads.
 // - A callback returns: it neither throws nor jumps out.
 //
 // Define TICKMARK_DISABLE to compile every call away, so that the program needs no archive. Calls

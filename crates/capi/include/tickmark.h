@@ -9,6 +9,7 @@
 // - An interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their _from forms,
 //   none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset and _read,
 //   which return TICKMARK_ERROR_BUSY if they land inside another call.
+// - Other threads and handlers open regions only through a tickmark_threads.
 // - A callback returns: it neither throws nor jumps out.
 //
 // Define TICKMARK_DISABLE to compile every call away, so that the program needs no archive. Calls
@@ -20,6 +21,9 @@
 
 
 #include <stdint.h>
+
+// Threads with numbers from here up have no handle.
+#define TICKMARK_MAX_THREADS 16
 
 // The back chain on PowerPC, frame pointers on ARM, and elsewhere the link register.
 #define TICKMARK_WALK_NATIVE 0
@@ -155,7 +159,7 @@ typedef struct tickmark_region {
   uint64_t calls;
   // The calls, in the whole profile, that were dropped: their cost went to their callers.
   uint64_t dropped;
-  // Its name: empty for region 0.
+  // Its name: empty for region 0, and for a function.
   const char *name;
   // The number of the region around it.
   uint32_t parent;
@@ -201,6 +205,18 @@ typedef struct tickmark_frame_region {
   // The number of the region around it.
   uint32_t parent;
 } tickmark_frame_region;
+
+// Knows each thread's handle, so that a region need not. Make it static, and leave it zeroed.
+typedef struct tickmark_threads {
+#ifndef TICKMARK_DISABLE
+  void *opaque[24];
+#else
+  char opaque;
+#endif
+} tickmark_threads;
+
+// Gives the number of the calling thread or core. It opens no region, and is not instrumented.
+typedef uint32_t (*tickmark_thread_fn)(void);
 
 // Room for one sample.
 typedef struct tickmark_slot {
@@ -629,6 +645,66 @@ tickmark_status tickmark_report_frame(struct tickmark_handle *tm,
 // The first call in each log opens a table under this label, and later ones add to it.
 tickmark_status tickmark_log_frames(struct tickmark_handle *tm, const char *label);
 
+// Has every probe ask `current` for the caller's number. Call it before any thread joins.
+//
+// No two threads may have one number below `TICKMARK_MAX_THREADS`. Without this, the number is that of
+// the last `tickmark_threads_switch`, or 0.
+tickmark_status tickmark_threads_identify(struct tickmark_threads *threads,
+                                          tickmark_thread_fn current);
+
+// Makes `tm` the calling thread's handle, and measures the probes as they are reached this way.
+//
+// Call it straight after each `tickmark_regions_begin`, or after `tickmark_trace_begin` if that
+// follows. The handle must stay where it is until the thread joins with another,
+// or with null to have none.
+tickmark_status tickmark_threads_join(struct tickmark_threads *threads, struct tickmark_handle *tm);
+
+// The caller's number. Any thread or handler may call this.
+uint32_t tickmark_threads_current(struct tickmark_threads *threads);
+
+// `tickmark_region_enter` on the caller's own handle. Any thread or handler may call this.
+//
+// If the caller has none, the call is counted as another thread's and left out.
+const struct tickmark_ticket *tickmark_threads_enter(struct tickmark_threads *threads,
+                                                     const char *name);
+
+// Ends a region that this thread opened with `tickmark_threads_enter`.
+void tickmark_threads_exit(struct tickmark_threads *threads, const struct tickmark_ticket *ticket);
+
+// Counts a call that a wrapper of yours left out, as another thread's or a handler's.
+void tickmark_threads_skip(struct tickmark_threads *threads);
+
+// For a scheduler's switch hook, with interrupts masked: `thread` runs next on this core.
+//
+// It puts away the counters of the last thread's handle, and brings back those of this one's. Each
+// handle's events must fit the counters together. It may land within any other call, once the threads
+// have joined. A thread may also call it to stand in for one that is not running.
+tickmark_status tickmark_threads_switch(struct tickmark_threads *threads,
+                                        uint32_t thread);
+
+// `tickmark_log_regions` for the regions of `from`, into the log of `tm`.
+//
+// Call it on the thread of `from`, while no other uses `tm` but to open and end regions.
+tickmark_status tickmark_log_regions_of(struct tickmark_handle *tm,
+                                        struct tickmark_handle *from,
+                                        const char *label);
+
+// `tickmark_region_enter` for the function at this address, which `tickmark report --elf` names.
+const struct tickmark_ticket *tickmark_function_enter(struct tickmark_handle *tm,
+                                                      const void *function);
+
+// Ends a region that was really left earlier, as by a `longjmp`, and marks it approximate.
+void tickmark_region_abandon(struct tickmark_handle *tm, const struct tickmark_ticket *ticket);
+
+// Measures the probes again through wrappers of your own, so that their cost is taken out too.
+//
+// `empty` opens and ends one region. `nested` does the same, under the same name, with another
+// inside it. Call this after `tickmark_regions_begin`, and before any region opens.
+tickmark_status tickmark_regions_calibrate(struct tickmark_handle *tm,
+                                           tickmark_work_fn empty,
+                                           tickmark_work_fn nested,
+                                           void *context);
+
 // Gives the sampler an empty ring, which the library keeps until it gets another or is closed.
 tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm,
                                          struct tickmark_slot *slots,
@@ -1032,6 +1108,60 @@ TICKMARK_OFF_ tickmark_status tickmark_log_frames(struct tickmark_handle *tm, co
   return TICKMARK_OK;
 }
 
+TICKMARK_OFF_ tickmark_status tickmark_threads_identify(struct tickmark_threads *threads, tickmark_thread_fn current) {
+  (void)threads, (void)current;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_threads_join(struct tickmark_threads *threads, struct tickmark_handle *tm) {
+  (void)threads, (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ uint32_t tickmark_threads_current(struct tickmark_threads *threads) {
+  (void)threads;
+  return 0;
+}
+
+TICKMARK_OFF_ const struct tickmark_ticket *tickmark_threads_enter(struct tickmark_threads *threads, const char *name) {
+  (void)threads, (void)name;
+  return 0;
+}
+
+TICKMARK_OFF_ void tickmark_threads_exit(struct tickmark_threads *threads, const struct tickmark_ticket *ticket) {
+  (void)threads, (void)ticket;
+}
+
+TICKMARK_OFF_ void tickmark_threads_skip(struct tickmark_threads *threads) {
+  (void)threads;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_threads_switch(struct tickmark_threads *threads, uint32_t thread) {
+  (void)threads, (void)thread;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_log_regions_of(struct tickmark_handle *tm, struct tickmark_handle *from, const char *label) {
+  (void)tm, (void)from, (void)label;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ const struct tickmark_ticket *tickmark_function_enter(struct tickmark_handle *tm, const void *function) {
+  (void)tm, (void)function;
+  return 0;
+}
+
+TICKMARK_OFF_ void tickmark_region_abandon(struct tickmark_handle *tm, const struct tickmark_ticket *ticket) {
+  (void)tm, (void)ticket;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_regions_calibrate(struct tickmark_handle *tm, tickmark_work_fn empty, tickmark_work_fn nested, void *context) {
+  (void)tm, (void)empty, (void)nested, (void)context;
+  if (empty) empty(context);
+  if (nested) nested(context);
+  return TICKMARK_OK;
+}
+
 TICKMARK_OFF_ tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm, struct tickmark_slot *slots, uint32_t count) {
   (void)tm, (void)slots, (void)count;
   return TICKMARK_OK;
@@ -1226,6 +1356,28 @@ TICKMARK_SYMBOL_(__etext)
 #define tickmark_region_exit tickmark_region_exit_traced
 #endif
 
+// Under -finstrument-functions, a helper that opens a region would end it as it returns.
+#ifdef __GNUC__
+#define TICKMARK_UNINSTRUMENTED_ __attribute__((no_instrument_function))
+#else
+#define TICKMARK_UNINSTRUMENTED_
+#endif
+
+// The threads of the regions that name no handle. The program defines it, in one file.
+#ifdef __cplusplus
+extern "C" tickmark_threads tickmark_global;
+#else
+extern tickmark_threads tickmark_global;
+#endif
+
+// With TICKMARK_THREADS defined, any thread or handler may open any region: it goes to the caller's
+// own handle in tickmark_global, whichever it names.
+#if defined(TICKMARK_THREADS) && !defined(TICKMARK_DISABLE)
+#undef tickmark_region_exit
+#define tickmark_region_enter(tm, name) ((void)(tm), tickmark_threads_enter(&tickmark_global, name))
+#define tickmark_region_exit(tm, ticket) ((void)(tm), tickmark_threads_exit(&tickmark_global, ticket))
+#endif
+
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
 //
 // With TICKMARK_NO_REGIONS defined it is no code at all, and its arguments are not evaluated.
@@ -1245,8 +1397,10 @@ TICKMARK_SYMBOL_(__etext)
 extern "C++" {
 class tickmark_scope {
 public:
+  TICKMARK_UNINSTRUMENTED_
   tickmark_scope(tickmark_handle *tm, const char *name)
       : tm_(tm), ticket_(tickmark_region_enter(tm, name)) {}
+  TICKMARK_UNINSTRUMENTED_
   ~tickmark_scope() { tickmark_region_exit(tm_, ticket_); }
 
 private:
@@ -1266,6 +1420,7 @@ typedef struct tickmark_scope {
   const tickmark_ticket *ticket;
 } tickmark_scope;
 
+TICKMARK_UNINSTRUMENTED_
 static __inline__ tickmark_scope tickmark_scope_begin_(tickmark_handle *tm, const char *name) {
   tickmark_scope scope;
   scope.tm = tm;
@@ -1273,6 +1428,7 @@ static __inline__ tickmark_scope tickmark_scope_begin_(tickmark_handle *tm, cons
   return scope;
 }
 
+TICKMARK_UNINSTRUMENTED_
 static __inline__ void tickmark_scope_end_(tickmark_scope *scope) {
   tickmark_region_exit(scope->tm, scope->ticket);
 }
@@ -1281,6 +1437,43 @@ static __inline__ void tickmark_scope_end_(tickmark_scope *scope) {
   tickmark_scope TICKMARK_UNIQUE_ __attribute__((cleanup(tickmark_scope_end_), unused)) = \
       tickmark_scope_begin_((tm), (name))
 #endif
+#endif
+
+// TICKMARK_GLOBAL_REGION(name); is the same for a library, on the caller's handle in tickmark_global.
+// It is no code, and needs no archive, unless TICKMARK_GLOBAL or TICKMARK_THREADS is defined.
+#if !(defined(TICKMARK_GLOBAL) || defined(TICKMARK_THREADS)) || defined(TICKMARK_NO_REGIONS) || \
+    defined(TICKMARK_DISABLE)
+#define TICKMARK_GLOBAL_REGION(name) ((void)sizeof(name))
+
+#elif defined(__cplusplus)
+extern "C++" {
+class tickmark_global_scope {
+public:
+  TICKMARK_UNINSTRUMENTED_
+  explicit tickmark_global_scope(const char *name)
+      : ticket_(tickmark_threads_enter(&tickmark_global, name)) {}
+  TICKMARK_UNINSTRUMENTED_
+  ~tickmark_global_scope() { tickmark_threads_exit(&tickmark_global, ticket_); }
+
+private:
+  tickmark_global_scope(const tickmark_global_scope &);
+  tickmark_global_scope &operator=(const tickmark_global_scope &);
+
+  const tickmark_ticket *ticket_;
+};
+}
+
+#define TICKMARK_GLOBAL_REGION(name) tickmark_global_scope TICKMARK_UNIQUE_((name))
+
+#elif defined(__GNUC__)
+TICKMARK_UNINSTRUMENTED_
+static __inline__ void tickmark_global_end_(const tickmark_ticket **ticket) {
+  tickmark_threads_exit(&tickmark_global, *ticket);
+}
+
+#define TICKMARK_GLOBAL_REGION(name)                                                               \
+  const tickmark_ticket *TICKMARK_UNIQUE_ __attribute__((cleanup(tickmark_global_end_), unused)) = \
+      tickmark_threads_enter(&tickmark_global, name)
 #endif
 
 #endif // TICKMARK_H

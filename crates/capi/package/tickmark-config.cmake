@@ -1,7 +1,8 @@
 # tickmark @VERSION@, built for @PLATFORM@.
 #
 #   tickmark::tickmark   the header and the archive
-#   tickmark::ogc        on the GameCube and Wii, those and the libogc glue, which is compiled as C
+#   tickmark::functions  those and the hooks, with -finstrument-functions for the target that links it
+#   tickmark::ogc        on the GameCube and Wii, the first two and the libogc glue, which is compiled as C
 
 if(TARGET tickmark::tickmark)
   return()
@@ -15,6 +16,12 @@ set_target_properties(tickmark::tickmark PROPERTIES
   IMPORTED_LOCATION "${_tickmark_prefix}/lib/libtickmark.a"
   INTERFACE_INCLUDE_DIRECTORIES "${_tickmark_prefix}/include"
   INTERFACE_LINK_OPTIONS "-Wl,--gc-sections")
+
+add_library(tickmark::functions INTERFACE IMPORTED)
+set_target_properties(tickmark::functions PROPERTIES
+  INTERFACE_SOURCES "${_tickmark_prefix}/share/tickmark/tickmark_functions.c"
+  INTERFACE_COMPILE_OPTIONS "-finstrument-functions"
+  INTERFACE_LINK_LIBRARIES tickmark::tickmark)
 
 if(EXISTS "${_tickmark_prefix}/share/tickmark/tickmark_ogc.c")
   add_library(tickmark::ogc INTERFACE IMPORTED)

@@ -23,6 +23,7 @@ mod lock;
 mod api;
 mod pointers;
 mod published;
+mod roster;
 mod session;
 mod span;
 mod status;

@@ -14,6 +14,7 @@ use crate::backend::{Backend, Request, SamplerOf, StackSamplerOf};
 use crate::failure::{Outcome, require};
 use crate::lock::Header;
 use crate::published::Published;
+use crate::roster::Member;
 use crate::status::*;
 use crate::types::{Handle, TICKMARK_MAX_EVENTS};
 use crate::writer::Writer;
@@ -41,13 +42,15 @@ pub(crate) struct Session<B: Backend> {
     /// The profiler's `uncounted`, as a pointer so that only a program with regions links it.
     pub(crate) uncounted: Cell<Option<Uncounted<B>>>,
     /// While there is a profiler, only the profiler may use this.
-    monitor: UnsafeCell<B>,
+    pub(crate) monitor: UnsafeCell<B>,
     state: UnsafeCell<State<B::Core>>,
     pub(crate) stacks: Published<Stacks<B>>,
     pub(crate) machine: B::Machine,
     /// Written as regions begin, and as tracing does, so that opening a handle pays for neither.
     kept: UnsafeCell<MaybeUninit<MaybeKept<B>>>,
     pub(crate) tracer: UnsafeCell<MaybeUninit<TracerOf<B>>>,
+    /// Written as regions begin too.
+    member: UnsafeCell<MaybeUninit<Member<B>>>,
 }
 
 /// A history, at the start of the program's storage for it.
@@ -144,6 +147,12 @@ impl<B: Backend> Session<B> {
     pub(crate) unsafe fn tracer(&self) -> &TracerOf<B> {
         // SAFETY: the caller's promise.
         unsafe { (*self.tracer.get()).assume_init_ref() }
+    }
+
+    /// `None` unless regions have begun.
+    pub(crate) fn member(&self) -> Option<&Member<B>> {
+        // SAFETY: `lend` wrote it for this profiler.
+        (!self.profiler.is_idle()).then(|| unsafe { (*self.member.get()).assume_init_ref() })
     }
 
     /// # Safety
@@ -268,6 +277,8 @@ impl<B: Backend> Call<B> {
         self.header.set_ready(false);
         // SAFETY: we hold the lock.
         unsafe { (*self.session.kept.get()).write(None) };
+        // SAFETY: nothing reads it while there is no profiler.
+        unsafe { (*self.session.member.get()).write(Member::new()) };
         // SAFETY: `monitor` refuses while the profiler has it.
         Ok(unsafe { &mut *self.session.monitor.get() })
     }

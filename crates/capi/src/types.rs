@@ -132,7 +132,7 @@ pub struct Region {
     pub(crate) calls: u64,
     /// The calls, in the whole profile, that were dropped: their cost went to their callers.
     pub(crate) dropped: u64,
-    /// Its name: empty for region 0.
+    /// Its name: empty for region 0, and for a function.
     pub(crate) name: *const c_char,
     /// The number of the region around it.
     pub(crate) parent: u32,

@@ -9,6 +9,7 @@
 #define FROZEN(type, bytes) typedef char type##_has_changed[sizeof(type) == (bytes) ? 1 : -1]
 FROZEN(tickmark_handle, 8 + 1534 * sizeof(void *));
 FROZEN(tickmark_node, 8 + 142 * sizeof(void *));
+FROZEN(tickmark_threads, 24 * sizeof(void *));
 FROZEN(tickmark_slot, 8);
 FROZEN(tickmark_hit, 8);
 FROZEN(tickmark_error, 16);
@@ -21,5 +22,6 @@ tickmark_handle handle = TICKMARK_INIT;
 
 int twice(tickmark_handle *tm, int number) {
   TICKMARK_REGION(tm, "outer"); TICKMARK_REGION(tm, "on the same line");
+  TICKMARK_GLOBAL_REGION("library");
   return 2 * number;
 }

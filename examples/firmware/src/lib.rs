@@ -21,6 +21,8 @@ mod console;
 #[cfg(feature = "overflow-interrupt")]
 pub mod interrupt;
 pub mod meddler;
+#[cfg(feature = "overflow-interrupt")]
+pub mod tasks;
 mod verdict;
 pub mod work;
 

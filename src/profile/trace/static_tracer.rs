@@ -4,9 +4,9 @@ use core::fmt;
 use core::ops::Deref;
 
 use super::LEAST_SLOTS;
-use super::probes::{Probes, TracedRegion, calibrate};
+use super::probes::{self, Probes, TracedRegion, calibrate};
 use super::ring::{CallRing, CallSlot, Cursor};
-use crate::profile::{History, Name, Profiler, Setup, StaticProfiler, Ticket};
+use crate::profile::{History, Name, Profiler, Route, Setup, StaticProfiler, Ticket};
 use crate::{Error, Pmu};
 
 /// A [`StaticProfiler`] that is also a [`Tracer`](super::Tracer), with its own `SLOTS` slots for calls.
@@ -114,6 +114,22 @@ impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUP
     #[inline(never)]
     fn exit_generally(ticket: Ticket, tracer: &Self) {
         Profiler::exit_noting(ticket, &tracer.profiler.profiler, tracer.ring().note());
+    }
+}
+
+impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUPS: usize> Route
+    for StaticTracer<P, PATHS, SLOTS, ON, GROUPS>
+{
+    #[inline(always)]
+    fn enter(&self, name: &'static str) -> Ticket {
+        self.profiler.enter(name)
+    }
+
+    #[inline(always)]
+    fn exit(&self, ticket: Ticket) {
+        if ON {
+            probes::exit(ticket, self);
+        }
     }
 }
 

@@ -58,8 +58,8 @@ impl<C: Core, W: Write> Log<C, W> {
     ) -> Result<FrameTable, fmt::Error> {
         let table = self.run.sequence;
         if let Some(profiler) = history.profiler() {
-            profiler
-                .uncounted(|| self.open_frames(label, history.events(), history.tick_rate()))?;
+            let (events, thread) = (history.events(), profiler.thread());
+            profiler.uncounted(|| self.open_frames(label, events, history.tick_rate(), thread))?;
         }
         Ok(FrameTable {
             table,
@@ -89,6 +89,7 @@ impl<C: Core, W: Write> Log<C, W> {
         label: &str,
         events: &[Event<C>],
         rate: Option<TickRate>,
+        thread: Option<u32>,
     ) -> fmt::Result {
         let table = self.run.sequence;
         let mut record = self.record("frames")?;
@@ -97,6 +98,9 @@ impl<C: Core, W: Write> Log<C, W> {
             Some(TickRate::Cycles(cycles)) => record.number("tick-cycles", cycles.into())?,
             Some(TickRate::Hertz(hz)) => record.number("tick-hz", hz)?,
             None => {}
+        }
+        if let Some(thread) = thread {
+            record.number("thread", thread.into())?;
         }
         record.finish()?;
         (0..).zip(distinct(events)).try_for_each(|(index, event)| {
@@ -116,7 +120,7 @@ impl<C: Core, W: Write> Log<C, W> {
             let mut record = self.row("frame-region", table.table)?;
             record.number("id", u64::from(table.regions) + 1)?;
             record.number("parent", parent.number().into())?;
-            record.bytes("name", name.as_bytes())?;
+            record.region_name(name)?;
             record.finish()?;
             table.regions += 1;
         }

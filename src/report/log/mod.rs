@@ -9,6 +9,7 @@ mod origin;
 #[cfg(feature = "defmt")]
 mod over_defmt;
 mod program;
+mod region_name;
 mod stacks;
 mod wire;
 mod writer;

@@ -140,8 +140,8 @@ impl<C: Core, W: Write> Log<C, W> {
         self.tally(table, Some("max"), &benchmark.max)
     }
 
-    /// Writes a region tree, which replaces any earlier one with this label. For a profiler that
-    /// is switched off, it writes nothing.
+    /// Writes a region tree, which replaces any earlier one with this label and thread. For a
+    /// profiler that is switched off, it writes nothing.
     #[inline]
     pub fn profile<P: Pmu<Core = C>, const GROUPS: usize>(
         &mut self,
@@ -158,8 +158,12 @@ impl<C: Core, W: Write> Log<C, W> {
             ("too-deep", drops.too_deep),
             ("unread", drops.unread),
             ("misnested", drops.misnested),
+            ("thread", profile.thread().unwrap_or(0).into()),
+            ("foreign", drops.foreign),
         ];
-        let table = self.open("profile", label, &numbers, profile.events())?;
+        let unthreaded = if profile.thread().is_some() { 0 } else { 2 };
+        let numbers = numbers.get(..numbers.len() - unthreaded).unwrap_or(&[]);
+        let table = self.open("profile", label, numbers, profile.events())?;
         for event in distinct(profile.events()) {
             if let Some(cost) = profile.probe_cost(event) {
                 let mut record = self.row("probe", table)?;
@@ -338,7 +342,7 @@ impl<C: Core, W: Write> Log<C, W> {
         if let Some(parent) = path.parent() {
             record.number("parent", parent.id().number().into())?;
         }
-        record.bytes("name", path.name().as_bytes())?;
+        record.region_name(path.name())?;
         record.number("calls", path.calls())?;
         record.finish()?;
 

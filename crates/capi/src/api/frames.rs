@@ -221,6 +221,7 @@ impl<B: Backend> Call<B> {
 
     #[inline(never)]
     fn log_frames(&mut self, label: &str) -> Outcome {
+        self.session.label();
         let (kept, log) = self.kept_and_log()?;
         let Kept { history, table } = kept.as_deref_mut().ok_or(TICKMARK_ERROR_NO_HISTORY)?;
         let log = log.ok_or(TICKMARK_ERROR_NO_LOG)?;

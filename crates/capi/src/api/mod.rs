@@ -11,6 +11,10 @@ mod names;
 
 mod frames;
 
+mod threads;
+
+mod functions;
+
 mod sampling;
 
 mod reports;
@@ -22,3 +26,4 @@ pub(crate) use stacks::Stacks;
 mod mock;
 
 pub(crate) use counting::tickmark_start;
+pub(crate) use threads::{TICKMARK_MAX_THREADS, ThreadFn, Threads};

@@ -329,7 +329,7 @@ impl Region {
             let drops = path.drops();
             (*place).dropped =
                 (drops.table_full.wrapping_add(drops.too_deep)).wrapping_add(drops.unread);
-            // Every name but the root's came from C.
+            // The root and the functions have no text.
             (*place).name = path.name().as_c().unwrap_or(c"".as_ptr());
             (*place).parent = path.parent().map_or(0, |parent| parent.id().number());
         }

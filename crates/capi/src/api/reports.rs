@@ -6,6 +6,7 @@ use tickmark::profile::Sampler;
 use tickmark::report::log::{Log, Origin};
 use tickmark::{Core, Error};
 
+use super::threads::tickmark_log_regions_of;
 use crate::backend::{Backend, SamplerOf};
 use crate::failure::{Outcome, require};
 use crate::pointers::text;
@@ -46,6 +47,7 @@ pub unsafe extern "C" fn tickmark_report_regions(
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
+            call.session.label();
             Writer::new(write, context)?.line(&call.profiler()?.profile()?)
         })
     }
@@ -101,7 +103,7 @@ pub unsafe extern "C" fn tickmark_log_counts(tm: *mut Handle, label: *const c_ch
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_regions(tm: *mut Handle, label: *const c_char) -> Status {
     // SAFETY: the header's contract.
-    unsafe { locked!(tm, |call| call.log_regions(text(label)?)) }
+    unsafe { tickmark_log_regions_of(tm, tm, label) }
 }
 
 /// Drains the waiting samples into the log. Call it as often as the ring needs.
@@ -171,12 +173,6 @@ impl<B: Backend> Call<B> {
     fn log_counts(&mut self, label: &str) -> Outcome {
         let tally = self.accumulate()?.tally();
         Ok(self.state.log()?.counts(label, &tally)?)
-    }
-
-    #[inline(never)]
-    fn log_regions(&mut self, label: &str) -> Outcome {
-        let profiler = self.profiler()?;
-        Ok(self.state.log()?.profile(label, &profiler.profile()?)?)
     }
 
     /// Ignores the timer's samples during `body`. The log drops only those that arrive once it has

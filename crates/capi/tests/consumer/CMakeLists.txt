@@ -13,6 +13,9 @@ add_compile_options(-Wall -Wextra -Werror -pedantic)
 add_executable(consumer main.c)
 target_link_libraries(consumer PRIVATE tickmark::tickmark)
 
+add_executable(instrumented main.c)
+target_link_libraries(instrumented PRIVATE tickmark::functions)
+
 if(HAS_GLUE)
   add_executable(sampled sampled.c)
   target_compile_definitions(sampled PRIVATE TICKMARK_DISABLE)

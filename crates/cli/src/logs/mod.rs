@@ -75,7 +75,9 @@ impl Input {
         let inputs = [&self.log].into_iter().chain(self.symbols.path());
         files::check_output(output, inputs.map(PathBuf::as_path))?;
         let program = Program::open(&self.symbols)?;
-        Ok((program, Log::read(&self.log, &[self.boot])?))
+        let mut log = Log::read(&self.log, &[self.boot])?;
+        program.name_functions(&mut log, self.boot)?;
+        Ok((program, log))
     }
 
     fn boots<'l>(&self, log: &'l Log) -> Result<Vec<&'l Boot>> {

@@ -187,12 +187,15 @@ impl Stacks {
         let profiles: Vec<_> = boot.tables.iter().filter(|it| it.is_profile()).collect();
         let event = choose_event(boot, &profiles, args)?;
         (self.measure, self.unit) = (format!("{event} by region"), event.to_string());
+        let by_thread = profiles.iter().counts_by(|it| it.thread);
         for profile in &profiles {
-            let label = (profiles.len() > 1).then_some(&profile.label);
+            let label = (by_thread[&profile.thread] > 1).then(|| profile.label.to_string());
+            let owners = Vec::from_iter(profile.thread_title.iter().cloned().chain(label));
             let mut caveats = profile.caveats();
             // The least covered cell speaks for all that have the same marks.
             let mut marked: BTreeMap<_, &Cell> = BTreeMap::new();
-            let base = label.map_or(self.base, |it| self.base.child(frame(it, Role::Other)));
+            let base =
+                (owners.iter()).fold(self.base, |base, it| base.child(frame(it, Role::Other)));
             for row in profile.rows.values() {
                 let cell = row.cell(event);
                 let stack = self.regions(base, row.path);
@@ -206,7 +209,7 @@ impl Stacks {
                 Some(_) => Some(cell.notes().replace(['(', ')'], "")),
                 None => Some(format!("regions left out as {}", cell.figure())),
             }));
-            let owner = label.map(|it| format!("{it}: ")).unwrap_or_default();
+            let owner = String::from_iter(owners.iter().map(|it| format!("{it}: ")));
             let caveats = caveats.iter().map(|it| format!("{owner}{it}"));
             self.caveats.extend(caveats);
         }

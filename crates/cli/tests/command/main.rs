@@ -10,6 +10,7 @@ mod files;
 mod frames;
 mod header;
 mod identity;
+mod marking;
 mod names;
 mod report;
 mod runs;

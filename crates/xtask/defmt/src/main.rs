@@ -198,7 +198,7 @@ fn results() -> Result<(), Error> {
     reads(update.id(), "RegionId(1)");
     reads(
         profile.drops(),
-        "Drops { table_full: 0, too_deep: 0, unread: 0, misnested: 0 }",
+        "Drops { table_full: 0, too_deep: 0, unread: 0, misnested: 0, foreign: 0 }",
     );
     let probes = profile.probe_cost(DCACHE_MISS).ok_or(Error::OutOfOrder)?;
     reads(probes, "ProbeCost { inside: 0, whole: 0, sibling: 0 }");

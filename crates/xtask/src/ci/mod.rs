@@ -71,6 +71,7 @@ fn jobs() -> Vec<Job> {
         job("frames", crate::frame_checks::check),
         job("callers", crate::stack_checks::check),
         job("defmt", defmt::check),
+        job("threads", crate::marking_checks::check_threads),
         job("recipes", recipes::check),
         job("aarch32-rt", recipes::check_aarch32),
         job("dist", dist::check),

@@ -9,12 +9,13 @@ use tempfile::TempDir;
 use tickmark::catalog::CoreInfo;
 
 use super::archive::{self, ARCHIVE};
-use super::example::{Example, WARNINGS};
+use super::example::{Example, FUNCTIONS, WARNINGS};
 use super::header::Header;
 use super::platform::Platform;
 use super::{build, for_each, gnu, package, source, symbols};
 use crate::board::Board;
 use crate::firmware::boot;
+use crate::marking_checks::check_functions;
 use crate::process::{self, args};
 use crate::{profile_checks, stack_checks, tools};
 
@@ -87,6 +88,14 @@ impl Checks<'_> {
                     code.contains("tickmark_region") == is_on && code.contains("outer") == is_on,
                     "TICKMARK_REGION ignores its switch in {standard}"
                 );
+                let is_chosen = is_on.then_some("-DTICKMARK_GLOBAL");
+                let mut compiler = self.compiler(standard)?;
+                compiler.args(args!("-ffreestanding -Wshadow -S -o- {is_chosen...}"));
+                let code = process::output(compiler.arg(source("tests/header.c")))?;
+                ensure!(
+                    code.contains("tickmark_global") == is_on && code.contains("library") == is_on,
+                    "TICKMARK_GLOBAL_REGION ignores its switch in {standard}"
+                );
             }
         }
         Ok(())
@@ -142,6 +151,7 @@ impl Checks<'_> {
         // No board here is big-endian MIPS.
         if self.platform != Platform::Mips32eb {
             expect_report(&boot(board, &elf)?, &["loop", "cycles"])?;
+            check_functions(board, &self.link(FUNCTIONS, abi, &[])?)?;
         }
         if self.platform == Platform::Arm11 {
             let on_pi = Example {
@@ -152,6 +162,9 @@ impl Checks<'_> {
             };
             on_pi.link_for(Board::Pi1, &[], &elf)?;
             expect_report(&boot(Board::Pi1, &elf)?, &["arm1176", "loop", "cycles"])?;
+            let name = FUNCTIONS;
+            Example { name, ..on_pi }.link_for(Board::Pi1, &[], &elf)?;
+            check_functions(Board::Pi1, &elf)?;
         }
         if matches!(board, Board::VirtA7 | Board::Gamecube) {
             stack_checks::check_c(board, |flags| self.link("c-callers", abi, flags))?;
@@ -194,7 +207,14 @@ impl Checks<'_> {
                 .arg(format!("-DSTATUSES={}", self.header.statuses().join(",")))
                 .args([source("tests").join(file), self.library.join(ARCHIVE)])
                 .args(["-g", "-Wl,--fatal-warnings", LINK_BOTH, &neighbour, "-o"]);
-            process::output(compiler.arg(&program))?;
+            compiler.arg(&program);
+            if file == "functions.cpp" {
+                compiler.args(["-O2", "-finstrument-functions"]);
+                compiler.arg("-finstrument-functions-exclude-file-list=check.h,/usr/");
+                compiler.arg(self.library.join("tickmark_functions.c"));
+                compiler.arg(self.library.join(ARCHIVE));
+            }
+            process::output(&mut compiler)?;
             let mut valgrind = tools::command("valgrind")?;
             valgrind.args(["--quiet", "--error-exitcode=2"]);
             process::output(valgrind.arg(&program)).with_context(|| format!("in {file}"))
@@ -212,6 +232,14 @@ impl Checks<'_> {
         )?;
         crate::frame_checks::check_spike(&run_test("frames.c", "c99")?, true)?;
         run_test("scope.cpp", "c++11")?;
+        expect_report(
+            &run_test("threads.c", "c99")?,
+            &["(thread 3)", "4,321", "2 calls left out"],
+        )?;
+        expect_report(
+            &run_test("functions.cpp", "c++11")?,
+            &["0x", "named", "4,321", "1 call left out"],
+        )?;
         expect_report(
             &run_test("profiling.c", "c99")?,
             &["start up", "1,234,567", "physics", "8120"],

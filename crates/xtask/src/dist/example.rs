@@ -16,6 +16,8 @@ use crate::{inline, paths, process};
 pub const WARNINGS: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pedantic"];
 /// The example that links no archive.
 pub const INLINE: &str = "c-inline";
+/// The example that has the compiler mark its functions.
+pub const FUNCTIONS: &str = "c-functions";
 
 /// One example, for one board.
 pub struct Example<'a> {
@@ -37,6 +39,11 @@ impl Example<'_> {
     pub fn link_for(&self, board: Board, more: &[&str], elf: &Path) -> Result<()> {
         let (library, common) = (self.library, source("examples/boards/common.c"));
         let mut gcc = compiler(self.name, board, self.platform, self.abi)?;
+        if self.name == FUNCTIONS {
+            gcc.args(args!(
+                "-finstrument-functions {library}/tickmark_functions.c"
+            ));
+        }
         gcc.args(args!(
             "-I {library} {common} {more...} {library}/{ARCHIVE} -o {elf}"
         ));
@@ -103,7 +110,7 @@ pub fn program(name: &str, board: Board) -> Result<PathBuf> {
     let file = source(&format!("examples/{}.c", name.trim_start_matches("c-")));
     ensure!(
         file.is_file(),
-        "there is no `{name}`: the C examples are c-stat, c-profile, c-callers and c-inline"
+        "there is no `{name}`: the C examples are c-stat, c-profile, c-callers, c-functions and c-inline"
     );
     ensure!(
         name != "c-profile" || board == Board::VirtA7,

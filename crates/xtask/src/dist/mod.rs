@@ -116,17 +116,16 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header) -> Result<
     lock.lock()?;
     archive::build(platform, core, header, &folder)?;
     for file in glue(platform) {
-        fs::copy(source("libogc").join(file), folder.join(file))?;
+        fs::copy(&file, folder.join(file.file_name().unwrap_or_default()))?;
     }
     Ok(folder)
 }
 
-/// The files in `libogc/` that a platform's programs compile for themselves.
-fn glue(platform: Platform) -> &'static [&'static str] {
-    match platform {
-        Platform::Gamecube | Platform::Wii => &["tickmark_ogc.h", "tickmark_ogc.c"],
-        _ => &[],
-    }
+/// The files that a platform's programs may compile for themselves.
+fn glue(platform: Platform) -> Vec<PathBuf> {
+    let stems = ["functions/tickmark_functions"].into_iter();
+    let stems = stems.chain(platform.has_libogc().then_some("libogc/tickmark_ogc"));
+    Vec::from_iter(stems.flat_map(|stem| ["h", "c"].map(|it| source(stem).with_extension(it))))
 }
 
 /// Works on as many platforms at once as there are processors. A failure stops no other.

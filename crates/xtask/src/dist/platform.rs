@@ -125,6 +125,10 @@ impl Platform {
         }
     }
 
+    pub fn has_libogc(self) -> bool {
+        matches!(self, Self::Gamecube | Self::Wii)
+    }
+
     /// Whether its code may run in an interrupt handler, where the FPU is often off or unsaved.
     pub fn is_bare_metal(self) -> bool {
         !matches!(self, Self::Host | Self::N3ds | Self::Vita | Self::Wiiu)

@@ -60,9 +60,6 @@ extern "C" fn board_irq(pc: u32, lr: u32, sp: u32, fp: u32) {
 
 pub unsafe fn route_overflow() {
     const RFI: u32 = 0x4C00_0064;
-    unsafe extern "C" {
-        safe static __overflow_vector: [u32; 12];
-    }
     // SAFETY: the vectors lie below the image, and nothing is taken until MSR[EE] is set last.
     unsafe {
         patch(0x8000_0F00, &__overflow_vector);
@@ -70,6 +67,22 @@ pub unsafe fn route_overflow() {
         patch(0x8000_0900, &[RFI]);
         asm!("mfmsr {0}", "ori {0}, {0}, 0x8000", "mtmsr {0}", out(reg) _, options(nostack));
     }
+}
+
+/// Gives the decrementer the handler of the monitor's exception.
+pub unsafe fn route_timer() {
+    // SAFETY: as for `route_overflow`. The decrementer has just been given its time.
+    unsafe { patch(0x8000_0900, &__overflow_vector) };
+}
+
+/// Has the decrementer, which ticks every 12 cycles, interrupt in a tenth of a millisecond.
+pub unsafe fn restart_timer() {
+    // SAFETY: nothing else uses the decrementer.
+    unsafe { asm!("mtdec {}", in(reg) CLOCK_HZ / 12 / 10_000, options(nostack)) };
+}
+
+unsafe extern "C" {
+    safe static __overflow_vector: [u32; 12];
 }
 
 /// Writes instructions, and has the caches fetch them anew.

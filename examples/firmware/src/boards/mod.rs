@@ -3,7 +3,7 @@
 //! - `CLOCK_HZ` and `Monitor`;
 //! - `unsafe fn init()`, called once, first;
 //! - `fn write(bytes)` and `fn exit()`;
-//! - `unsafe fn route_overflow()`, where the counters can interrupt.
+//! - `unsafe fn route_overflow()`, `route_timer()` and `restart_timer()`, where the counters can interrupt.
 
 #[cfg(any(feature = "virt-a7", feature = "pi1"))]
 mod arm_vectors;

@@ -16,6 +16,7 @@ pub type Monitor = armv7::Monitor<armv7::CortexA7>;
 
 pub(super) const UART_BASE: usize = 0x0900_0000;
 const PMU_INTERRUPT: u32 = 23;
+const TIMER_INTERRUPT: u32 = 27;
 const SPURIOUS_INTERRUPT: u32 = 1023;
 
 registers! {
@@ -50,5 +51,24 @@ extern "C" fn board_irq(pc: u32, lr: u32, sp: u32, fp: u32) {
     }
     if interrupt != SPURIOUS_INTERRUPT {
         GICC_EOIR.write(interrupt);
+    }
+    // After the end of interrupt, since this may not return until the next.
+    if interrupt == TIMER_INTERRUPT {
+        crate::tasks::tick();
+    }
+}
+
+pub unsafe fn route_timer() {
+    GICD_ISENABLER0.write(1 << TIMER_INTERRUPT);
+}
+
+/// Has the virtual timer interrupt in a tenth of a millisecond.
+pub unsafe fn restart_timer() {
+    // SAFETY: nothing else uses that timer.
+    unsafe {
+        let hz: u32;
+        asm!("mrc p15, 0, {}, c14, c0, 0", out(reg) hz, options(nostack));
+        asm!("mcr p15, 0, {}, c14, c3, 0", in(reg) hz / 10_000, options(nostack));
+        asm!("mcr p15, 0, {}, c14, c3, 1", "isb", in(reg) 1, options(nostack));
     }
 }

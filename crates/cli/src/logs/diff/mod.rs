@@ -214,10 +214,14 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
         .chain(args.sampled.paths());
     check_output(DASH.as_ref(), inputs.map(PathBuf::as_path))?;
     let programs = args.sampled.open()?;
-    let old = Log::read(&args.old, &[args.old_boot, args.new_boot])?;
+    let mut old = Log::read(&args.old, &[args.old_boot, args.new_boot])?;
     // Two boots of one log, which may be a pipe, take one reading.
     let new = (args.new != args.old).then(|| Log::read(&args.new, &[args.new_boot]));
-    let new = new.transpose()?;
+    let mut new = new.transpose()?;
+    if !args.sampled.samples {
+        programs[0].name_functions(&mut old, args.old_boot)?;
+        programs[1].name_functions(new.as_mut().unwrap_or(&mut old), args.new_boot)?;
+    }
     let new = new.as_ref().unwrap_or(&old);
     let old = old.choose(args.old_boot, "--old-boot")?;
     let boots = pair_cores([old, new.choose(args.new_boot, "--new-boot")?])?;

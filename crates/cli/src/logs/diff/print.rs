@@ -78,6 +78,9 @@ impl Section<'_> {
         if let Some(cpu) = self.boots[1].origin.cpu {
             fields["cpu"] = cpu.into();
         }
+        if let Some(thread) = self.table.thread {
+            fields["thread"] = thread.into();
+        }
         fields
     }
 }
@@ -209,7 +212,9 @@ pub fn json<'c>(comparison: &'c Comparison<'_>) -> Object<'c> {
 }
 
 pub fn csv(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let mut csv = Csv::new(COLUMNS, comparison.boots.iter().map(|[_, new]| *new), out)?;
+    let has_threads = (comparison.sections.iter()).any(|it| it.table.thread.is_some());
+    let columns = [COLUMNS, if has_threads { " thread" } else { "" }].concat();
+    let mut csv = Csv::new(&columns, comparison.boots.iter().map(|[_, new]| *new), out)?;
     for section in &comparison.sections {
         let caveats = [caveats(section.boots), section.caveats()];
         let caveats = caveats.concat().join(", ");

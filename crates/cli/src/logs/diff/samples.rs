@@ -24,22 +24,22 @@ pub struct Args {
     /// Compare the samples by function, in place of the counts and regions
     #[arg(long, requires_all = ["old_elf", "new_elf"])]
     pub samples: bool,
-    /// The program that wrote OLD
-    #[arg(long, value_name = "FILE", requires = "samples")]
+    /// The program that wrote OLD, which also names the regions that are functions
+    #[arg(long, value_name = "FILE", requires = "new_elf")]
     old_elf: Option<PathBuf>,
     /// The program that wrote NEW
-    #[arg(long, value_name = "FILE", requires = "samples")]
+    #[arg(long, value_name = "FILE", requires = "old_elf")]
     new_elf: Option<PathBuf>,
     /// How far the old program was moved [default: as the log shows, or else 0]
-    #[arg(long, value_name = "OFFSET", requires = "samples")]
+    #[arg(long, value_name = "OFFSET", requires = "old_elf")]
     #[arg(allow_hyphen_values = true, value_parser = parse_offset)]
     old_load_offset: Option<i64>,
     /// How far the new program was moved
-    #[arg(long, value_name = "OFFSET", requires = "samples")]
+    #[arg(long, value_name = "OFFSET", requires = "old_elf")]
     #[arg(allow_hyphen_values = true, value_parser = parse_offset)]
     new_load_offset: Option<i64>,
     /// Use the ELF files even if the logs show that they are other builds
-    #[arg(long, requires = "samples")]
+    #[arg(long, requires = "old_elf")]
     force: bool,
 }
 

@@ -18,6 +18,7 @@ use self::slowest::Findings;
 use self::survey::Track;
 use super::files::{self, DASH, is_dash};
 use super::read::{Choice, Log};
+use super::symbols::{self, Program};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -54,6 +55,8 @@ enum Format {
 struct Input {
     /// What a terminal or an emulator saved, or - for standard input
     log: PathBuf,
+    #[command(flatten)]
+    symbols: symbols::Args,
     /// The boot to use: a number from 1, `all`, or `last`, the last with results
     #[arg(long, default_value = "last")]
     boot: Choice,
@@ -65,8 +68,12 @@ struct Input {
 impl Input {
     /// Reads the log, unless writing to `output` would destroy it.
     fn read(&self, output: &Path) -> Result<Log> {
-        files::check_output(output, [self.log.as_path()])?;
-        Log::read_frames(&self.log, &[self.boot])
+        let inputs = [&self.log].into_iter().chain(self.symbols.path());
+        files::check_output(output, inputs.map(PathBuf::as_path))?;
+        let program = Program::open(&self.symbols)?;
+        let mut log = Log::read_frames(&self.log, &[self.boot])?;
+        program.name_functions(&mut log, self.boot)?;
+        Ok(log)
     }
 
     /// The tables that have some of the chosen frames: at least one.

@@ -82,6 +82,8 @@ pub struct Boot {
     pub tables: Vec<Table>,
     pub samplings: IndexMap<Source, Sampling>,
     pub regions: Regions,
+    /// The address of each region that is a function, by the name that the log gives it.
+    pub functions: HashMap<Text, u64>,
     pub histories: Vec<History>,
     pub thread_names: HashMap<u64, Text>,
     pub build: Option<Build>,

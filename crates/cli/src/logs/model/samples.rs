@@ -109,11 +109,17 @@ pub struct Regions {
 
 impl Regions {
     pub fn learn(&mut self, table: &Table) {
-        let rows = table.rows.iter().filter(|_| table.is_profile());
+        // Only the samples of thread 0 have regions.
+        let is_sampled = table.is_profile() && table.thread.unwrap_or(0) == 0;
+        let rows = table.rows.iter().filter(|_| is_sampled);
         for (id, row) in rows.filter(|(_, row)| !row.is_adrift) {
             let known = self.paths.entry(*id).or_insert(Some(row.path));
             known.take_if(|path| *path != row.path);
         }
+    }
+
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut Path> {
+        self.paths.values_mut().flatten()
     }
 
     /// The path of a region id. An unknown or ambiguous id gets a placeholder.

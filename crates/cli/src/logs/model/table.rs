@@ -45,6 +45,9 @@ pub struct Drops {
     pub too_deep: u64,
     pub unread: u64,
     pub misnested: u64,
+    /// Absent unless the profile is one thread's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub foreign: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -102,6 +105,9 @@ impl Row {
 pub struct Table {
     pub kind: Kind,
     pub label: Text,
+    /// The thread that a profile is of, and that thread's name and number for people.
+    pub thread: Option<u64>,
+    pub thread_title: Option<String>,
     pub events: IndexMap<Text, Event>,
     /// The rows, keyed by region id or by index in [`STATS`].
     pub rows: IndexMap<u64, Row>,
@@ -235,14 +241,20 @@ impl Table {
         }
     }
 
-    /// The type and label, which pair it with a table of another run.
-    pub fn key(&self) -> (&'static str, &Text) {
-        (self.kind.name(), &self.label)
+    /// The type, label and thread, which pair it with a table of another run.
+    pub fn key(&self) -> (&'static str, &Text, u64) {
+        (self.kind.name(), &self.label, self.thread.unwrap_or(0))
     }
 
     /// The type and label for a heading, such as `profile "level 1"`.
     pub fn title(&self) -> String {
-        format!("{} \"{}\"", self.kind.name(), self.label)
+        let thread = self.thread_title.as_ref().map(|it| format!(" {it}"));
+        format!(
+            "{} \"{}\"{}",
+            self.kind.name(),
+            self.label,
+            thread.unwrap_or_default()
+        )
     }
 
     /// The caveats that apply to the whole table.
@@ -256,6 +268,10 @@ impl Table {
             calls(drops.too_deep, " dropped: nested too deep"),
             calls(drops.unread, " dropped: the counters could not be read"),
             calls(drops.misnested, " ended by an enclosing region"),
+            calls(
+                drops.foreign.unwrap_or(0),
+                " left out: from another thread or a handler",
+            ),
             (!self.is_whole(), "incomplete: records are missing".into()),
             (self.is_stale, stale.into()),
             (self.has_clock_changed, clock.into()),

@@ -20,7 +20,7 @@ struct Fallback {
     is_whole: bool,
 }
 
-/// The snapshots of one label that are worth keeping.
+/// The snapshots of one label and thread that are worth keeping.
 #[derive(Clone, Copy)]
 struct Snapshots {
     newest: u64,
@@ -35,7 +35,7 @@ pub struct Builder {
     tables: BTreeMap<u64, Table>,
     streams: Streams,
     pub histories: Histories,
-    profiles: HashMap<Text, Snapshots>,
+    profiles: HashMap<(Text, u64), Snapshots>,
     orphaned: HashSet<u64>,
     /// The latest region whose profile lost its opening record, and may replace any before it.
     orphaned_region: u64,
@@ -82,6 +82,11 @@ impl Builder {
 
     /// Applies a record. If its table was never opened, gives that table's number instead.
     fn apply(&mut self, record: &Record<'_>) -> Result<Option<u64>> {
+        if matches!(record.kind, "region" | "frame-region")
+            && let Some(address) = record.optional_number("function")?
+        {
+            self.boot.functions.insert(record.text("name")?, address);
+        }
         match record.kind {
             "begin" => {
                 self.boot.arch = record.optional_text("arch")?;
@@ -134,7 +139,8 @@ impl Builder {
     fn open(&mut self, number: u64, mut table: Table) {
         table.clock_hz = self.boot.clock_hz;
         if table.is_profile() {
-            let earlier = self.profiles.get(&table.label).copied();
+            let key = (table.label.clone(), table.thread.unwrap_or(0));
+            let earlier = self.profiles.get(&key).copied();
             if let Some(earlier) = earlier.and_then(|it| self.tables.get(&it.newest)) {
                 let earlier_hz = earlier.clock_hz.or(self.first_clock_hz);
                 table.has_clock_changed = earlier.has_clock_changed || earlier_hz != table.clock_hz;
@@ -143,7 +149,7 @@ impl Builder {
                 newest: number,
                 fallback: earlier.map(|earlier| self.keep_best(earlier)),
             };
-            self.profiles.insert(table.label.clone(), snapshots);
+            self.profiles.insert(key, snapshots);
         }
         self.tables.insert(number, table);
         (self.describing, self.latest) = (Some(number), Some((number, false)));
@@ -177,6 +183,7 @@ impl Builder {
         for mut table in self.tables.into_values() {
             // A program may give its only clock after its tables.
             table.clock_hz = table.clock_hz.or(self.first_clock_hz);
+            table.thread_title = table.thread.map(|it| boot.thread(it));
             boot.regions.learn(&table);
             boot.tables.push(table);
         }

@@ -21,11 +21,15 @@ pub fn table(record: &Record<'_>) -> Result<Table> {
                 too_deep: record.number("too-deep")?,
                 unread: record.number("unread")?,
                 misnested: record.number("misnested")?,
+                foreign: record.optional_number("foreign")?,
             },
         },
         _ => Kind::Counts,
     };
-    Ok(Table::new(kind, record.text("label")?))
+    Ok(Table {
+        thread: record.optional_number("thread")?,
+        ..Table::new(kind, record.text("label")?)
+    })
 }
 
 /// Adds an `event`, `count`, `probe`, `region` or `cost` record to its table.

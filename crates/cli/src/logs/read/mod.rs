@@ -40,6 +40,14 @@ pub enum Choice {
 }
 
 impl Choice {
+    /// `last` has the numbers that [`Choice::Last`] stands for, in order.
+    fn takes(self, boot: &Boot, last: &[u64]) -> bool {
+        match self {
+            Self::Last => last.binary_search(&boot.number).is_ok(),
+            _ => self.names(boot.number),
+        }
+    }
+
     fn names(self, boot: u64) -> bool {
         self == Self::All || self == Self::Number(boot)
     }
@@ -101,13 +109,16 @@ impl Log {
         }
     }
 
+    /// The boots that [`choose`](Self::choose) will give.
+    pub fn chosen_mut(&mut self, choice: Choice) -> impl Iterator<Item = &mut Boot> {
+        let last = &self.last;
+        (self.boots.iter_mut()).filter(move |boot| choice.takes(boot, last))
+    }
+
     /// The chosen boots, at least one. `option` is how the user can choose others.
     pub fn choose(&self, choice: Choice, option: &str) -> Result<Vec<&Boot>> {
         let (name, boots) = (&self.name, counted(self.boots_seen, "boot"));
-        let is_chosen = |boot: &&Boot| match choice {
-            Choice::Last => self.last.binary_search(&boot.number).is_ok(),
-            _ => choice.names(boot.number),
-        };
+        let is_chosen = |boot: &&Boot| choice.takes(boot, &self.last);
         let chosen: Vec<_> = self.boots.iter().filter(is_chosen).collect();
         match (choice, chosen.first()) {
             (Choice::Number(number), None) if number > self.boots_seen => {

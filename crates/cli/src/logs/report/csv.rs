@@ -16,7 +16,8 @@ const COLUMNS: &str = "boot core kind label region stat event calls value self w
 
 pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     let mut samplings = reports.iter().flat_map(|it| &it.samplings);
-    let has_more = samplings.any(|it| it.all.has_stacks || !it.threads.is_empty());
+    let has_more = samplings.any(|it| it.all.has_stacks || !it.threads.is_empty())
+        || (reports.iter().flat_map(|it| &it.boot.tables)).any(|it| it.thread.is_some());
     let columns = [
         COLUMNS,
         if has_more {
@@ -36,7 +37,11 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
             })
         };
         for table in &boot.tables {
-            let context = context(table.label.raw(), table.caveats());
+            let mut context = context(table.label.raw(), table.caveats());
+            if let Some(thread) = table.thread {
+                context["thread"] = json!(thread);
+                context["thread_name"] = json!(boot.thread_names.get(&thread));
+            }
             for row in table.rows.values() {
                 let place = json!({
                     "kind": table.kind.name(),

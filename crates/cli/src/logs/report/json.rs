@@ -38,6 +38,9 @@ fn table(table: &Table, boot_hz: Option<u64>) -> Object<'_> {
     let is_complete = table.is_whole() && !table.is_ambiguous;
     let mut head =
         json!({"label": table.label, "complete": is_complete, "caveats": table.caveats()});
+    if let Some(thread) = table.thread {
+        head["thread"] = thread.into();
+    }
     if table.clock_hz != boot_hz {
         head["clock_hz"] = table.clock_hz.into();
     }

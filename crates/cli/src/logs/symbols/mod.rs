@@ -3,13 +3,14 @@
 mod cfi;
 mod discarded;
 mod elf;
+mod functions;
 mod identity;
 mod lookup;
 mod machine;
 mod namesakes;
 mod unwind;
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
@@ -129,6 +130,8 @@ pub struct Program {
     file: Option<(Text, Vec<u8>)>,
     load_offset: Option<i64>,
     is_forced: bool,
+    /// Regions and samples are looked up apart, and may have the same faults.
+    warnings: RefCell<BTreeSet<String>>,
     /// The most frames to keep for an address.
     depth: usize,
 }
@@ -148,25 +151,45 @@ impl Program {
             file: args.elf.as_ref().map(read).transpose()?,
             load_offset: args.load_offset,
             is_forced: args.force,
+            warnings: RefCell::default(),
             depth: if args.no_inline { 1 } else { usize::MAX },
         })
     }
 
+    fn name(&self) -> Text {
+        self.file
+            .as_ref()
+            .map(|it| it.0.clone())
+            .unwrap_or_default()
+    }
+
+    fn warn(&self, message: &str) {
+        if self.warnings.borrow_mut().insert(message.into()) {
+            tell("warning", format_args!("{}: {message}", self.name()));
+        }
+    }
+
+    /// How far the boot's program was moved, if this is that program.
+    fn offset(&self, elf: &Elf<'_>, boot: &Boot) -> Result<i64> {
+        let warn = |message: &str| self.warn(message);
+        let offset = elf.check_against(boot).and_then(|()| {
+            identity::load_offset(elf, boot, self.load_offset, self.is_forced, warn)
+        });
+        offset.with_context(|| format!("cannot use {}", self.name()))
+    }
+
     pub fn symbols<'b>(&self, boots: &[&'b Boot]) -> Result<Option<Symbols<'b>>> {
-        let Some((name, bytes)) = &self.file else {
+        let Some((_, bytes)) = &self.file else {
             return Ok(None);
         };
         let elf = Elf::parse(bytes)?;
-        let warn = |message: &str| tell("warning", format_args!("{name}: {message}"));
+        let warn = |message: &str| self.warn(message);
         let sections = LazyCell::new(|| Sections::of(&elf));
         let mut cfi = None;
         let mut symbols = Symbols::default();
         let (mut all, mut strays) = (0, 0);
         for boot in boots {
-            let offset = elf.check_against(boot).and_then(|()| {
-                identity::load_offset(&elf, boot, self.load_offset, self.is_forced, warn)
-            });
-            let offset = offset.with_context(|| format!("cannot use {name}"))?;
+            let offset = self.offset(&elf, boot)?;
             for (sample, hits) in boot.samplings.values().flat_map(|it| &it.hits) {
                 let address = elf.linked_address(sample.address, offset);
                 let callers = sample.stack.as_ref().map(|stack| {

@@ -102,6 +102,7 @@ traced! {
 
     fn cost_region_off() {
         region!(SWITCHED_OFF, "region");
+        region!("in a library");
     }
 
     /// With a period of 1, the counter has overflowed by the time of the sample.

@@ -9,7 +9,7 @@ use object::Object;
 
 use super::{EXAMPLE, VERSION, example_board};
 use crate::dist::example::WARNINGS;
-use crate::dist::{Header, Platform, glue, source, symbols};
+use crate::dist::{Header, Platform, source, symbols};
 use crate::firmware::boot;
 use crate::process::args;
 use crate::{process, tools};
@@ -96,7 +96,7 @@ impl User<'_> {
         let (prefix, flags) = (&self.prefix, self.sdk_flags().join(" "));
         let gcc = self.platform.tool("gcc")?;
         let gcc = gcc.get_program();
-        let has_glue = (!glue(self.platform).is_empty()).to_string();
+        let has_glue = self.platform.has_libogc().to_string();
         process::output(tools::command("cmake")?.args(args!(
             "-S {project} -B {build} -DCMAKE_PREFIX_PATH={prefix} -DCMAKE_SYSTEM_NAME=Generic
             -DCMAKE_C_COMPILER={gcc} -DCMAKE_C_FLAGS={flags} -DHAS_GLUE={has_glue}"

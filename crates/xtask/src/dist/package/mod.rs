@@ -36,12 +36,12 @@ pub fn write(
     package.fill_in("lib/cmake/tickmark", "tickmark-config-version.cmake")?;
     package.fill_in("share/tickmark", "README.md")?;
     for file in glue(platform) {
-        let place = if file.ends_with(".h") {
+        let place = if file.extension().is_some_and(|it| it == "h") {
             "include"
         } else {
             "share/tickmark"
         };
-        package.copy(place, &source("libogc").join(file))?;
+        package.copy(place, &file)?;
     }
     package.add_example()?;
     for page in paths::files(&paths::root().join("docs"), "md")? {

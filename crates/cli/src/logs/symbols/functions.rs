@@ -1,0 +1,95 @@
+//! Names the regions that are functions, which the log knows only by address.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::elf::Elf;
+use super::{Frame, Program, lookup};
+use crate::logs::model::{Boot, Path};
+use crate::logs::output::tell;
+use crate::logs::read::{Choice, Log};
+use crate::logs::text::{Text, counted};
+
+impl Program {
+    /// Renames them throughout the chosen boots. One that the ELF file lacks keeps its address.
+    pub fn name_functions(&self, log: &mut Log, choice: Choice) -> Result<()> {
+        let mut boots =
+            Vec::from_iter(log.chosen_mut(choice).filter(|it| !it.functions.is_empty()));
+        if boots.is_empty() {
+            return Ok(());
+        }
+        let Some((_, bytes)) = &self.file else {
+            tell(
+                "note",
+                "functions show as addresses: give the ELF file to name them",
+            );
+            return Ok(());
+        };
+        let elf = Elf::parse(bytes)?;
+        for boot in &mut boots {
+            let names = self.names(&elf, boot)?;
+            let rows = boot.tables.iter_mut().flat_map(|it| it.rows.values_mut());
+            let regions = (boot.histories.iter_mut()).flat_map(|it| it.regions.values_mut());
+            let paths = (rows.map(|it| &mut it.path))
+                .chain(regions.map(|it| &mut it.path))
+                .chain(boot.regions.paths_mut());
+            let mut done = HashMap::from([(Path::ROOT, Path::ROOT)]);
+            paths.for_each(|path| *path = renamed(*path, &names, &mut done));
+        }
+        Ok(())
+    }
+
+    fn names(&self, elf: &Elf<'_>, boot: &mut Boot) -> Result<HashMap<Text, Text>> {
+        let offset = self.offset(elf, boot)?;
+        let (logged, addresses): (Vec<_>, Vec<_>) = (boot.functions.drain())
+            .map(|(name, address)| (name, elf.linked_address(address, offset)))
+            .unzip();
+        let found = lookup::frames(elf, &addresses, |message| self.warn(message));
+        // An address within a function is no function's, and shows a wrong file or offset.
+        let is_start = |address: u64| elf.function_start(address).is_none_or(|it| it == address);
+        let name = |(frames, address): (&Vec<Frame>, &u64)| {
+            let function = &frames.first()?.function;
+            (function.raw() != Frame::UNKNOWN && is_start(*address)).then(|| function.clone())
+        };
+        let names = Vec::from_iter(found.iter().zip(&addresses).map(name));
+        let uses = names.iter().counts();
+        if let Some(strays) = uses.get(&None) {
+            self.warn(&format!(
+                "it lacks {}, shown by address. Is it the program that ran, and does that need \
+                 --load-offset?",
+                counted(*strays as u64, "profiled function")
+            ));
+        }
+        // Siblings must differ in name.
+        let distinct = |(logged, name): (Text, &Option<Text>)| {
+            let name = match (name.as_ref()?, uses[name]) {
+                (name, 1) => name.clone(),
+                (name, _) => format!("{} ({logged})", name.raw()).into(),
+            };
+            Some((logged, name))
+        };
+        Ok(logged
+            .into_iter()
+            .zip(&names)
+            .filter_map(distinct)
+            .collect())
+    }
+}
+
+/// `done` holds the earlier results, so that a deep path is walked only once.
+fn renamed(path: Path, names: &HashMap<Text, Text>, done: &mut HashMap<Path, Path>) -> Path {
+    let pending = Vec::from_iter(path.ancestors().take_while(|it| !done.contains_key(it)));
+    let known = path.ancestors().find_map(|it| done.get(&it).copied());
+    let mut new = known.unwrap_or_default();
+    for (old, name) in pending
+        .into_iter()
+        .rev()
+        .filter_map(|it| Some((it, it.last()?)))
+    {
+        new = new.child(names.get(name).unwrap_or(name).clone());
+        done.insert(old, new);
+    }
+    new
+}

@@ -1,0 +1,70 @@
+//! Runs the `threads` and `c-functions` examples through the `tickmark` command.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::board::Board;
+use crate::firmware;
+use crate::profile_checks::{parse_folded, report};
+
+/// Each board, and the events that it counts in a turn of the tasks' loop.
+const PREEMPTED: [(Board, u64); 2] = [(Board::VirtA7, 4), (Board::Gamecube, 2)];
+/// The stack of each task in `threads`, and its turns.
+const TASKS: [(&str, u64); 2] = [
+    ("main (thread 0);update", 1_000_000),
+    ("audio (thread 1);mix", 600_000),
+];
+
+pub fn check_threads() -> Result<()> {
+    for (board, per_turn) in PREEMPTED {
+        let log = firmware::run(board, "threads")?;
+        let folded = report(&log, &["--format", "folded"])?;
+        for (stack, turns) in TASKS {
+            let (counted, alone) = (weight(&folded, stack)?, turns * per_turn);
+            eprintln!("threads on {board}: {stack} has {counted}, for a loop of {alone}");
+            let is_near = counted.abs_diff(alone) * 50 <= alone;
+            ensure!(is_near, "on {board}, {stack} is over 2% off:\n{folded}");
+        }
+        ensure!(
+            folded.contains("calls left out") && !folded.contains("schedule"),
+            "on {board}, the handler's regions are not left out:\n{folded}"
+        );
+    }
+    Ok(())
+}
+
+/// Checks this build of `c-functions`.
+pub fn check_functions(board: Board, elf: &Path) -> Result<()> {
+    let (log, elf) = (firmware::boot(board, elf)?, elf.to_string_lossy());
+    let folded = report(&log, &["--format", "folded", "--elf", &elf])?;
+    let heavy = weight(&folded, "frame;heavy;leaf;spin")?;
+    let light = weight(&folded, "frame;light;leaf;spin")?;
+    ensure!(
+        heavy.abs_diff(3 * light) * 50 <= heavy,
+        "on {board}, heavy and light are not 3:1:\n{folded}"
+    );
+    // Whatever is left of the hooks shows in a function that does nothing.
+    let calls = 10;
+    let left = weight(&folded, "frame;empty").unwrap_or(0) / calls;
+    let hooks = log
+        .split_whitespace()
+        .find_map(|it| it.strip_prefix("inside="));
+    let hooks: u64 = hooks.context("the log has no probe record")?.parse()?;
+    eprintln!(
+        "c-functions on {board}: {heavy}:{light} cycles; {left} are left of the hooks' {hooks}"
+    );
+    ensure!(
+        left * 4 <= hooks,
+        "the hooks are not calibrated out:\n{folded}"
+    );
+    Ok(())
+}
+
+fn weight(folded: &str, ending: &str) -> Result<u64> {
+    let mut stacks = parse_folded(folded)?.into_iter();
+    let found = stacks.find(|(stack, _)| stack.ends_with(ending));
+    Ok(found
+        .with_context(|| format!("there is no {ending}:\n{folded}"))?
+        .1)
+}

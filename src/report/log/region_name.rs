@@ -1,0 +1,17 @@
+//! The fields that name a region.
+
+use core::fmt;
+
+use super::wire::Record;
+use crate::profile::Name;
+
+impl Record<'_> {
+    /// A function's name is its address, which an older reader shows as it is.
+    pub(super) fn region_name(&mut self, name: Name) -> fmt::Result {
+        let Some(address) = name.as_function() else {
+            return self.bytes("name", name.as_bytes());
+        };
+        self.text("name", &name)?;
+        self.number("function", address as u64)
+    }
+}
