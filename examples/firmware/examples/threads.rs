@@ -43,7 +43,9 @@ fn main() -> Outcome {
         board::tasks::start(audio, on_switch);
     }
     run(0);
-    while !IS_MIXED.load(Relaxed) {}
+    while !IS_MIXED.load(Relaxed) {
+        core::hint::spin_loop();
+    }
     board::tasks::stop();
 
     let mut log = Log::begin(Console)?;
