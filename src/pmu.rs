@@ -223,11 +223,11 @@ pub trait Pmu: Sized {
         Ok(())
     }
 
-    /// Gives `take` the value of each of these counters, and `then_stops` the monitor.
+    /// Gives `take` the value of each of these counters, and returns whether they still ran as they
+    /// were launched. If so, it `then_stops` the monitor.
     ///
     /// # Errors
-    /// [`Error::Disturbed`] if they no longer run as they were launched. They are then left as
-    /// they are, and anything that `take` was given is void.
+    /// [`Error::Disturbed`] may stand for `false`. After any error, `take` has been given nothing.
     #[inline(always)]
     fn read_launched(
         &mut self,
@@ -235,14 +235,14 @@ pub trait Pmu: Sized {
         words: &WordsOf<Self>,
         then_stops: bool,
         mut take: impl FnMut(CounterId, u32),
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         check_settings(self, counters, words)?;
         if then_stops {
             self.stop()?;
         }
         let values = self.peek(counters)?;
         for_each_counter!(id in counters & Self::Core::LAYOUT.counters => take(id, values.of(id)));
-        Ok(())
+        Ok(true)
     }
 }
 
@@ -334,7 +334,7 @@ impl<P: Pmu> Pmu for &mut P {
             words: &WordsOf<P>,
             then_stops: bool,
             take: impl FnMut(CounterId, u32)
-        ) -> Result<(), Error>;
+        ) -> Result<bool, Error>;
     }
 
     #[inline(always)]

@@ -12,12 +12,6 @@ fn main() {
     if platform.is_some() {
         println!("cargo::rustc-cfg=archive");
     }
-    println!("cargo::rerun-if-env-changed=TICKMARK_CORE");
-    println!("cargo::rustc-check-cfg=cfg(many_cores)");
     let name = platform.as_deref().unwrap_or("host");
-    let is_family = matches!(name, "host" | "arm11" | "armv7" | "mips32" | "mips32eb");
-    if is_family && env::var_os("TICKMARK_CORE").is_none() {
-        println!("cargo::rustc-cfg=many_cores");
-    }
     println!(r#"cargo::rustc-cfg=platform="{name}""#);
 }

@@ -17,8 +17,8 @@ macro_rules! a32 {
 }
 pub(crate) use a32;
 
-const CPSR_MODE: u32 = 0x1F;
-const USER_MODE: u32 = 0x10;
+/// Every mode but user has one of these bits of the CPSR.
+const PRIVILEGED_MODES: u32 = 0xF;
 
 a32! {
     /// Reads a CP15 register.
@@ -58,7 +58,7 @@ a32! {
         let cpsr: u32;
         // SAFETY: every mode may read the CPSR.
         unsafe { asm!("mrs {}, cpsr", out(reg) cpsr, options(nostack, preserves_flags)) };
-        cpsr & CPSR_MODE != USER_MODE
+        cpsr & PRIVILEGED_MODES != 0
     }
 
     /// Runs `turns` turns of a load, a subtraction and a branch.

@@ -164,7 +164,7 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         words: &[u32; 3],
         then_stops: bool,
         mut take: impl FnMut(CounterId, u32),
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let ([start, bearing, _], pmcr) = (words, self.cp15.read(Register::Pmcr));
         Error::Disturbed.unless((pmcr ^ start) & bearing == 0)?;
         if then_stops {
@@ -172,7 +172,7 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
                 .write(Register::Pmcr, regs::settings::<C>(pmcr) & !ENABLE);
         }
         for_each_counter!(id in counters & self.counters() => take(id, self.cp15.read(register_of(id))));
-        Ok(())
+        Ok(true)
     }
 
     #[inline(always)]

@@ -318,7 +318,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         types: &C::Words,
         then_stops: bool,
         mut take: impl FnMut(CounterId, u32),
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let cp15 = self.cp15;
         Error::Disturbed.unless(self.is_enabled() || counters.is_empty())?;
         // The types are slow to read, so they wait until nothing counts.
@@ -344,7 +344,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         if changed != 0 && then_stops {
             cp15.switch(self.controls() | ENABLE);
         }
-        Error::Disturbed.unless(changed == 0)
+        Ok(changed == 0)
     }
 
     #[inline(always)]

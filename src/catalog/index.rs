@@ -42,25 +42,36 @@ impl Index {
         }
     }
 
+    /// The row or the alias with this number, or else the position of its preset.
     #[inline(always)]
-    const fn entry(&self, mut number: usize) -> Option<(&'static str, AnyEvent)> {
+    const fn row(&self, mut number: usize) -> Result<&'static EventName, usize> {
         let mut table = self.rows;
         if number >= table.len() {
             (number, table) = (number - table.len(), self.aliases);
         }
-        if number < table.len() {
-            return Some((table[number].name, table[number].event()));
-        }
-        number -= table.len();
-        match number < self.presets.len() && number < Preset::ALL.len() {
-            true => Some((Preset::ALL[number].name(), self.presets[number])),
-            false => None,
+        match number < table.len() {
+            true => Ok(&table[number]),
+            false => Err(number - table.len()),
         }
     }
 
+    /// Empty beyond the last.
     #[inline]
+    const fn name_of(&self, number: usize) -> &'static str {
+        match self.row(number) {
+            Ok(row) => row.name,
+            Err(preset) if preset < Preset::ALL.len() => Preset::ALL[preset].name(),
+            Err(_) => "",
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn named(&self, text: &[u8]) -> Option<AnyEvent> {
-        names::find(self.buckets, text, |number| self.entry(number))
+        let number = names::find(self.buckets, text, |number| self.name_of(number))?;
+        match self.row(number) {
+            Ok(row) => Some(row.event()),
+            Err(preset) => self.presets.get(preset).copied(),
+        }
     }
 
     pub(super) fn is_for(&self, core: &[u8]) -> bool {
@@ -71,9 +82,10 @@ impl Index {
 struct Buckets<C>(PhantomData<C>);
 
 impl<C: Core> Buckets<C> {
+    const KEYS: usize = C::NAMES.len() + C::ALIASES.len() + Preset::ALL.len();
+
     const ALL: &'static [Bucket] = {
-        let keys = C::NAMES.len() + C::ALIASES.len() + Preset::ALL.len();
-        match keys + keys / 3 {
+        match Self::KEYS + Self::KEYS / 3 {
             ..=64 => &Self::build::<64>(),
             65..=128 => &Self::build::<128>(),
             129..=256 => &Self::build::<256>(),
@@ -85,8 +97,8 @@ impl<C: Core> Buckets<C> {
 
     const fn build<const N: usize>() -> [Bucket; N] {
         let (index, mut buckets, mut number) = (Index::unhashed::<C>(), [None; N], 0);
-        while let Some((name, _)) = index.entry(number) {
-            names::insert(&mut buckets, name, number);
+        while number < Self::KEYS {
+            names::insert(&mut buckets, index.name_of(number), number);
             number += 1;
         }
         buckets

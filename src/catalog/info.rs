@@ -49,34 +49,28 @@ pub struct CoreInfo {
     pub(super) encode: fn(&Item<'_>) -> Result<Encoding, ParseError>,
 }
 
-/// The most names that a core can have, with its aliases.
-const MOST_NAMES: usize = 16;
-
-static BY_NAME: [Bucket; 64] = {
-    let (mut buckets, mut number) = ([None; 64], 0);
-    while number < CORES.len() * MOST_NAMES {
-        assert!(CORES[number / MOST_NAMES].aliases.len() < MOST_NAMES);
-        if let Some((name, _)) = entry(number) {
-            names::insert(&mut buckets, name, number);
+/// Every name and alias, with its core.
+static NAMES: [(&str, &CoreInfo); 64] = {
+    let (mut all, mut len, mut cores) = ([("", CORES[0]); 64], 0, CORES);
+    while let [core, rest @ ..] = cores {
+        let mut aliases = core.aliases;
+        (all[len], len) = ((core.name, *core), len + 1);
+        while let [alias, others @ ..] = aliases {
+            (all[len], len, aliases) = ((*alias, *core), len + 1, others);
         }
+        cores = rest;
+    }
+    all
+};
+
+static BY_NAME: [Bucket; 128] = {
+    let (mut buckets, mut number) = ([None; 128], 0);
+    while number < NAMES.len() && !NAMES[number].0.is_empty() {
+        names::insert(&mut buckets, NAMES[number].0, number);
         number += 1;
     }
     buckets
 };
-
-/// The name with this number, and its core.
-#[inline]
-const fn entry(number: usize) -> Option<(&'static str, &'static CoreInfo)> {
-    if number / MOST_NAMES >= CORES.len() {
-        return None;
-    }
-    let core = CORES[number / MOST_NAMES];
-    match (number % MOST_NAMES).checked_sub(1) {
-        None => Some((core.name, core)),
-        Some(alias) if alias < core.aliases.len() => Some((core.aliases[alias], core)),
-        Some(_) => None,
-    }
-}
 
 impl CoreInfo {
     pub(super) const fn new<C: Listed>(family: Family, which: Which, text: &'static str) -> Self {
@@ -106,7 +100,8 @@ impl CoreInfo {
     }
 
     pub(super) fn named_by_bytes(text: &[u8]) -> Option<&'static Self> {
-        names::find(&BY_NAME, text, entry)
+        let name_of = |number: usize| NAMES.get(number).map_or("", |it| it.0);
+        Some(NAMES.get(names::find(&BY_NAME, text, name_of)?)?.1)
     }
 
     /// Its name in canonical event strings and in logs.

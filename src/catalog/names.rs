@@ -62,23 +62,24 @@ pub(super) const fn insert(buckets: &mut [Bucket], name: &str, number: usize) {
     buckets[at % buckets.len()] = NonZeroU16::new(number as u16 + 1);
 }
 
-/// The value of the name that `text` is exactly, or else of the first one that it spells. `entry`
-/// gives the name and the value that have a number.
-#[inline]
-pub(super) fn find<T>(
+/// The number of the name that `text` is exactly, or else of the first one that it spells. `name_of`
+/// gives the name that has a number.
+#[inline(always)]
+pub(super) fn find(
     buckets: &[Bucket],
     text: &[u8],
-    entry: impl Fn(usize) -> Option<(&'static str, T)>,
-) -> Option<T> {
+    name_of: impl Fn(usize) -> &'static str,
+) -> Option<usize> {
     let mut found = None;
     let mut at = hash(text);
-    while let Some(Some(number)) = buckets.get(at & buckets.len().wrapping_sub(1)) {
-        let (name, value) = entry(usize::from(number.get()) - 1)?;
+    while let Some(Some(entry)) = buckets.get(at & buckets.len().wrapping_sub(1)) {
+        let number = usize::from(entry.get()) - 1;
+        let name = name_of(number);
         if text == name.as_bytes() {
-            return Some(value);
+            return Some(number);
         }
         if found.is_none() && spells(text, name) {
-            found = Some(value);
+            found = Some(number);
         }
         at = at.wrapping_add(1);
     }

@@ -64,6 +64,8 @@ impl Index {
     }
 
     /// The event that an item names. The caller checks the item's core.
+    // For a core that is known while compiling, this folds to a fraction.
+    #[inline(always)]
     pub(super) fn resolve(&self, item: &Item<'_>) -> Result<AnyEvent, ParseError> {
         let (name, layout) = (item.name, &self.core.layout);
         let named_or_code = match self.named(name.bytes) {

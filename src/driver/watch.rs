@@ -1,5 +1,7 @@
 //! Follows running counters from one look to the next, and gathers the evidence to judge them by.
 
+use core::mem;
+
 use super::{Evidence, Handler, Overflow, Stamp, Words};
 use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::event::{is_plain, widen};
@@ -20,6 +22,9 @@ pub(crate) struct Watch<C: Core> {
     ticks: u64,
     /// Flags that a look cleared before it failed.
     flags: Counters,
+    /// The steps that the last glance saw, and whether they must be taken back.
+    glanced: C::Words,
+    is_in_doubt: bool,
 }
 
 /// What it takes to begin a span quickly, and to check it.
@@ -31,19 +36,14 @@ pub(crate) struct Launch<C: Core> {
     pub(crate) plain_limit: u32,
 }
 
-/// What the counters took in a stretch that needs no judging.
-pub(crate) struct Glance<C: Core> {
-    pub(crate) steps: C::Words,
-    /// From just before they were read, unless they have stopped.
-    pub(crate) stamp: Option<Stamp>,
-}
-
 impl<C: Core> Watch<C> {
     pub(crate) const IDLE: Self = Self {
         counters: Counters::empty(),
         values: Words::ZERO,
         ticks: 0,
         flags: Counters::empty(),
+        glanced: Words::ZERO,
+        is_in_doubt: false,
     };
 
     /// The counters' values at the last look.
@@ -63,55 +63,85 @@ impl<C: Core> Watch<C> {
         self.restamp(pmu)
     }
 
-    /// [`Pmu::read_launched`], with the steps since the last look if they [need no
-    /// judging](is_plain). This is no look until they are [`accept`](Self::accept)ed.
+    /// A quick look, which gives `add` each counter's steps as it goes, and returns whether they
+    /// [need no judging](is_plain). With any other result, [`take_back`](Self::take_back) must follow.
     #[inline(always)]
     pub(crate) fn glance<P: Pmu<Core = C>>(
-        &self,
+        &mut self,
         pmu: &mut P,
         launch: &Launch<C>,
         then_stops: bool,
-    ) -> Result<Option<Glance<C>>, Error> {
-        let (counters, words) = (launch.alive & C::LAYOUT.counters, &launch.words);
+        mut add: impl FnMut(CounterId, u32),
+    ) -> Result<bool, Error> {
+        let counters = launch.alive & C::LAYOUT.counters;
         let stamp = if then_stops { None } else { pmu.try_stamp()? };
-        let (mut steps, mut most) = (C::Words::ZERO, 0);
-        pmu.read_launched(
+        let mut most = 0;
+        let is_ours = pmu.read_launched(
             counters,
-            words,
+            &launch.words,
             then_stops,
             #[inline(always)]
             |id, value| {
-                let (taken, fell) = value.overflowing_sub(self.values.of(id));
-                steps.set(id, taken);
-                most = most.max(taken);
-                if fell && P::OVERFLOW != Overflow::TopBit {
+                let before = self.values.of(id);
+                let steps = value.wrapping_sub(before);
+                most = most.max(steps);
+                if value < before && P::OVERFLOW != Overflow::TopBit {
                     most = u32::MAX;
+                }
+                self.glanced.set(id, steps);
+                add(id, steps);
+                if !then_stops {
+                    self.values.set(id, value);
                 }
             },
         )?;
-        if P::OVERFLOW == Overflow::Flag && pmu.overflowed()?.intersects(counters) {
-            return Ok(None);
-        }
-        let cycles = match pmu.try_stamp()? {
-            Some(now) => match now.rough_cycles_since_tick(self.ticks) {
-                Some(cycles) => cycles,
-                None => return Ok(None),
+        let outcome = Error::Disturbed.unless(is_ours).and_then(
+            #[inline(always)]
+            |()| {
+                if P::OVERFLOW == Overflow::Flag && pmu.overflowed()?.intersects(counters) {
+                    return Ok(false);
+                }
+                let cycles = match pmu.try_stamp()? {
+                    Some(now) => now.rough_cycles_since_tick(self.ticks),
+                    None if counters.has(CounterId::CYCLES) => {
+                        Some(self.glanced.of(CounterId::CYCLES))
+                    }
+                    None => Some(most),
+                };
+                Ok(cycles.is_some_and(|cycles| is_plain(most, cycles, launch.plain_limit)))
             },
-            None if counters.has(CounterId::CYCLES) => steps.of(CounterId::CYCLES),
-            None => most,
+        );
+        match outcome {
+            Ok(true) => self.note_time(stamp),
+            _ => self.is_in_doubt = true,
+        }
+        outcome
+    }
+
+    /// Undoes a glance that was not plain, and gives `subtract` what `add` was given.
+    #[inline(always)]
+    pub(crate) fn take_back(
+        &mut self,
+        counters: Counters,
+        had_stopped: bool,
+        mut subtract: impl FnMut(CounterId, u32),
+    ) {
+        let counters = if mem::take(&mut self.is_in_doubt) {
+            counters
+        } else {
+            Counters::empty()
         };
-        Ok(is_plain(most, cycles, launch.plain_limit).then_some(Glance { steps, stamp }))
+        for id in counters.ids() {
+            let steps = self.glanced.of(id);
+            subtract(id, steps);
+            if !had_stopped {
+                self.values.set(id, self.values.of(id).wrapping_sub(steps));
+            }
+        }
     }
 
-    /// Follows a counter that runs on from what a glance saw.
     #[inline(always)]
-    pub(crate) fn accept(&mut self, id: CounterId, glance: &Glance<C>) {
-        self.values
-            .set(id, self.values.of(id).wrapping_add(glance.steps.of(id)));
-    }
-
-    #[inline(always)]
-    pub(crate) fn note_time(&mut self, stamp: Option<Stamp>) {
+    fn note_time(&mut self, stamp: Option<Stamp>) {
         if let Some(stamp) = stamp {
             self.ticks = stamp.ticks();
         }

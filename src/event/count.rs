@@ -163,7 +163,42 @@ impl Count {
 
 /// `value * times / over`, rounded to the nearest and saturating; `None` over zero.
 pub(crate) fn mul_div(value: u64, times: u64, over: u64) -> Option<u64> {
-    let product = u128::from(value) * u128::from(times);
-    let quotient = (product + u128::from(over / 2)).checked_div(over.into())?;
-    Some(u64::try_from(quotient).unwrap_or(u64::MAX))
+    let product = u128::from(value) * u128::from(times) + u128::from(over / 2);
+    let (mut high, mut low) = ((product >> 64) as u64, product as u64);
+    if high == 0 {
+        return low.checked_div(over);
+    }
+    if high >= over {
+        return (over != 0).then_some(u64::MAX);
+    }
+    // Long division, since that of `u128` takes 400 bytes of stack.
+    for _ in 0..u64::BITS {
+        let carry = high >> 63 == 1;
+        (high, low) = (high << 1 | low >> 63, low << 1);
+        if carry || high >= over {
+            (high, low) = (high.wrapping_sub(over), low | 1);
+        }
+    }
+    Some(low)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn mul_div_agrees_with_wide_division() {
+        let edges = || {
+            (0..64)
+                .step_by(3)
+                .flat_map(|bit| [1 << bit, u64::MAX >> bit, 0x9E37_79B9_7F4A_7C15 >> bit])
+                .chain([0])
+        };
+        for (value, times) in edges().flat_map(|a| edges().map(move |b| (a, b))) {
+            for over in edges() {
+                let wide = u128::from(value) * u128::from(times) + u128::from(over / 2);
+                let wanted =
+                    (wide.checked_div(over.into())).map(|it| it.try_into().unwrap_or(u64::MAX));
+                assert_eq!(super::mul_div(value, times, over), wanted);
+            }
+        }
+    }
 }

@@ -45,7 +45,12 @@ type Values = [u32; MOST_COUNTERS];
 /// A core's [`Words`], whose last stands for the cycle counter too.
 pub(crate) fn widen(words: &[u32]) -> Values {
     let last = words.last().copied().unwrap_or(0);
-    core::array::from_fn(|index| words.get(index).copied().unwrap_or(last))
+    let mut values = [last; MOST_COUNTERS];
+    values
+        .iter_mut()
+        .zip(words)
+        .for_each(|(value, word)| *value = *word);
+    values
 }
 
 /// How far the overflow interrupt vouches that no lap went unseen.

@@ -18,19 +18,23 @@ impl<C: Core, const N: usize> Tally<C, N> {
         Self::collect(rows.into_iter())
     }
 
-    /// Takes the first `N` rows.
-    pub(crate) fn collect(rows: impl Iterator<Item = (Event<C>, Count)>) -> Self {
-        let mut tally = const {
-            Self {
-                events: [Event::NONE; N],
-                counts: [Count::NOT_SCHEDULED; N],
-                len: 0,
-            }
-        };
-        for (place, row) in tally.events.iter_mut().zip(&mut tally.counts).zip(rows) {
+    pub(crate) const EMPTY: Self = Self {
+        events: [Event::NONE; N],
+        counts: [Count::NOT_SCHEDULED; N],
+        len: 0,
+    };
+
+    /// Fills an empty tally with the first `N` rows.
+    pub(crate) fn fill(&mut self, rows: impl Iterator<Item = (Event<C>, Count)>) {
+        for (place, row) in self.events.iter_mut().zip(&mut self.counts).zip(rows) {
             (*place.0, *place.1) = row;
-            tally.len += 1;
+            self.len += 1;
         }
+    }
+
+    pub(crate) fn collect(rows: impl Iterator<Item = (Event<C>, Count)>) -> Self {
+        let mut tally = Self::EMPTY;
+        tally.fill(rows);
         tally
     }
 

@@ -3,7 +3,6 @@
 use core::mem;
 
 use super::sums::Sums;
-use crate::counter::for_each_counter;
 use crate::driver::{BASE, Handler, Launch, Overflow, Selection, Watch, Words};
 use crate::event::{Facts, plain_limit};
 use crate::pmu::check_settings;
@@ -173,21 +172,17 @@ impl<C: Core> Accumulator<C> {
         if self.phase != Phase::Launched {
             return Error::OutOfOrder.unless(!ends).map(|()| true);
         }
-        let counters = self.launch.alive;
-        let Some(glance) = self.watch.glance(pmu, &self.launch, ends)? else {
-            return Ok(false);
-        };
-        for_each_counter!(id in counters & C::LAYOUT.counters => {
-            self.sums.add(id, glance.steps.of(id));
-            if !ends {
-                self.watch.accept(id, &glance);
-            }
-        });
-        self.watch.note_time(glance.stamp);
-        if ends {
+        let is_plain = self.watch.glance(
+            pmu,
+            &self.launch,
+            ends,
+            #[inline(always)]
+            |id, steps| self.sums.add(id, steps),
+        )?;
+        if is_plain && ends {
             self.phase = self.resting;
         }
-        Ok(true)
+        Ok(is_plain)
     }
 
     /// Adds what any span has counted since the last look, and leaves the span open.
@@ -201,7 +196,8 @@ impl<C: Core> Accumulator<C> {
         self.require_running(true)?;
         let mut confirmed = match self.phase {
             Phase::Adopted => check_settings(pmu, self.launch.alive, &self.launch.words),
-            _ => pmu.read_launched(self.launch.alive, &self.launch.words, false, |_, _| ()),
+            _ => (pmu.read_launched(self.launch.alive, &self.launch.words, false, |_, _| ()))
+                .and_then(|is_ours| Error::Disturbed.unless(is_ours)),
         };
         if stops_monitor {
             confirmed = confirmed.and_then(|()| pmu.stop());
@@ -224,6 +220,8 @@ impl<C: Core> Accumulator<C> {
         ends: bool,
         handler: Handler,
     ) -> Result<(), Error> {
+        let subtract = |id, steps| self.sums.subtract(id, steps);
+        self.watch.take_back(self.launch.alive, ends, subtract);
         let outcome = confirmed.and_then(|()| {
             let evidence = self.watch.look(pmu, handler)?;
             self.sums.absorb(&evidence, &self.selection.choices)

@@ -38,21 +38,7 @@ impl<C: Core, const N: usize> Calibration<C, N> {
     /// As for [`Pmu::measure`], and [`Error::Disturbed`] if other code disturbed every try.
     pub fn new<P: Pmu<Core = C>>(pmu: &mut P, plan: &Plan<C, N>) -> Result<Self, Error> {
         let mut overhead = [u64::MAX; N];
-        for _ in 0..EMPTY_WINDOWS {
-            let ((), counts) = pmu.measure(plan, || ())?;
-            for (least, (_, count)) in overhead.iter_mut().zip(counts.iter()) {
-                if !count.marks().contains(Marks::DISTURBED) {
-                    *least = count.value().unwrap_or(0).min(*least);
-                }
-            }
-        }
-        if overhead
-            .iter()
-            .take(plan.events().len())
-            .any(|least| *least == u64::MAX)
-        {
-            return Err(Error::Disturbed);
-        }
+        find_least(pmu, plan, &mut overhead)?;
         Ok(Self {
             plan: *plan,
             overhead,
@@ -69,33 +55,53 @@ impl<C: Core, const N: usize> Calibration<C, N> {
         pmu: &mut P,
         work: impl FnOnce() -> R,
     ) -> Result<(R, Tally<C, N>), Error> {
-        let (result, counts) = self.measure_each(pmu, work)?;
+        let (result, counts) = pmu.measure(&self.plan, work)?;
+        let rows = counts.iter().zip(&self.overhead);
         Ok((
             result,
-            Tally::collect(self.plan.events().iter().copied().zip(counts)),
+            Tally::collect(rows.map(|((event, count), overhead)| (event, count.less(*overhead)))),
         ))
     }
 
-    /// [`measure`](Self::measure), with the counts in the plan's order and no tally on the stack.
-    ///
-    /// # Errors
-    /// As for `Pmu::measure`.
-    #[inline]
-    pub fn measure_each<'c, P: Pmu<Core = C>, R, F: FnOnce() -> R>(
-        &'c self,
+    /// [`new`](Self::new) and [`measure`](Self::measure) on a small stack, for the C library. `take`
+    /// is given each count in turn.
+    #[doc(hidden)]
+    pub fn measure_once<P: Pmu<Core = C>>(
         pmu: &mut P,
-        work: F,
-    ) -> Result<(R, impl Iterator<Item = Count> + use<'c, C, N, P, R, F>), Error> {
-        let (result, counts) = pmu.measure(&self.plan, work)?;
-        let rows = self.plan.events().iter().zip(&self.overhead);
-        Ok((
-            result,
-            rows.map(move |(event, overhead)| counts.get(*event).less(*overhead)),
-        ))
+        plan: &Plan<C, N>,
+        work: impl FnOnce(),
+        mut take: impl FnMut(Count),
+    ) -> Result<(), Error> {
+        let mut overhead = [u64::MAX; N];
+        find_least(pmu, plan, &mut overhead)?;
+        let ((), counts) = pmu.measure(plan, work)?;
+        for ((_, count), overhead) in counts.iter().zip(&overhead) {
+            take(count.less(*overhead));
+        }
+        Ok(())
     }
 
     /// What is subtracted from each event.
     pub fn overhead(&self) -> impl Iterator<Item = (Event<C>, u64)> {
         self.plan.events().iter().copied().zip(self.overhead)
     }
+}
+
+/// Lowers each of `overhead` to the least that its event reads in an empty window.
+#[inline(never)]
+fn find_least<P: Pmu, const N: usize>(
+    pmu: &mut P,
+    plan: &Plan<P::Core, N>,
+    overhead: &mut [u64; N],
+) -> Result<(), Error> {
+    for _ in 0..EMPTY_WINDOWS {
+        let ((), counts) = pmu.measure(plan, || ())?;
+        for (least, (_, count)) in overhead.iter_mut().zip(counts.iter()) {
+            if !count.marks().contains(Marks::DISTURBED) {
+                *least = count.value().unwrap_or(0).min(*least);
+            }
+        }
+    }
+    let mut listed = overhead.iter().take(plan.events().len());
+    Error::Disturbed.unless(listed.all(|least| *least != u64::MAX))
 }

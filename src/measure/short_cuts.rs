@@ -1,9 +1,11 @@
 //! The parts of a span, apart, so that the C library's usual case calls nothing and saves no
 //! registers. They are for spans that have no interrupts.
 
+use core::mem::MaybeUninit;
+
 use super::Totals;
 use crate::driver::Handler;
-use crate::{Core, Count, Error, Pmu};
+use crate::{Core, Count, Error, Pmu, Tally};
 
 #[doc(hidden)]
 impl<C: Core, const N: usize> Totals<C, N> {
@@ -31,6 +33,13 @@ impl<C: Core, const N: usize> Totals<C, N> {
         so_far: Result<(), Error>,
     ) -> Result<(), Error> {
         self.spans.judge(pmu, so_far, ends, Handler::Absent)
+    }
+
+    /// [`tally`](Self::tally), with no copy on the stack.
+    pub fn tally_into<'t>(&self, place: &'t mut MaybeUninit<Tally<C, N>>) -> &'t Tally<C, N> {
+        let tally = place.write(Tally::EMPTY);
+        tally.fill(self.plan.events().iter().copied().zip(self.counts()));
+        tally
     }
 
     /// Fills `places` from [`counts`](Self::counts), as long as those need no judging. Returns

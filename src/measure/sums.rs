@@ -50,6 +50,12 @@ impl Sums {
         *sum = sum.wrapping_add(steps.into());
     }
 
+    /// Undoes `add`.
+    pub(super) fn subtract(&mut self, id: CounterId, steps: u32) {
+        let sum = &mut self.each[id.index()];
+        *sum = sum.wrapping_sub(steps.into());
+    }
+
     /// Judges the evidence, and adds what it shows unless that is [`Error::Disturbed`].
     #[inline(never)]
     pub(super) fn absorb(&mut self, evidence: &Evidence, choices: &Choices) -> Result<(), Error> {

@@ -318,7 +318,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         controls: &C::Words,
         then_stops: bool,
         mut take: impl FnMut(CounterId, u32),
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let mut difference = 0;
         for_each_counter!(id in counters & C::LAYOUT.counters => {
             let value = self.cp0.read(self.count(id));
@@ -328,7 +328,9 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
             }
             take(id, value);
         });
-        Error::Disturbed.unless(difference & regs::COUNTING == 0)?;
+        if difference & regs::COUNTING != 0 {
+            return Ok(false);
+        }
         if then_stops {
             for_each_counter!(id in self.counters() => match TUNABLE {
                 true => self.cp0.write(self.control(id), controls.of(id) & !MODES),
@@ -337,7 +339,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
             self.cp0.barrier();
             self.shadow.running = false;
         }
-        Ok(())
+        Ok(true)
     }
 
     #[inline(always)]

@@ -80,9 +80,10 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
     /// Stops the monitor and its interrupts, and keeps these start words for `resume`.
     #[inline(always)]
     fn stop_with(&mut self, words: Mmcrs) {
-        self.sprs.close(stopped(words.mmcr0));
+        self.sprs
+            .close(stopped(self.controls() | words.mmcr0 & MODE_FILTER));
         self.shadow.selectors = Mmcrs {
-            mmcr0: words.mmcr0 & (SELECTORS | MODE_FILTER),
+            mmcr0: words.mmcr0 & !self.controls(),
             ..words
         };
         self.shadow.interrupting = Counters::empty();
@@ -270,16 +271,16 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         words: &[u32; 4],
         then_stops: bool,
         mut take: impl FnMut(CounterId, u32),
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         let ([mmcr0, mmcr1, bearing0, bearing1], found) = (words, self.read_controls());
         let difference = (found.mmcr0 ^ mmcr0) & bearing0 | (found.mmcr1 ^ mmcr1) & bearing1;
         Error::Disturbed.unless(difference == 0)?;
-        if then_stops {
-            self.sprs.close(stopped(found.mmcr0));
+        match then_stops {
+            true => self.sprs.close(stopped(found.mmcr0)),
+            false => self.sprs.barrier(),
         }
-        self.sprs.barrier();
         for_each_counter!(id in counters & self.counters() => take(id, self.sprs.read(regs::counter(id))));
-        Ok(())
+        Ok(true)
     }
 
     #[inline(always)]

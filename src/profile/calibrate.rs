@@ -13,7 +13,7 @@ const ROUNDS: usize = 8;
 // Statics, so that each has one address.
 static OUTER: Name = Name::new("outer");
 static OLDER: Name = Name::new("older");
-static YOUNGER: Name = Name::new("younger");
+static INNER: Name = Name::new("inner");
 
 impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     /// Measures the probes' cost again, through the caller's own wrappers around
@@ -61,36 +61,45 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
             .get(FIRST)
             .map_or(OUTER, |it| it.name.get());
         self.hold()?.tree.forget_paths();
-        let outcome = self.with_each_group(outer, &|overhead| {
-            overhead.inside = self.least(&empty)?;
-            overhead.below[0] = less(self.least(&nested)?, overhead.inside);
-            Ok(())
-        });
-        outcome.and(self.reset())
+        self.measure_probes(outer, &empty, &nested)
+            .and(self.reset())
     }
 
     /// Measures the probes as they are called from Rust. `reset` must follow.
     pub(super) fn calibrate(&self) -> Result<(), Error> {
-        let room = {
-            let mut hold = self.hold()?;
-            hold.calibrated_step = hold.rota.pmu.caveats().step(CounterId::CYCLES);
-            hold.lost_wrappers |= mem::take(&mut hold.has_wrappers);
-            hold.tree.room()
-        };
-        self.with_each_group(OUTER, &|overhead| {
-            let mut previous = self.least(&|| self.exit(self.enter(OUTER)))?;
+        let mut hold = self.hold()?;
+        hold.calibrated_step = hold.rota.pmu.caveats().step(CounterId::CYCLES);
+        hold.lost_wrappers |= mem::take(&mut hold.has_wrappers);
+        drop(hold);
+        self.measure_probes(OUTER, &|| self.exit(self.enter(OUTER)), &|| self.nest())
+    }
+
+    /// `empty` opens and ends the region `outer`, and `nested` does so with another inside.
+    fn measure_probes(
+        &self,
+        outer: Name,
+        empty: &dyn Fn(),
+        nested: &dyn Fn(),
+    ) -> Result<(), Error> {
+        let room = self.hold()?.tree.room();
+        self.with_each_group(outer, &|overhead| {
+            let mut previous = self.least(empty)?;
             overhead.inside = previous;
             // A first child, a younger one, and one that collides. Each adds to the one before.
             for (trial, extra) in overhead.below.iter_mut().enumerate() {
                 if room <= trial.min(1) {
                     break;
                 }
-                if trial == 2 {
-                    let hold = self.hold()?;
-                    hold.tree.collide(hold.tree.sink, YOUNGER);
+                let mut hold = self.hold()?;
+                let sink = hold.tree.sink;
+                if trial == 1 {
+                    hold.tree.start_afresh(outer);
+                    hold.tree.child(sink, OLDER).ok();
+                } else if let Some(younger) = hold.tree.get(RegionId(2)) {
+                    hold.tree.collide(sink, younger.name.get());
                 }
-                let inner = if trial == 0 { &OLDER } else { &YOUNGER };
-                let read = self.least(&|| self.nest(inner))?;
+                drop(hold);
+                let read = self.least(nested)?;
                 *extra = less(read, mem::replace(&mut previous, read));
             }
             Ok(())
@@ -140,9 +149,9 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     }
 
     #[inline(never)]
-    fn nest(&self, inner: &Name) {
+    fn nest(&self) {
         let outer = self.enter(OUTER);
-        self.exit(self.enter(*inner));
+        self.exit(self.enter(INNER));
         self.exit(outer);
     }
 }

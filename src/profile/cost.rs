@@ -81,9 +81,9 @@ pub(super) fn average(probes: u64, pieces: u64) -> u64 {
 
 /// What the probes of the paths below added to a counter, in its steps.
 #[inline(never)]
-pub(super) fn below<C: Core>(overhead: &Overhead<C>, run: &Run, id: CounterId) -> u64 {
-    let kinds = overhead.below.iter().zip(run.below);
-    sum(kinds.map(|(each, times)| product(each.of(id), times)))
+pub(super) fn below<C: Core>(overhead: &Overhead<C>, calls: &[u64; 3], id: CounterId) -> u64 {
+    let kinds = overhead.below.iter().zip(calls);
+    sum(kinds.map(|(each, times)| product(each.of(id), *times)))
 }
 
 /// A saturating product, which is one instruction while `times` fits 32 bits.
@@ -118,11 +118,8 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         event: Event<P::Core>,
         position: usize,
     ) -> Cost {
-        if let Some(cost) = self.plain_cost::<false>(path, position) {
-            return cost;
-        }
-        let mut worst = Worst::default();
-        let Some(total) = self.total(path, event, position, Some(&mut worst)) else {
+        let (mut worst, whole_run) = (Worst::default(), self.in_whole_run(position));
+        let Some(total) = self.total(path, event, position, whole_run, Some(&mut worst)) else {
             let absent = Count::absent(event);
             return Cost {
                 total: absent,
@@ -133,7 +130,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let mut own = total;
         for child in path
             .children()
-            .filter_map(|it| self.total(it, event, position, None))
+            .filter_map(|it| self.total(it, event, position, whole_run, None))
         {
             own = (own.less(child.value().unwrap_or(0))).marked(child.marks() & Marks::APPROXIMATE);
         }
@@ -178,7 +175,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let mut probes = product(group.overhead.inside.of(id), run.calls);
         // Most paths are leaves.
         if run.below[0] != 0 {
-            probes = probes.saturating_add(below(&group.overhead, &run, id));
+            probes = probes.saturating_add(below(&group.overhead, &run.below, id));
         }
         let mut share = Share {
             id,
@@ -212,6 +209,24 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         path: &PathOf<'a, P>,
         event: Event<P::Core>,
         position: usize,
+        whole_run: u64,
+        worst: Option<&mut Worst>,
+    ) -> Option<Count> {
+        let count = self.unscaled(path, event, position, whole_run, worst)?;
+        Some(match self.rota.schedule.groups().len() {
+            1 => count,
+            _ => self.scaled(count, path, position),
+        })
+    }
+
+    /// Out of line, so that it has left the stack before scaling.
+    #[inline(never)]
+    fn unscaled(
+        &self,
+        path: &PathOf<'a, P>,
+        event: Event<P::Core>,
+        position: usize,
+        whole_run: u64,
         mut worst: Option<&mut Worst>,
     ) -> Option<Count> {
         let (mut value, mut raw, mut marks) = (0u64, 0u64, Marks::empty());
@@ -223,10 +238,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             };
             let Share { id, run, .. } = share;
             // A region's zero is sound if the event moved anywhere in the run.
-            let seen = match share.raw {
-                0 => self.in_whole_run(position),
-                some => some,
-            };
+            let seen = share.raw | whole_run;
             let caveats = (self.rota.pmu.caveats()).with_unknown_wraps(run.unchecked.has(id));
             let core = Facts::of::<P::Core>();
             marks |= caveats.marks(core, &event.cast(), id, seen, run.wrapped.has(id));
@@ -238,10 +250,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             }
         }
         let count = Count::from_parts(value, raw, self.marks(marks, fate), Count::FULL_COVERAGE);
-        is_counted.then(|| match groups {
-            1 => count,
-            _ => self.scaled(count, path, position),
-        })
+        is_counted.then_some(count)
     }
 
     #[inline(never)]

@@ -102,6 +102,22 @@ impl Name {
         self.start.addr()
     }
 
+    /// No name, but a ticket that travels in the same two registers.
+    #[inline(always)]
+    pub(super) fn holding_ticket(ticket: u32) -> Self {
+        Self {
+            start: ptr::without_provenance(usize::MAX),
+            len: ticket as usize,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn into_ticket(self) -> Result<u32, Self> {
+        (self.address() == usize::MAX)
+            .then_some(self.len as u32)
+            .ok_or(self)
+    }
+
     /// Of its text, or of a function's address.
     pub(super) fn hash(self) -> u32 {
         (self.as_function()).map_or_else(|| hash(self.as_bytes()), |address| address as u32)

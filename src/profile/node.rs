@@ -284,6 +284,16 @@ impl<'a, C: Core> Nodes<'a, C> {
         unsafe { self.at(index as usize) }
     }
 
+    /// Changes one of a path's runs where it lies, since copying it costs more than most changes.
+    /// `change` must not look at the path's history.
+    #[inline(always)]
+    pub(super) fn amend(&self, path: &Path<'a, C>, turn: usize, change: impl FnOnce(&mut Run)) {
+        if let Some(run) = self.history(path).0.get(turn) {
+            // SAFETY: a cell lends no reference, so this is the only one.
+            change(unsafe { &mut *run.as_ptr() });
+        }
+    }
+
     /// A node's run under each group, and its sums: none for a path of another row.
     #[inline(always)]
     pub(super) fn history(&self, path: &Path<'a, C>) -> (&'a [Cell<Run>], &'a [Cell<Sum>]) {

@@ -6,17 +6,21 @@ use super::node::{Run, Sum};
 use super::schedule::Group;
 use super::state::{PathOf, State};
 use crate::driver::Words;
-use crate::{Count, CounterId, Pmu};
+use crate::{Count, CounterId, Marks, Pmu};
 
 impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
-    /// `None` unless there is one group, and the path and its children are not open and have nothing
-    /// known against them. With `ONLY_LEAF`, it calls nothing.
+    /// The cost and the calls: `None` unless there is one group, and the path and its children are
+    /// not open and have nothing known against them. With `ONLY_LEAF`, it calls nothing, and the
+    /// counts have no mark.
     #[inline(always)]
     pub(super) fn plain_cost<const ONLY_LEAF: bool>(
         &self,
         path: &'a PathOf<'a, P>,
         position: usize,
-    ) -> Option<Cost> {
+    ) -> Option<(Cost, u64)> {
+        if ONLY_LEAF && path.first_child.get().is_some() {
+            return None;
+        }
         let (schedule, caveats) = (&self.rota.schedule, self.rota.pmu.caveats());
         let [group] = schedule.groups() else {
             return None;
@@ -53,13 +57,18 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
                 own = own.saturating_sub(sum.total.saturating_sub(probes));
             }
         }
-        let marks = caveats.least_marks(&event.cast());
+        let marks = match caveats.least_marks(&event.cast()) {
+            marks if !ONLY_LEAF => marks,
+            marks if marks.is_empty() => Marks::empty(),
+            _ => return None,
+        };
         let count = |value, raw| Count::from_parts(value, raw, marks, Count::FULL_COVERAGE);
-        Some(Cost {
+        let cost = Cost {
             total: count(net, sum.total),
             own: count(own, sum.total),
             worst: count(sum.worst.saturating_sub(each).into(), sum.worst.into()),
-        })
+        };
+        Some((cost, run.calls))
     }
 
     /// A path's run, its sum on one counter, and what probes added to that.
@@ -78,7 +87,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         }
         let mut probes = u64::from(group.overhead.inside.of(id)) * u64::from(calls);
         if !ONLY_LEAF && run.get().below[0] != 0 {
-            probes = probes.saturating_add(below(&group.overhead, &run.get(), id));
+            probes = probes.saturating_add(below(&group.overhead, &run.get().below, id));
         }
         Some((run.get(), sum, probes))
     }

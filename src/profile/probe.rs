@@ -1,5 +1,8 @@
 //! The probes, which run as a region opens and ends.
 
+use core::num::NonZeroU32;
+use core::ptr;
+
 use super::path::NOT_QUICK;
 use super::profiler::Hold;
 use super::resting::Resting;
@@ -43,9 +46,12 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     // I-cache. Each rarer case is a function of its own, so that the common one saves no registers.
     #[inline(always)]
     pub fn enter(&self, name: Name) -> Ticket {
-        match self.enter_probe(name) {
-            0 if !HAS_TAIL_CALLS => self.enter_generally(name),
-            ticket => Ticket(ticket),
+        if HAS_TAIL_CALLS {
+            return self.enter_probe(name);
+        }
+        match self.enter_leaf(name).into_ticket() {
+            Ok(ticket) => Ticket(ticket),
+            Err(name) => self.enter_generally(name),
         }
     }
 
@@ -56,17 +62,16 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     pub fn exit(&self, ticket: Ticket) {
         if HAS_TAIL_CALLS {
             Self::exit_probe(ticket, self);
-        } else if Self::exit_leaf(ticket, self).is_none() {
-            Self::exit_generally(ticket, self);
+        } else if let Some(ticket) = self.exit_leaf(ticket) {
+            Self::exit_generally(Ticket(ticket.get()), self);
         }
     }
 
     #[inline(never)]
-    fn enter_probe(&self, name: Name) -> u32 {
+    fn enter_probe(&self, name: Name) -> Ticket {
         match self.enter_quickly::<false>(name) {
-            Some(ticket) => ticket,
-            None if HAS_TAIL_CALLS => self.enter_generally(name).0,
-            None => 0,
+            Some(ticket) => Ticket(ticket),
+            None => self.enter_generally(name),
         }
     }
 
@@ -78,37 +83,52 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         }
     }
 
+    /// These two hand their argument back if they did nothing, so that the caller need not keep it.
     #[inline(never)]
-    fn exit_leaf(ticket: Ticket, profiler: &Self) -> Option<()> {
-        profiler.exit_quickly(ticket, |_, _, _| ())
+    fn enter_leaf(&self, name: Name) -> Name {
+        (self.enter_quickly::<false>(name)).map_or(name, Name::holding_ticket)
     }
 
-    /// [`enter`](Self::enter) for the C library, where every name is [from C](Name::from_c). This
-    /// gives a ticket's number, or 0 if nothing was opened.
+    #[inline(never)]
+    fn exit_leaf(&self, ticket: Ticket) -> Option<NonZeroU32> {
+        NonZeroU32::new(
+            self.exit_quickly(ticket, |_, _, _| ())
+                .map_or(ticket.0, |()| 0),
+        )
+    }
+
+    /// The usual case of [`enter_from_c`](Self::enter_from_c), which calls nothing. `None` means
+    /// that nothing was done.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn enter_from_c(&self, name: Name) -> u32 {
-        match self.enter_quickly::<true>(name) {
-            Some(ticket) => ticket,
-            None => self.enter_generally_from_c(name),
-        }
+    pub fn try_enter_from_c(&self, name: Name) -> Option<*const ()> {
+        (self.enter_quickly::<true>(name)).map(|ticket| ptr::without_provenance(ticket as usize))
     }
 
-    #[inline(never)]
-    fn enter_generally_from_c(&self, name: Name) -> u32 {
+    /// The same for [`exit_from_c`](Self::exit_from_c).
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn try_exit_from_c(&self, ticket: *const ()) -> Option<()> {
+        let ticket = u32::try_from(ticket.addr()).ok().filter(|it| *it != 0)?;
+        self.exit_quickly(Ticket(ticket), |_, _, _| ())
+    }
+
+    /// [`enter`](Self::enter) for the C library, where every name is [from C](Name::from_c). The
+    /// ticket's number is the address of the result, which is null if nothing was opened.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn enter_from_c(&self, name: Name) -> *const () {
         match (name.address() != 0).then(|| self.enter_generally(name)) {
-            None | Some(Ticket::IGNORED) => 0,
-            Some(ticket) => ticket.0,
+            None | Some(Ticket::IGNORED) => ptr::null(),
+            Some(ticket) => ptr::without_provenance(ticket.to_raw()),
         }
     }
 
     /// [`exit`](Self::exit), likewise.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn exit_from_c(&self, ticket: u32) {
-        if ticket != 0 && self.exit_quickly(Ticket(ticket), |_, _, _| ()).is_none() {
-            Self::exit_generally(Ticket(ticket), self);
-        }
+    pub fn exit_from_c(&self, ticket: *const ()) {
+        Self::exit_generally(Ticket::from_raw(ticket.addr()), self);
     }
 
     /// Opens a known path of a quick tree. `None` means that nothing was done.

@@ -206,20 +206,21 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         Ok(Some(result))
     }
 
-    /// [`read_path`](Self::read_path) with one event's cost, in the fewest instructions, for the C
-    /// library. It gives `None` unless the path is a leaf with nothing known against it.
+    /// [`read_path`](Self::read_path) with one event's cost and the calls, in the fewest instructions, for the C
+    /// library. It gives `None` unless nothing is known against the path; with `ONLY_LEAF`, unless
+    /// it is also a leaf whose counts have no mark.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn read_plain_leaf(
+    pub fn read_plain_path<const ONLY_LEAF: bool>(
         &self,
         number: u32,
         position: usize,
-        read: impl FnOnce(CallPath<'_, 'a, P, GROUPS>, Cost),
+        read: impl FnOnce(CallPath<'_, 'a, P, GROUPS>, Cost, u64),
     ) -> Option<()> {
         let hold = self.gate.hold()?;
         let path = (hold.tree.get(RegionId(number))).filter(|it| it.is_settled(hold.key))?;
-        let cost = hold.plain_cost::<true>(path, position)?;
-        read(CallPath::new(&hold, path), cost);
+        let (cost, calls) = hold.plain_cost::<ONLY_LEAF>(path, position)?;
+        read(CallPath::new(&hold, path), cost, calls);
         Some(())
     }
 

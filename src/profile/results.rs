@@ -133,7 +133,6 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
     }
 
     /// How many calls have ended; for the root, how many frames.
-    #[inline(always)]
     pub fn calls(&self) -> u64 {
         let is_root = self.node.is(self.state.tree.root);
         let (runs, _) = self.state.tree.nodes.history(self.node);
@@ -153,10 +152,12 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
     }
 
     /// The same for the event at this position of [`events`](Self::events), which is quicker.
-    #[inline]
     pub fn cost_at(&self, position: usize) -> Option<Cost> {
         let event = *self.events().get(position)?;
-        Some(self.state.cost_at(self.node, event, position))
+        match self.state.plain_cost::<false>(self.node, position) {
+            Some((cost, _)) => Some(cost),
+            None => Some(self.state.cost_at(self.node, event, position)),
+        }
     }
 
     /// The profiler's events, in the order given.

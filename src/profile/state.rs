@@ -1,7 +1,5 @@
 //! All that a profiler owns, and what it does when counting pauses and resumes.
 
-use core::cell::Cell;
-
 use super::node::{Fate, Run, Sum};
 use super::path::Path;
 use super::rota::{Outcome, Rota};
@@ -238,23 +236,21 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
 
     /// Tells the paths around `path` of the probes that its calls ran.
     fn add_probes(&self, path: &'a PathOf<'a, P>, calls: u64) {
-        let each = [1, path.is_younger().into(), path.collisions.get().into()];
+        // No call count comes near 2⁵⁶.
+        let each = [1, path.is_younger().into(), path.collisions.get()];
+        let each = each.map(|times| calls.wrapping_mul(times.into()));
         for above in path.lineage().skip(1) {
             self.amend(above, |run| {
                 for (below, each) in run.below.iter_mut().zip(each) {
-                    *below = below.saturating_add(calls.saturating_mul(each));
+                    *below = below.wrapping_add(each);
                 }
             });
         }
     }
 
     /// Changes a path's run under the group whose turn it is.
+    #[inline(always)]
     fn amend(&self, path: &PathOf<'a, P>, change: impl FnOnce(&mut Run)) {
-        let (runs, _) = self.tree.nodes.history(path);
-        if let Some(cell) = runs.get(self.rota.turn) {
-            let mut run = Cell::get(cell);
-            change(&mut run);
-            cell.set(run);
-        }
+        self.tree.nodes.amend(path, self.rota.turn, change);
     }
 }

@@ -83,10 +83,22 @@ pub(crate) struct Grouped(pub(crate) u64);
 
 impl fmt::Display for Grouped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 / 1000 {
-            0 => write!(f, "{}", self.0),
-            thousands => write!(f, "{},{:03}", Self(thousands), self.0 % 1000),
+        // Without `write!`, each level of which takes stack.
+        let mut reversed = [0; 26];
+        let (mut left, mut len) = (self.0, 0);
+        for place in &mut reversed {
+            len += 1;
+            if len % 4 == 0 {
+                *place = b',';
+                continue;
+            }
+            (*place, left) = (b'0' + (left % 10) as u8, left / 10);
+            if left == 0 {
+                break;
+            }
         }
+        let mut text = reversed.iter().take(len).rev();
+        text.try_for_each(|byte| f.write_char(char::from(*byte)))
     }
 }
 

@@ -5,8 +5,6 @@
 //! made for that.
 
 use core::cell::{Cell, UnsafeCell};
-use core::ffi::c_char;
-use core::ptr;
 
 use tickmark::driver::fence;
 
@@ -14,7 +12,7 @@ use crate::backend::{CORES, CoreId};
 use crate::failure::{Failure, Outcome};
 use crate::pointers;
 use crate::status::*;
-use crate::types::{Handle, Ticket};
+use crate::types::Handle;
 
 /// Runs `body` with the handle locked and `call` as a `Call` for its core, and gives the status.
 macro_rules! locked {
@@ -66,22 +64,6 @@ pub(crate) struct Header {
     /// These two need the lock.
     unlocked: Cell<Access>,
     latest: Cell<Failure>,
-    /// In an archive of many cores, a call through these is quicker than picking the core. Tracing
-    /// replaces the exit.
-    pub(crate) probes: Cell<Probes>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Probes {
-    pub(crate) enter: unsafe fn(*mut Handle, *const c_char) -> *const Ticket,
-    pub(crate) exit: unsafe fn(*mut Handle, *const Ticket),
-}
-
-impl Probes {
-    const IDLE: Self = Self {
-        enter: |_, _| ptr::null(),
-        exit: |_, _| (),
-    };
 }
 
 /// One byte, so that one load tells a quick call all that it must know.
@@ -104,7 +86,7 @@ enum Seal {
 impl Seal {
     #[inline(always)]
     fn of(self, handle: *const Handle) -> usize {
-        !handle.addr() ^ self as usize
+        (self as usize).wrapping_sub(handle.addr())
     }
 }
 
@@ -120,7 +102,7 @@ impl Header {
         // SAFETY: the caller's promise. At worst, this is the start of the word that it points into.
         let found = unsafe { aligned.cast::<usize>().read_volatile() };
         // SAFETY: a seal is set only on a written header.
-        (found == seal.of(handle)).then(|| unsafe { &*handle.cast() })
+        (found.wrapping_add(handle.addr()) == seal as usize).then(|| unsafe { &*handle.cast() })
     }
 
     #[inline(always)]
@@ -174,17 +156,9 @@ impl Header {
 
     /// Undoes `take` after a success.
     #[inline(always)]
-    pub(crate) fn give_back(&self, core: CoreId) -> Status {
+    pub(crate) fn give_back(&self, core: CoreId) {
         fence();
         self.access.set(Access::Ready(core));
-        TICKMARK_OK
-    }
-
-    /// Locks the handle if that can be done.
-    #[inline(always)]
-    pub(crate) unsafe fn try_lock(handle: *const Handle) -> Option<&'static Self> {
-        // SAFETY: the caller's promise.
-        unsafe { Self::of_open(handle) }.filter(|header| header.take_lock().is_ok())
     }
 
     #[inline(always)]
@@ -202,7 +176,7 @@ impl Header {
     }
 
     #[inline(always)]
-    fn take_lock(&self) -> Result<(), Status> {
+    pub(crate) fn take_lock(&self) -> Result<(), Status> {
         if let Access::Locked = self.access.replace(Access::Locked) {
             return Err(TICKMARK_ERROR_BUSY);
         }
@@ -240,7 +214,6 @@ impl Header {
             (&raw mut (*place).is_traced).write(Cell::new(false));
             (&raw mut (*place).unlocked).write(Cell::new(Access::Unready));
             (&raw mut (*place).latest).write(Cell::new(TICKMARK_OK.into()));
-            (&raw mut (*place).probes).write(Cell::new(Probes::IDLE));
             fence();
             (*place).set_seal(outcome.map_or(Seal::Closed, |_| Seal::Open));
             (*place).unlock_after(&outcome.map(drop))

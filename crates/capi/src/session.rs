@@ -7,7 +7,7 @@ use core::ptr::NonNull;
 use tickmark::measure::Totals;
 use tickmark::profile::{History, Names, Profiler, Slot, Tracer};
 use tickmark::report::log::{FrameTable, Log, Sampling};
-use tickmark::{Core, CounterId, Event, Plan, Pmu};
+use tickmark::{Core, CounterId, Error, Event, Plan, Pmu, Tally};
 
 use crate::api::Stacks;
 use crate::backend::{Backend, Request, SamplerOf, StackSamplerOf};
@@ -16,7 +16,7 @@ use crate::lock::Header;
 use crate::published::Published;
 use crate::roster::Member;
 use crate::status::*;
-use crate::types::{Handle, TICKMARK_MAX_EVENTS};
+use crate::types::{Handle, TICKMARK_MAX_EVENTS, TICKMARK_OPEN_USER_MODE};
 use crate::writer::Writer;
 
 pub(crate) const MAX_EVENTS: usize = TICKMARK_MAX_EVENTS as usize;
@@ -33,18 +33,19 @@ type Uncounted<B> = fn(&ProfilerOf<B>, &mut dyn FnMut());
 /// The monitor and its methods' state, which follow the header in an open handle.
 #[repr(C)]
 pub(crate) struct Session<B: Backend> {
+    /// While there is a profiler, only the profiler may use this.
+    pub(crate) monitor: UnsafeCell<B>,
+    /// These two come first, where ARM reaches them with the shortest instructions.
+    state: UnsafeCell<State<B::Core>>,
     /// It holds only plain samples unless there are `stacks`.
     pub(crate) sampler: Published<StackSamplerOf<B>>,
+    pub(crate) stacks: Published<Stacks<B>>,
     /// Present while a timer's samples are wanted.
     pub(crate) timer: Published<()>,
     /// Idle until regions begin.
     pub(crate) profiler: ProfilerOf<B>,
     /// The profiler's `uncounted`, as a pointer so that only a program with regions links it.
     pub(crate) uncounted: Cell<Option<Uncounted<B>>>,
-    /// While there is a profiler, only the profiler may use this.
-    pub(crate) monitor: UnsafeCell<B>,
-    state: UnsafeCell<State<B::Core>>,
-    pub(crate) stacks: Published<Stacks<B>>,
     pub(crate) machine: B::Machine,
     /// Written as regions begin, and as tracing does, so that opening a handle pays for neither.
     kept: UnsafeCell<MaybeUninit<MaybeKept<B>>>,
@@ -61,10 +62,15 @@ pub(crate) struct Kept<B: Backend> {
 }
 
 /// The part of a session that needs the lock.
+#[repr(C)]
 pub(crate) struct State<C: Core> {
     /// Written once events are chosen. An `Option` would add to every start and stop.
     totals: MaybeUninit<Totals<C, MAX_EVENTS>>,
     has_events: bool,
+    /// How a look at the counters went, until it is judged.
+    pub(crate) so_far: Result<(), Error>,
+    /// The totals for a report, which would take a third of its stack.
+    tally: MaybeUninit<Tally<C, MAX_EVENTS>>,
     pub(crate) names: Option<Names<'static>>,
     pub(crate) clock_hz: Option<u64>,
     pub(crate) slots: Option<NonNull<[Slot]>>,
@@ -113,6 +119,17 @@ impl<C: Core> State<C> {
         Ok(unsafe { self.totals.assume_init_mut() })
     }
 
+    /// The totals as of the last poll, and the log.
+    #[inline(never)]
+    pub(crate) fn tally(
+        &mut self,
+    ) -> Outcome<(&Tally<C, MAX_EVENTS>, Option<&mut Log<C, Writer>>)> {
+        self.totals()?;
+        // SAFETY: checked here.
+        let totals = unsafe { self.totals.assume_init_ref() };
+        Ok((totals.tally_into(&mut self.tally), self.log.as_mut()))
+    }
+
     /// Out of line, so that parsing has left the stack.
     #[inline(never)]
     pub(crate) fn choose(&mut self, plan: &Plan<C, MAX_EVENTS>) {
@@ -158,6 +175,11 @@ impl<B: Backend> Session<B> {
     /// # Safety
     /// As for [`Backend::connect`], and the handle must be valid and not open.
     pub(crate) unsafe fn open(handle: *mut Handle, request: &Request<'_>) -> Outcome {
+        let is_user_mode = request.flags & B::FLAGS & TICKMARK_OPEN_USER_MODE != 0;
+        require(
+            request.core.is_some() || !is_user_mode,
+            TICKMARK_ERROR_CORE_NEEDED,
+        )?;
         require(request.flags & !B::FLAGS == 0, TICKMARK_ERROR_BAD_FLAGS)?;
         let place: *mut Self = Self::place(handle);
         // SAFETY: the caller's promise. An open handle does not move, so the machine stays put.
@@ -168,6 +190,8 @@ impl<B: Backend> Session<B> {
             (&raw mut (*place).state).write(UnsafeCell::new(State {
                 totals: MaybeUninit::uninit(),
                 has_events: false,
+                so_far: Ok(()),
+                tally: MaybeUninit::uninit(),
                 names: None,
                 clock_hz: None,
                 slots: None,

@@ -1,7 +1,7 @@
 //! Starting, stopping and reading, in as few instructions as can be.
 //!
-//! Each has a quick function for each core, which hands every rarer case on by a tail call, and so
-//! needs no frame. All the `unsafe` functions here have the header's contract.
+//! Each does the usual case inline, and has one call for the rest, so that the usual case saves few
+//! registers. All the `unsafe` functions here have the header's contract.
 
 use core::mem::MaybeUninit;
 
@@ -18,40 +18,100 @@ use crate::types::{CCount, Handle};
 
 pub(crate) type Places<'a> = &'a mut [MaybeUninit<CCount>];
 
+/// How far the usual case got.
+enum Progress {
+    Done,
+    /// It did nothing, or nothing that matters.
+    Left,
+    /// The handle is still locked, and the look at the counters must be judged.
+    InDoubt,
+}
+
 #[inline(always)]
 pub(crate) unsafe fn start(tm: *mut Handle) -> Status {
     // SAFETY: the caller's promise.
-    unsafe { ready!(tm, start_quickly(), else prepare_and_start(tm)) }
+    unsafe {
+        match ready!(tm, start_quickly(), else None) {
+            Some(status) => status,
+            None => prepare_and_start(tm),
+        }
+    }
 }
 
 #[inline(always)]
 pub(crate) unsafe fn stop(tm: *mut Handle) -> Status {
     // SAFETY: the caller's promise.
-    unsafe { ready!(tm, stop_quickly(), else refuse_stop(tm)) }
+    unsafe {
+        match ready!(tm, stop_quickly(), else Progress::Left) {
+            Progress::Done => TICKMARK_OK,
+            Progress::Left => refuse_stop(tm),
+            Progress::InDoubt => finish_advance(tm, true),
+        }
+    }
 }
 
 #[inline(always)]
 pub(crate) unsafe fn read(tm: *mut Handle, counts: *mut CCount, capacity: u32) -> Status {
     // SAFETY: the caller's promise.
-    unsafe { ready!(tm, read_quickly(counts, capacity), else store_totals(tm, counts, capacity)) }
-}
-
-#[cfg_attr(many_cores, inline(never))]
-#[cfg_attr(not(many_cores), inline(always))]
-unsafe fn start_quickly<B: Backend>(tm: *mut Handle, core: CoreId) -> Status {
-    // SAFETY: the handle is ready, and each way out gives the lock back.
     unsafe {
-        let mut call = Call::<B>::take(tm);
-        let (header, (monitor, totals)) = (call.header, call.span());
-        match totals.start_if_prepared(monitor) {
-            Some(Ok(())) => header.give_back(core),
-            Some(Err(error)) => header.unlock_after(&Err(error.into())),
-            None => {
-                header.give_back(core);
-                prepare_and_start(tm)
-            }
+        let progress = match places(counts, capacity) {
+            Ok(places) => ready!(tm, read_quickly(places), else Progress::Left),
+            Err(_) => Progress::Left,
+        };
+        match progress {
+            Progress::Done => TICKMARK_OK,
+            Progress::Left => store_totals(tm, counts, capacity),
+            Progress::InDoubt => finish_read(tm, counts, capacity),
         }
     }
+}
+
+#[inline(always)]
+unsafe fn start_quickly<B: Backend>(tm: *mut Handle, core: CoreId) -> Option<Status> {
+    // SAFETY: the handle is ready, and each way out gives the lock back.
+    let mut call = unsafe { Call::<B>::take(tm) };
+    // SAFETY: the same.
+    let (header, (monitor, totals)) = (call.header, unsafe { call.span() });
+    let started = totals.start_if_prepared(monitor);
+    if let Some(Err(error)) = started {
+        return Some(header.unlock_after(&Err(error.into())));
+    }
+    header.give_back(core);
+    started.map(|_| TICKMARK_OK)
+}
+
+#[inline(always)]
+unsafe fn stop_quickly<B: Backend>(tm: *mut Handle, core: CoreId) -> Progress {
+    // SAFETY: the handle is ready, and the lock is given back here or by `finish_advance`.
+    let mut call = unsafe { Call::<B>::take(tm) };
+    // SAFETY: the same.
+    let (header, (monitor, totals)) = (call.header, unsafe { call.span() });
+    match totals.advance(monitor, true) {
+        Ok(true) => header.give_back(core),
+        other => return call.doubt(other),
+    }
+    Progress::Done
+}
+
+#[inline(always)]
+unsafe fn read_quickly<B: Backend>(tm: *mut Handle, core: CoreId, places: Places<'_>) -> Progress {
+    // SAFETY: as in `stop_quickly`.
+    let mut call = unsafe { Call::<B>::take(tm) };
+    // SAFETY: the same.
+    let (header, (monitor, totals)) = (call.header, unsafe { call.span() });
+    let mut progress = Progress::Left;
+    // A refused call must not poll.
+    if places.len() >= totals.plan().events().len() {
+        match totals.advance(monitor, false) {
+            Ok(true) => {}
+            other => return call.doubt(other),
+        }
+        if totals.copy_plain_counts(places, |place, count| _ = place.write(count.into())) {
+            progress = Progress::Done;
+        }
+    }
+    header.give_back(core);
+    progress
 }
 
 #[cold]
@@ -62,20 +122,6 @@ unsafe fn prepare_and_start(tm: *mut Handle) -> Status {
         match locked!(tm, |call| call.prepare()) {
             TICKMARK_OK => crate::api::tickmark_start(tm),
             refusal => refusal,
-        }
-    }
-}
-
-#[cfg_attr(many_cores, inline(never))]
-#[cfg_attr(not(many_cores), inline(always))]
-unsafe fn stop_quickly<B: Backend>(tm: *mut Handle, core: CoreId) -> Status {
-    // SAFETY: as in `start_quickly`.
-    unsafe {
-        let mut call = Call::<B>::take(tm);
-        let (header, (monitor, totals)) = (call.header, call.span());
-        match totals.advance(monitor, true) {
-            Ok(true) => header.give_back(core),
-            other => finish_advance::<B>(tm, true, other.err()),
         }
     }
 }
@@ -91,58 +137,26 @@ unsafe fn refuse_stop(tm: *mut Handle) -> Status {
 /// This gives the lock back.
 #[cold]
 #[inline(never)]
-unsafe fn finish_advance<B: Backend>(
-    tm: *mut Handle,
-    ends: bool,
-    failure: Option<Error>,
-) -> Status {
+unsafe fn finish_advance(tm: *mut Handle, ends: bool) -> Status {
     // SAFETY: the caller has locked a ready handle.
-    let mut call = unsafe { Call::<B>::new(tm) };
-    // SAFETY: the same.
-    let (header, (monitor, totals)) = (call.header, unsafe { call.span() });
-    let outcome = totals.finish_advance(monitor, ends, failure.map_or(Ok(()), Err));
-    header.unlock_after(&outcome.map_err(Failure::from))
-}
-
-#[cfg_attr(many_cores, inline(never))]
-#[cfg_attr(not(many_cores), inline(always))]
-unsafe fn read_quickly<B: Backend>(
-    tm: *mut Handle,
-    core: CoreId,
-    counts: *mut CCount,
-    capacity: u32,
-) -> Status {
-    // SAFETY: as in `start_quickly`.
     unsafe {
-        let mut call = Call::<B>::take(tm);
-        let (header, (monitor, totals)) = (call.header, call.span());
-        // A refused call must not poll.
-        let places = places::<_, CCount>(counts, capacity).ok();
-        if let Some(places) = places.filter(|it| it.len() >= totals.plan().events().len()) {
-            match totals.advance(monitor, false) {
-                Ok(true) => {}
-                other => return finish_read::<B>(tm, counts, capacity, other.err()),
-            }
-            if totals.copy_plain_counts(places, |place, count| _ = place.write(count.into())) {
-                return header.give_back(core);
-            }
-        }
-        header.give_back(core);
-        store_totals(tm, counts, capacity)
+        let header = &*tm.cast::<Header>();
+        let outcome = with_backend!(header.core(), B => {
+            let mut call = Call::<B>::new(tm);
+            let so_far = call.state.so_far;
+            let (monitor, totals) = call.span();
+            totals.finish_advance(monitor, ends, so_far)
+        }, else Ok(()));
+        header.unlock_after(&outcome.map_err(Failure::from))
     }
 }
 
 #[cold]
 #[inline(never)]
-unsafe fn finish_read<B: Backend>(
-    tm: *mut Handle,
-    counts: *mut CCount,
-    capacity: u32,
-    failure: Option<Error>,
-) -> Status {
+unsafe fn finish_read(tm: *mut Handle, counts: *mut CCount, capacity: u32) -> Status {
     // SAFETY: the caller's promise.
     unsafe {
-        match finish_advance::<B>(tm, false, failure) {
+        match finish_advance(tm, false) {
             TICKMARK_OK => store_totals(tm, counts, capacity),
             refusal => refusal,
         }
@@ -177,6 +191,13 @@ impl<B: Backend> Call<B> {
         }
     }
 
+    /// Keeps a look's result for `finish_advance`, since passing it would cost the usual case.
+    #[inline(always)]
+    fn doubt(&mut self, result: Result<bool, Error>) -> Progress {
+        self.state.so_far = result.map(drop);
+        Progress::InDoubt
+    }
+
     /// Makes the next start a quick one.
     #[inline(never)]
     pub(crate) fn prepare(&mut self) -> Outcome {
@@ -198,7 +219,7 @@ pub(crate) fn plan_for<'t, C: Core>(
 }
 
 #[inline(never)]
-pub(crate) fn store(counts: impl Iterator<Item = Count>, places: Places<'_>) {
+fn store(counts: impl Iterator<Item = Count>, places: Places<'_>) {
     for (count, place) in counts.zip(places) {
         place.write(count.into());
     }

@@ -20,7 +20,8 @@ impl Writer {
         Ok(Self { write, context })
     }
 
-    pub(crate) fn line(mut self, text: &dyn Display) -> Outcome {
+    #[inline(always)]
+    pub(crate) fn line(mut self, text: &impl Display) -> Outcome {
         Ok(writeln!(self, "{text}")?)
     }
 }

@@ -17,6 +17,7 @@ pub(super) struct Account {
 
 impl Account {
     /// The account once the kernel's value has reached `now`.
+    #[inline(always)]
     pub fn at(self, now: u64) -> Self {
         // A value that goes backwards was zeroed, or is a wrap that the kernel missed.
         let missed_wrap = now < self.seen;

@@ -152,11 +152,13 @@ impl<S: System> Lock<S> {
     }
 
     /// The code of a counter's event.
+    #[inline]
     pub fn event(&self, register: Register) -> Result<u16, Error> {
         call(self.system, Operation::GetEvent, register.0.into(), 0).map(|code| code as u16)
     }
 
     /// Sets a counter's event by its code.
+    #[inline]
     pub fn set_event(&self, register: Register, code: u16) -> Result<(), Error> {
         let code: u64 = code.into();
         call(self.system, Operation::SetEvent, register.0.into(), code).map(drop)

@@ -29,14 +29,24 @@ pub struct State {
 
 impl State {
     /// A selected counter's event, as the kernel has it.
+    #[inline(always)]
     pub(super) fn code(&self, id: CounterId) -> Option<u16> {
-        let code = self.selection.code(id)?;
-        Some(if id.is_cycles() {
-            cycle_code(self.divided)
-        } else {
-            code
-        })
+        code_of(&self.selection, self.divided, id)
     }
+}
+
+#[inline(always)]
+pub(super) fn code_of(
+    selection: &Selection<Arm11MpCore>,
+    divided: bool,
+    id: CounterId,
+) -> Option<u16> {
+    let code = selection.code(id)?;
+    Some(if id.is_cycles() {
+        cycle_code(divided)
+    } else {
+        code
+    })
 }
 
 /// The counters of the core that the calling thread runs on.
@@ -109,6 +119,7 @@ impl<S: System> Monitor<S> {
     }
 
     /// A counter's account as of now.
+    #[inline(always)]
     pub(super) fn account(&self, id: CounterId) -> Result<Account, Error> {
         let account = self.state.accounts[<[u32; 3]>::index(id)];
         if self.state.running && self.state.selection.counters().has(id) {
@@ -142,9 +153,15 @@ impl<S: System> Monitor<S> {
         if outcome.is_ok() {
             (self.state, self.lost_events) = (state, false);
         } else {
-            self.lost_events = self.set_events(&self.state).is_err();
+            self.put_events_back();
         }
         outcome
+    }
+
+    /// Undoes a change of events that failed midway.
+    #[cold]
+    pub(super) fn put_events_back(&mut self) {
+        self.lost_events = self.set_events(&self.state).is_err();
     }
 
     fn set_events(&self, state: &State) -> Result<(), Error> {

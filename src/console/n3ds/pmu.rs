@@ -1,10 +1,10 @@
 //! `Pmu` over the 3DS kernel's free-running counts.
 
 use super::counter::Account;
-use super::monitor::COUNTERS;
+use super::monitor::{COUNTERS, code_of};
 use super::{Monitor, Register, State, System, WideCounter};
 use crate::armv6::Arm11MpCore;
-use crate::driver::{Caveats, Overflow, Selection, Stamp, Words, window_methods};
+use crate::driver::{Caveats, Overflow, Selection, Stamp, Words, for_each_counter, window_methods};
 use crate::{CounterId, Counters, Error, Pmu};
 
 impl<S: System> Pmu for Monitor<S> {
@@ -20,10 +20,12 @@ impl<S: System> Pmu for Monitor<S> {
 
     window_methods!();
 
+    #[inline(always)]
     fn counters(&self) -> Counters {
         COUNTERS
     }
 
+    #[inline(always)]
     fn caveats(&self) -> Caveats {
         let caveats = self.caveats.with_divider(self.state.divided);
         match self.lost_events {
@@ -63,20 +65,19 @@ impl<S: System> Pmu for Monitor<S> {
         Ok(())
     }
 
+    #[inline(always)]
     fn peek(&self, counters: Counters) -> Result<[u32; 3], Error> {
         COUNTERS.require_all(counters)?;
         let mut words = [0; 3];
-        for id in counters.ids() {
-            words.set(id, self.account(id)?.value as u32);
-        }
+        for_each_counter!(id in counters & COUNTERS => words.set(id, self.account(id)?.value as u32));
         Ok(words)
     }
 
+    #[inline(always)]
     fn overflowed(&self) -> Result<Counters, Error> {
-        COUNTERS.ids().try_fold(Counters::empty(), |mut found, id| {
-            found.set(Counters::only(id), self.account(id)?.carried);
-            Ok(found)
-        })
+        let mut found = Counters::empty();
+        for_each_counter!(id in COUNTERS => found.set(Counters::only(id), self.account(id)?.carried));
+        Ok(found)
     }
 
     fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
@@ -134,6 +135,7 @@ impl<S: System> Pmu for Monitor<S> {
     }
 
     /// The kernel's 64-bit cycle count shows laps that one flag cannot.
+    #[inline(always)]
     fn try_stamp(&self) -> Result<Option<Stamp>, Error> {
         let ticks = self.lock.value(Register::CCNT)?;
         let cycles_per_tick = self.caveats().step(CounterId::CYCLES);
@@ -142,5 +144,63 @@ impl<S: System> Pmu for Monitor<S> {
 
     fn spin(&self, turns: u32) {
         self.lock.system.spin(turns);
+    }
+
+    /// The words become each counter's code.
+    #[inline(always)]
+    fn launch(
+        &mut self,
+        selection: &Selection<Arm11MpCore>,
+        codes: &mut [u32; 3],
+        value: u32,
+    ) -> Result<(), Error> {
+        let (counters, divided) = (selection.counters(), self.state.divided);
+        for_each_counter!(id in counters => {
+            let code = code_of(selection, divided, id).unwrap_or(0);
+            codes.set(id, code.into());
+            if let Err(failure) = self.lock.set_event(Register::of(id), code) {
+                self.put_events_back();
+                return Err(failure);
+            }
+        });
+        (self.state.selection, self.state.running, self.lost_events) = (*selection, false, false);
+        for_each_counter!(id in COUNTERS => {
+            let mut account = Account::default();
+            if counters.has(id) {
+                (account.value, account.seen) = (value.into(), self.lock.value(Register::of(id))?);
+            }
+            self.state.accounts[<[u32; 3]>::index(id)] = account;
+        });
+        self.state.running = true;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_launched(
+        &mut self,
+        counters: Counters,
+        codes: &[u32; 3],
+        then_stops: bool,
+        mut take: impl FnMut(CounterId, u32),
+    ) -> Result<bool, Error> {
+        let counters = counters & COUNTERS;
+        Error::Disturbed
+            .unless(self.state.running && self.state.selection.counters().contains(counters))?;
+        let mut now = [0; 3];
+        for_each_counter!(id in counters => now[<[u32; 3]>::index(id)] = self.lock.value(Register::of(id))?);
+        for_each_counter!(id in counters => {
+            let (at, code) = (<[u32; 3]>::index(id), self.state.code(id).unwrap_or(0));
+            let account = &self.state.accounts[at];
+            let has_fallen = account.falls != 0 || now[at] < account.seen;
+            let shown = if self.shows_events { self.lock.event(Register::of(id))? } else { code };
+            Error::Disturbed.unless(!has_fallen && shown == code && u32::from(code) == codes.of(id))?;
+        });
+        for_each_counter!(id in counters => {
+            let at = <[u32; 3]>::index(id);
+            self.state.accounts[at] = self.state.accounts[at].at(now[at]);
+            take(id, self.state.accounts[at].value as u32);
+        });
+        self.state.running = !then_stops;
+        Ok(true)
     }
 }

@@ -109,6 +109,7 @@ impl<S: System> ScePerf<S> {
     }
 
     /// Sets a counter's value.
+    #[inline]
     pub fn set(self, thread: Thread, id: CounterId, value: u32) -> Result<(), Error> {
         COUNTERS.require(id)?;
         let counter: u32 = id.number().into();

@@ -124,6 +124,7 @@ impl<S: System> Monitor<S> {
     }
 
     /// Stops the counters, whoever's they are.
+    #[inline(always)]
     pub(super) fn halt(&mut self) -> Result<(), Error> {
         self.perf.stop(self.thread)?;
         self.running = false;

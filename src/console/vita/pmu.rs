@@ -8,7 +8,7 @@ use crate::armv7::regs::PMCR;
 use crate::driver::regs::mask;
 use crate::driver::{
     Caveats, Overflow, PerCounter, Selection, Stamp, TickRate, Words, counter_handle,
-    window_methods,
+    for_each_counter, window_methods,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -23,11 +23,13 @@ pub struct State {
 }
 
 impl<S: System> Monitor<S> {
+    #[inline(always)]
     fn sees_registers(&self) -> bool {
         self.shows_registers && self.thread == Thread::CURRENT
     }
 
     /// Whether the registers show that other code has stopped or slowed the counters.
+    #[inline(always)]
     fn was_stopped(&self) -> bool {
         let shown = (self.running && self.sees_registers()).then(|| self.perf.system.enables());
         shown.flatten().is_some_and(|[pmcr, enabled]| {
@@ -36,12 +38,22 @@ impl<S: System> Monitor<S> {
     }
 
     /// Whether they show that it has given a counter another event than `code`.
+    #[inline(always)]
     fn was_reselected(&self, id: CounterId, code: Option<u8>) -> bool {
         let shown = || self.perf.system.event_type(id.number().into());
         code.is_some_and(|code| self.sees_registers() && shown().is_some_and(|it| it as u8 != code))
     }
 
     /// This monitor's codes, with those of `selection` in their place.
+    /// Whether these counters have these codes, as far as can be seen.
+    #[inline(always)]
+    fn holds(&self, counters: Counters, codes: &[u32; 7]) -> bool {
+        (counters - Counters::CYCLES).ids().all(|id| {
+            let held = self.codes.get(usize::from(id.number())).copied().flatten();
+            held.map(u32::from) == Some(codes.of(id)) && !self.was_reselected(id, held)
+        })
+    }
+
     fn codes_with(&self, selection: &Selection<CortexA9>) -> Result<Codes, Error> {
         let mut codes = self.codes;
         for (id, code) in COUNTERS.ids().zip(&mut codes) {
@@ -105,10 +117,12 @@ impl<S: System> Pmu for Monitor<S> {
     counter_handle!();
     window_methods!();
 
+    #[inline(always)]
     fn counters(&self) -> Counters {
         COUNTERS
     }
 
+    #[inline(always)]
     fn caveats(&self) -> Caveats {
         let caveats = self.caveats.with_unknown_wraps(self.clock.is_none());
         if self.lost_state {
@@ -122,23 +136,28 @@ impl<S: System> Pmu for Monitor<S> {
         self.load(self.codes_with(selection)?, Words::ZERO)
     }
 
+    #[inline(always)]
     fn resume(&mut self) -> Result<(), Error> {
         self.perf.start(self.thread)?;
         self.running = true;
         Ok(())
     }
 
+    #[inline(always)]
     fn stop(&mut self) -> Result<(), Error> {
         let was_stopped = self.was_stopped();
         self.halt()?;
         (!was_stopped).then_some(()).ok_or(Error::Disturbed)
     }
 
+    #[inline(always)]
     fn peek(&self, counters: Counters) -> Result<[u32; 7], Error> {
-        let raw = self.raw_values(self.thread, counters)?;
-        Ok(core::array::from_fn(|at| {
-            raw[at].wrapping_sub(self.zeros[at])
-        }))
+        COUNTERS.require_all(counters)?;
+        let mut words = [0; 7];
+        for_each_counter!(id in counters => {
+            words.set(id, self.perf.get(self.thread, id)?.wrapping_sub(self.zeros.of(id)));
+        });
+        Ok(words)
     }
 
     fn overflowed(&self) -> Result<Counters, Error> {
@@ -187,6 +206,7 @@ impl<S: System> Pmu for Monitor<S> {
         if state.running { self.resume() } else { Ok(()) }
     }
 
+    #[inline(always)]
     fn stamp(&self) -> Option<Stamp> {
         let clock = self.clock?;
         let ticks = (clock.read)(self.perf.system);
@@ -200,6 +220,57 @@ impl<S: System> Pmu for Monitor<S> {
     fn spin(&self, turns: u32) {
         self.perf.system.spin(turns);
     }
+
+    #[inline(always)]
+    fn launch(
+        &mut self,
+        selection: &Selection<CortexA9>,
+        codes: &mut [u32; 7],
+        value: u32,
+    ) -> Result<(), Error> {
+        // From the second span on, the counters mostly have their events still.
+        if self.running || self.lost_state || !self.holds(selection.counters(), codes) {
+            self.select(selection)?;
+        } else {
+            self.halt()?;
+        }
+        for id in selection.running().ids() {
+            self.write_one(id, value)?;
+        }
+        self.resume()
+    }
+
+    /// Each counter's code.
+    fn prepare(&self, selection: &Selection<CortexA9>) -> Result<[u32; 7], Error> {
+        let codes = self.codes_with(selection)?;
+        Ok(core::array::from_fn(|at| {
+            codes.get(at).copied().flatten().map_or(0, u32::from)
+        }))
+    }
+
+    #[inline(always)]
+    fn read_launched(
+        &mut self,
+        counters: Counters,
+        codes: &[u32; 7],
+        then_stops: bool,
+        mut take: impl FnMut(CounterId, u32),
+    ) -> Result<bool, Error> {
+        Error::Disturbed.unless(self.running && !self.was_stopped())?;
+        if then_stops {
+            self.halt()?;
+        }
+        // This is slow, so it waits until nothing counts.
+        if !self.holds(counters, codes) {
+            if then_stops {
+                self.resume()?;
+            }
+            return Err(Error::Disturbed);
+        }
+        let values = self.peek(counters)?;
+        for_each_counter!(id in counters => take(id, values.of(id)));
+        Ok(true)
+    }
 }
 
 impl<S: System> PerCounter for Monitor<S> {
@@ -207,6 +278,7 @@ impl<S: System> PerCounter for Monitor<S> {
         self.set_codes(self.codes_with(selection)?)
     }
 
+    #[inline(always)]
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
         // With the value in the counter itself, a zeroing by other code shows as a fall.
         self.perf.set(self.thread, id, value)?;

@@ -32,6 +32,14 @@ impl<S: System> Monitor<S> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn start_words(&self, selection: &Selection<Espresso>) -> Result<Mmcrs, Error> {
+        self.check_modes(selection.modes(CounterId::new(0)))?;
+        let mut words = regs::start_words(selection);
+        words.mmcr0 |= self.words.mmcr0 & TUNING;
+        Ok(words)
+    }
+
     fn check_modes(&self, modes: Modes) -> Result<(), Error> {
         if regs::mode_filter(modes) != 0 && !self.passes_controls {
             return Err(Error::NoModeFilter(modes));
@@ -40,6 +48,7 @@ impl<S: System> Monitor<S> {
     }
 
     /// Leaves the monitor stopped with these words and values.
+    #[inline(always)]
     fn load(&mut self, words: Mmcrs, values: [u32; 4]) {
         (self.words, self.running) = (words, false);
         // The kernel's order of writes is unknown, so the stop takes a call of its own.
@@ -66,19 +75,18 @@ impl<S: System> Pmu for Monitor<S> {
     }
 
     fn select(&mut self, selection: &Selection<Espresso>) -> Result<(), Error> {
-        let mut words = regs::start_words(selection);
-        self.check_modes(selection.modes(CounterId::new(0)))?;
-        words.mmcr0 |= self.words.mmcr0 & TUNING;
-        self.load(words, Words::ZERO);
+        self.load(self.start_words(selection)?, Words::ZERO);
         Ok(())
     }
 
+    #[inline(always)]
     fn resume(&mut self) -> Result<(), Error> {
         self.running = true;
         self.call(BOTH_MMCRS, self.words, Words::ZERO);
         Ok(())
     }
 
+    #[inline(always)]
     fn stop(&mut self) -> Result<(), Error> {
         // Counters that are not ours are not ours to stop.
         self.check_ours()?;
@@ -87,13 +95,12 @@ impl<S: System> Pmu for Monitor<S> {
         Ok(())
     }
 
+    #[inline(always)]
     fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
         COUNTERS.require_all(counters)?;
         let mut words = [0; 4];
         self.system.core().barrier();
-        for id in counters.ids() {
-            words.set(id, self.system.core().read(regs::mirror(id)));
-        }
+        for_each_counter!(id in counters & COUNTERS => words.set(id, self.system.core().read(regs::mirror(id))));
         self.check_ours().map(|()| words)
     }
 
@@ -132,6 +139,7 @@ impl<S: System> Pmu for Monitor<S> {
         if state.running { self.resume() } else { Ok(()) }
     }
 
+    #[inline(always)]
     fn stamp(&self) -> Option<Stamp> {
         let ticks = Mirrors::new(self.system.core()).time_base();
         Some(Stamp::new(ticks, 64, Espresso::CYCLES_PER_TICK))
@@ -143,6 +151,45 @@ impl<S: System> Pmu for Monitor<S> {
 
     fn spin(&self, turns: u32) {
         self.system.core().spin(turns);
+    }
+
+    /// MMCR0 without the tuning, which may change before a launch, and MMCR1.
+    fn prepare(&self, selection: &Selection<Espresso>) -> Result<[u32; 4], Error> {
+        let words = self.start_words(selection)?;
+        Ok([words.mmcr0 & !TUNING, words.mmcr1, 0, 0])
+    }
+
+    #[inline(always)]
+    fn launch(
+        &mut self,
+        _: &Selection<Espresso>,
+        &mut [mmcr0, mmcr1, ..]: &mut [u32; 4],
+        value: u32,
+    ) -> Result<(), Error> {
+        let mmcr0 = mmcr0 | self.words.mmcr0 & TUNING;
+        self.load(Mmcrs { mmcr0, mmcr1 }, [value; 4]);
+        self.resume()
+    }
+
+    #[inline(always)]
+    fn read_launched(
+        &mut self,
+        counters: Counters,
+        [mmcr0, mmcr1, ..]: &[u32; 4],
+        then_stops: bool,
+        mut take: impl FnMut(CounterId, u32),
+    ) -> Result<bool, Error> {
+        let difference = (self.words.mmcr0 & !TUNING ^ mmcr0) | (self.words.mmcr1 ^ mmcr1);
+        Error::Disturbed.unless(self.running && difference == 0)?;
+        match then_stops {
+            true => self.stop()?,
+            false => self.check_ours()?,
+        }
+        let core = self.system.core();
+        core.barrier();
+        for_each_counter!(id in counters & COUNTERS => take(id, core.read(regs::mirror(id))));
+        // A thread that has moved meanwhile has read another core's.
+        Ok(self.check_ours().is_ok())
     }
 }
 

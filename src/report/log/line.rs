@@ -61,18 +61,48 @@ impl Line {
         out: &mut dyn Write,
         add: impl FnOnce(&mut Pen<'_>),
     ) -> fmt::Result {
-        if self.len > ROOM - Pen::ROOM {
+        let mut start = self.len;
+        if start > ROOM - Pen::ROOM {
             self.flush(out)?;
+            start = 0;
         }
-        let room = self.bytes.get_mut(self.len.min(ROOM - Pen::ROOM)..);
+        let room = self.bytes.get_mut(start..);
         let mut pen = Pen {
             places: room.and_then(<[u8]>::first_chunk_mut).ok_or(fmt::Error)?,
             len: 0,
             crc_state: self.crc_state,
         };
         add(&mut pen);
-        (self.len, self.crc_state) = (self.len + pen.len, pen.crc_state);
+        (self.len, self.crc_state) = (start + pen.len, pen.crc_state);
         Ok(())
+    }
+
+    /// [`write`](Self::write) for each item, in fewer instructions.
+    #[inline(always)]
+    pub(super) fn write_each<T>(
+        &mut self,
+        out: &mut dyn Write,
+        mut items: impl Iterator<Item = T>,
+        mut add: impl FnMut(&mut Pen<'_>, T),
+    ) -> fmt::Result {
+        loop {
+            let (mut len, mut crc_state) = (self.len, self.crc_state);
+            while let Some(places) = self.bytes.get_mut(len..).and_then(<[u8]>::first_chunk_mut) {
+                let Some(item) = items.next() else {
+                    (self.len, self.crc_state) = (len, crc_state);
+                    return Ok(());
+                };
+                let mut pen = Pen {
+                    places,
+                    len: 0,
+                    crc_state,
+                };
+                add(&mut pen, item);
+                (len, crc_state) = (len + pen.len, pen.crc_state);
+            }
+            (self.len, self.crc_state) = (len, crc_state);
+            self.flush(out)?;
+        }
     }
 }
 
@@ -141,6 +171,19 @@ impl Pen<'_> {
         while shift != 0 {
             shift -= 4;
             self.push(HEX[(number >> shift) as usize % 16]);
+        }
+    }
+
+    /// One item of a list of samples.
+    #[inline(always)]
+    pub(super) fn sample(&mut self, is_first: bool, address: u32, region: u32) {
+        if !is_first {
+            self.push(b',');
+        }
+        self.hexadecimal(address);
+        if region != 0 {
+            self.push(b':');
+            self.decimal(region);
         }
     }
 

@@ -77,7 +77,7 @@ fn write_lists<'r>(
 ) -> fmt::Result {
     let listed = || entries.clone().enumerate();
     for (position, Entry { sample, .. }) in listed() {
-        record.sample(position == 0, sample.address, sample.region.number())?;
+        record.write(|pen| pen.sample(position == 0, sample.address, sample.region.number()))?;
     }
     if entries.clone().any(|entry| entry.thread() != 0) {
         for (position, entry) in listed() {

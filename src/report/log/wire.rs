@@ -5,6 +5,7 @@ use core::fmt::{self, Write};
 use super::Origin;
 use super::line::{Line, Pen, crc_step};
 use crate::Marks;
+use crate::profile::Sample;
 
 /// The version of the format that [`Log`](super::Log) writes.
 pub const VERSION: u32 = 1;
@@ -164,22 +165,25 @@ impl<'w> Record<'w> {
         write!(Escaped(self), "{value}")
     }
 
-    /// One item of a list of samples.
+    /// A list of samples. `written` counts them, even if the writer then fails.
     #[inline(always)]
-    pub(super) fn sample(&mut self, is_first: bool, address: u32, region: u32) -> fmt::Result {
-        self.write(
+    pub(super) fn samples(
+        &mut self,
+        samples: impl Iterator<Item = Sample>,
+        written: &mut u64,
+    ) -> fmt::Result {
+        let mut count = 0u32;
+        let outcome = self.run.line.write_each(
+            self.out,
+            samples,
             #[inline(always)]
-            |pen| {
-                if !is_first {
-                    pen.push(b',');
-                }
-                pen.hexadecimal(address);
-                if region != 0 {
-                    pen.push(b':');
-                    pen.decimal(region);
-                }
+            |pen, sample| {
+                pen.sample(count == 0, sample.address, sample.region.number());
+                count += 1;
             },
-        )
+        );
+        *written = written.saturating_add(count.into());
+        outcome
     }
 
     pub(super) fn finish(mut self) -> fmt::Result {

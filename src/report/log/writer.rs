@@ -7,7 +7,7 @@ use super::Origin;
 use super::fields::distinct;
 use super::wire::{Record, Run};
 use crate::measure::Benchmark;
-use crate::profile::{CallPath, Profile, Sampler, Slot};
+use crate::profile::{CallPath, Cost, Profile, RegionId, Sampler, Slot};
 use crate::{Alarm, Core, Event, Pmu, Tally};
 
 pub(super) const SAMPLES_PER_RECORD: usize = 16;
@@ -151,6 +151,23 @@ impl<C: Core, W: Write> Log<C, W> {
         if profile.root().is_none() {
             return Ok(());
         }
+        let table = self.open_profile(label, profile)?;
+        for path in profile.paths() {
+            self.region(table, path)?;
+            for event in distinct(profile.events()) {
+                self.cost(table, path.id(), event, &path.cost(event))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// This and the next two are out of line, so that none is on the stack while a cost is worked out.
+    #[inline(never)]
+    fn open_profile<P: Pmu<Core = C>, const GROUPS: usize>(
+        &mut self,
+        label: &str,
+        profile: &Profile<'_, '_, P, GROUPS>,
+    ) -> Result<u64, fmt::Error> {
         let drops = profile.drops();
         let numbers = [
             ("frames", profile.frames()),
@@ -174,9 +191,36 @@ impl<C: Core, W: Write> Log<C, W> {
                 record.finish()?;
             }
         }
-        profile
-            .paths()
-            .try_for_each(|path| self.path(table, path, profile.events()))
+        Ok(table)
+    }
+
+    #[inline(never)]
+    fn region<P: Pmu<Core = C>, const GROUPS: usize>(
+        &mut self,
+        table: u64,
+        path: CallPath<'_, '_, P, GROUPS>,
+    ) -> fmt::Result {
+        let mut record = self.row("region", table)?;
+        record.number("id", path.id().number().into())?;
+        if let Some(parent) = path.parent() {
+            record.number("parent", parent.id().number().into())?;
+        }
+        record.region_name(path.name())?;
+        record.number("calls", path.calls())?;
+        record.finish()
+    }
+
+    #[inline(never)]
+    fn cost(&mut self, table: u64, id: RegionId, event: Event<C>, cost: &Cost) -> fmt::Result {
+        let mut record = self.row("cost", table)?;
+        record.number("region", id.number().into())?;
+        record.text("event", &event)?;
+        record.count(cost.total)?;
+        if let Some((own, worst)) = cost.own.value().zip(cost.worst.value()) {
+            record.number("self", own)?;
+            record.number("worst", worst)?;
+        }
+        record.finish()
     }
 
     /// Opens a table for samples that are taken every `period` events.
@@ -229,10 +273,7 @@ impl<C: Core, W: Write> Log<C, W> {
             let batch = left.min(SAMPLES_PER_RECORD);
             left -= batch;
             let mut record = self.open_samples(sampling, sampler.lost())?;
-            for (position, sample) in sampler.drain().take(batch).enumerate() {
-                sampling.written = sampling.written.wrapping_add(1);
-                record.sample(position == 0, sample.address, sample.region.number())?;
-            }
+            record.samples(sampler.drain().take(batch), &mut sampling.written)?;
             record.finish()?;
             // Samples may be lost faster than a slow line takes records.
             if left == 0 {
@@ -290,6 +331,7 @@ impl<C: Core, W: Write> Log<C, W> {
     }
 
     /// Opens a table of these events, and returns its number.
+    #[inline(never)]
     fn open(
         &mut self,
         kind: &str,
@@ -326,36 +368,6 @@ impl<C: Core, W: Write> Log<C, W> {
             }
             let row = tally.iter().find(|(listed, _)| *listed == event);
             row.map_or(Ok(()), |(_, count)| record.count(count))?;
-            record.finish()
-        })
-    }
-
-    #[inline(never)]
-    fn path<P: Pmu<Core = C>, const GROUPS: usize>(
-        &mut self,
-        table: u64,
-        path: CallPath<'_, '_, P, GROUPS>,
-        events: &[Event<C>],
-    ) -> fmt::Result {
-        let mut record = self.row("region", table)?;
-        record.number("id", path.id().number().into())?;
-        if let Some(parent) = path.parent() {
-            record.number("parent", parent.id().number().into())?;
-        }
-        record.region_name(path.name())?;
-        record.number("calls", path.calls())?;
-        record.finish()?;
-
-        distinct(events).try_for_each(|event| {
-            let cost = path.cost(event);
-            let mut record = self.row("cost", table)?;
-            record.number("region", path.id().number().into())?;
-            record.text("event", &event)?;
-            record.count(cost.total)?;
-            if let Some((own, worst)) = cost.own.value().zip(cost.worst.value()) {
-                record.number("self", own)?;
-                record.number("worst", worst)?;
-            }
             record.finish()
         })
     }

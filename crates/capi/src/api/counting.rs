@@ -8,8 +8,8 @@ use tickmark::{Error, Plan};
 use crate::backend::Backend;
 use crate::failure::{Outcome, require};
 use crate::pointers::{places, text};
-use crate::session::{Call, MAX_EVENTS, TotalsOf, advance};
-use crate::span::{self, Places, plan_for, store};
+use crate::session::{Call, TotalsOf, advance};
+use crate::span::{self, Places, plan_for};
 use crate::status::*;
 use crate::types::*;
 
@@ -109,18 +109,12 @@ impl<B: Backend> Call<B> {
     #[inline(never)]
     fn measure(&mut self, work: impl FnOnce(), places: Places<'_>) -> Outcome {
         let (monitor, state) = self.idle_monitor()?;
-        let calibration = calibrate(monitor, plan_for(state.totals()?, places)?);
-        let calibration = calibration.as_ref().map_err(|error| *error)?;
-        store(calibration.measure_each(monitor, work)?.1, places);
-        Ok(())
+        let plan = plan_for(state.totals()?, places)?;
+        let mut places = places.iter_mut();
+        Ok(Calibration::measure_once(monitor, plan, work, |count| {
+            if let Some(place) = places.next() {
+                place.write(count.into());
+            }
+        })?)
     }
-}
-
-/// Out of line, so that this has left the stack before the work runs.
-#[inline(never)]
-fn calibrate<B: Backend>(
-    monitor: &mut B,
-    plan: &Plan<B::Core, MAX_EVENTS>,
-) -> Result<Calibration<B::Core, MAX_EVENTS>, Error> {
-    Calibration::new(monitor, plan)
 }

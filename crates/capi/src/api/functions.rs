@@ -17,8 +17,20 @@ pub unsafe extern "C" fn tickmark_function_enter(
 ) -> *const Ticket {
     let name = Name::from_function(function.addr());
     // SAFETY: the header's contract.
-    let ticket = unsafe { unlocked!(tm, |session| session.profiler.enter_from_c(name), else 0) };
-    ptr::without_provenance(ticket as usize)
+    unsafe {
+        match unlocked!(tm, |session| session.profiler.try_enter_from_c(name), else None) {
+            Some(ticket) => ticket.cast(),
+            None => enter_generally(tm, function),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn enter_generally(tm: *mut Handle, function: *const c_void) -> *const Ticket {
+    let name = Name::from_function(function.addr());
+    // SAFETY: the header's contract.
+    unsafe { unlocked!(tm, |session| session.profiler.enter_from_c(name).cast(), else ptr::null()) }
 }
 
 /// Ends a region that was really left earlier, as by a `longjmp`, and marks it approximate.

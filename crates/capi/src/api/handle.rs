@@ -98,32 +98,28 @@ unsafe fn open_vita(tm: *mut Handle, module: VitaModule) -> Status {
 unsafe fn open_first(tm: *mut Handle, request: &Request<'_>) -> Outcome<CoreId> {
     let mut refusal = Failure::Code(TICKMARK_ERROR_UNKNOWN_CORE);
     for core in backend::CORES.into_iter().rev() {
+        if !is_asked_for(core, request) {
+            continue;
+        }
         // SAFETY: the header's contract.
-        match with_backend!(core, B => unsafe { open_as::<B>(tm, request) }, else None) {
-            None => {}
+        match with_backend!(core, B => unsafe { Session::<B>::open(tm, request) }, else Err(refusal))
+        {
             // Where a hypervisor hides counters, the generic core may still open.
-            Some(Err(
+            Err(
                 unfit @ Failure::Library(
                     Error::WrongCore(_) | Error::NoCounters | Error::TooFewCounters { .. },
                 ),
-            )) => refusal = unfit,
-            Some(outcome) => return outcome.map(|()| core),
+            ) => refusal = unfit,
+            outcome => return outcome.map(|()| core),
         }
     }
     Err(refusal)
 }
 
-/// `None` if the request names another core.
-unsafe fn open_as<B: Backend>(tm: *mut Handle, request: &Request<'_>) -> Option<Outcome> {
-    match request.core {
-        Some(name) if !name.eq_ignore_ascii_case(B::Core::NAME) => None,
-        None if cfg!(platform = "host") && B::Core::NAME != "arm1176" => None,
-        None if request.flags & B::FLAGS & TICKMARK_OPEN_USER_MODE != 0 => {
-            Some(Err(TICKMARK_ERROR_CORE_NEEDED.into()))
-        }
-        // SAFETY: the header's contract.
-        _ => Some(unsafe { Session::<B>::open(tm, request) }),
-    }
+fn is_asked_for(core: CoreId, request: &Request<'_>) -> bool {
+    let wanted = (request.core).or(cfg!(platform = "host").then_some("arm1176"));
+    let name = with_backend!(core, B => <<B as Pmu>::Core as Core>::NAME, else return false);
+    wanted.is_none_or(|wanted| wanted.eq_ignore_ascii_case(name))
 }
 
 /// Stops the counters and their interrupt, and gives back all storage and the 3DS's lock.

@@ -9,8 +9,8 @@ use tickmark::{Error, Event, Pmu};
 
 use crate::backend::Backend;
 use crate::failure::{Outcome, require};
-use crate::lock::{Header, Probes};
-use crate::pointers::{place, places, text};
+use crate::lock::Header;
+use crate::pointers::{check, place, places, text};
 use crate::session::{Call, GROUPS, MAX_EVENTS, ProfilerOf, Session};
 use crate::status::*;
 use crate::types::*;
@@ -131,10 +131,21 @@ pub unsafe extern "C" fn tickmark_region_enter(
 ) -> *const Ticket {
     // SAFETY: the header's contract.
     unsafe {
-        match cfg!(many_cores) {
-            true => Header::of_open(tm).map_or(ptr::null(), |it| (it.probes.get().enter)(tm, name)),
-            false => unlocked!(tm, |session| session.enter(name), else ptr::null()),
+        match unlocked!(tm, |session| session.profiler.try_enter_from_c(Name::from_c(name)), else None)
+        {
+            Some(ticket) => ticket.cast(),
+            None => enter_generally(tm, name),
         }
+    }
+}
+
+/// One call for every core's rarer cases, so that the usual one needs no frame.
+#[cold]
+#[inline(never)]
+unsafe fn enter_generally(tm: *mut Handle, name: *const c_char) -> *const Ticket {
+    // SAFETY: the header's contract.
+    unsafe {
+        unlocked!(tm, |session| session.profiler.enter_from_c(Name::from_c(name)).cast(), else ptr::null())
     }
 }
 
@@ -146,9 +157,10 @@ pub unsafe extern "C" fn tickmark_region_enter(
 pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ticket) {
     // SAFETY: the header's contract.
     unsafe {
-        match cfg!(many_cores) {
-            true => Header::of_open(tm).map_or((), |it| (it.probes.get().exit)(tm, ticket)),
-            false => unlocked!(tm, |session| session.exit(ticket), else ()),
+        if unlocked!(tm, |session| session.profiler.try_exit_from_c(ticket.cast()), else None)
+            .is_none()
+        {
+            exit_generally(tm, ticket);
         }
     }
 }
@@ -162,13 +174,18 @@ pub unsafe extern "C" fn tickmark_region_exit_traced(tm: *mut Handle, ticket: *c
     // SAFETY: the header's contract.
     unsafe {
         match Header::of_open(tm) {
-            Some(header) if cfg!(many_cores) => (header.probes.get().exit)(tm, ticket),
             Some(header) if header.is_traced.get() => {
                 with_backend!(header.core(), B => Session::<B>::at(tm).exit_traced(ticket), else ());
             }
             _ => tickmark_region_exit(tm, ticket),
         }
     }
+}
+
+#[inline(never)]
+unsafe fn exit_generally(tm: *mut Handle, ticket: *const Ticket) {
+    // SAFETY: the header's contract.
+    unsafe { unlocked!(tm, |session| session.profiler.exit_from_c(ticket.cast()), else ()) }
 }
 
 /// Ends a frame: looks for wraps, and gives the counters to the next group of events.
@@ -199,16 +216,37 @@ pub unsafe extern "C" fn tickmark_region_read(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        let place = place(region).ok();
-        if let Some((place, header)) = place.and_then(|it| Some((it, Header::try_lock(tm)?))) {
-            let stored = with_backend!(header.core(), B => Session::<B>::at(tm).read_leaf(number, event, place), else None);
+        let header =
+            Header::of_open(tm).filter(|it| check(region).is_ok() && it.take_lock().is_ok());
+        let stored = header.and_then(|header| {
+            let stored = with_backend!(header.core(), B => {
+                read_leaf(&Session::<B>::at(tm).profiler, number, event, &mut *region.cast())
+            }, else None);
             header.unlock();
-            if stored.is_some() {
-                return TICKMARK_OK;
-            }
-        }
-        read_any_region(tm, number, event, region)
+            stored
+        });
+        stored.map_or_else(
+            || read_any_region(tm, number, event, region),
+            |()| TICKMARK_OK,
+        )
     }
+}
+
+/// The usual case, which calls nothing.
+#[cfg_attr(target_arch = "powerpc", inline(always))]
+#[cfg_attr(not(target_arch = "powerpc"), inline(never))]
+fn read_leaf<P: Pmu>(
+    profiler: &Profiler<'_, P, GROUPS>,
+    number: u32,
+    event: u32,
+    place: &mut MaybeUninit<Region>,
+) -> Option<()> {
+    profiler.read_plain_path::<true>(
+        number,
+        event as usize,
+        #[inline(always)]
+        |path, cost, calls| Region::store(path, cost, calls, place),
+    )
 }
 
 /// # Safety
@@ -221,22 +259,6 @@ unsafe fn read_any_region(tm: *mut Handle, number: u32, event: u32, region: *mut
 
 impl<B: Backend> Session<B> {
     /// # Safety
-    /// As for [`tickmark_region_enter`].
-    #[inline(always)]
-    unsafe fn enter(&self, name: *const c_char) -> *const Ticket {
-        // SAFETY: the caller's promise.
-        let ticket = self.profiler.enter_from_c(unsafe { Name::from_c(name) });
-        ptr::without_provenance(ticket as usize)
-    }
-
-    #[inline(always)]
-    fn exit(&self, ticket: *const Ticket) {
-        if let Ok(ticket) = ticket.addr().try_into() {
-            self.profiler.exit_from_c(ticket);
-        }
-    }
-
-    /// # Safety
     /// As for [`tracer`](Self::tracer).
     #[inline(always)]
     unsafe fn exit_traced(&self, ticket: *const Ticket) {
@@ -245,48 +267,18 @@ impl<B: Backend> Session<B> {
             unsafe { self.tracer() }.exit_from_c(ticket);
         }
     }
-
-    #[cfg_attr(many_cores, inline(never))]
-    #[cfg_attr(not(many_cores), inline(always))]
-    fn read_leaf(&self, number: u32, event: u32, place: &mut MaybeUninit<Region>) -> Option<()> {
-        self.profiler.read_plain_leaf(
-            number,
-            event as usize,
-            #[inline(always)]
-            |path, cost| {
-                Region::store(path, cost, place);
-            },
-        )
-    }
-
-    const PROBES: Probes = Probes {
-        // SAFETY: these are called with the handle that holds them, under the header's contract.
-        enter: |tm, name| unsafe { Self::at(tm).enter(name) },
-        // SAFETY: the same.
-        exit: |tm, ticket| unsafe { Self::at(tm) }.exit(ticket),
-    };
 }
 
 impl<B: Backend> Call<B> {
     /// Makes every exit the plain one.
     pub(super) fn untrace(&self) {
         self.header.is_traced.set(false);
-        if cfg!(many_cores) {
-            self.header.probes.set(Session::<B>::PROBES);
-        }
     }
 
     /// # Safety
     /// The session's tracer must be written.
     pub(super) unsafe fn trace(&self) {
         self.header.is_traced.set(true);
-        if cfg!(many_cores) {
-            self.header.probes.set(Probes {
-                // SAFETY: this is called with the handle that holds it, and the caller's promise.
-                exit: |tm, ticket| unsafe { Session::<B>::at(tm).exit_traced(ticket) },
-                ..Session::<B>::PROBES
-            });
-        }
     }
 
     /// Returns how many call paths there is room for.
@@ -308,8 +300,21 @@ impl<B: Backend> Call<B> {
 
     #[inline(never)]
     fn read_region(&self, number: u32, event: u32, place: &mut MaybeUninit<Region>) -> Outcome {
+        let profiler = self.profiler()?;
+        let stored = profiler.read_plain_path::<false>(
+            number,
+            event as usize,
+            #[inline(always)]
+            |path, cost, calls| Region::store(path, cost, calls, place),
+        );
+        stored.map_or_else(|| self.judge_region(number, event, place), Ok)
+    }
+
+    #[inline(never)]
+    fn judge_region(&self, number: u32, event: u32, place: &mut MaybeUninit<Region>) -> Outcome {
         let found = self.profiler()?.read_path(number, |path| {
-            (path.cost_at(event as usize)).map(|cost| Region::store(path, cost, place))
+            (path.cost_at(event as usize))
+                .map(|cost| Region::store(path, cost, path.calls(), place))
         })?;
         Ok(found.flatten().ok_or(TICKMARK_ERROR_NO_SUCH_INDEX)?)
     }
@@ -318,14 +323,19 @@ impl<B: Backend> Call<B> {
 impl Region {
     /// Field by field, since a whole struct would be built on the stack and copied.
     #[inline(always)]
-    fn store<P: Pmu>(path: CallPath<'_, '_, P, GROUPS>, cost: Cost, place: &mut MaybeUninit<Self>) {
+    fn store<P: Pmu>(
+        path: CallPath<'_, '_, P, GROUPS>,
+        cost: Cost,
+        calls: u64,
+        place: &mut MaybeUninit<Self>,
+    ) {
         let place = place.as_mut_ptr();
         // SAFETY: these are the fields of `place`, and none has a destructor.
         unsafe {
             (*place).total = cost.total.into();
             (*place).own = cost.own.into();
             (*place).worst = cost.worst.into();
-            (*place).calls = path.calls();
+            (*place).calls = calls;
             let drops = path.drops();
             (*place).dropped =
                 (drops.table_full.wrapping_add(drops.too_deep)).wrapping_add(drops.unread);

@@ -164,15 +164,17 @@ impl<B: Backend> Call<B> {
 
     #[inline(never)]
     fn report_counts(&mut self, writer: Writer) -> Outcome {
-        let tally = self.accumulate()?.tally();
-        let table = tally.table();
-        writer.line(&self.state.clock_hz.map_or(table, |hz| table.with_clock(hz)))
+        self.accumulate()?;
+        let clock_hz = self.state.clock_hz;
+        let table = self.state.tally()?.0.table();
+        writer.line(&clock_hz.map_or(table, |hz| table.with_clock(hz)))
     }
 
     #[inline(never)]
     fn log_counts(&mut self, label: &str) -> Outcome {
-        let tally = self.accumulate()?.tally();
-        Ok(self.state.log()?.counts(label, &tally)?)
+        self.accumulate()?;
+        let (tally, log) = self.state.tally()?;
+        Ok(log.ok_or(TICKMARK_ERROR_NO_LOG)?.counts(label, tally)?)
     }
 
     /// Ignores the timer's samples during `body`. The log drops only those that arrive once it has

@@ -1,13 +1,14 @@
 // What each call into an archive costs. The functions are traced in the order of their names, and
 // share one handle. Each returns 0 if its calls succeeded.
 
-#include <stddef.h>
-
-#include "tickmark.h"
+#include "open.h"
 
 #define EVENTS "cycles,instructions"
+// For the stack, which these take more of than any two events.
+#define MANY_EVENTS \
+  "cycles,instructions,branches,branch-misses,L1-dcache-load-misses,L1-icache-load-misses"
 #define SIBLINGS 20
-#define MANY 100
+#define MANY 1000
 #define SAMPLES 160
 
 static tickmark_handle tm;
@@ -36,22 +37,36 @@ static void __attribute__((noinline)) siblings(int count) {
 
 int step00_empty(void) { return 0; }
 
-int step01_open(void) { return tickmark_open(&tm, NULL, 0); }
+int step01_open(void) { return OPEN(&tm); }
 
-int step02_select(void) { return tickmark_select(&tm, EVENTS); }
+// A Vita selects the events at the first start.
+int step02_select(void) {
+  int status = tickmark_select(&tm, EVENTS);
+  status |= tickmark_start(&tm);
+  status |= tickmark_stop(&tm);
+  return status | tickmark_reset(&tm);
+}
 
-int step03_span(void) { return tickmark_start(&tm) | tickmark_stop(&tm); }
+// The stop fails if the start did.
+int step03_span(void) {
+  tickmark_start(&tm);
+  return tickmark_stop(&tm);
+}
 
 int step04_read_stopped(void) { return tickmark_read(&tm, counts, 2); }
 
-// The one function whose result is a figure.
-int step05_span_reads(void) { return counts[1].is_exact ? (int)counts[1].value : -1; }
+// One of two functions whose result is a figure.
+int step05_span_reads(void) { return counts[1].has_value ? (int)counts[1].value : -1; }
 
 int step06_start(void) { return tickmark_start(&tm); }
 
 int step07_read(void) { return tickmark_read(&tm, counts, 2); }
 
-int step08_report(void) { return tickmark_stop(&tm) | tickmark_report_counts(&tm, discard, NULL); }
+int step08_report(void) {
+  int status = tickmark_stop(&tm);
+  status |= tickmark_set_clock(&tm, 486000000);
+  return status | tickmark_report_counts(&tm, discard, NULL);
+}
 
 int step09_measure(void) { return tickmark_measure(&tm, nothing, NULL, counts, 2); }
 
@@ -81,17 +96,49 @@ int step14_siblings(void) {
   return 0;
 }
 
-int step15_frame(void) { return tickmark_frame(&tm); }
+// The parent is region SIBLINGS + 1.
+int step15_frame(void) {
+  {
+    TICKMARK_REGION(&tm, "parent");
+    siblings(2);
+  }
+  return tickmark_frame(&tm);
+}
 
 int step16_region_read(void) { return tickmark_region_read(&tm, 1, 1, &region); }
 
-int step17_report_regions(void) {
-  return (region.calls != 3) | tickmark_report_regions(&tm, discard, NULL);
+int step17_parent_read(void) {
+  return region.calls != 3 ? -1 : tickmark_region_read(&tm, SIBLINGS + 1, 1, &region);
+}
+
+// What the empty regions leave in their parent. The padding shows if too much is taken out.
+int step17_residue(void) {
+  for (int round = 0; round < 2; round++) {
+    tickmark_regions_reset(&tm);
+    TICKMARK_REGION(&tm, "parent");
+    __asm__ volatile(".rept 100\nnop\n.endr");
+    siblings(SIBLINGS);
+  }
+  int status = tickmark_region_read(&tm, SIBLINGS + 1, 1, &region);
+  return status ? -1000 : (int)region.total.value - 100;
+}
+
+static int report_and_log(void) {
+  int status = tickmark_report_regions(&tm, discard, NULL);
+  status |= tickmark_log_regions(&tm, "regions");
+  return status | tickmark_log_counts(&tm, "counts");
 }
 
 int step18_log(void) {
-  return tickmark_log_begin(&tm, discard, NULL) | tickmark_log_regions(&tm, "regions") |
-         tickmark_log_counts(&tm, "counts");
+  int status = tickmark_log_begin(&tm, discard, NULL);
+  status |= tickmark_regions_end(&tm);
+  status |= tickmark_regions_begin(&tm, MANY_EVENTS, nodes, 64);
+  for (int frame = 0; frame < 4; frame++) {
+    siblings(2);
+    status |= tickmark_frame(&tm);
+  }
+  status |= tickmark_region_read(&tm, 0, 1, &region);
+  return status | report_and_log();
 }
 
 int step19_begin_many(void) {
@@ -102,13 +149,17 @@ int step19_begin_many(void) {
 }
 
 int step20_many_siblings(void) {
-  siblings(MANY);
+  for (int i = 0; i < MANY; i += 4) {
+    TICKMARK_REGION(&tm, names[i]);
+  }
   return 0;
 }
 
 int step21_sampling(void) {
-  int status = tickmark_regions_end(&tm) | tickmark_sampling_buffer(&tm, slots, SAMPLES);
-  status |= tickmark_sampling_start_timer(&tm, 1000) | tickmark_log_samples(&tm);
+  int status = tickmark_regions_end(&tm);
+  status |= tickmark_sampling_buffer(&tm, slots, SAMPLES);
+  status |= tickmark_sampling_start_timer(&tm, 1000);
+  status |= tickmark_log_samples(&tm);
   for (uint32_t i = 0; i < SAMPLES; i++) tickmark_sample(&tm, 0x80012340 + 4 * i);
   return status;
 }

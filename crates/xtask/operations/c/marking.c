@@ -2,6 +2,7 @@
 // functions are traced in the order of their names, and each returns 0 if its calls succeeded.
 
 #define TICKMARK_GLOBAL
+#include "open.h"
 #include "tickmark_functions.h"
 
 static tickmark_handle tm;
@@ -13,7 +14,7 @@ void __cyg_profile_func_exit(void *function, void *site);
 int step0_empty(void) { return 0; }
 
 int step1_begin(void) {
-  int status = tickmark_open(&tm, 0, 0);
+  int status = OPEN(&tm);
   status |= tickmark_regions_begin(&tm, "cycles,instructions", nodes, 8);
   return status | tickmark_functions_begin(&tm);
 }

@@ -1,29 +1,47 @@
 //! What the calls of a C program cost, through the archive that `dist` builds.
 
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use object::SectionKind::{Data, ReadOnlyData, ReadOnlyDataWithRel, ReadOnlyString, Text};
 use object::{Object, ObjectSection};
 
+use super::Row;
 use super::count::Cost;
-use super::family::Family;
 use crate::dist::{self, ARCHIVE, Header, Platform};
 use crate::process::{self, args};
 use crate::{model_runner, paths};
 
 /// As in `archive.c`.
 const SIBLINGS: u64 = 20;
-const MANY_SIBLINGS: u64 = 100;
+const EVERY_FOURTH_OF_1000: u64 = 250;
 const SAMPLES: u64 = 160;
 /// The bytes that any C call may take.
 const MOST_STACK: u32 = 1536;
 
-pub fn costs(family: &Family) -> Result<[(&'static str, Cost); 14]> {
-    let platform = Platform::of(family.board);
+/// What each region may leave in its parent. Calibration knows neither the caller's loop, nor how its
+/// compiler passes the arguments.
+const RESIDUE: RangeInclusive<i32> = -1..=10;
+
+/// The archives that go through a system's calls. Each such call counts as one instruction.
+pub const CONSOLES: [Platform; 3] = [Platform::N3ds, Platform::Vita, Platform::Wiiu];
+
+pub fn rows(family: &str, platform: Platform) -> Result<impl Iterator<Item = Row>> {
+    Ok(costs(platform)?.into_iter().map(|(operation, cost)| Row {
+        family: family.into(),
+        operation: operation.into(),
+        instructions: cost.instructions,
+        bytes: cost.bytes,
+        c_instructions: None,
+        c_bytes: None,
+    }))
+}
+
+fn costs(platform: Platform) -> Result<[(&'static str, Cost); 15]> {
     let library = dist::build(platform, None, &Header::generate()?)?;
-    let steps = link(family, &library, "archive", "-Wl,--entry=step00_empty")?;
+    let steps = link(platform, &library, "archive", "-Wl,--entry=step00_empty")?;
     let calls = model_runner::trace(&steps, "step", platform.board())?;
     let call = |name: &str| {
         let found = calls
@@ -31,20 +49,33 @@ pub fn costs(family: &Family) -> Result<[(&'static str, Cost); 14]> {
             .find(|it| it.name.get("step00_".len()..) == Some(name));
         found.with_context(|| format!("{name} was not traced"))
     };
-    let reading = call("span_reads")?;
+    let (reading, residue) = (call("span_reads")?, call("residue")?);
     // A refused call would be cheap, and no measurement.
-    for call in calls.iter().filter(|it| it.name != reading.name) {
+    for call in calls
+        .iter()
+        .filter(|it| ![&reading.name, &residue.name].contains(&&it.name))
+    {
         let (name, status) = (&call.name, call.result as i32);
         ensure!(status == 0, "{platform}: {name} gave {status}");
     }
     ensure!(
         reading.result as i32 > 0,
-        "{platform}: the span has no exact count"
+        "{platform}: the span has no count"
+    );
+
+    let residue = f64::from(residue.result as i32) / SIBLINGS as f64;
+    ensure!(
+        RESIDUE.contains(&(residue.floor() as i32)),
+        "{platform}: each region leaves {residue} instructions in its parent"
     );
 
     let empty = Cost::of(&call("empty")?.executed);
     let each = |name: &str, times: u64| -> Result<Cost> {
         let cost = Cost::of(&call(name)?.executed);
+        ensure!(
+            cost.instructions > 0,
+            "{platform}: {name} ran too long to be listed"
+        );
         Ok(Cost {
             instructions: (cost.instructions - empty.instructions).div_ceil(times),
             bytes: cost.bytes - empty.bytes,
@@ -56,24 +87,25 @@ pub fn costs(family: &Family) -> Result<[(&'static str, Cost); 14]> {
     };
     let stack = calls.iter().map(|it| it.stack).max().unwrap_or(0);
     let small = link(
-        family,
+        platform,
         &library,
         "archive_small",
         "-Wl,--gc-sections,--entry=count",
     )?;
-    let [function, global] = marking_costs(family, &library)?;
+    let [function, global] = marking_costs(platform, &library)?;
     Ok([
         ("c-span", each("span", 1)?),
         ("c-window", only(reading.result.into(), 0)),
         ("c-read", each("read", 1)?),
         ("c-region", each("region", 1)?),
         ("c-of-20", each("siblings", SIBLINGS)?),
-        ("c-of-100", each("many_siblings", MANY_SIBLINGS)?),
+        ("c-of-1000", each("many_siblings", EVERY_FOURTH_OF_1000)?),
         ("c-global", global),
         ("c-function", function),
         ("c-overlay", each("region_read", 1)?),
         ("c-traced", each("traced", 1)?),
         ("c-last-frame", each("history_read", 1)?),
+        ("c-overlay-parent", each("parent_read", 1)?),
         ("c-log", each("log_samples", SAMPLES)?),
         ("c-stack", only(0, stack.into())),
         ("c-firmware", only(0, code_and_data(&small)?)),
@@ -81,9 +113,9 @@ pub fn costs(family: &Family) -> Result<[(&'static str, Cost); 14]> {
 }
 
 /// A function's two hooks, and a region that names no handle.
-fn marking_costs(family: &Family, library: &Path) -> Result<[Cost; 2]> {
-    let steps = link(family, library, "marking", "-Wl,--entry=step0_empty")?;
-    let calls = model_runner::trace(&steps, "step", Platform::of(family.board).board())?;
+fn marking_costs(platform: Platform, library: &Path) -> Result<[Cost; 2]> {
+    let steps = link(platform, library, "marking", "-Wl,--entry=step0_empty")?;
+    let calls = model_runner::trace(&steps, "step", platform.board())?;
     let failed = calls.iter().find(|it| it.result != 0);
     ensure!(failed.is_none(), "{:?} failed", failed.map(|it| &it.name));
     let stack = calls.iter().map(|it| it.stack).max().unwrap_or(0);
@@ -103,15 +135,18 @@ fn marking_costs(family: &Family, library: &Path) -> Result<[Cost; 2]> {
         }))
 }
 
-fn link(family: &Family, library: &Path, program: &str, linking: &str) -> Result<PathBuf> {
-    let (root, elf) = (paths::root(), family.output(program)?);
-    let platform = Platform::of(family.board);
-    let mut gcc = platform.tool("gcc")?;
+fn link(platform: Platform, library: &Path, program: &str, linking: &str) -> Result<PathBuf> {
+    let elf = paths::output("cost")?.join(format!("{platform}-{program}.elf"));
+    let (root, name) = (paths::root(), platform.to_string());
+    // These hold the stand-ins for the imports.
+    let imports = matches!(platform, Platform::Vita | Platform::Wiiu)
+        .then(|| root.join(format!("crates/capi/examples/boards/{platform}.c")));
+    let mut gcc = platform.compiler("gcc")?;
     gcc.args((program == "marking").then(|| library.join("tickmark_functions.c")));
-    gcc.args(platform.abis()[0].split_whitespace()).args(args!(
+    gcc.args(args!(
         "-std=c99 -O2 -Wall -Wextra -Werror -ffreestanding -fno-pic -fno-stack-protector -nostdlib
-        -static -no-pie {linking} -I {library} {root}/crates/xtask/operations/c/{program}.c
-        {library}/{ARCHIVE} -o {elf}"
+        -static -no-pie {linking} -DPLATFORM_{name} -I {library} {imports...}
+        {root}/crates/xtask/operations/c/{program}.c {library}/{ARCHIVE} -o {elf}"
     ));
     process::output(&mut gcc).map(|_| elf)
 }

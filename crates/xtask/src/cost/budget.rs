@@ -2,7 +2,8 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Row, inline, table};
+use super::{FAMILIES, Row, inline, table};
+use crate::dist::Platform;
 use crate::paths;
 
 const RECORD: &str = "docs/costs.md";
@@ -14,31 +15,63 @@ pub fn check(rows: &[Row]) -> Result<()> {
     Ok(())
 }
 
-fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
-    let (figure, budget) = match (&*row.operation, &*row.family) {
-        ("read" | "start" | "stop" | "window" | "c-inline-window", _) => {
-            (row.instructions, Some(row.c_instructions.unwrap_or(0)))
+/// The rows that are known to be over their budgets, as `RECORD` explains. They must still not rise.
+const MISSED: &[(&str, &[&str])] = &[
+    ("measure", &["armv7", "powerpc", "mips"]),
+    ("c-span", &["armv7"]),
+    ("c-log", &["mips"]),
+    (
+        "c-firmware",
+        &["armv6", "armv7", "powerpc", "mips", "3ds", "vita", "wiiu"],
+    ),
+];
+
+/// The row's figure that has a budget, and that budget.
+fn budget(row: &Row, recorded: &[Row]) -> Option<(u64, u64)> {
+    let family = FAMILIES.iter().position(|it| it.name == row.family);
+    // A console has the same budgets plus its system's calls, which nothing here can tell apart.
+    let by_family = |budgets: [u64; 4]| family.map(|at| budgets[at]);
+    let twin = row.c_instructions.unwrap_or(0);
+    let instructions = match &*row.operation {
+        "read" | "start" | "stop" | "window" | "c-inline-window" => twin,
+        "c-inline" => twin + inline::ALLOWANCE,
+        "measure" => by_family([30, 58, 65, 55])?,
+        "region" => by_family([75, 105, 95, 95])?,
+        "traced" | "c-traced" => plain_region(row, recorded)? + 30,
+        "region-off" => 0,
+        "sample" if row.family.starts_with("arm") => 50,
+        "c-span" => by_family([200; 4])?,
+        "c-window" => by_family([60; 4])?,
+        "c-read" => by_family([250; 4])?,
+        "c-region" => by_family([120; 4])?,
+        "c-of-20" => by_family([135; 4])?,
+        "c-overlay" => by_family([300; 4])?,
+        "c-log" => 200,
+        "firmware" if row.family == "armv6" => return Some((row.bytes, 256)),
+        "c-stack" | "install-stack" => return Some((row.bytes, 1536)),
+        "c-firmware" => {
+            let platform = family.map(|at| Platform::of(FAMILIES[at].board));
+            let further = platform.map_or(0, |it| it.cores().len().saturating_sub(1));
+            return Some((row.bytes, 1024 * (16 + 5 * further as u64)));
         }
-        ("c-inline", _) => (
-            row.instructions,
-            Some(row.c_instructions.unwrap_or(0) + inline::ALLOWANCE),
-        ),
-        ("measure", "armv6") => (row.instructions, Some(30)),
-        ("firmware", "armv6") => (row.bytes, Some(256)),
-        ("region", "armv6") => (row.instructions, Some(80)),
-        ("traced" | "c-traced", _) => (
-            row.instructions,
-            plain_region(row, recorded).map(|it| it + 30),
-        ),
-        ("region-off", _) => (row.instructions, Some(0)),
-        ("sample", "armv6" | "armv7") => (row.instructions, Some(50)),
-        _ => (row.instructions, None),
+        _ => return None,
     };
+    Some((row.instructions, instructions))
+}
+
+fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
+    let is_missed =
+        (MISSED.iter()).any(|(name, on)| *name == row.operation && on.contains(&&*row.family));
     let record = recorded
         .iter()
         .find(|old| (&old.family, &old.operation) == (&row.family, &row.operation));
-    let fault = match (budget, record) {
-        (Some(budget), _) if figure > budget => format!("{figure} is over the budget of {budget}"),
+    let fault = match (budget(row, recorded), record) {
+        (Some((figure, budget)), _) if figure > budget && !is_missed => {
+            format!("{figure} is over the budget of {budget}")
+        }
+        (Some((figure, budget)), _) if figure <= budget && is_missed => {
+            "it meets its budget now, so take it off the list of those missed".into()
+        }
         (_, None) => format!("{RECORD} has no figure"),
         (_, Some(old)) if row.instructions > old.instructions || row.bytes > old.bytes => format!(
             "{} instructions and {} bytes, up from {} and {} in {RECORD}",

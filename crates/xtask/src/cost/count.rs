@@ -55,10 +55,13 @@ impl Trace {
         Ok(Self(calls))
     }
 
-    pub fn of(&self, function: &str) -> Result<&[Executed]> {
+    fn call(&self, function: &str) -> Result<&Call> {
         let call = self.0.iter().find(|call| call.name == function);
-        let call = call.with_context(|| format!("{function} was not traced"))?;
-        Ok(&call.executed)
+        call.with_context(|| format!("{function} was not traced"))
+    }
+
+    pub fn of(&self, function: &str) -> Result<&[Executed]> {
+        Ok(&self.call(function)?.executed)
     }
 
     /// What a function costs beyond an empty one.
@@ -148,6 +151,13 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
     let mut costs = trace.twinned(family)?;
     costs.extend([
         ("firmware", firmware(family, opt_level)?),
+        (
+            "install-stack",
+            Cost {
+                instructions: 0,
+                bytes: profile.call("profile_install")?.stack.into(),
+            },
+        ),
         ("region", trace.net(region)?),
         ("region-off", trace.net(trace.of("cost_region_off")?)?),
         ("traced", trace.net(traced)?),

@@ -8,7 +8,10 @@ mod inline;
 mod table;
 
 use anyhow::Result;
+use rayon::prelude::*;
 use serde::Serialize;
+
+use crate::dist::Platform;
 
 pub use family::MANIFEST;
 use family::{FAMILIES, Family, OPT_LEVELS};
@@ -49,30 +52,39 @@ pub fn check() -> Result<()> {
 }
 
 fn measure() -> Result<Vec<Row>> {
+    let (families, consoles) = rayon::join(
+        || {
+            FAMILIES
+                .par_iter()
+                .map(of_family)
+                .collect::<Result<Vec<_>>>()
+        },
+        || {
+            archive::CONSOLES
+                .par_iter()
+                .map(|it| Ok(archive::rows(&it.to_string(), *it)?.collect()))
+                .collect::<Result<Vec<_>>>()
+        },
+    );
+    Ok([families?, consoles?].concat().concat())
+}
+
+fn of_family(family: &Family) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
-    for family in &FAMILIES {
-        let twins = count::twinned(family, &family.build_twins()?)?;
-        let [fast, small] = OPT_LEVELS.map(|level| count::ours(family, level));
-        for ((operation, fast), (_, small)) in fast?.into_iter().zip(small?) {
-            let twin = twins.iter().find(|it| it.0 == operation).map(|it| it.1);
-            rows.push(Row {
-                family: family.name.into(),
-                operation: operation.into(),
-                instructions: fast.instructions.max(small.instructions),
-                bytes: fast.bytes.max(small.bytes),
-                c_instructions: twin.map(|cost| cost.instructions),
-                c_bytes: twin.map(|cost| cost.bytes),
-            });
-        }
-        rows.extend(inline::rows(family)?);
-        rows.extend(archive::costs(family)?.map(|(operation, cost)| Row {
+    let twins = count::twinned(family, &family.build_twins()?)?;
+    let [fast, small] = OPT_LEVELS.map(|level| count::ours(family, level));
+    for ((operation, fast), (_, small)) in fast?.into_iter().zip(small?) {
+        let twin = twins.iter().find(|it| it.0 == operation).map(|it| it.1);
+        rows.push(Row {
             family: family.name.into(),
             operation: operation.into(),
-            instructions: cost.instructions,
-            bytes: cost.bytes,
-            c_instructions: None,
-            c_bytes: None,
-        }));
+            instructions: fast.instructions.max(small.instructions),
+            bytes: fast.bytes.max(small.bytes),
+            c_instructions: twin.map(|cost| cost.instructions),
+            c_bytes: twin.map(|cost| cost.bytes),
+        });
     }
+    rows.extend(inline::rows(family)?);
+    rows.extend(archive::rows(family.name, Platform::of(family.board))?);
     Ok(rows)
 }

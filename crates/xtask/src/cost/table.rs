@@ -5,8 +5,8 @@ use std::fmt::Write;
 use super::Row;
 
 const HEADER: &str = "\
-| family  | operation       | instructions | bytes | C instructions | C bytes | ratio |
-|---------|-----------------|-------------:|------:|---------------:|--------:|------:|
+| family  | operation        | instructions | bytes | C instructions | C bytes | ratio |
+|---------|------------------|-------------:|------:|---------------:|--------:|------:|
 ";
 
 pub fn write(rows: &[Row]) -> String {
@@ -21,7 +21,7 @@ pub fn write(rows: &[Row]) -> String {
         let (family, operation) = (&row.family, &row.operation);
         let (instructions, bytes) = (row.instructions, row.bytes);
         let (c_instructions, c_bytes) = (cell(row.c_instructions), cell(row.c_bytes));
-        writeln!(text, "| {family:7} | {operation:15} | {instructions:12} | {bytes:5} | {c_instructions:>14} | {c_bytes:>7} | {ratio:>5} |").ok();
+        writeln!(text, "| {family:7} | {operation:16} | {instructions:12} | {bytes:5} | {c_instructions:>14} | {c_bytes:>7} | {ratio:>5} |").ok();
     }
     text
 }

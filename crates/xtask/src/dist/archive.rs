@@ -117,7 +117,6 @@ fn compile(platform: Platform, core: Option<&str>) -> Result<PathBuf> {
         .args(["-Ccodegen-units=1", "-Cdebuginfo=0"])
         // Merged into one section, any constant would keep them all, and the code they lead to.
         .arg("-Cllvm-args=-enable-global-merge=false")
-        .args((platform.architecture() == "mips").then_some("-Cllvm-args=-mips-tail-calls"))
         .args(is_host.then_some("-Copt-level=0"))
         .envs(core.map(|core| ("TICKMARK_CORE", core)));
     process::run(&mut command)?;

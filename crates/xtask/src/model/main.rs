@@ -15,7 +15,7 @@
 //!   {"address": 32768, "size": 4, "word": 3995012924, "kind": "read"}, ...]}]
 //! ```
 //!
-//! `stack` is the most bytes of stack that the call took.
+//! `stack` is the most bytes of stack that the call took. A very long call has no `executed`.
 //! `kind` is `read` or `write` for a coprocessor or special register, else `barrier`, `branch` or
 //! `other`. A 32-bit Thumb instruction has its first halfword on top. The ELF must be statically
 //! linked, and its start-up code is not run. Calls are privileged, and have a stack. The first two

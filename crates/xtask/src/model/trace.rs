@@ -17,6 +17,8 @@ pub const ARENA: u32 = 0x7000_0000;
 const AREA: u32 = 0x1_0000;
 const STACK_TOP: u32 = ARENA + 8 * AREA;
 const RETURN_TO: u32 = STACK_TOP + PAGE;
+/// A longer call only sets the scene, and listing it would take most of the time.
+const MOST_LISTED: usize = 160_000;
 const MOST_INSTRUCTIONS: usize = 50_000_000;
 
 struct Recorder<'a> {
@@ -104,6 +106,8 @@ fn call<'f>(machine: &mut Machine<'f, Recorder<'f>>, function: &Function) -> Res
         result: machine.processor().result()?,
         stack: machine
             .with_observer(|it| STACK_TOP - mem::replace(&mut it.lowest_stack, STACK_TOP)),
-        executed: machine.with_observer(|recorder| mem::take(&mut recorder.executed)),
+        executed: Some(machine.with_observer(|recorder| mem::take(&mut recorder.executed)))
+            .filter(|executed| executed.len() <= MOST_LISTED)
+            .unwrap_or_default(),
     })
 }
