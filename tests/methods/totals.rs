@@ -366,3 +366,46 @@ fn tasks_keep_their_own_totals<C: Driven>() {
         [[9 << 30, 9], [27, 9]]
     );
 }
+
+on_each_family!(prepared_spans_count_as_plain_ones_do);
+fn prepared_spans_count_as_plain_ones_do<C: Driven>() {
+    let [plain, prepared] = [false, true].map(|is_prepared| {
+        let (mut pmu, cpu) = C::open();
+        let mut totals = Totals::new(&both());
+        if is_prepared {
+            totals.prepare(&pmu).unwrap();
+        }
+        let mut tallies = Vec::new();
+        for (cycles, is_stopped) in [(0, false), (90, false), (3 << 31, false), (90, true)] {
+            // Other code had the counters between the spans.
+            preload::<C>(&mut pmu, 12_345);
+            totals.clear();
+            totals.start(&mut pmu).unwrap();
+            execute(cpu, cycles, 7);
+            if is_stopped {
+                pmu.stop().unwrap();
+            }
+            let tally = totals.stop(&mut pmu).unwrap();
+            tallies.push([Event::CYCLES, Event::INSTRUCTIONS].map(|event| tally.get(event)));
+        }
+        tallies
+    });
+    assert_eq!(prepared, plain);
+    assert_eq!(prepared[1].map(|count| count.exact()), [Some(90), Some(7)]);
+    assert_eq!(prepared[3][1].exact(), None);
+}
+
+#[test]
+fn a_prepared_span_follows_the_divider() {
+    let cpu = Cpu::<Arm1176>::new();
+    let mut pmu = cpu.monitor().unwrap().tunable();
+    let mut totals = Totals::new(&both());
+    totals.prepare(&pmu).unwrap();
+    for (divided, cycles) in [(false, 6400), (true, 12_800), (false, 19_200)] {
+        pmu.set_divider(divided);
+        totals.start(&mut pmu).unwrap();
+        cpu.emit(Event::CYCLES, 6400);
+        let tally = totals.stop(&mut pmu).unwrap();
+        assert_eq!(tally.get(Event::CYCLES).value(), Some(cycles));
+    }
+}

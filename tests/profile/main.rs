@@ -31,6 +31,7 @@ macro_rules! on_every_family {
 mod accuracy;
 mod consoles;
 mod history;
+mod overlay;
 mod regions;
 mod resting;
 mod rotation;

@@ -54,6 +54,8 @@ pub(crate) struct Session<B: Backend> {
     member: UnsafeCell<MaybeUninit<Member<B>>>,
 }
 
+type Logged<C> = Log<C, Writer>;
+
 /// A history, at the start of the program's storage for it.
 pub(crate) struct Kept<B: Backend> {
     pub(crate) history: History<'static, 'static, &'static mut B, GROUPS>,
@@ -121,9 +123,7 @@ impl<C: Core> State<C> {
 
     /// The totals as of the last poll, and the log.
     #[inline(never)]
-    pub(crate) fn tally(
-        &mut self,
-    ) -> Outcome<(&Tally<C, MAX_EVENTS>, Option<&mut Log<C, Writer>>)> {
+    pub(crate) fn tally(&mut self) -> Outcome<(&Tally<C, MAX_EVENTS>, Option<&mut Logged<C>>)> {
         self.totals()?;
         // SAFETY: checked here.
         let totals = unsafe { self.totals.assume_init_ref() };

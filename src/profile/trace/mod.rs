@@ -99,13 +99,23 @@ impl<'t, 'a, P: Pmu, const GROUPS: usize> Tracer<'t, 'a, P, GROUPS> {
         probes::exit(ticket, self);
     }
 
+    /// As [`Profiler::try_exit_from_c`]. `profiler` is this tracer's, which saves a load.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn try_exit_from_c(
+        &self,
+        profiler: &Profiler<'a, P, GROUPS>,
+        ticket: *const (),
+    ) -> Option<()> {
+        let ticket = u32::try_from(ticket.addr()).ok().filter(|it| *it != 0)?;
+        profiler.exit_quickly(Ticket(ticket), self.ring().note())
+    }
+
     /// As [`Profiler::exit_from_c`].
     #[doc(hidden)]
     #[inline(always)]
-    pub fn exit_from_c(&self, ticket: u32) {
-        if ticket != 0 && Self::exit_quickly(Ticket(ticket), self).is_none() {
-            Self::exit_generally(Ticket(ticket), self);
-        }
+    pub fn exit_from_c(&self, ticket: *const ()) {
+        Self::exit_generally(Ticket::from_raw(ticket.addr()), self);
     }
 
     /// As [`Profiler::history`], with each frame's calls.

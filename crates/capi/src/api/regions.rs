@@ -175,11 +175,25 @@ pub unsafe extern "C" fn tickmark_region_exit_traced(tm: *mut Handle, ticket: *c
     unsafe {
         match Header::of_open(tm) {
             Some(header) if header.is_traced.get() => {
-                with_backend!(header.core(), B => Session::<B>::at(tm).exit_traced(ticket), else ());
+                let is_done = with_backend!(header.core(), B => {
+                    let session = Session::<B>::at(tm);
+                    session.tracer().try_exit_from_c(&session.profiler, ticket.cast())
+                }, else None);
+                if is_done.is_none() {
+                    exit_traced_generally(tm, ticket);
+                }
             }
             _ => tickmark_region_exit(tm, ticket),
         }
     }
+}
+
+/// # Safety
+/// As for [`tickmark_region_exit`], and the handle must be tracing.
+#[inline(never)]
+unsafe fn exit_traced_generally(tm: *mut Handle, ticket: *const Ticket) {
+    // SAFETY: the caller's promise.
+    unsafe { unlocked!(tm, |session| session.tracer().exit_from_c(ticket.cast()), else ()) }
 }
 
 #[inline(never)]
@@ -255,18 +269,6 @@ fn read_leaf<P: Pmu>(
 unsafe fn read_any_region(tm: *mut Handle, number: u32, event: u32, region: *mut Region) -> Status {
     // SAFETY: the caller's promise.
     unsafe { locked!(tm, |call| call.read_region(number, event, place(region)?)) }
-}
-
-impl<B: Backend> Session<B> {
-    /// # Safety
-    /// As for [`tracer`](Self::tracer).
-    #[inline(always)]
-    unsafe fn exit_traced(&self, ticket: *const Ticket) {
-        if let Ok(ticket) = ticket.addr().try_into() {
-            // SAFETY: the caller's promise.
-            unsafe { self.tracer() }.exit_from_c(ticket);
-        }
-    }
 }
 
 impl<B: Backend> Call<B> {

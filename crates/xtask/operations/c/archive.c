@@ -194,7 +194,7 @@ int step28_close(void) { return tickmark_log_end(&tm) | tickmark_close(&tm); }
 int step29_stacks(void) {
   uint32_t sp = (uint32_t)(uintptr_t)names;
   tickmark_interrupted it = {0x80012340, 0x80012344, sp, sp, 2, names, names + MANY};
-  int status = tickmark_open(&tm, NULL, 0);
+  int status = OPEN(&tm);
   status |= tickmark_regions_begin(&tm, EVENTS, nodes, 64);
   status |= tickmark_stack_buffer(&tm, slots, SAMPLES, TICKMARK_WALK_COPY, 32);
   status |= tickmark_sampling_start_timer(&tm, 1000);

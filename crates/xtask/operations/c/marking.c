@@ -7,6 +7,7 @@
 
 static tickmark_handle tm;
 static tickmark_node nodes[8];
+static tickmark_region region;
 
 void __cyg_profile_func_enter(void *function, void *site);
 void __cyg_profile_func_exit(void *function, void *site);
@@ -32,7 +33,6 @@ INSTRUMENTED(step3_function)
 static const char name[] = "name";
 
 int step4_begin_again(void) {
-  tickmark_region region;
   int status = tickmark_region_read(&tm, 1, 0, &region) | (region.calls != 2);
   status |= tickmark_regions_end(&tm);
   status |= tickmark_regions_begin(&tm, "cycles,instructions", nodes, 8);
@@ -46,6 +46,5 @@ int step5_global(void) {
 }
 
 int step6_both_counted(void) {
-  tickmark_region region;
   return tickmark_region_read(&tm, 1, 0, &region) | (region.calls != 2);
 }

@@ -18,12 +18,10 @@ use crate::{model_runner, paths};
 const SIBLINGS: u64 = 20;
 const EVERY_FOURTH_OF_1000: u64 = 250;
 const SAMPLES: u64 = 160;
-/// The bytes that any C call may take.
-const MOST_STACK: u32 = 1536;
 
 /// What each region may leave in its parent. Calibration knows neither the caller's loop, nor how its
 /// compiler passes the arguments.
-const RESIDUE: RangeInclusive<i32> = -1..=10;
+const RESIDUE: RangeInclusive<f64> = -4.0..=4.0;
 
 /// The archives that go through a system's calls. Each such call counts as one instruction.
 pub const CONSOLES: [Platform; 3] = [Platform::N3ds, Platform::Vita, Platform::Wiiu];
@@ -65,7 +63,7 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 15]> {
 
     let residue = f64::from(residue.result as i32) / SIBLINGS as f64;
     ensure!(
-        RESIDUE.contains(&(residue.floor() as i32)),
+        RESIDUE.contains(&residue),
         "{platform}: each region leaves {residue} instructions in its parent"
     );
 
@@ -92,7 +90,7 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 15]> {
         "archive_small",
         "-Wl,--gc-sections,--entry=count",
     )?;
-    let [function, global] = marking_costs(platform, &library)?;
+    let ([function, global], marking_stack) = marking_costs(platform, &library)?;
     Ok([
         ("c-span", each("span", 1)?),
         ("c-window", only(reading.result.into(), 0)),
@@ -107,32 +105,29 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 15]> {
         ("c-last-frame", each("history_read", 1)?),
         ("c-overlay-parent", each("parent_read", 1)?),
         ("c-log", each("log_samples", SAMPLES)?),
-        ("c-stack", only(0, stack.into())),
+        ("c-stack", only(0, stack.max(marking_stack).into())),
         ("c-firmware", only(0, code_and_data(&small)?)),
     ])
 }
 
-/// A function's two hooks, and a region that names no handle.
-fn marking_costs(platform: Platform, library: &Path) -> Result<[Cost; 2]> {
+/// A function's two hooks, and a region that names no handle; then the most stack in any step.
+fn marking_costs(platform: Platform, library: &Path) -> Result<([Cost; 2], u32)> {
     let steps = link(platform, library, "marking", "-Wl,--entry=step0_empty")?;
     let calls = model_runner::trace(&steps, "step", platform.board())?;
     let failed = calls.iter().find(|it| it.result != 0);
     ensure!(failed.is_none(), "{:?} failed", failed.map(|it| &it.name));
     let stack = calls.iter().map(|it| it.stack).max().unwrap_or(0);
-    ensure!(
-        stack <= MOST_STACK,
-        "marking.c takes {stack} bytes of stack"
-    );
     let [empty, _, _, function, _, global, _] = &calls[..] else {
         bail!("marking.c has other steps");
     };
     let empty = Cost::of(&empty.executed);
-    Ok([function, global]
+    let costs = [function, global]
         .map(|it| Cost::of(&it.executed))
         .map(|cost| Cost {
             instructions: cost.instructions - empty.instructions,
             bytes: cost.bytes - empty.bytes,
-        }))
+        });
+    Ok((costs, stack))
 }
 
 fn link(platform: Platform, library: &Path, program: &str, linking: &str) -> Result<PathBuf> {

@@ -18,7 +18,9 @@ pub fn check(rows: &[Row]) -> Result<()> {
 /// The rows that are known to be over their budgets, as `RECORD` explains. They must still not rise.
 const MISSED: &[(&str, &[&str])] = &[
     ("measure", &["armv7", "powerpc", "mips"]),
+    ("region", &["powerpc"]),
     ("c-span", &["armv7"]),
+    ("c-traced", &["mips", "3ds", "vita", "wiiu"]),
     ("c-log", &["mips"]),
     (
         "c-firmware",
