@@ -385,14 +385,18 @@ fn prepared_spans_count_as_plain_ones_do<C: Driven>() {
             if is_stopped {
                 pmu.stop().unwrap();
             }
-            let tally = totals.stop(&mut pmu).unwrap();
-            tallies.push([Event::CYCLES, Event::INSTRUCTIONS].map(|event| tally.get(event)));
+            let events = [Event::CYCLES, Event::INSTRUCTIONS];
+            let tally = totals.stop(&mut pmu);
+            tallies.push(tally.map(|tally| events.map(|event| tally.get(event))));
         }
         tallies
     });
     assert_eq!(prepared, plain);
-    assert_eq!(prepared[1].map(|count| count.exact()), [Some(90), Some(7)]);
-    assert_eq!(prepared[3][1].exact(), None);
+    assert_eq!(
+        prepared[1].unwrap().map(|count| count.exact()),
+        [Some(90), Some(7)]
+    );
+    assert_eq!(prepared[3], Err(Error::Disturbed));
 }
 
 #[test]
