@@ -393,7 +393,7 @@ fn prepared_spans_count_as_plain_ones_do<C: Driven>() {
     });
     assert_eq!(prepared, plain);
     assert_eq!(
-        prepared[1].unwrap().map(|count| count.exact()),
+        prepared[1].unwrap().map(|count| count.value()),
         [Some(90), Some(7)]
     );
     assert_eq!(prepared[3], Err(Error::Disturbed));
