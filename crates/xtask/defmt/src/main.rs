@@ -14,7 +14,7 @@ use tickmark::catalog::ParseErrorKind;
 use tickmark::measure::{Finding, Verdict};
 use tickmark::mock::Cpu;
 use tickmark::powerpc::Gekko;
-use tickmark::profile::{Name, Node, Profiler, RegionId, Sampler, Slot};
+use tickmark::profile::{MissedFrames, Name, Node, Profiler, RegionId, Sampler, Slot};
 use tickmark::report::{Elapsed, Group, Metric, MetricKind};
 use tickmark::{Count, CounterId, Error, Event, Feature, Marks, Modes, Plan, Pmu, Preset};
 use tickmark::{plan, region};
@@ -199,6 +199,10 @@ fn results() -> Result<(), Error> {
     reads(
         profile.drops(),
         "Drops { table_full: 0, too_deep: 0, unread: 0, misnested: 0, foreign: 0 }",
+    );
+    reads(
+        MissedFrames::default(),
+        "MissedFrames { overwritten: 0, frozen: 0, bypassed: 0 }",
     );
     let probes = profile.probe_cost(DCACHE_MISS).ok_or(Error::OutOfOrder)?;
     reads(probes, "ProbeCost { inside: 0, whole: 0, sibling: 0 }");
