@@ -44,6 +44,8 @@ impl Target {
     pub const ARMV6_MUSL: Self = Self("arm-unknown-linux-musleabi");
     pub const MIPSEL_LINUX: Self = Self("mipsel-unknown-linux-gnu");
 
+    pub const AARCH64: Self = Self("aarch64-unknown-none-softfloat");
+
     pub const ALL: [Self; 13] = [
         Self::ARMV6,
         Self::THUMBV6,

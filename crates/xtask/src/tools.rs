@@ -13,6 +13,7 @@ pub const PACKAGES: &[&str] = &[
     "dolphin-emu",
     "g++",
     "gcc",
+    "gcc-aarch64-linux-gnu",
     "gcc-arm-none-eabi",
     "gcc-mipsel-linux-gnu",
     "gcc-powerpc-linux-gnu",
