@@ -276,6 +276,7 @@ impl<C: Core> Event<C> {
     }
 
     /// Whether this counts what the core's `preset` does, under whichever name.
+    #[inline(always)]
     pub const fn is(self, preset: Preset) -> bool {
         self.counts_same_as(C::PRESETS.get(preset))
     }

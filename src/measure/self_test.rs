@@ -123,7 +123,7 @@ impl SelfTest {
         }
         let presets = [Preset::Instructions, Preset::LoadsAndStores];
         for (place, preset) in self.events.iter_mut().zip(presets) {
-            let able = Event::<P::Core>::from(preset).counters() & pmu.counters();
+            let able = Event::<P::Core>::basic(preset).counters() & pmu.counters();
             if let Some(id) = able.ids().next() {
                 *place = try_counter(pmu, id, preset)?;
             }
@@ -166,7 +166,7 @@ impl SelfTest {
 
 /// `None` if this counter does not take the event.
 fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Option<Trial>, Error> {
-    let Ok(selection) = Selection::single(id, in_every_mode(preset.into())) else {
+    let Ok(selection) = Selection::single(id, in_every_mode(Event::basic(preset))) else {
         return Ok(None);
     };
     let step = pmu.caveats().step(id);
