@@ -1,8 +1,9 @@
 //! The traits of a monitor and of its overflow interrupt.
 
 use crate::counter::for_each_counter;
-use crate::event::{Caveats, Overflow, Reading, Selection, Stamp, TickRate, Words};
-use crate::{Core, Counter, CounterId, Counters, Counts, Error, InterruptMask, Plan, Running};
+use crate::event::{Caveats, Coverage, Overflow, Reading, Selection, Stamp, TickRate, Words};
+use crate::{Core, Counter, CounterId, Counters, Counts, Error, Event, InterruptMask};
+use crate::{Plan, Running};
 
 /// The [`Words`] of a monitor's core.
 pub type WordsOf<P> = <<P as Pmu>::Core as Core>::Words;
@@ -62,7 +63,7 @@ pub trait Pmu: Sized {
     ) -> Result<(R, Counts<'p, Self::Core, N>), Error> {
         let (result, token) = self.enclose(plan.selection(), work)?;
         let reading = self.collect(plan.selection(), &token)?;
-        Ok((result, Counts::new(plan, reading, self.caveats())))
+        Ok((result, Counts::new(self, plan, reading)))
     }
 
     /// Starts the plan's events from zero, for code that does not fit in a closure.
@@ -94,6 +95,26 @@ pub trait Pmu: Sized {
 
     /// The known faults of this monitor's counts, such as a counter that does not move.
     fn caveats(&self) -> Caveats;
+
+    /// Whether this very machine has the event, if the hardware or the system can say.
+    ///
+    /// On a core with [`WideWords`](crate::driver::WideWords), a count of a missing event is marked
+    /// [`UNSUPPORTED`](crate::Marks::UNSUPPORTED), and a zero from a present one is exact. The
+    /// methods ask with an event that has only its code, modes and counter.
+    #[inline(always)]
+    fn has_event(&self, _event: Event<Self::Core>) -> Option<bool> {
+        None
+    }
+
+    /// For how much of the time from the last [`select`](Self::select) to the last read the events
+    /// had the counters.
+    ///
+    /// A monitor whose system shares them out needs `WideWords`, and gives estimates for the whole
+    /// time as its values, which must not fall. Its counts are marked [`SCALED`](crate::Marks::SCALED).
+    #[inline(always)]
+    fn coverage(&self) -> Coverage {
+        Coverage::FULL
+    }
 
     /// Borrows one counter.
     fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error>;
@@ -138,8 +159,8 @@ pub trait Pmu: Sized {
             .try_for_each(|id| self.counter(id)?.reset())
     }
 
-    /// The low 32 bits of these counters, without stopping them. The words of other counters are
-    /// unspecified.
+    /// As much of these counters as their words hold, without stopping them. The words of other
+    /// counters are unspecified.
     fn peek(&self, counters: Counters) -> Result<WordsOf<Self>, Error>;
 
     /// The counters that show an overflow: none under [`Overflow::Unknown`].
@@ -253,7 +274,7 @@ pub(crate) fn load<P: Pmu>(
     values: &WordsOf<P>,
 ) -> Result<(), Error> {
     for id in counters.ids() {
-        pmu.counter(id)?.write(values.of(id).into())?;
+        pmu.counter(id)?.write(values.wide_of(id))?;
     }
     match P::OVERFLOW {
         Overflow::Flag => pmu.clear_overflow(counters),
@@ -302,6 +323,8 @@ impl<P: Pmu> Pmu for &mut P {
     forward! {
         fn counters(self: &Self) -> Counters;
         fn caveats(self: &Self) -> Caveats;
+        fn has_event(self: &Self, event: Event<P::Core>) -> Option<bool>;
+        fn coverage(self: &Self) -> Coverage;
         fn counter(self: &mut Self, id: CounterId) -> Result<P::Counter<'_>, Error>;
         fn select(self: &mut Self, selection: &Selection<P::Core>) -> Result<(), Error>;
         fn resume(self: &mut Self) -> Result<(), Error>;

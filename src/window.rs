@@ -17,7 +17,7 @@ impl<'p, P: Pmu, const N: usize> Window<'_, 'p, P, N> {
         let reading = self.pmu.collect(self.plan.selection(), &self.token)?;
         let is_not_ours = is_open && !self.pmu.is_counting(self.plan.selection());
         let reading = reading.changed_by(is_not_ours.into());
-        Ok(Counts::new(self.plan, reading, self.pmu.caveats()))
+        Ok(Counts::new(self.pmu, self.plan, reading))
     }
 }
 

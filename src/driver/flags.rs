@@ -37,7 +37,8 @@ pub fn clear_top_bits<P: PerCounter>(pmu: &mut P, counters: Counters) -> Result<
     })
 }
 
-/// Makes a counter interrupt after `period` events, and returns the value that it starts from.
+/// Makes a counter interrupt after `period` events, and returns the value that it starts from. In a
+/// counter of 64 bits, the high half is all ones.
 ///
 /// # Errors
 /// As for [`Interrupts::alarm`].
@@ -49,7 +50,10 @@ where
     // This is refused whenever the enable would be, and comes before any write.
     pmu.disable_interrupt(id)?;
     pmu.clear_overflow(Counters::only(id))?;
-    pmu.write_one(id, reload)?;
+    match pmu.caveats().wide_on::<P::Core>().has(id) {
+        true => pmu.write_wide(id, u64::MAX << 32 | u64::from(reload))?,
+        false => pmu.write_one(id, reload)?,
+    }
     pmu.enable_interrupt(id)?;
     Ok(reload)
 }

@@ -1,4 +1,4 @@
-//! Access to one counter of a 32-bit monitor.
+//! Access to one counter of a monitor.
 
 use super::{Overflow, Selection, Words};
 use crate::{Core, Counter, CounterId, Counters, Error, Event, Pmu};
@@ -13,6 +13,15 @@ pub trait PerCounter: Pmu {
 
     /// Sets the value of counter `id`.
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error>;
+
+    /// The same for any value. A monitor with [wide](super::Caveats::with_wide) counters writes its own.
+    ///
+    /// # Errors
+    /// [`Error::ValueTooWide`] if the counter cannot hold it.
+    #[inline(always)]
+    fn write_wide(&mut self, id: CounterId, value: u64) -> Result<(), Error> {
+        self.write_one(id, value.try_into().map_err(|_| Error::ValueTooWide(32))?)
+    }
 }
 
 impl<C: Core> Selection<C> {
@@ -25,7 +34,7 @@ impl<C: Core> Selection<C> {
     }
 }
 
-/// One 32-bit counter of a monitor, from [`Pmu::counter`].
+/// One counter of a monitor, from [`Pmu::counter`].
 #[derive(Debug)]
 pub struct CounterHandle<'a, P> {
     pmu: &'a mut P,
@@ -49,7 +58,10 @@ impl<P: PerCounter> Counter for CounterHandle<'_, P> {
     }
 
     fn width(&self) -> u32 {
-        u32::BITS
+        match self.pmu.caveats().wide_on::<P::Core>().has(self.id) {
+            true => u64::BITS,
+            false => u32::BITS,
+        }
     }
 
     fn select(&mut self, event: Event<P::Core>) -> Result<(), Error> {
@@ -59,13 +71,12 @@ impl<P: PerCounter> Counter for CounterHandle<'_, P> {
 
     #[inline]
     fn read(&self) -> Result<u64, Error> {
-        Ok(self.pmu.peek(Counters::only(self.id))?.of(self.id).into())
+        Ok(self.pmu.peek(Counters::only(self.id))?.wide_of(self.id))
     }
 
     #[inline]
     fn write(&mut self, value: u64) -> Result<(), Error> {
-        let value: u32 = value.try_into().map_err(|_| Error::ValueTooWide(32))?;
-        self.pmu.write_one(self.id, value)
+        self.pmu.write_wide(self.id, value)
     }
 
     fn overflowed(&self) -> Result<Option<bool>, Error> {

@@ -8,6 +8,7 @@
 //! | Get windows from `select`, `resume`, `stop` and `peek` | [`window_methods!`] |
 //! | Write cheaper windows in assembly | [`Call`], [`Reading`], [`CANARY`] |
 //! | Handle overflow | [`top_bits`], [`clear_top_bits`], [`raise_flags`], [`arm_counter`], [`Stamp`] |
+//! | Count in 64 bits, or under a system that shares the counters out | [`WideWords`], [`Coverage`] |
 //! | Give registers types | [`regs`] |
 
 mod flags;
@@ -21,9 +22,10 @@ mod window;
 
 pub use crate::counter::MOST_COUNTERS;
 pub use crate::event::caveats::Caveats;
+pub use crate::event::disclosure::Coverage;
 pub use crate::event::reading::{CANARY, Overflow, Reading, Stamp, TickRate};
 pub use crate::event::selection::Selection;
-pub use crate::event::words::Words;
+pub use crate::event::words::{WideWords, Words};
 pub use crate::pmu::WordsOf;
 pub use crate::sync::fence;
 #[doc(inline)]

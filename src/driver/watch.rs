@@ -4,7 +4,7 @@ use core::mem;
 
 use super::{Evidence, Handler, Overflow, Stamp, Words};
 use crate::counter::{MOST_COUNTERS, for_each_counter};
-use crate::event::{is_plain, widen};
+use crate::event::{Width, has_high_half, is_plain, widen};
 use crate::pmu::load;
 use crate::{Core, CounterId, Counters, Error, Pmu};
 
@@ -90,7 +90,10 @@ impl<C: Core> Watch<C> {
                 }
                 self.glanced.set(id, steps);
                 add(id, steps);
-                if !then_stops {
+                if !then_stops && has_high_half::<C::Words>(id) {
+                    let whole = self.values.wide_of(id).wrapping_add(steps.into());
+                    self.values.set_wide(id, whole);
+                } else if !then_stops {
                     self.values.set(id, value);
                 }
             },
@@ -99,6 +102,9 @@ impl<C: Core> Watch<C> {
             #[inline(always)]
             |()| {
                 if P::OVERFLOW == Overflow::Flag && pmu.overflowed()?.intersects(counters) {
+                    return Ok(false);
+                }
+                if C::Words::IS_WIDE && self.has_leapt(pmu, counters)? {
                     return Ok(false);
                 }
                 let cycles = match pmu.try_stamp()? {
@@ -118,6 +124,19 @@ impl<C: Core> Watch<C> {
         outcome
     }
 
+    /// Whether any of these counters has gone further than its low half can show.
+    #[inline(always)]
+    fn has_leapt(&self, pmu: &impl Pmu<Core = C>, counters: Counters) -> Result<bool, Error> {
+        let (mut wide, mut leaps) = (Counters::empty(), 0);
+        for_each_counter!(id in C::LAYOUT.counters => {
+            wide.set(Counters::only(id), has_high_half::<C::Words>(id));
+        });
+        wide &= counters & pmu.caveats().wide();
+        let now = pmu.peek(wide)?;
+        for_each_counter!(id in wide => leaps |= now.wide_of(id).wrapping_sub(self.values.wide_of(id)));
+        Ok(leaps >> 31 != 0)
+    }
+
     /// Undoes a glance that was not plain, and gives `subtract` what `add` was given.
     #[inline(always)]
     pub(crate) fn take_back(
@@ -135,7 +154,8 @@ impl<C: Core> Watch<C> {
             let steps = self.glanced.of(id);
             subtract(id, steps);
             if !had_stopped {
-                self.values.set(id, self.values.of(id).wrapping_sub(steps));
+                let earlier = self.values.wide_of(id).wrapping_sub(steps.into());
+                self.values.set_wide(id, earlier);
             }
         }
     }

@@ -74,7 +74,8 @@ impl<C: Core> Token<C> {
     {
         let then = self.collect(pmu, selection)?.words;
         let now = pmu.peek(selection.counters())?;
-        let changed = |id: CounterId| now.of(id) != then.of(id) && !pmu.caveats().is_dead(id);
+        let changed =
+            |id: CounterId| now.wide_of(id) != then.wide_of(id) && !pmu.caveats().is_dead(id);
         if selection.counters().ids().any(changed) {
             return Err(Error::Disturbed);
         }

@@ -1,6 +1,6 @@
 //! The known faults of a monitor's counts.
 
-use super::{AnyEvent, Facts};
+use super::{AnyEvent, Facts, Width};
 use crate::{Core, Count, CounterId, Counters, Event, Marks};
 
 /// The cycles in one tick of a divided cycle counter.
@@ -18,6 +18,8 @@ impl Caveats {
 
     // The low byte has a bit for each dead counter, by index.
     const FIRST_PROBED_SEEN: u32 = 1 << 8;
+    const WIDE_EVENTS: u32 = 1 << 14;
+    const WIDE_CYCLES: u32 = 1 << 15;
     const SOME_PROBED_SILENT: u32 = 1 << 16;
     const DIVIDED: u32 = 1 << 17;
     const WRAPS_UNKNOWN: u32 = 1 << 18;
@@ -39,6 +41,36 @@ impl Caveats {
     #[must_use]
     pub const fn with_unknown_wraps(self, unknown: bool) -> Self {
         self.with(Self::WRAPS_UNKNOWN, unknown)
+    }
+
+    /// Adds that these counters hold 64 bits, for a core with [`WideWords`](crate::driver::WideWords).
+    /// One event counter stands for them all.
+    #[inline(always)]
+    #[must_use]
+    pub const fn with_wide(self, counters: Counters) -> Self {
+        self.with(Self::WIDE_CYCLES, counters.contains(Counters::CYCLES))
+            .with(Self::WIDE_EVENTS, counters.intersects(Counters::first(6)))
+    }
+
+    /// The counters that hold 64 bits, if the monitor has them.
+    #[inline(always)]
+    pub const fn wide(self) -> Counters {
+        let cycles = ((self.0 & Self::WIDE_CYCLES != 0) as u32) << 31;
+        let events = if self.0 & Self::WIDE_EVENTS != 0 {
+            6
+        } else {
+            0
+        };
+        Counters::first(events).union(Counters::from_bits_retain(cycles))
+    }
+
+    /// [`wide`](Self::wide), which is a constant for a core of 32-bit words.
+    #[inline(always)]
+    pub(crate) const fn wide_on<C: Core>(self) -> Counters {
+        match <C::Words as Width>::IS_WIDE {
+            true => self.wide(),
+            false => Counters::empty(),
+        }
     }
 
     /// Adds that these counters do not count.

@@ -17,7 +17,8 @@ pub trait Core: EventTable + Copy + Debug + Eq + Hash + Send + Sync {
     const LAYOUT: Layout;
     /// The events behind its presets.
     const PRESETS: Presets<Self>;
-    /// `[u32; N]`, with one word for each counter in the layout.
+    /// `[u32; N]` or [`WideWords<N>`](crate::driver::WideWords), with one word for each counter in
+    /// the layout.
     type Words: Words;
 }
 

@@ -136,13 +136,18 @@ impl Count {
         self
     }
 
-    /// The sum of two unscaled counts of one event.
+    /// The sum of two counts of one event, with the lesser coverage.
     pub(crate) fn plus(self, other: Self) -> Self {
         let (value, raw) = (
             self.value.saturating_add(other.value),
             self.raw.saturating_add(other.raw),
         );
-        Self::from_parts(value, raw, self.marks.merged(other.marks), self.coverage)
+        Self::from_parts(
+            value,
+            raw,
+            self.marks.merged(other.marks),
+            self.coverage.min(other.coverage),
+        )
     }
 
     /// The estimate for a time of `whole`, from a count over `covered` of it.
@@ -155,7 +160,7 @@ impl Count {
             return Self::from_parts(0, self.raw, self.marks | Marks::NOT_SCHEDULED, 0);
         };
         // Rounding must not make a partial coverage look full.
-        let coverage = mul_div(covered, Self::FULL_COVERAGE.into(), whole).unwrap_or(0);
+        let coverage = mul_div(covered, self.coverage.into(), whole).unwrap_or(0);
         let coverage = (coverage as u16).min(Self::FULL_COVERAGE - 1);
         Self::from_parts(value, self.raw, self.marks | Marks::SCALED, coverage)
     }

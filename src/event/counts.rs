@@ -1,7 +1,8 @@
 //! The result of one window.
 
-use super::{Caveats, Core, Count, Event, Judgement, Marks, Plan, Reading, Tally, Words};
-use crate::CounterId;
+use super::{Caveats, Core, Count, Disclosure, Event, Extra, Facts, Judgement, Marks, Plan};
+use super::{Reading, Tally, Width, Words};
+use crate::{CounterId, Pmu};
 
 /// What one window counted. It holds the raw words, and builds each [`Count`] on demand.
 ///
@@ -12,15 +13,20 @@ pub struct Counts<'p, C: Core, const N: usize> {
     reading: Reading<C>,
     caveats: Caveats,
     plan: &'p Plan<C, N>,
+    extra: Extra<C>,
 }
 
 impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
     #[inline(always)]
-    pub(crate) const fn new(plan: &'p Plan<C, N>, reading: Reading<C>, caveats: Caveats) -> Self {
+    pub(crate) fn new(pmu: &impl Pmu<Core = C>, plan: &'p Plan<C, N>, reading: Reading<C>) -> Self {
         Self {
             reading,
-            caveats,
+            caveats: pmu.caveats(),
             plan,
+            extra: C::Words::keep(
+                #[inline(always)]
+                || Disclosure::of(pmu, plan.selection()),
+            ),
         }
     }
 
@@ -48,12 +54,17 @@ impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
         let Some(id) = counter else {
             return Count::absent(event);
         };
-        let steps = self.reading.words.of(id).into();
-        let count = self.caveats.judge(event, id, steps, found.wrapped.has(id));
+        let (steps, wrapped) = (self.reading.words.wide_of(id), found.wrapped.has(id));
+        let disclosure = C::Words::kept(&self.extra);
+        let mut count = self.caveats.judge(event, id, steps, wrapped);
+        if steps == 0 && disclosure.is_some_and(|it| it.vouches_for(id)) {
+            let marks = (self.caveats).marks(Facts::of::<C>(), &event.cast(), id, 1, wrapped);
+            count = Count::new(0).marked(marks);
+        }
         // A dead monitor's registers may read as anything.
         if found.disturbed && !self.caveats.is_dead(id) {
-            return Count::new(count.raw()).marked(Marks::NOT_COUNTING | Marks::DISTURBED);
+            count = Count::new(count.raw()).marked(Marks::NOT_COUNTING | Marks::DISTURBED);
         }
-        count
+        disclosure.map_or(count, |it| it.amend(id, count))
     }
 }

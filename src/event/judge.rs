@@ -53,6 +53,24 @@ pub(crate) fn widen(words: &[u32]) -> Values {
     values
 }
 
+/// The high halves of the values at the two ends of some [`Evidence`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HighHalves {
+    before: Values,
+    after: Values,
+}
+
+impl HighHalves {
+    /// `None` for words that have none.
+    #[inline(always)]
+    pub(crate) fn of<W: Words>(before: &W, after: &W) -> Option<Self> {
+        W::IS_WIDE.then(|| Self {
+            before: widen(before.high_halves()),
+            after: widen(after.high_halves()),
+        })
+    }
+}
+
 /// How far the overflow interrupt vouches that no lap went unseen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -123,6 +141,49 @@ impl Evidence {
     /// Weighs the evidence, for counters that had the events of `choices`.
     #[inline(never)]
     pub(crate) fn judge(&self, choices: &Choices, caveats: Caveats) -> Judgement {
+        self.judge_narrow(choices, caveats, None)
+    }
+
+    /// [`judge`](Self::judge), for values that may have high halves.
+    #[inline(always)]
+    pub(crate) fn judge_with(
+        &self,
+        high: Option<&HighHalves>,
+        choices: &Choices,
+        caveats: Caveats,
+    ) -> Judgement {
+        match high {
+            Some(high) => self.judge_wide(high, choices, caveats),
+            None => self.judge(choices, caveats),
+        }
+    }
+
+    /// The steps that a counter of 64 bits took: `None` if it fell.
+    pub(crate) fn wide_steps(&self, high: &HighHalves, id: CounterId) -> Option<u64> {
+        let join =
+            |high: &Values, low: &Values| u64::from(high.of(id)) << 32 | u64::from(low.of(id));
+        join(&high.after, &self.after).checked_sub(join(&high.before, &self.before))
+    }
+
+    /// A counter of 64 bits takes centuries to wrap, so only other code makes it fall or overflow.
+    #[inline(never)]
+    fn judge_wide(&self, high: &HighHalves, choices: &Choices, caveats: Caveats) -> Judgement {
+        let wide = caveats.wide() & (self.counters - caveats.dead());
+        let counted =
+            (self.wide_steps(high, CounterId::CYCLES)).filter(|_| wide.contains(Counters::CYCLES));
+        let narrow = Self {
+            counters: self.counters - wide,
+            ..*self
+        };
+        let mut found = narrow.judge_narrow(choices, caveats, counted);
+        found.disturbed |= self.flags.is_some_and(|flags| flags.intersects(wide))
+            || wide.ids().any(|id| self.wide_steps(high, id).is_none());
+        found
+    }
+
+    /// `counted` is what a cycle counter of 64 bits, which is not among the counters, showed.
+    #[inline(always)]
+    fn judge_narrow(&self, choices: &Choices, caveats: Caveats, counted: Option<u64>) -> Judgement {
         let mut found = Judgement::default();
         let alive = self.counters - caveats.dead();
         let flagged = self.flags.unwrap_or_default() & alive;
@@ -145,7 +206,8 @@ impl Evidence {
         let (cycles, timed) = match self.cycles {
             Some(cycles) => (cycles, alive),
             None => {
-                let Some(cycles) = self.counted_cycles(alive, &found, caveats) else {
+                let Some(cycles) = counted.or_else(|| self.counted_cycles(alive, &found, caveats))
+                else {
                     found.unchecked = alive - with_flag;
                     return found;
                 };

@@ -5,6 +5,7 @@ pub(crate) mod caveats;
 mod cores;
 mod count;
 mod counts;
+pub(crate) mod disclosure;
 mod judge;
 mod matching;
 mod modes;
@@ -36,7 +37,10 @@ pub(crate) use untyped::{AnyEvent, Facts, untyped, untyped_mut};
 
 // Drivers name these, so their public home is `driver`.
 pub(crate) use caveats::Caveats;
-pub(crate) use judge::{Evidence, Handler, Judgement, LAP, is_plain, plain_limit, widen};
+pub(crate) use disclosure::{Coverage, Disclosure, Extra};
+pub(crate) use judge::{
+    Evidence, Handler, HighHalves, Judgement, LAP, is_plain, plain_limit, widen,
+};
 pub(crate) use reading::{Overflow, Reading, Stamp, TickRate};
 pub(crate) use selection::{Choices, Selection};
-pub(crate) use words::Words;
+pub(crate) use words::{Width, Words, has_high_half, steps_between};

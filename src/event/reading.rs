@@ -2,7 +2,7 @@
 
 use core::num::NonZeroU32;
 
-use super::{Caveats, Evidence, Judgement, Selection};
+use super::{Caveats, Evidence, HighHalves, Judgement, Selection, Words};
 use crate::{Core, Counters};
 
 /// How a monitor shows that a counter has overflowed.
@@ -60,7 +60,7 @@ struct Elapsed {
 }
 
 impl<C: Core> Reading<C> {
-    /// The low 32 bits of what each counter counted, and the counters that may have wrapped.
+    /// What each counter counted, as far as its word holds that, and the counters that may have wrapped.
     #[inline(always)]
     pub const fn new(words: C::Words, wrapped: Counters) -> Self {
         Self {
@@ -100,7 +100,8 @@ impl<C: Core> Reading<C> {
                 (ticks.saturating_mul(per_tick.into())).saturating_add((per_tick - 1).into())
             },
         );
-        let mut found = evidence.judge(&selection.choices, caveats);
+        let high = HighHalves::of(&Words::ZERO, &self.words);
+        let mut found = evidence.judge_with(high.as_ref(), &selection.choices, caveats);
         found.disturbed |= self.changed != 0;
         found
     }

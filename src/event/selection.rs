@@ -135,6 +135,13 @@ impl<C: Core> Selection<C> {
         }
     }
 
+    /// A counter's event, as far as its code and modes go.
+    #[inline(always)]
+    pub(super) const fn event(&self, id: CounterId) -> Event<C> {
+        Event::listed(self.choices.each[id.index()].code, Counters::only(id))
+            .in_modes(self.modes(id))
+    }
+
     /// The modes that a counter counts in.
     #[inline(always)]
     pub const fn modes(&self, id: CounterId) -> Modes {

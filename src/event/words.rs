@@ -2,16 +2,40 @@
 
 use core::fmt::Debug;
 
+use super::Disclosure;
 use crate::CounterId;
 
-mod sealed {
-    pub trait Sealed {}
-    impl<const N: usize> Sealed for [u32; N] {}
+/// What differs between words of 32 and of 64 bits. It seals [`Words`]: the crate does not export it.
+///
+/// Code for wide counters hides behind these constants and types, so other cores link none of it.
+pub trait Width {
+    /// The steps of one call.
+    type Steps: Copy + Debug + Default + Ord + Into<u64>;
+    /// Room for a [`Disclosure`], or none.
+    type Extra: Copy + Debug + Eq + Send + Sync;
+
+    /// The position of the first word that has a high half.
+    const FIRST_WIDE: usize;
+    const IS_WIDE: bool;
+    const NO_EXTRA: Self::Extra;
+
+    /// As much of `steps` as a call can take.
+    fn steps(steps: u64) -> Self::Steps;
+
+    fn keep(disclosure: impl FnOnce() -> Disclosure) -> Self::Extra;
+
+    fn kept(extra: &Self::Extra) -> Option<&Disclosure>;
+
+    fn high_halves(&self) -> &[u32];
+
+    fn high_halves_mut(&mut self) -> &mut [u32];
 }
 
 /// One word for each counter: the event counters in order, then any cycle counter.
+///
+/// It is `[u32; N]`, or [`WideWords`] where a counter can hold 64 bits.
 pub trait Words:
-    sealed::Sealed + Copy + Debug + Eq + Send + Sync + AsRef<[u32]> + AsMut<[u32]> + 'static
+    Width + Copy + Debug + Eq + Send + Sync + AsRef<[u32]> + AsMut<[u32]> + 'static
 {
     /// The same in 64 bits.
     type Wide: Copy + Debug + Eq + Send + Sync + AsRef<[u64]> + AsMut<[u64]> + 'static;
@@ -37,7 +61,7 @@ pub trait Words:
         usize::from(id.number()).min(Self::LEN.saturating_sub(1))
     }
 
-    /// A counter's word.
+    /// The low 32 bits of a counter's word.
     #[inline(always)]
     fn of(&self, id: CounterId) -> u32 {
         self.as_ref().get(Self::index(id)).copied().unwrap_or(0)
@@ -46,9 +70,79 @@ pub trait Words:
     /// Sets a counter's word.
     #[inline(always)]
     fn set(&mut self, id: CounterId, value: u32) {
+        self.set_wide(id, value.into());
+    }
+
+    /// All of a counter's word.
+    #[inline(always)]
+    fn wide_of(&self, id: CounterId) -> u64 {
+        u64::from(high_of(self, id)) << 32 | u64::from(self.of(id))
+    }
+
+    /// Sets a counter's word to as much of `value` as it holds.
+    #[inline(always)]
+    fn set_wide(&mut self, id: CounterId, value: u64) {
         if let Some(word) = self.as_mut().get_mut(Self::index(id)) {
-            *word = value;
+            *word = value as u32;
         }
+        if has_high_half::<Self>(id) {
+            if let Some(word) = self.high_halves_mut().get_mut(Self::index(id)) {
+                *word = (value >> 32) as u32;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn has_high_half<W: Words>(id: CounterId) -> bool {
+    W::IS_WIDE && W::index(id) >= W::FIRST_WIDE
+}
+
+#[inline(always)]
+fn high_of<W: Words>(words: &W, id: CounterId) -> u32 {
+    let high = words.high_halves().get(W::index(id));
+    high.filter(|_| has_high_half::<W>(id)).map_or(0, |it| *it)
+}
+
+/// The steps that a counter took between two readings. One of 32 bits may have wrapped once.
+#[inline(always)]
+pub(crate) fn steps_between<W: Words>(before: &W, after: &W, id: CounterId) -> u64 {
+    // A narrow counter has no high half in any reading, so its width need not be known.
+    match high_of(before, id) == high_of(after, id) {
+        true => after.of(id).wrapping_sub(before.of(id)).into(),
+        false => after.wide_of(id).wrapping_sub(before.wide_of(id)),
+    }
+}
+
+impl<const N: usize> Width for [u32; N] {
+    type Steps = u32;
+    type Extra = ();
+
+    const FIRST_WIDE: usize = N;
+    const IS_WIDE: bool = false;
+    const NO_EXTRA: () = ();
+
+    #[inline(always)]
+    fn steps(steps: u64) -> u32 {
+        steps as u32
+    }
+
+    #[inline(always)]
+    fn keep(_: impl FnOnce() -> Disclosure) {}
+
+    #[inline(always)]
+    fn kept((): &()) -> Option<&Disclosure> {
+        None
+    }
+
+    #[inline(always)]
+    fn high_halves(&self) -> &[u32] {
+        &[]
+    }
+
+    #[inline(always)]
+    fn high_halves_mut(&mut self) -> &mut [u32] {
+        &mut []
     }
 }
 
@@ -57,5 +151,85 @@ impl<const N: usize> Words for [u32; N] {
 
     const LEN: usize = N;
     const ZERO: Self = [0; N];
+    const WIDE_ZERO: [u64; N] = [0; N];
+}
+
+/// [`Words`] for `N` counters that can hold 64 bits, but for the first `NARROW`, which never do.
+///
+/// The monitor's [`peek`](crate::Pmu::peek) fills them with [`set_wide`](Words::set_wide), and its
+/// caveats say [which counters are wide](crate::driver::Caveats::with_wide). Every method then
+/// counts those in 64 bits. As a slice, these are the low halves.
+///
+/// ```
+/// use tickmark::CounterId;
+/// use tickmark::driver::{WideWords, Words};
+///
+/// let mut words = WideWords::<2>::ZERO;
+/// words.set_wide(CounterId::CYCLES, 5 << 32 | 7);
+/// assert_eq!((words.wide_of(CounterId::CYCLES) >> 32, words.of(CounterId::CYCLES)), (5, 7));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct WideWords<const N: usize, const NARROW: usize = 0> {
+    low: [u32; N],
+    high: [u32; N],
+}
+
+impl<const N: usize, const NARROW: usize> AsRef<[u32]> for WideWords<N, NARROW> {
+    #[inline(always)]
+    fn as_ref(&self) -> &[u32] {
+        &self.low
+    }
+}
+
+impl<const N: usize, const NARROW: usize> AsMut<[u32]> for WideWords<N, NARROW> {
+    #[inline(always)]
+    fn as_mut(&mut self) -> &mut [u32] {
+        &mut self.low
+    }
+}
+
+impl<const N: usize, const NARROW: usize> Width for WideWords<N, NARROW> {
+    type Steps = u64;
+    type Extra = Disclosure;
+
+    const FIRST_WIDE: usize = NARROW;
+    const IS_WIDE: bool = true;
+    const NO_EXTRA: Disclosure = Disclosure::NONE;
+
+    #[inline(always)]
+    fn steps(steps: u64) -> u64 {
+        steps
+    }
+
+    #[inline(always)]
+    fn keep(disclosure: impl FnOnce() -> Disclosure) -> Disclosure {
+        disclosure()
+    }
+
+    #[inline(always)]
+    fn kept(extra: &Disclosure) -> Option<&Disclosure> {
+        Some(extra)
+    }
+
+    #[inline(always)]
+    fn high_halves(&self) -> &[u32] {
+        &self.high
+    }
+
+    #[inline(always)]
+    fn high_halves_mut(&mut self) -> &mut [u32] {
+        &mut self.high
+    }
+}
+
+impl<const N: usize, const NARROW: usize> Words for WideWords<N, NARROW> {
+    type Wide = [u64; N];
+
+    const LEN: usize = N;
+    const ZERO: Self = Self {
+        low: [0; N],
+        high: [0; N],
+    };
     const WIDE_ZERO: [u64; N] = [0; N];
 }

@@ -4,9 +4,9 @@ use core::mem;
 
 use super::sums::Sums;
 use crate::driver::{BASE, Handler, Launch, Overflow, Selection, Watch, Words};
-use crate::event::{Facts, plain_limit};
+use crate::event::{AnyEvent, Disclosure, Extra, Facts, HighHalves, Width, plain_limit};
 use crate::pmu::check_settings;
-use crate::{Core, Count, Counter, CounterId, Counters, Error, Event, Interrupts, Pmu};
+use crate::{Core, Count, Counter, CounterId, Counters, Error, Interrupts, Pmu};
 
 /// Where flags get lost, the cycle counter interrupts this often: no event wraps in that time.
 const GUARD_CYCLES: u32 = 1 << 30;
@@ -37,6 +37,9 @@ pub(super) struct Accumulator<C: Core> {
     watch: Watch<C>,
     pub(super) sums: Sums,
     selection: Selection<C>,
+    /// What the monitor told at the last look, and as the running span began.
+    disclosed: Extra<C>,
+    earlier: Extra<C>,
 }
 
 impl<C: Core> Accumulator<C> {
@@ -53,6 +56,8 @@ impl<C: Core> Accumulator<C> {
             watch: Watch::IDLE,
             sums: Sums::ZERO,
             selection,
+            disclosed: C::Words::NO_EXTRA,
+            earlier: C::Words::NO_EXTRA,
         }
     }
 
@@ -61,8 +66,32 @@ impl<C: Core> Accumulator<C> {
         self.phase as u8 >= Phase::Launched as u8
     }
 
-    pub(super) fn count(&self, event: Event<C>, id: CounterId) -> Count {
-        self.sums.count(Facts::of::<C>(), &event.cast(), Some(id))
+    /// The count of an event, from its counter if it had one.
+    #[inline(always)]
+    pub(super) fn count(&self, event: &AnyEvent, id: Option<CounterId>) -> Count {
+        let core = Facts::of::<C>();
+        match id.zip(self.disclosure()) {
+            Some((id, disclosure)) => self.sums.disclosed_count(core, event, id, disclosure),
+            None => self.sums.count(core, event, id),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn disclosure(&self) -> Option<&Disclosure> {
+        C::Words::kept(&self.disclosed)
+    }
+
+    /// Forgets the sums. A running span keeps its coverage, which cannot be told apart.
+    pub(super) fn clear(&mut self) {
+        self.sums.clear();
+        (self.disclosed, self.earlier) = (C::Words::NO_EXTRA, C::Words::NO_EXTRA);
+    }
+
+    #[inline(always)]
+    fn note_disclosure(&mut self, pmu: &impl Pmu<Core = C>) {
+        if let Some(earlier) = C::Words::kept(&self.earlier) {
+            self.disclosed = C::Words::keep(|| Disclosure::of(pmu, &self.selection).after(earlier));
+        }
     }
 
     /// Prepares for every later span, and not only for the next.
@@ -103,6 +132,7 @@ impl<C: Core> Accumulator<C> {
 
     #[inline(always)]
     pub(super) fn start_prepared<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
+        self.earlier = self.disclosed;
         self.watch.restart(pmu)?;
         pmu.launch(&self.selection, &mut self.launch.words, BASE)?;
         // Selecting by a system call may mend what an earlier call broke.
@@ -116,6 +146,7 @@ impl<C: Core> Accumulator<C> {
     /// Begins a span from whatever the counters hold.
     pub(super) fn attach(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.require_running(false)?;
+        self.earlier = self.disclosed;
         self.watch.attach(pmu, self.selection.running())?;
         self.note_caveats(pmu);
         pmu.resume()?;
@@ -179,6 +210,7 @@ impl<C: Core> Accumulator<C> {
             #[inline(always)]
             |id, steps| self.sums.add(id, steps),
         )?;
+        self.note_disclosure(pmu);
         if is_plain && ends {
             self.phase = self.resting;
         }
@@ -223,8 +255,15 @@ impl<C: Core> Accumulator<C> {
         let subtract = |id, steps| self.sums.subtract(id, steps);
         self.watch.take_back(self.launch.alive, ends, subtract);
         let outcome = confirmed.and_then(|()| {
+            let before = *self.watch.values();
             let evidence = self.watch.look(pmu, handler)?;
-            self.sums.absorb(&evidence, &self.selection.choices)
+            self.note_disclosure(pmu);
+            match HighHalves::of(&before, self.watch.values()) {
+                Some(high) => {
+                    (self.sums).absorb_with(&evidence, Some(&high), &self.selection.choices)
+                }
+                None => self.sums.absorb(&evidence, &self.selection.choices),
+            }
         });
         let is_disturbed = matches!(outcome, Err(Error::Disturbed));
         self.sums.disturbed |= is_disturbed;

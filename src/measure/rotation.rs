@@ -168,13 +168,13 @@ impl<C: Core, const N: usize, K: FnMut() -> u64> Rotation<C, N, K> {
         }
         self.frame.stop(pmu)?;
         let time = match &mut self.time {
-            Time::Cycles(id, cycles) => self.frame.count(*cycles, *id),
+            Time::Cycles(id, cycles) => self.frame.count(&cycles.cast(), Some(*id)),
             Time::Clock { read, frame_began } => Count::new(read().saturating_sub(*frame_began)),
         };
         self.whole.add_frame(time);
         for (position, event, id) in self.passes.members(self.pass) {
             if let Some(share) = self.shares.get_mut(position) {
-                let count = self.frame.count(event, id);
+                let count = self.frame.count(&event.cast(), Some(id));
                 share.count = Some(share.count.map_or(count, |earlier| earlier.plus(count)));
                 share.covered.add_frame(time);
             }

@@ -206,6 +206,7 @@ fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Opt
 }
 
 /// Runs the selected counter across 2³¹, where it must count on, and 2³², where it must wrap.
+/// One of 64 bits must carry there instead, and wrap at 2⁶⁴.
 fn try_wrap<P: Pmu>(pmu: &mut P, trial: &mut Trial) -> Result<(), Error> {
     const BELOW: u32 = 8;
     let id = trial.counter;
@@ -214,6 +215,14 @@ fn try_wrap<P: Pmu>(pmu: &mut P, trial: &mut Trial) -> Result<(), Error> {
             .write(boundary.wrapping_sub(BELOW).into())?;
         let value = run_known_loop(pmu, id, SelfTest::TURNS[0])?;
         if u64::from(value.wrapping_sub(boundary)) >= JUNK {
+            trial.finding = Finding::BadWrap;
+        }
+    }
+    if pmu.caveats().wide_on::<P::Core>().has(id) {
+        let carried = pmu.counter(id)?.read()? >> 32 == 1;
+        pmu.counter(id)?.write(u64::from(BELOW).wrapping_neg())?;
+        run_known_loop(pmu, id, SelfTest::TURNS[0])?;
+        if !carried || pmu.counter(id)?.read()? >= JUNK {
             trial.finding = Finding::BadWrap;
         }
     }

@@ -5,6 +5,7 @@ use core::mem::MaybeUninit;
 
 use super::Totals;
 use crate::driver::Handler;
+use crate::event::Disclosure;
 use crate::{Core, Count, Error, Pmu, Tally};
 
 #[doc(hidden)]
@@ -48,7 +49,8 @@ impl<C: Core, const N: usize> Totals<C, N> {
     pub fn copy_plain_counts<T>(&self, places: &mut [T], put: impl Fn(&mut T, Count)) -> bool {
         let (sums, (events, counters)) = (&self.spans.sums, self.plan.columns());
         let (Some(caveats), Some(counters), Some(places)) = (
-            sums.caveats_if_sound(),
+            (sums.caveats_if_sound())
+                .filter(|_| self.spans.disclosure().is_none_or(Disclosure::is_plain)),
             counters.get(..events.len()),
             places.get_mut(..events.len()),
         ) else {

@@ -2,7 +2,7 @@
 
 use crate::counter::MOST_COUNTERS;
 use crate::driver::{Caveats, Evidence, LAP};
-use crate::event::{AnyEvent, Choices, Facts};
+use crate::event::{AnyEvent, Choices, Disclosure, Facts, HighHalves};
 use crate::{Count, CounterId, Counters, Error, Marks};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,12 +59,26 @@ impl Sums {
     /// Judges the evidence, and adds what it shows unless that is [`Error::Disturbed`].
     #[inline(never)]
     pub(super) fn absorb(&mut self, evidence: &Evidence, choices: &Choices) -> Result<(), Error> {
+        self.absorb_with(evidence, None, choices)
+    }
+
+    /// The same for values that may have high halves.
+    #[inline(always)]
+    pub(super) fn absorb_with(
+        &mut self,
+        evidence: &Evidence,
+        high: Option<&HighHalves>,
+        choices: &Choices,
+    ) -> Result<(), Error> {
         self.kept = self.all_caveats();
-        let found = evidence.judge(choices, self.caveats);
+        let found = evidence.judge_with(high, choices, self.caveats);
         Error::Disturbed.unless(!found.disturbed)?;
         self.wrapped |= found.wrapped;
         for id in evidence.counters.ids() {
-            let steps = u64::from(evidence.steps(id)) + u64::from(found.lapped.has(id)) * LAP;
+            let steps = match high.filter(|_| self.caveats.wide().has(id)) {
+                Some(high) => evidence.wide_steps(high, id).unwrap_or(0),
+                None => u64::from(evidence.steps(id)) + u64::from(found.lapped.has(id)) * LAP,
+            };
             let sum = &mut self.each[id.index()];
             *sum = sum.saturating_add(steps * self.caveats.step(id));
         }
@@ -76,28 +90,35 @@ impl Sums {
         Count::new(id.map_or(0, |id| self.of(id))).marked(self.marks(core, event, id))
     }
 
+    /// The same, with what the monitor told of its events.
+    pub(super) fn disclosed_count(
+        &self,
+        core: &Facts,
+        event: &AnyEvent,
+        id: CounterId,
+        disclosure: &Disclosure,
+    ) -> Count {
+        let seen = self.of(id) | u64::from(disclosure.vouches_for(id) && !self.disturbed);
+        let marks = self.marks_given(core, event, id, seen);
+        disclosure.amend(id, Count::new(self.of(id)).marked(marks))
+    }
+
     #[inline(never)]
     fn marks(&self, core: &Facts, event: &AnyEvent, id: Option<CounterId>) -> Marks {
         let Some(id) = id else {
             return Count::absent(*event).marks();
         };
-        // Programs tell a total that is too low by the mark for a wrap, so it has that one too.
-        let too_low = self.wrapped.has(id) || self.disturbed;
-        let mut marks = self
-            .all_caveats()
-            .marks(core, event, id, self.of(id), too_low);
-        marks.set(Marks::DISTURBED, self.disturbed);
-        marks
+        self.marks_given(core, event, id, self.of(id))
     }
 
-    /// The count of each event, from the counter beside it.
+    /// `seen` is zero if the event may be missing.
     #[inline(always)]
-    pub(super) fn counts<'s>(
-        &'s self,
-        core: &'static Facts,
-        (events, counters): (&'s [AnyEvent], &'s [Option<CounterId>]),
-    ) -> impl Iterator<Item = Count> + Clone {
-        (events.iter().zip(counters)).map(move |(event, id)| self.count(core, event, *id))
+    fn marks_given(&self, core: &Facts, event: &AnyEvent, id: CounterId, seen: u64) -> Marks {
+        // Programs tell a total that is too low by the mark for a wrap, so it has that one too.
+        let too_low = self.wrapped.has(id) || self.disturbed;
+        let mut marks = self.all_caveats().marks(core, event, id, seen, too_low);
+        marks.set(Marks::DISTURBED, self.disturbed);
+        marks
     }
 
     /// The caveats, if nothing is known against any counter.

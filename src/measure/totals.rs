@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use super::Accumulator;
-use crate::event::{Facts, mul_div};
+use crate::event::mul_div;
 use crate::{Core, Count, Error, Interrupts, Plan, Pmu, Tally};
 
 /// A margin in cycles, since the clocks that show a late poll tick more slowly than the core.
@@ -102,12 +102,13 @@ impl<C: Core, const N: usize> Totals<C, N> {
     /// The same without the events, in the plan's order. This takes less time and stack.
     #[inline(always)]
     pub fn counts(&self) -> impl Iterator<Item = Count> + Clone {
-        (self.spans.sums).counts(Facts::of::<C>(), self.plan.columns())
+        let (events, counters) = self.plan.columns();
+        (events.iter().zip(counters)).map(|(event, id)| self.spans.count(event, *id))
     }
 
     /// Forgets the totals as of the last poll, and their marks.
     pub fn clear(&mut self) {
-        self.spans.sums.clear();
+        self.spans.clear();
     }
 
     /// Whether a span is running.
@@ -116,13 +117,14 @@ impl<C: Core, const N: usize> Totals<C, N> {
     }
 
     /// The longest time between polls in which no counter can wrap unseen. It allows for the cycle
-    /// divider once a span has begun.
+    /// divider, and for counters of 64 bits, once a span has begun.
     ///
     /// # Errors
     /// [`Error::OutOfRange`] for a clock rate of zero.
     pub fn longest_poll_interval(&self, clock_hz: u64) -> Result<Duration, Error> {
         let selection = self.plan.selection();
-        let laps = selection.running().ids().map(|id| {
+        let narrow = selection.running() - self.spans.sums.caveats.wide_on::<C>();
+        let laps = narrow.ids().map(|id| {
             let rate: u64 = selection.most_per_cycle(id).max(1).into();
             (self.spans.sums.caveats.step(id) << 32) / rate - POLL_MARGIN
         });

@@ -4,7 +4,7 @@ use super::node::{Fate, Run};
 use super::schedule::Overhead;
 use super::state::{PathOf, State};
 use crate::driver::Words;
-use crate::event::Facts;
+use crate::event::{Facts, steps_between};
 use crate::{Core, Count, CounterId, Event, Marks, Pmu, Preset};
 
 /// One call path's counts of one event, with the probes' cost subtracted.
@@ -168,7 +168,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let now = self.rota.values();
         let open = match turn == self.rota.turn {
             // The root is open even while the profiler is not paused.
-            true if path.is(self.tree.root) => now.of(id).wrapping_sub(path.start.get().of(id)),
+            true if path.is(self.tree.root) => steps_between(&path.start.get(), now, id),
             true => path.open_steps(id, now),
             false => 0,
         };
@@ -180,9 +180,9 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let mut share = Share {
             id,
             run,
-            raw: steps.total.saturating_add(open.into()),
+            raw: steps.total.saturating_add(open),
             probes,
-            worst: open.max(steps.worst).into(),
+            worst: open.max(steps.worst()),
         };
         let step = self.rota.pmu.caveats().step(id);
         if id.is_cycles() && step | self.calibrated_step != 1 {
@@ -231,14 +231,17 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
     ) -> Option<Count> {
         let (mut value, mut raw, mut marks) = (0u64, 0u64, Marks::empty());
         let (mut fate, mut is_counted) = (Fate::empty(), false);
-        let groups = self.rota.schedule.groups().len();
+        let (groups, mut disclosed) = (self.rota.schedule.groups().len(), None);
         for turn in 0..groups {
             let Some(share) = self.share(path, turn, position) else {
                 continue;
             };
             let Share { id, run, .. } = share;
             // A region's zero is sound if the event moved anywhere in the run.
-            let seen = share.raw | whole_run;
+            let disclosure = self.rota.disclosure(turn);
+            let seen =
+                share.raw | whole_run | u64::from(disclosure.is_some_and(|it| it.vouches_for(id)));
+            disclosed = disclosure.map(|it| (it, id));
             let caveats = (self.rota.pmu.caveats()).with_unknown_wraps(run.unchecked.has(id));
             let core = Facts::of::<P::Core>();
             marks |= caveats.marks(core, &event.cast(), id, seen, run.wrapped.has(id));
@@ -250,7 +253,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             }
         }
         let count = Count::from_parts(value, raw, self.marks(marks, fate), Count::FULL_COVERAGE);
-        is_counted.then_some(count)
+        is_counted.then_some(disclosed.map_or(count, |(it, id)| it.amend(id, count)))
     }
 
     #[inline(never)]

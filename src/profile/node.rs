@@ -10,6 +10,7 @@ use core::{fmt, slice};
 
 use super::path::Path;
 use crate::driver::Words;
+use crate::event::Width;
 use crate::{Core, CounterId, Counters};
 
 /// Storage for one call path, under up to `GROUPS` groups of events.
@@ -182,12 +183,26 @@ impl Run {
 }
 
 /// The steps that one counter took in a path under one group.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy)]
 #[repr(C, packed(4))]
-pub(super) struct Sum {
+pub(super) struct Sum<C: Core> {
     pub(super) total: u64,
     /// The most in one call.
-    pub(super) worst: u32,
+    pub(super) worst: <C::Words as Width>::Steps,
+}
+
+impl<C: Core> Sum<C> {
+    /// `worst` must be no more than one call can take.
+    #[inline(always)]
+    pub(super) fn new(total: u64, worst: u64) -> Self {
+        let worst = C::Words::steps(worst);
+        Self { total, worst }
+    }
+
+    #[inline(always)]
+    pub(super) fn worst(self) -> u64 {
+        { self.worst }.into()
+    }
 }
 
 /// A row of nodes, whose size is known only at run time.
@@ -218,7 +233,7 @@ impl<'a, C: Core> Nodes<'a, C> {
 
     /// The bytes in a node with this many runs and sums.
     pub(super) const fn stride(groups: usize, sums: usize) -> usize {
-        let history = groups * size_of::<Run>() + sums * size_of::<Sum>();
+        let history = groups * size_of::<Run>() + sums * size_of::<Sum<C>>();
         (size_of::<Path<'a, C>>() + history).next_multiple_of(align_of::<Path<'a, C>>())
     }
 
@@ -296,7 +311,7 @@ impl<'a, C: Core> Nodes<'a, C> {
 
     /// A node's run under each group, and its sums: none for a path of another row.
     #[inline(always)]
-    pub(super) fn history(&self, path: &Path<'a, C>) -> (&'a [Cell<Run>], &'a [Cell<Sum>]) {
+    pub(super) fn history(&self, path: &Path<'a, C>) -> (&'a [Cell<Run>], &'a [Cell<Sum<C>>]) {
         let offset = NonNull::from(path).addr().get();
         let offset = offset.wrapping_sub(self.first.addr().get());
         if offset >= self.len * self.stride {

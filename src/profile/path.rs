@@ -6,7 +6,8 @@ use core::{iter, ptr};
 use super::Name;
 use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::driver::Words;
-use crate::sync::{Volatile, each_word};
+use crate::event::{has_high_half, steps_between};
+use crate::sync::{Volatile, each_word, set_word};
 use crate::{Core, CounterId, Counters};
 
 /// The number of a call path, by which a sample or a log refers to it.
@@ -30,6 +31,8 @@ pub(super) const FIRST_TICKET: u32 = 2;
 /// Set in a ticket that the quick probe must not take. A path's own ticket is even.
 pub(super) const NOT_QUICK: u32 = 1;
 
+const LOW_HALF: u64 = u32::MAX as u64;
+
 pub(super) type Link<'a, C> = Cell<Option<&'a Path<'a, C>>>;
 
 /// The part of a node that the probes use. Its sums are in steps of each counter, and are moved
@@ -47,6 +50,7 @@ pub(super) struct Path<'a, C: Core> {
     /// too.
     pub(super) ticket: Cell<u32>,
     /// The complements of the sums' low words: PowerPC tests a borrow more quickly than a carry.
+    /// Wide words hold the high halves too, as they are.
     low: Cell<C::Words>,
     worst: Cell<C::Words>,
     pub(super) next_sibling: Link<'a, C>,
@@ -212,7 +216,7 @@ impl<'a, C: Core> Path<'a, C> {
     /// The steps that a counter took in those calls.
     pub(super) fn sum(&self, id: CounterId) -> u64 {
         let carries = self.carries.get(id.index()).map_or(0, Cell::get);
-        u64::from(carries) << 32 | u64::from(!self.low.get().of(id))
+        u64::from(carries) << 32 | (self.low.get().wide_of(id) ^ LOW_HALF)
     }
 
     /// The most steps that each counter took in one of them.
@@ -221,9 +225,9 @@ impl<'a, C: Core> Path<'a, C> {
     }
 
     /// The steps that a counter has taken in the open call by `now`, while the profiler pauses.
-    pub(super) fn open_steps(&self, id: CounterId, now: &C::Words) -> u32 {
+    pub(super) fn open_steps(&self, id: CounterId, now: &C::Words) -> u64 {
         match self.is_open.get() {
-            true => now.of(id).wrapping_sub(self.start.get().of(id)),
+            true => steps_between(&self.start.get(), now, id),
             false => 0,
         }
     }
@@ -231,17 +235,28 @@ impl<'a, C: Core> Path<'a, C> {
     /// Begins a call, with these counters at `now`.
     #[inline(always)]
     pub(super) fn begin(&self, counters: Counters, now: &C::Words) {
-        for_each_counter!(id in counters & C::LAYOUT.counters => {
-            if let Some(start) = each_word(&self.start).get(C::Words::index(id)) {
-                start.set(now.of(id));
-            }
-        });
+        for_each_counter!(id in counters & C::LAYOUT.counters => set_word(&self.start, id, now.wide_of(id)));
     }
 
     /// Adds what these counters took from the start of the open call until `now`.
     #[inline(always)]
     pub(super) fn charge(&self, counters: Counters, now: &C::Words) {
-        for_each_counter!(id in counters & C::LAYOUT.counters => self.charge_one(id, now.of(id)));
+        for_each_counter!(id in counters & C::LAYOUT.counters => {
+            if has_high_half::<C::Words>(id) {
+                self.charge_wide(id, steps_between(&self.start.get(), now, id));
+            } else {
+                self.charge_one(id, now.of(id));
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn charge_wide(&self, id: CounterId, taken: u64) {
+        let sum = (self.low.get().wide_of(id) ^ LOW_HALF).wrapping_add(taken);
+        set_word(&self.low, id, sum ^ LOW_HALF);
+        if taken > self.worst.get().wide_of(id) {
+            set_word(&self.worst, id, taken);
+        }
     }
 
     #[inline(always)]

@@ -26,6 +26,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             return None;
         };
         let is_usual = !caveats.affects_any() && self.calibrated_step == 1 && !self.lost_wrappers;
+        let is_usual = is_usual && self.rota.disclosure(0).is_none_or(|it| it.is_plain());
         if !is_usual || path.is(self.tree.root) {
             return None;
         }
@@ -66,7 +67,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let cost = Cost {
             total: count(net, sum.total),
             own: count(own, sum.total),
-            worst: count(sum.worst.saturating_sub(each).into(), sum.worst.into()),
+            worst: count(sum.worst().saturating_sub(each.into()), sum.worst()),
         };
         Some((cost, run.calls))
     }
@@ -78,7 +79,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         path: &PathOf<'a, P>,
         group: &Group<P::Core>,
         id: CounterId,
-    ) -> Option<(Run, Sum, u64)> {
+    ) -> Option<(Run, Sum<P::Core>, u64)> {
         let (runs, sums) = self.tree.nodes.history(path);
         let (run, sum) = (runs.first()?, sums.get(group.sum(id))?.get());
         let calls = u32::try_from(run.get().calls).ok()?;

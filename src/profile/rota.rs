@@ -3,6 +3,7 @@
 use super::Setup;
 use super::schedule::{Group, Schedule};
 use crate::driver::{BASE, Handler, Judgement, LAP, Selection, Watch, Words, WordsOf};
+use crate::event::{Disclosure, HighHalves, Width};
 use crate::pmu::check_settings;
 use crate::{Core, Counter, CounterId, Counters, Error, Event, Pmu};
 
@@ -82,6 +83,13 @@ impl<P: Pmu, const GROUPS: usize> Rota<P, GROUPS> {
         running.unwrap_or_default()
     }
 
+    /// What the monitor tells of a group's events. Its coverage is that of the whole run.
+    #[inline(always)]
+    pub(super) fn disclosure(&self, turn: usize) -> Option<Disclosure> {
+        let group = (self.schedule.groups().get(turn)).filter(|_| WordsOf::<P>::IS_WIDE)?;
+        Some(Disclosure::of(&self.pmu, &group.selection))
+    }
+
     /// The counters' values at the last check.
     pub(super) fn values(&self) -> &WordsOf<P> {
         self.watch.values()
@@ -159,16 +167,21 @@ impl<P: Pmu, const GROUPS: usize> Rota<P, GROUPS> {
         else {
             return Ok(Outcome::Unselected);
         };
+        let before = *self.watch.values();
         let evidence =
             (self.check_settings()).and_then(|()| self.watch.look(&mut self.pmu, Handler::Absent));
         let evidence = match evidence {
             Err(Error::Disturbed) => return Ok(Outcome::Disturbed),
             other => other?,
         };
-        let mut found = evidence.judge(&group.selection.choices, self.pmu.caveats());
+        let (high, caveats) = (
+            HighHalves::of(&before, self.watch.values()),
+            self.pmu.caveats(),
+        );
+        let mut found = evidence.judge_with(high.as_ref(), &group.selection.choices, caveats);
         // A call is measured in 32 bits, and may have been open since the counters were at base.
         let since_base = |id| evidence.before.of(id).wrapping_sub(BASE);
-        found.wrapped |= (self.used)
+        found.wrapped |= (self.used - caveats.wide_on::<P::Core>())
             .filter(|id| u64::from(since_base(id)) + u64::from(evidence.steps(id)) >= LAP);
         Ok(match found.disturbed {
             true => Outcome::Disturbed,
@@ -176,9 +189,10 @@ impl<P: Pmu, const GROUPS: usize> Rota<P, GROUPS> {
         })
     }
 
-    /// Whether a counter is half a lap from its base, so that open calls had better be split.
+    /// Whether a 32-bit counter is half a lap from its base, so that open calls had better be split.
     pub(super) fn is_far_from_base(&self) -> bool {
         let is_far = |id| self.values().of(id).wrapping_sub(BASE) >= 1 << 31;
-        self.running().ids().any(is_far)
+        let narrow = self.running() - self.pmu.caveats().wide_on::<P::Core>();
+        narrow.ids().any(is_far)
     }
 }

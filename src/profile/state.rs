@@ -144,7 +144,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         for path in self.tree.paths() {
             let (runs, sums) = self.tree.nodes.history(path);
             runs.iter().for_each(|run| run.set(Run::NONE));
-            sums.iter().for_each(|sum| sum.set(Sum::default()));
+            sums.iter().for_each(|sum| sum.set(Sum::new(0, 0)));
             path.clear();
         }
         (self.failure, self.is_cut) = (None, true);
@@ -184,7 +184,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
     fn has_child_beyond_parent(&self, counters: Counters) -> bool {
         let counters = counters - self.rota.pmu.caveats().dead();
         let now = self.rota.values();
-        let steps = |path: &PathOf<'a, P>, id| path.sum(id) + u64::from(path.open_steps(id, now));
+        let steps = |path: &PathOf<'a, P>, id| path.sum(id) + path.open_steps(id, now);
         self.tree.paths().filter(|path| path.has_run()).any(|path| {
             // A call that could not be read is missing from its path's sums.
             let parent = path.parent.get().filter(|it| !it.is_inexact.get());
@@ -225,11 +225,9 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let (_, sums) = self.tree.nodes.history(path);
         for id in self.rota.used.ids() {
             if let Some(sum) = self.rota.group().and_then(|group| sums.get(group.sum(id))) {
-                let Sum { total, worst } = sum.get();
-                sum.set(Sum {
-                    total: total.saturating_add(path.sum(id)),
-                    worst: worst.max(path.worst().of(id)),
-                });
+                let total = sum.get().total.saturating_add(path.sum(id));
+                let worst = sum.get().worst().max(path.worst().wide_of(id));
+                sum.set(Sum::new(total, worst));
             }
         }
     }

@@ -5,13 +5,29 @@ use core::mem::MaybeUninit;
 use core::{fmt, slice};
 
 use super::fence;
-use crate::event::Words;
+use crate::CounterId;
+use crate::event::{Words, has_high_half};
 
-/// Each word as a cell of its own.
+/// Each word as a cell of its own. The high halves of wide words follow all the low ones.
 #[inline(always)]
 pub(crate) fn each_word<W: Words>(words: &Cell<W>) -> &[Cell<u32>] {
-    // SAFETY: `Words` is sealed to `[u32; LEN]`, and a cell has the layout of its content.
-    unsafe { slice::from_raw_parts(words.as_ptr().cast(), W::LEN) }
+    // SAFETY: `Words` is sealed to types of nothing but `u32`s, and a cell has the layout of its
+    // content.
+    unsafe { slice::from_raw_parts(words.as_ptr().cast(), size_of::<W>() / size_of::<u32>()) }
+}
+
+/// [`Words::set_wide`] within a cell, which touches no other word.
+#[inline(always)]
+pub(crate) fn set_word<W: Words>(words: &Cell<W>, id: CounterId, value: u64) {
+    if let Some(low) = each_word(words).get(W::index(id)) {
+        low.set(value as u32);
+    }
+    if let Some(high) = each_word(words)
+        .get(W::LEN + W::index(id))
+        .filter(|_| has_high_half::<W>(id))
+    {
+        high.set((value >> 32) as u32);
+    }
 }
 
 /// A cell of at most one word, which a handler sees either before a write or after it.

@@ -8,7 +8,7 @@ mod gate;
 mod lossy;
 mod shared;
 
-pub(crate) use cells::{Published, Volatile, each_word};
+pub(crate) use cells::{Published, Volatile, each_word, set_word};
 pub use fence::fence;
 pub(crate) use gate::{Gate, GateGuard};
 pub(crate) use lossy::LossyCount;

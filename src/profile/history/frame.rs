@@ -3,13 +3,14 @@
 use core::fmt;
 
 use super::layout::{Columns, Header, Scale, from_count_word, from_row_head};
+use crate::event::{Words, steps_between};
 use crate::profile::node::Nodes;
 use crate::profile::path::Path;
 use crate::profile::schedule::MOST_EVENTS;
 use crate::profile::trace::{CallRing, CallSlot};
 use crate::profile::tree::RESERVED;
 use crate::profile::{Name, RegionId};
-use crate::{Core, Count, Event, Marks};
+use crate::{Core, Count, CounterId, Event, Marks};
 
 /// What a frame's numbers refer to. Reading it needs no hold on the profiler.
 pub(super) struct Legend<'h, 'a, C: Core> {
@@ -288,13 +289,15 @@ impl<C: Core> TracedCall<'_, '_, C> {
     /// The events in the frame before its entry, and from then to its exit, with the probes'.
     pub(crate) fn extent(&self, position: usize) -> Option<(u64, u64)> {
         let scale = self.frame.scale(position)?;
-        let [entry, exit] = [&self.slot.entry, &self.slot.exit].map(|words| {
-            let value = words.get().as_ref().get(usize::from(scale.index)).copied();
-            value.unwrap_or(0).wrapping_sub(scale.origin)
-        });
+        let (id, origin) = (
+            CounterId::new(scale.index as u8),
+            Words::splat(scale.origin),
+        );
+        let [entry, exit] = [&self.slot.entry, &self.slot.exit]
+            .map(|words| steps_between(&origin, &words.get(), id));
         // A call may have been open when the history began.
         let entry = if entry > exit { 0 } else { entry };
-        let events = |steps: u32| u64::from(steps) * u64::from(scale.step);
+        let events = |steps: u64| steps.wrapping_mul(scale.step.into());
         Some((events(entry), events(exit - entry)))
     }
 }

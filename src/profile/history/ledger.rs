@@ -9,11 +9,11 @@ use core::{iter, mem};
 use super::layout::{Columns, Header, Scale, count_word, frame_words, row_head};
 use crate::counter::MOST_COUNTERS;
 use crate::driver::{Words, WordsOf};
-use crate::event::Facts;
+use crate::event::{Facts, has_high_half};
 use crate::profile::node::{Fate, Run, Sum};
 use crate::profile::schedule::Group;
 use crate::profile::state::State;
-use crate::{CounterId, Marks, Pmu};
+use crate::{Core, Count, CounterId, Marks, Pmu};
 
 /// The totals as the last frame ended.
 pub(super) struct Ledger<'h> {
@@ -124,6 +124,10 @@ impl<'h> Ledger<'h> {
                 write(&mut out, word);
             }
             is_smooth &= !usual.wrapped.has(meter.id);
+            // A scale holds 32 bits of the origin, which is small but where a history began late.
+            if has_high_half::<WordsOf<P>>(meter.id) {
+                is_smooth &= state.rota.values().wide_of(meter.id).saturating_sub(raw) >> 32 == 0;
+            }
         }
 
         let (mut rows, mut pieces) = (0, 0_u64);
@@ -213,11 +217,9 @@ impl Meter {
 
     /// A path's events with the probes', and with these steps of an open call.
     #[inline(always)]
-    fn raw(&self, sums: &[Cell<Sum>], open: u32) -> u64 {
+    fn raw<C: Core>(&self, sums: &[Cell<Sum<C>>], open: u64) -> u64 {
         let steps = sums.get(self.sum).map_or(0, |sum| sum.get().total);
-        steps
-            .wrapping_add(open.into())
-            .wrapping_mul(self.step.into())
+        steps.wrapping_add(open).wrapping_mul(self.step.into())
     }
 
     #[inline(always)]
@@ -286,8 +288,13 @@ impl Column {
         let seen = self
             .meter
             .raw(state.tree.nodes.history(state.tree.root).1, 0);
+        let disclosure = state.rota.disclosure(state.rota.turn);
+        let seen = seen | u64::from(disclosure.is_some_and(|it| it.vouches_for(id)));
         let marks = caveats.marks(core, &event.cast(), id, seen, run.wrapped.has(id));
-        state.marks(marks, run.fate)
+        let marks = state.marks(marks, run.fate);
+        disclosure.map_or(marks, |it| {
+            it.amend(id, Count::new(0).marked(marks)).marks()
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use crate::counter::for_each_counter;
 use crate::driver::Words;
 use crate::profile::RegionId;
 use crate::profile::path::Path;
-use crate::sync::each_word;
+use crate::sync::set_word;
 use crate::{Core, Counters};
 
 /// Storage for one call: its region, and the counters at its entry and at its exit.
@@ -84,13 +84,8 @@ impl<'c, C: Core> CallRing<'c, C> {
         written.set(written.get().wrapping_add(step));
         slot.region.set(path.id.get());
         for_each_counter!(id in counters & C::LAYOUT.counters => {
-            let word = |words| each_word::<C::Words>(words).get(C::Words::index(id));
-            if let (Some(start), Some(entry), Some(exit)) =
-                (word(&path.start), word(&slot.entry), word(&slot.exit))
-            {
-                entry.set(start.get());
-                exit.set(now.of(id));
-            }
+            set_word(&slot.entry, id, path.start.get().wide_of(id));
+            set_word(&slot.exit, id, now.wide_of(id));
         });
     }
 

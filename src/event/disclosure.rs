@@ -1,0 +1,109 @@
+//! What a monitor with wide words tells of its events: which exist, and how long they were counted.
+
+use super::{Selection, Width, mul_div};
+use crate::counter::for_each_counter;
+use crate::{Core, Count, CounterId, Counters, Marks, Pmu};
+
+/// For how much of the time a system let a monitor's events have the counters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    counted: u64,
+    whole: u64,
+}
+
+impl Coverage {
+    /// All of the time.
+    pub const FULL: Self = Self::new(0, 0);
+
+    /// `counted` of a time of `whole`, in any one unit.
+    pub const fn new(counted: u64, whole: u64) -> Self {
+        Self { counted, whole }
+    }
+
+    const fn plus(self, other: Self) -> Self {
+        Self::new(
+            self.counted.saturating_add(other.counted),
+            self.whole.saturating_add(other.whole),
+        )
+    }
+
+    /// Marks a count that is the estimate for the whole time.
+    fn mark(self, estimate: Count) -> Count {
+        let Some(value) = estimate.value().filter(|_| self.counted < self.whole) else {
+            return estimate;
+        };
+        let scaled = Count::new(0).scaled(self.counted, self.whole);
+        let raw = mul_div(estimate.raw(), self.counted, self.whole).unwrap_or(0);
+        Count::from_parts(
+            value,
+            raw,
+            estimate.marks() | scaled.marks(),
+            scaled.coverage(),
+        )
+    }
+}
+
+/// A monitor's answers to [`Pmu::has_event`] and [`Pmu::coverage`], for one selection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Disclosure {
+    /// The counters whose event is known not to exist, and those whose event is known to.
+    lacking: Counters,
+    vouched: Counters,
+    coverage: Coverage,
+}
+
+/// Room for a [`Disclosure`] on a core that can have one.
+pub(crate) type Extra<C> = <<C as Core>::Words as Width>::Extra;
+
+impl Disclosure {
+    pub(crate) const NONE: Self = Self {
+        lacking: Counters::empty(),
+        vouched: Counters::empty(),
+        coverage: Coverage::FULL,
+    };
+
+    #[inline(always)]
+    pub(crate) fn of<P: Pmu>(pmu: &P, selection: &Selection<P::Core>) -> Self {
+        let mut found = Self {
+            coverage: pmu.coverage(),
+            ..Self::NONE
+        };
+        for_each_counter!(id in selection.counters() => match pmu.has_event(selection.event(id)) {
+            Some(true) => found.vouched |= Counters::only(id),
+            Some(false) => found.lacking |= Counters::only(id),
+            None => {}
+        });
+        found
+    }
+
+    /// This, for a time that follows an `earlier` one.
+    #[inline(always)]
+    pub(crate) const fn after(mut self, earlier: &Self) -> Self {
+        self.coverage = self.coverage.plus(earlier.coverage);
+        self
+    }
+
+    /// Whether it changes no count but a zero.
+    #[inline(always)]
+    pub(crate) const fn is_plain(&self) -> bool {
+        self.lacking.is_empty() && self.coverage.counted >= self.coverage.whole
+    }
+
+    /// Whether a zero from this counter is a count, and no sign of a missing event.
+    #[inline(always)]
+    pub(crate) const fn vouches_for(&self, id: CounterId) -> bool {
+        self.vouched.has(id)
+    }
+
+    pub(crate) fn amend(&self, id: CounterId, count: Count) -> Count {
+        if self.lacking.has(id) {
+            return Count::new(0).marked(Marks::UNSUPPORTED);
+        }
+        match self.coverage {
+            Coverage { counted: 0, whole } if whole != 0 => {
+                Count::from_parts(0, 0, Marks::NOT_SCHEDULED, 0)
+            }
+            coverage => coverage.mark(count),
+        }
+    }
+}
