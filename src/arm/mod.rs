@@ -2,6 +2,7 @@
 
 #[cfg(any(doc, native = "arm"))]
 pub(crate) mod calling;
+pub(crate) mod events;
 #[cfg(any(doc, native = "arm"))]
 pub(crate) mod native;
 pub(crate) mod regs;

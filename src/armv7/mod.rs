@@ -1,4 +1,5 @@
-//! ARMv7: the CP15 c9 monitor of the Cortex-A7 (Pi 2), A9 (Vita) and A53 (32-bit Pi 3).
+//! ARMv7: the CP15 c9 monitor of the 32-bit Cortex-A and Cortex-R cores, and of the A53 and
+//! A72 in 32-bit state.
 //!
 //! Open a [`Monitor`] for a core such as [`CortexA7`], and count the events in [`cortex_a7`].
 //! Only a new core implements [`Armv7Core`], and only a model [`Coprocessor`].

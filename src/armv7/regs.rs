@@ -152,8 +152,8 @@ pub(super) fn has_monitor(midr: u32) -> bool {
         && (MIDR::Implementer.read(midr) != ARM || MIDR::PartNum.read(midr) >= 0xC00)
 }
 
-/// Whether a MIDR belongs to a core known to have PMUv2 or later: A7, A15, or ARMv8.
+/// Whether a MIDR belongs to a core known to have PMUv2 or later: A7, A12, A15, A17, or ARMv8.
 pub(super) fn has_filters(midr: u32) -> bool {
     MIDR::Implementer.read(midr) == ARM
-        && matches!(MIDR::PartNum.read(midr), 0xC07 | 0xC0F | 0xD00..=0xDFF)
+        && matches!(MIDR::PartNum.read(midr), 0xC07 | 0xC0D..=0xC0F | 0xD00..=0xDFF)
 }

@@ -18,9 +18,16 @@ macro_rules! with_every_core {
             }
             armv7 {
                 armv7: Armv7, "Any other ARMv7 core: the architectural events", [];
+                cortex_a5: CortexA5, "Cortex-A5", [];
                 cortex_a7: CortexA7, "Cortex-A7 (Raspberry Pi 2)", ["arm_ac7", "pi2"];
+                cortex_a8: CortexA8, "Cortex-A8 (BeagleBone)", ["arm_ac8"];
                 cortex_a9: CortexA9, "Cortex-A9 (PS Vita)", ["arm_ac9", "vita"];
+                cortex_a15: CortexA15, "Cortex-A15", ["arm_ac15"];
+                cortex_a17: CortexA17, "Cortex-A17, A12", ["cortex_a12"];
                 cortex_a53: CortexA53, "Cortex-A53 in 32-bit state (Raspberry Pi 3)", ["arm_ac53", "pi3"];
+                cortex_a72_32: CortexA72, "Cortex-A72 in 32-bit state (Raspberry Pi 4)", [];
+                cortex_r4: CortexR4, "Cortex-R4", [];
+                cortex_r5: CortexR5, "Cortex-R5", [];
             }
             powerpc {
                 ppc750: Ppc750, "PowerPC 750, 750FX, 750GX", [];

@@ -1,7 +1,7 @@
 //! Overflow handling that the families have in common.
 
 use super::{Overflow, PerCounter, Selection, Words, in_every_mode};
-use crate::{CounterId, Counters, Error, Event, Interrupts, Pmu};
+use crate::{Core, CounterId, Counters, Error, Event, Interrupts, Pmu};
 
 /// Enough to step a divided cycle counter.
 const TURNS_TO_OVERFLOW: u32 = 64;
@@ -11,7 +11,7 @@ const TURNS_TO_OVERFLOW: u32 = 64;
 pub fn raise_flags<P: PerCounter>(pmu: &mut P, flags: Counters) -> Result<(), Error> {
     let mut selection = Selection::EMPTY;
     for id in flags.ids() {
-        selection.set(id, in_every_mode(Event::CYCLES));
+        selection.set(id, in_every_mode(moved_by_spin(id)));
     }
     pmu.select(&selection)?;
     if flags.is_empty() {
@@ -21,6 +21,19 @@ pub fn raise_flags<P: PerCounter>(pmu: &mut P, flags: Counters) -> Result<(), Er
     pmu.resume()?;
     pmu.spin(TURNS_TO_OVERFLOW);
     pmu.stop()
+}
+
+/// Cycles, or instructions on a counter that can count only those, as on a Cortex-R4.
+#[inline(always)]
+fn moved_by_spin<C: Core>(id: CounterId) -> Event<C> {
+    let lacking = const {
+        let able = Event::<C>::INSTRUCTIONS.counters();
+        able.difference(Event::<C>::CYCLES.counters())
+    };
+    match !lacking.is_empty() && lacking.has(id) {
+        true => Event::INSTRUCTIONS,
+        false => Event::CYCLES,
+    }
 }
 
 /// The members of `counters` whose top bit is set.

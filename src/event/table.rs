@@ -134,8 +134,8 @@ macro_rules! event_table {
     (
         $core:ty;
         $(
-            $(#[doc = $doc:literal])+
-            $constant:ident $(as $text:literal)? $(| $alias:ident)* = $code:literal, $counters:expr
+            $(#[doc = $doc:expr])+
+            $constant:ident $(as $text:literal)? $(| $alias:ident)* = $code:expr, $counters:expr
                 $(, $property:ident($($argument:expr)?))*;
         )*
     ) => {

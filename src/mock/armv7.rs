@@ -5,10 +5,13 @@ use super::chip::{
 };
 use super::model::models;
 use super::{Mode, Quirk, Register as AnyRegister, Trap};
-use crate::armv7::{Armv7, CortexA7, CortexA9, CortexA53, Register};
+use crate::armv7::{
+    Armv7, CortexA5, CortexA7, CortexA8, CortexA9, CortexA15, CortexA17, CortexA53, CortexA72,
+    CortexR4, CortexR5, Register,
+};
 
 const ARMV7: Spec = Spec {
-    // A Cortex-A15, which has no type of its own.
+    // A Cortex-A15's ID, on a core that has every architectural event.
     id: 0x412F_C0F1,
     counters: 6,
     has: Has::MODE_FILTERS,
@@ -22,7 +25,47 @@ const ARMV7: Spec = Spec {
         anywhere(0x06),
         anywhere(0x13),
     ],
-    ..Spec::plain(&Armv7Model)
+    ..Spec::plain(&Armv7Model {
+        cycles_event: Some(0x11),
+    })
+};
+
+/// The A15 and the cores after it, which count loads and branches only speculatively.
+const OUT_OF_ORDER: Spec = Spec {
+    has: Has::MODE_FILTERS.union(Has::JUNK_CYCLE_FILTER),
+    turn: &[
+        anywhere(0x76),
+        anywhere(0x78),
+        anywhere(0x12),
+        anywhere(0x04),
+        anywhere(0x40),
+        anywhere(0x13),
+        anywhere(0x66),
+        anywhere(0x70),
+        anywhere(0x72),
+    ],
+    missing: &[0x06, 0x07, 0x0C, 0x0D, 0x0E, 0x0F],
+    ..ARMV7
+};
+
+/// A core with the first monitor: no filters, and no common event beyond 0x12.
+const PMUV1: Spec = Spec {
+    has: Has::empty(),
+    instructions: &[anywhere(0x08)],
+    turn: &[
+        anywhere(0x0C),
+        anywhere(0x0D),
+        anywhere(0x12),
+        anywhere(0x04),
+        anywhere(0x06),
+    ],
+    ..ARMV7
+};
+
+const CORTEX_R: Spec = Spec {
+    counters: 3,
+    missing: &[0x02, 0x05],
+    ..PMUV1
 };
 
 models! {
@@ -50,6 +93,13 @@ models! {
         id: 0x410F_D034,
         has: Has::MODE_FILTERS.union(Has::JUNK_CYCLE_FILTER).union(Has::LONG_CYCLES),
     }
+    CortexA5 = PMUV1 { id: 0x410F_C051, counters: 2, turn: ARMV7.turn }
+    CortexA8 = PMUV1 { id: 0x413F_C082, counters: 4 }
+    CortexA15 = OUT_OF_ORDER { id: 0x414F_C0F0 }
+    CortexA17 = OUT_OF_ORDER { id: 0x410F_C0E1 }
+    CortexA72 = OUT_OF_ORDER { id: 0x410F_D083, has: OUT_OF_ORDER.has.union(Has::LONG_CYCLES) }
+    CortexR4 = CORTEX_R { id: 0x411F_C144, family: &Armv7Model { cycles_event: None } }
+    CortexR5 = CORTEX_R { id: 0x411F_C153, family: &Armv7Model { cycles_event: Some(0xFF) } }
 }
 
 const E: u32 = 1 << 0;
@@ -153,7 +203,20 @@ fn write_pmcr(chip: &mut Chip, value: u32, fence: Fence) {
 }
 
 #[derive(Debug)]
-struct Armv7Model;
+struct Armv7Model {
+    /// The code under which an event counter counts cycles, if there is one.
+    cycles_event: Option<u16>,
+}
+
+impl Armv7Model {
+    /// A signal as the event counters see it.
+    fn on_event_bus(&self, signal: Signal) -> Option<Signal> {
+        match u32::from(signal.code) {
+            CYCLES => self.cycles_event.map(|code| Signal { code, ..signal }),
+            _ => Some(signal),
+        }
+    }
+}
 
 impl Family for Armv7Model {
     fn scramble(&self, chip: &mut Chip) {
@@ -185,9 +248,11 @@ impl Family for Armv7Model {
         if pmcr & E == 0 {
             return;
         }
+        let seen = self.on_event_bus(signal);
         for counter in 0..event_counters(chip) {
+            let selected = chip.counter(counter).control & event_field(chip);
             let counts = chip.regs.enables >> counter & 1 == 1
-                && signal.reaches(counter, chip.counter(counter).control & event_field(chip))
+                && seen.is_some_and(|signal| signal.reaches(counter, selected))
                 && passes_filter(chip, counter);
             if counts && chip.advance(counter, n) && !chip.is(Quirk::LosesFlags) {
                 chip.regs.flags |= 1 << counter;

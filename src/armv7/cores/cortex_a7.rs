@@ -1,9 +1,9 @@
 //! The events of [`CortexA7`].
 
-use super::common::{common_events, pmuv2_presets};
+use crate::arm::events::{arm_events, pmuv2_presets};
 use crate::armv7::Armv7Core;
 use crate::event::{IdPattern, Layout, Presets};
-use crate::{Core, Counters, Modes, Preset};
+use crate::{Core, Counters, Modes};
 
 const ANY: Counters = Counters::first(4);
 
@@ -24,24 +24,15 @@ impl Core for CortexA7 {
 
 impl Armv7Core for CortexA7 {}
 
-common_events! {
-    CortexA7, "", "";
-    /// Store instructions retired.
-    ST_RETIRED = 0x07, ANY;
-    /// Instructions retired.
-    INST_RETIRED = 0x08, ANY;
-    /// Procedure returns retired.
-    BR_RETURN_RETIRED = 0x0E, ANY;
-    /// Unaligned loads and stores retired.
-    UNALIGNED_LDST_RETIRED = 0x0F, ANY;
-    /// Bus reads.
-    BUS_ACCESS_RD = 0x60, ANY;
-    /// Bus writes.
-    BUS_ACCESS_WR = 0x61, ANY;
-    /// IRQ exceptions taken.
-    EXC_IRQ = 0x86, ANY;
-    /// FIQ exceptions taken.
-    EXC_FIQ = 0x87, ANY;
+arm_events! {
+    CortexA7, decodes 2, issues 2;
+    [
+        SW_INCR L1I_CACHE_REFILL L1I_TLB_REFILL L1D_CACHE_REFILL L1D_CACHE L1D_TLB_REFILL LD_RETIRED
+        ST_RETIRED INST_RETIRED EXC_TAKEN EXC_RETURN CID_WRITE_RETIRED PC_WRITE_RETIRED
+        BR_IMMED_RETIRED BR_RETURN_RETIRED UNALIGNED_LDST_RETIRED BR_MIS_PRED CPU_CYCLES BR_PRED
+        MEM_ACCESS L1I_CACHE L1D_CACHE_WB L2D_CACHE L2D_CACHE_REFILL L2D_CACHE_WB BUS_ACCESS
+        BUS_CYCLES BUS_ACCESS_RD BUS_ACCESS_WR EXC_IRQ EXC_FIQ
+    ]
     /// Requests to external memory.
     EXT_MEM_REQ = 0xC0, ANY;
     /// Requests to external memory that is not cacheable.

@@ -1,0 +1,28 @@
+//! The events of [`CortexA72`].
+
+use crate::arm::events::{cortex_a15_presets, cortex_a57_events};
+use crate::armv7::Armv7Core;
+use crate::event::{IdPattern, Layout, Presets};
+use crate::{Core, Counters, Modes};
+
+const ANY: Counters = Counters::first(6);
+
+/// The Cortex-A72 in 32-bit state, as in the Raspberry Pi 4. It counts loads, stores and branches
+/// only speculatively.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CortexA72;
+
+impl Core for CortexA72 {
+    const NAME: &'static str = "cortex_a72_32";
+    const IDS: &'static [IdPattern] = &[IdPattern::new(0xFF00_FFF0, 0x4100_D080)];
+    const LAYOUT: Layout = Layout {
+        modes: Modes::DEFAULT,
+        ..Layout::new(ANY.union(Counters::CYCLES), 8)
+    };
+    const PRESETS: Presets<Self> = cortex_a15_presets!();
+    type Words = [u32; 7];
+}
+
+impl Armv7Core for CortexA72 {}
+
+cortex_a57_events!(CortexA72);
