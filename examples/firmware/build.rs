@@ -2,8 +2,16 @@
 
 use std::env;
 
-const LOAD_ADDRESSES: [(&str, u32); 9] = [
-    ("virt-a7", 0x4010_0000),
+/// Above the megabyte in which QEMU puts its device tree.
+const VIRT: u32 = 0x4010_0000;
+const LOAD_ADDRESSES: [(&str, u32); 15] = [
+    ("virt-a7", VIRT),
+    ("virt-a15", VIRT),
+    ("virt-a53", VIRT),
+    ("virt-a72", VIRT),
+    ("virt-a53-32", VIRT),
+    ("cortex-r5", 0),
+    ("pi3", 0x8_0000),
     ("gamecube", 0x8000_4000),
     ("wii", 0x8000_4000),
     ("pi1", 0x8000),

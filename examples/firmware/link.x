@@ -4,8 +4,8 @@ ENTRY(_start)
 SECTIONS {
     . = __load_address;
 
-    /* A raw image such as kernel.img is entered at its first byte. */
-    .text : { KEEP(*(.text.start)) *(.text .text.*) }
+    /* A raw image such as kernel.img is entered at its first byte, and so is a core from reset. */
+    .text : { KEEP(*(.text.reset)) KEEP(*(.text.start)) *(.text .text.*) }
     .imports : ALIGN(4) { *(.imports) }
 
     /* Dolphin and QEMU copy whole segments: keep them off each other's cache lines. */

@@ -9,6 +9,19 @@ use clap::ValueEnum;
 pub enum Board {
     /// Cortex-A7, on QEMU
     VirtA7,
+    /// Cortex-A15, on QEMU
+    VirtA15,
+    /// Cortex-A53 in 64-bit state at EL1, on QEMU
+    VirtA53,
+    /// Cortex-A72 in 64-bit state at EL2, on QEMU
+    VirtA72,
+    /// Cortex-A53 in 32-bit state, on QEMU
+    #[value(name = "virt-a53-32")]
+    VirtA53In32,
+    /// Cortex-R5, on QEMU
+    CortexR5,
+    /// Cortex-A53 in 64-bit state, on QEMU; also boots on a real Pi 3
+    Pi3,
     /// Gekko, on Dolphin
     Gamecube,
     /// Broadway, on Dolphin

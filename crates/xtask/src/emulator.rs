@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 
 use crate::board::Board;
 use crate::process::{self, args};
-use crate::{model_runner, tools};
+use crate::{model_runner, qemu, tools};
 
 const TIME_LIMIT: Duration = Duration::from_secs(90);
 const PASS: &str = "verdict: pass";
@@ -27,24 +27,31 @@ impl Emulator {
     /// The emulator on which this board's counters count.
     pub fn of(board: Board) -> Self {
         match board {
-            Board::VirtA7 => Self::Qemu,
             Board::Gamecube | Board::Wii => Self::Dolphin,
-            _ => Self::Model,
+            Board::Pi1 | Board::Mpcore | Board::Malta74k => Self::Model,
+            Board::N3ds | Board::Vita | Board::Wiiu => Self::Model,
+            _ => Self::Qemu,
         }
     }
 
     /// Runs an image to its end, or to the time limit.
     pub fn run(self, board: Board, elf: &Path) -> Result<Run> {
+        self.run_with(board, elf, None)
+    }
+
+    /// As [`run`](Self::run). `cpu` is QEMU's name for a processor to put in place of the board's.
+    pub fn run_with(self, board: Board, elf: &Path, cpu: Option<&str>) -> Result<Run> {
+        ensure!(
+            cpu.is_none() || self == Self::Qemu,
+            "only QEMU takes another processor"
+        );
         let scratch = tempfile::tempdir()?;
         let mut command = match self {
-            Self::Qemu => qemu(board)?,
-            Self::Dolphin => dolphin(scratch.path())?,
-            Self::Model => model_runner::command()?,
+            Self::Qemu => qemu::command(board, elf, cpu, scratch.path())?,
+            Self::Dolphin => dolphin(elf, scratch.path())?,
+            Self::Model => model(board, elf)?,
         };
-        if self == Self::Model {
-            command.args(["run", &board.to_string()]);
-        }
-        let finished = process::run_within(command.arg(elf), TIME_LIMIT)?;
+        let finished = process::run_within(&mut command, TIME_LIMIT)?;
         let (output, log) = match self {
             Self::Dolphin => split_dolphin_log(&finished.stderr),
             _ => (finished.stdout.replace("\r\n", "\n"), finished.stderr),
@@ -85,26 +92,13 @@ impl Run {
     }
 }
 
-fn qemu(board: Board) -> Result<Command> {
-    let (architecture, machine) = match board {
-        Board::VirtA7 => ("arm", "virt -cpu cortex-a7 -icount shift=0"),
-        Board::Pi1 => ("arm", "raspi0"),
-        Board::Mpcore => ("arm", "realview-eb-mpcore -audiodev none,id=mute"),
-        Board::Malta74k => ("mipsel", "malta -cpu 74Kf -vga none"),
-        _ => bail!("QEMU has no machine for {board}"),
-    };
-    let mut command = tools::command(&format!("qemu-system-{architecture}"))?;
-    if matches!(board, Board::VirtA7 | Board::Mpcore) {
-        command.args(["-semihosting-config", "enable=on,target=native"]);
-    }
-    command.arg("-M").args(machine.split(' '));
-    command.args(args!(
-        "-display none -monitor none -nic none -serial stdio -no-reboot -kernel"
-    ));
+fn model(board: Board, elf: &Path) -> Result<Command> {
+    let mut command = model_runner::command()?;
+    command.args(["run", &board.to_string()]).arg(elf);
     Ok(command)
 }
 
-fn dolphin(user_directory: &Path) -> Result<Command> {
+fn dolphin(elf: &Path, user_directory: &Path) -> Result<Command> {
     let mut command = tools::command("dolphin-emu-nogui")?;
     command.args(args!("-p headless -v Null -u {user_directory}"));
     for setting in [
@@ -118,7 +112,7 @@ fn dolphin(user_directory: &Path) -> Result<Command> {
     ] {
         command.args(["-C", setting]);
     }
-    command.arg("-e");
+    command.arg("-e").arg(elf);
     Ok(command)
 }
 

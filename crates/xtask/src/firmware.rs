@@ -31,19 +31,32 @@ pub struct RunArgs {
     /// Boot on QEMU instead of the model, although nothing counts there
     #[arg(long)]
     qemu: bool,
+    /// Give QEMU another processor than the board's, such as `max`
+    #[arg(long)]
+    cpu: Option<String>,
 }
 
 pub fn build_command(args: &BuildArgs) -> Result<()> {
     let elf = build_as_asked(args)?;
-    if args.board == Board::Pi1 {
+    let boot_file = match args.board {
+        Board::Pi1 => Some("kernel.img"),
+        Board::Pi3 => Some("kernel8.img"),
+        _ => None,
+    };
+    if let Some(name) = boot_file {
         let folder = elf.with_extension("");
         fs::create_dir_all(&folder)?;
-        let kernel = folder.join("kernel.img");
-        let mut objcopy = tools::command("llvm-objcopy-19")?;
-        process::run(objcopy.args(["-O", "binary"]).args([&elf, &kernel]))?;
+        let kernel = folder.join(name);
+        write_raw_image(&elf, &kernel)?;
         print(&format!("{}\n", kernel.display()))?;
     }
     print(&format!("{}\n", elf.display()))
+}
+
+/// Writes the bytes that a Pi's boot code loads.
+pub fn write_raw_image(elf: &Path, image: &Path) -> Result<()> {
+    let mut objcopy = tools::command("llvm-objcopy-19")?;
+    process::run(objcopy.args(["-O", "binary"]).args([elf, image]))
 }
 
 pub fn run_command(args: &RunArgs) -> Result<()> {
@@ -52,7 +65,8 @@ pub fn run_command(args: &RunArgs) -> Result<()> {
         true => Emulator::Qemu,
         false => Emulator::of(board),
     };
-    let run = emulator.run(board, &build_as_asked(&args.image)?)?;
+    let elf = build_as_asked(&args.image)?;
+    let run = emulator.run_with(board, &elf, args.cpu.as_deref())?;
     print(&run.output)?;
     run.verdict()
 }
@@ -124,6 +138,10 @@ impl Board {
     pub fn core(self) -> &'static str {
         match self {
             Self::VirtA7 => "cortex_a7",
+            Self::VirtA15 => "cortex_a15",
+            Self::VirtA53 | Self::VirtA53In32 | Self::Pi3 => "cortex_a53",
+            Self::VirtA72 => "cortex_a72",
+            Self::CortexR5 => "cortex_r5",
             Self::Gamecube => "gekko",
             Self::Wii => "broadway",
             Self::Pi1 => "arm1176",
@@ -134,9 +152,16 @@ impl Board {
         }
     }
 
+    /// Whether CI runs the examples at large on it, and not only the self-test.
+    pub fn runs_all_examples(self) -> bool {
+        !matches!(self, Self::VirtA53In32 | Self::CortexR5 | Self::Pi3)
+    }
+
     pub fn target(self) -> Target {
         match self {
-            Self::VirtA7 => Target::ARMV7,
+            // The R5 has every A32 instruction that this target's code holds.
+            Self::VirtA7 | Self::VirtA15 | Self::VirtA53In32 | Self::CortexR5 => Target::ARMV7,
+            Self::VirtA53 | Self::VirtA72 | Self::Pi3 => Target::AARCH64,
             Self::Gamecube => Target::POWERPC,
             Self::Wii => Target::WII,
             Self::Pi1 | Self::Mpcore => Target::ARMV6,

@@ -8,7 +8,8 @@ use crate::firmware;
 use crate::profile_checks::tickmark;
 
 pub fn check() -> Result<()> {
-    Board::all().try_for_each(|board| {
+    let mut boards = Board::all().filter(|board| board.runs_all_examples());
+    boards.try_for_each(|board| {
         let log = firmware::run(board, "spike")?;
         let has_clock = matches!(
             board,

@@ -15,6 +15,7 @@ mod parse_cost;
 mod paths;
 mod process;
 mod profile_checks;
+mod qemu;
 mod release;
 mod setup;
 mod stack_checks;

@@ -32,6 +32,7 @@ pub fn check() -> Result<()> {
         check_attribution(board, tolerance).with_context(|| format!("sample on {board}"))?;
     }
     Board::all()
+        .filter(|board| board.runs_all_examples())
         .try_for_each(|board| check_tree(board).with_context(|| format!("profile on {board}")))
 }
 

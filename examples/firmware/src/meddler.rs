@@ -27,34 +27,41 @@ mod this_board {
     }
 }
 
-#[cfg(feature = "virt-a7")]
+#[cfg(feature = "counts-on-qemu")]
 mod this_board {
+    /// Takes the register as ARMv7 and as AArch64 name it.
     macro_rules! write {
-        ($register:literal, $value:expr) => {
+        ($numbers:literal, $name:literal, $value:expr) => {
             // SAFETY: the firmware is privileged, and this affects only the counters.
             unsafe {
+                #[cfg(target_arch = "arm")]
                 core::arch::asm!(
-                    "isb", concat!("mcr p15, 0, {}, c9, ", $register), "isb",
+                    "isb", concat!("mcr p15, 0, {}, c9, ", $numbers), "isb",
                     in(reg) $value, options(nostack),
-                )
+                );
+                #[cfg(target_arch = "aarch64")]
+                core::arch::asm!(
+                    "isb", concat!("msr ", $name, ", {}"), "isb",
+                    in(reg) $value, options(nostack),
+                );
             }
         };
     }
 
     /// Zeroes every counter.
     pub fn zero() {
-        write!("c12, 0", 0b111);
+        write!("c12, 0", "pmcr_el0", 0b111_usize);
     }
 
     /// Stops the counters.
     pub fn stop() {
-        write!("c12, 0", 0);
+        write!("c12, 0", "pmcr_el0", 0_usize);
     }
 
     /// Gives the first counter another event.
     pub fn reprogram() {
-        write!("c12, 5", 0);
-        write!("c13, 1", 0x11);
+        write!("c12, 5", "pmselr_el0", 0_usize);
+        write!("c13, 1", "pmxevtyper_el0", 0x11_usize);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The smallest preemptive scheduler: a timer's interrupt swaps the main program and one more task.
 
-use core::arch::{asm, global_asm};
+use core::arch::global_asm;
 
 use crate::boards;
 
@@ -38,10 +38,40 @@ cfg_if::cfg_if! {
             ".popsection",
         );
 
-        unsafe fn unmask() {
-            // SAFETY: the caller's promise.
-            unsafe { asm!("cpsie i", options(nostack, preserves_flags)) };
-        }
+        use boards::unmask;
+    } else if #[cfg(target_arch = "aarch64")] {
+        /// The words that `board_swap` pops, and the place of its return address.
+        const FRAME: (usize, usize) = (12, 11);
+
+        global_asm!(
+            r#"
+            .pushsection .text.board_swap, "ax"
+            .macro preserved move
+            \move x19, x20, [sp]
+            \move x21, x22, [sp, #16]
+            \move x23, x24, [sp, #32]
+            \move x25, x26, [sp, #48]
+            \move x27, x28, [sp, #64]
+            \move x29, x30, [sp, #80]
+            .endm
+            .balign 4
+            .global board_swap
+        board_swap:
+            sub sp, sp, #96
+            preserved stp
+            ldr x1, [x0]
+            mov x2, sp
+            str x2, [x0]
+            mov sp, x1
+            preserved ldp
+            add sp, sp, #96
+            ret
+            .purgem preserved
+            .popsection
+            "#
+        );
+
+        use boards::unmask;
     } else {
         /// The words that `board_swap` pops, with the header of the frame above, and the place of
         /// its return address.
@@ -86,7 +116,7 @@ cfg_if::cfg_if! {
 
         unsafe fn unmask() {
             // SAFETY: the caller's promise.
-            unsafe { asm!("mfmsr {0}", "ori {0}, {0}, 0x8000", "mtmsr {0}", out(reg) _, options(nostack)) };
+            unsafe { core::arch::asm!("mfmsr {0}", "ori {0}, {0}, 0x8000", "mtmsr {0}", out(reg) _, options(nostack)) };
         }
     }
 }

@@ -17,7 +17,7 @@ pub const WITNESS: Event<Core> = if cfg!(any(feature = "gamecube", feature = "wi
 /// Whether this board's emulator counts the event at all.
 pub fn is_counted(event: Event<Core>) -> bool {
     let is_modelled = !cfg!(any(
-        feature = "virt-a7",
+        feature = "counts-on-qemu",
         feature = "gamecube",
         feature = "wii"
     ));

@@ -18,9 +18,9 @@ const EXAMPLES: [&str; 7] = [
 ];
 const WORKING: &str = "counters: working";
 
-/// Runs every example on the emulator that implements the board's counters.
+/// Runs the board's examples on the emulator that implements its counters.
 pub fn check(board: Board, target: Target) -> Result<()> {
-    for example in EXAMPLES {
+    for example in examples(board) {
         let elf = firmware::build_for(target, board, example)?;
         let output = firmware::boot(board, &elf).context(example)?;
         check_output(board, example, &output)
@@ -28,6 +28,14 @@ pub fn check(board: Board, target: Target) -> Result<()> {
             .context(example)?;
     }
     Ok(())
+}
+
+fn examples(board: Board) -> Vec<&'static str> {
+    match board {
+        _ if !board.runs_all_examples() => vec!["selftest"],
+        _ if Emulator::of(board) == Emulator::Qemu => [&EXAMPLES[..], &["alarm"]].concat(),
+        _ => EXAMPLES.into(),
+    }
 }
 
 /// On QEMU these boards count nothing, and the self-test must say so.
@@ -58,7 +66,8 @@ fn check_output(board: Board, example: &str, output: &str) -> Result<()> {
             has_line(output, &format!("1,000  {witness}"))?;
             has_line(output, &format!("0  {witness}"))
         }
-        "wrap" if board == Board::VirtA7 => has_line(output, "by interrupt"),
+        "wrap" if emulator == Emulator::Qemu => has_line(output, "by interrupt"),
+        "alarm" => has_line(output, "counter 3: "),
         "selftest" => has_line(output, WORKING),
         _ => Ok(()),
     }

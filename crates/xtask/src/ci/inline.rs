@@ -88,7 +88,7 @@ pub fn check() -> Result<()> {
         check_core(core).context(core.name())?;
     }
     check_macros()?;
-    for board in Board::all().filter(|board| Platform::of(*board).is_bare_metal()) {
+    for board in Board::all().filter(|it| Platform::of(*it).is_ok_and(Platform::is_bare_metal)) {
         firmware::run(board, "c-inline")?;
     }
     Ok(())

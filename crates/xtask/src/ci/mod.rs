@@ -146,8 +146,12 @@ fn library(target: Target) -> Result<()> {
 
 fn check_board(board: Board) -> Result<()> {
     let cargo = |subcommand: &str| firmware::cargo(board.target(), board, subcommand);
-    process::run(cargo("clippy")?.args(args!("--lib --examples -- -Dwarnings")))?;
-    process::run(cargo("build")?.arg("--examples"))?;
+    let examples = match board.runs_all_examples() {
+        true => "--examples",
+        false => "--example=selftest",
+    };
+    process::run(cargo("clippy")?.args(args!("--lib {examples} -- -Dwarnings")))?;
+    process::run(cargo("build")?.arg(examples))?;
     boards::check(board, board.target())?;
     boards::check_on_qemu(board).context("selftest on QEMU")
 }

@@ -52,7 +52,7 @@ fn budget(row: &Row, recorded: &[Row]) -> Option<(u64, u64)> {
         "firmware" if row.family == "armv6" => return Some((row.bytes, 256)),
         "c-stack" | "install-stack" => return Some((row.bytes, 1536)),
         "c-firmware" => {
-            let platform = family.map(|at| Platform::of(FAMILIES[at].board));
+            let platform = family.and_then(|at| Platform::of(FAMILIES[at].board).ok());
             let further = platform.map_or(0, |it| it.cores().len().saturating_sub(1));
             return Some((row.bytes, 1024 * (16 + 5 * further as u64)));
         }

@@ -90,7 +90,7 @@ impl Family {
     /// Builds one of the C programs, with `more` arguments for gcc.
     pub fn build_c(&self, program: &str, more: &[&str]) -> Result<PathBuf> {
         let (root, elf) = (paths::root(), self.output(&format!("c-{program}"))?);
-        let mut gcc = Platform::of(self.board).tool("gcc")?;
+        let mut gcc = Platform::of(self.board)?.tool("gcc")?;
         gcc.args(self.gcc_flags).args(args!(
             "-Wall -Wextra -Werror -ffreestanding -fno-pic -fno-stack-protector -nostdlib -static
             {more...} {root}/crates/xtask/operations/c/{program}.c -o {elf}"

@@ -85,6 +85,6 @@ fn of_family(family: &Family) -> Result<Vec<Row>> {
         });
     }
     rows.extend(inline::rows(family)?);
-    rows.extend(archive::rows(family.name, Platform::of(family.board))?);
+    rows.extend(archive::rows(family.name, Platform::of(family.board)?)?);
     Ok(rows)
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::archive::ARCHIVE;
 use super::platform::Platform;
@@ -53,7 +53,7 @@ impl Example<'_> {
 
 /// Links [`INLINE`] with the headers that it includes, and no archive.
 pub fn link_inline(board: Board, elf: &Path) -> Result<()> {
-    let platform = Platform::of(board);
+    let platform = Platform::of(board)?;
     ensure!(
         platform.is_bare_metal(),
         "an application on {board} cannot reach the registers, so {INLINE} cannot run there: c-stat can"
@@ -78,7 +78,7 @@ pub fn link_inline(board: Board, elf: &Path) -> Result<()> {
 fn compiler(name: &str, board: Board, platform: Platform, abi: &str) -> Result<Command> {
     let boards = source("examples/boards");
     let firmware = paths::root().join("examples/firmware");
-    let (code, address) = support(board);
+    let (code, address) = support(board)?;
     let architecture = platform.architecture();
     let vectors = match board {
         Board::VirtA7 => Some(firmware.join("start/arm_vectors.S")),
@@ -124,8 +124,8 @@ pub fn program(name: &str, board: Board) -> Result<PathBuf> {
 }
 
 /// A board's C file and load address.
-pub fn support(board: Board) -> (&'static str, u32) {
-    match board {
+pub fn support(board: Board) -> Result<(&'static str, u32)> {
+    Ok(match board {
         Board::VirtA7 => ("virt_a7.c", 0x4010_0000),
         Board::Gamecube | Board::Wii => ("dolphin.c", 0x8000_4000),
         Board::Pi1 => ("pi1.c", 0x8000),
@@ -134,5 +134,6 @@ pub fn support(board: Board) -> (&'static str, u32) {
         Board::N3ds => ("n3ds.c", 0x10_0000),
         Board::Vita => ("vita.c", 0x8100_0000),
         Board::Wiiu => ("wiiu.c", 0x0200_0000),
-    }
+        _ => bail!("{board} has no start-up code in C"),
+    })
 }

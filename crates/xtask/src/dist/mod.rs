@@ -92,8 +92,8 @@ fn require_tools(platforms: &[Platform], is_packaging: bool) -> Result<()> {
 
 /// Builds a C example, such as `c-stat`, and returns its ELF.
 pub fn build_example(board: Board, name: &str) -> Result<PathBuf> {
+    let platform = Platform::of(board)?;
     example::program(name, board)?;
-    let platform = Platform::of(board);
     let elf = paths::output(format!("firmware/{board}"))?.join(format!("{name}.elf"));
     if name == example::INLINE {
         return example::link_inline(board, &elf).map(|()| elf);

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 use tickmark::catalog::{CoreInfo, Family};
 
@@ -41,8 +41,9 @@ impl Platform {
         Self::value_variants()
     }
 
-    pub fn of(board: Board) -> Self {
-        match board {
+    /// The platform of a board that has C examples.
+    pub fn of(board: Board) -> Result<Self> {
+        Ok(match board {
             Board::VirtA7 => Self::Armv7,
             Board::Gamecube => Self::Gamecube,
             Board::Wii => Self::Wii,
@@ -51,7 +52,8 @@ impl Platform {
             Board::N3ds => Self::N3ds,
             Board::Vita => Self::Vita,
             Board::Wiiu => Self::Wiiu,
-        }
+            _ => bail!("{board} has no C examples"),
+        })
     }
 
     /// The board whose C examples link against this archive.
@@ -59,7 +61,7 @@ impl Platform {
         match self {
             Self::Arm11 => Some(Board::Mpcore),
             Self::Mips32eb => Some(Board::Malta74k),
-            _ => Board::all().find(|board| Self::of(*board) == self),
+            _ => Board::all().find(|board| Self::of(*board).is_ok_and(|it| it == self)),
         }
     }
 

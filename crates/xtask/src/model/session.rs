@@ -41,7 +41,7 @@ pub fn run(board: Board, image: &Image) -> Result<()> {
     let found = image.isa;
     ensure!(found == isa, "the image is for {found:?}, not {isa:?}");
     println!("{MARK}");
-    let mut machine = Machine::new(image, arm, serving(board, image, true))?;
+    let mut machine = Machine::new(image, arm, serving(board, image, true)?)?;
     devices::attach(&mut machine.engine, devices)?;
     if matches!(board, Board::N3ds | Board::Vita | Board::Wiiu) {
         machine.processor().enter_user_mode()?;
@@ -52,9 +52,9 @@ pub fn run(board: Board, image: &Image) -> Result<()> {
 }
 
 /// Serves a board's counters and system calls, from reset or as start-up code leaves them.
-pub fn serving(board: Board, image: &Image, from_reset: bool) -> Box<dyn Observer + '_> {
+pub fn serving(board: Board, image: &Image, from_reset: bool) -> Result<Box<dyn Observer + '_>> {
     let at_error_level = from_reset && image.isa == Isa::Mips;
-    match board {
+    Ok(match board {
         Board::VirtA7 => session(image, Cpu::<CortexA7>::new(), at_error_level),
         Board::Gamecube | Board::Wii => session(image, Cpu::<Broadway>::new(), at_error_level),
         Board::Pi1 => session(image, Cpu::<Arm1176>::new(), at_error_level),
@@ -63,7 +63,8 @@ pub fn serving(board: Board, image: &Image, from_reset: bool) -> Box<dyn Observe
         Board::N3ds => session(image, mock::N3ds::new(), at_error_level),
         Board::Vita => session(image, vita(), at_error_level),
         Board::Wiiu => session(image, mock::WiiU::new(), at_error_level),
-    }
+        _ => bail!("the counters of {board} are not modelled"),
+    })
 }
 
 /// ScePerf starts all six counters at once, so junk in one that is unused would look selected.

@@ -61,8 +61,9 @@ impl Observer for Recorder<'_> {
 }
 
 pub fn run(image: &Image, prefix: &str, board: Option<Board>) -> Result<()> {
+    let served = board.map(|board| session::serving(board, image, false));
     let recorder = Recorder {
-        board: board.map(|board| session::serving(board, image, false)),
+        board: served.transpose()?,
         lowest_stack: STACK_TOP,
         executed: Vec::new(),
     };

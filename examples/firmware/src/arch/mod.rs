@@ -6,6 +6,9 @@ cfg_if::cfg_if! {
     if #[cfg(target_arch = "arm")] {
         mod arm;
         use arm as current;
+    } else if #[cfg(target_arch = "aarch64")] {
+        mod aarch64;
+        use aarch64 as current;
     } else if #[cfg(target_arch = "powerpc")] {
         mod powerpc;
         use powerpc as current;

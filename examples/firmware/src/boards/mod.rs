@@ -5,21 +5,36 @@
 //! - `fn write(bytes)` and `fn exit()`;
 //! - `unsafe fn route_overflow()`, `route_timer()` and `restart_timer()`, where the counters can interrupt.
 
-#[cfg(any(feature = "virt-a7", feature = "pi1"))]
-mod arm_vectors;
+#[cfg(feature = "virt")]
+pub mod generic_timer;
 #[cfg(any(feature = "vita", feature = "wiiu"))]
 mod imports;
-#[cfg(not(any(feature = "3ds", feature = "vita", feature = "wiiu")))]
+#[cfg(not(any(
+    feature = "3ds",
+    feature = "vita",
+    feature = "wiiu",
+    feature = "cortex-r5"
+)))]
 mod mmio;
-#[cfg(any(feature = "virt-a7", feature = "pi1", feature = "mpcore"))]
+#[cfg(any(feature = "virt", feature = "pi1", feature = "pi3", feature = "mpcore"))]
 mod pl011;
-#[cfg(any(feature = "virt-a7", feature = "mpcore"))]
+#[cfg(any(feature = "pi1", feature = "pi3"))]
+mod raspberry_pi;
+#[cfg(any(feature = "virt", feature = "mpcore", feature = "cortex-r5"))]
 mod semihosting;
+#[cfg(any(feature = "counts-on-qemu", feature = "pi1"))]
+mod vectors;
 
 cfg_if::cfg_if! {
-    if #[cfg(feature = "virt-a7")] {
-        mod virt_a7;
-        pub use virt_a7::*;
+    if #[cfg(feature = "virt")] {
+        mod virt;
+        pub use virt::*;
+    } else if #[cfg(feature = "cortex-r5")] {
+        mod cortex_r5;
+        pub use cortex_r5::*;
+    } else if #[cfg(feature = "pi3")] {
+        mod pi3;
+        pub use pi3::*;
     } else if #[cfg(any(feature = "gamecube", feature = "wii"))] {
         mod dolphin;
         pub use dolphin::*;

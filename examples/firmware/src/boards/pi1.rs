@@ -5,38 +5,24 @@ use core::arch::asm;
 
 use tickmark::armv6;
 
-use super::mmio::registers;
-use super::{arm_vectors, pl011};
+use super::{raspberry_pi, vectors};
 
 pub use super::pl011::write;
+pub(super) use super::raspberry_pi::UART_BASE;
+pub use super::raspberry_pi::exit;
 
 pub const CLOCK_HZ: u32 = 700_000_000;
 pub type Monitor = armv6::Monitor<armv6::Arm1176>;
 
-const PERIPHERALS: usize = 0x2000_0000;
-pub(super) const UART_BASE: usize = PERIPHERALS + 0x20_1000;
-
-registers! {
-    GPFSEL1: u32 = PERIPHERALS + 0x20_0004;
-    PM_RSTC: u32 = PERIPHERALS + 0x10_001C;
-    PM_RSTS: u32 = PERIPHERALS + 0x10_0020;
-    PM_WDOG: u32 = PERIPHERALS + 0x10_0024;
-}
+pub(super) const PERIPHERALS: usize = 0x2000_0000;
 
 pub unsafe fn init() {
-    // GPIO 14 becomes the UART's output: function 0b100, in the fifth field of three bits.
-    GPFSEL1.write(GPFSEL1.read() & !(0b111 << 12) | 0b100 << 12);
-    pl011::init::<48_000_000>();
+    raspberry_pi::init_uart();
     // SAFETY: the core is privileged, and this is the only call.
     unsafe {
-        arm_vectors::install();
+        vectors::install();
         enable_caches();
     }
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn board_irq() -> ! {
-    arm_vectors::board_fault()
 }
 
 /// The data cache works only behind the MMU, so every megabyte is mapped to itself.
@@ -84,18 +70,5 @@ unsafe fn enable_caches() {
             table = inout(reg) table => _,
             options(nostack, preserves_flags),
         );
-    }
-}
-
-/// Has the watchdog reset the board into partition 63, which the boot code takes to mean "halt".
-pub fn exit() -> ! {
-    const PASSWORD: u32 = 0x5A00_0000;
-    const PARTITION_63: u32 = 0x555;
-    const FULL_RESET: u32 = 0x20;
-    PM_RSTS.write(PASSWORD | PARTITION_63);
-    PM_WDOG.write(PASSWORD | 10);
-    PM_RSTC.write(PASSWORD | FULL_RESET);
-    loop {
-        core::hint::spin_loop();
     }
 }

@@ -28,7 +28,7 @@ pub fn write(
     header: &Header,
     folder: &Path,
 ) -> Result<PathBuf> {
-    let mut package = Package::new(platform);
+    let mut package = Package::new(platform)?;
     package.add("include/tickmark.h", header.shipped()?.into());
     package.copy("lib", &library.join(ARCHIVE))?;
     package.fill_in("lib/pkgconfig", "tickmark.pc")?;
@@ -63,7 +63,7 @@ struct Package {
 }
 
 impl Package {
-    fn new(platform: Platform) -> Self {
+    fn new(platform: Platform) -> Result<Self> {
         let targets = include_str!("../../../../capi/package/devkitpro.mk");
         let mut values = vec![
             ("@DEVKITPRO_TARGETS@", targets.trim_end().into()),
@@ -73,16 +73,16 @@ impl Package {
             ("@ABI@", platform.abis()[0].into()),
         ];
         if let Some(board) = example_board(platform) {
-            let (_, address) = example::support(board);
+            let (_, address) = example::support(board)?;
             values.push(("@BOARD@", board.to_string()));
             values.push(("@LOAD_ADDRESS@", format!("{address:#x}")));
         }
         let files = BTreeMap::new();
-        Self {
+        Ok(Self {
             platform,
             values,
             files,
-        }
+        })
     }
 
     fn add(&mut self, path: impl Into<PathBuf>, content: Vec<u8>) {
@@ -132,7 +132,8 @@ impl Package {
         }
         let shared = source("examples/boards");
         let mut files = paths::files(&shared, "h")?;
-        files.extend(["common.c", example::support(board).0].map(|it| shared.join(it)));
+        let (code, _) = example::support(board)?;
+        files.extend(["common.c", code].map(|it| shared.join(it)));
         files.iter().try_for_each(|file| self.copy(&boards, file))
     }
 

@@ -1,18 +1,27 @@
-//! QEMU's `virt` machine with a Cortex-A7.
+//! QEMU's `virt` machine with any of its cores.
 
 use core::arch::asm;
 
-use tickmark::armv7;
 use tickmark::profile::Registers;
 
 use super::mmio::registers;
-use super::{arm_vectors, pl011};
+use super::{generic_timer, pl011, vectors};
 
 pub use super::pl011::write;
 pub use super::semihosting::exit;
 
 pub const CLOCK_HZ: u32 = 1_000_000_000;
-pub type Monitor = armv7::Monitor<armv7::CortexA7>;
+
+#[cfg(feature = "virt-a7")]
+pub type Monitor = tickmark::armv7::Monitor<tickmark::armv7::CortexA7>;
+#[cfg(feature = "virt-a15")]
+pub type Monitor = tickmark::armv7::Monitor<tickmark::armv7::CortexA15>;
+#[cfg(feature = "virt-a53-32")]
+pub type Monitor = tickmark::armv7::Monitor<tickmark::armv7::CortexA53>;
+#[cfg(feature = "virt-a53")]
+pub type Monitor = tickmark::aarch64::Monitor<tickmark::aarch64::CortexA53>;
+#[cfg(feature = "virt-a72")]
+pub type Monitor = tickmark::aarch64::Monitor<tickmark::aarch64::CortexA72>;
 
 pub(super) const UART_BASE: usize = 0x0900_0000;
 const PMU_INTERRUPT: u32 = 23;
@@ -30,17 +39,32 @@ registers! {
 
 pub unsafe fn init() {
     pl011::init::<24_000_000>();
-    // SAFETY: QEMU starts the core in supervisor mode.
-    unsafe { arm_vectors::install() };
+    // SAFETY: the core starts in supervisor mode, or at EL1 or EL2.
+    unsafe { vectors::install() };
 }
 
-pub unsafe fn route_overflow() {
-    GICD_ISENABLER0.write(1 << PMU_INTERRUPT);
+/// Lets an interrupt through the controller, as far as the core's own mask.
+fn enable(interrupt: u32) {
+    GICD_ISENABLER0.write(1 << interrupt);
     GICD_CTLR.write(1);
     GICC_PMR.write(0xFF);
     GICC_CTLR.write(1);
+}
+
+pub unsafe fn route_overflow() {
+    enable(PMU_INTERRUPT);
     // SAFETY: the vectors are in place, and the caller has set the handler.
-    unsafe { asm!("cpsie i", options(nostack, preserves_flags)) };
+    unsafe { unmask() };
+}
+
+pub unsafe fn unmask() {
+    // SAFETY: the caller's promise.
+    unsafe {
+        #[cfg(target_arch = "arm")]
+        asm!("cpsie i", options(nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        asm!("msr daifclr, #2", options(nostack, preserves_flags));
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -59,16 +83,11 @@ extern "C" fn board_irq(pc: u32, lr: u32, sp: u32, fp: u32) {
 }
 
 pub unsafe fn route_timer() {
-    GICD_ISENABLER0.write(1 << TIMER_INTERRUPT);
+    enable(TIMER_INTERRUPT);
 }
 
 /// Has the virtual timer interrupt in a tenth of a millisecond.
 pub unsafe fn restart_timer() {
     // SAFETY: nothing else uses that timer.
-    unsafe {
-        let hz: u32;
-        asm!("mrc p15, 0, {}, c14, c0, 0", out(reg) hz, options(nostack));
-        asm!("mcr p15, 0, {}, c14, c3, 0", in(reg) hz / 10_000, options(nostack));
-        asm!("mcr p15, 0, {}, c14, c3, 1", "isb", in(reg) 1, options(nostack));
-    }
+    unsafe { generic_timer::start(generic_timer::rate() / 10_000) };
 }

@@ -1,0 +1,105 @@
+//! Has each event counter in turn interrupt once in 1,000 instructions, and checks that every
+//! interrupt comes, and on time.
+
+#![no_std]
+#![no_main]
+
+use board::{Monitor, Outcome, ensure, fail, println, work};
+use tickmark::driver::Selection;
+use tickmark::{Alarm, Counter, CounterId, Error, Event, Interrupts, Pmu, Shared};
+
+board::entry!(main);
+
+const PERIOD: u32 = 1000;
+const INTERRUPTS: u32 = 50;
+/// The most instructions from an overflow until the handler has stopped the monitor.
+const LATEST: u32 = 100;
+
+struct Ringing {
+    pmu: Monitor,
+    trial: Option<Trial>,
+}
+
+struct Trial {
+    id: CounterId,
+    /// QEMU looks for an overflow one instruction too early, and then not until the next access.
+    /// This counter runs one behind with no interrupt, which makes QEMU look again.
+    follower: CounterId,
+    alarm: <Monitor as Interrupts>::Alarm,
+    served: u32,
+    latest: u32,
+}
+
+static RINGING: Shared<Ringing, <Monitor as Interrupts>::Mask> = Shared::new();
+
+fn main() -> Outcome {
+    let pmu = board::monitor()?;
+    let ids = pmu.counters().ids().filter(|id| !id.is_cycles());
+    let mask = pmu.mask();
+    // SAFETY: one core runs, and the cell is filled before its handler is installed.
+    unsafe {
+        RINGING.install(Ringing { pmu, trial: None }, mask)?;
+        board::interrupt::install(|_| assert_eq!(RINGING.with(serve), Ok(Ok(()))));
+    }
+    for id in ids {
+        let follower = CounterId::new(u8::from(id.number() == 0));
+        RINGING.with(|it| begin(it, id, follower))??;
+        // The loop takes four instructions a turn.
+        work::spin(INTERRUPTS * PERIOD / 4);
+        let Some(Trial { served, latest, .. }) = RINGING.with(cancel)? else {
+            fail!("{id} has no alarm");
+        };
+        println!("{id}: {served} interrupts, served within {latest} instructions");
+        // The way out of the handler counts towards the next period.
+        let expected = INTERRUPTS..=INTERRUPTS + INTERRUPTS / 10;
+        ensure!(expected.contains(&served), "that is not in {expected:?}");
+        ensure!(latest <= LATEST, "that is late");
+        // The handler fails on an interrupt from a cancelled alarm.
+        RINGING.with(|it| overflow_soon(&mut it.pmu, id, follower))??;
+        work::spin(PERIOD);
+    }
+    Ok(())
+}
+
+fn begin(ringing: &mut Ringing, id: CounterId, follower: CounterId) -> Result<(), Error> {
+    let pmu = &mut ringing.pmu;
+    pmu.select(&Selection::EMPTY)?;
+    pmu.counter(id)?.select(Event::INSTRUCTIONS)?;
+    pmu.counter(follower)?.select(Event::INSTRUCTIONS)?;
+    ringing.trial = Some(Trial {
+        id,
+        follower,
+        alarm: pmu.alarm(id, PERIOD)?,
+        served: 0,
+        latest: 0,
+    });
+    resume_with_follower(pmu, id, follower)
+}
+
+fn serve(Ringing { pmu, trial }: &mut Ringing) -> Result<(), Error> {
+    pmu.stop()?;
+    let trial = trial.as_mut().ok_or(Error::OutOfOrder)?;
+    trial.latest = trial.latest.max(pmu.counter(trial.id)?.read()? as u32);
+    trial.served += u32::from(trial.alarm.service());
+    resume_with_follower(pmu, trial.id, trial.follower)
+}
+
+fn cancel(ringing: &mut Ringing) -> Option<Trial> {
+    ringing.trial.take().inspect(|trial| trial.alarm.cancel())
+}
+
+fn overflow_soon(pmu: &mut Monitor, id: CounterId, follower: CounterId) -> Result<(), Error> {
+    pmu.stop()?;
+    pmu.counter(id)?.write(PERIOD.wrapping_neg().into())?;
+    resume_with_follower(pmu, id, follower)
+}
+
+fn resume_with_follower(
+    pmu: &mut Monitor,
+    id: CounterId,
+    follower: CounterId,
+) -> Result<(), Error> {
+    let value = pmu.counter(id)?.read()?;
+    pmu.counter(follower)?.write(value - 1)?;
+    pmu.resume()
+}
