@@ -63,6 +63,7 @@ mod stopwatch;
 mod threads;
 mod trace;
 mod tree;
+mod walk;
 
 pub use chosen::Chosen;
 pub use cost::{Cost, ProbeCost};
@@ -80,7 +81,7 @@ pub use results::{CallPath, Profile};
 pub use route::{Route, RoutedRegion};
 pub use sampler::{NoAlarm, OverflowSampler, Sample, Sampler, Slot, TimerSampler};
 pub use setup::Setup;
-pub use stack::{Registers, Stack, Walk};
+pub use stack::{Registers, Stack, Walk, WideRegisters};
 pub use stack_sampler::{Interrupted, OverflowStackSampler, StackSampler, TimerStackSampler};
 pub use static_profiler::StaticProfiler;
 pub use stopwatch::Clock;
@@ -88,8 +89,8 @@ pub use threads::Threads;
 pub use trace::{CallSlot, StaticTracer, TracedRegion, Tracer};
 pub use tree::Drops;
 
-pub(crate) use ring::Entry;
-pub(crate) use stack::Ending;
+pub(crate) use ring::{Entry, halves};
+pub(crate) use walk::Ending;
 
 /// Profiles the rest of the enclosing scope as a region with this name.
 ///

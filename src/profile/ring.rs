@@ -3,20 +3,38 @@
 //! The first slot has the address, and a tag that counts the words in the slots after it. Those are
 //! the region, the thread and the stack, two to a slot. Their tags may be 0, but a handler comes to
 //! the first slot before them, and that one is freed last.
+//!
+//! A wide sample, which only a 64-bit target takes, has the address's high half after the region.
+//! The thread then takes a whole slot, as does each word of the stack.
 
 use core::{iter, slice};
 
 use super::sampler::End;
-use super::stack::Ending;
+use super::walk::Ending;
 use super::{RegionId, Sample, Slot, Walk};
 
 /// Set in the tag of such a sample. No region's number reaches it.
 const LONG: u32 = 1 << 31;
+const WIDE: u32 = 1 << 30;
 const WALK_SHIFT: u32 = 24;
 const ENDING_SHIFT: u32 = 20;
 const WORDS_MASK: u32 = (1 << ENDING_SHIFT) - 1;
 /// The region and the thread.
 const WORDS_BEFORE_STACK: usize = 2;
+
+/// Whether a sample can be wide. Every test for one starts here, so a 32-bit target links none.
+pub(super) const HAS_WIDE: bool = usize::BITS > 32;
+
+/// The low half of a word, and the high half.
+#[inline(always)]
+pub(crate) const fn halves(word: usize) -> (u32, u32) {
+    (word as u32, (word as u64 >> 32) as u32)
+}
+
+#[inline(always)]
+fn joined(low: u32, high: u32) -> usize {
+    (u64::from(high) << 32 | u64::from(low)) as usize
+}
 
 /// The index of the slot that is `steps` on, which is at most one lap.
 #[inline(always)]
@@ -58,6 +76,23 @@ impl<'r> Pen<'r> {
             slot.tag.set(word);
             return Some(());
         }
+        let slot = self.take()?;
+        slot.address.set(word);
+        self.half = Some(slot);
+        Some(())
+    }
+
+    /// Fills a whole slot, unless the ring is full. No slot may be half filled.
+    #[inline(always)]
+    pub(super) fn put_pair(&mut self, (first, second): (u32, u32)) -> Option<()> {
+        let slot = self.take()?;
+        slot.address.set(first);
+        slot.tag.set(second);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> Option<&'r Slot> {
         if self.rest.len() == 0 {
             self.rest = self.slots.iter();
         }
@@ -65,9 +100,7 @@ impl<'r> Pen<'r> {
         if slot.tag.get() != 0 {
             return None;
         }
-        slot.address.set(word);
-        self.half = Some(slot);
-        Some(())
+        Some(slot)
     }
 
     /// The index after the last slot that it came to, and how many of those follow the first.
@@ -79,14 +112,15 @@ impl<'r> Pen<'r> {
     }
 
     #[inline(always)]
-    pub(super) fn finish(self, head: &End, walked: Option<(Walk, Ending)>) {
+    pub(super) fn finish(self, head: &End, is_wide: bool, walked: Option<(Walk, Ending)>) {
         let how = walked.map_or(0, |(walk, ending)| {
             (walk as u32 + 1) << WALK_SHIFT | (ending as u32) << ENDING_SHIFT
         });
         let (end, taken) = self.reach(head);
         let words = 2 * taken as u32 - u32::from(self.half.is_some());
-        self.first.tag.set(LONG | how | words);
-        head.0.set(end);
+        let kind = if is_wide { LONG | WIDE } else { LONG };
+        self.first.tag.set(kind | how | words);
+        head.pass(end);
     }
 
     /// Frees the slots that it took, after it came to one that is in use.
@@ -142,7 +176,7 @@ impl<'r> Entry<'r> {
         let region = RegionId(tag.checked_sub(1)?);
         let address = slot.address.get();
         let mut entry = Self {
-            sample: Sample { address, region },
+            sample: Sample::new(address as usize, region),
             slots,
             index,
             tag: 0,
@@ -151,7 +185,16 @@ impl<'r> Entry<'r> {
             entry.tag = tag;
             entry.sample.region = RegionId(entry.word(0));
         }
+        if entry.is_wide() {
+            entry.sample = Sample::new(joined(address, entry.word(1)), entry.sample.region);
+        }
         Some(entry)
+    }
+
+    /// Whether its address and the words of its stack have 64 bits.
+    #[inline(always)]
+    pub(crate) fn is_wide(&self) -> bool {
+        HAS_WIDE && self.tag & WIDE != 0
     }
 
     fn words(&self) -> usize {
@@ -175,7 +218,7 @@ impl<'r> Entry<'r> {
     }
 
     pub(crate) fn thread(&self) -> u32 {
-        self.word(1)
+        self.word(if self.is_wide() { 2 } else { 1 })
     }
 
     /// How its stack was found, if it has one.
@@ -188,14 +231,18 @@ impl<'r> Entry<'r> {
             .zip(endings.find(|it| *it as u32 == field(ENDING_SHIFT)))
     }
 
-    pub(crate) fn stack(&self) -> impl ExactSizeIterator<Item = u32> {
-        (WORDS_BEFORE_STACK..self.words()).map(|position| self.word(position))
+    pub(crate) fn stack(&self) -> impl ExactSizeIterator<Item = usize> {
+        let positions = WORDS_BEFORE_STACK..self.words() >> u8::from(self.is_wide());
+        positions.map(|position| match self.is_wide() {
+            true => joined(self.word(2 * position), self.word(2 * position + 1)),
+            false => self.word(position) as usize,
+        })
     }
 
     /// Frees the oldest sample, which this must be.
     pub(super) fn free(self, tail: &End) {
         let last = after(self.slots, self.index, self.len() - 1);
         clear(self.slots, last, self.len());
-        tail.0.set(last + 1);
+        tail.pass(last + 1);
     }
 }

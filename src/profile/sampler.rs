@@ -2,7 +2,9 @@
 
 use core::fmt;
 
-use super::RegionId;
+use super::ring::{Entry, HAS_WIDE, Pen, halves};
+use super::walk::Ending;
+use super::{RegionId, Walk};
 use crate::driver::Selection;
 use crate::sync::{Published, Volatile};
 use crate::{
@@ -14,13 +16,40 @@ use crate::{
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Sample {
-    /// The address of the interrupted instruction.
+    /// The address of the interrupted instruction, or [`TOO_WIDE`](Self::TOO_WIDE) if 32 bits cannot
+    /// hold it. [`wide_address`](Self::wide_address) can.
     pub address: u32,
     /// The innermost open region.
     pub region: RegionId,
+    #[cfg(target_pointer_width = "64")]
+    wide_address: usize,
 }
 
-/// Storage for one sample: eight bytes.
+impl Sample {
+    /// What `address` has in place of one from 4 GB up. No instruction lies there.
+    pub const TOO_WIDE: u32 = u32::MAX;
+
+    #[inline(always)]
+    pub(super) fn new(address: usize, region: RegionId) -> Self {
+        Self {
+            address: address.try_into().unwrap_or(Self::TOO_WIDE),
+            region,
+            #[cfg(target_pointer_width = "64")]
+            wide_address: address,
+        }
+    }
+
+    /// The whole address of the interrupted instruction.
+    #[inline(always)]
+    pub const fn wide_address(&self) -> usize {
+        #[cfg(target_pointer_width = "64")]
+        return self.wide_address;
+        #[cfg(not(target_pointer_width = "64"))]
+        return self.address as usize;
+    }
+}
+
+/// Storage for one sample: eight bytes. A sample from 4 GB up takes two.
 #[derive(Debug)]
 pub struct Slot {
     pub(super) address: Volatile<u32>,
@@ -88,21 +117,42 @@ pub type TimerSampler<const N: usize> = Sampler<[Slot; N]>;
 #[repr(C)]
 pub struct Sampler<S, A: Alarm = NoAlarm> {
     /// The handler alone moves the head, and the program the tail.
-    pub(super) head: End,
-    pub(super) tail: End,
+    head: End,
+    tail: End,
     lost: Volatile<u32>,
     pub(super) installed: Volatile<bool>,
     alarm: Published<A>,
     pub(super) slots: S,
 }
 
-/// One end of the ring: an index, at which the ring's length stands for 0.
-pub(super) struct End(pub(super) Volatile<usize>);
+/// One end of the ring.
+pub(super) struct End {
+    /// The ring's length stands for 0.
+    index: Volatile<usize>,
+    /// The samples that have passed, counted only where some may take two slots.
+    passed: [Volatile<usize>; HAS_WIDE as usize],
+}
 
 impl End {
+    const fn new() -> Self {
+        Self {
+            index: Volatile::new(0),
+            passed: [const { Volatile::new(0) }; HAS_WIDE as usize],
+        }
+    }
+
+    /// Moves past one sample, to this index.
+    #[inline(always)]
+    pub(super) fn pass(&self, index: usize) {
+        self.index.set(index);
+        if let Some(passed) = self.passed.first() {
+            passed.set(passed.get().wrapping_add(1));
+        }
+    }
+
     #[inline(always)]
     pub(super) fn index(&self, slots: &[Slot]) -> usize {
-        let index = self.0.get();
+        let index = self.index.get();
         if index < slots.len() { index } else { 0 }
     }
 
@@ -111,7 +161,7 @@ impl End {
     fn advance<R>(&self, slots: &[Slot], access: impl FnOnce(&Slot) -> Option<R>) -> Option<R> {
         let index = self.index(slots);
         let result = access(slots.get(index)?)?;
-        self.0.set(index + 1);
+        self.pass(index + 1);
         Some(result)
     }
 }
@@ -145,8 +195,8 @@ impl<'a, A: Alarm> Sampler<&'a [Slot], A> {
 impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     const fn around(slots: S) -> Self {
         Self {
-            head: End(Volatile::new(0)),
-            tail: End(Volatile::new(0)),
+            head: End::new(),
+            tail: End::new(),
             lost: Volatile::new(0),
             installed: Volatile::new(false),
             alarm: Published::none(),
@@ -158,8 +208,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     ///
     /// # Safety
     /// From this call on, only this thread may use the sampler, and only on this core. The
-    /// handlers that interrupt it may call [`on_overflow`](Self::on_overflow) and
-    /// [`record`](Self::record), if no such call can interrupt another.
+    /// handlers that interrupt it may call [`on_overflow`](Self::on_overflow),
+    /// [`record`](Self::record) and their wide forms, if no such call can interrupt another.
     #[allow(unsafe_code)]
     pub unsafe fn install(&self) {
         self.installed.set(true);
@@ -246,15 +296,49 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         }
     }
 
+    /// [`on_overflow`](Self::on_overflow) for an address as wide as a pointer. On a 32-bit target the
+    /// two are the same.
+    #[inline(always)]
+    pub fn on_overflow_wide(&self, address: usize, region: RegionId) -> bool {
+        let is_ours = self.service();
+        if is_ours {
+            self.push_wide(address, region);
+        }
+        is_ours
+    }
+
+    /// [`record`](Self::record) for an address as wide as a pointer.
+    ///
+    /// ```
+    /// use tickmark::profile::{RegionId, Sampler, TimerSampler};
+    ///
+    /// static SAMPLER: TimerSampler<64> = Sampler::new();
+    /// // SAFETY: only this thread uses the sampler.
+    /// unsafe { SAMPLER.install() };
+    ///
+    /// let in_kernel = usize::MAX - 0xFFF;
+    /// SAMPLER.record_wide(in_kernel, RegionId::NONE);
+    /// assert_eq!(SAMPLER.drain().next().unwrap().wide_address(), in_kernel);
+    /// ```
+    #[inline(always)]
+    pub fn record_wide(&self, address: usize, region: RegionId) {
+        if self.installed.get() {
+            self.push_wide(address, region);
+        }
+    }
+
     /// Takes out the samples that are there now, oldest first, while more may arrive. Those that
     /// the iterator does not reach stay.
     pub fn drain(&self) -> impl Iterator<Item = Sample> {
         (0..self.waiting()).map_while(|_| {
+            if HAS_WIDE {
+                return self.take_entry();
+            }
             self.tail.advance(self.slots.as_ref(), |slot| {
                 let region = RegionId(slot.tag.get().checked_sub(1)?);
                 let address = slot.address.get();
                 slot.tag.set(0);
-                Some(Sample { address, region })
+                Some(Sample::new(address as usize, region))
             })
         })
     }
@@ -266,6 +350,9 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
 
     /// How many samples are there to drain.
     pub fn waiting(&self) -> usize {
+        if let Some((head, tail)) = self.head.passed.first().zip(self.tail.passed.first()) {
+            return head.get().wrapping_sub(tail.get());
+        }
         let slots = self.slots.as_ref();
         let tail = self.tail.index(slots);
         // In this order, a sample that arrives meanwhile cannot make an empty ring look full.
@@ -291,6 +378,49 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         }
     }
 
+    #[inline(always)]
+    fn push_wide(&self, address: usize, region: RegionId) {
+        match halves(address) {
+            (low, 0) => self.push(low, region),
+            (low, high) => self.push_long(low, true, |pen| {
+                pen.put_pair((region.0, high)).map(|()| None)
+            }),
+        }
+    }
+
+    /// Keeps a sample of several slots, or counts it as lost. `write` gives it all but the first.
+    #[inline(always)]
+    pub(super) fn push_long(
+        &self,
+        address: u32,
+        is_wide: bool,
+        write: impl FnOnce(&mut Pen<'_>) -> Option<Option<(Walk, Ending)>>,
+    ) {
+        let Some(mut pen) = Pen::new(self.slots.as_ref(), &self.head, address) else {
+            return self.lose();
+        };
+        match write(&mut pen) {
+            Some(walked) => pen.finish(&self.head, is_wide, walked),
+            None => {
+                pen.abandon(&self.head);
+                self.lose();
+            }
+        }
+    }
+
+    /// The waiting samples, which stay in the ring.
+    pub(super) fn entries(&self) -> impl Iterator<Item = Entry<'_>> + Clone {
+        Entry::all(self.slots.as_ref(), &self.tail)
+    }
+
+    /// Takes out the oldest sample, however many slots it has.
+    #[inline(always)]
+    pub(super) fn take_entry(&self) -> Option<Sample> {
+        let entry = self.entries().next()?;
+        entry.free(&self.tail);
+        Some(entry.sample)
+    }
+
     /// Acknowledges the overflow and loads the next period, if the interrupt is this sampler's.
     #[inline(always)]
     pub(super) fn service(&self) -> bool {
@@ -299,7 +429,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     }
 
     #[inline(always)]
-    pub(super) fn lose(&self) {
+    fn lose(&self) {
         self.lost.set(self.lost.get().saturating_add(1));
     }
 }

@@ -2,39 +2,65 @@
 
 use core::fmt;
 
-use super::ring::{Entry, Pen};
-use super::{NoAlarm, RegionId, Registers, Sample, Sampler, Slot, Stack};
+use super::ring::{Entry, HAS_WIDE, halves};
+use super::{NoAlarm, RegionId, Registers, Sample, Sampler, Slot, Stack, WideRegisters};
 use crate::sync::Volatile;
 use crate::{Alarm, CounterId, Error, Event, Interrupts};
 
 /// What a handler knows of the code that it interrupted, for a [`StackSampler`].
 #[derive(Clone, Copy, Debug)]
 pub struct Interrupted<'a> {
-    registers: Registers,
+    registers: WideRegisters,
     stack: Option<Stack<'a>>,
     region: RegionId,
     thread: u32,
+    /// Whether the code has 64 bits. It takes no room on a 32-bit target.
+    is_wide: [bool; HAS_WIDE as usize],
 }
 
 impl<'a> Interrupted<'a> {
-    /// Code whose callers are to be found in this stack.
+    /// 32-bit code whose callers are to be found in this stack.
     #[inline(always)]
     pub const fn new(registers: Registers, stack: Stack<'a>) -> Self {
+        let registers = WideRegisters {
+            pc: registers.pc as usize,
+            lr: registers.lr as usize,
+            sp: registers.sp as usize,
+            fp: registers.fp as usize,
+        };
+        Self {
+            is_wide: [false; HAS_WIDE as usize],
+            ..Self::new_wide(registers, stack)
+        }
+    }
+
+    /// [`new`](Self::new) for code whose addresses and stack words are as wide as a pointer. On a
+    /// 32-bit target the two are the same.
+    #[inline(always)]
+    pub const fn new_wide(registers: WideRegisters, stack: Stack<'a>) -> Self {
         Self {
             registers,
             stack: Some(stack),
             region: RegionId::NONE,
             thread: 0,
+            is_wide: [true; HAS_WIDE as usize],
         }
     }
 
     /// Code of which only the address is known.
     #[inline(always)]
     pub const fn at(pc: u32) -> Self {
+        Self::at_wide(pc as usize)
+    }
+
+    /// [`at`](Self::at) for an address as wide as a pointer.
+    #[inline(always)]
+    pub const fn at_wide(pc: usize) -> Self {
         let (lr, sp, fp) = (0, 0, 0);
         Self {
             stack: None,
-            ..Self::new(Registers { pc, lr, sp, fp }, Stack::NONE)
+            is_wide: [halves(pc).1 != 0; HAS_WIDE as usize],
+            ..Self::new_wide(WideRegisters { pc, lr, sp, fp }, Stack::NONE)
         }
     }
 
@@ -63,7 +89,8 @@ pub type TimerStackSampler<const N: usize> = StackSampler<[Slot; N]>;
 
 /// A [`Sampler`] whose samples also hold a thread and, if the handler gives one, a stack.
 ///
-/// A sample takes two slots, and with a stack one more and half a slot for each frame. It is kept
+/// A sample takes two slots, and with a stack one more and half a slot for each frame. One of
+/// 64-bit code takes three, and with a stack two more and one for each frame. It is kept
 /// whole or counted as lost. [`Log::stacks`](crate::report::log::Log::stacks) drains it.
 ///
 /// ```
@@ -182,11 +209,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
     pub fn drain(&self) -> impl Iterator<Item = Sample> {
         // Each step starts from the tail, which another drain may have moved.
         let slots = self.plain.slots.as_ref().iter();
-        slots.map_while(|_| {
-            let entry = self.entries().next()?;
-            entry.free(&self.plain.tail);
-            Some(entry.sample)
-        })
+        slots.map_while(|_| self.plain.take_entry())
     }
 
     /// How many samples have found too little room since sampling started.
@@ -209,7 +232,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
 
     /// The waiting samples, which stay in the ring.
     pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'_>> + Clone {
-        Entry::all(self.plain.slots.as_ref(), &self.plain.tail)
+        self.plain.entries()
     }
 
     /// Runs `logging`, and meanwhile ignores thread 0's samples. They would soon fill the ring, since
@@ -238,31 +261,40 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
             stack,
             region,
             thread,
+            is_wide,
         } = interrupted;
         if thread == 0 && self.is_logging.get() {
             return;
         }
         // The open regions are those of thread 0.
         let region = if thread == 0 { region } else { RegionId::NONE };
-        let Some(mut pen) = Pen::new(self.plain.slots.as_ref(), &self.plain.head, registers.pc)
-        else {
-            return self.plain.lose();
-        };
-        let written =
-            (pen.put(region.0).and_then(|()| pen.put(thread))).and_then(|()| match stack {
-                Some(stack) => Some(Some((
-                    stack.walk,
-                    stack.walk(&registers, |it| pen.put(it))?,
-                ))),
-                None => Some(None),
-            });
-        match written {
-            Some(walked) => pen.finish(&self.plain.head, walked),
-            None => {
-                pen.abandon(&self.plain.head);
-                self.plain.lose();
-            }
-        }
+        let (low, high) = halves(registers.pc);
+        let is_wide = matches!(is_wide.first(), Some(true));
+        self.plain.push_long(
+            low,
+            is_wide,
+            #[inline(always)]
+            |pen| {
+                if is_wide {
+                    pen.put_pair((region.0, high))?;
+                    pen.put_pair((thread, 0))?;
+                } else {
+                    pen.put(region.0)?;
+                    pen.put(thread)?;
+                }
+                match stack {
+                    Some(stack) if is_wide => {
+                        let walked = stack.wide().walk(&registers, |it| pen.put_pair(halves(it)));
+                        walked.map(Some)
+                    }
+                    Some(stack) => {
+                        let walked = stack.narrow().walk(&registers, |it| pen.put(it as u32));
+                        walked.map(Some)
+                    }
+                    None => Some(None),
+                }
+            },
+        );
     }
 }
 

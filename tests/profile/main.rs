@@ -40,6 +40,7 @@ mod stacks;
 mod statics;
 mod threads;
 mod tracing;
+mod wide;
 
 /// Leaked, so that hooks and handlers may refer to anything else that is.
 type Mock<C> = &'static Cpu<'static, C>;

@@ -26,14 +26,14 @@ const WALKS: [Walk; 4] = [
 
 type Timer = StackSampler<&'static [Slot]>;
 
-fn timer(slots: usize) -> Timer {
+pub(super) fn timer(slots: usize) -> Timer {
     let sampler = Timer::with_slots(Vec::from_iter((0..slots).map(|_| Slot::EMPTY)).leak());
     // SAFETY: one thread uses it.
     unsafe { sampler.install() };
     sampler
 }
 
-fn logged(sampler: &Timer) -> String {
+pub(super) fn logged(sampler: &Timer) -> String {
     let mut log = Log::<Arm1176, _>::begin(String::new()).unwrap();
     let mut table = log.timer_sampling(1).unwrap();
     log.stacks(&mut table, sampler).unwrap();
@@ -41,7 +41,7 @@ fn logged(sampler: &Timer) -> String {
 }
 
 /// The items of one list, from all records.
-fn items(log: &str, key: &str) -> Vec<String> {
+pub(super) fn items(log: &str, key: &str) -> Vec<String> {
     let lists = log
         .split_whitespace()
         .filter_map(|it| it.strip_prefix(key)?.strip_prefix('='));

@@ -4,6 +4,8 @@
 
 use core::fmt::{self, Write};
 
+use crate::profile::halves;
+
 const ROOM: usize = 160;
 const HEX: &[u8; 16] = b"0123456789abcdef";
 
@@ -153,9 +155,18 @@ impl Pen<'_> {
         }
     }
 
-    /// Up to 8 digits.
+    /// Up to 8 digits, or 16 on a 64-bit target.
     #[inline(always)]
-    pub(super) fn hexadecimal(&mut self, number: u32) {
+    pub(super) fn hexadecimal(&mut self, number: usize) {
+        let (low, high) = halves(number);
+        if high != 0 {
+            self.half(high, false);
+        }
+        self.half(low, high != 0);
+    }
+
+    #[inline(always)]
+    fn half(&mut self, number: u32, is_padded: bool) {
         macro_rules! digits {
             ($($shift:literal)*) => {{$(
                 let digit = HEX[(number >> $shift) as usize % 16];
@@ -164,7 +175,7 @@ impl Pen<'_> {
             )*}};
         }
         // Most addresses on these machines have all eight.
-        if number >> 28 != 0 {
+        if is_padded || number >> 28 != 0 {
             return digits!(28 24 20 16 12 8 4 0);
         }
         let mut shift = (number | 1).ilog2() / 4 * 4 + 4;
@@ -176,7 +187,7 @@ impl Pen<'_> {
 
     /// One item of a list of samples.
     #[inline(always)]
-    pub(super) fn sample(&mut self, is_first: bool, address: u32, region: u32) {
+    pub(super) fn sample(&mut self, is_first: bool, address: usize, region: u32) {
         if !is_first {
             self.push(b',');
         }

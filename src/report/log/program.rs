@@ -142,6 +142,7 @@ pub fn fingerprint_calls(architecture: &str, words: impl IntoIterator<Item = u32
         "arm" => {
             |word| matches!(word >> 24, 0xEB | 0xFA | 0xFB) || word & 0xC000_F800 == 0xC000_F000
         }
+        "aarch64" => |word| word >> 26 == 0x25,
         "powerpc" => |word| word & 0xFC00_0001 == 0x4800_0001,
         "mips" => |word| word >> 26 == 3,
         _ => |_| false,
@@ -149,36 +150,46 @@ pub fn fingerprint_calls(architecture: &str, words: impl IntoIterator<Item = u32
     fingerprint(words.into_iter().map(|word| is_call(word).into()))
 }
 
-/// The addresses of the symbols that mark the ends of the code, and 0 for those that are missing.
-#[cfg(any(native = "arm", native = "powerpc", native = "mips"))]
-#[inline]
-fn linker_symbols() -> [usize; 6] {
-    unsafe extern "C" {
-        static tickmark_linker_symbols: [usize; 6];
+cfg_if::cfg_if! {
+    // The targets that have `asm!` and make ELF files.
+    if #[cfg(any(
+        native = "arm",
+        native = "powerpc",
+        native = "mips",
+        all(target_arch = "aarch64", not(any(target_vendor = "apple", target_os = "uefi", windows, miri))),
+        all(target_arch = "x86_64", target_os = "linux", not(miri)),
+    ))] {
+        /// The addresses of the symbols that mark the ends of the code, and 0 for those that are missing.
+        #[inline]
+        fn linker_symbols() -> [usize; 6] {
+            unsafe extern "C" {
+                static tickmark_linker_symbols: [usize; 6];
+            }
+            // Rust has no stable weak references. Within a function, these are assembled only if it is used.
+            // SAFETY: it holds no instruction, and defines the table that is then read.
+            #[allow(named_asm_labels)]
+            unsafe {
+                core::arch::asm!(
+                    ".ifndef tickmark_linker_symbols",
+                    ".pushsection .data.rel.ro.tickmark_linker_symbols, \"aw\"",
+                    ".balign {size}",
+                    ".weak tickmark_linker_symbols",
+                    "tickmark_linker_symbols:",
+                    ".irp name, _start, __start, __app_start, __rpx_start, __stext, __etext",
+                    ".weakref tickmark_weak\\name, \\name",
+                    ".{size}byte tickmark_weak\\name",
+                    ".endr",
+                    ".popsection",
+                    ".endif",
+                    size = const size_of::<usize>(),
+                    options(nostack, preserves_flags),
+                );
+                tickmark_linker_symbols
+            }
+        }
+    } else {
+        fn linker_symbols() -> [usize; 0] {
+            []
+        }
     }
-    // Rust has no stable weak references. Within a function, these are assembled only if it is used.
-    // SAFETY: it holds no instruction, and defines the table that is then read.
-    #[allow(named_asm_labels)]
-    unsafe {
-        core::arch::asm!(
-            ".ifndef tickmark_linker_symbols",
-            ".pushsection .data.rel.ro.tickmark_linker_symbols, \"aw\"",
-            ".balign 4",
-            ".weak tickmark_linker_symbols",
-            "tickmark_linker_symbols:",
-            ".irp name, _start, __start, __app_start, __rpx_start, __stext, __etext",
-            ".weakref tickmark_weak\\name, \\name",
-            ".4byte tickmark_weak\\name",
-            ".endr",
-            ".popsection",
-            ".endif",
-            options(nostack, preserves_flags),
-        );
-        tickmark_linker_symbols
-    }
-}
-
-#[cfg(not(any(native = "arm", native = "powerpc", native = "mips")))]
-fn linker_symbols() -> [usize; 0] {
-    []
 }

@@ -8,7 +8,7 @@ use super::{Log, Sampling};
 use crate::profile::{Ending, Entry, Slot, StackSampler, Walk};
 use crate::{Alarm, Core};
 
-/// The most words of stacks in a record, unless one sample has more. It keeps lines short.
+/// The most 32-bit words of stacks in a record, unless one sample has more. It keeps lines short.
 const WORDS_PER_RECORD: usize = 48;
 /// What a sample's address, region and thread take of those, at most.
 const WORDS_PER_SAMPLE: usize = 4;
@@ -65,7 +65,7 @@ impl<C: Core, W: Write> Log<C, W> {
 fn batch<'r>(entries: impl Iterator<Item = Entry<'r>>) -> usize {
     let mut words = 0;
     let fitting = entries.enumerate().take_while(|(position, entry)| {
-        words += WORDS_PER_SAMPLE + entry.stack().len();
+        words += WORDS_PER_SAMPLE + (entry.stack().len() << u8::from(entry.is_wide()));
         *position == 0 || words <= WORDS_PER_RECORD
     });
     fitting.count()
@@ -77,7 +77,9 @@ fn write_lists<'r>(
 ) -> fmt::Result {
     let listed = || entries.clone().enumerate();
     for (position, Entry { sample, .. }) in listed() {
-        record.write(|pen| pen.sample(position == 0, sample.address, sample.region.number()))?;
+        record.write(|pen| {
+            pen.sample(position == 0, sample.wide_address(), sample.region.number())
+        })?;
     }
     if entries.clone().any(|entry| entry.thread() != 0) {
         for (position, entry) in listed() {
@@ -99,7 +101,11 @@ impl Record<'_> {
         let Some((walk, ending)) = entry.walked() else {
             return self.write_str("-");
         };
+        // Other letters, so that a reader that takes every word for 32 bits knows none of them.
         self.write_str(match walk {
+            Walk::LinkRegister if entry.is_wide() => "L",
+            Walk::FramePointers if entry.is_wide() => "F",
+            Walk::Copy if entry.is_wide() => "C",
             Walk::LinkRegister => "l",
             Walk::BackChain => "b",
             Walk::FramePointers => "f",

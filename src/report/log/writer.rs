@@ -19,6 +19,8 @@ pub(super) const ARCHITECTURE: Option<&str> = if cfg!(target_arch = "arm") {
     Some("powerpc")
 } else if cfg!(target_arch = "mips") {
     Some("mips")
+} else if cfg!(target_arch = "aarch64") {
+    Some("aarch64")
 } else {
     None
 };
