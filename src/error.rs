@@ -81,6 +81,9 @@ pub enum Error {
     /// A writer refused text. `?` makes this of a [`fmt::Error`], so that one function can both
     /// measure and print.
     Write,
+    /// Linux refused, for the cause that this text gives. The second reference keeps errors small.
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    Refused(&'static &'static str),
 }
 
 /// Something that only some cores and systems have.
@@ -154,6 +157,8 @@ impl Error {
             Self::BadEventString(_) => "the event string is malformed, or names no event",
             Self::Write => "the writer refused the text",
             Self::OutOfOrder => "the call is out of order: not started, or started already",
+            #[cfg(any(target_os = "linux", target_os = "android"))]
+            Self::Refused(cause) => cause,
         }
     }
 }
