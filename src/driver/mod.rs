@@ -9,8 +9,10 @@
 //! | Write cheaper windows in assembly | [`Call`], [`Reading`], [`CANARY`] |
 //! | Handle overflow | [`top_bits`], [`clear_top_bits`], [`raise_flags`], [`arm_counter`], [`Stamp`] |
 //! | Count in 64 bits, or under a system that shares the counters out | [`WideWords`], [`Coverage`] |
+//! | Reach a known core with words of your own | [`borrow_table!`] |
 //! | Give registers types | [`regs`] |
 
+mod borrow;
 mod flags;
 mod handle;
 mod native;
@@ -30,8 +32,8 @@ pub use crate::pmu::WordsOf;
 pub use crate::sync::fence;
 #[doc(inline)]
 pub use crate::{
-    __counter_handle as counter_handle, __for_each_counter as for_each_counter,
-    __window_methods as window_methods,
+    __borrow_table as borrow_table, __counter_handle as counter_handle,
+    __for_each_counter as for_each_counter, __window_methods as window_methods,
 };
 pub use flags::{arm_counter, clear_top_bits, raise_flags, top_bits};
 pub use handle::{CounterHandle, PerCounter};
