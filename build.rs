@@ -12,12 +12,13 @@ use std::process::Command;
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=RUSTC_BOOTSTRAP");
-    println!(r#"cargo::rustc-check-cfg=cfg(native, values("arm", "powerpc", "mips"))"#);
+    println!(r#"cargo::rustc-check-cfg=cfg(native, values("arm", "aarch64", "powerpc", "mips"))"#);
     println!("cargo::rustc-check-cfg=cfg(has_isb, thumb1, thumb2, unstable_asm)");
     println!(r#"cargo::rustc-check-cfg=cfg(float, values("any", "d16", "soft", "unknown"))"#);
 
     match variable("CARGO_CFG_TARGET_ARCH").as_str() {
         "arm" => configure_arm(&Compiler::new()),
+        "aarch64" => set(r#"native="aarch64""#),
         "powerpc" => configure_powerpc(&Compiler::new()),
         "mips" => configure_late_arch(&Compiler::new(), "mips", false),
         _ => {}

@@ -60,6 +60,7 @@ mod window;
 pub mod driver;
 pub mod event;
 
+pub mod aarch64;
 pub mod armv6;
 pub mod armv7;
 pub mod mips;

@@ -42,6 +42,13 @@ macro_rules! with_every_core {
                 mips_74k: Mips74k, "MIPS 74K", [];
                 mips_1004k: Mips1004k, "MIPS 1004K", [];
             }
+            aarch64 {
+                aarch64: Aarch64, "Any other AArch64 core: the common events", [];
+                cortex_a53_64: CortexA53, "Cortex-A53 in 64-bit state (Raspberry Pi 3)", ["pi3_64"];
+                cortex_a57: CortexA57, "Cortex-A57 (Nintendo Switch)", ["arm_ac57", "switch"];
+                cortex_a72: CortexA72, "Cortex-A72 in 64-bit state (Raspberry Pi 4)", ["arm_ac72", "pi4"];
+                cortex_a76: CortexA76, "Cortex-A76 (Raspberry Pi 5)", ["arm_ac76", "pi5"];
+            }
         }
     };
 }

@@ -135,7 +135,7 @@ impl Encoding {
 
         let lacks = |mode: Modes| !self.modes.contains(mode);
         let (config, exclude_hv) = match self.core.family() {
-            Family::Armv6 | Family::Armv7 => (self.code, lacks(Modes::KERNEL)),
+            Family::Armv6 | Family::Armv7 | Family::Aarch64 => (self.code, lacks(Modes::KERNEL)),
             Family::PowerPc => return None,
             Family::Mips => {
                 let is_odd = !self.counters.intersects(Counters::C0 | Counters::C2);

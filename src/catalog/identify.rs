@@ -29,12 +29,14 @@ impl CoreInfo {
     /// ```
     pub fn from_id(id: Id) -> Option<&'static Self> {
         // Later cores first: the 750's patterns hold Gekko and Broadway too.
-        Self::all().rev().find(|core| match (id, core.family()) {
-            (Id::Midr(value), Family::Armv6 | Family::Armv7)
+        let mut found = Self::all().rev().filter(|core| match (id, core.family()) {
+            (Id::Midr(value), Family::Armv6 | Family::Armv7 | Family::Aarch64)
             | (Id::Pvr(value), Family::PowerPc)
             | (Id::Prid(value), Family::Mips) => IdPattern::any_match(core.ids, value),
             _ => false,
-        })
+        });
+        // An ID does not tell the state of a core that has two.
+        (found.clone().find(|core| core.family() != Family::Aarch64)).or_else(|| found.next())
     }
 
     /// The core of the first processor in the text of `/proc/cpuinfo`.

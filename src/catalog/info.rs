@@ -22,6 +22,8 @@ pub enum Family {
     PowerPc,
     /// [`mips`](crate::mips).
     Mips,
+    /// [`aarch64`](crate::aarch64).
+    Aarch64,
 }
 
 /// A core's names, counters and events, for programs that choose a core at run time.

@@ -3,7 +3,7 @@
 use super::{CoreInfo, Family, setup};
 use crate::armv6::{self, Arm11Core};
 use crate::mips::{self, MipsCore};
-use crate::{Core, Plan, armv7, powerpc};
+use crate::{Core, Plan, aarch64, armv7, powerpc};
 
 mod sealed {
     pub trait Sealed {}
@@ -47,6 +47,7 @@ macro_rules! entry {
     (armv7, $($rest:tt)*) => {
         CoreInfo { has_export: true, ..CoreInfo::new::<Self>(Family::Armv7, $($rest)*) }
     };
+    (aarch64, $($rest:tt)*) => { CoreInfo::new::<Self>(Family::Aarch64, $($rest)*) };
     (powerpc, $($rest:tt)*) => { CoreInfo::new::<Self>(Family::PowerPc, $($rest)*) };
     (mips, $($rest:tt)*) => {
         CoreInfo { is_multithreaded: Self::MULTITHREADED, ..CoreInfo::new::<Self>(Family::Mips, $($rest)*) }
@@ -54,10 +55,11 @@ macro_rules! entry {
 }
 
 macro_rules! list {
-    ($($family:ident { $($_name:ident: $core:ident, $description:tt, $_aliases:tt;)* })*) => {
+    ($($family:ident { $($name:ident: $core:ident, $description:tt, $_aliases:tt;)* })*) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
+        #[allow(non_camel_case_types, reason = "two families have types of one name")]
         pub(super) enum Which {
-            $($($core,)*)*
+            $($($name,)*)*
         }
 
         pub(super) static CORES: &[&CoreInfo] = &[$($($family::$core::INFO,)*)*];
@@ -66,7 +68,7 @@ macro_rules! list {
             impl sealed::Sealed for $family::$core {}
 
             impl Listed for $family::$core {
-                const INFO: &'static CoreInfo = &entry!($family, Which::$core, $description);
+                const INFO: &'static CoreInfo = &entry!($family, Which::$name, $description);
 
                 fn setup<const N: usize>(plan: &Plan<Self, N>) -> impl Iterator<Item = setup::Write> {
                     setup::$family(plan.selection())
@@ -77,7 +79,7 @@ macro_rules! list {
         impl Which {
             pub(super) fn visit<V: Visitor>(self, visitor: V) -> V::Output {
                 match self {
-                    $($(Self::$core => visitor.visit::<$family::$core>(),)*)*
+                    $($(Self::$name => visitor.visit::<$family::$core>(),)*)*
                 }
             }
         }

@@ -6,7 +6,7 @@ use super::{CoreInfo, Family};
 use crate::armv6::{self, Arm11Core};
 use crate::driver::Selection;
 use crate::powerpc::{self, PowerPcCore};
-use crate::{Core, CounterId, Modes, armv7, mips};
+use crate::{Core, CounterId, Modes, aarch64, armv7, mips};
 
 /// A register's name, and the word for it.
 pub(super) type Write = (&'static str, u32);
@@ -17,6 +17,7 @@ pub(super) const fn control(core: &CoreInfo, code: u16, modes: Modes) -> Option<
     match core.family() {
         Family::Armv6 | Family::PowerPc => None,
         Family::Armv7 => Some(armv7::regs::event_type(code, modes, has_filters)),
+        Family::Aarch64 => Some(aarch64::regs::event_type(code, modes)),
         Family::Mips => Some(mips::regs::control_word(code, modes)),
     }
 }
@@ -45,6 +46,27 @@ pub(super) fn armv7<C: Core>(selection: &Selection<C>) -> impl Iterator<Item = W
             ("PMOVSR", running),
             ("PMCNTENSET", running),
             ("PMCR", armv7::regs::START_WORD),
+        ])
+}
+
+pub(super) fn aarch64<C: Core>(selection: &Selection<C>) -> impl Iterator<Item = Write> {
+    const TYPES: &[&str] = &[
+        "PMEVTYPER0_EL0",
+        "PMEVTYPER1_EL0",
+        "PMEVTYPER2_EL0",
+        "PMEVTYPER3_EL0",
+        "PMEVTYPER4_EL0",
+        "PMEVTYPER5_EL0",
+    ];
+    let (counters, word) = (selection.counters(), aarch64::regs::event_type);
+    let cycle_filter = (counters.has(CounterId::CYCLES))
+        .then(|| ("PMCCFILTR_EL0", word(0, selection.modes(CounterId::CYCLES))));
+    each_counter(selection, TYPES, word)
+        .chain(cycle_filter)
+        .chain([
+            ("PMOVSCLR_EL0", counters.bits()),
+            ("PMCNTENSET_EL0", counters.bits()),
+            ("PMCR_EL0", aarch64::regs::START_WORD as u32),
         ])
 }
 

@@ -6,13 +6,21 @@ pub use crate::{__mask as mask, __typed_registers as typed_registers};
 /// Declares a struct for each line `Name: access Layout;`, which reaches `Register::Name` through a
 /// `Coprocessor` with `read` and `write` methods. Both of those names must be in scope.
 ///
+/// The words have 32 bits, unless the list begins with `u64;`.
+///
 /// The access is `read_only`, `write_only`, `read_write` or `write_one`.
 /// A `write_one` register has bits that act when 1 is written. It gets a plain `write` and not
 /// `Writeable`, which would bring a `modify` that writes those bits back.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __typed_registers {
-    ($($(#[$doc:meta])* $name:ident $(($index:ty))?: $access:ident $layout:ty;)*) => {$(
+    (u64; $($rows:tt)*) => { $crate::driver::regs::typed_registers!(@rows u64; $($rows)*); };
+    ($($(#[$doc:meta])* $name:ident $(($index:ty))?: $access:ident $layout:ty;)*) => {
+        $crate::driver::regs::typed_registers!(
+            @rows u32; $($(#[$doc])* $name $(($index))?: $access $layout;)*
+        );
+    };
+    (@rows $word:ty; $($(#[$doc:meta])* $name:ident $(($index:ty))?: $access:ident $layout:ty;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         pub struct $name<B>(pub B $(, pub $index)?);
@@ -24,42 +32,42 @@ macro_rules! __typed_registers {
             }
         }
 
-        $crate::driver::regs::typed_registers!(@$access $name, $layout);
+        $crate::driver::regs::typed_registers!(@$access $name, $word, $layout);
     )*};
-    (@read_only $name:ident, $layout:ty) => {
+    (@read_only $name:ident, $word:ty, $layout:ty) => {
         impl<B: Coprocessor> $crate::tock_registers::interfaces::Readable for $name<B> {
-            type T = u32;
+            type T = $word;
             type R = $layout;
 
             #[inline(always)]
-            fn get(&self) -> u32 {
+            fn get(&self) -> $word {
                 self.0.read(self.register())
             }
         }
     };
-    (@write_only $name:ident, $layout:ty) => {
+    (@write_only $name:ident, $word:ty, $layout:ty) => {
         impl<B: Coprocessor> $crate::tock_registers::interfaces::Writeable for $name<B> {
-            type T = u32;
+            type T = $word;
             type R = $layout;
 
             #[inline(always)]
-            fn set(&self, value: u32) {
+            fn set(&self, value: $word) {
                 self.0.write(self.register(), value);
             }
         }
     };
-    (@read_write $name:ident, $layout:ty) => {
-        $crate::driver::regs::typed_registers!(@read_only $name, $layout);
-        $crate::driver::regs::typed_registers!(@write_only $name, $layout);
+    (@read_write $name:ident, $word:ty, $layout:ty) => {
+        $crate::driver::regs::typed_registers!(@read_only $name, $word, $layout);
+        $crate::driver::regs::typed_registers!(@write_only $name, $word, $layout);
     };
-    (@write_one $name:ident, $layout:ty) => {
-        $crate::driver::regs::typed_registers!(@read_only $name, $layout);
+    (@write_one $name:ident, $word:ty, $layout:ty) => {
+        $crate::driver::regs::typed_registers!(@read_only $name, $word, $layout);
 
         impl<B: Coprocessor> $name<B> {
             /// Writes these fields, and zero to the rest. There is no `modify`, which would act on
             /// every bit that read as 1.
             #[inline(always)]
-            pub fn write(&self, fields: $crate::tock_registers::fields::FieldValue<u32, $layout>) {
+            pub fn write(&self, fields: $crate::tock_registers::fields::FieldValue<$word, $layout>) {
                 self.0.write(self.register(), fields.value);
             }
         }

@@ -7,6 +7,9 @@ use crate::{CounterId, Counters};
 /// The events in one turn of a 32-bit counter.
 pub(crate) const LAP: u64 = 1 << 32;
 
+/// More events than any program waits for.
+const CENTURIES: u64 = 1 << 63;
+
 /// A counter below this has only just overflowed, so its interrupt may still be on its way.
 const JUST_OVERFLOWED: u32 = 1 << 26;
 /// A handler that finds a counter beyond this is so late that it may have missed a lap too.
@@ -158,11 +161,12 @@ impl Evidence {
         }
     }
 
-    /// The steps that a counter of 64 bits took: `None` if it fell.
+    /// The steps that a counter of 64 bits took: `None` if it fell, or rose by more than counting can.
     pub(crate) fn wide_steps(&self, high: &HighHalves, id: CounterId) -> Option<u64> {
         let join =
             |high: &Values, low: &Values| u64::from(high.of(id)) << 32 | u64::from(low.of(id));
-        join(&high.after, &self.after).checked_sub(join(&high.before, &self.before))
+        (join(&high.after, &self.after).checked_sub(join(&high.before, &self.before)))
+            .filter(|steps| *steps < CENTURIES)
     }
 
     /// A counter of 64 bits takes centuries to wrap, so only other code makes it fall or overflow.

@@ -94,8 +94,8 @@ pub trait Words:
 }
 
 #[inline(always)]
-pub(crate) fn has_high_half<W: Words>(id: CounterId) -> bool {
-    W::IS_WIDE && W::index(id) >= W::FIRST_WIDE
+pub(crate) const fn has_high_half<W: Words>(id: CounterId) -> bool {
+    W::FIRST_WIDE < W::LEN && id.number() as usize >= W::FIRST_WIDE
 }
 
 #[inline(always)]

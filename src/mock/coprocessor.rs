@@ -1,7 +1,7 @@
 //! Each family's `Coprocessor` trait, implemented for the models.
 
 use super::{Cpu, Mode, Model, Quirk};
-use crate::{InterruptMask, armv6, armv7, mips, powerpc};
+use crate::{InterruptMask, aarch64, armv6, armv7, mips, powerpc};
 
 /// The methods that every family's `Coprocessor` has, and any more that are given.
 macro_rules! methods {
@@ -15,13 +15,13 @@ macro_rules! methods {
             self.cpu().mode() != Mode::User || self.cpu().chip().is(Quirk::UserModeLooksPrivileged)
         }
     };
-    ($register:ty $(, $more:ident)*) => {
-        fn read(self, register: $register) -> u32 {
-            self.cpu().read_register(register.into())
+    ($register:ty: $word:ty $(, $more:ident)*) => {
+        fn read(self, register: $register) -> $word {
+            self.cpu().read_register(register.into()) as $word
         }
 
-        fn write(self, register: $register, value: u32) {
-            self.cpu().write_register(register.into(), value);
+        fn write(self, register: $register, value: $word) {
+            self.cpu().write_register(register.into(), value.into());
         }
 
         fn spin(self, turns: u32) {
@@ -33,19 +33,23 @@ macro_rules! methods {
 }
 
 impl<C: Model + armv6::Arm11Core> armv6::Coprocessor for &Cpu<'_, C> {
-    methods!(armv6::Register, is_privileged);
+    methods!(armv6::Register: u32, is_privileged);
 }
 
 impl<C: Model + armv7::Armv7Core> armv7::Coprocessor for &Cpu<'_, C> {
-    methods!(armv7::Register, barrier, is_privileged);
+    methods!(armv7::Register: u32, barrier, is_privileged);
+}
+
+impl<C: Model + aarch64::Aarch64Core> aarch64::Coprocessor for &Cpu<'_, C> {
+    methods!(aarch64::Register: u64, barrier, is_privileged);
 }
 
 impl<C: Model + powerpc::PowerPcCore> powerpc::Coprocessor for &Cpu<'_, C> {
-    methods!(powerpc::Register, barrier);
+    methods!(powerpc::Register: u32, barrier);
 }
 
 impl<C: Model + mips::MipsCore> mips::Coprocessor for &Cpu<'_, C> {
-    methods!(mips::Register, barrier);
+    methods!(mips::Register: u32, barrier);
 }
 
 /// ARMv7 instructions aimed at an ARM11, from [`Cpu::c9`]. All but a read of MIDR trap.
@@ -66,7 +70,7 @@ impl<C: Model> InterruptMask for C9<'_, '_, C> {
 }
 
 impl<C: Model> armv7::Coprocessor for C9<'_, '_, C> {
-    methods!(armv7::Register, barrier, is_privileged);
+    methods!(armv7::Register: u32, barrier, is_privileged);
 }
 
 impl<C> Cpu<'_, C> {

@@ -121,7 +121,7 @@ impl<'h, C: Model> Cpu<'h, C> {
         self.chip().counter(self.index_of(id)).counted
     }
 
-    /// What a counter holds.
+    /// The low 32 bits of what a counter holds.
     pub fn value(&self, id: CounterId) -> u32 {
         self.chip().counter(self.index_of(id)).value
     }
@@ -145,7 +145,7 @@ impl<'h, C: Model> Cpu<'h, C> {
         let mut copy = self.chip();
         copy.mode = Mode::Kernel;
         copy.synchronise();
-        copy.read(register.into())
+        copy.read(register.into()) as u32
     }
 
     /// All of the monitor's state, to compare with an earlier one.
@@ -315,14 +315,16 @@ impl<'h, C: Model> Cpu<'h, C> {
         self.take_interrupt();
     }
 
-    pub(super) fn read_register(&self, register: Register) -> u32 {
+    pub(super) fn read_register(&self, register: Register) -> u64 {
         self.before_access();
         let value = self.update(|chip| chip.read(register));
-        self.log.push(Access::Read(register, value));
+        let narrow = value.try_into().map(|value| Access::Read(register, value));
+        self.log
+            .push(narrow.unwrap_or(Access::ReadWide(register, value)));
         value
     }
 
-    pub(super) fn write_register(&self, register: Register, value: u32) {
+    pub(super) fn write_register(&self, register: Register, value: u64) {
         self.before_access();
         let stands_in_for_handler = self.handler.get().is_none()
             && register == Register::PowerPc(crate::powerpc::Register::Mmcr0);
@@ -330,7 +332,9 @@ impl<'h, C: Model> Cpu<'h, C> {
             chip.regs.asserted &= !stands_in_for_handler;
             chip.write(register, value);
         });
-        self.log.push(Access::Write(register, value));
+        let narrow = value.try_into().map(|value| Access::Write(register, value));
+        self.log
+            .push(narrow.unwrap_or(Access::WriteWide(register, value)));
     }
 
     pub(super) fn synchronise(&self) {

@@ -2,7 +2,7 @@
 
 use core::cell::Cell;
 
-use crate::{armv6, armv7, mips, powerpc};
+use crate::{aarch64, armv6, armv7, mips, powerpc};
 
 /// A register of any family.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,8 @@ pub enum Register {
     PowerPc(powerpc::Register),
     /// One of a MIPS32 core.
     Mips(mips::Register),
+    /// One of an AArch64 core.
+    Aarch64(aarch64::Register),
 }
 
 macro_rules! from_families {
@@ -37,7 +39,13 @@ macro_rules! from_families {
         }
     )*};
 }
-from_families!(Armv6(armv6), Armv7(armv7), PowerPc(powerpc), Mips(mips));
+from_families!(
+    Armv6(armv6),
+    Armv7(armv7),
+    PowerPc(powerpc),
+    Mips(mips),
+    Aarch64(aarch64)
+);
 
 /// An entry of the [log](super::Cpu::log).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +57,10 @@ pub enum Access {
     Write(Register, u32),
     /// `isb`, `isync` or `ehb`.
     Barrier,
+    /// A read that gave more than 32 bits.
+    ReadWide(Register, u64),
+    /// A write of more than 32 bits.
+    WriteWide(Register, u64),
 }
 
 /// Something that would crash real hardware, or make its counts unreliable.
@@ -97,7 +109,10 @@ impl Log {
         let add =
             |total: &Cell<usize>, yes: bool| total.set(total.get().saturating_add(yes.into()));
         add(&self.accesses, access != Access::Barrier);
-        add(&self.writes, matches!(access, Access::Write(..)));
+        add(
+            &self.writes,
+            matches!(access, Access::Write(..) | Access::WriteWide(..)),
+        );
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Access> + Clone {

@@ -1,4 +1,4 @@
-//! Models of the four counter families and the three console systems, for tests on the host.
+//! Models of the five counter families and the three console systems, for tests on the host.
 //!
 //! A [`Cpu`] takes the place of the coprocessor, so a test runs the driver that ships. The test
 //! says what happens with [`Cpu::emit`], and the model counts it as its registers tell it to.
@@ -20,6 +20,7 @@
 //! access or a missing barrier is recorded as a [`Trap`]. They have no pipeline and no caches, so
 //! their counts say nothing about real code.
 
+mod aarch64;
 mod armv6;
 mod armv7;
 mod chip;

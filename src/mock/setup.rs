@@ -49,6 +49,7 @@ impl<C: Model> Cpu<'_, C> {
     }
 
     pub(super) fn silence_signal(&self, signal: Signal) {
+        self.update(|chip| chip.absent_events |= 1u64.checked_shl(signal.code.into()).unwrap_or(0));
         if let Some(counters) = self.silenced.get(usize::from(signal.code)) {
             counters.set(counters.get() | signal.counters);
         }
@@ -59,7 +60,7 @@ impl<C: Model> Cpu<'_, C> {
         self.update(|chip| chip.id = id);
     }
 
-    /// ARMv7 and MIPS: sets how many event counters there are, from 0.
+    /// ARMv7, AArch64 and MIPS: sets how many event counters there are, from 0.
     pub fn set_counters(&self, count: u8) {
         self.update(|chip| chip.event_counters = count);
     }
@@ -69,7 +70,7 @@ impl<C: Model> Cpu<'_, C> {
         self.access_cost.set((cycles, instructions));
     }
 
-    /// ARM1176 and ARMv7: opens or closes the monitor to user mode.
+    /// ARM1176, ARMv7 and AArch64: opens or closes the monitor to user mode.
     pub fn set_user_access(&self, open: bool) {
         self.update(|chip| chip.regs.user_access = open);
     }

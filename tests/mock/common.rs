@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use tickmark::armv6::{self, Arm1176, Coprocessor, Register::*, arm1176::*};
 use tickmark::catalog::{CoreInfo, Id, Listed};
 use tickmark::mock::{Access, Cpu, Fault, Mode, Quirk};
-use tickmark::{Event, InterruptMask, armv7, mips, powerpc};
+use tickmark::{Event, InterruptMask, aarch64, armv7, mips, powerpc};
 
 use crate::{C0, C1, CYCLES};
 
@@ -36,7 +36,8 @@ fn each_model_has_an_id_that_names_its_core() {
             let core = $family::$core::INFO;
             assert_eq!(core.name(), stringify!($name));
             let found = CoreInfo::from_id(id!($family, Cpu::<$family::$core>::new()));
-            assert_eq!(found, (!core.is_generic()).then_some(core));
+            let stateless = |core: &CoreInfo| core.name().replace("_32", "").replace("_64", "");
+            assert_eq!(found.map(stateless), (!core.is_generic()).then(|| stateless(core)));
         )*)*};
     }
     tickmark::with_every_core!(check);

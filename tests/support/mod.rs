@@ -102,7 +102,7 @@ macro_rules! on_cores {
     ($check:ident, $($name:ident: $core:ty),*) => {
         mod $check {
             #[allow(unused_imports)]
-            use tickmark::{armv6, armv7, mips, powerpc};
+            use tickmark::{aarch64, armv6, armv7, mips, powerpc};
             $(#[test] fn $name() { super::$check::<$core>(); })*
         }
     };

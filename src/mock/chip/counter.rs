@@ -1,4 +1,4 @@
-//! One 32-bit counter, and the ways in which it can be broken.
+//! One counter, and the ways in which it can be broken.
 
 pub const TOP_BIT: u32 = 1 << 31;
 
@@ -34,6 +34,8 @@ impl Junk {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counter {
     pub value: u32,
+    /// AArch64: the bits above those.
+    pub high: u32,
     /// ARMv7's event type or MIPS's PerfCtl.
     pub control: u32,
     /// Every increment that it ever took.
@@ -48,6 +50,10 @@ impl Counter {
             Some(Fault::Junk) => junk.word(),
             _ => self.value,
         }
+    }
+
+    pub fn wide_value(&self) -> u64 {
+        u64::from(self.high) << 32 | u64::from(self.value)
     }
 
     pub fn is_negative(&self) -> bool {

@@ -26,6 +26,14 @@ pub trait Family: core::fmt::Debug + Sync {
 
     fn write(&self, chip: &mut Chip, register: Register, value: u32) -> Result<(), Trap>;
 
+    fn read_wide(&self, chip: &mut Chip, register: Register) -> Result<u64, Trap> {
+        self.read(chip, register).map(u64::from)
+    }
+
+    fn write_wide(&self, chip: &mut Chip, register: Register, value: u64) -> Result<(), Trap> {
+        self.write(chip, register, value as u32)
+    }
+
     fn interrupt_pending(&self, chip: &Chip) -> bool {
         chip.regs.asserted
     }
@@ -65,13 +73,13 @@ pub(super) const CYCLE_COUNTER: usize = 6;
 pub enum Mode {
     /// User mode.
     User,
-    /// ARM's PL1, PowerPC's supervisor mode, MIPS's kernel mode. A model starts here.
+    /// ARM's PL1 or EL1, PowerPC's supervisor mode, MIPS's kernel mode. A model starts here.
     Kernel,
     /// MIPS: supervisor mode, which cannot reach CP0.
     Supervisor,
     /// MIPS: exception level.
     Exception,
-    /// ARMv7: Hyp mode.
+    /// ARMv7: Hyp mode. AArch64: EL2.
     Hyp,
 }
 
@@ -87,6 +95,8 @@ pub struct Registers {
     pub interrupt_enables: u32,
     pub selected: u32,
     pub user_access: bool,
+    /// MDCR_EL2.
+    pub hypervisor: u32,
     /// ARM11 and PowerPC latch their interrupt.
     pub asserted: bool,
     pub frozen: bool,
@@ -97,7 +107,7 @@ pub struct Registers {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Snapshot {
     regs: Registers,
-    values: [u32; COUNTERS],
+    values: [u64; COUNTERS],
     controls: [u32; COUNTERS],
 }
 
@@ -136,6 +146,8 @@ pub struct Chip {
     pub marked: bool,
     pub regs: Registers,
     pub counters: [Counter; COUNTERS],
+    /// A bit for each code below 64 that never counts, which AArch64 owns up to.
+    pub absent_events: u64,
     pub fence: Fence,
     /// ARMv7: PMSELR as of the last barrier.
     pub in_effect: u32,
@@ -166,6 +178,7 @@ impl Chip {
                 value: junk.word(),
                 ..Counter::default()
             }),
+            absent_events: 0,
             fence: Fence::Behind,
             in_effect: 0,
             prescaler: 0,
@@ -196,7 +209,7 @@ impl Chip {
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
             regs: self.regs,
-            values: self.counters.map(|counter| counter.value),
+            values: self.counters.map(|counter| counter.wide_value()),
             controls: self.counters.map(|counter| counter.control),
         }
     }
@@ -233,11 +246,15 @@ impl Chip {
     }
 
     pub fn write_counter(&mut self, counter: usize, value: u32) {
+        self.write_wide_counter(counter, value.into());
+    }
+
+    pub fn write_wide_counter(&mut self, counter: usize, value: u64) {
         if counter == CYCLE_COUNTER {
             self.prescaler = 0;
         }
         if let Some(counter) = self.counters.get_mut(counter) {
-            counter.value = value;
+            (counter.high, counter.value) = ((value >> 32) as u32, value as u32);
         }
     }
 
@@ -309,18 +326,34 @@ impl Chip {
         };
     }
 
-    pub fn read(&mut self, register: Register) -> u32 {
-        self.spec
-            .family
-            .read(self, register)
-            .unwrap_or_else(|trap| {
-                self.record_trap(trap);
-                self.junk.word()
-            })
+    /// ARM: checks that a start or stop before this access got its closing barrier.
+    pub fn pass_fence(&mut self, register: impl Into<Register>) -> Fence {
+        let fence = core::mem::replace(&mut self.fence, Fence::Behind);
+        if fence == Fence::Owed {
+            self.record_trap(Trap::MissingBarrier(register.into()));
+        }
+        fence
     }
 
-    pub fn write(&mut self, register: Register, value: u32) {
-        if let Err(trap) = self.spec.family.write(self, register, value) {
+    /// ARM: a write that `switches` the monitor on or off needs a barrier on each side.
+    pub fn note_switch(&mut self, register: impl Into<Register>, switches: bool, before: Fence) {
+        if switches {
+            if before == Fence::Behind {
+                self.record_trap(Trap::MissingBarrier(register.into()));
+            }
+            self.fence = Fence::Owed;
+        }
+    }
+
+    pub fn read(&mut self, register: Register) -> u64 {
+        (self.spec.family.read_wide(self, register)).unwrap_or_else(|trap| {
+            self.record_trap(trap);
+            self.junk.word().into()
+        })
+    }
+
+    pub fn write(&mut self, register: Register, value: u64) {
+        if let Err(trap) = self.spec.family.write_wide(self, register, value) {
             self.record_trap(trap);
         }
     }

@@ -23,8 +23,12 @@ pub enum Quirk {
     NarrowEventField,
     /// MIPS: the core is multithreaded, whatever its type, as an interAptiv is.
     Multithreaded,
-    /// ARMv7: the event field has 16 bits, as from PMUv3.1.
+    /// ARMv7 and AArch64: the event field has 16 bits, as from PMUv3.1.
     WideEventField,
     /// ARM: user mode reads a privileged mode from the CPSR, which the architecture allows.
     UserModeLooksPrivileged,
+    /// AArch64: the event counters have 64 bits, as from PMUv3p5.
+    WideCounters,
+    /// AArch64: there is no PMUv3, and each of its registers is undefined.
+    NoMonitor,
 }

@@ -6,7 +6,7 @@ use crate::{Core, Event};
 bitflags::bitflags! {
     /// The optional features and oddities of a core.
     #[derive(Clone, Copy, Debug)]
-    pub struct Has: u8 {
+    pub struct Has: u16 {
         const EXPORT = 1 << 0;
         const USER_ACCESS = 1 << 1;
         const MODE_FILTERS = 1 << 2;
@@ -16,6 +16,8 @@ bitflags::bitflags! {
         const THREADS = 1 << 5;
         const LOST_FLAGS = 1 << 6;
         const UNFILTERED_EVENTS = 1 << 7;
+        /// AArch64: the event field has 16 bits.
+        const LONG_CODES = 1 << 15;
     }
 }
 

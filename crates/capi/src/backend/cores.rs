@@ -12,6 +12,7 @@ macro_rules! backends {
         /// One of the platform's cores.
         #[derive(Clone, Copy)]
         #[repr(u8)]
+        #[allow(non_camel_case_types, reason = "two families have types of one name")]
         pub(crate) enum CoreId { $($core,)* }
 
         /// In the catalogue's order, which has a family's generic core first.
@@ -44,15 +45,15 @@ macro_rules! platforms {
     (@native $family:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* }) => {
         backends! { $($core => tickmark::$family::Monitor<tickmark::$family::$core>,)* }
     };
-    (@mock $($family:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {
-        backends! { $($($core => tickmark::$family::Monitor<
+    (@mock $($family:ident { $($name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {
+        backends! { $($($name => tickmark::$family::Monitor<
             tickmark::$family::$core,
             &'static tickmark::mock::Cpu<'static, tickmark::$family::$core>,
         >,)*)* }
     };
-    (armv6 $armv6:tt armv7 $armv7:tt powerpc $powerpc:tt mips $mips:tt) => {
+    (armv6 $armv6:tt armv7 $armv7:tt powerpc $powerpc:tt mips $mips:tt aarch64 $aarch64:tt) => {
         #[cfg(platform = "host")]
-        platforms!(@mock armv6 $armv6 armv7 $armv7 powerpc $powerpc mips $mips);
+        platforms!(@mock armv6 $armv6 armv7 $armv7 powerpc $powerpc mips $mips aarch64 $aarch64);
         #[cfg(platform = "arm11")]
         platforms!(@native armv6 $armv6);
         #[cfg(any(platform = "mips32", platform = "mips32eb"))]

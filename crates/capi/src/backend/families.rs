@@ -1,9 +1,9 @@
-//! The four drivers, on the real coprocessor or on the mock.
+//! The five drivers, on the real coprocessor or on the mock.
 
 // Each archive uses one family at most.
 #![cfg_attr(not(platform = "host"), allow(dead_code))]
 
-use tickmark::{CounterId, Event, Interrupts, armv6, armv7, mips, powerpc};
+use tickmark::{CounterId, Event, Interrupts, aarch64, armv6, armv7, mips, powerpc};
 
 use super::{Backend, Request, SamplerOf};
 use crate::failure::Outcome;
@@ -35,6 +35,7 @@ macro_rules! native_coprocessors {
 native_coprocessors! {
     "arm" => armv6,
     "arm" => armv7,
+    "aarch64" => aarch64,
     "powerpc" => powerpc,
     "mips" => mips,
 }
@@ -74,6 +75,7 @@ macro_rules! backend {
 
 backend!(armv6::Arm11Core, TICKMARK_OPEN_USER_MODE => user_mode);
 backend!(armv7::Armv7Core, TICKMARK_OPEN_USER_MODE => user_mode);
+backend!(aarch64::Aarch64Core, TICKMARK_OPEN_USER_MODE => user_mode);
 backend!(mips::MipsCore);
 backend! {
     powerpc::PowerPcCore;

@@ -3,6 +3,7 @@
 //! It makes the same register writes as the family's driver, and marks the same wraps.
 //! `cargo xtask ci inline` runs both on every core's model, and compares them.
 
+mod aarch64;
 mod armv6;
 mod armv7;
 mod code;

@@ -1,0 +1,29 @@
+//! AArch64: the PMUv3 of the Cortex-A53 (Pi 3), A57 (Switch), A72 (Pi 4), A76 (Pi 5) and later cores.
+//!
+//! Open a [`Monitor`] for a core such as [`CortexA72`], and count the events in [`cortex_a72`].
+//! Only a new core implements [`Aarch64Core`], and only a model [`Coprocessor`].
+
+mod coprocessor;
+mod cores;
+mod interrupt;
+mod monitor;
+#[cfg(any(doc, native = "aarch64"))]
+mod native;
+mod pmu;
+pub mod regs;
+
+pub use coprocessor::{Coprocessor, EventCounter, Register};
+pub use cores::*;
+pub use interrupt::Alarm;
+pub use monitor::Monitor;
+pub use pmu::State;
+
+/// A core with PMUv3, in 64-bit state. Its [`LAYOUT`](crate::Core::LAYOUT) says the rest.
+///
+/// Its `Words` are `WideWords<7, 6>`, or `WideWords<7>` if its event counters may be 64 bits wide
+/// too, as they are from PMUv3p5.
+pub trait Aarch64Core: crate::Core {}
+
+/// The real hardware, of no size. It is a [`Coprocessor`] only when built for AArch64.
+#[derive(Clone, Copy, Debug)]
+pub struct Native(crate::driver::ThisCore);
