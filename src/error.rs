@@ -84,6 +84,10 @@ pub enum Error {
     /// Linux refused, for the cause that this text gives. The second reference keeps errors small.
     #[cfg(any(target_os = "linux", target_os = "android"))]
     Refused(&'static &'static str),
+    /// A [clock](crate::clock) does not tick.
+    ClockStopped,
+    /// A clock runs the other way than it is said to, or beyond its top.
+    ClockErratic,
 }
 
 /// Something that only some cores and systems have.
@@ -102,6 +106,8 @@ pub enum Feature {
     Preset,
     /// The system module that serves the counters.
     SystemModule,
+    /// Counts that a switch hook can reach: see [`Pmu::is_private`](crate::Pmu::is_private).
+    SharedCounts,
 }
 
 impl fmt::Display for Feature {
@@ -113,6 +119,7 @@ impl fmt::Display for Feature {
             Self::TimeBase => "time base",
             Self::Preset => "event for that preset",
             Self::SystemModule => "loaded performance module",
+            Self::SharedCounts => "counts that the switch hook's monitor shares",
         })
     }
 }
@@ -156,6 +163,8 @@ impl Error {
             Self::Busy => "in use by the code that this call interrupted",
             Self::BadEventString(_) => "the event string is malformed, or names no event",
             Self::Write => "the writer refused the text",
+            Self::ClockStopped => "the clock does not tick: is it enabled?",
+            Self::ClockErratic => "the clock runs the wrong way, or beyond its top",
             Self::OutOfOrder => "the call is out of order: not started, or started already",
             #[cfg(any(target_os = "linux", target_os = "android"))]
             Self::Refused(cause) => cause,

@@ -21,6 +21,7 @@
 //! | to | see |
 //! |---|---|
 //! | Open a monitor | [`armv6`], [`armv7`], [`powerpc`], [`mips`]; in an application, [`console`] |
+//! | Time a program on a PC or with only a timer, or measure nothing | [`clock`] |
 //! | Choose events | Each core's module, the portable [`Preset`]s, [`plan!`], and [`catalog`] for strings |
 //! | Count | [`Pmu::measure`], [`Pmu::start`], and [`Count`] for how far a number can be trusted |
 //! | Count for longer, or more events | [`measure`] |
@@ -36,6 +37,7 @@
 //! - `defmt`: counts, reports and errors implement `defmt::Format`.
 //! - `global`: `region!("name")` goes to the profiler that the application declares with
 //!   `global_profiler!`. A library never turns this on.
+//! - `std`: `clock::Monitor::system` runs over `std::time`.
 
 #![no_std]
 #![cfg_attr(unstable_asm, feature(asm_experimental_arch))]
@@ -67,6 +69,7 @@ pub mod mips;
 pub mod powerpc;
 
 pub mod catalog;
+pub mod clock;
 pub mod console;
 pub mod measure;
 pub mod mock;

@@ -35,6 +35,8 @@ pub trait Pmu: Sized {
     const OVERFLOW: Overflow;
     /// Whether each counter read is a system call, and so worth a test to avoid.
     const READS_BY_CALL: bool = false;
+    /// False for a monitor that switches its profiler off, as [`Nothing`](crate::clock::Nothing) does.
+    const IS_ON: bool = true;
 
     /// Counts the plan's events while `work` runs, and leaves their counters stopped.
     ///
@@ -180,6 +182,13 @@ pub trait Pmu: Sized {
     /// Puts a saved state back, and resumes if the monitor ran then.
     fn restore(&mut self, state: &Self::State) -> Result<(), Error>;
 
+    /// Whether its counts live in this value alone, so that no other monitor of the core can
+    /// [`save`](Self::save) them, as a scheduler's switch hook must.
+    #[inline(always)]
+    fn is_private(&self) -> bool {
+        false
+    }
+
     /// A clock that bounds the cycles gone by, where no flag tells of a wrap.
     fn stamp(&self) -> Option<Stamp> {
         None
@@ -319,6 +328,7 @@ impl<P: Pmu> Pmu for &mut P {
 
     const OVERFLOW: Overflow = P::OVERFLOW;
     const READS_BY_CALL: bool = P::READS_BY_CALL;
+    const IS_ON: bool = P::IS_ON;
 
     forward! {
         fn counters(self: &Self) -> Counters;
@@ -339,6 +349,7 @@ impl<P: Pmu> Pmu for &mut P {
         fn interrupting(self: &Self) -> Counters;
         fn save(self: &mut Self) -> Result<P::State, Error>;
         fn restore(self: &mut Self, state: &P::State) -> Result<(), Error>;
+        fn is_private(self: &Self) -> bool;
         fn stamp(self: &Self) -> Option<Stamp>;
         fn try_stamp(self: &Self) -> Result<Option<Stamp>, Error>;
         fn tick_rate(self: &Self) -> Option<TickRate>;

@@ -4,7 +4,7 @@ use core::fmt::Debug;
 use core::hash::Hash;
 
 use super::Words;
-use super::{EventTable, Modes, Presets};
+use super::{Event, EventTable, Modes, Presets};
 use crate::{CounterId, Counters};
 
 /// A processor core, as a type: its events do not compile on another core.
@@ -17,6 +17,9 @@ pub trait Core: EventTable + Copy + Debug + Eq + Hash + Send + Sync {
     const LAYOUT: Layout;
     /// The events behind its presets.
     const PRESETS: Presets<Self>;
+    /// For a core with no cycles: an event that counts nanoseconds in their place. A profiler counts
+    /// it whether it is asked to or not, and reports show it as time.
+    const TIME: Option<Event<Self>> = None;
     /// `[u32; N]` or [`WideWords<N>`](crate::driver::WideWords), with one word for each counter in
     /// the layout.
     type Words: Words;

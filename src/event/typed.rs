@@ -221,6 +221,22 @@ impl<C: Copy> Event<C> {
 }
 
 impl<C: Core> Event<C> {
+    /// How long things take, on any monitor: cycles, or on a [clock](crate::clock) nanoseconds.
+    pub const CYCLES_OR_TIME: Self = match C::TIME {
+        Some(time) => time,
+        None => Self::CYCLES,
+    };
+
+    /// Whether its counts are nanoseconds, as a [clock](crate::clock)'s and Linux's `task-clock` are.
+    #[inline(always)]
+    pub const fn is_time(self) -> bool {
+        let (task, cpu) = (Self::TASK_CLOCK, Self::CPU_CLOCK);
+        // Constants first, so that a core without such events links nothing for them.
+        (const { C::TIME.is_some() } && self.counts_same_as(Self::CYCLES_OR_TIME))
+            || (const { Self::TASK_CLOCK.is_supported() } && self.counts_same_as(task))
+            || (const { Self::CPU_CLOCK.is_supported() } && self.counts_same_as(cpu))
+    }
+
     /// An event by its code, on any event counter.
     ///
     /// # Errors

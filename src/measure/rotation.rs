@@ -87,7 +87,7 @@ impl<C: Core, const N: usize> Rotation<C, N> {
                     .naming(*other));
             }
         }
-        let cycles = Event::CYCLES.in_modes(modes);
+        let cycles = Event::CYCLES_OR_TIME.in_modes(modes);
         let mut best: Result<Self, PlanError<C>> = Err(PlanError::new(Error::NoCounters));
         for id in (cycles.counters() & pmu.counters()).ids() {
             match (

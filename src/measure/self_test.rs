@@ -2,7 +2,7 @@
 
 use crate::counter::MOST_COUNTERS;
 use crate::driver::{Overflow, Selection, Words, in_every_mode, run_known_loop};
-use crate::{Core, Counter, CounterId, Counters, Error, Event, Pmu, Preset};
+use crate::{Core, Counter, CounterId, Counters, Counts, Error, Event, Marks, Pmu, Preset, plan};
 
 /// More than the loop can take, even with the thread switched out for a while.
 const JUNK: u64 = 1 << 28;
@@ -45,7 +45,8 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Trial {
     pub(crate) counter: CounterId,
-    pub(crate) event: Preset,
+    /// `None` for a clock's time.
+    pub(crate) event: Option<Preset>,
     pub(crate) finding: Finding,
     /// The least count for each of [`SelfTest::TURNS`].
     pub(crate) counts: [u64; 2],
@@ -109,6 +110,10 @@ impl SelfTest {
     }
 
     fn try_all<P: Pmu>(&mut self, pmu: &mut P) -> Result<(), Error> {
+        if const { P::Core::TIME.is_some() } {
+            self.counters[0] = try_time(pmu)?;
+            return Ok(());
+        }
         for (place, id) in self.counters.iter_mut().zip(pmu.counters().ids()) {
             *place = match try_counter(pmu, id, Preset::Cycles)? {
                 None => try_counter(pmu, id, Preset::Instructions)?,
@@ -144,7 +149,7 @@ impl SelfTest {
         self.events
             .iter()
             .flatten()
-            .map(|trial| (trial.event, trial.finding))
+            .filter_map(|trial| Some((trial.event?, trial.finding)))
     }
 
     /// How the monitor as a whole behaved.
@@ -198,8 +203,33 @@ fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Opt
     };
     Ok(Some(Trial {
         counter: id,
-        event: preset,
+        event: Some(preset),
         finding,
+        counts,
+        flagged: None,
+    }))
+}
+
+/// A clock may be too coarse to see the loop, so its monitor is left to say whether it runs soundly.
+fn try_time<P: Pmu>(pmu: &mut P) -> Result<Option<Trial>, Error> {
+    let (plan, mut marks) = (plan![Event::<P::Core>::CYCLES_OR_TIME], Marks::empty());
+    let mut counts = [0; 2];
+    for (place, turns) in counts.iter_mut().zip(SelfTest::TURNS) {
+        let mut token = pmu.open(plan.selection())?;
+        pmu.spin(turns);
+        pmu.close(plan.selection(), &mut token);
+        let reading = pmu.collect(plan.selection(), &token)?;
+        let count = Counts::new(pmu, &plan, reading).get(Event::CYCLES_OR_TIME);
+        (*place, marks) = (count.raw(), marks | count.marks());
+    }
+    Ok(plan.counter_of(Event::CYCLES_OR_TIME).map(|counter| Trial {
+        counter,
+        event: None,
+        finding: match (marks.contains(Marks::DISTURBED), counts) {
+            (false, _) => Finding::Working,
+            (true, [0, 0]) => Finding::Dead,
+            (true, _) => Finding::Junk,
+        },
         counts,
         flagged: None,
     }))

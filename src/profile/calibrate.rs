@@ -48,6 +48,9 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     /// [`Error::OutOfOrder`] once a region has been opened, and as for [`frame`](Self::frame).
     pub fn calibrate_wrappers(&self, empty: impl Fn(), nested: impl Fn()) -> Result<(), Error> {
         const FIRST: RegionId = RegionId(1);
+        if !P::IS_ON {
+            return Ok(());
+        }
         match self.hold()? {
             hold if hold.tree.room() == 0 => return Err(Error::StorageTooSmall(3)),
             hold if hold.tree.get(FIRST).is_some() => return Err(Error::OutOfOrder),

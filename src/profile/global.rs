@@ -140,7 +140,7 @@ macro_rules! install {
                 let $own = &self.0;
                 // SAFETY: the caller's promise.
                 unsafe { $own.install(pmu, setup) }?;
-                match ON {
+                match ON && P::IS_ON {
                     true => $profiler.calibrate_route(&Chosen),
                     false => Ok(()),
                 }

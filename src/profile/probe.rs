@@ -46,6 +46,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     // I-cache. Each rarer case is a function of its own, so that the common one saves no registers.
     #[inline(always)]
     pub fn enter(&self, name: Name) -> Ticket {
+        if !P::IS_ON {
+            return Ticket::IGNORED;
+        }
         if HAS_TAIL_CALLS {
             return self.enter_probe(name);
         }
@@ -60,6 +63,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// Any regions that are still open within it end too, and are marked approximate.
     #[inline(always)]
     pub fn exit(&self, ticket: Ticket) {
+        if !P::IS_ON {
+            return;
+        }
         if HAS_TAIL_CALLS {
             Self::exit_probe(ticket, self);
         } else if let Some(ticket) = self.exit_leaf(ticket) {

@@ -110,7 +110,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         } else {
             0
         };
-        let sums = setup.events.len() + repeats;
+        let sums = setup.events.len() + repeats + usize::from(setup.lacks_time());
         let least = 3 * Nodes::<P::Core>::stride(groups, sums) / size_of::<u64>();
         let nodes = Nodes::within(storage, groups, sums).filter(|nodes| nodes.len() > 2);
         self.start(
@@ -159,6 +159,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// [`Error::Busy`] while a [`Profile`] exists, [`Error::Disturbed`] while one of its counters
     /// interrupts, or if a console's system call fails.
     pub fn frame(&self) -> Result<(), Error> {
+        if !P::IS_ON {
+            return Ok(());
+        }
         let mut hold = self.hold()?;
         let innermost = hold.key;
         hold.pause(innermost, true)?;
@@ -172,6 +175,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// # Errors
     /// As for [`frame`](Self::frame).
     pub fn profile(&self) -> Result<Profile<'_, 'a, P, GROUPS>, Error> {
+        if !P::IS_ON {
+            return Ok(Profile::new(None));
+        }
         Ok(Profile::new(Some((self, self.rest()?))))
     }
 

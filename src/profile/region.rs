@@ -39,7 +39,7 @@ pub struct Region<'p, 'a, P: Pmu, const GROUPS: usize = 1, const ON: bool = true
 impl<'p, 'a, P: Pmu, const GROUPS: usize, const ON: bool> Region<'p, 'a, P, GROUPS, ON> {
     #[inline(always)]
     pub(super) fn enter(profiler: &'p Profiler<'a, P, GROUPS>, name: &'static str) -> Self {
-        let ticket = if ON {
+        let ticket = if ON && P::IS_ON {
             profiler.enter(Name::new(name))
         } else {
             Ticket::IGNORED
@@ -51,7 +51,7 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize, const ON: bool> Region<'p, 'a, P, GROU
 impl<P: Pmu, const GROUPS: usize, const ON: bool> Drop for Region<'_, '_, P, GROUPS, ON> {
     #[inline(always)]
     fn drop(&mut self) {
-        if ON {
+        if ON && P::IS_ON {
             self.profiler.exit(self.ticket);
         }
     }

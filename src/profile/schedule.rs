@@ -1,5 +1,7 @@
 //! A profiler's events, split into groups that take turns on the counters.
 
+use core::iter;
+
 use super::Setup;
 use crate::counter::MOST_COUNTERS;
 use crate::driver::{Selection, Words};
@@ -98,10 +100,28 @@ impl<C: Core, const GROUPS: usize> Schedule<C, GROUPS> {
         counters: Counters,
         preferred: Counters,
     ) -> Result<(), Error> {
+        if setup.lacks_time() {
+            return self.fill_with_time(setup, counters, preferred);
+        }
         self.counters = counters & setup.counters;
         let fewer = self.counters & preferred;
         let is_enough = passes(fewer, setup).ok() == passes(self.counters, setup).ok();
         self.fill_groups(setup, if is_enough { fewer } else { self.counters })
+    }
+
+    /// The time comes last, so that the other events keep their positions.
+    #[inline(never)]
+    fn fill_with_time(
+        &mut self,
+        setup: &Setup<'_, C>,
+        counters: Counters,
+        preferred: Counters,
+    ) -> Result<(), Error> {
+        let mut events = [Event::CYCLES_OR_TIME; MOST_EVENTS];
+        iter::zip(&mut events, setup.events).for_each(|(place, event)| *place = *event);
+        let events = events.get(..=setup.events.len());
+        let events = events.ok_or(Error::TooManyEvents(MOST_EVENTS - 1))?;
+        self.fill(&Setup { events, ..*setup }, counters, preferred)
     }
 
     #[inline(never)]

@@ -4,6 +4,8 @@ use crate::{Core, CounterId, Counters, Event};
 
 /// What a profiler is to count. A slice or an array of events converts into one.
 ///
+/// On a [clock](crate::clock), time is added after the events unless it is among them.
+///
 /// ```
 /// use tickmark::profile::Setup;
 /// use tickmark::{CounterId, Event, armv7::CortexA7};
@@ -40,6 +42,13 @@ impl<'e, C: Core> Setup<'e, C> {
     pub const fn max_depth(mut self, depth: usize) -> Self {
         self.max_depth = depth;
         self
+    }
+
+    /// Whether the core's [time](Core::TIME) has to be added to the events.
+    #[inline(always)]
+    pub(super) fn lacks_time(&self) -> bool {
+        let is_time = |event: &Event<C>| event.counts_same_as(Event::CYCLES_OR_TIME);
+        (const { C::TIME.is_some() }) && !self.events.iter().any(is_time)
     }
 }
 

@@ -8,8 +8,9 @@ use crate::{Error, Pmu};
 
 /// A [`Profiler`] for a `static`, with its own room for `PATHS` call paths.
 ///
-/// With `ON` false, a region is no code at all, the other methods succeed without doing anything,
-/// and the linker drops the static. Until [`install`](Self::install), regions are ignored.
+/// With `ON` false, or the monitor [`Nothing`](crate::clock::Nothing), a region is no code at all,
+/// the other methods succeed without doing anything, and the linker drops the static. Until
+/// [`install`](Self::install), regions are ignored.
 ///
 /// ```
 /// use tickmark::armv6::{Arm1176, Monitor};
@@ -77,7 +78,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
         pmu: P,
         setup: impl Into<Setup<'e, P::Core>>,
     ) -> Result<(), Error> {
-        if !ON {
+        if !(ON && P::IS_ON) {
             return Ok(());
         }
         self.profiler
@@ -93,7 +94,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// As [`Profiler::current`].
     #[inline(always)]
     pub fn current(&self) -> RegionId {
-        if ON {
+        if ON && P::IS_ON {
             self.profiler.current()
         } else {
             RegionId::NONE
@@ -106,7 +107,11 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// The same, or [`Error::NotInstalled`].
     #[inline(always)]
     pub fn frame(&self) -> Result<(), Error> {
-        if ON { self.profiler.frame() } else { Ok(()) }
+        if ON && P::IS_ON {
+            self.profiler.frame()
+        } else {
+            Ok(())
+        }
     }
 
     /// As [`Profiler::profile`]. When switched off, the profile is empty and prints nothing.
@@ -115,7 +120,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// The same, or [`Error::NotInstalled`].
     #[inline(always)]
     pub fn profile(&self) -> Result<Profile<'_, 'static, P, GROUPS>, Error> {
-        if ON {
+        if ON && P::IS_ON {
             self.profiler.profile()
         } else {
             Ok(Profile::new(None))
@@ -131,7 +136,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
         &'h self,
         storage: &'h mut [u64],
     ) -> Result<History<'h, 'static, P, GROUPS>, Error> {
-        match ON {
+        match ON && P::IS_ON {
             true => self.profiler.history(storage),
             false => Ok(History::OFF),
         }
@@ -140,7 +145,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// As [`Profiler::uncounted`].
     #[inline(always)]
     pub fn uncounted<R>(&self, body: impl FnOnce() -> R) -> R {
-        if ON {
+        if ON && P::IS_ON {
             self.profiler.uncounted(body)
         } else {
             body()
@@ -153,7 +158,11 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// The same, or [`Error::NotInstalled`].
     #[inline(always)]
     pub fn reset(&self) -> Result<(), Error> {
-        if ON { self.profiler.reset() } else { Ok(()) }
+        if ON && P::IS_ON {
+            self.profiler.reset()
+        } else {
+            Ok(())
+        }
     }
 
     /// As [`Profiler::with_monitor`]. When switched off there is no monitor, and this is `None`.
@@ -162,7 +171,9 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// The same, or [`Error::NotInstalled`].
     #[inline]
     pub fn with_monitor<R>(&self, body: impl FnOnce(&mut P) -> R) -> Result<Option<R>, Error> {
-        ON.then(|| self.profiler.with_monitor(body)).transpose()
+        (ON && P::IS_ON)
+            .then(|| self.profiler.with_monitor(body))
+            .transpose()
     }
 }
 

@@ -7,7 +7,7 @@ use core::fmt;
 use super::route::{Route, RoutedRegion};
 use super::{Name, Profile, Profiler, RegionId, Setup, StaticProfiler, Ticket};
 use crate::sync::{Gate, LossyCount, Volatile};
-use crate::{Error, Pmu};
+use crate::{Error, Feature, Pmu};
 
 /// A profiler with room for `PATHS` call paths for each of `THREADS` threads or cores, from 0.
 ///
@@ -96,7 +96,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// region, and never give one number below `THREADS` to two threads. A handler that returns
     /// before its thread goes on may share that thread's number.
     pub unsafe fn identify_by(&self, current: fn() -> u32) {
-        if ON {
+        if ON && P::IS_ON {
             self.identify.set(Some(current));
         }
     }
@@ -104,14 +104,16 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// Takes one more monitor of this core, for [`switch_to`](Self::switch_to). Thread 0 is running.
     ///
     /// # Errors
-    /// [`Error::AlreadyInstalled`] the second time.
+    /// [`Error::AlreadyInstalled`] the second time. [`Error::Lacks`] for a [private](Pmu::is_private)
+    /// monitor, such as a clock's that is not [sharing](crate::clock::Monitor::sharing).
     ///
     /// # Safety
     /// No profiler may be installed yet. From the first that is, `switch_to` must hear of every
     /// switch, and without [`identify_by`](Self::identify_by) no other core may use this.
     pub unsafe fn follow_switches(&self, pmu: P) -> Result<(), Error> {
-        if ON {
+        if ON && P::IS_ON {
             Error::AlreadyInstalled.unless(!self.switcher.is_filled())?;
+            Error::Lacks(Feature::SharedCounts).unless(!pmu.is_private())?;
             let saved = [None; THREADS];
             self.switcher.fill(&(), || Switcher { pmu, saved });
         }
@@ -123,7 +125,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     ///
     /// # Errors
     /// The same. [`Error::OutOfOrder`] before `identify_by` or `follow_switches`, and
-    /// [`Error::OutOfRange`] for a thread that has no room here.
+    /// [`Error::OutOfRange`] for a thread that has no room here. After `follow_switches`, as for that.
     ///
     /// # Safety
     /// The thread must stay on this monitor's core, and `switch_to` may not interrupt this call.
@@ -132,10 +134,12 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
         pmu: P,
         setup: impl Into<Setup<'e, P::Core>>,
     ) -> Result<(), Error> {
-        if !ON {
+        if !(ON && P::IS_ON) {
             return Ok(());
         }
         Error::OutOfOrder.unless(self.identify.get().is_some() || self.switcher.is_filled())?;
+        Error::Lacks(Feature::SharedCounts)
+            .unless(!pmu.is_private() || !self.switcher.is_filled())?;
         let thread = self.thread() as usize;
         let own = self.profilers.get(thread).ok_or(Error::OutOfRange)?;
         // SAFETY: only this thread has this number.
@@ -165,7 +169,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// Interrupts must be masked, and until the next call only one thread may run: `thread`, or one
     /// that stands in for it, as to install its profiler or to log its profile.
     pub unsafe fn switch_to(&self, thread: u32) -> Result<(), Error> {
-        if !ON {
+        if !(ON && P::IS_ON) {
             return Ok(());
         }
         let mut switcher = self.switcher.hold().ok_or(Error::NotInstalled)?;
@@ -219,7 +223,11 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// The same.
     #[inline]
     pub fn frame(&self) -> Result<(), Error> {
-        if ON { self.profiler()?.frame() } else { Ok(()) }
+        if ON && P::IS_ON {
+            self.profiler()?.frame()
+        } else {
+            Ok(())
+        }
     }
 
     /// The calling thread's profile, as [`StaticProfiler::profile`] gives it, with its number.
@@ -228,7 +236,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// The same.
     #[inline]
     pub fn profile(&self) -> Result<Profile<'_, 'static, P>, Error> {
-        match ON {
+        match ON && P::IS_ON {
             true => self.profiler()?.profile(),
             false => Ok(Profile::new(None)),
         }
@@ -236,7 +244,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
 
     #[inline(always)]
     fn own(&self) -> Option<&Profiler<'static, P>> {
-        let own = ON.then(|| self.profilers.get(self.thread() as usize))??;
+        let own = (ON && P::IS_ON).then(|| self.profilers.get(self.thread() as usize))??;
         Some(&own.profiler)
     }
 
@@ -263,7 +271,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> Route
 {
     #[inline(always)]
     fn enter(&self, name: &'static str) -> Ticket {
-        match ON {
+        match ON && P::IS_ON {
             true => self.enter_own(name),
             false => Ticket::IGNORED,
         }
@@ -271,7 +279,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> Route
 
     #[inline(always)]
     fn exit(&self, ticket: Ticket) {
-        if ON {
+        if ON && P::IS_ON {
             self.exit_own(ticket);
         }
     }

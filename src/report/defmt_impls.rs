@@ -6,7 +6,7 @@
 
 use defmt::{Display2Format, Format, Formatter, write};
 
-use super::{Elapsed, Group, Metric, MetricKind, Notes};
+use super::{Elapsed, Group, Metric, MetricKind, Notes, TimeFigure};
 use crate::catalog::{ParseError, ParseErrorKind};
 use crate::measure::{Benchmark, SelfTest};
 use crate::profile::{CallPath, Name, Profile};
@@ -115,6 +115,20 @@ impl Format for Elapsed {
     }
 }
 
+/// With its notes, as a count has them.
+impl Format for TimeFigure {
+    fn format(&self, f: Formatter<'_>) {
+        match self.0.value() {
+            None => write!(f, "{}", self.0),
+            Some(time @ ..1000) => {
+                write!(f, "{=u16} ns", time as u16);
+                write_notes(f, Notes(self.0));
+            }
+            Some(_) => write!(f, "{}", Elapsed::of_nanoseconds(self.0)),
+        }
+    }
+}
+
 impl Format for MetricKind {
     fn format(&self, f: Formatter<'_>) {
         write!(f, "{=str}", self.name());
@@ -134,7 +148,10 @@ impl<C: Core, const N: usize> Format for Tally<C, N> {
             if index != 0 {
                 write!(f, "; ");
             }
-            write!(f, "{}: {}", event, count);
+            match event.is_time() {
+                true => write!(f, "{}: {}", event, TimeFigure(count)),
+                false => write!(f, "{}: {}", event, count),
+            }
             if let Some(metric) = self.metric(event) {
                 write!(f, " = {}", metric);
             }
@@ -157,11 +174,21 @@ impl<P: Pmu, const GROUPS: usize> Format for CallPath<'_, '_, P, GROUPS> {
         }
         for event in self.events() {
             let cost = self.cost(*event);
-            write!(f, "; {}: total {}", event, cost.total);
-            if cost.total.value().is_some() {
-                write!(f, ", self {}, worst {}", cost.own, cost.worst);
+            let counts = [cost.total, cost.own, cost.worst];
+            let has_value = cost.total.value().is_some();
+            match event.is_time() {
+                true => write_cost(f, event, counts.map(TimeFigure), has_value),
+                false => write_cost(f, event, counts, has_value),
             }
         }
+    }
+}
+
+fn write_cost<T: Format>(f: Formatter<'_>, event: impl Format, counts: [T; 3], has_value: bool) {
+    let [total, own, worst] = counts;
+    write!(f, "; {}: total {}", event, total);
+    if has_value {
+        write!(f, ", self {}, worst {}", own, worst);
     }
 }
 
@@ -230,6 +257,7 @@ impl Format for Feature {
             Self::TimeBase => write!(f, "time base"),
             Self::Preset => write!(f, "event for that preset"),
             Self::SystemModule => write!(f, "loaded performance module"),
+            Self::SharedCounts => write!(f, "counts that the switch hook's monitor shares"),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Write};
 
+use super::Elapsed;
 use crate::{Count, Marks};
 
 /// A count's value with thousands separators, or why it has none. It honours a width, aligned
@@ -27,6 +28,46 @@ impl fmt::Display for Figure {
         f.write_str(absence)
     }
 }
+
+/// The [`Figure`] of an event that [is time](crate::Event::is_time), in the unit that suits it.
+///
+/// ```
+/// use tickmark::{Count, report::TimeFigure};
+///
+/// let shown = [870, 16_500, 1_720_444, 90_000_000_000].map(|it| TimeFigure(Count::new(it)).to_string());
+/// assert_eq!(shown, ["870 ns", "16.500 us", "1.720 ms", "90.000 s"]);
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct TimeFigure(pub Count);
+
+impl fmt::Display for TimeFigure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut aligned = |text: fmt::Arguments<'_>| {
+            pad(f, f.width().unwrap_or(0).saturating_sub(width_of(text)))?;
+            f.write_fmt(text)
+        };
+        match self.0.value() {
+            None => Figure(self.0).fmt(f),
+            Some(time @ ..1000) => aligned(format_args!("{time} ns")),
+            Some(_) => aligned(format_args!("{:#}", Elapsed::of_nanoseconds(self.0))),
+        }
+    }
+}
+
+/// Evaluates `$body` with `$figure` as the form that suits the event: [`TimeFigure`] or [`Figure`].
+/// On a core that counts no time, only the second is compiled in.
+macro_rules! with_figure {
+    ($figure:ident for $event:expr => $body:expr) => {
+        if $event.is_time() {
+            let $figure = $crate::report::TimeFigure;
+            $body
+        } else {
+            let $figure = $crate::report::Figure;
+            $body
+        }
+    };
+}
+pub(super) use with_figure;
 
 /// A count's marks in words, in brackets. An exact count has none, and prints nothing.
 #[derive(Clone, Copy, Debug)]

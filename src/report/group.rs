@@ -15,7 +15,7 @@ use crate::{Core, Event, Preset};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Group {
-    /// Cycles, instructions, branches and level 1 misses.
+    /// Cycles, instructions, branches and level 1 misses. On a clock, time.
     Summary,
     /// Cache accesses and misses.
     Cache,
@@ -101,7 +101,10 @@ impl<C: Core> List<C> {
         };
         let mut presets = group.presets();
         while let [preset, rest @ ..] = presets {
-            let event = C::PRESETS.get(*preset);
+            let event = match (group, preset) {
+                (Group::Summary, Preset::Cycles) => Event::CYCLES_OR_TIME,
+                _ => C::PRESETS.get(*preset),
+            };
             list.add(event);
             if matches!(preset, Preset::BranchMisses) && event.is_supported() {
                 list.add(C::PRESETS.predictions());

@@ -2,10 +2,10 @@
 
 use core::fmt;
 
-use super::figure::{pad, width_of};
-use super::{Figure, Grouped, Notes};
-use crate::Core;
+use super::figure::{pad, width_of, with_figure};
+use super::{Grouped, Notes};
 use crate::measure::{Benchmark, Finding, SelfTest, Trial, Verdict};
+use crate::{Core, Preset};
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -41,7 +41,7 @@ fn write_trial(
         f,
         "{subject}: {} ({short} and {long} {}",
         trial.finding,
-        trial.event.name()
+        trial.event.map_or("ns", Preset::name)
     )?;
     f.write_str(match trial.flagged {
         Some(true) => "; wrap flagged)\n",
@@ -74,7 +74,8 @@ impl fmt::Display for SelfTest {
             }
         }
         for trial in self.events.iter().flatten() {
-            write_trial(f, format_args!("event {}", trial.event.name()), trial)?;
+            let name = trial.event.map_or("time", Preset::name);
+            write_trial(f, format_args!("event {name}"), trial)?;
         }
         write!(f, "counters: {}", self.verdict())
     }
@@ -82,8 +83,7 @@ impl fmt::Display for SelfTest {
 
 impl<C: Core, const N: usize> fmt::Display for Benchmark<C, N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let widest = self.max.iter().map(|(_, count)| width_of(Figure(count)));
-        let width = widest.fold(14, usize::max);
+        let width = self.max.widest_figure().max(14);
         let cell = |f: &mut fmt::Formatter<'_>, item: &dyn fmt::Display| -> fmt::Result {
             pad(f, width.saturating_sub(width_of(item)))?;
             write!(f, "{item}  ")
@@ -98,7 +98,7 @@ impl<C: Core, const N: usize> fmt::Display for Benchmark<C, N> {
             writeln!(f)?;
             [min, median, max]
                 .iter()
-                .try_for_each(|count| cell(f, &Figure(*count)))?;
+                .try_for_each(|count| with_figure!(figure for event => cell(f, &figure(*count))))?;
             write!(f, "{event}")?;
             if !Notes(max).is_empty() {
                 write!(f, "   {}", Notes(max))?;

@@ -33,7 +33,8 @@ impl MetricKind {
     /// The metric that suits `event` on its core, and its denominator in the same modes.
     pub fn of<C: Core>(event: Event<C>) -> Option<(Self, Event<C>)> {
         let predictions = C::PRESETS.predictions();
-        let (kind, denominator) = if !event.is_supported() || event.is(Preset::Cycles) {
+        let is_basis = event.is(Preset::Cycles) || event.is_time();
+        let (kind, denominator) = if !event.is_supported() || is_basis {
             return None;
         } else if event.is(Preset::Instructions) {
             (Self::PerCycle, Event::CYCLES)
@@ -170,6 +171,13 @@ impl Elapsed {
         let value = mul_div(cycles.value()?, 1_000_000_000, clock_hz)?;
         let nanoseconds = Count::from_parts(value, value, cycles.marks(), cycles.coverage());
         Some(Self { nanoseconds })
+    }
+
+    /// For a count of nanoseconds that has a value.
+    pub(super) fn of_nanoseconds(count: Count) -> Self {
+        let value = count.value().unwrap_or(0);
+        let nanoseconds = Count::from_parts(value, value, count.marks(), count.coverage());
+        Self { nanoseconds }
     }
 
     /// The time.

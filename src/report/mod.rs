@@ -14,7 +14,7 @@ mod profile;
 mod table;
 
 pub(crate) use figure::Grouped;
-pub use figure::{Figure, Notes};
+pub use figure::{Figure, Notes, TimeFigure};
 pub use group::Group;
 pub use metric::{Elapsed, Metric, MetricKind};
 pub use table::Table;

@@ -15,12 +15,17 @@ const FIGURE: usize = 8;
 const NAME: usize = WIDTH - CALLS - 2 * FIGURE - 1;
 /// Deeper regions are indented no further.
 const DEEPEST: usize = 8;
+/// Counts below this fit their column unrounded.
+const EXACT_COUNTS: u64 = 1_000_000;
 
 impl<C: Core> Frame<'_, '_, C> {
     /// Its regions' counts of `event`, in lines of at most 39 characters. Long names are cut, and
     /// counts from a million up are rounded. A `~` follows those with marks, which the last lines
     /// name. The last line has no newline.
+    ///
+    /// On a [clock](crate::clock), which has no other event to show, it is always the table of time.
     pub fn table(&self, event: Event<C>) -> impl Display {
+        let event = C::TIME.filter(|_| !event.is_supported()).unwrap_or(event);
         Overlay { frame: self, event }
     }
 }
@@ -69,10 +74,15 @@ fn write_row<C: Core>(
     let own = region.own(event);
     let cells = [
         (left + CALLS, Some(region.calls().into()), 10_000),
-        (FIGURE, region.total(event).value(), 1_000_000),
-        (FIGURE, own.value(), 1_000_000),
+        (FIGURE, region.total(event).value(), EXACT_COUNTS),
+        (FIGURE, own.value(), EXACT_COUNTS),
     ];
     for (width, value, exact_below) in cells {
+        if let Some(time) = value.filter(|_| event.is_time() && exact_below == EXACT_COUNTS) {
+            pad(f, width.saturating_sub(width_of(ShortTime(time))))?;
+            ShortTime(time).fmt(f)?;
+            continue;
+        }
         let figure = Short { value, exact_below };
         pad(f, width.saturating_sub(width_of(&figure)))?;
         figure.fmt(f)?;
@@ -106,6 +116,31 @@ impl Display for Short {
         match is_narrow {
             true => write!(f, "{}{unit}", (value + 500) / 1000),
             false => write!(f, "{}.{:02}{unit}", hundredths / 100, hundredths % 100),
+        }
+    }
+}
+
+/// Nanoseconds in at most seven characters, to four digits: `870ns`, `16.67ms`.
+struct ShortTime(u64);
+
+impl Display for ShortTime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // From here on, `time` is in thousandths of the unit.
+        let (time, unit) = match self.0 {
+            time @ ..1000 => return write!(f, "{time}ns"),
+            time @ ..999_950 => (time, "us"),
+            time @ ..999_950_000 => ((time + 500) / 1000, "ms"),
+            time => (time.saturating_add(500_000) / 1_000_000, "s"),
+        };
+        let (hundredths, tenths) = ((time + 5) / 10, (time + 50) / 100);
+        match time {
+            ..10_000 => write!(f, "{}.{:03}{unit}", time / 1000, time % 1000),
+            10_000..99_995 => write!(f, "{}.{:02}{unit}", hundredths / 100, hundredths % 100),
+            99_995..999_950 => write!(f, "{}.{}{unit}", tenths / 10, tenths % 10),
+            _ => {
+                let (value, exact_below) = (Some((time + 500) / 1000), 10_000);
+                write!(f, "{}{unit}", Short { value, exact_below })
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Write};
 
+use super::figure::with_figure;
 use super::{Figure, Notes};
 use crate::profile::{CallPath, Cost, Drops, Profile};
 use crate::{Count, Event, Pmu};
@@ -46,16 +47,13 @@ fn write_row<P: Pmu, const GROUPS: usize>(
     event: Event<P::Core>,
 ) -> fmt::Result {
     let Cost { total, own, worst } = path.cost(event);
-    write!(
-        f,
-        "\n{:10} {:15} ",
-        Figure(Count::new(path.calls())),
-        Figure(total)
-    )?;
-    match total.value() {
-        Some(_) => write!(f, "{:15} {:13}  ", Figure(own), Figure(worst))?,
-        None => write!(f, "{:31}", "")?,
-    }
+    with_figure!(figure for event => {
+        write!(f, "\n{:10} {:15} ", Figure(Count::new(path.calls())), figure(total))?;
+        match total.value() {
+            Some(_) => write!(f, "{:15} {:13}  ", figure(own), figure(worst))?,
+            None => write!(f, "{:31}", "")?,
+        }
+    });
     (0..path.depth()).try_for_each(|_| f.write_str("  "))?;
     match path.parent() {
         Some(_) => write!(f, "{}", path.name())?,

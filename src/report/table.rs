@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use super::figure::{pad, width_of};
-use super::{Elapsed, Figure, Notes};
+use super::figure::{pad, width_of, with_figure};
+use super::{Elapsed, Notes};
 use crate::{Core, Count, Counts, Event, Preset, Tally};
 
 const FIGURE_WIDTH: usize = 14;
@@ -36,6 +36,12 @@ impl<C: Core, const N: usize> Tally<C, N> {
             clock_hz: None,
         }
     }
+
+    #[inline(always)]
+    pub(super) fn widest_figure(&self) -> usize {
+        let width = |(event, count): (Event<C>, _)| with_figure!(figure for event => width_of(figure(count)));
+        self.iter().map(width).fold(0, usize::max)
+    }
 }
 
 impl<C: Core, const N: usize> Table<'_, C, N> {
@@ -47,10 +53,11 @@ impl<C: Core, const N: usize> Table<'_, C, N> {
     }
 
     fn write_row(&self, f: &mut fmt::Formatter<'_>, event: Event<C>, count: Count) -> fmt::Result {
-        let figures = self.tally.iter().map(|(_, count)| width_of(Figure(count)));
-        let figure_width = figures.fold(FIGURE_WIDTH, usize::max);
-        pad(f, figure_width.saturating_sub(width_of(Figure(count))))?;
-        write!(f, "{}  {event}", Figure(count))?;
+        let figure_width = self.tally.widest_figure().max(FIGURE_WIDTH);
+        with_figure!(figure for event => {
+            pad(f, figure_width.saturating_sub(width_of(figure(count))))?;
+            write!(f, "{}  {event}", figure(count))?;
+        });
 
         let metric = self.tally.metric(event);
         let time = self

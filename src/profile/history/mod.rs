@@ -96,6 +96,9 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
         storage: &'h mut [u64],
     ) -> Result<Self, Error> {
         let mut history = Self::OFF;
+        if !P::IS_ON {
+            return Ok(history);
+        }
         history.start(profiler, calls, storage).map(|()| history)
     }
 

@@ -137,7 +137,7 @@ impl<'t, 'a, P: Pmu, const GROUPS: usize> Tracer<'t, 'a, P, GROUPS> {
 }
 
 impl<P: Pmu, const GROUPS: usize> Probes for Tracer<'_, '_, P, GROUPS> {
-    const ON: bool = true;
+    const ON: bool = P::IS_ON;
 
     #[inline(always)]
     fn enter_probe(&self, name: Name) -> Ticket {

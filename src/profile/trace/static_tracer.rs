@@ -62,7 +62,7 @@ impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUP
     ) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         unsafe { self.profiler.install(pmu, setup) }?;
-        match ON {
+        match ON && P::IS_ON {
             true => calibrate(&self.profiler.profiler, self),
             false => Ok(()),
         }
@@ -83,7 +83,7 @@ impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUP
         &'h self,
         storage: &'h mut [u64],
     ) -> Result<History<'h, 'static, P, GROUPS>, Error> {
-        match ON {
+        match ON && P::IS_ON {
             true => History::begin(&self.profiler.profiler, Some(self.ring()), storage),
             false => Ok(History::OFF),
         }
@@ -99,7 +99,7 @@ impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUP
 impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUPS: usize> Probes
     for StaticTracer<P, PATHS, SLOTS, ON, GROUPS>
 {
-    const ON: bool = ON;
+    const ON: bool = ON && P::IS_ON;
 
     #[inline(always)]
     fn enter_probe(&self, name: Name) -> Ticket {
@@ -127,7 +127,7 @@ impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUP
 
     #[inline(always)]
     fn exit(&self, ticket: Ticket) {
-        if ON {
+        if ON && P::IS_ON {
             probes::exit(ticket, self);
         }
     }

@@ -15,6 +15,9 @@ impl Record<'_> {
         if let Some(preset) = event.preset().or_else(same) {
             self.text("preset", &preset.name())?;
         }
+        if event.is_time() {
+            self.text("unit", &"ns")?;
+        }
         let Some((kind, denominator)) = MetricKind::of(event) else {
             return Ok(());
         };

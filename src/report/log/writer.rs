@@ -116,8 +116,12 @@ impl<C: Core, W: Write> Log<C, W> {
     }
 
     /// Gives the core's cycles in a second, so that reports can show times. Call it again when the
-    /// clock changes: the new rate applies to the tables that follow.
+    /// clock changes: the new rate applies to the tables that follow. Where there are no cycles, as
+    /// on a [clock](crate::clock), it writes nothing.
     pub fn clock(&mut self, hz: u64) -> fmt::Result {
+        if const { !Event::<C>::CYCLES.is_supported() } {
+            return Ok(());
+        }
         let mut record = self.record("clock")?;
         record.number("hz", hz)?;
         record.finish()

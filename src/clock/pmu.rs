@@ -1,0 +1,182 @@
+//! The clock as a [`Pmu`].
+
+use core::hint::black_box;
+
+use super::cores::{COUNTER, COUNTERS};
+use super::timer::NANOSECONDS_PER_SECOND;
+use super::{AnyClock, Monitor, Source, State};
+use crate::driver::{
+    self, Caveats, Overflow, PerCounter, Reading, Selection, Stamp, TickRate, WideWords, Words,
+};
+use crate::{CounterId, Counters, Error, Pmu};
+
+impl<S: Source> Monitor<S> {
+    fn words(&self) -> WideWords<1> {
+        let mut words = WideWords::ZERO;
+        words.set_wide(COUNTER, self.nanoseconds.get());
+        words
+    }
+
+    /// One copy of this serves every closure, which makes the overhead a constant.
+    #[inline(never)]
+    fn bracket(&mut self, work: &mut dyn FnMut(), token: &mut u32) {
+        let work = black_box(work);
+        self.reopen(&Selection::EMPTY, token);
+        work();
+        self.close(&Selection::EMPTY, token);
+    }
+}
+
+impl<S: Source> Pmu for Monitor<S> {
+    type Core = AnyClock;
+    type State = State;
+    /// The clock's faults before the window. Any more mark its count.
+    type Token = u32;
+
+    const OVERFLOW: Overflow = Overflow::Unknown;
+
+    driver::counter_handle!();
+
+    fn counters(&self) -> Counters {
+        COUNTERS
+    }
+
+    fn caveats(&self) -> Caveats {
+        let caveats = Caveats::NONE.with_wide(COUNTERS);
+        caveats.with_unknown_wraps(self.dial.can_lap)
+    }
+
+    fn select(&mut self, _: &Selection<AnyClock>) -> Result<(), Error> {
+        self.is_running = false;
+        self.load(0);
+        Ok(())
+    }
+
+    #[inline]
+    fn resume(&mut self) -> Result<(), Error> {
+        if !self.is_running {
+            self.is_running = true;
+            self.count_from_now();
+        }
+        Ok(())
+    }
+
+    /// It stops even if it fails, with [`Error::Disturbed`] for a reading that makes no sense.
+    #[inline]
+    fn stop(&mut self) -> Result<(), Error> {
+        let outcome = self.advance();
+        self.is_running = false;
+        outcome
+    }
+
+    fn is_running(&self, _: Counters) -> bool {
+        self.is_running
+    }
+
+    /// A fault of the clock changes them, so totals and regions take it as a disturbance.
+    fn settings(&self, _: Counters) -> Result<WideWords<1>, Error> {
+        let word = self.checked_faults() << 1 | u32::from(self.is_running);
+        Ok(Words::splat(word))
+    }
+
+    #[inline]
+    fn peek(&self, counters: Counters) -> Result<WideWords<1>, Error> {
+        COUNTERS.require_all(counters)?;
+        self.advance().map(|()| self.words())
+    }
+
+    fn overflowed(&self) -> Result<Counters, Error> {
+        Ok(Counters::empty())
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        COUNTERS.require_all(counters)
+    }
+
+    fn save(&mut self) -> Result<State, Error> {
+        let state = self.state();
+        // Another monitor may restore what is shared, and it could not start this one again.
+        self.is_running &= self.shared.is_some();
+        Ok(state)
+    }
+
+    fn restore(&mut self, state: &State) -> Result<(), Error> {
+        self.set_state(state);
+        Ok(())
+    }
+
+    fn is_private(&self) -> bool {
+        self.shared.is_none()
+    }
+
+    /// A clock that can lap may do so while the profiler is paused, so it cannot place frames.
+    fn stamp(&self) -> Option<Stamp> {
+        let position = self.tick_rate().and_then(|_| self.wall_position())?;
+        Some(Stamp::new(self.dial.nanoseconds(position, &mut 0), 64, 1))
+    }
+
+    fn tick_rate(&self) -> Option<TickRate> {
+        (!self.dial.can_lap).then_some(TickRate::Hertz(NANOSECONDS_PER_SECOND))
+    }
+
+    fn spin(&self, turns: u32) {
+        for turn in 0..turns {
+            black_box(turn);
+        }
+    }
+
+    #[inline]
+    fn open(&mut self, selection: &Selection<AnyClock>) -> Result<u32, Error> {
+        self.select(selection)?;
+        let token = self.faults.get();
+        self.resume().map(|()| token)
+    }
+
+    #[inline]
+    fn close(&mut self, _: &Selection<AnyClock>, _: &mut u32) {
+        // `collect` finds any fault.
+        self.stop().ok();
+    }
+
+    #[inline]
+    fn reopen(&mut self, _: &Selection<AnyClock>, _: &mut u32) {
+        self.resume().ok();
+    }
+
+    fn collect(
+        &mut self,
+        _: &Selection<AnyClock>,
+        token: &u32,
+    ) -> Result<Reading<AnyClock>, Error> {
+        self.advance().ok();
+        let reading = Reading::new(self.words(), Counters::empty());
+        Ok(reading.changed_by(self.checked_faults() ^ token))
+    }
+
+    fn enclose<R>(
+        &mut self,
+        selection: &Selection<AnyClock>,
+        work: impl FnOnce() -> R,
+    ) -> Result<(R, u32), Error> {
+        self.select(selection)?;
+        let (mut work, mut result, mut token) = (Some(work), None, self.faults.get());
+        self.bracket(&mut || result = work.take().map(|work| work()), &mut token);
+        Ok((result.ok_or(Error::OutOfOrder)?, token))
+    }
+}
+
+impl<S: Source> PerCounter for Monitor<S> {
+    /// There is one event, which the counter always has.
+    fn select_one(&mut self, _: CounterId, _: &Selection<AnyClock>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
+        self.write_wide(id, value.into())
+    }
+
+    fn write_wide(&mut self, _: CounterId, value: u64) -> Result<(), Error> {
+        self.load(value);
+        Ok(())
+    }
+}
