@@ -6,7 +6,7 @@ use std::iter::repeat;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
-use super::model::{AMBIGUOUS, Boot, Cell, Path, Sampling, Source, Table};
+use super::model::{AMBIGUOUS, Boot, Cell, Path, Sampling, Source, Table, Unit};
 use super::output::tell;
 use super::symbols::{CUT_SHORT, Symbols, Trace};
 use super::text::{Text, counted, sum};
@@ -185,8 +185,9 @@ impl Stacks {
 
     fn add_regions(&mut self, boot: &Boot, args: &Args) -> Result<()> {
         let profiles: Vec<_> = boot.tables.iter().filter(|it| it.is_profile()).collect();
-        let event = choose_event(boot, &profiles, args)?;
-        (self.measure, self.unit) = (format!("{event} by region"), event.to_string());
+        let (event, unit) = choose_event(boot, &profiles, args)?;
+        self.measure = format!("{event} by region");
+        self.unit = unit.name().map_or_else(|| event.to_string(), String::from);
         let by_thread = profiles.iter().counts_by(|it| it.thread);
         for profile in &profiles {
             let label = (by_thread[&profile.thread] > 1).then(|| profile.label.to_string());
@@ -292,8 +293,8 @@ fn choose_sampling<'b>(boot: &'b Boot, args: &Args) -> Result<Option<(&'b Source
     Ok(chosen)
 }
 
-/// Chooses the event for region costs: cycles if counted, or else the first that was.
-fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<&'b Text> {
+/// Chooses the event for region costs: cycles if counted, or else time, or else the first that was.
+fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<(&'b Text, Unit)> {
     let events = profiles.iter().flat_map(|profile| {
         profile
             .events
@@ -301,8 +302,8 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
             .filter(|(name, _)| profile.has_values(name))
     });
     let allowed = events.clone().filter(|(name, _)| args.allows(name));
-    if let Some((name, _)) = allowed.min_by_key(|(_, event)| !event.is_cycles) {
-        return Ok(name);
+    if let Some((name, event)) = allowed.min_by_key(|(_, it)| (!it.is_cycles, !it.unit.is_time())) {
+        return Ok((name, event.unit));
     }
     let sampled = boot.samplings.iter().filter(|(_, it)| it.total > 0);
     let sampled = sampled.filter(|_| !args.regions).map(|it| it.0.name());

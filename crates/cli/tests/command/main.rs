@@ -19,6 +19,7 @@ mod stacks;
 mod symbols;
 mod terminals;
 mod threads;
+mod time;
 mod trace;
 
 use std::fs::{self, File};

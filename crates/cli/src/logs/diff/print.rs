@@ -8,7 +8,7 @@ use super::Comparison;
 use super::compare::{Change, Section, Side, Verdict};
 use crate::grid::Grid;
 use crate::logs::json::Object;
-use crate::logs::model::{Boot, Kind, Table};
+use crate::logs::model::{Boot, Kind, Table, Unit, present};
 use crate::logs::output::{Csv, heading, merged};
 use crate::logs::text::{grouped, joined};
 
@@ -75,6 +75,14 @@ impl Section<'_> {
             fields[format!("{name}_calls")] = share(side.and_then(|it| it.row.calls));
             fields[format!("{name}_marks")] = json!(side.map(|it| it.cell.mark_names()));
         }
+        if let Some(unit) = change
+            .sides
+            .iter()
+            .flatten()
+            .find_map(|it| it.cell.unit.name())
+        {
+            fields["unit"] = unit.into();
+        }
         if let Some(cpu) = self.boots[1].origin.cpu {
             fields["cpu"] = cpu.into();
         }
@@ -95,13 +103,13 @@ impl Side<'_> {
     }
 
     /// The figure of [`Self::share`], formatted for a table.
-    fn shown(self, figure: u64) -> String {
+    fn shown(self, figure: u64, unit: Unit) -> String {
         let frames: u128 = self.divisor.max(1).into();
         let hundredths = (100 * u128::from(figure) + frames / 2) / frames;
-        let whole = grouped((hundredths / 100) as u64);
-        match frames {
-            1 => whole,
-            _ => format!("{whole}.{:02}", hundredths % 100),
+        let whole = unit.show((hundredths / 100) as u64);
+        match frames == 1 || unit.is_time() {
+            true => whole,
+            false => format!("{whole}.{:02}", hundredths % 100),
         }
     }
 }
@@ -130,7 +138,7 @@ fn print_section(section: &Section<'_>, out: &mut dyn Write) -> io::Result<()> {
     let figures = ["old", "new", "change", "self"];
     let mut grid = Grid::new(&figures, &["event", "region", "notes"]);
     let figure = |side: Side<'_>| match side.cell.value() {
-        Some(value) => side.shown(value),
+        Some(value) => side.shown(value, side.cell.unit),
         None => side.cell.figure(),
     };
     for change in &section.changes {
@@ -164,7 +172,10 @@ fn notes(change: &Change<'_>) -> String {
         Verdict::Unknown(reason) => format!("NOT COMPARABLE: {reason}"),
         other => other.name().into(),
     };
-    let calls = match change.sides.map(|side| Some(side?.shown(side?.row.calls?))) {
+    let calls = match change
+        .sides
+        .map(|side| Some(side?.shown(side?.row.calls?, Unit::Events)))
+    {
         [Some(old), Some(new)] if old.trim_end_matches(".00") != new.trim_end_matches(".00") => {
             format!("calls {old} to {new}")
         }
@@ -212,8 +223,22 @@ pub fn json<'c>(comparison: &'c Comparison<'_>) -> Object<'c> {
 }
 
 pub fn csv(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let has_threads = (comparison.sections.iter()).any(|it| it.table.thread.is_some());
-    let columns = [COLUMNS, if has_threads { " thread" } else { "" }].concat();
+    let mut tables = comparison
+        .sections
+        .iter()
+        .flat_map(|it| it.tables)
+        .flatten();
+    let columns = String::from_iter(present([
+        (true, COLUMNS),
+        (
+            comparison
+                .sections
+                .iter()
+                .any(|it| it.table.thread.is_some()),
+            " thread",
+        ),
+        (tables.any(Table::has_time), " unit"),
+    ]));
     let mut csv = Csv::new(&columns, comparison.boots.iter().map(|[_, new]| *new), out)?;
     for section in &comparison.sections {
         let caveats = [caveats(section.boots), section.caveats()];

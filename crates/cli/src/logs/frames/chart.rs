@@ -10,6 +10,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::slowest::Findings;
 use super::survey::Measure;
+use crate::logs::model::Unit;
 use crate::logs::text::{Text, counted, grouped};
 
 const WIDTH: u32 = 1100;
@@ -170,6 +171,7 @@ impl<'f> Panel<'f> {
             .x_label_area_size(40)
             .y_label_area_size(64)
             .build_cartesian_2d(0.0..end, 0.0..top)?;
+        let unit = self.findings.track.history.unit(self.event);
         let number_at = |x: &f64| {
             let bar = self.bars.get(*x as usize).filter(|_| x.fract() == 0.0);
             bar.map_or(String::new(), |bar| bar.first.to_string())
@@ -184,7 +186,7 @@ impl<'f> Panel<'f> {
             .y_labels(7)
             .x_desc("frame")
             .x_label_formatter(&number_at)
-            .y_label_formatter(&|value| short(*value))
+            .y_label_formatter(&|value| short(*value, unit))
             .draw()?;
 
         for ((x, bar), stack) in (0..).map(f64::from).zip(&self.bars).zip(&stacks) {
@@ -296,12 +298,16 @@ fn text(size: u32) -> TextStyle<'static> {
     (FONT, size).into_font().color(&INK)
 }
 
-/// Such as `2.5M`.
-fn short(value: f64) -> String {
-    let units = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
-    let (unit, suffix) = units
-        .into_iter()
+/// Such as `2.5M` or `2.5 ms`.
+fn short(value: f64, unit: Unit) -> String {
+    let (plain, steps): (_, &[_]) = match unit {
+        Unit::Events => ("", &[(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")]),
+        Unit::Nanoseconds => (" ns", &[(1e9, " s"), (1e6, " ms"), (1e3, " us")]),
+    };
+    let (step, suffix) = steps
+        .iter()
         .find(|it| value >= it.0)
-        .unwrap_or((1.0, ""));
-    format!("{}{suffix}", (value / unit * 100.0).round() / 100.0)
+        .unwrap_or(&(1.0, plain))
+        .to_owned();
+    format!("{}{suffix}", (value / step * 100.0).round() / 100.0)
 }

@@ -27,7 +27,7 @@ pub struct Args {
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// The event to rank frames by, or `time` [default: cycles, or time if some frames lack them]
+    /// The event to rank frames by, or `time` [default: cycles, or time if frames lack them]
     #[arg(long)]
     event: Option<String>,
     /// How many of the slowest frames to show

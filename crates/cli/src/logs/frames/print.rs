@@ -72,10 +72,12 @@ fn percentiles(track: &Track<'_>) -> Grid {
 fn slowest(findings: &Findings<'_>) -> Grid {
     let Findings { track, measure, .. } = *findings;
     let name = track.name(measure).to_string();
-    let figures = ["frame", &name, "over median", "time"];
+    let time = track.name(Measure::Time).to_string();
+    let figures = ["frame", &name, "over median", &time];
     let mut grid = Grid::new(&figures, &["grew most", "by", "with it", "notes"]);
     let grown = |growth: &Growth| {
-        let (by, event) = (grouped(growth.by), track.history.event(growth.event));
+        let by = track.show(Measure::Event(growth.event), growth.by);
+        let event = track.history.event(growth.event);
         let times = match growth.median {
             0 => "new".into(),
             median => format!("x{:.2}", 1.0 + growth.by as f64 / median as f64),
@@ -137,7 +139,8 @@ fn history(findings: &Findings<'_>) -> Value {
     let track = findings.track;
     let percentiles = track.measures().map(|measure| {
         let series = track.series(measure);
-        let mut row = json!({"event": track.name(measure), "frames": series.values.len()});
+        let mut row = track.unit(measure).json(&track.name(measure));
+        row["frames"] = series.values.len().into();
         for (percent, _, key) in PERCENTILES {
             row[key] = series.percentile(percent).into();
         }
@@ -160,21 +163,22 @@ fn history(findings: &Findings<'_>) -> Value {
 fn slow_frame(index: u64, findings: &Findings<'_>, frame: &SlowFrame) -> Value {
     let (track, culprit) = (findings.track, frame.culprit.as_ref());
     let history = track.history;
+    let named = |event: usize| history.unit(event).json(&history.event(event));
     let grown = |growth: &Growth| {
-        json!({
-            "event": history.event(growth.event),
+        let figures = json!({
             "self": growth.own.value,
             "median": growth.median,
             "growth": growth.by,
             "marks": growth.own.cell().mark_names(),
-        })
+        });
+        merged(named(growth.event), figures)
     };
     let grew = culprit
         .into_iter()
         .flat_map(|it| chain!([&it.growth], &it.others));
     let totals = frame.totals.iter().enumerate().map(|(event, total)| {
         let marks = total.cell().mark_names();
-        json!({"event": history.event(event), "value": total.value, "marks": marks})
+        merged(named(event), json!({"value": total.value, "marks": marks}))
     });
     let seconds = frame.ticks.zip(history.seconds_per_tick());
     json!({

@@ -107,7 +107,7 @@ fn culprit(
     let event = match measure {
         Measure::Event(event) => event,
         Measure::Time => {
-            let mut events = chain!(track.history.cycles, frame.events());
+            let mut events = chain!(track.history.durations(), frame.events());
             events.find(|event| frame.total(*event).is_some())?
         }
     };

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail};
 use itertools::chain;
 use tickmark::Marks;
 
-use crate::logs::model::{Amount, Boot, Frame, History, present};
-use crate::logs::text::{Text, counted, grouped, joined};
+use crate::logs::model::{Amount, Boot, Frame, History, Unit, present};
+use crate::logs::text::{Text, counted, joined};
 
 /// Cycles fall well short of a frame's time below this share of it.
 const SHORT: f64 = 0.8;
@@ -175,13 +175,17 @@ impl<'l> Track<'l> {
     pub fn name(&self, measure: Measure) -> Text {
         match measure {
             Measure::Event(event) => self.history.event(event),
+            // A clock's own event has the plainer name.
+            Measure::Time if self.history.events.values().any(|it| it.raw() == "time") => {
+                "elapsed".into()
+            }
             Measure::Time => "time".into(),
         }
     }
 
-    /// The event that best stands for time: cycles, or else the first that has values.
+    /// The event that best stands for time: cycles, or time itself, or else the first with values.
     pub fn main_event(&self) -> Option<usize> {
-        let events = chain!(self.history.cycles, 0..self.events.len());
+        let events = chain!(self.history.durations(), 0..self.events.len());
         let mut events = events.filter(|event| *event < self.events.len());
         events.find(|event| self.has_values(Measure::Event(*event)))
     }
@@ -192,10 +196,13 @@ impl<'l> Track<'l> {
         let usable = Vec::from_iter(self.measures().filter(|it| self.has_values(*it)));
         let Some(name) = name else {
             let len = |measure| self.series(measure).values.len();
-            let main = self.main_event().map(Measure::Event);
-            let has_cycles = |it: &Measure| Some(*it) == self.history.cycles.map(Measure::Event);
-            let cycles = main.filter(|it| has_cycles(it) && len(*it) >= len(Measure::Time));
-            let chosen = cycles.or(usable.first().copied());
+            let main = self.main_event();
+            let main = main.filter(|event| self.history.durations().any(|it| it == *event));
+            let main = main.map(Measure::Event);
+            // The clock that disturbed a frame's time cannot vouch for its length either.
+            let is_enough =
+                |it: &Measure| self.unit(*it).is_time() || len(*it) >= len(Measure::Time);
+            let chosen = main.filter(is_enough).or(usable.first().copied());
             return chosen.with_context(|| format!("no frame of {table} has a count or a time"));
         };
         let is_named = |it: &Measure| self.name(*it).raw().eq_ignore_ascii_case(name);
@@ -209,10 +216,21 @@ impl<'l> Track<'l> {
         }
     }
 
+    /// The unit of an event. A frame's elapsed time is in ticks, which are counted.
+    pub fn unit(&self, measure: Measure) -> Unit {
+        match measure {
+            Measure::Event(event) => self.history.unit(event),
+            Measure::Time => Unit::Events,
+        }
+    }
+
     /// A value of the measure for people.
     pub fn show(&self, measure: Measure, value: u64) -> String {
         match (measure, self.history.seconds_per_tick()) {
-            (Measure::Event(_), _) => grouped(value),
+            (Measure::Event(event), _) => self.history.unit(event).show(value),
+            (Measure::Time, Some(each)) if !self.history.times.is_empty() => {
+                Unit::Nanoseconds.show((value as f64 * each * 1e9).round() as u64)
+            }
             (Measure::Time, Some(each)) => format!("{:.3} ms", value as f64 * each * 1e3),
             (Measure::Time, None) => counted(value, "tick"),
         }

@@ -12,7 +12,7 @@ use super::Input;
 use super::slices::{self, Edge};
 use super::survey::{Measure, Track};
 use crate::logs::files::{self, is_dash};
-use crate::logs::model::{Frame, Region, present};
+use crate::logs::model::{Cell, Frame, Region, present};
 use crate::logs::output::tell;
 use crate::logs::text::{counted, grouped, joined};
 
@@ -111,9 +111,14 @@ impl<'t> Timeline<'t> {
         let event = track.main_event();
         let has_cycles = event.is_some() && event == history.cycles;
         let per_cycle = history.hz().filter(|_| has_cycles).map(|hz| 1e9 / hz);
+        let nanoseconds_per_tick = history.seconds_per_tick().map(|it| it * 1e9);
         let per_tick = match (per_cycle, event) {
-            (None, Some(_)) => history.cycles_per_tick().filter(|_| has_cycles),
-            _ => history.seconds_per_tick().map(|it| it * 1e9).or(Some(1.0)),
+            (_, None) => nanoseconds_per_tick.or(Some(1.0)),
+            (_, Some(event)) if history.unit(event).is_time() => nanoseconds_per_tick,
+            (None, _) => history.cycles_per_tick().filter(|_| has_cycles),
+            _ => history
+                .cycles_per_tick()
+                .and(nanoseconds_per_tick.or(Some(1.0))),
         };
         let name = |region: &Region| {
             json!(
@@ -129,7 +134,7 @@ impl<'t> Timeline<'t> {
             tid,
             zero,
             axis: event.map(|event| (event, per_cycle.unwrap_or(1.0))),
-            per_tick: per_tick.filter(|_| event.is_none() || history.cycles_per_tick().is_some()),
+            per_tick,
             names: history.regions.values().map(name).collect(),
             now: 0,
             next_number: None,
@@ -235,7 +240,14 @@ impl<'t> Timeline<'t> {
     fn totals(&self, frame: &Frame, events: &mut Events<'_>) -> Result<()> {
         let mut figures = Map::new();
         for (event, total) in frame.totals.iter().enumerate() {
-            let (name, cell) = (self.track.history.event(event), total.cell());
+            let (name, unit) = (
+                self.track.history.event(event),
+                self.track.history.unit(event),
+            );
+            let cell = Cell {
+                unit,
+                ..total.cell()
+            };
             let figure = format!("{} {}", cell.figure(), cell.notes());
             figures.insert(name.to_string(), figure.trim_end().into());
             if let Some(value) = total.value {
@@ -243,7 +255,10 @@ impl<'t> Timeline<'t> {
             }
         }
         if let Some(ticks) = frame.ticks() {
-            figures.insert("time".into(), self.track.show(Measure::Time, ticks).into());
+            figures.insert(
+                self.track.name(Measure::Time).to_string(),
+                self.track.show(Measure::Time, ticks).into(),
+            );
         }
         self.event(events, 'i', &json!("figures"), Some(figures.into()))
     }
@@ -262,6 +277,7 @@ impl<'t> Timeline<'t> {
 
     /// Counters belong to a process, so with several tracks they take their tracks' names.
     fn counter(&self, events: &mut Events<'_>, event: usize, key: &str, value: u64) -> Result<()> {
+        let key = joined(chain!(self.track.history.unit(event).name(), [key]), " ");
         let event = self.track.history.event(event);
         let name = match self.track.boot.histories.len() {
             1 => event.to_string(),
@@ -302,7 +318,8 @@ impl<'t> Timeline<'t> {
         let frames = |frames: u64, fate: &str| (frames > 0, counted(frames, "frame") + fate);
         let (is_timed, unit) = match self.axis {
             Some((event, _)) => (
-                Some(event) == history.cycles && history.hz().is_some(),
+                history.unit(event).is_time()
+                    || (Some(event) == history.cycles && history.hz().is_some()),
                 history.event(event),
             ),
             None => (history.seconds_per_tick().is_some(), "ticks".into()),

@@ -1,10 +1,11 @@
 //! One event's figures in one row of a table.
 
 use itertools::chain;
+use tickmark::report::Notes;
 use tickmark::report::log::MARK_NAMES;
-use tickmark::report::{Figure, Notes};
 use tickmark::{Count, Marks};
 
+use super::Unit;
 use crate::logs::text::{Text, joined};
 
 #[derive(Debug)]
@@ -15,6 +16,7 @@ pub struct Cell {
     pub unknown_marks: Vec<Text>,
     pub own: Option<u64>,
     pub worst: Option<u64>,
+    pub unit: Unit,
 }
 
 impl Cell {
@@ -24,6 +26,7 @@ impl Cell {
         unknown_marks: Vec::new(),
         own: None,
         worst: None,
+        unit: Unit::Events,
     };
 
     pub fn is_disturbed(&self) -> bool {
@@ -52,7 +55,7 @@ impl Cell {
     /// The value, or why there is none.
     pub fn figure(&self) -> String {
         match self.count {
-            Some(count) => Figure(count).to_string(),
+            Some(count) => self.unit.figure(count),
             None => format!("<{}>", joined(self.mark_names(), ", ")),
         }
     }

@@ -1,6 +1,6 @@
 //! A table of frames. The frames themselves wait in a [`Spool`], so that any number can be read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use tickmark::driver::TickRate;
 use tickmark::{Count, Marks};
 
 use super::spool::Spool;
-use super::{Cell, Path, present};
+use super::{Cell, Path, Unit, present};
 use crate::logs::text::{Text, counted};
 
 /// A count within a frame.
@@ -29,6 +29,7 @@ impl Amount {
             unknown_marks: Vec::from_iter((known.bits() != self.marks).then(|| "unknown".into())),
             own: None,
             worst: None,
+            unit: Unit::Events,
         }
     }
 }
@@ -107,6 +108,8 @@ pub struct History {
     pub events: BTreeMap<usize, Text>,
     pub width: usize,
     pub cycles: Option<usize>,
+    /// The events that are time.
+    pub times: BTreeSet<usize>,
     /// The regions by their ids. The root is first.
     pub regions: IndexMap<u64, Region>,
     pub losses: Losses,
@@ -124,6 +127,18 @@ impl History {
     pub fn event(&self, index: usize) -> Text {
         let lost = || format!("(lost event {index})").into();
         self.events.get(&index).cloned().unwrap_or_else(lost)
+    }
+
+    pub fn unit(&self, event: usize) -> Unit {
+        match self.times.contains(&event) {
+            true => Unit::Nanoseconds,
+            false => Unit::Events,
+        }
+    }
+
+    /// The events that stand for how long things took, the best first.
+    pub fn durations(&self) -> impl Iterator<Item = usize> {
+        self.cycles.into_iter().chain(self.times.iter().copied())
     }
 
     /// The name of a region's self cost, such as `update/physics`.

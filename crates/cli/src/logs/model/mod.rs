@@ -8,6 +8,7 @@ mod samples;
 mod spool;
 mod stack;
 mod table;
+mod unit;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -23,6 +24,7 @@ pub use self::samples::{Regions, Sample, Sampling, Source};
 pub use self::spool::Spool;
 pub use self::stack::{Cut, Stack, Walk};
 pub use self::table::{DEEPEST, Drops, Event, Kind, Probe, Row, STATS, Table};
+pub use self::unit::Unit;
 use super::text::{Text, counted};
 
 /// The caveat on a boot whose records cannot be told from another's.

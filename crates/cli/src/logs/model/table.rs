@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use tickmark::report::{Elapsed, Metric, MetricKind};
 
-use super::{Cell, Clash, Path, present};
+use super::{Cell, Clash, Path, Unit, present};
 use crate::logs::text::{Text, counted, sum};
 
 /// The statistics that are a benchmark's rows.
@@ -60,6 +60,7 @@ pub struct Probe {
 #[derive(Debug, Default)]
 pub struct Event {
     pub is_cycles: bool,
+    pub unit: Unit,
     /// The kind of ratio to show, and the event to divide by.
     pub metric: Option<(MetricKind, Text)>,
     pub probe: Option<Probe>,
@@ -150,9 +151,14 @@ impl Table {
     }
 
     pub fn set(&mut self, row: u64, event: Text, cell: Cell) -> Result<()> {
+        let unit = self
+            .events
+            .get(&event)
+            .map(|it| it.unit)
+            .unwrap_or_default();
         let row = self.row_or_stand_in(row);
         ensure!(row.cell(&event).is_lost(), Clash("its count is a repeat"));
-        row.cells.insert(event.clone(), cell);
+        row.cells.insert(event.clone(), Cell { unit, ..cell });
         self.events.entry(event).or_default();
         Ok(())
     }
@@ -204,6 +210,11 @@ impl Table {
     pub fn has_values(&self, event: &Text) -> bool {
         let mut cells = self.rows.values().map(|row| row.cell(event));
         cells.any(|cell| cell.value().is_some())
+    }
+
+    /// Whether any of its events is time.
+    pub fn has_time(&self) -> bool {
+        self.events.values().any(|event| event.unit.is_time())
     }
 
     /// Whether nothing shows that a record of it is missing.

@@ -6,7 +6,7 @@ use tickmark::report::log::MARK_NAMES;
 use tickmark::{Count, Marks, Preset};
 
 use super::record::Record;
-use crate::logs::model::{Cell, Clash, Drops, Event, Kind, Probe, STATS, Source, Table};
+use crate::logs::model::{Cell, Clash, Drops, Event, Kind, Probe, STATS, Source, Table, Unit};
 
 /// The table that a `counts`, `benchmark` or `profile` record opens.
 pub fn table(record: &Record<'_>) -> Result<Table> {
@@ -78,6 +78,7 @@ fn event(record: &Record<'_>) -> Result<Event> {
     let mut kinds = MetricKind::ALL.iter().copied();
     Ok(Event {
         is_cycles: record.optional("preset")? == Some(Preset::Cycles.name()),
+        unit: Unit::named(record.optional("unit")?),
         metric: kinds
             .find(|kind| Some(kind.name()) == metric)
             .zip(record.optional_text("per")?),
@@ -110,6 +111,7 @@ fn cell(record: &Record<'_>) -> Result<Cell> {
         unknown_marks,
         own: record.optional_number("self")?,
         worst: record.optional_number("worst")?,
+        unit: Unit::default(),
     })
 }
 

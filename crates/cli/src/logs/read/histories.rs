@@ -8,7 +8,9 @@ use tickmark::Preset;
 use tickmark::driver::TickRate;
 
 use super::record::Record;
-use crate::logs::model::{Amount, Clash, DEEPEST, Frame, History, Losses, Path, Region, Spool};
+use crate::logs::model::{
+    Amount, Clash, DEEPEST, Frame, History, Losses, Path, Region, Spool, Unit,
+};
 
 /// The most events in a table, which is four times what a profiler takes.
 const MOST_EVENTS: usize = 64;
@@ -247,12 +249,16 @@ fn place_of(history: &mut History, id: u64) -> usize {
 fn describe_event(history: &mut History, record: &Record<'_>) -> Result<()> {
     let index = usize::try_from(record.number("index")?).unwrap_or(usize::MAX);
     let (name, preset) = (record.text("name")?, record.optional("preset")?);
+    let unit = Unit::named(record.optional("unit")?);
     ensure!(index < MOST_EVENTS, "`index` is {MOST_EVENTS} or more");
     let is_new = !history.events.contains_key(&index);
     ensure!(is_new, Clash("its event is a repeat"));
     history.events.insert(index, name);
     if preset == Some(Preset::Cycles.name()) {
         history.cycles.get_or_insert(index);
+    }
+    if unit.is_time() {
+        history.times.insert(index);
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::hot::Hot;
 use super::{Report, json};
-use crate::logs::model::Sampling;
+use crate::logs::model::{Sampling, Table, present};
 use crate::logs::output::Csv;
 
 const COLUMNS: &str = "boot core kind label region stat event calls value self worst raw marks \
@@ -16,17 +16,14 @@ const COLUMNS: &str = "boot core kind label region stat event calls value self w
 
 pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     let mut samplings = reports.iter().flat_map(|it| &it.samplings);
+    let mut tables = reports.iter().flat_map(|it| &it.boot.tables);
     let has_more = samplings.any(|it| it.all.has_stacks || !it.threads.is_empty())
-        || (reports.iter().flat_map(|it| &it.boot.tables)).any(|it| it.thread.is_some());
-    let columns = [
-        COLUMNS,
-        if has_more {
-            " thread thread_name caller"
-        } else {
-            ""
-        },
-    ]
-    .concat();
+        || tables.clone().any(|it| it.thread.is_some());
+    let columns = String::from_iter(present([
+        (true, COLUMNS),
+        (has_more, " thread thread_name caller"),
+        (tables.any(Table::has_time), " unit"),
+    ]));
     let mut csv = Csv::new(&columns, reports.iter().map(|it| it.boot), out)?;
     for Report { boot, samplings } in reports {
         let context = |label: &str, caveats: Vec<String>| {

@@ -1,6 +1,7 @@
 //! Prints a report as JSON.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tickmark::Count;
@@ -55,7 +56,7 @@ fn table(table: &Table, boot_hz: Option<u64>) -> Object<'_> {
     let probes = table
         .events
         .iter()
-        .filter_map(|(name, event)| Some(merged(json!({"event": name}), json!(event.probe?))));
+        .filter_map(|(name, event)| Some(merged(event.unit.json(name), json!(event.probe?))));
     let regions = table.rows.iter().map(|(id, row)| {
         Object::from(json!({"id": id, "path": row.path, "calls": row.calls}))
             .list("events", figures(table, row))
@@ -84,6 +85,13 @@ pub fn figures<'t>(table: &'t Table, row: &'t Row) -> impl Iterator<Item = Value
         }
         if let Some(elapsed) = row.elapsed(name, event, table.clock_hz) {
             figures["seconds"] = elapsed.duration().as_secs_f64().into();
+        }
+        if let Some(unit) = event.unit.name() {
+            figures["unit"] = unit.into();
+            figures["seconds"] = json!(
+                cell.value()
+                    .map(|it| Duration::from_nanos(it).as_secs_f64())
+            );
         }
         if let Some((metric, per)) = row.metric(name, event) {
             let marks: BTreeSet<_> = [cell, per].into_iter().flat_map(Cell::mark_names).collect();

@@ -74,7 +74,10 @@ fn tree(table: &Table, name: &Text, event: &Event, rows: usize) -> Grid {
     let whole = table.rows.get(&0).and_then(|row| row.cell(name).value());
     for row in table.rows.values().take(rows) {
         let cell = row.cell(name);
-        let figure = |it: Option<u64>| cell.value().and(it).map(grouped).unwrap_or_default();
+        let figure = |it: Option<u64>| {
+            let shown = cell.value().and(it).map(|it| cell.unit.show(it));
+            shown.unwrap_or_default()
+        };
         let shares = cell.value().zip(whole);
         grid.push([
             row.calls.map_or_else(|| Cell::LOST.figure(), grouped),
