@@ -191,7 +191,7 @@ fn write_program(folder: &Path, core: &str, lists: &[String]) -> Result<PathBuf>
         text += &format!(
             "#include \"{name}.h\"
              #include \"{name}.h\"
-             void window_{index}(uint32_t *out) {{
+             void window_{index}(uint64_t *out) {{
                {name}_window w = {name}_start();
                work();
                {name}_stop(&w);

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use tickmark::catalog::{CoreInfo, Family, Listed};
-use tickmark::mock::{Access, Cpu, Register};
+use tickmark::mock::{Access, Cpu, Mode, Register};
 use tickmark::{Event, Marks, Plan, Pmu, armv7};
 
 use crate::decode::Operation;
@@ -27,6 +27,9 @@ pub struct Args {
     /// Also see that each window holds nothing but its switches and the call of `work`
     #[arg(long)]
     optimised: bool,
+    /// The header was built to check that user mode has access
+    #[arg(long)]
+    user_mode: bool,
 }
 
 pub fn run(args: &Args, image: &Image) -> Result<()> {
@@ -47,12 +50,15 @@ pub fn run(args: &Args, image: &Image) -> Result<()> {
 struct Outcome {
     /// The writes and barriers, from the start to the stop.
     switches: Vec<Access>,
-    values: Vec<u32>,
-    wrapped: u32,
+    values: Vec<u64>,
+    wrapped: u64,
 }
 
 fn switches<C: Monitor>(cpu: &Cpu<'_, C>) -> Vec<Access> {
-    Vec::from_iter(cpu.log().filter(|it| !matches!(it, Access::Read(..))))
+    Vec::from_iter(
+        cpu.log()
+            .filter(|it| !matches!(it, Access::Read(..) | Access::ReadWide(..))),
+    )
 }
 
 /// `None` if the driver refuses this situation.
@@ -66,15 +72,20 @@ fn by_driver<C: Monitor>(
     cpu.set_mode(situation.mode);
     cpu.clear_log();
     let running = pmu.start(plan).ok()?;
+    // The monitor was opened in a privileged mode, so a closed one shows only now.
+    if cpu.trap().is_some() && situation.mode == Mode::User {
+        return None;
+    }
     work.run(&cpu, plan.events());
     let mut stopped = running.stop();
     let switches = switches(&cpu);
     cpu.emit(Event::CYCLES, AFTERWARDS);
     let counts = Vec::from_iter(stopped.counts().ok()?.iter().map(|(_, count)| count));
-    let is_marked = |at: &usize| counts[*at].marks().contains(Marks::POSSIBLY_WRAPPED);
+    let doubts = Marks::POSSIBLY_WRAPPED | Marks::UNSUPPORTED;
+    let is_marked = |at: &usize| counts[*at].marks().intersects(doubts);
     Some(Outcome {
         switches,
-        values: counts.iter().map(|count| count.raw() as u32).collect(),
+        values: counts.iter().map(|count| count.raw()).collect(),
         wrapped: (0..counts.len()).filter(is_marked).map(|at| 1 << at).sum(),
     })
 }
@@ -110,7 +121,7 @@ impl<C: Monitor> Observer for Option<Bench<C>> {
                 return Ok(Flow::Skip);
             }
             Operation::Write(place, general) => {
-                C::write(cpu, place, core.get(general)?).with_context(|| lacks(place))?;
+                C::write(cpu, place, core.get_whole(general)?).with_context(|| lacks(place))?;
             }
             Operation::Barrier => C::barrier(cpu),
             Operation::Foreign => bail!("{:#010x} is unknown", instruction.word),
@@ -154,22 +165,26 @@ fn compare_all<C: Monitor + Listed>(args: &Args, image: &Image) -> Result<()> {
             let (header, bench) = outcome(&mut machine, image, plan.events().len())?;
             agree(header, driver.as_ref())?;
             if args.optimised && driver.is_some() {
-                check_window(&bench, image.isa, &plan)?;
+                check_window(&bench, image.isa, &plan, args.user_mode)?;
             }
             Ok(driver)
         };
 
-        let (mut counted, mut wrapped) = (false, false);
-        for situation in situations::<C>() {
+        let (mut counted, mut overran) = (false, false);
+        for situation in situations::<C>(args.user_mode) {
             for work in Work::all() {
                 let context = || format!("{list}, {}, {work:?}", situation.name);
                 if let Some(agreed) = compare(&situation, work).with_context(context)? {
                     counted |= agreed.wrapped == 0 && !agreed.values.contains(&0);
-                    wrapped |= agreed.wrapped != 0;
+                    let is_long = |value: &u64| value >> 32 != 0;
+                    overran |= agreed.wrapped != 0 || agreed.values.iter().any(is_long);
                 }
             }
         }
-        ensure!(counted && wrapped, "{list} never counted, or never wrapped");
+        ensure!(
+            counted && overran,
+            "{list} never counted, or never passed 32 bits"
+        );
     }
     Ok(())
 }
@@ -184,8 +199,8 @@ fn outcome<'a, C: Monitor>(
     if let Some(trap) = bench.cpu.trap() {
         bail!("the mock trapped: {trap:?}");
     }
-    let bytes = machine.processor().read(ARENA, 4 * (1 + length as u32))?;
-    let order = [u32::from_le_bytes, u32::from_be_bytes][usize::from(image.big_endian)];
+    let bytes = machine.processor().read(ARENA, 8 * (1 + length as u32))?;
+    let order = [u64::from_le_bytes, u64::from_be_bytes][usize::from(image.big_endian)];
     let mut words = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(order));
     let outcome = Outcome {
         switches: switches(&bench.cpu),
@@ -226,6 +241,7 @@ fn check_window<C: Monitor + Listed>(
     bench: &Bench<C>,
     isa: Isa,
     plan: &Plan<C, MOST_EVENTS>,
+    checks_access: bool,
 ) -> Result<()> {
     let picks_pairs = C::INFO.is_multithreaded() || C::INFO.is_generic();
     // The call and its return are allowed. On MIPS each has a delay slot, as has a choice of pairs.
@@ -235,6 +251,8 @@ fn check_window<C: Monitor + Listed>(
             if picks_pairs { 12 } else { 4 },
         ),
         Family::PowerPc => (2, 2),
+        // The branch that spares a monitor which did not start.
+        Family::Aarch64 if checks_access || C::INFO.is_generic() => (1, 3),
         _ => (1, 2),
     };
     let strays = |outwards: &mut dyn Iterator<Item = &Operation>| {

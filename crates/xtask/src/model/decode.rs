@@ -9,6 +9,8 @@ use crate::image::Isa;
 pub enum Place {
     /// ARM's `p15, 0`: CRn, CRm and op2.
     Cp15(u32, u32, u32),
+    /// AArch64's `mrs` and `msr`: op0, op1, CRn, CRm and op2.
+    System([u32; 5]),
     /// MIPS: the register and its select.
     Cp0(u32, u32),
     /// PowerPC's `mfspr` and `mtspr`.
@@ -21,6 +23,9 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Cp15(crn, crm, op2) => write!(f, "CP15 c{crn}, c{crm}, {op2}"),
+            Self::System([op0, op1, crn, crm, op2]) => {
+                write!(f, "S{op0}_{op1}_C{crn}_C{crm}_{op2}")
+            }
             Self::Cp0(register, select) => write!(f, "CP0 register {register}, select {select}"),
             Self::Spr(number) => write!(f, "SPR {number}"),
             Self::Tbr(number) => write!(f, "TBR {number}"),
@@ -52,6 +57,7 @@ pub fn decode(isa: Isa, word: u32, thumb: bool) -> Operation {
     match isa {
         Isa::Arm if thumb => decode_thumb(word),
         Isa::Arm => decode_arm(word),
+        Isa::Aarch64 => decode_aarch64(word),
         Isa::Mips => decode_mips(word),
         Isa::PowerPc => decode_powerpc(word),
     }
@@ -100,6 +106,23 @@ fn decode_coprocessor(word: u32) -> Operation {
     }
 }
 
+fn decode_aarch64(word: u32) -> Operation {
+    let numbers = [(20, 19), (18, 16), (15, 12), (11, 8), (7, 5)];
+    let numbers = numbers.map(|(high, low)| bits(word, high, low));
+    // The condition flags, the interrupt masks and the FPU's controls, which Unicorn models itself.
+    let is_state = matches!(numbers, [3, 3, 4, ..]);
+    match bits(word, 31, 20) {
+        _ if word == 0xD503_3FDF => Operation::Barrier,
+        0xD51 if !is_state => Operation::Write(Place::System(numbers), bits(word, 4, 0)),
+        0xD53 if !is_state => Operation::Read(Place::System(numbers), bits(word, 4, 0)),
+        _ if word & 0xFFE0_001F == 0xD400_0001 => Operation::SystemCall(bits(word, 20, 5)),
+        0x540..=0x54F | 0xD60..=0xD7F => Operation::Branch,
+        // `b` and `bl`, then those that compare or test a register.
+        _ if matches!(bits(word, 30, 26), 0x05 | 0x0D) => Operation::Branch,
+        _ => Operation::Other,
+    }
+}
+
 fn decode_mips(word: u32) -> Operation {
     let place = Place::Cp0(bits(word, 15, 11), bits(word, 2, 0));
     match bits(word, 31, 26) {
@@ -141,6 +164,8 @@ mod tests {
     use super::Place::*;
     use super::*;
 
+    const CYCLES: Place = System([3, 3, 9, 13, 0]);
+
     #[test]
     fn known_words_decode() {
         for (isa, thumb, word, operation) in [
@@ -156,6 +181,14 @@ mod tests {
             (Isa::Arm, true, 0xD1FB, Branch),
             (Isa::Arm, true, 0xF3EF_8000, Other),
             (Isa::Arm, true, 0xF3BF_8F6F, Barrier),
+            (Isa::Aarch64, false, 0xD53B_9D01, Read(CYCLES, 1)),
+            (Isa::Aarch64, false, 0xD51B_9D1F, Write(CYCLES, 31)),
+            (Isa::Aarch64, false, 0xD53B_4220, Other),
+            (Isa::Aarch64, false, 0xD503_3FDF, Barrier),
+            (Isa::Aarch64, false, 0xD65F_03C0, Branch),
+            (Isa::Aarch64, false, 0x54FF_FFE1, Branch),
+            (Isa::Aarch64, false, 0x9400_0002, Branch),
+            (Isa::Aarch64, false, 0xB400_0040, Branch),
             (Isa::Mips, false, 0x4002_C803, Read(Cp0(25, 3), 2)),
             (Isa::Mips, false, 0x4084_C800, Write(Cp0(25, 0), 4)),
             (Isa::Mips, false, 0x8FA8_FFFC, Memory(29, -4)),

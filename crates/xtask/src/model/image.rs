@@ -9,6 +9,7 @@ use object::{Architecture, Object, ObjectSection, ObjectSegment, ObjectSymbol, S
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Isa {
     Arm,
+    Aarch64,
     Mips,
     PowerPc,
 }
@@ -82,9 +83,10 @@ impl Image {
         Ok(Self {
             isa: match elf.architecture() {
                 Architecture::Arm => Isa::Arm,
+                Architecture::Aarch64 => Isa::Aarch64,
                 Architecture::Mips => Isa::Mips,
                 Architecture::PowerPc => Isa::PowerPc,
-                other => bail!("it is for {other:?}, not 32-bit ARM, MIPS or PowerPC"),
+                other => bail!("it is for {other:?}, not ARM, AArch64, MIPS32 or PowerPC"),
             },
             big_endian: !elf.is_little_endian(),
             entry: elf.entry().try_into()?,

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use unicorn_engine::{
-    Arch, ArmCpuModel, HookType, Mips32CpuModel, Mode, PpcCpuModel, Prot, RegisterARM,
-    RegisterARMCP, RegisterPPC, TlbType, Unicorn, uc_error,
+    Arch, Arm64CpuModel, ArmCpuModel, HookType, Mips32CpuModel, Mode, PpcCpuModel, Prot,
+    RegisterARM, RegisterARM64, RegisterARMCP, RegisterPPC, TlbType, Unicorn, uc_error,
 };
 
 use crate::decode::{Operation, decode};
@@ -257,6 +257,7 @@ fn power_on<'a>(image: &Image, arm: Option<ArmCpuModel>) -> Result<Engine<'a>, u
     let powerpc = PpcCpuModel::UC_CPU_PPC32_750CL_V2_0;
     let (arch, mode, model) = match image.isa {
         Isa::Arm => (Arch::ARM, Mode::ARM, arm as i32),
+        Isa::Aarch64 => (Arch::ARM64, Mode::ARM, Arm64CpuModel::A72 as i32),
         Isa::Mips => (Arch::MIPS, Mode::MIPS32, Mips32CpuModel::Model_74KF as i32),
         Isa::PowerPc => (Arch::PPC, Mode::PPC32, powerpc as i32),
     };
@@ -268,6 +269,7 @@ fn power_on<'a>(image: &Image, arm: Option<ArmCpuModel>) -> Result<Engine<'a>, u
             engine.reg_write_arm_coproc(&cpacr)?;
             engine.reg_write(RegisterARM::FPEXC, 1 << 30)?;
         }
+        Isa::Aarch64 => engine.reg_write(RegisterARM64::CPACR_EL1, 3 << 20)?,
         // Unicorn's flat TLB derails a load or store in a delay slot, so MIPS keeps its own.
         Isa::Mips => {}
         Isa::PowerPc => {

@@ -1,4 +1,5 @@
-//! Runs ARM, MIPS and PowerPC machine code in Unicorn. Tasks reach it through `model_runner`.
+//! Runs each family's machine code in Unicorn. Tasks reach it through `model_runner`.
+//! An AArch64 image must lie below 4 GiB, as the others do.
 //!
 //! # `model run BOARD ELF`
 //! Boots firmware on a board that no emulator counts on. Each access to the monitor is decoded
@@ -25,7 +26,7 @@
 //!
 //! # `model compare CORE ELF LIST...`
 //! Calls `window_N(out)`, which counts a call of `work` with the header for the Nth list, and stores
-//! `wrapped` and the values. It fails unless the driver makes the same writes and gives the same
+//! `wrapped` and the values in 64 bits each. It fails unless the driver makes the same writes and gives the same
 //! result, on the mock of that core, in each of many situations.
 
 #[path = "../board.rs"]

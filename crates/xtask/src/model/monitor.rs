@@ -2,25 +2,27 @@
 
 use tickmark::mips::{self, Pair};
 use tickmark::mock::{Cpu, Model};
-use tickmark::{armv6, armv7, powerpc};
+use tickmark::{CounterId, aarch64, armv6, armv7, powerpc};
 
 use crate::decode::Place;
 
 /// A core whose mock takes raw instructions. `None` means that it has no such register.
 pub trait Monitor: Model {
-    fn read(cpu: &Cpu<'_, Self>, place: Place) -> Option<u32>;
-    fn write(cpu: &Cpu<'_, Self>, place: Place, value: u32) -> Option<()>;
+    fn read(cpu: &Cpu<'_, Self>, place: Place) -> Option<u64>;
+    fn write(cpu: &Cpu<'_, Self>, place: Place, value: u64) -> Option<()>;
     fn barrier(cpu: &Cpu<'_, Self>);
 }
 
 macro_rules! monitors {
     ($($family:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {$($(
+        #[allow(clippy::useless_conversion, reason = "one family's words are 64 bits wide")]
         impl Monitor for $family::$core {
-            fn read(cpu: &Cpu<'_, Self>, place: Place) -> Option<u32> {
-                Register::at(place).map(|register| $family::Coprocessor::read(cpu, register))
+            fn read(cpu: &Cpu<'_, Self>, place: Place) -> Option<u64> {
+                Register::at(place).map(|register| $family::Coprocessor::read(cpu, register).into())
             }
 
-            fn write(cpu: &Cpu<'_, Self>, place: Place, value: u32) -> Option<()> {
+            fn write(cpu: &Cpu<'_, Self>, place: Place, value: u64) -> Option<()> {
+                let value = value.try_into().ok()?;
                 Register::at(place).map(|register| $family::Coprocessor::write(cpu, register, value))
             }
 
@@ -73,6 +75,34 @@ impl Register for armv7::Register {
             _ => &[],
         };
         by_op2.get(op2 as usize).copied()
+    }
+}
+
+impl Register for aarch64::Register {
+    fn at(place: Place) -> Option<Self> {
+        use aarch64::Register::*;
+        let Place::System([3, op1, crn, crm, op2]) = place else {
+            return None;
+        };
+        let counter = aarch64::EventCounter::of(CounterId::new(op2 as u8));
+        let at = |registers: &[Self], first: u32| {
+            registers.get(op2.checked_sub(first)? as usize).copied()
+        };
+        match (op1, crn, crm) {
+            (0, 0, 0) => at(&[Midr], 0),
+            (0, 0, 5) => at(&[IdAa64dfr0], 0),
+            (0, 4, 2) => at(&[CurrentEl], 2),
+            (0, 9, 14) => at(&[Pmintenset, Pmintenclr], 1),
+            (3, 9, 12) if op2 < 4 => at(&[Pmcr, Pmcntenset, Pmcntenclr, Pmovsclr], 0),
+            (3, 9, 12) => at(&[Pmswinc, Pmselr, Pmceid0, Pmceid1], 4),
+            (3, 9, 13) => at(&[Pmccntr, Pmxevtyper, Pmxevcntr], 0),
+            (3, 9, 14) => at(&[Pmuserenr], 0).or(at(&[Pmovsset], 3)),
+            (3, 14, 8) => counter.map(Pmevcntr),
+            (3, 14, 12) => counter.map(Pmevtyper),
+            (3, 14, 15) => at(&[Pmccfiltr], 7),
+            (4, 1, 1) => at(&[MdcrEl2], 1),
+            _ => None,
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use anyhow::{Result, anyhow};
-use unicorn_engine::{RegisterARM, RegisterMIPS, RegisterPPC, Unicorn, uc_error};
+use unicorn_engine::{RegisterARM, RegisterARM64, RegisterMIPS, RegisterPPC, Unicorn, uc_error};
 
 use crate::image::Isa;
 
@@ -17,6 +17,9 @@ pub fn checked<T>(outcome: Result<T, uc_error>) -> Result<T> {
 /// Left in the registers that a call need not keep, so that code which counts on them fails.
 const LOST: u32 = 0xDEAD_BEEF;
 
+/// Our number for it: in an `mrs` or `msr`, 31 is the zero register.
+const AARCH64_SP: u32 = 32;
+
 pub struct Processor<'e, 'a> {
     engine: &'e mut Engine<'a>,
     isa: Isa,
@@ -28,28 +31,43 @@ impl<'e, 'a> Processor<'e, 'a> {
     }
 
     pub fn get(&self, general: u32) -> Result<u32> {
-        Ok(checked(self.engine.reg_read(self.id_of(general)))? as u32)
+        Ok(self.get_whole(general)? as u32)
     }
 
-    pub fn set(&mut self, general: u32, value: u32) -> Result<()> {
-        if (self.isa, general) == (Isa::Mips, 0) {
+    /// All 64 bits, where the register has them.
+    pub fn get_whole(&self, general: u32) -> Result<u64> {
+        match self.isa {
+            _ if self.is_zero(general) => Ok(0),
+            Isa::Aarch64 => checked(self.engine.reg_read(self.id_of(general))),
+            _ => Ok(checked(self.engine.reg_read(self.id_of(general)))? & u64::from(u32::MAX)),
+        }
+    }
+
+    pub fn set(&mut self, general: u32, value: impl Into<u64>) -> Result<()> {
+        if self.is_zero(general) {
             return Ok(());
         }
         checked(self.engine.reg_write(self.id_of(general), value.into()))
     }
 
+    fn is_zero(&self, general: u32) -> bool {
+        matches!((self.isa, general), (Isa::Mips, 0) | (Isa::Aarch64, 31))
+    }
+
     pub fn stack_pointer(&self) -> Result<u32> {
         self.get(match self.isa {
             Isa::Arm => 13,
+            Isa::Aarch64 => AARCH64_SP,
             Isa::Mips => 29,
             Isa::PowerPc => 1,
         })
     }
 
-    /// ARM and PowerPC: goes on at `address`, which is odd for Thumb code.
+    /// All but MIPS: goes on at `address`, which is odd for Thumb code.
     pub fn jump(&mut self, address: u32) -> Result<()> {
         let pc: i32 = match self.isa {
             Isa::Arm => RegisterARM::PC.into(),
+            Isa::Aarch64 => RegisterARM64::PC.into(),
             _ => RegisterPPC::PC.into(),
         };
         checked(self.engine.reg_write(pc, address.into()))
@@ -75,7 +93,7 @@ impl<'e, 'a> Processor<'e, 'a> {
     /// What a function has just returned.
     pub fn result(&self) -> Result<u32> {
         self.get(match self.isa {
-            Isa::Arm => 0,
+            Isa::Arm | Isa::Aarch64 => 0,
             Isa::Mips => 2,
             Isa::PowerPc => 3,
         })
@@ -91,6 +109,7 @@ impl<'e, 'a> Processor<'e, 'a> {
     pub fn prepare_call(&mut self, function: u32, stack: u32, back_to: u32) -> Result<()> {
         match self.isa {
             Isa::Arm => self.set(13, stack).and(self.set(14, back_to)),
+            Isa::Aarch64 => self.set(AARCH64_SP, stack).and(self.set(30, back_to)),
             Isa::Mips => {
                 // Position-independent code finds its data from its own address.
                 self.set(25, function)?;
@@ -136,6 +155,7 @@ impl<'e, 'a> Processor<'e, 'a> {
     fn argument_registers(&self) -> RangeInclusive<u32> {
         match self.isa {
             Isa::Arm => 0..=3,
+            Isa::Aarch64 => 0..=7,
             Isa::Mips => 4..=7,
             Isa::PowerPc => 3..=10,
         }
@@ -146,6 +166,10 @@ impl<'e, 'a> Processor<'e, 'a> {
             (Isa::Arm, 13) => RegisterARM::SP.into(),
             (Isa::Arm, 14) => RegisterARM::LR.into(),
             (Isa::Arm, _) => i32::from(RegisterARM::R0) + general as i32,
+            (Isa::Aarch64, 29) => RegisterARM64::X29.into(),
+            (Isa::Aarch64, 30) => RegisterARM64::X30.into(),
+            (Isa::Aarch64, AARCH64_SP) => RegisterARM64::SP.into(),
+            (Isa::Aarch64, _) => i32::from(RegisterARM64::X0) + general as i32,
             (Isa::Mips, _) => i32::from(RegisterMIPS::R0) + general as i32,
             (Isa::PowerPc, _) => i32::from(RegisterPPC::R0) + general as i32,
         }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use tickmark::Event;
+use tickmark::aarch64::{CortexA53, CortexA72};
 use tickmark::armv6::{Arm11MpCore, Arm1176};
 use tickmark::armv7::{CortexA7, CortexA9};
 use tickmark::mips::Mips74k;
@@ -56,6 +57,8 @@ pub fn serving(board: Board, image: &Image, from_reset: bool) -> Result<Box<dyn 
     let at_error_level = from_reset && image.isa == Isa::Mips;
     Ok(match board {
         Board::VirtA7 => session(image, Cpu::<CortexA7>::new(), at_error_level),
+        Board::VirtA53 | Board::Pi3 => session(image, Cpu::<CortexA53>::new(), at_error_level),
+        Board::VirtA72 => session(image, Cpu::<CortexA72>::new(), at_error_level),
         Board::Gamecube | Board::Wii => session(image, Cpu::<Broadway>::new(), at_error_level),
         Board::Pi1 => session(image, Cpu::<Arm1176>::new(), at_error_level),
         Board::Mpcore => session(image, Cpu::<Arm11MpCore>::new(), at_error_level),
@@ -114,7 +117,8 @@ impl<S: System> Session<'_, S> {
                 cpu.set_error_level(core.get(general)? & STATUS_ERL != 0);
             }
             Operation::Write(place, general) => {
-                Monitor::write(cpu, place, core.get(general)?).with_context(|| lacks(place))?;
+                Monitor::write(cpu, place, core.get_whole(general)?)
+                    .with_context(|| lacks(place))?;
             }
             Operation::Barrier => {
                 Monitor::barrier(cpu);

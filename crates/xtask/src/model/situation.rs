@@ -37,7 +37,8 @@ impl<C: Model> Situation<C> {
     }
 }
 
-pub fn situations<C: Model + Listed>() -> Vec<Situation<C>> {
+/// With `is_for_users`, those of a header that is built to check its access from user mode.
+pub fn situations<C: Model + Listed>(is_for_users: bool) -> Vec<Situation<C>> {
     let mut all = Vec::new();
     let mut add = |name: &str, mode, prepare: Prepare<C>| {
         let name = name.to_owned();
@@ -49,13 +50,16 @@ pub fn situations<C: Model + Listed>() -> Vec<Situation<C>> {
     };
     let quirk = |quirk| -> Prepare<C> { Box::new(move |cpu| cpu.set_quirk(quirk, true)) };
     let (core, kernel) = (C::INFO, Mode::Kernel);
+    let access = |is_open| -> Prepare<C> { Box::new(move |cpu| cpu.set_user_access(is_open)) };
+    if is_for_users {
+        add("in user mode", Mode::User, access(true));
+        add("closed to user mode", Mode::User, access(false));
+        return all;
+    }
     add("from reset", kernel, Box::new(|_| ()));
-    if core == Arm1176::INFO || (core.family() == Family::Armv7 && !core.is_generic()) {
-        add(
-            "in user mode",
-            Mode::User,
-            Box::new(|cpu| cpu.set_user_access(true)),
-        );
+    let has_user_access = matches!(core.family(), Family::Armv7 | Family::Aarch64);
+    if core == Arm1176::INFO || (has_user_access && !core.is_generic()) {
+        add("in user mode", Mode::User, access(true));
     }
     if core.is_generic() {
         for count in 0..3 {
@@ -78,6 +82,23 @@ pub fn situations<C: Model + Listed>() -> Vec<Situation<C>> {
                         Box::new(move |cpu| cpu.set_id(id)),
                     );
                 }
+            }
+        }
+        Family::Aarch64 => {
+            add("at EL2", Mode::Hyp, Box::new(|_| ()));
+            if core.is_generic() {
+                add("with wide counters", kernel, quirk(Quirk::WideCounters));
+                add("with no monitor", kernel, quirk(Quirk::NoMonitor));
+                add(
+                    "with short codes",
+                    kernel,
+                    Box::new(|cpu| cpu.set_quirk(Quirk::WideEventField, false)),
+                );
+                add(
+                    "lacking an event",
+                    kernel,
+                    Box::new(|cpu| cpu.silence(Event::INSTRUCTIONS)),
+                );
             }
         }
         Family::PowerPc => {

@@ -32,7 +32,7 @@ impl Observer for Recorder<'_> {
         let word = instruction.word;
         let (kind, flow) = match instruction.operation {
             Operation::Read(_, general) => {
-                core.set(general, 0)?;
+                core.set(general, 0u32)?;
                 (Kind::Read, Flow::Skip)
             }
             Operation::Write(..) => (Kind::Write, Flow::Skip),
