@@ -5,4 +5,5 @@ pub(crate) mod calling;
 pub(crate) mod events;
 #[cfg(any(doc, native = "arm"))]
 pub(crate) mod native;
+pub(crate) mod presets;
 pub(crate) mod regs;

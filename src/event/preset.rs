@@ -202,6 +202,12 @@ impl<C: Core> Presets<C> {
         }
     }
 
+    /// These presets and one more.
+    pub(crate) const fn with(mut self, preset: Preset, event: Event<C>) -> Self {
+        self.events[preset as usize] = event;
+        self
+    }
+
     /// Names the event that `branch-misses` is a share of, where that is not `branches`.
     #[must_use]
     pub const fn with_predictions(mut self, event: Event<C>) -> Self {

@@ -95,13 +95,13 @@ pub(crate) use arm_events;
 /// The presets that every core with Arm's names has, and these more.
 macro_rules! arm_presets {
     ($($preset:ident: $event:expr),* $(,)?) => {
-        $crate::event::Presets::new(&[
+        $crate::arm::presets::extended($crate::event::Presets::new(&[
             ($crate::Preset::Cycles, CPU_CYCLES),
             ($crate::Preset::Instructions, INST_RETIRED),
             ($crate::Preset::BranchMisses, BR_MIS_PRED),
             ($crate::Preset::L1IcacheLoadMisses, L1I_CACHE_REFILL),
             $(($crate::Preset::$preset, $event),)*
-        ])
+        ]))
         .with_predictions(BR_PRED)
     };
 }

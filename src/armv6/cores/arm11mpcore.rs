@@ -24,6 +24,10 @@ impl Core for Arm11MpCore {
         (Preset::ItlbLoadMisses, ITLB_MISS),
         (Preset::StalledCyclesFrontend, IBUF_STALL),
         (Preset::StalledCyclesBackend, DDEP_STALL),
+        (Preset::L1DcacheStores, DCACHE_WRITE_ACCESS.approximate()),
+        (Preset::L1DcacheStoreMisses, DCACHE_WRITE_MISS),
+        (Preset::DtlbStoreMisses, DTLB_MISS.approximate()),
+        (Preset::DtlbMisses, DTLB_MISS),
     ]);
     type Words = [u32; 3];
 }

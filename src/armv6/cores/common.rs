@@ -64,6 +64,12 @@ macro_rules! common_events {
             ($crate::Preset::ItlbLoadMisses, ITLB_MISS),
             ($crate::Preset::StalledCyclesFrontend, IBUF_STALL),
             ($crate::Preset::StalledCyclesBackend, DDEP_STALL),
+            ($crate::Preset::L1DcacheStores, DCACHE_ACCESS.approximate()),
+            ($crate::Preset::L1DcacheStoreMisses, DCACHE_MISS.approximate()),
+            ($crate::Preset::DtlbStoreMisses, DTLB_MISS.approximate()),
+            ($crate::Preset::L1DcacheAccesses, DCACHE_ACCESS.approximate()),
+            ($crate::Preset::L1DcacheMisses, DCACHE_MISS),
+            ($crate::Preset::DtlbMisses, DTLB_MISS),
         ]);
     };
 }

@@ -1,5 +1,6 @@
 //! The events of [`CortexA9`].
 
+use crate::arm::presets::extended;
 use crate::armv7::Armv7Core;
 use crate::event::{IdPattern, Layout, Presets};
 use crate::{Core, Counters, Preset, event_table};
@@ -19,7 +20,7 @@ impl Core for CortexA9 {
         loses_flags: true,
         ..Layout::new(ANY.union(Counters::CYCLES), 8)
     };
-    const PRESETS: Presets<Self> = Presets::new(&[
+    const PRESETS: Presets<Self> = extended(Presets::new(&[
         (Preset::Cycles, CYCLE_COUNT),
         (Preset::Instructions, INST_RENAME),
         (Preset::Branches, SOFT_CHANGEPC),
@@ -32,7 +33,7 @@ impl Core for CortexA9 {
         (Preset::ItlbLoadMisses, ITLB_MISS),
         (Preset::StalledCyclesFrontend, ICACHE_STALL),
         (Preset::StalledCyclesBackend, DCACHE_STALL),
-    ])
+    ]))
     .with_predictions(PREDICT_BRANCH);
     type Words = [u32; 7];
 }

@@ -105,6 +105,10 @@ macro_rules! common_events {
             ($crate::Preset::LlcLoadMisses, L2_DATA_MISSES),
             ($crate::Preset::DtlbLoadMisses, DTLB_MISSES),
             ($crate::Preset::ItlbLoadMisses, ITLB_MISSES),
+            ($crate::Preset::FloatInstructions, FPU_INSTRUCTIONS_COMPLETED),
+            ($crate::Preset::L1DcacheMisses, L1_DCACHE_MISSES),
+            ($crate::Preset::L2DataMisses, L2_DATA_MISSES),
+            ($crate::Preset::DtlbMisses, DTLB_MISSES),
         ]);
     };
 }
