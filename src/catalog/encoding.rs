@@ -1,11 +1,13 @@
 //! An event's encodings: its canonical string, its control word and its form for Linux.
 
-use core::fmt;
+use core::{fmt, iter};
 
+use super::error::Fault;
+use super::hashed::Hashed;
 use super::index::Index;
 use super::modifiers::COUNTER;
-use super::syntax::{Item, Piece};
-use super::{CoreInfo, Family, Listed, ParseError, ParseErrorKind, setup};
+use super::syntax::{Item, Rest, bytes_of, only_item};
+use super::{CoreInfo, Family, Listed, ParseError, ParseErrorKind, pmu_form, setup};
 use crate::event::EventInfo;
 use crate::{Counters, Error, Event, Feature, Modes};
 
@@ -62,7 +64,7 @@ impl Encoding {
     /// # Errors
     /// If the string is malformed, has no core, or names something that its core lacks.
     pub fn parse(text: &str, default: Option<&'static CoreInfo>) -> Result<Self, ParseError> {
-        Piece::whole(text)?.only_item(|item| Self::of_item(item, default))
+        only_item(text, |item| Self::of_item(item, default))
     }
 
     /// [`parse`](Self::parse) for each item of a comma-separated list.
@@ -82,8 +84,9 @@ impl Encoding {
         list: &str,
         default: Option<&'static CoreInfo>,
     ) -> Result<impl Iterator<Item = Result<Self, ParseError>>, ParseError> {
-        let items = Piece::whole(list)?.items();
-        Ok(items.map(move |item| Self::of_item(&item, default)))
+        let mut items = Rest(Some(bytes_of(list)?));
+        let encode = move |item| Self::of_item(item, default).map_err(|fault| fault.within(list));
+        Ok(iter::from_fn(move || items.item()).map(encode))
     }
 
     /// Encodes a typed event: `None` for a preset that the core lacks.
@@ -105,18 +108,28 @@ impl Encoding {
         })
     }
 
-    fn of_item(item: &Item<'_>, default: Option<&'static CoreInfo>) -> Result<Self, ParseError> {
+    fn of_item<'t>(whole: &'t [u8], default: Option<&'static CoreInfo>) -> Result<Self, Fault<'t>> {
+        let item = Item::new(whole)?;
         let core = match item.core {
-            Some(name) => CoreInfo::named_by_bytes(name.bytes)
-                .ok_or_else(|| name.blame(ParseErrorKind::UnknownCore))?,
-            None => default.ok_or_else(|| item.whole.blame(ParseErrorKind::MissingCore))?,
+            Some(name) => match CoreInfo::named_by_bytes(name) {
+                Some(core) => core,
+                None => pmu_form::core_of(name, default).map_err(|kind| Fault::new(kind, name))?,
+            },
+            None => default.ok_or(Fault::new(ParseErrorKind::MissingCore, whole))?,
         };
-        (core.encode)(item)
+        (core.encode)(&item)
     }
 
-    pub(super) fn of_item_for<C: Listed>(item: &Item<'_>) -> Result<Self, ParseError> {
-        Self::of::<C>(Index::of::<C>().resolve(item)?.cast())
-            .ok_or_else(|| item.name.blame(Error::Lacks(Feature::Preset)))
+    pub(super) fn of_item_for<'t, C: Listed>(item: &Item<'t>) -> Result<Self, Fault<'t>> {
+        let index = Index::of::<C>();
+        let named = Hashed::<C>::named(item.name).map(Event::cast);
+        let event = index.resolve(item, named.or_else(|| index.named(item.name)))?;
+        Self::of::<C>(event.cast()).ok_or_else(|| match event.preset() {
+            Some(preset) if preset.is_software() => {
+                Fault::new(ParseErrorKind::SoftwareEvent, item.name)
+            }
+            _ => Fault::new(Error::Lacks(Feature::Preset), item.name),
+        })
     }
 
     /// Its row in the core's table: `None` for a raw code that the table lacks.

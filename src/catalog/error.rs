@@ -37,6 +37,10 @@ pub enum ParseErrorKind {
     NoModeFilter,
     /// The string is well formed, but the core or the plan cannot take it.
     Refused(Error),
+    /// Perf's form, `pmu/event/`, lacks its second slash.
+    UnclosedSlash,
+    /// It is one of perf's software events, for which no core has a code.
+    SoftwareEvent,
 }
 
 impl ParseErrorKind {
@@ -57,6 +61,10 @@ impl ParseErrorKind {
             Self::ConflictingModifier => "conflicting modifier",
             Self::NoModeFilter => "no mode filter on this core for that choice of modes",
             Self::Refused(error) => error.message(),
+            Self::UnclosedSlash => "expected a closing slash, as in cpu/event=0x11/",
+            Self::SoftwareEvent => {
+                "a software event: Linux counts it, and no hardware counter does"
+            }
         }
     }
 
@@ -88,10 +96,31 @@ impl fmt::Display for ParseErrorKind {
             Self::UnknownModifier(Some(modes)) => write!(f, "{message}: write {modes}"),
             Self::BadValue => write!(
                 f,
-                "{message}: a mode takes 1, y, t, 0, n or f, and a counter its number"
+                "{message}: a mode takes 1, y, t, 0, n or f, and a counter or an event its number"
             ),
             _ => f.write_str(message),
         }
+    }
+}
+
+/// An error, and the part of the string at fault. Its offset is worked out once, on the way out.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fault<'t> {
+    kind: ParseErrorKind,
+    part: &'t [u8],
+}
+
+impl<'t> Fault<'t> {
+    #[inline(always)]
+    pub(super) fn new(kind: impl Into<ParseErrorKind>, part: &'t [u8]) -> Self {
+        let kind = kind.into();
+        Self { kind, part }
+    }
+
+    /// The error of `text`, from which the part was cut.
+    pub(super) fn within(self, text: &'t str) -> ParseError {
+        let start = self.part.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+        self.kind.at(start..start.wrapping_add(self.part.len()))
     }
 }
 

@@ -1,106 +1,94 @@
-//! All that parsing needs of a core, with its names as a hash table that is built while compiling.
+//! All that parsing needs of a core.
 //!
 //! It holds no descriptions, so firmware that parses events links none.
 
 use core::marker::PhantomData;
 
 use super::aliases::aliases_of;
-use super::names::{self, Bucket, spells};
+use super::names::spells;
+use super::pmu_form::{is_among, pmus_of};
+use super::spellings::preset_named;
 use crate::event::{AnyEvent, EventName, Facts};
 use crate::{Core, Preset};
 
-/// A name's number counts through the rows, then the aliases, then the presets.
 pub(super) struct Index {
     pub(super) core: &'static Facts,
     name: &'static str,
     other_names: &'static [&'static str],
+    pmus: &'static [&'static str],
     pub(super) rows: &'static [EventName],
     aliases: &'static [EventName],
+    /// The presets that the core has, and perhaps some filling.
     presets: &'static [AnyEvent],
-    buckets: &'static [Bucket],
 }
 
 impl Index {
     pub(super) const fn of<C: Core>() -> &'static Self {
         const {
             &Self {
-                buckets: Buckets::<C>::ALL,
-                ..Self::unhashed::<C>()
+                core: Facts::of::<C>(),
+                name: C::NAME,
+                other_names: aliases_of::<C>(),
+                pmus: pmus_of(C::NAME),
+                rows: C::NAMES,
+                aliases: C::ALIASES,
+                presets: Supported::<C>::ALL,
             }
         }
     }
 
-    const fn unhashed<C: Core>() -> Self {
-        Self {
-            core: Facts::of::<C>(),
-            name: C::NAME,
-            other_names: aliases_of::<C>(),
-            rows: C::NAMES,
-            aliases: C::ALIASES,
-            presets: const { &C::PRESETS.untyped() },
-            buckets: &[],
-        }
-    }
-
-    /// The row or the alias with this number, or else the position of its preset.
-    #[inline(always)]
-    const fn row(&self, mut number: usize) -> Result<&'static EventName, usize> {
-        let mut table = self.rows;
-        if number >= table.len() {
-            (number, table) = (number - table.len(), self.aliases);
-        }
-        match number < table.len() {
-            true => Ok(&table[number]),
-            false => Err(number - table.len()),
-        }
-    }
-
-    /// Empty beyond the last.
-    #[inline]
-    const fn name_of(&self, number: usize) -> &'static str {
-        match self.row(number) {
-            Ok(row) => row.name,
-            Err(preset) if preset < Preset::ALL.len() => Preset::ALL[preset].name(),
-            Err(_) => "",
-        }
-    }
-
-    #[inline(always)]
+    /// The event of a row or a preset. Where `text` spells both, it is the row, unless it is the
+    /// preset's name to the letter: so each prints as it was typed.
     pub(super) fn named(&self, text: &[u8]) -> Option<AnyEvent> {
-        let number = names::find(self.buckets, text, |number| self.name_of(number))?;
-        match self.row(number) {
-            Ok(row) => Some(row.event()),
-            Err(preset) => self.presets.get(preset).copied(),
+        let preset = preset_named(text);
+        let is_exact = preset.is_some_and(|preset| preset.name().as_bytes() == text);
+        for table in [self.rows, self.aliases] {
+            if let Some(row) = table.iter().find(|row| !is_exact && spells(text, row.name)) {
+                return Some(row.event());
+            }
         }
+        let lacking = AnyEvent::NONE.labelled(preset?);
+        let mut supported = self.presets.iter();
+        Some(
+            *supported
+                .find(|it| it.preset() == preset)
+                .unwrap_or(&lacking),
+        )
     }
 
     pub(super) fn is_for(&self, core: &[u8]) -> bool {
-        spells(core, self.name) || self.other_names.iter().any(|name| spells(core, name))
+        spells(core, self.name)
+            || self.other_names.iter().any(|name| spells(core, name))
+            || is_among(core, self.pmus)
     }
 }
 
-struct Buckets<C>(PhantomData<C>);
+struct Supported<C>(PhantomData<C>);
 
-impl<C: Core> Buckets<C> {
-    const KEYS: usize = C::NAMES.len() + C::ALIASES.len() + Preset::ALL.len();
-
-    const ALL: &'static [Bucket] = {
-        match Self::KEYS + Self::KEYS / 3 {
-            ..=64 => &Self::build::<64>(),
-            65..=128 => &Self::build::<128>(),
-            129..=256 => &Self::build::<256>(),
-            257..=512 => &Self::build::<512>(),
-            513..=1024 => &Self::build::<1024>(),
-            _ => panic!("the core has too many event names to index"),
-        }
+impl<C: Core> Supported<C> {
+    /// An array's length cannot depend on the core, so this is the shortest of a few that will do.
+    const ALL: &'static [AnyEvent] = match Self::list::<0>().1 {
+        ..=14 => &Self::list::<14>().0,
+        15..=20 => &Self::list::<20>().0,
+        21..=26 => &Self::list::<26>().0,
+        27..=34 => &Self::list::<34>().0,
+        _ => &Self::list::<{ Preset::KNOWN.len() }>().0,
     };
 
-    const fn build<const N: usize>() -> [Bucket; N] {
-        let (index, mut buckets, mut number) = (Index::unhashed::<C>(), [None; N], 0);
-        while number < Self::KEYS {
-            names::insert(&mut buckets, index.name_of(number), number);
-            number += 1;
+    /// The first `N` of them, and how many there are in all.
+    const fn list<const N: usize>() -> ([AnyEvent; N], usize) {
+        let (mut events, mut len, mut presets) = ([AnyEvent::NONE; N], 0, Preset::KNOWN);
+        let known = &C::PRESETS;
+        while let [preset, rest @ ..] = presets {
+            let event = known.get(*preset);
+            if event.is_supported() {
+                if len < N {
+                    events[len] = event.cast();
+                }
+                len += 1;
+            }
+            presets = rest;
         }
-        buckets
+        (events, len)
     }
 }

@@ -3,10 +3,11 @@
 use core::fmt;
 
 use super::aliases::aliases_of;
+use super::error::Fault;
 use super::listed::{CORES, Which};
 use super::names::{self, Bucket};
 use super::syntax::Item;
-use super::{Encoding, Listed, ParseError, Visitor};
+use super::{Encoding, Listed, Visitor};
 use crate::event::{EventInfo, IdPattern, Layout};
 use crate::{Counters, Modes, Preset};
 
@@ -48,7 +49,7 @@ pub struct CoreInfo {
     pub(super) events: &'static [EventInfo],
     pub(super) has_export: bool,
     pub(super) is_multithreaded: bool,
-    pub(super) encode: fn(&Item<'_>) -> Result<Encoding, ParseError>,
+    pub(super) encode: for<'t> fn(&Item<'t>) -> Result<Encoding, Fault<'t>>,
 }
 
 /// Every name and alias, with its core.
@@ -157,7 +158,7 @@ impl CoreInfo {
         events.find(|event| event.code == code && event.counters.intersects(counters))
     }
 
-    /// The presets that it has, each with what it stands for.
+    /// Those of [`Preset::ALL`] that it has, each with what it stands for.
     pub fn presets(&'static self) -> impl Iterator<Item = (Preset, Encoding)> {
         let encoded = move |preset: Preset| Encoding::parse(preset.name(), Some(self)).ok();
         (Preset::ALL.iter()).filter_map(move |preset| Some((*preset, encoded(*preset)?)))

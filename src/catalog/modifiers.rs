@@ -1,8 +1,9 @@
 //! The modifiers that follow an event's name.
 
-use super::names::{fold, spells};
-use super::syntax::{Piece, number, starts_modifier};
-use super::{ParseError, ParseErrorKind};
+use super::ParseErrorKind;
+use super::error::Fault;
+use super::names::spells;
+use super::syntax::{Rest, cut, number};
 use crate::{CounterId, Modes};
 
 /// The modifier that pins an event to a counter.
@@ -14,12 +15,12 @@ pub(super) struct Modifiers<'t> {
     /// The modes that were named, whether on or off.
     named: Modes,
     on: Modes,
-    pub(super) counter: Option<(CounterId, Piece<'t>)>,
+    pub(super) counter: Option<(CounterId, &'t [u8])>,
 }
 
 impl<'t> Modifiers<'t> {
     /// Parses the modifiers for a core that can restrict counting to the modes of `filter`.
-    pub(super) fn parse(text: Option<Piece<'t>>, filter: Modes) -> Result<Self, ParseError> {
+    pub(super) fn parse(text: Option<&'t [u8]>, filter: Modes) -> Result<Self, Fault<'t>> {
         let mut modifiers = Self {
             named: Modes::empty(),
             on: Modes::empty(),
@@ -28,11 +29,12 @@ impl<'t> Modifiers<'t> {
         let Some(text) = text else {
             return Ok(modifiers);
         };
-        for modifier in text.split(starts_modifier) {
+        let mut rest = Rest(Some(text));
+        while let Some(modifier) = rest.until(b':') {
             modifiers.add(modifier, filter)?;
         }
         if filter.is_empty() && modifiers.modes() != Modes::DEFAULT {
-            return Err(text.blame(ParseErrorKind::NoModeFilter));
+            return Err(Fault::new(ParseErrorKind::NoModeFilter, text));
         }
         Ok(modifiers)
     }
@@ -46,60 +48,60 @@ impl<'t> Modifiers<'t> {
         }
     }
 
-    fn add(&mut self, modifier: Piece<'t>, filter: Modes) -> Result<(), ParseError> {
-        let (name, value) = modifier.cut(|byte| byte == b'=');
-        let bad_value = || value.unwrap_or(modifier).blame(ParseErrorKind::BadValue);
-        let mode = match name.bytes {
-            [letter] => mode_of(*letter),
-            _ => None,
-        };
-        let conflicts = if let Some(mode) = mode {
-            if !filter.union(Modes::DEFAULT).contains(mode) {
-                return Err(name.blame(ParseErrorKind::NoModeFilter));
+    fn add(&mut self, modifier: &'t [u8], filter: Modes) -> Result<(), Fault<'t>> {
+        let (name, value) = cut(modifier, b'=');
+        let bad_value = Fault::new(ParseErrorKind::BadValue, value.unwrap_or(modifier));
+        let conflicts = match modes_in(name) {
+            // Perf runs its two modes together. libpfm4 refuses any run, and `ku` stays refused.
+            Some(modes) if matches!(name, [_] | [b'u' | b'U', b'k' | b'K']) => {
+                if !filter.union(Modes::DEFAULT).contains(modes) {
+                    return Err(Fault::new(ParseErrorKind::NoModeFilter, name));
+                }
+                self.switch(modes, value.map_or(Some(true), truth).ok_or(bad_value)?)
             }
-            self.set_mode(mode, value.map_or(Some(true), truth).ok_or_else(bad_value)?)
-        } else if spells(name.bytes, COUNTER) {
-            let id = value.and_then(counter).ok_or_else(bad_value)?;
-            let before = self.counter.replace((id, modifier));
-            before.is_some_and(|(other, _)| other != id)
-        } else {
-            return Err(name.blame(ParseErrorKind::UnknownModifier(run_together(name.bytes))));
+            _ if spells(name, COUNTER) => {
+                let id = value.and_then(counter).ok_or(bad_value)?;
+                let before = self.counter.replace((id, modifier));
+                before.is_some_and(|(other, _)| other != id)
+            }
+            modes => return Err(Fault::new(ParseErrorKind::UnknownModifier(modes), name)),
         };
         if conflicts {
-            return Err(modifier.blame(ParseErrorKind::ConflictingModifier));
+            return Err(Fault::new(ParseErrorKind::ConflictingModifier, modifier));
         }
         Ok(())
     }
 
-    /// Switches a mode, and returns whether it had been given the other value.
-    fn set_mode(&mut self, mode: Modes, on: bool) -> bool {
-        let conflicts = self.named.contains(mode) && self.on.contains(mode) != on;
-        self.named.insert(mode);
-        self.on.set(mode, on);
+    /// Switches modes, and returns whether any had been given the other value.
+    fn switch(&mut self, modes: Modes, on: bool) -> bool {
+        let before = self.on;
+        self.on.set(modes, on);
+        let conflicts = self.named.intersects(before ^ self.on);
+        self.named.insert(modes);
         conflicts
     }
 }
 
-fn mode_of(letter: u8) -> Option<Modes> {
-    let mut modes = Modes::LETTERS.iter();
-    modes.find_map(|(mode, known)| (fold(*known as u8) == fold(letter)).then_some(*mode))
-}
-
-/// The modes in a run of letters such as `ku`, which Linux's perf accepts.
-fn run_together(letters: &[u8]) -> Option<Modes> {
+/// The modes in a run of one or more letters.
+fn modes_in(letters: &[u8]) -> Option<Modes> {
+    const LOWER_CASE: u8 = b'a' ^ b'A';
     letters.first()?;
-    letters.iter().map(|letter| mode_of(*letter)).collect()
+    letters.iter().try_fold(Modes::empty(), |modes, letter| {
+        let mut known = Modes::LETTERS.iter();
+        let (mode, _) = known.find(|(_, known)| *known as u8 == letter | LOWER_CASE)?;
+        Some(modes | *mode)
+    })
 }
 
-fn truth(value: Piece<'_>) -> Option<bool> {
-    match value.bytes {
+fn truth(value: &[u8]) -> Option<bool> {
+    match value {
         [b'1' | b'y' | b'Y' | b't' | b'T'] => Some(true),
         [b'0' | b'n' | b'N' | b'f' | b'F'] => Some(false),
         _ => None,
     }
 }
 
-fn counter(value: Piece<'_>) -> Option<CounterId> {
-    let number: u8 = number(value.bytes, 10)?.try_into().ok()?;
+fn counter(value: &[u8]) -> Option<CounterId> {
+    let number: u8 = number(value, 10)?.try_into().ok()?;
     Some(CounterId::new(number))
 }

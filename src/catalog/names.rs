@@ -6,8 +6,14 @@ use core::num::NonZeroU16;
 pub(super) type Bucket = Option<NonZeroU16>;
 
 /// Whether `text` is `name`, in either case and with `-` for `_`.
-pub(super) const fn spells(mut text: &[u8], name: &str) -> bool {
-    let mut name = name.as_bytes();
+#[inline(always)]
+pub(super) const fn spells(text: &[u8], name: &str) -> bool {
+    is_spelt_alike(text, name.as_bytes())
+}
+
+// Firmware is short of bytes, and keeps one copy.
+#[cfg_attr(not(target_arch = "x86_64"), inline(never))]
+pub(super) const fn is_spelt_alike(mut text: &[u8], mut name: &[u8]) -> bool {
     if text.len() != name.len() {
         return false;
     }

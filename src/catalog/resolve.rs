@@ -1,15 +1,19 @@
 //! Turns event strings into the events of one core. One copy of this serves every core.
 
+use core::iter;
+
+use super::error::Fault;
 use super::index::Index;
 use super::modifiers::Modifiers;
-use super::syntax::{Item, Piece, raw_code};
+use super::pmu_form::takes_a_code;
+use super::syntax::{Item, Rest, bytes_of, cut, only_item, prefixed_number, raw_code};
 use super::{ParseError, ParseErrorKind};
 use crate::event::{AnyEvent, Assignment, EventName};
-use crate::{CounterId, Counters, Error};
+use crate::{CounterId, Counters, Error, Modes};
 
 impl Index {
     pub(super) fn parse_event(&self, text: &str) -> Result<AnyEvent, ParseError> {
-        Piece::whole(text)?.only_item(|item| self.resolve_checking_core(item))
+        only_item(text, |item| self.event_of(item))
     }
 
     /// Returns how many events there are. After a failure, `storage` is as it was.
@@ -18,9 +22,10 @@ impl Index {
         list: &str,
         storage: &mut [AnyEvent],
     ) -> Result<usize, ParseError> {
-        let list = Piece::whole(list)?;
-        self.read_list(list, storage, false)?;
-        self.read_list(list, storage, true)
+        let bytes = bytes_of(list)?;
+        self.read_list(bytes, storage, false)
+            .and_then(|_| self.read_list(bytes, storage, true))
+            .map_err(|fault| fault.within(list))
     }
 
     #[inline(never)]
@@ -29,25 +34,28 @@ impl Index {
         list: &str,
         plan: &mut Assignment<'_>,
     ) -> Result<(), ParseError> {
-        let list = Piece::whole(list)?;
-        let len = self.read_list(list, plan.events, true)?;
-        plan.complete(len).map_err(|misfit| {
-            let culprit = list.items().nth(misfit.position);
-            culprit.map_or(list, |it| it.whole).blame(misfit.cause)
-        })
+        let bytes = bytes_of(list)?;
+        let outcome = self.read_list(bytes, plan.events, true).and_then(|len| {
+            plan.complete(len).map_err(|misfit| {
+                let mut items = Rest(Some(bytes));
+                let culprit = iter::from_fn(|| items.item()).nth(misfit.position);
+                Fault::new(misfit.cause, culprit.unwrap_or(bytes))
+            })
+        });
+        outcome.map_err(|fault| fault.within(list))
     }
 
-    fn read_list(
+    fn read_list<'t>(
         &self,
-        list: Piece<'_>,
+        list: &'t [u8],
         storage: &mut [AnyEvent],
         stores: bool,
-    ) -> Result<usize, ParseError> {
-        let mut len = 0;
-        for item in list.items() {
-            let event = self.resolve_checking_core(&item)?;
+    ) -> Result<usize, Fault<'t>> {
+        let (mut items, mut len) = (Rest(Some(list)), 0);
+        while let Some(item) = items.item() {
+            let event = self.event_of(item)?;
             match storage.get_mut(len) {
-                None => return Err(item.whole.blame(Error::TooManyEvents(len))),
+                None => return Err(Fault::new(Error::TooManyEvents(len), item)),
                 Some(place) if stores => *place = event,
                 Some(_) => {}
             }
@@ -56,38 +64,55 @@ impl Index {
         Ok(len)
     }
 
-    fn resolve_checking_core(&self, item: &Item<'_>) -> Result<AnyEvent, ParseError> {
+    fn event_of<'t>(&self, item: &'t [u8]) -> Result<AnyEvent, Fault<'t>> {
+        let item = Item::new(item)?;
         match item.core {
-            Some(core) if !self.is_for(core.bytes) => Err(core.blame(ParseErrorKind::OtherCore)),
-            _ => self.resolve(item),
+            Some(core) if !self.is_for(core) => Err(Fault::new(ParseErrorKind::OtherCore, core)),
+            _ => self.resolve(&item, self.named(item.name)),
         }
     }
 
-    /// The event that an item names. The caller checks the item's core.
+    /// The event of an item, given the one that it has `named`, if any. The caller checks its core.
     // For a core that is known while compiling, this folds to a fraction.
     #[inline(always)]
-    pub(super) fn resolve(&self, item: &Item<'_>) -> Result<AnyEvent, ParseError> {
+    pub(super) fn resolve<'t>(
+        &self,
+        item: &Item<'t>,
+        named: Option<AnyEvent>,
+    ) -> Result<AnyEvent, Fault<'t>> {
         let (name, layout) = (item.name, &self.core.layout);
-        let named_or_code = match self.named(name.bytes) {
+        let named_or_code = match named {
             Some(event) => Ok(event),
-            None => Err(raw_code(name.bytes).ok_or_else(|| {
-                name.blame(match name.bytes {
-                    [] => ParseErrorKind::MissingEvent,
-                    _ => ParseErrorKind::UnknownEvent,
-                })
-            })?),
+            None => Err(self.code_in(name).map_err(|kind| Fault::new(kind, name))?),
         };
         let modifiers = Modifiers::parse(item.modifiers, layout.modes)?;
         let counter = modifiers.counter.map(|(id, _)| id);
         let event = named_or_code
-            .or_else(|code| self.raw(code, counter))
+            .or_else(|(code, implied)| self.raw(code, implied.or(counter)))
             .and_then(|event| counter.map_or(Ok(event), |id| event.pinned(layout, id)));
         match (event, modifiers.counter) {
             (Ok(event), _) => Ok(event.in_modes(modifiers.modes())),
             (Err(error @ Error::CodeTooWide { .. }), _) | (Err(error), None) => {
-                Err(name.blame(error))
+                Err(Fault::new(error, name))
             }
-            (Err(error), Some((_, counter))) => Err(counter.blame(error)),
+            (Err(error), Some((_, counter))) => Err(Fault::new(error, counter)),
+        }
+    }
+
+    /// The code in `r1c` or in Linux's `event=0x1c`, and a counter on which it has that meaning.
+    fn code_in(&self, name: &[u8]) -> Result<(u32, Option<CounterId>), ParseErrorKind> {
+        match cut(name, b'=') {
+            (key, Some(value)) if takes_a_code(key) => {
+                let code = prefixed_number(value, 10).ok_or(ParseErrorKind::BadValue)?;
+                // On MIPS, which alone has this mode, Linux's bit 7 asks for an odd counter.
+                let is_mips = self.core.layout.modes.contains(Modes::EXCEPTION);
+                Ok(match is_mips && !self.core.is_generic {
+                    true => (code & !0x80, Some(CounterId::new(code as u8 >> 7))),
+                    false => (code, None),
+                })
+            }
+            ([], None) => Err(ParseErrorKind::MissingEvent),
+            _ => Ok((raw_code(name).ok_or(ParseErrorKind::UnknownEvent)?, None)),
         }
     }
 

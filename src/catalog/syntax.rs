@@ -1,126 +1,113 @@
 //! Cuts an event string into its parts. Nothing here knows a core.
 
-use core::ops::Range;
-
+use super::error::Fault;
 use super::names::fold;
-use super::{MAX_LEN, ParseError, ParseErrorKind};
+use super::{MAX_LEN, ParseError, ParseErrorKind, pmu_form};
 
-/// Part of a string, and where it lies in the whole.
+/// The bytes of a string that is not too long.
+pub(super) fn bytes_of(text: &str) -> Result<&[u8], ParseError> {
+    if text.len() > MAX_LEN {
+        let excess = (0..=MAX_LEN).rfind(|at| text.is_char_boundary(*at));
+        return Err(ParseErrorKind::TooLong.at(excess.unwrap_or(0)..text.len()));
+    }
+    Ok(text.as_bytes())
+}
+
+/// What is left of a string that is being taken apart: `None` after its last part.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Piece<'t> {
-    pub(super) bytes: &'t [u8],
-    start: usize,
-}
+pub(super) struct Rest<'t>(pub(super) Option<&'t [u8]>);
 
-impl<'t> Piece<'t> {
-    pub(super) fn whole(text: &'t str) -> Result<Self, ParseError> {
-        if text.len() > MAX_LEN {
-            let excess = (0..=MAX_LEN).rfind(|at| text.is_char_boundary(*at));
-            return Err(ParseErrorKind::TooLong.at(excess.unwrap_or(0)..text.len()));
-        }
-        Ok(Self {
-            bytes: text.as_bytes(),
-            start: 0,
-        })
+impl<'t> Rest<'t> {
+    /// Takes the next part, which may be empty. `.` is a `separator` wherever `:` is.
+    // Firmware is short of bytes, and keeps one copy.
+    #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
+    #[cfg_attr(target_arch = "x86_64", inline(always))]
+    pub(super) fn until(&mut self, separator: u8) -> Option<&'t [u8]> {
+        self.take(|byte| fold(byte) == separator)
     }
 
-    pub(super) const fn span(self) -> Range<usize> {
-        self.start..self.start.wrapping_add(self.bytes.len())
+    /// Takes the next item of a list. A comma between slashes is part of its item.
+    pub(super) fn item(&mut self) -> Option<&'t [u8]> {
+        let mut is_in_slashes = false;
+        let item = self.take(|byte| {
+            is_in_slashes ^= byte == b'/';
+            byte == b',' && !is_in_slashes
+        });
+        item.map(trimmed)
     }
 
-    pub(super) fn blame(self, kind: impl Into<ParseErrorKind>) -> ParseError {
-        kind.into().at(self.span())
-    }
-
-    /// The last `tail.len()` bytes.
-    const fn ending(self, tail: &'t [u8]) -> Self {
-        Self {
-            bytes: tail,
-            start: self.span().end.wrapping_sub(tail.len()),
-        }
-    }
-
-    fn trimmed(self) -> Self {
-        let mut rest = self.ending(self.bytes.trim_ascii_start());
-        rest.bytes = rest.bytes.trim_ascii_end();
-        rest
-    }
-
-    /// What comes before the first separator, and what comes after it if there is one.
-    #[inline]
-    pub(super) fn cut(self, is_separator: impl Fn(u8) -> bool) -> (Self, Option<Self>) {
-        let at = self.bytes.iter().position(|byte| is_separator(*byte));
-        match at.and_then(|at| self.bytes.split_at_checked(at)) {
-            Some((bytes, [_, tail @ ..])) => (Self { bytes, ..self }, Some(self.ending(tail))),
-            _ => (self, None),
-        }
-    }
-
-    /// The pieces between separators, empty ones too.
-    #[inline]
-    pub(super) fn split(
-        self,
-        is_separator: impl Fn(u8) -> bool + Copy,
-    ) -> impl Iterator<Item = Self> + Clone {
-        let mut rest = Some(self);
-        core::iter::from_fn(move || {
-            let piece;
-            (piece, rest) = rest?.cut(is_separator);
-            Some(piece)
-        })
-    }
-
-    /// The items of a list.
-    pub(super) fn items(self) -> impl Iterator<Item = Item<'t>> + Clone {
-        self.split(|byte| byte == b',').map(Item::new)
-    }
-
-    /// Resolves the piece as one event.
-    #[inline]
-    pub(super) fn only_item<T>(
-        self,
-        resolve: impl FnOnce(&Item<'t>) -> Result<T, ParseError>,
-    ) -> Result<T, ParseError> {
-        // No name or value has a comma, so a list always fails, and success need not look for one.
-        resolve(&Item::new(self)).map_err(|error| match self.cut(|byte| byte == b',') {
-            (first, Some(rest)) => {
-                ParseErrorKind::UnexpectedList.at(first.span().end..rest.span().end)
+    #[inline(always)]
+    fn take(&mut self, mut is_separator: impl FnMut(u8) -> bool) -> Option<&'t [u8]> {
+        let bytes = self.0.take()?;
+        let at = bytes.iter().position(|byte| is_separator(*byte));
+        match at.and_then(|at| bytes.split_at_checked(at)) {
+            Some((part, [_, rest @ ..])) => {
+                self.0 = Some(rest);
+                Some(part)
             }
-            (_, None) => error,
-        })
+            _ => Some(bytes),
+        }
     }
 }
 
-/// One event of a string, cut into `[core::]name[:modifiers]`.
+/// What comes before the first `separator`, and what comes after it if there is one.
+#[inline(always)]
+pub(super) fn cut(bytes: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
+    let mut rest = Rest(Some(bytes));
+    (rest.until(separator).unwrap_or(bytes), rest.0)
+}
+
+pub(super) fn trimmed(bytes: &[u8]) -> &[u8] {
+    bytes.trim_ascii()
+}
+
+/// Resolves a string as one event.
+#[inline]
+pub(super) fn only_item<'t, T>(
+    text: &'t str,
+    resolve: impl FnOnce(&'t [u8]) -> Result<T, Fault<'t>>,
+) -> Result<T, ParseError> {
+    let bytes = bytes_of(text)?;
+    // No event has a comma outside slashes, so a list always fails, and success need not look for one.
+    resolve(trimmed(bytes)).map_err(|fault| {
+        let mut list = Rest(Some(bytes));
+        list.item();
+        match list.0 {
+            Some(rest) => {
+                ParseErrorKind::UnexpectedList.at(text.len() - rest.len() - 1..text.len())
+            }
+            None => fault.within(text),
+        }
+    })
+}
+
+/// One event of a string, cut into `[core::]name[:modifiers]` or `core/name/[modifiers]`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Item<'t> {
-    pub(super) whole: Piece<'t>,
-    pub(super) core: Option<Piece<'t>>,
-    pub(super) name: Piece<'t>,
-    pub(super) modifiers: Option<Piece<'t>>,
+    pub(super) core: Option<&'t [u8]>,
+    pub(super) name: &'t [u8],
+    pub(super) modifiers: Option<&'t [u8]>,
 }
 
 impl<'t> Item<'t> {
-    #[inline]
-    fn new(piece: Piece<'t>) -> Self {
-        let whole = piece.trimmed();
-        let (mut name, mut modifiers) = whole.cut(starts_modifier);
-        let mut core = None;
-        if let Some([b':', b':', rest @ ..]) = whole.bytes.get(name.bytes.len()..) {
-            core = Some(name);
-            (name, modifiers) = whole.ending(rest).cut(starts_modifier);
-        }
-        Self {
-            whole,
+    #[inline(always)]
+    pub(super) fn new(whole: &'t [u8]) -> Result<Self, Fault<'t>> {
+        let (core, event) = match cut(whole, b':') {
+            (core, Some([b':', event @ ..])) if whole.get(core.len()) == Some(&b':') => {
+                (Some(core), event)
+            }
+            _ => match cut(whole, b'/') {
+                (pmu, Some(rest)) => return pmu_form::item(pmu, rest),
+                (_, None) => (None, whole),
+            },
+        };
+        let (name, modifiers) = cut(event, b':');
+        Ok(Self {
             core,
             name,
             modifiers,
-        }
+        })
     }
-}
-
-pub(super) const fn starts_modifier(byte: u8) -> bool {
-    fold(byte) == b':'
 }
 
 /// The value of one or more digits. It saturates, so that no number too large passes for a small one.
@@ -132,12 +119,19 @@ pub(super) fn number(digits: &[u8], radix: u32) -> Option<u32> {
     })
 }
 
+/// A number in hex after `0x`, and otherwise in this radix.
+pub(super) fn prefixed_number(text: &[u8], radix: u32) -> Option<u32> {
+    let (digits, radix) = match text {
+        [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
+        _ => (text, radix),
+    };
+    number(digits, radix)
+}
+
 /// The code in `r1c` or `r0x1c`.
 pub(super) fn raw_code(name: &[u8]) -> Option<u32> {
     match name {
-        [b'r' | b'R', b'0', b'x' | b'X', digits @ ..] | [b'r' | b'R', digits @ ..] => {
-            number(digits, 16)
-        }
+        [b'r' | b'R', digits @ ..] => prefixed_number(digits, 16),
         _ => None,
     }
 }

@@ -1,5 +1,7 @@
 //! Portable names for events: Linux perf's generic names, and PAPI's where perf has none.
 
+use core::{slice, str};
+
 use super::{AnyEvent, Core, Event};
 use crate::Counters;
 
@@ -20,12 +22,14 @@ macro_rules! presets {
             /// stand for the same event.
             pub const KNOWN: &'static [Self] = &[$(Self::$variant),*];
 
-            /// Its name in event strings and reports.
-            pub const fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $name,)*
-                }
-            }
+            /// Every name, end to end. A slice for each would take half as much room again.
+            const NAMES: &'static str = concat!($($name),*);
+
+            /// Where each name starts, and where the last ends.
+            const NAME_BOUNDS: &'static [u16] = &{
+                let mut end = 0;
+                [0, $({ end += $name.len() as u16; end }),*]
+            };
 
             /// What it counts.
             pub const fn description(self) -> &'static str {
@@ -173,6 +177,17 @@ impl Preset {
     /// The basic presets, which most cores have, and no two of which count the same. Programs size
     /// their storage for these, so it does not grow: [`KNOWN`](Self::KNOWN) has the rest too.
     pub const ALL: &'static [Self] = Self::KNOWN.split_at(Self::CacheReferences as usize).0;
+
+    /// Its name in event strings and reports.
+    #[allow(unsafe_code)]
+    pub const fn name(self) -> &'static str {
+        let start = Self::NAME_BOUNDS[self as usize] as usize;
+        let len = Self::NAME_BOUNDS[self as usize + 1] as usize - start;
+        // SAFETY: these are the bounds of one of the strings that make up `NAMES`.
+        unsafe {
+            str::from_utf8_unchecked(slice::from_raw_parts(Self::NAMES.as_ptr().add(start), len))
+        }
+    }
 
     /// Whether it is one of perf's software events, which Linux counts and no hardware does.
     pub const fn is_software(self) -> bool {

@@ -23,25 +23,34 @@ pub trait EventTable: Sized + 'static {
 pub struct EventName {
     pub(crate) name: &'static str,
     pub(super) code: u16,
-    pub(super) counters: Counters,
     per_cycle: u8,
-    approximate: bool,
+    /// The counters with the cycle counter's bit first, then whether it is approximate. Firmware
+    /// links every row, and this keeps one to three words.
+    flags: u8,
 }
 
 impl EventName {
+    const APPROXIMATE: u8 = 1 << 7;
+
     #[doc(hidden)]
     pub const fn new<C: Copy>(name: &'static str, event: Event<C>) -> Self {
+        let counters = event.counters().intersection(Counters::all());
         Self {
             name,
             code: event.code(),
-            counters: event.counters(),
             per_cycle: event.most_per_cycle(),
-            approximate: event.is_approximate(),
+            flags: counters.bits().rotate_left(1) as u8
+                | (event.is_approximate() as u8 * Self::APPROXIMATE),
         }
     }
 
+    pub(super) const fn counters(&self) -> Counters {
+        Counters::from_bits_retain(((self.flags & !Self::APPROXIMATE) as u32).rotate_right(1))
+    }
+
     pub(crate) const fn event(&self) -> AnyEvent {
-        row(self.code, self.counters, self.per_cycle, self.approximate)
+        let approximate = self.flags & Self::APPROXIMATE != 0;
+        row(self.code, self.counters(), self.per_cycle, approximate)
     }
 }
 

@@ -187,7 +187,7 @@ impl<C: Copy> Event<C> {
         }
     }
 
-    pub(super) const fn labelled(mut self, preset: Preset) -> Self {
+    pub(crate) const fn labelled(mut self, preset: Preset) -> Self {
         self.preset = Some(preset);
         self
     }
@@ -283,7 +283,7 @@ impl<C: Core> Event<C> {
         }
         let mut rows = C::NAMES;
         while let [row, rest @ ..] = rows {
-            if row.code == self.code && row.counters.intersects(self.counters) {
+            if row.code == self.code && row.counters().intersects(self.counters) {
                 return Some(row.name);
             }
             rows = rest;

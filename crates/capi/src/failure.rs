@@ -116,6 +116,7 @@ fn status_of_error(error: Error) -> Status {
 fn status_of_kind(kind: ParseErrorKind) -> Status {
     match kind {
         ParseErrorKind::Refused(error) => status_of_error(error),
+        ParseErrorKind::UnclosedSlash => TICKMARK_ERROR_UNKNOWN_EVENT,
         _ => code_of_kind(kind),
     }
 }
