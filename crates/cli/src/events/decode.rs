@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 use tickmark::Counters;
 use tickmark::catalog::{CoreInfo, Family, Id};
 
-use super::names;
 use super::output::{Answer, Format};
 use super::registers::{self, Field, Meaning, Register};
+use super::{names, typos};
 use crate::grid::columns;
 
 #[derive(Debug, clap::Args)]
@@ -40,7 +40,7 @@ fn find_register(core: &CoreInfo, name: &str) -> Result<Register> {
         let all: Vec<_> = known.iter().map(|register| &*register.name).collect();
         anyhow!(
             "unknown register `{name}`{}\nnote: the registers of {} are {}",
-            names::suggest(name, all.iter().copied()),
+            typos::suggest(name, all.iter().copied()),
             core.name(),
             all.join(", ")
         )

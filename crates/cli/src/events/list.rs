@@ -3,13 +3,15 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde_json::{Value, json};
 use tickmark::catalog::{CoreInfo, Encoding};
 use tickmark::event::EventInfo;
 use tickmark::{Counters, Preset};
 
-use super::names::{self, folded};
+use super::names;
 use super::output::{Answer, Format, counter_list, counter_numbers, or_dash};
+use super::typos::folded;
 use crate::grid::columns;
 
 #[derive(Debug, clap::Args)]
@@ -41,14 +43,19 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let mut events: Vec<_> = core.events().iter().collect();
     events.retain(|event| keeps(event.name, event.aliases, event.description));
     events.sort_by_key(|event| (event.code, event.counters.bits()));
-    let presets: Vec<_> = core
-        .presets()
-        .filter(|(preset, event)| keeps(preset.name(), &[name_of(event)], preset.description()))
-        .collect();
+    let encoded =
+        |preset: &Preset| Some((*preset, Encoding::parse(preset.name(), Some(core)).ok()?));
+    let (presets, more_presets) = (Preset::KNOWN.iter().filter_map(encoded))
+        .filter(|(preset, event)| {
+            let others = Vec::from_iter(preset.aliases().chain([name_of(event)]));
+            keeps(preset.name(), &others, preset.description())
+        })
+        .partition(|(preset, _)| Preset::ALL.contains(preset));
     let answer = Events {
         core,
         events,
         presets,
+        more_presets,
     };
     args.format.print(&answer, out)
 }
@@ -96,7 +103,9 @@ impl Answer for Cores {
 struct Events {
     core: &'static CoreInfo,
     events: Vec<&'static EventInfo>,
+    /// The basic ones.
     presets: Vec<(Preset, Encoding)>,
+    more_presets: Vec<(Preset, Encoding)>,
 }
 
 impl Answer for Events {
@@ -115,6 +124,7 @@ impl Answer for Events {
         let preset = |(preset, encoding): &(Preset, Encoding)| {
             json!({
                 "name": preset.name(),
+                "aliases": Vec::from_iter(preset.aliases()),
                 "event": name_of(encoding),
                 "description": preset.description(),
                 "approximate": encoding.approximate,
@@ -125,6 +135,7 @@ impl Answer for Events {
             "modifiers": modifiers(self.core),
             "events": self.events.iter().map(event).collect::<Value>(),
             "presets": self.presets.iter().map(preset).collect::<Value>(),
+            "more_presets": self.more_presets.iter().map(preset).collect::<Value>(),
         })
     }
 
@@ -140,17 +151,18 @@ impl Answer for Events {
         };
         let preset = |(preset, encoding): &(Preset, Encoding)| {
             let event = format!("{}{}", name_of(encoding), caveat(encoding.approximate));
-            [preset.name().into(), event]
+            [preset.name().into(), event, preset.aliases().join(", ")]
         };
 
         writeln!(out, "{}: {}", self.core.name(), self.core.description())?;
         writeln!(out, "modifiers: {}\n", names::modifier_list(self.core))?;
         let heading = ["EVENT", "CODE", "COUNTERS", "DESCRIPTION"];
         columns(out, heading, self.events.iter().map(event))?;
-        if self.presets.is_empty() {
+        if self.presets.is_empty() && self.more_presets.is_empty() {
             return Ok(());
         }
         writeln!(out)?;
-        columns(out, ["PRESET", "EVENT"], self.presets.iter().map(preset))
+        let presets = self.presets.iter().chain(&self.more_presets);
+        columns(out, ["PRESET", "EVENT", "ALSO"], presets.map(preset))
     }
 }

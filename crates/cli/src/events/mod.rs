@@ -8,6 +8,7 @@ mod names;
 mod output;
 mod plan;
 mod registers;
+mod typos;
 
 use std::io::Write;
 use std::process::ExitCode;
