@@ -312,7 +312,8 @@ fn cpuinfo_names_its_first_core() {
     let cases = [
         (arm("0xb76"), Some("arm1176")),
         (arm("0xc07") + &arm("0xc09"), Some("cortex_a7")),
-        (arm("0xc0f"), None),
+        (arm("0xc0f"), Some("cortex_a15")),
+        (arm("0xc20"), None),
         (arm("0x1b76"), None),
         (arm("unknown"), None),
         (mips("MIPS 24KEc"), Some("mips_24k")),

@@ -94,11 +94,9 @@ fn modes_in(letters: &[u8]) -> Option<Modes> {
 }
 
 fn truth(value: &[u8]) -> Option<bool> {
-    match value {
-        [b'1' | b'y' | b'Y' | b't' | b'T'] => Some(true),
-        [b'0' | b'n' | b'N' | b'f' | b'F'] => Some(false),
-        _ => None,
-    }
+    let [letter] = value else { return None };
+    let place = b"1yYtT0nNfF".iter().position(|known| known == letter)?;
+    Some(place < 5)
 }
 
 fn counter(value: &[u8]) -> Option<CounterId> {

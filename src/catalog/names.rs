@@ -26,23 +26,29 @@ pub(super) const fn is_spelt_alike(mut text: &[u8], mut name: &[u8]) -> bool {
     true
 }
 
-/// Maps a byte to upper case, `-` to `_` and `.` to `:`. A table takes a third of the instructions
-/// that comparisons do.
+/// Maps a byte to upper case, `-` to `_` and `.` to `:`.
 pub(super) const fn fold(byte: u8) -> u8 {
+    const fn by_comparing(byte: u8) -> u8 {
+        match byte {
+            b'-' => b'_',
+            b'.' => b':',
+            other => other.to_ascii_uppercase(),
+        }
+    }
     const FOLDED: &[u8; 256] = &{
         let mut folded = [0; 256];
         let mut byte = 0;
         while byte < folded.len() {
-            folded[byte] = match byte as u8 {
-                b'-' => b'_',
-                b'.' => b':',
-                other => other.to_ascii_uppercase(),
-            };
+            folded[byte] = by_comparing(byte as u8);
             byte += 1;
         }
         folded
     };
-    FOLDED[byte as usize]
+    // A table takes a third of the instructions, but firmware is short of bytes.
+    match cfg!(target_arch = "x86_64") {
+        true => FOLDED[byte as usize],
+        false => by_comparing(byte),
+    }
 }
 
 /// A hash that is the same for every spelling of a name.

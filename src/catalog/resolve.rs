@@ -6,7 +6,7 @@ use super::error::Fault;
 use super::index::Index;
 use super::modifiers::Modifiers;
 use super::pmu_form::takes_a_code;
-use super::syntax::{Item, Rest, bytes_of, cut, only_item, prefixed_number, raw_code};
+use super::syntax::{Item, Rest, bytes_of, cut, number, only_item, raw_code};
 use super::{ParseError, ParseErrorKind};
 use crate::event::{AnyEvent, Assignment, EventName};
 use crate::{CounterId, Counters, Error, Modes};
@@ -103,7 +103,7 @@ impl Index {
     fn code_in(&self, name: &[u8]) -> Result<(u32, Option<CounterId>), ParseErrorKind> {
         match cut(name, b'=') {
             (key, Some(value)) if takes_a_code(key) => {
-                let code = prefixed_number(value, 10).ok_or(ParseErrorKind::BadValue)?;
+                let code = number(value, 10).ok_or(ParseErrorKind::BadValue)?;
                 // On MIPS, which alone has this mode, Linux's bit 7 asks for an odd counter.
                 let is_mips = self.core.layout.modes.contains(Modes::EXCEPTION);
                 Ok(match is_mips && !self.core.is_generic {

@@ -1,6 +1,6 @@
 //! The presets' names, in every spelling that perf or PAPI has for them.
 
-use super::names::{is_spelt_alike, spells};
+use super::names::is_spelt_alike;
 use crate::Preset::{self, *};
 
 /// Words with a value each, packed as a length, a value and the letters. A slice for each word
@@ -87,9 +87,13 @@ impl Preset {
 }
 
 pub(super) fn preset_named(text: &[u8]) -> Option<Preset> {
-    let mut known = Preset::KNOWN.iter().copied();
-    if let Some(preset) = known.find(|preset| spells(text, preset.name())) {
-        return Some(preset);
+    let is_spelt = |preset: &&Preset| {
+        preset
+            .whole_name()
+            .is_some_and(|name| is_spelt_alike(text, name))
+    };
+    if let Some(preset) = Preset::KNOWN.iter().find(is_spelt) {
+        return Some(*preset);
     }
     match take_word(text, SYNONYMS) {
         Some((number, None)) => Preset::KNOWN.get(usize::from(number)).copied(),

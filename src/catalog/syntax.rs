@@ -110,8 +110,13 @@ impl<'t> Item<'t> {
     }
 }
 
-/// The value of one or more digits. It saturates, so that no number too large passes for a small one.
-pub(super) fn number(digits: &[u8], radix: u32) -> Option<u32> {
+/// A number in hex after `0x`, and otherwise in this radix. It saturates, so that no number too large
+/// passes for a small one.
+pub(super) fn number(text: &[u8], radix: u32) -> Option<u32> {
+    let (digits, radix) = match text {
+        [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
+        _ => (text, radix),
+    };
     digits.first()?;
     digits.iter().try_fold(0u32, |value, digit| {
         let digit = char::from(*digit).to_digit(16).filter(|d| *d < radix)?;
@@ -119,19 +124,10 @@ pub(super) fn number(digits: &[u8], radix: u32) -> Option<u32> {
     })
 }
 
-/// A number in hex after `0x`, and otherwise in this radix.
-pub(super) fn prefixed_number(text: &[u8], radix: u32) -> Option<u32> {
-    let (digits, radix) = match text {
-        [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
-        _ => (text, radix),
-    };
-    number(digits, radix)
-}
-
 /// The code in `r1c` or `r0x1c`.
 pub(super) fn raw_code(name: &[u8]) -> Option<u32> {
     match name {
-        [b'r' | b'R', digits @ ..] => prefixed_number(digits, 16),
+        [b'r' | b'R', digits @ ..] => number(digits, 16),
         _ => None,
     }
 }

@@ -12,6 +12,7 @@ mod modes;
 mod plan;
 mod plan_error;
 mod preset;
+mod preset_names;
 pub(crate) mod reading;
 pub(crate) mod selection;
 mod table;

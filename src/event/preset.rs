@@ -1,7 +1,5 @@
 //! Portable names for events: Linux perf's generic names, and PAPI's where perf has none.
 
-use core::{slice, str};
-
 use super::{AnyEvent, Core, Event};
 use crate::Counters;
 
@@ -22,14 +20,7 @@ macro_rules! presets {
             /// stand for the same event.
             pub const KNOWN: &'static [Self] = &[$(Self::$variant),*];
 
-            /// Every name, end to end. A slice for each would take half as much room again.
-            const NAMES: &'static str = concat!($($name),*);
-
-            /// Where each name starts, and where the last ends.
-            const NAME_BOUNDS: &'static [u16] = &{
-                let mut end = 0;
-                [0, $({ end += $name.len() as u16; end }),*]
-            };
+            pub(super) const NAMES: &'static [&'static str] = &[$($name),*];
 
             /// What it counts.
             pub const fn description(self) -> &'static str {
@@ -81,6 +72,44 @@ presets! {
     BusCycles, BUS_CYCLES, "bus-cycles";
     /// Cycles at a fixed rate, whatever the processor's clock does.
     RefCycles, REF_CYCLES, "ref-cycles";
+    /// Linux only: nanoseconds on the processor, by its clock.
+    CpuClock, CPU_CLOCK, "cpu-clock";
+    /// Linux only: nanoseconds for which the task ran.
+    TaskClock, TASK_CLOCK, "task-clock";
+    /// Linux only: page faults.
+    PageFaults, PAGE_FAULTS, "page-faults";
+    /// Linux only: context switches.
+    ContextSwitches, CONTEXT_SWITCHES, "context-switches";
+    /// Linux only: moves to another processor.
+    CpuMigrations, CPU_MIGRATIONS, "cpu-migrations";
+    /// Linux only: page faults that needed no I/O.
+    MinorFaults, MINOR_FAULTS, "minor-faults";
+    /// Linux only: page faults that needed I/O.
+    MajorFaults, MAJOR_FAULTS, "major-faults";
+    /// Linux only: unaligned accesses that the kernel completed.
+    AlignmentFaults, ALIGNMENT_FAULTS, "alignment-faults";
+    /// Linux only: instructions that the kernel emulated.
+    EmulationFaults, EMULATION_FAULTS, "emulation-faults";
+    /// Load instructions.
+    Loads, LOADS, "PAPI_LD_INS";
+    /// Store instructions.
+    Stores, STORES, "PAPI_SR_INS";
+    /// Floating-point instructions.
+    FloatInstructions, FLOAT_INSTRUCTIONS, "PAPI_FP_INS";
+    /// Level 1 data cache accesses, of reads and writes together.
+    L1DcacheAccesses, L1_DCACHE_ACCESSES, "PAPI_L1_DCA";
+    /// Level 1 data cache misses, of reads and writes together.
+    L1DcacheMisses, L1_DCACHE_MISSES, "PAPI_L1_DCM";
+    /// Level 2 cache accesses for data.
+    L2DataAccesses, L2_DATA_ACCESSES, "PAPI_L2_DCA";
+    /// Level 2 cache misses for data.
+    L2DataMisses, L2_DATA_MISSES, "PAPI_L2_DCM";
+    /// Level 2 cache accesses, for data and instructions together.
+    L2Accesses, L2_ACCESSES, "PAPI_L2_TCA";
+    /// Level 2 cache misses, for data and instructions together.
+    L2Misses, L2_MISSES, "PAPI_L2_TCM";
+    /// Data TLB misses, of reads and writes together.
+    DtlbMisses, DTLB_MISSES, "PAPI_TLB_DM";
     /// Level 1 data cache writes.
     L1DcacheStores, L1_DCACHE_STORES, "L1-dcache-stores";
     /// Level 1 data cache write misses.
@@ -133,61 +162,12 @@ presets! {
     NodePrefetches, NODE_PREFETCHES, "node-prefetches";
     /// Prefetches that went to another node's memory.
     NodePrefetchMisses, NODE_PREFETCH_MISSES, "node-prefetch-misses";
-    /// Linux only: nanoseconds on the processor, by its clock.
-    CpuClock, CPU_CLOCK, "cpu-clock";
-    /// Linux only: nanoseconds for which the task ran.
-    TaskClock, TASK_CLOCK, "task-clock";
-    /// Linux only: page faults.
-    PageFaults, PAGE_FAULTS, "page-faults";
-    /// Linux only: context switches.
-    ContextSwitches, CONTEXT_SWITCHES, "context-switches";
-    /// Linux only: moves to another processor.
-    CpuMigrations, CPU_MIGRATIONS, "cpu-migrations";
-    /// Linux only: page faults that needed no I/O.
-    MinorFaults, MINOR_FAULTS, "minor-faults";
-    /// Linux only: page faults that needed I/O.
-    MajorFaults, MAJOR_FAULTS, "major-faults";
-    /// Linux only: unaligned accesses that the kernel completed.
-    AlignmentFaults, ALIGNMENT_FAULTS, "alignment-faults";
-    /// Linux only: instructions that the kernel emulated.
-    EmulationFaults, EMULATION_FAULTS, "emulation-faults";
-    /// Load instructions.
-    Loads, LOADS, "PAPI_LD_INS";
-    /// Store instructions.
-    Stores, STORES, "PAPI_SR_INS";
-    /// Floating-point instructions.
-    FloatInstructions, FLOAT_INSTRUCTIONS, "PAPI_FP_INS";
-    /// Level 1 data cache accesses, of reads and writes together.
-    L1DcacheAccesses, L1_DCACHE_ACCESSES, "PAPI_L1_DCA";
-    /// Level 1 data cache misses, of reads and writes together.
-    L1DcacheMisses, L1_DCACHE_MISSES, "PAPI_L1_DCM";
-    /// Level 2 cache accesses for data.
-    L2DataAccesses, L2_DATA_ACCESSES, "PAPI_L2_DCA";
-    /// Level 2 cache misses for data.
-    L2DataMisses, L2_DATA_MISSES, "PAPI_L2_DCM";
-    /// Level 2 cache accesses, for data and instructions together.
-    L2Accesses, L2_ACCESSES, "PAPI_L2_TCA";
-    /// Level 2 cache misses, for data and instructions together.
-    L2Misses, L2_MISSES, "PAPI_L2_TCM";
-    /// Data TLB misses, of reads and writes together.
-    DtlbMisses, DTLB_MISSES, "PAPI_TLB_DM";
 }
 
 impl Preset {
     /// The basic presets, which most cores have, and no two of which count the same. Programs size
     /// their storage for these, so it does not grow: [`KNOWN`](Self::KNOWN) has the rest too.
     pub const ALL: &'static [Self] = Self::KNOWN.split_at(Self::CacheReferences as usize).0;
-
-    /// Its name in event strings and reports.
-    #[allow(unsafe_code)]
-    pub const fn name(self) -> &'static str {
-        let start = Self::NAME_BOUNDS[self as usize] as usize;
-        let len = Self::NAME_BOUNDS[self as usize + 1] as usize - start;
-        // SAFETY: these are the bounds of one of the strings that make up `NAMES`.
-        unsafe {
-            str::from_utf8_unchecked(slice::from_raw_parts(Self::NAMES.as_ptr().add(start), len))
-        }
-    }
 
     /// Whether it is one of perf's software events, which Linux counts and no hardware does.
     pub const fn is_software(self) -> bool {
