@@ -1,4 +1,4 @@
-// QEMU's virt machine with a Cortex-A7.
+// QEMU's virt machine with a Cortex-A7 or A15.
 
 #define UART_BASE 0x09000000
 #include "arm_devices.h"

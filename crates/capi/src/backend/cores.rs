@@ -56,22 +56,22 @@ macro_rules! platforms {
         platforms!(@mock armv6 $armv6 armv7 $armv7 powerpc $powerpc mips $mips aarch64 $aarch64);
         #[cfg(platform = "arm11")]
         platforms!(@native armv6 $armv6);
+        #[cfg(all(platform = "armv7", one_core))]
+        platforms!(@native armv7 $armv7);
         #[cfg(any(platform = "mips32", platform = "mips32eb"))]
         platforms!(@native mips $mips);
     };
 }
 tickmark::with_every_core!(platforms);
 
-/// ARMv7 has too many cores for one archive, since a program links all that its archive can open.
-#[allow(unused_macros, reason = "other platforms have no ARMv7 core")]
-macro_rules! armv7_backends {
-    ($($core:ident),*) => {
-        backends! { $($core => tickmark::armv7::Monitor<tickmark::armv7::$core>,)* }
-    };
+// A program links every core that its archive can open, so ARMv7's others come only one at a time.
+#[cfg(all(platform = "armv7", not(one_core)))]
+backends! {
+    Armv7 => tickmark::armv7::Monitor<tickmark::armv7::Armv7>,
+    CortexA7 => tickmark::armv7::Monitor<tickmark::armv7::CortexA7>,
+    CortexA9 => tickmark::armv7::Monitor<tickmark::armv7::CortexA9>,
+    CortexA53 => tickmark::armv7::Monitor<tickmark::armv7::CortexA53>,
 }
-
-#[cfg(platform = "armv7")]
-armv7_backends!(Armv7, CortexA7, CortexA9, CortexA53);
 
 #[cfg(platform = "3ds")]
 backends! { N3ds => tickmark::console::n3ds::Monitor<tickmark::console::n3ds::Native>, }

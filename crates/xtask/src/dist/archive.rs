@@ -131,7 +131,7 @@ fn float_neutral_abi(platform: Platform, object: &Path) -> Result<Option<(&'stat
     const FP_ABI_ANY: u8 = 0;
     Ok(match platform {
         Platform::Arm11 => Some(arm_attributes(&[CPU_V6, THUMB_1])),
-        Platform::Armv7 => Some(arm_attributes(&[CPU_V7, PROFILE_A, THUMB_2])),
+        Platform::Armv7 => Some(arm_attributes(&[CPU_V7, PROFILE_A_OR_R, THUMB_2])),
         Platform::Mips32 | Platform::Mips32eb => {
             let bytes = fs::read(object)?;
             let file = object::File::parse(&*bytes)?;
@@ -149,7 +149,7 @@ type Attribute = [u8; 2];
 
 const CPU_V6: Attribute = [6, 6];
 const CPU_V7: Attribute = [6, 10];
-const PROFILE_A: Attribute = [7, b'A'];
+const PROFILE_A_OR_R: Attribute = [7, b'S'];
 const USES_ARM: Attribute = [8, 1];
 const THUMB_1: Attribute = [9, 1];
 const THUMB_2: Attribute = [9, 2];

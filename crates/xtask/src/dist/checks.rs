@@ -172,24 +172,32 @@ impl Checks<'_> {
         if board == Board::VirtA7 {
             let elf = self.link("c-profile", abi, &[])?;
             expect_report(&boot(board, &elf)?, &["physics", "render", "samples"])?;
-            self.run_one_core()?;
+            self.run_one_core(Board::VirtA15, abi)?;
+            self.run_one_core(Board::CortexR5, &abi.replace("cortex-a7", "cortex-r5"))?;
         }
         Ok(())
     }
 
-    /// An archive of the board's core alone works, and is less than half the size.
-    fn run_one_core(&self) -> Result<()> {
-        let alone = Checks {
-            library: build(self.platform, Some("cortex_a7"), self.header)?,
-            scratch: tempfile::tempdir()?,
-            ..*self
-        };
-        let elf = alone.link("c-stat", self.platform.abis()[0], &[])?;
-        boot(Board::VirtA7, &elf)?;
-        let size =
-            |checks: &Checks<'_>| fs::metadata(checks.library.join(ARCHIVE)).map(|it| it.len());
+    /// A core that the archive lacks opens as the generic one. An archive of that core alone opens
+    /// it by name, and is less than half the size.
+    fn run_one_core(&self, board: Board, abi: &str) -> Result<()> {
+        let alone = build(self.platform, Some(board.core()), self.header)?;
+        let elf = self.scratch.path().join("example.elf");
+        for (library, core) in [(&self.library, "armv7"), (&alone, board.core())] {
+            let example = Example {
+                name: "c-stat",
+                platform: self.platform,
+                library,
+                abi,
+            };
+            example.link_for(board, &[], &elf)?;
+            let log = boot(board, &elf)?;
+            let opened = format!("self-test, core {core}\n");
+            ensure!(log.contains(&opened), "{board} did not open {core}:\n{log}");
+        }
+        let size = |library: &Path| fs::metadata(library.join(ARCHIVE)).map(|it| it.len());
         ensure!(
-            2 * size(&alone)? < size(self)?,
+            2 * size(&alone)? < size(&self.library)?,
             "--core left the other cores in"
         );
         Ok(())

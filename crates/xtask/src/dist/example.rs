@@ -81,7 +81,7 @@ fn compiler(name: &str, board: Board, platform: Platform, abi: &str) -> Result<C
     let (code, address) = support(board)?;
     let architecture = platform.architecture();
     let vectors = match board {
-        Board::VirtA7 => Some(firmware.join("start/arm_vectors.S")),
+        Board::VirtA7 | Board::VirtA15 => Some(firmware.join("start/arm_vectors.S")),
         Board::Gamecube | Board::Wii => Some(firmware.join("start/dolphin_overflow.S")),
         _ => None,
     };
@@ -126,7 +126,8 @@ pub fn program(name: &str, board: Board) -> Result<PathBuf> {
 /// A board's C file and load address.
 pub fn support(board: Board) -> Result<(&'static str, u32)> {
     Ok(match board {
-        Board::VirtA7 => ("virt_a7.c", 0x4010_0000),
+        Board::VirtA7 | Board::VirtA15 => ("virt_a7.c", 0x4010_0000),
+        Board::CortexR5 => ("cortex_r5.c", 0),
         Board::Gamecube | Board::Wii => ("dolphin.c", 0x8000_4000),
         Board::Pi1 => ("pi1.c", 0x8000),
         Board::Mpcore => ("mpcore.c", 0x1_0000),

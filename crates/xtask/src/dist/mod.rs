@@ -30,7 +30,7 @@ pub use platform::Platform;
 pub struct Args {
     /// Build only these
     platforms: Vec<Platform>,
-    /// Leave out every core but this one, such as `cortex_a9`, into target/dist/PLATFORM-CORE
+    /// Build for this core alone, such as `cortex_a9`, into target/dist/PLATFORM-CORE
     #[arg(long, requires = "platforms")]
     core: Option<String>,
     /// Also write a tarball for users with no Rust, as target/dist/tickmark-VERSION-PLATFORM.tar.gz
@@ -52,7 +52,7 @@ pub fn run(args: Args) -> Result<()> {
     let core = args.core.as_deref();
     if let Some(core) = core {
         for platform in platforms {
-            let cores = platform.cores();
+            let cores = platform.core_choices();
             ensure!(
                 !cores.is_empty(),
                 "{platform} has no choice of core to build"

@@ -14,7 +14,7 @@ use crate::cross::Target;
 pub enum Platform {
     /// This computer, with the mock of every core
     Host,
-    /// Bare-metal Cortex-A7, A9, A53 or any other ARMv7-A
+    /// Bare-metal Cortex-A7, A9, A53 or any other ARMv7; with --core, any Cortex-A or -R that is listed
     Armv7,
     /// Bare-metal little-endian MIPS32 release 2
     Mips32,
@@ -72,8 +72,16 @@ impl Platform {
         }
     }
 
-    /// The cores that `--core` can choose between.
+    /// The cores in its archive, of those that `--core` can choose between.
     pub fn cores(self) -> Vec<&'static str> {
+        match self {
+            Self::Armv7 => vec!["armv7", "cortex_a7", "cortex_a9", "cortex_a53"],
+            _ => self.core_choices(),
+        }
+    }
+
+    /// The cores that `--core` can choose between.
+    pub fn core_choices(self) -> Vec<&'static str> {
         let family = match self {
             Self::Arm11 => Family::Armv6,
             Self::Armv7 => Family::Armv7,
@@ -108,6 +116,7 @@ impl Platform {
             Self::Armv7 => &[
                 "-mcpu=cortex-a7 -mfloat-abi=soft -mno-unaligned-access",
                 "-mcpu=cortex-a9 -mthumb -mfpu=neon -mfloat-abi=hard -fno-short-enums",
+                "-mcpu=cortex-r5 -mthumb -mfpu=vfpv3-d16 -mfloat-abi=hard",
             ],
             Self::Arm11 => &[
                 "-mcpu=mpcore -mfloat-abi=soft -mno-unaligned-access",
