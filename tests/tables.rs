@@ -31,10 +31,11 @@ fn every_event_is_described_in_sentences() {
 fn cycles_add_one_a_cycle_and_alone_use_the_cycle_counter() {
     for core in CoreInfo::all() {
         let (preset, cycles) = core.presets().next().unwrap();
-        assert_eq!(
-            (preset, cycles.counters),
-            (Preset::Cycles, core.layout().counters)
-        );
+        let able = match core.name() {
+            "cortex_r4" | "cortex_r5" => Counters::CYCLES,
+            _ => core.layout().counters,
+        };
+        assert_eq!((preset, cycles.counters), (Preset::Cycles, able));
         for event in core.events() {
             let is_cycles = Some(event) == cycles.event();
             let on_arm = matches!(core.family(), Family::Armv6 | Family::Armv7);

@@ -7,7 +7,8 @@ use crate::{CounterId, Counters, Error, Interrupts, Pmu};
 
 /// A periodic interrupt from one ARMv7 counter, from [`Interrupts::alarm`].
 ///
-/// On a Cortex-A9 use the cycle counter: an event counter can miss its interrupt.
+/// On a Cortex-A9 use the cycle counter: an event counter can miss its interrupt. On a Cortex-A8
+/// any counter can, so sample from a timer there.
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm<B = Native> {
     cp15: B,

@@ -4,7 +4,8 @@
 ///
 /// A line is `name: Type, "description", [aliases];`, under the module of the core's family. The
 /// aliases are libpfm4's names and those of machines. Where two cores accept the same ID, the one
-/// that accepts fewer comes later, so a search by ID runs backwards.
+/// that accepts fewer comes later, so a search by ID runs backwards. A core that runs in two states
+/// has a line for each: one under its plain name, and one with `_32` or `_64` after that name.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! with_every_core {
@@ -24,8 +25,8 @@ macro_rules! with_every_core {
                 cortex_a9: CortexA9, "Cortex-A9 (PS Vita)", ["arm_ac9", "vita"];
                 cortex_a15: CortexA15, "Cortex-A15", ["arm_ac15"];
                 cortex_a17: CortexA17, "Cortex-A17, A12", ["cortex_a12"];
-                cortex_a53: CortexA53, "Cortex-A53 in 32-bit state (Raspberry Pi 3)", ["arm_ac53", "pi3"];
-                cortex_a72_32: CortexA72, "Cortex-A72 in 32-bit state (Raspberry Pi 4)", [];
+                cortex_a53: CortexA53, "Cortex-A53 in 32-bit state (Raspberry Pi 3)", ["arm_ac53", "pi3", "cortex_a53_32"];
+                cortex_a72_32: CortexA72, "Cortex-A72 in 32-bit state (Raspberry Pi 4)", ["pi4_32"];
                 cortex_r4: CortexR4, "Cortex-R4", [];
                 cortex_r5: CortexR5, "Cortex-R5", [];
             }
@@ -46,7 +47,7 @@ macro_rules! with_every_core {
                 aarch64: Aarch64, "Any other AArch64 core: the common events", [];
                 cortex_a53_64: CortexA53, "Cortex-A53 in 64-bit state (Raspberry Pi 3)", ["pi3_64"];
                 cortex_a57: CortexA57, "Cortex-A57 (Nintendo Switch)", ["arm_ac57", "switch"];
-                cortex_a72: CortexA72, "Cortex-A72 in 64-bit state (Raspberry Pi 4)", ["arm_ac72", "pi4"];
+                cortex_a72: CortexA72, "Cortex-A72 in 64-bit state (Raspberry Pi 4)", ["arm_ac72", "pi4", "cortex_a72_64"];
                 cortex_a76: CortexA76, "Cortex-A76 (Raspberry Pi 5)", ["arm_ac76", "pi5"];
             }
         }

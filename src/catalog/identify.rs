@@ -1,5 +1,6 @@
 //! Finds a core from its ID register, or from Linux's `/proc/cpuinfo`.
 
+use super::aliases::stateless;
 use super::names::spells;
 use super::syntax::number;
 use super::{CoreInfo, Family};
@@ -21,6 +22,9 @@ impl CoreInfo {
     /// The core that an ID names. That is never a generic core, since an ID cannot tell whether
     /// an unknown core has the family's counters.
     ///
+    /// Nor can it tell the state of a core that has two. The answer is then the one whose name has
+    /// no `_32` or `_64`, and [`in_family`](Self::in_family) leads to the other.
+    ///
     /// ```
     /// use tickmark::catalog::{CoreInfo, Id};
     ///
@@ -29,17 +33,36 @@ impl CoreInfo {
     /// ```
     pub fn from_id(id: Id) -> Option<&'static Self> {
         // Later cores first: the 750's patterns hold Gekko and Broadway too.
-        let mut found = Self::all().rev().filter(|core| match (id, core.family()) {
+        let mut cores = Self::all()
+            .rev()
+            .filter(|core| stateless(core.name).len() == core.name.len());
+        cores.find(|core| match (id, core.family()) {
             (Id::Midr(value), Family::Armv6 | Family::Armv7 | Family::Aarch64)
             | (Id::Pvr(value), Family::PowerPc)
             | (Id::Prid(value), Family::Mips) => IdPattern::any_match(core.ids, value),
             _ => false,
-        });
-        // An ID does not tell the state of a core that has two.
-        (found.clone().find(|core| core.family() != Family::Aarch64)).or_else(|| found.next())
+        })
+    }
+
+    /// The same core as `family` drives it: itself, or its other state, which has the same events.
+    ///
+    /// ```
+    /// use tickmark::catalog::{CoreInfo, Family};
+    ///
+    /// let pi3 = CoreInfo::named("pi3").unwrap();
+    /// assert_eq!(pi3.in_family(Family::Aarch64).map(CoreInfo::name), Some("cortex_a53_64"));
+    /// assert_eq!(pi3.in_family(Family::Armv7), Some(pi3));
+    /// assert_eq!(pi3.in_family(Family::Armv6), None);
+    /// ```
+    pub fn in_family(&self, family: Family) -> Option<&'static Self> {
+        let name = stateless(self.name);
+        Self::all().find(|core| core.family == family && stateless(core.name) == name)
     }
 
     /// The core of the first processor in the text of `/proc/cpuinfo`.
+    ///
+    /// A Cortex-A72 is in the kernel's state. A Cortex-A53 is `cortex_a53`, its 32-bit state, under
+    /// either kernel: ask [`in_family`](Self::in_family) for the state that the program runs in.
     ///
     /// ```
     /// use tickmark::catalog::CoreInfo;
@@ -50,9 +73,14 @@ impl CoreInfo {
     pub fn from_cpuinfo(text: &str) -> Option<&'static Self> {
         // Searching a `str` would link panics.
         let text = text.as_bytes();
-        match midr(text).or_else(|| pvr(text)) {
-            Some(id) => Self::from_id(id),
-            None => mips_model(text),
+        let Some(id) = midr(text).or_else(|| pvr(text)) else {
+            return mips_model(text);
+        };
+        let core = Self::from_id(id)?;
+        // A 32-bit kernel says 7 even of an ARMv8 core.
+        match field(text, b"CPU architecture") {
+            Some(b"7") => core.in_family(Family::Armv7).or(Some(core)),
+            _ => Some(core),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::aliases::aliases_of;
+use super::aliases::own_aliases_of;
 use super::error::Fault;
 use super::listed::{CORES, Which};
 use super::names::{self, Bucket};
@@ -80,7 +80,7 @@ impl CoreInfo {
         Self {
             which,
             name: C::NAME,
-            aliases: aliases_of::<C>(),
+            aliases: own_aliases_of::<C>(),
             description: text,
             family,
             ids: C::IDS,

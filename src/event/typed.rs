@@ -47,7 +47,7 @@ impl<C: Copy> Event<C> {
             counters,
             code,
             modes: Modes::DEFAULT,
-            // No supported core completes more than two instructions in a cycle.
+            // The table of a core that takes more than two instructions in a cycle says so.
             per_cycle: 2,
             approximate: false,
             listed: true,

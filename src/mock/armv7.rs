@@ -94,7 +94,7 @@ models! {
         has: Has::MODE_FILTERS.union(Has::JUNK_CYCLE_FILTER).union(Has::LONG_CYCLES),
     }
     CortexA5 = PMUV1 { id: 0x410F_C051, counters: 2, turn: ARMV7.turn }
-    CortexA8 = PMUV1 { id: 0x413F_C082, counters: 4 }
+    CortexA8 = PMUV1 { id: 0x413F_C082, counters: 4, has: Has::LOST_FLAGS }
     CortexA15 = OUT_OF_ORDER { id: 0x414F_C0F0 }
     CortexA17 = OUT_OF_ORDER { id: 0x410F_C0E1 }
     CortexA72 = OUT_OF_ORDER { id: 0x410F_D083, has: OUT_OF_ORDER.has.union(Has::LONG_CYCLES) }

@@ -1,7 +1,10 @@
 //! The ARMv7 monitor's traps and controls.
 
 use tickmark::armv7::cortex_a7::*;
-use tickmark::armv7::{Armv7, CortexA7, CortexA9, Monitor, Register, cortex_a9, regs};
+use tickmark::armv7::{
+    Armv7, CortexA7, CortexA9, CortexA17, CortexR4, CortexR5, Monitor, Register, cortex_a9,
+    cortex_r5, regs,
+};
 use tickmark::mock::{Cpu, Mode};
 use tickmark::{
     Alarm, CounterId, Counters, Error, Event, Interrupts, Marks, Modes, Plan, Pmu, plan,
@@ -65,6 +68,47 @@ fn counts_in_hyp_mode<C: Driven>() {
         counts.iter().all(|(_, count)| count.value() == Some(15)),
         "{counts}"
     );
+}
+
+#[test]
+fn a_generic_driver_counts_in_hyp_mode_on_an_a12_and_an_a17() {
+    for id in [0x410F_C0D1, 0x410F_C0E1] {
+        let cpu = mock::<CortexA17>();
+        cpu.set_id(id);
+        cpu.set_mode(Mode::Hyp);
+        let plan = plan![Event::CYCLES, Event::INSTRUCTIONS];
+        let mut pmu = Monitor::<Armv7, _>::new(cpu).unwrap();
+        assert_eq!(exact(pmu.counted(&plan, || cpu.spin(5))), [15, 15]);
+    }
+}
+
+#[test]
+fn a_cortex_r_gets_back_the_flags_of_counters_that_cannot_count_cycles() {
+    let (mut pmu, cpu) = CortexR4::open();
+    let plan = plan![Event::CYCLES, Event::BRANCH_MISSES, Event::BRANCHES];
+    pmu.choose(&plan);
+    pmu.resume().unwrap();
+    (plan.events().iter()).for_each(|event| cpu.emit(*event, (1 << 32) + 7));
+    let before = cpu.snapshot();
+    let state = pmu.save().unwrap();
+    pmu.counted(&plan![Event::INSTRUCTIONS], || cpu.spin(5));
+    pmu.restore(&state).unwrap();
+    assert_eq!(pmu.overflowed(), Ok(plan.selection().counters()));
+    assert_eq!((cpu.snapshot(), cpu.trap()), (before, None));
+}
+
+#[test]
+fn an_r5s_event_counters_take_cycles_only_by_its_own_code() {
+    let (mut pmu, cpu) = CortexR5::open();
+    let first = CounterId::new(0);
+    let refusal = Event::<CortexR5>::CYCLES.on(first);
+    assert_eq!(refusal, Err(Error::CannotCount(first)));
+
+    let raw = Event::raw(0x11).unwrap();
+    let plan = Plan::<_, 3>::new(&[Event::CYCLES, cortex_r5::CYCLE_COUNT, raw]).unwrap();
+    let counts = pmu.counted(&plan, || cpu.spin(5));
+    let values = counts.iter().map(|(_, count)| count.value());
+    assert!(values.eq([Some(15), Some(15), None]), "{counts}");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use tickmark::{CounterId, Error, Event, Interrupts, Plan, Pmu, Preset, plan};
 use crate::support::Driven;
 use crate::support::conformance::execute;
 
-on_each_family!(tells_faults_apart_counter_by_counter);
+on_each_family!(tells_faults_apart_counter_by_counter, cortex_r4: armv7::CortexR4);
 fn tells_faults_apart_counter_by_counter<C: Driven>() {
     let broken = CounterId::new(1);
     for (fault, finding, verdict) in [

@@ -36,8 +36,11 @@ fn each_model_has_an_id_that_names_its_core() {
             let core = $family::$core::INFO;
             assert_eq!(core.name(), stringify!($name));
             let found = CoreInfo::from_id(id!($family, Cpu::<$family::$core>::new()));
-            let stateless = |core: &CoreInfo| core.name().replace("_32", "").replace("_64", "");
-            assert_eq!(found.map(stateless), (!core.is_generic()).then(|| stateless(core)));
+            let expected = match core.name() {
+                "armv7" => CoreInfo::named("cortex_a15"),
+                _ => (!core.is_generic()).then_some(core),
+            };
+            assert_eq!(found.and_then(|it| it.in_family(core.family())), expected);
         )*)*};
     }
     tickmark::with_every_core!(check);

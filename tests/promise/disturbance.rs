@@ -96,13 +96,16 @@ fn a_second_span_on_the_same_monitor_is_noticed<P: Pmu<Core: Model>>(make: fn() 
     let (mut rig, id) = (make(), ids::<P::Core>()[1]);
     let on_it = |event: Event<P::Core>| Plan::<_, 1>::new(&[event.on(id).unwrap()]).unwrap();
     let mut first = Totals::new(&on_it(plan().events()[1]));
-    let mut second = Totals::new(&on_it(Event::CYCLES));
+    // A Cortex-R's event counters do not take cycles.
+    let mut others = [Event::CYCLES, Event::BRANCHES].into_iter();
+    let other = others.find(|event| event.counters().has(id)).unwrap();
+    let mut second = Totals::new(&on_it(other));
     first.start(&mut rig.pmu).unwrap();
     work(rig.cpu, [1000, 1000]);
     second.start(&mut rig.pmu).unwrap();
-    work(rig.cpu, [7, 0]);
+    rig.cpu.emit(other, 7);
     assert_eq!(first.stop(&mut rig.pmu), Err(Error::Disturbed));
-    let count = second.stop(&mut rig.pmu).unwrap().get(Event::CYCLES);
+    let count = second.stop(&mut rig.pmu).unwrap().get(other);
     assert_eq!(count.exact(), Some(7), "the first must not stop the second");
 }
 

@@ -188,6 +188,7 @@ macro_rules! on_rigs {
         on_rigs!(@tests $check,
             arm1176: rig::bare::<armv6::Arm1176>, mpcore: rig::bare::<armv6::Arm11MpCore>,
             cortex_a7: rig::bare::<armv7::CortexA7>, cortex_a9: rig::bare::<armv7::CortexA9>,
+            cortex_a15: rig::bare::<armv7::CortexA15>, cortex_r4: rig::bare::<armv7::CortexR4>,
             armv7_generic: rig::bare::<armv7::Armv7>, gekko: rig::bare::<powerpc::Gekko>,
             mips_24k: rig::bare::<mips::Mips24k>, mips_34k: rig::bare::<mips::Mips34k>,
             mips_74k: rig::bare::<mips::Mips74k>, mips32: rig::bare::<mips::Mips32>

@@ -126,12 +126,16 @@ fn works_each_counter_by_hand<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<
 
         pmu.resume().unwrap();
         cpu.emit(event, 5);
-        pmu.counter(id).unwrap().select(Event::CYCLES).unwrap();
-        execute(cpu, 20, 300);
+        // A Cortex-R's event counters do not take cycles.
+        let mut others = [Event::CYCLES, Event::BRANCHES].into_iter();
+        let next = others.find(|other| other.counters().has(id)).unwrap();
+        pmu.counter(id).unwrap().select(next).unwrap();
+        cpu.emit(next, 20);
+        cpu.emit(Event::INSTRUCTIONS, 300);
         assert_eq!(read(pmu, id), 1030, "{id} must follow a new event at once");
 
         pmu.reset().unwrap();
-        cpu.emit(Event::CYCLES, 3);
+        cpu.emit(next, 3);
         assert_eq!(read(pmu, id), 3);
     }
 }

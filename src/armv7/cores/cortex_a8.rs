@@ -8,13 +8,17 @@ use crate::{Core, Counters};
 const ANY: Counters = Counters::first(4);
 
 /// The Cortex-A8, in the BeagleBone. It has no mode filter, and its codes from 0x40 up are its own.
+/// A counter that wraps during a write to CP14 or CP15 can miss its flag (erratum 628216).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CortexA8;
 
 impl Core for CortexA8 {
     const NAME: &'static str = "cortex_a8";
     const IDS: &'static [IdPattern] = &[IdPattern::new(0xFF00_FFF0, 0x4100_C080)];
-    const LAYOUT: Layout = Layout::new(ANY.union(Counters::CYCLES), 8);
+    const LAYOUT: Layout = Layout {
+        loses_flags: true,
+        ..Layout::new(ANY.union(Counters::CYCLES), 8)
+    };
     const PRESETS: Presets<Self> = pmuv1_presets! {
         Branches: PC_WRITE_RETIRED,
         LlcLoadMisses: L2_CACHE_MISS,

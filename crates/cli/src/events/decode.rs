@@ -164,7 +164,7 @@ impl Decoded {
 
     fn check_id(&mut self, id: Id) {
         match CoreInfo::from_id(id) {
-            Some(core) if core != self.core => {
+            Some(core) if core.in_family(self.core.family()) != Some(self.core) => {
                 self.warn(format!("this is the ID of {}", core.name()))
             }
             None if !self.core.is_generic() => self.warn("no listed core has this ID".into()),

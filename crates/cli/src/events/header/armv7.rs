@@ -17,9 +17,13 @@ pub fn parts<C: Core>(setup: &Setup) -> Result<Parts> {
          stand still."
             .into(),
     );
+    let (profile, march) = match setup.core.name().starts_with("cortex_r") {
+        true => ("ARMv7-R", "armv7-r"),
+        false => ("ARMv7-A", "armv7-a"),
+    };
     parts.refuse(
         "!defined(__arm__) || __ARM_ARCH < 7 || __ARM_ARCH_PROFILE == 'M'",
-        "this is for a 32-bit ARMv7-A core. Compile with -march=armv7-a, or give tickmark plan another --core",
+        &format!("this is for a 32-bit {profile} core. Compile with -march={march}, or give tickmark plan another --core"),
     );
     parts.refuse_applications("__vita__", "vita");
     parts.fields.push(("stop", "PMCR for the stop"));
@@ -96,9 +100,9 @@ fn find_filters(start: &mut Code) {
     start.add("uint32_t filter = 0;\n#ifndef TICKMARK_USER_MODE\nuint32_t id;");
     start.asm(read("c0, c0, 0", "id"));
     start.add(format!(
-        "/* Arm's A7, A15 and ARMv8 cores count in Hyp mode only if told to. */
+        "/* Arm's A7, A12, A15, A17 and ARMv8 cores count in Hyp mode only if told to. */
          id &= 0xff00fff0u;
-         if (id == 0x4100c070u || id == 0x4100c0f0u || id >> 12 == 0x4100du) filter = {};
+         if (id == 0x4100c070u || id - 0x4100c0d0u <= 0x20u || id >> 12 == 0x4100du) filter = {};
          #endif",
         hex(mask!(PMXEVTYPER::NSH))
     ));
