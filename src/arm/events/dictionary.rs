@@ -301,6 +301,26 @@ dictionary! {
     L2I_CACHE_LMISS = 0x400A, Plain;
     /// Reads that missed in the level 3 cache and took long.
     L3D_CACHE_LMISS_RD = 0x400B, Plain;
+    /// Times that the trace buffer wrapped.
+    TRB_WRAP = 0x400C, Plain;
+    /// Triggers of the trace buffer.
+    TRB_TRIG = 0x400E, Plain;
+    /// Signals on the trace unit's output 0.
+    TRCEXTOUT0 = 0x4010, Plain;
+    /// Signals on the trace unit's output 1.
+    TRCEXTOUT1 = 0x4011, Plain;
+    /// Signals on the trace unit's output 2.
+    TRCEXTOUT2 = 0x4012, Plain;
+    /// Signals on the trace unit's output 3.
+    TRCEXTOUT3 = 0x4013, Plain;
+    /// Signals on the cross-trigger interface's output 4.
+    CTI_TRIGOUT4 = 0x4018, Plain;
+    /// Signals on the cross-trigger interface's output 5.
+    CTI_TRIGOUT5 = 0x4019, Plain;
+    /// Signals on the cross-trigger interface's output 6.
+    CTI_TRIGOUT6 = 0x401A, Plain;
+    /// Signals on the cross-trigger interface's output 7.
+    CTI_TRIGOUT7 = 0x401B, Plain;
     /// Loads and stores that their alignment slowed.
     LDST_ALIGN_LAT = 0x4020, Plain;
     /// Loads that their alignment slowed.

@@ -3,7 +3,6 @@
 //! A core that runs in both states has one macro here, which the type of each state invokes. Every
 //! macro counts on its caller's `ANY`: the core's event counters.
 
-#[allow(dead_code, reason = "the 64-bit cores have the rest")]
 pub(crate) mod dictionary;
 
 mod cortex_a53;
@@ -149,3 +148,17 @@ macro_rules! cortex_a15_presets {
     };
 }
 pub(crate) use cortex_a15_presets;
+
+/// The presets of a core that has the events from 0x20 up, as Linux's PMUv3 driver maps them.
+macro_rules! pmuv3_presets {
+    () => {
+        $crate::arm::events::pmuv1_presets! {
+            Branches: BR_RETIRED,
+            LoadsAndStores: MEM_ACCESS,
+            LlcLoadMisses: LL_CACHE_MISS_RD,
+            StalledCyclesFrontend: STALL_FRONTEND,
+            StalledCyclesBackend: STALL_BACKEND,
+        }
+    };
+}
+pub(crate) use pmuv3_presets;
