@@ -180,8 +180,20 @@ impl Evidence {
             ..*self
         };
         let mut found = narrow.judge_narrow(choices, caveats, counted);
+        // A system's estimates, which come with no flags, need not keep to any rate.
+        let clock = counted.filter(|it| *it >= TOO_SHORT_TO_TELL && self.flags.is_some());
+        let most = |id| match clock {
+            Some(cycles) if choices.modes(CounterId::CYCLES).contains(choices.modes(id)) => {
+                (cycles.saturating_mul(choices.most_per_cycle(id).into()))
+                    .saturating_add(RATE_MARGIN)
+            }
+            _ => u64::MAX,
+        };
         found.disturbed |= self.flags.is_some_and(|flags| flags.intersects(wide))
-            || wide.ids().any(|id| self.wide_steps(high, id).is_none());
+            || (wide.ids()).any(|id| {
+                self.wide_steps(high, id)
+                    .is_none_or(|steps| steps > most(id))
+            });
         found
     }
 

@@ -7,7 +7,7 @@ use tickmark::mock::{Cpu, Fault, Mode, Quirk};
 use tickmark::{Alarm, Counter, CounterId, Error, Event, Interrupts, Marks, Modes, Pmu, plan};
 
 use crate::support::conformance::{self, execute};
-use crate::support::{Driven, Unwrapped, leak, mock, refused, sound};
+use crate::support::{Driven, Unwrapped, is_wide, leak, mock, refused, sound};
 
 on_every_core!(conforms);
 fn conforms<C: Driven>() {
@@ -18,6 +18,11 @@ fn conforms<C: Driven>() {
 on_every_core!(refuses_another_core);
 fn refuses_another_core<C: Driven>() {
     let cpu = mock::<C>();
+    // Any core that runs AArch64 code can say whether it has the monitor.
+    if C::NAME == "aarch64" {
+        cpu.set_quirk(Quirk::NoMonitor, true);
+        return refused(cpu, Error::NoCounters, || C::try_open(cpu));
+    }
     // A 603e, a VR4300 and an ARM926 have no such monitor.
     for id in [0x0000_0006, 0x0000_0B22, 0x4100_9265] {
         cpu.set_id(id);
@@ -65,7 +70,7 @@ fn says_what_does_not_count<C: Driven>() {
     }
 }
 
-on_cores!(cycles_run_where_events_are_barred, arm1176: armv6::Arm1176, cortex_a7: armv7::CortexA7);
+on_cores!(cycles_run_where_events_are_barred, arm1176: armv6::Arm1176, cortex_a7: armv7::CortexA7, cortex_a72: aarch64::CortexA72);
 fn cycles_run_where_events_are_barred<C: Driven>() {
     let cpu = mock::<C>();
     cpu.set_quirk(Quirk::EventsStandStill, true);
@@ -132,6 +137,9 @@ fn interrupts_only_while_enabled<C: Driven>() {
         pmu.enable_interrupt(id).unwrap();
         assert_eq!(pmu.interrupting(), tickmark::Counters::only(id));
         prepare(&mut pmu, id);
+        if is_wide(&pmu, id) {
+            pmu.counter(id).unwrap().write(u64::MAX << 32).unwrap();
+        }
         pmu.resume().unwrap();
         (0..4).for_each(|_| cpu.emit(Event::CYCLES, 1 << 30));
         cpu.emit(Event::CYCLES, 1 << 31);

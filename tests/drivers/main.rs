@@ -1,9 +1,10 @@
-//! The four drivers on their mocks: what all must do, then each family's traps.
+//! The five drivers on their mocks: what all must do, then each family's traps.
 
 #[macro_use]
 #[path = "../support/mod.rs"]
 mod support;
 
+mod aarch64;
 mod armv6;
 mod armv7;
 mod common;

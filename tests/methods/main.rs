@@ -10,3 +10,4 @@ mod planner;
 mod reports;
 mod self_test;
 mod totals;
+mod wide;

@@ -14,7 +14,7 @@ use tickmark::{
 };
 
 use crate::support::conformance::execute;
-use crate::support::{Driven, Mock, leak, refused, runner, sound, wide};
+use crate::support::{Driven, Mock, is_wide, leak, refused, runner, sound, wide};
 
 fn both<C: Model>() -> Plan<C, 2> {
     plan![Event::CYCLES, Event::INSTRUCTIONS]
@@ -199,12 +199,10 @@ fn a_late_poll_says_so<C: Driven>() {
     totals.poll(&mut pmu).unwrap();
     execute(cpu, 1, 1);
     let tally = totals.read(&mut pmu).unwrap();
-    assert!(
-        tally
-            .iter()
-            .all(|(_, count)| count.marks().contains(Marks::POSSIBLY_WRAPPED)),
-        "{tally}"
-    );
+    for ((_, count), (_, id)) in tally.iter().zip(both::<C>().iter()) {
+        let is_marked = count.marks().contains(Marks::POSSIBLY_WRAPPED);
+        assert_eq!(is_marked, !is_wide(&pmu, id.unwrap()), "{tally}");
+    }
     let lap = if C::Pmu::OVERFLOW == Overflow::Flag {
         1 << 32
     } else {
@@ -251,6 +249,10 @@ fn calls_out_of_order_are_refused<C: Driven>() {
 
     // Between spans the monitor is someone else's, and so are its overflows.
     assert!(pmu.interrupting().is_empty() && !totals.is_running());
+    if is_wide(&pmu, CounterId::CYCLES) {
+        let mut counter = pmu.counter(CounterId::CYCLES).unwrap();
+        counter.write(u64::MAX).unwrap();
+    }
     pmu.resume().unwrap();
     cpu.emit(Event::CYCLES, 1 << 31);
     cpu.emit(

@@ -1,5 +1,6 @@
 //! The models themselves, at register level and with the manuals' own numbers. No driver runs here.
 
+mod aarch64;
 mod armv6;
 mod armv7;
 mod common;

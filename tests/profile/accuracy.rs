@@ -11,7 +11,8 @@ use crate::{Mock, assert_rows, leak, new_cpu, profiler};
 
 on_every_family!(
     the_probes_are_taken_out,
-    a_wrap_marks_the_regions_of_its_frame
+    a_wrap_marks_the_regions_of_its_frame,
+    a_wrap_of_one_counter_cuts_the_worst_call_of_all
 );
 
 fn the_probes_are_taken_out<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
@@ -47,6 +48,7 @@ fn the_probes_are_taken_out<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
 }
 
 fn a_wrap_marks_the_regions_of_its_frame<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
+    let is_wide = crate::has_wide_cycles(&pmu);
     let profiler = profiler(pmu, 8, &[Event::CYCLES]);
     for (name, cycles) in [
         ("before", 1 << 30),
@@ -64,7 +66,27 @@ fn a_wrap_marks_the_regions_of_its_frame<C: Model, P: Pmu<Core = C>>(cpu: Mock<C
         .map(|path| path.cost(Event::CYCLES).total.marks())
         .collect();
     let (sound, wrapped) = (Marks::empty(), Marks::POSSIBLY_WRAPPED);
-    assert_eq!(marks, [wrapped, sound, wrapped, sound]);
+    let long = if is_wide { sound } else { wrapped };
+    assert_eq!(marks, [long, sound, long, sound]);
+}
+
+fn a_wrap_of_one_counter_cuts_the_worst_call_of_all<C: Model, P: Pmu<Core = C>>(
+    cpu: Mock<C>,
+    pmu: P,
+) {
+    let profiler = profiler(pmu, 1, &[Event::CYCLES, Event::INSTRUCTIONS]);
+    let region = profiler.region("long");
+    cpu.emit(Event::CYCLES, 3 << 30);
+    cpu.emit(Event::INSTRUCTIONS, (1 << 32) + 5);
+    drop(profiler.profile());
+    cpu.emit(Event::CYCLES, 7);
+    drop(region);
+    let profile = profiler.profile().unwrap();
+    let cost = profile.find(&["long"]).unwrap().cost(Event::CYCLES);
+    assert_eq!(
+        (cost.total.exact(), cost.worst.exact()),
+        (Some((3 << 30) + 7), None)
+    );
 }
 
 fn a9_marks(setup: fn(Setup<CortexA9>) -> Setup<CortexA9>, branches: u64) -> Marks {

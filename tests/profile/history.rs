@@ -111,6 +111,7 @@ fn a_pause_stays_out_of_its_frame<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu:
 }
 
 fn marks_stay_with_their_frame<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
+    let is_wide = crate::has_wide_cycles(&pmu);
     let profiler = profiler(pmu, 2, &[Event::CYCLES]);
     let mut storage = [0; history_words(2, 1, 1)];
     let mut history = profiler.history(&mut storage).unwrap();
@@ -126,7 +127,11 @@ fn marks_stay_with_their_frame<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P)
     };
     let sound = (Some(500), Marks::empty());
     assert_eq!(end(500), sound);
-    assert_eq!(end((1 << 32) + 9), (Some(9), Marks::POSSIBLY_WRAPPED));
+    let long = match is_wide {
+        true => (Some((1 << 32) + 9), Marks::empty()),
+        false => (Some(9), Marks::POSSIBLY_WRAPPED),
+    };
+    assert_eq!(end((1 << 32) + 9), long);
     assert_eq!(end(500), sound);
     cpu.monitor().unwrap().stop().unwrap();
     assert_eq!(end(500), (None, Marks::DISTURBED | Marks::NOT_COUNTING));
@@ -140,7 +145,7 @@ fn marks_stay_with_their_frame<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P)
         .unwrap()
         .cost(Event::CYCLES)
         .total;
-    assert_eq!(total.marks(), Marks::POSSIBLY_WRAPPED | Marks::DISTURBED);
+    assert_eq!(total.marks(), long.1 | Marks::DISTURBED);
 }
 
 fn a_rotated_event_is_never_guessed<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {

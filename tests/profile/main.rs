@@ -1,4 +1,4 @@
-//! The profiler and the sampler, on the models of all four families.
+//! The profiler and the sampler, on the models of all five families.
 
 use tickmark::mock::{Cpu, Model};
 use tickmark::profile::{Node, Profile, Profiler, Setup};
@@ -14,6 +14,7 @@ macro_rules! on_every_family {
             on_every_family!(@core $test, gekko, powerpc::Gekko, powerpc,
                 tickmark::powerpc::Monitor::allow_interrupts);
             on_every_family!(@core $test, mips_74k, mips::Mips74k, mips, |_| ());
+            on_every_family!(@core $test, cortex_a72, aarch64::CortexA72, aarch64, |_| ());
         }
     )*};
     (@core $test:ident, $name:ident, $home:ident::$core:ident, $family:ident, $prepare:expr) => {
@@ -51,6 +52,11 @@ fn leak<T>(value: T) -> &'static T {
 
 fn new_cpu<C: Model>() -> Mock<C> {
     leak(Cpu::new())
+}
+
+/// Whether its cycle counter holds 64 bits.
+fn has_wide_cycles(pmu: &impl Pmu) -> bool {
+    pmu.caveats().wide().has(tickmark::CounterId::CYCLES)
 }
 
 fn prepare<P>(pmu: &mut P, how: impl FnOnce(&mut P)) {

@@ -28,6 +28,7 @@ fn a_cost_by_position_is_the_cost_by_event<P: Pmu<Core: Model>>(cpu: Mock<P::Cor
             for name in ["a", "b", "a"] {
                 region!(profiler, name);
                 cpu.emit(Event::CYCLES, cycles);
+                cpu.emit(Event::INSTRUCTIONS, cycles / 2);
             }
         }
         profiler.frame().unwrap();

@@ -109,6 +109,7 @@ fn a_program_without_frames_passes_32_bits_by_looking<C: Model, P: Pmu<Core = C>
     cpu: Mock<C>,
     pmu: P,
 ) {
+    let is_wide = crate::has_wide_cycles(&pmu);
     let profiler = profiler(pmu, 1, &[Event::CYCLES]);
     region!(profiler, "main");
     for _ in 0..9 {
@@ -119,7 +120,7 @@ fn a_program_without_frames_passes_32_bits_by_looking<C: Model, P: Pmu<Core = C>
     let cost = profile.find(&["main"]).unwrap().cost(Event::CYCLES);
     assert_eq!(
         (cost.total.exact(), cost.worst.exact()),
-        (Some(9 << 30), None)
+        (Some(9 << 30), is_wide.then_some(9 << 30))
     );
 }
 

@@ -83,6 +83,7 @@ fn the_probes_are_taken_out_of_the_profile<C: Model, P: Pmu<Core = C>>(cpu: Mock
 }
 
 fn calls_that_cannot_be_placed_are_counted<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
+    let is_wide = crate::has_wide_cycles(&pmu);
     let profiler = profiler(pmu, 2, &[Event::CYCLES]);
     let mut slots = [CallSlot::EMPTY; 4];
     let tracer = Tracer::new(&profiler, &mut slots).unwrap();
@@ -101,7 +102,11 @@ fn calls_that_cannot_be_placed_are_counted<C: Model, P: Pmu<Core = C>>(cpu: Mock
 
     work(cpu, &tracer, 1 << 32);
     history.frame().unwrap();
-    assert_eq!(calls(&mut history), [("".into(), 2)]);
+    let long = match is_wide {
+        true => ("2:10:4294967296,1:0:4294967306".into(), 0),
+        false => ("".into(), 2),
+    };
+    assert_eq!(calls(&mut history), [long]);
 }
 
 #[test]
@@ -165,4 +170,19 @@ fn a_static_tracer_takes_a_static_profiler_s_place() {
     history.frame().unwrap();
     assert_eq!(calls(&mut history), [("1:0:70".into(), 0)]);
     assert_eq!(TRACER.profile().unwrap().paths().count(), 2);
+}
+
+#[test]
+fn a_wide_counter_places_calls_beyond_32_bits() {
+    let cpu = new_cpu::<tickmark::aarch64::CortexA72>();
+    let profiler = profiler(cpu.monitor().unwrap(), 2, &[Event::CYCLES]);
+    let mut slots = [CallSlot::EMPTY; 4];
+    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    let mut storage = [0; history_words(2, 1, 4)];
+    let mut history = tracer.history(&mut storage).unwrap();
+    cpu.emit(Event::CYCLES, 5_000_000_000);
+    work(cpu, &tracer, 10_000_000_000);
+    history.frame().unwrap();
+    let expected = "2:5000000010:10000000000,1:5000000000:10000000010";
+    assert_eq!(calls(&mut history), [(expected.into(), 0)]);
 }

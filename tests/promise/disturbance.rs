@@ -8,6 +8,7 @@ use tickmark::profile::{Node, Profiler};
 use tickmark::{Core, Count, Counter, Error, Event, Interrupts, Marks, Plan, Pmu, region};
 
 use crate::rig::{self, Rig, Touch, ids, plan, work};
+use crate::support::{is_wide, sound};
 
 const CHANGES: [Touch; 4] = [
     Touch::Stop,
@@ -241,10 +242,13 @@ fn an_interrupt_that_no_handler_takes_vouches_for_nothing<P: Interrupts<Core: Mo
         totals.enable_interrupts(&mut rig.pmu).unwrap();
         work(rig.cpu, [cycles, 0]);
         let count = totals.read(&mut rig.pmu).unwrap().get(Event::CYCLES);
-        assert!(
-            count.marks().contains(Marks::POSSIBLY_WRAPPED),
-            "{cycles}: {count}"
-        );
+        match is_wide(&rig.pmu, ids::<P::Core>()[0]) {
+            true => assert_eq!(count.exact(), Some(cycles)),
+            false => assert!(
+                count.marks().contains(Marks::POSSIBLY_WRAPPED),
+                "{cycles}: {count}"
+            ),
+        }
     }
 }
 
@@ -267,5 +271,11 @@ fn a_counter_whose_flag_was_stolen_is_not_exact<P: Pmu<Core: Model>>(make: fn() 
     );
     let id = ids::<P::Core>()[0];
     rig.pmu.counter(id).unwrap().clear_overflow().unwrap();
-    assert_eq!(totals.poll(&mut rig.pmu), Err(Error::Disturbed));
+    match is_wide(&rig.pmu, id) {
+        true => assert_eq!(
+            sound(totals.read(&mut rig.pmu).unwrap().get(Event::CYCLES)),
+            1 << 32
+        ),
+        false => assert_eq!(totals.poll(&mut rig.pmu), Err(Error::Disturbed)),
+    }
 }

@@ -1,11 +1,12 @@
 //! A monitor on its model, with other code that can reach the same counters.
 
+use tickmark::aarch64::Aarch64;
 use tickmark::console::{n3ds, vita, wiiu};
-use tickmark::mock::{Model, N3ds, Vita, WiiU};
+use tickmark::mock::{Model, N3ds, Quirk, Vita, WiiU};
 use tickmark::profile::{Sampler, Slot};
 use tickmark::{Counter, CounterId, Event, Interrupts, Plan, Pmu};
 
-use crate::support::{Driven, Mock, leak};
+use crate::support::{Driven, Mock, leak, mock};
 
 /// What other code does to the counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,9 +90,20 @@ impl<P: Pmu<Core: Model>> Rig<P> {
 }
 
 /// The other code has a monitor of its own.
-#[allow(unsafe_code)]
 pub fn bare<C: Driven>() -> Rig<C::Pmu> {
-    let (mut other, cpu) = C::open();
+    bare_on(mock::<C>())
+}
+
+/// Every counter holds 64 bits.
+pub fn pmuv3p5() -> Rig<<Aarch64 as Driven>::Pmu> {
+    let cpu = mock::<Aarch64>();
+    cpu.set_quirk(Quirk::WideCounters, true);
+    bare_on(cpu)
+}
+
+#[allow(unsafe_code)]
+fn bare_on<C: Driven>(cpu: Mock<C>) -> Rig<C::Pmu> {
+    let mut other = C::try_open(cpu).unwrap();
     let sampler = leak(Sampler::<[Slot; 1], <C::Pmu as Interrupts>::Alarm>::new());
     // SAFETY: only this thread has the sampler.
     unsafe { sampler.install() };
@@ -179,7 +191,7 @@ pub fn wiiu() -> Rig<wiiu::Monitor<&'static WiiU<'static>>> {
 macro_rules! on_rigs {
     (@tests $check:ident, $($name:ident: $make:path),*) => {
         mod $check {
-            use tickmark::{armv6, armv7, mips, powerpc};
+            use tickmark::{aarch64, armv6, armv7, mips, powerpc};
             use crate::rig;
             $(#[test] fn $name() { super::$check($make); })*
         }
@@ -191,7 +203,8 @@ macro_rules! on_rigs {
             cortex_a15: rig::bare::<armv7::CortexA15>, cortex_r4: rig::bare::<armv7::CortexR4>,
             armv7_generic: rig::bare::<armv7::Armv7>, gekko: rig::bare::<powerpc::Gekko>,
             mips_24k: rig::bare::<mips::Mips24k>, mips_34k: rig::bare::<mips::Mips34k>,
-            mips_74k: rig::bare::<mips::Mips74k>, mips32: rig::bare::<mips::Mips32>
+            mips_74k: rig::bare::<mips::Mips74k>, mips32: rig::bare::<mips::Mips32>,
+            cortex_a72: rig::bare::<aarch64::CortexA72>, pmuv3p5: rig::pmuv3p5
             $(, $name: $make)*);
     };
     ($check:ident) => {

@@ -7,7 +7,7 @@ use tickmark::{
     Core, Counter, CounterId, Counters, Counts, Error, Event, Marks, Modes, Plan, Pmu, plan,
 };
 
-use super::{Unwrapped, refused, sound};
+use super::{Unwrapped, is_wide, refused, sound};
 
 /// Runs the whole suite on a monitor whose core `cpu` models.
 pub fn check<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
@@ -34,8 +34,12 @@ pub fn execute<C: Model>(cpu: &Cpu<C>, cycles: u64, instructions: u64) {
     cpu.emit(Event::INSTRUCTIONS, instructions);
 }
 
-fn overflow_point<P: Pmu>() -> u64 {
-    1 << (32 - u32::from(P::OVERFLOW == Overflow::TopBit))
+/// The value from which a counter overflows after `events`.
+fn short_of_overflow<P: Pmu>(pmu: &P, id: CounterId, events: u64) -> u64 {
+    match is_wide(pmu, id) {
+        true => events.wrapping_neg(),
+        false => (1 << (32 - u32::from(P::OVERFLOW == Overflow::TopBit))) - events,
+    }
 }
 
 fn read<P: Pmu>(pmu: &mut P, id: CounterId) -> u64 {
@@ -143,10 +147,10 @@ fn works_each_counter_by_hand<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<
 fn shows_and_clears_overflow<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
     let plan = both::<C>();
     let ids = [Event::CYCLES, Event::INSTRUCTIONS].map(|event| plan.counter_of(event).unwrap());
-    let top = overflow_point::<P>();
     pmu.choose(&plan);
     for id in ids {
-        pmu.counter(id).unwrap().write(top - 2).unwrap();
+        let value = short_of_overflow(pmu, id, 2);
+        pmu.counter(id).unwrap().write(value).unwrap();
     }
     pmu.resume().unwrap();
     execute(cpu, 1, 1);
@@ -176,6 +180,10 @@ fn admits_a_wrap<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
     let lap = (1 << 32) + 5;
     let counts = pmu.counted(&plan, || execute(cpu, lap, lap));
     for (event, count) in counts.iter() {
+        if is_wide(pmu, plan.counter_of(event).unwrap()) {
+            assert_eq!(sound(count), lap, "{event:?}");
+            continue;
+        }
         let admitted = count
             .marks()
             .intersects(Marks::POSSIBLY_WRAPPED | Marks::WRAP_UNKNOWN);
@@ -199,8 +207,8 @@ fn saves_and_restores<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {
     };
     for running in [true, false] {
         pmu.choose(&plan);
-        let top = overflow_point::<P>();
-        pmu.counter(cycles).unwrap().write(top - 1).unwrap();
+        let value = short_of_overflow(pmu, cycles, 1);
+        pmu.counter(cycles).unwrap().write(value).unwrap();
         pmu.resume().unwrap();
         execute(cpu, 11, 7);
         if !running {

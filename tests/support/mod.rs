@@ -85,7 +85,8 @@ tickmark::with_every_core!(driven);
 macro_rules! on_each_family {
     ($check:ident $(, $more:ident: $core:ty)*) => {
         on_cores!($check, arm1176: armv6::Arm1176, cortex_a7: armv7::CortexA7,
-            cortex_a9: armv7::CortexA9, gekko: powerpc::Gekko, mips_74k: mips::Mips74k
+            cortex_a9: armv7::CortexA9, gekko: powerpc::Gekko, mips_74k: mips::Mips74k,
+            cortex_a72: aarch64::CortexA72
             $(, $more: $core)*);
     };
 }
@@ -106,6 +107,11 @@ macro_rules! on_cores {
             $(#[test] fn $name() { super::$check::<$core>(); })*
         }
     };
+}
+
+/// Whether this counter of a monitor holds 64 bits.
+pub fn is_wide(pmu: &impl Pmu, id: tickmark::CounterId) -> bool {
+    pmu.caveats().wide().has(id)
 }
 
 /// A property test runner that tries the same cases every time.
