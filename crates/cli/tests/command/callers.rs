@@ -6,7 +6,7 @@ use super::compiled::Rule::{Cfa, Restored, Saved};
 use super::compiled::{Function, program, report_with};
 use super::*;
 
-fn sampled(core: &str, samples: &[(u32, &str)]) -> String {
+pub fn sampled(core: &str, samples: &[(u64, &str)]) -> String {
     let at = samples
         .iter()
         .map(|it| format!("{:x}", it.0))
@@ -18,7 +18,7 @@ fn sampled(core: &str, samples: &[(u32, &str)]) -> String {
 }
 
 #[track_caller]
-fn unwinds(elf: &[u8], core: &str, cases: &[(u32, &str, &str)]) {
+pub fn unwinds(elf: &[u8], core: &str, cases: &[(u64, &str, &str)]) {
     for &(address, stack, folded) in cases {
         let log = sampled(core, &[(address, stack)]);
         let found = report_with(elf, &log, "--format folded").ok();

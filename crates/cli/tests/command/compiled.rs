@@ -25,18 +25,21 @@ pub enum Rule {
     Cfa(u16, i32),
     Saved(u16, i32),
     Restored(u16),
+    /// AArch64: the return address has been signed.
+    Signed,
 }
 
 pub fn program(architecture: Architecture, functions: &[Function<'_>]) -> Vec<u8> {
     let (order, endian, sp, link) = match architecture {
         Architecture::PowerPc => (Endianness::Big, RunTimeEndian::Big, 1, 65),
+        Architecture::Aarch64 => (Endianness::Little, RunTimeEndian::Little, 31, 30),
         Architecture::Mips => (Endianness::Little, RunTimeEndian::Little, 29, 31),
         _ => (Endianness::Little, RunTimeEndian::Little, 13, 14),
     };
     let encoding = Encoding {
         format: Format::Dwarf32,
         version: 3,
-        address_size: 4,
+        address_size: architecture.address_size().unwrap().bytes(),
     };
     let mut common = CommonInformationEntry::new(encoding, 4, -4, Register(link));
     common.add_instruction(CallFrameInstruction::Cfa(Register(sp), 0));
@@ -70,6 +73,7 @@ pub fn program(architecture: Architecture, functions: &[Function<'_>]) -> Vec<u8
                 Rule::Cfa(base, offset) => CallFrameInstruction::Cfa(Register(base), offset),
                 Rule::Saved(it, offset) => CallFrameInstruction::Offset(Register(it), offset),
                 Rule::Restored(it) => CallFrameInstruction::Restore(Register(it)),
+                Rule::Signed => CallFrameInstruction::NegateRaState,
             };
             entry.add_instruction(4 * after, instruction);
         }

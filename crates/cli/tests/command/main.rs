@@ -21,6 +21,7 @@ mod terminals;
 mod threads;
 mod time;
 mod trace;
+mod wide;
 
 use std::fs::{self, File};
 use std::process::Command;

@@ -25,6 +25,8 @@ pub enum Cut {
     LinkOnly,
     /// A function has no frame record, or no call-frame information.
     Undescribed,
+    /// The handler took 64-bit code for 32-bit code, or the reverse.
+    WordSize,
 }
 
 impl Cut {
@@ -35,6 +37,7 @@ impl Cut {
             Self::Broken => "broken",
             Self::LinkOnly => "link_register",
             Self::Undescribed => "undescribed",
+            Self::WordSize => "word_size",
         }
     }
 
@@ -44,6 +47,9 @@ impl Cut {
             Self::Broken => "where the walk left the stack or met no return address",
             Self::LinkOnly => "since only the link register was kept",
             Self::Undescribed => "by a function with no frame pointer or call-frame information",
+            Self::WordSize => {
+                "since its words are not as wide as the program's: 64-bit code needs the wide calls"
+            }
         }
     }
 }
@@ -51,6 +57,8 @@ impl Cut {
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Stack {
     pub walk: Walk,
+    /// Whether its words have 64 bits.
+    pub is_wide: bool,
     /// `None` if the walk reached the outermost frame.
     pub cut: Option<Cut>,
     pub link: u64,

@@ -56,15 +56,16 @@ fn stack(item: &str) -> Option<Stack> {
     Some(Stack {
         link: word()?,
         walk: match walk {
-            "l" => Walk::LinkRegister,
+            "l" | "L" => Walk::LinkRegister,
             "b" => Walk::BackChain,
-            "f" => Walk::FramePointers { height: word()? },
-            "c" => Walk::Copy {
+            "f" | "F" => Walk::FramePointers { height: word()? },
+            "c" | "C" => Walk::Copy {
                 sp: word()?,
                 fp: word()?,
             },
             _ => Walk::Unknown,
         },
+        is_wide: matches!(walk, "L" | "F" | "C"),
         cut: match ending {
             "w" => None,
             "d" => Some(Cut::Deep),

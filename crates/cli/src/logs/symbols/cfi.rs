@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use addr2line::gimli::{
     BaseAddresses, CfaRule, CieOrFde, DebugFrame, EhFrame, EndianSlice, FrameDescriptionEntry,
-    Register, RegisterRule, RunTimeEndian, UnwindContext, UnwindSection,
+    Register, RegisterRule, RunTimeEndian, UnwindContext, UnwindSection, Vendor,
 };
 use object::{Object, ObjectSection};
 
+use super::aarch64;
 use super::elf::Elf;
 use super::machine::Step;
 
@@ -27,6 +29,10 @@ pub struct Row {
     pub saved: Vec<(Register, i64)>,
     /// Whether the function has yet to set up the frame pointer that it will use.
     pub is_prologue: bool,
+    /// The addresses of the function.
+    pub function: Range<u64>,
+    /// AArch64: whether the function points the frame pointer at its record. gcc's rows do not say.
+    pub links_record: bool,
 }
 
 impl Row {
@@ -58,9 +64,13 @@ impl<'d> Cfi<'d> {
     pub fn new(elf: &'d Elf<'d>, Sections([debug, eh]): &'d Sections<'_>) -> Self {
         let mut debug = DebugFrame::new(debug, elf.byte_order());
         let mut eh = EhFrame::new(eh, elf.byte_order());
-        let address_size = if elf.file.is_64() { 8 } else { 4 };
-        debug.set_address_size(address_size);
-        eh.set_address_size(address_size);
+        debug.set_address_size(elf.word_size());
+        eh.set_address_size(elf.word_size());
+        if elf.is_aarch64() {
+            // For the instruction that marks a signed return address.
+            debug.set_vendor(Vendor::AArch64);
+            eh.set_vendor(Vendor::AArch64);
+        }
         Self {
             elf,
             debug: Table::new(elf, debug),
@@ -74,7 +84,11 @@ impl<'d> Cfi<'d> {
         let row = self.rows.entry(address).or_insert_with(|| {
             let (_, fp) = self.elf.pointers(address);
             let row = self.debug.row(address, fp);
-            row.or_else(|| self.eh.row(address, fp)).map(Rc::new)
+            let mut row = row.or_else(|| self.eh.row(address, fp))?;
+            if self.elf.is_aarch64() {
+                row.links_record = aarch64::links_record(self.elf, &row.function);
+            }
+            Some(Rc::new(row))
         });
         row.clone()
     }
@@ -82,6 +96,9 @@ impl<'d> Cfi<'d> {
     /// The frame of a function that was interrupted here, which may be in its prologue or epilogue.
     pub fn interrupted_row(&mut self, address: u64) -> Option<Row> {
         let mut row = Row::clone(&*self.row(address)?);
+        if self.elf.is_aarch64() {
+            return Some(aarch64::interrupted_row(self.elf, address, row));
+        }
         let (sp, _) = self.elf.pointers(address);
         match self.elf.last_step(address) {
             Some(Step::Pushed(size)) if (row.base, row.offset) == (sp, 0) => row.offset = size,
@@ -158,6 +175,8 @@ impl<'d, S: UnwindSection<Bytes<'d>>> Table<'d, S> {
                     link: links.first().map(|it| it.1),
                     saved,
                     is_prologue: false,
+                    function: function.initial_address()..function.end_address(),
+                    links_record: false,
                 });
             }
         }

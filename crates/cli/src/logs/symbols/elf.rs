@@ -10,12 +10,14 @@ use object::{Architecture, File, Object, ObjectKind, ObjectSection, ObjectSegmen
 use object::{SectionFlags, SymbolKind, elf};
 use tickmark::catalog::{CoreInfo, Family};
 
+use super::aarch64;
 use crate::logs::model::Boot;
 use crate::logs::output::tell;
 use crate::logs::text::Text;
 
 /// The log's names for the architectures that it can come from.
-const ARCHITECTURES: [(Architecture, &str); 3] = [
+const ARCHITECTURES: [(Architecture, &str); 4] = [
+    (Architecture::Aarch64, "aarch64"),
     (Architecture::Arm, "arm"),
     (Architecture::PowerPc, "powerpc"),
     (Architecture::Mips, "mips"),
@@ -29,6 +31,10 @@ pub struct Elf<'f> {
     symbols: Vec<Symbol<'f>>,
     /// What the file puts in memory, each piece with its address.
     loaded: Vec<(u64, &'f [u8])>,
+    /// AArch64: each address where data or instructions start, and whether it is data. Sorted.
+    mapping: Vec<(u64, bool)>,
+    /// AArch64: whether any function signs its return address.
+    pub signs_returns: bool,
 }
 
 struct Symbol<'f> {
@@ -63,6 +69,8 @@ impl<'f> Elf<'f> {
         let loaded = pieces.filter_map(|(at, bytes)| Some((at, bytes.ok()?)));
         let mut elf = Self {
             loaded: loaded.collect(),
+            mapping: aarch64::mapping(&file),
+            signs_returns: false,
             file,
             code,
             symbols: Vec::new(),
@@ -79,13 +87,20 @@ impl<'f> Elf<'f> {
             symbol.is_sized || symbol.range.start >= covered_to
         });
         elf.symbols = symbols;
+        elf.signs_returns = elf.is_aarch64() && {
+            let mut code = elf
+                .code
+                .iter()
+                .filter_map(|it| elf.bytes(it.start, it.end - it.start));
+            code.any(aarch64::signs_returns)
+        };
         Ok(elf)
     }
 
     /// The symbol as a function, if it may be one. One without a size runs to the next symbol.
     fn function(&self, symbol: &impl ObjectSymbol<'f>) -> Option<Symbol<'f>> {
         let name = symbol.name_bytes().ok()?;
-        // `$a`, `$t` and `$d` only say what kind of code follows.
+        // `$a`, `$t`, `$x` and `$d` only say what kind of code follows.
         let is_named = !matches!(name, [] | [b'$', ..] | [b'.', b'L', ..]);
         let may_be_code = matches!(symbol.kind(), SymbolKind::Text | SymbolKind::Unknown);
         symbol.section_index().filter(|_| is_named && may_be_code)?;
@@ -105,6 +120,10 @@ impl<'f> Elf<'f> {
 
     /// Refuses a file that cannot be the program that wrote this boot's log.
     pub fn check_against(&self, boot: &Boot) -> Result<()> {
+        // A PC names no architecture, whatever core it plays. Its fingerprints tell more anyway.
+        if boot.arch.is_none() && boot.build.is_some() && self.file.is_64() {
+            return Ok(());
+        }
         let found = self.file.architecture();
         let found = match self.architecture() {
             Some(name) => name.into(),
@@ -130,6 +149,15 @@ impl<'f> Elf<'f> {
         Some(known.find(|it| it.0 == self.file.architecture())?.1)
     }
 
+    pub fn is_aarch64(&self) -> bool {
+        self.file.architecture() == Architecture::Aarch64
+    }
+
+    /// The bytes in an address, and in a word of the stack.
+    pub fn word_size(&self) -> u8 {
+        if self.file.is_64() { 8 } else { 4 }
+    }
+
     pub fn byte_order(&self) -> RunTimeEndian {
         match self.file.is_little_endian() {
             true => RunTimeEndian::Little,
@@ -147,7 +175,11 @@ impl<'f> Elf<'f> {
 
     /// Where an address of the running program is in the file.
     pub fn linked_address(&self, address: u64, load_offset: i64) -> u64 {
-        let width = u64::MAX >> if self.file.is_64() { 0 } else { 32 };
+        let width = u64::MAX >> (64 - 8 * self.word_size());
+        // Its low half might pass for an address in this file.
+        if address > width {
+            return address;
+        }
         let moved = address.wrapping_add_signed(load_offset.wrapping_neg()) & width;
         match self.file.architecture() {
             // Bit 0 marks Thumb, MIPS16 or microMIPS code.
@@ -163,6 +195,17 @@ impl<'f> Elf<'f> {
 
     pub fn has_code_at(&self, address: u64) -> bool {
         self.section_at(address).is_some()
+    }
+
+    /// Whether a mapping symbol says that this is data among the code.
+    pub fn is_literal(&self, address: u64) -> bool {
+        let after = self.mapping.partition_point(|it| it.0 <= address);
+        after.checked_sub(1).is_some_and(|at| self.mapping[at].1)
+    }
+
+    /// The lowest address of any code.
+    pub fn code_start(&self) -> u64 {
+        self.code.first().map_or(0, |it| it.start)
     }
 
     /// Whether a symbol says that a function of this name, mangled or not, fills `0..size`.

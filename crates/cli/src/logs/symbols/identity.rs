@@ -1,7 +1,7 @@
 //! Finds where a boot's program was loaded, and whether the ELF file is that build.
 
 use addr2line::gimli::Endianity;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use object::{Object, ObjectKind, ObjectSection};
 use tickmark::report::log::{ANCHOR, fingerprint, fingerprint_calls};
@@ -31,6 +31,11 @@ pub fn load_offset(
     is_forced: bool,
     warn: impl Fn(&str),
 ) -> Result<i64> {
+    let fits = |it: i64| elf.file.is_64() || it.unsigned_abs() <= u32::MAX.into();
+    ensure!(
+        given.is_none_or(fits),
+        "it is a 32-bit program, and the load offset has more than 32 bits"
+    );
     let Some(build) = &boot.build else {
         return Ok(given.unwrap_or(0));
     };
@@ -62,7 +67,11 @@ pub fn load_offset(
     }
     let is_contradicted = |it: &i64| elf.linked_address(0, *it) != elf.linked_address(0, found);
     if fit == Fit::Same && given.as_ref().is_some_and(is_contradicted) {
-        let (sign, size) = (if found < 0 { "-" } else { "" }, found.unsigned_abs());
+        // Further down than that, it is better known as a move to the upper half.
+        let (sign, size) = match found {
+            -0xFFFF_FFFF..0 => ("-", found.unsigned_abs()),
+            _ => ("", found as u64),
+        };
         warn(&format!(
             "the log shows a load offset of {sign}{size:#x}, but the one that was given is used"
         ));
@@ -73,8 +82,7 @@ pub fn load_offset(
 }
 
 fn fit(elf: &Elf<'_>, build: &Build, offset: i64) -> Fit {
-    let architecture = elf.architecture().unwrap_or("");
-    let is_patched = offset != 0 || is_relocatable(elf);
+    let is_patched = (offset != 0 || is_relocatable(elf)) && !is_position_independent(elf);
     let start = |part: &Part| elf.linked_address(part.start, offset);
     if (build.parts.first()).is_some_and(|first| !elf.has_code_at(start(first))) {
         return Fit::Different;
@@ -85,10 +93,16 @@ fn fit(elf: &Elf<'_>, build: &Build, offset: i64) -> Fit {
         let missing = found.clone().filter(Option::is_none).count();
         let words = found.map(Option::unwrap_or_default);
         if missing > MOST_PADDING {
-            None
-        } else if fingerprint(words.clone()) == part.code {
-            Some(Fit::Same)
-        } else if fingerprint_calls(architecture, words) != part.calls {
+            return None;
+        }
+        if fingerprint(words.clone()) == part.code {
+            return Some(Fit::Same);
+        }
+        // The fingerprint of calls says nothing where we know no call.
+        let Some(architecture) = elf.architecture() else {
+            return (missing == 0).then_some(Fit::Different);
+        };
+        if fingerprint_calls(architecture, words) != part.calls {
             Some(Fit::Different)
         } else if is_patched || missing > 0 {
             Some(Fit::Same)
@@ -102,6 +116,13 @@ fn fit(elf: &Elf<'_>, build: &Build, offset: i64) -> Fit {
         true => Fit::Different,
         false => fits.into_iter().max().unwrap_or(Fit::Unchecked),
     }
+}
+
+/// Whether its code is the same wherever it is loaded, as 64-bit code can be at no cost.
+fn is_position_independent(elf: &Elf<'_>) -> bool {
+    let mut relocations = elf.file.dynamic_relocations().into_iter().flatten();
+    let is_dynamic = elf.file.is_64() && elf.file.kind() == ObjectKind::Dynamic;
+    is_dynamic && !relocations.any(|(address, _)| elf.has_code_at(address))
 }
 
 /// Whether a loader may change its code. The consoles' SDKs link with their relocations kept.

@@ -3,6 +3,7 @@
 use addr2line::gimli::{Endianity, Register};
 use object::{Architecture, Object};
 
+use super::aarch64;
 use super::elf::Elf;
 
 /// How many instructions to look back for a change to the stack pointer.
@@ -23,6 +24,7 @@ impl Elf<'_> {
     /// The DWARF numbers of the stack pointer and the frame pointer, for the code at an address.
     pub fn pointers(&self, address: u64) -> (Register, Register) {
         let (sp, fp) = match self.file.architecture() {
+            Architecture::Aarch64 => (aarch64::SP.0, aarch64::FP.0),
             Architecture::PowerPc => (1, 31),
             Architecture::Mips => (29, 30),
             _ if self.is_thumb(address) => (13, 7),
@@ -39,6 +41,18 @@ impl Elf<'_> {
     fn half_before(&self, address: u64, distance: u64) -> Option<u16> {
         let bytes = self.bytes(address.checked_sub(distance)?, 2)?;
         Some(self.byte_order().read_u16(bytes))
+    }
+
+    /// Where a return address of the running program is in the file.
+    pub fn return_address(&self, link: u64, load_offset: i64) -> u64 {
+        let address = self.linked_address(link, load_offset);
+        if !self.signs_returns || self.has_code_at(address) {
+            return address;
+        }
+        // A signature takes the bits that no address needs. The log does not say how many those
+        // are, but the low 32 are enough to find a place in the code.
+        let start = self.code_start();
+        start.wrapping_add(address.wrapping_sub(start) & u64::from(u32::MAX))
     }
 
     /// Whether a call returns to this address. `is_compact` is bit 0 of the return address.
@@ -59,6 +73,7 @@ impl Elf<'_> {
                 half(4, |it| it >> 11 == 0x1E) && half(2, |it| it >> 14 == 3)
                     || half(2, |it| it & 0xFF87 == 0x4780)
             }
+            (Architecture::Aarch64, _) => aarch64::follows_call(self, address),
             // Any branch that links.
             (Architecture::PowerPc, _) => {
                 word(4, |it| matches!(it >> 26, 16 | 18 | 19) && it & 1 == 1)

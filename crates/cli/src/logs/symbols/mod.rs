@@ -1,5 +1,6 @@
 //! Turns sampled addresses into functions, lines and callers.
 
+mod aarch64;
 mod cfi;
 mod discarded;
 mod elf;
@@ -64,14 +65,17 @@ impl Args {
 }
 
 pub fn parse_offset(text: &str) -> Result<i64, &'static str> {
-    let (sign, size) = text.strip_prefix('-').map_or((1, text), |size| (-1, size));
+    let (sign, size) = text
+        .strip_prefix('-')
+        .map_or((1i64, text), |size| (-1, size));
     let size = size.replace('_', "").to_ascii_lowercase();
     let size = match size.strip_prefix("0x") {
-        Some(digits) => u32::from_str_radix(digits, 16),
+        Some(digits) => u64::from_str_radix(digits, 16),
         None => size.parse(),
     };
-    size.map(|size| sign * i64::from(size))
-        .map_err(|_| "expected up to 32 bits, in decimal or as hex after 0x")
+    // Addresses wrap, so an offset into the upper half is the same as a negative one.
+    size.map(|size| sign.wrapping_mul(size as i64))
+        .map_err(|_| "expected up to 64 bits, in decimal or as hex after 0x")
 }
 
 /// A function, and the line within it.

@@ -11,8 +11,6 @@ use super::cfi::{Cfi, Row};
 use super::elf::Elf;
 use crate::logs::model::{Cut, Stack, Walk};
 
-const WORD: i64 = 4;
-
 /// A sample's callers, as addresses in the ELF file.
 #[derive(Debug, Default, PartialEq)]
 pub struct Callers {
@@ -51,11 +49,13 @@ impl<'u, 'd> Unwinder<'u, 'd> {
             callers: Callers::default(),
         };
         let outcome = match stack.walk {
+            Walk::Unknown => Err(Cut::Undescribed),
+            _ if elf.architecture().is_none() => Err(Cut::Undescribed),
+            _ if stack.is_wide != (elf.word_size() == 8) => Err(Cut::WordSize),
             Walk::LinkRegister => this.link_register(row),
             Walk::BackChain => this.back_chain(row),
             Walk::FramePointers { height } => this.frame_pointers(row, height),
             Walk::Copy { sp, fp } => this.copy(row, sp, fp),
-            Walk::Unknown => Err(Cut::Undescribed),
         };
         // Start-up code leaves all sorts of things above itself.
         let outermost = this.callers.calls.last().copied().unwrap_or(Some(address));
@@ -77,7 +77,7 @@ impl<'u, 'd> Unwinder<'u, 'd> {
 
     /// An address within the call that returns to `link`, if there is one.
     fn call(&self, link: u64) -> Option<u64> {
-        let address = self.elf.linked_address(link, self.load_offset);
+        let address = self.elf.return_address(link, self.load_offset);
         let is_return = self.elf.follows_call(address, link & 1 == 1);
         is_return.then(|| address - 1)
     }
@@ -90,9 +90,10 @@ impl<'u, 'd> Unwinder<'u, 'd> {
 
     /// Whether this is what a thread starts with: 0, or the start of the function that ends it.
     fn is_first_link(&self, link: u64) -> bool {
-        let address = self.elf.linked_address(link, self.load_offset);
+        let address = self.elf.return_address(link, self.load_offset);
         let is_start = self.elf.function_start(address) == Some(address);
-        link == 0 || (is_start && self.call(link).is_none())
+        let is_null = link == 0 || (self.elf.signs_returns && link as u32 == 0);
+        is_null || (is_start && self.call(link).is_none())
     }
 
     /// Adds the caller that the link register names. False if the function has none.
@@ -162,9 +163,13 @@ impl<'u, 'd> Unwinder<'u, 'd> {
     /// The words are the return addresses of the records, from the frame pointer's up.
     fn frame_pointers(&mut self, row: Option<Row>, height: u64) -> Result<(), Cut> {
         let (sp, fp) = self.elf.pointers(self.address);
+        let word = self.elf.word_size().into();
         let mut links = &self.stack.words[..];
         let check = |this: &mut Self, call: u64| match this.cfi.row(call) {
-            Some(row) if row.base == fp && row.is_record(fp, row.offset.wrapping_neg()) => Ok(()),
+            Some(row) if row.links_record && row.link.is_some() => Ok(()),
+            Some(row) if row.base == fp && row.is_record(fp, row.offset.wrapping_neg(), word) => {
+                Ok(())
+            }
             Some(row) if row.place_of(fp).is_some() || this.elf.is_outermost(call) => {
                 Err(Cut::Undescribed)
             }
@@ -187,7 +192,7 @@ impl<'u, 'd> Unwinder<'u, 'd> {
             base if base == sp => (height as i64).wrapping_sub(row.offset),
             _ => return Err(Cut::Undescribed),
         };
-        if row.is_record(fp, place) {
+        if row.is_record(fp, place, word) {
             return self.follow(links, check);
         }
         // gcc's leaves save the frame pointer alone, so the word after it is no return address.
@@ -214,9 +219,10 @@ impl<'u, 'd> Unwinder<'u, 'd> {
     /// The words are a copy of the stack from `sp` up.
     fn copy(&mut self, mut row: Option<Row>, sp: u64, fp: u64) -> Result<(), Cut> {
         let words = &self.stack.words;
-        let top = sp.saturating_add(WORD as u64 * words.len() as u64);
+        let word = u64::from(self.elf.word_size());
+        let top = sp.saturating_add(word * words.len() as u64);
         let read = |address: u64| {
-            let index = usize::try_from(address.checked_sub(sp)? / WORD as u64).ok()?;
+            let index = usize::try_from(address.checked_sub(sp)? / word).ok()?;
             words.get(index).copied()
         };
         let (sp_number, fp_number) = self.elf.pointers(self.address);
@@ -256,10 +262,10 @@ impl<'u, 'd> Unwinder<'u, 'd> {
 
 impl Row {
     /// Whether a frame pointer to this place is at the function's own record, as LLVM or gcc has it.
-    fn is_record(&self, fp: Register, place: i64) -> bool {
+    fn is_record(&self, fp: Register, place: i64, word: i64) -> bool {
         let record = self.place_of(fp).zip(self.link);
         record.is_some_and(|(pointer, link)| {
-            link.wrapping_sub(pointer) == WORD && (place == pointer || place == link)
+            link.wrapping_sub(pointer) == word && (place == pointer || place == link)
         })
     }
 }
