@@ -14,6 +14,18 @@
 #define TICKMARK_NAME_WORDS(names, bytes) \
   (((names) + (names) / 3 + 1) * (sizeof(void *) / 4) + ((bytes) + (names)) / 8 + 1)
 
+// C would cut a 64-bit address to fit a uint32_t, and say nothing.
+#if UINTPTR_MAX > 0xFFFFFFFF
+#define tickmark_sample(tm, address) tickmark_sample_wide(tm, address)
+#define tickmark_sample_overflow(tm, address) tickmark_sample_overflow_wide(tm, address)
+#endif
+
+// A struct cannot be widened in that way. A host's tests may still describe 32-bit code in it.
+#if defined(__aarch64__) && defined(__ELF__) && !defined(__linux__)
+__extension__ typedef struct tickmark_interrupted tickmark_interrupted
+    __attribute__((deprecated("it cuts registers to 32 bits: use tickmark_wide_interrupted")));
+#endif
+
 // TICKMARK_LOG_PROGRAM(tm) is tickmark_log_program from the entry point to the end of the code, as
 // far as the linker names them.
 #if defined(__GNUC__) && defined(__ELF__) && !defined(TICKMARK_DISABLE)

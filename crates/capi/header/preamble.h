@@ -6,9 +6,9 @@
 //
 // - A pointer leads to as many items as the call is told, and a string ends in a NUL.
 // - One thread on one core uses a handle, and nothing else uses that core's counters.
-// - An interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their _from forms,
-//   none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset and _read,
-//   which return TICKMARK_ERROR_BUSY if they land inside another call.
+// - An interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their _from and
+//   _wide forms, none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset
+//   and _read, which return TICKMARK_ERROR_BUSY if they land inside another call.
 // - Other threads and handlers open regions only through a tickmark_threads.
 // - A callback returns: it neither throws nor jumps out.
 //

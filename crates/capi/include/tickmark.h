@@ -6,9 +6,9 @@
 //
 // - A pointer leads to as many items as the call is told, and a string ends in a NUL.
 // - One thread on one core uses a handle, and nothing else uses that core's counters.
-// - An interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their _from forms,
-//   none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset and _read,
-//   which return TICKMARK_ERROR_BUSY if they land inside another call.
+// - An interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their _from and
+//   _wide forms, none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset
+//   and _read, which return TICKMARK_ERROR_BUSY if they land inside another call.
 // - Other threads and handlers open regions only through a tickmark_threads.
 // - A callback returns: it neither throws nor jumps out.
 //
@@ -25,7 +25,7 @@
 // Threads with numbers from here up have no handle.
 #define TICKMARK_MAX_THREADS 16
 
-// The back chain on PowerPC, frame pointers on ARM, and elsewhere the link register.
+// The back chain on PowerPC, frame pointers on ARM and AArch64, and elsewhere the link register.
 #define TICKMARK_WALK_NATIVE 0
 
 // Reads no memory, and so finds one caller at most.
@@ -34,7 +34,7 @@
 // Follows PowerPC's back chain.
 #define TICKMARK_WALK_BACK_CHAIN 2
 
-// Follows ARM's frame pointers, for which gcc needs `-marm -fno-omit-frame-pointer`.
+// Follows frame pointers, for which gcc needs `-marm -fno-omit-frame-pointer` on 32-bit ARM.
 #define TICKMARK_WALK_FRAME_POINTERS 3
 
 // Copies the top of the stack, for the host to unwind. It suits MIPS and gcc's Thumb code.
@@ -84,6 +84,9 @@
 
 // A counter gives numbers that are wrong.
 #define TICKMARK_VERDICT_FAULTY 4
+
+// What a `tickmark_hit` has in place of an address from 4 GB up. No instruction lies there.
+#define TICKMARK_ADDRESS_TOO_WIDE 4294967295
 
 // Stands for an open region. Only pointers to it exist, and they lead nowhere.
 typedef struct tickmark_ticket tickmark_ticket;
@@ -218,7 +221,7 @@ typedef struct tickmark_threads {
 // Gives the number of the calling thread or core. It opens no region, and is not instrumented.
 typedef uint32_t (*tickmark_thread_fn)(void);
 
-// Room for one sample.
+// Room for one sample. One from 4 GB up takes two.
 typedef struct tickmark_slot {
 #ifndef TICKMARK_DISABLE
   uint32_t opaque[2];
@@ -229,13 +232,21 @@ typedef struct tickmark_slot {
 
 // One sample: where the program was when an interrupt came.
 typedef struct tickmark_hit {
-  // The address of the interrupted instruction.
+  // The address of the interrupted instruction, or `TICKMARK_ADDRESS_TOO_WIDE`.
   uint32_t address;
   // The number of the innermost open region, or 0.
   uint32_t region;
 } tickmark_hit;
 
-// What a handler knows of the code that it interrupted. Set what it does not know to 0.
+// A `tickmark_hit` whose address is as wide as a pointer.
+typedef struct tickmark_wide_hit {
+  // The address of the interrupted instruction.
+  uintptr_t address;
+  // The number of the innermost open region, or 0.
+  uint32_t region;
+} tickmark_wide_hit;
+
+// What a handler knows of the 32-bit code that it interrupted. Set what it does not know to 0.
 typedef struct tickmark_interrupted {
   // The address of the interrupted instruction.
   uint32_t pc;
@@ -252,6 +263,24 @@ typedef struct tickmark_interrupted {
   // The address after its highest.
   const void *stack_end;
 } tickmark_interrupted;
+
+// A `tickmark_interrupted` whose registers and stack words are as wide as a pointer.
+typedef struct tickmark_wide_interrupted {
+  // The address of the interrupted instruction: on AArch64, ELR_EL1 or ELR_EL2.
+  uintptr_t pc;
+  // The link register: on AArch64, x30.
+  uintptr_t lr;
+  // The stack pointer.
+  uintptr_t sp;
+  // The frame pointer: on AArch64, x29.
+  uintptr_t fp;
+  // 0 for the thread that uses the handle, and any other number for each other thread.
+  uint32_t thread;
+  // The lowest address of the thread's stack. Nothing outside it is read.
+  const void *stack_start;
+  // The address after its highest.
+  const void *stack_end;
+} tickmark_wide_interrupted;
 
 // Success.
 #define TICKMARK_OK 0
@@ -734,14 +763,28 @@ tickmark_status tickmark_sampling_stop(struct tickmark_handle *tm);
 // Returns 1, or 0 if the interrupt is spurious or another device's. It may interrupt any call.
 uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uint32_t address);
 
+// `tickmark_sample_overflow` for an address as wide as a pointer. On a 64-bit target, a macro
+// turns calls of that into calls of this.
+uint32_t tickmark_sample_overflow_wide(struct tickmark_handle *tm, uintptr_t address);
+
 // For a timer's handler: records `address` while timer sampling runs. It may interrupt any call.
 void tickmark_sample(struct tickmark_handle *tm, uint32_t address);
+
+// `tickmark_sample` for an address as wide as a pointer. On a 64-bit target, a macro turns calls of
+// that into calls of this.
+void tickmark_sample_wide(struct tickmark_handle *tm, uintptr_t address);
 
 // Takes up to `capacity` samples out of the ring, oldest first, and stores how many in `taken`.
 tickmark_status tickmark_sampling_drain(struct tickmark_handle *tm,
                                         struct tickmark_hit *samples,
                                         uint32_t capacity,
                                         uint32_t *taken);
+
+// `tickmark_sampling_drain` for addresses as wide as a pointer.
+tickmark_status tickmark_sampling_drain_wide(struct tickmark_handle *tm,
+                                             struct tickmark_wide_hit *samples,
+                                             uint32_t capacity,
+                                             uint32_t *taken);
 
 // Stores how many samples have found the ring full since sampling started.
 tickmark_status tickmark_sampling_lost(struct tickmark_handle *tm, uint32_t *lost);
@@ -792,7 +835,8 @@ tickmark_status tickmark_log_end(struct tickmark_handle *tm);
 //
 // `walk` is a `TICKMARK_WALK_` value. `depth`, from 1 to 65535, is the most frames to follow or
 // words to copy. A sample takes two slots, and with a stack one more and half a slot for each of
-// those. `tickmark_sampling_drain` gives only addresses and regions: the log has the rest.
+// those. In 64-bit code it takes three, and with a stack two more and one for each.
+// `tickmark_sampling_drain` gives only addresses and regions: the log has the rest.
 tickmark_status tickmark_stack_buffer(struct tickmark_handle *tm,
                                       struct tickmark_slot *slots,
                                       uint32_t count,
@@ -808,6 +852,14 @@ uint32_t tickmark_sample_overflow_from(struct tickmark_handle *tm,
 // As `tickmark_sample`, with a thread and a stack, in the same way.
 void tickmark_sample_from(struct tickmark_handle *tm,
                           const struct tickmark_interrupted *interrupted);
+
+// `tickmark_sample_overflow_from` for code of any width.
+uint32_t tickmark_sample_overflow_from_wide(struct tickmark_handle *tm,
+                                            const struct tickmark_wide_interrupted *interrupted);
+
+// `tickmark_sample_from` for code of any width.
+void tickmark_sample_from_wide(struct tickmark_handle *tm,
+                               const struct tickmark_wide_interrupted *interrupted);
 
 // Names a thread in the log, by the number that its samples have.
 tickmark_status tickmark_log_thread(struct tickmark_handle *tm, uint32_t thread, const char *name);
@@ -1192,11 +1244,28 @@ TICKMARK_OFF_ uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uint
   return 0;
 }
 
+TICKMARK_OFF_ uint32_t tickmark_sample_overflow_wide(struct tickmark_handle *tm, uintptr_t address) {
+  (void)tm, (void)address;
+  return 0;
+}
+
 TICKMARK_OFF_ void tickmark_sample(struct tickmark_handle *tm, uint32_t address) {
   (void)tm, (void)address;
 }
 
+TICKMARK_OFF_ void tickmark_sample_wide(struct tickmark_handle *tm, uintptr_t address) {
+  (void)tm, (void)address;
+}
+
 TICKMARK_OFF_ tickmark_status tickmark_sampling_drain(struct tickmark_handle *tm, struct tickmark_hit *samples, uint32_t capacity, uint32_t *taken) {
+  (void)tm, (void)samples, (void)capacity, (void)taken;
+  if (taken) {
+    taken[0] = 0;
+  }
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_sampling_drain_wide(struct tickmark_handle *tm, struct tickmark_wide_hit *samples, uint32_t capacity, uint32_t *taken) {
   (void)tm, (void)samples, (void)capacity, (void)taken;
   if (taken) {
     taken[0] = 0;
@@ -1271,6 +1340,15 @@ TICKMARK_OFF_ void tickmark_sample_from(struct tickmark_handle *tm, const struct
   (void)tm, (void)interrupted;
 }
 
+TICKMARK_OFF_ uint32_t tickmark_sample_overflow_from_wide(struct tickmark_handle *tm, const struct tickmark_wide_interrupted *interrupted) {
+  (void)tm, (void)interrupted;
+  return 0;
+}
+
+TICKMARK_OFF_ void tickmark_sample_from_wide(struct tickmark_handle *tm, const struct tickmark_wide_interrupted *interrupted) {
+  (void)tm, (void)interrupted;
+}
+
 TICKMARK_OFF_ tickmark_status tickmark_log_thread(struct tickmark_handle *tm, uint32_t thread, const char *name) {
   (void)tm, (void)thread, (void)name;
   return TICKMARK_OK;
@@ -1322,6 +1400,18 @@ TICKMARK_OFF_ tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm
 // How many uint64_t give tickmark_names_buffer room for `names` names of `bytes` bytes in all.
 #define TICKMARK_NAME_WORDS(names, bytes) \
   (((names) + (names) / 3 + 1) * (sizeof(void *) / 4) + ((bytes) + (names)) / 8 + 1)
+
+// C would cut a 64-bit address to fit a uint32_t, and say nothing.
+#if UINTPTR_MAX > 0xFFFFFFFF
+#define tickmark_sample(tm, address) tickmark_sample_wide(tm, address)
+#define tickmark_sample_overflow(tm, address) tickmark_sample_overflow_wide(tm, address)
+#endif
+
+// A struct cannot be widened in that way. A host's tests may still describe 32-bit code in it.
+#if defined(__aarch64__) && defined(__ELF__) && !defined(__linux__)
+__extension__ typedef struct tickmark_interrupted tickmark_interrupted
+    __attribute__((deprecated("it cuts registers to 32 bits: use tickmark_wide_interrupted")));
+#endif
 
 // TICKMARK_LOG_PROGRAM(tm) is tickmark_log_program from the entry point to the end of the code, as
 // far as the linker names them.

@@ -69,7 +69,7 @@ pub struct Node {
     opaque: [*mut c_void; 142],
 }
 
-/// Room for one sample.
+/// Room for one sample. One from 4 GB up takes two.
 #[repr(C)]
 pub struct Slot {
     opaque: [u32; 2],
@@ -178,10 +178,15 @@ pub struct History {
     pub(crate) is_frozen: u8,
 }
 
+/// What a `tickmark_hit` has in place of an address from 4 GB up. No instruction lies there.
+pub const TICKMARK_ADDRESS_TOO_WIDE: u32 = 0xFFFF_FFFF;
+
+const _: () = assert!(profile::Sample::TOO_WIDE == TICKMARK_ADDRESS_TOO_WIDE);
+
 /// One sample: where the program was when an interrupt came.
 #[repr(C)]
 pub struct Sample {
-    /// The address of the interrupted instruction.
+    /// The address of the interrupted instruction, or `TICKMARK_ADDRESS_TOO_WIDE`.
     address: u32,
     /// The number of the innermost open region, or 0.
     region: u32,
@@ -191,6 +196,24 @@ impl From<profile::Sample> for Sample {
     fn from(sample: profile::Sample) -> Self {
         Self {
             address: sample.address,
+            region: sample.region.number(),
+        }
+    }
+}
+
+/// A `tickmark_hit` whose address is as wide as a pointer.
+#[repr(C)]
+pub struct WideSample {
+    /// The address of the interrupted instruction.
+    address: usize,
+    /// The number of the innermost open region, or 0.
+    region: u32,
+}
+
+impl From<profile::Sample> for WideSample {
+    fn from(sample: profile::Sample) -> Self {
+        Self {
+            address: sample.wide_address(),
             region: sample.region.number(),
         }
     }

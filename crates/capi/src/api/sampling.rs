@@ -1,6 +1,7 @@
 //! Sampling, by overflow or by timer.
 
 use core::ffi::c_char;
+use core::iter;
 use core::mem::MaybeUninit;
 
 use tickmark::profile::{self, RegionId, StackSampler};
@@ -76,10 +77,24 @@ pub unsafe extern "C" fn tickmark_sampling_stop(tm: *mut Handle) -> Status {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sample_overflow(tm: *mut Handle, address: u32) -> u32 {
     // SAFETY: the header's contract.
+    unsafe { sample_overflow(tm, address as usize) }
+}
+
+/// `tickmark_sample_overflow` for an address as wide as a pointer. On a 64-bit target, a macro
+/// turns calls of that into calls of this.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_sample_overflow_wide(tm: *mut Handle, address: usize) -> u32 {
+    // SAFETY: the header's contract.
+    unsafe { sample_overflow(tm, address) }
+}
+
+#[inline(always)]
+unsafe fn sample_overflow(tm: *mut Handle, address: usize) -> u32 {
+    // SAFETY: the header's contract.
     u32::from(unsafe {
         unlocked!(tm, |session| {
             let sampler = session.sampler.get().map(StackSampler::as_plain);
-            sampler.is_some_and(|sampler| sampler.on_overflow(address, session.region()))
+            sampler.is_some_and(|sampler| sampler.on_overflow_wide(address, session.region()))
         }, else false)
     })
 }
@@ -88,10 +103,24 @@ pub unsafe extern "C" fn tickmark_sample_overflow(tm: *mut Handle, address: u32)
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sample(tm: *mut Handle, address: u32) {
     // SAFETY: the header's contract.
+    unsafe { sample(tm, address as usize) }
+}
+
+/// `tickmark_sample` for an address as wide as a pointer. On a 64-bit target, a macro turns calls of
+/// that into calls of this.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_sample_wide(tm: *mut Handle, address: usize) {
+    // SAFETY: the header's contract.
+    unsafe { sample(tm, address) }
+}
+
+#[inline(always)]
+unsafe fn sample(tm: *mut Handle, address: usize) {
+    // SAFETY: the header's contract.
     unsafe {
         unlocked!(tm, |session| {
             if let (Some(()), Some(sampler)) = (session.timer.get(), session.sampler.get()) {
-                sampler.as_plain().record(address, session.region());
+                sampler.as_plain().record_wide(address, session.region());
             }
         }, else ())
     }
@@ -106,9 +135,32 @@ pub unsafe extern "C" fn tickmark_sampling_drain(
     taken: *mut u32,
 ) -> Status {
     // SAFETY: the header's contract.
+    unsafe { drain(tm, samples, capacity, taken) }
+}
+
+/// `tickmark_sampling_drain` for addresses as wide as a pointer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_sampling_drain_wide(
+    tm: *mut Handle,
+    samples: *mut WideSample,
+    capacity: u32,
+    taken: *mut u32,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe { drain(tm, samples, capacity, taken) }
+}
+
+#[inline(always)]
+unsafe fn drain<T: From<profile::Sample>>(
+    tm: *mut Handle,
+    samples: *mut T,
+    capacity: u32,
+    taken: *mut u32,
+) -> Status {
+    // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
-            place(taken)?.write(call.drain(places(samples, capacity)?)?);
+            place(taken)?.write(call.drain::<T>(places(samples, capacity)?)?);
             Ok(())
         })
     }
@@ -206,10 +258,12 @@ impl<B: Backend> Call<B> {
         self.stop_if_idle()
     }
 
-    fn drain(&self, places: &mut [MaybeUninit<Sample>]) -> Outcome<u32> {
+    fn drain<T: From<profile::Sample>>(&self, places: &mut [MaybeUninit<T>]) -> Outcome<u32> {
         Ok(
             match self.session.stacks.get().zip(self.session.sampler.get()) {
-                Some((stacks, sampler)) => (stacks.drain)(sampler, places),
+                Some((stacks, sampler)) => {
+                    drain_into(iter::from_fn(|| (stacks.take)(sampler)), places)
+                }
                 None => drain_into(self.sampler()?.drain(), places),
             },
         )
@@ -217,9 +271,9 @@ impl<B: Backend> Call<B> {
 }
 
 /// Fills as many places as there are samples, and says how many.
-pub(super) fn drain_into(
+fn drain_into<T: From<profile::Sample>>(
     samples: impl Iterator<Item = profile::Sample>,
-    places: &mut [MaybeUninit<Sample>],
+    places: &mut [MaybeUninit<T>],
 ) -> u32 {
     let mut taken = 0u32;
     for (place, sample) in places.iter_mut().zip(samples) {

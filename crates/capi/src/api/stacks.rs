@@ -2,14 +2,12 @@
 
 use core::ffi::{c_char, c_void};
 use core::fmt;
-use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use tickmark::profile::{Interrupted, RegionId, Registers, Stack, Walk};
+use tickmark::profile::{self, Interrupted, RegionId, Registers, Stack, Walk, WideRegisters};
 use tickmark::report::log::{Log, Program, Sampling};
 use tickmark::{Error, Pmu};
 
-use super::sampling::drain_into;
 use crate::backend::{Backend, StackSamplerOf};
 use crate::failure::{Outcome, require};
 use crate::pointers::{check, places, text};
@@ -18,18 +16,18 @@ use crate::status::*;
 use crate::types::*;
 use crate::writer::Writer;
 
-/// The back chain on PowerPC, frame pointers on ARM, and elsewhere the link register.
+/// The back chain on PowerPC, frame pointers on ARM and AArch64, and elsewhere the link register.
 pub const TICKMARK_WALK_NATIVE: u32 = 0;
 /// Reads no memory, and so finds one caller at most.
 pub const TICKMARK_WALK_LINK_REGISTER: u32 = 1;
 /// Follows PowerPC's back chain.
 pub const TICKMARK_WALK_BACK_CHAIN: u32 = 2;
-/// Follows ARM's frame pointers, for which gcc needs `-marm -fno-omit-frame-pointer`.
+/// Follows frame pointers, for which gcc needs `-marm -fno-omit-frame-pointer` on 32-bit ARM.
 pub const TICKMARK_WALK_FRAME_POINTERS: u32 = 3;
 /// Copies the top of the stack, for the host to unwind. It suits MIPS and gcc's Thumb code.
 pub const TICKMARK_WALK_COPY: u32 = 4;
 
-/// What a handler knows of the code that it interrupted. Set what it does not know to 0.
+/// What a handler knows of the 32-bit code that it interrupted. Set what it does not know to 0.
 #[repr(C)]
 pub struct CInterrupted {
     /// The address of the interrupted instruction.
@@ -48,6 +46,57 @@ pub struct CInterrupted {
     stack_end: *const c_void,
 }
 
+/// A `tickmark_interrupted` whose registers and stack words are as wide as a pointer.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct CWideInterrupted {
+    /// The address of the interrupted instruction: on AArch64, ELR_EL1 or ELR_EL2.
+    pc: usize,
+    /// The link register: on AArch64, x30.
+    lr: usize,
+    /// The stack pointer.
+    sp: usize,
+    /// The frame pointer: on AArch64, x29.
+    fp: usize,
+    /// 0 for the thread that uses the handle, and any other number for each other thread.
+    thread: u32,
+    /// The lowest address of the thread's stack. Nothing outside it is read.
+    stack_start: *const c_void,
+    /// The address after its highest.
+    stack_end: *const c_void,
+}
+
+/// Either description of interrupted code.
+trait Description {
+    const IS_WIDE: bool;
+
+    fn widened(&self) -> CWideInterrupted;
+}
+
+impl Description for CInterrupted {
+    const IS_WIDE: bool = false;
+
+    fn widened(&self) -> CWideInterrupted {
+        CWideInterrupted {
+            pc: self.pc as usize,
+            lr: self.lr as usize,
+            sp: self.sp as usize,
+            fp: self.fp as usize,
+            thread: self.thread,
+            stack_start: self.stack_start,
+            stack_end: self.stack_end,
+        }
+    }
+}
+
+impl Description for CWideInterrupted {
+    const IS_WIDE: bool = true;
+
+    fn widened(&self) -> Self {
+        *self
+    }
+}
+
 type LogStacks<B> =
     fn(&mut Log<<B as Pmu>::Core, Writer>, &mut Sampling, &StackSamplerOf<B>) -> fmt::Result;
 
@@ -55,16 +104,17 @@ type LogStacks<B> =
 pub(crate) struct Stacks<B: Backend> {
     walk: Walk,
     depth: u16,
-    record: unsafe fn(&Self, &StackSamplerOf<B>, &CInterrupted, RegionId),
+    record: unsafe fn(&Self, &StackSamplerOf<B>, &CWideInterrupted, bool, RegionId),
     pub(super) log: LogStacks<B>,
-    pub(super) drain: fn(&StackSamplerOf<B>, &mut [MaybeUninit<Sample>]) -> u32,
+    pub(super) take: fn(&StackSamplerOf<B>) -> Option<profile::Sample>,
 }
 
 /// As `tickmark_sampling_buffer`, for samples that keep their threads and stacks.
 ///
 /// `walk` is a `TICKMARK_WALK_` value. `depth`, from 1 to 65535, is the most frames to follow or
 /// words to copy. A sample takes two slots, and with a stack one more and half a slot for each of
-/// those. `tickmark_sampling_drain` gives only addresses and regions: the log has the rest.
+/// those. In 64-bit code it takes three, and with a stack two more and one for each.
+/// `tickmark_sampling_drain` gives only addresses and regions: the log has the rest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_stack_buffer(
     tm: *mut Handle,
@@ -100,6 +150,26 @@ pub unsafe extern "C" fn tickmark_sample_overflow_from(
 /// As `tickmark_sample`, with a thread and a stack, in the same way.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sample_from(tm: *mut Handle, interrupted: *const CInterrupted) {
+    // SAFETY: the header's contract.
+    unsafe { unlocked!(tm, |session| session.sample(interrupted, false), else false) };
+}
+
+/// `tickmark_sample_overflow_from` for code of any width.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_sample_overflow_from_wide(
+    tm: *mut Handle,
+    interrupted: *const CWideInterrupted,
+) -> u32 {
+    // SAFETY: the header's contract.
+    u32::from(unsafe { unlocked!(tm, |session| session.sample(interrupted, true), else false) })
+}
+
+/// `tickmark_sample_from` for code of any width.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_sample_from_wide(
+    tm: *mut Handle,
+    interrupted: *const CWideInterrupted,
+) {
     // SAFETY: the header's contract.
     unsafe { unlocked!(tm, |session| session.sample(interrupted, false), else false) };
 }
@@ -149,22 +219,37 @@ impl<B: Backend> Stacks<B> {
             depth: depth.ok_or(Error::OutOfRange)?,
             record: Self::record,
             log: Log::stacks,
-            drain: |sampler, places| drain_into(sampler.drain(), places),
+            take: |sampler| sampler.drain().next(),
         })
     }
 
     /// # Safety
     /// The stack must be readable.
-    unsafe fn record(&self, sampler: &StackSamplerOf<B>, from: &CInterrupted, region: RegionId) {
-        let &CInterrupted { pc, lr, sp, fp, .. } = from;
-        let registers = Registers { pc, lr, sp, fp };
-        let interrupted = match from.stack_start as usize..from.stack_end as usize {
-            Range { start: 0, end: 0 } if lr == 0 => Interrupted::at(pc),
-            Range { start: 0, end: 0 } => Interrupted::new(registers, Stack::NONE),
+    unsafe fn record(
+        &self,
+        sampler: &StackSamplerOf<B>,
+        from: &CWideInterrupted,
+        is_wide: bool,
+        region: RegionId,
+    ) {
+        let &CWideInterrupted { pc, lr, sp, fp, .. } = from;
+        let stack = match from.stack_start as usize..from.stack_end as usize {
+            Range { start: 0, end: 0 } => (lr != 0).then_some(Stack::NONE),
             bounds => {
                 // SAFETY: the caller's promise.
                 let stack = unsafe { Stack::new(bounds) };
-                Interrupted::new(registers, stack.with_walk(self.walk).with_depth(self.depth))
+                Some(stack.with_walk(self.walk).with_depth(self.depth))
+            }
+        };
+        let interrupted = match stack {
+            None => Interrupted::at_wide(pc),
+            Some(stack) if is_wide => {
+                Interrupted::new_wide(WideRegisters { pc, lr, sp, fp }, stack)
+            }
+            Some(stack) => {
+                // They were widened from 32 bits.
+                let (pc, lr, sp, fp) = (pc as u32, lr as u32, sp as u32, fp as u32);
+                Interrupted::new(Registers { pc, lr, sp, fp }, stack)
             }
         };
         sampler.record(&interrupted.in_region(region).on_thread(from.thread));
@@ -176,7 +261,7 @@ impl<B: Backend> Session<B> {
     ///
     /// # Safety
     /// Unless null or misaligned, the pointer must be to a description whose stack is readable.
-    unsafe fn sample(&self, from: *const CInterrupted, is_overflow: bool) -> bool {
+    unsafe fn sample<D: Description>(&self, from: *const D, is_overflow: bool) -> bool {
         let Some(sampler) = self.sampler.get() else {
             return false;
         };
@@ -189,7 +274,7 @@ impl<B: Backend> Session<B> {
         }
         // A bad pointer must not leave the interrupt unacknowledged. Its sample is at address 0.
         // SAFETY: the caller's promise.
-        let from = check(from).ok().map(|()| unsafe { &*from });
+        let from = check(from).ok().map(|()| unsafe { &*from }.widened());
         let (pc, thread) = from.map_or((0, 0), |it| (it.pc, it.thread));
         let region = if thread == 0 {
             self.region()
@@ -198,8 +283,10 @@ impl<B: Backend> Session<B> {
         };
         match self.stacks.get().zip(from) {
             // SAFETY: the caller's promise.
-            Some((stacks, from)) => unsafe { (stacks.record)(stacks, sampler, from, region) },
-            None => sampler.as_plain().record(pc, region),
+            Some((stacks, from)) => unsafe {
+                (stacks.record)(stacks, sampler, &from, D::IS_WIDE, region)
+            },
+            None => sampler.as_plain().record_wide(pc, region),
         }
         true
     }
