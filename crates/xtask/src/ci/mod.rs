@@ -71,6 +71,7 @@ fn jobs() -> Vec<Job> {
         job("frames", crate::frame_checks::check),
         job("callers", crate::stack_checks::check),
         job("defmt", defmt::check),
+        job("callers by signal", crate::stack_checks::signalled::check),
         job("threads", crate::marking_checks::check_threads),
         job("recipes", recipes::check),
         job("aarch32-rt", recipes::check_aarch32),
@@ -129,6 +130,7 @@ fn check_format() -> Result<()> {
         recipes::MANIFEST,
         recipes::AARCH32_MANIFEST,
         cost::MANIFEST,
+        crate::stack_checks::signalled::MANIFEST,
     ] {
         let mut command = Toolchain::current().cargo("fmt");
         process::run(command.args(["--check", "--manifest-path", manifest]))?;

@@ -1,5 +1,7 @@
 //! Runs the `callers` examples through the `tickmark` command, as LLVM and gcc compile them.
 
+pub mod signalled;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,8 +13,9 @@ use crate::profile_checks::{parse_folded, report};
 use crate::{cross, firmware};
 
 /// The examples' functions, each with those that may call it. The check ignores all others.
-const CALLS: [(&str, &[&str]); 4] = [
-    ("leaf", &["heavy", "light"]),
+const CALLS: [(&str, &[&str]); 5] = [
+    ("leaf", &["heavy", "light", "relay"]),
+    ("relay", &["light"]),
     ("heavy", &["frame"]),
     ("light", &["frame"]),
     ("frame", &["main", "run"]),
@@ -92,8 +95,9 @@ pub fn check_run(name: &str, board: Board, elf: &Path, is_whole: bool) -> Result
     check_stacks(name, &folded(&log, elf, &[])?, is_whole)
 }
 
-/// Every call in every stack is one that the program makes, and `leaf`'s callers are 75:25.
-fn check_stacks(name: &str, folded: &str, is_whole: bool) -> Result<()> {
+/// Every call in every stack is one that the program makes. Gives the samples in `leaf` that came
+/// through `heavy`, and all of them.
+fn check_calls(name: &str, folded: &str, is_whole: bool) -> Result<(u64, u64)> {
     let is_known = |frame: &&str| {
         let mut names = CALLS
             .iter()
@@ -125,6 +129,12 @@ fn check_stacks(name: &str, folded: &str, is_whole: bool) -> Result<()> {
             };
         }
     }
+    Ok((heavy, all))
+}
+
+/// The calls are right, and `leaf`'s callers are 75:25.
+fn check_stacks(name: &str, folded: &str, is_whole: bool) -> Result<()> {
+    let (heavy, all) = check_calls(name, folded, is_whole)?;
     let percent = 100.0 * heavy as f64 / all as f64;
     eprintln!("{name}: heavy has {heavy} of leaf's {all} samples, {percent:.1}%");
     ensure!(
