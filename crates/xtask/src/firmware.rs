@@ -130,6 +130,13 @@ pub fn build_for(target: Target, board: Board, example: &str) -> Result<PathBuf>
 pub fn cargo(target: Target, board: Board, subcommand: &str) -> Result<Command> {
     let mut command = target.cargo_on(MANIFEST, subcommand)?;
     command.arg(format!("--features={board}"));
+    if target == Target::AARCH64 {
+        // For stacks. The link script drops unwind tables, and keeps their debug form. Only this
+        // package takes the flags, so that it shares `core` and the library with other builds.
+        let flags = r#"["-Cforce-frame-pointers=yes", "-Cforce-unwind-tables=no"]"#;
+        let setting = format!("profile.release.package.tickmark-firmware.rustflags={flags}");
+        command.args(["-Zprofile-rustflags", "--config", &setting]);
+    }
     Ok(command)
 }
 
@@ -139,7 +146,8 @@ impl Board {
         match self {
             Self::VirtA7 => "cortex_a7",
             Self::VirtA15 => "cortex_a15",
-            Self::VirtA53 | Self::VirtA53In32 | Self::Pi3 => "cortex_a53",
+            Self::VirtA53 | Self::Pi3 => "cortex_a53_64",
+            Self::VirtA53In32 => "cortex_a53",
             Self::VirtA72 => "cortex_a72",
             Self::CortexR5 => "cortex_r5",
             Self::Gamecube => "gekko",

@@ -9,7 +9,13 @@ use crate::firmware;
 use crate::profile_checks::{parse_folded, report};
 
 /// Each board, and the events that it counts in a turn of the tasks' loop.
-const PREEMPTED: [(Board, u64); 2] = [(Board::VirtA7, 4), (Board::Gamecube, 2)];
+const PREEMPTED: [(Board, u64); 5] = [
+    (Board::VirtA7, 4),
+    (Board::VirtA15, 4),
+    (Board::VirtA53, 4),
+    (Board::VirtA72, 4),
+    (Board::Gamecube, 2),
+];
 /// The stack of each task in `threads`, and its turns.
 const TASKS: [(&str, u64); 2] = [
     ("main (thread 0);update", 1_000_000),

@@ -1,4 +1,4 @@
-//! Has each event counter in turn interrupt once in 1,000 instructions, and checks that every
+//! Has each event counter in turn interrupt once in 10,000 instructions, and checks that every
 //! interrupt comes, and on time.
 
 #![no_std]
@@ -10,8 +10,8 @@ use tickmark::{Alarm, Counter, CounterId, Error, Event, Interrupts, Pmu, Shared}
 
 board::entry!(main);
 
-const PERIOD: u32 = 1000;
-const INTERRUPTS: u32 = 50;
+const PERIOD: u32 = 10_000;
+const INTERRUPTS: u32 = 20;
 /// The most instructions from an overflow until the handler has stopped the monitor.
 const LATEST: u32 = 100;
 
@@ -22,9 +22,6 @@ struct Ringing {
 
 struct Trial {
     id: CounterId,
-    /// QEMU looks for an overflow one instruction too early, and then not until the next access.
-    /// This counter runs one behind with no interrupt, which makes QEMU look again.
-    follower: CounterId,
     alarm: <Monitor as Interrupts>::Alarm,
     served: u32,
     latest: u32,
@@ -42,38 +39,33 @@ fn main() -> Outcome {
         board::interrupt::install(|_| assert_eq!(RINGING.with(serve), Ok(Ok(()))));
     }
     for id in ids {
-        let follower = CounterId::new(u8::from(id.number() == 0));
-        RINGING.with(|it| begin(it, id, follower))??;
-        // The loop takes four instructions a turn.
+        RINGING.with(|it| begin(it, id))??;
+        // The loop takes four instructions a turn. All else adds less than a period.
         work::spin(INTERRUPTS * PERIOD / 4);
         let Some(Trial { served, latest, .. }) = RINGING.with(cancel)? else {
             fail!("{id} has no alarm");
         };
         println!("{id}: {served} interrupts, served within {latest} instructions");
-        // The way out of the handler counts towards the next period.
-        let expected = INTERRUPTS..=INTERRUPTS + INTERRUPTS / 10;
-        ensure!(expected.contains(&served), "that is not in {expected:?}");
+        ensure!(served == INTERRUPTS, "there should be {INTERRUPTS}");
         ensure!(latest <= LATEST, "that is late");
         // The handler fails on an interrupt from a cancelled alarm.
-        RINGING.with(|it| overflow_soon(&mut it.pmu, id, follower))??;
+        RINGING.with(|it| overflow_soon(&mut it.pmu, id))??;
         work::spin(PERIOD);
     }
     Ok(())
 }
 
-fn begin(ringing: &mut Ringing, id: CounterId, follower: CounterId) -> Result<(), Error> {
+fn begin(ringing: &mut Ringing, id: CounterId) -> Result<(), Error> {
     let pmu = &mut ringing.pmu;
     pmu.select(&Selection::EMPTY)?;
     pmu.counter(id)?.select(Event::INSTRUCTIONS)?;
-    pmu.counter(follower)?.select(Event::INSTRUCTIONS)?;
     ringing.trial = Some(Trial {
         id,
-        follower,
         alarm: pmu.alarm(id, PERIOD)?,
         served: 0,
         latest: 0,
     });
-    resume_with_follower(pmu, id, follower)
+    resume(pmu, id)
 }
 
 fn serve(Ringing { pmu, trial }: &mut Ringing) -> Result<(), Error> {
@@ -81,25 +73,20 @@ fn serve(Ringing { pmu, trial }: &mut Ringing) -> Result<(), Error> {
     let trial = trial.as_mut().ok_or(Error::OutOfOrder)?;
     trial.latest = trial.latest.max(pmu.counter(trial.id)?.read()? as u32);
     trial.served += u32::from(trial.alarm.service());
-    resume_with_follower(pmu, trial.id, trial.follower)
+    resume(pmu, trial.id)
 }
 
 fn cancel(ringing: &mut Ringing) -> Option<Trial> {
     ringing.trial.take().inspect(|trial| trial.alarm.cancel())
 }
 
-fn overflow_soon(pmu: &mut Monitor, id: CounterId, follower: CounterId) -> Result<(), Error> {
+fn overflow_soon(pmu: &mut Monitor, id: CounterId) -> Result<(), Error> {
     pmu.stop()?;
     pmu.counter(id)?.write(PERIOD.wrapping_neg().into())?;
-    resume_with_follower(pmu, id, follower)
+    resume(pmu, id)
 }
 
-fn resume_with_follower(
-    pmu: &mut Monitor,
-    id: CounterId,
-    follower: CounterId,
-) -> Result<(), Error> {
-    let value = pmu.counter(id)?.read()?;
-    pmu.counter(follower)?.write(value - 1)?;
+fn resume(pmu: &mut Monitor, id: CounterId) -> Result<(), Error> {
+    board::interrupt::hasten(pmu, id)?;
     pmu.resume()
 }

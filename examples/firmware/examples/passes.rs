@@ -18,9 +18,9 @@ const TURNS: u32 = 1000;
 fn main() -> Outcome {
     let mut pmu = board::monitor()?;
     let mut storage = [Event::CYCLES; MOST];
-    let events = choose(&mut storage, 2 * pmu.counters().ids().count());
     let width = pmu.counters().ids().filter(|id| !id.is_cycles()).count();
-    ensure!(events.len() >= 2 * width, "the core has too few presets");
+    let events = choose(&mut storage, 2 * width, 2 * pmu.counters().ids().count());
+    ensure!(events.len() >= 2 * width, "the core has too few events");
 
     let passes = Passes::new(events)?;
     let once = run(&passes, &mut pmu, TURNS)?;
@@ -35,10 +35,14 @@ fn main() -> Outcome {
         .try_for_each(|event| check(*event, once.get(*event), twice.get(*event)))
 }
 
-/// Up to `wanted` presets that the core has, no two of them alike.
-fn choose(storage: &mut [Event<Core>], wanted: usize) -> &[Event<Core>] {
+/// Up to `most` presets that the core has, then events by code up to `least`. No two are alike.
+fn choose(storage: &mut [Event<Core>], least: usize, most: usize) -> &[Event<Core>] {
+    let presets = Preset::ALL
+        .iter()
+        .map(|preset| (Event::from(*preset), most));
+    let by_code = (1..0x20).filter_map(|code| Some((Event::raw(code).ok()?, least)));
     let mut chosen = 0;
-    for event in Preset::ALL.iter().copied().map(Event::<Core>::from) {
+    for (event, wanted) in presets.chain(by_code) {
         let is_new = !storage[..chosen].iter().any(|it| it.counts_same_as(event));
         if chosen < wanted && event.is_supported() && is_new {
             storage[chosen] = event;

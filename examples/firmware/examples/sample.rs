@@ -54,9 +54,9 @@ fn main() -> Outcome {
     check()
 }
 
-fn on_interrupt(address: u32) {
+fn on_interrupt(address: usize) {
     let region = PROFILER.current();
-    if SAMPLER.on_overflow(address, region) {
+    if SAMPLER.on_overflow_wide(address, region) {
         if let Some(hits) = HITS.get(region.number() as usize) {
             hits.store(hits.load(Relaxed) + 1, Relaxed);
         }

@@ -92,9 +92,9 @@ fn run(task: usize) {
 fn total(name: &str) -> Outcome<u64> {
     let profile = THREADS.profile()?;
     let path = profile.find(&[name]);
-    match path.and_then(|it| it.cost(WITNESS).total.exact()) {
+    match path.and_then(|it| work::trusted(WITNESS, it.cost(WITNESS).total)) {
         Some(total) => Ok(total),
-        None => board::fail!("{name} has no exact count:\n{profile}"),
+        None => board::fail!("{name} has no trusted count:\n{profile}"),
     }
 }
 

@@ -83,9 +83,10 @@ fn values(how: &str, tally: &Tally<Core, 2>) -> Outcome<Pair> {
 fn check_crossed(pmu: &mut Monitor, start: u64, totals: Pair) -> Outcome {
     let counters = PLAN.iter().filter_map(|(_, counter)| counter);
     for (id, total) in counters.zip(totals) {
-        let end = pmu.counter(id)?.read()?;
+        let counter = pmu.counter(id)?;
+        let (end, most) = (counter.read()?, u64::MAX >> (64 - counter.width()));
         ensure!(
-            total > SHORT_OF && end as u32 == (start + total) as u32,
+            total > SHORT_OF && end == (start + total) & most,
             "{id} went from {start:#x} to {end:#x}"
         );
     }
@@ -121,7 +122,7 @@ mod interrupted {
 
     static COUNTING: Shared<Counting, <Monitor as Interrupts>::Mask> = Shared::new();
 
-    fn on_overflow(_address: u32) {
+    fn on_overflow(_address: usize) {
         let outcome = COUNTING.with(|it| {
             let ours = it.totals.on_interrupt(&mut it.pmu);
             it.served = it.served.and_then(|served| Ok(served + u32::from(ours?)));
@@ -148,6 +149,9 @@ mod interrupted {
             #[cfg(target_arch = "powerpc")]
             it.pmu.allow_interrupts();
             preload(&mut it.pmu, boundary - SHORT_OF)?;
+            // A cycle counter of 64 bits does not overflow here, so the witness has to interrupt.
+            #[cfg(feature = "virt")]
+            board::interrupt::hasten(&mut it.pmu, tickmark::CounterId::new(0))?;
             it.totals.attach(&mut it.pmu)?;
             Ok(it.totals.enable_interrupts(&mut it.pmu)?)
         })??;

@@ -1,13 +1,13 @@
 //! The counters' overflow interrupt.
 
-use tickmark::profile::{Registers, Stack};
+use tickmark::profile::{Stack, WideRegisters};
 
 use crate::boards;
 
 #[derive(Clone, Copy)]
 enum Handler {
-    Address(fn(u32)),
-    Registers(fn(Registers)),
+    Address(fn(usize)),
+    Registers(fn(WideRegisters)),
 }
 
 static mut HANDLER: Handler = Handler::Address(|_| {});
@@ -19,7 +19,7 @@ static mut HANDLER: Handler = Handler::Address(|_| {});
 ///
 /// # Safety
 /// Call it once. From then on `handler` may run between any two instructions.
-pub unsafe fn install(handler: fn(address: u32)) {
+pub unsafe fn install(handler: fn(address: usize)) {
     // SAFETY: the caller's promise.
     unsafe { route(Handler::Address(handler)) }
 }
@@ -28,9 +28,33 @@ pub unsafe fn install(handler: fn(address: u32)) {
 ///
 /// # Safety
 /// The same.
-pub unsafe fn install_with_registers(handler: fn(Registers)) {
+pub unsafe fn install_with_registers(handler: fn(WideRegisters)) {
     // SAFETY: the caller's promise.
     unsafe { route(Handler::Registers(handler)) }
+}
+
+/// Makes QEMU deliver the next interrupt of event counter `id`, which counts instructions, on time.
+/// The monitor must be stopped, and the next counter free.
+///
+/// QEMU looks for the overflow one instruction too early, and then not until the monitor is read.
+/// The next counter is set to run one behind, with no interrupt, which makes it look again.
+///
+/// # Errors
+/// As for the monitor's own calls.
+#[cfg(feature = "virt")]
+pub fn hasten(pmu: &mut crate::Monitor, id: tickmark::CounterId) -> Result<(), tickmark::Error> {
+    use tickmark::{Counter, CounterId, Event, Pmu};
+
+    let value = pmu.counter(id)?.read()?;
+    let next = CounterId::new(id.number() + 1);
+    let next = if pmu.counters().has(next) {
+        next
+    } else {
+        CounterId::new(0)
+    };
+    let mut follower = pmu.counter(next)?;
+    follower.select(Event::INSTRUCTIONS)?;
+    follower.write(value - 1)
 }
 
 /// The stack that the start-up code sets.
@@ -51,7 +75,7 @@ unsafe fn route(handler: Handler) {
     }
 }
 
-pub(crate) fn dispatch(registers: Registers) {
+pub(crate) fn dispatch(registers: WideRegisters) {
     // SAFETY: it was written once, before any interrupt.
     match unsafe { (&raw const HANDLER).read_volatile() } {
         Handler::Address(handler) => handler(registers.pc),

@@ -25,7 +25,13 @@ const CUT_SHORT: &str = "[cut short]";
 const TOLERANCE: f64 = 5.0;
 
 pub fn check() -> Result<()> {
-    for board in [Board::VirtA7, Board::Gamecube] {
+    for board in [
+        Board::VirtA7,
+        Board::VirtA15,
+        Board::VirtA53,
+        Board::VirtA72,
+        Board::Gamecube,
+    ] {
         let elf = firmware::build(board, "callers")?;
         check_run(&format!("callers on {board}"), board, &elf, true)?;
     }

@@ -8,12 +8,12 @@ mod work;
 
 use board::{Console, Monitor, Outcome, ensure, println};
 use tickmark::Event;
-use tickmark::profile::{Interrupted, OverflowStackSampler, Registers, StackSampler};
+use tickmark::profile::{Interrupted, OverflowStackSampler, StackSampler, WideRegisters};
 use tickmark::report::log::{Log, Program};
 
 board::entry!(main);
 
-static SAMPLER: OverflowStackSampler<Monitor, 32768> = StackSampler::new();
+static SAMPLER: OverflowStackSampler<Monitor, 65536> = StackSampler::new();
 
 /// A prime, so that the samples do not fall in step with the loop.
 const PERIOD: u32 = 4999;
@@ -49,6 +49,6 @@ fn main() -> Outcome {
     Ok(())
 }
 
-fn on_interrupt(registers: Registers) {
-    SAMPLER.on_overflow(&Interrupted::new(registers, board::interrupt::stack()));
+fn on_interrupt(registers: WideRegisters) {
+    SAMPLER.on_overflow(&Interrupted::new_wide(registers, board::interrupt::stack()));
 }

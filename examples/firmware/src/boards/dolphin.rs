@@ -3,7 +3,7 @@
 use core::arch::{asm, global_asm};
 
 use tickmark::powerpc;
-use tickmark::profile::Registers;
+use tickmark::profile::WideRegisters;
 
 use super::mmio::registers;
 
@@ -54,8 +54,8 @@ pub fn exit() -> ! {
 global_asm!(include_str!("../../start/dolphin_overflow.S"), options(raw));
 
 #[unsafe(no_mangle)]
-extern "C" fn board_irq(pc: u32, lr: u32, sp: u32, fp: u32) {
-    crate::interrupt::dispatch(Registers { pc, lr, sp, fp });
+extern "C" fn board_irq(pc: usize, lr: usize, sp: usize, fp: usize) {
+    crate::interrupt::dispatch(WideRegisters { pc, lr, sp, fp });
 }
 
 pub unsafe fn route_overflow() {

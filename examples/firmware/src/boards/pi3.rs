@@ -12,7 +12,7 @@ pub use super::pl011::write;
 pub(super) use super::raspberry_pi::UART_BASE;
 pub use super::raspberry_pi::exit;
 
-/// The rate at which the boot code leaves the core, unless `config.txt` forces another.
+/// As `arm_freq=600` in `config.txt` sets it, where the boot code would otherwise choose.
 pub const CLOCK_HZ: u32 = 600_000_000;
 pub type Monitor = aarch64::Monitor<aarch64::CortexA53>;
 

@@ -2,7 +2,7 @@
 
 use core::arch::asm;
 
-use tickmark::profile::Registers;
+use tickmark::profile::WideRegisters;
 
 use super::mmio::registers;
 use super::{generic_timer, pl011, vectors};
@@ -68,10 +68,10 @@ pub unsafe fn unmask() {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn board_irq(pc: u32, lr: u32, sp: u32, fp: u32) {
+extern "C" fn board_irq(pc: usize, lr: usize, sp: usize, fp: usize) {
     let interrupt = GICC_IAR.read();
     if interrupt == PMU_INTERRUPT {
-        crate::interrupt::dispatch(Registers { pc, lr, sp, fp });
+        crate::interrupt::dispatch(WideRegisters { pc, lr, sp, fp });
     }
     if interrupt != SPURIOUS_INTERRUPT {
         GICC_EOIR.write(interrupt);
