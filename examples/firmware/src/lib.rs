@@ -20,7 +20,11 @@ mod boards;
 mod console;
 #[cfg(feature = "overflow-interrupt")]
 pub mod interrupt;
+#[cfg(feature = "virt-64")]
+pub mod level;
 pub mod meddler;
+#[cfg(feature = "virt-64")]
+mod sleep;
 #[cfg(feature = "overflow-interrupt")]
 pub mod tasks;
 mod verdict;
@@ -29,6 +33,8 @@ pub mod work;
 use tickmark::{Error, Pmu};
 
 pub use console::Console;
+#[cfg(feature = "virt-64")]
+pub use sleep::sleep;
 pub use verdict::{Failure, Outcome, Verdict, run};
 
 /// The board's name on the command line.

@@ -4,6 +4,11 @@
 
     .pushsection .text.vectors, "ax"
 
+    /* HCR_EL2's RW and IMO: the levels below are 64-bit, and an IRQ comes to EL2. */
+    .set .Lhcr, (1 << 31) | (1 << 4)
+    /* So do the traps from EL0. */
+    .set .Lhcr_tge, 1 << 27
+
     /* Saves or restores the registers that a call may overwrite. */
     .macro scratch move
     \move x0, x1, [sp]
@@ -47,12 +52,13 @@
     b .Lresume
     faults 2
 
-    /* A trap from EL0. Only the SVC that ends board_call_user is expected. */
+    /* A trap from below. Only the SVC or HVC that ends board_call_below is expected. */
     .balign 128
     mrs x0, esr_\el
     lsr w0, w0, #26
     cmp w0, #0x15
-    b.eq .Lback_from_user
+    ccmp w0, #0x16, #4, ne
+    b.eq .Lback_from_below
     b .Lfault
     faults 7
     .endm
@@ -82,36 +88,42 @@ board_install_vectors:
     ret
 1:  adr x0, .Lvectors_el2
     msr vbar_el2, x0
-    /* RW and TGE: EL0 is 64-bit, and its traps and every interrupt come to EL2. */
-    mov x0, #(1 << 31 | 1 << 27)
+    ldr x0, =.Lhcr
     msr hcr_el2, x0
     isb
     ret
 
-    /* void board_call_user(void *argument, void (*function)(void *)) calls it at EL0. Interrupts
-       are masked there, so it can go on down this stack. */
-    .global board_call_user
-    .type board_call_user, %function
-board_call_user:
-    mrs x2, daif
-    stp x2, x30, [sp, #-16]!
+    /* void board_call_below(void *argument, void (*function)(void *), uint64_t level) calls it at a
+       lower level. Interrupts are masked there, so it can go on down this stack. */
+    .global board_call_below
+    .type board_call_below, %function
+board_call_below:
+    mrs x3, daif
+    stp x3, x30, [sp, #-16]!
     msr daifset, #0xF
-    mov x2, sp
-    msr sp_el0, x2
-    adr x30, 2f
-    mrs x2, daif
-    mrs x3, CurrentEL
-    tbnz x3, #3, 1f
+    mov x3, sp
+    msr sp_el0, x3
+    mrs x3, daif
+    orr x3, x3, x2, lsl #2
+    adr x30, 3f
+    mrs x4, CurrentEL
+    tbnz x4, #3, 1f
     msr elr_el1, x1
-    msr spsr_el1, x2
+    msr spsr_el1, x3
     eret
-1:  msr elr_el2, x1
-    msr spsr_el2, x2
+1:  ldr x4, =.Lhcr | .Lhcr_tge
+    cbz x2, 2f
+    ldr x4, =.Lhcr
+    adr x30, 4f
+2:  msr hcr_el2, x4
+    msr elr_el2, x1
+    msr spsr_el2, x3
     eret
-2:  svc #0
-.Lback_from_user:
-    ldp x2, x30, [sp], #16
-    msr daif, x2
+3:  svc #0
+4:  hvc #0
+.Lback_from_below:
+    ldp x3, x30, [sp], #16
+    msr daif, x3
     ret
 
     .ltorg

@@ -27,6 +27,45 @@ pub fn check(board: Board, target: Target) -> Result<()> {
             .context(output)
             .context(example)?;
     }
+    match board {
+        Board::VirtA53 => check_pmuv3(board, "running at EL1"),
+        Board::VirtA72 => check_pmuv3(board, "running at EL2"),
+        _ => Ok(()),
+    }
+}
+
+/// Runs `pmuv3` on each processor. It cannot know what it should find there, so that is checked here.
+fn check_pmuv3(board: Board, level: &str) -> Result<()> {
+    // QEMU has event 0x23 from PMUv3p1 on, where it stays at 0. It never has 0x03.
+    const BEFORE_V3P1: [&str; 2] = [
+        "event 0x23: <unsupported>",
+        "event 0x4004: the event code is too wide",
+    ];
+    const FROM_V3P1: [&str; 2] = ["event 0x23: 0", "event 0x4004: taken"];
+    const PROCESSORS: [(&str, &[&str], u32, [&str; 2]); 5] = [
+        ("cortex-a53", &["cortex_a53_64", "aarch64"], 32, BEFORE_V3P1),
+        ("cortex-a57", &["cortex_a57", "aarch64"], 32, BEFORE_V3P1),
+        ("cortex-a72", &["cortex_a72", "aarch64"], 32, BEFORE_V3P1),
+        ("cortex-a76", &["cortex_a76", "aarch64"], 32, FROM_V3P1),
+        ("max", &["aarch64"], 64, FROM_V3P1),
+    ];
+    let elf = firmware::build(board, "pmuv3")?;
+    for (cpu, types, bits, lines) in PROCESSORS {
+        let check = || {
+            let output = Emulator::Qemu.run_with(board, &elf, Some(cpu))?.passed()?;
+            let opened = output.lines().filter_map(|it| it.strip_prefix("opens as "));
+            ensure!(
+                opened.eq(types.iter().copied()),
+                "it should open as {types:?}:\n{output}"
+            );
+            let width = format!("event counters: {bits} bits");
+            let mut wanted = [level, &width, "event 0x03: <unsupported>"]
+                .into_iter()
+                .chain(lines);
+            wanted.try_for_each(|line| has_line(&output, line).context(output.clone()))
+        };
+        check().with_context(|| format!("pmuv3 on {cpu}"))?;
+    }
     Ok(())
 }
 
