@@ -2,12 +2,12 @@
 
 use tickmark::driver::{Overflow, Words};
 use tickmark::measure::{SelfTest, Verdict};
-use tickmark::mock::{Cpu, Model};
 use tickmark::{
     Core, Counter, CounterId, Counters, Counts, Error, Event, Marks, Modes, Plan, Pmu, plan,
 };
 
-use super::{Unwrapped, is_wide, refused, sound};
+// The Linux crate runs this file too, and gives these names to its model of the kernel.
+use super::{Cpu, Model, Unwrapped, is_wide, refused, sound};
 
 /// Runs the whole suite on a monitor whose core `cpu` models.
 pub fn check<C: Model, P: Pmu<Core = C>>(pmu: &mut P, cpu: &Cpu<C>) {

@@ -1,0 +1,163 @@
+//! The monitor's type, its constructors and its own controls.
+
+use std::cell::RefCell;
+use std::marker::PhantomData;
+
+use tickmark::driver::{MOST_COUNTERS, ThisCore};
+use tickmark::{Core, Error};
+
+use crate::cores::Choices;
+use crate::groups::Groups;
+use crate::kernel::{Failure, Kernel};
+use crate::machine::Machine;
+use crate::meter::{Meter, Sample};
+use crate::{Generic, LinuxCore, Native, Raw, Refusal};
+
+/// The counters of the thread that opened it, which follow that thread from core to core.
+///
+/// A thread may have several monitors, and the kernel shares the counters out among them. None can
+/// go to another thread:
+///
+/// ```compile_fail
+/// let pmu = tickmark_linux::Monitor::native().unwrap();
+/// std::thread::spawn(move || drop(pmu));
+/// ```
+///
+/// In the child of a `fork`, what was being counted is the parent's, and gives
+/// [`Error::Disturbed`]. The next selection counts the child.
+#[derive(Debug)]
+pub struct Monitor<C = Generic, K: Kernel = Native> {
+    pub(crate) machine: Machine<C, K>,
+    pub(crate) choices: Choices,
+    pub(crate) groups: Groups<K>,
+    pub(crate) meters: RefCell<Meters>,
+    pub(crate) is_running: bool,
+    /// That of the process whose events these are.
+    generation: u32,
+    thread: ThisCore,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Meters {
+    pub each: [Meter; MOST_COUNTERS],
+    /// The times, since the last `select`, of events that have been closed.
+    pub closed: Sample,
+    /// Whether the kernel has anything that these lack.
+    pub are_behind: bool,
+}
+
+impl Meters {
+    /// The times since the last `select`, of the event that missed the most.
+    pub fn times(&self) -> Sample {
+        let windows = self.each.iter().map(Meter::window);
+        let worst = (windows.max_by_key(|it| (it.missed(), it.enabled))).unwrap_or_default();
+        Sample {
+            count: 0,
+            enabled: self.closed.enabled + worst.enabled,
+            running: self.closed.running + worst.running.min(worst.enabled),
+        }
+    }
+}
+
+impl Monitor {
+    /// Opens the calling thread's counters, for the presets.
+    ///
+    /// # Errors
+    /// If Linux will not count this thread's cycles.
+    pub fn native() -> Result<Self, Refusal> {
+        Self::new(Native, true)
+    }
+
+    /// As [`native`](Self::native), but a machine with no counters will do. There the software events
+    /// count, such as `task-clock` and `page-faults`, and the others are marked unsupported.
+    ///
+    /// # Errors
+    /// If Linux will count nothing.
+    pub fn native_or_software() -> Result<Self, Refusal> {
+        Self::new(Native, false)
+    }
+}
+
+impl<C: Core> Monitor<Raw<C>> {
+    /// Opens the calling thread's counters, for the events of an ARM core such as `CortexA72`.
+    ///
+    /// On a chip with two kinds of core, it counts only on this kind. The counts are scaled for any
+    /// time that the thread spends on the other.
+    ///
+    /// # Errors
+    /// As for [`native`](Monitor::native), and if the machine has no such core.
+    pub fn native_core(_core: C) -> Result<Self, Refusal> {
+        Self::new(Native, true)
+    }
+}
+
+impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
+    pub(crate) fn new(kernel: K, needs_counters: bool) -> Result<Self, Refusal> {
+        let machine = Machine::survey(kernel, needs_counters)?;
+        Ok(Self {
+            generation: machine.kernel.generation(),
+            machine,
+            choices: [None; MOST_COUNTERS],
+            groups: Groups::NONE,
+            meters: RefCell::default(),
+            is_running: false,
+            thread: PhantomData,
+        })
+    }
+
+    /// Whether the open events count the parent of this process. They must then be left alone.
+    #[inline]
+    pub(crate) fn is_inherited(&self) -> bool {
+        self.generation != self.machine.kernel.generation()
+    }
+
+    #[inline]
+    pub(crate) fn check_owner(&self) -> Result<(), Error> {
+        match self.is_inherited() {
+            true => Err(Error::Disturbed),
+            false => Ok(()),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn error(&self, failure: Failure) -> Error {
+        self.machine.explain(failure).into()
+    }
+
+    /// Brings the meters up to date, with one read of each group.
+    #[inline]
+    pub(crate) fn catch_up(&self) -> Result<(), Error> {
+        self.check_owner()?;
+        let meters = &mut *self.meters.borrow_mut();
+        if meters.are_behind {
+            let samples = (self.groups.read(&self.machine.kernel)).map_err(|it| self.error(it))?;
+            for (meter, sample) in meters.each.iter_mut().zip(samples) {
+                meter.advance(sample.unwrap_or_default());
+            }
+            meters.are_behind = self.is_running;
+        }
+        Ok(())
+    }
+
+    /// Leaves the monitor stopped and up to date, with these events and the values that it had. If the
+    /// kernel refuses them, it is left as it was.
+    pub(crate) fn switch_to(&mut self, choices: Choices) -> Result<(), Error> {
+        let is_new = choices != self.choices || self.is_inherited();
+        let groups = is_new.then(|| self.machine.open(&choices)).transpose()?;
+        if !self.is_inherited() {
+            tickmark::Pmu::stop(self)?;
+            self.catch_up()?;
+        }
+        if let Some(groups) = groups {
+            let meters = self.meters.get_mut();
+            *meters = Meters {
+                each: meters.each.map(|meter| Meter::holding(meter.value)),
+                closed: meters.times(),
+                are_behind: false,
+            };
+            (self.groups, self.choices, self.is_running) = (groups, choices, false);
+            self.generation = self.machine.kernel.generation();
+        }
+        Ok(())
+    }
+}

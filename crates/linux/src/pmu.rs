@@ -1,0 +1,212 @@
+//! `Pmu` over perf events.
+
+use tickmark::driver::{
+    self, Caveats, Coverage, MOST_COUNTERS, Overflow, PerCounter, Selection, Words,
+};
+use tickmark::{CounterId, Counters, Error, Event, Pmu};
+
+use crate::cores::{Choice, Choices, Values};
+use crate::kernel::Kernel;
+use crate::meter::{Meter, Sample};
+use crate::{LinuxCore, Monitor};
+
+/// A [`Monitor`] as a plain value, from [`Pmu::save`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct State {
+    choices: Choices,
+    values: [u64; MOST_COUNTERS],
+    times: Sample,
+    is_running: bool,
+}
+
+fn choice<C: LinuxCore>(selection: &Selection<C>, id: CounterId) -> Option<Choice> {
+    let modes = selection.modes(id);
+    selection.code(id).map(|code| Choice { code, modes })
+}
+
+impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
+    /// A plan may name more counters than the machine has, and then those can be read too.
+    #[inline]
+    fn require(&self, counters: Counters) -> Result<(), Error> {
+        let beyond = counters - self.machine.counters;
+        let chosen = beyond.filter(|id| self.choices[Values::index(id)].is_some());
+        chosen.require_all(beyond)
+    }
+
+    fn write_all(&mut self, counters: Counters, value: u64) -> Result<(), Error> {
+        self.catch_up()?;
+        for id in counters.ids() {
+            self.meters.get_mut().each[Values::index(id)].value = value;
+        }
+        Ok(())
+    }
+
+    /// Leaves the monitor stopped with these events, from zero and after these `times`.
+    fn begin(&mut self, choices: Choices, times: Sample) -> Result<(), Error> {
+        self.switch_to(choices)?;
+        let meters = self.meters.get_mut();
+        meters.each.iter_mut().for_each(Meter::restart);
+        meters.closed = times;
+        Ok(())
+    }
+}
+
+impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
+    type Core = C;
+    type State = State;
+
+    const OVERFLOW: Overflow = Overflow::Unknown;
+    const READS_BY_CALL: bool = true;
+
+    driver::counter_handle!();
+    driver::window_methods!();
+
+    /// Those that can all count at once. A plan may use the core's others too, and then the kernel
+    /// multiplexes its events.
+    fn counters(&self) -> Counters {
+        self.machine.counters
+    }
+
+    #[inline]
+    fn caveats(&self) -> Caveats {
+        Caveats::NONE.with_wide(Counters::all())
+    }
+
+    fn has_event(&self, event: Event<C>) -> Option<bool> {
+        self.machine.has(Choice::of(event))
+    }
+
+    fn coverage(&self) -> Coverage {
+        let times = self.meters.borrow().times();
+        Coverage::new(times.running, times.enabled)
+    }
+
+    fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
+        let mut choices = [None; MOST_COUNTERS];
+        for id in selection.counters().ids() {
+            choices[Values::index(id)] = choice(selection, id);
+        }
+        self.begin(choices, Sample::default())
+    }
+
+    #[inline]
+    fn resume(&mut self) -> Result<(), Error> {
+        self.check_owner()?;
+        (self.groups.enable(&self.machine.kernel)).map_err(|it| self.error(it))?;
+        (self.is_running, self.meters.get_mut().are_behind) = (true, true);
+        Ok(())
+    }
+
+    #[inline]
+    fn stop(&mut self) -> Result<(), Error> {
+        self.check_owner()?;
+        if self.is_running {
+            (self.groups.disable(&self.machine.kernel)).map_err(|it| self.error(it))?;
+        }
+        self.is_running = false;
+        Ok(())
+    }
+
+    fn is_running(&self, _: Counters) -> bool {
+        self.is_running && !self.is_inherited()
+    }
+
+    fn settings(&self, _: Counters) -> Result<Values, Error> {
+        self.check_owner()?;
+        let mut words = Values::ZERO;
+        for (word, choice) in words.as_mut().iter_mut().zip(self.choices) {
+            let event = choice.map_or(0, |it| u32::from(it.code) << 8 | u32::from(it.modes.bits()));
+            *word = event << 1 | u32::from(self.is_running);
+        }
+        Ok(words)
+    }
+
+    fn reset(&mut self) -> Result<(), Error> {
+        self.write_all(Counters::all(), 0)
+    }
+
+    #[inline]
+    fn peek(&self, counters: Counters) -> Result<Values, Error> {
+        self.require(counters)?;
+        self.catch_up()?;
+        let (meters, mut values) = (self.meters.borrow(), Values::ZERO);
+        driver::for_each_counter!(id in counters => {
+            values.set_wide(id, meters.each[Values::index(id)].value);
+        });
+        Ok(values)
+    }
+
+    fn overflowed(&self) -> Result<Counters, Error> {
+        Ok(Counters::empty())
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        self.require(counters)
+    }
+
+    fn is_private(&self) -> bool {
+        true
+    }
+
+    fn save(&mut self) -> Result<State, Error> {
+        let is_running = self.is_running;
+        self.stop()?;
+        self.catch_up()?;
+        let meters = self.meters.get_mut();
+        Ok(State {
+            choices: self.choices,
+            values: meters.each.map(|meter| meter.value),
+            times: meters.times(),
+            is_running,
+        })
+    }
+
+    fn restore(&mut self, state: &State) -> Result<(), Error> {
+        self.begin(state.choices, state.times)?;
+        for (meter, value) in self.meters.get_mut().each.iter_mut().zip(state.values) {
+            meter.value = value;
+        }
+        if state.is_running {
+            self.resume()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn spin(&self, turns: u32) {
+        self.machine.kernel.spin(turns);
+    }
+
+    fn launch(
+        &mut self,
+        selection: &Selection<C>,
+        words: &mut Values,
+        value: u32,
+    ) -> Result<(), Error> {
+        self.select(selection)?;
+        self.write_all(selection.counters(), value.into())?;
+        self.resume()?;
+        *words = self.settings(selection.counters())?;
+        Ok(())
+    }
+}
+
+impl<C: LinuxCore, K: Kernel> PerCounter for Monitor<C, K> {
+    fn select_one(&mut self, id: CounterId, selection: &Selection<C>) -> Result<(), Error> {
+        let (mut choices, was_running) = (self.choices, self.is_running);
+        choices[Values::index(id)] = choice(selection, id);
+        if choices == self.choices && !self.is_inherited() {
+            return Ok(());
+        }
+        self.switch_to(choices)?;
+        if was_running { self.resume() } else { Ok(()) }
+    }
+
+    fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
+        self.write_wide(id, value.into())
+    }
+
+    fn write_wide(&mut self, id: CounterId, value: u64) -> Result<(), Error> {
+        self.write_all(Counters::only(id), value)
+    }
+}
