@@ -4,6 +4,8 @@ use std::fmt;
 
 use clap::ValueEnum;
 
+use crate::linux::Guest;
+
 /// A board. Its name is also its feature in `examples/firmware`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Board {
@@ -40,11 +42,17 @@ pub enum Board {
     Vita,
     /// A Wii U application, modelled
     Wiiu,
+    /// A program under Debian's 32-bit kernel, on QEMU's Cortex-A7
+    LinuxA7,
+    /// A program under Debian's 64-bit kernel, on QEMU's Cortex-A53
+    LinuxA53,
 }
 
 impl Board {
+    /// Every board but those of Linux, which have checks of their own.
     pub fn all() -> impl Iterator<Item = Self> {
-        Self::value_variants().iter().copied()
+        let boards = Self::value_variants().iter().copied();
+        boards.filter(|board| Guest::of(*board).is_none())
     }
 }
 

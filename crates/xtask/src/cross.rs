@@ -40,6 +40,10 @@ impl Target {
     pub const PSP: Self = Self("mipsel-sony-psp");
     pub const PS1: Self = Self("mipsel-sony-psx");
 
+    // Only the Linux boards build these, with `std`.
+    pub const ARMV7_LINUX: Self = Self("armv7-unknown-linux-gnueabihf");
+    pub const AARCH64_LINUX: Self = Self("aarch64-unknown-linux-gnu");
+
     // Only the check of floats builds these.
     pub const ARMV6_MUSL: Self = Self("arm-unknown-linux-musleabi");
     pub const MIPSEL_LINUX: Self = Self("mipsel-unknown-linux-gnu");

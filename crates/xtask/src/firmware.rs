@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::board::Board;
 use crate::cross::{self, Target};
 use crate::emulator::Emulator;
+use crate::linux::Guest;
 use crate::{dist, paths, process, tools};
 
 pub const MANIFEST: &str = "examples/firmware/Cargo.toml";
@@ -128,7 +129,10 @@ pub fn build_for(target: Target, board: Board, example: &str) -> Result<PathBuf>
 
 /// `cargo SUBCOMMAND` on the firmware package, set up for one board.
 pub fn cargo(target: Target, board: Board, subcommand: &str) -> Result<Command> {
-    let mut command = target.cargo_on(MANIFEST, subcommand)?;
+    let mut command = match Guest::of(board) {
+        Some(guest) => guest.cargo(subcommand)?,
+        None => target.cargo_on(MANIFEST, subcommand)?,
+    };
     command.arg(format!("--features={board}"));
     if target == Target::AARCH64 {
         // For stacks. The link script drops unwind tables, and keeps their debug form. Only this
@@ -144,9 +148,9 @@ impl Board {
     /// Its core's name in the catalogue.
     pub fn core(self) -> &'static str {
         match self {
-            Self::VirtA7 => "cortex_a7",
+            Self::VirtA7 | Self::LinuxA7 => "cortex_a7",
             Self::VirtA15 => "cortex_a15",
-            Self::VirtA53 | Self::Pi3 => "cortex_a53_64",
+            Self::VirtA53 | Self::Pi3 | Self::LinuxA53 => "cortex_a53_64",
             Self::VirtA53In32 => "cortex_a53",
             Self::VirtA72 => "cortex_a72",
             Self::CortexR5 => "cortex_r5",
@@ -177,6 +181,8 @@ impl Board {
             Self::N3ds => Target::N3DS,
             Self::Vita => Target::VITA,
             Self::Wiiu => Target::WIIU,
+            Self::LinuxA7 => Target::ARMV7_LINUX,
+            Self::LinuxA53 => Target::AARCH64_LINUX,
         }
     }
 }

@@ -9,6 +9,7 @@ mod emulator;
 mod firmware;
 mod frame_checks;
 mod inline;
+mod linux;
 mod marking_checks;
 mod model_runner;
 mod parse_cost;

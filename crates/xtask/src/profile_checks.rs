@@ -39,7 +39,7 @@ pub fn check() -> Result<()> {
         .try_for_each(|board| check_tree(board).with_context(|| format!("profile on {board}")))
 }
 
-fn check_tree(board: Board) -> Result<()> {
+pub fn check_tree(board: Board) -> Result<()> {
     let log = firmware::run(board, "profile")?;
     // The firmware prints a table too, so a report that merely echoed its input would pass.
     let table = report(&log, &[])?;

@@ -6,15 +6,19 @@ use std::process::Command;
 use anyhow::{Result, bail};
 
 use crate::board::Board;
+use crate::linux::Guest;
 use crate::process::{self, args};
 use crate::{firmware, paths, tools};
 
 /// One instruction is one cycle and one nanosecond, and time leaps while the core waits.
-const COUNTING: &str = "-icount shift=0,sleep=off";
+pub const COUNTING: &str = "-icount shift=0,sleep=off";
 
 /// A command that boots `elf`, with the console on its standard output.
 pub fn command(board: Board, elf: &Path, cpu: Option<&str>, scratch: &Path) -> Result<Command> {
     const VIRT_AT_EL2: &str = "virt,virtualization=on";
+    if let Some(guest) = Guest::of(board) {
+        return guest.boot(elf, cpu, scratch);
+    }
     let (architecture, machine, usual_cpu) = match board {
         Board::VirtA7 => ("arm", "virt", Some("cortex-a7")),
         Board::VirtA15 => ("arm", "virt", Some("cortex-a15")),

@@ -12,7 +12,7 @@
 //! }
 //! ```
 
-#![no_std]
+#![cfg_attr(not(feature = "linux"), no_std)]
 #![cfg_attr(target_arch = "mips", feature(asm_experimental_arch))]
 
 mod arch;
@@ -22,6 +22,7 @@ mod console;
 pub mod interrupt;
 #[cfg(feature = "virt-64")]
 pub mod level;
+#[cfg(not(feature = "linux"))]
 pub mod meddler;
 #[cfg(feature = "virt-64")]
 mod sleep;

@@ -1,7 +1,5 @@
 //! How a program starts and ends. Its last line is always `verdict: pass` or `verdict: fail`.
 
-use core::panic::PanicInfo;
-
 use crate::{Console, boards, println};
 
 /// What `main` usually returns. `?` on any error prints it and fails the run.
@@ -82,8 +80,9 @@ pub(crate) fn finish(passed: bool) -> ! {
     boards::exit()
 }
 
+#[cfg(not(feature = "linux"))]
 #[panic_handler]
-fn panic(info: &PanicInfo<'_>) -> ! {
+fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
     println!("{info}");
     finish(false)
 }

@@ -19,6 +19,7 @@ use rayon::prelude::*;
 
 use crate::board::Board;
 use crate::cross::Target;
+use crate::linux::Guest;
 use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{cost, dist, firmware, model_runner, parse_cost, process, profile_checks, release};
@@ -65,6 +66,11 @@ fn jobs() -> Vec<Job> {
                 boards::check(board, Target::THUMBV6)
             }));
         }
+    }
+    for guest in Guest::ALL {
+        jobs.push(job(format!("board {}", guest.board), || guest.check()));
+        let name = format!("two drivers on {}", guest.board);
+        jobs.push(job(name, || guest.compare_drivers()));
     }
     jobs.extend([
         job("profile", profile_checks::check),

@@ -12,7 +12,7 @@ use crate::{paths, process};
 pub fn check() -> Result<()> {
     let toolchain = Toolchain::oldest()?;
     let mut host = toolchain.cargo("build");
-    host.args(["--quiet", "--package=tickmark"]);
+    host.args(["--quiet", "--package=tickmark", "--package=tickmark-linux"]);
     process::run(host.env("CARGO_TARGET_DIR", paths::output("oldest/host")?))?;
 
     // With unstable switches it stands for a nightly of its time, such as the one that wut pins.

@@ -1,8 +1,9 @@
 //! Start-up and known work for AArch64.
 
-use core::arch::{asm, global_asm};
+use core::arch::asm;
 
-global_asm!(include_str!("../../start/aarch64.S"), options(raw));
+#[cfg(not(feature = "linux"))]
+core::arch::global_asm!(include_str!("../../start/aarch64.S"), options(raw));
 
 #[inline(always)]
 pub fn spin(turns: u32, word: &mut u32) {

@@ -1,8 +1,9 @@
 //! Start-up and known work for ARM. The inline code assembles as ARM, Thumb-1 and Thumb-2 alike.
 
-use core::arch::{asm, global_asm};
+use core::arch::asm;
 
-global_asm!(include_str!("../../start/arm.S"), options(raw));
+#[cfg(not(feature = "linux"))]
+core::arch::global_asm!(include_str!("../../start/arm.S"), options(raw));
 
 #[inline(always)]
 pub fn spin(turns: u32, word: &mut u32) {

@@ -13,7 +13,8 @@ mod imports;
     feature = "3ds",
     feature = "vita",
     feature = "wiiu",
-    feature = "cortex-r5"
+    feature = "cortex-r5",
+    feature = "linux"
 )))]
 mod mmio;
 #[cfg(any(feature = "virt", feature = "pi1", feature = "pi3", feature = "mpcore"))]
@@ -23,6 +24,7 @@ mod raspberry_pi;
 #[cfg(any(feature = "virt", feature = "mpcore", feature = "cortex-r5"))]
 mod semihosting;
 #[cfg(any(feature = "counts-on-qemu", feature = "pi1"))]
+#[cfg(not(feature = "linux"))]
 mod vectors;
 
 cfg_if::cfg_if! {
@@ -56,11 +58,14 @@ cfg_if::cfg_if! {
     } else if #[cfg(feature = "wiiu")] {
         mod wiiu;
         pub use wiiu::*;
+    } else if #[cfg(feature = "linux")] {
+        mod linux;
+        pub use linux::*;
     }
 }
 
-/// Opens the monitor. The Vita has an `open` of its own, as its constructor takes an argument.
-#[cfg(not(feature = "vita"))]
+/// Opens the monitor. The Vita and Linux have an `open` of their own, as their constructors differ.
+#[cfg(not(any(feature = "vita", feature = "linux")))]
 pub unsafe fn open() -> Result<Monitor, tickmark::Error> {
     // SAFETY: the firmware is privileged, or its system allows the call. Its one thread stays on
     // its core, and the caller opens no other monitor.

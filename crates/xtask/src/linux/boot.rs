@@ -1,0 +1,77 @@
+//! Boots a kernel with one program as its /init, and no disk or network.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use cpio::NewcBuilder;
+
+use super::Guest;
+use crate::process::{self, args};
+use crate::qemu::COUNTING;
+use crate::tools::{self, RUN_SETUP};
+
+/// Only the program prints, and QEMU ends if it dies. The ciphers' self-tests take seconds.
+const COMMAND_LINE: &str = "console=ttyAMA0 loglevel=0 panic=-1 cryptomgr.notests";
+
+impl Guest {
+    /// A command that runs `program`, with the console on its standard output.
+    pub fn boot(&self, program: &Path, cpu: Option<&str>, scratch: &Path) -> Result<Command> {
+        let (kernel, archive) = (self.kernel()?, scratch.join("initramfs.cpio"));
+        let init = (
+            NewcBuilder::new("init").mode(0o100_755),
+            File::open(program)?,
+        );
+        cpio::write_cpio([init].into_iter(), File::create(&archive)?)?;
+
+        let mut command = self.qemu(cpu)?;
+        if let Some(name) = self.missing_node {
+            command
+                .arg("-dtb")
+                .arg(self.device_tree(cpu, name, scratch)?);
+        }
+        command.args(args!(
+            "-serial stdio -no-reboot -kernel {kernel} -initrd {archive} -append {COMMAND_LINE}"
+        ));
+        Ok(command)
+    }
+
+    /// The installer's is the one kernel of another architecture that apt installs as it is.
+    fn kernel(&self) -> Result<PathBuf> {
+        let Self { debian, kernel, .. } = self;
+        let path = format!(
+            "/usr/lib/debian-installer/images/12/{debian}/text/debian-installer/{debian}/{kernel}"
+        );
+        ensure!(Path::new(&path).is_file(), "{path} is missing: {RUN_SETUP}");
+        Ok(path.into())
+    }
+
+    fn qemu(&self, cpu: Option<&str>) -> Result<Command> {
+        let cpu = cpu.unwrap_or(self.cpu);
+        let mut command = tools::command(&format!("qemu-system-{}", self.architecture))?;
+        command.args(args!(
+            "-M virt -cpu {cpu} -m 256M -display none -monitor none -nic none"
+        ));
+        command.args(COUNTING.split(' '));
+        Ok(command)
+    }
+
+    /// QEMU's own tree, with a node for the counters and their interrupt.
+    fn device_tree(&self, cpu: Option<&str>, name: &str, scratch: &Path) -> Result<PathBuf> {
+        let tree = scratch.join("virt.dtb");
+        process::output(
+            self.qemu(cpu)?
+                .current_dir(scratch)
+                .args(["-M", "dumpdtb=virt.dtb"]),
+        )?;
+        for property in [
+            args!("--auto-path --type=s {tree} /pmu compatible {name}"),
+            // Private interrupt 7 of the first core, by level.
+            args!("--type=x {tree} /pmu interrupts 1 7 104"),
+        ] {
+            process::output(tools::command("fdtput")?.args(property))?;
+        }
+        Ok(tree)
+    }
+}
