@@ -1,5 +1,6 @@
-//! Hardware performance counters for ARM11 (Pi 1, 3DS), ARMv7 (Vita, Pi 2), the PowerPC 750 family
-//! (GameCube, Wii, Wii U) and MIPS32, at the cost of hand-written assembly.
+//! Hardware performance counters for ARM11 (Pi 1, 3DS), ARMv7 (Vita, Pi 2), AArch64 (Pi 3 to 5,
+//! Switch), the PowerPC 750 family (GameCube, Wii, Wii U) and MIPS32, at the cost of hand-written
+//! assembly.
 //!
 //! ```
 //! use tickmark::armv6::{self, Arm1176, arm1176::*};
@@ -20,7 +21,7 @@
 //!
 //! | to | see |
 //! |---|---|
-//! | Open a monitor | [`armv6`], [`armv7`], [`powerpc`], [`mips`]; in an application, [`console`] |
+//! | Open a monitor | [`armv6`], [`armv7`], [`aarch64`], [`powerpc`], [`mips`]; in an application, [`console`] |
 //! | Time a program on a PC or with only a timer, or measure nothing | [`clock`] |
 //! | Choose events | Each core's module, the portable [`Preset`]s, [`plan!`], and [`catalog`] for strings |
 //! | Count | [`Pmu::measure`], [`Pmu::start`], and [`Count`] for how far a number can be trusted |
