@@ -27,7 +27,7 @@ pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
 pub(crate) type TotalsOf<B> = Totals<<B as Pmu>::Core, MAX_EVENTS>;
 type TracerOf<B> = Tracer<'static, 'static, &'static mut B, GROUPS>;
 type MaybeKept<B> = Option<&'static mut Kept<B>>;
-type LogOf<B> = Log<<B as Pmu>::Core, Writer>;
+type Logged<C> = Log<C, Writer>;
 type Uncounted<B> = fn(&ProfilerOf<B>, &mut dyn FnMut());
 
 /// The monitor and its methods' state, which follow the header in an open handle.
@@ -53,8 +53,6 @@ pub(crate) struct Session<B: Backend> {
     /// Written as regions begin too.
     member: UnsafeCell<MaybeUninit<Member<B>>>,
 }
-
-type Logged<C> = Log<C, Writer>;
 
 /// A history, at the start of the program's storage for it.
 pub(crate) struct Kept<B: Backend> {
@@ -315,7 +313,9 @@ impl<B: Backend> Call<B> {
 
     /// The history and the log, where there are such.
     #[inline(always)]
-    pub(crate) fn kept_and_log(&mut self) -> Outcome<(&mut MaybeKept<B>, Option<&mut LogOf<B>>)> {
+    pub(crate) fn kept_and_log(
+        &mut self,
+    ) -> Outcome<(&mut MaybeKept<B>, Option<&mut Logged<B::Core>>)> {
         self.profiler()?;
         // SAFETY: we hold the lock, and `lend` wrote it for this profiler.
         let kept = unsafe { (*self.session.kept.get()).assume_init_mut() };

@@ -1,10 +1,10 @@
 //! What wrappers around the probes need, such as the hooks in `tickmark_functions.c`.
 
 use core::ffi::c_void;
-use core::ptr;
 
 use tickmark::profile::{self, Name};
 
+use super::regions::enter;
 use crate::status::*;
 use crate::types::*;
 
@@ -15,22 +15,8 @@ pub unsafe extern "C" fn tickmark_function_enter(
     tm: *mut Handle,
     function: *const c_void,
 ) -> *const Ticket {
-    let name = Name::from_function(function.addr());
     // SAFETY: the header's contract.
-    unsafe {
-        match unlocked!(tm, |session| session.profiler.try_enter_from_c(name), else None) {
-            Some(ticket) => ticket.cast(),
-            None => enter_generally(tm, function),
-        }
-    }
-}
-
-#[cold]
-#[inline(never)]
-unsafe fn enter_generally(tm: *mut Handle, function: *const c_void) -> *const Ticket {
-    let name = Name::from_function(function.addr());
-    // SAFETY: the header's contract.
-    unsafe { unlocked!(tm, |session| session.profiler.enter_from_c(name).cast(), else ptr::null()) }
+    unsafe { enter(tm, function.addr(), Name::from_function) }
 }
 
 /// Ends a region that was really left earlier, as by a `longjmp`, and marks it approximate.

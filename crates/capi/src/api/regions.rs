@@ -95,9 +95,18 @@ pub(super) unsafe fn calibrate<P: Pmu>(
     profiler: &Profiler<'_, P, GROUPS>,
     exit: impl Fn(*const Ticket),
 ) -> Outcome {
-    static OUTER: &CStr = c"outer";
     // SAFETY: the caller's promise, and the names are static.
     let enter = |name: &'static CStr| unsafe { tickmark_region_enter(tm, name.as_ptr()) };
+    calibrate_through(profiler, enter, exit)
+}
+
+/// Measures the probes' cost as they are reached through these calls.
+pub(super) fn calibrate_through<P: Pmu>(
+    profiler: &Profiler<'_, P, GROUPS>,
+    enter: impl Fn(&'static CStr) -> *const Ticket,
+    exit: impl Fn(*const Ticket),
+) -> Outcome {
+    static OUTER: &CStr = c"outer";
     let nested = || {
         let outer = enter(OUTER);
         exit(enter(c"inner"));
@@ -130,22 +139,40 @@ pub unsafe extern "C" fn tickmark_region_enter(
     name: *const c_char,
 ) -> *const Ticket {
     // SAFETY: the header's contract.
+    unsafe { enter(tm, name, |name| Name::from_c(name)) }
+}
+
+/// Opens the region that `name_of` makes of `key`.
+///
+/// # Safety
+/// As for [`tickmark_region_enter`].
+#[inline(always)]
+pub(super) unsafe fn enter<K: Copy>(
+    tm: *mut Handle,
+    key: K,
+    name_of: impl Fn(K) -> Name,
+) -> *const Ticket {
+    // SAFETY: the caller's promise.
     unsafe {
-        match unlocked!(tm, |session| session.profiler.try_enter_from_c(Name::from_c(name)), else None)
-        {
+        match unlocked!(tm, |session| session.profiler.try_enter_from_c(name_of(key)), else None) {
             Some(ticket) => ticket.cast(),
-            None => enter_generally(tm, name),
+            None => enter_generally(tm, key, name_of),
         }
     }
 }
 
-/// One call for every core's rarer cases, so that the usual one needs no frame.
+/// One call for every core's rarer cases, so that the usual one needs no frame. It makes the name
+/// again, so that the usual case holds only the key.
 #[cold]
 #[inline(never)]
-unsafe fn enter_generally(tm: *mut Handle, name: *const c_char) -> *const Ticket {
+unsafe fn enter_generally<K: Copy>(
+    tm: *mut Handle,
+    key: K,
+    name_of: impl Fn(K) -> Name,
+) -> *const Ticket {
     // SAFETY: the header's contract.
     unsafe {
-        unlocked!(tm, |session| session.profiler.enter_from_c(Name::from_c(name)).cast(), else ptr::null())
+        unlocked!(tm, |session| session.profiler.enter_from_c(name_of(key)).cast(), else ptr::null())
     }
 }
 

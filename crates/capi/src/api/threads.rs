@@ -6,7 +6,7 @@ use core::ptr;
 
 use tickmark::{Error, Pmu};
 
-use super::regions::{tickmark_region_enter, tickmark_region_exit_traced};
+use super::regions::{calibrate_through, tickmark_region_enter, tickmark_region_exit_traced};
 use crate::backend::Backend;
 use crate::failure::{Outcome, require};
 use crate::lock::Header;
@@ -179,21 +179,15 @@ impl<B: Backend> Call<B> {
     /// As for [`tickmark_threads_join`], and `tm` must be this call's handle.
     #[inline(never)]
     unsafe fn join(&mut self, threads: *mut Threads, tm: *mut Handle) -> Outcome {
-        static OUTER: &CStr = c"outer";
         // SAFETY: the caller's promise.
         let (roster, profiler) = (unsafe { Roster::at(threads) }?, self.profiler()?);
         // SAFETY: the caller's promise, and the names are static.
         let enter = |name: &'static CStr| unsafe { tickmark_threads_enter(threads, name.as_ptr()) };
         // SAFETY: the caller's promise.
-        let exit = |ticket: *const Ticket| unsafe { tickmark_threads_exit(threads, ticket) };
-        let (empty, nested): (&dyn Fn(), &dyn Fn()) = (&|| exit(enter(OUTER)), &|| {
-            let outer = enter(OUTER);
-            exit(enter(c"inner"));
-            exit(outer);
-        });
+        let exit = |ticket| unsafe { tickmark_threads_exit(threads, ticket) };
         let thread = roster.thread();
         let before = roster.seat(thread, tm)?;
-        (profiler.calibrate_wrappers(empty, nested))
+        calibrate_through(profiler, enter, exit)
             .inspect_err(|_| _ = roster.seat(thread, before))?;
         if let Some(member) = self.session.member() {
             member.seat.set(Some((roster, thread)));
