@@ -28,10 +28,7 @@ fn records(write: impl FnOnce(&mut Log<Arm1176, String>) -> fmt::Result) -> Vec<
     for (line, sequence) in text.lines().zip(0..) {
         assert!(line.starts_with(&format!("@tm1 {sequence} ")), "{line}");
     }
-    let mut records: Vec<_> = text
-        .lines()
-        .map(|line| content(line).unwrap().to_owned())
-        .collect();
+    let mut records = Vec::from_iter(text.lines().map(|line| content(line).unwrap().to_owned()));
     assert!(records.remove(0).starts_with("begin core=arm1176"));
     assert!(records.pop().unwrap().starts_with("end sum="));
     records
@@ -47,10 +44,7 @@ fn sampler<const N: usize>() -> Sampler<[Slot; N]> {
 
 #[test]
 fn the_stored_log_is_sound_and_has_every_documented_type() {
-    let contents: Vec<_> = VERSION_1
-        .lines()
-        .map(|line| content(line).unwrap())
-        .collect();
+    let contents = Vec::from_iter(VERSION_1.lines().map(|line| content(line).unwrap()));
     let document = include_str!("../docs/log-format.md");
     let table = document
         .split("| type | fields | meaning |")
@@ -59,10 +53,7 @@ fn the_stored_log_is_sound_and_has_every_documented_type() {
         .split("\n\n")
         .next()
         .unwrap();
-    let types: Vec<_> = table
-        .lines()
-        .filter_map(|row| row.split('`').nth(1))
-        .collect();
+    let types = Vec::from_iter(table.lines().filter_map(|row| row.split('`').nth(1)));
     assert_eq!(types.len(), 13);
     for kind in types {
         assert!(
@@ -108,12 +99,7 @@ fn counts_are_written_as_version_1_has_them() {
         log.clock(700_000_000)
             .and(log.counts("sum by rows", &tally))
     });
-    let stored: Vec<_> = VERSION_1
-        .lines()
-        .skip(1)
-        .take(12)
-        .filter_map(content)
-        .collect();
+    let stored = Vec::from_iter(VERSION_1.lines().skip(1).take(12).filter_map(content));
     assert_eq!(written, stored);
 }
 
@@ -153,9 +139,7 @@ fn every_mark_has_a_name() {
 
 #[test]
 fn any_label_stays_one_ascii_field() {
-    let label: String = ('\0'..='\u{200}')
-        .chain("@tm1 0 end *%41".chars())
-        .collect();
+    let label = String::from_iter(('\0'..='\u{200}').chain("@tm1 0 end *%41".chars()));
     let written = records(|log| log.counts(&label, &Tally::new([])));
     let value = written[0].strip_prefix("counts label=").unwrap();
     assert!(
@@ -178,7 +162,7 @@ fn any_label_stays_one_ascii_field() {
 fn a_profile_has_its_tree_and_its_drops() {
     let cpu = Cpu::<Arm1176>::new();
     let mut nodes = [Node::EMPTY; 4];
-    let profiler: Profiler<_> = Profiler::new(
+    let profiler = Profiler::<_>::new(
         Monitor::<Arm1176, _>::new(&cpu).unwrap(),
         &mut nodes,
         &[Event::CYCLES],
@@ -285,7 +269,7 @@ fn each_record_names_its_origin_and_the_end_sums_the_checksums() {
     let sum = checksums
         .map(|digits| u32::from_str_radix(digits, 16).unwrap())
         .fold(0, u32::wrapping_add);
-    let written: Vec<_> = text.lines().map(|line| content(line).unwrap()).collect();
+    let written = Vec::from_iter(text.lines().map(|line| content(line).unwrap()));
     assert!(written[0].starts_with("begin cpu=1 run=4294967295 core=arm1176"));
     assert_eq!(
         written[1..],

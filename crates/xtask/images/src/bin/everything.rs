@@ -13,8 +13,8 @@ use tickmark::mock::{self, Cpu, Model};
 use tickmark::profile::{Clock, Interrupted, Profiler, Sampler, Slot, StackSampler, Tracer};
 use tickmark::report::log::{Log, Program};
 use tickmark::{
-    Alarm, Core, Counter, CounterId, Error, Event, Interrupts, Plan, Pmu, Tally, armv6, armv7,
-    mips, powerpc, region,
+    Alarm, Core, Counter, CounterId, Error, Event, Interrupts, Plan, Pmu, armv6, armv7, mips,
+    powerpc, region,
 };
 
 images::entry!(main);
@@ -70,7 +70,7 @@ fn catalog(text: &str) -> Option<()> {
 }
 
 fn cpu<C: Model>() -> Cpu<'static, C> {
-    let cpu: Cpu<'static, C> = Cpu::with_seed(any(0));
+    let cpu = Cpu::<C>::with_seed(any(0));
     cpu.emit(any(Event::CYCLES), any(0));
     cpu.set_fault(any(CounterId::CYCLES), any(mock::Fault::Junk));
     any((cpu.log().last(), cpu.counted(any(CounterId::CYCLES))));
@@ -79,22 +79,22 @@ fn cpu<C: Model>() -> Cpu<'static, C> {
 
 /// The generic methods are the same code for every monitor, so only one goes through them all.
 fn families() -> Result<(), Error> {
-    let cpu: Cpu<'_, armv6::Arm1176> = self::cpu();
+    let cpu = self::cpu::<armv6::Arm1176>();
     let mut pmu = armv6::Monitor::<armv6::Arm1176, _>::new(&cpu)?.tunable();
     any((pmu.set_divider(any(true)), pmu.set_export(any(true))?));
     any((controls(&mut pmu), interrupts(&mut pmu)));
 
-    let cpu: Cpu<'_, powerpc::Gekko> = self::cpu();
+    let cpu = self::cpu::<powerpc::Gekko>();
     let mut pmu = powerpc::Monitor::<powerpc::Gekko, _>::new(&cpu)?.tunable();
     any((pmu.set_threshold(any(0))?, pmu.set_trigger(any(true))?));
     any((controls(&mut pmu), interrupts(&mut pmu), pmu.time_base()));
 
-    let cpu: Cpu<'_, mips::Mips34k> = self::cpu();
+    let cpu = self::cpu::<mips::Mips34k>();
     let mut pmu = mips::Monitor::<mips::Mips34k, _>::new(&cpu)?.tunable();
     pmu.set_thread_filter(any(mips::ThreadFilter::Vpe(0)))?;
     any((controls(&mut pmu), interrupts(&mut pmu)));
 
-    let cpu: Cpu<'_, armv7::CortexA9> = self::cpu();
+    let cpu = self::cpu::<armv7::CortexA9>();
     let mut pmu = armv7::Monitor::<armv7::CortexA9, _>::new(&cpu)?.tunable();
     any((controls(&mut pmu), interrupts(&mut pmu), methods(&mut pmu)));
     any(profile(pmu));
@@ -117,7 +117,7 @@ fn plan<C: Core>() -> Option<Plan<C, N>> {
 }
 
 fn controls<P: Pmu>(pmu: &mut P) -> Option<()> {
-    let plan: Plan<P::Core, N> = plan()?;
+    let plan = plan()?;
     show(shown(pmu.measure(&plan, work))?.1);
     any(pmu
         .start(&plan)
@@ -143,7 +143,7 @@ fn controls<P: Pmu>(pmu: &mut P) -> Option<()> {
 fn interrupts<P: Interrupts>(pmu: &mut P) -> Option<()> {
     let alarm = pmu.alarm(any(CounterId::CYCLES), any(0)).ok()?;
     any((alarm.service(), alarm.cancel()));
-    let mut totals: Totals<P::Core, N> = any(Totals::new(&plan()?));
+    let mut totals = any(Totals::new(&plan()?));
     totals.start(pmu).ok()?;
     totals.enable_interrupts(pmu).ok()?;
     any(totals.on_interrupt(pmu).ok()?);
@@ -155,21 +155,21 @@ fn interrupts<P: Interrupts>(pmu: &mut P) -> Option<()> {
 
 fn methods<P: Pmu>(pmu: &mut P) -> Option<()> {
     let events: &[Event<P::Core>] = any(&[]);
-    let mut log: Log<P::Core, Sink> = Log::begin(Sink).ok()?;
+    let mut log = Log::begin(Sink).ok()?;
     show(any(SelfTest::run(pmu).ok()?));
 
-    let calibration: Calibration<P::Core, N> = Calibration::new(pmu, &plan()?).ok()?;
-    let tally: Tally<P::Core, N> = any(calibration.measure(pmu, work).ok()?.1);
+    let calibration = Calibration::new(pmu, &plan()?).ok()?;
+    let tally = any(calibration.measure(pmu, work).ok()?.1);
     show(tally.table().with_clock(any(0)));
     log.counts(any(""), &tally).ok()?;
 
-    let passes: Passes<P::Core, N> = any(shown(Passes::new(events))?);
+    let passes = any(shown(Passes::<_, N>::new(events))?);
     any(passes.run(pmu, work).ok()?);
     let benchmark = any(Benchmark::run(pmu, &passes, any(0), any(&mut []), work).ok()?);
     show(benchmark);
     log.benchmark(any(""), &benchmark).ok()?;
 
-    let mut rotation: Rotation<P::Core, N> = any(Rotation::by_cycles(pmu, events).ok()?);
+    let mut rotation = any(Rotation::<_, N, _>::by_cycles(pmu, events).ok()?);
     any((rotation.next_frame(pmu).ok()?, rotation.stop(pmu).ok()?));
     let mut rotation = any(Rotation::<_, N, _>::by_clock(pmu, events, || any(0)).ok()?);
     any((rotation.next_frame(pmu).ok()?, rotation.stop(pmu).ok()?));
@@ -183,14 +183,14 @@ fn profile<P: Interrupts>(mut pmu: P) -> Option<()> {
         .start(&mut pmu, any(Event::CYCLES), any(0))
         .ok()?;
 
-    let profiler: Profiler<'_, P, 2> = Profiler::new(pmu, any(&mut []), events).ok()?;
+    let profiler = Profiler::<_, 2>::new(pmu, any(&mut []), events).ok()?;
     {
         region!(profiler, any(""));
         any(sampler.on_overflow(any(0), profiler.current()));
     }
     any(&profiler).frame().ok()?;
 
-    let mut log: Log<P::Core, Sink> = Log::begin(Sink).ok()?;
+    let mut log = Log::begin(Sink).ok()?;
     show(profiler.profile().ok()?);
     log.profile(any(""), &profiler.profile().ok()?).ok()?;
     let mut sampling = log.sampling(any(Event::CYCLES), any(0)).ok()?;
