@@ -1,6 +1,10 @@
 //! Profiles of several threads, and regions that are functions.
 
 use object::Architecture::Arm;
+use tickmark::armv7::CortexA7;
+use tickmark::profile::{CallSlot, Name, Node, Profiler, Tracer, history_words};
+use tickmark::report::log::Log;
+use tickmark::{Event, mock::Cpu};
 
 use super::compiled::{program, report_with};
 use super::*;
@@ -106,4 +110,61 @@ fn a_diff_follows_functions_that_have_moved() {
         leaf.map(|row| [&*row["old"], &*row["new"]]),
         Some(["50", "75"])
     );
+}
+
+/// The library's own log of three frames in which one function calls another, slow in the last.
+fn frames_of_calls([outer, inner]: [usize; 2]) -> String {
+    let cpu = Cpu::<CortexA7>::new();
+    let (mut nodes, mut slots) = (Node::array::<4>(), [CallSlot::EMPTY; 16]);
+    let profiler = Profiler::new(cpu.monitor().unwrap(), &mut nodes, &[Event::CYCLES]).unwrap();
+    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    let mut storage = [0; history_words(2, 1, 3)];
+    let mut history = tracer.history(&mut storage).unwrap();
+    let mut log = Log::begin(String::new()).unwrap();
+    let mut table = log.history("game", &history).unwrap();
+    for cycles in [1000, 1000, 9000] {
+        let [outer, inner] = [outer, inner].map(|it| profiler.enter(Name::from_function(it)));
+        cpu.emit(Event::CYCLES, cycles);
+        tracer.exit(inner);
+        tracer.exit(outer);
+        history.frame().unwrap();
+    }
+    log.frames(&mut table, &mut history).unwrap();
+    log.end().unwrap()
+}
+
+/// Runs a command on such a log, of Thumb functions that were loaded 0x8000 higher than linked.
+fn on_frames(command: &str) -> Value {
+    let log = frames_of_calls([0x8101, 0x8201]);
+    run(command, &[("log", log.as_bytes()), ("elf", &elf(NAMES))]).json()
+}
+
+#[test]
+fn frames_names_the_function_that_grew() {
+    let path = |options: &str| {
+        on_frames(&format!("frames log --format json {options}"))["slowest"][0]["path"].clone()
+    };
+    assert_eq!(
+        path("--elf elf --load-offset 0x8000"),
+        json!(["heavy", "game::leaf(int)"])
+    );
+    assert_eq!(path(""), json!(["0x00008101", "0x00008201"]));
+}
+
+#[test]
+fn a_trace_names_each_call() {
+    let calls = |options: &str| {
+        let trace = on_frames(&format!("trace log -o - --frames 2-2 {options}"));
+        let events = trace["traceEvents"].as_array().unwrap().iter();
+        Value::from_iter(
+            events
+                .filter(|it| it["ph"] == "B")
+                .map(|it| it["name"].clone()),
+        )
+    };
+    assert_eq!(
+        calls("--elf elf --load-offset 0x8000"),
+        json!(["frame 2", "heavy", "game::leaf(int)"])
+    );
+    assert_eq!(calls(""), json!(["frame 2", "0x00008101", "0x00008201"]));
 }
