@@ -35,7 +35,7 @@ impl Visitor for RoundTrip {
     type Output = ();
 
     fn visit<C: Listed>(self) {
-        let mut events: Vec<Event<C>> = Preset::ALL.iter().map(|&preset| preset.into()).collect();
+        let mut events: Vec<Event<C>> = Preset::KNOWN.iter().map(|&preset| preset.into()).collect();
         for row in C::EVENTS {
             let event = Event::<C>::parse(row.name).unwrap();
             assert_eq!(
@@ -127,8 +127,9 @@ impl Visitor for Feed<'_> {
 
 /// Strings near the grammar, which reach further into the parser than noise does.
 fn near_misses() -> impl Strategy<Value = String> {
-    let item = "( |pi2::|wii::|mips_74k::|::)?(cycles|branches|ITLB_MISSES|r[0-9a-f]{0,2}|rf{9}|é)\
-                ([:.](k|u|s|e|ku|counter|)(=(0|1|y|3|31|999|€|))?){0,3} ?";
+    let item = "( |pi2::|wii::|mips_74k::|::|cpu/|armv8_pmuv3_0/|/)?\
+                (cycles|branches|ITLB_MISSES|r[0-9a-f]{0,2}|rf{9}|é|cs|LLC(-miss|-write|-){0,3}|event=(0x)?[0-9]{0,3})\
+                (,name=é)?/?([:.](k|u|s|e|ku|uk|counter|)(=(0|1|y|3|31|999|€|))?){0,3} ?";
     prop::collection::vec(item, 1..5).prop_map(|items| items.join(","))
 }
 
@@ -143,7 +144,7 @@ proptest! {
     #[test]
     fn no_string_panics(
         core in select(CoreInfo::all().collect::<Vec<_>>()),
-        text in prop_oneof![4 => near_misses(), 1 => "(?s).{0,120}", 1 => "[:.,= rkué]{0,12}"],
+        text in prop_oneof![4 => near_misses(), 1 => "(?s).{0,120}", 1 => "[:.,=/ rkué]{0,12}"],
     ) {
         core.visit(Feed(&text));
     }

@@ -74,6 +74,13 @@ const CORTEX_A17: &[Rule] = &[(DtlbPrefetchMisses, "PLD_TLB_REFILL", NONE)];
 
 const CORTEX_A53: &[Rule] = &[(L1DcachePrefetchMisses, "PREFETCH_LINEFILL", NONE)];
 
+/// Linux tries the common events first, so it never reaches these cores' events for reads alone.
+const CORTEX_A57: &[Rule] = &[
+    (L1DcacheLoads, "L1D_CACHE", NONE),
+    (L1DcacheLoadMisses, "L1D_CACHE_REFILL", NONE),
+    (DtlbLoadMisses, "L1D_TLB_REFILL", NONE),
+];
+
 /// The rules of a core, besides those of every core.
 const fn rules_of(core: &str) -> &'static [&'static [Rule]] {
     match core.as_bytes() {
@@ -84,12 +91,12 @@ const fn rules_of(core: &str) -> &'static [&'static [Rule]] {
         b"cortex_a15" => &[STORES, LEVEL_2_STORES, LEVEL_2_READS],
         b"cortex_a17" => &[STORES, LEVEL_2_STORES, LEVEL_2_READS, CORTEX_A17],
         b"cortex_a53" | b"cortex_a53_64" => &[BUS, CORTEX_A53],
-        b"cortex_a57" | b"cortex_a72" | b"cortex_a72_32" => &[STORES, BUS],
+        b"cortex_a57" | b"cortex_a72" | b"cortex_a72_32" => &[STORES, BUS, CORTEX_A57],
         _ => &[PMU_V3],
     }
 }
 
-/// A core's basic presets, and the rest of those that it has.
+/// A core's basic presets with its rules applied.
 pub(crate) const fn extended<C: Core>(basic: Presets<C>) -> Presets<C> {
     let (mut presets, mut sets) = (apply(basic, EVERY_CORE), rules_of(C::NAME));
     while let [rules, rest @ ..] = sets {

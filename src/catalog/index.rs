@@ -41,7 +41,8 @@ impl Index {
     /// preset's name to the letter: so each prints as it was typed.
     pub(super) fn named(&self, text: &[u8]) -> Option<AnyEvent> {
         let preset = preset_named(text);
-        let is_exact = preset.and_then(Preset::whole_name) == Some(text);
+        let is_exact =
+            (preset.and_then(Preset::whole_name)).is_some_and(|name| name.iter().eq(text));
         for table in [self.rows, self.aliases] {
             if let Some(row) = table.iter().find(|row| !is_exact && spells(text, row.name)) {
                 return Some(row.event());

@@ -25,12 +25,16 @@
 //! | part | what it can be |
 //! |---|---|
 //! | core | a core's [name](CoreInfo::name) or [alias](CoreInfo::aliases) |
-//! | name | an event's name or alias, a [`Preset`](crate::Preset), or `r` and a code in hex |
+//! | name | an event's name or alias, a [`Preset`](crate::Preset) in any of perf's or PAPI's spellings, or `r` and a code in hex |
 //! | `k`, `u`, `s`, `e` | kernel, user, supervisor or exception mode: on if bare or `1`, `y` or `t`; off if `0`, `n` or `f` |
+//! | `uk` | both of perf's modes |
 //! | `counter=N` | the one counter to use; 31 is ARM's cycle counter |
 //!
 //! With no mode named, an event counts in kernel and user mode. On PowerPC and MIPS a raw code
 //! needs `counter=N`, unless it means the same on every counter.
+//!
+//! Perf's `pmu/term/[modifiers]` is taken too. `pmu` is `cpu` or Linux's name for the core's monitor,
+//! such as `armv7_cortex_a7`, and `term` is a name or `event=N`. A `name=TEXT` beside it is ignored.
 
 mod aliases;
 mod cores;

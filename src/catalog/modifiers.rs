@@ -84,12 +84,14 @@ impl<'t> Modifiers<'t> {
 
 /// The modes in a run of one or more letters.
 fn modes_in(letters: &[u8]) -> Option<Modes> {
+    const IN_ORDER_OF_BITS: &[u8] = b"kuse";
     const LOWER_CASE: u8 = b'a' ^ b'A';
     letters.first()?;
     letters.iter().try_fold(Modes::empty(), |modes, letter| {
-        let mut known = Modes::LETTERS.iter();
-        let (mode, _) = known.find(|(_, known)| *known as u8 == letter | LOWER_CASE)?;
-        Some(modes | *mode)
+        let bit = IN_ORDER_OF_BITS
+            .iter()
+            .position(|known| *known == letter | LOWER_CASE)?;
+        Some(modes | Modes::from_bits_retain(1 << bit))
     })
 }
 

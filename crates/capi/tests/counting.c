@@ -86,6 +86,24 @@ static void the_table_shows_metrics_and_times(void) {
   CHECK(was_printed("0.50 per cycle\n"));
 }
 
+static void perfs_and_papis_names_are_taken(void) {
+  tickmark_count counts[4];
+  reopen("cortex_a7");
+  OK(tickmark_select(&tm, "cache-misses,armv7_cortex_a7/event=0x10,name=x/uk,PAPI_TOT_INS,task-clock"));
+  OK(tickmark_start(&tm));
+  emit("L1D_CACHE_REFILL", 7);
+  emit("BR_MIS_PRED", 9);
+  emit("INST_RETIRED", 1000);
+  OK(tickmark_read(&tm, counts, 4));
+  CHECK(counts[0].value == 7 && counts[1].value == 9 && counts[2].value == 1000);
+  EQUAL(counts[3].marks, TICKMARK_MARK_UNSUPPORTED);
+  OK(tickmark_report_counts(&tm, capture, printed));
+  CHECK(was_printed("7  cache-misses") && was_printed("task-clock"));
+  OK(tickmark_stop(&tm));
+  REFUSED(tickmark_select(&tm, "armv7_cortex_a9/cycles/"), OTHER_CORE);
+  REFUSED(tickmark_select(&tm, "cpu/cycles"), UNKNOWN_EVENT);
+}
+
 static void accumulate_from_a_timer(void *landings) {
   REFUSED(tickmark_accumulate(&tm), BUSY);
   ++*(int *)landings;
@@ -114,6 +132,7 @@ int main(void) {
   the_self_test_finds_dead_counters();
   measure_leaves_the_totals_alone();
   the_table_shows_metrics_and_times();
+  perfs_and_papis_names_are_taken();
   a_handler_inside_a_call_is_refused_and_harmless();
   return 0;
 }

@@ -134,6 +134,17 @@ fn each_slip_gets_its_help() {
         ("encode wii::branches", "no event for that preset", "tickmark list broadway"),
         ("plan --core wii cycles,branches", "no event for that preset", "^^^^^^^^"),
         ("plan --core wii cycles,instrutcions", "unknown event", "name is instructions"),
+        ("encode pi1::cache-misses", "no event for that preset", "tickmark list arm1176"),
+        ("plan --core pi2 cycles,task-clock", "a software event", "Linux monitor"),
+        ("encode pi2::cache-miss", "unknown event", "name is cache-misses"),
+        ("encode pi2::cachemisses", "unknown event", "name is cache-misses"),
+        ("encode pi2::L1-dcahce-loads", "unknown event", "name is L1-dcache-loads"),
+        ("encode armv7_cortex_a7/name=x,inst_retierd/", "unknown event", "name is INST_RETIRED"),
+        ("encode armv6_1176/cycles/u", "no mode filter on this core", "arm1176 takes"),
+        ("encode armv6_1176/cycles", "closing slash", "^^^^^^"),
+        ("encode pi2::PAPI_L1_TCM", "unknown event", "PAPI's presets that are one event"),
+        ("plan --core pi2 {cycles,instructions}", "unknown event", "braces"),
+        ("plan --core pi2 duration_time", "unknown event", "perf makes this figure"),
         ("plan --core wii wiiu::cycles", "not the core in use", "^^^^"),
         ("plan --core mips_74k cycles:u=0", "no mode", "cycles:u=0"),
         ("decode --core wii MMCRO 1", "unknown register", "name is MMCR0"),
@@ -149,6 +160,36 @@ fn each_slip_gets_its_help() {
             "{line}: {message}"
         );
     }
+}
+
+#[test]
+fn no_other_event_core_or_register_is_suggested() {
+    #[rustfmt::skip]
+    let typed = [
+        "pi1::cache-misses", "wii::cache-references", "pi1::cache-miss", "pi2::cach", "pi2::misses",
+        "pi2::L3-dcache-loads", "pi2::L1-icache-stores", "pi2::L2I_CACHE_REFILL", "pi2::L1D_CACHE_RD",
+        "pi2::BR_RETIRED", "pi2::L3D_CACHE", "pi1::UTLB_MISS", "pi2::PAPI_L2_ICM", "pi2::PAPI_L1_DCH",
+        "vita::INST_RETIRED", "pi2::branch-hits", "pi6::cycles", "cortex_a55::cycles", "mips_4k::cycles",
+    ];
+    let lines = typed.iter().map(|it| format!("encode {it}"));
+    for line in lines.chain(["decode --core wii MMCR2 1".into()]) {
+        let message = failure(&line);
+        assert!(!message.contains("nearest"), "{line}: {message}");
+    }
+}
+
+#[test]
+fn list_and_plan_have_perfs_and_papis_names() {
+    let table = stdout("list pi2");
+    has_row(&table, "cycles CPU_CYCLES cpu-cycles, PAPI_TOT_CYC");
+    has_row(&table, "L1-dcache-stores L1D_CACHE (approximate)");
+    let list = json("list pi2 --filter papi_l1_i");
+    assert_eq!(names(&list["presets"]), ["L1-icache-load-misses"]);
+    assert_eq!(names(&list["more_presets"]), ["L1-icache-loads"]);
+    assert_eq!(
+        json("plan --core pi2 cache-misses:u,cpu/event=8,name=x/k")["passes"][0]["counters"],
+        json!({ "cache-misses:u": 0, "INST_RETIRED:k": 1 })
+    );
 }
 
 #[test]
