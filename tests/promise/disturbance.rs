@@ -47,7 +47,7 @@ fn a_free_counter_shows_a_zeroing_within_measure<P: Pmu<Core: Model>>(make: fn()
         (rig.touch)(Touch::Zero);
         work(rig.cpu, [500, 0]);
     });
-    let is_arm11 = rig.pmu.counters().ids().count() == 3 && !P::READS_BY_CALL;
+    let is_arm11 = P::Core::NAME.starts_with("arm11") && !P::READS_BY_CALL;
     let exact = outcome.unwrap().1.get(Event::CYCLES).exact();
     assert_eq!(exact, is_arm11.then_some(500), "only ARM11 keeps no canary");
 }
