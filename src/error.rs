@@ -88,6 +88,8 @@ pub enum Error {
     ClockStopped,
     /// A clock runs the other way than it is said to, or beyond its top.
     ClockErratic,
+    /// The monitor is for another architecture than the program was built for.
+    OtherArchitecture,
 }
 
 /// Something that only some cores and systems have.
@@ -165,6 +167,7 @@ impl Error {
             Self::Write => "the writer refused the text",
             Self::ClockStopped => "the clock does not tick: is it enabled?",
             Self::ClockErratic => "the clock runs the wrong way, or beyond its top",
+            Self::OtherArchitecture => "this monitor is for another architecture: use a clock's",
             Self::OutOfOrder => "the call is out of order: not started, or started already",
             #[cfg(any(target_os = "linux", target_os = "android"))]
             Self::Refused(cause) => cause,

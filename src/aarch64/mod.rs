@@ -5,6 +5,8 @@
 
 mod coprocessor;
 mod cores;
+#[cfg(not(any(doc, target_arch = "aarch64")))]
+mod foreign;
 mod interrupt;
 mod monitor;
 #[cfg(any(doc, native = "aarch64"))]
@@ -24,6 +26,6 @@ pub use pmu::State;
 /// too, as they are from PMUv3p5.
 pub trait Aarch64Core: crate::Core {}
 
-/// The real hardware, of no size. It is a [`Coprocessor`] only when built for AArch64.
+/// The real hardware, of no size. Its monitors open only when built for AArch64.
 #[derive(Clone, Copy, Debug)]
 pub struct Native(crate::driver::ThisCore);

@@ -5,6 +5,8 @@
 
 mod coprocessor;
 mod cores;
+#[cfg(not(any(doc, target_arch = "arm")))]
+mod foreign;
 mod interrupt;
 mod monitor;
 #[cfg(any(doc, native = "arm"))]
@@ -28,6 +30,6 @@ pub trait Arm11Core: crate::Core<Words = [u32; 3]> {
     const HAS_USER_ACCESS: bool;
 }
 
-/// The real hardware, of no size. It is a [`Coprocessor`] only when built for 32-bit ARM.
+/// The real hardware, of no size. Its monitors open only when built for 32-bit ARM.
 #[derive(Clone, Copy, Debug)]
 pub struct Native(crate::driver::ThisCore);

@@ -6,6 +6,8 @@
 
 mod coprocessor;
 mod cores;
+#[cfg(not(any(doc, target_arch = "arm")))]
+mod foreign;
 mod interrupt;
 mod monitor;
 #[cfg(any(doc, native = "arm"))]
@@ -22,6 +24,6 @@ pub use pmu::State;
 /// A core with the ARMv7 monitor. Its [`LAYOUT`](crate::Core::LAYOUT) says the rest.
 pub trait Armv7Core: crate::Core {}
 
-/// The real hardware, of no size. It is a [`Coprocessor`] only when built for 32-bit ARM.
+/// The real hardware, of no size. Its monitors open only when built for 32-bit ARM.
 #[derive(Clone, Copy, Debug)]
 pub struct Native(crate::driver::ThisCore);

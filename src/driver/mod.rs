@@ -14,6 +14,8 @@
 
 mod borrow;
 mod flags;
+#[cfg(not(doc))]
+pub(crate) mod foreign;
 mod handle;
 mod native;
 mod probe;

@@ -5,6 +5,8 @@
 
 mod coprocessor;
 mod cores;
+#[cfg(not(any(doc, target_arch = "mips")))]
+mod foreign;
 mod interrupt;
 mod monitor;
 #[cfg(any(doc, native = "mips"))]
@@ -26,6 +28,6 @@ pub trait MipsCore: crate::Core {
     const MAY_IGNORE_MODES: bool;
 }
 
-/// The real hardware, of no size. It is a [`Coprocessor`] only when built for MIPS.
+/// The real hardware, of no size. Its monitors open only when built for MIPS.
 #[derive(Clone, Copy, Debug)]
 pub struct Native(crate::driver::ThisCore);

@@ -5,6 +5,8 @@
 
 mod coprocessor;
 mod cores;
+#[cfg(not(any(doc, target_arch = "powerpc")))]
+mod foreign;
 mod interrupt;
 mod mirrors;
 mod monitor;
@@ -28,6 +30,6 @@ pub trait PowerPcCore: crate::Core<Words = [u32; 4]> {
     const CYCLES_PER_TICK: u32;
 }
 
-/// The real hardware, of no size. It is a [`Coprocessor`] only when built for PowerPC.
+/// The real hardware, of no size. Its monitors open only when built for PowerPC.
 #[derive(Clone, Copy, Debug)]
 pub struct Native(crate::driver::ThisCore);

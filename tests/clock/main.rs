@@ -4,6 +4,7 @@
 
 mod counting;
 mod faults;
+mod foreign;
 mod nothing;
 mod regions;
 mod reports;

@@ -17,6 +17,8 @@
 //! ```
 
 mod counter;
+#[cfg(not(any(doc, target_arch = "arm")))]
+mod foreign;
 mod lock;
 mod monitor;
 #[cfg(any(doc, native = "arm"))]
@@ -26,6 +28,8 @@ mod snoop;
 mod system;
 
 pub use counter::WideCounter;
+#[cfg(not(any(doc, target_arch = "arm")))]
+pub use foreign::{Native, NativeMonitor};
 pub use lock::{Lock, Register, Registers};
 pub use monitor::{Monitor, State};
 #[cfg(any(doc, native = "arm"))]

@@ -22,6 +22,8 @@
 //! ```
 
 mod calls;
+#[cfg(not(any(doc, target_arch = "arm")))]
+mod foreign;
 mod module;
 mod monitor;
 #[cfg(any(doc, native = "arm"))]
@@ -30,6 +32,8 @@ mod pmu;
 mod system;
 
 pub use calls::{INVALID_ARGUMENT, NOT_INITIALIZED, ScePerf, Thread};
+#[cfg(not(any(doc, target_arch = "arm")))]
+pub use foreign::{Native, NativeMonitor};
 pub use module::Module;
 pub use monitor::Monitor;
 #[cfg(any(doc, native = "arm"))]

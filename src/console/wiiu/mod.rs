@@ -17,12 +17,16 @@
 //! # Ok::<(), tickmark::Error>(())
 //! ```
 
+#[cfg(not(any(doc, target_arch = "powerpc")))]
+mod foreign;
 mod monitor;
 #[cfg(any(doc, native = "powerpc"))]
 mod native;
 mod pmu;
 mod system;
 
+#[cfg(not(any(doc, target_arch = "powerpc")))]
+pub use foreign::{Native, NativeMonitor};
 pub use monitor::Monitor;
 #[cfg(any(doc, native = "powerpc"))]
 pub use native::{Native, NativeMonitor};

@@ -1,0 +1,18 @@
+//! In place of `native.rs` on another architecture, so that a program still compiles there.
+
+use super::Register;
+
+crate::driver::foreign::family! {
+    Aarch64Core;
+    constructors {
+        fn native();
+        fn native_user_mode();
+    }
+    methods {
+        fn read(Register) -> u64;
+        fn write(Register, u64);
+        fn barrier();
+        fn is_privileged() -> bool;
+        fn spin(u32);
+    }
+}

@@ -1,0 +1,17 @@
+//! In place of `native.rs` on another architecture, so that a program still compiles there.
+
+use super::Register;
+
+crate::driver::foreign::family! {
+    Arm11Core;
+    constructors {
+        fn native();
+        fn native_user_mode();
+    }
+    methods {
+        fn read(Register) -> u32;
+        fn write(Register, u32);
+        fn is_privileged() -> bool;
+        fn spin(u32);
+    }
+}
