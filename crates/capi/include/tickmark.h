@@ -49,6 +49,9 @@
 // 3DS: the program holds the kernel's lock already, and keeps it after `tickmark_close`.
 #define TICKMARK_OPEN_LOCK_HELD 2
 
+// For `tickmark_open_clock`: the clock counts down.
+#define TICKMARK_OPEN_COUNTS_DOWN 4
+
 // Estimated from part of the time: see `coverage`.
 #define TICKMARK_MARK_SCALED 1
 
@@ -105,6 +108,9 @@ typedef struct tickmark_handle {
   char opaque;
 #endif
 } tickmark_handle;
+
+// Reads a clock.
+typedef uint64_t (*tickmark_clock_fn)(void);
 
 // Takes `length` bytes of text, which end in no NUL. Returns 0, or anything else to give up.
 typedef int32_t (*tickmark_write_fn)(void *context, const char *text, uint32_t length);
@@ -167,9 +173,6 @@ typedef struct tickmark_region {
   // The number of the region around it.
   uint32_t parent;
 } tickmark_region;
-
-// Reads a clock.
-typedef uint64_t (*tickmark_clock_fn)(void);
 
 // The ring of frames, and the frame that ended last.
 typedef struct tickmark_history {
@@ -345,6 +348,15 @@ typedef struct tickmark_wide_interrupted {
 // Frames are not being kept: call `tickmark_history_begin` first.
 #define TICKMARK_ERROR_NO_HISTORY -20
 
+// The core "clock" is opened with `tickmark_open_clock`.
+#define TICKMARK_ERROR_CLOCK_NEEDED -21
+
+// The clock does not tick.
+#define TICKMARK_ERROR_CLOCK_STOPPED -22
+
+// The clock runs the other way than the flags say, or beyond its top.
+#define TICKMARK_ERROR_CLOCK_ERRATIC -23
+
 // The ID register, in `detail`, names another core.
 #define TICKMARK_ERROR_WRONG_CORE -100
 
@@ -475,6 +487,17 @@ tickmark_status tickmark_open_vita(struct tickmark_handle *tm,
 tickmark_status tickmark_open_vita_untimed(struct tickmark_handle *tm,
                                            int32_t module_id,
                                            int32_t start_status);
+
+// Host only: opens a clock in place of counters. Its one event is "time", in nanoseconds.
+//
+// `ticks` reads a clock that ticks `hz` times a second, and whose highest reading is `top`, such
+// as `UINT64_MAX` or a reload value. `flags` is 0 or `TICKMARK_OPEN_COUNTS_DOWN`. Every preset is
+// unsupported. Regions are timed whatever their events: "time" is added after those.
+tickmark_status tickmark_open_clock(struct tickmark_handle *tm,
+                                    tickmark_clock_fn ticks,
+                                    uint64_t hz,
+                                    uint64_t top,
+                                    uint32_t flags);
 
 // Stops the counters and their interrupt, and gives back all storage and the 3DS's lock.
 //
@@ -907,6 +930,11 @@ TICKMARK_OFF_ tickmark_status tickmark_open_vita(struct tickmark_handle *tm, int
 
 TICKMARK_OFF_ tickmark_status tickmark_open_vita_untimed(struct tickmark_handle *tm, int32_t module_id, int32_t start_status) {
   (void)tm, (void)module_id, (void)start_status;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_open_clock(struct tickmark_handle *tm, tickmark_clock_fn ticks, uint64_t hz, uint64_t top, uint32_t flags) {
+  (void)tm, (void)ticks, (void)hz, (void)top, (void)flags;
   return TICKMARK_OK;
 }
 

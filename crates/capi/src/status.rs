@@ -46,6 +46,12 @@ pub const TICKMARK_ERROR_NOT_TEXT: Status = -18;
 pub const TICKMARK_ERROR_OTHER: Status = -19;
 /// Frames are not being kept: call `tickmark_history_begin` first.
 pub const TICKMARK_ERROR_NO_HISTORY: Status = -20;
+/// The core "clock" is opened with `tickmark_open_clock`.
+pub const TICKMARK_ERROR_CLOCK_NEEDED: Status = -21;
+/// The clock does not tick.
+pub const TICKMARK_ERROR_CLOCK_STOPPED: Status = -22;
+/// The clock runs the other way than the flags say, or beyond its top.
+pub const TICKMARK_ERROR_CLOCK_ERRATIC: Status = -23;
 
 /// The ID register, in `detail`, names another core.
 pub const TICKMARK_ERROR_WRONG_CORE: Status = -100;

@@ -14,6 +14,9 @@ pub const TICKMARK_OPEN_USER_MODE: u32 = 1;
 /// 3DS: the program holds the kernel's lock already, and keeps it after `tickmark_close`.
 #[cfg_attr(not(platform = "3ds"), expect(dead_code))]
 pub const TICKMARK_OPEN_LOCK_HELD: u32 = 2;
+/// For `tickmark_open_clock`: the clock counts down.
+#[cfg_attr(not(platform = "host"), expect(dead_code))]
+pub const TICKMARK_OPEN_COUNTS_DOWN: u32 = 4;
 
 /// Estimated from part of the time: see `coverage`.
 pub const TICKMARK_MARK_SCALED: u32 = 1;

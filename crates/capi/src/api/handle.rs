@@ -31,6 +31,8 @@ pub unsafe extern "C" fn tickmark_open(tm: *mut Handle, core: *const c_char, fla
                 core,
                 flags,
                 module: None,
+                #[cfg(platform = "host")]
+                clock: None,
             };
             open_first(tm, &request)
         })
@@ -84,6 +86,8 @@ unsafe fn open_vita(tm: *mut Handle, module: VitaModule) -> Status {
         core: None,
         flags: 0,
         module: Some(module),
+        #[cfg(platform = "host")]
+        clock: None,
     };
     // SAFETY: the header's contract.
     unsafe {
@@ -92,6 +96,40 @@ unsafe fn open_vita(tm: *mut Handle, module: VitaModule) -> Status {
             open_first(tm, &request)
         })
     }
+}
+
+/// Host only: opens a clock in place of counters. Its one event is "time", in nanoseconds.
+///
+/// `ticks` reads a clock that ticks `hz` times a second, and whose highest reading is `top`, such
+/// as `UINT64_MAX` or a reload value. `flags` is 0 or `TICKMARK_OPEN_COUNTS_DOWN`. Every preset is
+/// unsupported. Regions are timed whatever their events: "time" is added after those.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_open_clock(
+    tm: *mut Handle,
+    ticks: ClockFn,
+    hz: u64,
+    top: u64,
+    flags: u32,
+) -> Status {
+    #[cfg(not(platform = "host"))]
+    let open = || {
+        let _ = (ticks, hz, top, flags);
+        Err(TICKMARK_ERROR_NOT_ON_PLATFORM.into())
+    };
+    #[cfg(platform = "host")]
+    let open = || {
+        let read = backend::clock::Read(ticks.ok_or(TICKMARK_ERROR_NULL)?);
+        let request = Request {
+            core: Some(tickmark::clock::AnyClock::NAME),
+            flags,
+            module: None,
+            clock: Some(backend::clock::Clock { read, hz, top }),
+        };
+        // SAFETY: the header's contract.
+        unsafe { open_first(tm, &request) }
+    };
+    // SAFETY: the header's contract.
+    unsafe { Header::open(tm, open) }
 }
 
 /// Opens the first core that has the name asked for and matches the hardware. A generic one is last.

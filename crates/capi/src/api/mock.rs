@@ -2,9 +2,7 @@
 
 use core::ffi::{c_char, c_void};
 
-use tickmark::Event;
-
-use crate::backend::mock::Callback;
+use crate::backend::mock::{Callback, Controls};
 use crate::failure::Failure;
 use crate::pointers::text;
 use crate::status::*;
@@ -15,8 +13,7 @@ macro_rules! with_mock {
         Failure::status_of($crate::pointers::check($handle).and_then(|()| {
             unlocked!($handle, |session| {
                 let $mock = &session.machine;
-                $body;
-                Ok(())
+                $body
             }, else Err(TICKMARK_ERROR_NOT_OPEN.into()))
         }))
     };
@@ -30,14 +27,14 @@ pub unsafe extern "C" fn tickmark_mock_emit(
     times: u64,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { with_mock!(tm, |mock| mock.cpu.emit(Event::parse(text(event)?)?, times)) }
+    unsafe { with_mock!(tm, |mock| mock.emit(text(event)?, times)) }
 }
 
 /// Host only: makes `event` count nothing from now on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_mock_silence(tm: *mut Handle, event: *const c_char) -> Status {
     // SAFETY: the header's contract.
-    unsafe { with_mock!(tm, |mock| mock.cpu.silence(Event::parse(text(event)?)?)) }
+    unsafe { with_mock!(tm, |mock| mock.silence(text(event)?)) }
 }
 
 /// Host only: routes the overflow interrupt to `handler`, or nowhere if that is null.

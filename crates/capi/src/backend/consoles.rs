@@ -2,22 +2,10 @@
 
 #![cfg(any(platform = "3ds", platform = "vita", platform = "wiiu"))]
 
-use tickmark::{Alarm, console};
+use tickmark::console;
 
-use super::{Backend, Request};
+use super::{Backend, Request, Silent};
 use crate::failure::Outcome;
-
-/// The alarm of a monitor that has no interrupt. An uninhabited type here would link a panic.
-#[derive(Clone, Copy)]
-pub(crate) struct Silent;
-
-impl Alarm for Silent {
-    fn service(&self) -> bool {
-        false
-    }
-
-    fn cancel(&self) {}
-}
 
 #[cfg(platform = "3ds")]
 impl Backend for console::n3ds::Monitor<console::n3ds::Native> {

@@ -49,7 +49,7 @@ macro_rules! platforms {
         backends! { $($($name => tickmark::$family::Monitor<
             tickmark::$family::$core,
             &'static tickmark::mock::Cpu<'static, tickmark::$family::$core>,
-        >,)*)* }
+        >,)*)* Clock => tickmark::clock::Monitor<crate::backend::clock::Read>, }
     };
     (armv6 $armv6:tt armv7 $armv7:tt powerpc $powerpc:tt mips $mips:tt aarch64 $aarch64:tt) => {
         #[cfg(platform = "host")]

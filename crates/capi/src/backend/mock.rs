@@ -4,9 +4,12 @@ use core::cell::Cell;
 use core::ffi::c_void;
 use core::ptr;
 
+use tickmark::Event;
 use tickmark::mock::{Cpu, Model};
 
 use super::families::Connect;
+use crate::failure::Outcome;
+use crate::status::TICKMARK_ERROR_NOT_ON_PLATFORM;
 use crate::types::WorkFn;
 
 /// A function of the C program's, and its context.
@@ -41,22 +44,55 @@ impl<C: Model> Default for Mock<C> {
     }
 }
 
-impl<C: Model> Mock<C> {
-    pub(crate) fn set_on_overflow(&self, callback: Callback) {
+/// What the `tickmark_mock_` calls do. A handle that has no model refuses them.
+pub(crate) trait Controls {
+    fn emit(&self, _event: &str, _times: u64) -> Outcome {
+        Err(TICKMARK_ERROR_NOT_ON_PLATFORM.into())
+    }
+
+    fn silence(&self, _event: &str) -> Outcome {
+        Err(TICKMARK_ERROR_NOT_ON_PLATFORM.into())
+    }
+
+    fn set_on_overflow(&self, _callback: Callback) -> Outcome {
+        Err(TICKMARK_ERROR_NOT_ON_PLATFORM.into())
+    }
+
+    fn set_on_access(&self, _callback: Callback) -> Outcome {
+        Err(TICKMARK_ERROR_NOT_ON_PLATFORM.into())
+    }
+}
+
+impl<C: Model> Controls for Mock<C> {
+    fn emit(&self, event: &str, times: u64) -> Outcome {
+        self.cpu.emit(Event::parse(event)?, times);
+        Ok(())
+    }
+
+    fn silence(&self, event: &str) -> Outcome {
+        self.cpu.silence(Event::parse(event)?);
+        Ok(())
+    }
+
+    fn set_on_overflow(&self, callback: Callback) -> Outcome {
         self.expose();
         self.on_overflow.set(callback);
         match callback.0 {
             Some(_) => self.cpu.set_handler(&Self::overflow),
             None => self.cpu.clear_handler(),
         }
+        Ok(())
     }
 
-    pub(crate) fn set_on_access(&self, callback: Callback) {
+    fn set_on_access(&self, callback: Callback) -> Outcome {
         self.expose();
         self.on_access.set(callback);
         self.cpu.set_hook(&Self::access);
+        Ok(())
     }
+}
 
+impl<C: Model> Mock<C> {
     fn overflow(cpu: &Cpu<'static, C>) {
         Self::around(cpu).on_overflow.get().call();
     }

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod cores;
+pub(crate) mod clock;
 mod consoles;
 mod families;
 #[cfg(platform = "host")]
@@ -27,6 +28,8 @@ pub(crate) struct Request<'a> {
     pub(crate) flags: u32,
     #[cfg_attr(not(platform = "vita"), expect(dead_code))]
     pub(crate) module: Option<VitaModule>,
+    #[cfg(platform = "host")]
+    pub(crate) clock: Option<clock::Clock>,
 }
 
 /// The arguments of `tickmark_open_vita`.
@@ -39,9 +42,22 @@ pub(crate) struct VitaModule {
     pub(crate) time_base: Option<TimeBase>,
 }
 
+/// The alarm of a monitor that has no interrupt. An uninhabited type here would link a panic.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "every bare-metal monitor has an interrupt")]
+pub(crate) struct Silent;
+
+impl Alarm for Silent {
+    fn service(&self) -> bool {
+        false
+    }
+
+    fn cancel(&self) {}
+}
+
 /// A monitor that C can open.
 pub(crate) trait Backend: Pmu + 'static {
-    /// What it runs on: the mock, or nothing.
+    /// What it runs on: the mock, what a clock shares with the switch hook, or nothing.
     type Machine: Default;
     type Alarm: Alarm;
 

@@ -239,6 +239,7 @@ impl Checks<'_> {
             &["audio (thread 7)", "(thread 0)", "0x00008120"],
         )?;
         crate::frame_checks::check_spike(&run_test("frames.c", "c99")?, true)?;
+        expect_report(&run_test("clock.c", "c99")?, &["6.000 s", "physics"])?;
         run_test("scope.cpp", "c++11")?;
         expect_report(
             &run_test("threads.c", "c99")?,
