@@ -26,3 +26,23 @@ impl Route for Chosen {
     #[inline(always)]
     fn exit(&self, _ticket: Ticket) {}
 }
+
+/// Declares a profiler that is switched off, so that a program needs no `cfg` around its
+/// `global_profiler!`. For any other, and for the full manual of this macro, turn `global` on.
+///
+/// ```compile_fail,E0080
+/// use tickmark::{clock::Monitor, profile::StaticProfiler};
+///
+/// tickmark::global_profiler! { static PROFILER: StaticProfiler<Monitor, 64>; }
+/// ```
+#[cfg(not(feature = "global"))]
+#[macro_export]
+macro_rules! global_profiler {
+    ($(#[$meta:meta])* $visibility:vis static $name:ident: $type:ty;) => {
+        $(#[$meta])*
+        $visibility static $name: $type = {
+            ::core::assert!(!<$type>::IS_ON, "this profiler needs tickmark's `global` feature");
+            <$type>::new()
+        };
+    };
+}

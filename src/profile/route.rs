@@ -58,7 +58,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> Route
 {
     #[inline(always)]
     fn enter(&self, name: &'static str) -> Ticket {
-        match ON && P::IS_ON {
+        match Self::IS_ON {
             true => Route::enter(&self.profiler, name),
             false => Ticket::IGNORED,
         }
@@ -66,7 +66,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> Route
 
     #[inline(always)]
     fn exit(&self, ticket: Ticket) {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             self.profiler.exit(ticket);
         }
     }

@@ -54,6 +54,9 @@ unsafe impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> Syn
 impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     StaticProfiler<P, PATHS, ON, GROUPS>
 {
+    /// False if `ON` or the monitor switches it off.
+    pub const IS_ON: bool = ON && P::IS_ON;
+
     /// A profiler that has yet to be installed. It is all zeroes, so it adds nothing to an image.
     pub const fn new() -> Self {
         Self {
@@ -78,7 +81,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
         pmu: P,
         setup: impl Into<Setup<'e, P::Core>>,
     ) -> Result<(), Error> {
-        if !(ON && P::IS_ON) {
+        if !Self::IS_ON {
             return Ok(());
         }
         self.profiler
@@ -94,7 +97,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// As [`Profiler::current`].
     #[inline(always)]
     pub fn current(&self) -> RegionId {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             self.profiler.current()
         } else {
             RegionId::NONE
@@ -107,7 +110,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// The same, or [`Error::NotInstalled`].
     #[inline(always)]
     pub fn frame(&self) -> Result<(), Error> {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             self.profiler.frame()
         } else {
             Ok(())
@@ -120,7 +123,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// The same, or [`Error::NotInstalled`].
     #[inline(always)]
     pub fn profile(&self) -> Result<Profile<'_, 'static, P, GROUPS>, Error> {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             self.profiler.profile()
         } else {
             Ok(Profile::new(None))
@@ -136,7 +139,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
         &'h self,
         storage: &'h mut [u64],
     ) -> Result<History<'h, 'static, P, GROUPS>, Error> {
-        match ON && P::IS_ON {
+        match Self::IS_ON {
             true => self.profiler.history(storage),
             false => Ok(History::OFF),
         }
@@ -145,7 +148,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// As [`Profiler::uncounted`].
     #[inline(always)]
     pub fn uncounted<R>(&self, body: impl FnOnce() -> R) -> R {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             self.profiler.uncounted(body)
         } else {
             body()
@@ -158,7 +161,7 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     /// The same, or [`Error::NotInstalled`].
     #[inline(always)]
     pub fn reset(&self) -> Result<(), Error> {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             self.profiler.reset()
         } else {
             Ok(())

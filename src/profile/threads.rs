@@ -78,6 +78,9 @@ unsafe impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> Sy
 impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     Threads<P, PATHS, THREADS, ON>
 {
+    /// False if `ON` or the monitor switches it off.
+    pub const IS_ON: bool = ON && P::IS_ON;
+
     /// Profilers that have yet to be installed. They are all zeroes, so they add nothing to an image.
     pub const fn new() -> Self {
         Self {
@@ -96,7 +99,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// region, and never give one number below `THREADS` to two threads. A handler that returns
     /// before its thread goes on may share that thread's number.
     pub unsafe fn identify_by(&self, current: fn() -> u32) {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             self.identify.set(Some(current));
         }
     }
@@ -111,7 +114,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// No profiler may be installed yet. From the first that is, `switch_to` must hear of every
     /// switch, and without [`identify_by`](Self::identify_by) no other core may use this.
     pub unsafe fn follow_switches(&self, pmu: P) -> Result<(), Error> {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             Error::AlreadyInstalled.unless(!self.switcher.is_filled())?;
             Error::Lacks(Feature::SharedCounts).unless(!pmu.is_private())?;
             let saved = [None; THREADS];
@@ -134,7 +137,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
         pmu: P,
         setup: impl Into<Setup<'e, P::Core>>,
     ) -> Result<(), Error> {
-        if !(ON && P::IS_ON) {
+        if !Self::IS_ON {
             return Ok(());
         }
         Error::OutOfOrder.unless(self.identify.get().is_some() || self.switcher.is_filled())?;
@@ -169,7 +172,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// Interrupts must be masked, and until the next call only one thread may run: `thread`, or one
     /// that stands in for it, as to install its profiler or to log its profile.
     pub unsafe fn switch_to(&self, thread: u32) -> Result<(), Error> {
-        if !(ON && P::IS_ON) {
+        if !Self::IS_ON {
             return Ok(());
         }
         let mut switcher = self.switcher.hold().ok_or(Error::NotInstalled)?;
@@ -223,7 +226,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// The same.
     #[inline]
     pub fn frame(&self) -> Result<(), Error> {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             self.profiler()?.frame()
         } else {
             Ok(())
@@ -236,7 +239,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// The same.
     #[inline]
     pub fn profile(&self) -> Result<Profile<'_, 'static, P>, Error> {
-        match ON && P::IS_ON {
+        match Self::IS_ON {
             true => self.profiler()?.profile(),
             false => Ok(Profile::new(None)),
         }
@@ -244,7 +247,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
 
     #[inline(always)]
     fn own(&self) -> Option<&Profiler<'static, P>> {
-        let own = (ON && P::IS_ON).then(|| self.profilers.get(self.thread() as usize))??;
+        let own = Self::IS_ON.then(|| self.profilers.get(self.thread() as usize))??;
         Some(&own.profiler)
     }
 
@@ -271,7 +274,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> Route
 {
     #[inline(always)]
     fn enter(&self, name: &'static str) -> Ticket {
-        match ON && P::IS_ON {
+        match Self::IS_ON {
             true => self.enter_own(name),
             false => Ticket::IGNORED,
         }
@@ -279,7 +282,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> Route
 
     #[inline(always)]
     fn exit(&self, ticket: Ticket) {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             self.exit_own(ticket);
         }
     }

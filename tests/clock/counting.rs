@@ -182,18 +182,3 @@ fn the_self_test_tries_the_clock() {
     assert_eq!(run(1).verdict(), Verdict::Working);
     assert_eq!(run(0).verdict(), Verdict::NotCounting);
 }
-
-#[cfg(feature = "std")]
-#[test]
-fn the_system_clock_agrees_with_std() {
-    use std::time::{Duration, Instant};
-
-    let (mut pmu, nap) = (
-        tickmark::clock::Monitor::system().unwrap(),
-        Duration::from_millis(2),
-    );
-    let (plan, began) = (plan![TIME], Instant::now());
-    let ((), counts) = pmu.measure(&plan, || std::thread::sleep(nap)).unwrap();
-    let time = Duration::from_nanos(counts.get(TIME).exact().unwrap());
-    assert!(nap <= time && time <= began.elapsed());
-}

@@ -44,6 +44,9 @@ impl Target {
     pub const ARMV7_LINUX: Self = Self("armv7-unknown-linux-gnueabihf");
     pub const AARCH64_LINUX: Self = Self("aarch64-unknown-linux-gnu");
 
+    /// Only the check of the clock builds this: a Cortex-M0, with no atomics and no divide.
+    pub const CORTEX_M0: Self = Self("thumbv6m-none-eabi");
+
     // Only the check of floats builds these.
     pub const ARMV6_MUSL: Self = Self("arm-unknown-linux-musleabi");
     pub const MIPSEL_LINUX: Self = Self("mipsel-unknown-linux-gnu");

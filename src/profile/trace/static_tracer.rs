@@ -36,6 +36,9 @@ unsafe impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, cons
 impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUPS: usize>
     StaticTracer<P, PATHS, SLOTS, ON, GROUPS>
 {
+    /// False if `ON` or the monitor switches it off.
+    pub const IS_ON: bool = ON && P::IS_ON;
+
     /// As [`StaticProfiler::new`].
     pub const fn new() -> Self {
         const { assert!(SLOTS >= LEAST_SLOTS, "a tracer needs two slots or more") };
@@ -62,7 +65,7 @@ impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUP
     ) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         unsafe { self.profiler.install(pmu, setup) }?;
-        match ON && P::IS_ON {
+        match Self::IS_ON {
             true => calibrate(&self.profiler.profiler, self),
             false => Ok(()),
         }
@@ -83,7 +86,7 @@ impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUP
         &'h self,
         storage: &'h mut [u64],
     ) -> Result<History<'h, 'static, P, GROUPS>, Error> {
-        match ON && P::IS_ON {
+        match Self::IS_ON {
             true => History::begin(&self.profiler.profiler, Some(self.ring()), storage),
             false => Ok(History::OFF),
         }
@@ -99,7 +102,7 @@ impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUP
 impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUPS: usize> Probes
     for StaticTracer<P, PATHS, SLOTS, ON, GROUPS>
 {
-    const ON: bool = ON && P::IS_ON;
+    const ON: bool = Self::IS_ON;
 
     #[inline(always)]
     fn enter_probe(&self, name: Name) -> Ticket {
@@ -127,7 +130,7 @@ impl<P: Pmu, const PATHS: usize, const SLOTS: usize, const ON: bool, const GROUP
 
     #[inline(always)]
     fn exit(&self, ticket: Ticket) {
-        if ON && P::IS_ON {
+        if Self::IS_ON {
             probes::exit(ticket, self);
         }
     }

@@ -11,9 +11,6 @@ use super::images;
 use crate::cross::Target;
 use crate::{process, tools};
 
-/// The one function in `everything` that is meant to panic, to show that the search works.
-const CONTROL: &str = "everything::control";
-
 /// An image that only measures has no formatting, panic or name table.
 pub fn check_measure_only(target: Target) -> Result<()> {
     let found = baggage(&images::build(target, "measure_only")?)?;
@@ -32,14 +29,20 @@ pub fn check_everything() -> Result<()> {
         found.len() == 3,
         "the search for baggage is blind: it found only {found:?}"
     );
+    check_no_panics(&elf, "everything")
+}
 
+/// Nothing of the library's or of this program's can panic, but for the program's function
+/// `control`, which shows that the search works.
+pub fn check_no_panics(elf: &Path, program: &str) -> Result<()> {
+    let planted = format!("{program}::control");
     let mut objdump = tools::command("llvm-objdump-19")?;
     objdump.args(["--disassemble", "--demangle", "--no-show-raw-insn"]);
-    let listing = process::output(objdump.arg(&elf))?;
-    let (control, others): (Vec<_>, Vec<_>) = routes_to_panic(&listing)
+    let listing = process::output(objdump.arg(elf))?;
+    let (control, others): (Vec<_>, Vec<_>) = routes_to_panic(&listing, program)
         .into_iter()
-        .partition(|route| route.starts_with(CONTROL));
-    ensure!(!control.is_empty(), "the search missed {CONTROL}");
+        .partition(|route| route.starts_with(&planted));
+    ensure!(!control.is_empty(), "the search missed {planted}");
     let routes = others.join("\n");
     ensure!(routes.is_empty(), "the library can panic:\n{routes}");
     Ok(())
@@ -71,7 +74,7 @@ fn baggage(elf: &Path) -> Result<Vec<&'static str>> {
 
 /// Each chain of direct calls from a function of ours, through `core` alone, to a panic.
 /// `core::fmt` ends a chain: what it does with its own buffers is not the library's doing.
-fn routes_to_panic(listing: &str) -> Vec<String> {
+fn routes_to_panic(listing: &str, program: &str) -> Vec<String> {
     let mut callers: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     let mut current = "";
     for line in listing.lines() {
@@ -85,7 +88,7 @@ fn routes_to_panic(listing: &str) -> Vec<String> {
         }
     }
 
-    let is_ours = |name: &str| name.contains("tickmark") || name.contains("everything");
+    let is_ours = |name: &str| name.contains("tickmark") || name.contains(program);
     let panics = callers
         .keys()
         .filter(|name| name.starts_with("core::panicking::"));
@@ -122,7 +125,7 @@ mod tests {
    40: b 0x50 <core::panicking::panic_fmt> @ imm = #8
 ";
         assert_eq!(
-            routes_to_panic(listing),
+            routes_to_panic(listing, "program"),
             ["tickmark::parse -> core::str::slice_error_fail -> core::panicking::panic_fmt"]
         );
     }

@@ -10,6 +10,7 @@ mod layers;
 mod linking;
 mod oldest;
 mod recipes;
+mod switch;
 mod target_list;
 
 use std::time::Instant;
@@ -81,6 +82,8 @@ fn jobs() -> Vec<Job> {
         job("threads", crate::marking_checks::check_threads),
         job("recipes", recipes::check),
         job("aarch32-rt", recipes::check_aarch32),
+        job("switch", switch::check),
+        job("pc example", switch::check_example),
         job("dist", dist::check),
         job("inline header", inline::check),
         job("cost", cost::check),
@@ -135,6 +138,7 @@ fn check_format() -> Result<()> {
         defmt::MANIFEST,
         recipes::MANIFEST,
         recipes::AARCH32_MANIFEST,
+        switch::MANIFEST,
         cost::MANIFEST,
         crate::stack_checks::signalled::MANIFEST,
     ] {
