@@ -382,9 +382,12 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     fn push_wide(&self, address: usize, region: RegionId) {
         match halves(address) {
             (low, 0) => self.push(low, region),
-            (low, high) => self.push_long(low, true, |pen| {
-                pen.put_pair((region.0, high)).map(|()| None)
-            }),
+            (low, high) => self.push_long(
+                low,
+                true,
+                #[inline(always)]
+                |pen| pen.put_pair((region.0, high)).map(|()| None),
+            ),
         }
     }
 

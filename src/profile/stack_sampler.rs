@@ -283,14 +283,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
                     pen.put(thread)?;
                 }
                 match stack {
-                    Some(stack) if is_wide => {
-                        let walked = stack.wide().walk(&registers, |it| pen.put_pair(halves(it)));
-                        walked.map(Some)
-                    }
-                    Some(stack) => {
-                        let walked = stack.narrow().walk(&registers, |it| pen.put(it as u32));
-                        walked.map(Some)
-                    }
+                    Some(stack) if is_wide => Some(Some(stack.wide().walk(&registers, pen)?)),
+                    Some(stack) => Some(Some(stack.narrow().walk(&registers, pen)?)),
                     None => Some(None),
                 }
             },

@@ -1,5 +1,6 @@
 //! The walks that find callers in a stack, whose words have 32 bits or 64.
 
+use super::ring::{Pen, halves};
 use super::{Stack, Walk, WideRegisters};
 
 /// Why a walk ended.
@@ -64,26 +65,34 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
         })
     }
 
-    /// Gives `keep` the words that docs/log-format.md lists for the walk. `None` if it refuses one.
+    #[inline(always)]
+    fn keep(pen: &mut Pen<'_>, word: usize) -> Option<()> {
+        match SIZE {
+            4 => pen.put(word as u32),
+            _ => pen.put_pair(halves(word)),
+        }
+    }
+
+    /// Writes the words that docs/log-format.md lists for the walk. `None` if the ring is full.
     #[inline(always)]
     pub(super) fn walk(
         &self,
         registers: &WideRegisters,
-        mut keep: impl FnMut(usize) -> Option<()>,
+        pen: &mut Pen<'_>,
     ) -> Option<(Walk, Ending)> {
         let &WideRegisters { lr, sp, fp, .. } = registers;
-        keep(lr)?;
+        Self::keep(pen, lr)?;
         let ending = match self.0.walk {
             Walk::LinkRegister => Ending::Deep,
-            Walk::BackChain => self.follow_back_chain(sp, keep)?,
+            Walk::BackChain => self.follow_back_chain(sp, pen)?,
             Walk::FramePointers => {
-                keep(fp.wrapping_sub(sp))?;
-                self.follow_frame_pointers(sp, fp, keep)?
+                Self::keep(pen, fp.wrapping_sub(sp))?;
+                self.follow_frame_pointers(sp, fp, pen)?
             }
             Walk::Copy => {
-                keep(sp)?;
-                keep(fp)?;
-                self.copy(sp, keep)?
+                Self::keep(pen, sp)?;
+                Self::keep(pen, fp)?;
+                self.copy(sp, pen)?
             }
         };
         Some((self.0.walk, ending))
@@ -91,16 +100,12 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
 
     /// A frame starts with its caller's frame, and then the word where its callee saves `lr`.
     #[inline(always)]
-    fn follow_back_chain(
-        &self,
-        mut frame: usize,
-        mut keep: impl FnMut(usize) -> Option<()>,
-    ) -> Option<Ending> {
+    fn follow_back_chain(&self, mut frame: usize, pen: &mut Pen<'_>) -> Option<Ending> {
         for _ in 0..self.0.depth {
             let Some((next, link)) = self.read(frame).zip(self.read(frame.wrapping_add(4))) else {
                 return Some(Ending::Broken);
             };
-            keep(link)?;
+            Self::keep(pen, link)?;
             // Systems end the chain with 0, or with all ones.
             if matches!(next, 0 | 0xFFFF_FFFF) || next == self.end() {
                 return Some(Ending::Whole);
@@ -121,7 +126,7 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
         &self,
         mut lowest: usize,
         mut frame: usize,
-        mut keep: impl FnMut(usize) -> Option<()>,
+        pen: &mut Pen<'_>,
     ) -> Option<Ending> {
         for _ in 0..self.0.depth {
             let Some(word) = self.read(frame).filter(|_| frame >= lowest) else {
@@ -145,7 +150,7 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
             } else {
                 (other, word)
             };
-            keep(link)?;
+            Self::keep(pen, link)?;
             (lowest, frame) = (frame + SIZE, next);
         }
         Some(match frame {
@@ -155,14 +160,10 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
     }
 
     #[inline(always)]
-    fn copy(
-        &self,
-        mut address: usize,
-        mut keep: impl FnMut(usize) -> Option<()>,
-    ) -> Option<Ending> {
+    fn copy(&self, mut address: usize, pen: &mut Pen<'_>) -> Option<Ending> {
         for _ in 0..self.0.depth {
             match self.read(address) {
-                Some(word) => keep(word)?,
+                Some(word) => Self::keep(pen, word)?,
                 None if address == self.end() => break,
                 None => return Some(Ending::Broken),
             }
