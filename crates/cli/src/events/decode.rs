@@ -17,7 +17,7 @@ pub struct Args {
     /// The core that the value came from
     #[arg(long)]
     core: String,
-    /// The register, such as PMCR, PMXEVTYPER, MMCR0 or PerfCtl1
+    /// The register, such as PMCR, PMXEVTYPER, PMCEID0_EL0, MMCR0 or PerfCtl1
     register: String,
     /// Its value: decimal, or with 0x or 0b before it
     value: String,
@@ -29,13 +29,19 @@ pub struct Args {
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let core = names::core(&args.core)?;
     let register = find_register(core, &args.register)?;
-    let word = parse_word(&args.value)?;
+    let word = parse_word(&args.value, core)?;
     args.format.print(&Decoded::new(core, register, word), out)
 }
 
 fn find_register(core: &CoreInfo, name: &str) -> Result<Register> {
     let known = registers::of(core);
-    let found = known.iter().find(|r| r.name.eq_ignore_ascii_case(name));
+    // AArch64's registers go by their names with or without the level.
+    let is_named = |register: &&Register| {
+        let (short, _) = register.name.split_once("_EL").unwrap_or_default();
+        let mut names = [&*register.name, short].into_iter();
+        !name.is_empty() && names.any(|it| it.eq_ignore_ascii_case(name))
+    };
+    let found = known.iter().find(is_named);
     found.cloned().ok_or_else(|| {
         let all: Vec<_> = known.iter().map(|register| &*register.name).collect();
         anyhow!(
@@ -47,7 +53,7 @@ fn find_register(core: &CoreInfo, name: &str) -> Result<Register> {
     })
 }
 
-fn parse_word(text: &str) -> Result<u32> {
+fn parse_word(text: &str, core: &CoreInfo) -> Result<u64> {
     let plain = text.to_ascii_lowercase().replace('_', "");
     let (digits, radix) = match plain.split_at_checked(2) {
         Some(("0x", digits)) => (digits, 16),
@@ -60,14 +66,19 @@ fn parse_word(text: &str) -> Result<u32> {
         }
         _ => (&*plain, 10),
     };
-    u32::from_str_radix(digits, radix)
-        .with_context(|| format!("`{text}` is not a 32-bit number in decimal, 0x hex or 0b binary"))
+    let (bits, word) = match core.family() {
+        Family::Aarch64 => (64, u64::from_str_radix(digits, radix)),
+        _ => (32, u32::from_str_radix(digits, radix).map(u64::from)),
+    };
+    word.with_context(|| {
+        format!("`{text}` is not a {bits}-bit number in decimal, 0x hex or 0b binary")
+    })
 }
 
 /// One decoded field of a register.
 struct Reading {
     field: Field,
-    number: u32,
+    number: u64,
     /// The number, or for an event its name: null if the counter counts nothing.
     json: Value,
     words: String,
@@ -81,7 +92,7 @@ struct Decoded {
 }
 
 impl Decoded {
-    fn new(core: &'static CoreInfo, mut register: Register, word: u32) -> Self {
+    fn new(core: &'static CoreInfo, mut register: Register, word: u64) -> Self {
         let mut decoded = Self {
             core,
             title: format!("{} {} = {word:#010x}", core.name(), register.name),
@@ -97,7 +108,7 @@ impl Decoded {
             decoded.read(field, word);
         }
         if let Some(id) = register.id {
-            decoded.check_id(id(word));
+            decoded.check_id(id(word as u32));
         }
         if decoded.is_set("DISCOUNT")
             && (decoded.is_set("PMCINTCONTROL") || decoded.is_set("PMCTRIGGER"))
@@ -115,7 +126,7 @@ impl Decoded {
         (self.readings.iter()).any(|reading| reading.field.name == name && reading.number != 0)
     }
 
-    fn read(&mut self, field: Field, word: u32) {
+    fn read(&mut self, field: Field, word: u64) {
         let number = (word & field.mask()) >> field.shift;
         let plain = |words: &str| (number.into(), words.to_owned());
         let known = match field.meaning {
@@ -123,6 +134,7 @@ impl Decoded {
             Meaning::Number | Meaning::Set(_) => Some(plain("")),
             Meaning::Choice(choices) => choices.get(number as usize).copied().map(plain),
             Meaning::Event(counters) => self.event(counters, number as u16),
+            Meaning::Events(first) => Some(self.events(first, number)),
         };
         let (json, words) = known.unwrap_or_else(|| {
             let is_open = self.core.is_generic() && matches!(field.meaning, Meaning::Event(_));
@@ -162,6 +174,17 @@ impl Decoded {
         Some((both.clone().into(), both))
     }
 
+    /// The events whose bits are set, where bit 0 stands for the code `first`.
+    fn events(&self, first: u16, bits: u64) -> (Value, String) {
+        let name = |code: u16| {
+            let listed = self.core.event_on(Counters::C0, code);
+            listed.map_or_else(|| format!("r{code:x}"), |event| event.name.into())
+        };
+        let set = (0..32).filter(|bit| bits >> bit & 1 == 1);
+        let names = Vec::from_iter(set.map(|bit| name(first + bit)));
+        (names.clone().into(), names.join(" "))
+    }
+
     fn check_id(&mut self, id: Id) {
         match CoreInfo::from_id(id) {
             Some(core) if core.in_family(self.core.family()) != Some(self.core) => {
@@ -189,7 +212,9 @@ impl Answer for Decoded {
                 _ => format!("{}:{shift}", shift + width - 1),
             };
             let value = match reading.field.meaning {
-                Meaning::Number | Meaning::Event(_) => format!("{number:#04x}"),
+                Meaning::Number | Meaning::Event(_) | Meaning::Events(_) => {
+                    format!("{number:#04x}")
+                }
                 Meaning::Set(_) | Meaning::Choice(_) => number.to_string(),
             };
             [

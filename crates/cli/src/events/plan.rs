@@ -83,7 +83,7 @@ impl Visitor for OnePass<'_> {
     fn visit<C: Listed>(self) -> Result<Setup> {
         let passes = self.0.passes::<C>()?;
         if let Ok(plan) = passes.iter().exactly_one() {
-            return Setup::new(&plan, self.0.counters);
+            return Setup::new(&plan, &self.0.core, self.0.counters);
         }
         let list = |plan: Plan<C, MOST_EVENTS>| {
             let events = plan.events().iter();

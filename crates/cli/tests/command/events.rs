@@ -150,6 +150,8 @@ fn each_slip_gets_its_help() {
         ("decode --core wii MMCRO 1", "unknown register", "name is MMCR0"),
         ("decode --core mips_24k PerfCtl2 1", "unknown register", "PerfCtl0, PerfCtl1, PerfCtl,"),
         ("decode --core wii MMCR0 0x100000000", "not a 32-bit number", "too large"),
+        ("decode --core pi4 PMCR 0x10000000000000000", "not a 64-bit number", "too large"),
+        ("decode --core pi4 PMCR_EL1 1", "unknown register", "name is PMCR_EL0"),
         ("decode --core wii MMCR0 C0", "not a 32-bit number", "0x hex"),
         ("decode --core wii MMCR0 00000042", "ambiguous", "0x00000042"),
     ];
@@ -286,6 +288,12 @@ fn decode_names_events_by_core_and_counter() {
         ("pi1 PMCR 0x0070_b001", "EvtCount0", "INSTR_EXEC"),
         ("3ds PMCR 0x0070_b001", "EvtCount0", "BR_MISPREDICT"),
         ("3ds PMCR 0x0070_b001", "EvtCount1", "DCACHE_READ_MISS"),
+        (
+            "pi4 pmevtyper5_el0 0x8000003",
+            "EvtCount",
+            "L1D_CACHE_REFILL",
+        ),
+        ("pi5 PMEVTYPER 0x21", "EvtCount", "BR_RETIRED"),
         ("vita PMXEVTYPER 0x68", "EvtCount", "INST_RENAME"),
         ("wii UMMCR1 0x29400000", "PMC3SELECT", "L1_DCACHE_MISSES"),
         ("wii UMMCR1 0x29400000", "PMC4SELECT", "L2_CASTOUTS"),
@@ -310,6 +318,32 @@ fn decode_names_events_by_core_and_counter() {
 }
 
 #[test]
+fn decode_lists_the_common_events_that_a_core_reports() {
+    let fields = &json("decode --core aarch64 PMCEID0_EL0 0x800020101")["fields"];
+    assert_eq!(
+        fields["ID"],
+        json!(["SW_INCR", "INST_RETIRED", "CPU_CYCLES"])
+    );
+    assert_eq!(fields["IDhi"], json!(["r4003"]));
+    let fields = &json("decode --core pi5 PMCEID1 2")["fields"];
+    assert_eq!(fields["ID"], json!(["BR_RETIRED"]));
+}
+
+#[test]
+fn decode_reads_back_every_word_that_plan_gives_on_any_core() {
+    for core in tickmark::catalog::CoreInfo::all().map(|core| core.name()) {
+        let plan = json(&format!("plan --core {core} cycles,instructions"));
+        for (register, word) in plan["passes"][0]["registers"].as_object().unwrap() {
+            let decoded = json(&format!("decode --core {core} {register} {word}"));
+            // An ARM11's PMCR always has an event for its second counter.
+            if !core.starts_with("arm11") {
+                assert_eq!(decoded["warnings"], json!([]), "{core} {register}");
+            }
+        }
+    }
+}
+
+#[test]
 fn decode_warns_of_what_is_reserved_on_that_core() {
     #[rustfmt::skip]
     let cases = [
@@ -319,6 +353,21 @@ fn decode_warns_of_what_is_reserved_on_that_core() {
         ("vita PMXEVTYPER3 0x80000011", Some("reserved bits are set: 0x80000000")),
         ("pi2 PMXEVTYPER3 0x80000011", None),
         ("pi2 PMCNTENSET 0x8000003f", Some("reserved bits are set: 0x00000030")),
+        ("pi4 PMCR 0x100003047", Some("reserved bits are set: 0x100000000")),
+        ("pi4 PMCR 0xc7", Some("reserved bits are set: 0x00000080")),
+        ("aarch64 PMCR 0xc7", None),
+        ("pi4 PMEVTYPER0 0x4008", Some("reserved bits are set: 0x00004000")),
+        ("pi5 PMEVTYPER0 0x4008", Some("EvtCount holds 0x4008, a reserved code")),
+        ("pi4 MIDR 0x410fd083", None),
+        ("pi3_64 MIDR_EL1 0x410fd034", None),
+        ("pi4 MIDR 0x414fd0b1", Some("this is the ID of cortex_a76")),
+        ("cortex_a72_32 PMCR 0x40", None),
+        ("cortex_a15 PMCR 0x40", Some("reserved bits are set: 0x00000040")),
+        ("cortex_a17 PMXEVTYPER5 0x48000008", None),
+        ("cortex_a5 PMXEVTYPER1 0x40000008", Some("reserved bits are set: 0x40000000")),
+        ("cortex_a8 PMXEVTYPER3 0x08000008", Some("reserved bits are set: 0x08000000")),
+        ("cortex_r5 PMXEVTYPER2 0x11", Some("EvtCount holds 0x11, a reserved code")),
+        ("cortex_r4 PMCNTENSET 0x8000000f", Some("reserved bits are set: 0x00000008")),
         ("wii MMCR0 0x380", Some("PMC1SELECT holds 0x0e, a reserved code")),
         ("wiiu MMCR0 0x380", None),
         ("wii MMCR1 1", Some("reserved bits are set: 0x00000001")),

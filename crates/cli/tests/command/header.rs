@@ -44,6 +44,8 @@ fn the_command_in_its_comment_writes_it_again() {
     for (core, rest) in [
         ("gamecube", "r1:counter=3,Instructions l1-dcache-misses"),
         ("pi2", "cycles:k,cycles:u,cycles:counter=3,r7f"),
+        ("Switch", "cycles:u,instructions"),
+        ("pi4", "cycles,r3ff"),
         ("mips32", "r45:counter=1,instructions:e:s --counters 2"),
     ] {
         let text = header(core, rest).ok();
@@ -85,6 +87,14 @@ fn a_machine_whose_applications_cannot_reach_the_registers_is_refused() {
         ran.refused(&format!("give --core {core}"));
         header(core, "cycles").shows("TICKMARK_PRIVILEGED");
     }
+}
+
+#[test]
+fn an_aarch64_header_has_wide_values_and_the_switchs_names_its_setting() {
+    header("pi4", "cycles").shows("uint64_t value[1];");
+    header("pi2", "cycles").shows("uint32_t value[1];");
+    header("switch", "cycles").shows("enable_user_pmu_access=1");
+    header("cortex_a57", "cycles").shows("define TICKMARK_USER_MODE");
 }
 
 #[test]

@@ -25,6 +25,8 @@ pub struct Parts {
     pub refusals: Vec<(String, String)>,
     /// The window's own fields, with what each holds.
     pub fields: Vec<(&'static str, &'static str)>,
+    /// Whether counts and those fields have 64 bits.
+    pub is_wide: bool,
     pub start: Code,
     pub stop: Code,
 }
@@ -112,7 +114,7 @@ impl Code {
         }
     }
 
-    fn mark_if(&mut self, setup: &Setup, id: CounterId, condition: &str) {
+    pub fn mark_if(&mut self, setup: &Setup, id: CounterId, condition: &str) {
         let bits = setup.bits(Counters::only(id));
         self.add(format!("if ({condition}) w->wrapped |= {bits:#x}u;"));
     }

@@ -5,8 +5,8 @@ use textwrap::Options;
 use tickmark::Counters;
 use tickmark::report::log::checksum;
 
-use super::Setup;
 use super::code::{Parts, count_field};
+use super::{SWITCH, Setup};
 
 const WIDTH: usize = 100;
 
@@ -34,11 +34,15 @@ pub fn header(name: &str, setup: &Setup, parts: &Parts) -> String {
     let (start, stop) = (&parts.start.text, &parts.stop.text);
     let (length, all) = (setup.events.len(), setup.bits(Counters::all()));
 
+    let (word, then) = match parts.is_wide {
+        true => ("uint64_t", ";\n  uint32_t"),
+        false => ("uint32_t", ","),
+    };
     let counts = Vec::from_iter(setup.running.ids().map(count_field));
     let zeroes = (counts.iter()).format_with("", |count, put| put(&format!("  w.{count} = 0;\n")));
     let counts = counts.join(", ");
     let fields = (parts.fields.iter()).format_with("", |(field, holds), put| {
-        put(&format!("  uint32_t {field}; /* {holds} */\n"))
+        put(&format!("  {word} {field}; /* {holds} */\n"))
     });
     let values = setup
         .events
@@ -60,11 +64,11 @@ pub fn header(name: &str, setup: &Setup, parts: &Parts) -> String {
 {refusals}
 /* One start to its stop. Its fields are private. */
 typedef struct {name}_window {{
-  uint32_t {counts}, wrapped;
+  {word} {counts}{then} wrapped;
 {fields}}} {name}_window;
 
 typedef struct {name}_counts {{
-  uint32_t value[{length}];
+  {word} value[{length}];
   uint32_t wrapped;
 }} {name}_counts;
 
@@ -95,7 +99,11 @@ typedef struct {name}_counts {{
 fn command(name: &str, setup: &Setup) -> String {
     let events = setup.events.iter().map(|event| &event.spelling).format(" ");
     let limit = setup.limit.map(|count| format!(" --counters {count}"));
-    let (core, limit) = (setup.core.name(), limit.unwrap_or_default());
+    let limit = limit.unwrap_or_default();
+    let core = match setup.is_for_switch {
+        true => SWITCH,
+        false => setup.core.name(),
+    };
     format!("tickmark plan --core {core} {events}{limit} --format c --name {name}")
 }
 

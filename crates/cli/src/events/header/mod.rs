@@ -21,6 +21,9 @@ pub use self::setup::{Setup, spelling};
 /// Machines whose applications have to ask the system, by their alias, which also names their archive.
 const CLOSED_MACHINES: [&str; 3] = ["3ds", "vita", "wiiu"];
 
+/// The machine whose applications reach the registers from EL0, if its owner has allowed that.
+const SWITCH: &str = "switch";
+
 type Writer = fn(&Setup) -> Result<Parts>;
 
 macro_rules! writers {

@@ -16,6 +16,8 @@ pub struct Setup {
     pub running: Counters,
     /// The `--counters` that the plan was made with.
     pub limit: Option<u8>,
+    /// Whether the core was asked for as the Switch, whose programs run at EL0.
+    pub is_for_switch: bool,
     words: Vec<(&'static str, u32)>,
 }
 
@@ -30,7 +32,12 @@ pub struct Entry {
 }
 
 impl Setup {
-    pub fn new<C: Listed, const N: usize>(plan: &Plan<C, N>, limit: Option<u8>) -> Result<Self> {
+    /// `typed` is the core's name as the user gave it.
+    pub fn new<C: Listed, const N: usize>(
+        plan: &Plan<C, N>,
+        typed: &str,
+        limit: Option<u8>,
+    ) -> Result<Self> {
         let listed = plan.events().len();
         ensure!(
             listed <= MOST_EVENTS,
@@ -43,6 +50,7 @@ impl Setup {
             events: plan.iter().filter_map(entry).collect(),
             running: plan.selection().running(),
             limit,
+            is_for_switch: typed.eq_ignore_ascii_case(super::SWITCH),
             words: C::setup(plan).collect(),
         })
     }

@@ -1,6 +1,8 @@
 //! The registers that `decode` knows, with the fields that each core has in them.
 
-use tickmark::armv7::CortexA53;
+mod aarch64;
+
+use tickmark::armv7::{CortexA53, CortexA72};
 use tickmark::catalog::{CoreInfo, Family, Id, Listed};
 use tickmark::{CounterId, Counters, armv6, armv7, mips, powerpc};
 
@@ -30,6 +32,8 @@ pub enum Meaning {
     Choice(&'static [&'static str]),
     /// The event code of one of these counters.
     Event(Counters),
+    /// A bit for each event that exists, from this code up.
+    Events(u16),
 }
 
 use Meaning::{Choice, Event, Number, Set};
@@ -45,8 +49,8 @@ impl Field {
     }
 
     /// The mask of the field's bits within the register.
-    pub fn mask(&self) -> u32 {
-        u32::MAX >> (u32::BITS - self.width) << self.shift
+    pub fn mask(&self) -> u64 {
+        u64::MAX >> (u64::BITS - self.width) << self.shift
     }
 }
 
@@ -61,6 +65,7 @@ macro_rules! fields {
         )),*]
     };
 }
+use fields;
 
 fn register(name: impl Into<String>, fields: Vec<Field>) -> Register {
     Register {
@@ -98,6 +103,7 @@ pub fn of(core: &CoreInfo) -> Vec<Register> {
         Family::Armv7 => of_armv7(core),
         Family::PowerPc => of_powerpc(),
         Family::Mips => of_mips(core),
+        Family::Aarch64 => aarch64::registers(core),
         _ => Vec::new(),
     }
 }
@@ -142,23 +148,9 @@ fn of_armv6(core: &CoreInfo) -> Vec<Register> {
 }
 
 fn of_armv7(core: &CoreInfo) -> Vec<Register> {
-    use armv7::regs::{PMCR, PMSELR, PMUSERENR, PMXEVTYPER};
-    let mut pmcr = fields!(PMCR {
-        E: Set("the enabled counters run"),
-        P: ZERO_EVENTS,
-        C: ZERO_CYCLES,
-        D: DIVIDER,
-        X: EXPORT,
-        DP: Set("cycles stop where event counting is prohibited"),
-        N: Set("the number of event counters"),
-        IDCODE: Number,
-        IMP: Number,
-    });
-    if core == CortexA53::INFO || core.is_generic() {
-        pmcr.extend(fields!(PMCR {
-            LC: Set("the cycle counter overflows at 64 bits"),
-        }));
-    }
+    use armv7::regs::{PMSELR, PMUSERENR, PMXEVTYPER};
+    let is_armv8 = [CortexA53::INFO, CortexA72::INFO].contains(&core);
+    let pmcr = pmcr_fields(is_armv8 || core.is_generic());
 
     let mut filters = Vec::new();
     if !core.layout().modes.is_empty() || core.is_generic() {
@@ -172,25 +164,13 @@ fn of_armv7(core: &CoreInfo) -> Vec<Register> {
         filters.push(Field::new("NSK", 29, 1, Set("inverts P when Non-secure")));
     }
     let mut registers = one_per_counter("PMXEVTYPER", core, |counters| {
-        let event = fields!(PMXEVTYPER {
-            EvtCount: Event(counters),
-        });
-        [event, filters.clone()].concat()
+        [vec![event_field(core, counters)], filters.clone()].concat()
     });
     if !filters.is_empty() {
         registers.push(register("PMXEVTYPER31", filters));
     }
 
-    let (all, events) = (core.layout().counters, core.layout().event_counters());
-    let sets = [
-        ("PMCNTENSET", all, "enabled"),
-        ("PMCNTENCLR", all, "enabled; a write disables it"),
-        ("PMOVSR", all, "overflowed; a write clears that"),
-        ("PMINTENSET", all, "may interrupt"),
-        ("PMINTENCLR", all, "may interrupt; a write ends that"),
-        ("PMSWINC", events, "a write increments it"),
-    ];
-    registers.extend(sets.map(|(name, counters, set)| register(name, bits_of(counters, set))));
+    registers.extend(counter_sets(core, "PMOVSR"));
     let selector = fields!(PMSELR { SEL: Number });
     let access = fields!(PMUSERENR {
         EN: Set("user mode may reach the monitor"),
@@ -202,6 +182,48 @@ fn of_armv7(core: &CoreInfo) -> Vec<Register> {
         midr(),
     ]);
     registers
+}
+
+/// The event in a type register, which is as wide as the core has it.
+fn event_field(core: &CoreInfo, counters: Counters) -> Field {
+    let width = core.layout().code_bits[0].into();
+    Field::new("EvtCount", 0, width, Event(counters))
+}
+
+/// The control register of ARMv7, or of ARMv8 in either state.
+fn pmcr_fields(is_armv8: bool) -> Vec<Field> {
+    use armv7::regs::PMCR;
+    let mut pmcr = fields!(PMCR {
+        E: Set("the enabled counters run"),
+        P: ZERO_EVENTS,
+        C: ZERO_CYCLES,
+        D: DIVIDER,
+        X: EXPORT,
+        DP: Set("cycles stop where event counting is prohibited"),
+        N: Set("the number of event counters"),
+        IDCODE: Number,
+        IMP: Number,
+    });
+    if is_armv8 {
+        pmcr.extend(fields!(PMCR {
+            LC: Set("the cycle counter overflows at 64 bits"),
+        }));
+    }
+    pmcr
+}
+
+/// The registers that have a bit for each counter, in both of ARM's later families.
+fn counter_sets(core: &CoreInfo, flags: &str) -> [Register; 6] {
+    let (all, events) = (core.layout().counters, core.layout().event_counters());
+    let sets = [
+        ("PMCNTENSET", all, "enabled"),
+        ("PMCNTENCLR", all, "enabled; a write disables it"),
+        (flags, all, "overflowed; a write clears that"),
+        ("PMINTENSET", all, "may interrupt"),
+        ("PMINTENCLR", all, "may interrupt; a write ends that"),
+        ("PMSWINC", events, "a write increments it"),
+    ];
+    sets.map(|(name, counters, set)| register(name, bits_of(counters, set)))
 }
 
 /// One bit for each counter, under the ARM manual's names.
