@@ -7,6 +7,7 @@ use crate::driver::{
     CANARY, Caveats, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, WideWords, Words,
     counter_handle, for_each_counter, present,
 };
+use crate::event::Width;
 use crate::{CounterId, Counters, Error, Event, Pmu};
 
 /// Every counter that the architecture allows, those beyond our six included.
@@ -22,6 +23,14 @@ pub struct State {
     flags: Counters,
     types: [u32; MOST_COUNTERS],
     values: WideWords<MOST_COUNTERS>,
+}
+
+/// Where accesses must be aligned, what is left of the constant `ZERO` is copied by a call.
+#[inline(always)]
+fn zeroes<C: Aarch64Core>() -> C::Words {
+    let mut words = C::Words::splat(0);
+    words.high_halves_mut().fill(0);
+    words
 }
 
 #[inline(always)]
@@ -150,7 +159,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
     #[inline(always)]
     fn peek(&self, counters: Counters) -> Result<C::Words, Error> {
         self.counters().require_all(counters)?;
-        let mut words = C::Words::ZERO;
+        let mut words = zeroes::<C>();
         for_each_counter!(id in counters => words.set_wide(id, self.read_value(id)));
         Ok(words)
     }
@@ -320,7 +329,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
     fn collect(&mut self, selection: &Selection<C>, token: &u64) -> Result<Reading<C>, Error> {
         let counters = selection.counters();
         self.counters().require_all(counters)?;
-        let (mut words, mut types, mut any) = (C::Words::ZERO, 0, 0);
+        let (mut words, mut types, mut any) = (zeroes::<C>(), 0, 0);
         let narrow = counters - self.wide();
         for_each_counter!(id in counters => {
             types |= self.read_type(id) ^ type_word(id, selection);

@@ -21,9 +21,9 @@ static tickmark_handle tm;
 static tickmark_slot slots[SLOTS];
 static volatile uint32_t frames;
 
-static void on_overflow(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp) {
-  tickmark_interrupted interrupted = {pc, lr, sp, fp, 0, __stack_bottom, __stack_end};
-  tickmark_sample_overflow_from(&tm, &interrupted);
+static void on_overflow(uintptr_t pc, uintptr_t lr, uintptr_t sp, uintptr_t fp) {
+  tickmark_wide_interrupted interrupted = {pc, lr, sp, fp, 0, __stack_bottom, __stack_end};
+  tickmark_sample_overflow_from_wide(&tm, &interrupted);
 }
 
 // Short, so that many samples fall where it has no frame yet, or none any more.

@@ -21,6 +21,10 @@ enum { EMPTY = 0 };
 #define LOAD "lw $8, 0($sp)\n"
 #define LOADED "$8"
 enum { EMPTY = 2 };
+#elif defined(__aarch64__)
+#define LOAD "ldr x9, [sp]\n"
+#define LOADED "x9"
+enum { EMPTY = 3 };
 #else
 #define LOAD "ldr r12, [sp]\n"
 #define LOADED "r12"
@@ -39,8 +43,8 @@ static void print(const char *text) {
   }
 }
 
-static void print_number(const char *label, uint32_t number) {
-  char digits[10];
+static void print_number(const char *label, uintptr_t number) {
+  char digits[20];
   uint32_t length = 0;
   do {
     digits[sizeof digits - ++length] = (char)('0' + number % 10);
@@ -112,6 +116,22 @@ static void wrap(void) {
 
   w = frame_start();
   __asm__ volatile(SET_WITNESS : : "r"(0u - 100), "r"(0));
+  spin(1000);
+  frame_stop(&w);
+  c = frame_read(&w);
+  show("the event counter wraps", &c, c.wrapped == 2 && c.value[1] < 100000);
+}
+#elif defined(__aarch64__)
+static void wrap(void) {
+  frame_window w = frame_start();
+  __asm__ volatile("msr pmccntr_el0, %0" : : "r"(0xFFFFFF9Cul));
+  spin(1000);
+  frame_stop(&w);
+  frame_counts c = frame_read(&w);
+  show("the cycle counter passes 32 bits", &c, c.wrapped == 0 && c.value[0] >> 32 == 1);
+
+  w = frame_start();
+  __asm__ volatile("msr pmevcntr0_el0, %0" : : "r"(0xFFFFFF9Cul));
   spin(1000);
   frame_stop(&w);
   c = frame_read(&w);

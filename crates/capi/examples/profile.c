@@ -14,7 +14,7 @@ static tickmark_handle tm;
 static tickmark_node nodes[NODES];
 static tickmark_slot slots[SLOTS];
 
-static void on_overflow(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp) {
+static void on_overflow(uintptr_t pc, uintptr_t lr, uintptr_t sp, uintptr_t fp) {
   (void)lr, (void)sp, (void)fp;
   tickmark_sample_overflow(&tm, pc);
 }

@@ -7,8 +7,10 @@
 
 // How many uint64_t give tickmark_regions_begin_in room for at least `paths` call paths, with
 // `events` events that fit the counters together. Each further group of events adds 8 to a path.
+// A 64-bit target may have counters of 64 bits, which take more.
 #define TICKMARK_REGION_WORDS(paths, events) \
-  (((paths) + 2) * (17 + 5 * sizeof(void *) / 2 + (3 * (events) + 1) / 2) + 1)
+  (((paths) + 2) * (17 + 5 * sizeof(void *) / 2 + (3 * (events) + 1) / 2 + \
+                    sizeof(void *) / 8 * (7 + (events) / 2)) + 1)
 
 // How many uint64_t give tickmark_names_buffer room for `names` names of `bytes` bytes in all.
 #define TICKMARK_NAME_WORDS(names, bytes) \
@@ -52,7 +54,7 @@ TICKMARK_SYMBOL_(__etext)
    ((paths) + 2) * (2 * (events) + 1) + 128)
 
 // How many uint64_t give tickmark_trace_begin room for at least `calls` calls, on any core.
-#define TICKMARK_TRACE_WORDS(calls) (8 * ((calls) + 1))
+#define TICKMARK_TRACE_WORDS(calls) ((sizeof(void *) > 4 ? 15 : 8) * ((calls) + 1))
 
 // With TICKMARK_TRACE defined, regions end through the call that can trace them.
 #if defined(TICKMARK_TRACE)

@@ -468,8 +468,9 @@ extern "C" {
 // Opens the counters of the core that runs this call.
 //
 // `core` is a name such as "cortex_a9", which is checked against the ID register, or null to go
-// by that register. On the host it picks the model, and null is "arm1176". `flags` is 0 or
-// `TICKMARK_OPEN_` bits. The Vita has `tickmark_open_vita` instead.
+// by that register. On the host it picks the model, and null is "arm1176". There and on AArch64 it
+// may name a machine, such as "pi4". `flags` is 0 or `TICKMARK_OPEN_` bits.
+// The Vita has `tickmark_open_vita` instead.
 tickmark_status tickmark_open(struct tickmark_handle *tm, const char *core, uint32_t flags);
 
 // Vita: opens the counters, and calls no import unless ScePerf is known to have loaded.
@@ -770,7 +771,7 @@ tickmark_status tickmark_allow_interrupts(struct tickmark_handle *tm);
 // Makes a counter interrupt every `period` events, from 1 to 2^31.
 //
 // Route that interrupt to `tickmark_sample_overflow`. To have regions too, begin them after this.
-// The 3DS, the Vita and the Wii U have no such interrupt.
+// The 3DS, the Vita, the Switch and the Wii U have no such interrupt.
 tickmark_status tickmark_sampling_start(struct tickmark_handle *tm,
                                         const char *event,
                                         uint32_t period);
@@ -1422,8 +1423,10 @@ TICKMARK_OFF_ tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm
 
 // How many uint64_t give tickmark_regions_begin_in room for at least `paths` call paths, with
 // `events` events that fit the counters together. Each further group of events adds 8 to a path.
+// A 64-bit target may have counters of 64 bits, which take more.
 #define TICKMARK_REGION_WORDS(paths, events) \
-  (((paths) + 2) * (17 + 5 * sizeof(void *) / 2 + (3 * (events) + 1) / 2) + 1)
+  (((paths) + 2) * (17 + 5 * sizeof(void *) / 2 + (3 * (events) + 1) / 2 + \
+                    sizeof(void *) / 8 * (7 + (events) / 2)) + 1)
 
 // How many uint64_t give tickmark_names_buffer room for `names` names of `bytes` bytes in all.
 #define TICKMARK_NAME_WORDS(names, bytes) \
@@ -1467,7 +1470,7 @@ TICKMARK_SYMBOL_(__etext)
    ((paths) + 2) * (2 * (events) + 1) + 128)
 
 // How many uint64_t give tickmark_trace_begin room for at least `calls` calls, on any core.
-#define TICKMARK_TRACE_WORDS(calls) (8 * ((calls) + 1))
+#define TICKMARK_TRACE_WORDS(calls) ((sizeof(void *) > 4 ? 15 : 8) * ((calls) + 1))
 
 // With TICKMARK_TRACE defined, regions end through the call that can trace them.
 #if defined(TICKMARK_TRACE)

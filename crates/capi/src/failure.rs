@@ -142,6 +142,9 @@ pub(crate) const fn terminated<const N: usize>(text: &str) -> [u8; N] {
     bytes
 }
 
+const CLOSED_ON_SWITCH: &CStr = c"the counters are closed to applications: put \
+    enable_user_pmu_access=1 under [exosphere] in the SD card's exosphere.ini, and restart";
+
 /// Gives each code its message. An error of the Rust library is listed by an example value, and
 /// keeps that library's message.
 macro_rules! codes {
@@ -166,6 +169,7 @@ macro_rules! codes {
 
         pub(crate) fn message(status: Status) -> &'static CStr {
             match status {
+                TICKMARK_ERROR_ACCESS_CLOSED if cfg!(platform = "switch") => CLOSED_ON_SWITCH,
                 $($own => c_string!($words),)*
                 $($refused => c_string!((Error::$error $(($($fields)*))? $({$($named)*})?).message()),)*
                 $($malformed => c_string!((ParseErrorKind::$kind $(($($values)*))?).message()),)*

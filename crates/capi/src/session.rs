@@ -175,7 +175,7 @@ impl<B: Backend> Session<B> {
     pub(crate) unsafe fn open(handle: *mut Handle, request: &Request<'_>) -> Outcome {
         let is_user_mode = request.flags & B::FLAGS & TICKMARK_OPEN_USER_MODE != 0;
         require(
-            request.core.is_some() || !is_user_mode,
+            request.core.is_some() || !is_user_mode || cfg!(platform = "switch"),
             TICKMARK_ERROR_CORE_NEEDED,
         )?;
         require(request.flags & !B::FLAGS == 0, TICKMARK_ERROR_BAD_FLAGS)?;

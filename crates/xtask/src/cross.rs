@@ -52,14 +52,18 @@ impl Target {
     pub const MIPSEL_LINUX: Self = Self("mipsel-unknown-linux-gnu");
 
     pub const AARCH64: Self = Self("aarch64-unknown-none-softfloat");
+    pub const AARCH64_LINUX: Self = Self("aarch64-unknown-linux-gnu");
+    pub const SWITCH: Self = Self("aarch64-nintendo-switch-freestanding");
 
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 15] = [
         Self::ARMV6,
         Self::THUMBV6,
         Self::ARMV6_LINUX,
         Self::N3DS,
         Self::ARMV7,
         Self::VITA,
+        Self::AARCH64,
+        Self::AARCH64_LINUX,
         Self::POWERPC,
         Self::WII,
         Self::WIIU,

@@ -2,9 +2,14 @@
 
 #include "board.h"
 
+// The name of the core to open. With none, the ID register decides.
+#ifndef CORE
+#define CORE 0
+#endif
+
 // The Vita's board has its own.
 __attribute__((weak)) tickmark_status board_open(tickmark_handle *tm) {
-  return tickmark_open(tm, 0, 0);
+  return tickmark_open(tm, CORE, 0);
 }
 
 void board_run(tickmark_handle *tm, tickmark_status (*example)(int *passed)) {

@@ -43,12 +43,12 @@ int32_t board_write(void *context, const char *text, uint32_t length) {
 
 void board_exit(void) { ((void (*)(void))RETURN_TO_LOADER)(); }
 
-static void (*on_overflow)(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp);
+static void (*on_overflow)(uintptr_t pc, uintptr_t lr, uintptr_t sp, uintptr_t fp);
 
 // In examples/firmware/start/dolphin_overflow.S, which calls board_irq.
 extern const uint32_t __overflow_vector[12];
 
-void board_irq(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp) {
+void board_irq(uintptr_t pc, uintptr_t lr, uintptr_t sp, uintptr_t fp) {
   on_overflow(pc, lr, sp, fp);
 }
 
@@ -58,7 +58,7 @@ static void patch(uint32_t address, uint32_t instruction) {
   __asm__ volatile("dcbst 0, %0; sync; icbi 0, %0; isync" : : "r"(address) : "memory");
 }
 
-void board_route_overflow(void (*handler)(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp)) {
+void board_route_overflow(void (*handler)(uintptr_t pc, uintptr_t lr, uintptr_t sp, uintptr_t fp)) {
   uint32_t state;
   on_overflow = handler;
   for (uint32_t at = 0; at < 12; at++) {

@@ -13,7 +13,7 @@ extern const uint32_t board_clock_hz;
 int32_t board_write(void *context, const char *text, uint32_t length);
 
 // Has the counters' interrupt call `handler` with the interrupted code's registers.
-void board_route_overflow(void (*handler)(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp));
+void board_route_overflow(void (*handler)(uintptr_t pc, uintptr_t lr, uintptr_t sp, uintptr_t fp));
 
 void board_exit(void);
 

@@ -19,8 +19,9 @@ use crate::writer::Writer;
 /// Opens the counters of the core that runs this call.
 ///
 /// `core` is a name such as "cortex_a9", which is checked against the ID register, or null to go
-/// by that register. On the host it picks the model, and null is "arm1176". `flags` is 0 or
-/// `TICKMARK_OPEN_` bits. The Vita has `tickmark_open_vita` instead.
+/// by that register. On the host it picks the model, and null is "arm1176". There and on AArch64 it
+/// may name a machine, such as "pi4". `flags` is 0 or `TICKMARK_OPEN_` bits.
+/// The Vita has `tickmark_open_vita` instead.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_open(tm: *mut Handle, core: *const c_char, flags: u32) -> Status {
     // SAFETY: the header's contract.
@@ -28,7 +29,7 @@ pub unsafe extern "C" fn tickmark_open(tm: *mut Handle, core: *const c_char, fla
         Header::open(tm, || {
             let core = (!core.is_null()).then(|| text(core)).transpose()?;
             let request = Request {
-                core,
+                core: core.map(backend::proper_name),
                 flags,
                 module: None,
                 #[cfg(platform = "host")]

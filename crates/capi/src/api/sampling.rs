@@ -46,7 +46,7 @@ pub unsafe extern "C" fn tickmark_allow_interrupts(tm: *mut Handle) -> Status {
 /// Makes a counter interrupt every `period` events, from 1 to 2^31.
 ///
 /// Route that interrupt to `tickmark_sample_overflow`. To have regions too, begin them after this.
-/// The 3DS, the Vita and the Wii U have no such interrupt.
+/// The 3DS, the Vita, the Switch and the Wii U have no such interrupt.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sampling_start(
     tm: *mut Handle,

@@ -1,7 +1,13 @@
-//! The monitors of the 3DS, the Vita and the Wii U, which go through system calls.
+//! The monitors of the consoles whose programs are applications, and take no interrupt.
 
-#![cfg(any(platform = "3ds", platform = "vita", platform = "wiiu"))]
+#![cfg(any(
+    platform = "3ds",
+    platform = "vita",
+    platform = "wiiu",
+    platform = "switch"
+))]
 
+#[cfg(not(platform = "switch"))]
 use tickmark::console;
 
 use super::{Backend, Request, Silent};
@@ -78,5 +84,24 @@ impl Backend for console::wiiu::Monitor<console::wiiu::Native> {
     unsafe fn connect(_: &(), _: &Request<'_>) -> Outcome<Self> {
         // SAFETY: the caller's promise.
         Ok(unsafe { Self::native() }?)
+    }
+}
+
+#[cfg(platform = "switch")]
+impl Backend for tickmark::aarch64::Monitor<tickmark::aarch64::CortexA57> {
+    type Machine = ();
+    type Alarm = Silent;
+
+    /// It changes nothing here, where every program runs at EL0.
+    const FLAGS: u32 = crate::types::TICKMARK_OPEN_USER_MODE;
+
+    unsafe fn connect(_: &(), _: &Request<'_>) -> Outcome<Self> {
+        // SAFETY: the caller's promise. With no alarm, nothing masks interrupts.
+        match unsafe { Self::native_user_mode() } {
+            Err(tickmark::Error::AccessClosed) => {
+                Err(crate::status::TICKMARK_ERROR_ACCESS_CLOSED.into())
+            }
+            outcome => Ok(outcome?),
+        }
     }
 }

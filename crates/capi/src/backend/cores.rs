@@ -58,6 +58,8 @@ macro_rules! platforms {
         platforms!(@native armv6 $armv6);
         #[cfg(all(platform = "armv7", one_core))]
         platforms!(@native armv7 $armv7);
+        #[cfg(platform = "aarch64")]
+        platforms!(@native aarch64 $aarch64);
         #[cfg(any(platform = "mips32", platform = "mips32eb"))]
         platforms!(@native mips $mips);
     };
@@ -77,6 +79,8 @@ backends! {
 backends! { N3ds => tickmark::console::n3ds::Monitor<tickmark::console::n3ds::Native>, }
 #[cfg(platform = "vita")]
 backends! { Vita => tickmark::console::vita::Monitor<tickmark::console::vita::Native>, }
+#[cfg(platform = "switch")]
+backends! { Switch => tickmark::aarch64::Monitor<tickmark::aarch64::CortexA57>, }
 #[cfg(platform = "wiiu")]
 backends! { WiiU => tickmark::console::wiiu::Monitor<tickmark::console::wiiu::Native>, }
 #[cfg(platform = "gamecube")]

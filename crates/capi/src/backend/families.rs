@@ -3,10 +3,10 @@
 // Each archive uses one family at most.
 #![cfg_attr(not(platform = "host"), allow(dead_code))]
 
-use tickmark::{CounterId, Event, Interrupts, aarch64, armv6, armv7, mips, powerpc};
+use tickmark::{CounterId, Error, Event, Interrupts, aarch64, armv6, armv7, mips, powerpc};
 
 use super::{Backend, Request, SamplerOf};
-use crate::failure::Outcome;
+use crate::failure::{Outcome, require};
 use crate::types::TICKMARK_OPEN_USER_MODE;
 
 /// A coprocessor that the library can make for itself: the real one, or the mock in the handle.
@@ -65,6 +65,7 @@ macro_rules! backend {
                 event: Event<C>,
                 period: u32,
             ) -> Outcome<CounterId> {
+                require(self.may_mask(), Error::Unprivileged)?;
                 Ok(sampler.start(self, event, period)?)
             }
 
@@ -75,7 +76,14 @@ macro_rules! backend {
 
 backend!(armv6::Arm11Core, TICKMARK_OPEN_USER_MODE => user_mode);
 backend!(armv7::Armv7Core, TICKMARK_OPEN_USER_MODE => user_mode);
-backend!(aarch64::Aarch64Core, TICKMARK_OPEN_USER_MODE => user_mode);
+#[cfg(not(platform = "switch"))]
+backend! {
+    aarch64::Aarch64Core, TICKMARK_OPEN_USER_MODE => user_mode;
+
+    fn may_mask(&self) -> bool {
+        self.is_privileged()
+    }
+}
 backend!(mips::MipsCore);
 backend! {
     powerpc::PowerPcCore;

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod cores;
+mod aliases;
 pub(crate) mod clock;
 mod consoles;
 mod families;
@@ -11,6 +12,7 @@ pub(crate) mod mock;
 use tickmark::profile::{Sampler, Slot, StackSampler};
 use tickmark::{Alarm, CounterId, Event, Pmu};
 
+pub(crate) use aliases::proper_name;
 #[cfg(platform = "vita")]
 pub(crate) use consoles::TimeBase;
 pub(crate) use cores::{CORES, CoreId, is_built};
@@ -75,6 +77,12 @@ pub(crate) trait Backend: Pmu + 'static {
         _period: u32,
     ) -> Outcome<CounterId> {
         Err(TICKMARK_ERROR_NOT_ON_PLATFORM.into())
+    }
+
+    /// False where masking interrupts would trap.
+    #[cfg_attr(not(platform = "host"), allow(dead_code))]
+    fn may_mask(&self) -> bool {
+        true
     }
 
     fn accept_erratum(&mut self) {}

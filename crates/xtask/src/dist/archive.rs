@@ -112,6 +112,10 @@ fn compile(platform: Platform, core: Option<&str>) -> Result<PathBuf> {
         let profile = [("OPT_LEVEL", "s"), ("LTO", "fat"), ("DEBUG", "false")];
         command.envs(profile.map(|(key, value)| (format!("CARGO_PROFILE_RELEASE_{key}"), value)));
     }
+    if platform.architecture() == "aarch64" {
+        // So that it fits a relocated program, and one whose system keeps x18 for itself.
+        command.env("RUSTFLAGS", "-Crelocation-model=pie -Zfixed-x18");
+    }
     command
         .args(["--package=tickmark-capi", "--crate-type=staticlib", "--"])
         .args(["-Ccodegen-units=1", "-Cdebuginfo=0"])

@@ -37,7 +37,9 @@ pub fn check_platforms(platforms: &[Platform]) -> Result<()> {
         };
         checks.lint()?;
         symbols::check(platform, &header, &checks.library.join(ARCHIVE))?;
-        if platform.is_bare_metal() {
+        if platform.architecture() == "aarch64" {
+            super::aarch64::check(platform, &checks.library, checks.scratch.path())?;
+        } else if platform.is_bare_metal() {
             symbols::check_no_floats(platform, &checks.library.join(ARCHIVE))?;
         }
         checks.compile_header()?;
@@ -166,12 +168,14 @@ impl Checks<'_> {
             Example { name, ..on_pi }.link_for(Board::Pi1, &[], &elf)?;
             check_functions(Board::Pi1, &elf)?;
         }
-        if matches!(board, Board::VirtA7 | Board::Gamecube) {
+        if matches!(board, Board::VirtA7 | Board::VirtA53 | Board::Gamecube) {
             stack_checks::check_c(board, |flags| self.link("c-callers", abi, flags))?;
         }
-        if board == Board::VirtA7 {
+        if matches!(board, Board::VirtA7 | Board::VirtA53) {
             let elf = self.link("c-profile", abi, &[])?;
             expect_report(&boot(board, &elf)?, &["physics", "render", "samples"])?;
+        }
+        if board == Board::VirtA7 {
             self.run_one_core(Board::VirtA15, abi)?;
             self.run_one_core(Board::CortexR5, &abi.replace("cortex-a7", "cortex-r5"))?;
         }
@@ -228,6 +232,7 @@ impl Checks<'_> {
             process::output(valgrind.arg(&program)).with_context(|| format!("in {file}"))
         };
         run_test("counting.c", "c99")?;
+        run_test("wide.c", "c99")?;
         run_test("refusals.c", "c99")?;
         run_test("promise.c", "c99")?;
         expect_report(

@@ -14,10 +14,13 @@ use crate::process::args;
 use crate::{inline, paths, process};
 
 pub const WARNINGS: [&str; 4] = ["-Wall", "-Wextra", "-Werror", "-pedantic"];
+const VIRT: &str = "virt.c";
 /// The example that links no archive.
 pub const INLINE: &str = "c-inline";
 /// The example that has the compiler mark its functions.
 pub const FUNCTIONS: &str = "c-functions";
+/// The test that runs at EL0, in an example's place.
+pub const APPLICATION: &str = "../tests/application";
 
 /// One example, for one board.
 pub struct Example<'a> {
@@ -82,6 +85,7 @@ fn compiler(name: &str, board: Board, platform: Platform, abi: &str) -> Result<C
     let architecture = platform.architecture();
     let vectors = match board {
         Board::VirtA7 | Board::VirtA15 => Some(firmware.join("start/arm_vectors.S")),
+        Board::VirtA53 | Board::VirtA72 => Some(firmware.join("start/aarch64_vectors.S")),
         Board::Gamecube | Board::Wii => Some(firmware.join("start/dolphin_overflow.S")),
         _ => None,
     };
@@ -90,10 +94,13 @@ fn compiler(name: &str, board: Board, platform: Platform, abi: &str) -> Result<C
     gcc.args(abi.split_whitespace());
     gcc.arg(format!("-Wl,--defsym=__load_address={address:#x}"));
     gcc.arg(format!("-DWII={}", u8::from(board == Board::Wii)));
+    if platform == Platform::Switch || name == APPLICATION {
+        gcc.args(args!("-Wl,--wrap=firmware_main {boards}/at_el0.c"));
+    }
     // For stacks: frame pointers, and call-frame information that the link script keeps.
     if name == "c-callers" {
         gcc.args((board == Board::VirtA7).then_some("-fno-omit-frame-pointer"));
-        gcc.arg("-fno-asynchronous-unwind-tables");
+        gcc.args(["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]);
     }
     // The PowerPC EABI aligns the stack to only 8 bytes, and the library must cope with that.
     gcc.arg("-DSTACK_OFFSET=8").args(args!(
@@ -112,13 +119,14 @@ pub fn program(name: &str, board: Board) -> Result<PathBuf> {
         file.is_file(),
         "there is no `{name}`: the C examples are c-stat, c-profile, c-callers, c-functions and c-inline"
     );
+    let is_virt = support(board)?.0 == VIRT;
     ensure!(
-        name != "c-profile" || board == Board::VirtA7,
-        "c-profile needs interrupts and a count of instructions, which only virt-a7 has"
+        name != "c-profile" || is_virt,
+        "c-profile needs interrupts and a count of instructions, which only the virt boards have"
     );
     ensure!(
-        name != "c-callers" || matches!(board, Board::VirtA7 | Board::Gamecube | Board::Wii),
-        "c-callers needs interrupts, which only virt-a7, gamecube and wii have"
+        name != "c-callers" || is_virt || matches!(board, Board::Gamecube | Board::Wii),
+        "c-callers needs interrupts, which only the virt boards, gamecube and wii have"
     );
     Ok(file)
 }
@@ -126,7 +134,7 @@ pub fn program(name: &str, board: Board) -> Result<PathBuf> {
 /// A board's C file and load address.
 pub fn support(board: Board) -> Result<(&'static str, u32)> {
     Ok(match board {
-        Board::VirtA7 | Board::VirtA15 => ("virt_a7.c", 0x4010_0000),
+        Board::VirtA7 | Board::VirtA15 | Board::VirtA53 | Board::VirtA72 => (VIRT, 0x4010_0000),
         Board::CortexR5 => ("cortex_r5.c", 0),
         Board::Gamecube | Board::Wii => ("dolphin.c", 0x8000_4000),
         Board::Pi1 => ("pi1.c", 0x8000),

@@ -43,6 +43,7 @@ impl Platform {
     pub fn debian_prefix(self) -> &'static str {
         match self.architecture() {
             "arm" => "arm-none-eabi-",
+            "aarch64" => "aarch64-linux-gnu-",
             "mips" => "mipsel-linux-gnu-",
             "powerpc" => "powerpc-linux-gnu-",
             _ => "",
@@ -52,6 +53,7 @@ impl Platform {
     fn sdk(self) -> Option<Sdk> {
         let (name, prefix, variable) = match self {
             Self::N3ds => ("devkitARM", "arm-none-eabi-", "DEVKITARM"),
+            Self::Switch => ("devkitA64", "aarch64-none-elf-", "DEVKITA64"),
             Self::Vita => ("vitasdk", "arm-vita-eabi-", "VITASDK"),
             Self::Wiiu | Self::Gamecube | Self::Wii => ("devkitPPC", "powerpc-eabi-", "DEVKITPPC"),
             _ => return None,
@@ -67,10 +69,12 @@ impl Platform {
         // Joined to each folder of the path, an absolute prefix stays as it is.
         let find = |prefix: &str| tools::find(&format!("{prefix}{name}"));
         find(self.debian_prefix()).or_else(|| match self.sdk() {
-            Some(Sdk {
-                prefix, variable, ..
-            }) => {
-                find(prefix).or_else(|| find(&format!("{}/bin/{prefix}", env::var(variable).ok()?)))
+            Some(sdk) => {
+                let prefix = sdk.prefix;
+                // devkitPro sets no variable for devkitA64.
+                let usual = env::var("DEVKITPRO").map(|it| format!("{it}/{}", sdk.name));
+                let folder = env::var(sdk.variable).or(usual);
+                find(prefix).or_else(|| find(&format!("{}/bin/{prefix}", folder.ok()?)))
             }
             None if self == Self::Host => None,
             None => find(&env::var("CROSS_COMPILE").ok().filter(|it| !it.is_empty())?),

@@ -1,5 +1,6 @@
 //! Builds the C library and its header for each platform.
 
+mod aarch64;
 mod archive;
 mod checks;
 mod example;
@@ -49,7 +50,7 @@ pub fn run(args: Args) -> Result<()> {
     if args.check {
         return checks::check_platforms(platforms);
     }
-    let core = args.core.as_deref();
+    let core = (args.core.as_deref()).map(|name| platforms[0].proper_name(name));
     if let Some(core) = core {
         for platform in platforms {
             let cores = platform.core_choices();

@@ -14,6 +14,8 @@ use crate::cross::Target;
 pub enum Platform {
     /// This computer, with the mock of every core
     Host,
+    /// Bare-metal Cortex-A53, A57, A72, A76 or any other AArch64 core
+    Aarch64,
     /// Bare-metal Cortex-A7, A9, A53 or any other ARMv7; with --core, any Cortex-A or -R that is listed
     Armv7,
     /// Bare-metal little-endian MIPS32 release 2
@@ -27,6 +29,8 @@ pub enum Platform {
     N3ds,
     /// vitasdk
     Vita,
+    /// devkitA64 and libnx
+    Switch,
     /// devkitPPC and wut
     Wiiu,
     /// devkitPPC and libogc
@@ -45,6 +49,7 @@ impl Platform {
     pub fn of(board: Board) -> Result<Self> {
         Ok(match board {
             Board::VirtA7 => Self::Armv7,
+            Board::VirtA53 | Board::VirtA72 => Self::Aarch64,
             Board::Gamecube => Self::Gamecube,
             Board::Wii => Self::Wii,
             Board::Pi1 | Board::Mpcore => Self::Arm11,
@@ -60,6 +65,8 @@ impl Platform {
     pub fn board(self) -> Option<Board> {
         match self {
             Self::Arm11 => Some(Board::Mpcore),
+            // Its counters and their events are those of the A57.
+            Self::Switch => Some(Board::VirtA72),
             Self::Mips32eb => Some(Board::Malta74k),
             _ => Board::all().find(|board| Self::of(*board).is_ok_and(|it| it == self)),
         }
@@ -85,6 +92,7 @@ impl Platform {
         let family = match self {
             Self::Arm11 => Family::Armv6,
             Self::Armv7 => Family::Armv7,
+            Self::Aarch64 => Family::Aarch64,
             Self::Mips32 | Self::Mips32eb => Family::Mips,
             _ => return Vec::new(),
         };
@@ -92,11 +100,23 @@ impl Platform {
         cores.map(CoreInfo::name).collect()
     }
 
+    /// The core of its own that an alias stands for, in the state that its code runs in.
+    pub fn proper_name(self, typed: &str) -> &str {
+        let is_meant = |name: &&str| {
+            let (core, asked) = (CoreInfo::named(name), CoreInfo::named(typed));
+            core.zip(asked)
+                .is_some_and(|(core, asked)| asked.in_family(core.family()) == Some(core))
+        };
+        let choices = self.core_choices();
+        choices.into_iter().find(is_meant).unwrap_or(typed)
+    }
+
     /// Its instruction set, which also names its start-up file.
     pub fn architecture(self) -> &'static str {
         match self {
             Self::Host => "host",
             Self::Armv7 | Self::Arm11 | Self::N3ds | Self::Vita => "arm",
+            Self::Aarch64 | Self::Switch => "aarch64",
             Self::Mips32 | Self::Mips32eb => "mips",
             Self::Wiiu | Self::Gamecube | Self::Wii => "powerpc",
         }
@@ -118,6 +138,12 @@ impl Platform {
                 "-mcpu=cortex-a9 -mthumb -mfpu=neon -mfloat-abi=hard -fno-short-enums",
                 "-mcpu=cortex-r5 -mthumb -mfpu=vfpv3-d16 -mfloat-abi=hard",
             ],
+            // With the MMU off, an unaligned access faults.
+            Self::Aarch64 => &[
+                "-mcpu=cortex-a53 -mstrict-align -mgeneral-regs-only",
+                "-mcpu=cortex-a72 -mstrict-align",
+            ],
+            Self::Switch => &["-march=armv8-a+crc+crypto -mtune=cortex-a57 -mstrict-align"],
             Self::Arm11 => &[
                 "-mcpu=mpcore -mfloat-abi=soft -mno-unaligned-access",
                 "-mcpu=arm1176jzf-s -mfpu=vfp -mfloat-abi=hard -fshort-wchar",
@@ -142,7 +168,10 @@ impl Platform {
 
     /// Whether its code may run in an interrupt handler, where the FPU is often off or unsaved.
     pub fn is_bare_metal(self) -> bool {
-        !matches!(self, Self::Host | Self::N3ds | Self::Vita | Self::Wiiu)
+        !matches!(
+            self,
+            Self::Host | Self::N3ds | Self::Vita | Self::Switch | Self::Wiiu
+        )
     }
 }
 

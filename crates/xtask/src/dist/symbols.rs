@@ -117,13 +117,19 @@ fn members(archive: &[u8]) -> Result<Vec<object::File<'_>>> {
         .collect()
 }
 
-/// The archive touches no floating-point register.
-pub fn check_no_floats(platform: Platform, archive: &Path) -> Result<()> {
+/// The archive's code, as `objdump` spells it.
+pub fn instructions(platform: Platform, archive: &Path) -> Result<Vec<String>> {
     let mut objdump = platform.tool("objdump")?;
     let listing = process::output(objdump.args(["-d", "--no-show-raw-insn"]).arg(archive))?;
     let lines = listing.lines().filter_map(|line| line.split_once(":\t"));
-    let instructions = Vec::from_iter(lines.map(|(_, instruction)| instruction));
+    let instructions = Vec::from_iter(lines.map(|(_, instruction)| instruction.to_owned()));
     ensure!(instructions.len() > 1000, "the listing is all but empty");
+    Ok(instructions)
+}
+
+/// A 32-bit archive touches no floating-point register.
+pub fn check_no_floats(platform: Platform, archive: &Path) -> Result<()> {
+    let instructions = instructions(platform, archive)?;
     let float = instructions.iter().find(|text| uses_floats(text));
     ensure!(float.is_none(), "the archive uses the FPU: {float:?}");
     Ok(())

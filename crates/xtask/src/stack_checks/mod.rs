@@ -81,7 +81,7 @@ fn check_identity(board: Board, link: impl Fn(&[&str]) -> Result<PathBuf>) -> Re
     }
     // Linking at another address changes what a loader's relocations would.
     let moved = match board {
-        Board::VirtA7 => "-Wl,-Ttext=0x40234000",
+        Board::VirtA7 | Board::VirtA53 => "-Wl,-Ttext=0x40234000",
         _ => "-Wl,-Ttext=0x80234000",
     };
     let log = firmware::boot(board, &link(&[moved])?)?;

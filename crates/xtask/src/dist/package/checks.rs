@@ -128,9 +128,10 @@ impl User<'_> {
             }
             // No board here is big-endian MIPS.
             (Platform::Mips32eb, _) => make(),
-            (Platform::Arm11 | Platform::Armv7 | Platform::Mips32, Some(board)) => {
-                make().and_then(|_| boot(board, &folder.join("stat.elf")))
-            }
+            (
+                Platform::Arm11 | Platform::Armv7 | Platform::Aarch64 | Platform::Mips32,
+                Some(board),
+            ) => make().and_then(|_| boot(board, &folder.join("stat.elf"))),
             _ => return Ok(()),
         }
         .map(drop)

@@ -109,6 +109,7 @@ impl Package {
             Platform::Host => "host",
             Platform::N3ds => "3ds",
             Platform::Vita => "vita",
+            Platform::Switch => "switch",
             Platform::Wiiu => "wiiu",
             Platform::Gamecube | Platform::Wii => "libogc",
             _ => return self.add_bare_metal_example(),
@@ -127,8 +128,11 @@ impl Package {
         self.copy(EXAMPLE, &source("examples/stat.c"))?;
         self.copy(EXAMPLE, &firmware.join("link.x"))?;
         self.copy(&boards, &firmware.join(format!("start/{architecture}.S")))?;
-        if board == Board::VirtA7 {
-            self.copy(&boards, &firmware.join("start/arm_vectors.S"))?;
+        if matches!(board, Board::VirtA7 | Board::VirtA53) {
+            self.copy(
+                &boards,
+                &firmware.join(format!("start/{architecture}_vectors.S")),
+            )?;
         }
         let shared = source("examples/boards");
         let mut files = paths::files(&shared, "h")?;

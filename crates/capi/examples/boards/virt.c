@@ -1,4 +1,4 @@
-// QEMU's virt machine with a Cortex-A7 or A15.
+// QEMU's virt machine with any of its cores.
 
 #define UART_BASE 0x09000000
 #include "arm_devices.h"
@@ -14,15 +14,16 @@ enum { PMU_INTERRUPT = 23, SPURIOUS_INTERRUPT = 1023 };
 
 const uint32_t board_clock_hz = 1000000000;
 
-static void (*on_overflow)(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp);
+static void (*on_overflow)(uintptr_t pc, uintptr_t lr, uintptr_t sp, uintptr_t fp);
 
-// In examples/firmware/start/arm_vectors.S, which calls the next two functions.
+// In examples/firmware/start, whose vectors call the next two functions.
 extern const uint32_t board_vectors[];
+void board_install_vectors(void);
 
 // A fault ends the run without a verdict.
 void board_fault(void) { board_exit(); }
 
-void board_irq(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp) {
+void board_irq(uintptr_t pc, uintptr_t lr, uintptr_t sp, uintptr_t fp) {
   uint32_t interrupt = GICC_IAR;
   if (interrupt == PMU_INTERRUPT) {
     on_overflow(pc, lr, sp, fp);
@@ -32,11 +33,16 @@ void board_irq(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp) {
   }
 }
 
-void board_route_overflow(void (*handler)(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp)) {
+void board_route_overflow(void (*handler)(uintptr_t pc, uintptr_t lr, uintptr_t sp, uintptr_t fp)) {
   on_overflow = handler;
   GICD_ISENABLER0 = 1u << PMU_INTERRUPT;
   GICD_CTLR = 1;
   GICC_PMR = 0xFF;
   GICC_CTLR = 1;
+#ifdef __aarch64__
+  board_install_vectors();
+  __asm__ volatile("msr daifclr, #2" : : : "memory");
+#else
   __asm__ volatile("mcr p15, 0, %0, c12, c0, 0; isb; cpsie i" : : "r"(board_vectors) : "memory");
+#endif
 }
