@@ -7,6 +7,8 @@
 pub type Monitor = tickmark::armv6::Monitor<tickmark::armv6::Arm1176>;
 #[cfg(all(target_arch = "arm", target_feature = "v7"))]
 pub type Monitor = tickmark::armv7::Monitor<tickmark::armv7::CortexA7>;
+#[cfg(target_arch = "aarch64")]
+pub type Monitor = tickmark::aarch64::Monitor<tickmark::aarch64::CortexA53>;
 #[cfg(target_arch = "powerpc")]
 pub type Monitor = tickmark::powerpc::Monitor<tickmark::powerpc::Gekko>;
 #[cfg(target_arch = "mips")]

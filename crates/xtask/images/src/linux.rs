@@ -20,6 +20,16 @@ mod abi {
     pub const PC: usize = 23;
 }
 
+#[cfg(target_arch = "aarch64")]
+mod abi {
+    pub const EXIT: usize = 93;
+    pub const WRITE: usize = 64;
+    pub const SIGACTION: usize = 134;
+    pub const SIGNAL_SET_BYTES: usize = 8;
+    pub const SA_SIGINFO: usize = 4;
+    pub const PC: usize = 55;
+}
+
 #[cfg(target_arch = "powerpc")]
 mod abi {
     pub const EXIT: usize = 1;
@@ -88,6 +98,8 @@ unsafe fn system_call(number: usize, [a, b, c, d]: [usize; 4]) {
             "push {{r7}}", "mov r7, r4", "svc 0", "pop {{r7}}",
             in("r4") number, inout("r0") a => _, in("r1") b, in("r2") c, in("r3") d,
         );
+        #[cfg(target_arch = "aarch64")]
+        asm!("svc 0", in("x8") number, inout("x0") a => _, in("x1") b, in("x2") c, in("x3") d);
         #[cfg(target_arch = "powerpc")]
         asm!(
             "sc",

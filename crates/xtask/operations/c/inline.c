@@ -5,7 +5,9 @@
 
 #define ASM(...) __asm__ volatile(__VA_ARGS__ : "memory")
 
-#if defined(__arm__)
+#if defined(__aarch64__)
+#define MARK() ASM("mov x9, x9" : :)
+#elif defined(__arm__)
 #define MARK() ASM("mov r9, r9" : :)
 #elif defined(__powerpc__)
 #define MARK() ASM("ori 9, 9, 0" : :)
@@ -15,7 +17,8 @@
 
 void cost_mark(void) { MARK(); }
 
-void cost_header(uint32_t out[3]) {
+/* A count is as wide as an address. */
+void cost_header(uintptr_t out[3]) {
     frame_window w = frame_start();
     MARK();
     frame_stop(&w);
@@ -25,7 +28,23 @@ void cost_header(uint32_t out[3]) {
     out[2] = c.wrapped;
 }
 
-#if defined(__arm__) && __ARM_ARCH < 7
+#if defined(__aarch64__)
+
+/* Bit 27 counts at EL2. The cycle counter's flag rises only if other code has loaded it. */
+void cost_by_hand(uint64_t out[3]) {
+    uint64_t stop = 0x40, cycles, instructions, flags;
+    ASM("msr pmevtyper0_el0, %0\nmsr pmccfiltr_el0, %1" : : "r"(1ul << 27 | 0x08), "r"(1ul << 27));
+    ASM("msr pmcntenset_el0, %0\nmsr pmovsclr_el0, %0" : : "r"(0x80000001ul));
+    ASM("isb\nmsr pmcr_el0, %1\nisb" : "+r"(stop) : "r"(0x47ul));
+    MARK();
+    ASM("isb\nmsr pmcr_el0, %3\nisb\nmrs %0, pmccntr_el0\nmrs %1, pmevcntr0_el0\nmrs %2, pmovsclr_el0"
+        : "=r"(cycles), "=r"(instructions), "=r"(flags) : "r"(stop));
+    out[0] = cycles;
+    out[1] = instructions;
+    out[2] = ((uint32_t)flags << 1 | (uint32_t)flags >> 31) & 3;
+}
+
+#elif defined(__arm__) && __ARM_ARCH < 7
 
 void cost_by_hand(uint32_t out[3]) {
     uint32_t stop = 0, cycles, instructions, flags;

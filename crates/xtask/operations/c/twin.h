@@ -1,14 +1,18 @@
 /* The functions that are counted, over the operations that each family's file defines:
    READ, START, STOP, READ_ALL and MARK. The events are cycles, instructions and D-cache misses. */
 
+#ifndef WORD
+#define WORD uint32_t
+#endif
+
 __attribute__((noipa)) static void work(void) {}
 
 void cost_empty(void) {}
 
 void cost_mark(void) { MARK(); }
 
-uint32_t cost_read(void) {
-    uint32_t value;
+WORD cost_read(void) {
+    WORD value;
     READ(value);
     return value;
 }
@@ -25,8 +29,8 @@ void cost_window(void) {
 }
 
 /* It neither looks for a wrap nor says what does not count. */
-void cost_measure(void *unused, uint32_t out[3]) {
-    uint32_t first, second, third;
+void cost_measure(void *unused, WORD out[3]) {
+    WORD first, second, third;
     (void)unused;
     START();
     work();

@@ -45,6 +45,30 @@ const CP15: &[(&str, &str, Ways, [u32; 3])] = &[
     ("armv7", "Midr", Read, [0, 0, 0]),
 ];
 
+/// op1, CRn, CRm and op2. op0 is 3.
+const SYSTEM: &[(&str, Ways, [u32; 4])] = &[
+    ("Pmcr", Both, [3, 9, 12, 0]),
+    ("Pmcntenset", Both, [3, 9, 12, 1]),
+    ("Pmcntenclr", Both, [3, 9, 12, 2]),
+    ("Pmovsclr", Both, [3, 9, 12, 3]),
+    ("Pmswinc", Write, [3, 9, 12, 4]),
+    ("Pmselr", Both, [3, 9, 12, 5]),
+    ("Pmceid0", Read, [3, 9, 12, 6]),
+    ("Pmceid1", Read, [3, 9, 12, 7]),
+    ("Pmccntr", Both, [3, 9, 13, 0]),
+    ("Pmxevtyper", Both, [3, 9, 13, 1]),
+    ("Pmxevcntr", Both, [3, 9, 13, 2]),
+    ("Pmuserenr", Both, [3, 9, 14, 0]),
+    ("Pmintenset", Both, [0, 9, 14, 1]),
+    ("Pmintenclr", Both, [0, 9, 14, 2]),
+    ("Pmovsset", Both, [3, 9, 14, 3]),
+    ("Pmccfiltr", Both, [3, 14, 15, 7]),
+    ("Midr", Read, [0, 0, 0, 0]),
+    ("IdAa64dfr0", Read, [0, 0, 5, 0]),
+    ("CurrentEl", Read, [0, 4, 2, 2]),
+    ("MdcrEl2", Both, [4, 1, 1, 1]),
+];
+
 const SPRS: &[(&str, Ways, u32)] = &[
     ("Mmcr0", Both, 952),
     ("Pmc1", Both, 953),
@@ -87,6 +111,7 @@ pub fn check(target: Target) -> Result<()> {
     let (expected, general_register) = match target {
         Target::POWERPC | Target::WII | Target::WIIU => (powerpc(), 31 << 21),
         Target::MIPSEL | Target::MIPS | Target::PSP | Target::PS1 => (mips(), 31 << 16),
+        Target::AARCH64 | Target::AARCH64_LINUX => (aarch64(), 31),
         Target::VITA => (arm(0xF3BF_8F6F), 15 << 12),
         _ => (arm(0xF57F_F06F), 15 << 12),
     };
@@ -125,6 +150,24 @@ fn arm(isb: u32) -> Encodings {
     for &(family, register, ways, [crn, crm, op2]) in CP15 {
         let words: [u32; 2] = [0xEE10_0F10, 0xEE00_0F10].map(|op| op | crn << 16 | op2 << 5 | crm);
         add(&mut all, family, register, ways, words);
+    }
+    all
+}
+
+fn aarch64() -> Encodings {
+    const MRS: u32 = 0xD538_0000;
+    const MSR: u32 = 0xD518_0000;
+    let mut all: Encodings = [("access_aarch64_barrier".into(), vec![0xD503_3FDF])].into();
+    let mut add = |register: &str, ways, [op1, crn, crm, op2]: [u32; 4]| {
+        let words = [MRS, MSR].map(|op| op | op1 << 16 | crn << 12 | crm << 8 | op2 << 5);
+        add(&mut all, "aarch64", register, ways, words);
+    };
+    for &(register, ways, numbers) in SYSTEM {
+        add(register, ways, numbers);
+    }
+    for counter in 0..6 {
+        add(&format!("PmevcntrC{counter}"), Both, [3, 14, 8, counter]);
+        add(&format!("PmevtyperC{counter}"), Both, [3, 14, 12, counter]);
     }
     all
 }
@@ -180,6 +223,7 @@ mod tests {
     fn the_tables_give_the_words_that_assemblers_do() {
         assert_eq!(arm(0)["access_armv6_read_Pmcr"], [0xEE1F_0F1C]);
         assert_eq!(arm(0)["access_armv6_write_Pmn1"], [0xEE0F_0F7C]);
+        assert_eq!(aarch64()["access_aarch64_read_Pmccntr"], [0xD53B_9D00]);
         assert_eq!(powerpc()["access_powerpc_read_Upmc1"], [0x7C09_EAA6]);
         assert_eq!(mips()["access_mips_read_PerfCntP1"], [0x4000_C803]);
     }

@@ -18,6 +18,7 @@ pub const UNOPTIMISED_LIBRARY: &str = "--config=profile.release.package.tickmark
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 const BUILD_LIMIT: Duration = Duration::from_secs(1200);
 const A7: &str = "qemu-arm -cpu cortex-a7";
+const A53: &str = "qemu-aarch64 -cpu cortex-a53";
 const PPC750: &str = "qemu-ppc -cpu 750";
 
 /// How a build is given its flags.
@@ -59,7 +60,7 @@ const fn oldest(target: Target, cases: &'static [Case]) -> Group {
 }
 
 #[rustfmt::skip]
-pub const GROUPS: [Group; 9] = [
+pub const GROUPS: [Group; 12] = [
     // Floats travel in core registers, and the name does not say whether there is an FPU.
     current(Target::ARMV6_MUSL, &[
         (Stable, "-Ctarget-cpu=arm1176jzf-s", Some(A7)),
@@ -79,6 +80,12 @@ pub const GROUPS: [Group; 9] = [
         (UnstableLate, "-Ctarget-feature=+neon", Some(A7)),
     ]),
     current(Target::THUMBV6, &[(Stable, "-Ctarget-cpu=arm1176jzf-s", Some(A7))]),
+    current(Target::AARCH64, &[(UnstableLate, "", Some(A53))]),
+    // On a core with SVE, the clobbers take in its registers too.
+    current(Target::AARCH64_LINUX, &[
+        (UnstableLate, "", Some(A53)),
+        (UnstableLate, "-Ctarget-feature=+sve", Some("qemu-aarch64 -cpu max")),
+    ]),
     // This `core` passes floats in the FPU, so the programs that have none cannot be run.
     current(Target::POWERPC, &[
         (UnstableLate, "", Some(PPC750)),
@@ -91,6 +98,7 @@ pub const GROUPS: [Group; 9] = [
         (UnstableLate, "", Some(A7)),
         (UnstableLate, "-Ctarget-feature=-soft-float", Some(A7)),
     ]),
+    oldest(Target::AARCH64_LINUX, &[(UnstableLate, "", Some(A53))]),
     oldest(Target::WIIU, &[(UnstableLate, "", Some(PPC750))]),
     oldest(Target::MIPSEL_LINUX, &[(UnstableLate, "", Some("qemu-mipsel"))]),
 ];

@@ -16,7 +16,7 @@ use crate::process::{self, args};
 use crate::{firmware, model_runner};
 
 /// A core, the compiler and flags that must not take its header, and words of the `#error`.
-const REFUSED: [(&str, Platform, &str, &str); 16] = [
+const REFUSED: [(&str, Platform, &str, &str); 19] = [
     ("arm1176", Platform::Host, "", "for an ARM11"),
     (
         "arm1176",
@@ -41,6 +41,14 @@ const REFUSED: [(&str, Platform, &str, &str); 16] = [
         "-mcpu=cortex-a9 -D__vita__",
         "vita archive",
     ),
+    ("cortex_a72", Platform::Armv7, "", "for AArch64"),
+    (
+        "cortex_a72",
+        Platform::Aarch64,
+        "-mabi=ilp32",
+        "64-bit long",
+    ),
+    ("cortex_a53", Platform::Aarch64, "", "ARMv7-A"),
     ("gekko", Platform::Mips32, "", "PowerPC 750"),
     ("espresso", Platform::Wiiu, "-D__WIIU__", "wiiu archive"),
     (
@@ -71,9 +79,12 @@ const REFUSED: [(&str, Platform, &str, &str); 16] = [
 ];
 
 /// A core, and flags that change what its header does: then its code has, or lacks, these words.
-const SWITCHES: [(&str, &str, &str, bool); 4] = [
+const SWITCHES: [(&str, &str, &str, bool); 7] = [
     ("armv7", "", "c0, c0, 0", true),
     ("armv7", "-DTICKMARK_USER_MODE", "c0, c0, 0", false),
+    ("cortex_a57", "", "pmuserenr_el0", false),
+    ("cortex_a57", "-D__SWITCH__", "pmuserenr_el0", true),
+    ("switch", "", "pmuserenr_el0", true),
     ("ppc750", "-DTICKMARK_CYCLES_PER_TICK=37", ",37", true),
     (
         "espresso",
@@ -87,6 +98,8 @@ pub fn check() -> Result<()> {
     for core in CoreInfo::all() {
         check_core(core).context(core.name())?;
     }
+    check_at_el0("switch", "-Os")?;
+    check_at_el0("aarch64", "-O2 -DTICKMARK_USER_MODE")?;
     check_macros()?;
     for board in Board::all().filter(|it| Platform::of(*it).is_ok_and(Platform::is_bare_metal)) {
         firmware::run(board, "c-inline")?;
@@ -99,9 +112,13 @@ fn builds(core: &CoreInfo) -> (Platform, &'static str, &'static [&'static str]) 
     const LEVELS: &[&str] = &["-O2", "-Os", "-O0"];
     match core.family() {
         Family::Armv6 => (Platform::Arm11, "-mcpu=arm1176jzf-s", LEVELS),
+        Family::Aarch64 => (Platform::Aarch64, "-mcpu=cortex-a53", LEVELS),
         Family::Armv7 => (
             Platform::Armv7,
-            "-mcpu=cortex-a7",
+            match core.name().starts_with("cortex_r") {
+                true => "-mcpu=cortex-r4",
+                false => "-mcpu=cortex-a7",
+            },
             &["-O2 -marm", "-Os -mthumb", "-O0 -mthumb"],
         ),
         Family::PowerPc => (Platform::Wii, "-mcpu=750", LEVELS),
@@ -114,24 +131,14 @@ fn check_core(core: &'static CoreInfo) -> Result<()> {
     let (folder, lists) = (tempfile::tempdir()?, &lists(core));
     let source = write_program(folder.path(), core.name(), lists)?;
     let (platform, target, builds) = builds(core);
-    let (name, elf) = (core.name(), folder.path().join("windows.elf"));
     for flags in builds {
-        // At -Os, PowerPC's own prologues call libgcc.
-        let libgcc = (core.family() == Family::PowerPc).then_some("-lgcc");
-        let mut gcc = compiler(platform, &format!("{target} {flags} -std=c99"))?;
-        gcc.args(args!(
-            "-nostdlib -static -Wl,--entry=work {source} {libgcc...} -o {elf}"
-        ));
-        process::output(&mut gcc)?;
-        let optimised = (!flags.contains("-O0")).then_some("--optimised");
-        let mut compare = model_runner::command()?;
-        compare.args(args!("compare {name} {elf} {lists...} {optimised...}"));
-        process::output(&mut compare).context(*flags)?;
+        compare(core, &source, lists, flags, None).context(*flags)?;
     }
 
     // Only ARM's cross compiler comes with C++. The host's can still judge the others' syntax.
     let (platform, target) = match core.family() {
         Family::PowerPc => (Platform::Host, "-D__PPC__"),
+        Family::Aarch64 => (Platform::Host, "-D__aarch64__"),
         Family::Mips => (Platform::Host, "-D__mips__ -D__mips=32"),
         _ => (platform, target),
     };
@@ -140,6 +147,39 @@ fn check_core(core: &'static CoreInfo) -> Result<()> {
         process::output(compiler(platform, &flags)?.arg(&source))?;
     }
     Ok(())
+}
+
+/// A header that checks its access counts where EL0 has that, and touches nothing where it has not.
+fn check_at_el0(name: &str, flags: &str) -> Result<()> {
+    let (folder, lists) = (tempfile::tempdir()?, ["cycles,instructions".into()]);
+    let source = write_program(folder.path(), name, &lists)?;
+    let core = CoreInfo::named(name).context("no such core")?;
+    compare(core, &source, &lists, flags, Some("--user-mode")).context(format!("{name} at EL0"))
+}
+
+/// Builds the program with these flags, and has the runner compare it with the driver.
+fn compare(
+    core: &CoreInfo,
+    source: &Path,
+    lists: &[String],
+    flags: &str,
+    mode: Option<&str>,
+) -> Result<()> {
+    let ((platform, target, _), name) = (builds(core), core.name());
+    let elf = source.with_extension("elf");
+    // At -Os, PowerPC's own prologues call libgcc.
+    let libgcc = (core.family() == Family::PowerPc).then_some("-lgcc");
+    let mut gcc = compiler(platform, &format!("{target} {flags} -std=c99"))?;
+    gcc.args(args!(
+        "-nostdlib -static -Wl,--entry=work {source} {libgcc...} -o {elf}"
+    ));
+    process::output(&mut gcc)?;
+    let optimised = (!flags.contains("-O0")).then_some("--optimised");
+    let mut runner = model_runner::command()?;
+    runner.args(args!(
+        "compare {name} {elf} {lists...} {optimised...} {mode...}"
+    ));
+    process::output(&mut runner).map(drop)
 }
 
 fn check_macros() -> Result<()> {
@@ -219,6 +259,9 @@ fn lists(core: &'static CoreInfo) -> Vec<String> {
     if core.is_generic() && core.family() == Family::Mips {
         lists.push("r45:counter=1,cycles".into());
         lists.push("cycles:k,r7:counter=3".into());
+    }
+    if core.is_generic() && core.family() == Family::Aarch64 {
+        lists.push("r4003,cycles".into());
     }
     lists
 }

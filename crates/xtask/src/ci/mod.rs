@@ -52,6 +52,9 @@ fn jobs() -> Vec<Job> {
         Target::ALL.map(|target| job(format!("{name} {target}"), move || check(target)))
     };
     jobs.extend(for_each_target("library", library));
+    jobs.push(job(format!("library {}", Target::SWITCH), || {
+        library(Target::SWITCH)
+    }));
     jobs.push(job("layers", layers::check));
     jobs.push(job("header", dist::header::check));
     jobs.push(job("oldest rust", oldest::check));

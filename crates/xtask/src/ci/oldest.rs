@@ -16,7 +16,12 @@ pub fn check() -> Result<()> {
     process::run(host.env("CARGO_TARGET_DIR", paths::output("oldest/host")?))?;
 
     // With unstable switches it stands for a nightly of its time, such as the one that wut pins.
-    for target in [Target::ARMV7, Target::WIIU, Target::MIPSEL_LINUX] {
+    for target in [
+        Target::ARMV7,
+        Target::AARCH64_LINUX,
+        Target::WIIU,
+        Target::MIPSEL_LINUX,
+    ] {
         let mut command = target.cargo_of(&toolchain, "rustc")?;
         command.args(args!(
             "--quiet --manifest-path {MANIFEST} {UNOPTIMISED_LIBRARY}"

@@ -58,6 +58,8 @@ const KNOWN: &[(&str, &str, &str)] = &[
     ("armv7-sony-vita-newlibeabihf", "", "float=any has_isb native=arm thumb2"),
     ("armv5te-none-eabi", "", ""),
     ("thumbv7em-none-eabihf", "", ""),
+    // Its `target_os` is the 3DS's, whose system calls come only with `native=arm`.
+    ("aarch64-nintendo-switch-freestanding", "", "native=aarch64"),
     ("powerpc-unknown-linux-gnu", "-Ctarget-cpu=7400", "native=powerpc"),
     ("powerpc-unknown-linux-gnu", "-Ctarget-cpu=pwr8", "float=unknown native=powerpc"),
 ];
@@ -122,6 +124,7 @@ impl Bench {
                     ensure!(stable == nightly()?, "{stable:?}, but {:?}", nightly()?)
                 }
                 "mips" => ensure!(stable.is_empty() && nightly()? == "native=mips unstable_asm"),
+                "aarch64" => ensure!(stable == "native=aarch64" && nightly()? == stable),
                 _ => ensure!(stable.is_empty(), "{stable:?} on {arch}"),
             }
             if stable.contains("native=arm") {

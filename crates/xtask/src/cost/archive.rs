@@ -23,8 +23,13 @@ const SAMPLES: u64 = 160;
 /// compiler passes the arguments.
 const RESIDUE: RangeInclusive<f64> = -4.0..=4.0;
 
-/// The archives that go through a system's calls. Each such call counts as one instruction.
-pub const CONSOLES: [Platform; 3] = [Platform::N3ds, Platform::Vita, Platform::Wiiu];
+/// The archives for a console's applications. Each call to its system counts as one instruction.
+pub const CONSOLES: [Platform; 4] = [
+    Platform::N3ds,
+    Platform::Vita,
+    Platform::Wiiu,
+    Platform::Switch,
+];
 
 pub fn rows(family: &str, platform: Platform) -> Result<impl Iterator<Item = Row>> {
     Ok(costs(platform)?.into_iter().map(|(operation, cost)| Row {

@@ -32,22 +32,22 @@ const MISSED: &[(&str, &[&str])] = &[
 fn budget(row: &Row, recorded: &[Row]) -> Option<(u64, u64)> {
     let family = FAMILIES.iter().position(|it| it.name == row.family);
     // A console has the same budgets plus its system's calls, which nothing here can tell apart.
-    let by_family = |budgets: [u64; 4]| family.map(|at| budgets[at]);
+    let by_family = |budgets: [u64; 5]| family.map(|at| budgets[at]);
     let twin = row.c_instructions.unwrap_or(0);
     let instructions = match &*row.operation {
         "read" | "start" | "stop" | "window" | "c-inline-window" => twin,
         "c-inline" => twin + inline::ALLOWANCE,
-        "measure" => by_family([30, 58, 65, 55])?,
-        "region" => by_family([75, 105, 95, 95])?,
+        "measure" => by_family([30, 58, 65, 55, 58])?,
+        "region" => by_family([75, 105, 95, 95, 105])?,
         "traced" | "c-traced" => plain_region(row, recorded)? + 30,
         "region-off" => 0,
-        "sample" if row.family.starts_with("arm") => 50,
-        "c-span" => by_family([200; 4])?,
-        "c-window" => by_family([60; 4])?,
-        "c-read" => by_family([250; 4])?,
-        "c-region" => by_family([120; 4])?,
-        "c-of-20" => by_family([135; 4])?,
-        "c-overlay" => by_family([300; 4])?,
+        "sample" if matches!(&*row.family, "armv6" | "armv7" | "aarch64") => 50,
+        "c-span" => by_family([200; 5])?,
+        "c-window" => by_family([60; 5])?,
+        "c-read" => by_family([250; 5])?,
+        "c-region" => by_family([120; 5])?,
+        "c-of-20" => by_family([135; 5])?,
+        "c-overlay" => by_family([300; 5])?,
         "c-log" => 200,
         "firmware" if row.family == "armv6" => return Some((row.bytes, 256)),
         "c-stack" | "install-stack" => return Some((row.bytes, 1536)),

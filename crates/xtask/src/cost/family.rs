@@ -27,7 +27,7 @@ pub struct Family {
     pub switches: usize,
 }
 
-pub const FAMILIES: [Family; 4] = [
+pub const FAMILIES: [Family; 5] = [
     Family {
         name: "armv6",
         board: Board::Pi1,
@@ -55,6 +55,13 @@ pub const FAMILIES: [Family; 4] = [
         gcc_flags: &["-march=74kc", "-mno-abicalls"],
         mark: 0x3529_0000,
         switches: 3,
+    },
+    Family {
+        name: "aarch64",
+        board: Board::VirtA53,
+        gcc_flags: &["-mcpu=cortex-a53"],
+        mark: 0xAA09_03E9,
+        switches: 1,
     },
 ];
 

@@ -7,7 +7,7 @@ mod family;
 mod inline;
 mod table;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -18,6 +18,8 @@ use family::{FAMILIES, Family, OPT_LEVELS};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Count only these families or consoles, such as `aarch64` or `vita`
+    only: Vec<String>,
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
@@ -35,7 +37,7 @@ struct Row {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let rows = measure()?;
+    let rows = measure(&args.only)?;
     if args.json {
         println!("{}", serde_json::to_string_pretty(&rows)?);
     } else {
@@ -46,22 +48,33 @@ pub fn run(args: Args) -> Result<()> {
 
 pub fn check() -> Result<()> {
     FAMILIES.iter().try_for_each(Family::lint)?;
-    let rows = measure()?;
+    let rows = measure(&[])?;
     eprint!("{}", table::write(&rows));
     budget::check(&rows)
 }
 
-fn measure() -> Result<Vec<Row>> {
+fn measure(only: &[String]) -> Result<Vec<Row>> {
+    let mut known = FAMILIES.map(|family| family.name.to_owned()).to_vec();
+    known.extend(archive::CONSOLES.map(|console| console.to_string()));
+    if let Some(name) = only.iter().find(|name| !known.contains(name)) {
+        bail!(
+            "there is no `{name}`: the costs are of {}",
+            known.join(", ")
+        );
+    }
+    let is_wanted = |name: &str| only.is_empty() || only.iter().any(|it| it == name);
     let (families, consoles) = rayon::join(
         || {
             FAMILIES
                 .par_iter()
+                .filter(|family| is_wanted(family.name))
                 .map(of_family)
                 .collect::<Result<Vec<_>>>()
         },
         || {
             archive::CONSOLES
                 .par_iter()
+                .filter(|console| is_wanted(&console.to_string()))
                 .map(|it| Ok(archive::rows(&it.to_string(), *it)?.collect()))
                 .collect::<Result<Vec<_>>>()
         },

@@ -5,13 +5,23 @@
 
 use core::hint::black_box;
 
+#[cfg(target_arch = "aarch64")]
+use tickmark::aarch64::EventCounter as Numbered;
+#[cfg(target_arch = "mips")]
+use tickmark::mips::Pair as Numbered;
+
+#[cfg(target_arch = "aarch64")]
+type Word = u64;
+#[cfg(not(target_arch = "aarch64"))]
+type Word = u32;
+
 images::entry!(keep);
 
 /// Defines and keeps a function of that name, with `$hardware` bound to the family's real hardware.
 macro_rules! access {
     ($family:ident, $($part:expr),+; |$hardware:ident, $value:ident| $body:expr) => {{
         #[unsafe(export_name = concat!("access_", stringify!($family), $("_", $part),+))]
-        fn access($value: u32) -> impl Sized {
+        fn access($value: Word) -> impl Sized {
             use tickmark::$family::{Coprocessor, Native};
             // SAFETY: only the runner calls this, and it carries out no access.
             let $hardware: Native = unsafe { Native::new() };
@@ -24,7 +34,7 @@ macro_rules! access {
 macro_rules! reads {
     ($family:ident: $($register:ident $(($pair:ident))?),+) => {$(
         access!($family, "read", concat!(stringify!($register) $(, stringify!($pair))?); |hardware, _value| {
-            hardware.read(tickmark::$family::Register::$register $((tickmark::mips::Pair::$pair))?)
+            hardware.read(tickmark::$family::Register::$register $((Numbered::$pair))?)
         });
     )+};
 }
@@ -33,7 +43,7 @@ macro_rules! reads_and_writes {
     ($family:ident: $($register:ident $(($pair:ident))?),+) => {$(
         reads!($family: $register $(($pair))?);
         access!($family, "write", concat!(stringify!($register) $(, stringify!($pair))?); |hardware, value| {
-            hardware.write(tickmark::$family::Register::$register $((tickmark::mips::Pair::$pair))?, value)
+            hardware.write(tickmark::$family::Register::$register $((Numbered::$pair))?, value)
         });
     )+};
 }
@@ -59,6 +69,22 @@ fn keep() {
         hardware.write(tickmark::armv7::Register::Pmswinc, value)
     });
     access!(armv7, "barrier"; |hardware, _value| hardware.barrier());
+}
+
+#[cfg(target_arch = "aarch64")]
+fn keep() {
+    reads_and_writes!(aarch64: Pmcr, Pmcntenset, Pmcntenclr, Pmovsclr, Pmovsset, Pmselr);
+    reads_and_writes!(aarch64: Pmxevtyper, Pmxevcntr, Pmccntr, Pmccfiltr, Pmuserenr);
+    reads_and_writes!(aarch64: Pmevcntr(C0), Pmevcntr(C1), Pmevcntr(C2));
+    reads_and_writes!(aarch64: Pmevcntr(C3), Pmevcntr(C4), Pmevcntr(C5));
+    reads_and_writes!(aarch64: Pmevtyper(C0), Pmevtyper(C1), Pmevtyper(C2));
+    reads_and_writes!(aarch64: Pmevtyper(C3), Pmevtyper(C4), Pmevtyper(C5));
+    reads_and_writes!(aarch64: Pmintenset, Pmintenclr, MdcrEl2);
+    reads!(aarch64: Pmceid0, Pmceid1, Midr, IdAa64dfr0, CurrentEl);
+    access!(aarch64, "write_Pmswinc"; |hardware, value| {
+        hardware.write(tickmark::aarch64::Register::Pmswinc, value)
+    });
+    access!(aarch64, "barrier"; |hardware, _value| hardware.barrier());
 }
 
 #[cfg(target_arch = "powerpc")]

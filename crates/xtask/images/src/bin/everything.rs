@@ -13,8 +13,8 @@ use tickmark::mock::{self, Cpu, Model};
 use tickmark::profile::{Clock, Interrupted, Profiler, Sampler, Slot, StackSampler, Tracer};
 use tickmark::report::log::{Log, Program};
 use tickmark::{
-    Alarm, Core, Counter, CounterId, Error, Event, Interrupts, Plan, Pmu, armv6, armv7, mips,
-    powerpc, region,
+    Alarm, Core, Counter, CounterId, Error, Event, Interrupts, Plan, Pmu, aarch64, armv6, armv7,
+    mips, powerpc, region,
 };
 
 images::entry!(main);
@@ -77,7 +77,7 @@ fn cpu<C: Model>() -> Cpu<'static, C> {
     any(cpu)
 }
 
-/// The generic methods are the same code for every monitor, so only one goes through them all.
+/// The generic methods differ only by the width of the words, so one monitor of each goes through them all.
 fn families() -> Result<(), Error> {
     let cpu = self::cpu::<armv6::Arm1176>();
     let mut pmu = armv6::Monitor::<armv6::Arm1176, _>::new(&cpu)?.tunable();
@@ -96,6 +96,13 @@ fn families() -> Result<(), Error> {
 
     let cpu = self::cpu::<armv7::CortexA9>();
     let mut pmu = armv7::Monitor::<armv7::CortexA9, _>::new(&cpu)?.tunable();
+    any((controls(&mut pmu), interrupts(&mut pmu), methods(&mut pmu)));
+    any(profile(pmu));
+
+    let cpu: Cpu<'_, aarch64::Aarch64> = self::cpu();
+    any(aarch64::Monitor::<aarch64::Aarch64, _>::user_mode(&cpu).is_ok());
+    let mut pmu = aarch64::Monitor::<aarch64::Aarch64, _>::new(&cpu)?;
+    any((pmu.open_to_el1()?, pmu.set_user_access(any(true))?));
     any((controls(&mut pmu), interrupts(&mut pmu), methods(&mut pmu)));
     any(profile(pmu));
     Ok(())

@@ -5,7 +5,10 @@
 
 #![no_std]
 #![no_main]
-#![cfg_attr(not(target_arch = "arm"), feature(asm_experimental_arch))]
+#![cfg_attr(
+    any(target_arch = "mips", target_arch = "powerpc"),
+    feature(asm_experimental_arch)
+)]
 #![allow(stable_features, unused_features)]
 
 use core::hint::black_box;
@@ -86,6 +89,8 @@ fn main() {
     linux::step_over_illegal_instructions();
     #[cfg(target_arch = "arm")]
     let survived = survives!(armv6, 1, 0) && survives!(armv7, 1, 0);
+    #[cfg(target_arch = "aarch64")]
+    let survived = survives!(aarch64, 1, 0);
     #[cfg(target_arch = "powerpc")]
     let survived = {
         const WORDS: tickmark::powerpc::Mmcrs = tickmark::powerpc::Mmcrs { mmcr0: 0, mmcr1: 0 };

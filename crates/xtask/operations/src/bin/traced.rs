@@ -13,23 +13,28 @@ use core::mem::MaybeUninit;
 use core::ptr;
 
 use operations::{Core, Monitor, PLAN, traced};
-use tickmark::profile::{Interrupted, OverflowStackSampler, Registers, Stack, StackSampler, Walk};
+use tickmark::profile::{Interrupted, OverflowStackSampler, Stack, StackSampler, Walk};
 use tickmark::profile::{Sampler, Slot, StaticProfiler};
 use tickmark::{Counts, Event, Interrupts, Pmu, region};
+
+#[cfg(target_pointer_width = "32")]
+use {core::primitive::u32 as Word, tickmark::profile::Registers};
+#[cfg(target_pointer_width = "64")]
+use {core::primitive::usize as Word, tickmark::profile::WideRegisters as Registers};
 
 static PROFILER: StaticProfiler<Monitor, 64> = StaticProfiler::new();
 static SWITCHED_OFF: StaticProfiler<Monitor, 64, false> = StaticProfiler::new();
 static SAMPLER: Sampler<[Slot; 1024], <Monitor as Interrupts>::Alarm> = Sampler::new();
 static STACK_SAMPLER: OverflowStackSampler<Monitor, 1024> = StackSampler::new();
 
-/// Eight frames of 16 bytes. Each starts with the next one's address and a return address, as both
+/// Eight frames of four words. Each starts with the next one's address and a return address, as both
 /// a back chain and a frame record do.
-const STACK_START: u32 = 0x1000;
-static STACK: [[u32; 4]; 8] = {
+const STACK_START: Word = 0x1000;
+static STACK: [[Word; 4]; 8] = {
     let mut frames = [[0, 0x8000, 0, 0]; 8];
     let mut next = 1;
     while next < frames.len() {
-        frames[next - 1][0] = STACK_START + 16 * next as u32;
+        frames[next - 1][0] = STACK_START + (size_of::<[Word; 4]>() * next) as Word;
         next += 1;
     }
     frames
@@ -42,6 +47,8 @@ fn mark() {
     unsafe {
         #[cfg(target_arch = "arm")]
         asm!("mov r9, r9", options(nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        asm!("mov x9, x9", options(nostack, preserves_flags));
         #[cfg(target_arch = "powerpc")]
         asm!("ori 9, 9, 0", options(nostack, preserves_flags));
         #[cfg(target_arch = "mips")]
@@ -56,8 +63,8 @@ traced! {
         mark();
     }
 
-    fn cost_read(pmu: &Monitor) -> u32 {
-        pmu.read::<0>()
+    fn cost_read(pmu: &Monitor) -> usize {
+        pmu.read::<0>() as usize
     }
 
     fn cost_span(pmu: &mut Monitor) {
@@ -119,12 +126,15 @@ traced! {
         black_box(SAMPLER.start(&mut pmu, Event::INSTRUCTIONS, 1)).ok();
     }
 
-    fn sampling_sample(address: u32) -> bool {
-        SAMPLER.on_overflow(address, PROFILER.current())
+    fn sampling_sample(address: usize) -> bool {
+        #[cfg(target_pointer_width = "32")]
+        return SAMPLER.on_overflow(address as u32, PROFILER.current());
+        #[cfg(target_pointer_width = "64")]
+        SAMPLER.on_overflow_wide(address, PROFILER.current())
     }
 
     /// As `sampling_arm`. It also leaves a handler's view of the stack.
-    fn stack_arm(registers: &mut Registers, stack: &mut MaybeUninit<&'static [u32]>) {
+    fn stack_arm(registers: &mut Registers, stack: &mut MaybeUninit<&'static [Word]>) {
         // SAFETY: this is the only monitor in use.
         let Ok(mut pmu) = (unsafe { Monitor::native() }) else {
             return;
@@ -138,9 +148,12 @@ traced! {
         stack.write(STACK.as_flattened());
     }
 
-    fn stack_sample(registers: &Registers, stack: &&'static [u32]) -> bool {
+    fn stack_sample(registers: &Registers, stack: &&'static [Word]) -> bool {
         let walk = if cfg!(target_arch = "mips") { Walk::Copy } else { Walk::NATIVE };
-        let stack = Stack::of_words(STACK_START, stack).with_walk(walk);
-        STACK_SAMPLER.on_overflow(&Interrupted::new(*registers, stack).in_region(PROFILER.current()))
+        #[cfg(target_pointer_width = "32")]
+        let it = Interrupted::new(*registers, Stack::of_words(STACK_START, stack).with_walk(walk));
+        #[cfg(target_pointer_width = "64")]
+        let it = Interrupted::new_wide(*registers, Stack::of_wide_words(STACK_START, stack).with_walk(walk));
+        STACK_SAMPLER.on_overflow(&it.in_region(PROFILER.current()))
     }
 }
