@@ -28,6 +28,10 @@ pub(crate) type TotalsOf<B> = Totals<<B as Pmu>::Core, MAX_EVENTS>;
 type TracerOf<B> = Tracer<'static, 'static, &'static mut B, GROUPS>;
 type MaybeKept<B> = Option<&'static mut Kept<B>>;
 type Logged<C> = Log<C, Writer>;
+type KeptAndLog<'a, B> = (
+    &'a mut MaybeKept<B>,
+    Option<&'a mut Logged<<B as Pmu>::Core>>,
+);
 type Uncounted<B> = fn(&ProfilerOf<B>, &mut dyn FnMut());
 
 /// The monitor and its methods' state, which follow the header in an open handle.
@@ -313,9 +317,7 @@ impl<B: Backend> Call<B> {
 
     /// The history and the log, where there are such.
     #[inline(always)]
-    pub(crate) fn kept_and_log(
-        &mut self,
-    ) -> Outcome<(&mut MaybeKept<B>, Option<&mut Logged<B::Core>>)> {
+    pub(crate) fn kept_and_log(&mut self) -> Outcome<KeptAndLog<'_, B>> {
         self.profiler()?;
         // SAFETY: we hold the lock, and `lend` wrote it for this profiler.
         let kept = unsafe { (*self.session.kept.get()).assume_init_mut() };

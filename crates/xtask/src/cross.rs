@@ -40,9 +40,8 @@ impl Target {
     pub const PSP: Self = Self("mipsel-sony-psp");
     pub const PS1: Self = Self("mipsel-sony-psx");
 
-    // Only the Linux boards build these, with `std`.
+    /// Only the board `linux-a7` builds this, with `std`.
     pub const ARMV7_LINUX: Self = Self("armv7-unknown-linux-gnueabihf");
-    pub const AARCH64_LINUX: Self = Self("aarch64-unknown-linux-gnu");
 
     /// Only the check of the clock builds this: a Cortex-M0, with no atomics and no divide.
     pub const CORTEX_M0: Self = Self("thumbv6m-none-eabi");

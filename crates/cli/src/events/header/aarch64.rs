@@ -11,6 +11,10 @@ use super::code::{Asm, Code, Parts, count_field, mask};
 const SHORT_CODES: u16 = 0x3FF;
 const AT_EL0: &str = "defined(TICKMARK_USER_MODE) || defined(__SWITCH__)";
 
+#[expect(
+    clippy::extra_unused_type_parameters,
+    reason = "one macro names every family's writer"
+)]
 pub fn parts<C: Core>(setup: &Setup) -> Result<Parts> {
     let mut parts = Parts {
         is_wide: true,

@@ -23,7 +23,7 @@ pub fn parts<C: Core>(setup: &Setup) -> Result<Parts> {
     };
     parts.refuse(
         "!defined(__arm__) || __ARM_ARCH < 7 || __ARM_ARCH_PROFILE == 'M'",
-        &format!("this is for a 32-bit {profile} core. Compile with -march={march}, or give tickmark plan another --core"),
+        format!("this is for a 32-bit {profile} core. Compile with -march={march}, or give tickmark plan another --core"),
     );
     parts.refuse_applications("__vita__", "vita");
     parts.fields.push(("stop", "PMCR for the stop"));
