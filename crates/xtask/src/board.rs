@@ -4,8 +4,6 @@ use std::fmt;
 
 use clap::ValueEnum;
 
-use crate::linux::Guest;
-
 /// A board. Its name is also its feature in `examples/firmware`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Board {
@@ -52,7 +50,7 @@ impl Board {
     /// Every board but those of Linux, which have checks of their own.
     pub fn all() -> impl Iterator<Item = Self> {
         let boards = Self::value_variants().iter().copied();
-        boards.filter(|board| Guest::of(*board).is_none())
+        boards.filter(|board| !matches!(board, Self::LinuxA7 | Self::LinuxA53))
     }
 }
 

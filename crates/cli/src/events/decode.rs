@@ -35,22 +35,30 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
 
 fn find_register(core: &CoreInfo, name: &str) -> Result<Register> {
     let known = registers::of(core);
-    // AArch64's registers go by their names with or without the level.
-    let is_named = |register: &&Register| {
-        let (short, _) = register.name.split_once("_EL").unwrap_or_default();
-        let mut names = [&*register.name, short].into_iter();
-        !name.is_empty() && names.any(|it| it.eq_ignore_ascii_case(name))
+    let named = |name: &str| {
+        let is_named = |register: &&Register| {
+            let names = [&*register.name, without_level(&register.name)];
+            names.iter().any(|it| it.eq_ignore_ascii_case(name))
+        };
+        known.iter().find(is_named)
     };
-    let found = known.iter().find(is_named);
-    found.cloned().ok_or_else(|| {
+    named(name).cloned().ok_or_else(|| {
         let all: Vec<_> = known.iter().map(|register| &*register.name).collect();
+        let help = match named(without_level(&name.to_ascii_uppercase())) {
+            Some(register) => typos::offer(Some(&&*register.name)),
+            None => typos::suggest(name, all.iter().copied()),
+        };
         anyhow!(
-            "unknown register `{name}`{}\nnote: the registers of {} are {}",
-            typos::suggest(name, all.iter().copied()),
+            "unknown register `{name}`{help}\nnote: the registers of {} are {}",
             core.name(),
             all.join(", ")
         )
     })
+}
+
+/// AArch64's registers go by their names with or without the level.
+fn without_level(name: &str) -> &str {
+    name.split_once("_EL").map_or(name, |(short, _)| short)
 }
 
 fn parse_word(text: &str, core: &CoreInfo) -> Result<u64> {

@@ -319,12 +319,12 @@ fn decode_names_events_by_core_and_counter() {
 
 #[test]
 fn decode_lists_the_common_events_that_a_core_reports() {
-    let fields = &json("decode --core aarch64 PMCEID0_EL0 0x800020101")["fields"];
+    let fields = &json("decode --core aarch64 PMCEID0_EL0 0x8800020101")["fields"];
     assert_eq!(
         fields["ID"],
         json!(["SW_INCR", "INST_RETIRED", "CPU_CYCLES"])
     );
-    assert_eq!(fields["IDhi"], json!(["r4003"]));
+    assert_eq!(fields["IDhi"], json!(["SAMPLE_COLLISION", "r4007"]));
     let fields = &json("decode --core pi5 PMCEID1 2")["fields"];
     assert_eq!(fields["ID"], json!(["BR_RETIRED"]));
 }
