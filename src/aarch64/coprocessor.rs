@@ -118,6 +118,12 @@ pub trait Coprocessor: InterruptMask {
     /// Runs `turns` turns of a load, a subtraction and a branch.
     fn spin(self, turns: u32);
 
+    /// Hands `word` back in a register, so that the compiler builds other words from it.
+    #[inline(always)]
+    fn hold(self, word: u64) -> u64 {
+        word
+    }
+
     /// Writes PMCR between two barriers, as a start or a stop needs.
     #[inline(always)]
     fn switch(self, pmcr: u64) {

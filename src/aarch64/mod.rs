@@ -22,7 +22,7 @@ pub use pmu::State;
 
 /// A core with PMUv3, in 64-bit state. Its [`LAYOUT`](crate::Core::LAYOUT) says the rest.
 ///
-/// Its `Words` are `WideWords<7, 6>`, or `WideWords<7>` if its event counters may be 64 bits wide
+/// Its `Words` are `WideWords<7, 1>`, or `WideWords<7>` if its event counters may be 64 bits wide
 /// too, as they are from PMUv3p5.
 pub trait Aarch64Core: crate::Core {}
 

@@ -182,6 +182,13 @@ impl Coprocessor for Native {
         }
     }
 
+    #[inline(always)]
+    fn hold(self, mut word: u64) -> u64 {
+        // SAFETY: the block is empty.
+        unsafe { asm!("/* {} */", inout(reg) word, options(nostack, preserves_flags)) };
+        word
+    }
+
     /// Passing `stop` through the block keeps the compiler from building it in the window.
     #[inline(always)]
     fn open(self, start: u64, mut stop: u64) -> u64 {

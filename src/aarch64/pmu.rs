@@ -7,7 +7,6 @@ use crate::driver::{
     CANARY, Caveats, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, WideWords, Words,
     counter_handle, for_each_counter, present,
 };
-use crate::event::Width;
 use crate::{CounterId, Counters, Error, Event, Pmu};
 
 /// Every counter that the architecture allows, those beyond our six included.
@@ -25,11 +24,11 @@ pub struct State {
     values: WideWords<MOST_COUNTERS>,
 }
 
-/// Where accesses must be aligned, what is left of the constant `ZERO` is copied by a call.
+/// Word by word, since a block of zeroes that may be unaligned is filled and copied by calls.
 #[inline(always)]
 fn zeroes<C: Aarch64Core>() -> C::Words {
-    let mut words = C::Words::splat(0);
-    words.high_halves_mut().fill(0);
+    let mut words = C::Words::ZERO;
+    for_each_counter!(id in C::LAYOUT.counters => words.set(id, 0));
     words
 }
 
@@ -85,7 +84,17 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
     #[inline(always)]
     fn program(&self, selection: &Selection<C>) {
         let counters = selection.counters();
-        for_each_counter!(id in counters => self.write_type(id, type_word(id, selection)));
+        // Events mostly share a filter. With that in a register, each word is one addition.
+        let first = match counters.contains(Counters::C0) {
+            true => CounterId::new(0),
+            false => CounterId::CYCLES,
+        };
+        let filter = u64::from(regs::event_type(0, selection.modes(first)));
+        let held = self.cpu.hold(filter);
+        for_each_counter!(id in counters => {
+            let beyond = u64::from(type_word(id, selection)).wrapping_sub(filter);
+            self.cpu.write(Register::type_of(id), held.wrapping_add(beyond));
+        });
         self.write_set(Register::Pmcntenset, counters);
         self.write_set(Register::Pmovsclr, counters);
     }

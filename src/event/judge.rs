@@ -1,7 +1,7 @@
 //! The one place that decides whether a counter wrapped, or other code disturbed it.
 
-use super::{Caveats, Choices, Words};
-use crate::counter::MOST_COUNTERS;
+use super::{Caveats, Choices, Words, high_of};
+use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::{CounterId, Counters};
 
 /// The events in one turn of a 32-bit counter.
@@ -67,9 +67,14 @@ impl HighHalves {
     /// `None` for words that have none.
     #[inline(always)]
     pub(crate) fn of<W: Words>(before: &W, after: &W) -> Option<Self> {
+        let halves = |words: &W| {
+            let mut halves = Values::ZERO;
+            for_each_counter!(id in Counters::all() => halves.set(id, high_of(words, id)));
+            halves
+        };
         W::IS_WIDE.then(|| Self {
-            before: widen(before.high_halves()),
-            after: widen(after.high_halves()),
+            before: halves(before),
+            after: halves(after),
         })
     }
 }

@@ -13,11 +13,14 @@ pub trait Width {
     type Steps: Copy + Debug + Default + Ord + Into<u64>;
     /// Room for a [`Disclosure`], or none.
     type Extra: Copy + Debug + Eq + Send + Sync;
+    /// Room for a `u64` and the steps of a call, for each counter.
+    type Sums: Copy + Send + Sync;
 
     /// The position of the first word that has a high half.
     const FIRST_WIDE: usize;
     const IS_WIDE: bool;
     const NO_EXTRA: Self::Extra;
+    const NO_SUMS: Self::Sums;
 
     /// As much of `steps` as a call can take.
     fn steps(steps: u64) -> Self::Steps;
@@ -26,6 +29,7 @@ pub trait Width {
 
     fn kept(extra: &Self::Extra) -> Option<&Disclosure>;
 
+    /// Those of the words from `FIRST_WIDE` on.
     fn high_halves(&self) -> &[u32];
 
     fn high_halves_mut(&mut self) -> &mut [u32];
@@ -85,8 +89,8 @@ pub trait Words:
         if let Some(word) = self.as_mut().get_mut(Self::index(id)) {
             *word = value as u32;
         }
-        if has_high_half::<Self>(id) {
-            if let Some(word) = self.high_halves_mut().get_mut(Self::index(id)) {
+        if let Some(at) = high_index::<Self>(id) {
+            if let Some(word) = self.high_halves_mut().get_mut(at) {
                 *word = (value >> 32) as u32;
             }
         }
@@ -98,10 +102,18 @@ pub(crate) const fn has_high_half<W: Words>(id: CounterId) -> bool {
     W::FIRST_WIDE < W::LEN && id.number() as usize >= W::FIRST_WIDE
 }
 
+/// Where a counter's high half is among the others, if it has one.
 #[inline(always)]
-fn high_of<W: Words>(words: &W, id: CounterId) -> u32 {
-    let high = words.high_halves().get(W::index(id));
-    high.filter(|_| has_high_half::<W>(id)).map_or(0, |it| *it)
+pub(crate) fn high_index<W: Words>(id: CounterId) -> Option<usize> {
+    has_high_half::<W>(id).then_some(W::index(id).wrapping_sub(W::FIRST_WIDE))
+}
+
+#[inline(always)]
+pub(crate) fn high_of<W: Words>(words: &W, id: CounterId) -> u32 {
+    match high_index::<W>(id) {
+        Some(at) => words.high_halves().get(at).copied().unwrap_or(0),
+        None => 0,
+    }
 }
 
 /// The steps that a counter took between two readings. One of 32 bits may have wrapped once.
@@ -117,10 +129,12 @@ pub(crate) fn steps_between<W: Words>(before: &W, after: &W, id: CounterId) -> u
 impl<const N: usize> Width for [u32; N] {
     type Steps = u32;
     type Extra = ();
+    type Sums = [[u32; 3]; N];
 
     const FIRST_WIDE: usize = N;
     const IS_WIDE: bool = false;
     const NO_EXTRA: () = ();
+    const NO_SUMS: Self::Sums = [[0; 3]; N];
 
     #[inline(always)]
     fn steps(steps: u64) -> u32 {
@@ -154,7 +168,7 @@ impl<const N: usize> Words for [u32; N] {
     const WIDE_ZERO: [u64; N] = [0; N];
 }
 
-/// [`Words`] for `N` counters that can hold 64 bits, but for the first `NARROW`, which never do.
+/// [`Words`] for `N` counters, of which the last `WIDE` can hold 64 bits.
 ///
 /// The monitor's [`peek`](crate::Pmu::peek) fills them with [`set_wide`](Words::set_wide), and its
 /// caveats say [which counters are wide](crate::driver::Caveats::with_wide). Every method then
@@ -169,33 +183,35 @@ impl<const N: usize> Words for [u32; N] {
 /// assert_eq!((words.wide_of(CounterId::CYCLES) >> 32, words.of(CounterId::CYCLES)), (5, 7));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
-pub struct WideWords<const N: usize, const NARROW: usize = 0> {
+#[repr(C, align(8))]
+pub struct WideWords<const N: usize, const WIDE: usize = N> {
     low: [u32; N],
-    high: [u32; N],
+    high: [u32; WIDE],
 }
 
-impl<const N: usize, const NARROW: usize> AsRef<[u32]> for WideWords<N, NARROW> {
+impl<const N: usize, const WIDE: usize> AsRef<[u32]> for WideWords<N, WIDE> {
     #[inline(always)]
     fn as_ref(&self) -> &[u32] {
         &self.low
     }
 }
 
-impl<const N: usize, const NARROW: usize> AsMut<[u32]> for WideWords<N, NARROW> {
+impl<const N: usize, const WIDE: usize> AsMut<[u32]> for WideWords<N, WIDE> {
     #[inline(always)]
     fn as_mut(&mut self) -> &mut [u32] {
         &mut self.low
     }
 }
 
-impl<const N: usize, const NARROW: usize> Width for WideWords<N, NARROW> {
+impl<const N: usize, const WIDE: usize> Width for WideWords<N, WIDE> {
     type Steps = u64;
     type Extra = Disclosure;
+    type Sums = [[u32; 4]; N];
 
-    const FIRST_WIDE: usize = NARROW;
+    const FIRST_WIDE: usize = N - WIDE;
     const IS_WIDE: bool = true;
     const NO_EXTRA: Disclosure = Disclosure::NONE;
+    const NO_SUMS: Self::Sums = [[0; 4]; N];
 
     #[inline(always)]
     fn steps(steps: u64) -> u64 {
@@ -223,13 +239,13 @@ impl<const N: usize, const NARROW: usize> Width for WideWords<N, NARROW> {
     }
 }
 
-impl<const N: usize, const NARROW: usize> Words for WideWords<N, NARROW> {
+impl<const N: usize, const WIDE: usize> Words for WideWords<N, WIDE> {
     type Wide = [u64; N];
 
     const LEN: usize = N;
     const ZERO: Self = Self {
         low: [0; N],
-        high: [0; N],
+        high: [0; WIDE],
     };
     const WIDE_ZERO: [u64; N] = [0; N];
 }

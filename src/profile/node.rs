@@ -19,7 +19,7 @@ pub struct Node<'a, C: Core, const GROUPS: usize = 1> {
     path: Path<'a, C>,
     runs: [Cell<Run>; GROUPS],
     /// Room for a [`Sum`] for each counter of each group.
-    sums: [[Cell<C::Words>; 3]; GROUPS],
+    sums: [Cell<<C::Words as Width>::Sums>; GROUPS],
 }
 
 impl<'a, C: Core, const GROUPS: usize> Node<'a, C, GROUPS> {
@@ -28,7 +28,7 @@ impl<'a, C: Core, const GROUPS: usize> Node<'a, C, GROUPS> {
     pub const EMPTY: Self = Self {
         path: Path::new(),
         runs: [const { Cell::new(Run::NONE) }; GROUPS],
-        sums: [const { [const { Cell::new(Words::ZERO) }; 3] }; GROUPS],
+        sums: [const { Cell::new(C::Words::NO_SUMS) }; GROUPS],
     };
 }
 
@@ -202,6 +202,15 @@ impl<C: Core> Sum<C> {
     #[inline(always)]
     pub(super) fn worst(self) -> u64 {
         { self.worst }.into()
+    }
+
+    /// The worst case without `probes`, worked out in no more bits than it has.
+    #[inline(always)]
+    pub(super) fn worst_less(self, probes: u32) -> u64 {
+        match C::Words::IS_WIDE {
+            true => self.worst().saturating_sub(probes.into()),
+            false => (self.worst() as u32).saturating_sub(probes).into(),
+        }
     }
 }
 

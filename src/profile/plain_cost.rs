@@ -67,7 +67,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
         let cost = Cost {
             total: count(net, sum.total),
             own: count(own, sum.total),
-            worst: count(sum.worst().saturating_sub(each.into()), sum.worst()),
+            worst: count(sum.worst_less(each), sum.worst()),
         };
         Some((cost, run.calls))
     }

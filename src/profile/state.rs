@@ -112,6 +112,9 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             self.cut(innermost);
         }
         self.fold(outcome, ends_frame);
+        if !ends_frame && !is_sound && matches!(outcome, Outcome::Counted(_)) {
+            self.mark_split(innermost);
+        }
         Ok(())
     }
 
@@ -175,6 +178,15 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
     fn split_open_calls(&mut self, innermost: &'a PathOf<'a, P>) {
         self.cut(innermost);
         self.fold(Outcome::Counted(Judgement::default()), false);
+        self.mark_split(innermost);
+    }
+
+    /// A call that was cut within a frame has the worst case of a part, on every counter.
+    #[cold]
+    fn mark_split(&self, innermost: &'a PathOf<'a, P>) {
+        for path in self.tree.open(innermost) {
+            self.amend(path, |run| run.fate.add(Fate::SPLIT));
+        }
     }
 
     /// Whether any of these counters took more in a path than in the one around it.
@@ -203,9 +215,6 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
                 match outcome {
                     Outcome::Counted(found) => {
                         run.fate.add(Fate::COUNTED);
-                        if self.is_cut && !ends_frame && path.is_open.get() {
-                            run.fate.add(Fate::SPLIT);
-                        }
                         run.wrapped.add(found.wrapped);
                         run.unchecked.add(found.unchecked);
                     }

@@ -6,14 +6,14 @@ use core::{fmt, slice};
 
 use super::fence;
 use crate::CounterId;
-use crate::event::{Words, has_high_half};
+use crate::event::{Words, high_index};
 
 /// Each word as a cell of its own. The high halves of wide words follow all the low ones.
 #[inline(always)]
 pub(crate) fn each_word<W: Words>(words: &Cell<W>) -> &[Cell<u32>] {
-    // SAFETY: `Words` is sealed to types of nothing but `u32`s, and a cell has the layout of its
-    // content.
-    unsafe { slice::from_raw_parts(words.as_ptr().cast(), size_of::<W>() / size_of::<u32>()) }
+    // SAFETY: `Words` is sealed to types that begin with this many `u32`s, and a cell has the layout
+    // of its content.
+    unsafe { slice::from_raw_parts(words.as_ptr().cast(), 2 * W::LEN - W::FIRST_WIDE) }
 }
 
 /// [`Words::set_wide`] within a cell, which touches no other word.
@@ -22,11 +22,10 @@ pub(crate) fn set_word<W: Words>(words: &Cell<W>, id: CounterId, value: u64) {
     if let Some(low) = each_word(words).get(W::index(id)) {
         low.set(value as u32);
     }
-    if let Some(high) = each_word(words)
-        .get(W::LEN + W::index(id))
-        .filter(|_| has_high_half::<W>(id))
-    {
-        high.set((value >> 32) as u32);
+    if let Some(at) = high_index::<W>(id) {
+        if let Some(high) = each_word(words).get(W::LEN + at) {
+            high.set((value >> 32) as u32);
+        }
     }
 }
 

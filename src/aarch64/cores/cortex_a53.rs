@@ -20,7 +20,7 @@ impl Core for CortexA53 {
         ..Layout::new(ANY.union(Counters::CYCLES), 10)
     };
     const PRESETS: Presets<Self> = pmuv2_presets!();
-    type Words = WideWords<7, 6>;
+    type Words = WideWords<7, 1>;
 }
 
 impl Aarch64Core for CortexA53 {}

@@ -20,7 +20,7 @@ impl Core for CortexA76 {
         ..Layout::new(ANY.union(Counters::CYCLES), 16)
     };
     const PRESETS: Presets<Self> = pmuv3_presets!();
-    type Words = WideWords<7, 6>;
+    type Words = WideWords<7, 1>;
 }
 
 impl Aarch64Core for CortexA76 {}

@@ -6,11 +6,15 @@
 #define READ(value) ASM("mrs %0, pmevcntr0_el0" : "=r"(value) :)
 
 /* Bit 27 counts at EL2. The filters are unknown after reset, the cycle counter's too. */
-#define TYPE(name, event) ASM("msr " name ", %0" : : "r"(1ul << 27 | (event)))
+#define FILTER()                 \
+    uint64_t filter = 1ul << 27; \
+    ASM("" : "+r"(filter) :)
+#define TYPE(name, event) ASM("msr " name ", %0" : : "r"(filter + (event)))
 
 /* Bit 6 of PMCR keeps the cycle counter's flag for 64 bits. */
 #define START()                                                              \
     uint64_t stop = 0x40;                                                    \
+    FILTER();                                                                \
     TYPE("pmevtyper0_el0", 0x08);                                            \
     TYPE("pmevtyper1_el0", 0x03);                                            \
     TYPE("pmccfiltr_el0", 0);                                                \
