@@ -55,6 +55,7 @@
 mod arm;
 mod counter;
 mod error;
+mod interrupt;
 mod mask;
 mod pmu;
 mod sync;
@@ -81,10 +82,11 @@ pub mod report;
 pub use counter::{Counter, CounterId, Counters};
 pub use error::{Error, Feature};
 pub use event::{Core, Count, Counts, Event, Marks, Modes, Plan, PlanError, Preset, Tally};
+pub use interrupt::{Alarm, Interrupts};
 #[cfg(feature = "critical-section")]
 pub use mask::CriticalSection;
 pub use mask::{InterruptMask, Unmasked};
-pub use pmu::{Alarm, Interrupts, Pmu};
+pub use pmu::Pmu;
 pub use sync::Shared;
 /// The traits that read and write the typed registers, in the version that this crate uses.
 pub use tock_registers;

@@ -1,9 +1,8 @@
-//! The traits of a monitor and of its overflow interrupt.
+//! The trait of a monitor.
 
 use crate::counter::for_each_counter;
 use crate::event::{Caveats, Coverage, Overflow, Reading, Selection, Stamp, TickRate, Words};
-use crate::{Core, Counter, CounterId, Counters, Counts, Error, Event, InterruptMask};
-use crate::{Plan, Running};
+use crate::{Core, Counter, CounterId, Counters, Counts, Error, Event, Plan, Running};
 
 /// The [`Words`] of a monitor's core.
 pub type WordsOf<P> = <<P as Pmu>::Core as Core>::Words;
@@ -397,68 +396,4 @@ impl<P: Pmu> Pmu for &mut P {
     ) -> Result<(R, P::Token), Error> {
         (**self).enclose(selection, work)
     }
-}
-
-/// A monitor whose counters can interrupt when they overflow.
-///
-/// Routing the line to a handler is the board's business. Enable interrupts after
-/// [`select`](Pmu::select), and do not mix them with `measure` or `start`.
-///
-/// ```
-/// use tickmark::{Alarm, CounterId, Event, Interrupts, Pmu, armv7::CortexA7, mock::Cpu, plan};
-///
-/// let cpu = Cpu::<CortexA7>::new();
-/// let mut pmu = cpu.monitor()?;
-/// pmu.select(plan![Event::CYCLES].selection())?;
-/// let alarm = pmu.alarm(CounterId::CYCLES, 1000)?;
-/// pmu.resume()?;
-///
-/// cpu.emit(Event::CYCLES, 1000);
-/// assert!(cpu.interrupt_pending());
-/// assert!(alarm.service()); // In the handler.
-/// assert!(!cpu.interrupt_pending());
-/// # Ok::<(), tickmark::Error>(())
-/// ```
-pub trait Interrupts: Pmu {
-    /// Masks this core's interrupts, for a [`Shared`](crate::Shared) cell.
-    type Mask: InterruptMask;
-    /// What an interrupt handler uses to acknowledge and reload one counter.
-    type Alarm: Alarm;
-
-    /// The mask for this monitor's core.
-    fn mask(&self) -> Self::Mask;
-
-    /// Lets an overflow of this counter interrupt.
-    ///
-    /// # Errors
-    /// If there is no such counter, or the monitor was opened from user mode.
-    fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error>;
-
-    /// Stops this counter from interrupting.
-    ///
-    /// # Errors
-    /// As for [`enable_interrupt`](Self::enable_interrupt).
-    fn disable_interrupt(&mut self, id: CounterId) -> Result<(), Error>;
-
-    /// Makes this counter interrupt after `period` events, and again each time it is serviced.
-    ///
-    /// # Errors
-    /// As for `enable_interrupt`, and [`Error::OutOfRange`] unless `period` is 1 to 2³¹.
-    fn alarm(&mut self, id: CounterId, period: u32) -> Result<Self::Alarm, Error>;
-
-    /// Runs `body` as a handler must, leaving the interrupted code's counter accesses undisturbed
-    /// and the monitor able to interrupt again.
-    fn as_handler<R>(&mut self, body: impl FnOnce(&mut Self) -> R) -> R {
-        body(self)
-    }
-}
-
-/// A periodic interrupt from one counter. A handler may use it while other code uses the monitor.
-pub trait Alarm: Copy {
-    /// If the counter has overflowed: acknowledges it, loads the next period and returns true.
-    /// A spurious or shared interrupt returns false.
-    fn service(&self) -> bool;
-
-    /// Stops the counter from interrupting, and zeroes it: what it holds is no count.
-    fn cancel(&self);
 }

@@ -119,6 +119,7 @@ pub trait Coprocessor: InterruptMask {
     fn spin(self, turns: u32);
 
     /// Hands `word` back in a register, so that the compiler builds other words from it.
+    #[doc(hidden)]
     #[inline(always)]
     fn hold(self, word: u64) -> u64 {
         word
