@@ -3,7 +3,7 @@
 #![no_std]
 #![no_main]
 
-use board::{Core, Outcome, ensure, println, work};
+use board::{Core, Monitor, Outcome, ensure, println, work};
 use tickmark::measure::Calibration;
 use tickmark::{Event, Plan, plan};
 
@@ -14,15 +14,17 @@ const PLAN: Plan<Core, 1> = plan![Event::INSTRUCTIONS];
 fn main() -> Outcome {
     let mut pmu = board::monitor()?;
     let calibration = Calibration::new(&mut pmu, &PLAN)?;
-    // Under Linux, the longest is interrupted by ten ticks of the timer.
-    for turns in [1, 12_345, 10_000_000] {
-        let ((), tally) = calibration.measure(&mut pmu, || work::spin(turns))?;
-        let count = tally.get(Event::INSTRUCTIONS);
-        let value = work::trusted(Event::INSTRUCTIONS, count).unwrap_or(0);
-        println!("{turns} turns: {value} instructions");
-        // The call takes a few more.
-        let least = u64::from(turns) * 4;
-        ensure!((least..least + 32).contains(&value), "{count:?}");
-    }
+    count::<1>(&mut pmu, &calibration)?;
+    count::<12_345>(&mut pmu, &calibration)?;
+    // Under Linux, this one is interrupted by the timer several times.
+    count::<10_000_000>(&mut pmu, &calibration)
+}
+
+fn count<const TURNS: u32>(pmu: &mut Monitor, calibration: &Calibration<Core, 1>) -> Outcome {
+    let ((), tally) = calibration.measure(pmu, work::fixed_loop::<TURNS>)?;
+    let count = tally.get(Event::INSTRUCTIONS);
+    let value = work::trusted(Event::INSTRUCTIONS, count).unwrap_or(0);
+    println!("{TURNS} turns: {value} instructions");
+    ensure!(value == 2 + 3 * u64::from(TURNS), "{count:?}");
     Ok(())
 }

@@ -4,6 +4,8 @@ use tickmark::{Count, Event, Marks};
 
 use crate::Core;
 
+#[cfg(feature = "counts-on-qemu")]
+pub use crate::arch::fixed_loop;
 pub use crate::arch::{loads, spin};
 
 /// An event that this board's emulator counts exactly: instructions, or on Dolphin, which does not

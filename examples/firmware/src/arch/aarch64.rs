@@ -35,3 +35,21 @@ pub fn loads<const N: usize>() {
         );
     }
 }
+
+#[inline(always)]
+pub fn fixed_loop<const TURNS: u32>() {
+    // SAFETY: it only reads the top of the stack.
+    unsafe {
+        asm!(
+            "movz w0, #{low}",
+            "movk w0, #{high}, lsl #16",
+            "2: ldr wzr, [sp]",
+            "subs w0, w0, #1",
+            "b.ne 2b",
+            low = const TURNS & 0xFFFF,
+            high = const TURNS >> 16,
+            out("x0") _,
+            options(nostack),
+        );
+    }
+}

@@ -36,3 +36,23 @@ pub fn loads<const N: usize>() {
         );
     }
 }
+
+#[cfg(feature = "counts-on-qemu")]
+#[inline(always)]
+pub fn fixed_loop<const TURNS: u32>() {
+    // SAFETY: it only reads the top of the stack.
+    unsafe {
+        asm!(
+            "movw r0, #{low}",
+            "movt r0, #{high}",
+            "2: ldr r1, [sp]",
+            "subs r0, #1",
+            "bne 2b",
+            low = const TURNS & 0xFFFF,
+            high = const TURNS >> 16,
+            out("r0") _,
+            out("r1") _,
+            options(nostack),
+        );
+    }
+}

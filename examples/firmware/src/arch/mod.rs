@@ -31,3 +31,11 @@ pub fn spin(turns: u32) {
 pub fn loads<const N: usize>() {
     current::loads::<N>();
 }
+
+/// Two instructions, then `TURNS` turns of three, and nothing of the compiler's around them.
+#[cfg(feature = "counts-on-qemu")]
+#[inline(always)]
+pub fn fixed_loop<const TURNS: u32>() {
+    const { assert!(TURNS > 0) };
+    current::fixed_loop::<TURNS>();
+}
