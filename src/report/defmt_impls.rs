@@ -313,7 +313,7 @@ impl Format for ParseErrorKind {
             Self::UnknownModifier(Some(modes)) => write!(f, "{=str}: write {}", message, modes),
             Self::BadValue => write!(
                 f,
-                "{=str}: a mode takes 1, y, t, 0, n or f, and a counter its number",
+                "{=str}: a mode takes 1, y, t, 0, n or f, and a counter or an event its number",
                 message
             ),
             _ => write!(f, "{=str}", message),
