@@ -209,20 +209,42 @@ impl Coprocessor for Native {
     }
 }
 
+/// `asm!` for a block that calls a C function, with arguments in x0 and x1.
+#[cfg(not(target_feature = "sve"))]
+macro_rules! calling_asm {
+    ($($line:literal),+; $($operands:tt)*) => { asm!($($line,)+ $($operands)* clobber_abi("C")) };
+}
+
+/// With SVE, `clobber_abi` names FFR and LLVM warns of it, so the clobbers are spelled out. Some
+/// systems forbid x18 among them, so x21 keeps it.
+#[cfg(target_feature = "sve")]
+macro_rules! calling_asm {
+    (@but [$($clobbered:tt)*] $($block:tt)*) => { asm!($($block)* $(out($clobbered) _,)*) };
+    ($($line:literal),+; $($operands:tt)*) => {
+        calling_asm!(@but [
+            "x2" "x3" "x4" "x5" "x6" "x7" "x8" "x9" "x10" "x11" "x12" "x13" "x14" "x15" "x16" "x17"
+            "x21" "x30"
+            "z0" "z1" "z2" "z3" "z4" "z5" "z6" "z7" "z8" "z9" "z10" "z11" "z12" "z13" "z14" "z15"
+            "z16" "z17" "z18" "z19" "z20" "z21" "z22" "z23" "z24" "z25" "z26" "z27" "z28" "z29"
+            "z30" "z31"
+            "p0" "p1" "p2" "p3" "p4" "p5" "p6" "p7" "p8" "p9" "p10" "p11" "p12" "p13" "p14" "p15"
+        ] "mov x21, x18", $($line,)+ "mov x18, x21", $($operands)*)
+    };
+}
+
 #[inline(always)]
 fn enclose<F: FnOnce() -> R, R>(start: u64, stop: u64, work: F) -> (R, u64) {
     let mut call = Call::new(work);
     let pmcr;
     // SAFETY: as for `open`. The block calls `run` once by the C ABI, which preserves x20.
     unsafe {
-        asm!(
+        calling_asm!(
             "isb", "msr pmcr_el0, x1", "isb",
             "bl {run}",
             "mrs x1, pmcr_el0",
-            "isb", "msr pmcr_el0, x20", "isb",
+            "isb", "msr pmcr_el0, x20", "isb";
             run = sym Call::<F, R>::run,
-            in("x0") call.address(), inout("x1") start => pmcr, in("x20") stop,
-            clobber_abi("C"),
+            inout("x0") call.address() => _, inout("x1") start => pmcr, in("x20") stop,
         );
         (call.finish(), pmcr)
     }
