@@ -16,14 +16,11 @@
 #define TICKMARK_NAME_WORDS(names, bytes) \
   (((names) + (names) / 3 + 1) * (sizeof(void *) / 4) + ((bytes) + (names)) / 8 + 1)
 
-// C would cut a 64-bit address to fit a uint32_t, and say nothing.
-#if UINTPTR_MAX > 0xFFFFFFFF
+// C would cut a 64-bit address to fit a uint32_t, and say nothing. A host's tests may describe 32-bit
+// code, so this is for AArch64's firmware and the Switch alone.
+#if defined(__aarch64__) && (!__STDC_HOSTED__ || (defined(__ELF__) && !defined(__linux__)))
 #define tickmark_sample(tm, address) tickmark_sample_wide(tm, address)
 #define tickmark_sample_overflow(tm, address) tickmark_sample_overflow_wide(tm, address)
-#endif
-
-// A struct cannot be widened in that way. A host's tests may still describe 32-bit code in it.
-#if defined(__aarch64__) && defined(__ELF__) && !defined(__linux__)
 __extension__ typedef struct tickmark_interrupted tickmark_interrupted
     __attribute__((deprecated("it cuts registers to 32 bits: use tickmark_wide_interrupted")));
 #endif

@@ -84,7 +84,7 @@ static const uintptr_t kernel = (uintptr_t)0xFFFF800000008120;
 
 static void on_wide_overflow(void *interrupted) {
   EQUAL(interrupted ? tickmark_sample_overflow_from_wide(&tm, interrupted)
-                    : tickmark_sample_overflow(&tm, kernel), 1);
+                    : tickmark_sample_overflow_wide(&tm, kernel), 1);
 }
 
 static void frame_records_of_64_bits_are_followed(void) {
@@ -116,9 +116,9 @@ static void no_address_is_cut(int has_stacks) {
   start_timer();
   TICKMARK_REGION(&tm, "hot");
   tickmark_sample_wide(&tm, kernel);
-  tickmark_sample(&tm, kernel);
+  tickmark_sample_wide(&tm, kernel);
   tickmark_sample_from_wide(&tm, &it);
-  (tickmark_sample)(&tm, 0x8120); // as a program that was built with an older header calls it
+  tickmark_sample(&tm, 0x8120);
   OK(tickmark_sampling_drain(&tm, &narrow, 1, &taken));
   CHECK(taken == 1 && narrow.address == TICKMARK_ADDRESS_TOO_WIDE && narrow.region == 1);
   OK(tickmark_sampling_drain_wide(&tm, hits, LENGTH(hits), &taken));

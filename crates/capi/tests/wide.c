@@ -41,7 +41,8 @@ static void a_narrow_counter_beside_it_is_still_marked(void) {
   OK(tickmark_stop(&tm));
   OK(tickmark_read(&tm, counts, 2));
   is_exactly(counts[0], LONG);
-  EQUAL(counts[1].marks, TICKMARK_MARK_POSSIBLY_WRAPPED);
+  // The A53's instruction count is approximate besides.
+  EQUAL(counts[1].marks & ~TICKMARK_MARK_APPROXIMATE, TICKMARK_MARK_POSSIBLY_WRAPPED);
 }
 
 static void regions_and_frames(void) {

@@ -80,8 +80,8 @@ pub unsafe extern "C" fn tickmark_sample_overflow(tm: *mut Handle, address: u32)
     unsafe { sample_overflow(tm, address as usize) }
 }
 
-/// `tickmark_sample_overflow` for an address as wide as a pointer. On a 64-bit target, a macro
-/// turns calls of that into calls of this.
+/// `tickmark_sample_overflow` for an address as wide as a pointer. In AArch64 firmware and on
+/// the Switch, a macro turns calls of that into calls of this.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sample_overflow_wide(tm: *mut Handle, address: usize) -> u32 {
     // SAFETY: the header's contract.
@@ -106,8 +106,8 @@ pub unsafe extern "C" fn tickmark_sample(tm: *mut Handle, address: u32) {
     unsafe { sample(tm, address as usize) }
 }
 
-/// `tickmark_sample` for an address as wide as a pointer. On a 64-bit target, a macro turns calls of
-/// that into calls of this.
+/// `tickmark_sample` for an address as wide as a pointer. In AArch64 firmware and on the Switch, a
+/// macro turns calls of that into calls of this.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sample_wide(tm: *mut Handle, address: usize) {
     // SAFETY: the header's contract.

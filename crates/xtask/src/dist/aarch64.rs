@@ -1,5 +1,6 @@
 //! The checks that only the AArch64 archives need.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -26,6 +27,8 @@ pub fn check(platform: Platform, library: &Path, scratch: &Path) -> Result<()> {
         unwanted.is_none(),
         "the archive uses the FPU or the platform's register: {unwanted:?}"
     );
+
+    check_no_address_is_cut(platform, library, scratch)?;
 
     let with_floats = platform.abis()[platform.abis().len() - 1];
     let link = |name, abi, flags: &[&str]| {
@@ -69,6 +72,30 @@ pub fn check(platform: Platform, library: &Path, scratch: &Path) -> Result<()> {
             boot(Board::VirtA53, &elf)?;
         }
     }
+    Ok(())
+}
+
+/// A handler that was written for 32 bits calls the wide functions, or is warned.
+fn check_no_address_is_cut(platform: Platform, library: &Path, scratch: &Path) -> Result<()> {
+    let compile = |body: &str| {
+        let source = scratch.join("handler.c");
+        let handler = format!("void handler(tickmark_handle *tm, uintptr_t pc) {{ {body} }}");
+        fs::write(&source, format!("#include <tickmark.h>\n{handler}\n"))?;
+        let mut gcc = platform.compiler("gcc")?;
+        process::output(gcc.args(args!("-ffreestanding -Werror -S -o- -I {library} {source}")))
+    };
+    for function in ["tickmark_sample", "tickmark_sample_overflow"] {
+        let code = compile(&format!("{function}(tm, pc);"))?;
+        ensure!(
+            code.contains(&format!("{function}_wide")),
+            "{function} cuts its address"
+        );
+    }
+    let refusal = compile("tickmark_interrupted it = {pc};").err();
+    ensure!(
+        refusal.is_some_and(|error| error.to_string().contains("use tickmark_wide_interrupted")),
+        "tickmark_interrupted cuts its registers with no warning"
+    );
     Ok(())
 }
 
