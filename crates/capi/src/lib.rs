@@ -28,7 +28,6 @@ mod session;
 mod span;
 mod status;
 mod types;
-mod utf8;
 mod writer;
 
 /// Nothing here panics, but a static library must have a handler.

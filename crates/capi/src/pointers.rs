@@ -9,7 +9,6 @@ use tickmark::catalog::MAX_LEN;
 
 use crate::failure::{Failure, Outcome, require};
 use crate::status::*;
-use crate::utf8;
 
 #[inline(always)]
 pub(crate) fn check<T>(pointer: *const T) -> Outcome {
@@ -68,5 +67,11 @@ pub(crate) unsafe fn text<'a>(start: *const c_char) -> Outcome<&'a str> {
     let len = len.ok_or(Failure::Byte(TICKMARK_ERROR_TOO_LONG, MAX_LEN))?;
     // SAFETY: those bytes have just been read.
     let bytes = unsafe { slice::from_raw_parts(start.cast::<u8>(), len) };
-    utf8::checked(bytes).map_err(|at| Failure::Byte(TICKMARK_ERROR_NOT_TEXT, at))
+    // This links less than `str::from_utf8`, which is tuned for long texts.
+    let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    require(
+        valid.len() == len,
+        Failure::Byte(TICKMARK_ERROR_NOT_TEXT, valid.len()),
+    )?;
+    Ok(valid)
 }
