@@ -2,6 +2,7 @@
 
 mod board;
 mod ci;
+mod cli;
 mod cost;
 mod cross;
 mod dist;

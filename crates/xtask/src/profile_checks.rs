@@ -6,8 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::board::Board;
 use crate::emulator::Emulator;
-use crate::toolchain::Toolchain;
-use crate::{firmware, process};
+use crate::{cli, firmware, process};
 
 /// The regions of `profile`, as the folded format spells their paths.
 const PATHS: [&str; 7] = [
@@ -115,14 +114,6 @@ pub fn tickmark(subcommand: &str, log: &str, options: &[&str]) -> Result<String>
     let mut input = tempfile::tempfile()?;
     input.write_all(log.as_bytes())?;
     input.rewind()?;
-    let mut command = Toolchain::current().cargo("run");
-    command.args([
-        "--quiet",
-        "--package",
-        "tickmark-cli",
-        "--",
-        subcommand,
-        "-",
-    ]);
-    process::output(command.args(options).stdin(input))
+    let mut command = cli::command()?;
+    process::output(command.args([subcommand, "-"]).args(options).stdin(input))
 }

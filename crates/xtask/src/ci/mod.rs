@@ -156,7 +156,7 @@ fn library(target: Target) -> Result<()> {
     let mut clippy = target.cargo("clippy")?;
     process::run(clippy.args(args!("--quiet --package=tickmark -- -Dwarnings")))?;
     let mut clippy = target.cargo_on(images::MANIFEST, "clippy")?;
-    process::run(clippy.args(DENY_WARNINGS))
+    process::run(clippy.arg(images::AS_FIRMWARE).args(DENY_WARNINGS))
 }
 
 fn check_board(board: Board) -> Result<()> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::board::Board;
-use crate::ci::images::LINK_FLAGS;
+use crate::ci::images::{AS_FIRMWARE, LINK_FLAGS};
 use crate::cross::{self, REPORT_PROGRAMS};
 use crate::dist::Platform;
 use crate::paths;
@@ -68,7 +68,7 @@ pub const FAMILIES: [Family; 5] = [
 impl Family {
     pub fn lint(&self) -> Result<()> {
         let mut clippy = self.board.target().cargo_on(MANIFEST, "clippy")?;
-        process::run(clippy.args(["--", "-Dwarnings"]))
+        process::run(clippy.args([AS_FIRMWARE, "--", "-Dwarnings"]))
     }
 
     /// Builds a program and the library at this level, without LTO.
