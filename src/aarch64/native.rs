@@ -210,14 +210,14 @@ impl Coprocessor for Native {
 }
 
 /// `asm!` for a block that calls a C function, with arguments in x0 and x1.
-#[cfg(not(target_feature = "sve"))]
+#[cfg(not(target_feature = "neon"))]
 macro_rules! calling_asm {
     ($($line:literal),+; $($operands:tt)*) => { asm!($($line,)+ $($operands)* clobber_abi("C")) };
 }
 
-/// With SVE, `clobber_abi` names FFR and LLVM warns of it, so the clobbers are spelled out. Some
-/// systems forbid x18 among them, so x21 keeps it.
-#[cfg(target_feature = "sve")]
+/// In a caller with SVE, `clobber_abi` names FFR and LLVM warns of it, so the clobbers are spelled
+/// out. Some systems forbid x18 among them, so x21 keeps it.
+#[cfg(target_feature = "neon")]
 macro_rules! calling_asm {
     (@but [$($clobbered:tt)*] $($block:tt)*) => { asm!($($block)* $(out($clobbered) _,)*) };
     ($($line:literal),+; $($operands:tt)*) => {

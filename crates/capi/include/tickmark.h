@@ -787,15 +787,15 @@ tickmark_status tickmark_sampling_stop(struct tickmark_handle *tm);
 // Returns 1, or 0 if the interrupt is spurious or another device's. It may interrupt any call.
 uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uint32_t address);
 
-// `tickmark_sample_overflow` for an address as wide as a pointer. On a 64-bit target, a macro
-// turns calls of that into calls of this.
+// `tickmark_sample_overflow` for an address as wide as a pointer. In AArch64 firmware and on
+// the Switch, a macro turns calls of that into calls of this.
 uint32_t tickmark_sample_overflow_wide(struct tickmark_handle *tm, uintptr_t address);
 
 // For a timer's handler: records `address` while timer sampling runs. It may interrupt any call.
 void tickmark_sample(struct tickmark_handle *tm, uint32_t address);
 
-// `tickmark_sample` for an address as wide as a pointer. On a 64-bit target, a macro turns calls of
-// that into calls of this.
+// `tickmark_sample` for an address as wide as a pointer. In AArch64 firmware and on the Switch, a
+// macro turns calls of that into calls of this.
 void tickmark_sample_wide(struct tickmark_handle *tm, uintptr_t address);
 
 // Takes up to `capacity` samples out of the ring, oldest first, and stores how many in `taken`.
@@ -1432,14 +1432,11 @@ TICKMARK_OFF_ tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm
 #define TICKMARK_NAME_WORDS(names, bytes) \
   (((names) + (names) / 3 + 1) * (sizeof(void *) / 4) + ((bytes) + (names)) / 8 + 1)
 
-// C would cut a 64-bit address to fit a uint32_t, and say nothing.
-#if UINTPTR_MAX > 0xFFFFFFFF
+// C would cut a 64-bit address to fit a uint32_t, and say nothing. A host's tests may describe 32-bit
+// code, so this is for AArch64's firmware and the Switch alone.
+#if defined(__aarch64__) && (!__STDC_HOSTED__ || (defined(__ELF__) && !defined(__linux__)))
 #define tickmark_sample(tm, address) tickmark_sample_wide(tm, address)
 #define tickmark_sample_overflow(tm, address) tickmark_sample_overflow_wide(tm, address)
-#endif
-
-// A struct cannot be widened in that way. A host's tests may still describe 32-bit code in it.
-#if defined(__aarch64__) && defined(__ELF__) && !defined(__linux__)
 __extension__ typedef struct tickmark_interrupted tickmark_interrupted
     __attribute__((deprecated("it cuts registers to 32 bits: use tickmark_wide_interrupted")));
 #endif

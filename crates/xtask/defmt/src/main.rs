@@ -15,7 +15,7 @@ use tickmark::measure::{Finding, Verdict};
 use tickmark::mock::Cpu;
 use tickmark::powerpc::Gekko;
 use tickmark::profile::{MissedFrames, Name, Node, Profiler, RegionId, Sampler, Slot};
-use tickmark::report::{Elapsed, Group, Metric, MetricKind};
+use tickmark::report::{Elapsed, Group, Metric, MetricKind, TimeFigure};
 use tickmark::{Count, CounterId, Error, Event, Feature, Marks, Modes, Plan, Pmu, Preset};
 use tickmark::{plan, region};
 
@@ -94,6 +94,11 @@ fn figures() {
             .into_iter()
             .for_each(as_displayed);
     }
+    for nanoseconds in [0, 999, 1_000, 1_720_444, 90_000_000_000] {
+        as_displayed(TimeFigure(Count::new(nanoseconds)));
+    }
+    let unchecked = Count::from_parts(7, 7, Marks::WRAP_UNKNOWN, 10_000);
+    reads(TimeFigure(unchecked), "7 ns (wraps unchecked)");
     reads(MetricKind::PerCycle, "per-cycle");
     reads(Group::Cache, "cache");
     reads(Preset::BranchMisses, "BranchMisses");
