@@ -6,12 +6,13 @@ use super::node::{Run, Sum};
 use super::schedule::Group;
 use super::state::{PathOf, State};
 use crate::driver::Words;
-use crate::{Count, CounterId, Marks, Pmu};
+use crate::event::Width;
+use crate::{Core, Count, CounterId, Marks, Pmu};
 
 impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
     /// The cost and the calls: `None` unless there is one group, and the path and its children are
-    /// not open and have nothing known against them. With `ONLY_LEAF`, it calls nothing, and the
-    /// counts have no mark.
+    /// not open and have nothing known against them. With `ONLY_LEAF`, it calls nothing, and
+    /// where registers are scarce, as with 32-bit words, the counts have no mark.
     #[inline(always)]
     pub(super) fn plain_cost<const ONLY_LEAF: bool>(
         &self,
@@ -59,7 +60,7 @@ impl<'a, P: Pmu, const GROUPS: usize> State<'a, P, GROUPS> {
             }
         }
         let marks = match caveats.least_marks(&event.cast()) {
-            marks if !ONLY_LEAF => marks,
+            marks if !ONLY_LEAF || <P::Core as Core>::Words::IS_WIDE => marks,
             marks if marks.is_empty() => Marks::empty(),
             _ => return None,
         };

@@ -214,7 +214,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
 
     /// [`read_path`](Self::read_path) with one event's cost and the calls, in the fewest instructions, for the C
     /// library. It gives `None` unless nothing is known against the path; with `ONLY_LEAF`, unless
-    /// it is also a leaf whose counts have no mark.
+    /// it is also a leaf, and on a 32-bit family one whose counts have no mark.
     #[doc(hidden)]
     #[inline(always)]
     pub fn read_plain_path<const ONLY_LEAF: bool>(

@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 use core::mem::MaybeUninit;
-use core::slice;
+use core::{slice, str};
 
 use tickmark::Error;
 use tickmark::catalog::MAX_LEN;
@@ -67,11 +67,6 @@ pub(crate) unsafe fn text<'a>(start: *const c_char) -> Outcome<&'a str> {
     let len = len.ok_or(Failure::Byte(TICKMARK_ERROR_TOO_LONG, MAX_LEN))?;
     // SAFETY: those bytes have just been read.
     let bytes = unsafe { slice::from_raw_parts(start.cast::<u8>(), len) };
-    // This links less than `str::from_utf8`, which is tuned for long texts.
-    let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-    require(
-        valid.len() == len,
-        Failure::Byte(TICKMARK_ERROR_NOT_TEXT, valid.len()),
-    )?;
-    Ok(valid)
+    str::from_utf8(bytes)
+        .map_err(|error| Failure::Byte(TICKMARK_ERROR_NOT_TEXT, error.valid_up_to()))
 }

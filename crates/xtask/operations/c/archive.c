@@ -192,14 +192,14 @@ int step28_close(void) { return tickmark_log_end(&tm) | tickmark_close(&tm); }
 
 // Only for the stack that these calls take.
 int step29_stacks(void) {
-  uint32_t sp = (uint32_t)(uintptr_t)names;
-  tickmark_interrupted it = {0x80012340, 0x80012344, sp, sp, 2, names, names + MANY};
+  uintptr_t sp = (uintptr_t)names;
+  tickmark_wide_interrupted it = {0x80012340, 0x80012344, sp, sp, 2, names, names + MANY};
   int status = OPEN(&tm);
   status |= tickmark_regions_begin(&tm, EVENTS, nodes, 64);
   status |= tickmark_stack_buffer(&tm, slots, SAMPLES, TICKMARK_WALK_COPY, 32);
   status |= tickmark_sampling_start_timer(&tm, 1000);
   status |= tickmark_log_begin(&tm, discard, NULL);
-  tickmark_sample_from(&tm, &it);
+  tickmark_sample_from_wide(&tm, &it);
   return status | tickmark_log_samples(&tm) | tickmark_log_thread(&tm, 2, "audio") |
          tickmark_log_program(&tm, 0, 0);
 }
