@@ -14,7 +14,7 @@ use super::walk::Ending;
 use super::{RegionId, Sample, Slot, Walk};
 
 /// Set in the tag of such a sample. No region's number reaches it.
-const LONG: u32 = 1 << 31;
+pub(super) const LONG: u32 = 1 << 31;
 const WIDE: u32 = 1 << 30;
 const WALK_SHIFT: u32 = 24;
 const ENDING_SHIFT: u32 = 20;

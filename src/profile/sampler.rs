@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::ring::{Entry, HAS_WIDE, Pen, halves};
+use super::ring::{Entry, HAS_WIDE, LONG, Pen, halves};
 use super::walk::Ending;
 use super::{RegionId, Walk};
 use crate::driver::Selection;
@@ -331,15 +331,17 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// the iterator does not reach stay.
     pub fn drain(&self) -> impl Iterator<Item = Sample> {
         (0..self.waiting()).map_while(|_| {
-            if HAS_WIDE {
-                return self.take_entry();
-            }
-            self.tail.advance(self.slots.as_ref(), |slot| {
-                let region = RegionId(slot.tag.get().checked_sub(1)?);
+            let short = self.tail.advance(self.slots.as_ref(), |slot| {
+                let tag = Some(slot.tag.get()).filter(|tag| !HAS_WIDE || tag & LONG == 0)?;
+                let region = RegionId(tag.checked_sub(1)?);
                 let address = slot.address.get();
                 slot.tag.set(0);
                 Some(Sample::new(address as usize, region))
-            })
+            });
+            match short {
+                None if HAS_WIDE => self.take_entry(),
+                short => short,
+            }
         })
     }
 
