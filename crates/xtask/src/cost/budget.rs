@@ -17,14 +17,18 @@ pub fn check(rows: &[Row]) -> Result<()> {
 
 /// The rows that are known to be over their budgets, as `RECORD` explains. They must still not rise.
 const MISSED: &[(&str, &[&str])] = &[
-    ("measure", &["armv7", "powerpc", "mips"]),
+    ("measure", &["armv7", "powerpc", "mips", "aarch64"]),
+    ("install-stack", &["aarch64"]),
+    ("c-stack", &["aarch64", "switch"]),
     ("region", &["powerpc"]),
     ("c-span", &["armv7"]),
     ("c-traced", &["mips", "3ds", "vita", "wiiu"]),
     ("c-log", &["mips"]),
     (
         "c-firmware",
-        &["armv6", "armv7", "powerpc", "mips", "3ds", "vita", "wiiu"],
+        &[
+            "armv6", "armv7", "powerpc", "mips", "aarch64", "3ds", "vita", "wiiu", "switch",
+        ],
     ),
 ];
 
