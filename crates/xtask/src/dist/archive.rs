@@ -105,7 +105,7 @@ pub fn cargo(platform: Platform, subcommand: &str) -> Result<(Command, PathBuf)>
 
 fn compile(platform: Platform, core: Option<&str>) -> Result<PathBuf> {
     let (mut command, artifacts) = cargo(platform, "rustc")?;
-    // The host has sixteen cores to compile, and its speed is of no account.
+    // The host has every core to compile, and its speed is of no account.
     let is_host = platform == Platform::Host;
     if !is_host {
         // With `core` compiled for size too, and only the parts of it that are used.
