@@ -1,12 +1,13 @@
 //! The `tickmark` command, for the checks that run it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 
 use anyhow::{Result, anyhow};
 
 use crate::cross::{self, REPORT_PROGRAMS};
+use crate::paths;
 use crate::toolchain::Toolchain;
 
 /// Builds it the first time.
@@ -16,9 +17,13 @@ pub fn command() -> Result<Command> {
     if let Some(program) = &*built {
         return Ok(Command::new(program));
     }
+    Ok(Command::new(built.insert(build(paths::root())?)))
+}
+
+/// Builds a tree's command in the usual directory, so that its dependencies are compiled once.
+pub fn build(tree: &Path) -> Result<PathBuf> {
     let mut cargo = Toolchain::current().cargo("build");
     cargo.args(["--quiet", "--package=tickmark-cli", REPORT_PROGRAMS]);
-    Ok(Command::new(
-        built.insert(cross::build_program(&mut cargo)?),
-    ))
+    cargo.env("CARGO_TARGET_DIR", paths::output("")?);
+    cross::build_program(cargo.current_dir(tree))
 }

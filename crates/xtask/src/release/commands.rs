@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
@@ -11,8 +11,7 @@ use serde_json::Value;
 
 use super::tree;
 use crate::process::args;
-use crate::toolchain::Toolchain;
-use crate::{Task, cross, paths, process, tools};
+use crate::{Task, cli, paths, process, tools};
 
 /// Fields in words of ours, which may be reworded or added to, but not emptied.
 const PROSE: [&str; 6] = [
@@ -32,7 +31,7 @@ pub fn check(commit: &str) -> Result<Vec<String>> {
     let manifest = tree.join("crates/cli/Cargo.toml");
     let renamed = format!("name = \"tickmark-{commit}\"");
     tree::edit(&manifest, &[("name = \"tickmark\"", &renamed)])?;
-    let (old, new) = (build(&tree)?, build(paths::root())?);
+    let (old, new) = (cli::build(&tree)?, cli::build(paths::root())?);
 
     let inputs = tree.join("tests/data");
     for log in paths::files(&fixtures, "log")? {
@@ -68,14 +67,6 @@ pub fn check(commit: &str) -> Result<Vec<String>> {
     }
     breaks.extend(unparsed_tasks(&script));
     Ok(breaks)
-}
-
-/// Every command is built in the usual directory, so that its dependencies are compiled once.
-fn build(tree: &Path) -> Result<PathBuf> {
-    let mut cargo = Toolchain::current().cargo("build");
-    cargo.args(["--quiet", "--package=tickmark-cli", cross::REPORT_PROGRAMS]);
-    cargo.env("CARGO_TARGET_DIR", paths::output("")?);
-    cross::build_program(cargo.current_dir(tree))
 }
 
 /// Makes a line for each choice in `{this|that}`.
