@@ -42,7 +42,8 @@ static void a_narrow_counter_beside_it_is_still_marked(void) {
   OK(tickmark_read(&tm, counts, 2));
   is_exactly(counts[0], LONG);
   // The A53's instruction count is approximate besides.
-  EQUAL(counts[1].marks & ~TICKMARK_MARK_APPROXIMATE, TICKMARK_MARK_POSSIBLY_WRAPPED);
+  int is_a53 = strcmp(tickmark_core(&tm), "cortex_a53_64") == 0;
+  EQUAL(counts[1].marks, TICKMARK_MARK_POSSIBLY_WRAPPED | (is_a53 ? TICKMARK_MARK_APPROXIMATE : 0));
 }
 
 static void regions_and_frames(void) {
