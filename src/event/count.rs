@@ -22,6 +22,9 @@ bitflags::bitflags! {
         /// out, so the true count is higher. If that was all of it, there is no value either, and
         /// [`NOT_COUNTING`](Self::NOT_COUNTING) is set too.
         const DISTURBED = 1 << 7;
+        /// Another thread or a handler is known to have run within the region, and what it did is
+        /// in the count. The true count is lower.
+        const PREEMPTED = 1 << 8;
     }
 }
 

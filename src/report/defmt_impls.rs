@@ -61,6 +61,7 @@ fn write_marks(f: Formatter<'_>, marks: Marks, coverage: Option<u16>) {
             Marks::UNSUPPORTED => write!(f, "unsupported"),
             Marks::WRAP_UNKNOWN => write!(f, "wraps unchecked"),
             Marks::DISTURBED => write!(f, "disturbed"),
+            Marks::PREEMPTED => write!(f, "preempted"),
             unknown => write!(f, "{=u16:#x}", unknown.bits()),
         }
     }

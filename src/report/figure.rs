@@ -82,12 +82,13 @@ impl Notes {
 
 impl fmt::Display for Notes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const WORDS: [(Marks, &str); 5] = [
+        const WORDS: [(Marks, &str); 6] = [
             (Marks::SCALED, "scaled"),
             (Marks::APPROXIMATE, "approximate"),
             (Marks::POSSIBLY_WRAPPED, "possibly wrapped"),
             (Marks::WRAP_UNKNOWN, "wraps unchecked"),
             (Marks::DISTURBED, "disturbed"),
+            (Marks::PREEMPTED, "preempted"),
         ];
         if self.is_empty() {
             return Ok(());

@@ -76,6 +76,9 @@
 // Other code stopped, zeroed or reprogrammed the counter. What it counted then is left out.
 #define TICKMARK_MARK_DISTURBED 128
 
+// Another thread or a handler is known to have run within the region: the true count is lower.
+#define TICKMARK_MARK_PREEMPTED 256
+
 // Every counter works. Some events may still be dead, as on an emulator.
 #define TICKMARK_VERDICT_WORKING 1
 

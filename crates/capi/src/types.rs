@@ -34,6 +34,8 @@ pub const TICKMARK_MARK_UNSUPPORTED: u32 = 32;
 pub const TICKMARK_MARK_WRAP_UNKNOWN: u32 = 64;
 /// Other code stopped, zeroed or reprogrammed the counter. What it counted then is left out.
 pub const TICKMARK_MARK_DISTURBED: u32 = 128;
+/// Another thread or a handler is known to have run within the region: the true count is lower.
+pub const TICKMARK_MARK_PREEMPTED: u32 = 256;
 
 const _: () = {
     assert!(Marks::SCALED.bits() as u32 == TICKMARK_MARK_SCALED);
@@ -44,7 +46,8 @@ const _: () = {
     assert!(Marks::UNSUPPORTED.bits() as u32 == TICKMARK_MARK_UNSUPPORTED);
     assert!(Marks::WRAP_UNKNOWN.bits() as u32 == TICKMARK_MARK_WRAP_UNKNOWN);
     assert!(Marks::DISTURBED.bits() as u32 == TICKMARK_MARK_DISTURBED);
-    assert!(Marks::all().bits() == 255, "a new mark needs a name in C");
+    assert!(Marks::PREEMPTED.bits() as u32 == TICKMARK_MARK_PREEMPTED);
+    assert!(Marks::all().bits() == 511, "a new mark needs a name in C");
 };
 
 /// Every counter works. Some events may still be dead, as on an emulator.

@@ -23,6 +23,7 @@ pub const MARK_NAMES: &[(Marks, &str)] = &[
     (Marks::UNSUPPORTED, "unsupported"),
     (Marks::WRAP_UNKNOWN, "wrap-unknown"),
     (Marks::DISTURBED, "disturbed"),
+    (Marks::PREEMPTED, "preempted"),
 ];
 
 /// The checksum of a record, given its bytes from the marker to the space before the `*`.
