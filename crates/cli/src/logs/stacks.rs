@@ -162,7 +162,7 @@ impl Stacks {
                     .child(frame(boot.thread(sample.thread), Role::Other))
             };
             let base = if has_threads { thread() } else { self.base };
-            let mut stack = self.regions(base, boot.path(sample));
+            let mut stack = self.regions(base, boot.regions.path(sample));
             let address = sample.address;
             match symbols {
                 Some(symbols) => stack = functions(stack, &symbols.trace(boot, sample)),

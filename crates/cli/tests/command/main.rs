@@ -21,6 +21,7 @@ mod terminals;
 mod threads;
 mod time;
 mod trace;
+mod trees;
 mod wide;
 
 use std::fs::{self, File};

@@ -85,6 +85,8 @@ pub struct Region {
     pub path: Path,
     /// Its parent's place, or the root's if its record is lost.
     pub parent: usize,
+    /// Whether the path is a stand-in, since the record of this region or one above it is lost.
+    pub is_adrift: bool,
 }
 
 /// The running totals of a `frame-losses` record.
@@ -100,6 +102,8 @@ pub struct Losses {
 pub struct History {
     pub label: Text,
     pub thread: Option<u64>,
+    /// With the thread, whose ids its regions have.
+    pub tree: u64,
     pub tick_rate: Option<TickRate>,
     /// The core's clock when the table was opened, and whether a frame came under another.
     pub clock_hz: Option<u64>,

@@ -4,6 +4,7 @@ mod build;
 mod cell;
 mod history;
 mod path;
+mod regions;
 mod samples;
 mod spool;
 mod stack;
@@ -20,7 +21,8 @@ pub use self::build::{Build, Part};
 pub use self::cell::Cell;
 pub use self::history::{Amount, Frame, History, Losses, Region};
 pub use self::path::Path;
-pub use self::samples::{Regions, Sample, Sampling, Source};
+pub use self::regions::Regions;
+pub use self::samples::{Sample, Sampling, Source};
 pub use self::spool::Spool;
 pub use self::stack::{Cut, Stack, Walk};
 pub use self::table::{DEEPEST, Drops, Event, Kind, Probe, Row, STATS, Table};
@@ -120,14 +122,6 @@ impl Boot {
         match self.thread_names.get(&number) {
             Some(name) => format!("{name} (thread {number})"),
             None => format!("(thread {number})"),
-        }
-    }
-
-    /// The regions around a sample. The profiles are those of thread 0, and name no other's.
-    pub fn path(&self, sample: &Sample) -> Path {
-        match sample.thread {
-            0 => self.regions.path(sample.region),
-            _ => Regions::default().path(sample.region),
         }
     }
 

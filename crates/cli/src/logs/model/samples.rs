@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::{Path, Stack, Table, present};
+use super::{Stack, present};
 use crate::logs::text::{Text, counted, grouped};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub struct Sample {
     pub address: u64,
     pub region: u64,
     pub thread: u64,
+    /// With the thread, whose id `region` is.
+    pub tree: u64,
     pub stack: Option<Box<Stack>>,
 }
 
@@ -19,8 +21,8 @@ pub struct Sample {
 impl Hash for Sample {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u128(u128::from(self.address) << 64 | u128::from(self.region));
-        if self.thread != 0 || self.stack.is_some() {
-            (self.thread, &self.stack).hash(state);
+        if self.thread != 0 || self.tree != 0 || self.stack.is_some() {
+            (self.thread, self.tree, &self.stack).hash(state);
         }
     }
 }
@@ -97,38 +99,5 @@ impl Sampling {
     pub fn doubt(&self) -> Option<String> {
         let more = counted(self.possibly_lost, "more sample");
         (self.possibly_lost > 0).then(|| format!("up to {more} lost if sampling was started again"))
-    }
-}
-
-/// Maps the region ids in samples to paths, using all of a boot's profiles.
-#[derive(Debug, Default)]
-pub struct Regions {
-    /// `None` where two profilers gave one id to different paths.
-    paths: HashMap<u64, Option<Path>>,
-}
-
-impl Regions {
-    pub fn learn(&mut self, table: &Table) {
-        // Only the samples of thread 0 have regions.
-        let is_sampled = table.is_profile() && table.thread.unwrap_or(0) == 0;
-        let rows = table.rows.iter().filter(|_| is_sampled);
-        for (id, row) in rows.filter(|(_, row)| !row.is_adrift) {
-            let known = self.paths.entry(*id).or_insert(Some(row.path));
-            known.take_if(|path| *path != row.path);
-        }
-    }
-
-    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut Path> {
-        self.paths.values_mut().flatten()
-    }
-
-    /// The path of a region id. An unknown or ambiguous id gets a placeholder.
-    pub fn path(&self, id: u64) -> Path {
-        match self.paths.get(&id) {
-            _ if id == 0 => Path::ROOT,
-            Some(Some(path)) => *path,
-            Some(None) => Path::ROOT.child(format!("(ambiguous region {id})").into()),
-            None => Path::ROOT.child(format!("(region {id})").into()),
-        }
     }
 }

@@ -45,7 +45,7 @@ pub struct Drops {
     pub too_deep: u64,
     pub unread: u64,
     pub misnested: u64,
-    /// Absent unless the profile is one thread's.
+    /// Absent unless the log gives it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub foreign: Option<u64>,
 }
@@ -109,6 +109,8 @@ pub struct Table {
     /// The thread that a profile is of, and that thread's name and number for people.
     pub thread: Option<u64>,
     pub thread_title: Option<String>,
+    /// With the thread, whose ids its regions have.
+    pub tree: u64,
     pub events: IndexMap<Text, Event>,
     /// The rows, keyed by region id or by index in [`STATS`].
     pub rows: IndexMap<u64, Row>,

@@ -164,7 +164,7 @@ impl Builder {
             _ => (Fallback { number, is_whole }, fallback.map(|it| it.number)),
         };
         if let Some(table) = dropped.and_then(|number| self.tables.remove(&number)) {
-            self.boot.regions.learn(&table);
+            self.boot.regions.learn_profile(&table);
         }
         if let Some(table) = self.tables.get_mut(&kept.number) {
             table.is_stale |= kept.number != newest || self.orphaned_region > newest;
@@ -184,7 +184,7 @@ impl Builder {
             // A program may give its only clock after its tables.
             table.clock_hz = table.clock_hz.or(self.first_clock_hz);
             table.thread_title = table.thread.map(|it| boot.thread(it));
-            boot.regions.learn(&table);
+            boot.regions.learn_profile(&table);
             boot.tables.push(table);
         }
         if !boot.tables.is_empty() {
@@ -192,6 +192,9 @@ impl Builder {
             boot.clock_hz = clocks.all_equal_value().ok().flatten();
         }
         boot.histories = self.histories.finish(self.first_clock_hz);
+        for history in &boot.histories {
+            boot.regions.learn_frames(history);
+        }
         boot.samplings = self.streams.samplings;
         boot
     }

@@ -28,6 +28,7 @@ pub fn table(record: &Record<'_>) -> Result<Table> {
     };
     Ok(Table {
         thread: record.optional_number("thread")?,
+        tree: record.tree()?,
         ..Table::new(kind, record.text("label")?)
     })
 }

@@ -54,6 +54,7 @@ impl Histories {
         let history = History {
             label: record.text("label")?,
             thread: record.optional_number("thread")?,
+            tree: record.tree()?,
             tick_rate: hz.map(TickRate::Hertz).or(cycles.map(TickRate::Cycles)),
             clock_hz,
             regions: [(0, Region::default())].into(),
@@ -241,6 +242,7 @@ fn place_of(history: &mut History, id: u64) -> usize {
     let place = entry.index();
     entry.or_insert_with(|| Region {
         path: Path::ROOT.child(format!("(lost region {id})").into()),
+        is_adrift: true,
         ..Region::default()
     });
     place
@@ -269,9 +271,13 @@ fn describe_region(history: &mut History, record: &Record<'_>) -> Result<()> {
     let is_new = id != parent && !history.regions.contains_key(&id);
     ensure!(is_new, Clash("its region is a repeat"));
     let parent = place_of(history, parent);
-    let above = history.regions[parent].path;
-    ensure!(above.depth() < DEEPEST, "it is over {DEEPEST} deep");
-    let path = above.child(name);
-    history.regions.insert(id, Region { path, parent });
+    let above = history.regions[parent];
+    ensure!(above.path.depth() < DEEPEST, "it is over {DEEPEST} deep");
+    let region = Region {
+        path: above.path.child(name),
+        parent,
+        is_adrift: above.is_adrift,
+    };
+    history.regions.insert(id, region);
     Ok(())
 }

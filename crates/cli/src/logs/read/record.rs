@@ -76,6 +76,11 @@ impl<'l> Record<'l> {
         })
     }
 
+    /// The numbering that the region ids of a table, or of some samples, belong to.
+    pub fn tree(&self) -> Result<u64> {
+        Ok(self.optional_number("tree")?.unwrap_or(0))
+    }
+
     pub fn optional(&self, key: &str) -> Result<Option<&'l str>> {
         let fields = self.fields.split(' ');
         let mut values = fields.filter_map(|field| field.strip_prefix(key)?.strip_prefix('='));

@@ -25,12 +25,15 @@ fn list<T>(
 }
 
 pub fn samples(record: &Record<'_>) -> Result<Vec<Sample>> {
+    let thread = record.optional_number("thread")?.unwrap_or(0);
+    let tree = record.tree()?;
     let mut samples = list(record, "at", "samples", |item| {
         let (address, region) = item.split_once(':').unwrap_or((item, "0"));
         Some(Sample {
             address: hex(address)?,
             region: region.parse().ok()?,
-            thread: 0,
+            thread,
+            tree,
             stack: None,
         })
     })?;

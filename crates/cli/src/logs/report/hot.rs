@@ -126,7 +126,7 @@ impl Hot {
         let mut calls = Calls::new();
         let mut cuts = BTreeMap::new();
         for &(sample, &samples) in hits {
-            *regions.entry(boot.path(sample)).or_default() += samples;
+            *regions.entry(boot.regions.path(sample)).or_default() += samples;
             let Some(trace) = symbols.map(|it| it.trace(boot, sample)) else {
                 addresses.add(sample.address, samples, true);
                 continue;
