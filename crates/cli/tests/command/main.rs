@@ -7,6 +7,7 @@ mod diff;
 mod elf;
 mod events;
 mod files;
+mod frame_records;
 mod frames;
 mod header;
 mod identity;

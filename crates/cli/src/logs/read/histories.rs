@@ -41,7 +41,9 @@ struct Pending {
     /// How many regions and calls it should have.
     regions: u64,
     calls: u64,
-    last_id: Option<u64>,
+    /// The regions by id, each with where its costs start in `own`, which is in order of arrival.
+    starts: BTreeMap<u64, usize>,
+    own: Vec<Amount>,
 }
 
 impl Histories {
@@ -131,7 +133,8 @@ impl Assembly {
             frame,
             regions: record.number("regions")?,
             calls: record.optional_number("calls")?.unwrap_or(0),
-            last_id: None,
+            starts: BTreeMap::new(),
+            own: Vec::new(),
         };
         let follows = Some(number) > self.latest && before >= self.written;
         ensure!(follows, Clash("its frame does not follow the last"));
@@ -169,7 +172,7 @@ impl Assembly {
             return;
         };
         let frame = &mut pending.frame;
-        if frame.regions.len() as u64 != pending.regions {
+        if pending.starts.len() as u64 != pending.regions {
             return;
         }
         let lost = pending.calls.saturating_sub(frame.calls.len() as u64);
@@ -183,21 +186,29 @@ impl Assembly {
 
 impl Pending {
     fn add_cost(&mut self, history: &mut History, item: &str) -> Result<()> {
-        let (frame, bad) = (&mut self.frame, "`at` is no list of costs");
+        let (start, bad) = (self.own.len(), "`at` is no list of costs");
         let mut parts = item.split(':');
         let mut number = || parts.next()?.parse::<u64>().ok();
         let (id, _calls) = number().zip(number()).context(bad)?;
-        let is_new = self.last_id.replace(id) < Some(id);
+        let is_new = self.starts.insert(id, start).is_none();
         ensure!(is_new, Clash("its region is a repeat"));
         for part in parts {
-            frame.own.push(amount(part).context(bad)?);
+            self.own.push(amount(part).context(bad)?);
         }
-        frame.regions.push(place_of(history, id));
-        ensure!(
-            frame.own.len() == frame.regions.len() * frame.raw.len(),
-            bad
-        );
+        ensure!(self.own.len() - start == self.frame.raw.len(), bad);
+        if self.starts.len() as u64 == self.regions {
+            self.settle_costs(history);
+        }
         Ok(())
+    }
+
+    /// Gives the frame its costs by id, so that no output depends on the order that they came in.
+    fn settle_costs(&mut self, history: &mut History) {
+        let frame = &mut self.frame;
+        for (id, start) in &self.starts {
+            frame.regions.push(place_of(history, *id));
+            frame.own.extend(&self.own[*start..][..frame.raw.len()]);
+        }
     }
 
     fn add_call(&mut self, history: &mut History, item: &str) -> Result<()> {
