@@ -5,6 +5,7 @@ use std::iter::repeat;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
+use tickmark::Count;
 
 use super::model::{AMBIGUOUS, Boot, Cell, Path, Sampling, Source, Table, Unit};
 use super::output::tell;
@@ -200,9 +201,12 @@ impl Stacks {
             for row in profile.rows.values() {
                 let cell = row.cell(event);
                 let stack = self.regions(base, row.path);
-                self.add(stack, cell.value().and(cell.own).unwrap_or(0));
-                let worst = marked.entry(cell.mark_names()).or_insert(cell);
-                *worst = std::cmp::min_by_key(*worst, cell, |it| it.count.map(|it| it.coverage()));
+                self.add(stack, cell.own_value().unwrap_or(0));
+                for cell in [cell, cell.as_own()] {
+                    let worst = marked.entry(cell.mark_names()).or_insert(cell);
+                    *worst =
+                        std::cmp::min_by_key(*worst, cell, |cell| cell.count.map(Count::coverage));
+                }
             }
             caveats.extend(marked.values().filter_map(|cell| match cell.value() {
                 _ if !profile.events.contains_key(event) => Some(format!("no {event}")),

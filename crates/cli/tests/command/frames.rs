@@ -179,7 +179,8 @@ fn frames_without_cycles_are_ranked_by_time_or_set_aside() {
         "frame-costs of=2 frame=2 at=1:1:5,2:1:40~2",
     ];
     let log = table(" tick-cycles=10 thread=3", &records);
-    frames(&log, "").shows("2 900.000 ms +800.000 ms b +40 branches (new) (approximate)");
+    frames(&log, "")
+        .shows("2 900.000 ms +800.000 ms (approximate) +40 branches (new) (approximate)");
     frames(&log, "").shows("\"t\" (thread 3)");
     frames(&log, "").shows("cycles <not scheduled> in 2 frames");
     frames(&log, "--event cycles").shows("! 2 frames not ranked: no figure for cycles");

@@ -13,6 +13,7 @@ mod header;
 mod identity;
 mod marking;
 mod names;
+mod preempted;
 mod report;
 mod runs;
 mod sampled_diff;

@@ -28,6 +28,10 @@ impl Verdict {
     /// A verdict of "not comparable", for counting those with any reason.
     pub const UNKNOWN: Self = Self::Unknown("");
 
+    fn is_compared(self) -> bool {
+        matches!(self, Self::Within | Self::Over)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Within => "compared",
@@ -47,6 +51,14 @@ pub struct Side<'b> {
     pub cell: &'b Cell,
     /// The frames to divide by, if the runs differ in length, or else 1.
     pub divisor: u64,
+}
+
+impl Side<'_> {
+    /// The same, with the marks of the self cost.
+    fn as_own(self) -> Self {
+        let cell = self.cell.as_own();
+        Self { cell, ..self }
+    }
 }
 
 pub struct Change<'b> {
@@ -150,16 +162,17 @@ impl<'b> Section<'b> {
                 let Some(verdict) = judge(sides, has_row, runs, args.fail_above) else {
                     continue;
                 };
-                let is_compared = matches!(verdict, Verdict::Within | Verdict::Over);
-                let percent =
-                    |figure: fn(&Cell) -> Option<u64>| rise(sides, figure).filter(|_| is_compared);
+                // A self cost is still sound if it was only a child that was preempted.
+                let own = sides.map(|side| side.map(Side::as_own));
+                let own_verdict = judge(own, has_row, runs, args.fail_above);
                 changes.push(Change {
                     event,
                     path: either.path,
                     sides,
                     verdict,
-                    percent: percent(Cell::value),
-                    own_percent: percent(|cell| cell.own),
+                    percent: rise(sides, Cell::value).filter(|_| verdict.is_compared()),
+                    own_percent: rise(sides, Cell::own_value)
+                        .filter(|_| own_verdict.is_some_and(Verdict::is_compared)),
                 });
             }
         }
@@ -229,6 +242,7 @@ fn judge(
         (is_ambiguous, "records of different runs are mixed"),
         (any(Cell::is_lost), "its record is lost"),
         (any(Cell::is_disturbed), "other code disturbed the counter"),
+        (any(Cell::is_preempted), "another thread ran within it"),
         (has_unknown_mark, "it has an unknown mark"),
     ]);
     let fault = faults.next();

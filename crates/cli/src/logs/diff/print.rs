@@ -181,7 +181,9 @@ fn notes(change: &Change<'_>) -> String {
         }
         _ => String::new(),
     };
-    let marks = change.sides.map(|side| side.map(|it| it.cell.notes()));
+    let marks = change
+        .sides
+        .map(|side| side.map(|side| side.cell.notes_with_own()));
     let marks = match marks.map(Option::unwrap_or_default) {
         [old, new] if old == new => [old, String::new()],
         notes => [0, 1].map(|side| match notes[side].as_str() {

@@ -217,7 +217,9 @@ impl<'f> Panel<'f> {
         if let Some(index) = tallest {
             let (x, number) = (index as f64 + 0.5, self.bars[index].number);
             let slow = self.findings.slowest.iter().find(|it| it.number == number);
-            let culprit = slow.and_then(|it| Some(self.name(it.culprit.as_ref()?.region)));
+            let culprit = slow.and_then(|frame| frame.culprit.as_ref());
+            let history = self.findings.track.history;
+            let culprit = culprit.map(|culprit| shortened(&culprit.name(history)));
             let label = chain!([format!("frame {number}")], culprit).join(": ");
             let side = if x < end / 2.0 {
                 HPos::Left
@@ -271,13 +273,17 @@ impl<'f> Panel<'f> {
             .unwrap_or(OTHERS)
     }
 
-    /// A region's path, or the end of a long one.
     fn name(&self, region: usize) -> String {
-        let name = self.findings.track.history.region_name(region).to_string();
-        match name.chars().count().checked_sub(LONGEST_NAME + 1) {
-            Some(over) => chain!(['…'], name.chars().skip(over + 2)).collect(),
-            None => name,
-        }
+        shortened(&self.findings.track.history.region_name(region))
+    }
+}
+
+/// A name, or the end of a long one.
+fn shortened(name: &Text) -> String {
+    let name = name.to_string();
+    match name.chars().count().checked_sub(LONGEST_NAME + 1) {
+        Some(over) => chain!(['…'], name.chars().skip(over + 2)).collect(),
+        None => name,
     }
 }
 
@@ -288,7 +294,10 @@ fn coloured(findings: &Findings<'_>, bars: &[Bar]) -> Vec<usize> {
         sums[*region] += u128::from(*cost);
     }
     let culprits = findings.slowest.iter().filter_map(|it| it.culprit.as_ref());
-    let culprits = culprits.map(|it| it.region).unique().take(CULPRITS);
+    let culprits = culprits
+        .filter_map(|culprit| culprit.region)
+        .unique()
+        .take(CULPRITS);
     let costliest = (0..sums.len()).sorted_by_key(|region| Reverse(sums[*region]));
     let regions = chain!(culprits, costliest).filter(|region| sums[*region] > 0);
     regions.unique().take(COLOURS.len()).sorted().collect()

@@ -6,6 +6,7 @@
 use anyhow::Result;
 
 use super::survey::{Measure, Track};
+use crate::logs::model::{Amount, History};
 
 const BUCKET_BITS: u32 = 7;
 
@@ -80,37 +81,61 @@ impl Search {
     }
 }
 
-pub struct Medians {
-    width: usize,
-    searches: Vec<Search>,
+pub struct Medians<'h> {
+    history: &'h History,
+    /// For each region and event, a search among the costs with no unusual mark, and one among all.
+    searches: Vec<[Search; 2]>,
 }
 
-impl Medians {
-    pub fn of(track: &Track<'_>) -> Result<Self> {
-        let width = track.history.width;
-        let searches = vec![Search::NEW; track.history.regions.len() * width];
-        let mut medians = Self { width, searches };
+impl<'h> Medians<'h> {
+    pub fn of(track: &Track<'h>) -> Result<Self> {
+        let history = track.history;
+        let searches = vec![[Search::NEW; 2]; history.regions.len() * history.width];
+        let mut medians = Self { history, searches };
         medians.pass(track, Search::observe)?;
-        for (search, event) in medians.searches.iter_mut().zip((0..width).cycle()) {
-            search.aim(track.series(Measure::Event(event)).values.len() as u64);
+        let events = (0..history.width).cycle();
+        for ([sound, all], event) in medians.searches.iter_mut().zip(events) {
+            // Only a marked cost asks for the second.
+            if all.present == sound.present {
+                *all = Search::NEW;
+            }
+            let frames = track.series(Measure::Event(event)).values.len() as u64;
+            sound.aim(frames);
+            all.aim(frames);
         }
-        while !medians.searches.iter().all(Search::is_over) {
+        while !medians.searches.iter().flatten().all(Search::is_over) {
             medians.pass(track, Search::count)?;
-            medians.searches.iter_mut().for_each(Search::narrow);
+            medians
+                .searches
+                .iter_mut()
+                .flatten()
+                .for_each(Search::narrow);
         }
         Ok(medians)
     }
 
-    /// Over the frames that counted the event. Of two middle values, it is the lower.
-    pub fn get(&self, region: usize, event: usize) -> u64 {
-        self.searches[region * self.width + event].low
+    /// What to hold a cost against, from the frames that counted the event. Of two middle values,
+    /// it is the lower.
+    ///
+    /// Costs with unusual marks are left out, unless this is one. Otherwise a wait that is always
+    /// preempted would seem to have grown in every frame.
+    pub fn get(&self, region: usize, event: usize, own: Amount) -> u64 {
+        let [sound, all] = &self.searches[region * self.history.width + event];
+        match self.history.unusual_marks(event, own) {
+            0 => sound.low,
+            _ => all.low,
+        }
     }
 
     fn pass(&mut self, track: &Track<'_>, see: impl Fn(&mut Search, Option<u64>)) -> Result<()> {
+        let history = self.history;
         track.for_each(|frame| {
             for (column, event) in frame.events().enumerate() {
                 for (region, own) in frame.costs(column) {
-                    see(&mut self.searches[region * self.width + event], own.value);
+                    let [sound, all] = &mut self.searches[region * history.width + event];
+                    let is_sound = history.unusual_marks(event, own) == 0;
+                    see(sound, own.value.filter(|_| is_sound));
+                    see(all, own.value);
                 }
             }
             Ok(())

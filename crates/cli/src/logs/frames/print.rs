@@ -93,7 +93,7 @@ fn slowest(findings: &Findings<'_>) -> Grid {
         let ticks = frame.ticks.filter(|_| measure != Measure::Time);
         let words = [
             ticks.map(|ticks| track.show(Measure::Time, ticks)),
-            culprit.map(|it| track.history.region_name(it.region).to_string()),
+            culprit.map(|culprit| culprit.name(track.history).to_string()),
             culprit.map(|it| grown(&it.growth)),
             culprit.map(|it| joined(it.others.iter().map(grown), ", ")),
             Some(joined(notes(frame, measure), " ")),
@@ -183,8 +183,8 @@ fn slow_frame(index: u64, findings: &Findings<'_>, frame: &SlowFrame) -> Value {
     let seconds = frame.ticks.zip(history.seconds_per_tick());
     json!({
         "frame": frame.number,
-        "region": culprit.map(|it| history.region_name(it.region)),
-        "path": culprit.map(|it| history.regions[it.region].path),
+        "region": culprit.map(|culprit| culprit.name(history)),
+        "path": culprit.and_then(|culprit| Some(history.regions[culprit.region?].path)),
         "events": Vec::from_iter(grew.map(grown)),
         "ranked_by": track.name(findings.measure),
         "value": frame.value,

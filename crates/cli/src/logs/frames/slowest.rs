@@ -7,8 +7,8 @@ use itertools::chain;
 
 use super::medians::Medians;
 use super::survey::{Measure, Track};
-use crate::logs::model::{Amount, Frame};
-use crate::logs::text::counted;
+use crate::logs::model::{Amount, Frame, History};
+use crate::logs::text::{Text, counted};
 
 /// An event has grown with the region if it is over its median by one part in this many.
 const NOTICEABLE: u64 = 20;
@@ -22,12 +22,25 @@ pub struct Growth {
     pub by: u64,
 }
 
-/// The region that grew most in a frame.
+/// What grew most in a frame.
 pub struct Culprit {
-    pub region: usize,
+    /// `None` if the cost has an unusual mark, so that the growth may not be its region's doing.
+    pub region: Option<usize>,
     pub growth: Growth,
     /// The other events that grew in it.
     pub others: Vec<Growth>,
+}
+
+impl Culprit {
+    /// The region, or else the marks that keep it from blame, such as `(preempted)`.
+    pub fn name(&self, history: &History) -> Text {
+        let Growth { event, own, .. } = self.growth;
+        let marks = history.unusual_marks(event, own);
+        match self.region {
+            Some(region) => history.region_name(region),
+            None => Amount { marks, ..own }.notes().into(),
+        }
+    }
 }
 
 pub struct SlowFrame {
@@ -102,7 +115,7 @@ fn culprit(
     frame: &Frame,
     track: &Track<'_>,
     measure: Measure,
-    medians: &Medians,
+    medians: &Medians<'_>,
 ) -> Option<Culprit> {
     let event = match measure {
         Measure::Event(event) => event,
@@ -117,7 +130,7 @@ fn culprit(
             .into_iter()
             .flat_map(|it| frame.costs(it));
         costs.filter_map(move |(region, own)| {
-            let median = medians.get(region, event);
+            let median = medians.get(region, event, own);
             let by = own.value?.checked_sub(median).filter(|by| *by > 0)?;
             let growth = Growth {
                 event,
@@ -129,13 +142,16 @@ fn culprit(
         })
     };
     let (region, growth) = growths(event).min_by_key(|(_, growth)| Reverse(growth.by))?;
-    let others = frame.events().filter(|other| *other != event);
+    let is_sound = |growth: &Growth| track.history.unusual_marks(growth.event, growth.own) == 0;
+    let others = frame
+        .events()
+        .filter(|other| *other != event && is_sound(&growth));
     let others = others.filter_map(|other| Some(growths(other).find(|it| it.0 == region)?.1));
     Some(Culprit {
-        region,
+        region: is_sound(&growth).then_some(region),
         growth,
         others: others
-            .filter(|it| it.by >= it.median / NOTICEABLE)
+            .filter(|other| is_sound(other) && other.by >= other.median / NOTICEABLE)
             .collect(),
     })
 }

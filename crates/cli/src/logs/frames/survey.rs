@@ -49,8 +49,7 @@ impl Series {
     pub fn notes(&self) -> Vec<String> {
         let note = |(&(marks, has_value), frames): (_, &u64)| {
             let value = bool::then_some(has_value, 0);
-            let cell = Amount { value, marks }.cell();
-            let words = value.map_or_else(|| cell.figure(), |_| cell.notes());
+            let words = Amount { value, marks }.notes();
             format!("{words} in {}", counted(*frames, "frame"))
         };
         self.marked.iter().map(note).collect()

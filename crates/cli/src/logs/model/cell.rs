@@ -16,6 +16,8 @@ pub struct Cell {
     pub unknown_marks: Vec<Text>,
     pub own: Option<u64>,
     pub worst: Option<u64>,
+    /// The same figures with the marks of the self cost, if the log gives those apart.
+    pub with_own_marks: Option<Box<Cell>>,
     pub unit: Unit,
 }
 
@@ -26,11 +28,16 @@ impl Cell {
         unknown_marks: Vec::new(),
         own: None,
         worst: None,
+        with_own_marks: None,
         unit: Unit::Events,
     };
 
     pub fn is_disturbed(&self) -> bool {
         self.marks().contains(Marks::DISTURBED)
+    }
+
+    pub fn is_preempted(&self) -> bool {
+        self.marks().contains(Marks::PREEMPTED)
     }
 
     pub fn is_lost(&self) -> bool {
@@ -39,6 +46,23 @@ impl Cell {
 
     pub fn value(&self) -> Option<u64> {
         self.count?.value()
+    }
+
+    /// The cell whose marks are those of the self cost.
+    pub fn as_own(&self) -> &Self {
+        self.with_own_marks.as_deref().unwrap_or(self)
+    }
+
+    /// The self cost, unless a mark takes it away.
+    pub fn own_value(&self) -> Option<u64> {
+        self.value().and(self.as_own().value()).and(self.own)
+    }
+
+    pub fn add_unknown_mark(&mut self, mark: &str) {
+        self.unknown_marks.push(mark.into());
+        if let Some(own) = &mut self.with_own_marks {
+            own.add_unknown_mark(mark);
+        }
     }
 
     pub fn marks(&self) -> Marks {
@@ -68,5 +92,16 @@ impl Cell {
         let unknown = self.unknown_marks.iter().map(|mark| format!(" ({mark})"));
         let notes = Notes(count).to_string() + &unknown.collect::<String>();
         notes.trim_start().into()
+    }
+
+    /// The notes, which say whose they are if the total and the self cost differ in them.
+    pub fn notes_with_own(&self) -> String {
+        let (total, own) = (self.notes(), self.as_own().notes());
+        if total == own {
+            return total;
+        }
+        let parts = [("total", total), ("self", own)].into_iter();
+        let parts = parts.filter(|(_, notes)| !notes.is_empty());
+        joined(parts.map(|(whose, notes)| format!("{whose} {notes}")), "  ")
     }
 }

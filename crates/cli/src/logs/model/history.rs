@@ -29,7 +29,17 @@ impl Amount {
             unknown_marks: Vec::from_iter((known.bits() != self.marks).then(|| "unknown".into())),
             own: None,
             worst: None,
+            with_own_marks: None,
             unit: Unit::Events,
+        }
+    }
+
+    /// Its marks in words, or why it has no value.
+    pub fn notes(self) -> String {
+        let cell = self.cell();
+        match cell.value() {
+            Some(_) => cell.notes(),
+            None => cell.figure(),
         }
     }
 }
@@ -114,6 +124,8 @@ pub struct History {
     pub cycles: Option<usize>,
     /// The events that are time.
     pub times: BTreeSet<usize>,
+    /// For each event, the bits of the marks that it has in every frame that counted it.
+    pub usual_marks: BTreeMap<usize, u16>,
     /// The regions by their ids. The root is first.
     pub regions: IndexMap<u64, Region>,
     pub losses: Losses,
@@ -138,6 +150,13 @@ impl History {
             true => Unit::Nanoseconds,
             false => Unit::Events,
         }
+    }
+
+    /// The bits of an amount's marks that set it apart from the event's others. Preemption always
+    /// does, since it differs from one frame to the next.
+    pub fn unusual_marks(&self, event: usize, amount: Amount) -> u16 {
+        let usual = self.usual_marks.get(&event).unwrap_or(&0);
+        amount.marks & (!usual | Marks::PREEMPTED.bits())
     }
 
     /// The events that stand for how long things took, the best first.

@@ -204,7 +204,7 @@ impl Table {
     pub fn mark_ambiguous(&mut self) {
         self.is_ambiguous = true;
         for cell in self.rows.values_mut().flat_map(|it| it.cells.values_mut()) {
-            cell.unknown_marks.push("ambiguous".into());
+            cell.add_unknown_mark("ambiguous");
         }
     }
 
@@ -241,6 +241,12 @@ impl Table {
             cell.own
                 .is_none_or(|own| Some(sum([own, children])) >= cell.value())
         })
+    }
+
+    /// Whether any self cost has marks apart from its total's.
+    pub fn has_own_marks(&self) -> bool {
+        let mut cells = self.rows.values().flat_map(|row| row.cells.values());
+        cells.any(|cell| cell.with_own_marks.is_some())
     }
 
     pub fn is_profile(&self) -> bool {

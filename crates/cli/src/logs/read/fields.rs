@@ -37,22 +37,17 @@ pub fn table(record: &Record<'_>) -> Result<Table> {
 pub fn fill(table: &mut Table, record: &Record<'_>) -> Result<()> {
     match (record.kind, &table.kind) {
         ("event", _) => table.describe(record.text("name")?, event(record)?),
-        ("count", Kind::Counts) => table.set(0, record.text("event")?, cell(record)?),
+        ("count", Kind::Counts) => table.set(0, record.text("event")?, cell(record, "marks")?),
         ("count", Kind::Benchmark { .. }) => {
             let stat = record.optional("stat")?.context("it lacks `stat`")?;
             // A later writer may add statistics.
             match (0..).zip(STATS).find(|(_, name)| *name == stat) {
-                Some((row, _)) => table.set(row, record.text("event")?, cell(record)?),
+                Some((row, _)) => table.set(row, record.text("event")?, cell(record, "marks")?),
                 None => Ok(()),
             }
         }
         ("cost", Kind::Profile { .. }) => {
-            let cell = cell(record)?;
-            let is_complete = cell.own.is_some() && cell.worst.is_some();
-            ensure!(
-                is_complete || cell.value().is_none(),
-                "it lacks `self` or `worst`"
-            );
+            let cell = cost(record)?;
             table.set(record.number("region")?, record.text("event")?, cell)
         }
         ("region", Kind::Profile { .. }) => table.add_region(
@@ -87,10 +82,23 @@ fn event(record: &Record<'_>) -> Result<Event> {
     })
 }
 
-fn cell(record: &Record<'_>) -> Result<Cell> {
+fn cost(record: &Record<'_>) -> Result<Cell> {
+    let mut total = cell(record, "marks")?;
+    if total.value().is_some() {
+        let is_complete = total.own.is_some() && total.worst.is_some();
+        ensure!(is_complete, "it lacks `self` or `worst`");
+        if record.optional("self-marks")?.is_some() {
+            total.with_own_marks = Some(Box::new(cell(record, "self-marks")?));
+        }
+    }
+    Ok(total)
+}
+
+/// The record's figures, with the marks that this key lists.
+fn cell(record: &Record<'_>, key: &str) -> Result<Cell> {
     let mut marks = Marks::empty();
     let mut unknown_marks = Vec::new();
-    for name in record.list("marks")? {
+    for name in record.list(key)? {
         match MARK_NAMES.iter().find(|(_, known)| *known == name) {
             Some((mark, _)) => marks |= *mark,
             None => unknown_marks.push(name.into()),
@@ -112,6 +120,7 @@ fn cell(record: &Record<'_>) -> Result<Cell> {
         unknown_marks,
         own: record.optional_number("self")?,
         worst: record.optional_number("worst")?,
+        with_own_marks: None,
         unit: Unit::default(),
     })
 }

@@ -178,6 +178,10 @@ impl Assembly {
         let lost = pending.calls.saturating_sub(frame.calls.len() as u64);
         frame.untraced = frame.untraced.saturating_add(lost);
         self.history.frames += 1;
+        for event in frame.events() {
+            let usual = self.history.usual_marks.entry(event).or_insert(u16::MAX);
+            *usual &= frame.totals[event].marks;
+        }
         if let Some(spool) = &mut self.history.spool {
             spool.push(frame);
         }

@@ -22,6 +22,7 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     let columns = String::from_iter(present([
         (true, COLUMNS),
         (has_more, " thread thread_name caller"),
+        (tables.clone().any(Table::has_own_marks), " self_marks"),
         (tables.any(Table::has_time), " unit"),
     ]));
     let mut csv = Csv::new(&columns, reports.iter().map(|it| it.boot), out)?;
@@ -47,7 +48,9 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
                     "calls": row.calls,
                 });
                 for figures in json::figures(table, row) {
-                    csv.row(&[&figures, &place, &context])?;
+                    // An empty cell must mean no marks, so it cannot also mean the total's.
+                    let own = json!({"self_marks": figures.get("self").and(figures.get("marks"))});
+                    csv.row(&[&figures, &own, &place, &context])?;
                 }
             }
         }

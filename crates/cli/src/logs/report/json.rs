@@ -79,9 +79,12 @@ pub fn figures<'t>(table: &'t Table, row: &'t Row) -> impl Iterator<Item = Value
             "marks": cell.mark_names(),
             "coverage": cell.count.and_then(coverage),
         });
-        if let Some((own, worst)) = cell.value().and(cell.own.zip(cell.worst)) {
-            figures["self"] = own.into();
+        if let Some(worst) = cell.value().and(cell.own).and(cell.worst) {
+            figures["self"] = cell.own_value().into();
             figures["worst"] = worst.into();
+        }
+        if let Some(own) = &cell.with_own_marks {
+            figures["self_marks"] = json!(own.mark_names());
         }
         if let Some(elapsed) = row.elapsed(name, event, table.clock_hz) {
             figures["seconds"] = elapsed.duration().as_secs_f64().into();

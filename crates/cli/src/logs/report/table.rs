@@ -74,17 +74,15 @@ fn tree(table: &Table, name: &Text, event: &Event, rows: usize) -> Grid {
     let whole = table.rows.get(&0).and_then(|row| row.cell(name).value());
     for row in table.rows.values().take(rows) {
         let cell = row.cell(name);
-        let figure = |it: Option<u64>| {
-            let shown = cell.value().and(it).map(|it| cell.unit.show(it));
-            shown.unwrap_or_default()
-        };
+        let figure =
+            |value: Option<u64>| value.map(|value| cell.unit.show(value)).unwrap_or_default();
         let shares = cell.value().zip(whole);
         grid.push([
             row.calls.map_or_else(|| Cell::LOST.figure(), grouped),
             cell.figure(),
             shares.map_or_else(String::new, |(part, whole)| share(part, whole)),
-            figure(cell.own),
-            figure(cell.worst),
+            figure(cell.own_value()),
+            figure(cell.value().and(cell.worst)),
             indented(row.path),
             metric(table, row, name, event),
             notes(row, name, event),
@@ -101,10 +99,11 @@ fn metric(table: &Table, row: &Row, name: &Text, event: &Event) -> String {
 }
 
 fn notes(row: &Row, name: &Text, event: &Event) -> String {
-    let notes = row.cell(name).notes();
+    let cell = row.cell(name);
+    let notes = cell.notes_with_own();
     // The denominator may have faults that this count has not.
     let of_ratio = row.metric(name, event).map(|(_, per)| per.notes());
-    match of_ratio.filter(|it| !it.is_empty() && *it != notes) {
+    match of_ratio.filter(|of_ratio| !of_ratio.is_empty() && *of_ratio != cell.notes()) {
         Some(of_ratio) => format!("{notes}  ratio {of_ratio}").trim_start().into(),
         None => notes,
     }
