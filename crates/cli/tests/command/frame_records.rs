@@ -36,6 +36,11 @@ pub fn on(log: &str, line: &str) -> Ran {
     run(line, &[("log", log.as_bytes())])
 }
 
+/// The JSON of `tickmark frames`.
+pub fn found(log: &str, options: &str) -> Value {
+    on(log, &format!("frames log --format json {options}")).json()
+}
+
 #[test]
 fn the_order_of_a_frames_costs_changes_no_output() {
     // Several regions tie for the most growth, and the records of 7 and 8 are lost.

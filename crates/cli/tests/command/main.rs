@@ -17,6 +17,7 @@ mod preempted;
 mod report;
 mod runs;
 mod sampled_diff;
+mod set_up;
 mod stacks;
 mod symbols;
 mod terminals;

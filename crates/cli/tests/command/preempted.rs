@@ -1,6 +1,6 @@
 //! Figures that hold another thread's work are marked in every output, and never blamed.
 
-use super::frame_records::{history, on};
+use super::frame_records::{found, history, on};
 use super::*;
 
 /// A profile of `update` and `update/physics`, whose costs end in these fields.
@@ -31,7 +31,7 @@ fn preempted() -> String {
 }
 
 fn slowest(log: &str, options: &str) -> Value {
-    on(log, &format!("frames log --format json {options}")).json()["slowest"][0].take()
+    found(log, options)["slowest"][0].take()
 }
 
 #[test]

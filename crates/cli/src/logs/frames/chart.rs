@@ -132,7 +132,8 @@ impl<'f> Panel<'f> {
         }
         let marks = track.series(Measure::Event(event)).notes();
         let caveats = chain!(track.boot.caveats(), track.caveats(), marks);
-        let lines = chain!([title, about], caveats.map(|it| format!("! {it}"))).collect();
+        let caveats = caveats.map(|caveat| format!("! {caveat}"));
+        let lines = chain!([title, about], track.set_up_note(), caveats).collect();
         Ok(Self {
             findings,
             event,

@@ -3,6 +3,7 @@
 mod chart;
 mod medians;
 mod print;
+mod set_up;
 mod slices;
 mod slowest;
 mod survey;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use self::set_up::SetUp;
 use self::slowest::Findings;
 use self::survey::Track;
 use super::files::{self, DASH, is_dash};
@@ -77,13 +79,17 @@ impl Input {
     }
 
     /// The tables that have some of the chosen frames: at least one.
-    fn tracks<'l>(&self, log: &'l Log) -> Result<Vec<Track<'l>>> {
+    fn tracks<'l>(&self, log: &'l Log, omits_set_up: bool) -> Result<Vec<Track<'l>>> {
         let boots = log.choose(self.boot, "--boot")?;
         let range = self.frames.clone().unwrap_or(0..=u64::MAX);
         let mut tracks = Vec::new();
         for boot in boots {
             for history in &boot.histories {
-                tracks.push(Track::survey(boot, history, range.clone())?);
+                let set_up = match omits_set_up && range.contains(&0) {
+                    true => SetUp::of(history)?,
+                    false => None,
+                };
+                tracks.push(Track::survey(boot, history, range.clone(), set_up)?);
             }
         }
         ensure!(
@@ -117,7 +123,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let output = args.output.as_deref();
     files::check_output(DASH.as_ref(), [args.input.log.as_path()])?;
     let log = args.input.read(output.unwrap_or(DASH.as_ref()))?;
-    let tracks = args.input.tracks(&log)?;
+    let tracks = args.input.tracks(&log, true)?;
     let find = |track| Findings::of(track, args.event.as_deref(), args.top);
     let findings: Vec<_> = tracks.iter().map(find).collect::<Result<_>>()?;
     if let Some(output) = output {

@@ -33,6 +33,9 @@ pub fn table(all: &[Findings<'_>], out: &mut dyn Write) -> io::Result<()> {
         heading(&title, &boot.caveats(), out)?;
         for findings in *tables {
             heading(&title_of(findings.track), &findings.caveats(), out)?;
+            if let Some(note) = findings.track.set_up_note() {
+                writeln!(out, "  {note}")?;
+            }
             percentiles(findings.track).print(out)?;
             if !findings.slowest.is_empty() {
                 let name = findings.track.name(findings.measure);
@@ -155,6 +158,7 @@ fn history(findings: &Findings<'_>) -> Value {
         "seconds_per_tick": track.history.seconds_per_tick(),
         "ranked_by": track.name(findings.measure),
         "percentiles": Vec::from_iter(percentiles),
+        "set_up": track.set_up.as_ref().map(|set_up| set_up.json(track.history)),
         "caveats": findings.caveats(),
     });
     merged(track.history.json(), figures)

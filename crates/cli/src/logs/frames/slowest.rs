@@ -6,6 +6,7 @@ use anyhow::Result;
 use itertools::chain;
 
 use super::medians::Medians;
+use super::set_up::SetUp;
 use super::survey::{Measure, Track};
 use crate::logs::model::{Amount, Frame, History};
 use crate::logs::text::{Text, counted};
@@ -79,7 +80,10 @@ impl<'t> Findings<'t> {
                         value,
                         ticks: frame.ticks(),
                         is_over_budget: frame.is_over_budget,
-                        busy: track.shortfall(&frame).map(|(cycles, time)| cycles / time),
+                        busy: track
+                            .history
+                            .shortfall(&frame)
+                            .map(|(cycles, time)| cycles / time),
                         culprit: culprit(&frame, track, measure, &medians),
                         totals: frame.totals,
                     });
@@ -103,7 +107,13 @@ impl<'t> Findings<'t> {
     /// The caveats on the table and on its ranking.
     pub fn caveats(&self) -> Vec<String> {
         let (track, name) = (self.track, self.track.name(self.measure));
-        let unranked = track.frames - track.series(self.measure).values.len() as u64;
+        // The note on the set-up speaks for frame 0.
+        let hides_time = track
+            .set_up
+            .as_ref()
+            .is_some_and(|set_up| set_up.hides_time);
+        let explained = u64::from(hides_time && self.measure == Measure::Time);
+        let unranked = track.frames - explained - track.series(self.measure).values.len() as u64;
         let frames = counted(unranked, "frame");
         let unranked = (unranked > 0).then(|| format!("{frames} not ranked: no figure for {name}"));
         chain!(track.caveats(), unranked).collect()
@@ -129,6 +139,7 @@ fn culprit(
             .column(event)
             .into_iter()
             .flat_map(|it| frame.costs(it));
+        let costs = costs.filter(|(region, _)| !SetUp::is_within(frame, *region));
         costs.filter_map(move |(region, own)| {
             let median = medians.get(region, event, own);
             let by = own.value?.checked_sub(median).filter(|by| *by > 0)?;

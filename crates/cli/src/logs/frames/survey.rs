@@ -5,13 +5,10 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, bail};
 use itertools::chain;
-use tickmark::Marks;
 
+use super::set_up::SetUp;
 use crate::logs::model::{Amount, Boot, Frame, History, Unit, present};
 use crate::logs::text::{Text, counted, joined};
-
-/// Cycles fall well short of a frame's time below this share of it.
-const SHORT: f64 = 0.8;
 
 /// What frames can be ranked by.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +58,8 @@ pub struct Track<'l> {
     pub boot: &'l Boot,
     pub history: &'l History,
     range: RangeInclusive<u64>,
+    /// What is left out of frame 0 wherever that is seen.
+    pub set_up: Option<SetUp>,
     pub frames: u64,
     /// The numbers of the first and the last.
     pub span: Option<(u64, u64)>,
@@ -79,11 +78,13 @@ impl<'l> Track<'l> {
         boot: &'l Boot,
         history: &'l History,
         range: RangeInclusive<u64>,
+        set_up: Option<SetUp>,
     ) -> Result<Self> {
         let mut track = Self {
             boot,
             history,
             range: range.clone(),
+            set_up: None,
             frames: 0,
             span: None,
             start: None,
@@ -93,12 +94,12 @@ impl<'l> Track<'l> {
             untraced: 0,
             short: (0, 0.0, 0.0),
         };
-        each_frame(history, &range, |frame| {
+        each_frame(history, &range, set_up.as_ref(), |frame| {
             track.add(&frame);
             Ok(())
         })?;
         chain!(&mut track.events, [&mut track.time]).for_each(|it| it.values.sort_unstable());
-        Ok(track)
+        Ok(Self { set_up, ..track })
     }
 
     fn add(&mut self, frame: &Frame) {
@@ -115,27 +116,18 @@ impl<'l> Track<'l> {
                 *series.marked.entry(key).or_default() += 1;
             }
         }
-        if let Some((cycles, elapsed)) = self.shortfall(frame) {
+        if let Some((cycles, elapsed)) = self.history.shortfall(frame) {
             let (frames, all_cycles, all_elapsed) = self.short;
             self.short = (frames + 1, all_cycles + cycles, all_elapsed + elapsed);
         }
     }
 
-    /// The frame's cycles, and its time in cycles, if the first fall well short of the second.
-    pub fn shortfall(&self, frame: &Frame) -> Option<(f64, f64)> {
-        let (event, per_tick) = (self.history.cycles?, self.history.cycles_per_tick()?);
-        let cycles = frame.raw[frame.column(event)?] as f64;
-        // These marks say already that cycles are missing.
-        let explained = Marks::DISTURBED | Marks::POSSIBLY_WRAPPED;
-        let is_explained = frame.totals[event].marks & explained.bits() != 0;
-        // A frame may have seen a tick, and lasted far less than one.
-        let (ticks, least) = (frame.ticks()?, frame.ticks()?.saturating_sub(1));
-        (!is_explained && cycles < SHORT * least as f64 * per_tick)
-            .then_some((cycles, ticks as f64 * per_tick))
+    pub fn for_each(&self, visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
+        each_frame(self.history, &self.range, self.set_up.as_ref(), visit)
     }
 
-    pub fn for_each(&self, visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
-        each_frame(self.history, &self.range, visit)
+    pub fn set_up_note(&self) -> Option<String> {
+        Some(self.set_up.as_ref()?.note(self.history))
     }
 
     pub fn has_frames(&self) -> bool {
@@ -251,11 +243,16 @@ impl<'l> Track<'l> {
 fn each_frame(
     history: &History,
     range: &RangeInclusive<u64>,
+    set_up: Option<&SetUp>,
     mut visit: impl FnMut(Frame) -> Result<()>,
 ) -> Result<()> {
-    let spool = history.spool.as_ref().context("the frames were not kept")?;
-    spool.for_each(|frame| match range.contains(&frame.number) {
-        true => visit(frame),
-        false => Ok(()),
+    history.for_each(|mut frame| {
+        if !range.contains(&frame.number) {
+            return Ok(());
+        }
+        if let Some(set_up) = set_up {
+            set_up.take_from(&mut frame);
+        }
+        visit(frame)
     })
 }

@@ -30,7 +30,8 @@ pub struct Args {
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let log = args.input.read(&args.output)?;
-    let tracks = args.input.tracks(&log)?;
+    // A trace shows when things happened, so the set-up stays in.
+    let tracks = args.input.tracks(&log, false)?;
     for track in &tracks {
         let has_figures = track.measures().any(|it| track.has_values(it));
         let table = track.history.name();

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::{Context, Result};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -11,6 +12,9 @@ use tickmark::{Count, Marks};
 use super::spool::Spool;
 use super::{Cell, Path, Unit, present};
 use crate::logs::text::{Text, counted};
+
+/// Cycles fall well short of a frame's time below this share of it.
+const SHORT: f64 = 0.8;
 
 /// A count within a frame.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -197,6 +201,24 @@ impl History {
 
     pub fn hz(&self) -> Option<f64> {
         self.clock_hz.filter(|hz| *hz > 0).map(|hz| hz as f64)
+    }
+
+    /// The frame's cycles, and its time in cycles, if the first fall well short of the second.
+    pub fn shortfall(&self, frame: &Frame) -> Option<(f64, f64)> {
+        let (event, per_tick) = (self.cycles?, self.cycles_per_tick()?);
+        let cycles = frame.raw[frame.column(event)?] as f64;
+        // These marks say already that cycles are missing.
+        let explained = Marks::DISTURBED | Marks::POSSIBLY_WRAPPED;
+        let is_explained = frame.totals[event].marks & explained.bits() != 0;
+        // A frame may have seen a tick, and lasted far less than one.
+        let (ticks, least) = (frame.ticks()?, frame.ticks()?.saturating_sub(1));
+        (!is_explained && cycles < SHORT * least as f64 * per_tick)
+            .then_some((cycles, ticks as f64 * per_tick))
+    }
+
+    pub fn for_each(&self, visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
+        let spool = self.spool.as_ref().context("the frames were not kept")?;
+        spool.for_each(visit)
     }
 
     pub fn caveats(&self) -> Vec<String> {
