@@ -1,6 +1,6 @@
 //! The `tickmark` command, for the checks that run it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Mutex;
 
@@ -17,13 +17,13 @@ pub fn command() -> Result<Command> {
     if let Some(program) = &*built {
         return Ok(Command::new(program));
     }
-    Ok(Command::new(built.insert(build(paths::root())?)))
+    Ok(Command::new(built.insert(build()?)))
 }
 
-/// Builds a tree's command in the usual directory, so that its dependencies are compiled once.
-pub fn build(tree: &Path) -> Result<PathBuf> {
+/// Builds it in the usual directory, so that its dependencies are compiled once.
+fn build() -> Result<PathBuf> {
     let mut cargo = Toolchain::current().cargo("build");
     cargo.args(["--quiet", "--package=tickmark-cli", REPORT_PROGRAMS]);
     cargo.env("CARGO_TARGET_DIR", paths::output("")?);
-    cross::build_program(cargo.current_dir(tree))
+    cross::build_program(&mut cargo)
 }

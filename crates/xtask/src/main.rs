@@ -18,7 +18,6 @@ mod paths;
 mod process;
 mod profile_checks;
 mod qemu;
-mod release;
 mod setup;
 mod stack_checks;
 mod toolchain;

@@ -23,7 +23,7 @@ use crate::cross::Target;
 use crate::linux::Guest;
 use crate::process::args;
 use crate::toolchain::Toolchain;
-use crate::{cost, dist, firmware, model_runner, parse_cost, process, profile_checks, release};
+use crate::{cost, dist, firmware, model_runner, parse_cost, process, profile_checks};
 
 const DENY_WARNINGS: [&str; 2] = ["--", "-Dwarnings"];
 
@@ -92,9 +92,6 @@ fn jobs() -> Vec<Job> {
         job("cost", cost::check),
         job("parse-cost", parse_cost::check),
     ]);
-    for (name, part) in release::PARTS {
-        jobs.push(job(format!("release {name}"), move || release::check(part)));
-    }
     jobs
 }
 
