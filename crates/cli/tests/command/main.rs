@@ -19,6 +19,7 @@ mod runs;
 mod sampled_diff;
 mod set_up;
 mod stacks;
+mod stored;
 mod symbols;
 mod terminals;
 mod threads;
