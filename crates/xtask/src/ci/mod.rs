@@ -8,6 +8,7 @@ pub(crate) mod images;
 mod inline;
 mod layers;
 mod linking;
+mod manual;
 mod oldest;
 mod recipes;
 mod switch;
@@ -83,6 +84,7 @@ fn jobs() -> Vec<Job> {
         job("defmt", defmt::check),
         job("callers by signal", crate::stack_checks::signalled::check),
         job("threads", crate::marking_checks::check_threads),
+        job("manual", manual::check),
         job("recipes", recipes::check),
         job("aarch32-rt", recipes::check_aarch32),
         job("switch", switch::check),
@@ -136,6 +138,7 @@ fn check_format() -> Result<()> {
         firmware::MANIFEST,
         images::MANIFEST,
         defmt::MANIFEST,
+        manual::MANIFEST,
         recipes::MANIFEST,
         recipes::AARCH32_MANIFEST,
         switch::MANIFEST,
@@ -145,7 +148,7 @@ fn check_format() -> Result<()> {
         let mut command = Toolchain::current().cargo("fmt");
         process::run(command.args(["--check", "--manifest-path", manifest]))?;
     }
-    Ok(())
+    manual::check_format()
 }
 
 /// Lints the library and the images. `encodings` then compiles and links all its assembly.

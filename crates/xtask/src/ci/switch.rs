@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::{DENY_WARNINGS, linking};
 use crate::cross::{self, REPORT_PROGRAMS, Target};
+use crate::page::{Example, Language, Page};
 use crate::process::args;
 use crate::profile_checks::{parse_folded, report, tickmark};
 use crate::toolchain::Toolchain;
@@ -18,6 +19,8 @@ use crate::{paths, process, tools};
 
 pub const MANIFEST: &str = "crates/xtask/switch/Cargo.toml";
 const PAGE: &str = "docs/pc.md";
+pub const FIRST: Example = Example::new(PAGE, "fn main");
+pub const SWITCH: Example = Example::new(PAGE, "cfg_if!");
 
 /// The instructions in `physics`: ten frames of the loop in `cortex_m.rs`.
 const INSTRUCTIONS: u64 = 10 * 1_000_000;
@@ -90,29 +93,17 @@ pub fn check_example() -> Result<()> {
 
 /// Writes the page's two programs to a folder, once its dependencies are known to be ours.
 fn write_recipes() -> Result<PathBuf> {
-    let (page, manifest) = (paths::read(PAGE)?, paths::read(MANIFEST)?);
-    let blocks = |language: &str| {
-        let opening = format!("```{language}\n");
-        let rests = page.split(&opening).skip(1);
-        Vec::from_iter(rests.filter_map(|rest| rest.split("```").next()))
-    };
-    let features = blocks("toml")
-        .into_iter()
-        .find(|it| it.contains("[features]"));
-    let features = features.with_context(|| format!("{PAGE} has no features"))?;
+    let (page, manifest) = (Page::read(PAGE)?, paths::read(MANIFEST)?);
+    let features = &page.find(Language::Other, "[features]")?.code;
     for line in features
         .lines()
         .filter(|line| !line.starts_with("tickmark"))
     {
         ensure!(manifest.contains(line), "{MANIFEST} lacks `{line}`");
     }
-    let (folder, programs) = (paths::output("recipes")?, blocks("rust"));
-    for (file, sign) in [("first.rs", "fn main"), ("switch.rs", "cfg_if!")] {
-        let code = programs.iter().find(|code| code.contains(sign));
-        fs::write(
-            folder.join(file),
-            code.with_context(|| format!("{PAGE} has no {sign}"))?,
-        )?;
+    let folder = paths::output("recipes")?;
+    for (file, example) in [("first.rs", FIRST), ("switch.rs", SWITCH)] {
+        fs::write(folder.join(file), example.block()?.code)?;
     }
     Ok(folder)
 }

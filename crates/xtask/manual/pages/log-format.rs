@@ -1,0 +1,6 @@
+use crate::reader::*;
+
+fn origin(mut uart: Uart, boots: u32, profile: &Profile<Monitor>) -> Outcome {
+    // example: begin_from
+    Ok(log.profile("", profile)?)
+}

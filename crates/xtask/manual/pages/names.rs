@@ -1,0 +1,3 @@
+fn refusal() {
+    // example: underline
+}

@@ -1,0 +1,5 @@
+#include "reader.h"
+
+extern tickmark_node nodes[];
+
+// statements: tickmark_open_clock

@@ -1,0 +1,10 @@
+use tickmark::clock::{Monitor, ThreadTime};
+
+use crate::reader::*;
+
+static THREADS: Threads<Monitor, 64, 2> = Threads::new();
+
+fn thread_time(monitor: fn() -> Result<Monitor, tickmark::Error>) -> Outcome {
+    // example: ThreadTime
+    Ok(())
+}

@@ -1,0 +1,4 @@
+#include "reader.h"
+
+// statements: tickmark_ogc_sampling_stop
+// statements: tickmark_ogc_sampling_start_overflow
