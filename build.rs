@@ -13,8 +13,9 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=RUSTC_BOOTSTRAP");
     println!(r#"cargo::rustc-check-cfg=cfg(native, values("arm", "aarch64", "powerpc", "mips"))"#);
-    println!("cargo::rustc-check-cfg=cfg(has_isb, thumb1, thumb2, unstable_asm)");
+    println!("cargo::rustc-check-cfg=cfg(has_isb, m_profile, thumb1, thumb2, unstable_asm)");
     println!(r#"cargo::rustc-check-cfg=cfg(float, values("any", "d16", "soft", "unknown"))"#);
+    println!(r#"cargo::rustc-check-cfg=cfg(target_os, values("cafe"))"#);
 
     match variable("CARGO_CFG_TARGET_ARCH").as_str() {
         "arm" => configure_arm(&Compiler::new()),
@@ -110,6 +111,11 @@ fn configure_arm(compiler: &Compiler) {
         .or_else(|| Arm::from_trials(compiler))
         .unwrap_or_else(Arm::from_name);
     if !arm.has_monitor {
+        let target = variable("TARGET");
+        let is_named = ["v6m", "v7m", "v7em", "v8m"].map(|name| format!("thumb{name}"));
+        if has_feature("mclass") || is_named.iter().any(|name| target.starts_with(name)) {
+            set("m_profile");
+        }
         return;
     }
     set(r#"native="arm""#);

@@ -90,6 +90,10 @@ pub enum Error {
     ClockErratic,
     /// The monitor is for another architecture than the program was built for.
     OtherArchitecture,
+    /// The profiler belongs to another thread or core, or the caller is a handler.
+    OtherThread,
+    /// Another thread's profiler has this core's counters, and no switch hook keeps the two apart.
+    CoreInUse,
 }
 
 /// Something that only some cores and systems have.
@@ -168,6 +172,8 @@ impl Error {
             Self::ClockStopped => "the clock does not tick: is it enabled?",
             Self::ClockErratic => "the clock runs the wrong way, or beyond its top",
             Self::OtherArchitecture => "this monitor is for another architecture: use a clock's",
+            Self::OtherThread => "the regions belong to another thread or core",
+            Self::CoreInUse => "another thread's regions have this core's counters",
             Self::OutOfOrder => "the call is out of order: not started, or started already",
             #[cfg(any(target_os = "linux", target_os = "android"))]
             Self::Refused(cause) => cause,

@@ -7,6 +7,23 @@ use crate::{Core, Counter, CounterId, Counters, Counts, Error, Event, Plan, Runn
 /// The [`Words`] of a monitor's core.
 pub type WordsOf<P> = <<P as Pmu>::Core as Core>::Words;
 
+/// Whose work a monitor counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Site {
+    /// That of one thread, for which the system keeps the counts.
+    Thread,
+    /// Nobody's in particular: it tells the time.
+    Clock,
+    /// That of every thread and handler on one core.
+    Core {
+        /// Whether the code that uses it may read the core's number.
+        is_privileged: bool,
+        /// A number that only the monitors of this core have, such as a model's address. With 0, the
+        /// hardware's number for the core is used, if there is one.
+        identity: usize,
+    },
+}
+
 /// A performance monitor: a core's counters, which start and stop together.
 ///
 /// Most code needs only [`measure`](Self::measure) or [`start`](Self::start). The methods from
@@ -188,6 +205,15 @@ pub trait Pmu: Sized {
         false
     }
 
+    /// Whose work it counts, which decides what a profiler makes of other threads.
+    #[inline(always)]
+    fn site(&self) -> Site {
+        Site::Core {
+            is_privileged: false,
+            identity: 0,
+        }
+    }
+
     /// A clock that bounds the cycles gone by, where no flag tells of a wrap.
     fn stamp(&self) -> Option<Stamp> {
         None
@@ -349,6 +375,7 @@ impl<P: Pmu> Pmu for &mut P {
         fn save(self: &mut Self) -> Result<P::State, Error>;
         fn restore(self: &mut Self, state: &P::State) -> Result<(), Error>;
         fn is_private(self: &Self) -> bool;
+        fn site(self: &Self) -> Site;
         fn stamp(self: &Self) -> Option<Stamp>;
         fn try_stamp(self: &Self) -> Result<Option<Stamp>, Error>;
         fn tick_rate(self: &Self) -> Option<TickRate>;

@@ -174,7 +174,7 @@ fn a_profile_has_its_tree_and_its_drops() {
         cpu.emit(Event::CYCLES, 1);
         region!(profiler, "a, b");
         cpu.emit(Event::CYCLES, cycles);
-        sampler.record(0x8000_00a0, profiler.current());
+        sampler.record(0x8000_00a0_u32, profiler.current());
         region!(profiler, "no room");
     }
     profiler.frame().unwrap();
@@ -188,7 +188,7 @@ fn a_profile_has_its_tree_and_its_drops() {
         [
             "profile label=level%201 frames=1 table-full=2 too-deep=0 unread=0 misnested=0",
             "event of=1 name=cycles preset=cycles",
-            "probe of=1 event=cycles inside=0 whole=0 sibling=0",
+            "probe of=1 event=cycles inside=0 whole=0",
             "region of=1 id=0 name= calls=1",
             "cost of=1 region=0 event=cycles value=42 self=0 worst=42",
             "region of=1 id=1 parent=0 name=update calls=2",

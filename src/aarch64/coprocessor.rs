@@ -118,6 +118,12 @@ pub trait Coprocessor: InterruptMask {
     /// Runs `turns` turns of a load, a subtraction and a branch.
     fn spin(self, turns: u32);
 
+    /// For a model: its address, which tells it from the others. The hardware's is 0.
+    #[inline(always)]
+    fn model(self) -> usize {
+        0
+    }
+
     /// Hands `word` back in a register, so that the compiler builds other words from it.
     #[doc(hidden)]
     #[inline(always)]

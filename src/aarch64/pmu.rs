@@ -4,8 +4,8 @@ use super::monitor::LEAST_CODE_BITS;
 use super::regs::{self, COUNTING, ENABLE, ZERO_COUNTERS, ZERO_EVENT_COUNTERS};
 use super::{Aarch64Core, Coprocessor, Monitor, Register};
 use crate::driver::{
-    CANARY, Caveats, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, WideWords, Words,
-    counter_handle, for_each_counter, present,
+    CANARY, Caveats, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, Site, WideWords,
+    Words, counter_handle, for_each_counter, present,
 };
 use crate::{CounterId, Counters, Error, Event, Pmu};
 
@@ -220,6 +220,13 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
         self.control_difference(self.cpu.read(Register::Pmcr)) == 0
             && self.disabled(counters) == 0
             && counters.ids().all(is_ours)
+    }
+
+    fn site(&self) -> Site {
+        Site::Core {
+            is_privileged: self.is_privileged(),
+            identity: self.cpu.model(),
+        }
     }
 
     fn save(&mut self) -> Result<State, Error> {

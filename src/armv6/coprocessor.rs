@@ -34,6 +34,12 @@ pub trait Coprocessor: InterruptMask {
     /// Runs `turns` turns of a load, a subtraction and a branch.
     fn spin(self, turns: u32);
 
+    /// For a model: its address, which tells it from the others. The hardware's is 0.
+    #[inline(always)]
+    fn model(self) -> usize {
+        0
+    }
+
     /// Writes `start` to PMCR and hands `stop` back, already in a register.
     #[inline(always)]
     fn open(self, start: u32, stop: u32) -> u32 {

@@ -4,8 +4,8 @@ use super::monitor::{acknowledge, read_counters, register_of, update, write_coun
 use super::regs::{self, DIVIDER, ENABLE, EXPORT};
 use super::{Arm11Core, Coprocessor, Monitor, Register};
 use crate::driver::{
-    Caveats, Overflow, PerCounter, Reading, Selection, Words, counter_handle, for_each_counter,
-    raise_flags,
+    Caveats, Overflow, PerCounter, Reading, Selection, Site, Words, counter_handle,
+    for_each_counter, raise_flags,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -106,6 +106,13 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         let ours = regs::start_word(selection) | self.controls();
         let difference = self.cp15.read(Register::Pmcr) ^ ours;
         (selection.counters().ids()).all(|id| difference & regs::bearing_on(id) == 0)
+    }
+
+    fn site(&self) -> Site {
+        Site::Core {
+            is_privileged: self.cp15.is_privileged(),
+            identity: self.cp15.model(),
+        }
     }
 
     fn save(&mut self) -> Result<State, Error> {

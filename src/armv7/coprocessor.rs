@@ -51,6 +51,12 @@ pub trait Coprocessor: InterruptMask {
     /// Runs `turns` turns of a load, a subtraction and a branch.
     fn spin(self, turns: u32);
 
+    /// For a model: its address, which tells it from the others. The hardware's is 0.
+    #[inline(always)]
+    fn model(self) -> usize {
+        0
+    }
+
     /// Writes PMCR between two barriers, as a start or a stop needs.
     #[inline(always)]
     fn switch(self, pmcr: u32) {

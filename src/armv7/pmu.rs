@@ -4,7 +4,7 @@ use super::monitor::{point_at, read_counter, write_counter};
 use super::regs::{self, DIVIDER, ENABLE, START_WORD, ZERO_COUNTERS, ZERO_EVENT_COUNTERS};
 use super::{Armv7Core, Coprocessor, Monitor, Register};
 use crate::driver::{
-    CANARY, Caveats, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, Words,
+    CANARY, Caveats, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, Site, Words,
     counter_handle, for_each_counter, present, raise_flags,
 };
 use crate::{CounterId, Counters, Error, Pmu};
@@ -221,6 +221,13 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         self.is_enabled()
             && self.disabled(counters) == 0
             && (counters.ids()).all(|id| self.type_difference(id, selection) & regs::TYPE == 0)
+    }
+
+    fn site(&self) -> Site {
+        Site::Core {
+            is_privileged: self.cp15.is_privileged(),
+            identity: self.cp15.model(),
+        }
     }
 
     fn save(&mut self) -> Result<State, Error> {

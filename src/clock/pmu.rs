@@ -6,7 +6,8 @@ use super::cores::{COUNTER, COUNTERS};
 use super::timer::NANOSECONDS_PER_SECOND;
 use super::{AnyClock, Monitor, Source, State};
 use crate::driver::{
-    self, Caveats, Overflow, PerCounter, Reading, Selection, Stamp, TickRate, WideWords, Words,
+    self, Caveats, Overflow, PerCounter, Reading, Selection, Site, Stamp, TickRate, WideWords,
+    Words,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -91,6 +92,10 @@ impl<S: Source> Pmu for Monitor<S> {
 
     fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
         COUNTERS.require_all(counters)
+    }
+
+    fn site(&self) -> Site {
+        Site::Clock
     }
 
     fn save(&mut self) -> Result<State, Error> {

@@ -30,7 +30,7 @@ pub use crate::event::disclosure::Coverage;
 pub use crate::event::reading::{CANARY, Overflow, Reading, Stamp, TickRate};
 pub use crate::event::selection::Selection;
 pub use crate::event::words::{WideWords, Words};
-pub use crate::pmu::WordsOf;
+pub use crate::pmu::{Site, WordsOf};
 pub use crate::sync::fence;
 #[doc(inline)]
 pub use crate::{
@@ -44,6 +44,6 @@ pub use trampoline::Call;
 pub use window::Token;
 
 // Only the methods use these.
-pub(crate) use crate::event::{Evidence, Handler, Judgement, LAP};
+pub(crate) use crate::event::{Evidence, Handler, LAP};
 pub(crate) use probe::{in_every_mode, run_known_loop};
-pub(crate) use watch::{BASE, Launch, Watch};
+pub(crate) use watch::{BASE, Launch, Stretch, Watch};

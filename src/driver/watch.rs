@@ -27,6 +27,15 @@ pub(crate) struct Watch<C: Core> {
     is_in_doubt: bool,
 }
 
+/// The counting from one look to the next.
+pub(crate) struct Stretch<C: Core> {
+    /// The counters as it began.
+    pub(crate) before: C::Words,
+    flags: Counters,
+    began: u64,
+    end: Option<Stamp>,
+}
+
 /// What it takes to begin a span quickly, and to check it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Launch<C: Core> {
@@ -204,23 +213,59 @@ impl<C: Core> Watch<C> {
         pmu: &mut P,
         handler: Handler,
     ) -> Result<Evidence, Error> {
+        let stretch = self.advance(pmu)?;
+        Ok(self.evidence::<P>(&stretch, handler))
+    }
+
+    /// Reads the counters, and ends the stretch since the last look.
+    #[inline(always)]
+    pub(crate) fn advance<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<Stretch<C>, Error> {
         let stamp = pmu.try_stamp()?;
         let after = self.read(pmu)?;
         let end = pmu.try_stamp()?;
-        let evidence = Evidence {
-            counters: self.counters,
-            before: widen(self.values.as_ref()),
-            after: widen(after.as_ref()),
-            flags: (P::OVERFLOW == Overflow::Flag).then_some(self.flags),
-            cycles: end.map(|now| now.cycles_since_tick(self.ticks)),
-            handler,
+        let stretch = Stretch {
+            before: mem::replace(&mut self.values, after),
+            flags: mem::take(&mut self.flags),
+            began: self.ticks,
+            end,
         };
-        (self.values, self.flags) = (after, Counters::empty());
         self.note_time(stamp);
-        Ok(evidence)
+        Ok(stretch)
+    }
+
+    /// What the stretch that has just ended showed.
+    #[inline(always)]
+    pub(crate) fn evidence<P: Pmu>(&self, stretch: &Stretch<C>, handler: Handler) -> Evidence {
+        Evidence {
+            counters: self.counters,
+            before: widen(stretch.before.as_ref()),
+            after: widen(self.values.as_ref()),
+            flags: (P::OVERFLOW == Overflow::Flag).then_some(stretch.flags),
+            cycles: stretch.end.map(|end| end.cycles_since_tick(stretch.began)),
+            handler,
+        }
+    }
+
+    /// Whether that stretch [needs no judging](is_plain).
+    #[inline(always)]
+    pub(crate) fn is_plain(&self, stretch: &Stretch<C>, limit: u32) -> bool {
+        let (before, mut most) = (&stretch.before, 0);
+        for_each_counter!(id in self.counters & C::LAYOUT.counters => {
+            let steps = self.values.wide_of(id).checked_sub(before.wide_of(id));
+            most = most.max(steps.and_then(|steps| steps.try_into().ok()).unwrap_or(u32::MAX));
+        });
+        let cycles = match stretch.end {
+            Some(end) => end.rough_cycles_since_tick(stretch.began),
+            None if self.counters.has(CounterId::CYCLES) => {
+                Some((self.values.of(CounterId::CYCLES)).wrapping_sub(before.of(CounterId::CYCLES)))
+            }
+            None => Some(most),
+        };
+        stretch.flags.is_empty() && cycles.is_some_and(|cycles| is_plain(most, cycles, limit))
     }
 
     /// Reads the counters, and moves the flags of exactly the wraps before that into `flags`.
+    #[inline(always)]
     fn read<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<C::Words, Error> {
         // A new flag may be from after the read, so read again. Each counter can cause one retry.
         let mut retries = 0..MOST_COUNTERS;

@@ -131,6 +131,12 @@ impl Caveats {
         }
     }
 
+    /// The power of 2 that [`step`](Self::step) is.
+    #[inline(always)]
+    pub(crate) const fn shift(self, id: CounterId) -> u32 {
+        self.step(id).trailing_zeros()
+    }
+
     /// The count of `event`, for which counter `id` took `steps` and may have `wrapped` unseen.
     pub fn judge<C: Core>(
         self,

@@ -28,7 +28,10 @@ impl Coverage {
     }
 
     /// Marks a count that is the estimate for the whole time.
-    fn mark(self, estimate: Count) -> Count {
+    pub(crate) fn mark(self, estimate: Count) -> Count {
+        if self.counted == 0 && self.whole != 0 {
+            return Count::from_parts(0, 0, Marks::NOT_SCHEDULED, 0);
+        }
         let Some(value) = estimate.value().filter(|_| self.counted < self.whole) else {
             return estimate;
         };
@@ -95,15 +98,16 @@ impl Disclosure {
         self.vouched.has(id)
     }
 
+    /// Whether this counter's event is known not to exist.
+    #[inline(always)]
+    pub(crate) const fn lacks(&self, id: CounterId) -> bool {
+        self.lacking.has(id)
+    }
+
     pub(crate) fn amend(&self, id: CounterId, count: Count) -> Count {
-        if self.lacking.has(id) {
+        if self.lacks(id) {
             return Count::new(0).marked(Marks::UNSUPPORTED);
         }
-        match self.coverage {
-            Coverage { counted: 0, whole } if whole != 0 => {
-                Count::from_parts(0, 0, Marks::NOT_SCHEDULED, 0)
-            }
-            coverage => coverage.mark(count),
-        }
+        self.coverage.mark(count)
     }
 }

@@ -98,6 +98,12 @@ pub trait Coprocessor: InterruptMask {
     /// Runs `turns` turns of a load, a subtraction and a branch.
     fn spin(self, turns: u32);
 
+    /// For a model: its address, which tells it from the others. The hardware's is 0.
+    #[inline(always)]
+    fn model(self) -> usize {
+        0
+    }
+
     /// Writes 0, which on hardware takes no register.
     #[inline(always)]
     fn clear(self, register: Register) {

@@ -4,7 +4,7 @@ use super::monitor::{ShadowPairs, measures_event_field, update};
 use super::regs::{self, INTERRUPT, MODES, READ_ONLY};
 use super::{Coprocessor, MipsCore, Monitor, Register, Span};
 use crate::driver::{
-    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Stamp, TickRate, Words,
+    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Site, Stamp, TickRate, Words,
     clear_top_bits, counter_handle, for_each_counter, present, top_bits,
 };
 use crate::{CounterId, Counters, Error, Pmu};
@@ -226,6 +226,13 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
 
     fn is_counting(&self, selection: &Selection<C>) -> bool {
         self.counters().contains(selection.counters()) && self.difference(selection) == 0
+    }
+
+    fn site(&self) -> Site {
+        Site::Core {
+            is_privileged: true,
+            identity: self.cp0.model(),
+        }
     }
 
     fn save(&mut self) -> Result<State, Error> {

@@ -28,6 +28,10 @@ macro_rules! methods {
             Cpu::spin(self.cpu(), turns);
         }
 
+        fn model(self) -> usize {
+            core::ptr::from_ref(self.cpu()).addr()
+        }
+
         $(methods!(@ $more);)*
     };
 }

@@ -65,6 +65,12 @@ pub trait Coprocessor: InterruptMask {
     /// Runs `turns` turns of a load, a subtraction and a branch.
     fn spin(self, turns: u32);
 
+    /// For a model: its address, which tells it from the others. The hardware's is 0.
+    #[inline(always)]
+    fn model(self) -> usize {
+        0
+    }
+
     /// Writes `start`, MMCR0 last, and hands `stop` back, already in registers.
     #[inline(always)]
     fn open(self, start: Mmcrs, stop: Mmcrs) -> Mmcrs {

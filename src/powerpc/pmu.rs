@@ -5,10 +5,10 @@ use super::monitor::{ShadowMmcrs, update};
 use super::regs::{self, DISABLE, MODE_FILTER, SELECTORS};
 use super::{Coprocessor, Mmcrs, Monitor, PowerPcCore, Register};
 use crate::driver::{
-    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Stamp, TickRate, Words,
+    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Site, Stamp, TickRate, Words,
     clear_top_bits, counter_handle, for_each_counter, top_bits,
 };
-use crate::{CounterId, Counters, Error, Pmu};
+use crate::{Core, CounterId, Counters, Error, Pmu};
 
 /// A PowerPC monitor as a plain value, from [`Pmu::save`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -187,6 +187,15 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         let (found, ours) = (self.read_controls(), self.start_words(selection));
         let agrees = |id| regs::bearing_on(found, id) == regs::bearing_on(ours, id);
         selection.counters().ids().all(agrees)
+    }
+
+    fn site(&self) -> Site {
+        // Only the Espresso has more than one core.
+        let is_alone = C::NAME != super::Espresso::NAME;
+        Site::Core {
+            is_privileged: true,
+            identity: self.sprs.model() | usize::from(is_alone),
+        }
     }
 
     fn save(&mut self) -> Result<State, Error> {

@@ -1,26 +1,32 @@
-//! Measures what the probes themselves cost, by running them while the tree is set aside.
+//! Measures what the probes themselves cost, by running them on a tree that has no paths yet.
 
-use core::mem;
-
-use super::schedule::Overhead;
-use super::{Name, Profiler, RegionId};
+use super::columns::{Column, ProbeCost};
+use super::path::Via;
+use super::{Profiler, Route, Ticket};
 use crate::driver::{Words, WordsOf};
-use crate::{CounterId, Error, Pmu};
+use crate::{Core, CounterId, Error, Pmu};
 
 /// The least of this many rounds is free of cold caches and interrupts.
 const ROUNDS: usize = 8;
 
 // Statics, so that each has one address.
-static OUTER: Name = Name::new("outer");
-static OLDER: Name = Name::new("older");
-static INNER: Name = Name::new("inner");
+static OUTER: &str = "outer";
+static INNER: &str = "inner";
+
+/// What one column showed of the way that was measured.
+struct Measured {
+    via: Via,
+    cost: ProbeCost,
+    collision: u32,
+}
 
 impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     /// Measures the probes' cost again, through the caller's own wrappers around
     /// [`enter`](Self::enter) and [`exit`](Self::exit), so that theirs is taken out too.
     ///
     /// `empty` must open and end one region. `nested` must do the same, under the same name, with
-    /// another region inside it. Neither region stays in the profile.
+    /// another region inside it. Neither region stays in the profile. Wrappers that open
+    /// [functions](Name::from_function) are measured apart from those that open named regions.
     ///
     /// ```
     /// use tickmark::profile::{Node, Profiler};
@@ -47,123 +53,142 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     /// # Errors
     /// [`Error::OutOfOrder`] once a region has been opened, and as for [`frame`](Self::frame).
     pub fn calibrate_wrappers(&self, empty: impl Fn(), nested: impl Fn()) -> Result<(), Error> {
-        const FIRST: RegionId = RegionId(1);
-        if !P::IS_ON {
-            return Ok(());
-        }
-        match self.hold()? {
-            hold if hold.tree.room() == 0 => return Err(Error::StorageTooSmall(3)),
-            hold if hold.tree.get(FIRST).is_some() => return Err(Error::OutOfOrder),
-            mut hold => hold.has_wrappers = true,
-        }
-        // The path that this makes has the name that the wrappers use.
-        empty();
-        let outer = self
-            .hold()?
-            .tree
-            .get(FIRST)
-            .map_or(OUTER, |it| it.name.get());
-        self.hold()?.tree.forget_paths();
-        self.measure_probes(outer, &empty, &nested)
-            .and(self.reset())
-    }
-
-    /// Measures the probes as they are called from Rust. `reset` must follow.
-    pub(super) fn calibrate(&self) -> Result<(), Error> {
-        let mut hold = self.hold()?;
-        hold.calibrated_step = hold.rota.pmu.caveats().step(CounterId::CYCLES);
-        hold.lost_wrappers |= mem::take(&mut hold.has_wrappers);
-        drop(hold);
-        self.measure_probes(OUTER, &|| self.exit(self.enter(OUTER)), &|| self.nest())
-    }
-
-    /// `empty` opens and ends the region `outer`, and `nested` does so with another inside.
-    fn measure_probes(
-        &self,
-        outer: Name,
-        empty: &dyn Fn(),
-        nested: &dyn Fn(),
-    ) -> Result<(), Error> {
-        let room = self.hold()?.tree.room();
-        self.with_each_group(outer, &|overhead| {
-            let mut previous = self.least(empty)?;
-            overhead.inside = previous;
-            // A first child, a younger one, and one that collides. Each adds to the one before.
-            for (trial, extra) in overhead.below.iter_mut().enumerate() {
-                if room <= trial.min(1) {
-                    break;
-                }
-                let mut hold = self.hold()?;
-                let sink = hold.tree.sink;
-                if trial == 1 {
-                    hold.tree.start_afresh(outer);
-                    hold.tree.child(sink, OLDER).ok();
-                } else if let Some(younger) = hold.tree.get(RegionId(2)) {
-                    hold.tree.collide(sink, younger.name.get());
-                }
-                drop(hold);
-                let read = self.least(nested)?;
-                *extra = less(read, mem::replace(&mut previous, read));
-            }
-            Ok(())
+        self.measure(&empty, &nested, &|column, found| {
+            column.probes[found.via as usize].set(found.cost);
+            self.latest_via.set(found.via);
+            self.has_wrappers.set(true);
         })
     }
 
-    /// Runs `trials` under each group, on a tree that has only the sink, as the region `outer`.
-    fn with_each_group(&self, outer: Name, trials: Trials<'_, P>) -> Result<(), Error> {
-        let mut hold = self.hold()?;
-        let displaced = hold.tree.set_aside(outer);
-        let (root, groups) = (hold.tree.root, hold.rota.schedule.groups().len());
-        let innermost = mem::replace(&mut hold.key, root);
-        hold.failure = None;
-        drop(hold);
-
-        let outcome = (0..groups).try_for_each(|turn| {
-            let mut hold = self.hold()?;
-            hold.tree.start_afresh(outer);
-            hold.rota.select(turn)?;
-            let mut overhead = hold.rota.group().ok_or(Error::OutOfOrder)?.overhead;
-            drop(hold);
-            trials(&mut overhead)?;
-            if let Some(group) = self.hold()?.rota.schedule.group_mut(turn) {
-                group.overhead = overhead;
-            }
-            Ok(())
-        });
-
-        let mut hold = self.hold()?;
-        hold.tree.put_back(&displaced);
-        hold.key = innermost;
-        outcome.and(hold.failure.map_or(Ok(()), Err))
+    /// Measures the probes as they are reached through `route`, which must lead here.
+    pub(super) fn calibrate_route(&self, route: &impl Route) -> Result<(), Error> {
+        self.calibrate_wrappers(|| empty(route), || nested(route))
     }
 
-    /// The least that the outer region reads in any round of `trial`.
+    /// Measures the direct way, which stands for the others until they are measured too.
+    pub(super) fn calibrate(&self) -> Result<(), Error> {
+        self.lacks_calibration.set(self.has_wrappers.take());
+        self.latest_via.set(Via::Direct);
+        (self.is_coarse).set(self.hold()?.pmu.caveats().shift(CounterId::CYCLES) != 0);
+        self.measure_directly(&|column, found| {
+            column.probes.iter().for_each(|cost| cost.set(found.cost));
+            column.collision.set(found.collision);
+        })
+    }
+
+    /// Adds what the probes cost now to every way's cost, or takes it away.
+    pub(super) fn recalibrate(&self, combine: fn(u32, u32) -> u32) -> Result<(), Error> {
+        self.measure_directly(&|column, found| {
+            for cost in &column.probes {
+                cost.set(ProbeCost {
+                    inside: combine(cost.get().inside, found.cost.inside),
+                    whole: combine(cost.get().whole, found.cost.whole),
+                });
+            }
+        })
+    }
+
+    fn measure_directly(&self, keep: Keep<'_, P>) -> Result<(), Error> {
+        self.measure(&|| empty(self), &|| nested(self), keep)
+    }
+
+    /// Runs the trials under each group, gives `keep` what each column showed, and starts afresh.
+    fn measure(&self, empty: &dyn Fn(), nested: &dyn Fn(), keep: Keep<'_, P>) -> Result<(), Error> {
+        if !P::IS_ON {
+            return Ok(());
+        }
+        let (groups, room) = {
+            let hold = self.hold()?;
+            Error::OutOfOrder.unless(hold.tree().newest.get() == 0)?;
+            hold.tree().is_scratch.set(true);
+            (hold.schedule.groups().len(), hold.tree().room())
+        };
+        self.failure.set(None);
+        // Without room for a path, there is nothing to take the probes out of.
+        let mut turns = (0..groups).filter(|_| room > 0);
+        let outcome = turns.try_for_each(|turn| self.measure_group(turn, empty, nested, keep));
+        let outcome = outcome.and(self.failure.get().map_or(Ok(()), Err));
+
+        let mut hold = self.hold()?;
+        hold.tree().is_scratch.set(false);
+        hold.forget_paths(hold.tree().root().id());
+        outcome.and(hold.reset())
+    }
+
+    #[inline(never)]
+    fn measure_group(
+        &self,
+        turn: usize,
+        empty: &dyn Fn(),
+        nested: &dyn Fn(),
+        keep: Keep<'_, P>,
+    ) -> Result<(), Error> {
+        let mut hold = self.hold()?;
+        hold.turn = turn;
+        hold.forget_paths(hold.tree().root().id());
+        hold.reselect()?;
+        drop(hold);
+        let (alone, around) = (self.least(empty)?, self.least(nested)?);
+
+        // The root goes before the inner path in its bucket, to show what a collision costs.
+        let hold = self.hold()?;
+        let (tree, root) = (hold.tree(), hold.tree().root());
+        let (outer, inner) = tree.get(1).zip(tree.get(2)).ok_or(Error::OutOfOrder)?;
+        let (via, collisions) = (outer.via.get(), u32::from(inner.collisions.get()));
+        let displaced = tree.bucket_of(outer, inner.name.get()).replace(Some(root));
+        root.next_by_address.set(displaced);
+        drop(hold);
+        let colliding = self.least(nested)?;
+
+        let hold = self.hold()?;
+        for column in hold.columns().ok_or(Error::OutOfOrder)?.all() {
+            let id = column.id.get();
+            let events = |steps: u32| steps.saturating_mul(1 << hold.caveats.shift(id));
+            let collision = events(colliding.of(id).saturating_sub(around.of(id)));
+            let whole = events(around.of(id).saturating_sub(alone.of(id)));
+            let cost = ProbeCost {
+                inside: events(alone.of(id)),
+                whole: whole.saturating_sub(collision.saturating_mul(collisions)),
+            };
+            keep(
+                column,
+                Measured {
+                    via,
+                    cost,
+                    collision,
+                },
+            );
+        }
+        Ok(())
+    }
+
+    /// The least that the first path reads in any round of `trial`.
     fn least(&self, trial: &dyn Fn()) -> Result<WordsOf<P>, Error> {
-        let outer = self.hold()?.tree.sink;
+        // This makes the paths.
+        trial();
+        let outer = self.hold()?.tree().get(1).ok_or(Error::OutOfOrder)?;
         let mut least: WordsOf<P> = Words::splat(u32::MAX);
         for _ in 0..ROUNDS {
-            outer.clear();
+            outer.clear(P::Core::LAYOUT.counters);
             trial();
-            for (least, read) in least.as_mut().iter_mut().zip(outer.worst().as_ref()) {
+            for (least, read) in least.as_mut().iter_mut().zip(outer.worst.get().as_ref()) {
                 *least = (*least).min(*read);
             }
         }
         Ok(least)
     }
-
-    #[inline(never)]
-    fn nest(&self) {
-        let outer = self.enter(OUTER);
-        self.exit(self.enter(INNER));
-        self.exit(outer);
-    }
 }
 
-type Trials<'t, P> = &'t dyn Fn(&mut Overhead<<P as Pmu>::Core>) -> Result<(), Error>;
+type Keep<'k, P> = &'k dyn Fn(&Column<WordsOf<P>>, Measured);
 
-fn less<W: Words>(mut words: W, other: W) -> W {
-    for (word, other) in words.as_mut().iter_mut().zip(other.as_ref()) {
-        *word = word.saturating_sub(*other);
-    }
-    words
+#[inline(always)]
+fn empty(route: &impl Route) {
+    route.exit(route.enter(OUTER));
+}
+
+#[inline(always)]
+fn nested(route: &impl Route) {
+    let outer: Ticket = route.enter(OUTER);
+    route.exit(route.enter(INNER));
+    route.exit(outer);
 }

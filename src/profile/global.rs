@@ -7,7 +7,7 @@ use core::mem;
 use core::ops::Deref;
 use core::ptr::NonNull;
 
-use super::{Chosen, Route, RoutedRegion, Setup, StaticProfiler, StaticTracer, Threads, Ticket};
+use super::{Chosen, Region, Route, Setup, StaticProfiler, Threads, Ticket};
 use crate::{Error, Pmu};
 
 // The names are what the linker says if the application has not chosen.
@@ -30,9 +30,8 @@ impl Route for Chosen {
 
 /// Declares the profiler of every `region!("name")` in the program. Use it once.
 ///
-/// The type is a [`StaticProfiler`](crate::profile::StaticProfiler), a
-/// [`StaticTracer`](crate::profile::StaticTracer), or
-/// [`Threads`](crate::profile::Threads) if any other thread or a handler may reach a region. The
+/// The type is a [`StaticProfiler`](crate::profile::StaticProfiler), or
+/// [`Threads`](crate::profile::Threads) to profile more than one thread. The
 /// static is a [`Global`](crate::profile::Global) around it. For host tests, see
 /// [`PerTest`](crate::profile::PerTest).
 ///
@@ -49,7 +48,7 @@ impl Route for Chosen {
 /// }
 ///
 /// let cpu: &Cpu<Arm1176> = Box::leak(Box::new(Cpu::new()));
-/// // SAFETY: only this thread opens regions.
+/// // SAFETY: only this thread installs it.
 /// unsafe { PROFILER.install(cpu.monitor()?, &[Event::CYCLES]) }?;
 /// in_a_library();
 /// assert_eq!(PROFILER.profile()?.find(&["mix"]).unwrap().calls(), 1);
@@ -104,10 +103,22 @@ impl<T> Global<T> {
         Self(profiler)
     }
 
-    /// The same as `region!("name")`, so that one calibration suits both forms.
+    /// Opens a region as `region!("name")` does, so that one calibration suits both forms.
     #[inline(always)]
-    pub fn region(&self, name: &'static str) -> RoutedRegion<'static, Chosen> {
+    pub fn region(&self, name: &'static str) -> Region<'static, Chosen> {
         Chosen.region(name)
+    }
+}
+
+impl<T> Route for Global<T> {
+    #[inline(always)]
+    fn enter(&self, name: &'static str) -> Ticket {
+        Chosen.enter(name)
+    }
+
+    #[inline(always)]
+    fn exit(&self, ticket: Ticket) {
+        Chosen.exit(ticket);
     }
 }
 
@@ -128,10 +139,10 @@ macro_rules! install {
             /// with the probes measured as `region!("name")` reaches them.
             ///
             /// # Errors
-            /// The same.
+            /// As for that.
             ///
             /// # Safety
-            /// The same, which here covers the regions of every library.
+            /// As for that, which here covers the regions of every library.
             pub unsafe fn install<'e>(
                 &'static self,
                 pmu: P,
@@ -150,7 +161,6 @@ macro_rules! install {
 }
 
 install!(StaticProfiler<P, PATHS: usize, ON: bool, GROUPS: usize>, |own| own.profiler);
-install!(StaticTracer<P, PATHS: usize, SLOTS: usize, ON: bool, GROUPS: usize>, |own| own.profiler);
 install!(Threads<P, PATHS: usize, THREADS: usize, ON: bool>, |own| own.profiler()?);
 
 /// Gives each host test a profiler of its own for `region!("name")`, although tests run at once.

@@ -5,7 +5,7 @@
 //! [`Sampler`] records the addresses that an interrupt finds, and a [`StackSampler`] their callers
 //! and threads too. All print through
 //! [`Log`](crate::report::log::Log) for the `tickmark` command, and a [`Profile`] prints as a
-//! table. A [`History`] keeps each frame's figures, and a [`Tracer`] each call.
+//! table. A [`History`] keeps each frame's figures, and [`Profiler::trace`] each call.
 //!
 //! ```
 //! use tickmark::armv6::{Arm1176, Monitor, arm1176::DCACHE_MISS};
@@ -33,63 +33,63 @@
 //! # Ok::<(), tickmark::Error>(())
 //! ```
 
+mod access;
 mod calibrate;
-mod chosen;
+mod columns;
 mod cost;
+mod counting;
+mod frame;
 #[cfg(feature = "global")]
 mod global;
 mod history;
+mod id;
 mod name;
 mod names;
 mod node;
 mod path;
-mod plain_cost;
 mod probe;
 mod profiler;
 mod region;
-mod resting;
 mod results;
-mod ring;
-mod rota;
-mod route;
+mod roster;
+mod sample_ring;
 mod sampler;
 mod schedule;
 mod setup;
 mod stack;
 mod stack_sampler;
-mod state;
 mod static_profiler;
-mod stopwatch;
+mod switching;
 mod threads;
+mod totals;
 mod trace;
 mod tree;
 mod walk;
 
-pub use chosen::Chosen;
-pub use cost::{Cost, ProbeCost};
+pub use columns::ProbeCost;
+pub use cost::Cost;
 #[cfg(feature = "global")]
 pub use global::{Global, PerTest, TestSlot};
-pub(crate) use history::TracedCall;
-pub use history::{Frame, FrameRegion, History, MissedFrames, history_words};
+pub use history::{Clock, Frame, FrameRegion, History, MissedFrames, history_words};
+pub use id::RegionId;
 pub use name::Name;
 pub use names::Names;
 pub use node::Node;
-pub use path::RegionId;
 pub use profiler::Profiler;
-pub use region::{Region, Ticket};
+pub use region::{Chosen, InRegion, Polls, Region, Route, Ticket};
 pub use results::{CallPath, Profile};
-pub use route::{Route, RoutedRegion};
+pub use roster::Roster;
 pub use sampler::{NoAlarm, OverflowSampler, Sample, Sampler, Slot, TimerSampler};
 pub use setup::Setup;
-pub use stack::{Registers, Stack, Walk, WideRegisters};
+pub use stack::{Registers, Stack, Walk};
 pub use stack_sampler::{Interrupted, OverflowStackSampler, StackSampler, TimerStackSampler};
 pub use static_profiler::StaticProfiler;
-pub use stopwatch::Clock;
 pub use threads::Threads;
-pub use trace::{CallSlot, StaticTracer, TracedRegion, Tracer};
+pub use trace::CallSlot;
 pub use tree::Drops;
 
-pub(crate) use ring::{Entry, halves};
+pub(crate) use history::TracedCall;
+pub(crate) use sample_ring::Entry;
 pub(crate) use walk::Ending;
 
 /// Profiles the rest of the enclosing scope as a region with this name.
@@ -105,5 +105,25 @@ macro_rules! region {
     };
     ($profiler:expr, $name:expr $(,)?) => {
         let _region = $profiler.region($name);
+    };
+}
+
+/// Declares a profiler that is switched off, so that a program needs no `cfg` around its
+/// `global_profiler!`. For any other, and for the full manual of this macro, turn `global` on.
+///
+/// ```compile_fail,E0080
+/// use tickmark::{clock::Monitor, profile::StaticProfiler};
+///
+/// tickmark::global_profiler! { static PROFILER: StaticProfiler<Monitor, 64>; }
+/// ```
+#[cfg(not(feature = "global"))]
+#[macro_export]
+macro_rules! global_profiler {
+    ($(#[$meta:meta])* $visibility:vis static $name:ident: $type:ty;) => {
+        $(#[$meta])*
+        $visibility static $name: $type = {
+            ::core::assert!(!<$type>::IS_ON, "this profiler needs tickmark's `global` feature");
+            <$type>::new()
+        };
     };
 }

@@ -21,7 +21,7 @@ pub struct Name {
 
 // SAFETY: a name stands for a `&'static [u8]`.
 unsafe impl Send for Name {}
-// SAFETY: as for `Send`.
+// SAFETY: nothing is written through it.
 unsafe impl Sync for Name {}
 
 impl Name {
@@ -29,11 +29,6 @@ impl Name {
     const UP_TO_NUL: usize = usize::MAX;
     /// In place of a length, where `start` is a function and is never read.
     const FUNCTION: usize = usize::MAX - 1;
-
-    pub(super) const EMPTY: Self = Self {
-        start: ptr::null(),
-        len: 0,
-    };
 
     /// A name from a Rust string.
     #[inline(always)]
@@ -102,32 +97,15 @@ impl Name {
         self.start.addr()
     }
 
-    /// No name, but a ticket that travels in the same two registers.
-    #[inline(always)]
-    pub(super) fn holding_ticket(ticket: u32) -> Self {
-        Self {
-            start: ptr::without_provenance(usize::MAX),
-            len: ticket as usize,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn into_ticket(self) -> Result<u32, Self> {
-        (self.address() == usize::MAX)
-            .then_some(self.len as u32)
-            .ok_or(self)
-    }
-
     /// Of its text, or of a function's address.
     pub(super) fn hash(self) -> u32 {
         (self.as_function()).map_or_else(|| hash(self.as_bytes()), |address| address as u32)
     }
 
-    /// Whether both are the very same string. Equal names may lie at different addresses. Where
-    /// all names are `FROM_C`, the address alone tells.
+    /// Whether both are the very same string. Equal names may lie at different addresses.
     #[inline(always)]
-    pub(super) fn is<const FROM_C: bool>(self, other: Self) -> bool {
-        self.start == other.start && (FROM_C || self.len == other.len)
+    pub(super) fn is(self, other: Self) -> bool {
+        self.start == other.start && self.len == other.len
     }
 }
 

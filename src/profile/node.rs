@@ -1,34 +1,43 @@
-//! The caller's storage: each node is a call path, followed by its history.
+//! The caller's storage. Each node is a call path and its totals, and two hash tables follow them.
 
 #![allow(unsafe_code)]
 
-use core::cell::Cell;
+use core::cell::{Cell, UnsafeCell};
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 use core::{fmt, slice};
 
-use super::path::Path;
+use super::path::{Flags, Link, Path};
+use crate::Core;
 use crate::driver::Words;
 use crate::event::Width;
-use crate::{Core, CounterId, Counters};
+
+/// The root comes before the paths, and the sink after them.
+pub(super) const RESERVED: usize = 2;
+
+/// The buckets that each node adds to the table by address. Few paths then share one.
+const BUCKETS_BY_ADDRESS: usize = 3;
+/// With its one in the table by text.
+const BUCKETS: usize = BUCKETS_BY_ADDRESS + 1;
 
 /// Storage for one call path, under up to `GROUPS` groups of events.
 #[repr(C)]
 pub struct Node<'a, C: Core, const GROUPS: usize = 1> {
-    path: Path<'a, C>,
-    runs: [Cell<Run>; GROUPS],
-    /// Room for a [`Sum`] for each counter of each group.
-    sums: [Cell<<C::Words as Width>::Sums>; GROUPS],
+    body: UnsafeCell<MaybeUninit<Body<'a, C::Words, GROUPS>>>,
+    buckets: UnsafeCell<MaybeUninit<[usize; BUCKETS]>>,
 }
 
-impl<'a, C: Core, const GROUPS: usize> Node<'a, C, GROUPS> {
+/// The most that a node holds. Only its size matters.
+#[repr(C)]
+struct Body<'a, W: Words, const GROUPS: usize>(Path<'a, W>, [Calls; GROUPS], [W::Sums; GROUPS]);
+
+impl<C: Core, const GROUPS: usize> Node<'_, C, GROUPS> {
     /// An unused node, to fill an array with.
     #[allow(clippy::declare_interior_mutable_const)]
     pub const EMPTY: Self = Self {
-        path: Path::new(),
-        runs: [const { Cell::new(Run::NONE) }; GROUPS],
-        sums: [const { Cell::new(C::Words::NO_SUMS) }; GROUPS],
+        body: UnsafeCell::new(MaybeUninit::uninit()),
+        buckets: UnsafeCell::new(MaybeUninit::uninit()),
     };
 }
 
@@ -42,299 +51,164 @@ impl<C: Core> Node<'_, C> {
 
 impl<C: Core, const GROUPS: usize> fmt::Debug for Node<'_, C, GROUPS> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Node")
-            .field("id", &self.path.id)
-            .field("name", &self.path.name.get())
-            .finish_non_exhaustive()
+        f.debug_struct("Node").finish_non_exhaustive()
     }
 }
 
-/// `PATHS + 2` nodes, which an array's length cannot say.
-#[repr(C)]
-pub(super) struct Row<C: Core, const PATHS: usize, const GROUPS: usize> {
-    reserved: [Node<'static, C, GROUPS>; 2],
-    paths: [Node<'static, C, GROUPS>; PATHS],
-}
-
-impl<C: Core, const PATHS: usize, const GROUPS: usize> Row<C, PATHS, GROUPS> {
-    pub(super) const fn empty() -> Self {
-        Self {
-            reserved: [Node::EMPTY; 2],
-            paths: [Node::EMPTY; PATHS],
-        }
-    }
-
-    pub(super) fn as_slice(&self) -> &[Node<'static, C, GROUPS>] {
-        // SAFETY: in C's layout, two arrays of one type follow each other without a gap.
-        unsafe { slice::from_raw_parts(core::ptr::from_ref(self).cast(), PATHS + 2) }
-    }
-}
-
-bitflags::bitflags! {
-    /// What happened to a path under one group of events. The bit above each flag is its echo.
-    #[derive(Clone, Copy, Debug)]
-    pub(super) struct Fate: u16 {
-        const RAN = 1 << 0;
-        /// Some of its running was counted soundly.
-        const COUNTED = 1 << 2;
-        /// Some was left out, since other code touched the counters.
-        const DISTURBED = 1 << 4;
-        /// Some was while the group's events could not be selected.
-        const UNSELECTED = 1 << 6;
-        /// A call did not end where it should have, or could not be read.
-        const INEXACT = 1 << 8;
-        /// A call grew too long for a counter, so its worst case is that of a part.
-        const SPLIT = 1 << 10;
-    }
-}
-
-impl Fate {
-    /// Sets these flags and their echoes.
-    #[inline(always)]
-    pub(super) fn add(&mut self, flags: Self) {
-        *self |= Self::from_bits_retain(flags.bits() * 0b11);
-    }
-}
-
-/// A set of counters in the low byte, and their echoes in the high one.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Few(u16);
-
-impl Few {
-    pub(super) fn add(&mut self, counters: Counters) {
-        counters.ids().for_each(|id| self.0 |= 0x101 << id.index());
-    }
-
-    pub(super) const fn has(self, id: CounterId) -> bool {
-        self.0 >> id.index() & 1 == 1
-    }
-}
-
-/// How a path ran while one group of events had the counters.
-///
-/// Each flag has an echo, which the same instruction sets. A history of frames clears the echoes as
-/// each frame ends, and so learns that frame's own flags at no cost to a profiler without one.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Run {
-    pub(super) calls: u64,
-    /// The frames that ended while the path was open.
-    pub(super) cuts: u64,
-    /// The calls of all paths below it, those of younger children among them, and the other paths
-    /// that their probes passed in the index. Each has its own cost.
-    pub(super) below: [u64; 3],
-    /// The counters that may have wrapped while the path ran.
-    pub(super) wrapped: Few,
-    /// Those that had no way to show a wrap.
-    pub(super) unchecked: Few,
-    pub(super) fate: Fate,
-}
-
-impl Run {
-    pub(super) const NONE: Self = Self {
-        calls: 0,
-        cuts: 0,
-        below: [0; 3],
-        wrapped: Few(0),
-        unchecked: Few(0),
-        fate: Fate::empty(),
-    };
-
-    /// Whether all of it was counted, with nothing known against any counter.
-    #[inline(always)]
-    pub(super) fn is_plain(self) -> bool {
-        let faults = self
-            .fate
-            .intersection(Fate::all() - Fate::RAN - Fate::COUNTED);
-        faults.is_empty() && self.wrapped.0 | self.unchecked.0 == 0
-    }
-
-    /// The run with only the flags that were set since [`without_echoes`](Self::without_echoes).
-    #[inline(always)]
-    pub(super) const fn lately(self) -> Self {
-        Self {
-            wrapped: Few(self.wrapped.0 >> 8),
-            unchecked: Few(self.unchecked.0 >> 8),
-            fate: Fate::from_bits_truncate(self.fate.bits() >> 1),
-            ..self
-        }
-    }
-
-    #[inline(always)]
-    pub(super) const fn has_flags_of(&self, other: &Self) -> bool {
-        self.fate.bits() == other.fate.bits()
-            && self.wrapped.0 == other.wrapped.0
-            && self.unchecked.0 == other.unchecked.0
-    }
-
-    #[inline(always)]
-    pub(super) const fn without_echoes(self) -> Self {
-        Self {
-            wrapped: Few(self.wrapped.0 & 0xFF),
-            unchecked: Few(self.unchecked.0 & 0xFF),
-            fate: Fate::from_bits_truncate(self.fate.bits()),
-            ..self
-        }
-    }
-
-    /// The stretches for which the path was open: a frame's end cuts a call in two.
-    pub(super) fn pieces(self) -> u64 {
-        self.calls.saturating_add(self.cuts)
-    }
-}
-
-/// The steps that one counter took in a path under one group.
+/// A path's calls in all the frames of one group of events.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
-pub(super) struct Sum<C: Core> {
-    pub(super) total: u64,
-    /// The most in one call.
-    pub(super) worst: <C::Words as Width>::Steps,
+pub(super) struct Calls {
+    pub(super) ended: u64,
+    /// The frames that ended while the path was open.
+    pub(super) cut: u64,
+    pub(super) flags: Flags,
 }
 
-impl<C: Core> Sum<C> {
-    /// `worst` must be no more than one call can take.
-    #[inline(always)]
-    pub(super) fn new(total: u64, worst: u64) -> Self {
-        let worst = C::Words::steps(worst);
-        Self { total, worst }
-    }
-
-    #[inline(always)]
-    pub(super) fn worst(self) -> u64 {
-        { self.worst }.into()
-    }
-
-    /// The worst case without `probes`, worked out in no more bits than it has.
-    #[inline(always)]
-    pub(super) fn worst_less(self, probes: u32) -> u64 {
-        match C::Words::IS_WIDE {
-            true => self.worst().saturating_sub(probes.into()),
-            false => (self.worst() as u32).saturating_sub(probes).into(),
-        }
-    }
-}
-
-/// A row of nodes, whose size is known only at run time.
+/// The steps that one counter took in those frames.
 #[derive(Clone, Copy)]
-pub(super) struct Nodes<'a, C: Core> {
-    first: NonNull<u8>,
-    len: usize,
-    /// The bytes from one node to the next.
-    stride: usize,
-    /// The runs and the sums in each node.
-    groups: usize,
-    sums: usize,
-    storage: PhantomData<&'a [Path<'a, C>]>,
+#[repr(C, packed(4))]
+pub(super) struct Total<W: Width> {
+    pub(super) sum: u64,
+    /// The most in one call.
+    pub(super) worst: W::Steps,
 }
 
-impl<'a, C: Core> Nodes<'a, C> {
-    /// `None` if there are fewer than two.
-    pub(super) fn new<const GROUPS: usize>(nodes: &'a [Node<'a, C, GROUPS>]) -> Option<Self> {
-        (nodes.len() >= 2).then(|| Self {
-            first: NonNull::from(nodes).cast(),
-            len: nodes.len(),
-            stride: size_of::<Node<'a, C, GROUPS>>(),
-            groups: GROUPS,
-            sums: GROUPS * C::Words::LEN,
-            storage: PhantomData,
-        })
-    }
+/// Where each node has one of its totals. It is only for the nodes that it was laid out for.
+pub(super) struct Place<T>(u16, PhantomData<T>);
 
-    /// The bytes in a node with this many runs and sums.
-    pub(super) const fn stride(groups: usize, sums: usize) -> usize {
-        let history = groups * size_of::<Run>() + sums * size_of::<Sum<C>>();
-        (size_of::<Path<'a, C>>() + history).next_multiple_of(align_of::<Path<'a, C>>())
+impl<T> Clone for Place<T> {
+    fn clone(&self) -> Self {
+        *self
     }
+}
 
-    /// As many empty nodes of that size as `storage` holds: `None` if that is fewer than two.
-    pub(super) fn within(
-        storage: &'a mut [MaybeUninit<u64>],
-        groups: usize,
-        sums: usize,
-    ) -> Option<Self> {
-        let (stride, bytes) = (Self::stride(groups, sums), size_of_val(storage));
-        let start = NonNull::from(storage).cast::<u8>();
-        // Some targets align a `u64` to four bytes.
-        let padding = start.addr().get().wrapping_neg() % align_of::<Path<'a, C>>();
-        let len = bytes.saturating_sub(padding).checked_div(stride)?;
-        if len < 2 {
-            return None;
-        }
-        // SAFETY: every node lies within the storage, aligned. Zeroes are a valid run and sum.
-        let first = unsafe {
-            let first = start.add(padding);
-            first.write_bytes(0, len * stride);
-            (0..len).for_each(|index| first.add(index * stride).cast().write(Path::<C>::new()));
-            first
-        };
-        Some(Self {
-            first,
-            len,
-            stride,
-            groups,
-            sums,
-            storage: PhantomData,
-        })
-    }
+impl<T> Copy for Place<T> {}
 
-    pub(super) const fn len(&self) -> usize {
-        self.len
+impl<T> Place<T> {
+    /// One that has yet to be laid out.
+    pub(super) const NONE: Self = Self(0, PhantomData);
+
+    /// Takes the next room in a node, of which `end` bytes are taken.
+    pub(super) const fn take(end: &mut usize) -> Self {
+        let place = Self(*end as u16, PhantomData);
+        *end += size_of::<T>();
+        place
     }
 
     /// # Safety
-    /// `index` must be below `len`.
+    /// The path must be of nodes that had room for this place when it was taken.
     #[inline(always)]
-    unsafe fn at(&self, index: usize) -> &'a Path<'a, C> {
-        // SAFETY: the caller's promise, and each node begins with its path.
-        unsafe { self.first.add(index * self.stride).cast().as_ref() }
+    pub(super) unsafe fn of<'n, W>(self, path: &'n Path<'_, W>) -> &'n Cell<T> {
+        // A reference to a path reaches no further than the path, but all the storage is exposed.
+        let address = core::ptr::from_ref(path).addr() + usize::from(self.0);
+        // SAFETY: the caller's promise. A node begins as zeroes, which are valid totals.
+        unsafe { &*core::ptr::with_exposed_provenance(address) }
+    }
+}
+
+/// A profiler's storage, laid out for some events.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Nodes<'a, W> {
+    by_address: &'a [Link<'a, W>],
+    by_text: &'a [Link<'a, W>],
+    first: NonNull<u8>,
+    /// The bytes from one node to the next.
+    stride: usize,
+}
+
+impl<'a, W: Words> Nodes<'a, W> {
+    /// The bytes before a node's totals.
+    pub(super) const HEAD: usize = size_of::<Path<'a, W>>();
+
+    /// The bytes that a node takes with its buckets, if it has this many groups and totals.
+    pub(super) const fn bytes_each(groups: usize, totals: usize) -> usize {
+        let body = Self::HEAD + groups * size_of::<Calls>() + totals * size_of::<Total<W>>();
+        body.next_multiple_of(align_of::<Path<'a, W>>()) + BUCKETS * size_of::<usize>()
     }
 
-    pub(super) fn get(&self, index: usize) -> Option<&'a Path<'a, C>> {
-        // SAFETY: checked here.
-        (index < self.len).then(|| unsafe { self.at(index) })
-    }
-
-    /// The two nodes that every row has.
-    pub(super) fn first_two(&self) -> [&'a Path<'a, C>; 2] {
-        // SAFETY: `new` refuses a shorter row.
-        unsafe { [self.at(0), self.at(1)] }
-    }
-
-    /// The node that stands `share` / 2³² of the way along.
-    #[inline(always)]
-    pub(super) fn along(&self, share: u32) -> &'a Path<'a, C> {
-        let index = (u64::from(share) * u64::from(self.len as u32)) >> 32;
-        // SAFETY: a fraction of `len` is below it, or 0, and the row is not empty.
-        unsafe { self.at(index as usize) }
-    }
-
-    /// Changes one of a path's runs where it lies, since copying it costs more than most changes.
-    /// `change` must not look at the path's history.
-    #[inline(always)]
-    pub(super) fn amend(&self, path: &Path<'a, C>, turn: usize, change: impl FnOnce(&mut Run)) {
-        if let Some(run) = self.history(path).0.get(turn) {
-            // SAFETY: a cell lends no reference, so this is the only one.
-            change(unsafe { &mut *run.as_ptr() });
-        }
-    }
-
-    /// A node's run under each group, and its sums: none for a path of another row.
-    #[inline(always)]
-    pub(super) fn history(&self, path: &Path<'a, C>) -> (&'a [Cell<Run>], &'a [Cell<Sum<C>>]) {
-        let offset = NonNull::from(path).addr().get();
-        let offset = offset.wrapping_sub(self.first.addr().get());
-        if offset >= self.len * self.stride {
-            return (&[], &[]);
-        }
-        // SAFETY: a path within the row begins a node, which is laid out as `Node` is. The
-        // pointer comes from the row's, so it may reach beyond the path.
+    /// Lays out `len` nodes of [so many bytes](Self::bytes_each), from `first` on.
+    ///
+    /// # Safety
+    /// That memory must be aligned for a path, and nothing else may use it for `'a`. `len` must be
+    /// at least [`RESERVED`].
+    pub(super) unsafe fn new(first: NonNull<u8>, len: usize, bytes_each: usize) -> Self {
+        let stride = bytes_each - BUCKETS * size_of::<usize>();
+        first.as_ptr().expose_provenance();
+        // SAFETY: the caller's promise. Zeroes are a path without links, its totals, and empty buckets.
         unsafe {
-            let runs = self.first.add(offset + size_of::<Path<'a, C>>()).cast();
-            let runs: *const Cell<Run> = runs.as_ptr();
-            (
-                slice::from_raw_parts(runs, self.groups),
-                slice::from_raw_parts(runs.add(self.groups).cast(), self.sums),
-            )
+            first.write_bytes(0, len * bytes_each);
+            let buckets = first.add(len * stride).cast().as_ptr();
+            Self {
+                by_address: slice::from_raw_parts(buckets, len * BUCKETS_BY_ADDRESS),
+                by_text: slice::from_raw_parts(buckets.add(len * BUCKETS_BY_ADDRESS), len),
+                first,
+                stride,
+            }
         }
     }
+
+    #[inline(always)]
+    pub(super) const fn len(&self) -> usize {
+        self.by_text.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, index: usize) -> Option<&'a Path<'a, W>> {
+        // SAFETY: the node is within the storage, and begins with its path.
+        (index < self.len()).then(|| unsafe { self.first.add(index * self.stride).cast().as_ref() })
+    }
+
+    #[inline(always)]
+    pub(super) fn root(&self) -> &'a Path<'a, W> {
+        // SAFETY: there are two nodes at least.
+        unsafe { self.first.cast().as_ref() }
+    }
+
+    pub(super) fn last(&self) -> &'a Path<'a, W> {
+        self.get(self.len() - 1).unwrap_or(self.root())
+    }
+
+    /// Zeroes a node, and gives its path.
+    pub(super) fn clear(&self, index: usize) -> Option<&'a Path<'a, W>> {
+        let path = self.get(index)?;
+        // A handler may be reading the id.
+        let (id, start) = (size_of_val(&path.id), index * self.stride);
+        // SAFETY: it is within the storage, all of which is cells that zeroes are valid for.
+        unsafe { (self.first.add(start + id)).write_bytes(0, self.stride - id) };
+        Some(path)
+    }
+
+    /// Empties the tables. The root stands in each bucket by address, which saves a probe a test.
+    pub(super) fn clear_buckets(&self) {
+        (self.by_address.iter()).for_each(|bucket| bucket.set(Some(self.root())));
+        self.by_text.iter().for_each(|bucket| bucket.set(None));
+    }
+
+    /// The bucket for this hash of a name's address.
+    #[inline(always)]
+    pub(super) fn by_address(&self, hash: u32) -> &'a Link<'a, W> {
+        along(self.by_address, hash)
+    }
+
+    /// The first path in that bucket, or the root.
+    #[inline(always)]
+    pub(super) fn first_by_address(&self, hash: u32) -> &'a Path<'a, W> {
+        // SAFETY: a tree fills these buckets before it is used, and never empties one.
+        unsafe { self.by_address(hash).get().unwrap_unchecked() }
+    }
+
+    /// The bucket for this hash of a name's text.
+    pub(super) fn by_text(&self, hash: u32) -> &'a Link<'a, W> {
+        along(self.by_text, hash)
+    }
+}
+
+/// The bucket that stands `share` / 2³² of the way along a table.
+#[inline(always)]
+fn along<T>(table: &[T], share: u32) -> &T {
+    let index = (u64::from(share) * u64::from(table.len() as u32)) >> 32;
+    // SAFETY: a fraction of the length is below it, and neither table is empty.
+    unsafe { table.get_unchecked(index as usize) }
 }

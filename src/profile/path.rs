@@ -1,121 +1,105 @@
-//! One call path: its place in the tree, and what the probes have counted in it lately.
+//! One call path: its place in the tree, and its raw counts in this frame.
 
 use core::cell::Cell;
 use core::{iter, ptr};
 
-use super::Name;
-use crate::counter::{MOST_COUNTERS, for_each_counter};
+use super::id::MOST_PATHS;
+use super::{Name, RegionId, Ticket};
+use crate::counter::for_each_counter;
 use crate::driver::Words;
-use crate::event::{has_high_half, steps_between};
-use crate::sync::{Volatile, each_word, set_word};
-use crate::{Core, CounterId, Counters};
+use crate::event::has_high_half;
+use crate::sync::{Word, set_word, word_of};
+use crate::{CounterId, Counters};
 
-/// The number of a call path, by which a sample or a log refers to it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct RegionId(pub(super) u32);
-
-impl RegionId {
-    /// Outside every region. In a profile, this is the whole run.
-    pub const NONE: Self = Self(0);
-
-    /// The number: regions count from 1, in the order of their first calls.
-    pub const fn number(self) -> u32 {
-        self.0
+bitflags::bitflags! {
+    /// How a path's running was counted. The low byte has a bit for each counter that may have wrapped.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Flags: u32 {
+        const WRAPPED = 0xFF;
+        /// Some of it was counted soundly.
+        const COUNTED = 1 << 8;
+        /// Some was left out, since other code touched the counters.
+        const DISTURBED = 1 << 9;
+        /// Some was while the events could not be selected.
+        const UNSELECTED = 1 << 10;
+        /// A call grew too long for a counter, so its worst case is that of a part.
+        const SPLIT = 1 << 11;
+        // These two lie above any path's number, and share a word with it in a frame's row.
+        /// A call did not end where it should have, or could not be read.
+        const INEXACT = 1 << 30;
+        /// Another thread or a handler ran while it was the innermost.
+        const PREEMPTED = 1 << 31;
     }
 }
 
-/// The lowest ticket of a path, and the step from one to the next. Those below stand for no call.
-pub(super) const FIRST_TICKET: u32 = 2;
+impl Flags {
+    #[inline(always)]
+    pub(super) const fn wrapped(id: CounterId) -> Self {
+        Self::from_bits_retain(1 << id.index())
+    }
 
-/// Set in a ticket that the quick probe must not take. A path's own ticket is even.
-pub(super) const NOT_QUICK: u32 = 1;
+    pub(super) fn all_wrapped(counters: Counters) -> Self {
+        counters.ids().map(Self::wrapped).collect()
+    }
+}
 
-const LOW_HALF: u64 = u32::MAX as u64;
+/// The way by which a region reaches the probes. Each has its own cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Via {
+    /// The region names its profiler.
+    Direct,
+    /// It names a roster, which chooses the profiler.
+    Roster,
+    /// It names a profiler, which hands it to its roster.
+    Redirect,
+    /// It is a function's hooks.
+    Hooks,
+}
 
-pub(super) type Link<'a, C> = Cell<Option<&'a Path<'a, C>>>;
+impl Via {
+    pub(super) const COUNT: usize = 4;
+}
 
-/// The part of a node that the probes use. Its sums are in steps of each counter, and are moved
-/// into the node's history whenever the profiler pauses.
+pub(super) type Link<'a, W> = Cell<Option<&'a Path<'a, W>>>;
+
+/// The head of a node. Its counts are in each counter's steps, with the probes' own.
 #[repr(C, align(8))]
-pub(super) struct Path<'a, C: Core> {
-    /// The counters when the open call began. A path is open at most once, so this is the stack.
-    pub(super) start: Cell<C::Words>,
+pub(super) struct Path<'a, W> {
+    /// First, so that a handler can read it without knowing the core.
+    pub(super) id: Word,
     pub(super) name: Cell<Name>,
-    pub(super) parent: Link<'a, C>,
-    pub(super) first_child: Link<'a, C>,
-    /// The first child if the tree [is quick](super::tree::Tree), and otherwise `None`.
-    pub(super) quick_child: Link<'a, C>,
-    /// The ticket of the open call, or of the next. It rises as each call ends, so it counts them
-    /// too.
-    pub(super) ticket: Cell<u32>,
-    /// The complements of the sums' low words: PowerPC tests a borrow more quickly than a carry.
-    /// Wide words hold the high halves too, as they are.
-    low: Cell<C::Words>,
-    worst: Cell<C::Words>,
-    pub(super) next_sibling: Link<'a, C>,
-    /// The head of one list of the tree's index, which has nothing to do with this path.
-    pub(super) bucket: Link<'a, C>,
-    pub(super) next_in_bucket: Link<'a, C>,
-    /// The same two for the index by text.
-    pub(super) text_bucket: Link<'a, C>,
-    pub(super) next_in_text_bucket: Link<'a, C>,
-    pub(super) last_child: Link<'a, C>,
-    pub(super) id: Volatile<RegionId>,
-    /// The ticket when the sums were last cleared.
-    cleared_at: Cell<u32>,
-    /// How often the sums and the ticket have wrapped.
-    carries: [Cell<u8>; MOST_COUNTERS],
-    ticket_carries: Cell<u8>,
-    /// How many paths stand before it in its bucket.
+    pub(super) parent: Link<'a, W>,
+    /// The next of the paths that have run in this frame, or `None` if this one has not.
+    pub(super) next_run: Link<'a, W>,
+    /// The ticket of the open call, or of the next. It rises as each call ends, so it counts them too.
+    pub(super) ticket: Cell<usize>,
+    /// The counters when the open call began. A path is open at most once, so this is the stack.
+    pub(super) start: Cell<W>,
+    pub(super) sum: Cell<W>,
+    /// The most in one call.
+    pub(super) worst: Cell<W>,
+    /// The ticket when the frame began.
+    pub(super) first_ticket: Cell<usize>,
+    pub(super) flags: Cell<Flags>,
+    pub(super) via: Cell<Via>,
+    /// How many paths a probe passes before it finds this one.
     pub(super) collisions: Cell<u8>,
-    /// Kept only while the profiler pauses.
-    pub(super) is_open: Cell<bool>,
-    /// Whether a call did not end where it should have, or could not be read.
-    pub(super) is_inexact: Cell<bool>,
+    /// Where its row is in one frame of a history. The root has that frame's number instead.
+    pub(super) row: Cell<u32>,
+    /// The hash that its name's text had at its first call.
+    pub(super) hash: Cell<u32>,
+    pub(super) first_child: Link<'a, W>,
+    pub(super) last_child: Link<'a, W>,
+    pub(super) next_sibling: Link<'a, W>,
+    /// The next in its lists of the tree's two hash tables.
+    pub(super) next_by_address: Link<'a, W>,
+    pub(super) next_by_text: Link<'a, W>,
 }
 
-/// A path's identity, to put back after it has served as scratch.
-#[derive(Clone, Copy)]
-pub(super) struct Place<'a, C: Core> {
-    name: Name,
-    links: [Option<&'a Path<'a, C>>; 3],
-    ticket: u32,
-}
-
-/// Keeps the branch that calls it out of the straight path.
-#[cold]
-#[inline(always)]
-fn rarely() {
-    // Without this, ARM would predicate the branch and execute it every time.
-    core::hint::black_box(());
-}
-
-impl<'a, C: Core> Path<'a, C> {
-    pub(super) const fn new() -> Self {
-        Self {
-            start: Cell::new(Words::ZERO),
-            name: Cell::new(Name::EMPTY),
-            parent: Cell::new(None),
-            first_child: Cell::new(None),
-            quick_child: Cell::new(None),
-            ticket: Cell::new(0),
-            low: Cell::new(Words::ZERO),
-            worst: Cell::new(Words::ZERO),
-            next_sibling: Cell::new(None),
-            bucket: Cell::new(None),
-            next_in_bucket: Cell::new(None),
-            text_bucket: Cell::new(None),
-            next_in_text_bucket: Cell::new(None),
-            last_child: Cell::new(None),
-            id: Volatile::new(RegionId::NONE),
-            cleared_at: Cell::new(0),
-            carries: [const { Cell::new(0) }; MOST_COUNTERS],
-            ticket_carries: Cell::new(0),
-            collisions: Cell::new(0),
-            is_open: Cell::new(false),
-            is_inexact: Cell::new(false),
-        }
+impl<'a, W: Words> Path<'a, W> {
+    #[inline(always)]
+    pub(super) fn id(&self) -> RegionId<'static> {
+        RegionId::from_word(self.id.get())
     }
 
     #[inline(always)]
@@ -124,202 +108,111 @@ impl<'a, C: Core> Path<'a, C> {
     }
 
     #[inline(always)]
-    pub(super) fn has_ticket(&self, ticket: u32) -> bool {
-        ticket >= FIRST_TICKET && self.ticket.get() == ticket & !NOT_QUICK
-    }
-
-    #[inline(always)]
     pub(super) fn is_child_of(&self, parent: &Self) -> bool {
         ptr::eq(self.parent.get().map_or(ptr::null(), ptr::from_ref), parent)
     }
 
+    #[inline(always)]
+    pub(super) fn has_run(&self) -> bool {
+        self.next_run.get().is_some()
+    }
+
     /// Its children, oldest first.
-    pub(super) fn children(&self) -> impl Iterator<Item = &'a Self> + use<'a, C> {
+    #[inline(always)]
+    pub(super) fn children(&self) -> impl Iterator<Item = &'a Self> + use<'a, W> {
         iter::successors(self.first_child.get(), |child| child.next_sibling.get())
     }
 
     /// Itself, then each path that encloses it.
+    #[inline(always)]
     pub(super) fn lineage(&'a self) -> impl Iterator<Item = &'a Self> + Clone {
         iter::successors(Some(self), |path| path.parent.get())
     }
 
     /// Itself, then all below it, depth first.
+    #[inline(always)]
     pub(super) fn subtree(&'a self) -> impl Iterator<Item = &'a Self> {
-        iter::successors(Some(self), move |path| {
+        let next = move |path: &&'a Self| {
             path.first_child.get().or_else(|| {
-                path.lineage()
-                    .take_while(|above| !above.is(self))
-                    .find_map(|above| above.next_sibling.get())
+                let mut within = path.lineage().take_while(|above| !above.is(self));
+                within.find_map(|above| above.next_sibling.get())
             })
+        };
+        // Threads that cannot be told apart may have given a path two parents.
+        iter::successors(Some(self), next).take(MOST_PATHS + 1)
+    }
+
+    /// The path below it that these names lead to.
+    pub(super) fn find(&'a self, names: &[&str]) -> Option<&'a Self> {
+        names.iter().try_fold(self, |path, name| {
+            (path.children()).find(|child| child.name.get().as_bytes() == name.as_bytes())
         })
     }
 
-    /// Whether a probe finds it through the index, and not as its parent's first child.
-    pub(super) fn is_younger(&self) -> bool {
-        let eldest = self.parent.get().and_then(|it| it.first_child.get());
-        eldest.is_some_and(|eldest| !eldest.is(self))
-    }
-
-    pub(super) fn place(&self) -> Place<'a, C> {
-        Place {
-            name: self.name.get(),
-            links: [&self.parent, &self.first_child, &self.next_sibling].map(Cell::get),
-            ticket: self.ticket.get(),
-        }
-    }
-
-    /// Takes this place, with nothing counted.
-    pub(super) fn move_to(&self, place: Place<'a, C>) {
-        let [parent, first_child, next_sibling] = place.links;
-        self.name.set(place.name);
-        self.parent.set(parent);
-        self.first_child.set(first_child);
-        self.quick_child.set(None);
-        self.last_child.set(None);
-        self.next_sibling.set(next_sibling);
-        self.ticket.set(place.ticket);
-        self.clear();
-    }
-
-    /// Becomes a leaf of this name under `parent`, with nothing counted.
-    pub(super) fn renew(&self, name: Name, parent: Option<&'a Self>, ticket: u32) {
-        let links = [parent, None, None];
-        self.move_to(Place {
-            name,
-            links,
-            ticket,
-        });
-    }
-
-    /// The calls that have ended since the sums were cleared.
-    pub(super) fn calls(&self) -> u64 {
-        let per_carry = (1 << 32) - u64::from(FIRST_TICKET);
-        let ticket =
-            u64::from(self.ticket_carries.get()) * per_carry + u64::from(self.ticket.get());
-        ticket.wrapping_sub(self.cleared_at.get().into()) / u64::from(FIRST_TICKET)
-    }
-
-    /// Whether it has been open at any time since the sums were cleared.
+    /// Whether its name has had other text, as when a buffer was used again. The calls of both names
+    /// are then in it.
     #[inline(always)]
-    pub(super) fn has_run(&self) -> bool {
-        let has_calls =
-            self.ticket.get() != self.cleared_at.get() || self.ticket_carries.get() != 0;
-        has_calls || self.is_open.get() || self.is_inexact.get()
-    }
-
-    /// Whether its history is all that there is of it, while `innermost` is the innermost open path.
-    #[inline(always)]
-    pub(super) fn is_settled(&self, innermost: &'a Self) -> bool {
-        !self.has_run() && !innermost.lineage().any(|open| open.is(self))
-    }
-
-    /// The steps that a counter took in those calls.
-    pub(super) fn sum(&self, id: CounterId) -> u64 {
-        let carries = self.carries.get(id.index()).map_or(0, Cell::get);
-        u64::from(carries) << 32 | (self.low.get().wide_of(id) ^ LOW_HALF)
-    }
-
-    /// The most steps that each counter took in one of them.
-    pub(super) fn worst(&self) -> C::Words {
-        self.worst.get()
-    }
-
-    /// The steps that a counter has taken in the open call by `now`, while the profiler pauses.
-    pub(super) fn open_steps(&self, id: CounterId, now: &C::Words) -> u64 {
-        match self.is_open.get() {
-            true => steps_between(&self.start.get(), now, id),
-            false => 0,
-        }
-    }
-
-    /// Begins a call, with these counters at `now`.
-    #[inline(always)]
-    pub(super) fn begin(&self, counters: Counters, now: &C::Words) {
-        for_each_counter!(id in counters & C::LAYOUT.counters => set_word(&self.start, id, now.wide_of(id)));
-    }
-
-    /// Adds what these counters took from the start of the open call until `now`.
-    #[inline(always)]
-    pub(super) fn charge(&self, counters: Counters, now: &C::Words) {
-        for_each_counter!(id in counters & C::LAYOUT.counters => {
-            if has_high_half::<C::Words>(id) {
-                self.charge_wide(id, steps_between(&self.start.get(), now, id));
-            } else {
-                self.charge_one(id, now.of(id));
-            }
-        });
+    pub(super) fn is_renamed(&self) -> bool {
+        let name = self.name.get();
+        let hash = name.as_c().map(|_| name.hash());
+        let changed = hash.filter(|hash| *hash != self.hash.get());
+        // So that it stays marked even if the first text comes back.
+        changed.inspect(|hash| self.hash.set(!hash)).is_some()
     }
 
     #[inline(always)]
-    fn charge_wide(&self, id: CounterId, taken: u64) {
-        let sum = (self.low.get().wide_of(id) ^ LOW_HALF).wrapping_add(taken);
-        set_word(&self.low, id, sum ^ LOW_HALF);
-        if taken > self.worst.get().wide_of(id) {
-            set_word(&self.worst, id, taken);
-        }
+    pub(super) fn add_flags(&self, flags: Flags) {
+        self.flags.set(self.flags.get() | flags);
     }
 
+    /// The calls that have ended in this frame.
     #[inline(always)]
-    fn charge_one(&self, id: CounterId, now: u32) -> Option<()> {
-        let index = C::Words::index(id);
-        let taken = now.wrapping_sub(each_word(&self.start).get(index)?.get());
-        let low = each_word(&self.low).get(index)?;
-        let before = low.get();
-        low.set(before.wrapping_sub(taken));
-        if before < taken {
-            rarely();
-            let carries = self.carries.get(id.index())?;
-            carries.set(carries.get().saturating_add(1));
-        }
-        let worst = each_word(&self.worst).get(index)?;
-        (taken > worst.get()).then(|| worst.set(taken))
+    pub(super) fn calls(&self) -> usize {
+        self.ticket.get().wrapping_sub(self.first_ticket.get()) / Ticket::STEP
     }
 
-    /// Counts the open call as ended, which spends its `ticket`.
+    /// Counts the open call as ended, which spends its ticket.
     #[inline(always)]
-    pub(super) fn count_call(&self, ticket: u32) {
-        let next = ticket.wrapping_add(FIRST_TICKET);
-        self.ticket.set(next);
-        if next == 0 {
-            rarely();
-            self.ticket.set(FIRST_TICKET);
-            self.ticket_carries
-                .set(self.ticket_carries.get().saturating_add(1));
-        }
+    pub(super) fn count_call(&self) {
+        (self.ticket).set(self.ticket.get().wrapping_add(Ticket::STEP));
     }
 
     /// Spends the open call's ticket without counting the call.
     pub(super) fn abandon_call(&self) {
-        self.count_call(self.ticket.get());
-        (self.cleared_at).set(self.cleared_at.get().wrapping_add(FIRST_TICKET));
+        self.count_call();
+        (self.first_ticket).set(self.first_ticket.get().wrapping_add(Ticket::STEP));
     }
 
-    /// Forgets the sums and the calls.
-    pub(super) fn clear(&self) {
-        self.low.set(Words::splat(u32::MAX));
-        self.worst.set(Words::ZERO);
-        self.carries.iter().for_each(|carries| carries.set(0));
-        self.ticket_carries.set(0);
-        self.cleared_at.set(self.ticket.get());
-        self.is_inexact.set(false);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::armv6::Arm1176;
-
-    #[test]
-    fn calls_pass_32_bits() {
-        let path = Path::<Arm1176>::new();
-        path.renew(Name::EMPTY, None, 1000);
-        for _ in 0..3 {
-            // As after nearly 2³¹ calls.
-            path.ticket.set(u32::MAX - 1);
-            (0..500).for_each(|_| path.count_call(path.ticket.get()));
-            assert_eq!(path.ticket.get(), 1000);
+    /// The steps that a counter has taken in the open call, now that it reads `now`.
+    #[inline(always)]
+    pub(super) fn steps_until(&self, id: CounterId, now: u64) -> u64 {
+        let start = word_of(&self.start, id);
+        // A counter of 32 bits may have wrapped, and has no high half even where its word has one.
+        match has_high_half::<W>(id) && (start ^ now) >> 32 != 0 {
+            true => now.wrapping_sub(start),
+            false => (now as u32).wrapping_sub(start as u32).into(),
         }
-        assert_eq!(path.calls(), (3 << 31) - 3);
+    }
+
+    /// Adds steps to a counter's sum. A frame in which that overflows is marked as wrapped anyway.
+    #[inline(always)]
+    pub(super) fn add(&self, id: CounterId, steps: u64) {
+        set_word(&self.sum, id, word_of(&self.sum, id).wrapping_add(steps));
+    }
+
+    #[inline(always)]
+    pub(super) fn note_worst(&self, id: CounterId, steps: u64) {
+        if steps > word_of(&self.worst, id) {
+            set_word(&self.worst, id, steps);
+        }
+    }
+
+    /// Forgets what these counters counted.
+    #[inline(always)]
+    pub(super) fn clear(&self, counters: Counters) {
+        for_each_counter!(id in counters => {
+            set_word(&self.sum, id, 0);
+            set_word(&self.worst, id, 0);
+        });
     }
 }

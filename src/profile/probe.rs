@@ -1,27 +1,45 @@
 //! The probes, which run as a region opens and ends.
 
-use core::num::NonZeroU32;
-use core::ptr;
+#![allow(unsafe_code)]
 
-use super::path::NOT_QUICK;
-use super::profiler::Hold;
-use super::resting::Resting;
-use super::rota::Rota;
-use super::state::PathOf;
-use super::tree::Refusal;
-use super::{Name, Profiler, Ticket};
-use crate::driver::WordsOf;
-use crate::{Counters, Pmu};
+use super::access::{Access, Phase};
+use super::path::{Flags, Via};
+use super::profiler::PathOf;
+use super::roster::Probes;
+use super::tree::Fault;
+use super::{Name, Profiler, Route, Ticket};
+use crate::counter::for_each_counter;
+use crate::driver::{Words, present};
+use crate::sync::{caller, fence, set_word, word_of};
+use crate::{Core, CounterId, Counters, Error, Pmu};
 
-/// Is told of a call that has ended: its path, the counters that were read, and their values.
-pub(super) trait Note<'a, P: Pmu>: FnOnce(&PathOf<'a, P>, Counters, &WordsOf<P>) {}
+impl<P: Pmu, const GROUPS: usize> Route for Profiler<'_, P, GROUPS> {
+    #[inline(always)]
+    fn enter(&self, name: &'static str) -> Ticket {
+        Profiler::enter(self, Name::new(name))
+    }
 
-impl<'a, P: Pmu, F: FnOnce(&PathOf<'a, P>, Counters, &WordsOf<P>)> Note<'a, P> for F {}
-
-/// Without them, a probe that calls its rarer cases would need a frame, so its caller does that.
-pub(super) const HAS_TAIL_CALLS: bool = !cfg!(target_arch = "powerpc");
+    #[inline(always)]
+    fn exit(&self, ticket: Ticket) {
+        Profiler::exit(self, ticket);
+    }
+}
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
+    /// For a roster, which has made sure of the caller. Each takes the profiler by its head.
+    pub(super) const PROBES: Probes = Probes {
+        enter: |head: *const Access, name, via| {
+            // SAFETY: a roster gives these probes only to the profiler that they came from.
+            let profiler = unsafe { &*head.cast::<Self>() };
+            match profiler.access.key.get() {
+                0 => Ticket::IGNORED,
+                key => profiler.open(key, name, via),
+            }
+        },
+        // SAFETY: the same.
+        exit: |head: *const Access, ticket| unsafe { &*head.cast::<Self>() }.exit(ticket),
+    };
+
     /// Opens a region that is no scope. It lasts until the ticket is given to [`exit`](Self::exit).
     ///
     /// ```
@@ -42,256 +60,285 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// assert_eq!(cost.total.exact(), Some(500));
     /// # Ok::<(), tickmark::Error>(())
     /// ```
-    // The probes are out of line, so that every region costs what calibration saw, and takes little
-    // I-cache. Each rarer case is a function of its own, so that the common one saves no registers.
     #[inline(always)]
     pub fn enter(&self, name: Name) -> Ticket {
-        if !P::IS_ON {
-            return Ticket::IGNORED;
+        // Out of line, so that every region costs what calibration saw, and takes little I-cache.
+        #[inline(never)]
+        fn probe<P: Pmu, const GROUPS: usize>(
+            profiler: &Profiler<'_, P, GROUPS>,
+            name: Name,
+        ) -> Ticket {
+            profiler.enter_inline(name)
         }
-        if HAS_TAIL_CALLS {
-            return self.enter_probe(name);
-        }
-        match self.enter_leaf(name).into_ticket() {
-            Ok(ticket) => Ticket(ticket),
-            Err(name) => self.enter_generally(name),
+        if P::IS_ON {
+            probe(self, name)
+        } else {
+            Ticket::IGNORED
         }
     }
 
-    /// Ends the ticket's region. A ticket that is spent does nothing.
+    /// Ends the ticket's region, on the thread that opened it. A ticket that is spent does nothing.
     ///
     /// Any regions that are still open within it end too, and are marked approximate.
     #[inline(always)]
     pub fn exit(&self, ticket: Ticket) {
-        if !P::IS_ON {
-            return;
+        // The ticket comes first, since that is where `enter` leaves it.
+        #[inline(never)]
+        fn probe<P: Pmu, const GROUPS: usize>(ticket: Ticket, profiler: &Profiler<'_, P, GROUPS>) {
+            profiler.exit_inline(ticket);
         }
-        if HAS_TAIL_CALLS {
-            Self::exit_probe(ticket, self);
-        } else if let Some(ticket) = self.exit_leaf(ticket) {
-            Self::exit_generally(Ticket(ticket.get()), self);
-        }
-    }
-
-    #[inline(never)]
-    fn enter_probe(&self, name: Name) -> Ticket {
-        match self.enter_quickly::<false>(name) {
-            Some(ticket) => Ticket(ticket),
-            None => self.enter_generally(name),
+        if P::IS_ON {
+            probe(ticket, self);
         }
     }
 
-    /// The ticket comes first, since that is where `enter` leaves it.
-    #[inline(never)]
-    fn exit_probe(ticket: Ticket, profiler: &Self) {
-        if profiler.exit_quickly(ticket, |_, _, _| ()).is_none() {
-            Self::exit_generally(ticket, profiler);
+    /// The body of [`enter`](Self::enter), for a wrapper of yours that is out of line itself. Measure
+    /// that with [`calibrate_wrappers`](Self::calibrate_wrappers).
+    #[inline(always)]
+    pub fn enter_inline(&self, name: Name) -> Ticket {
+        let key = self.access.key.get();
+        match key == caller::key_like(key) {
+            true => self.open(key, name, Via::Direct),
+            false => self.access.enter_elsewhere(name),
         }
     }
 
-    /// These two hand their argument back if they did nothing, so that the caller need not keep it.
-    #[inline(never)]
-    fn enter_leaf(&self, name: Name) -> Name {
-        (self.enter_quickly::<false>(name)).map_or(name, Name::holding_ticket)
-    }
-
-    #[inline(never)]
-    fn exit_leaf(&self, ticket: Ticket) -> Option<NonZeroU32> {
-        NonZeroU32::new(
-            self.exit_quickly(ticket, |_, _, _| ())
-                .map_or(ticket.0, |()| 0),
-        )
-    }
-
-    /// The usual case of [`enter_from_c`](Self::enter_from_c), which calls nothing. `None` means
-    /// that nothing was done.
-    #[doc(hidden)]
+    /// The body of [`exit`](Self::exit), for the same purpose.
     #[inline(always)]
-    pub fn try_enter_from_c(&self, name: Name) -> Option<*const ()> {
-        (self.enter_quickly::<true>(name)).map(|ticket| ptr::without_provenance(ticket as usize))
-    }
-
-    /// The same for [`exit_from_c`](Self::exit_from_c).
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn try_exit_from_c(&self, ticket: *const ()) -> Option<()> {
-        let ticket = u32::try_from(ticket.addr()).ok().filter(|it| *it != 0)?;
-        self.exit_quickly(Ticket(ticket), |_, _, _| ())
-    }
-
-    /// [`enter`](Self::enter) for the C library, where every name is [from C](Name::from_c). The
-    /// ticket's number is the address of the result, which is null if nothing was opened.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn enter_from_c(&self, name: Name) -> *const () {
-        match (name.address() != 0).then(|| self.enter_generally(name)) {
-            None | Some(Ticket::IGNORED) => ptr::null(),
-            Some(ticket) => ptr::without_provenance(ticket.to_raw()),
+    pub fn exit_inline(&self, ticket: Ticket) {
+        let key = self.access.key.get();
+        if ticket.0 & Ticket::FIRST == 0 || key == 0 {
+            return self.exit_slowly(ticket);
+        }
+        // SAFETY: there is a key, so the profiler has started, and an odd ticket is its owner's.
+        let path = unsafe { self.innermost() };
+        if path.ticket.get() != ticket.0 {
+            return self.exit_slowly(ticket);
+        }
+        self.access.key.set(0);
+        fence();
+        match self.trace.is_on() {
+            true => self.close_traced(path, key),
+            false => self.close::<false>(path, key),
         }
     }
 
-    /// [`exit`](Self::exit), likewise.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn exit_from_c(&self, ticket: *const ()) {
-        Self::exit_generally(Ticket::from_raw(ticket.addr()), self);
+    /// [`exit`](Self::exit) for a call that really ended earlier, as by a `longjmp`. It is counted as
+    /// misnested, and its region is marked approximate.
+    pub fn abandon(&self, ticket: Ticket) {
+        self.end_calls(Ticket(ticket.0 | Ticket::FIRST), true);
     }
 
-    /// Opens a known path of a quick tree. `None` means that nothing was done.
+    /// Opens a region for the holder of `key`, which is the profiler's now.
     #[inline(always)]
-    fn enter_quickly<const FROM_C: bool>(&self, name: Name) -> Option<u32> {
-        // The index takes registers that ARM would have to save for every call.
-        let uses_index = FROM_C || !cfg!(target_arch = "arm");
-        let is_it = |path: &PathOf<'a, P>| path.name.get().is::<FROM_C>(name);
-        let (hold, mut path) = (self.gate)
-            .hold_with(|key| key.quick_child.get().filter(|it| uses_index || is_it(it)))?;
-        if uses_index && !is_it(path) {
-            path = hold.tree.find_younger::<FROM_C>(hold.key, name)?;
-        }
-        let few = Rota::<P, GROUPS>::FEW;
-        path.begin(few, &hold.rota.pmu.peek(few).ok()?);
-        hold.release(Some(path));
-        Some(path.ticket.get())
-    }
-
-    /// Ends the innermost call of a quick tree. `None` means that nothing was done.
-    #[inline(always)]
-    pub(super) fn exit_quickly(&self, ticket: Ticket, note: impl Note<'a, P>) -> Option<()> {
-        let hold = self.gate.hold_if(|path| path.ticket.get() == ticket.0)?;
-        let (path, few) = (hold.key, Rota::<P, GROUPS>::FEW);
-        let now = hold.rota.pmu.peek(few).ok()?;
-        path.count_call(ticket.0);
-        path.charge(few, &now);
-        note(path, few, &now);
-        hold.release(path.parent.get());
-        Some(())
-    }
-
-    #[inline(never)]
-    fn enter_generally(&self, name: Name) -> Ticket {
-        let Some(hold) = self.gate.hold() else {
-            return Ticket::IGNORED;
-        };
-        let eldest = hold
-            .key
-            .first_child
-            .get()
-            .filter(|it| it.name.get().is::<false>(name));
-        match eldest.or_else(|| hold.tree.find_younger::<false>(hold.key, name)) {
-            Some(path) => Self::begin_call(hold, path),
+    fn open(&self, key: usize, name: Name, via: Via) -> Ticket {
+        self.access.key.set(0);
+        fence();
+        // SAFETY: there was a key, so the profiler has started, and we have shut it.
+        let (tree, parent) = unsafe { (self.tree(), self.innermost()) };
+        match tree.find(parent, name) {
+            Some(path) => self.begin(path, key),
             None => {
-                drop(hold);
-                self.enter_slowly(name)
+                self.access.open(key);
+                self.open_slowly(name, via)
             }
         }
-    }
-
-    #[inline(never)]
-    fn exit_generally(ticket: Ticket, profiler: &Self) {
-        Self::exit_noting(ticket, profiler, |_, _, _| ());
-    }
-
-    /// Ends any call. Only one that ends in order, and is counted, reaches `note`.
-    #[inline(always)]
-    pub(super) fn exit_noting(ticket: Ticket, profiler: &Self, note: impl Note<'a, P>) {
-        match profiler.gate.hold_if(|path| path.has_ticket(ticket.0)) {
-            Some(mut hold) if !hold.tree.is_dropping() => {
-                let path = hold.key;
-                hold.end_call(path, note);
-                hold.release(path.parent.get());
-            }
-            other => {
-                drop(other);
-                Self::exit_slowly(ticket, profiler);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn begin_call(mut hold: Hold<'_, 'a, P, GROUPS>, path: &'a PathOf<'a, P>) -> Ticket {
-        let read = if hold.tree.is_quick {
-            hold.begin_call(Rota::<P, GROUPS>::FEW, path).map(|()| 0)
-        } else {
-            hold.begin_call(hold.rota.used, path).map(|()| NOT_QUICK)
-        };
-        match read {
-            Ok(kind) => {
-                hold.key = path;
-                Ticket(path.ticket.get() | kind)
-            }
-            Err(error) => {
-                hold.note_unread(path, error);
-                Self::drop_call(&mut hold, Refusal::Unread)
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn drop_call(hold: &mut Hold<'_, 'a, P, GROUPS>, why: Refusal) -> Ticket {
-        let innermost = hold.key;
-        let Some(ticket) = hold.tree.drop_call(innermost, why) else {
-            return Ticket::IGNORED;
-        };
-        hold.key = hold.tree.sink;
-        Ticket(ticket)
     }
 
     /// For a new path, a dropped call, or a known name at another address.
     #[cold]
     #[inline(never)]
-    fn enter_slowly(&self, name: Name) -> Ticket {
-        let Some(mut hold) = self.gate.hold() else {
+    fn open_slowly(&self, name: Name, via: Via) -> Ticket {
+        let Ok(key) = self.access.shut() else {
             return Ticket::IGNORED;
         };
-        let parent = hold.key;
-        match hold.tree.child(parent, name) {
-            Ok(path) => Self::begin_call(hold, path),
-            Err(why) => Self::drop_call(&mut hold, why),
+        // SAFETY: we have shut it.
+        let (tree, parent) = unsafe { (self.tree(), self.innermost()) };
+        match tree.find_or_make(parent, name, via) {
+            Ok(path) => self.begin(path, key),
+            Err(why) => self.drop_call(why, key),
         }
     }
 
-    /// For a dropped call, one that is not the innermost, or one that ends during a rest.
+    /// Begins a call. This and the next three take the profiler shut, and open it with `key`.
+    #[inline(always)]
+    fn begin(&self, path: &'a PathOf<'a, P>, key: usize) -> Ticket {
+        // SAFETY: it is shut.
+        unsafe { self.tree() }.note_run(path);
+        self.access.innermost.point_at(Some(path));
+        let read = self.read_each(
+            #[inline(always)]
+            |id, now| set_word(&path.start, id, now),
+        );
+        if let Err(error) = read {
+            self.access.innermost.point_at(path.parent.get());
+            self.note_unread(path, error);
+            return self.drop_call(Fault::Unread, key);
+        }
+        let ticket = Ticket(path.ticket.get());
+        self.access.open(key);
+        ticket
+    }
+
+    #[cold]
+    fn drop_call(&self, why: Fault, key: usize) -> Ticket {
+        self.dropped.set(self.dropped.get().wrapping_add(1));
+        // SAFETY: it is shut.
+        let sink = unsafe { self.tree().drop_call(self.innermost(), why) };
+        sink.inspect(|sink| self.access.innermost.point_at(Some(*sink)));
+        self.access.open(key);
+        sink.map_or(Ticket::IGNORED, |sink| {
+            Ticket(sink.ticket.get() | Ticket::DROPPED)
+        })
+    }
+
+    /// Ends the open call of `path`, which is the innermost.
+    #[inline(always)]
+    fn close<const IS_TRACED: bool>(&self, path: &PathOf<'a, P>, key: usize) {
+        let slot = IS_TRACED.then(|| self.trace.slot_for(path)).flatten();
+        let read = self.read_each(
+            #[inline(always)]
+            |id, now| {
+                let steps = path.steps_until(id, now);
+                path.add(id, steps);
+                path.note_worst(id, steps);
+                slot.inspect(|slot| slot.record(id, word_of(&path.start, id), now));
+            },
+        );
+        match read {
+            Ok(()) => path.count_call(),
+            Err(error) => self.lose_call(path, error, slot.is_some()),
+        }
+        self.access.innermost.point_at(path.parent.get());
+        self.access.open(key);
+    }
+
+    #[inline(never)]
+    fn close_traced(&self, path: &PathOf<'a, P>, key: usize) {
+        self.close::<true>(path, key);
+    }
+
+    /// Gives `take` the value of each counter in use. The profiler must be shut.
+    #[inline(always)]
+    fn read_each(&self, mut take: impl FnMut(CounterId, u64)) -> Result<(), Error> {
+        // SAFETY: it is shut, so nothing else has the monitor.
+        let (pmu, used) = (unsafe { &self.counting().pmu }, self.used.get());
+        let first = if P::READS_BY_CALL {
+            used
+        } else {
+            always_read::<P>()
+        };
+        let now = pmu.peek(first)?;
+        for_each_counter!(id in first & P::Core::LAYOUT.counters => take(id, now.wide_of(id)));
+        let rest = (used - first) & P::Core::LAYOUT.counters;
+        if !rest.is_empty() {
+            for_each_counter!(id in rest => take(id, pmu.peek(Counters::only(id))?.wide_of(id)));
+        }
+        Ok(())
+    }
+
+    /// Notes that a probe could not read the counters for a call of `path`.
+    #[cold]
+    fn note_unread(&self, path: &PathOf<'a, P>, error: Error) {
+        // That the counters were not ours matters more than a passing fault.
+        if self.failure.get() != Some(Error::Disturbed) {
+            self.failure.set(Some(error));
+        }
+        path.add_flags(Flags::INEXACT);
+    }
+
+    #[cold]
+    fn lose_call(&self, path: &PathOf<'a, P>, error: Error, is_traced: bool) {
+        self.note_unread(path, error);
+        // SAFETY: only a probe that has shut the profiler comes here.
+        unsafe { self.tree() }.count(Fault::Unread);
+        self.dropped.set(self.dropped.get().wrapping_add(1));
+        path.abandon_call();
+        if is_traced {
+            self.trace.take_back();
+        }
+    }
+
+    /// For a call that is another thread's, was dropped, is not the innermost, or ends in a pause.
     #[cold]
     #[inline(never)]
-    fn exit_slowly(ticket: Ticket, profiler: &Self) {
-        if ticket == Ticket::IGNORED {
-            return;
-        }
-        if let Some(mut resting) = profiler.resting.get() {
-            resting.end(ticket);
-            profiler.resting.set(Some(resting));
-        } else if let Some(mut hold) = profiler.gate.hold() {
-            let mut open = Self::open_calls(&hold);
-            open.end(ticket);
-            Self::end_calls(&mut hold, open, |hold, path| {
-                hold.end_call(path, |_, _, _| ())
-            });
+    fn exit_slowly(&self, ticket: Ticket) {
+        match ticket.0 & Ticket::FIRST {
+            0 => self.access.exit_elsewhere(ticket),
+            _ => self.end_calls(ticket, false),
         }
     }
 
-    pub(super) fn open_calls(hold: &Hold<'_, 'a, P, GROUPS>) -> Resting<'a, P::Core> {
-        Resting {
-            innermost: hold.key,
-            sink: hold.tree.sink,
-            misnested: 0,
-        }
-    }
-
-    /// Ends, through `end`, the calls that are no longer among the `open` ones.
-    pub(super) fn end_calls(
-        hold: &mut Hold<'_, 'a, P, GROUPS>,
-        open: Resting<'a, P::Core>,
-        end: impl Fn(&mut Hold<'_, 'a, P, GROUPS>, &'a PathOf<'a, P>),
-    ) {
-        let misnested = &mut hold.tree.drops.misnested;
-        *misnested = misnested.saturating_add(open.misnested);
-        for path in hold.key.lineage().take_while(|it| !it.is(open.innermost)) {
-            if path.is(open.sink) {
-                hold.tree.stop_dropping();
+    /// Ends the ticket's call if it is open, and those within it.
+    fn end_calls(&self, ticket: Ticket, is_late: bool) {
+        let is_paused = self.access.is_in(Phase::Paused) && self.access.is_owner();
+        let key = match self.access.shut() {
+            Ok(key) => key,
+            Err(_) if is_paused => 0,
+            Err(_) => return,
+        };
+        // SAFETY: we have shut it, or it is paused and lends only its monitor.
+        let (tree, innermost) = unsafe { (self.tree(), self.innermost()) };
+        let is_its = |path: &&PathOf<'a, P>| path.ticket.get() == ticket.0 & !Ticket::DROPPED;
+        let outside = (innermost.lineage().find(is_its)).and_then(|path| path.parent.get());
+        let ending = outside.map(|outside| innermost.lineage().take_while(|it| !it.is(outside)));
+        for path in ending.into_iter().flatten() {
+            if path.is(tree.sink) && !tree.is_scratch.get() {
+                path.count_call();
+                self.access.innermost.point_at(path.parent.get());
+                continue;
+            }
+            if is_late || !is_its(&path) {
+                path.add_flags(Flags::INEXACT);
+                tree.count(Fault::Misnested);
+            }
+            if is_paused {
+                // The pause has added the call to the sums already.
+                self.end_piece(path);
+                path.count_call();
+                self.access.innermost.point_at(path.parent.get());
             } else {
-                end(hold, path);
+                self.close_traced(path, 0);
             }
         }
-        hold.key = open.innermost;
+        self.access.open(key);
+    }
+}
+
+/// The two counters that plans take first. Reading one that is not in use costs less than a test.
+#[inline(always)]
+pub(super) fn always_read<P: Pmu>() -> Counters {
+    let first = match P::Core::LAYOUT.counters.contains(Counters::CYCLES) {
+        true => Counters::CYCLES.union(Counters::C0),
+        false => Counters::first(2),
+    };
+    match P::READS_BY_CALL {
+        true => Counters::empty(),
+        false => first & present::<P::Core>(Counters::empty()),
+    }
+}
+
+impl Access {
+    /// For a caller whose key is not the profiler's, or who finds it in use or idle.
+    #[cold]
+    #[inline(never)]
+    fn enter_elsewhere(&self, name: Name) -> Ticket {
+        if let Some(seats) = self.seats.get() {
+            // An even ticket comes back through the roster.
+            return Ticket(seats.redirect(name).0 & !Ticket::FIRST);
+        }
+        match self.is_in(Phase::Idle) || self.is_owner() {
+            true => Ticket::IGNORED,
+            false => self.leave_out(),
+        }
+    }
+
+    fn exit_elsewhere(&self, ticket: Ticket) {
+        match self.seats.get() {
+            _ if ticket == Ticket::IGNORED => {}
+            Some(seats) => seats.exit(Ticket(ticket.0 | Ticket::FIRST)),
+            None if ticket == Ticket::FOREIGN => self.note_stranger(),
+            None => {}
+        }
     }
 }

@@ -2,9 +2,8 @@
 
 use core::fmt;
 
-use super::profiler::Hold;
-use super::state::{PathOf, State};
-use super::{Cost, Drops, Name, ProbeCost, Profiler, RegionId};
+use super::profiler::{Hold, PathOf};
+use super::{Cost, Drops, Name, ProbeCost, RegionId};
 use crate::{Event, Pmu};
 
 /// What a profiler has counted so far. It prints as a table for each event.
@@ -13,16 +12,12 @@ use crate::{Event, Pmu};
 pub struct Profile<'p, 'a, P: Pmu, const GROUPS: usize = 1> {
     /// `None` if the profiler is switched off.
     hold: Option<Hold<'p, 'a, P, GROUPS>>,
-    profiler: Option<&'p Profiler<'a, P, GROUPS>>,
 }
 
 impl<'p, 'a, P: Pmu, const GROUPS: usize> Profile<'p, 'a, P, GROUPS> {
     #[inline(always)]
-    pub(super) fn new(
-        resting: Option<(&'p Profiler<'a, P, GROUPS>, Hold<'p, 'a, P, GROUPS>)>,
-    ) -> Self {
-        let (profiler, hold) = resting.unzip();
-        Self { hold, profiler }
+    pub(super) const fn new(hold: Option<Hold<'p, 'a, P, GROUPS>>) -> Self {
+        Self { hold }
     }
 
     /// The events, in the order given.
@@ -33,10 +28,7 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Profile<'p, 'a, P, GROUPS> {
     /// The whole run, whose calls are the frames: `None` if the profiler is switched off.
     #[inline(always)]
     pub fn root(&self) -> Option<CallPath<'_, 'a, P, GROUPS>> {
-        self.hold.as_deref().map(|state| CallPath {
-            state,
-            node: state.tree.root,
-        })
+        (self.hold.as_ref()).map(|hold| CallPath::new(hold, hold.tree().root()))
     }
 
     /// The root and then every region, depth first, with siblings in the order of their first
@@ -49,15 +41,13 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Profile<'p, 'a, P, GROUPS> {
 
     /// The region that these names lead to, outermost first.
     pub fn find(&self, names: &[&str]) -> Option<CallPath<'_, 'a, P, GROUPS>> {
-        names.iter().try_fold(self.root()?, |path, name| {
-            path.children()
-                .find(|child| child.name().as_bytes() == name.as_bytes())
-        })
+        let root = self.root()?;
+        root.node.find(names).map(|node| root.at(node))
     }
 
-    /// The number of its thread, if it comes from [`Threads`](super::Threads).
+    /// The number of its thread, if its profiler is one of several.
     pub fn thread(&self) -> Option<u32> {
-        self.hold.as_deref()?.thread
+        self.hold.as_ref()?.profiler.thread()
     }
 
     /// How many frames have ended.
@@ -67,25 +57,26 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Profile<'p, 'a, P, GROUPS> {
 
     /// The calls that were dropped, or that ended out of order.
     pub fn drops(&self) -> Drops {
-        self.hold
-            .as_deref()
-            .map(|state| state.tree.drops)
-            .unwrap_or_default()
+        self.root().map(|root| root.drops()).unwrap_or_default()
     }
 
     /// What has been taken out for each call: `None` for an event without a counter.
+    ///
+    /// Each way to the probes has its own cost. This is that of the first region's way.
     pub fn probe_cost(&self, event: Event<P::Core>) -> Option<ProbeCost> {
-        self.hold.as_deref()?.probe_cost(event)
+        let (hold, position) = (self.hold.as_ref()?, event.position_in(self.events())?);
+        let via =
+            (hold.tree().get(1)).map_or(hold.profiler.latest_via.get(), |path| path.via.get());
+        let (_, column) = hold
+            .all_columns()
+            .iter()
+            .find_map(|columns| columns.of(position))?;
+        Some(column.probes[via as usize].get())
     }
-}
 
-impl<P: Pmu, const GROUPS: usize> Drop for Profile<'_, '_, P, GROUPS> {
-    #[inline]
-    fn drop(&mut self) {
-        if let Some((profiler, hold)) = self.profiler.zip(self.hold.take()) {
-            // A failure marks the counts of this frame.
-            let _ = profiler.wake(hold);
-        }
+    /// Runs `logging`, and leaves out the samples that the profiler's thread draws meanwhile.
+    pub(crate) fn without_samples<R>(&self, logging: impl FnOnce() -> R) -> Option<R> {
+        Some(self.hold.as_ref()?.profiler.access.without_samples(logging))
     }
 }
 
@@ -97,18 +88,18 @@ impl<P: Pmu, const GROUPS: usize> fmt::Debug for Profile<'_, '_, P, GROUPS> {
 
 /// One node of a [`Profile`]: a region, as reached through the regions around it.
 pub struct CallPath<'r, 'a, P: Pmu, const GROUPS: usize = 1> {
-    state: &'r State<'a, P, GROUPS>,
+    hold: &'r Hold<'r, 'a, P, GROUPS>,
     node: &'a PathOf<'a, P>,
 }
 
 impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
-    pub(super) const fn new(state: &'r State<'a, P, GROUPS>, node: &'a PathOf<'a, P>) -> Self {
-        Self { state, node }
+    pub(super) const fn new(hold: &'r Hold<'r, 'a, P, GROUPS>, node: &'a PathOf<'a, P>) -> Self {
+        Self { hold, node }
     }
 
     /// Its number in samples and logs.
-    pub fn id(&self) -> RegionId {
-        self.node.id.get()
+    pub fn id(&self) -> RegionId<'static> {
+        self.node.id()
     }
 
     /// The region's name: empty for the root.
@@ -134,40 +125,31 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
 
     /// How many calls have ended; for the root, how many frames.
     pub fn calls(&self) -> u64 {
-        let is_root = self.node.is(self.state.tree.root);
-        let (runs, _) = self.state.tree.nodes.history(self.node);
-        let calls = runs.iter().map(|run| {
-            if is_root {
-                run.get().cuts
-            } else {
-                run.get().calls
-            }
-        });
-        calls.fold(0, u64::wrapping_add)
+        self.hold.calls_of(self.node)
     }
 
     /// Its counts of `event`: marked not scheduled if that was never counted while it ran.
     pub fn cost(&self, event: Event<P::Core>) -> Cost {
-        self.state.cost(self.node, event)
+        let position = event.position_in(self.events());
+        (position.and_then(|position| self.cost_at(position))).unwrap_or(Cost::absent(event))
     }
 
-    /// The same for the event at this position of [`events`](Self::events), which is quicker.
+    /// [`cost`](Self::cost) for the event at this position of [`events`](Self::events), which is
+    /// quicker.
+    #[inline(never)]
     pub fn cost_at(&self, position: usize) -> Option<Cost> {
-        let event = *self.events().get(position)?;
-        match self.state.plain_cost::<false>(self.node, position) {
-            Some((cost, _)) => Some(cost),
-            None => Some(self.state.cost_at(self.node, event, position)),
-        }
+        let absent = || self.events().get(position).copied().map(Cost::absent);
+        self.hold.cost(self.node, position).or_else(absent)
     }
 
     /// The profiler's events, in the order given.
     pub fn events(&self) -> &'r [Event<P::Core>] {
-        self.state.rota.schedule.events()
+        self.hold.schedule.events.as_slice()
     }
 
     /// The calls that the whole profile dropped, or ended out of order.
     pub fn drops(&self) -> Drops {
-        self.state.tree.drops
+        self.hold.tree().drops(self.hold.profiler.access.others().0)
     }
 
     fn at(&self, node: &'a PathOf<'a, P>) -> Self {

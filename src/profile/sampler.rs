@@ -2,7 +2,8 @@
 
 use core::fmt;
 
-use super::ring::{Entry, HAS_WIDE, LONG, Pen, halves};
+use super::id::IN_LOG;
+use super::sample_ring::{Entry, Pen};
 use super::walk::Ending;
 use super::{RegionId, Walk};
 use crate::driver::Selection;
@@ -16,45 +17,24 @@ use crate::{
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Sample {
-    /// The address of the interrupted instruction, or [`TOO_WIDE`](Self::TOO_WIDE) if 32 bits cannot
-    /// hold it. [`wide_address`](Self::wide_address) can.
-    pub address: u32,
+    /// The address of the interrupted instruction.
+    pub address: usize,
     /// The innermost open region.
-    pub region: RegionId,
-    #[cfg(target_pointer_width = "64")]
-    wide_address: usize,
+    pub region: RegionId<'static>,
 }
 
-impl Sample {
-    /// What `address` has in place of one from 4 GB up. No instruction lies there.
-    pub const TOO_WIDE: u32 = u32::MAX;
-
-    #[inline(always)]
-    pub(super) fn new(address: usize, region: RegionId) -> Self {
-        Self {
-            address: address.try_into().unwrap_or(Self::TOO_WIDE),
-            region,
-            #[cfg(target_pointer_width = "64")]
-            wide_address: address,
-        }
-    }
-
-    /// The whole address of the interrupted instruction.
-    #[inline(always)]
-    pub const fn wide_address(&self) -> usize {
-        #[cfg(target_pointer_width = "64")]
-        return self.wide_address;
-        #[cfg(not(target_pointer_width = "64"))]
-        return self.address as usize;
-    }
+/// An address as a pointer's width. No instruction lies at what stands for one that does not fit.
+#[inline(always)]
+pub(super) fn whole(address: impl TryInto<usize>) -> usize {
+    address.try_into().unwrap_or(usize::MAX)
 }
 
-/// Storage for one sample: eight bytes. A sample from 4 GB up takes two.
+/// Storage for one sample: two pointers' worth.
 #[derive(Debug)]
 pub struct Slot {
-    pub(super) address: Volatile<u32>,
-    /// The region's number plus one, or 0 while the slot is free. Writing it hands the slot over.
-    pub(super) tag: Volatile<u32>,
+    pub(super) address: Volatile<usize>,
+    /// The region's id plus one, or 0 while the slot is free. Writing it hands the slot over.
+    pub(super) tag: Volatile<usize>,
 }
 
 impl Slot {
@@ -129,25 +109,18 @@ pub struct Sampler<S, A: Alarm = NoAlarm> {
 pub(super) struct End {
     /// The ring's length stands for 0.
     index: Volatile<usize>,
-    /// The samples that have passed, counted only where some may take two slots.
-    passed: [Volatile<usize>; HAS_WIDE as usize],
 }
 
 impl End {
     const fn new() -> Self {
-        Self {
-            index: Volatile::new(0),
-            passed: [const { Volatile::new(0) }; HAS_WIDE as usize],
-        }
+        let index = Volatile::new(0);
+        Self { index }
     }
 
     /// Moves past one sample, to this index.
     #[inline(always)]
     pub(super) fn pass(&self, index: usize) {
         self.index.set(index);
-        if let Some(passed) = self.passed.first() {
-            passed.set(passed.get().wrapping_add(1));
-        }
     }
 
     #[inline(always)]
@@ -208,8 +181,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     ///
     /// # Safety
     /// From this call on, only this thread may use the sampler, and only on this core. The
-    /// handlers that interrupt it may call [`on_overflow`](Self::on_overflow),
-    /// [`record`](Self::record) and their wide forms, if no such call can interrupt another.
+    /// handlers that interrupt it may call [`on_overflow`](Self::on_overflow) and
+    /// [`record`](Self::record), if no such call can interrupt another.
     #[allow(unsafe_code)]
     pub unsafe fn install(&self) {
         self.installed.set(true);
@@ -243,7 +216,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         };
         // An interrupt that came before the alarm is stored could never be acknowledged.
         pmu.mask().masked(|| {
-            let was_running = (pmu.counters().ids()).any(|it| pmu.is_running(Counters::only(it)));
+            let was_running = (pmu.counters().ids()).any(|id| pmu.is_running(Counters::only(id)));
             if was_running && pmu.interrupting().has(id) {
                 return Err(Error::ConflictingControls);
             }
@@ -276,54 +249,24 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         }
     }
 
-    /// For the overflow handler: acknowledges the interrupt, loads the next period and records.
+    /// For the overflow handler: acknowledges the interrupt, loads the next period and records. The
+    /// address may be of any integer type.
     ///
     /// Returns false, having done nothing, if the interrupt is spurious or another device's.
     #[inline(always)]
-    pub fn on_overflow(&self, address: u32, region: RegionId) -> bool {
+    pub fn on_overflow(&self, address: impl TryInto<usize>, region: RegionId<'_>) -> bool {
         let is_ours = self.service();
         if is_ours {
-            self.push(address, region);
+            self.push(whole(address), region);
         }
         is_ours
     }
 
     /// For a timer's handler: records, and leaves the monitor alone.
     #[inline(always)]
-    pub fn record(&self, address: u32, region: RegionId) {
+    pub fn record(&self, address: impl TryInto<usize>, region: RegionId<'_>) {
         if self.installed.get() {
-            self.push(address, region);
-        }
-    }
-
-    /// [`on_overflow`](Self::on_overflow) for an address as wide as a pointer. On a 32-bit target the
-    /// two are the same.
-    #[inline(always)]
-    pub fn on_overflow_wide(&self, address: usize, region: RegionId) -> bool {
-        let is_ours = self.service();
-        if is_ours {
-            self.push_wide(address, region);
-        }
-        is_ours
-    }
-
-    /// [`record`](Self::record) for an address as wide as a pointer.
-    ///
-    /// ```
-    /// use tickmark::profile::{RegionId, Sampler, TimerSampler};
-    ///
-    /// static SAMPLER: TimerSampler<64> = Sampler::new();
-    /// // SAFETY: only this thread uses the sampler.
-    /// unsafe { SAMPLER.install() };
-    ///
-    /// let in_kernel = usize::MAX - 0xFFF;
-    /// SAMPLER.record_wide(in_kernel, RegionId::NONE);
-    /// assert_eq!(SAMPLER.drain().next().unwrap().wide_address(), in_kernel);
-    /// ```
-    #[inline(always)]
-    pub fn record_wide(&self, address: usize, region: RegionId) {
-        if self.installed.get() {
-            self.push_wide(address, region);
+            self.push(whole(address), region);
         }
     }
 
@@ -331,17 +274,12 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// the iterator does not reach stay.
     pub fn drain(&self) -> impl Iterator<Item = Sample> {
         (0..self.waiting()).map_while(|_| {
-            let short = self.tail.advance(self.slots.as_ref(), |slot| {
-                let tag = Some(slot.tag.get()).filter(|tag| !HAS_WIDE || tag & LONG == 0)?;
-                let region = RegionId(tag.checked_sub(1)?);
+            self.tail.advance(self.slots.as_ref(), |slot| {
+                let region = RegionId::from_word(slot.tag.get().checked_sub(1)?);
                 let address = slot.address.get();
                 slot.tag.set(0);
-                Some(Sample::new(address as usize, region))
-            });
-            match short {
-                None if HAS_WIDE => self.take_entry(),
-                short => short,
-            }
+                Some(Sample { address, region })
+            })
         })
     }
 
@@ -352,9 +290,6 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
 
     /// How many samples are there to drain.
     pub fn waiting(&self) -> usize {
-        if let Some((head, tail)) = self.head.passed.first().zip(self.tail.passed.first()) {
-            return head.get().wrapping_sub(tail.get());
-        }
         let slots = self.slots.as_ref();
         let tail = self.tail.index(slots);
         // In this order, a sample that arrives meanwhile cannot make an empty ring look full.
@@ -367,12 +302,34 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         }
     }
 
+    /// The region of the oldest sample, and how many of the oldest `most` are of its tree.
     #[inline(always)]
-    fn push(&self, address: u32, region: RegionId) {
+    pub(crate) fn alike(&self, most: usize) -> (RegionId<'static>, usize) {
+        let slots = self.slots.as_ref();
+        let (newer, older) = slots
+            .split_at_checked(self.tail.index(slots))
+            .unwrap_or_default();
+        let region = |slot: &Slot| RegionId::from_word(slot.tag.get().wrapping_sub(1));
+        let first = (older.first().filter(|_| most > 0)).map_or(RegionId::NONE, region);
+        let oldest = older.iter().chain(newer).take(most);
+        (
+            first,
+            oldest
+                .take_while(|slot| region(slot).is_beside(first))
+                .count(),
+        )
+    }
+
+    /// Keeps a sample of one slot, or counts it as lost.
+    #[inline(always)]
+    pub(super) fn push(&self, address: usize, region: RegionId<'_>) {
+        if region.word & IN_LOG != 0 {
+            return;
+        }
         let stored = self.head.advance(self.slots.as_ref(), |slot| {
             (slot.tag.get() == 0).then(|| {
                 slot.address.set(address);
-                slot.tag.set(region.0.wrapping_add(1));
+                slot.tag.set(region.word.wrapping_add(1));
             })
         });
         if stored.is_none() {
@@ -380,24 +337,11 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         }
     }
 
-    #[inline(always)]
-    fn push_wide(&self, address: usize, region: RegionId) {
-        match halves(address) {
-            (low, 0) => self.push(low, region),
-            (low, high) => self.push_long(
-                low,
-                true,
-                #[inline(always)]
-                |pen| pen.put_pair((region.0, high)).map(|()| None),
-            ),
-        }
-    }
-
     /// Keeps a sample of several slots, or counts it as lost. `write` gives it all but the first.
     #[inline(always)]
     pub(super) fn push_long(
         &self,
-        address: u32,
+        address: usize,
         is_wide: bool,
         write: impl FnOnce(&mut Pen<'_>) -> Option<Option<(Walk, Ending)>>,
     ) {

@@ -18,6 +18,7 @@ pub struct Setup<'e, C: Core> {
     pub(super) events: &'e [Event<C>],
     pub(super) counters: Counters,
     pub(super) max_depth: usize,
+    pub(super) max_paths: usize,
 }
 
 impl<'e, C: Core> Setup<'e, C> {
@@ -27,6 +28,7 @@ impl<'e, C: Core> Setup<'e, C> {
             events,
             counters: C::LAYOUT.counters,
             max_depth: 32,
+            max_paths: usize::MAX,
         }
     }
 
@@ -41,6 +43,13 @@ impl<'e, C: Core> Setup<'e, C> {
     #[must_use]
     pub const fn max_depth(mut self, depth: usize) -> Self {
         self.max_depth = depth;
+        self
+    }
+
+    /// Takes no more call paths than this, even if there is room. A history's storage goes by it.
+    #[must_use]
+    pub const fn max_paths(mut self, paths: usize) -> Self {
+        self.max_paths = paths;
         self
     }
 

@@ -4,31 +4,26 @@ use core::marker::PhantomData;
 use core::ops::Range;
 use core::ptr;
 
-/// The registers of the 32-bit code that an interrupt stopped. For 64-bit code, see [`WideRegisters`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Registers {
-    /// The address of the interrupted instruction.
-    pub pc: u32,
-    /// The link register: `lr` on ARM and PowerPC, and `ra` on MIPS.
-    pub lr: u32,
-    /// The stack pointer.
-    pub sp: u32,
-    /// The frame pointer: on ARM `r11`, or `r7` if the code is Thumb; `r31` on PowerPC; `s8` on
-    /// MIPS. [`Walk::BackChain`] does not use it.
-    pub fp: u32,
-}
+#[cfg(target_pointer_width = "64")]
+type Native = usize;
+#[cfg(not(target_pointer_width = "64"))]
+type Native = u32;
 
-/// [`Registers`] that are as wide as a pointer, so that they suit every target.
+/// The registers of the code that an interrupt stopped.
+///
+/// Their type says whether that code has 32 bits or 64. It is `u32` on a 32-bit target and `usize` on
+/// a 64-bit one, unless you give values of another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct WideRegisters {
+pub struct Registers<W = Native> {
     /// The address of the interrupted instruction: on AArch64, `ELR_EL1` or `ELR_EL2`.
-    pub pc: usize,
-    /// The link register: on AArch64, `x30`.
-    pub lr: usize,
+    pub pc: W,
+    /// The link register: `lr` on ARM and PowerPC, `x30` on AArch64, and `ra` on MIPS.
+    pub lr: W,
     /// The stack pointer.
-    pub sp: usize,
-    /// The frame pointer: on AArch64, `x29`.
-    pub fp: usize,
+    pub sp: W,
+    /// The frame pointer: on ARM `r11`, or `r7` if the code is Thumb; `x29` on AArch64; `r31` on
+    /// PowerPC; `s8` on MIPS. [`Walk::BackChain`] does not use it.
+    pub fp: W,
 }
 
 /// How a sample finds the callers. Each way keeps the link register too.
@@ -95,9 +90,9 @@ impl<'a> Stack<'a> {
         Self::around(base as usize, words.as_ptr(), words.len())
     }
 
-    /// [`of_words`](Self::of_words) for [`WideRegisters`].
+    /// [`of_words`](Self::of_words) for words as wide as a pointer.
     #[inline(always)]
-    pub const fn of_wide_words(base: usize, words: &'a [usize]) -> Self {
+    pub const fn of_pointers(base: usize, words: &'a [usize]) -> Self {
         Self::around(base, words.as_ptr().cast(), size_of_val(words) / 4)
     }
 

@@ -2,80 +2,64 @@
 
 use core::fmt;
 
-use super::ring::{Entry, HAS_WIDE, halves};
-use super::{NoAlarm, RegionId, Registers, Sample, Sampler, Slot, Stack, WideRegisters};
+use super::id::IN_LOG;
+use super::sample_ring::Entry;
+use super::sampler::whole;
+use super::{NoAlarm, RegionId, Registers, Sample, Sampler, Slot, Stack};
 use crate::sync::Volatile;
 use crate::{Alarm, CounterId, Error, Event, Interrupts};
 
 /// What a handler knows of the code that it interrupted, for a [`StackSampler`].
 #[derive(Clone, Copy, Debug)]
 pub struct Interrupted<'a> {
-    registers: WideRegisters,
+    registers: Registers<usize>,
     stack: Option<Stack<'a>>,
-    region: RegionId,
-    thread: u32,
-    /// Whether the code has 64 bits. It takes no room on a 32-bit target.
-    is_wide: [bool; HAS_WIDE as usize],
+    region: RegionId<'a>,
+    /// `None` stands for the region's.
+    thread: Option<u32>,
+    /// Whether the code has 64 bits.
+    is_wide: bool,
 }
 
 impl<'a> Interrupted<'a> {
-    /// 32-bit code whose callers are to be found in this stack.
+    /// Code whose callers are to be found in this stack.
     #[inline(always)]
-    pub const fn new(registers: Registers, stack: Stack<'a>) -> Self {
-        let registers = WideRegisters {
-            pc: registers.pc as usize,
-            lr: registers.lr as usize,
-            sp: registers.sp as usize,
-            fp: registers.fp as usize,
-        };
+    pub fn new<W: TryInto<usize>>(registers: Registers<W>, stack: Stack<'a>) -> Self {
+        let Registers { pc, lr, sp, fp } = registers;
+        let [pc, lr, sp, fp] = [whole(pc), whole(lr), whole(sp), whole(fp)];
         Self {
-            is_wide: [false; HAS_WIDE as usize],
-            ..Self::new_wide(registers, stack)
-        }
-    }
-
-    /// [`new`](Self::new) for code whose addresses and stack words are as wide as a pointer. On a
-    /// 32-bit target the two are the same.
-    #[inline(always)]
-    pub const fn new_wide(registers: WideRegisters, stack: Stack<'a>) -> Self {
-        Self {
-            registers,
+            registers: Registers { pc, lr, sp, fp },
             stack: Some(stack),
             region: RegionId::NONE,
-            thread: 0,
-            is_wide: [true; HAS_WIDE as usize],
+            thread: None,
+            is_wide: size_of::<W>() > 4,
         }
     }
 
     /// Code of which only the address is known.
     #[inline(always)]
-    pub const fn at(pc: u32) -> Self {
-        Self::at_wide(pc as usize)
-    }
-
-    /// [`at`](Self::at) for an address as wide as a pointer.
-    #[inline(always)]
-    pub const fn at_wide(pc: usize) -> Self {
-        let (lr, sp, fp) = (0, 0, 0);
+    pub fn at(pc: impl TryInto<usize>) -> Self {
+        let (pc, lr, sp, fp) = (whole(pc), 0, 0, 0);
         Self {
             stack: None,
-            is_wide: [halves(pc).1 != 0; HAS_WIDE as usize],
-            ..Self::new_wide(WideRegisters { pc, lr, sp, fp }, Stack::NONE)
+            ..Self::new(Registers { pc, lr, sp, fp }, Stack::NONE)
         }
     }
 
-    /// Sets the region that the profiler has open. A sample keeps it only on thread 0.
+    /// Sets the region that a profiler has open. If the sample is of another thread than the
+    /// profiler's, it has no region, and this one is marked preempted.
     #[must_use]
     #[inline(always)]
-    pub const fn in_region(self, region: RegionId) -> Self {
+    pub const fn in_region(self, region: RegionId<'a>) -> Self {
         Self { region, ..self }
     }
 
-    /// Sets the thread: 0 for the one that installed the sampler and opens the regions, and any
-    /// other number for each other.
+    /// Sets the thread, which is otherwise the region's: 0 for the one that installed the sampler, and
+    /// any other number for each other. [`Threads`](super::Threads) must know it by the same number.
     #[must_use]
     #[inline(always)]
     pub const fn on_thread(self, thread: u32) -> Self {
+        let thread = Some(thread);
         Self { thread, ..self }
     }
 }
@@ -89,9 +73,8 @@ pub type TimerStackSampler<const N: usize> = StackSampler<[Slot; N]>;
 
 /// A [`Sampler`] whose samples also hold a thread and, if the handler gives one, a stack.
 ///
-/// A sample takes two slots, and with a stack one more and half a slot for each frame. One of
-/// 64-bit code takes three, and with a stack two more and one for each frame. It is kept
-/// whole or counted as lost. [`Log::stacks`](crate::report::log::Log::stacks) drains it.
+/// A sample takes one slot, or two if it is not of its region's thread. With a stack it takes three,
+/// and half a slot for each frame. It is kept whole or counted as lost. [`Log::stacks`](crate::report::log::Log::stacks) drains it.
 ///
 /// ```
 /// use tickmark::profile::{Interrupted, Registers, Stack, StackSampler, TimerStackSampler, Walk};
@@ -119,7 +102,7 @@ pub struct StackSampler<S, A: Alarm = NoAlarm> {
     plain: Sampler<S, A>,
 }
 
-// SAFETY: as for `Sampler`. Until `install`, `is_logging` is not written.
+// SAFETY: until `install` it is only read, and `install`'s caller confines it to one core.
 #[allow(unsafe_code)]
 unsafe impl<S, A: Alarm> Sync for StackSampler<S, A> {}
 
@@ -163,7 +146,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
     /// Makes a counter interrupt every `period` events, as [`Sampler::start`] does.
     ///
     /// # Errors
-    /// The same.
+    /// As for that.
     pub fn start<P: Interrupts<Alarm = A>>(
         &self,
         pmu: &mut P,
@@ -222,14 +205,6 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
         self.entries().count()
     }
 
-    /// For the C library, which has one sampler for both kinds. What this records can be drained
-    /// here, but it drains as junk whatever was recorded here.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn as_plain(&self) -> &Sampler<S, A> {
-        &self.plain
-    }
-
     /// The waiting samples, which stay in the ring.
     pub(crate) fn entries(&self) -> impl Iterator<Item = Entry<'_>> + Clone {
         self.plain.entries()
@@ -259,29 +234,30 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
         let &Interrupted {
             registers,
             stack,
-            region,
+            mut region,
             thread,
             is_wide,
         } = interrupted;
-        if thread == 0 && self.is_logging.get() {
+        let thread = thread.unwrap_or(region.thread());
+        let is_other = thread != region.thread();
+        if is_other {
+            region.profiler.inspect(|profiler| profiler.note_stranger());
+            region = RegionId::NONE;
+        }
+        if region.word & IN_LOG != 0 || (thread == 0 && self.is_logging.get()) {
             return;
         }
-        // The open regions are those of thread 0.
-        let region = if thread == 0 { region } else { RegionId::NONE };
-        let (low, high) = halves(registers.pc);
-        let is_wide = matches!(is_wide.first(), Some(true));
+        if stack.is_none() && !is_other {
+            return self.plain.push(registers.pc, region);
+        }
+        let is_wide = usize::BITS > 32 && is_wide;
         self.plain.push_long(
-            low,
+            registers.pc,
             is_wide,
             #[inline(always)]
             |pen| {
-                if is_wide {
-                    pen.put_pair((region.0, high))?;
-                    pen.put_pair((thread, 0))?;
-                } else {
-                    pen.put(region.0)?;
-                    pen.put(thread)?;
-                }
+                pen.put(region.word)?;
+                pen.put(thread as usize)?;
                 match stack {
                     Some(stack) if is_wide => Some(Some(stack.wide().walk(&registers, pen)?)),
                     Some(stack) => Some(Some(stack.narrow().walk(&registers, pen)?)),

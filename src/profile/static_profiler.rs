@@ -1,12 +1,118 @@
 //! A profiler that any function can reach, and that can be compiled out.
 
-use core::fmt;
+#![allow(unsafe_code)]
 
-use super::node::{Nodes, Row};
-use super::{History, Profile, Profiler, Region, RegionId, Setup};
+use core::{fmt, slice};
+
+use super::node::RESERVED;
+use super::{Node, Profiler, Region, RegionId, Route, Setup, Ticket};
 use crate::{Error, Pmu};
 
+/// The methods that pass a call on to `self.own()`, or do nothing if the profiler is switched off.
+macro_rules! forward_to_profiler {
+    ($groups:tt) => {
+        /// False if `ON` or the monitor switches it off.
+        pub const IS_ON: bool = ON && P::IS_ON;
+
+        /// Opens a region, which lasts until the guard is dropped.
+        #[inline(always)]
+        pub fn region(&self, name: &'static str) -> Region<'_, Self> {
+            Region::enter(self, name)
+        }
+
+        /// Ends a frame of the calling thread.
+        ///
+        /// # Errors
+        /// [`Error::NotInstalled`], or as for [`Profiler::frame`].
+        #[inline(always)]
+        pub fn frame(&self) -> Result<(), Error> {
+            if Self::IS_ON {
+                self.own()?.frame()
+            } else {
+                Ok(())
+            }
+        }
+
+        /// What the calling thread has counted so far. When switched off, it is empty and prints nothing.
+        ///
+        /// # Errors
+        /// [`Error::NotInstalled`], or as for [`Profiler::profile`].
+        #[inline(always)]
+        pub fn profile(&self) -> Result<super::Profile<'_, 'static, P, $groups>, Error> {
+            if Self::IS_ON {
+                self.own()?.profile()
+            } else {
+                Ok(super::Profile::new(None))
+            }
+        }
+
+        /// Begins a history of the calling thread's frames. When switched off, it stays empty and logs
+        /// nothing.
+        ///
+        /// # Errors
+        /// [`Error::NotInstalled`], or as for [`Profiler::history`].
+        #[inline(always)]
+        pub fn history<'h>(
+            &'h self,
+            storage: &'h mut [u64],
+        ) -> Result<super::History<'h, 'static, P, $groups>, Error> {
+            if Self::IS_ON {
+                self.own()?.history(storage)
+            } else {
+                Ok(super::History::OFF)
+            }
+        }
+
+        /// Makes the calling thread's regions record each entry and exit too, in these slots.
+        ///
+        /// # Errors
+        /// [`Error::NotInstalled`], or as for [`Profiler::trace`].
+        #[inline(always)]
+        pub fn trace(&self, slots: &'static mut [super::CallSlot<P::Core>]) -> Result<(), Error> {
+            if Self::IS_ON {
+                self.own()?.trace(slots)
+            } else {
+                Ok(())
+            }
+        }
+
+        /// Runs `body` without charging it to any region or frame of the calling thread.
+        #[inline(always)]
+        pub fn uncounted<R>(&self, body: impl FnOnce() -> R) -> R {
+            let _paused = self.profile();
+            body()
+        }
+
+        /// Forgets the calling thread's counts and drops.
+        ///
+        /// # Errors
+        /// [`Error::NotInstalled`], or as for [`Profiler::reset`].
+        #[inline(always)]
+        pub fn reset(&self) -> Result<(), Error> {
+            if Self::IS_ON {
+                self.own()?.reset()
+            } else {
+                Ok(())
+            }
+        }
+
+        /// Lends the calling thread's monitor. When switched off there is none, and this is `None`.
+        ///
+        /// # Errors
+        /// [`Error::NotInstalled`], or as for [`Profiler::with_monitor`].
+        #[inline]
+        pub fn with_monitor<R>(&self, body: impl FnOnce(&mut P) -> R) -> Result<Option<R>, Error> {
+            Self::IS_ON
+                .then(|| self.own()?.with_monitor(body))
+                .transpose()
+        }
+    };
+}
+pub(super) use forward_to_profiler;
+
 /// A [`Profiler`] for a `static`, with its own room for `PATHS` call paths.
+///
+/// It serves the thread that installs it. Another thread's regions are counted and left out.
 ///
 /// With `ON` false, or the monitor [`Nothing`](crate::clock::Nothing), a region is no code at all,
 /// the other methods succeed without doing anything, and the linker drops the static. Until
@@ -26,7 +132,7 @@ use crate::{Error, Pmu};
 /// }
 ///
 /// let cpu: &Cpu<Arm1176> = Box::leak(Box::new(Cpu::new()));
-/// // SAFETY: only this thread uses the profiler.
+/// // SAFETY: only this thread installs it.
 /// unsafe { PROFILER.install(Monitor::new(cpu)?, &[Event::CYCLES]) }?;
 /// update();
 /// PROFILER.frame()?;
@@ -41,11 +147,15 @@ pub struct StaticProfiler<
     const GROUPS: usize = 1,
 > {
     pub(super) profiler: Profiler<'static, P, GROUPS>,
-    nodes: Row<P::Core, PATHS, GROUPS>,
+    /// `PATHS + RESERVED` nodes, which an array's length cannot say.
+    nodes: Nodes<Node<'static, P::Core, GROUPS>, PATHS>,
 }
 
-// SAFETY: until `install` it is only read, and `install`'s caller confines it to one thread.
-#[allow(unsafe_code)]
+#[repr(C)]
+struct Nodes<N, const PATHS: usize>([N; RESERVED], [N; PATHS]);
+
+// SAFETY: all but the head of a profiler is for the thread that installed it, and refuses any other.
+// `install`'s caller answers for threads that cannot be told apart.
 unsafe impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> Sync
     for StaticProfiler<P, PATHS, ON, GROUPS>
 {
@@ -54,28 +164,26 @@ unsafe impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> Syn
 impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
     StaticProfiler<P, PATHS, ON, GROUPS>
 {
-    /// False if `ON` or the monitor switches it off.
-    pub const IS_ON: bool = ON && P::IS_ON;
-
     /// A profiler that has yet to be installed. It is all zeroes, so it adds nothing to an image.
     pub const fn new() -> Self {
         Self {
             profiler: Profiler::idle(),
-            nodes: Row::empty(),
+            nodes: Nodes([Node::EMPTY; RESERVED], [Node::EMPTY; PATHS]),
         }
     }
 
-    /// Takes the monitor for good, measures the probes' own cost, and starts counting.
+    /// Takes the monitor for good, measures the probes' own cost, and starts counting for the calling
+    /// thread.
     ///
     /// # Errors
     /// [`Error::AlreadyInstalled`] the second time, and otherwise as for [`Profiler::new`].
     ///
     /// # Safety
-    /// From this call on, only this thread may use the profiler, and only on this core. The
-    /// handlers that interrupt it may call [`current`](Self::current), and nothing else. Where
-    /// others may reach a region, use [`Threads`](super::Threads).
+    /// No other thread may be installing it, and this one must stay on the monitor's core. A ticket must
+    /// go back on the thread that it was given to. Where the platform cannot tell threads apart, as
+    /// under a bare-metal scheduler, no other may use it but for [`current`](Self::current): see
+    /// [`Threads::identify_by`](super::Threads::identify_by).
     #[inline]
-    #[allow(unsafe_code)]
     pub unsafe fn install<'e>(
         &'static self,
         pmu: P,
@@ -84,99 +192,48 @@ impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize>
         if !Self::IS_ON {
             return Ok(());
         }
-        self.profiler
-            .start(pmu, Nodes::new(self.nodes.as_slice()), &setup.into())
-    }
-
-    /// As [`Profiler::region`].
-    #[inline(always)]
-    pub fn region(&self, name: &'static str) -> Region<'_, 'static, P, GROUPS, ON> {
-        Region::enter(&self.profiler, name)
-    }
-
-    /// As [`Profiler::current`].
-    #[inline(always)]
-    pub fn current(&self) -> RegionId {
-        if Self::IS_ON {
-            self.profiler.current()
-        } else {
-            RegionId::NONE
+        let first = core::ptr::from_ref(&self.nodes).cast();
+        // SAFETY: in C's layout, two arrays of one type follow each other without a gap. They are
+        // private to this profiler.
+        unsafe {
+            let nodes = slice::from_raw_parts(first, RESERVED + PATHS);
+            self.profiler.start_over(pmu, nodes, &setup.into())
         }
     }
 
-    /// As [`Profiler::frame`].
-    ///
-    /// # Errors
-    /// The same, or [`Error::NotInstalled`].
+    /// The innermost open region, for a sample. A handler may call this.
     #[inline(always)]
-    pub fn frame(&self) -> Result<(), Error> {
-        if Self::IS_ON {
-            self.profiler.frame()
-        } else {
-            Ok(())
-        }
-    }
-
-    /// As [`Profiler::profile`]. When switched off, the profile is empty and prints nothing.
-    ///
-    /// # Errors
-    /// The same, or [`Error::NotInstalled`].
-    #[inline(always)]
-    pub fn profile(&self) -> Result<Profile<'_, 'static, P, GROUPS>, Error> {
-        if Self::IS_ON {
-            self.profiler.profile()
-        } else {
-            Ok(Profile::new(None))
-        }
-    }
-
-    /// As [`Profiler::history`]. When switched off, the history stays empty and logs nothing.
-    ///
-    /// # Errors
-    /// The same, or [`Error::NotInstalled`].
-    #[inline(always)]
-    pub fn history<'h>(
-        &'h self,
-        storage: &'h mut [u64],
-    ) -> Result<History<'h, 'static, P, GROUPS>, Error> {
+    pub fn current(&self) -> RegionId<'_> {
         match Self::IS_ON {
-            true => self.profiler.history(storage),
-            false => Ok(History::OFF),
+            true => self.profiler.current(),
+            false => RegionId::NONE,
         }
     }
 
-    /// As [`Profiler::uncounted`].
     #[inline(always)]
-    pub fn uncounted<R>(&self, body: impl FnOnce() -> R) -> R {
-        if Self::IS_ON {
-            self.profiler.uncounted(body)
-        } else {
-            body()
-        }
+    fn own(&self) -> Result<&Profiler<'static, P, GROUPS>, Error> {
+        Ok(&self.profiler)
     }
 
-    /// As [`Profiler::reset`].
-    ///
-    /// # Errors
-    /// The same, or [`Error::NotInstalled`].
+    forward_to_profiler!(GROUPS);
+}
+
+impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> Route
+    for StaticProfiler<P, PATHS, ON, GROUPS>
+{
     #[inline(always)]
-    pub fn reset(&self) -> Result<(), Error> {
-        if Self::IS_ON {
-            self.profiler.reset()
-        } else {
-            Ok(())
+    fn enter(&self, name: &'static str) -> Ticket {
+        match Self::IS_ON {
+            true => Route::enter(&self.profiler, name),
+            false => Ticket::IGNORED,
         }
     }
 
-    /// As [`Profiler::with_monitor`]. When switched off there is no monitor, and this is `None`.
-    ///
-    /// # Errors
-    /// The same, or [`Error::NotInstalled`].
-    #[inline]
-    pub fn with_monitor<R>(&self, body: impl FnOnce(&mut P) -> R) -> Result<Option<R>, Error> {
-        (ON && P::IS_ON)
-            .then(|| self.profiler.with_monitor(body))
-            .transpose()
+    #[inline(always)]
+    fn exit(&self, ticket: Ticket) {
+        if Self::IS_ON {
+            self.profiler.exit(ticket);
+        }
     }
 }
 

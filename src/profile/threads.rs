@@ -2,20 +2,23 @@
 
 #![allow(unsafe_code)]
 
+use core::cell::UnsafeCell;
 use core::fmt;
+use core::mem::MaybeUninit;
 
-use super::route::{Route, RoutedRegion};
-use super::{Name, Profile, Profiler, RegionId, Setup, StaticProfiler, Ticket};
-use crate::sync::{Gate, LossyCount, Volatile};
+use super::static_profiler::forward_to_profiler;
+use super::{Profiler, Region, RegionId, Roster, Route, Setup, StaticProfiler, Ticket};
+use crate::sync::Word;
 use crate::{Error, Feature, Pmu};
 
-/// A profiler with room for `PATHS` call paths for each of `THREADS` threads or cores, from 0.
+/// A profiler with room for `PATHS` call paths for each of `THREADS` threads or cores.
 ///
 /// Any thread or handler may open a region, at any time. It goes to the caller's own profiler. If
-/// the caller's number is `THREADS` or more, it is left out and counted in
+/// the caller has not installed one, it is left out and counted in
 /// [`Drops::foreign`](super::Drops::foreign). With `ON` false, a region is no code at all.
 ///
-/// The numbers come from [`identify_by`](Self::identify_by), or else from a scheduler that calls
+/// Threads are told apart by what the platform offers, and numbered from 0 as they install. A
+/// bare-metal scheduler numbers its own, through [`identify_by`](Self::identify_by) or
 /// [`switch_to`](Self::switch_to). Only the second keeps a thread from being charged for another.
 ///
 /// ```
@@ -53,23 +56,15 @@ pub struct Threads<
     const THREADS: usize,
     const ON: bool = true,
 > {
-    identify: Volatile<Option<fn() -> u32>>,
-    /// The thread that was last switched to.
-    running: Volatile<u32>,
-    foreign: LossyCount,
+    roster: Roster<THREADS>,
     profilers: [StaticProfiler<P, PATHS, ON>; THREADS],
-    switcher: Gate<'static, (), Switcher<P, THREADS>>,
+    /// The switch hook's monitor, since the thread may have its own in hand.
+    hook: UnsafeCell<MaybeUninit<P>>,
+    has_hook: Word,
 }
 
-/// What the switch hook owns. It uses no profiler's monitor, which the thread may have in hand.
-struct Switcher<P: Pmu, const THREADS: usize> {
-    pmu: P,
-    /// The counters of each thread that has a profiler, as it last left them.
-    saved: [Option<P::State>; THREADS],
-}
-
-// SAFETY: a thread reaches only the profiler of its own number, and the callers of the unsafe
-// methods promise that no two share one. Nothing else is written but `foreign`, which is made for it.
+// SAFETY: a thread reaches only its own profiler, and the hook's monitor is for `switch_to`, whose
+// caller keeps everyone else out.
 unsafe impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> Sync
     for Threads<P, PATHS, THREADS, ON>
 {
@@ -78,33 +73,29 @@ unsafe impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> Sy
 impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     Threads<P, PATHS, THREADS, ON>
 {
-    /// False if `ON` or the monitor switches it off.
-    pub const IS_ON: bool = ON && P::IS_ON;
-
     /// Profilers that have yet to be installed. They are all zeroes, so they add nothing to an image.
     pub const fn new() -> Self {
         Self {
-            identify: Volatile::new(None),
-            running: Volatile::new(0),
-            foreign: LossyCount::new(),
+            roster: Roster::new(),
             profilers: [const { StaticProfiler::new() }; THREADS],
-            switcher: Gate::empty(),
+            hook: UnsafeCell::new(MaybeUninit::uninit()),
+            has_hook: Word::new(),
         }
     }
 
     /// Has every probe ask `current` for the caller's number. It should be quick.
     ///
     /// # Safety
-    /// No profiler may be installed yet, and no other core may be using this. `current` must open no
-    /// region, and never give one number below `THREADS` to two threads. A handler that returns
-    /// before its thread goes on may share that thread's number.
+    /// No profiler may be installed yet. Otherwise as for [`Roster::identify_by`].
     pub unsafe fn identify_by(&self, current: fn() -> u32) {
         if Self::IS_ON {
-            self.identify.set(Some(current));
+            // SAFETY: the caller's promise, which rules out a refusal too.
+            let _ = unsafe { self.roster.identify_by(current) };
         }
     }
 
-    /// Takes one more monitor of this core, for [`switch_to`](Self::switch_to). Thread 0 is running.
+    /// Takes one more monitor of this core for good, for [`switch_to`](Self::switch_to). Thread 0 is
+    /// running.
     ///
     /// # Errors
     /// [`Error::AlreadyInstalled`] the second time. [`Error::Lacks`] for a [private](Pmu::is_private)
@@ -115,23 +106,28 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// switch, and without [`identify_by`](Self::identify_by) no other core may use this.
     pub unsafe fn follow_switches(&self, pmu: P) -> Result<(), Error> {
         if Self::IS_ON {
-            Error::AlreadyInstalled.unless(!self.switcher.is_filled())?;
+            Error::AlreadyInstalled.unless(!self.has_hook.is_set())?;
             Error::Lacks(Feature::SharedCounts).unless(!pmu.is_private())?;
-            let saved = [None; THREADS];
-            self.switcher.fill(&(), || Switcher { pmu, saved });
+            // SAFETY: the caller's promise, and nothing uses the monitor until the flag is set.
+            unsafe {
+                (*self.hook.get()).write(pmu);
+                self.roster.switch_to(0);
+            }
+            self.has_hook.set(1);
         }
         Ok(())
     }
 
-    /// Starts the calling thread's profiler, as [`StaticProfiler::install`] does. Its events must fit
+    /// Starts the calling thread's profiler afresh, in place of any that it had. Its events must fit
     /// the counters together.
     ///
     /// # Errors
-    /// The same. [`Error::OutOfOrder`] before `identify_by` or `follow_switches`, and
-    /// [`Error::OutOfRange`] for a thread that has no room here. After `follow_switches`, as for that.
+    /// As for [`StaticProfiler::install`] and [`Roster::join`]. After
+    /// [`follow_switches`](Self::follow_switches), as for that too.
     ///
     /// # Safety
-    /// The thread must stay on this monitor's core, and `switch_to` may not interrupt this call.
+    /// The thread must stay on this monitor's core, and `switch_to` may not interrupt this call. A
+    /// ticket must go back on the thread that it was given to.
     pub unsafe fn install<'e>(
         &'static self,
         pmu: P,
@@ -140,33 +136,39 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
         if !Self::IS_ON {
             return Ok(());
         }
-        Error::OutOfOrder.unless(self.identify.get().is_some() || self.switcher.is_filled())?;
-        Error::Lacks(Feature::SharedCounts)
-            .unless(!pmu.is_private() || !self.switcher.is_filled())?;
-        let thread = self.thread() as usize;
-        let own = self.profilers.get(thread).ok_or(Error::OutOfRange)?;
-        // SAFETY: only this thread has this number.
-        unsafe { own.install(pmu, setup) }?;
-        own.profiler.calibrate_route(self)?;
-        if let Some(mut switcher) = self.switcher.hold() {
-            // A driver may keep part of the settings, so the hook's monitor learns them from this one.
-            let state = own.profiler.hold()?.rota.pmu.save()?;
-            switcher.pmu.restore(&state)?;
-            if let Some(saved) = switcher.saved.get_mut(thread) {
-                *saved = Some(state);
+        Error::Lacks(Feature::SharedCounts).unless(!pmu.is_private() || !self.has_hook.is_set())?;
+        self.roster.has_others.set(1);
+        let site = pmu.site();
+        let start = |thread: u32| {
+            let own = self
+                .profilers
+                .get(thread as usize)
+                .ok_or(Error::OutOfRange)?;
+            if !own.profiler.is_idle() {
+                own.profiler.hold()?.stop();
             }
-        }
-        Ok(())
+            // SAFETY: only this thread has this number.
+            unsafe { own.install(pmu, setup) }?;
+            if self.has_hook.is_set() {
+                // A driver may keep part of the settings, so the hook's monitor learns them from this one.
+                let state = own.profiler.hold()?.pmu.save()?;
+                // SAFETY: `switch_to` does not interrupt this call.
+                unsafe { (*self.hook.get()).assume_init_mut() }.restore(&state)?;
+            }
+            Ok(&own.profiler)
+        };
+        // SAFETY: the profilers are static. Without numbers, cores that share a seat have no room.
+        unsafe { self.roster.join(site, start) }.map(drop)
     }
 
     /// For a scheduler's switch hook: puts the running thread's counters away, and brings back those
-    /// of `thread`. They stand still while a thread with no profiler runs.
+    /// of `thread`. A sampler goes on for every thread.
     ///
     /// It may land anywhere in a thread, even within a probe or a report.
     ///
     /// # Errors
     /// [`Error::NotInstalled`] before [`follow_switches`](Self::follow_switches), and as for
-    /// [`Pmu::save`] and [`Pmu::restore`].
+    /// [`Profiler::thread_leaves`].
     ///
     /// # Safety
     /// Interrupts must be masked, and until the next call only one thread may run: `thread`, or one
@@ -175,32 +177,26 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
         if !Self::IS_ON {
             return Ok(());
         }
-        let mut switcher = self.switcher.hold().ok_or(Error::NotInstalled)?;
-        let (Switcher { pmu, saved }, outgoing) = (&mut *switcher, self.running.get());
-        if outgoing == thread {
-            return Ok(());
-        }
-        // First, so that no failure leaves two threads with one number.
-        self.running.set(thread);
-        if let Some(Some(state)) = saved.get_mut(outgoing as usize) {
-            *state = pmu.save()?;
-        }
-        match saved.get(thread as usize) {
-            Some(Some(state)) => pmu.restore(state),
-            _ => Ok(()),
+        Error::NotInstalled.unless(self.has_hook.is_set())?;
+        let of = |thread: u32| self.profilers.get(thread as usize).map(|own| &own.profiler);
+        // SAFETY: the caller's promise, which also keeps everyone else from the hook's monitor.
+        unsafe {
+            let (pmu, outgoing) = (
+                (*self.hook.get()).assume_init_mut(),
+                self.roster.switch_to(thread),
+            );
+            if outgoing == thread {
+                return Ok(());
+            }
+            let left = of(outgoing).map_or(Ok(()), |profiler| profiler.thread_leaves(pmu));
+            left.and(of(thread).map_or(Ok(()), |profiler| profiler.thread_returns(pmu)))
         }
     }
 
-    /// The caller's number.
+    /// The caller's number: see [`Roster::thread`].
     #[inline(always)]
     pub fn thread(&self) -> u32 {
-        (self.identify.get()).map_or_else(|| self.running.get(), |current| current())
-    }
-
-    /// Opens a region in the caller's own profiler.
-    #[inline(always)]
-    pub fn region(&self, name: &'static str) -> RoutedRegion<'_, Self> {
-        RoutedRegion::enter(self, name)
+        self.roster.thread()
     }
 
     /// The caller's own profiler, for all else that a [`Profiler`] does.
@@ -208,65 +204,26 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// # Errors
     /// [`Error::NotInstalled`] if the caller has none, or this is switched off.
     pub fn profiler(&self) -> Result<&Profiler<'static, P>, Error> {
-        let own = self.own().filter(|it| !it.is_idle());
-        let own = own.ok_or(Error::NotInstalled)?;
-        own.set_thread(self.thread(), self.foreign.get());
-        Ok(own)
+        let own = Self::IS_ON.then(|| self.profilers.get(self.thread() as usize));
+        let own = own.flatten().map(|own| &own.profiler);
+        own.filter(|own| !own.is_idle()).ok_or(Error::NotInstalled)
     }
 
-    /// As [`Profiler::current`], for the caller's number.
+    /// The innermost open region of the thread that a handler has interrupted, for a sample.
     #[inline]
-    pub fn current(&self) -> RegionId {
-        self.own().map_or(RegionId::NONE, Profiler::current)
-    }
-
-    /// Ends a frame of the calling thread, as [`StaticProfiler::frame`] does.
-    ///
-    /// # Errors
-    /// The same.
-    #[inline]
-    pub fn frame(&self) -> Result<(), Error> {
-        if Self::IS_ON {
-            self.profiler()?.frame()
-        } else {
-            Ok(())
-        }
-    }
-
-    /// The calling thread's profile, as [`StaticProfiler::profile`] gives it, with its number.
-    ///
-    /// # Errors
-    /// The same.
-    #[inline]
-    pub fn profile(&self) -> Result<Profile<'_, 'static, P>, Error> {
+    pub fn current(&self) -> RegionId<'_> {
         match Self::IS_ON {
-            true => self.profiler()?.profile(),
-            false => Ok(Profile::new(None)),
+            true => self.roster.interrupted(),
+            false => RegionId::NONE,
         }
     }
 
     #[inline(always)]
-    fn own(&self) -> Option<&Profiler<'static, P>> {
-        let own = Self::IS_ON.then(|| self.profilers.get(self.thread() as usize))??;
-        Some(&own.profiler)
+    fn own(&self) -> Result<&Profiler<'static, P>, Error> {
+        self.profiler()
     }
 
-    // Out of line, so that every region costs what calibration saw.
-    #[inline(never)]
-    fn enter_own(&self, name: &'static str) -> Ticket {
-        let Some(own) = self.own() else {
-            self.foreign.add_one();
-            return Ticket::IGNORED;
-        };
-        own.enter(Name::new(name))
-    }
-
-    #[inline(never)]
-    fn exit_own(&self, ticket: Ticket) {
-        if let Some(own) = self.own() {
-            own.exit(ticket);
-        }
-    }
+    forward_to_profiler!(1);
 }
 
 impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> Route
@@ -275,7 +232,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> Route
     #[inline(always)]
     fn enter(&self, name: &'static str) -> Ticket {
         match Self::IS_ON {
-            true => self.enter_own(name),
+            true => Route::enter(&self.roster, name),
             false => Ticket::IGNORED,
         }
     }
@@ -283,7 +240,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> Route
     #[inline(always)]
     fn exit(&self, ticket: Ticket) {
         if Self::IS_ON {
-            self.exit_own(ticket);
+            self.roster.exit(ticket);
         }
     }
 }
@@ -300,23 +257,6 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool> fmt::Debu
     for Threads<P, PATHS, THREADS, ON>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Threads")
-            .field("foreign", &self.foreign.get())
-            .finish_non_exhaustive()
-    }
-}
-
-impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
-    pub(crate) fn thread(&self) -> Option<u32> {
-        self.gate.hold()?.thread
-    }
-
-    /// Says whose profile this is, and how many calls were left out as no profiler's.
-    #[doc(hidden)]
-    pub fn set_thread(&self, thread: u32, foreign: u32) {
-        if let Some(mut hold) = self.gate.hold() {
-            hold.thread = Some(thread);
-            hold.tree.drops.foreign = foreign.into();
-        }
+        self.roster.fmt(f)
     }
 }

@@ -1,12 +1,16 @@
-//! The call tree's shape: finding and making paths, and dropping the calls that get none.
+//! The call tree: finding and making paths, and listing those that have run in this frame.
+//!
+//! Threads that nothing tells apart can meet in here. Every link that is followed in a loop leads to
+//! higher numbers only, or to lower ones only, so that none of them can hang.
 
-use core::iter;
-use core::ptr::NonNull;
+use core::cell::Cell;
+use core::{iter, ptr};
 
-use super::node::Nodes;
-use super::path::{FIRST_TICKET, Link, NOT_QUICK, Path, Place};
-use super::{Name, RegionId};
-use crate::Core;
+use super::id::MOST_PATHS;
+use super::node::{Nodes, RESERVED};
+use super::path::{Link, Path, Via};
+use super::{Name, RegionId, Ticket};
+use crate::driver::Words;
 
 /// How many calls a profile left out, or had to end early. What a dropped call cost stays in its
 /// parent.
@@ -27,298 +31,260 @@ pub struct Drops {
     pub foreign: u64,
 }
 
-/// Why a call is dropped.
+/// Why a call is dropped, or ended early.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Refusal {
+pub(super) enum Fault {
     TableFull,
     TooDeep,
     Unread,
+    Misnested,
 }
 
 /// 2³² over the golden ratio, whose multiples spread evenly.
 pub(super) const SPREAD: u32 = 0x9E37_79B9;
 
-/// The root and the sink come before the first path.
-pub(super) const RESERVED: usize = 2;
-
 /// The paths of a profiler.
 ///
-/// A probe tries its parent's first child, and then an index: a hash table whose buckets and
-/// lists are threaded through the nodes, so that finding a path does not grow with its siblings.
-/// That index goes by a name's address. A second goes by its text, for a new path or address.
-pub(super) struct Tree<'a, C: Core> {
-    pub(super) nodes: Nodes<'a, C>,
-    /// The whole run, which is always open.
-    pub(super) root: &'a Path<'a, C>,
-    /// The innermost path while calls are dropped. It has no children, so probes miss and take
-    /// their slow paths without a test of their own.
-    pub(super) sink: &'a Path<'a, C>,
-    used: usize,
+/// A probe finds a path by its parent and its name's address, in a hash table, so every call costs
+/// about the same. A second table goes by the name's text, for a new path or a new address.
+#[repr(C)]
+pub(super) struct Tree<'a, W> {
+    pub(super) nodes: Nodes<'a, W>,
+    /// The head of the list of paths that have run in this frame. The root ends it.
+    latest_run: Cell<&'a Path<'a, W>>,
+    /// The innermost path while calls are dropped. It has no children, so probes miss and take their
+    /// slow way without a test of their own.
+    pub(super) sink: &'a Path<'a, W>,
+    /// The highest number that a path has.
+    pub(super) newest: Cell<usize>,
     max_depth: usize,
+    /// Whether the sink is lent to calibration, as one more path.
+    pub(super) is_scratch: Cell<bool>,
     /// Why the outermost open dropped call was dropped.
-    dropping: Option<Refusal>,
-    /// Whether the sink and the first two paths are lent to calibration.
-    is_scratch: bool,
-    /// Whether every group keeps to the few counters that the quick probes read.
-    pub(super) is_quick: bool,
-    pub(super) drops: Drops,
+    dropping: Cell<Fault>,
+    faults: [Cell<u64>; 4],
 }
 
-/// What calibration displaces.
-pub(super) struct Displaced<'a, C: Core> {
-    places: [Option<Place<'a, C>>; RESERVED + 2],
-    used: usize,
-    dropping: Option<Refusal>,
-}
-
-impl<'a, C: Core> Tree<'a, C> {
-    /// A tree with no path yet.
-    pub(super) fn new(nodes: Nodes<'a, C>, max_depth: usize) -> Self {
-        let [root, sink] = nodes.first_two();
-        root.renew(Name::EMPTY, None, 0);
-        sink.renew(Name::EMPTY, None, first_ticket(0));
+impl<'a, W: Words> Tree<'a, W> {
+    /// A tree that has yet to be [cleared](Self::clear).
+    #[inline(always)]
+    pub(super) fn new(nodes: Nodes<'a, W>, max_depth: usize) -> Self {
         Self {
             nodes,
-            root,
-            sink,
-            used: 0,
+            latest_run: Cell::new(nodes.root()),
+            sink: nodes.last(),
+            newest: Cell::new(0),
             max_depth,
-            dropping: None,
-            is_scratch: false,
-            is_quick: false,
-            drops: Drops::default(),
+            is_scratch: Cell::new(false),
+            dropping: Cell::new(Fault::TableFull),
+            faults: Default::default(),
         }
     }
 
+    /// Frees every path's node, and gives the root this id.
+    pub(super) fn clear(&self, root: RegionId<'_>) {
+        self.nodes.clear_buckets();
+        for path in [0, self.nodes.len() - 1].map(|index| self.nodes.clear(index)) {
+            path.inspect(|path| path.id.set(root.word));
+        }
+        self.sink.ticket.set(Ticket::FIRST);
+        self.newest.set(0);
+        self.list_only_root();
+    }
+
+    /// The whole run, which is always open. Its calls are the frames.
+    #[inline(always)]
+    pub(super) fn root(&self) -> &'a Path<'a, W> {
+        self.nodes.root()
+    }
+
     /// How many paths there is room for.
+    #[inline(always)]
     pub(super) fn room(&self) -> usize {
         self.nodes.len() - RESERVED
     }
 
-    /// The highest number that a path has.
-    pub(super) const fn newest(&self) -> RegionId {
-        RegionId(self.used as u32)
-    }
-
     /// The root, or the path with this number.
     #[inline(always)]
-    pub(super) fn get(&self, id: RegionId) -> Option<&'a Path<'a, C>> {
-        match id.0 as usize {
-            0 => Some(self.root),
-            number if number <= self.used => self.nodes.get(number - 1 + RESERVED),
-            _ => None,
-        }
+    pub(super) fn get(&self, number: usize) -> Option<&'a Path<'a, W>> {
+        (self.nodes.get(number)).filter(|_| number <= self.newest.get())
     }
 
     /// The root and every path so far.
-    pub(super) fn paths(&self) -> impl Iterator<Item = &'a Path<'a, C>> {
-        (0..).map_while(|number| self.get(RegionId(number)))
+    pub(super) fn paths(&self) -> impl Iterator<Item = &'a Path<'a, W>> {
+        (0..).map_while(|number| self.get(number))
     }
 
     /// The open paths, from `innermost` out to the root.
+    #[inline(always)]
     pub(super) fn open(
         &self,
-        innermost: &'a Path<'a, C>,
-    ) -> impl Iterator<Item = &'a Path<'a, C>> + Clone + use<'a, C> {
-        innermost.lineage().skip(self.dropping.is_some().into())
+        innermost: &'a Path<'a, W>,
+    ) -> impl Iterator<Item = &'a Path<'a, W>> + Clone + use<'a, W> {
+        let first = match innermost.is(self.sink) {
+            true => innermost.parent.get().unwrap_or(self.root()),
+            false => innermost,
+        };
+        first.lineage()
     }
 
-    /// The node that holds the bucket for a child of `parent`.
+    /// Adds a path to those that have run in this frame, unless it is among them.
     #[inline(always)]
-    fn holder(&self, parent: &Path<'a, C>, key: u32) -> &'a Path<'a, C> {
-        let key = NonNull::from(parent).addr().get() as u32 ^ key;
-        self.nodes.along(key.wrapping_mul(SPREAD))
-    }
-
-    #[inline(always)]
-    fn bucket(&self, parent: &Path<'a, C>, name: Name) -> &'a Link<'a, C> {
-        &self.holder(parent, name.address() as u32).bucket
-    }
-
-    /// The paths that may be the child of `parent` with this text for its name.
-    fn candidates(
-        &self,
-        parent: &Path<'a, C>,
-        name: Name,
-    ) -> impl Iterator<Item = &'a Path<'a, C>> + use<'a, C> {
-        let first = self.holder(parent, name.hash()).text_bucket.get();
-        iter::successors(first, |path| path.next_in_text_bucket.get())
-    }
-
-    /// Marks each path whose name has other text than it had, as when a buffer was used again.
-    pub(super) fn mark_renamed(&self) {
-        for path in self.paths() {
-            let (name, parent) = (path.name.get(), path.parent.get());
-            let parent = parent.filter(|_| name.as_c().is_some());
-            if parent.is_some_and(|parent| !self.candidates(parent, name).any(|it| it.is(path))) {
-                path.is_inexact.set(true);
-            }
+    pub(super) fn note_run(&self, path: &'a Path<'a, W>) {
+        if !path.has_run() {
+            path.next_run.set(Some(self.latest_run.replace(path)));
         }
     }
 
-    /// The younger child of `parent` that has this very string for its name.
+    /// The paths that have run in this frame, with the root last.
     #[inline(always)]
-    pub(super) fn find_younger<const FROM_C: bool>(
-        &self,
-        parent: &'a Path<'a, C>,
-        name: Name,
-    ) -> Option<&'a Path<'a, C>> {
-        let mut candidate = self.bucket(parent, name).get()?;
-        while !(candidate.name.get().is::<FROM_C>(name) && candidate.is_child_of(parent)) {
-            candidate = candidate.next_in_bucket.get()?;
+    pub(super) fn run(&self) -> impl Iterator<Item = &'a Path<'a, W>> + use<'a, W> {
+        let after = |path: &&'a Path<'a, W>| path.next_run.get().filter(|next| !next.is(path));
+        iter::successors(Some(self.latest_run.get()), after).take(MOST_PATHS + 1)
+    }
+
+    /// Gives each of those paths to `each`, and starts a new list.
+    #[inline(always)]
+    pub(super) fn drain_run(&self, mut each: impl FnMut(&'a Path<'a, W>)) {
+        let mut path = self.latest_run.get();
+        while let Some(next) = path.next_run.take() {
+            each(path);
+            path = next;
         }
-        Some(candidate)
+        self.list_only_root();
+    }
+
+    #[inline(always)]
+    fn list_only_root(&self) {
+        self.latest_run.set(self.root());
+        self.root().next_run.set(Some(self.root()));
+    }
+
+    /// The child of `parent` that has this very string for its name.
+    #[inline(always)]
+    pub(super) fn find(&self, parent: &Path<'a, W>, name: Name) -> Option<&'a Path<'a, W>> {
+        let mut path = self.nodes.first_by_address(by_address(parent, name));
+        while !(path.name.get().is(name) && path.is_child_of(parent)) {
+            path = path.next_by_address.get()?;
+        }
+        Some(path)
     }
 
     /// The child of `parent` with this text for its name, which is made if there is none.
-    pub(super) fn child(
-        &mut self,
-        parent: &'a Path<'a, C>,
+    pub(super) fn find_or_make(
+        &self,
+        parent: &'a Path<'a, W>,
         name: Name,
-    ) -> Result<&'a Path<'a, C>, Refusal> {
-        if let Some(why) = self.dropping {
-            return Err(why);
+        via: Via,
+    ) -> Result<&'a Path<'a, W>, Fault> {
+        let is_scratch = self.is_scratch.get();
+        if parent.is(self.sink) {
+            return Err(self.dropping.get());
         }
-        let is_it = |it: &&Path<'a, C>| it.is_child_of(parent) && it.name.get() == name;
-        if let Some(child) = self.candidates(parent, name).find(is_it) {
-            return Ok(child);
+        let hash = name.hash();
+        let by_text = self.nodes.by_text(mix(parent, hash));
+        let mut alike = iter::successors(by_text.get(), |path| path.next_by_text.get());
+        if let Some(path) = alike.find(|path| path.is_child_of(parent) && path.name.get() == name) {
+            return Ok(path);
         }
-        if self.is_scratch && self.used == 2 {
-            return Err(Refusal::TableFull);
+        if !is_scratch && parent.lineage().count() > self.max_depth {
+            return Err(Fault::TooDeep);
         }
-        if !self.is_scratch && parent.lineage().count() > self.max_depth {
-            return Err(Refusal::TooDeep);
+        let number = self.newest.get() + 1;
+        let has_room = number <= self.room() + usize::from(is_scratch);
+        let is_free = has_room && number > parent.id().number() as usize;
+        let path = is_free.then(|| self.nodes.clear(number)).flatten();
+        let path = path.ok_or(Fault::TableFull)?;
+        self.newest.set(number);
+
+        path.id.set(self.root().id.get() | number);
+        path.name.set(name);
+        path.hash.set(hash);
+        path.parent.set(Some(parent));
+        path.via.set(name.as_function().map_or(via, |_| Via::Hooks));
+        // Far from that of any other path, so that one path's ticket does not pass for another's.
+        let ticket = mix(path, path.id.get() as u32) as usize / Ticket::STEP * Ticket::STEP;
+        path.ticket.set(ticket + Ticket::FIRST);
+        path.first_ticket.set(ticket + Ticket::FIRST);
+
+        let is_older = |other: &&Path<'a, W>| other.id() < path.id();
+        path.next_by_text
+            .set(by_text.replace(Some(path)).filter(is_older));
+        match parent.last_child.replace(Some(path)) {
+            Some(elder) if is_older(&elder) => elder.next_sibling.set(Some(path)),
+            Some(_) => {}
+            None => parent.first_child.set(Some(path)),
         }
-        let child = (self.nodes.get(self.used + RESERVED)).ok_or(Refusal::TableFull)?;
-        self.used += 1;
-        child.id.set(RegionId(self.used as u32));
-        child.renew(name, Some(parent), first_ticket(self.used as u32));
-        let elder = parent.last_child.get();
-        (elder.map_or(&parent.first_child, |it| &it.next_sibling)).set(Some(child));
-        self.index(child);
-        Ok(child)
+        let mut link = self.bucket_of(parent, name);
+        while let Some(other) = link.get().filter(|it| !it.is(self.root()) && is_older(it)) {
+            link = &other.next_by_address;
+            (path.collisions).set(path.collisions.get().saturating_add(1));
+        }
+        link.set(Some(path));
+        Ok(path)
     }
 
-    /// Lets the probes find a path: from its parent if it is a first child, else from its bucket.
-    fn index(&self, path: &'a Path<'a, C>) {
-        let (mut collisions, parent) = (0u8, path.parent.get());
-        if let Some(parent) = parent {
-            let bucket = &self.holder(parent, path.name.get().hash()).text_bucket;
-            path.next_in_text_bucket.set(bucket.replace(Some(path)));
-            parent.last_child.set(Some(path));
-        }
-        if let Some(parent) = parent.filter(|_| self.is_quick) {
-            parent.quick_child.set(parent.first_child.get());
-        }
-        if let Some(parent) = parent.filter(|_| path.is_younger()) {
-            let mut link = self.bucket(parent, path.name.get());
-            while let Some(other) = link.get() {
-                (link, collisions) = (&other.next_in_bucket, collisions.saturating_add(1));
-            }
-            link.set(Some(path));
-        }
-        path.next_in_bucket.set(None);
-        path.collisions.set(collisions);
+    pub(super) fn bucket_of(&self, parent: &Path<'a, W>, name: Name) -> &'a Link<'a, W> {
+        self.nodes.by_address(by_address(parent, name))
     }
 
-    /// Puts the root before the first path of a bucket, for calibration to time a collision.
-    pub(super) fn collide(&self, parent: &Path<'a, C>, name: Name) {
-        let displaced = self.bucket(parent, name).replace(Some(self.root));
-        self.root.next_in_bucket.set(displaced);
-    }
-
-    fn reindex(&self) {
-        let all = (0..).map_while(|index| self.nodes.get(index));
-        for path in all {
-            path.bucket.set(None);
-            path.text_bucket.set(None);
-        }
-        self.paths().for_each(|path| self.index(path));
-    }
-
-    /// Frees every path's node.
-    pub(super) fn forget_paths(&mut self) {
-        self.root.renew(Name::EMPTY, None, 0);
-        self.used = 0;
-        self.reindex();
-    }
-
-    /// Sets the tree aside, and leaves only the sink, as a child of the root with this name.
-    pub(super) fn set_aside(&mut self, name: Name) -> Displaced<'a, C> {
-        let displaced = Displaced {
-            places: core::array::from_fn(|index| self.nodes.get(index).map(Path::place)),
-            used: self.used,
-            dropping: self.dropping.take(),
-        };
-        self.is_scratch = true;
-        self.start_afresh(name);
-        displaced
-    }
-
-    /// Frees the paths that calibration made.
-    pub(super) fn start_afresh(&mut self, name: Name) {
-        self.forget_paths();
-        self.sink.renew(name, Some(self.root), first_ticket(0));
-        self.root.first_child.set(Some(self.sink));
-        self.index(self.sink);
-    }
-
-    /// Undoes `set_aside`.
-    pub(super) fn put_back(&mut self, displaced: &Displaced<'a, C>) {
-        let nodes = (0..).map_while(|index| self.nodes.get(index));
-        for (place, path) in iter::zip(displaced.places.iter().flatten(), nodes) {
-            path.move_to(*place);
-        }
-        (self.used, self.dropping) = (displaced.used, displaced.dropping);
-        self.is_scratch = false;
-        self.reindex();
-    }
-
-    /// Drops a call within `innermost`. For the outermost of such calls the sink opens, and this
-    /// returns the ticket that ends it.
-    pub(super) fn drop_call(&mut self, innermost: &'a Path<'a, C>, why: Refusal) -> Option<u32> {
+    /// Drops a call within `innermost`. For the outermost of such calls, this gives the sink, opened.
+    pub(super) fn drop_call(
+        &self,
+        innermost: &'a Path<'a, W>,
+        why: Fault,
+    ) -> Option<&'a Path<'a, W>> {
         self.count(why);
-        if self.dropping.is_some() || self.is_scratch {
+        if innermost.is(self.sink) || self.is_scratch.get() {
             return None;
         }
-        self.dropping = Some(why);
+        self.dropping.set(why);
         self.sink.parent.set(Some(innermost));
         // Samples go to the nearest region that has a node.
         self.sink.id.set(innermost.id.get());
-        Some(self.sink.ticket.get() | NOT_QUICK)
+        Some(self.sink)
     }
 
-    #[inline(always)]
-    pub(super) fn is_dropping(&self) -> bool {
-        self.dropping.is_some()
-    }
-
-    /// Ends the dropped calls, if any are open.
-    pub(super) fn stop_dropping(&mut self) {
-        self.dropping = None;
-        self.sink.count_call(self.sink.ticket.get());
+    pub(super) fn count(&self, fault: Fault) {
+        let count = &self.faults[fault as usize];
+        count.set(count.get().saturating_add(1));
     }
 
     /// Forgets the drops, but for a dropped call that is still open.
-    pub(super) fn forget_drops(&mut self) {
-        self.drops = Drops::default();
-        if let Some(why) = self.dropping {
-            self.count(why);
+    pub(super) fn forget_drops(&self, innermost: &Path<'a, W>) {
+        self.faults.iter().for_each(|count| count.set(0));
+        if innermost.is(self.sink) {
+            self.count(self.dropping.get());
         }
     }
 
-    pub(super) fn count(&mut self, why: Refusal) {
-        let tally = match why {
-            Refusal::TableFull => &mut self.drops.table_full,
-            Refusal::TooDeep => &mut self.drops.too_deep,
-            Refusal::Unread => &mut self.drops.unread,
-        };
-        *tally = tally.saturating_add(1);
+    #[inline(always)]
+    pub(super) fn drops(&self, foreign: u64) -> Drops {
+        let count = |fault: Fault| self.faults[fault as usize].get();
+        Drops {
+            table_full: count(Fault::TableFull),
+            too_deep: count(Fault::TooDeep),
+            unread: count(Fault::Unread),
+            misnested: count(Fault::Misnested),
+            foreign,
+        }
     }
 }
 
-/// A path's first ticket. It is far from that of any other path, so that one path's ticket does not
-/// pass for another's.
-const fn first_ticket(number: u32) -> u32 {
-    (number.wrapping_add(1).wrapping_mul(SPREAD) >> 2 | 1) * FIRST_TICKET
+impl Drops {
+    /// The calls that were dropped, whose cost stayed with their callers.
+    #[inline(always)]
+    pub const fn dropped(&self) -> u64 {
+        (self.table_full.wrapping_add(self.too_deep)).wrapping_add(self.unread)
+    }
+}
+
+#[inline(always)]
+fn by_address<W>(parent: &Path<'_, W>, name: Name) -> u32 {
+    mix(parent, name.address() as u32)
+}
+
+#[inline(always)]
+fn mix<W>(path: &Path<'_, W>, key: u32) -> u32 {
+    (ptr::from_ref(path).addr() as u32 ^ key).wrapping_mul(SPREAD)
 }

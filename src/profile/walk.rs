@@ -1,7 +1,7 @@
 //! The walks that find callers in a stack, whose words have 32 bits or 64.
 
-use super::ring::{Pen, halves};
-use super::{Stack, Walk, WideRegisters};
+use super::sample_ring::Pen;
+use super::{Registers, Stack, Walk};
 
 /// Why a walk ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,8 +68,8 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
     #[inline(always)]
     fn keep(pen: &mut Pen<'_>, word: usize) -> Option<()> {
         match SIZE {
-            4 => pen.put(word as u32),
-            _ => pen.put_pair(halves(word)),
+            4 => pen.put(word as u32 as usize),
+            _ => pen.put(word),
         }
     }
 
@@ -77,10 +77,10 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
     #[inline(always)]
     pub(super) fn walk(
         &self,
-        registers: &WideRegisters,
+        registers: &Registers<usize>,
         pen: &mut Pen<'_>,
     ) -> Option<(Walk, Ending)> {
-        let &WideRegisters { lr, sp, fp, .. } = registers;
+        let &Registers { lr, sp, fp, .. } = registers;
         Self::keep(pen, lr)?;
         let ending = match self.0.walk {
             Walk::LinkRegister => Ending::Deep,

@@ -9,7 +9,7 @@ use defmt::{Display2Format, Format, Formatter, write};
 use super::{Elapsed, Group, Metric, MetricKind, Notes, TimeFigure};
 use crate::catalog::{ParseError, ParseErrorKind};
 use crate::measure::{Benchmark, SelfTest};
-use crate::profile::{CallPath, Name, Profile};
+use crate::profile::{CallPath, Name, Profile, RegionId};
 use crate::{
     Core, Count, CounterId, Counts, Error, Event, Feature, Marks, Modes, PlanError, Pmu, Tally,
 };
@@ -260,6 +260,12 @@ impl Format for Feature {
             Self::SystemModule => write!(f, "loaded performance module"),
             Self::SharedCounts => write!(f, "counts that the switch hook's monitor shares"),
         }
+    }
+}
+
+impl Format for RegionId<'_> {
+    fn format(&self, f: Formatter<'_>) {
+        write!(f, "RegionId({=u32})", self.number());
     }
 }
 

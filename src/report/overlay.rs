@@ -9,6 +9,8 @@ use crate::{Core, Count, Event, Marks};
 
 /// One less than a console of 40, which would wrap a full line before its newline.
 const WIDTH: usize = 39;
+/// With the heading and the notes, this fits a console of 25 lines.
+const ROWS: usize = 20;
 const CALLS: usize = 5;
 const FIGURE: usize = 8;
 /// What is left, less a column for the sign of a mark.
@@ -24,15 +26,28 @@ impl<C: Core> Frame<'_, '_, C> {
     /// name. The last line has no newline.
     ///
     /// On a [clock](crate::clock), which has no other event to show, it is always the table of time.
+    ///
+    /// It has 20 regions at most, so that it fits a screen: see [`table_of`](Self::table_of).
     pub fn table(&self, event: Event<C>) -> impl Display {
+        self.table_of(event, ROWS)
+    }
+
+    /// [`table`](Self::table) with no more than `rows` regions, counting the whole frame. If there are
+    /// more, those that did not run are left out, and then the last. A line says how many.
+    pub fn table_of(&self, event: Event<C>, rows: usize) -> impl Display {
         let event = C::TIME.filter(|_| !event.is_supported()).unwrap_or(event);
-        Overlay { frame: self, event }
+        Overlay {
+            frame: self,
+            event,
+            rows,
+        }
     }
 }
 
 struct Overlay<'f, 'a, C: Core> {
     frame: &'f Frame<'f, 'a, C>,
     event: Event<C>,
+    rows: usize,
 }
 
 impl<C: Core> Display for Overlay<'_, '_, C> {
@@ -49,8 +64,15 @@ impl<C: Core> Display for Overlay<'_, '_, C> {
             "region", "calls", "total", "self"
         )?;
         let mut marks = Marks::empty();
-        for region in self.frame.regions() {
-            marks |= write_row(f, &region, event)?;
+        let all = self.frame.regions().count();
+        let shown = (self.frame.regions()).filter(|region| all <= self.rows || region.has_run());
+        let mut left = all;
+        for region in shown.take(self.rows) {
+            marks |= write_row(f, self.frame, &region, event)?;
+            left -= 1;
+        }
+        if left > 0 {
+            write!(f, "\nand {} more", Grouped(left as u64))?;
         }
         // A mark that takes the value away shows as a dash.
         let notes = marks.iter().map(|mark| Notes(Count::new(0).marked(mark)));
@@ -61,6 +83,7 @@ impl<C: Core> Display for Overlay<'_, '_, C> {
 /// Returns the marks of the row.
 fn write_row<C: Core>(
     f: &mut fmt::Formatter<'_>,
+    frame: &Frame<'_, '_, C>,
     region: &FrameRegion<'_, '_, C>,
     event: Event<C>,
 ) -> Result<Marks, fmt::Error> {
@@ -71,10 +94,13 @@ fn write_row<C: Core>(
         Some(_) => cut(f, NAME - indent, format_args!("{}", region.name()))?,
         None => cut(f, NAME, format_args!("(all)"))?,
     };
-    let own = region.own(event);
+    let counts = event
+        .position_in(frame.events())
+        .and_then(|position| region.counts_at(position));
+    let [total, own] = counts.unwrap_or([Count::absent(event); 2]);
     let cells = [
         (left + CALLS, Some(region.calls().into()), 10_000),
-        (FIGURE, region.total(event).value(), EXACT_COUNTS),
+        (FIGURE, total.value(), EXACT_COUNTS),
         (FIGURE, own.value(), EXACT_COUNTS),
     ];
     for (width, value, exact_below) in cells {
@@ -87,8 +113,9 @@ fn write_row<C: Core>(
         pad(f, width.saturating_sub(width_of(&figure)))?;
         figure.fmt(f)?;
     }
-    f.write_str(if own.marks().is_empty() { "" } else { "~" })?;
-    Ok(own.marks())
+    let marks = total.marks() | own.marks();
+    f.write_str(if marks.is_empty() { "" } else { "~" })?;
+    Ok(marks)
 }
 
 /// A number in at most seven characters, or in four if it is exact only below 10,000.

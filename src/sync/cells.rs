@@ -10,10 +10,18 @@ use crate::event::{Words, high_index};
 
 /// Each word as a cell of its own. The high halves of wide words follow all the low ones.
 #[inline(always)]
-pub(crate) fn each_word<W: Words>(words: &Cell<W>) -> &[Cell<u32>] {
+fn each_word<W: Words>(words: &Cell<W>) -> &[Cell<u32>] {
     // SAFETY: `Words` is sealed to types that begin with this many `u32`s, and a cell has the layout
     // of its content.
     unsafe { slice::from_raw_parts(words.as_ptr().cast(), 2 * W::LEN - W::FIRST_WIDE) }
+}
+
+/// [`Words::wide_of`] within a cell, which reads no other word.
+#[inline(always)]
+pub(crate) fn word_of<W: Words>(words: &Cell<W>, id: CounterId) -> u64 {
+    let at = |index: usize| each_word(words).get(index).map_or(0, Cell::get);
+    let high = high_index::<W>(id).map_or(0, |high| at(W::LEN + high));
+    u64::from(high) << 32 | u64::from(at(W::index(id)))
 }
 
 /// [`Words::set_wide`] within a cell, which touches no other word.

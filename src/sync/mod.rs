@@ -1,15 +1,14 @@
-//! Every cell that a thread shares with its interrupt handlers. None uses atomics.
+//! Every cell that threads and interrupt handlers share, and the means to tell them apart.
 
 #![allow(unsafe_code)]
 
+pub(crate) mod caller;
 mod cells;
 mod fence;
-mod gate;
-mod lossy;
 mod shared;
+mod word;
 
-pub(crate) use cells::{Published, Volatile, each_word, set_word};
+pub(crate) use cells::{Published, Volatile, set_word, word_of};
 pub use fence::fence;
-pub(crate) use gate::{Gate, GateGuard};
-pub(crate) use lossy::LossyCount;
 pub use shared::Shared;
+pub(crate) use word::Word;

@@ -1,7 +1,7 @@
 //! Time is shown as time.
 
 use tickmark::clock::{AnyClock, TIME};
-use tickmark::profile::{CallSlot, Node, Profiler, Tracer, history_words};
+use tickmark::profile::{CallSlot, Node, Profiler, history_words};
 use tickmark::report::log::Log;
 use tickmark::{Count, Event, Marks, Tally, region};
 
@@ -28,10 +28,10 @@ fn a_profile_an_overlay_and_a_log_show_time() {
     let (mut nodes, mut storage) = (Node::array::<4>(), [0; history_words(2, 1, 1)]);
     let mut slots = [CallSlot::EMPTY; 4];
     let profiler = Profiler::new(clock.monitor(), &mut nodes, &[Event::CYCLES]).unwrap();
-    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
-    let mut history = tracer.history(&mut storage).unwrap();
+    profiler.trace(&mut slots).unwrap();
+    let mut history = profiler.history(&mut storage).unwrap();
     {
-        region!(tracer, "physics");
+        region!(profiler, "physics");
         clock.pass(5_000_000);
     }
     history.frame().unwrap();

@@ -44,7 +44,7 @@ fn the_probes_are_taken_out<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
         .cost(Event::CYCLES)
         .total
         .raw();
-    assert_eq!(raw, 102 + 2 * probe.inside + 20 * probe.whole);
+    assert_eq!(raw, u64::from(102 + 2 * probe.inside + 20 * probe.whole));
 }
 
 fn a_wrap_marks_the_regions_of_its_frame<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {

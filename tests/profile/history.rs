@@ -240,7 +240,7 @@ fn frames_that_end_elsewhere_are_counted_and_not_merged() {
     assert_eq!(rows(history.last().unwrap())[2], [1, 500, 500]);
     assert_eq!(
         (history.missed().bypassed, drain(&mut history)),
-        (3, vec![0, 4])
+        (2, vec![0, 3, 4])
     );
 
     work(cpu, &profiler, 9000);

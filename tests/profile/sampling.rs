@@ -27,7 +27,7 @@ fn sampler<A: Alarm>(slots: usize) -> &'static Sampler<&'static [Slot], A> {
     sampler
 }
 
-fn addresses<A: Alarm>(sampler: &Sampler<&[Slot], A>) -> Vec<u32> {
+fn addresses<A: Alarm>(sampler: &Sampler<&[Slot], A>) -> Vec<usize> {
     sampler.drain().map(|sample| sample.address).collect()
 }
 
@@ -191,7 +191,7 @@ fn a_full_ring_keeps_the_oldest_and_counts_the_rest() {
         let sampler = timer_sampler(slots);
         for round in 1..=3 {
             (0..5).for_each(|address| sampler.record(address, RegionId::NONE));
-            assert_eq!(addresses(sampler), Vec::from_iter(0..slots as u32));
+            assert_eq!(addresses(sampler), Vec::from_iter(0..slots));
             assert_eq!(sampler.lost(), round * (5 - slots as u32));
         }
     }

@@ -149,7 +149,7 @@ fn what_arrives_while_logging_is_kept_only_from_other_threads() {
 
 fn overflows_are_sampled<P: Interrupts<Core: Model>>(cpu: Mock<P::Core>, mut pmu: P) {
     let sampler = StackSampler::<[Slot; 8], _>::new();
-    let interrupted = Interrupted::new(Registers::default(), Stack::NONE);
+    let interrupted = Interrupted::new(Registers::<u32>::default(), Stack::NONE);
     sampler.record(&interrupted);
     // SAFETY: one thread uses it.
     unsafe { sampler.install() };
@@ -223,7 +223,7 @@ proptest! {
                 false => lost += 1,
             }
             for sample in sampler.drain().take(drained / 2) {
-                prop_assert_eq!(Some(sample.address), kept.pop_front().map(|it| it.0));
+                prop_assert_eq!(Some(sample.address), kept.pop_front().map(|it| it.0 as usize));
             }
             prop_assert_eq!((sampler.waiting(), sampler.lost()), (kept.len(), lost));
         }

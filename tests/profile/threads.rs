@@ -11,7 +11,7 @@ use tickmark::mock::Model;
 use tickmark::powerpc::{self, Gekko};
 use tickmark::profile::{Name, Route, Threads};
 use tickmark::report::log::Log;
-use tickmark::{Error, Event, Pmu, region};
+use tickmark::{Error, Event, Marks, Pmu, region};
 
 use crate::{Mock, assert_rows, leak, new_cpu, profiler, rows};
 
@@ -44,7 +44,6 @@ fn join<const N: usize>(threads: &'static Threads<Arm, 4, N>, number: u32) -> Re
 #[test]
 fn cores_keep_their_own_profiles_while_a_stranger_opens_regions() {
     static THREADS: Threads<Arm, 4, 2> = Threads::new();
-    assert_eq!(join(&THREADS, 0), Err(Error::OutOfOrder));
     // SAFETY: no other thread uses it yet.
     unsafe { THREADS.identify_by(current) };
     assert_eq!(join(&THREADS, 2), Err(Error::OutOfRange));
@@ -98,13 +97,15 @@ fn a_strangers_open_region_is_no_parent() {
     NUMBER.set(STRANGER);
     THREADS.exit(strange);
     THREADS.exit(update);
-    // Without a hook, this is what preemption still adds.
     emit(100);
     NUMBER.set(0);
     THREADS.exit(update);
-    assert_rows(
-        THREADS.profiler().unwrap(),
-        &[("update", [1, 105, 105, 105])],
+    let profile = THREADS.profile().unwrap();
+    assert_eq!((profile.paths().count(), profile.drops().foreign), (2, 1));
+    let total = profile.find(&["update"]).unwrap().cost(Event::CYCLES).total;
+    assert_eq!(
+        (total.value(), total.marks()),
+        (Some(105), Marks::PREEMPTED)
     );
 }
 

@@ -3,7 +3,7 @@
 use tickmark::armv6::{Arm1176, Monitor};
 use tickmark::armv7::CortexA7;
 use tickmark::mock::Model;
-use tickmark::profile::{CallSlot, History, StaticTracer, Tracer, history_words};
+use tickmark::profile::{CallSlot, History, Profiler, StaticProfiler, history_words};
 use tickmark::report::log::Log;
 use tickmark::{Error, Event, Pmu, region};
 
@@ -32,26 +32,29 @@ fn calls<P: Pmu>(history: &mut History<P>) -> Vec<(String, u64)> {
     frames
 }
 
-fn work<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, tracer: &Tracer<P>, cycles: u64) {
-    region!(tracer, "outer");
+fn slots<C: Model>(count: usize) -> &'static mut [CallSlot<C>] {
+    Vec::from_iter((0..count).map(|_| CallSlot::EMPTY)).leak()
+}
+
+fn work<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, profiler: &Profiler<P>, cycles: u64) {
+    region!(profiler, "outer");
     cpu.emit(Event::CYCLES, 10);
-    region!(tracer, "inner");
+    region!(profiler, "inner");
     cpu.emit(Event::CYCLES, cycles);
 }
 
 fn calls_are_placed_in_their_frames<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
     let profiler = profiler(pmu, 4, &[Event::CYCLES]);
-    let mut slots = [CallSlot::EMPTY; 16];
-    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    profiler.trace(slots(16)).unwrap();
     let mut storage = [0; history_words(4, 1, 2)];
     cpu.emit(Event::CYCLES, 7777);
-    let mut history = tracer.history(&mut storage).unwrap();
+    let mut history = profiler.history(&mut storage).unwrap();
 
     cpu.emit(Event::CYCLES, 5);
-    work(cpu, &tracer, 100);
+    work(cpu, &profiler, 100);
     profiler.uncounted(|| cpu.emit(Event::CYCLES, 9000));
     {
-        region!(tracer, "across");
+        region!(profiler, "across");
         cpu.emit(Event::CYCLES, 30);
         history.frame().unwrap();
         cpu.emit(Event::CYCLES, 40);
@@ -67,30 +70,25 @@ fn calls_are_placed_in_their_frames<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pm
 fn the_probes_are_taken_out_of_the_profile<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
     cpu.set_access_cost(7, 3);
     let profiler = profiler(pmu, 2, &[Event::CYCLES]);
-    let mut slots = [CallSlot::EMPTY; 2];
-    let refusal = Tracer::new(&profiler, &mut slots[..1]).err();
-    assert_eq!(refusal, Some(Error::StorageTooSmall(2)));
-    work(cpu, &Tracer::new(&profiler, &mut slots).unwrap(), 100);
+    assert_eq!(profiler.trace(slots(1)), Err(Error::StorageTooSmall(2)));
+    profiler.trace(slots(2)).unwrap();
+    work(cpu, &profiler, 100);
     let rows = [
         ("outer", [1, 110, 10, 110]),
         ("outer/inner", [1, 100, 100, 100]),
     ];
     assert_rows(&profiler, &rows);
-    assert_eq!(
-        Tracer::new(&profiler, &mut slots).err(),
-        Some(Error::OutOfOrder)
-    );
+    assert_eq!(profiler.trace(slots(2)), Err(Error::OutOfOrder));
 }
 
 fn calls_that_cannot_be_placed_are_counted<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
     let is_wide = crate::has_wide_cycles(&pmu);
     let profiler = profiler(pmu, 2, &[Event::CYCLES]);
-    let mut slots = [CallSlot::EMPTY; 4];
-    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    profiler.trace(slots(4)).unwrap();
     let mut storage = [0; history_words(2, 1, 4)];
-    let mut history = tracer.history(&mut storage).unwrap();
+    let mut history = profiler.history(&mut storage).unwrap();
     for cycles in [1, 2, 3] {
-        work(cpu, &tracer, cycles);
+        work(cpu, &profiler, cycles);
         history.frame().unwrap();
     }
     let newest = [
@@ -100,7 +98,7 @@ fn calls_that_cannot_be_placed_are_counted<C: Model, P: Pmu<Core = C>>(cpu: Mock
     ];
     assert_eq!(calls(&mut history), newest);
 
-    work(cpu, &tracer, 1 << 32);
+    work(cpu, &profiler, 1 << 32);
     history.frame().unwrap();
     let long = match is_wide {
         true => ("2:10:4294967296,1:0:4294967306".into(), 0),
@@ -113,18 +111,17 @@ fn calls_that_cannot_be_placed_are_counted<C: Model, P: Pmu<Core = C>>(cpu: Mock
 fn a_frozen_ring_keeps_the_calls_of_the_spike() {
     let cpu = new_cpu::<Arm1176>();
     let profiler = profiler(cpu.monitor().unwrap(), 2, &[Event::CYCLES]);
-    let mut slots = [CallSlot::EMPTY; 6];
-    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    profiler.trace(slots(6)).unwrap();
     let mut storage = [0; history_words(2, 1, 20)];
-    let mut history = tracer.history(&mut storage).unwrap();
+    let mut history = profiler.history(&mut storage).unwrap();
     history.freeze_over(Event::CYCLES, 500, 9).unwrap();
     for cycles in [900, 1, 2, 3, 4, 5] {
-        work(cpu, &tracer, cycles);
+        work(cpu, &profiler, cycles);
         history.frame().unwrap();
     }
     let kept = [("2:10:900,1:0:910".into(), 0), ("2:10:1,1:0:11".into(), 0)];
     assert_eq!(calls(&mut history), kept);
-    work(cpu, &tracer, 6);
+    work(cpu, &profiler, 6);
     history.frame().unwrap();
     assert_eq!(calls(&mut history), [("2:10:6,1:0:16".into(), 0)]);
 }
@@ -139,49 +136,48 @@ fn more_counters_than_the_quick_probes_read_are_traced() {
         Event::BRANCH_MISSES,
     ];
     let profiler = profiler(cpu.monitor().unwrap(), 2, &events);
-    let mut slots = [CallSlot::EMPTY; 4];
-    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    profiler.trace(slots(4)).unwrap();
     let mut storage = [0; history_words(2, 4, 1)];
-    let mut history = tracer.history(&mut storage).unwrap();
+    let mut history = profiler.history(&mut storage).unwrap();
     let emit = |each: u64| (events.iter().zip(1..)).for_each(|(it, n)| cpu.emit(*it, each * n));
     emit(1);
-    let ticket = tracer.enter("work".into());
+    let ticket = profiler.enter("work".into());
     emit(10);
-    tracer.exit(ticket);
+    profiler.exit(ticket);
     history.frame().unwrap();
     assert_eq!(calls(&mut history), [("1:1:10:2:20:3:30:4:40".into(), 0)]);
 }
 
 #[test]
-fn a_static_tracer_takes_a_static_profiler_s_place() {
+fn a_static_profiler_traces_once_it_has_room() {
     type Pi = Monitor<Arm1176, Mock<Arm1176>>;
-    static TRACER: StaticTracer<Pi, 2, 8> = StaticTracer::new();
+    static PROFILER: StaticProfiler<Pi, 2> = StaticProfiler::new();
     let cpu = new_cpu::<Arm1176>();
-    drop(TRACER.region("ignored"));
-    // SAFETY: only this thread uses the tracer.
+    drop(PROFILER.region("ignored"));
+    // SAFETY: only this thread installs it.
     #[allow(unsafe_code)]
-    unsafe { TRACER.install(cpu.monitor().unwrap(), &[Event::CYCLES]) }.unwrap();
+    unsafe { PROFILER.install(cpu.monitor().unwrap(), &[Event::CYCLES]) }.unwrap();
+    PROFILER.trace(slots(8)).unwrap();
     let mut storage = [0; history_words(2, 1, 1)];
-    let mut history = TRACER.history(&mut storage).unwrap();
+    let mut history = PROFILER.history(&mut storage).unwrap();
     {
-        region!(TRACER, "work");
+        region!(PROFILER, "work");
         cpu.emit(Event::CYCLES, 70);
     }
     history.frame().unwrap();
     assert_eq!(calls(&mut history), [("1:0:70".into(), 0)]);
-    assert_eq!(TRACER.profile().unwrap().paths().count(), 2);
+    assert_eq!(PROFILER.profile().unwrap().paths().count(), 2);
 }
 
 #[test]
 fn a_wide_counter_places_calls_beyond_32_bits() {
     let cpu = new_cpu::<tickmark::aarch64::CortexA72>();
     let profiler = profiler(cpu.monitor().unwrap(), 2, &[Event::CYCLES]);
-    let mut slots = [CallSlot::EMPTY; 4];
-    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    profiler.trace(slots(4)).unwrap();
     let mut storage = [0; history_words(2, 1, 4)];
-    let mut history = tracer.history(&mut storage).unwrap();
+    let mut history = profiler.history(&mut storage).unwrap();
     cpu.emit(Event::CYCLES, 5_000_000_000);
-    work(cpu, &tracer, 10_000_000_000);
+    work(cpu, &profiler, 10_000_000_000);
     history.frame().unwrap();
     let expected = "2:5000000010:10000000000,1:5000000000:10000000010";
     assert_eq!(calls(&mut history), [(expected.into(), 0)]);

@@ -10,8 +10,8 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use tickmark::armv6::{Arm1176, Monitor};
 use tickmark::mock::Model;
-use tickmark::profile::{Interrupted, RegionId, Registers, Sample, Sampler, Slot};
-use tickmark::profile::{Stack, Walk, WideRegisters};
+use tickmark::profile::{Interrupted, RegionId, Registers, Sampler, Slot};
+use tickmark::profile::{Stack, Walk};
 use tickmark::report::log::Log;
 use tickmark::{Event, Interrupts, region};
 
@@ -24,42 +24,31 @@ const BASE: usize = 0x71_0000_1000;
 fn walked(stack: Stack<'_>, sp: usize, fp: usize) -> String {
     let sampler = timer(256);
     let (pc, lr) = (CODE, 0x84);
-    sampler.record(&Interrupted::new_wide(
-        WideRegisters { pc, lr, sp, fp },
-        stack,
-    ));
+    sampler.record(&Interrupted::new(Registers { pc, lr, sp, fp }, stack));
     items(&logged(&sampler), "stacks").concat()
 }
 
 fn stack(words: &[usize], walk: Walk) -> Stack<'_> {
-    Stack::of_wide_words(BASE, words).with_walk(walk)
+    Stack::of_pointers(BASE, words).with_walk(walk)
 }
 
 fn overflows_keep_their_whole_addresses<P: Interrupts<Core: Model>>(
     cpu: Mock<P::Core>,
     mut pmu: P,
 ) {
-    let sampler = Sampler::<[Slot; 6], _>::new();
-    sampler.record_wide(CODE, RegionId::NONE);
+    let sampler = Sampler::<[Slot; 4], _>::new();
+    sampler.record(CODE, RegionId::NONE);
     // SAFETY: one thread uses it.
     unsafe { sampler.install() };
     sampler.start(&mut pmu, Event::CYCLES, 1_000_000).unwrap();
     for address in [CODE, 0x8_0000, 1 << 32, CODE + 4, 0x8_0004] {
-        assert!(!sampler.on_overflow_wide(address, RegionId::NONE));
+        assert!(!sampler.on_overflow(address, RegionId::NONE));
         cpu.emit(Event::CYCLES, 1_000_000);
-        assert!(sampler.on_overflow_wide(address, RegionId::NONE));
+        assert!(sampler.on_overflow(address, RegionId::NONE));
     }
     assert_eq!((sampler.waiting(), sampler.lost()), (4, 1));
-    let samples = sampler.drain().map(|it| (it.wide_address(), it.address));
-    assert_eq!(
-        Vec::from_iter(samples),
-        [
-            (CODE, Sample::TOO_WIDE),
-            (0x8_0000, 0x8_0000),
-            (1 << 32, Sample::TOO_WIDE),
-            (0x8_0004, 0x8_0004)
-        ]
-    );
+    let addresses = Vec::from_iter(sampler.drain().map(|sample| sample.address));
+    assert_eq!(addresses, [CODE, 0x8_0000, 1 << 32, CODE + 4]);
 }
 
 on_every_family!(overflows_keep_their_whole_addresses);
@@ -69,11 +58,11 @@ fn the_log_has_every_digit_with_the_region_and_the_thread() {
     let pmu = Monitor::<Arm1176, _>::new(new_cpu::<Arm1176>()).unwrap();
     let profiler = profiler(pmu, 1, &[Event::CYCLES]);
     region!(profiler, "update");
-    let (plain, threaded) = (Sampler::<[Slot; 80]>::new(), timer(5));
+    let (plain, threaded) = (Sampler::<[Slot; 80]>::new(), timer(3));
     // SAFETY: one thread uses it.
     unsafe { plain.install() };
     for address in [CODE, 1 << 32, 0x80, usize::MAX].repeat(10) {
-        plain.record_wide(address, profiler.current());
+        plain.record(address, profiler.current());
     }
     let mut log = Log::<Arm1176, _>::begin(String::new()).unwrap();
     let mut table = log.timer_sampling(1).unwrap();
@@ -86,8 +75,8 @@ fn the_log_has_every_digit_with_the_region_and_the_thread() {
     ];
     assert_eq!(items(&log.end().unwrap(), "at"), expected.repeat(10));
 
-    threaded.record(&Interrupted::at_wide(CODE).on_thread(7));
-    threaded.record(&Interrupted::at_wide(0x80).in_region(profiler.current()));
+    threaded.record(&Interrupted::at(CODE).on_thread(7));
+    threaded.record(&Interrupted::at(0x80).in_region(profiler.current()));
     assert!(logged(&threaded).contains(" at=ffff800000000080,80:1 threads=7,0 *"));
 }
 
@@ -150,9 +139,8 @@ fn the_longest_records_fit_the_line_that_defmt_is_promised() {
     let sampler = timer(4096);
     let (pc, lr, sp, fp) = (CODE, CODE, CODE, CODE);
     for depth in (0..32).flat_map(|depth| [depth; 4]) {
-        let stack = Stack::of_wide_words(CODE, &[CODE; 32]).with_walk(Walk::Copy);
-        let interrupted =
-            Interrupted::new_wide(WideRegisters { pc, lr, sp, fp }, stack.with_depth(depth));
+        let stack = Stack::of_pointers(CODE, &[CODE; 32]).with_walk(Walk::Copy);
+        let interrupted = Interrupted::new(Registers { pc, lr, sp, fp }, stack.with_depth(depth));
         sampler.record(&interrupted.on_thread(u32::MAX));
     }
     let log = logged(&sampler);
@@ -186,7 +174,7 @@ proptest! {
         depth in 0..40u16,
     ) {
         let memory = [&[0xBAD; 8][..], &words, &[0xBAD; 8]].concat();
-        let stack = Stack::of_wide_words(base, &memory[8..8 + words.len()]);
+        let stack = Stack::of_pointers(base, &memory[8..8 + words.len()]);
         let item = walked(stack.with_walk(walk).with_depth(depth), sp, fp);
         let found = Vec::from_iter(item.split(':').skip(1 + registers));
         prop_assert!(found.len() <= words.len().min(depth.into()));
@@ -204,12 +192,12 @@ proptest! {
             let pc = BASE + low as usize;
             let (address, size) = match kind {
                 0 => {
-                    sampler.as_plain().record_wide(pc, RegionId::NONE);
-                    (pc, 2)
+                    sampler.record(&Interrupted::at(pc));
+                    (pc, 1)
                 }
                 1 => {
-                    sampler.record(&Interrupted::at_wide(pc));
-                    (pc, 3)
+                    sampler.record(&Interrupted::at(pc).on_thread(1));
+                    (pc, 2)
                 }
                 2 => {
                     let registers = Registers { pc: low, ..Registers::default() };
@@ -217,9 +205,9 @@ proptest! {
                     (low as usize, 3)
                 }
                 _ => {
-                    let registers = WideRegisters { pc, sp: BASE, ..WideRegisters::default() };
-                    sampler.record(&Interrupted::new_wide(registers, stack(&[0; 5][..words], Walk::Copy)));
-                    (pc, 6 + words)
+                    let registers = Registers { pc, sp: BASE, ..Registers::default() };
+                    sampler.record(&Interrupted::new(registers, stack(&[0; 5][..words], Walk::Copy)));
+                    (pc, 2 + (3 + words).div_ceil(2))
                 }
             };
             match kept.iter().map(|it| it.1).sum::<usize>() + size <= slots {
@@ -227,10 +215,9 @@ proptest! {
                 false => lost += 1,
             }
             for sample in sampler.drain().take(drained / 2) {
-                prop_assert_eq!(Some(sample.wide_address()), kept.pop_front().map(|it| it.0));
+                prop_assert_eq!(Some(sample.address), kept.pop_front().map(|it| it.0));
             }
             prop_assert_eq!((sampler.waiting(), sampler.lost()), (kept.len(), lost));
-            prop_assert_eq!(sampler.as_plain().waiting(), kept.len());
         }
     }
 }

@@ -1,6 +1,7 @@
-// Joins tickmark to libogc's timer, exceptions and output. MIT licence. See tickmark_ogc.h.
+// Joins tickmark to libogc's scheduler, timer, exceptions and output. MIT licence.
+// See tickmark_ogc.h.
 //
-// Nothing that an interrupt reaches here uses a float, or switches threads.
+// Nothing that an interrupt or a thread switch reaches here uses a float, or switches threads.
 
 #include "tickmark_ogc.h"
 
@@ -13,6 +14,270 @@
 #include <ogc/irq.h>
 #include <ogc/lwp.h>
 #include <ogc/system.h>
+
+#if __has_include(<tuxedo/thread.h>)
+#define IS_LIBOGC_3 1
+#include <tuxedo/ppc/exception.h>
+#include <tuxedo/ppc/spr.h>
+#include <tuxedo/thread.h>
+#else
+#define IS_LIBOGC_3 0 // libogc 2.14 or libogc2
+#include <ogc/context.h>
+#include <ogc/lwp_threads.h>
+#include <ogc/machine/asm.h>
+#endif
+
+// ---- Thread switches ----
+//
+// No libogc has a switch hook, and a thread that blocks raises no exception. But in each, all
+// switches pass one place in assembly. While there are regions, a branch to us replaces one
+// instruction there. We work on libogc's interrupt stack, which is free then, so no thread needs
+// more room.
+
+// A region opened within the hook would land on either thread.
+#define IN_HOOK __attribute__((no_instrument_function))
+
+// The opcode of `b`, and the bits that hold its distance.
+#define BRANCH 0x48000000u
+#define DISTANCE 0x03FFFFFCu
+
+static uint32_t *target_of(uint32_t *at, uint32_t branch) {
+  return (uint32_t *)((uint32_t)at + ((int32_t)((branch & DISTANCE) << 6) >> 6));
+}
+
+// The assembly names this and tickmark_ogc_on_switch_, so they must survive link-time optimisation.
+__attribute__((used)) uint32_t *tickmark_ogc_switch_site_;
+void tickmark_ogc_switch_entry_(void);
+
+#if IS_LIBOGC_3
+
+typedef KThread os_thread;
+
+static os_thread *this_thread(void) { return KThreadGetSelf(); }
+IN_HOOK static int is_idle(const os_thread *it) { return it->baseprio > KTHR_MIN_PRIO; }
+IN_HOOK static int has_ended(const os_thread *it) { return it->state == KTHR_STATE_FINISHED; }
+
+// Weak, so that a libogc without it is refused and still links.
+extern uint32_t __PPCContextJump[] __attribute__((weak));
+
+#define DISPLACED 0x38000000u // li r0, 0
+
+// A thread that blocks jumps into the end of the interrupt handler, where the next thread is
+// loaded. The checks show that this is in r11, and that no other scratch register is live.
+static uint32_t *find_switch(void) {
+  uint32_t *jump = __PPCContextJump;
+  if (!jump || jump[0] != 0x7C6B1B78 /* mr r11, r3 */ || (jump[1] & ~DISTANCE) != BRANCH) {
+    return NULL;
+  }
+  uint32_t *site = target_of(&jump[1], jump[1]);
+  int is_known = site[1] >> 16 == 0x900D /* stw r0, n(r13) */ &&
+                 site[2] == 0x7D7243A6 /* mtsprg2 r11 */ && site[3] == 0x7D6C5B78 /* mr r12, r11 */;
+  return is_known ? site : NULL;
+}
+
+// Interrupts are off, and the last thread's registers are saved.
+__asm__(".pushsection .text.tickmark_ogc_switch_entry_, \"ax\"\n"
+        ".balign 4\n"
+        ".globl tickmark_ogc_switch_entry_\n"
+        "tickmark_ogc_switch_entry_:\n"
+        "  lis 5, __ppc_excpt_sp@ha\n"
+        "  lwz 5, __ppc_excpt_sp@l(5)\n"
+        "  stwu 1, -16(5)\n"
+        "  mr 1, 5\n"
+        "  stw 11, 8(1)\n"
+        "  mr 3, 11\n"
+        "  bl tickmark_ogc_on_switch_\n"
+        "  lwz 11, 8(1)\n"
+        "  lwz 1, 0(1)\n"
+        "  lis 5, tickmark_ogc_switch_site_@ha\n"
+        "  lwz 5, tickmark_ogc_switch_site_@l(5)\n"
+        "  addi 5, 5, 4\n"
+        "  mtctr 5\n"
+        "  li 0, 0\n"
+        "  bctr\n"
+        ".popsection\n");
+
+#else
+
+typedef lwp_cntrl os_thread;
+
+static os_thread *this_thread(void) { return _thr_executing; }
+IN_HOOK static int is_idle(const os_thread *it) { return it == _thr_idle; }
+
+IN_HOOK static int has_ended(const os_thread *it) {
+#ifdef LWP_STATES_WAITING_FOR_JOIN
+  // libogc2 keeps a thread until it is joined. In libogc 2.14 this state is the joiner's.
+  if (it->cur_state & LWP_STATES_WAITING_FOR_JOINATEXIT) {
+    return 1;
+  }
+#endif
+  return !it->object.information;
+}
+
+// Only a debug build of libogc has the second, and it switches with that.
+extern uint32_t _cpu_context_switch[] __attribute__((weak));
+extern uint32_t _cpu_context_switch_ex[] __attribute__((weak));
+
+#define DISPLACED 0x7C0004ACu // sync
+
+static uint32_t *find_switch(void) {
+  return _cpu_context_switch_ex ? _cpu_context_switch_ex : _cpu_context_switch;
+}
+
+// This starts a function of two arguments. Interrupts may be on, but cannot switch threads, and
+// _thr_executing is already the next thread. SPRG1 holds the top of the interrupt stack.
+__asm__(".pushsection .text.tickmark_ogc_switch_entry_, \"ax\"\n"
+        ".balign 4\n"
+        ".globl tickmark_ogc_switch_entry_\n"
+        "tickmark_ogc_switch_entry_:\n"
+        "  mfmsr 6\n"
+        "  rlwinm 0, 6, 0, 17, 15\n"
+        "  mtmsr 0\n"
+        "  mfsprg 5, 1\n"
+        "  stwu 1, -32(5)\n"
+        "  mr 1, 5\n"
+        "  mflr 5\n"
+        "  stw 3, 8(1)\n"
+        "  stw 4, 12(1)\n"
+        "  stw 5, 16(1)\n"
+        "  stw 6, 20(1)\n"
+        "  lis 3, _thr_executing@ha\n"
+        "  lwz 3, _thr_executing@l(3)\n"
+        "  bl tickmark_ogc_on_switch_\n"
+        "  lwz 3, 8(1)\n"
+        "  lwz 4, 12(1)\n"
+        "  lwz 5, 16(1)\n"
+        "  lwz 6, 20(1)\n"
+        "  lwz 1, 0(1)\n"
+        "  mtlr 5\n"
+        "  lis 5, tickmark_ogc_switch_site_@ha\n"
+        "  lwz 5, tickmark_ogc_switch_site_@l(5)\n"
+        "  addi 5, 5, 4\n"
+        "  mtctr 5\n"
+        "  mtmsr 6\n"
+        "  sync\n"
+        "  bctr\n"
+        ".popsection\n");
+
+#endif
+
+IN_HOOK static uint32_t branch_to_us(const uint32_t *site) {
+  return BRANCH | (((uint32_t)tickmark_ogc_switch_entry_ - (uint32_t)site) & DISTANCE);
+}
+
+IN_HOOK static void replace(uint32_t *site, uint32_t instruction) {
+  *site = instruction;
+  __asm__ volatile("dcbst 0, %0; sync; icbi 0, %0; sync; isync" : : "r"(site) : "memory");
+}
+
+// Fails on code that we do not know, or that is too far away for a branch.
+static int hook(void) {
+  uint32_t *site = find_switch();
+  if (!site) {
+    return 0;
+  }
+  uint32_t branch = branch_to_us(site);
+  if ((*site != DISPLACED && *site != branch) ||
+      (uint32_t)target_of(site, branch) != (uint32_t)tickmark_ogc_switch_entry_) {
+    return 0;
+  }
+  tickmark_ogc_switch_site_ = site;
+  replace(site, branch);
+  return 1;
+}
+
+// If other code has since got in front of us, it still calls us, so we stay.
+IN_HOOK static void unhook(void) {
+  uint32_t *site = tickmark_ogc_switch_site_;
+  if (site && *site == branch_to_us(site)) {
+    replace(site, DISPLACED);
+  }
+}
+
+// The handles that have regions, oldest first, and their threads. They are apart and volatile, or
+// gcc may move them with memmove or through a float register.
+static tickmark_handle *volatile handles[TICKMARK_OGC_MAX_THREADS];
+static os_thread *volatile threads[TICKMARK_OGC_MAX_THREADS];
+static uint32_t followed;
+// The handle that has the counters, or null.
+static tickmark_handle *counting;
+
+IN_HOOK static void forget(uint32_t index) {
+  followed--;
+  for (; index < followed; index++) {
+    handles[index] = handles[index + 1];
+    threads[index] = threads[index + 1];
+  }
+}
+
+IN_HOOK __attribute__((used)) void tickmark_ogc_on_switch_(os_thread *next) {
+  tickmark_handle *tm = NULL;
+  for (uint32_t i = followed; i-- > 0;) {
+    if (has_ended(threads[i])) {
+      // A new thread may take its place in memory, and its handle may have been on its stack.
+      forget(i);
+    } else if (threads[i] == next) {
+      tm = handles[i];
+    }
+  }
+  // Waiting is part of a region. Only one handle can count it.
+  if (followed && is_idle(next)) {
+    tm = handles[0];
+  }
+  if (tm != counting) {
+    if (counting) {
+      tickmark_thread_leaves(counting);
+    }
+    counting = tm;
+    if (tm) {
+      tickmark_thread_returns(tm);
+    }
+  }
+  if (!followed) {
+    unhook();
+  }
+}
+
+static void stop_following(const tickmark_handle *tm) {
+  for (uint32_t i = followed; i-- > 0;) {
+    if (handles[i] == tm) {
+      forget(i);
+    }
+  }
+  if (counting == tm) {
+    counting = NULL;
+  }
+}
+
+static tickmark_status start_following(tickmark_handle *tm) {
+  // If a handle is counting, it is this thread's, and a second would take its counters.
+  if (counting || followed == TICKMARK_OGC_MAX_THREADS) {
+    return TICKMARK_ERROR_COUNTERS_IN_USE;
+  }
+  if (!hook()) {
+    return TICKMARK_ERROR_LACKS;
+  }
+  tickmark_status status = tickmark_thread_returns(tm);
+  if (status == TICKMARK_OK) {
+    handles[followed] = counting = tm;
+    threads[followed++] = this_thread();
+  }
+  return status;
+}
+
+// The library calls this as regions begin, on their thread, and as they end.
+__attribute__((used)) tickmark_status tickmark_ogc_follow_(tickmark_handle *tm, uint32_t is_on) {
+  u32 level = IRQ_Disable();
+  stop_following(tm);
+  tickmark_status status = is_on ? start_following(tm) : TICKMARK_OK;
+  if (!followed) {
+    unhook();
+  }
+  IRQ_Restore(level);
+  return status;
+}
+
+// ---- Sampling ----
 
 static tickmark_handle *volatile sampled;
 static enum { NOTHING, TIMER, OVERFLOWS } source;
@@ -35,13 +300,7 @@ static tickmark_interrupted describe(uint32_t pc, uint32_t lr, uint32_t sp, uint
   return it;
 }
 
-#if __has_include(<tuxedo/thread.h>)
-
-// libogc 3.
-
-#include <tuxedo/ppc/exception.h>
-#include <tuxedo/ppc/spr.h>
-#include <tuxedo/thread.h>
+#if IS_LIBOGC_3
 
 // The function that we stand in front of, or null.
 static PPCExcptPanicFn crash;
@@ -83,11 +342,8 @@ static void unroute(void) {
 
 #else
 
-// libogc 2.14 and libogc2. They name the fields of the exception frame differently, but agree on
-// the offsets in asm.h.
-
-#include <ogc/context.h>
-#include <ogc/machine/asm.h>
+// libogc 2.14 and libogc2 name the fields of the exception frame differently, but agree on the
+// offsets in asm.h.
 
 typedef void (*entry)(frame_context *);
 extern entry _exceptionhandlertable[];
@@ -275,6 +531,8 @@ tickmark_status tickmark_ogc_sampling_stop(tickmark_handle *tm) {
   }
   return status;
 }
+
+// ---- Output ----
 
 int32_t tickmark_ogc_write(void *file, const char *text, uint32_t length) {
   // After SYS_STDIO_Report, libogc turns newlines into returns in the caller's own text, and in the

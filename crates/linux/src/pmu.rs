@@ -1,7 +1,7 @@
 //! `Pmu` over perf events.
 
 use tickmark::driver::{
-    self, Caveats, Coverage, MOST_COUNTERS, Overflow, PerCounter, Selection, Words,
+    self, Caveats, Coverage, MOST_COUNTERS, Overflow, PerCounter, Selection, Site, Words,
 };
 use tickmark::{CounterId, Counters, Error, Event, Pmu};
 
@@ -146,6 +146,10 @@ impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
 
     fn is_private(&self) -> bool {
         true
+    }
+
+    fn site(&self) -> Site {
+        Site::Thread
     }
 
     fn save(&mut self) -> Result<State, Error> {

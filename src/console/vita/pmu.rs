@@ -7,7 +7,7 @@ use crate::armv7::CortexA9;
 use crate::armv7::regs::PMCR;
 use crate::driver::regs::mask;
 use crate::driver::{
-    Caveats, Overflow, PerCounter, Selection, Stamp, TickRate, Words, counter_handle,
+    Caveats, Overflow, PerCounter, Selection, Site, Stamp, TickRate, Words, counter_handle,
     for_each_counter, window_methods,
 };
 use crate::{CounterId, Counters, Error, Pmu};
@@ -189,6 +189,10 @@ impl<S: System> Pmu for Monitor<S> {
         } else {
             Ok(words)
         }
+    }
+
+    fn site(&self) -> Site {
+        Site::Thread
     }
 
     fn save(&mut self) -> Result<State, Error> {

@@ -2,37 +2,35 @@
 
 use core::fmt;
 
-use super::layout::{Columns, Header, Scale, from_count_word, from_row_head};
-use crate::event::{Words, steps_between};
+use super::layout::{Head, Header};
+use crate::driver::{BASE, Words};
+use crate::event::steps_between;
+use crate::profile::columns::{Column, Columns};
+use crate::profile::cost::{Net, Raw};
 use crate::profile::node::Nodes;
-use crate::profile::path::Path;
-use crate::profile::schedule::MOST_EVENTS;
-use crate::profile::trace::{CallRing, CallSlot};
-use crate::profile::tree::RESERVED;
+use crate::profile::path::{Flags, Path};
+use crate::profile::schedule::Events;
+use crate::profile::trace::{CallSlot, Trace};
 use crate::profile::{Name, RegionId};
-use crate::{Core, Count, CounterId, Event, Marks};
+use crate::{Core, Count, Event, Marks};
+
+type PathOn<'a, C> = Path<'a, <C as Core>::Words>;
 
 /// What a frame's numbers refer to. Reading it needs no hold on the profiler.
 pub(super) struct Legend<'h, 'a, C: Core> {
-    pub(super) nodes: Nodes<'a, C>,
-    /// The highest number of a path when the last frame ended. Later nodes may hold anything.
-    pub(super) newest: RegionId,
-    pub(super) calls: Option<CallRing<'h, C>>,
-    pub(super) listed: usize,
-    pub(super) events: [Event<C>; MOST_EVENTS],
+    pub(super) nodes: Nodes<'a, C::Words>,
+    pub(super) root: RegionId<'static>,
+    /// The highest number of a path when the last frame ended.
+    pub(super) newest: usize,
+    pub(super) columns: &'h [Columns<C::Words>],
+    pub(super) trace: &'h Trace<'a, C>,
+    pub(super) events: Events<C>,
 }
 
 impl<'a, C: Core> Legend<'_, 'a, C> {
-    pub(super) fn events(&self) -> &[Event<C>] {
-        self.events.get(..self.listed).unwrap_or(&self.events)
-    }
-
-    #[inline]
-    pub(super) fn path(&self, id: RegionId) -> Option<&'a Path<'a, C>> {
-        let index = (id.0 as usize)
-            .checked_sub(1)
-            .map_or(0, |it| it.saturating_add(RESERVED));
-        self.nodes.get(index).filter(|_| id <= self.newest)
+    #[inline(always)]
+    pub(super) fn path(&self, number: u32) -> Option<&'a PathOn<'a, C>> {
+        (self.nodes.get(number as usize)).filter(|_| number as usize <= self.newest)
     }
 }
 
@@ -42,50 +40,42 @@ impl<'a, C: Core> Legend<'_, 'a, C> {
 #[derive(Clone, Copy)]
 pub struct Frame<'h, 'a, C: Core> {
     legend: &'h Legend<'h, 'a, C>,
-    header: &'h [u64; Header::WORDS],
-    columns: Columns,
-    scales: &'h [u64],
+    header: &'h Header,
+    columns: &'h Columns<C::Words>,
     rows: &'h [u64],
 }
 
 impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(legend: &'h Legend<'h, 'a, C>, words: &'h [u64]) -> Option<Self> {
-        let (header, rest) = words.split_first_chunk()?;
-        let columns = Header::from_words(header).columns;
-        let (scales, rows) = rest.split_at_checked(columns.len * Scale::WORDS)?;
+        let (header, rows) = Header::split(words)?;
+        let columns = legend.columns.get(usize::from(header.turn))?;
         Some(Self {
             legend,
             header,
             columns,
-            scales,
             rows,
         })
     }
 
-    #[inline(always)]
-    fn header(&self) -> Header {
-        Header::from_words(self.header)
-    }
-
     /// Its number: the frames that the profiler had ended before it, from 0.
     pub fn number(&self) -> u64 {
-        self.header().number
+        self.header.number
     }
 
     /// How long it lasted, pauses aside, in ticks of the history's clock if there is one.
     pub fn ticks(&self) -> Option<u64> {
-        self.header().time.map(|(_, ticks)| ticks)
+        Some(self.header.ticks).filter(|ticks| *ticks != Header::UNTIMED)
     }
 
     /// Whether it went over the history's budget.
     pub fn is_over_budget(&self) -> bool {
-        self.header().is_over_budget
+        self.header.over_budget != 0
     }
 
     /// The profiler's events, in the order given.
     pub fn events(&self) -> &'h [Event<C>] {
-        self.legend.events()
+        self.legend.events.as_slice()
     }
 
     /// The whole frame's count of `event`.
@@ -97,91 +87,149 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     /// The whole frame and then every region, depth first. Those that did not run in it are there
     /// too, so that the rows of an overlay keep their places.
     pub fn regions(&self) -> impl Iterator<Item = FrameRegion<'_, 'a, C>> {
-        let root = self.legend.path(RegionId::NONE);
-        (root.into_iter().flat_map(Path::subtree)).map(|path| self.at(path))
+        self.legend.nodes.root().subtree().map(|path| self.at(path))
     }
 
     /// The region with this [number](RegionId::number). Region 0 is the whole frame.
     pub fn region(&self, number: u32) -> Option<FrameRegion<'_, 'a, C>> {
-        self.legend.path(RegionId(number)).map(|path| self.at(path))
+        self.legend.path(number).map(|path| self.at(path))
     }
 
     /// The region that these names lead to, outermost first.
     pub fn find(&self, names: &[&str]) -> Option<FrameRegion<'_, 'a, C>> {
-        let root = self.legend.path(RegionId::NONE)?;
-        let path = names.iter().try_fold(root, |path, name| {
-            (path.children()).find(|child| child.name.get().as_bytes() == name.as_bytes())
-        });
-        path.map(|path| self.at(path))
+        self.legend
+            .nodes
+            .root()
+            .find(names)
+            .map(|path| self.at(path))
     }
 
     /// The clock as it began.
     pub(crate) fn start(&self) -> Option<u64> {
-        self.header().time.map(|(start, _)| start)
+        self.ticks().map(|_| self.header.start)
     }
 
-    /// The whole frame and the regions that ran in it, by their numbers.
+    /// The regions that ran in it, and then the whole frame.
     pub(crate) fn active(&self) -> impl ExactSizeIterator<Item = Option<FrameRegion<'_, 'a, C>>> {
-        (0..self.len()).map(move |index| {
-            let row = self.row(index)?;
-            let path = self.legend.path(from_row_head(*row.first()?).0)?;
-            let frame = self;
-            Some(FrameRegion { frame, path, row })
-        })
+        self.heads().map(|head| self.region(head.number()))
     }
 
     /// The whole frame's count of the event at this position, with the probes'.
+    #[inline(always)]
     pub(crate) fn raw(&self, position: usize) -> Option<u64> {
-        Some(self.scale(position)?.raw)
+        let (index, column) = self.columns.of(position)?;
+        Some(self.root_row().get(1 + index)? << self.shift(column))
     }
 
-    /// The calls that the tracer still has, in the order that they ended, and how many it lacks.
-    /// `None` if there is no tracer.
+    /// Whether the whole frame counted more than `most` of the event at this position.
+    #[inline(always)]
+    pub(super) fn exceeds(&self, position: usize, most: u64) -> bool {
+        let total = || self.region(0)?.total_at(position)?.value();
+        self.raw(position) > Some(most) && total() > Some(most)
+    }
+
+    /// The calls that the trace still has, in the order that they ended, and how many it lacks.
+    /// `None` if the profiler does not trace.
     pub(crate) fn calls(
         &self,
     ) -> Option<(
         impl ExactSizeIterator<Item = Option<TracedCall<'_, 'a, C>>>,
         u64,
     )> {
-        let slots = (self.legend.calls?).calls(self.header().first_call, self.header().traced);
-        let lacking = self.header().pieces.saturating_sub(slots.len() as u64);
-        let frame = self;
+        let trace = Some(self.legend.trace).filter(|trace| trace.is_on())?;
+        let slots = trace.calls(self.header.first_call, self.header.traced);
+        let ended = self
+            .heads()
+            .filter(|head| head.number() != 0)
+            .map(Head::calls);
+        let pieces = ended
+            .map(u64::from)
+            .fold(self.header.open.into(), u64::wrapping_add);
+        let (frame, lacking) = (self, pieces.saturating_sub(slots.len() as u64));
         let calls = slots.map(move |slot| slot.map(|slot| TracedCall { frame, slot }));
         Some((calls, lacking))
     }
 
-    fn scale(&self, position: usize) -> Option<Scale> {
-        let start = self.columns.of(position)? * Scale::WORDS;
-        (self.scales.get(start..)?.first_chunk()).map(Scale::from_words)
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.columns.all().len() + 1
     }
 
-    fn len(&self) -> usize {
-        let width = self.columns.len.saturating_add(1);
-        self.rows.len().checked_div(width).unwrap_or(0)
+    fn heads(&self) -> impl ExactSizeIterator<Item = Head> + use<'h, C> {
+        self.rows.iter().step_by(self.width()).copied().map(Head)
     }
 
-    fn row(&self, index: usize) -> Option<&'h [u64]> {
-        let width = self.columns.len + 1;
-        self.rows.get(index * width..)?.get(..width)
-    }
-
-    fn at(&self, path: &'a Path<'a, C>) -> FrameRegion<'_, 'a, C> {
-        // A path's row is no further on than its number, and right there if all before it ran.
-        let id = path.id.get();
-        let (mut low, mut high, mut middle) = (0, (id.0 as usize).saturating_add(1), id.0 as usize);
-        let mut row: &[u64] = &[];
-        while low < high {
-            match self.row(middle) {
-                Some(found @ [head, ..]) if from_row_head(*head).0 == id => {
-                    (row, high) = (found, 0)
-                }
-                Some([head, ..]) if from_row_head(*head).0 < id => low = middle + 1,
-                _ => high = middle,
-            }
-            middle = (low + high) / 2;
+    #[inline(always)]
+    fn shift(&self, column: &Column<C::Words>) -> u32 {
+        match column.id.get().is_cycles() {
+            true => u32::from(self.header.shift) % u64::BITS,
+            false => 0,
         }
-        let frame = self;
-        FrameRegion { frame, path, row }
+    }
+
+    #[inline(always)]
+    fn root_row(&self) -> &'h [u64] {
+        (self.rows.get(self.rows.len().wrapping_sub(self.width())..)).unwrap_or_default()
+    }
+
+    /// Tells each path where its row is, unless this was the last frame to do so.
+    #[inline(always)]
+    fn point_paths_at_rows(&self) {
+        // A new node holds 0.
+        let (root, stamp) = (self.legend.nodes.root(), !(self.header.number as u32));
+        if root.row.get() != stamp {
+            for (index, head) in (0..).zip(self.heads()) {
+                self.legend
+                    .path(head.number())
+                    .inspect(|path| path.row.set(index));
+            }
+            root.row.set(stamp);
+        }
+    }
+
+    /// The rows from this path's on, or none if it did not run. The paths must point at them.
+    #[inline(always)]
+    fn row(&self, path: &PathOn<'a, C>) -> &'h [u64] {
+        // One that did not run points at another's row, or at none.
+        let (number, index) = (path.id().number(), path.row.get() as usize);
+        match self.rows.get(index * self.width()..) {
+            _ if number == 0 => self.root_row(),
+            Some(row @ [head, ..]) if Head(*head).number() == number => row,
+            _ => &[],
+        }
+    }
+
+    #[inline(always)]
+    fn at(&self, path: &'a PathOn<'a, C>) -> FrameRegion<'_, 'a, C> {
+        FrameRegion { frame: self, path }
+    }
+
+    /// A path's total and self cost of the event at this position.
+    #[inline(never)]
+    fn counts(&self, path: &'a PathOn<'a, C>, position: usize) -> Option<[Count; 2]> {
+        let (index, column) = self.columns.of(position)?;
+        self.point_paths_at_rows();
+        let flags = Flags::from_bits_retain(self.header.flags);
+        let raw_of = |path: &PathOn<'a, C>| match self.row(path) {
+            [head, steps @ ..] => Raw {
+                calls: Head(*head).calls().into(),
+                steps: steps.get(index).copied().unwrap_or(0),
+                flags: flags | Head(*head).flags(),
+            },
+            [] => Raw::NONE,
+        };
+        let has_moved = self.header.moved >> (index % 8) & 1 == 1 || self.raw(position) != Some(0);
+        let mut net = Net::of(path, column, (self.shift(column), has_moved), raw_of);
+        let has_run = !net.flags.is_empty();
+        net.flags |= flags;
+        let mut marks = Marks::from_bits_retain(self.header.marks);
+        // The column's marks follow the divider as it is now.
+        marks.set(Marks::APPROXIMATE, self.shift(column) != 0);
+        // What did not run cost nothing, if anything could have been counted.
+        Some(net.counts(path).map(|count| match count.marked(marks) {
+            count if has_run || count.value().is_none() => count,
+            _ => Count::new(0),
+        }))
     }
 }
 
@@ -198,15 +246,13 @@ impl<C: Core> fmt::Debug for Frame<'_, '_, C> {
 #[derive(Clone, Copy)]
 pub struct FrameRegion<'f, 'a, C: Core> {
     frame: &'f Frame<'f, 'a, C>,
-    path: &'a Path<'a, C>,
-    /// Empty if it did not run.
-    row: &'f [u64],
+    path: &'a PathOn<'a, C>,
 }
 
 impl<C: Core> FrameRegion<'_, '_, C> {
     /// Its number in samples and logs.
-    pub fn id(&self) -> RegionId {
-        self.path.id.get()
+    pub fn id(&self) -> RegionId<'static> {
+        self.path.id()
     }
 
     /// The region's name: empty for the whole frame.
@@ -215,8 +261,8 @@ impl<C: Core> FrameRegion<'_, '_, C> {
     }
 
     /// The path that encloses it: `None` for the whole frame.
-    pub fn parent(&self) -> Option<RegionId> {
-        self.path.parent.get().map(|parent| parent.id.get())
+    pub fn parent(&self) -> Option<RegionId<'static>> {
+        self.path.parent.get().map(Path::id)
     }
 
     /// How many regions are open when it is: 0 for the whole frame.
@@ -226,42 +272,45 @@ impl<C: Core> FrameRegion<'_, '_, C> {
 
     /// How many calls ended in the frame: 1 for the whole frame.
     pub fn calls(&self) -> u32 {
-        self.row.first().map_or(0, |head| from_row_head(*head).1)
+        self.frame.point_paths_at_rows();
+        (self.frame.row(self.path).first()).map_or(0, |head| Head(*head).calls())
+    }
+
+    /// Whether it was open at any time in the frame.
+    pub fn has_run(&self) -> bool {
+        self.frame.point_paths_at_rows();
+        !self.frame.row(self.path).is_empty()
     }
 
     /// Its count of `event` in the frame, with the regions within it.
     pub fn total(&self, event: Event<C>) -> Count {
         let position = event.position_in(self.frame.events());
-        (position.and_then(|it| self.total_at(it))).unwrap_or(Count::absent(event))
+        (position.and_then(|position| self.total_at(position))).unwrap_or(Count::absent(event))
     }
 
     /// Its self cost: the total less its children's.
     pub fn own(&self, event: Event<C>) -> Count {
         let position = event.position_in(self.frame.events());
-        (position.and_then(|it| self.own_at(it))).unwrap_or(Count::absent(event))
+        (position.and_then(|position| self.own_at(position))).unwrap_or(Count::absent(event))
     }
 
     /// [`total`](Self::total) for the event at this position of the list, which is quicker: `None`
     /// if that had no counter.
     #[inline]
     pub fn total_at(&self, position: usize) -> Option<Count> {
-        let column = self.frame.columns.of(position)?;
-        if let Some(word) = self.row.get(1 + column) {
-            return Some(from_count_word(*word));
-        }
-        // What did not run cost nothing, if anything could have been counted.
-        let whole = from_count_word(*self.frame.rows.get(1 + column)?);
-        let marks = whole.value().map_or(whole.marks(), |_| Marks::empty());
-        Some(Count::new(0).marked(marks))
+        self.counts_at(position).map(|[total, _]| total)
     }
 
-    /// [`own`](Self::own), likewise.
+    /// [`own`](Self::own) for the event at this position of the list.
+    #[inline]
     pub fn own_at(&self, position: usize) -> Option<Count> {
-        let children = self.path.children();
-        let totals = children.filter_map(|child| self.frame.at(child).total_at(position));
-        Some(totals.fold(self.total_at(position)?, |own, child| {
-            (own.less(child.value().unwrap_or(0))).marked(child.marks() & Marks::APPROXIMATE)
-        }))
+        self.counts_at(position).map(|[_, own]| own)
+    }
+
+    /// The total and the self cost of the event at this position, for the price of one.
+    #[inline]
+    pub fn counts_at(&self, position: usize) -> Option<[Count; 2]> {
+        self.frame.counts(self.path, position)
     }
 }
 
@@ -282,22 +331,16 @@ pub(crate) struct TracedCall<'f, 'a, C: Core> {
 }
 
 impl<C: Core> TracedCall<'_, '_, C> {
-    pub(crate) fn region(&self) -> RegionId {
-        self.slot.region.get()
+    pub(crate) fn region(&self) -> RegionId<'static> {
+        RegionId::from_word(self.slot.id.get())
     }
 
     /// The events in the frame before its entry, and from then to its exit, with the probes'.
     pub(crate) fn extent(&self, position: usize) -> Option<(u64, u64)> {
-        let scale = self.frame.scale(position)?;
-        let (id, origin) = (
-            CounterId::new(scale.index as u8),
-            Words::splat(scale.origin),
-        );
+        let (_, column) = self.frame.columns.of(position)?;
+        let (base, shift) = (Words::splat(BASE), self.frame.shift(column));
         let [entry, exit] = [&self.slot.entry, &self.slot.exit]
-            .map(|words| steps_between(&origin, &words.get(), id));
-        // A call may have been open when the history began.
-        let entry = if entry > exit { 0 } else { entry };
-        let events = |steps: u64| steps.wrapping_mul(scale.step.into());
-        Some((events(entry), events(exit - entry)))
+            .map(|words| steps_between(&base, &words.get(), column.id.get()) << shift);
+        Some((entry, exit.saturating_sub(entry)))
     }
 }

@@ -1,30 +1,28 @@
-//! Ends frames, and decides which of them the ring keeps.
-
-use core::{iter, mem};
+//! Writes each frame's rows, and decides which frames the ring keeps.
 
 use super::frame::{Frame, Legend};
-use super::layout::{Header, frame_words};
-use super::ledger::{Ledger, frames_of};
+use super::layout::{Head, Header, frame_words};
 use super::ring::Ring;
-use crate::driver::TickRate;
+use super::stopwatch::Stopwatch;
+use crate::counter::for_each_counter;
+use crate::driver::{TickRate, WordsOf};
+use crate::event::Width;
+use crate::profile::path::Flags;
 use crate::profile::profiler::Hold;
-use crate::profile::schedule::MOST_EVENTS;
-use crate::profile::state::State;
-use crate::profile::stopwatch::Stopwatch;
-use crate::profile::trace::CallRing;
 use crate::profile::{Clock, Profiler};
-use crate::{Error, Event, Pmu};
+use crate::sync::word_of;
+use crate::{Count, CounterId, Error, Marks, Pmu};
 
 /// How many frames a [`History`](super::History) has let go, and why.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct MissedFrames {
-    /// Those whose place a later frame took.
+    /// Those whose place a later frame took, or whose profiler was started again.
     pub overwritten: u64,
     /// Those that ended while the ring was frozen.
     pub frozen: u64,
-    /// Those that [`Profiler::frame`] ended, each run of them with the frame after it.
+    /// Those that [`Profiler::frame`] ended.
     pub bypassed: u64,
 }
 
@@ -51,147 +49,106 @@ struct Spike {
     left: u32,
 }
 
-/// How a history's storage is divided: the sums of a path, and then words.
-pub(super) struct Sizes {
-    sums: usize,
-    ledger: usize,
-    frame: usize,
-    /// With a ring that holds one frame.
-    pub(super) least: usize,
-}
-
-impl Sizes {
-    pub(super) fn of<P: Pmu, const GROUPS: usize>(state: &State<'_, P, GROUPS>) -> Self {
-        let groups = state.rota.schedule.groups().iter();
-        let widths = groups.map(|group| group.selection.counters().ids().count());
-        let (sums, widest) = (widths.clone().sum(), widths.max().unwrap_or(0));
-        let ledger = Ledger::words(state.tree.room(), sums);
-        let frame = frame_words(state.tree.room() + 1, widest);
-        Self {
-            sums,
-            ledger,
-            frame,
-            least: ledger + 2 * frame + 1,
-        }
-    }
-}
-
 pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
     pub(super) profiler: &'h Profiler<'a, P, GROUPS>,
-    pub(super) legend: Legend<'h, 'a, P::Core>,
-    pub(super) rate: Option<TickRate>,
-    ledger: Ledger<'h>,
-    /// Room for the largest frame, and how much of it the last one takes.
-    last: &'h mut [u64],
-    last_words: usize,
+    /// The address of the storage, which no other history has while this one exists.
+    identity: usize,
     ring: Ring<'h>,
     pub(super) budget: Option<Budget>,
     spike: Option<Spike>,
-    /// The number of the frame that is running, and of its first call.
-    number: u64,
-    first_call: u32,
-    /// Whether the tracer has a part of a call that may come again, since a frame failed to end.
-    has_stray_calls: bool,
-    pub(super) missed: MissedFrames,
-    /// The calls that were dropped in this history, and the profiler's own count of them.
-    pub(super) dropped: u64,
-    drops_before: u64,
+    /// The number of the history's first frame, and how many it has seen.
+    first: u64,
+    seen: u64,
+    overwritten: u64,
+    frozen: u64,
+    /// The calls that the profiler had dropped as it began.
+    dropped_before: u64,
+    pub(super) rate: Option<TickRate>,
+    pub(super) legend: Legend<'h, 'a, P::Core>,
 }
 
 impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
-    /// One that has yet to be [attached](Self::attach).
+    /// Begins the first frame, and takes the profiler from any earlier history.
     #[inline(always)]
-    pub(super) fn new(
+    pub(super) fn begin(
         profiler: &'h Profiler<'a, P, GROUPS>,
-        calls: Option<CallRing<'h, P::Core>>,
         storage: &'h mut [u64],
     ) -> Result<Self, Error> {
-        let hold = profiler.hold()?;
-        let Sizes {
-            sums,
-            ledger,
-            frame,
-            least,
-        } = Sizes::of(&hold);
-        let too_small = Error::StorageTooSmall(least);
-        let (ledger, rest) = storage.split_at_mut_checked(ledger).ok_or(too_small)?;
-        let rest = rest.split_at_mut_checked(frame);
-        let (last, ring) = rest.filter(|it| it.1.len() > frame).ok_or(too_small)?;
-        Ok(Self {
+        let mut hold = profiler.pause()?;
+        let widest = hold
+            .all_columns()
+            .iter()
+            .map(|columns| columns.all().len())
+            .max();
+        let largest = frame_words(hold.tree().room() + 1, widest.unwrap_or(0));
+        let least = Ring::words_for(1, largest);
+        Error::StorageTooSmall(least).unless(storage.len() >= least)?;
+        let identity = storage.as_ptr().addr();
+        hold.stopwatch = Some(Stopwatch::new(identity));
+        profiler.trace.set_recording(true);
+        let keeper = Self {
             profiler,
-            legend: Legend {
-                nodes: hold.tree.nodes,
-                newest: hold.tree.newest(),
-                calls,
-                listed: hold.rota.schedule.events().len(),
-                events: [Event::NONE; MOST_EVENTS],
-            },
-            rate: hold.rota.pmu.tick_rate(),
-            ledger: Ledger::new(ledger, sums),
-            last,
-            last_words: 0,
-            ring: Ring::new(ring),
+            identity,
+            ring: Ring::new(storage, largest),
             budget: None,
             spike: None,
-            number: frames_of(&hold),
-            first_call: calls.map_or(0, CallRing::written),
-            has_stray_calls: false,
-            missed: MissedFrames::default(),
-            dropped: 0,
-            drops_before: drops_of(&hold),
-        })
-    }
-
-    /// Begins the first frame, and takes the profiler from any earlier history.
-    #[inline(never)]
-    pub(super) fn attach(&mut self) -> Result<(), Error> {
-        let mut hold = self.profiler.rest()?;
-        let events = hold.rota.schedule.events();
-        iter::zip(&mut self.legend.events, events).for_each(|(to, it)| *to = *it);
-        self.ledger.restart(&hold);
-        self.set_spike(None);
-        hold.stopwatch = Some(Stopwatch::new(self.identity()));
-        self.profiler.wake(hold)
+            first: profiler.frames.get(),
+            seen: 0,
+            overwritten: 0,
+            frozen: 0,
+            dropped_before: profiler.dropped.get(),
+            rate: hold.pmu.tick_rate(),
+            legend: Legend {
+                nodes: hold.tree().nodes,
+                root: hold.tree().root().id(),
+                newest: hold.tree().newest.get(),
+                columns: hold.all_columns(),
+                trace: &profiler.trace,
+                events: hold.schedule.events,
+            },
+        };
+        hold.restart_frame().map(|()| keeper)
     }
 
     pub(super) fn use_clock(&mut self, clock: Clock) -> Result<(), Error> {
-        if clock.hz == 0 {
-            return Err(Error::OutOfRange);
-        }
-        let has_ticks = matches!(self.budget.map(|it| it.limit), Some(Limit::Ticks(_)));
-        if has_ticks || self.last_words != 0 || self.missed.bypassed != 0 {
-            return Err(Error::OutOfOrder);
-        }
-        drop(self.hold()?);
-        let mut hold = self.profiler.rest()?;
+        Error::OutOfRange.unless(clock.hz != 0)?;
+        let has_ticks = matches!(
+            self.budget,
+            Some(Budget {
+                limit: Limit::Ticks(_),
+                ..
+            })
+        );
+        Error::OutOfOrder.unless(!has_ticks && self.profiler.frames.get() == self.first)?;
+        let mut hold = self.hold()?;
+        hold.pause()?;
         if let Some(stopwatch) = &mut hold.stopwatch {
             stopwatch.use_clock(clock);
         }
         self.rate = Some(TickRate::Hertz(clock.hz));
-        self.profiler.wake(hold)
+        Ok(())
     }
 
     #[inline(never)]
     pub(super) fn end_frame(&mut self) -> Result<(), Error> {
-        let mut hold = self.hold()?;
-        let innermost = hold.key;
-        hold.time(false);
-        self.trace_open_calls(&hold);
-        let mut outcome = hold.pause(innermost, true);
-        if outcome.is_ok() {
-            self.record(&mut hold);
-            let next = hold.rota.next_turn();
-            outcome = hold.resume(innermost, next);
-        } else {
-            self.has_stray_calls |= !innermost.is(hold.tree.root);
-        }
-        hold.time(true);
-        outcome
+        self.hold()?.end_frame(|hold, flags| {
+            self.write(hold, flags);
+            self.keep();
+        })
     }
 
-    #[inline]
+    /// Whether the profiler still has the paths that the frames refer to.
+    #[inline(always)]
+    fn is_current(&self) -> bool {
+        self.profiler.access.root().tree() == self.legend.root.tree()
+    }
+
+    #[inline(always)]
     pub(super) fn last(&self) -> Option<Frame<'_, 'a, P::Core>> {
-        Frame::new(&self.legend, self.last.get(..self.last_words)?)
+        Frame::new(
+            &self.legend,
+            self.ring.latest().filter(|_| self.is_current())?,
+        )
     }
 
     pub(super) fn is_frozen(&self) -> bool {
@@ -199,158 +156,164 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     }
 
     pub(super) fn waiting(&self) -> usize {
-        self.ring.len
+        if self.is_current() { self.ring.len } else { 0 }
     }
 
     pub(super) fn pop(&mut self) -> Option<Frame<'_, 'a, P::Core>> {
-        if self.ring.len == 1 {
-            self.set_spike(None);
+        match self.waiting() {
+            0 => return None,
+            1 => self.set_spike(None),
+            _ => {}
         }
         Frame::new(&self.legend, self.ring.pop()?)
     }
 
-    /// No two histories that exist at once have the same.
-    fn identity(&self) -> usize {
-        self.last.as_ptr().addr()
+    pub(super) fn missed(&self) -> MissedFrames {
+        let ended = self.profiler.frames.get().saturating_sub(self.first);
+        MissedFrames {
+            overwritten: self.overwritten + (self.ring.len - self.waiting()) as u64,
+            frozen: self.frozen,
+            bypassed: ended.saturating_sub(self.seen),
+        }
     }
 
+    /// The calls that the profiler has dropped in this history.
+    pub(super) fn dropped(&self) -> u64 {
+        self.profiler
+            .dropped
+            .get()
+            .saturating_sub(self.dropped_before)
+    }
+
+    #[inline(always)]
     fn hold(&self) -> Result<Hold<'h, 'a, P, GROUPS>, Error> {
         let hold = self.profiler.hold()?;
-        match &hold.stopwatch {
-            Some(stopwatch) if stopwatch.owner == self.identity() => Ok(hold),
-            _ => Err(Error::OutOfOrder),
-        }
+        let is_ours =
+            (hold.stopwatch.as_ref()).is_some_and(|stopwatch| stopwatch.owner == self.identity);
+        Error::OutOfOrder
+            .unless(is_ours && self.is_current())
+            .map(|()| hold)
     }
 
-    /// Gives the tracer this frame's part of each call that is still open.
+    /// Makes the frame that is ending the last.
     #[inline(never)]
-    fn trace_open_calls(&self, hold: &Hold<'_, 'a, P, GROUPS>) {
-        let Some(calls) = self.legend.calls.filter(|_| !hold.key.is(hold.tree.root)) else {
-            return;
-        };
-        // Calls that cannot be read are counted as missing from the trace.
-        if let Ok(now) = hold.rota.pmu.peek(hold.rota.used) {
-            let open = hold.tree.open(hold.key).filter(|it| !it.is(hold.tree.root));
-            open.for_each(|path| calls.push(path, hold.rota.used, &now));
-        }
+    fn write(&mut self, hold: &Hold<'_, 'a, P, GROUPS>, flags: Flags) {
+        let (profiler, tree) = (self.profiler, hold.tree());
+        self.seen += 1;
+        self.legend.newest = tree.newest.get();
+        self.ring.write(|frame| {
+            let Some((header, rows)) = Header::split_mut(frame) else {
+                return 0;
+            };
+            *header = hold.header(flags);
+            let (room, used) = (rows.len(), profiler.used());
+            let mut words = rows.iter_mut();
+            let mut put = |word: u64| words.next().map(|place| *place = word);
+            for path in tree.run() {
+                put(Head::new(path.id(), path.flags.get(), path.calls()).0);
+                for_each_counter!(id in used => _ = put(word_of(&path.sum, id)));
+            }
+            Header::WORDS + room - words.len()
+        });
     }
 
-    /// Makes the frame that has just ended the last, and offers it to the ring.
-    #[inline(never)]
-    fn record(&mut self, state: &mut State<'a, P, GROUPS>) {
-        let was_reset = state.stopwatch.as_ref().is_some_and(|it| it.was_reset);
-        let time = state.stopwatch.as_mut().and_then(Stopwatch::end_frame);
-        if was_reset {
-            self.ledger.clear();
-            self.drops_before = 0;
-        }
-        let (drops, frames) = (drops_of(state), frames_of(state));
-        let dropped = drops.saturating_sub(mem::replace(&mut self.drops_before, drops));
-        self.dropped = self.dropped.saturating_add(dropped);
-        let ended = frames.wrapping_sub(mem::replace(&mut self.ledger.frames, frames));
-        let number = self.number;
-        self.legend.newest = state.tree.newest();
-        self.number = number.wrapping_add(ended);
-        let written = self.legend.calls.map_or(0, CallRing::written);
-        let first_call = mem::replace(&mut self.first_call, written);
-        let has_stray_calls = mem::take(&mut self.has_stray_calls);
-        if ended != 1 {
-            self.missed.bypassed = self.missed.bypassed.saturating_add(ended);
-            self.ledger.restart(state);
-            return;
-        }
-
-        let settled = self.ledger.settle(state, self.last);
-        let can_place_calls = settled.is_smooth && !was_reset && !has_stray_calls;
-        let mut header = Header {
-            number,
-            columns: settled.columns,
-            is_over_budget: false,
-            time,
-            first_call,
-            traced: written.wrapping_sub(first_call) * u32::from(can_place_calls),
-            pieces: settled.pieces,
-        };
-        self.last_words = settled.words;
-        self.set_header(header);
-        if self.is_over_budget() {
-            header.is_over_budget = true;
-            self.set_header(header);
-        }
-        self.keep(&header);
-    }
-
-    fn set_header(&mut self, header: Header) {
-        if let Some(place) = self.last.first_chunk_mut() {
-            *place = header.to_words();
-        }
-    }
-
-    #[inline(never)]
-    fn is_over_budget(&self) -> bool {
-        let exceeds = |limit| {
-            let frame = self.last()?;
-            Some(match limit {
-                Limit::Count(position, most) => {
-                    frame.region(0)?.total_at(position)?.value()? > most
-                }
-                Limit::Ticks(most) => frame.ticks()? > most,
-            })
-        };
-        self.budget.and_then(|budget| exceeds(budget.limit)) == Some(true)
-    }
-
-    fn keep(&mut self, header: &Header) {
-        if self.is_frozen() || !self.make_room_and_push() {
-            self.missed.frozen = self.missed.frozen.saturating_add(1);
+    /// Offers the last frame to the ring.
+    #[inline(always)]
+    fn keep(&mut self) {
+        let spike = self.spike.map(|spike| spike.number);
+        let is_kept = !self.is_frozen()
+            && self.ring.push(|oldest| {
+                let may_go = spike.is_none()
+                    || Header::split(oldest).map(|(header, _)| header.number) != spike;
+                self.overwritten += u64::from(may_go);
+                may_go
+            });
+        if !is_kept {
+            self.frozen += 1;
             self.set_spike(self.spike.map(|spike| Spike { left: 0, ..spike }));
-            return;
         }
-        let mut spike = match (self.spike, self.budget) {
-            (Some(spike), _) => Spike {
+        if let Some(budget) = self.budget {
+            self.watch(budget, is_kept);
+        }
+    }
+
+    /// Holds the last frame against the budget, and counts down to freezing.
+    #[inline(never)]
+    fn watch(&mut self, Budget { limit, after }: Budget, is_kept: bool) {
+        let is_over = self.last().is_some_and(|frame| match limit {
+            Limit::Count(position, most) => frame.exceeds(position, most),
+            Limit::Ticks(most) => frame.ticks().is_some_and(|ticks| ticks > most),
+        });
+        let Some((header, _)) = self.ring.latest_mut().and_then(Header::split_mut) else {
+            return;
+        };
+        header.over_budget = is_over.into();
+        let Header {
+            number,
+            first_call,
+            traced,
+            ..
+        } = *header;
+        let mut spike = match self.spike {
+            Some(spike) if is_kept => Spike {
                 left: spike.left - 1,
                 ..spike
             },
-            (None, Some(budget)) if header.is_over_budget => Spike {
-                number: header.number,
-                first_call: header.first_call,
-                left: budget.after,
+            None if is_kept && is_over => Spike {
+                number,
+                first_call,
+                left: after,
             },
             _ => return,
         };
         // Another frame like this one would overwrite the spike's calls.
-        let since = u64::from(self.first_call.wrapping_sub(spike.first_call));
-        if (self.legend.calls).is_some_and(|it| since + u64::from(header.traced) > it.room() as u64)
-        {
+        let trace = &self.profiler.trace;
+        let needed = u64::from(trace.written().wrapping_sub(spike.first_call)) + u64::from(traced);
+        if trace.room().is_some_and(|room| needed > room as u64) {
             spike.left = 0;
         }
         self.set_spike(Some(spike));
     }
 
-    /// Returns false if the last frame could only take the place of the spike.
-    fn make_room_and_push(&mut self) -> bool {
-        let frame = self.last.get(..self.last_words).unwrap_or_default();
-        while !self.ring.push(frame) {
-            let oldest = self.ring.oldest().and_then(<[u64]>::first_chunk);
-            let oldest = oldest.map(|words| Header::from_words(words).number);
-            if oldest.is_none() || oldest == self.spike.map(|spike| spike.number) {
-                return false;
-            }
-            self.ring.pop();
-            self.missed.overwritten = self.missed.overwritten.saturating_add(1);
-        }
-        true
-    }
-
     fn set_spike(&mut self, spike: Option<Spike>) {
         self.spike = spike;
-        if let Some(calls) = self.legend.calls {
-            calls.set_recording(!self.is_frozen());
-        }
+        self.profiler.trace.set_recording(!self.is_frozen());
     }
 }
 
-fn drops_of<P: Pmu, const GROUPS: usize>(state: &State<'_, P, GROUPS>) -> u64 {
-    let drops = state.tree.drops;
-    (drops.table_full.saturating_add(drops.too_deep)).saturating_add(drops.unread)
+impl<P: Pmu, const GROUPS: usize> Hold<'_, '_, P, GROUPS> {
+    /// The header of the frame that is ending, whose last part had these flags.
+    #[inline(always)]
+    fn header(&self, flags: Flags) -> Header {
+        let (profiler, tree) = (self.profiler, self.tree());
+        let time = self.stopwatch.as_ref().and_then(Stopwatch::frame);
+        let (start, ticks) = time.unwrap_or((0, Header::UNTIMED));
+        let (mut flags, (first_call, traced)) = (flags | self.lacking, profiler.trace.in_frame());
+        // Calls cannot be placed in a frame whose counters jumped.
+        let traced = if flags == Flags::COUNTED { traced } else { 0 };
+        flags.set(Flags::INEXACT, profiler.lacks_calibration.get());
+        let marks = match WordsOf::<P>::IS_WIDE {
+            true => self.pmu.coverage().mark(Count::new(0)).marks(),
+            false => Marks::empty(),
+        };
+        let columns = self.columns().map_or(&[][..], |columns| columns.all());
+        let has_moved = columns
+            .iter()
+            .rev()
+            .map(|column| self.total(column, tree.root()).get().sum != 0);
+        Header {
+            number: profiler.frames.get(),
+            start,
+            ticks,
+            first_call,
+            traced,
+            open: tree.open(self.innermost()).count() as u32 - 1,
+            flags: flags.bits(),
+            marks: marks.bits(),
+            turn: self.turn as u16,
+            shift: self.caveats.shift(CounterId::CYCLES) as u8,
+            moved: has_moved.fold(0, |bits, has_moved| bits << 1 | u8::from(has_moved)),
+            over_budget: 0,
+        }
+    }
 }

@@ -3,19 +3,20 @@
 mod frame;
 mod keeper;
 mod layout;
-mod ledger;
 mod ring;
+mod stopwatch;
 
 use core::fmt;
 
 pub(crate) use self::frame::TracedCall;
 pub use self::frame::{Frame, FrameRegion};
 pub use self::keeper::MissedFrames;
-use self::keeper::{Budget, Keeper, Limit, Sizes};
+use self::keeper::{Budget, Keeper, Limit};
 use self::layout::frame_words;
-use self::ledger::Ledger;
-use super::trace::CallRing;
-use super::{Clock, Name, Profiler, RegionId, Tracer};
+use self::ring::Ring;
+pub use self::stopwatch::Clock;
+pub(super) use self::stopwatch::Stopwatch;
+use super::{Name, Profiler, RegionId};
 use crate::driver::TickRate;
 use crate::{Error, Event, Feature, Pmu};
 
@@ -23,11 +24,7 @@ use crate::{Error, Event, Feature, Pmu};
 /// for `paths` call paths and counts `events` events. A frame takes room only for the paths that
 /// ran in it, so more usually fit.
 pub const fn history_words(paths: usize, events: usize, frames: usize) -> usize {
-    // One frame more is the last, and one makes up for the gap where the ring turns.
-    let each = frame_words(paths.saturating_add(1), events).saturating_add(1);
-    let ring = each.saturating_mul(frames.saturating_add(2));
-    // Cycles may have a sum in every group.
-    ring.saturating_add(Ledger::words(paths, events.saturating_mul(2)))
+    Ring::words_for(frames, frame_words(paths.saturating_add(1), events))
 }
 
 /// Keeps what each frame cost in each region. End frames with its [`frame`](Self::frame).
@@ -66,22 +63,18 @@ pub struct History<'h, 'a, P: Pmu, const GROUPS: usize = 1> {
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// Begins a history of frames in `storage`, which [`history_words`] sizes. It replaces any
-    /// earlier one.
+    /// earlier one. Its first frame begins here.
     ///
     /// # Errors
     /// [`Error::StorageTooSmall`] with the words needed for one frame, and otherwise as for
     /// [`frame`](Self::frame).
+    #[inline(always)]
     pub fn history<'h>(
         &'h self,
         storage: &'h mut [u64],
     ) -> Result<History<'h, 'a, P, GROUPS>, Error> {
-        History::begin(self, None, storage)
-    }
-
-    /// The fewest words that [`history`](Self::history) takes, for the C library.
-    #[doc(hidden)]
-    pub fn least_history_words(&self) -> Result<usize, Error> {
-        Ok(Sizes::of(&*self.hold()?).least)
+        let keeper = P::IS_ON.then(|| Keeper::begin(self, storage)).transpose()?;
+        Ok(History { keeper })
     }
 }
 
@@ -89,54 +82,10 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     /// The history of a profiler that is switched off: it keeps nothing, and every call succeeds.
     pub const OFF: Self = Self { keeper: None };
 
-    #[inline]
-    pub(super) fn begin(
-        profiler: &'h Profiler<'a, P, GROUPS>,
-        calls: Option<CallRing<'h, P::Core>>,
-        storage: &'h mut [u64],
-    ) -> Result<Self, Error> {
-        let mut history = Self::OFF;
-        if !P::IS_ON {
-            return Ok(history);
-        }
-        history.start(profiler, calls, storage).map(|()| history)
-    }
-
-    /// [`Profiler::history`] in place, for the C library and its small stack.
-    #[doc(hidden)]
-    pub fn start_in_place(
-        &mut self,
-        profiler: &'h Profiler<'a, P, GROUPS>,
-        tracer: Option<&'h Tracer<'_, 'a, P, GROUPS>>,
-        storage: &'h mut [u64],
-    ) -> Result<(), Error> {
-        self.start(profiler, tracer.map(Tracer::ring), storage)
-    }
-
-    fn start(
-        &mut self,
-        profiler: &'h Profiler<'a, P, GROUPS>,
-        calls: Option<CallRing<'h, P::Core>>,
-        storage: &'h mut [u64],
-    ) -> Result<(), Error> {
-        self.prepare(profiler, calls, storage)?.attach()
-    }
-
-    /// Out of line, so that any copy of the keeper is off the stack before the profiler pauses.
-    #[inline(never)]
-    fn prepare(
-        &mut self,
-        profiler: &'h Profiler<'a, P, GROUPS>,
-        calls: Option<CallRing<'h, P::Core>>,
-        storage: &'h mut [u64],
-    ) -> Result<&mut Keeper<'h, 'a, P, GROUPS>, Error> {
-        Ok(self.keeper.insert(Keeper::new(profiler, calls, storage)?))
-    }
-
     /// Ends a frame as [`Profiler::frame`] does, and keeps it. No frame is charged for that.
     ///
     /// # Errors
-    /// The same, and [`Error::OutOfOrder`] if the profiler has begun another history, or has been
+    /// As for that, and [`Error::OutOfOrder`] if the profiler has begun another history, or has been
     /// started again.
     #[inline(always)]
     pub fn frame(&mut self) -> Result<(), Error> {
@@ -175,14 +124,14 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
             return Ok(());
         };
         let position = event
-            .position_in(keeper.legend.events())
+            .position_in(keeper.legend.events.as_slice())
             .filter(|_| event.is_supported());
         let limit = Limit::Count(position.ok_or(Error::OutOfRange)?, budget);
         keeper.budget = Some(Budget { limit, after });
         Ok(())
     }
 
-    /// The same for a frame that lasts more than `budget` ticks.
+    /// [`freeze_over`](Self::freeze_over) for a frame that lasts more than `budget` ticks.
     ///
     /// # Errors
     /// [`Error::Lacks`] if there is no clock.
@@ -225,13 +174,15 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     /// The frames that have ended, and cannot be drained.
     #[inline]
     pub fn missed(&self) -> MissedFrames {
-        self.keeper.as_ref().map(|it| it.missed).unwrap_or_default()
+        self.keeper.as_ref().map(Keeper::missed).unwrap_or_default()
     }
 
     /// The profiler's events, in the order given.
     #[inline]
     pub fn events(&self) -> &[Event<P::Core>] {
-        self.keeper.as_ref().map_or(&[], |it| it.legend.events())
+        self.keeper
+            .as_ref()
+            .map_or(&[], |keeper| keeper.legend.events.as_slice())
     }
 
     /// `None` if it is switched off.
@@ -240,15 +191,21 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
         self.keeper.as_ref().map(|keeper| keeper.profiler)
     }
 
-    /// The calls that the profiler had dropped, in this history, by the end of the last frame.
+    /// The calls that the profiler has dropped in this history.
     pub(crate) fn dropped_calls(&self) -> u64 {
-        self.keeper.as_ref().map_or(0, |keeper| keeper.dropped)
+        self.keeper.as_ref().map_or(0, Keeper::dropped)
     }
 
-    /// The parent and the name of the region with this number, if there is one yet.
-    pub(crate) fn describe(&self, number: u32) -> Option<(RegionId, Name)> {
-        let path = self.keeper.as_ref()?.legend.path(RegionId(number))?;
-        Some((path.parent.get()?.id.get(), path.name.get()))
+    /// The id of the whole frame.
+    pub(crate) fn root(&self) -> RegionId<'static> {
+        (self.keeper.as_ref()).map_or(RegionId::NONE, |keeper| keeper.legend.root)
+    }
+
+    /// The parent and the name of the region with this number, if a waiting frame may have it.
+    pub(crate) fn describe(&self, number: u32) -> Option<(RegionId<'static>, Name)> {
+        let keeper = self.keeper.as_ref().filter(|keeper| keeper.waiting() > 0)?;
+        let path = keeper.legend.path(number)?;
+        Some((path.parent.get()?.id(), path.name.get()))
     }
 }
 

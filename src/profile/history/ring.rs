@@ -1,54 +1,85 @@
-//! A queue of frames of any length. Each lies in one piece, behind a word that gives its length.
-
-use core::iter;
+//! A queue of frames of any length, each in one piece.
+//!
+//! Room for the largest frame is always spare. A frame is written there, and is queued only if
+//! another such room can be found, so none is ever copied.
 
 pub(super) struct Ring<'h> {
     words: &'h mut [u64],
-    /// Where the oldest frame is, and where the next goes.
+    /// The words of the largest frame, with the one before it that gives its length.
+    most: usize,
+    /// Where the oldest frame is, the spare room, and the frame that was written last.
     head: usize,
     tail: usize,
+    latest: Option<usize>,
     /// Where the older frames end, once the newer have gone back to the start.
     bend: Option<usize>,
     pub(super) len: usize,
 }
 
 impl<'h> Ring<'h> {
-    pub(super) const fn new(words: &'h mut [u64]) -> Self {
+    /// The words that hold `frames` frames of up to `largest` words.
+    pub(super) const fn words_for(frames: usize, largest: usize) -> usize {
+        // One more is spare, and one makes up for the gap where the ring turns.
+        (largest.saturating_add(1)).saturating_mul(frames.saturating_add(2))
+    }
+
+    /// There must be [words for](Self::words_for) one frame.
+    pub(super) const fn new(words: &'h mut [u64], largest: usize) -> Self {
         Self {
             words,
+            most: largest + 1,
             head: 0,
             tail: 0,
+            latest: None,
             bend: None,
             len: 0,
         }
     }
 
-    /// Adds a frame, or returns false if there is no room.
-    pub(super) fn push(&mut self, frame: &[u64]) -> bool {
-        if self.len == 0 {
-            (self.head, self.tail, self.bend) = (0, 0, None);
+    /// Has `fill` write a frame in the spare room, and give its length.
+    #[inline(always)]
+    pub(super) fn write(&mut self, fill: impl FnOnce(&mut [u64]) -> usize) {
+        if let Some([length, room @ ..]) = self.words.get_mut(self.tail..self.tail + self.most) {
+            *length = fill(room) as u64;
+            self.latest = Some(self.tail);
         }
-        let needed = frame.len() + 1;
-        let end = self.bend.map_or(self.words.len(), |_| self.head);
-        if self.tail + needed > end {
-            if self.bend.is_some() || needed > self.head {
+    }
+
+    /// Queues the frame that was just written, in the place of any older ones that `may_go` allows.
+    /// Returns false if that is not enough.
+    #[inline(always)]
+    pub(super) fn push(&mut self, mut may_go: impl FnMut(&[u64]) -> bool) -> bool {
+        let end = self.tail + 1 + self.latest().map_or(0, <[u64]>::len);
+        self.tail = loop {
+            if end + self.most <= self.bend.map_or(self.words.len(), |_| self.head) {
+                break end;
+            }
+            if self.bend.is_none() && self.most <= self.head {
+                self.bend = Some(end);
+                break 0;
+            }
+            if !self.oldest().is_some_and(&mut may_go) {
                 return false;
             }
-            (self.bend, self.tail) = (Some(self.tail), 0);
-        }
-        if let Some([length, place @ ..]) = self.words.get_mut(self.tail..) {
-            *length = frame.len() as u64;
-            iter::zip(place, frame).for_each(|(place, word)| *place = *word);
-        }
-        (self.tail, self.len) = (self.tail + needed, self.len + 1);
+            self.pop();
+        };
+        self.len += 1;
         true
     }
 
-    pub(super) fn oldest(&self) -> Option<&[u64]> {
-        self.at(self.head).filter(|_| self.len > 0)
+    /// The frame that was written last, queued or not.
+    #[inline(always)]
+    pub(super) fn latest(&self) -> Option<&[u64]> {
+        self.at(self.latest?)
     }
 
-    /// Takes the oldest frame out. Its words stay until the next `push`.
+    #[inline(always)]
+    pub(super) fn latest_mut(&mut self) -> Option<&mut [u64]> {
+        self.words.get_mut(self.latest? + 1..)
+    }
+
+    /// Takes the oldest frame out. Its words stay until the next `write`.
+    #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<&[u64]> {
         let oldest = self.head;
         (self.head, self.len) = (oldest + 1 + self.oldest()?.len(), self.len - 1);
@@ -58,6 +89,12 @@ impl<'h> Ring<'h> {
         self.at(oldest)
     }
 
+    #[inline(always)]
+    fn oldest(&self) -> Option<&[u64]> {
+        self.at(self.head).filter(|_| self.len > 0)
+    }
+
+    #[inline(always)]
     fn at(&self, index: usize) -> Option<&[u64]> {
         let (length, rest) = self.words.get(index..)?.split_first()?;
         rest.get(..*length as usize)
@@ -74,20 +111,30 @@ mod tests {
     use super::*;
 
     #[test]
-    fn frames_come_out_whole_and_in_order() {
-        let mut words = [0; 23];
-        let (mut ring, mut model) = (Ring::new(&mut words), VecDeque::new());
-        for number in 0..2000_u64 {
-            let frame = vec![number; (number * number / 7 % 22) as usize + 1];
-            while !ring.push(&frame) {
-                let oldest: vec::Vec<u64> = model.pop_front().expect("it fits an empty ring");
-                assert_eq!(ring.pop(), Some(&oldest[..]));
+    fn the_latest_frames_come_out_whole_and_in_order() {
+        for room in [1, 2, 5] {
+            let mut words = vec![0; Ring::words_for(room, 22)];
+            let (mut ring, mut model) = (Ring::new(&mut words, 22), VecDeque::new());
+            for number in 0..2000_u64 {
+                let frame = vec![number; (number * number / 7 % 22) as usize + 1];
+                ring.write(|spare| {
+                    spare[..frame.len()].copy_from_slice(&frame);
+                    frame.len()
+                });
+                let before = model.len();
+                assert!(ring.push(|oldest| {
+                    model
+                        .pop_front()
+                        .is_some_and(|kept: vec::Vec<u64>| kept == oldest)
+                }));
+                assert_eq!(ring.latest(), Some(&frame[..]));
+                model.push_back(frame);
+                assert!(model.len() >= room.min(before + 1));
+                if number % 5 == 0 {
+                    assert_eq!(ring.pop(), model.pop_front().as_deref());
+                }
+                assert_eq!(ring.len, model.len());
             }
-            model.push_back(frame);
-            if number % 5 == 0 {
-                assert_eq!(ring.pop(), model.pop_front().as_deref());
-            }
-            assert_eq!(ring.len, model.len());
         }
     }
 }

@@ -4,7 +4,7 @@ use core::fmt::{self, Write};
 
 use super::wire::{MARK_NAMES, Record};
 use crate::report::MetricKind;
-use crate::{Core, Count, Event, Preset};
+use crate::{Core, Count, Event, Marks, Preset};
 
 impl Record<'_> {
     /// Describes `event`, with its metric if the `table` has the denominator.
@@ -37,20 +37,33 @@ impl Record<'_> {
         if count.raw() != count.value().unwrap_or(0) {
             self.number("raw", count.raw())?;
         }
-        let marks = MARK_NAMES
-            .iter()
-            .filter(|(mark, _)| count.marks().contains(*mark));
-        for (position, (_, name)) in marks.enumerate() {
-            match position {
-                0 => self.key("marks")?,
-                _ => self.write_char(',')?,
-            }
-            self.write_str(name)?;
+        if !count.marks().is_empty() {
+            self.marks("marks", count.marks())?;
         }
         if count.coverage() != Count::FULL_COVERAGE {
             self.number("coverage", count.coverage().into())?;
         }
         Ok(())
+    }
+
+    pub(super) fn marks(&mut self, key: &str, marks: Marks) -> fmt::Result {
+        self.key(key)?;
+        let named = MARK_NAMES.iter().filter(|(mark, _)| marks.contains(*mark));
+        named.enumerate().try_for_each(|(position, (_, name))| {
+            if position > 0 {
+                self.write_char(',')?;
+            }
+            self.write_str(name)
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn unless_zero(&mut self, key: &str, number: u64) -> fmt::Result {
+        if number == 0 {
+            Ok(())
+        } else {
+            self.number(key, number)
+        }
     }
 }
 

@@ -59,7 +59,8 @@ impl<C: Core, W: Write> Log<C, W> {
         let table = self.run.sequence;
         if let Some(profiler) = history.profiler() {
             let (events, thread) = (history.events(), profiler.thread());
-            profiler.uncounted(|| self.open_frames(label, events, history.tick_rate(), thread))?;
+            let (rate, tree) = (history.tick_rate(), self.tree(history.root()));
+            profiler.while_logging(|| self.open_frames(label, events, rate, thread, tree))?;
         }
         Ok(FrameTable {
             table,
@@ -70,7 +71,8 @@ impl<C: Core, W: Write> Log<C, W> {
     }
 
     /// Drains the frames that are waiting into their table, which thaws a frozen ring. No region or
-    /// frame is charged for it. [`Tracer`](crate::profile::Tracer) has an example.
+    /// frame is charged for it, and its samples are left out.
+    /// [`Profiler::trace`](crate::profile::Profiler::trace) has an example.
     #[inline]
     pub fn frames<P: Pmu<Core = C>, const GROUPS: usize>(
         &mut self,
@@ -78,7 +80,7 @@ impl<C: Core, W: Write> Log<C, W> {
         history: &mut History<'_, '_, P, GROUPS>,
     ) -> fmt::Result {
         match history.profiler() {
-            Some(profiler) => profiler.uncounted(|| self.drain_frames(table, history)),
+            Some(profiler) => profiler.while_logging(|| self.drain_frames(table, history)),
             None => Ok(()),
         }
     }
@@ -90,6 +92,7 @@ impl<C: Core, W: Write> Log<C, W> {
         events: &[Event<C>],
         rate: Option<TickRate>,
         thread: Option<u32>,
+        tree: u64,
     ) -> fmt::Result {
         let table = self.run.sequence;
         let mut record = self.record("frames")?;
@@ -102,6 +105,7 @@ impl<C: Core, W: Write> Log<C, W> {
         if let Some(thread) = thread {
             record.number("thread", thread.into())?;
         }
+        record.unless_zero("tree", tree)?;
         record.finish()?;
         (0..).zip(distinct(events)).try_for_each(|(index, event)| {
             let mut record = self.row("frame-event", table)?;

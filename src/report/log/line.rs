@@ -4,8 +4,6 @@
 
 use core::fmt::{self, Write};
 
-use crate::profile::halves;
-
 const ROOM: usize = 160;
 const HEX: &[u8; 16] = b"0123456789abcdef";
 
@@ -158,7 +156,7 @@ impl Pen<'_> {
     /// Up to 8 digits, or 16 on a 64-bit target.
     #[inline(always)]
     pub(super) fn hexadecimal(&mut self, number: usize) {
-        let (low, high) = halves(number);
+        let (low, high) = (number as u32, (number as u64 >> 32) as u32);
         if high != 0 {
             self.half(high, false);
         }

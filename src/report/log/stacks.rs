@@ -5,7 +5,7 @@ use core::fmt::{self, Write};
 use super::wire::Record;
 use super::writer::SAMPLES_PER_RECORD;
 use super::{Log, Sampling};
-use crate::profile::{Ending, Entry, Slot, StackSampler, Walk};
+use crate::profile::{Ending, Entry, RegionId, Slot, StackSampler, Walk};
 use crate::{Alarm, Core};
 
 /// The most 32-bit words of stacks in a record, unless one sample has more. It keeps lines short.
@@ -47,9 +47,9 @@ impl<C: Core, W: Write> Log<C, W> {
     ) -> fmt::Result {
         loop {
             let entries = sampler.entries().take(left.min(SAMPLES_PER_RECORD));
-            let batch = batch(entries.clone());
+            let (batch, region) = batch(entries.clone());
             left = left.saturating_sub(batch.max(1));
-            let record = self.open_samples(sampling, sampler.lost())?;
+            let record = self.open_samples(sampling, sampler.lost(), 0, region)?;
             let outcome = write_lists(record, entries.take(batch));
             // If the record was cut off, the next one's `before` shows these as lost with it.
             sampling.written = sampling.written.saturating_add(batch as u64);
@@ -61,14 +61,19 @@ impl<C: Core, W: Write> Log<C, W> {
     }
 }
 
-/// How many of these go into the next record.
-fn batch<'r>(entries: impl Iterator<Item = Entry<'r>>) -> usize {
-    let mut words = 0;
+/// How many of these go into the next record, and a region of the one tree that it may refer to.
+fn batch<'r>(entries: impl Iterator<Item = Entry<'r>>) -> (usize, RegionId<'static>) {
+    let (mut words, mut named) = (0, RegionId::NONE);
     let fitting = entries.enumerate().take_while(|(position, entry)| {
+        let region = entry.sample.region;
         words += WORDS_PER_SAMPLE + (entry.stack().len() << u8::from(entry.is_wide()));
-        *position == 0 || words <= WORDS_PER_RECORD
+        if named == RegionId::NONE && region != RegionId::NONE {
+            named = region;
+        }
+        let is_alike = region == RegionId::NONE || region.tree() == named.tree();
+        *position == 0 || (words <= WORDS_PER_RECORD && is_alike)
     });
-    fitting.count()
+    (fitting.count(), named)
 }
 
 fn write_lists<'r>(
@@ -77,9 +82,7 @@ fn write_lists<'r>(
 ) -> fmt::Result {
     let listed = || entries.clone().enumerate();
     for (position, Entry { sample, .. }) in listed() {
-        record.write(|pen| {
-            pen.sample(position == 0, sample.wide_address(), sample.region.number())
-        })?;
+        record.write(|pen| pen.sample(position == 0, sample.address, sample.region.number()))?;
     }
     if entries.clone().any(|entry| entry.thread() != 0) {
         for (position, entry) in listed() {

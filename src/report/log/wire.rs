@@ -179,7 +179,7 @@ impl<'w> Record<'w> {
             samples,
             #[inline(always)]
             |pen, sample| {
-                pen.sample(count == 0, sample.wide_address(), sample.region.number());
+                pen.sample(count == 0, sample.address, sample.region.number());
                 count += 1;
             },
         );

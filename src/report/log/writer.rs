@@ -52,6 +52,8 @@ pub struct Log<C, W> {
     pub(super) run: Run,
     /// Whether any record has reported a lost sample.
     has_lost_samples: bool,
+    /// The first tree of call paths that a record referred to, from which the others count, or 0.
+    first_tree: usize,
     core: PhantomData<C>,
 }
 
@@ -104,6 +106,7 @@ impl<C: Core, W: Write> Log<C, W> {
             out,
             run: Run::new(origin),
             has_lost_samples: false,
+            first_tree: 0,
             core: PhantomData,
         };
         let mut record = log.record("begin")?;
@@ -139,7 +142,7 @@ impl<C: Core, W: Write> Log<C, W> {
         label: &str,
         benchmark: &Benchmark<C, N>,
     ) -> fmt::Result {
-        let repeats = ("repeats", benchmark.repeats as u64);
+        let repeats = ("repeats", Some(benchmark.repeats as u64));
         let table = self.open("benchmark", label, &[repeats], benchmark.min.events())?;
         self.tally(table, Some("min"), &benchmark.min)?;
         self.tally(table, Some("median"), &benchmark.median)?;
@@ -154,9 +157,14 @@ impl<C: Core, W: Write> Log<C, W> {
         label: &str,
         profile: &Profile<'_, '_, P, GROUPS>,
     ) -> fmt::Result {
-        if profile.root().is_none() {
-            return Ok(());
-        }
+        (profile.without_samples(|| self.write_profile(label, profile))).unwrap_or(Ok(()))
+    }
+
+    fn write_profile<P: Pmu<Core = C>, const GROUPS: usize>(
+        &mut self,
+        label: &str,
+        profile: &Profile<'_, '_, P, GROUPS>,
+    ) -> fmt::Result {
         let table = self.open_profile(label, profile)?;
         for path in profile.paths() {
             self.region(table, path)?;
@@ -174,26 +182,28 @@ impl<C: Core, W: Write> Log<C, W> {
         label: &str,
         profile: &Profile<'_, '_, P, GROUPS>,
     ) -> Result<u64, fmt::Error> {
-        let drops = profile.drops();
+        let (drops, thread) = (profile.drops(), profile.thread().map(u64::from));
+        let tree = self.tree(profile.root().map_or(RegionId::NONE, |root| root.id()));
         let numbers = [
-            ("frames", profile.frames()),
-            ("table-full", drops.table_full),
-            ("too-deep", drops.too_deep),
-            ("unread", drops.unread),
-            ("misnested", drops.misnested),
-            ("thread", profile.thread().unwrap_or(0).into()),
-            ("foreign", drops.foreign),
+            ("frames", Some(profile.frames())),
+            ("table-full", Some(drops.table_full)),
+            ("too-deep", Some(drops.too_deep)),
+            ("unread", Some(drops.unread)),
+            ("misnested", Some(drops.misnested)),
+            ("thread", thread),
+            ("tree", (tree != 0).then_some(tree)),
+            (
+                "foreign",
+                (thread.is_some() || drops.foreign != 0).then_some(drops.foreign),
+            ),
         ];
-        let unthreaded = if profile.thread().is_some() { 0 } else { 2 };
-        let numbers = numbers.get(..numbers.len() - unthreaded).unwrap_or(&[]);
-        let table = self.open("profile", label, numbers, profile.events())?;
+        let table = self.open("profile", label, &numbers, profile.events())?;
         for event in distinct(profile.events()) {
             if let Some(cost) = profile.probe_cost(event) {
                 let mut record = self.row("probe", table)?;
                 record.text("event", &event)?;
-                record.number("inside", cost.inside)?;
-                record.number("whole", cost.whole)?;
-                record.number("sibling", cost.sibling)?;
+                record.number("inside", cost.inside.into())?;
+                record.number("whole", cost.whole.into())?;
                 record.finish()?;
             }
         }
@@ -217,7 +227,7 @@ impl<C: Core, W: Write> Log<C, W> {
     }
 
     #[inline(never)]
-    fn cost(&mut self, table: u64, id: RegionId, event: Event<C>, cost: &Cost) -> fmt::Result {
+    fn cost(&mut self, table: u64, id: RegionId<'_>, event: Event<C>, cost: &Cost) -> fmt::Result {
         let mut record = self.row("cost", table)?;
         record.number("region", id.number().into())?;
         record.text("event", &event)?;
@@ -225,6 +235,9 @@ impl<C: Core, W: Write> Log<C, W> {
         if let Some((own, worst)) = cost.own.value().zip(cost.worst.value()) {
             record.number("self", own)?;
             record.number("worst", worst)?;
+            if cost.own.marks() != cost.total.marks() {
+                record.marks("self-marks", cost.own.marks())?;
+            }
         }
         record.finish()
     }
@@ -276,9 +289,10 @@ impl<C: Core, W: Write> Log<C, W> {
             return Ok(());
         }
         loop {
-            let batch = left.min(SAMPLES_PER_RECORD);
-            left -= batch;
-            let mut record = self.open_samples(sampling, sampler.lost())?;
+            let (region, batch) = sampler.alike(left.min(SAMPLES_PER_RECORD));
+            left = left.saturating_sub(batch.max(1));
+            let mut record =
+                self.open_samples(sampling, sampler.lost(), region.thread(), region)?;
             record.samples(sampler.drain().take(batch), &mut sampling.written)?;
             record.finish()?;
             // Samples may be lost faster than a slow line takes records.
@@ -317,13 +331,30 @@ impl<C: Core, W: Write> Log<C, W> {
         &mut self,
         sampling: &mut Sampling,
         lost: u32,
+        thread: u32,
+        region: RegionId<'_>,
     ) -> Result<Record<'_>, fmt::Error> {
         self.has_lost_samples |= lost > 0;
+        let tree = self.tree(region);
         let mut record = self.row("samples", sampling.table)?;
         sampling.lost = Some(lost);
         record.number("before", sampling.written)?;
         record.number("lost", lost.into())?;
+        record.unless_zero("thread", thread.into())?;
+        record.unless_zero("tree", tree)?;
         record.key("at").map(|()| record)
+    }
+
+    /// The number by which the log knows this region's tree.
+    #[inline(always)]
+    pub(super) fn tree(&mut self, region: RegionId<'_>) -> u64 {
+        if self.first_tree == 0 {
+            self.first_tree = region.tree();
+        }
+        match region.tree() {
+            0 => 0,
+            _ => region.trees_since(self.first_tree) as u64,
+        }
     }
 
     pub(super) fn record(&mut self, kind: &str) -> Result<Record<'_>, fmt::Error> {
@@ -342,15 +373,15 @@ impl<C: Core, W: Write> Log<C, W> {
         &mut self,
         kind: &str,
         label: &str,
-        numbers: &[(&str, u64)],
+        numbers: &[(&str, Option<u64>)],
         events: &[Event<C>],
     ) -> Result<u64, fmt::Error> {
         let table = self.run.sequence;
         let mut record = self.record(kind)?;
         record.text("label", &label)?;
-        numbers
-            .iter()
-            .try_for_each(|(key, value)| record.number(key, *value))?;
+        for (key, value) in numbers {
+            value.map_or(Ok(()), |value| record.number(key, value))?;
+        }
         record.finish()?;
         for event in distinct(events) {
             let mut record = self.row("event", table)?;

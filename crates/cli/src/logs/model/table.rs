@@ -54,7 +54,6 @@ pub struct Drops {
 pub struct Probe {
     pub inside: u64,
     pub whole: u64,
-    pub sibling: u64,
 }
 
 #[derive(Debug, Default)]

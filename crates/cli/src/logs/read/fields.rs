@@ -60,7 +60,6 @@ pub fn fill(table: &mut Table, record: &Record<'_>) -> Result<()> {
             let probe = Probe {
                 inside: record.number("inside")?,
                 whole: record.number("whole")?,
-                sibling: record.number("sibling")?,
             };
             table.events.entry(record.text("event")?).or_default().probe = Some(probe);
             Ok(())

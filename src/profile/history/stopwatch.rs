@@ -22,7 +22,7 @@ impl Clock {
         Self { read, hz }
     }
 
-    /// The same from a C function, such as `svcGetSystemTick`.
+    /// A clock that a C function reads, such as `svcGetSystemTick`.
     pub const fn from_c(read: extern "C" fn() -> u64, hz: u64) -> Self {
         let read = Read::C(read);
         Self { read, hz }
@@ -30,13 +30,11 @@ impl Clock {
 }
 
 /// The part of a history that the profiler keeps, since only it knows when it pauses.
-pub(super) struct Stopwatch<P> {
-    /// Stops it, or starts it. A pointer, so that only a program with a history links the code.
-    pub(super) switch: fn(&mut Self, &P, bool),
+pub(in crate::profile) struct Stopwatch<P> {
+    /// A pointer, so that only a program with a history links the code.
+    switch: fn(&mut Self, &P, bool),
     /// The address of the history's storage, which tells it from an earlier one.
     pub(super) owner: usize,
-    /// Whether the profiler has forgotten its counts in this frame.
-    pub(super) was_reset: bool,
     is_running: bool,
     /// `None` stands for the monitor's.
     clock: Option<Clock>,
@@ -51,9 +49,8 @@ impl<P: Pmu> Stopwatch<P> {
     /// One that has yet to be started.
     pub(super) fn new(owner: usize) -> Self {
         Self {
-            switch: Self::switch,
+            switch: Self::read,
             owner,
-            was_reset: false,
             is_running: false,
             clock: None,
             reading: None,
@@ -63,26 +60,37 @@ impl<P: Pmu> Stopwatch<P> {
         }
     }
 
-    /// Takes another clock. The profiler must be paused, and the frame is timed from when it wakes.
+    /// Takes another clock. The profiler must be paused, and the frame is timed from when it resumes.
     pub(super) fn use_clock(&mut self, clock: Clock) {
         (self.clock, self.reading, self.elapsed) = (Some(clock), None, Some(0));
     }
 
     /// The frame's start and its length in ticks, if it was timed throughout. It must be stopped.
-    pub(super) fn end_frame(&mut self) -> Option<(u64, u64)> {
-        let elapsed = self.elapsed.replace(0).filter(|_| !self.was_reset);
-        self.was_reset = false;
-        Some((self.start, elapsed?))
+    #[inline(always)]
+    pub(super) fn frame(&self) -> Option<(u64, u64)> {
+        Some((self.start, self.elapsed?))
     }
 
-    fn switch(&mut self, pmu: &P, runs: bool) {
+    /// Times a new frame, from when it is next started.
+    #[inline(always)]
+    pub(in crate::profile) fn begin_frame(&mut self) {
+        self.elapsed = Some(0);
+    }
+
+    /// Stops it, or starts it.
+    #[inline(always)]
+    pub(in crate::profile) fn switch(&mut self, pmu: &P, runs: bool) {
+        (self.switch)(self, pmu, runs);
+    }
+
+    fn read(&mut self, pmu: &P, runs: bool) {
         let reading = match self.clock.map(|clock| clock.read) {
             Some(Read::Rust(read)) => Some(read()),
             Some(Read::C(read)) => Some(read()),
             None => pmu.tick_rate().and_then(|_| Some(pmu.stamp()?.ticks())),
         };
         let passed = (self.reading.zip(reading)).and_then(|(then, now)| ticks_between(then, now));
-        self.now = passed.map_or(reading.unwrap_or(0), |it| self.now.wrapping_add(it));
+        self.now = passed.map_or(reading.unwrap_or(0), |ticks| self.now.wrapping_add(ticks));
         if self.is_running {
             self.elapsed = (self.elapsed.zip(passed)).map(|(sum, more)| sum.saturating_add(more));
         } else if self.elapsed == Some(0) {

@@ -3,9 +3,6 @@
 //! The first slot has the address, and a tag that counts the words in the slots after it. Those are
 //! the region, the thread and the stack, two to a slot. Their tags may be 0, but a handler comes to
 //! the first slot before them, and that one is freed last.
-//!
-//! A wide sample, which only a 64-bit target takes, has the address's high half after the region.
-//! The thread then takes a whole slot, as does each word of the stack.
 
 use core::{iter, slice};
 
@@ -13,28 +10,15 @@ use super::sampler::End;
 use super::walk::Ending;
 use super::{RegionId, Sample, Slot, Walk};
 
-/// Set in the tag of such a sample. No region's number reaches it.
-pub(super) const LONG: u32 = 1 << 31;
-const WIDE: u32 = 1 << 30;
+/// Set in the tag of such a sample. No region's id has it.
+const LONG: usize = 1 << (usize::BITS - 1);
+/// Set too if the sample is of 64-bit code.
+const WIDE: usize = 1 << 28;
 const WALK_SHIFT: u32 = 24;
 const ENDING_SHIFT: u32 = 20;
-const WORDS_MASK: u32 = (1 << ENDING_SHIFT) - 1;
+const WORDS_MASK: usize = (1 << ENDING_SHIFT) - 1;
 /// The region and the thread.
 const WORDS_BEFORE_STACK: usize = 2;
-
-/// Whether a sample can be wide. Every test for one starts here, so a 32-bit target links none.
-pub(super) const HAS_WIDE: bool = usize::BITS > 32;
-
-/// The low half of a word, and the high half.
-#[inline(always)]
-pub(crate) const fn halves(word: usize) -> (u32, u32) {
-    (word as u32, (word as u64 >> 32) as u32)
-}
-
-#[inline(always)]
-fn joined(low: u32, high: u32) -> usize {
-    (u64::from(high) << 32 | u64::from(low)) as usize
-}
 
 /// The index of the slot that is `steps` on, which is at most one lap.
 #[inline(always)]
@@ -55,7 +39,7 @@ pub(super) struct Pen<'r> {
 
 impl<'r> Pen<'r> {
     #[inline(always)]
-    pub(super) fn new(slots: &'r [Slot], head: &End, address: u32) -> Option<Self> {
+    pub(super) fn new(slots: &'r [Slot], head: &End, address: usize) -> Option<Self> {
         let mut rest = slots.get(head.index(slots)..)?.iter();
         let first = rest.next().filter(|slot| slot.tag.get() == 0)?;
         first.address.set(address);
@@ -71,7 +55,7 @@ impl<'r> Pen<'r> {
 
     /// Adds a word, unless the ring is full.
     #[inline(always)]
-    pub(super) fn put(&mut self, word: u32) -> Option<()> {
+    pub(super) fn put(&mut self, word: usize) -> Option<()> {
         if let Some(slot) = self.half.take() {
             slot.tag.set(word);
             return Some(());
@@ -79,15 +63,6 @@ impl<'r> Pen<'r> {
         let slot = self.take()?;
         slot.address.set(word);
         self.half = Some(slot);
-        Some(())
-    }
-
-    /// Fills a whole slot, unless the ring is full. No slot may be half filled.
-    #[inline(always)]
-    pub(super) fn put_pair(&mut self, (first, second): (u32, u32)) -> Option<()> {
-        let slot = self.take()?;
-        slot.address.set(first);
-        slot.tag.set(second);
         Some(())
     }
 
@@ -114,10 +89,10 @@ impl<'r> Pen<'r> {
     #[inline(always)]
     pub(super) fn finish(self, head: &End, is_wide: bool, walked: Option<(Walk, Ending)>) {
         let how = walked.map_or(0, |(walk, ending)| {
-            (walk as u32 + 1) << WALK_SHIFT | (ending as u32) << ENDING_SHIFT
+            (walk as usize + 1) << WALK_SHIFT | (ending as usize) << ENDING_SHIFT
         });
         let (end, taken) = self.reach(head);
-        let words = 2 * taken as u32 - u32::from(self.half.is_some());
+        let words = 2 * taken - usize::from(self.half.is_some());
         let kind = if is_wide { LONG | WIDE } else { LONG };
         self.first.tag.set(kind | how | words);
         head.pass(end);
@@ -154,7 +129,7 @@ pub(crate) struct Entry<'r> {
     slots: &'r [Slot],
     index: usize,
     /// The first slot's tag, or 0 for a sample of one slot.
-    tag: u32,
+    tag: usize,
 }
 
 impl<'r> Entry<'r> {
@@ -173,20 +148,19 @@ impl<'r> Entry<'r> {
     fn at(slots: &'r [Slot], index: usize) -> Option<Self> {
         let slot = slots.get(index)?;
         let tag = slot.tag.get();
-        let region = RegionId(tag.checked_sub(1)?);
-        let address = slot.address.get();
+        let sample = Sample {
+            address: slot.address.get(),
+            region: RegionId::from_word(tag.checked_sub(1)?),
+        };
         let mut entry = Self {
-            sample: Sample::new(address as usize, region),
+            sample,
             slots,
             index,
             tag: 0,
         };
         if tag & LONG != 0 {
             entry.tag = tag;
-            entry.sample.region = RegionId(entry.word(0));
-        }
-        if entry.is_wide() {
-            entry.sample = Sample::new(joined(address, entry.word(1)), entry.sample.region);
+            entry.sample.region = RegionId::from_word(entry.word(0));
         }
         Some(entry)
     }
@@ -194,11 +168,11 @@ impl<'r> Entry<'r> {
     /// Whether its address and the words of its stack have 64 bits.
     #[inline(always)]
     pub(crate) fn is_wide(&self) -> bool {
-        HAS_WIDE && self.tag & WIDE != 0
+        usize::BITS > 32 && self.tag & WIDE != 0
     }
 
     fn words(&self) -> usize {
-        (self.tag & WORDS_MASK) as usize
+        self.tag & WORDS_MASK
     }
 
     /// The slots that it takes.
@@ -206,7 +180,7 @@ impl<'r> Entry<'r> {
         1 + self.words().div_ceil(2)
     }
 
-    fn word(&self, position: usize) -> u32 {
+    fn word(&self, position: usize) -> usize {
         let slot = self
             .slots
             .get(after(self.slots, self.index, 1 + position / 2));
@@ -218,7 +192,10 @@ impl<'r> Entry<'r> {
     }
 
     pub(crate) fn thread(&self) -> u32 {
-        self.word(if self.is_wide() { 2 } else { 1 })
+        match self.tag {
+            0 => self.sample.region.thread(),
+            _ => self.word(1) as u32,
+        }
     }
 
     /// How its stack was found, if it has one.
@@ -227,16 +204,12 @@ impl<'r> Entry<'r> {
         let field = |shift: u32| self.tag >> shift & 7;
         let mut walks = [LinkRegister, BackChain, FramePointers, Copy].into_iter();
         let mut endings = [Ending::Whole, Ending::Deep, Ending::Broken].into_iter();
-        (walks.find(|it| *it as u32 + 1 == field(WALK_SHIFT)))
-            .zip(endings.find(|it| *it as u32 == field(ENDING_SHIFT)))
+        (walks.find(|walk| *walk as usize + 1 == field(WALK_SHIFT)))
+            .zip(endings.find(|ending| *ending as usize == field(ENDING_SHIFT)))
     }
 
     pub(crate) fn stack(&self) -> impl ExactSizeIterator<Item = usize> {
-        let positions = WORDS_BEFORE_STACK..self.words() >> u8::from(self.is_wide());
-        positions.map(|position| match self.is_wide() {
-            true => joined(self.word(2 * position), self.word(2 * position + 1)),
-            false => self.word(position) as usize,
-        })
+        (WORDS_BEFORE_STACK..self.words()).map(|position| self.word(position))
     }
 
     /// Frees the oldest sample, which this must be.

@@ -1,0 +1,321 @@
+//! Ends frames and pauses within them.
+//!
+//! A frame's end judges the counters once, and folds the row of each path that ran into its totals.
+//! A pause only judges them, and sets them back when it is over. It folds too if the counts are in
+//! doubt or would outgrow 32 bits, since a program need never end a frame.
+
+use super::access::Phase;
+use super::node::{Calls, Total};
+use super::path::Flags;
+use super::probe::always_read;
+use super::profiler::{Hold, PathOf};
+use super::{Profiler, RegionId};
+use crate::counter::for_each_counter;
+use crate::driver::{BASE, Words, WordsOf};
+use crate::event::Width;
+use crate::sync::{set_word, word_of};
+use crate::{Core, CounterId, Counters, Error, Pmu};
+
+impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
+    /// Ends an open call's part of the frame, as of the last look. Its steps are in the sums already.
+    #[inline(always)]
+    pub(super) fn end_piece(&self, path: &PathOf<'a, P>) {
+        let slot = path.parent.get().and_then(|_| self.trace.slot_for(path));
+        for_each_counter!(id in self.used() => {
+            let now = word_of(&self.paused_at, id);
+            path.note_worst(id, path.steps_until(id, now));
+            slot.inspect(|slot| slot.record(id, word_of(&path.start, id), now));
+        });
+    }
+}
+
+impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
+    /// Ends a frame, whose rows `keep` may read, with the frame's flags.
+    #[inline(always)]
+    pub(super) fn end_frame(&mut self, keep: impl FnOnce(&mut Self, Flags)) -> Result<(), Error> {
+        let flags = self.halt()?;
+        self.tree().root().count_call();
+        self.cut(true);
+        keep(self, flags);
+        self.fold(flags);
+        let frames = &self.profiler.frames;
+        frames.set(frames.get().wrapping_add(1));
+        let next = self.turn + 1;
+        self.begin_frame(if next < self.schedule.groups().len() {
+            next
+        } else {
+            0
+        })
+    }
+
+    /// Starts a frame under this group. No path may have counts of its own.
+    #[inline(always)]
+    pub(super) fn begin_frame(&mut self, turn: usize) -> Result<(), Error> {
+        self.lacking = Flags::empty();
+        self.profiler.trace.begin_frame();
+        if let Some(stopwatch) = &mut self.stopwatch {
+            stopwatch.begin_frame();
+        }
+        self.is_selected &= turn == self.turn;
+        self.turn = turn;
+        self.count_on()
+    }
+
+    /// Pauses within a frame, until [`resume`](Self::resume). The sums then have the open calls too.
+    #[inline(never)]
+    pub(super) fn pause(&mut self) -> Result<(), Error> {
+        let flags = self.halt()?;
+        if flags != Flags::COUNTED {
+            self.split(flags);
+        }
+        self.profiler.access.set_phase(Phase::Paused);
+        Ok(())
+    }
+
+    /// Counts on from where the pause found the counters.
+    #[inline(never)]
+    pub(super) fn resume(&mut self) -> Result<(), Error> {
+        self.profiler.access.set_phase(Phase::Settling);
+        if self.profiler.paused_at.get() != Words::splat(BASE) && self.is_far_from_base() {
+            self.split(Flags::COUNTED);
+        }
+        self.add_open_calls(u64::wrapping_neg);
+        self.is_selected &= self.check().is_ok();
+        self.count_on()
+    }
+
+    /// Starts the frame again from here, within a pause. What came before stays in the totals, but is
+    /// no frame's.
+    pub(super) fn restart_frame(&mut self) -> Result<(), Error> {
+        self.profiler.access.set_phase(Phase::Settling);
+        self.cut(true);
+        let root = self.tree().root();
+        for_each_counter!(id in self.profiler.used() => set_word(&root.worst, id, 0));
+        self.fold(Flags::COUNTED);
+        self.begin_frame(self.turn)
+    }
+
+    /// Forgets all counts and drops, and starts the frame again.
+    pub(super) fn reset(&mut self) -> Result<(), Error> {
+        let (profiler, tree) = (self.profiler, self.tree());
+        profiler.access.set_phase(Phase::Settling);
+        self.time(false);
+        self.fold(Flags::empty());
+        for path in tree.paths() {
+            path.clear(P::Core::LAYOUT.counters);
+            for columns in self.all_columns() {
+                self.calls(columns, path).set(Calls {
+                    ended: 0,
+                    cut: 0,
+                    flags: Flags::empty(),
+                });
+                let zero = Total {
+                    sum: 0,
+                    worst: Default::default(),
+                };
+                (columns.all().iter()).for_each(|column| self.total(column, path).set(zero));
+            }
+        }
+        tree.forget_drops(self.innermost());
+        profiler.access.take_preempted();
+        profiler.failure.set(None);
+        self.is_selected &= self.check().is_ok();
+        self.begin_frame(0)
+    }
+
+    /// Frees every path, so that their numbers start again. [`reset`](Self::reset) must follow.
+    pub(super) fn forget_paths(&mut self, root: RegionId<'_>) {
+        let (access, tree) = (&self.profiler.access, self.tree());
+        access.innermost.point_at(Some(tree.root()));
+        access.root_id.set(root.word);
+        tree.clear(root);
+    }
+
+    /// Reads and judges the counters, and adds the open calls to the sums. Gives the flags of all that
+    /// has run since the last fold. After an error, it is still counting.
+    #[inline(always)]
+    fn halt(&mut self) -> Result<Flags, Error> {
+        let Self { profiler, .. } = *self;
+        self.time(false);
+        let flags = self.look().inspect_err(|_| self.time(true))?;
+        profiler.access.set_phase(Phase::Settling);
+        profiler.paused_at.set(*self.values());
+        self.add_open_calls(|steps| steps);
+        if profiler.access.was_preempted() {
+            self.mark_preempted();
+        }
+        let was_not_ours = profiler.failure.take() == Some(Error::Disturbed)
+            || profiler.access.lost_counts.is_set();
+        if flags.contains(Flags::COUNTED) && !was_not_ours && !self.has_child_beyond_parent(flags) {
+            return Ok(flags);
+        }
+        profiler.access.lost_counts.set(0);
+        self.is_selected = false;
+        Ok(if flags == Flags::UNSELECTED {
+            flags
+        } else {
+            Flags::DISTURBED
+        })
+    }
+
+    /// Selects the events if need be, and sets the counters to where they were paused.
+    #[inline(always)]
+    fn count_on(&mut self) -> Result<(), Error> {
+        let selected = if self.is_selected {
+            Ok(())
+        } else {
+            self.reselect()
+        };
+        self.profiler.access.set_phase(Phase::Counting);
+        self.time(true);
+        let values = self.profiler.paused_at.get();
+        selected.and_then(|()| self.load(values))
+    }
+
+    /// Gives the counters to the group whose turn it is.
+    #[inline(never)]
+    pub(super) fn reselect(&mut self) -> Result<(), Error> {
+        let used = self.group().map(|group| group.selection.counters());
+        self.profiler.used.set(used.unwrap_or_default());
+        self.select()?;
+        match self.pmu.caveats() == self.caveats {
+            true => Ok(()),
+            false => self
+                .mark_columns()
+                .inspect_err(|_| self.is_selected = false),
+        }
+    }
+
+    /// Follows the monitor's caveats.
+    pub(super) fn mark_columns(&mut self) -> Result<(), Error> {
+        let events = self.schedule.events.as_slice();
+        for (columns, group) in self.all_columns().iter().zip(self.schedule.groups()) {
+            columns.mark(&self.pmu, group, self.running_for(group), events)?;
+        }
+        self.caveats = self.pmu.caveats();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn open_paths(&self) -> impl Iterator<Item = &'a PathOf<'a, P>> + use<'a, P, GROUPS> {
+        self.tree().open(self.innermost())
+    }
+
+    /// Adds the steps of each open call to its path's sums, as `signed` gives them.
+    #[inline(always)]
+    fn add_open_calls(&self, signed: impl Fn(u64) -> u64) {
+        for path in self.open_paths() {
+            for_each_counter!(id in self.profiler.used() => {
+                let now = word_of(&self.profiler.paused_at, id);
+                path.add(id, signed(path.steps_until(id, now)));
+            });
+        }
+    }
+
+    /// Ends the open calls' pieces, for the end of a frame or else because they are too long.
+    #[inline(always)]
+    fn cut(&self, is_frame: bool) {
+        for path in self.open_paths() {
+            self.profiler.end_piece(path);
+            if let Some(columns) = self
+                .columns()
+                .filter(|_| is_frame && path.parent.get().is_some())
+            {
+                let calls = self.calls(columns, path);
+                calls.set(Calls {
+                    cut: calls.get().cut.wrapping_add(1),
+                    ..calls.get()
+                });
+            }
+        }
+    }
+
+    /// Folds in the middle of a frame, whose rows will lack this part.
+    #[cold]
+    fn split(&mut self, flags: Flags) {
+        self.cut(false);
+        self.lacking |= flags - Flags::COUNTED;
+        if flags.contains(Flags::COUNTED) {
+            self.open_paths()
+                .for_each(|path| path.add_flags(Flags::SPLIT));
+            self.lacking |= Flags::WRAPPED;
+        }
+        self.fold(flags);
+    }
+
+    /// Moves the counts of each path that ran into its totals, or leaves them out unless they were
+    /// counted soundly. The open calls start again, from the counters' base.
+    #[inline(never)]
+    fn fold(&self, flags: Flags) {
+        let Some(columns) = self.columns() else {
+            return;
+        };
+        let (tree, used) = (self.tree(), self.profiler.used());
+        let counted = if flags.contains(Flags::COUNTED) {
+            columns.all()
+        } else {
+            &[]
+        };
+        tree.drain_run(
+            #[inline(always)]
+            |path| {
+                let calls = self.calls(columns, path);
+                calls.set(Calls {
+                    ended: calls.get().ended.wrapping_add(path.calls() as u64),
+                    flags: calls.get().flags | flags | path.flags.take(),
+                    ..calls.get()
+                });
+                path.first_ticket.set(path.ticket.get());
+                for column in counted {
+                    let (total, id) = (self.total(column, path), column.id.get());
+                    let worst = WordsOf::<P>::steps(word_of(&path.worst, id));
+                    total.set(Total {
+                        sum: total.get().sum.wrapping_add(word_of(&path.sum, id)),
+                        worst: worst.max(total.get().worst),
+                    });
+                }
+                path.clear(used | always_read::<P>());
+            },
+        );
+        self.profiler.paused_at.set(Words::splat(BASE));
+        for path in self.open_paths() {
+            tree.note_run(path);
+            path.start.set(Words::splat(BASE));
+        }
+    }
+
+    /// Whether a counter took more in a path than in the one around it, which no counting explains.
+    #[inline(always)]
+    fn has_child_beyond_parent(&self, flags: Flags) -> bool {
+        let mut sound: Counters = self.profiler.used() - self.caveats.dead();
+        if flags.intersects(Flags::WRAPPED) {
+            sound = sound.filter(|id: CounterId| !flags.contains(Flags::wrapped(id)));
+        }
+        self.tree().run().any(|path| {
+            path.parent.get().is_some_and(|parent| {
+                let mut is_beyond = false;
+                for_each_counter!(id in sound & P::Core::LAYOUT.counters => {
+                    is_beyond |= word_of(&path.sum, id) > word_of(&parent.sum, id);
+                });
+                // A call that could not be read is missing from its path's sums.
+                is_beyond && !parent.flags.get().contains(Flags::INEXACT)
+            })
+        })
+    }
+
+    #[cold]
+    fn mark_preempted(&self) {
+        let tree = self.tree();
+        let Some(preempted) = self.profiler.access.take_preempted() else {
+            return tree.run().for_each(|path| path.add_flags(Flags::PREEMPTED));
+        };
+        for (number, is_in_probe) in preempted {
+            // Part of a probe counts for the region, and the rest for its parent.
+            let paths = tree.get(number).into_iter().flat_map(|path| path.lineage());
+            let paths = paths
+                .take(1 + usize::from(is_in_probe))
+                .filter(|path| path.has_run());
+            paths.for_each(|path| path.add_flags(Flags::PREEMPTED));
+        }
+    }
+}

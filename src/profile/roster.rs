@@ -1,0 +1,466 @@
+//! Chooses the calling thread's profiler from several.
+
+#![allow(unsafe_code)]
+
+use core::fmt;
+
+use super::access::{Access, Phase, key_at};
+use super::id::MOST_THREADS;
+use super::path::Via;
+use super::{Name, Profiler, RegionId, Route, Ticket};
+use crate::driver::Site;
+use crate::sync::{Volatile, Word, caller};
+use crate::{Error, Pmu};
+
+/// A profiler's probes, which take it by its head.
+pub(super) struct Probes {
+    pub(super) enter: unsafe fn(*const Access, Name, Via) -> Ticket,
+    pub(super) exit: unsafe fn(*const Access, Ticket),
+}
+
+/// What a profiler asks of its roster, of whatever size.
+pub(super) trait Seats {
+    /// Opens a region that named a profiler, in the caller's own.
+    fn redirect(&self, name: Name) -> Ticket;
+
+    fn exit(&self, ticket: Ticket);
+
+    /// The calls that were left out, and whether there is any sign of a second thread.
+    fn others(&self) -> (usize, bool);
+
+    fn vacate(&self, thread: u32);
+}
+
+/// One thread's place.
+struct Seat {
+    /// The thread's [key](caller), or 0 while the seat is free.
+    key: Word,
+    /// The address of its profiler, once that has started.
+    profiler: Word,
+    /// What tells its core from the others, if its monitor counts a whole core and that is known.
+    core: Word,
+}
+
+impl Seat {
+    #[inline(always)]
+    fn head(&self) -> Option<&Access> {
+        // SAFETY: a profiler begins with its head, and joins for as long as it stays where it is.
+        unsafe { self.profiler.pointer::<Access>().as_ref() }
+    }
+}
+
+/// Knows the profilers of up to `THREADS` threads or cores, and sends each region to the caller's own.
+///
+/// [`Threads`](super::Threads) is this with the profilers in it. Use it alone where they live
+/// elsewhere. All zeroes is an empty one.
+///
+/// Threads are told apart by what the platform offers, and numbered as they join, unless the program
+/// numbers them with [`identify_by`](Self::identify_by) or [`switch_to`](Self::switch_to).
+#[repr(C)]
+pub struct Roster<const THREADS: usize> {
+    /// Whether the program gives the numbers.
+    is_numbered: Word,
+    identify: Volatile<Option<fn() -> u32>>,
+    identify_from_c: Volatile<Option<extern "C" fn() -> u32>>,
+    /// Whether there is a switch hook, and the thread that it last named.
+    is_switched: Word,
+    running: Word,
+    /// The key of the latest thread to join, or 0 until one has.
+    latest_key: Word,
+    /// If threads with clocks of their own take turns on one core: the last to open or end a region,
+    /// plus one.
+    latest_turn: Word,
+    pub(super) has_others: Word,
+    foreign: Word,
+    seats: [Seat; THREADS],
+}
+
+// SAFETY: it is all words, but for the two functions, which are set before any other thread uses it.
+unsafe impl<const THREADS: usize> Sync for Roster<THREADS> {}
+
+impl<const THREADS: usize> Roster<THREADS> {
+    /// One that no thread has joined.
+    pub const fn new() -> Self {
+        const {
+            assert!(
+                THREADS <= MOST_THREADS,
+                "a 32-bit target takes 64 threads at most"
+            )
+        };
+        Self {
+            is_numbered: Word::new(),
+            identify: Volatile::new(None),
+            identify_from_c: Volatile::new(None),
+            is_switched: Word::new(),
+            running: Word::new(),
+            latest_key: Word::new(),
+            latest_turn: Word::new(),
+            has_others: Word::new(),
+            foreign: Word::new(),
+            seats: [const {
+                Seat {
+                    key: Word::new(),
+                    profiler: Word::new(),
+                    core: Word::new(),
+                }
+            }; THREADS],
+        }
+    }
+
+    /// Has every probe ask `current` for the caller's number. It should be quick.
+    ///
+    /// # Errors
+    /// [`Error::OutOfOrder`] while any thread has joined.
+    ///
+    /// # Safety
+    /// No other core may be using this. `current` must open no region, and never give one number below
+    /// `THREADS` to two threads. A handler that returns before its thread goes on may share its number.
+    pub unsafe fn identify_by(&self, current: fn() -> u32) -> Result<(), Error> {
+        self.number_threads()
+            .map(|()| self.identify.set(Some(current)))
+    }
+
+    /// [`identify_by`](Self::identify_by) for a C function.
+    ///
+    /// # Errors
+    /// [`Error::OutOfOrder`] while any thread has joined.
+    ///
+    /// # Safety
+    /// As for `identify_by`.
+    pub unsafe fn identify_by_c(&self, current: extern "C" fn() -> u32) -> Result<(), Error> {
+        self.number_threads()
+            .map(|()| self.identify_from_c.set(Some(current)))
+    }
+
+    fn number_threads(&self) -> Result<(), Error> {
+        Error::OutOfOrder.unless(self.members().next().is_none())?;
+        self.is_numbered.set(1);
+        self.has_others.set(1);
+        Ok(())
+    }
+
+    /// For a switch hook: notes that `thread` runs next, and gives the one that ran. If they differ,
+    /// the hook must then tell [that one's profiler](Profiler::thread_leaves) and
+    /// [this one's](Profiler::thread_returns).
+    ///
+    /// # Safety
+    /// It must hear of every switch from now on, and without [`identify_by`](Self::identify_by) no
+    /// other core may use this.
+    pub unsafe fn switch_to(&self, thread: u32) -> u32 {
+        if !self.is_switched.is_set() {
+            self.is_switched.set(1);
+            self.is_numbered.set(1);
+            self.members().for_each(Access::follow_switches);
+        }
+        let outgoing = self.running.get() as u32;
+        self.running.set(thread as usize);
+        outgoing
+    }
+
+    /// The caller's number. If the program gives none, that of a thread that has not joined is
+    /// `THREADS`.
+    #[inline(always)]
+    pub fn thread(&self) -> u32 {
+        if !self.is_numbered.is_set() {
+            return self.seat_of(caller::key_like(self.latest_key.get())) as u32;
+        }
+        match (self.identify.get(), self.identify_from_c.get()) {
+            (Some(current), _) => current(),
+            (_, Some(current)) => current(),
+            _ => self.running.get() as u32,
+        }
+    }
+
+    #[inline(always)]
+    fn seat_of(&self, key: usize) -> usize {
+        // Where threads look alike, a hook of the profiler's own may know better.
+        let is_away = |seat: &Seat| seat.head().is_some_and(|head| head.is_away.is_set());
+        let mut seats = self.seats.iter();
+        let found = seats.position(|seat| seat.key.get() == key && !is_away(seat));
+        found.unwrap_or(THREADS)
+    }
+
+    /// Gives the calling thread a number and a profiler, in place of any that it had, and measures the
+    /// probes as they are reached through the roster. `profiler` is told the number, and gives one that
+    /// this thread has started, that has had no region, and whose monitor counts at `site`.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] if there is no room for the thread. [`Error::CoreInUse`] if another
+    /// thread's profiler has the same counters, and there is no switch hook. [`Error::OutOfOrder`] if
+    /// the profiler is another thread's or has had a region, and any error of `profiler`'s.
+    ///
+    /// # Safety
+    /// The profiler must stay where it is, and on bare metal two cores whose numbers are equal modulo
+    /// `THREADS` may not join at once.
+    pub unsafe fn join<P: Pmu + 'static, const GROUPS: usize>(
+        &'static self,
+        site: Site,
+        profiler: impl FnOnce(u32) -> Result<&'static Profiler<'static, P, GROUPS>, Error>,
+    ) -> Result<u32, Error> {
+        let (thread, seat) = self.take_seat(site)?;
+        let joined = profiler(thread).and_then(|profiler| {
+            let mut hold = profiler.hold()?;
+            let (access, root) = (&profiler.access, hold.tree().root().id());
+            let is_own = seat.head().is_some_and(|head| core::ptr::eq(head, access));
+            let is_free = is_own || access.seats.get().is_none();
+            Error::OutOfOrder.unless(is_free && hold.tree().newest.get() == 0)?;
+            seat.head()
+                .filter(|_| !is_own)
+                .inspect(|head| head.seats.set(None));
+            hold.forget_paths(RegionId::root(thread, root.tree()));
+            access
+                .probes
+                .set(Some(const { &Profiler::<P, GROUPS>::PROBES }));
+            access.seats.set(Some(self));
+            access
+                .is_numbered
+                .set(access.is_numbered.get() | self.is_numbered.get());
+            access
+                .is_switched
+                .set(access.is_switched.get() | self.is_switched.get());
+            seat.profiler.point_at(Some(profiler));
+            // With no key, a region that names the profiler comes through here too.
+            hold.key = caller::NOBODY;
+            Ok(profiler)
+        });
+        if joined.is_err() && seat.head().is_none_or(|head| head.is_in(Phase::Idle)) {
+            seat.head().inspect(|head| head.seats.set(None));
+            self.vacate(thread);
+        }
+        let profiler = joined?;
+        let outcome = (profiler.calibrate_route(profiler)).and(profiler.calibrate_route(self));
+        if self.identify.get().is_none() && self.identify_from_c.get().is_none() {
+            profiler.hold()?.key = profiler.access.owner.get();
+        }
+        outcome.map(|()| thread)
+    }
+
+    #[inline(never)]
+    fn take_seat(&self, site: Site) -> Result<(u32, &Seat), Error> {
+        let key = key_at(site);
+        let core = match site {
+            Site::Core { identity: 0, .. } => caller::core(key).map_or(0, |number| !number),
+            Site::Core { identity, .. } => identity,
+            Site::Thread | Site::Clock => 0,
+        };
+        let number = match self.is_numbered.is_set() {
+            true => self.thread() as usize,
+            false => self.seat_of(key),
+        };
+        let others = || {
+            let seats = self
+                .seats
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| *at != number);
+            seats.filter_map(|(_, seat)| Some((seat, seat.head()?)))
+        };
+        let mut unswitched = others().filter(|(_, head)| !head.is_switched.is_set());
+        Error::CoreInUse
+            .unless(core == 0 || !unswitched.clone().any(|(seat, _)| seat.core.get() == core))?;
+
+        // On bare metal nothing locks a seat, so each core tries its own first.
+        let first = caller::core(key).filter(|_| cfg!(target_os = "none"));
+        let mut numbers = (0..THREADS).map(|step| (first.unwrap_or(0) % THREADS + step) % THREADS);
+        let number = match number {
+            _ if self.is_numbered.is_set() || number < THREADS => Some(number),
+            _ => numbers.find(|at| {
+                self.seats
+                    .get(*at)
+                    .is_some_and(|seat| seat.key.replace(0, key))
+            }),
+        };
+        let number = number.ok_or(Error::OutOfRange)?;
+        let seat = self.seats.get(number).ok_or(Error::OutOfRange)?;
+        seat.key.set(key);
+        seat.core.set(core);
+        self.latest_key.set(key);
+        if number != 0 {
+            self.has_others.set(1);
+        }
+        if site == Site::Clock
+            && unswitched.any(|(seat, _)| caller::shares_core_with(seat.key.get()) == Some(true))
+        {
+            self.latest_turn.set(number + 1);
+        }
+        Ok((number as u32, seat))
+    }
+
+    /// Leaves the calling thread without a profiler.
+    pub fn leave(&self) {
+        if let Some(head) = self.seats.get(self.thread() as usize).and_then(Seat::head) {
+            head.leave_roster();
+        }
+    }
+
+    /// Opens a region in the caller's own profiler. If it has none, the call is counted and left out.
+    #[inline(never)]
+    pub fn enter(&self, name: Name) -> Ticket {
+        self.enter_via(name, Via::Roster)
+    }
+
+    #[inline(always)]
+    fn enter_via(&self, name: Name, via: Via) -> Ticket {
+        match self.own() {
+            // SAFETY: these are that profiler's probes, and the caller is its thread.
+            Some((head, probes)) => unsafe { (probes.enter)(head, name, via) },
+            None => self.leave_out(),
+        }
+    }
+
+    /// Ends a region that this thread opened with [`enter`](Self::enter).
+    #[inline(never)]
+    pub fn exit(&self, ticket: Ticket) {
+        match self.own() {
+            // SAFETY: these are that profiler's probes, and the caller is its thread.
+            Some((head, probes)) => unsafe { (probes.exit)(head, ticket) },
+            None if ticket == Ticket::IGNORED => {}
+            None => self.members().for_each(Access::note_stranger),
+        }
+    }
+
+    /// Counts a call as another thread's, and marks the regions that it may be holding up.
+    #[cold]
+    pub fn leave_out(&self) -> Ticket {
+        // Until a thread joins, nothing is profiled, so nothing is left out.
+        if !self.latest_key.is_set() {
+            return Ticket::IGNORED;
+        }
+        self.foreign.add_one();
+        self.members().for_each(Access::note_stranger);
+        Ticket::FOREIGN
+    }
+
+    /// The innermost open region of this thread, for a sample.
+    #[inline]
+    pub fn current(&self, thread: u32) -> RegionId<'_> {
+        let head = self.seats.get(thread as usize).and_then(Seat::head);
+        head.map_or(RegionId::NONE, Access::current)
+    }
+
+    /// The innermost open region of the thread that a handler has interrupted, for a sample.
+    #[inline]
+    pub fn interrupted(&self) -> RegionId<'_> {
+        let own = self.seats.get(self.thread() as usize).and_then(Seat::head);
+        (own.or_else(|| self.only_one_on_core())).map_or(RegionId::NONE, Access::current)
+    }
+
+    /// On bare metal a handler's key is not its thread's. Elsewhere it is, so the thread is a stranger.
+    #[inline(never)]
+    fn only_one_on_core(&self) -> Option<&Access> {
+        if cfg!(target_os = "none") && !self.is_numbered.is_set() {
+            let is_here = |head: &&Access| caller::shares_core_with(head.owner.get()) == Some(true);
+            let mut here = self.members().filter(is_here);
+            return here.next().filter(|_| here.next().is_none());
+        }
+        self.members().for_each(Access::note_stranger);
+        None
+    }
+
+    #[inline(always)]
+    fn own(&self) -> Option<(*const Access, &'static Probes)> {
+        let thread = self.thread() as usize;
+        let seat = self.seats.get(thread)?;
+        let probes = seat.head()?.probes.get()?;
+        if self.latest_turn.is_set() {
+            self.take_turn(thread);
+        }
+        Some((seat.profiler.pointer(), probes))
+    }
+
+    /// Tells the other threads' profilers if this one has come between.
+    #[cold]
+    fn take_turn(&self, thread: usize) {
+        if self.latest_turn.get() != thread + 1 {
+            self.latest_turn.set(thread + 1);
+            let others = self
+                .seats
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| *at != thread);
+            others
+                .filter_map(|(_, seat)| seat.head())
+                .for_each(Access::note_stranger);
+        }
+    }
+
+    pub(super) fn members(&self) -> impl Iterator<Item = &Access> {
+        self.seats.iter().filter_map(Seat::head)
+    }
+}
+
+impl<const THREADS: usize> Seats for Roster<THREADS> {
+    fn redirect(&self, name: Name) -> Ticket {
+        self.enter_via(name, Via::Redirect)
+    }
+
+    fn exit(&self, ticket: Ticket) {
+        Roster::exit(self, ticket);
+    }
+
+    fn others(&self) -> (usize, bool) {
+        (
+            self.foreign.get(),
+            self.has_others.is_set() || self.foreign.is_set(),
+        )
+    }
+
+    fn vacate(&self, thread: u32) {
+        if let Some(seat) = self.seats.get(thread as usize) {
+            seat.profiler.set(0);
+            seat.key.set(0);
+        }
+    }
+}
+
+impl<const THREADS: usize> Route for Roster<THREADS> {
+    #[inline(always)]
+    fn enter(&self, name: &'static str) -> Ticket {
+        Roster::enter(self, Name::new(name))
+    }
+
+    #[inline(always)]
+    fn exit(&self, ticket: Ticket) {
+        Roster::exit(self, ticket);
+    }
+}
+
+impl<const THREADS: usize> Default for Roster<THREADS> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<const THREADS: usize> fmt::Debug for Roster<THREADS> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Roster")
+            .field("foreign", &self.foreign.get())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Access {
+    pub(super) fn leave_roster(&self) {
+        if let Some(seats) = self.seats.get() {
+            self.seats.set(None);
+            seats.vacate(self.root().thread());
+        }
+    }
+
+    /// Notes that a switch hook says who is running, and keeps the others out of the counts.
+    pub(super) fn follow_switches(&self) {
+        self.is_numbered.set(1);
+        self.is_switched.set(1);
+    }
+
+    /// The calls that were left out as other threads', and the profiler's own thread if it is one of
+    /// several.
+    pub(super) fn others(&self) -> (u64, Option<u32>) {
+        let (more, is_one_of_several) = self.seats.get().map_or((0, false), Seats::others);
+        let thread = self.root().thread();
+        (
+            self.foreign.get() as u64 + more as u64,
+            is_one_of_several.then_some(thread),
+        )
+    }
+}

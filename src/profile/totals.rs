@@ -1,0 +1,213 @@
+//! Reads a path's totals: adds the frame so far, joins the groups, and scales for their turns.
+
+use super::Cost;
+use super::columns::{Column, Columns};
+use super::cost::{Net, Raw};
+use super::path::Flags;
+use super::profiler::{Hold, PathOf};
+use crate::driver::{Words, WordsOf};
+use crate::event::Width;
+use crate::sync::word_of;
+use crate::{Count, Marks, Pmu, Preset};
+
+/// One group's part of a path's cost.
+struct Share {
+    net: Net,
+    /// The most in one call, with the probes of an average call and without.
+    worst: (u64, u64),
+}
+
+/// These take an event by its position in the profiler's list. If the path has run in this frame, the
+/// profiler must be paused.
+impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
+    /// `None` if no group counts the event.
+    #[inline(always)]
+    pub(super) fn cost(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Cost> {
+        let is_rotated = GROUPS > 1 && self.schedule.groups().len() > 1;
+        let Share { net, worst } = match is_rotated {
+            true => self.all_shares(path, position)?,
+            false => self.share(path, 0, position)?,
+        };
+        let mut counts = net.counts(path);
+        if WordsOf::<P>::IS_WIDE {
+            counts = counts.map(|count| self.pmu.coverage().mark(count));
+        }
+        if is_rotated {
+            counts = self.scaled(counts, path, position);
+        }
+        let [total, own] = counts;
+        let mut worst = Count::from_parts(worst.1, worst.0, total.marks(), total.coverage());
+        if net.flags.contains(Flags::SPLIT) {
+            worst = worst.marked(Marks::POSSIBLY_WRAPPED);
+        }
+        Some(Cost { total, own, worst })
+    }
+
+    /// The calls that have ended.
+    #[inline(always)]
+    pub(super) fn calls_of(&self, path: &'a PathOf<'a, P>) -> u64 {
+        let ended =
+            (self.all_columns().iter()).map(|columns| self.calls(columns, path).get().ended);
+        ended.fold(path.calls() as u64, u64::wrapping_add)
+    }
+
+    /// A path's totals under one group, with the frame so far if that is the group's.
+    #[inline(always)]
+    fn raw(
+        &self,
+        path: &PathOf<'a, P>,
+        (columns, column): (&Columns<WordsOf<P>>, &Column<WordsOf<P>>),
+        has_turn: bool,
+    ) -> Raw {
+        let calls = self.calls(columns, path).get();
+        let mut raw = Raw {
+            calls: calls.ended,
+            steps: self.total(column, path).get().sum,
+            flags: calls.flags,
+        };
+        if has_turn && path.has_run() {
+            raw.calls = raw.calls.wrapping_add(path.calls() as u64);
+            raw.steps = raw.steps.wrapping_add(word_of(&path.sum, column.id.get()));
+            raw.flags |= path.flags.get() | self.pending();
+        }
+        raw
+    }
+
+    /// The flags of what has run since the last fold. A pause has folded anything but sound counts.
+    #[inline(always)]
+    fn pending(&self) -> Flags {
+        match self.is_selected {
+            true => Flags::COUNTED,
+            false => Flags::empty(),
+        }
+    }
+
+    #[inline(never)]
+    fn share(&self, path: &'a PathOf<'a, P>, turn: usize, position: usize) -> Option<Share> {
+        let columns = self.profiler.columns.get(turn)?;
+        let (_, column) = columns.of(position)?;
+        let (id, has_turn) = (column.id.get(), turn == self.turn && path.has_run());
+        let shift = self.caveats.shift(id);
+        let raw_of = |path: &PathOf<'a, P>| self.raw(path, (columns, column), has_turn);
+        // A region's zero is sound if the event moved anywhere in the run.
+        let has_moved = self.total(column, path).get().sum != 0 || self.has_moved(position);
+        let mut net = Net::of(path, column, (shift, has_moved), raw_of);
+        if self.profiler.lacks_calibration.get() {
+            net.flags |= Flags::INEXACT;
+        }
+
+        let mut worst: u64 = { self.total(column, path).get().worst }.into();
+        if has_turn {
+            worst = worst.max(self.worst_in_frame(path, column));
+        }
+        let pieces = raw_of(path)
+            .calls
+            .wrapping_add(self.calls(columns, path).get().cut);
+        let worst = worst << shift;
+        let worst = (worst, worst.saturating_sub(average(net.probes, pieces)));
+        Some(Share { net, worst })
+    }
+
+    #[inline(never)]
+    fn worst_in_frame(&self, path: &'a PathOf<'a, P>, column: &Column<WordsOf<P>>) -> u64 {
+        let id = column.id.get();
+        let is_open = self.innermost().lineage().any(|open| open.is(path));
+        let open = path.steps_until(id, self.profiler.paused_at.get().wide_of(id));
+        word_of(&path.worst, id).max(if is_open { open } else { 0 })
+    }
+
+    #[inline(never)]
+    fn has_moved(&self, position: usize) -> bool {
+        let mut turns = self.all_columns().iter().enumerate();
+        turns.any(|(turn, columns)| {
+            columns.of(position).is_some_and(|(_, column)| {
+                self.raw(self.tree().root(), (columns, column), turn == self.turn)
+                    .steps
+                    != 0
+            })
+        })
+    }
+
+    #[inline(never)]
+    fn all_shares(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Share> {
+        let turns = 0..self.schedule.groups().len();
+        let shares = turns.filter_map(|turn| self.share(path, turn, position));
+        shares.reduce(|mut sum, share| {
+            sum.net.add(&share.net);
+            if share.worst.1 > sum.worst.1 {
+                sum.worst = share.worst;
+            }
+            sum
+        })
+    }
+
+    /// Scales up for the groups under which the path ran and the event had no counter.
+    #[inline(never)]
+    fn scaled(&self, counts: [Count; 2], path: &'a PathOf<'a, P>, position: usize) -> [Count; 2] {
+        let (mut covered, mut whole, mut has_missed) = (0_u64, 0_u64, false);
+        for (columns, weight) in self.all_columns().iter().zip(self.weights(path)) {
+            let (is_counted, weight) = (columns.of(position).is_some(), weight.unwrap_or(0));
+            covered = covered.wrapping_add(if is_counted { weight } else { 0 });
+            whole = whole.wrapping_add(weight);
+            has_missed |= !is_counted && self.has_run_under(columns, path);
+        }
+        counts.map(|count| match covered {
+            _ if !has_missed => count,
+            0 => Count::from_parts(0, count.raw(), count.marks() | Marks::NOT_SCHEDULED, 0),
+            _ if whole > covered => count.scaled(covered, whole),
+            // What was missed weighs nothing, and still the count is not exact.
+            _ => {
+                let (value, marks) = (count.value().unwrap_or(0), count.marks() | Marks::SCALED);
+                Count::from_parts(value, count.raw(), marks, Count::FULL_COVERAGE - 1)
+            }
+        })
+    }
+
+    fn has_run_under(&self, columns: &Columns<WordsOf<P>>, path: &PathOf<'a, P>) -> bool {
+        let has_turn = self
+            .columns()
+            .is_some_and(|own| core::ptr::eq(own, columns));
+        (has_turn && path.has_run()) || !{ self.calls(columns, path).get().flags }.is_empty()
+    }
+
+    /// How much of the path's running fell to each group: its cycles if every group counted them
+    /// soundly, or else its calls and frames.
+    #[inline(never)]
+    fn weights(&self, path: &'a PathOf<'a, P>) -> [Option<u64>; GROUPS] {
+        let mut events = self.schedule.events.as_slice().iter();
+        let cycles = events.position(|event| event.is(Preset::Cycles));
+        let mut weights = [None; GROUPS];
+        let mut is_sound = true;
+        for ((turn, columns), weight) in self.all_columns().iter().enumerate().zip(&mut weights) {
+            let net = cycles.and_then(|position| {
+                let (net, (_, column)) =
+                    (self.share(path, turn, position)?.net, columns.of(position)?);
+                (!net.flags.contains(Flags::wrapped(column.id.get()))).then_some(net.total())
+            });
+            *weight = net.filter(|net| *net > 0);
+            is_sound &= weight.is_some() || !self.has_run_under(columns, path);
+        }
+        if !is_sound {
+            for ((turn, columns), weight) in self.all_columns().iter().enumerate().zip(&mut weights)
+            {
+                let calls = self.calls(columns, path).get();
+                let lately = if turn == self.turn {
+                    path.calls() as u64
+                } else {
+                    0
+                };
+                *weight = Some(calls.ended.wrapping_add(calls.cut).wrapping_add(lately));
+            }
+        }
+        weights
+    }
+}
+
+#[inline(always)]
+fn average(probes: u64, pieces: u64) -> u64 {
+    // No 32-bit target here divides 64 bits in hardware.
+    match (u32::try_from(probes), u32::try_from(pieces)) {
+        (Ok(probes), Ok(pieces)) => probes.checked_div(pieces).unwrap_or(0).into(),
+        _ => probes.checked_div(pieces).unwrap_or(0),
+    }
+}
