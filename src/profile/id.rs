@@ -52,9 +52,17 @@ impl RegionId<'_> {
         (self.word & ((1 << NUMBER_BITS) - 1)) as u32
     }
 
-    /// The thread whose profiler has the region.
+    /// For a sample of another thread than the region's: marks the region preempted, unless a switch
+    /// hook keeps that thread out of it. Gives the sample's own region, which is none.
     #[inline(always)]
-    pub(crate) const fn thread(self) -> u32 {
+    pub fn preempted(self) -> RegionId<'static> {
+        self.profiler.inspect(|profiler| profiler.note_stranger());
+        RegionId::NONE
+    }
+
+    /// The number of the thread whose profiler has the region: 0 outside a [`Roster`](super::Roster).
+    #[inline(always)]
+    pub const fn thread(self) -> u32 {
         (self.word >> NUMBER_BITS & (MOST_THREADS - 1)) as u32
     }
 

@@ -14,7 +14,7 @@ use super::tree::SPREAD;
 /// terminal.
 #[derive(Clone, Copy)]
 pub struct Name {
-    /// Null for the empty name, so that a table of unused nodes is all zeroes.
+    /// Null for the root's name, so that a table of unused nodes is all zeroes.
     start: *const u8,
     len: usize,
 }
@@ -39,7 +39,7 @@ impl Name {
         }
     }
 
-    /// A name from a C string. Null stands for the empty name.
+    /// A name from a C string. Null opens no region.
     ///
     /// # Safety
     /// The string must end in a NUL, and stay unchanged for as long as the name or a profiler
@@ -66,6 +66,11 @@ impl Name {
     #[inline]
     pub fn as_function(self) -> Option<usize> {
         (self.len == Self::FUNCTION).then(|| self.address())
+    }
+
+    #[inline(always)]
+    pub(super) fn is_null(self) -> bool {
+        self.as_c().is_some_and(<*const c_char>::is_null)
     }
 
     /// The C string that it was made from, if it was.

@@ -149,7 +149,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     #[cold]
     #[inline(never)]
     fn open_slowly(&self, name: Name, via: Via) -> Ticket {
-        let Ok(key) = self.access.shut() else {
+        let Some(Ok(key)) = (!name.is_null()).then(|| self.access.shut()) else {
             return Ticket::IGNORED;
         };
         // SAFETY: we have shut it.

@@ -258,6 +258,21 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         self.hold().map(Hold::finish)
     }
 
+    /// [`finish`](Self::finish) from any thread, for a profiler whose own has ended.
+    ///
+    /// # Safety
+    /// Nothing may be using the profiler, and no switch hook may be told of it meanwhile.
+    pub unsafe fn retire(&self) {
+        if !self.is_idle() {
+            self.access.key.set(0);
+            Hold {
+                profiler: self,
+                key: 0,
+            }
+            .finish();
+        }
+    }
+
     /// Opens a region, which lasts until the guard is dropped.
     #[inline(always)]
     pub fn region(&self, name: &'static str) -> Region<'_, Self> {
@@ -344,9 +359,14 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         body()
     }
 
-    /// [`uncounted`](Self::uncounted) for writing the log, whose samples are left out too.
-    pub(crate) fn while_logging<R>(&self, logging: impl FnOnce() -> R) -> R {
-        self.uncounted(|| self.access.without_samples(logging))
+    /// [`uncounted`](Self::uncounted) for writing results out. Samples that have this profiler's
+    /// [`current`](Self::current) region are left out meanwhile too.
+    pub fn while_logging<R>(&self, logging: impl FnOnce() -> R) -> R {
+        let paused = self.profile();
+        match paused {
+            Ok(_) if P::IS_ON => self.access.without_samples(logging),
+            _ => logging(),
+        }
     }
 
     /// Forgets all counts and drops. Call paths keep their nodes and numbers.
@@ -524,6 +544,7 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Hold<'p, 'a, P, GROUPS> {
             (&raw const (*profiler.counting.get().cast::<Counting<P, GROUPS>>()).pmu).read()
         };
         profiler.access.innermost.set(0);
+        profiler.access.is_away.set(0);
         profiler.access.set_phase(Phase::Idle);
         drop(pmu);
     }

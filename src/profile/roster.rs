@@ -180,14 +180,17 @@ impl<const THREADS: usize> Roster<THREADS> {
         found.unwrap_or(THREADS)
     }
 
-    /// Gives the calling thread a number and a profiler, in place of any that it had, and measures the
-    /// probes as they are reached through the roster. `profiler` is told the number, and gives one that
-    /// this thread has started, that has had no region, and whose monitor counts at `site`.
+    /// Gives the calling thread a number and a profiler, in place of any that it had.
+    ///
+    /// `profiler` is told the number, and gives one that this thread has started, that has had no
+    /// region, and whose monitor counts at `site`. `calibrate` must
+    /// [measure](Profiler::calibrate_wrappers) its probes twice: through regions that name it, which
+    /// come by way of the roster meanwhile, and through those that name the roster.
     ///
     /// # Errors
     /// [`Error::OutOfRange`] if there is no room for the thread. [`Error::CoreInUse`] if another
     /// thread's profiler has the same counters, and there is no switch hook. [`Error::OutOfOrder`] if
-    /// the profiler is another thread's or has had a region, and any error of `profiler`'s.
+    /// the profiler is another thread's or has had a region, and any error of the closures'.
     ///
     /// # Safety
     /// The profiler must stay where it is, and on bare metal two cores whose numbers are equal modulo
@@ -196,6 +199,7 @@ impl<const THREADS: usize> Roster<THREADS> {
         &'static self,
         site: Site,
         profiler: impl FnOnce(u32) -> Result<&'static Profiler<'static, P, GROUPS>, Error>,
+        calibrate: impl FnOnce(&Profiler<'static, P, GROUPS>) -> Result<(), Error>,
     ) -> Result<u32, Error> {
         let (thread, seat) = self.take_seat(site)?;
         let joined = profiler(thread).and_then(|profiler| {
@@ -228,7 +232,7 @@ impl<const THREADS: usize> Roster<THREADS> {
             self.vacate(thread);
         }
         let profiler = joined?;
-        let outcome = (profiler.calibrate_route(profiler)).and(profiler.calibrate_route(self));
+        let outcome = calibrate(profiler);
         if self.identify.get().is_none() && self.identify_from_c.get().is_none() {
             profiler.hold()?.key = profiler.access.owner.get();
         }

@@ -255,7 +255,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// Returns false, having done nothing, if the interrupt is spurious or another device's.
     #[inline(always)]
     pub fn on_overflow(&self, address: impl TryInto<usize>, region: RegionId<'_>) -> bool {
-        let is_ours = self.service();
+        let is_ours = self.acknowledge();
         if is_ours {
             self.push(whole(address), region);
         }
@@ -370,9 +370,10 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         Some(entry.sample)
     }
 
-    /// Acknowledges the overflow and loads the next period, if the interrupt is this sampler's.
+    /// The first half of [`on_overflow`](Self::on_overflow), for a handler that has work to do to
+    /// find the address. If this returns true, call [`record`](Self::record).
     #[inline(always)]
-    pub(super) fn service(&self) -> bool {
+    pub fn acknowledge(&self) -> bool {
         // No closure, which two callers would leave out of line.
         matches!(self.alarm.get(), Some(alarm) if alarm.service())
     }

@@ -177,7 +177,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
     /// find the thread or its stack. If this returns true, call [`record`](Self::record).
     #[inline(always)]
     pub fn acknowledge(&self) -> bool {
-        self.plain.service()
+        self.plain.acknowledge()
     }
 
     /// For a timer's handler: records, and leaves the monitor alone.
@@ -241,8 +241,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
         let thread = thread.unwrap_or(region.thread());
         let is_other = thread != region.thread();
         if is_other {
-            region.profiler.inspect(|profiler| profiler.note_stranger());
-            region = RegionId::NONE;
+            region = region.preempted();
         }
         if region.word & IN_LOG != 0 || (thread == 0 && self.is_logging.get()) {
             return;

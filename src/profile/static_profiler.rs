@@ -46,6 +46,23 @@ macro_rules! forward_to_profiler {
             }
         }
 
+        /// Gives `read` the calling thread's call path with this number, for an overlay.
+        ///
+        /// # Errors
+        /// [`Error::NotInstalled`], or as for [`Profiler::read_path`].
+        #[inline(always)]
+        pub fn read_path<R>(
+            &self,
+            number: u32,
+            read: impl FnOnce(super::CallPath<'_, 'static, P, $groups>) -> R,
+        ) -> Result<Option<R>, Error> {
+            if Self::IS_ON {
+                self.own()?.read_path(number, read)
+            } else {
+                Ok(None)
+            }
+        }
+
         /// Begins a history of the calling thread's frames. When switched off, it stays empty and logs
         /// nothing.
         ///

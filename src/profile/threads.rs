@@ -157,8 +157,12 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
             }
             Ok(&own.profiler)
         };
+        let calibrate = |own: &Profiler<'static, P>| {
+            own.calibrate_route(own)
+                .and(own.calibrate_route(&self.roster))
+        };
         // SAFETY: the profilers are static. Without numbers, cores that share a seat have no room.
-        unsafe { self.roster.join(site, start) }.map(drop)
+        unsafe { self.roster.join(site, start, calibrate) }.map(drop)
     }
 
     /// For a scheduler's switch hook: puts the running thread's counters away, and brings back those

@@ -91,6 +91,11 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         self.trace.start(slots);
         Ok(())
     }
+
+    /// Whether it has been given room to [trace](Self::trace).
+    pub fn is_tracing(&self) -> bool {
+        self.trace.is_on()
+    }
 }
 
 /// A ring in which each call takes the place of the oldest. Calls are numbered modulo 2³².

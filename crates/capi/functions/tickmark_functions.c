@@ -1,11 +1,8 @@
 // The two hooks of -finstrument-functions. MIT licence.
 
-// The hooks find their own thread's handle, so they need no detour.
-#undef TICKMARK_THREADS
-
 #include "tickmark_functions.h"
 
-// How many threads, from 0, have their functions profiled. The calls of others are left out.
+// How many threads have their functions profiled. The calls of others are left out.
 #ifndef TICKMARK_FUNCTION_THREADS
 #define TICKMARK_FUNCTION_THREADS 1
 #endif
@@ -27,7 +24,7 @@ HOOK void __cyg_profile_func_exit(void *function, void *site);
 // The program may define it too.
 __attribute__((weak)) tickmark_threads tickmark_global;
 
-#if defined(TICKMARK_DISABLE) || defined(TICKMARK_NO_REGIONS)
+#if defined(TICKMARK_DISABLE)
 
 void __cyg_profile_func_enter(void *function, void *site) { (void)function, (void)site; }
 
@@ -58,6 +55,7 @@ struct call {
 static struct thread {
   // Null until the thread begins, and while a hook runs: a handler that lands in one does nothing.
   struct call *volatile innermost;
+  uint32_t number;
   tickmark_handle *tm;
   struct call calls[MOST_CALLS];
 } threads[TICKMARK_FUNCTION_THREADS];
@@ -82,11 +80,11 @@ drop_gone(struct thread *own, struct call *call, uintptr_t stack, void *site) {
 void __cyg_profile_func_enter(void *function, void *site) {
   uintptr_t stack = CALLERS_STACK();
   uint32_t number = tickmark_threads_current(&tickmark_global);
-  if (number >= TICKMARK_FUNCTION_THREADS) {
+  struct thread *own = &threads[number % TICKMARK_FUNCTION_THREADS];
+  if (own->number != number) {
     tickmark_threads_skip(&tickmark_global);
     return;
   }
-  struct thread *own = &threads[number];
   struct call *call = own->innermost;
   if (!call) {
     return;
@@ -132,10 +130,10 @@ exit_other(struct thread *own, struct call *innermost, uintptr_t stack, void *fu
 
 void __cyg_profile_func_exit(void *function, void *site) {
   uint32_t number = tickmark_threads_current(&tickmark_global);
-  if (number >= TICKMARK_FUNCTION_THREADS) {
+  struct thread *own = &threads[number % TICKMARK_FUNCTION_THREADS];
+  if (own->number != number) {
     return;
   }
-  struct thread *own = &threads[number];
   struct call *call = own->innermost;
   if (!call) {
     return;
@@ -170,16 +168,17 @@ QUIET static void calibrate_nested(void *site) {
 }
 
 QUIET tickmark_status tickmark_functions_begin(tickmark_handle *tm) {
-  uint32_t number = tickmark_threads_current(&tickmark_global);
-  if (number >= TICKMARK_FUNCTION_THREADS) {
-    return TICKMARK_ERROR_OUT_OF_RANGE;
-  }
   tickmark_status status = tickmark_threads_join(&tickmark_global, tm);
   if (status != TICKMARK_OK) {
     return status;
   }
-  struct thread *own = &threads[number];
+  uint32_t number = tickmark_threads_current(&tickmark_global);
+  struct thread *own = &threads[number % TICKMARK_FUNCTION_THREADS];
+  if (own->tm && own->number != number) {
+    return TICKMARK_ERROR_OUT_OF_RANGE;
+  }
   own->innermost = 0;
+  own->number = number;
   own->tm = tm;
   own->calls[0].stack = UINTPTR_MAX;
   own->calls[0].skipped = 0;

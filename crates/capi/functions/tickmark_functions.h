@@ -15,7 +15,8 @@ extern "C" {
 // cost. Call it straight after each tickmark_regions_begin.
 //
 // It gives TICKMARK_ERROR_OUT_OF_ORDER if a region has been opened since, and
-// TICKMARK_ERROR_OUT_OF_RANGE if the thread's number is TICKMARK_FUNCTION_THREADS or more.
+// TICKMARK_ERROR_OUT_OF_RANGE if another thread has begun whose number is the same modulo
+// TICKMARK_FUNCTION_THREADS.
 tickmark_status tickmark_functions_begin(tickmark_handle *tm);
 
 #ifdef __cplusplus

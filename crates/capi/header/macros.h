@@ -5,24 +5,23 @@
 #define TICKMARK_INIT {0}
 #endif
 
-// How many uint64_t give tickmark_regions_begin_in room for at least `paths` call paths, with
-// `events` events that fit the counters together. Each further group of events adds 8 to a path.
-// A 64-bit target may have counters of 64 bits, which take more.
-#define TICKMARK_REGION_WORDS(paths, events) \
-  (((paths) + 2) * (17 + 5 * sizeof(void *) / 2 + (3 * (events) + 1) / 2 + \
-                    sizeof(void *) / 8 * (7 + (events) / 2)) + 1)
+// How many nodes give tickmark_regions_begin room for at least `paths` call paths, with `events` events
+// that fit the counters together.
+#define TICKMARK_REGION_NODES(paths, events) \
+  (((paths) + 2) * TICKMARK_PATH_BYTES_(events) / TICKMARK_NODE_BYTES_ + 3)
+#define TICKMARK_PATH_BYTES_(events) (sizeof(void *) > 4 ? 384 + 16 * (events) : 200 + 12 * (events))
+#define TICKMARK_NODE_BYTES_ (8 + 142 * sizeof(void *))
 
 // How many uint64_t give tickmark_names_buffer room for `names` names of `bytes` bytes in all.
 #define TICKMARK_NAME_WORDS(names, bytes) \
   (((names) + (names) / 3 + 1) * (sizeof(void *) / 4) + ((bytes) + (names)) / 8 + 1)
 
-// C would cut a 64-bit address to fit a uint32_t, and say nothing. A host's tests may describe 32-bit
-// code, so this is for AArch64's firmware and the Switch alone.
-#if defined(__aarch64__) && (!__STDC_HOSTED__ || (defined(__ELF__) && !defined(__linux__)))
-#define tickmark_sample(tm, address) tickmark_sample_wide(tm, address)
-#define tickmark_sample_overflow(tm, address) tickmark_sample_overflow_wide(tm, address)
-__extension__ typedef struct tickmark_interrupted tickmark_interrupted
-    __attribute__((deprecated("it cuts registers to 32 bits: use tickmark_wide_interrupted")));
+// With a constant 0 for the clock rate, the Vita's time base is not imported.
+#if defined(__GNUC__)
+#define tickmark_open_vita(tm, module_id, start_status, cpu_mhz)     \
+  (__builtin_constant_p(cpu_mhz) && (cpu_mhz) == 0                   \
+       ? tickmark_open_vita_counters_(tm, module_id, start_status)   \
+       : (tickmark_open_vita)(tm, module_id, start_status, cpu_mhz))
 #endif
 
 // TICKMARK_LOG_PROGRAM(tm) is tickmark_log_program from the entry point to the end of the code, as
@@ -44,19 +43,13 @@ TICKMARK_SYMBOL_(__etext)
 #define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), 0, 0)
 #endif
 
-// How many uint64_t give tickmark_history_begin room for at least `frames` frames, if the regions
-// have room for `paths` call paths and count `events` events.
+// How many uint64_t give tickmark_history_begin room for at least `frames` frames, in which up to
+// `paths` call paths run, under `events` events. `paths` is no less than the regions' nodes less two.
 #define TICKMARK_HISTORY_WORDS(paths, events, frames) \
-  (((frames) + 2) * (8 + 2 * (events) + ((paths) + 1) * ((events) + 1)) + \
-   ((paths) + 2) * (2 * (events) + 1) + 128)
+  (((frames) + 8) * (7 + ((paths) + 3) * ((events) + 1)) + 128)
 
 // How many uint64_t give tickmark_trace_begin room for at least `calls` calls, on any core.
 #define TICKMARK_TRACE_WORDS(calls) ((sizeof(void *) > 4 ? 15 : 8) * ((calls) + 1))
-
-// With TICKMARK_TRACE defined, regions end through the call that can trace them.
-#if defined(TICKMARK_TRACE)
-#define tickmark_region_exit tickmark_region_exit_traced
-#endif
 
 // Under -finstrument-functions, a helper that opens a region would end it as it returns.
 #ifdef __GNUC__
@@ -70,14 +63,6 @@ TICKMARK_SYMBOL_(__etext)
 extern "C" tickmark_threads tickmark_global;
 #else
 extern tickmark_threads tickmark_global;
-#endif
-
-// With TICKMARK_THREADS defined, any thread or handler may open any region: it goes to the caller's
-// own handle in tickmark_global, whichever it names.
-#if defined(TICKMARK_THREADS) && !defined(TICKMARK_DISABLE)
-#undef tickmark_region_exit
-#define tickmark_region_enter(tm, name) ((void)(tm), tickmark_threads_enter(&tickmark_global, name))
-#define tickmark_region_exit(tm, ticket) ((void)(tm), tickmark_threads_exit(&tickmark_global, ticket))
 #endif
 
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
@@ -142,9 +127,8 @@ static __inline__ void tickmark_scope_end_(tickmark_scope *scope) {
 #endif
 
 // TICKMARK_GLOBAL_REGION(name); is the same for a library, on the caller's handle in tickmark_global.
-// It is no code, and needs no archive, unless TICKMARK_GLOBAL or TICKMARK_THREADS is defined.
-#if !(defined(TICKMARK_GLOBAL) || defined(TICKMARK_THREADS)) || defined(TICKMARK_NO_REGIONS) || \
-    defined(TICKMARK_DISABLE)
+// It is no code, and needs no archive, unless TICKMARK_GLOBAL is defined.
+#if !defined(TICKMARK_GLOBAL) || defined(TICKMARK_NO_REGIONS) || defined(TICKMARK_DISABLE)
 #define TICKMARK_GLOBAL_REGION(name) ((void)sizeof(name))
 
 #elif defined(__cplusplus)

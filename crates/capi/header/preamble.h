@@ -5,11 +5,12 @@
 // refused with a status. The program must see to what cannot be checked:
 //
 // - A pointer leads to as many items as the call is told, and a string ends in a NUL.
-// - One thread on one core uses a handle, and nothing else uses that core's counters.
-// - An interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their _from and
-//   _wide forms, none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset
+// - One thread on one core uses a handle, and nothing else uses that core's counters. Any other thread
+//   or handler may open and end regions. A bare-metal scheduler's must be told apart for that: see
+//   tickmark_threads_switch. Another thread may close the handle once its own has done with it.
+// - Beside that, an interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their
+//   _from forms, none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset
 //   and _read, which return TICKMARK_ERROR_BUSY if they land inside another call.
-// - Other threads and handlers open regions only through a tickmark_threads.
 // - A callback returns: it neither throws nor jumps out.
 //
 // Define TICKMARK_DISABLE to compile every call away, so that the program needs no archive. Calls

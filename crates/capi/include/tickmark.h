@@ -5,11 +5,12 @@
 // refused with a status. The program must see to what cannot be checked:
 //
 // - A pointer leads to as many items as the call is told, and a string ends in a NUL.
-// - One thread on one core uses a handle, and nothing else uses that core's counters.
-// - An interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their _from and
-//   _wide forms, none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset
+// - One thread on one core uses a handle, and nothing else uses that core's counters. Any other thread
+//   or handler may open and end regions. A bare-metal scheduler's must be told apart for that: see
+//   tickmark_threads_switch. Another thread may close the handle once its own has done with it.
+// - Beside that, an interrupt handler calls only tickmark_sample, tickmark_sample_overflow and their
+//   _from forms, none of which may interrupt another, and tickmark_start, _stop, _accumulate, _reset
 //   and _read, which return TICKMARK_ERROR_BUSY if they land inside another call.
-// - Other threads and handlers open regions only through a tickmark_threads.
 // - A callback returns: it neither throws nor jumps out.
 //
 // Define TICKMARK_DISABLE to compile every call away, so that the program needs no archive. Calls
@@ -91,9 +92,6 @@
 // A counter gives numbers that are wrong.
 #define TICKMARK_VERDICT_FAULTY 4
 
-// What a `tickmark_hit` has in place of an address from 4 GB up. No instruction lies there.
-#define TICKMARK_ADDRESS_TOO_WIDE 4294967295
-
 // Stands for an open region. Only pointers to it exist, and they lead nowhere.
 typedef struct tickmark_ticket tickmark_ticket;
 
@@ -149,7 +147,7 @@ typedef struct tickmark_count {
 // A function of the program's, to which the library passes `context`.
 typedef void (*tickmark_work_fn)(void *context);
 
-// Room for at least one call path of regions.
+// Room for one call path under any events, and for up to three under a few.
 typedef struct tickmark_node {
 #ifndef TICKMARK_DISABLE
   uint64_t opaque_wide;
@@ -187,8 +185,6 @@ typedef struct tickmark_history {
   uint64_t overwritten;
   // Those that ended while the ring was frozen.
   uint64_t frozen;
-  // Those that `tickmark_frame` ended, each run of them with the frame after it.
-  uint64_t bypassed;
   // The frames in the ring.
   uint32_t waiting;
   // 1 once a frame has been kept.
@@ -218,7 +214,7 @@ typedef struct tickmark_frame_region {
 // Knows each thread's handle, so that a region need not. Make it static, and leave it zeroed.
 typedef struct tickmark_threads {
 #ifndef TICKMARK_DISABLE
-  void *opaque[24];
+  void *opaque[73];
 #else
   char opaque;
 #endif
@@ -227,10 +223,10 @@ typedef struct tickmark_threads {
 // Gives the number of the calling thread or core. It opens no region, and is not instrumented.
 typedef uint32_t (*tickmark_thread_fn)(void);
 
-// Room for one sample. One from 4 GB up takes two.
+// Room for one sample.
 typedef struct tickmark_slot {
 #ifndef TICKMARK_DISABLE
-  uint32_t opaque[2];
+  void *opaque[2];
 #else
   char opaque;
 #endif
@@ -238,47 +234,22 @@ typedef struct tickmark_slot {
 
 // One sample: where the program was when an interrupt came.
 typedef struct tickmark_hit {
-  // The address of the interrupted instruction, or `TICKMARK_ADDRESS_TOO_WIDE`.
-  uint32_t address;
-  // The number of the innermost open region, or 0.
-  uint32_t region;
-} tickmark_hit;
-
-// A `tickmark_hit` whose address is as wide as a pointer.
-typedef struct tickmark_wide_hit {
   // The address of the interrupted instruction.
   uintptr_t address;
   // The number of the innermost open region, or 0.
   uint32_t region;
-} tickmark_wide_hit;
+} tickmark_hit;
 
-// What a handler knows of the 32-bit code that it interrupted. Set what it does not know to 0.
+// What a handler knows of the code that it interrupted. Set what it does not know to 0.
 typedef struct tickmark_interrupted {
-  // The address of the interrupted instruction.
-  uint32_t pc;
-  // The link register.
-  uint32_t lr;
-  // The stack pointer.
-  uint32_t sp;
-  // The frame pointer: on ARM r11, or r7 if the code is Thumb; r31 on PowerPC; s8 on MIPS.
-  uint32_t fp;
-  // 0 for the thread that uses the handle, and any other number for each other thread.
-  uint32_t thread;
-  // The lowest address of the thread's stack. Nothing outside it is read.
-  const void *stack_start;
-  // The address after its highest.
-  const void *stack_end;
-} tickmark_interrupted;
-
-// A `tickmark_interrupted` whose registers and stack words are as wide as a pointer.
-typedef struct tickmark_wide_interrupted {
   // The address of the interrupted instruction: on AArch64, ELR_EL1 or ELR_EL2.
   uintptr_t pc;
-  // The link register: on AArch64, x30.
+  // The link register.
   uintptr_t lr;
   // The stack pointer.
   uintptr_t sp;
-  // The frame pointer: on AArch64, x29.
+  // The frame pointer: on ARM r11, or r7 if the code is Thumb; x29 on AArch64; r31 on PowerPC; s8
+  // on MIPS.
   uintptr_t fp;
   // 0 for the thread that uses the handle, and any other number for each other thread.
   uint32_t thread;
@@ -286,7 +257,7 @@ typedef struct tickmark_wide_interrupted {
   const void *stack_start;
   // The address after its highest.
   const void *stack_end;
-} tickmark_wide_interrupted;
+} tickmark_interrupted;
 
 // Success.
 #define TICKMARK_OK 0
@@ -429,6 +400,12 @@ typedef struct tickmark_wide_interrupted {
 // There is nothing to stop, or it runs already.
 #define TICKMARK_ERROR_OUT_OF_ORDER -122
 
+// The handle's regions are another thread's.
+#define TICKMARK_ERROR_OTHER_THREAD -123
+
+// Another thread's regions have this core's counters, and no switch hook keeps the two apart.
+#define TICKMARK_ERROR_CORE_IN_USE -124
+
 // A string has more than 256 bytes.
 #define TICKMARK_ERROR_TOO_LONG -200
 
@@ -480,17 +457,17 @@ tickmark_status tickmark_open(struct tickmark_handle *tm, const char *core, uint
 //
 // Pass what `sceKernelLoadStartModule` returned and the status that it stored, or 0 and what
 // `sceSysmoduleLoadModule` returned. `cpu_mhz` must be 0 unless the module has the time base
-// calls, with which the core's clock rate shows wraps. It imports them even so: with the older
-// libperf, whose stubs lack them, call `tickmark_open_vita_untimed`.
+// calls, with which the core's clock rate shows wraps. A constant 0 does not import them, and so
+// links with the older libperf, whose stubs lack them.
 tickmark_status tickmark_open_vita(struct tickmark_handle *tm,
                                    int32_t module_id,
                                    int32_t start_status,
                                    uint32_t cpu_mhz);
 
-// Vita: `tickmark_open_vita` with a `cpu_mhz` of 0, and no import of the time base calls.
-tickmark_status tickmark_open_vita_untimed(struct tickmark_handle *tm,
-                                           int32_t module_id,
-                                           int32_t start_status);
+// Not for programs: what the header makes of `tickmark_open_vita` if `cpu_mhz` is a constant 0.
+tickmark_status tickmark_open_vita_counters_(struct tickmark_handle *tm,
+                                             int32_t module_id,
+                                             int32_t start_status);
 
 // Host only: opens a clock in place of counters. Its one event is "time", in nanoseconds.
 //
@@ -567,46 +544,37 @@ tickmark_status tickmark_measure(struct tickmark_handle *tm,
                                  struct tickmark_count *counts,
                                  uint32_t capacity);
 
-// Starts counting these events by region, in room for at least `count` - 2 call paths.
+// Starts counting these events by region on this thread, in room for at least `count` - 2 call paths.
 //
-// Events that do not fit the counters together take turns, a frame each, in up to four groups.
-// The nodes are the library's until `tickmark_regions_end` or `tickmark_close`.
+// A path takes only what its events need, so a few events get up to three times as many:
+// `TICKMARK_REGION_NODES` gives a `count` for them. Events that do not fit the counters together take
+// turns, a frame each, in up to four groups. The nodes are the library's until
+// `tickmark_regions_end` or `tickmark_close`.
 tickmark_status tickmark_regions_begin(struct tickmark_handle *tm,
                                        const char *events,
                                        struct tickmark_node *nodes,
                                        uint32_t count);
-
-// `tickmark_regions_begin`, with nodes that are only as large as these events need.
-//
-// `TICKMARK_REGION_WORDS` gives a number of `words`. Unless `paths` is null, this stores how many
-// call paths they hold. If that is none, the refusal's `detail` is the words that one takes.
-tickmark_status tickmark_regions_begin_in(struct tickmark_handle *tm,
-                                          const char *events,
-                                          uint64_t *storage,
-                                          uint32_t words,
-                                          uint32_t *paths);
 
 // Stops counting by region, and forgets the results.
 tickmark_status tickmark_regions_end(struct tickmark_handle *tm);
 
 // Opens a region, until the result is given to `tickmark_region_exit`. `TICKMARK_REGION` does both.
 //
-// The name is kept, not copied, so use a literal or `tickmark_name`. If the name is null or regions have not begun,
-// this does nothing and returns null. The probes' cost is taken out of the results.
+// The name is kept, not copied, so use a literal or `tickmark_name`. If the name is null or regions
+// have not begun, this does nothing and returns null. The probes' cost is taken out of the results.
+//
+// Any thread or handler may call this. If the handle is not its own, the region goes to the one that it
+// has joined the same `tickmark_threads` with, or else is counted and left out.
 const struct tickmark_ticket *tickmark_region_enter(struct tickmark_handle *tm,
                                                     const char *name);
 
-// Ends a region. A null or spent ticket does nothing.
+// Ends a region, on the thread that opened it. A null or spent ticket does nothing.
 //
 // Any regions still open within it, as after a `longjmp`, end too and are marked approximate.
 void tickmark_region_exit(struct tickmark_handle *tm, const struct tickmark_ticket *ticket);
 
-// `tickmark_region_exit`, which after `tickmark_trace_begin` also records the call.
-//
-// With `TICKMARK_TRACE` defined, the header puts this in its place.
-void tickmark_region_exit_traced(struct tickmark_handle *tm, const struct tickmark_ticket *ticket);
-
-// Ends a frame: looks for wraps, and gives the counters to the next group of events.
+// Ends a frame: looks for wraps, gives the counters to the next group of events, and after
+// `tickmark_history_begin` keeps the frame. No frame is charged for that.
 tickmark_status tickmark_frame(struct tickmark_handle *tm);
 
 // Zeroes every region's counts. Regions keep their numbers.
@@ -640,15 +608,14 @@ const char *tickmark_name(struct tickmark_handle *tm, const char *text, uint32_t
 
 // Makes every region record its entry and exit too, in `words` words, for `tickmark trace`.
 //
-// Compile the regions with `TICKMARK_TRACE` defined. Call this after `tickmark_regions_begin`, and
-// before any region or `tickmark_history_begin`. `TICKMARK_TRACE_WORDS` gives a number of `words`,
-// which are the library's until regions end.
+// Call this after `tickmark_regions_begin`, and before any region or `tickmark_history_begin`.
+// `TICKMARK_TRACE_WORDS` gives a number of `words`, which are the library's until regions end.
 tickmark_status tickmark_trace_begin(struct tickmark_handle *tm, uint64_t *storage, uint32_t words);
 
 // Keeps each frame's cost by region in `words` words, which are the library's until regions end.
 //
-// `TICKMARK_HISTORY_WORDS` gives a number of `words`. From now on, end frames with
-// `tickmark_history_frame`. When the ring is full, a frame takes the place of the oldest.
+// `TICKMARK_HISTORY_WORDS` gives a number of `words`. From now on `tickmark_frame` keeps each frame.
+// When the ring is full, a frame takes the place of the oldest.
 tickmark_status tickmark_history_begin(struct tickmark_handle *tm,
                                        uint64_t *storage,
                                        uint32_t words);
@@ -667,13 +634,10 @@ tickmark_status tickmark_history_freeze_over(struct tickmark_handle *tm,
                                              uint64_t budget,
                                              uint32_t after);
 
-// The same for a frame that lasts over `budget` ticks of the clock.
+// `tickmark_history_freeze_over` for a frame that lasts over `budget` ticks of the clock.
 tickmark_status tickmark_history_freeze_over_ticks(struct tickmark_handle *tm,
                                                    uint64_t budget,
                                                    uint32_t after);
-
-// `tickmark_frame`, which also keeps the frame. No frame is charged for that.
-tickmark_status tickmark_history_frame(struct tickmark_handle *tm);
 
 // Stores what the ring holds, and the last frame's number and time.
 tickmark_status tickmark_history_status(struct tickmark_handle *tm,
@@ -690,6 +654,7 @@ tickmark_status tickmark_history_read(struct tickmark_handle *tm,
 
 // Prints the last frame's counts of the event at position `event`, in lines of under 40 columns.
 //
+// It has 20 regions at most, and says how many more there are. `tickmark_history_read` has them all.
 // No region is charged for the printing. Before the first frame has ended, it prints nothing.
 tickmark_status tickmark_report_frame(struct tickmark_handle *tm,
                                       uint32_t event,
@@ -703,19 +668,21 @@ tickmark_status tickmark_log_frames(struct tickmark_handle *tm, const char *labe
 
 // Has every probe ask `current` for the caller's number. Call it before any thread joins.
 //
-// No two threads may have one number below `TICKMARK_MAX_THREADS`. Without this, the number is that of
-// the last `tickmark_threads_switch`, or 0.
+// Only a bare-metal scheduler needs this, unless the program cares which thread has which number. No
+// two threads may have one below `TICKMARK_MAX_THREADS`.
 tickmark_status tickmark_threads_identify(struct tickmark_threads *threads,
                                           tickmark_thread_fn current);
 
 // Makes `tm` the calling thread's handle, and measures the probes as they are reached this way.
 //
-// Call it straight after each `tickmark_regions_begin`, or after `tickmark_trace_begin` if that
-// follows. The handle must stay where it is until the thread joins with another,
-// or with null to have none.
+// Call it after `tickmark_regions_begin`, before any region. Both must stay where they are
+// until the thread joins with another, or with null to have none.
 tickmark_status tickmark_threads_join(struct tickmark_threads *threads, struct tickmark_handle *tm);
 
 // The caller's number. Any thread or handler may call this.
+//
+// Unless the program numbers them, threads count from 0 as they join, and one that has not has
+// `TICKMARK_MAX_THREADS`.
 uint32_t tickmark_threads_current(struct tickmark_threads *threads);
 
 // `tickmark_region_enter` on the caller's own handle. Any thread or handler may call this.
@@ -732,11 +699,19 @@ void tickmark_threads_skip(struct tickmark_threads *threads);
 
 // For a scheduler's switch hook, with interrupts masked: `thread` runs next on this core.
 //
-// It puts away the counters of the last thread's handle, and brings back those of this one's. Each
-// handle's events must fit the counters together. It may land within any other call, once the threads
-// have joined. A thread may also call it to stand in for one that is not running.
+// It is `tickmark_thread_leaves` for the last thread's handle, and `tickmark_thread_returns` for this
+// one's. A thread may also call it to stand in for one that is not running.
 tickmark_status tickmark_threads_switch(struct tickmark_threads *threads,
                                         uint32_t thread);
+
+// For a switch hook, with interrupts masked: the handle's thread stops running.
+//
+// Until it returns, nothing is counted for it, and any region is another thread's. A sampler goes on.
+// This may land within any other call, and does nothing unless regions have begun.
+tickmark_status tickmark_thread_leaves(struct tickmark_handle *tm);
+
+// For a switch hook, with interrupts masked: the handle's thread runs next.
+tickmark_status tickmark_thread_returns(struct tickmark_handle *tm);
 
 // `tickmark_log_regions` for the regions of `from`, into the log of `tm`.
 //
@@ -755,7 +730,7 @@ void tickmark_region_abandon(struct tickmark_handle *tm, const struct tickmark_t
 // Measures the probes again through wrappers of your own, so that their cost is taken out too.
 //
 // `empty` opens and ends one region. `nested` does the same, under the same name, with another
-// inside it. Call this after `tickmark_regions_begin`, and before any region opens.
+// inside it. Functions are measured apart from named regions. Call this after `tickmark_regions_begin`, and before any region opens.
 tickmark_status tickmark_regions_calibrate(struct tickmark_handle *tm,
                                            tickmark_work_fn empty,
                                            tickmark_work_fn nested,
@@ -788,30 +763,16 @@ tickmark_status tickmark_sampling_stop(struct tickmark_handle *tm);
 // For the overflow handler: acknowledges the counter, loads the next period and records `address`.
 //
 // Returns 1, or 0 if the interrupt is spurious or another device's. It may interrupt any call.
-uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uint32_t address);
-
-// `tickmark_sample_overflow` for an address as wide as a pointer. In AArch64 firmware and on
-// the Switch, a macro turns calls of that into calls of this.
-uint32_t tickmark_sample_overflow_wide(struct tickmark_handle *tm, uintptr_t address);
+uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uintptr_t address);
 
 // For a timer's handler: records `address` while timer sampling runs. It may interrupt any call.
-void tickmark_sample(struct tickmark_handle *tm, uint32_t address);
-
-// `tickmark_sample` for an address as wide as a pointer. In AArch64 firmware and on the Switch, a
-// macro turns calls of that into calls of this.
-void tickmark_sample_wide(struct tickmark_handle *tm, uintptr_t address);
+void tickmark_sample(struct tickmark_handle *tm, uintptr_t address);
 
 // Takes up to `capacity` samples out of the ring, oldest first, and stores how many in `taken`.
 tickmark_status tickmark_sampling_drain(struct tickmark_handle *tm,
                                         struct tickmark_hit *samples,
                                         uint32_t capacity,
                                         uint32_t *taken);
-
-// `tickmark_sampling_drain` for addresses as wide as a pointer.
-tickmark_status tickmark_sampling_drain_wide(struct tickmark_handle *tm,
-                                             struct tickmark_wide_hit *samples,
-                                             uint32_t capacity,
-                                             uint32_t *taken);
 
 // Stores how many samples have found the ring full since sampling started.
 tickmark_status tickmark_sampling_lost(struct tickmark_handle *tm, uint32_t *lost);
@@ -861,8 +822,7 @@ tickmark_status tickmark_log_end(struct tickmark_handle *tm);
 // As `tickmark_sampling_buffer`, for samples that keep their threads and stacks.
 //
 // `walk` is a `TICKMARK_WALK_` value. `depth`, from 1 to 65535, is the most frames to follow or
-// words to copy. A sample takes two slots, and with a stack one more and half a slot for each of
-// those. In 64-bit code it takes three, and with a stack two more and one for each.
+// words to copy. A sample with a stack takes three slots, and half a slot for each of those.
 // `tickmark_sampling_drain` gives only addresses and regions: the log has the rest.
 tickmark_status tickmark_stack_buffer(struct tickmark_handle *tm,
                                       struct tickmark_slot *slots,
@@ -879,14 +839,6 @@ uint32_t tickmark_sample_overflow_from(struct tickmark_handle *tm,
 // As `tickmark_sample`, with a thread and a stack, in the same way.
 void tickmark_sample_from(struct tickmark_handle *tm,
                           const struct tickmark_interrupted *interrupted);
-
-// `tickmark_sample_overflow_from` for code of any width.
-uint32_t tickmark_sample_overflow_from_wide(struct tickmark_handle *tm,
-                                            const struct tickmark_wide_interrupted *interrupted);
-
-// `tickmark_sample_from` for code of any width.
-void tickmark_sample_from_wide(struct tickmark_handle *tm,
-                               const struct tickmark_wide_interrupted *interrupted);
 
 // Names a thread in the log, by the number that its samples have.
 tickmark_status tickmark_log_thread(struct tickmark_handle *tm, uint32_t thread, const char *name);
@@ -932,7 +884,7 @@ TICKMARK_OFF_ tickmark_status tickmark_open_vita(struct tickmark_handle *tm, int
   return TICKMARK_OK;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_open_vita_untimed(struct tickmark_handle *tm, int32_t module_id, int32_t start_status) {
+TICKMARK_OFF_ tickmark_status tickmark_open_vita_counters_(struct tickmark_handle *tm, int32_t module_id, int32_t start_status) {
   (void)tm, (void)module_id, (void)start_status;
   return TICKMARK_OK;
 }
@@ -1038,14 +990,6 @@ TICKMARK_OFF_ tickmark_status tickmark_regions_begin(struct tickmark_handle *tm,
   return TICKMARK_OK;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_regions_begin_in(struct tickmark_handle *tm, const char *events, uint64_t *storage, uint32_t words, uint32_t *paths) {
-  (void)tm, (void)events, (void)storage, (void)words, (void)paths;
-  if (paths) {
-    paths[0] = 0;
-  }
-  return TICKMARK_ERROR_NO_SUCH_INDEX;
-}
-
 TICKMARK_OFF_ tickmark_status tickmark_regions_end(struct tickmark_handle *tm) {
   (void)tm;
   return TICKMARK_OK;
@@ -1057,10 +1001,6 @@ TICKMARK_OFF_ const struct tickmark_ticket *tickmark_region_enter(struct tickmar
 }
 
 TICKMARK_OFF_ void tickmark_region_exit(struct tickmark_handle *tm, const struct tickmark_ticket *ticket) {
-  (void)tm, (void)ticket;
-}
-
-TICKMARK_OFF_ void tickmark_region_exit_traced(struct tickmark_handle *tm, const struct tickmark_ticket *ticket) {
   (void)tm, (void)ticket;
 }
 
@@ -1138,11 +1078,6 @@ TICKMARK_OFF_ tickmark_status tickmark_history_freeze_over_ticks(struct tickmark
   return TICKMARK_OK;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_history_frame(struct tickmark_handle *tm) {
-  (void)tm;
-  return TICKMARK_OK;
-}
-
 TICKMARK_OFF_ tickmark_status tickmark_history_status(struct tickmark_handle *tm, struct tickmark_history *history) {
   (void)tm, (void)history;
   if (history) {
@@ -1150,7 +1085,6 @@ TICKMARK_OFF_ tickmark_status tickmark_history_status(struct tickmark_handle *tm
     history[0].ticks = 0;
     history[0].overwritten = 0;
     history[0].frozen = 0;
-    history[0].bypassed = 0;
     history[0].waiting = 0;
     history[0].has_frame = 0;
     history[0].has_ticks = 0;
@@ -1225,6 +1159,16 @@ TICKMARK_OFF_ tickmark_status tickmark_threads_switch(struct tickmark_threads *t
   return TICKMARK_OK;
 }
 
+TICKMARK_OFF_ tickmark_status tickmark_thread_leaves(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_thread_returns(struct tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+
 TICKMARK_OFF_ tickmark_status tickmark_log_regions_of(struct tickmark_handle *tm, struct tickmark_handle *from, const char *label) {
   (void)tm, (void)from, (void)label;
   return TICKMARK_OK;
@@ -1271,33 +1215,16 @@ TICKMARK_OFF_ tickmark_status tickmark_sampling_stop(struct tickmark_handle *tm)
   return TICKMARK_OK;
 }
 
-TICKMARK_OFF_ uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uint32_t address) {
+TICKMARK_OFF_ uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uintptr_t address) {
   (void)tm, (void)address;
   return 0;
 }
 
-TICKMARK_OFF_ uint32_t tickmark_sample_overflow_wide(struct tickmark_handle *tm, uintptr_t address) {
-  (void)tm, (void)address;
-  return 0;
-}
-
-TICKMARK_OFF_ void tickmark_sample(struct tickmark_handle *tm, uint32_t address) {
-  (void)tm, (void)address;
-}
-
-TICKMARK_OFF_ void tickmark_sample_wide(struct tickmark_handle *tm, uintptr_t address) {
+TICKMARK_OFF_ void tickmark_sample(struct tickmark_handle *tm, uintptr_t address) {
   (void)tm, (void)address;
 }
 
 TICKMARK_OFF_ tickmark_status tickmark_sampling_drain(struct tickmark_handle *tm, struct tickmark_hit *samples, uint32_t capacity, uint32_t *taken) {
-  (void)tm, (void)samples, (void)capacity, (void)taken;
-  if (taken) {
-    taken[0] = 0;
-  }
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_sampling_drain_wide(struct tickmark_handle *tm, struct tickmark_wide_hit *samples, uint32_t capacity, uint32_t *taken) {
   (void)tm, (void)samples, (void)capacity, (void)taken;
   if (taken) {
     taken[0] = 0;
@@ -1372,15 +1299,6 @@ TICKMARK_OFF_ void tickmark_sample_from(struct tickmark_handle *tm, const struct
   (void)tm, (void)interrupted;
 }
 
-TICKMARK_OFF_ uint32_t tickmark_sample_overflow_from_wide(struct tickmark_handle *tm, const struct tickmark_wide_interrupted *interrupted) {
-  (void)tm, (void)interrupted;
-  return 0;
-}
-
-TICKMARK_OFF_ void tickmark_sample_from_wide(struct tickmark_handle *tm, const struct tickmark_wide_interrupted *interrupted) {
-  (void)tm, (void)interrupted;
-}
-
 TICKMARK_OFF_ tickmark_status tickmark_log_thread(struct tickmark_handle *tm, uint32_t thread, const char *name) {
   (void)tm, (void)thread, (void)name;
   return TICKMARK_OK;
@@ -1424,24 +1342,23 @@ TICKMARK_OFF_ tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm
 #define TICKMARK_INIT {0}
 #endif
 
-// How many uint64_t give tickmark_regions_begin_in room for at least `paths` call paths, with
-// `events` events that fit the counters together. Each further group of events adds 8 to a path.
-// A 64-bit target may have counters of 64 bits, which take more.
-#define TICKMARK_REGION_WORDS(paths, events) \
-  (((paths) + 2) * (17 + 5 * sizeof(void *) / 2 + (3 * (events) + 1) / 2 + \
-                    sizeof(void *) / 8 * (7 + (events) / 2)) + 1)
+// How many nodes give tickmark_regions_begin room for at least `paths` call paths, with `events` events
+// that fit the counters together.
+#define TICKMARK_REGION_NODES(paths, events) \
+  (((paths) + 2) * TICKMARK_PATH_BYTES_(events) / TICKMARK_NODE_BYTES_ + 3)
+#define TICKMARK_PATH_BYTES_(events) (sizeof(void *) > 4 ? 384 + 16 * (events) : 200 + 12 * (events))
+#define TICKMARK_NODE_BYTES_ (8 + 142 * sizeof(void *))
 
 // How many uint64_t give tickmark_names_buffer room for `names` names of `bytes` bytes in all.
 #define TICKMARK_NAME_WORDS(names, bytes) \
   (((names) + (names) / 3 + 1) * (sizeof(void *) / 4) + ((bytes) + (names)) / 8 + 1)
 
-// C would cut a 64-bit address to fit a uint32_t, and say nothing. A host's tests may describe 32-bit
-// code, so this is for AArch64's firmware and the Switch alone.
-#if defined(__aarch64__) && (!__STDC_HOSTED__ || (defined(__ELF__) && !defined(__linux__)))
-#define tickmark_sample(tm, address) tickmark_sample_wide(tm, address)
-#define tickmark_sample_overflow(tm, address) tickmark_sample_overflow_wide(tm, address)
-__extension__ typedef struct tickmark_interrupted tickmark_interrupted
-    __attribute__((deprecated("it cuts registers to 32 bits: use tickmark_wide_interrupted")));
+// With a constant 0 for the clock rate, the Vita's time base is not imported.
+#if defined(__GNUC__)
+#define tickmark_open_vita(tm, module_id, start_status, cpu_mhz)     \
+  (__builtin_constant_p(cpu_mhz) && (cpu_mhz) == 0                   \
+       ? tickmark_open_vita_counters_(tm, module_id, start_status)   \
+       : (tickmark_open_vita)(tm, module_id, start_status, cpu_mhz))
 #endif
 
 // TICKMARK_LOG_PROGRAM(tm) is tickmark_log_program from the entry point to the end of the code, as
@@ -1463,19 +1380,13 @@ TICKMARK_SYMBOL_(__etext)
 #define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), 0, 0)
 #endif
 
-// How many uint64_t give tickmark_history_begin room for at least `frames` frames, if the regions
-// have room for `paths` call paths and count `events` events.
+// How many uint64_t give tickmark_history_begin room for at least `frames` frames, in which up to
+// `paths` call paths run, under `events` events. `paths` is no less than the regions' nodes less two.
 #define TICKMARK_HISTORY_WORDS(paths, events, frames) \
-  (((frames) + 2) * (8 + 2 * (events) + ((paths) + 1) * ((events) + 1)) + \
-   ((paths) + 2) * (2 * (events) + 1) + 128)
+  (((frames) + 8) * (7 + ((paths) + 3) * ((events) + 1)) + 128)
 
 // How many uint64_t give tickmark_trace_begin room for at least `calls` calls, on any core.
 #define TICKMARK_TRACE_WORDS(calls) ((sizeof(void *) > 4 ? 15 : 8) * ((calls) + 1))
-
-// With TICKMARK_TRACE defined, regions end through the call that can trace them.
-#if defined(TICKMARK_TRACE)
-#define tickmark_region_exit tickmark_region_exit_traced
-#endif
 
 // Under -finstrument-functions, a helper that opens a region would end it as it returns.
 #ifdef __GNUC__
@@ -1489,14 +1400,6 @@ TICKMARK_SYMBOL_(__etext)
 extern "C" tickmark_threads tickmark_global;
 #else
 extern tickmark_threads tickmark_global;
-#endif
-
-// With TICKMARK_THREADS defined, any thread or handler may open any region: it goes to the caller's
-// own handle in tickmark_global, whichever it names.
-#if defined(TICKMARK_THREADS) && !defined(TICKMARK_DISABLE)
-#undef tickmark_region_exit
-#define tickmark_region_enter(tm, name) ((void)(tm), tickmark_threads_enter(&tickmark_global, name))
-#define tickmark_region_exit(tm, ticket) ((void)(tm), tickmark_threads_exit(&tickmark_global, ticket))
 #endif
 
 // TICKMARK_REGION(tm, name); profiles the rest of the enclosing block as a region.
@@ -1561,9 +1464,8 @@ static __inline__ void tickmark_scope_end_(tickmark_scope *scope) {
 #endif
 
 // TICKMARK_GLOBAL_REGION(name); is the same for a library, on the caller's handle in tickmark_global.
-// It is no code, and needs no archive, unless TICKMARK_GLOBAL or TICKMARK_THREADS is defined.
-#if !(defined(TICKMARK_GLOBAL) || defined(TICKMARK_THREADS)) || defined(TICKMARK_NO_REGIONS) || \
-    defined(TICKMARK_DISABLE)
+// It is no code, and needs no archive, unless TICKMARK_GLOBAL is defined.
+#if !defined(TICKMARK_GLOBAL) || defined(TICKMARK_NO_REGIONS) || defined(TICKMARK_DISABLE)
 #define TICKMARK_GLOBAL_REGION(name) ((void)sizeof(name))
 
 #elif defined(__cplusplus)

@@ -230,6 +230,8 @@ codes! {
         TICKMARK_ERROR_STORAGE_TOO_SMALL => StorageTooSmall(0),
         TICKMARK_ERROR_BUSY => Busy,
         TICKMARK_ERROR_OUT_OF_ORDER => OutOfOrder,
+        TICKMARK_ERROR_OTHER_THREAD => OtherThread,
+        TICKMARK_ERROR_CORE_IN_USE => CoreInUse,
     }
     ParseErrorKind {
         TICKMARK_ERROR_TOO_LONG => TooLong,

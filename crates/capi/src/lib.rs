@@ -23,7 +23,7 @@ mod lock;
 mod api;
 mod pointers;
 mod published;
-mod roster;
+mod ring;
 mod session;
 mod span;
 mod status;

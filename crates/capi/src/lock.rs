@@ -59,8 +59,6 @@ pub(crate) struct Header {
     core: CoreId,
     /// A handler that lands between a test and a change runs to its end, and leaves this as it was.
     access: Cell<Access>,
-    /// Whether the session's tracer is written, and in use.
-    pub(crate) is_traced: Cell<bool>,
     /// These two need the lock.
     unlocked: Cell<Access>,
     latest: Cell<Failure>,
@@ -211,7 +209,6 @@ impl Header {
             let outcome = open();
             (&raw mut (*place).core).write(outcome.unwrap_or(CORES[0]));
             (&raw mut (*place).access).write(Cell::new(Access::Locked));
-            (&raw mut (*place).is_traced).write(Cell::new(false));
             (&raw mut (*place).unlocked).write(Cell::new(Access::Unready));
             (&raw mut (*place).latest).write(Cell::new(TICKMARK_OK.into()));
             fence();

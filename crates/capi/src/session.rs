@@ -4,17 +4,18 @@ use core::cell::{Cell, UnsafeCell};
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
+use tickmark::driver::Site;
 use tickmark::measure::Totals;
-use tickmark::profile::{History, Names, Profiler, Slot, Tracer};
+use tickmark::profile::{History, Names, Profiler, Slot};
 use tickmark::report::log::{FrameTable, Log, Sampling};
 use tickmark::{Core, CounterId, Error, Event, Plan, Pmu, Tally};
 
-use crate::api::Stacks;
-use crate::backend::{Backend, Request, SamplerOf, StackSamplerOf};
+use crate::api::Threads;
+use crate::backend::{Backend, Request};
 use crate::failure::{Outcome, require};
 use crate::lock::Header;
 use crate::published::Published;
-use crate::roster::Member;
+use crate::ring::Ring;
 use crate::status::*;
 use crate::types::{Handle, TICKMARK_MAX_EVENTS, TICKMARK_OPEN_USER_MODE};
 use crate::writer::Writer;
@@ -25,14 +26,29 @@ pub(crate) const GROUPS: usize = 4;
 
 pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
 pub(crate) type TotalsOf<B> = Totals<<B as Pmu>::Core, MAX_EVENTS>;
-type TracerOf<B> = Tracer<'static, 'static, &'static mut B, GROUPS>;
 type MaybeKept<B> = Option<&'static mut Kept<B>>;
+type Rejoin = unsafe fn(*mut Threads, *mut Handle) -> Status;
 type Logged<C> = Log<C, Writer>;
 type KeptAndLog<'a, B> = (
     &'a mut MaybeKept<B>,
     Option<&'a mut Logged<<B as Pmu>::Core>>,
 );
-type Uncounted<B> = fn(&ProfilerOf<B>, &mut dyn FnMut());
+
+/// What other calls need of regions, as pointers so that only a program with regions links them.
+pub(crate) struct Regions<B: Backend> {
+    pub(crate) while_logging: fn(&ProfilerOf<B>, &mut dyn FnMut()),
+    /// Ends them from any thread, and says whether that was their own.
+    pub(crate) retire: unsafe fn(&mut Call<B>) -> bool,
+    pub(crate) site: Site,
+}
+
+impl<B: Backend> Clone for Regions<B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<B: Backend> Copy for Regions<B> {}
 
 /// The monitor and its methods' state, which follow the header in an open handle.
 #[repr(C)]
@@ -41,26 +57,22 @@ pub(crate) struct Session<B: Backend> {
     pub(crate) monitor: UnsafeCell<B>,
     /// These two come first, where ARM reaches them with the shortest instructions.
     state: UnsafeCell<State<B::Core>>,
-    /// It holds only plain samples unless there are `stacks`.
-    pub(crate) sampler: Published<StackSamplerOf<B>>,
-    pub(crate) stacks: Published<Stacks<B>>,
+    pub(crate) ring: Published<Ring<B>>,
     /// Present while a timer's samples are wanted.
     pub(crate) timer: Published<()>,
     /// Idle until regions begin.
     pub(crate) profiler: ProfilerOf<B>,
-    /// The profiler's `uncounted`, as a pointer so that only a program with regions links it.
-    pub(crate) uncounted: Cell<Option<Uncounted<B>>>,
-    pub(crate) machine: B::Machine,
-    /// Written as regions begin, and as tracing does, so that opening a handle pays for neither.
+    /// These two are written as regions begin, so that opening a handle pays for neither.
     kept: UnsafeCell<MaybeUninit<MaybeKept<B>>>,
-    pub(crate) tracer: UnsafeCell<MaybeUninit<TracerOf<B>>>,
-    /// Written as regions begin too.
-    member: UnsafeCell<MaybeUninit<Member<B>>>,
+    regions: Cell<MaybeUninit<Regions<B>>>,
+    pub(crate) machine: B::Machine,
 }
 
 /// A history, at the start of the program's storage for it.
 pub(crate) struct Kept<B: Backend> {
     pub(crate) history: History<'static, 'static, &'static mut B, GROUPS>,
+    /// A pointer, so that only a program with a history links the code that keeps a frame.
+    pub(crate) end_frame: fn(&mut Self) -> Result<(), Error>,
     /// Its table in the log.
     pub(crate) table: Option<FrameTable>,
 }
@@ -76,6 +88,8 @@ pub(crate) struct State<C: Core> {
     /// The totals for a report, which would take a third of its stack.
     tally: MaybeUninit<Tally<C, MAX_EVENTS>>,
     pub(crate) names: Option<Names<'static>>,
+    /// Joins the handle's threads again, since new regions need new measurements.
+    pub(crate) rejoin: Option<(Rejoin, *mut Threads)>,
     pub(crate) clock_hz: Option<u64>,
     pub(crate) slots: Option<NonNull<[Slot]>>,
     /// The source of the samples in the ring.
@@ -161,20 +175,6 @@ impl<B: Backend> Session<B> {
     }
 
     /// # Safety
-    /// The header must say that it is traced.
-    #[inline(always)]
-    pub(crate) unsafe fn tracer(&self) -> &TracerOf<B> {
-        // SAFETY: the caller's promise.
-        unsafe { (*self.tracer.get()).assume_init_ref() }
-    }
-
-    /// `None` unless regions have begun.
-    pub(crate) fn member(&self) -> Option<&Member<B>> {
-        // SAFETY: `lend` wrote it for this profiler.
-        (!self.profiler.is_idle()).then(|| unsafe { (*self.member.get()).assume_init_ref() })
-    }
-
-    /// # Safety
     /// As for [`Backend::connect`], and the handle must be valid and not open.
     pub(crate) unsafe fn open(handle: *mut Handle, request: &Request<'_>) -> Outcome {
         let is_user_mode = request.flags & B::FLAGS & TICKMARK_OPEN_USER_MODE != 0;
@@ -195,6 +195,7 @@ impl<B: Backend> Session<B> {
                 so_far: Ok(()),
                 tally: MaybeUninit::uninit(),
                 names: None,
+                rejoin: None,
                 clock_hz: None,
                 slots: None,
                 source: None,
@@ -202,10 +203,8 @@ impl<B: Backend> Session<B> {
                 log: None,
                 table: None,
             }));
-            (&raw mut (*place).uncounted).write(Cell::new(None));
-            Published::init(&raw mut (*place).sampler);
+            Published::init(&raw mut (*place).ring);
             Published::init(&raw mut (*place).timer);
-            Published::init(&raw mut (*place).stacks);
             (&raw mut (*place).profiler).write(Profiler::idle());
         }
         Ok(())
@@ -258,7 +257,7 @@ impl<B: Backend> Call<B> {
         }
     }
 
-    /// The same, while the totals are counting.
+    /// The monitor and the totals, while those are counting.
     pub(crate) fn running_span(&mut self) -> Option<(&mut B, &mut TotalsOf<B>)> {
         // SAFETY: a span starts only on a ready handle, and nothing takes the counters during one.
         self.state.is_counting().then(|| unsafe { self.span() })
@@ -297,14 +296,16 @@ impl<B: Backend> Call<B> {
     ///
     /// # Safety
     /// The result must go to the session's profiler, or be dropped within this call.
-    pub(crate) unsafe fn lend(&mut self) -> Outcome<&'static mut B> {
+    pub(crate) unsafe fn lend(
+        &mut self,
+        regions: impl FnOnce(&B) -> Regions<B>,
+    ) -> Outcome<&'static mut B> {
         require(!self.state.is_counting(), TICKMARK_ERROR_COUNTERS_IN_USE)?;
-        self.monitor()?;
+        let regions = regions(self.monitor()?.0);
+        self.session.regions.set(MaybeUninit::new(regions));
         self.header.set_ready(false);
         // SAFETY: we hold the lock.
         unsafe { (*self.session.kept.get()).write(None) };
-        // SAFETY: nothing reads it while there is no profiler.
-        unsafe { (*self.session.member.get()).write(Member::new()) };
         // SAFETY: `monitor` refuses while the profiler has it.
         Ok(unsafe { &mut *self.session.monitor.get() })
     }
@@ -324,16 +325,21 @@ impl<B: Backend> Call<B> {
         Ok((kept, self.state.log.as_mut()))
     }
 
-    pub(crate) fn sampler(&self) -> Outcome<&'static SamplerOf<B>> {
-        let sampler = self.session.sampler.get();
-        Ok(sampler.ok_or(TICKMARK_ERROR_NO_BUFFER)?.as_plain())
+    pub(crate) fn ring(&self) -> Outcome<&'static Ring<B>> {
+        Ok(self.session.ring.get().ok_or(TICKMARK_ERROR_NO_BUFFER)?)
+    }
+
+    #[inline(always)]
+    pub(crate) fn regions(&self) -> Outcome<Regions<B>> {
+        // SAFETY: `lend` wrote it for this profiler.
+        (self.profiler()).map(|_| unsafe { self.session.regions.get().assume_init() })
     }
 
     /// Runs the library's own reporting, which neither the totals nor any region should count.
     pub(crate) fn uncounted(&mut self, mut report: impl FnMut(&mut Self) -> Outcome) -> Outcome {
-        if let (Ok(profiler), Some(uncounted)) = (self.profiler(), self.session.uncounted.get()) {
+        if let Ok(regions) = self.regions() {
             let mut outcome = Ok(());
-            uncounted(profiler, &mut || outcome = report(self));
+            (regions.while_logging)(&self.session.profiler, &mut || outcome = report(self));
             return outcome;
         }
         let Some((monitor, totals)) = self.running_span() else {
@@ -357,13 +363,22 @@ impl<B: Backend> Call<B> {
 
     /// Closes the handle, even if stopping the monitor fails.
     pub(crate) fn close(&mut self) -> Outcome {
-        if let Ok(sampler) = self.sampler() {
-            sampler.stop();
+        if let Ok(ring) = self.ring() {
+            ring.stop();
         }
+        // SAFETY: the header has a program close a handle only while nothing else uses it.
+        let is_own = self
+            .regions()
+            .map_or(true, |regions| unsafe { (regions.retire)(self) });
         self.header.close();
         // SAFETY: no other call gets past the seal now, so the monitor is ours to move out.
         let mut monitor = unsafe { self.session.monitor.get().read() };
-        Ok(Pmu::stop(&mut monitor)?)
+        // The counters of another thread's handle may be this one's by now.
+        Ok(if is_own {
+            Pmu::stop(&mut monitor)
+        } else {
+            Ok(())
+        }?)
     }
 }
 

@@ -99,6 +99,10 @@ pub const TICKMARK_ERROR_STORAGE_TOO_SMALL: Status = -120;
 pub const TICKMARK_ERROR_BUSY: Status = -121;
 /// There is nothing to stop, or it runs already.
 pub const TICKMARK_ERROR_OUT_OF_ORDER: Status = -122;
+/// The handle's regions are another thread's.
+pub const TICKMARK_ERROR_OTHER_THREAD: Status = -123;
+/// Another thread's regions have this core's counters, and no switch hook keeps the two apart.
+pub const TICKMARK_ERROR_CORE_IN_USE: Status = -124;
 
 /// A string has more than 256 bytes.
 pub const TICKMARK_ERROR_TOO_LONG: Status = -200;

@@ -1,4 +1,4 @@
-//! The header's types and flags. Their layouts and values never change.
+//! The header's types and flags.
 
 use core::ffi::{c_char, c_void};
 
@@ -68,17 +68,17 @@ pub struct Handle {
     opaque: [*mut c_void; 1534],
 }
 
-/// Room for at least one call path of regions.
+/// Room for one call path under any events, and for up to three under a few.
 #[repr(C)]
 pub struct Node {
     opaque_wide: u64,
     opaque: [*mut c_void; 142],
 }
 
-/// Room for one sample. One from 4 GB up takes two.
+/// Room for one sample.
 #[repr(C)]
 pub struct Slot {
-    opaque: [u32; 2],
+    opaque: [*mut c_void; 2],
 }
 
 /// Stands for an open region. Only pointers to it exist, and they lead nowhere.
@@ -170,8 +170,6 @@ pub struct History {
     pub(crate) overwritten: u64,
     /// Those that ended while the ring was frozen.
     pub(crate) frozen: u64,
-    /// Those that `tickmark_frame` ended, each run of them with the frame after it.
-    pub(crate) bypassed: u64,
     /// The frames in the ring.
     pub(crate) waiting: u32,
     /// 1 once a frame has been kept.
@@ -184,16 +182,11 @@ pub struct History {
     pub(crate) is_frozen: u8,
 }
 
-/// What a `tickmark_hit` has in place of an address from 4 GB up. No instruction lies there.
-pub const TICKMARK_ADDRESS_TOO_WIDE: u32 = 0xFFFF_FFFF;
-
-const _: () = assert!(profile::Sample::TOO_WIDE == TICKMARK_ADDRESS_TOO_WIDE);
-
 /// One sample: where the program was when an interrupt came.
 #[repr(C)]
 pub struct Sample {
-    /// The address of the interrupted instruction, or `TICKMARK_ADDRESS_TOO_WIDE`.
-    address: u32,
+    /// The address of the interrupted instruction.
+    address: usize,
     /// The number of the innermost open region, or 0.
     region: u32,
 }
@@ -202,24 +195,6 @@ impl From<profile::Sample> for Sample {
     fn from(sample: profile::Sample) -> Self {
         Self {
             address: sample.address,
-            region: sample.region.number(),
-        }
-    }
-}
-
-/// A `tickmark_hit` whose address is as wide as a pointer.
-#[repr(C)]
-pub struct WideSample {
-    /// The address of the interrupted instruction.
-    address: usize,
-    /// The number of the innermost open region, or 0.
-    region: u32,
-}
-
-impl From<profile::Sample> for WideSample {
-    fn from(sample: profile::Sample) -> Self {
-        Self {
-            address: sample.wide_address(),
             region: sample.region.number(),
         }
     }

@@ -4,6 +4,8 @@
 #include "imports.h"
 
 IMPORT(OSSetPerformanceMonitor, "blr");
+IMPORT(OSGetCurrentThread, "blr");
+IMPORT(OSGetCoreId, "blr");
 IMPORT(OSConsoleWrite, "blr");
 IMPORT(_Exit, "blr");
 

@@ -32,7 +32,7 @@ int main(void) {
 
   int status = 0;
   SceUID module = sceKernelLoadStartModule("app0:libperf.suprx", 0, NULL, 0, NULL, &status);
-  if (tickmark_open_vita_untimed(&tm, module, status) || count_update() ||
+  if (tickmark_open_vita(&tm, module, status, 0) || count_update() ||
       tickmark_report_counts(&tm, print, file)) {
     tickmark_report_error(&tm, print, file);
   }

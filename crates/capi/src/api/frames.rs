@@ -4,10 +4,9 @@ use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 use core::slice;
 
-use tickmark::profile::{self, CallSlot, Clock, Tracer};
+use tickmark::profile::{CallSlot, Clock};
 use tickmark::{Error, Event};
 
-use super::regions::{calibrate, tickmark_region_exit_traced};
 use crate::backend::Backend;
 use crate::failure::{Outcome, require};
 use crate::pointers::{fill, place, places, text};
@@ -18,9 +17,8 @@ use crate::writer::Writer;
 
 /// Makes every region record its entry and exit too, in `words` words, for `tickmark trace`.
 ///
-/// Compile the regions with `TICKMARK_TRACE` defined. Call this after `tickmark_regions_begin`, and
-/// before any region or `tickmark_history_begin`. `TICKMARK_TRACE_WORDS` gives a number of `words`,
-/// which are the library's until regions end.
+/// Call this after `tickmark_regions_begin`, and before any region or `tickmark_history_begin`.
+/// `TICKMARK_TRACE_WORDS` gives a number of `words`, which are the library's until regions end.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_trace_begin(
     tm: *mut Handle,
@@ -28,13 +26,13 @@ pub unsafe extern "C" fn tickmark_trace_begin(
     words: u32,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { locked!(tm, |call| call.begin_trace(tm, storage, words)) }
+    unsafe { locked!(tm, |call| call.begin_trace(storage, words)) }
 }
 
 /// Keeps each frame's cost by region in `words` words, which are the library's until regions end.
 ///
-/// `TICKMARK_HISTORY_WORDS` gives a number of `words`. From now on, end frames with
-/// `tickmark_history_frame`. When the ring is full, a frame takes the place of the oldest.
+/// `TICKMARK_HISTORY_WORDS` gives a number of `words`. From now on `tickmark_frame` keeps each frame.
+/// When the ring is full, a frame takes the place of the oldest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_history_begin(
     tm: *mut Handle,
@@ -78,7 +76,7 @@ pub unsafe extern "C" fn tickmark_history_freeze_over(
     }
 }
 
-/// The same for a frame that lasts over `budget` ticks of the clock.
+/// `tickmark_history_freeze_over` for a frame that lasts over `budget` ticks of the clock.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_history_freeze_over_ticks(
     tm: *mut Handle,
@@ -92,13 +90,6 @@ pub unsafe extern "C" fn tickmark_history_freeze_over_ticks(
             .history
             .freeze_over_ticks(budget, after)?))
     }
-}
-
-/// `tickmark_frame`, which also keeps the frame. No frame is charged for that.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickmark_history_frame(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
-    unsafe { locked!(tm, |call| Ok(call.kept()?.history.frame()?)) }
 }
 
 /// Stores what the ring holds, and the last frame's number and time.
@@ -131,6 +122,7 @@ pub unsafe extern "C" fn tickmark_history_read(
 
 /// Prints the last frame's counts of the event at position `event`, in lines of under 40 columns.
 ///
+/// It has 20 regions at most, and says how many more there are. `tickmark_history_read` has them all.
 /// No region is charged for the printing. Before the first frame has ended, it prints nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_report_frame(
@@ -160,10 +152,10 @@ impl<B: Backend> Call<B> {
     /// # Safety
     /// As for [`tickmark_trace_begin`].
     #[inline(never)]
-    unsafe fn begin_trace(&mut self, tm: *mut Handle, storage: *mut u64, words: u32) -> Outcome {
+    unsafe fn begin_trace(&mut self, storage: *mut u64, words: u32) -> Outcome {
         let profiler = self.profiler()?;
         // The storage may be that which is in use, so this comes before any reference to it.
-        let has_begun = self.header.is_traced.get() || self.kept_and_log()?.0.is_some();
+        let has_begun = profiler.is_tracing() || self.kept_and_log()?.0.is_some();
         require(!has_begun, Error::OutOfOrder)?;
         let each = size_of::<CallSlot<B::Core>>();
         // SAFETY: the caller's promise. A slot is aligned no more than a word.
@@ -171,16 +163,9 @@ impl<B: Backend> Call<B> {
             let bytes = places::<_, u8>(storage, words)?;
             slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len() / each)
         };
-        let tracer = Tracer::uncalibrated(profiler, fill(slots, || CallSlot::EMPTY));
         let least = (2 * each).div_ceil(size_of::<u64>());
-        let tracer = tracer.map_err(|_| Error::StorageTooSmall(least))?;
-        // SAFETY: nothing refers to the tracer until `trace`. The rest is the caller's promise.
-        unsafe {
-            (*self.session.tracer.get()).write(tracer);
-            self.trace();
-            let exit = |ticket| tickmark_region_exit_traced(tm, ticket);
-            calibrate(tm, profiler, exit).inspect_err(|_| self.untrace())
-        }
+        require(slots.len() >= 2, Error::StorageTooSmall(least))?;
+        Ok(profiler.trace(fill(slots, || CallSlot::EMPTY))?)
     }
 
     /// The history's own state goes at the start of its storage.
@@ -196,20 +181,21 @@ impl<B: Backend> Call<B> {
         require(self.kept_and_log()?.0.is_none(), Error::OutOfOrder)?;
         // SAFETY: the caller's promise.
         let storage = unsafe { places::<_, u64>(storage, words) }?;
-        let least = own + self.profiler()?.least_history_words()?;
-        let parts = storage
-            .split_at_mut_checked(own)
-            .filter(|_| words as usize >= least);
-        let (head, rest) = parts.ok_or(Error::StorageTooSmall(least))?;
-        // SAFETY: `head` has room for it, and is aligned. The header vouches for the tracer.
-        let (kept, tracer) = unsafe {
-            let place = head.as_mut_ptr().cast::<Kept<B>>();
-            (&raw mut (*place).history).write(profile::History::OFF);
-            (&raw mut (*place).table).write(None);
-            let tracer = self.header.is_traced.get().then(|| self.session.tracer());
-            (&mut *place, tracer)
-        };
-        (kept.history).start_in_place(self.profiler()?, tracer, fill(rest, || 0))?;
+        let (head, rest) = storage.split_at_mut_checked(own).unwrap_or_default();
+        let history = self
+            .profiler()?
+            .history(fill(rest, || 0))
+            .map_err(|error| match error {
+                Error::StorageTooSmall(least) => Error::StorageTooSmall(own + least),
+                other => other,
+            })?;
+        // SAFETY: a history took the rest, so `head` has its words, and they are aligned.
+        let place = unsafe { &mut *head.as_mut_ptr().cast::<MaybeUninit<Kept<B>>>() };
+        let kept = place.write(Kept {
+            history,
+            end_frame: |kept| kept.history.frame(),
+            table: None,
+        });
         *self.kept_and_log()?.0 = Some(kept);
         Ok(())
     }
@@ -221,9 +207,8 @@ impl<B: Backend> Call<B> {
 
     #[inline(never)]
     fn log_frames(&mut self, label: &str) -> Outcome {
-        self.session.label();
         let (kept, log) = self.kept_and_log()?;
-        let Kept { history, table } = kept.as_deref_mut().ok_or(TICKMARK_ERROR_NO_HISTORY)?;
+        let Kept { history, table, .. } = kept.as_deref_mut().ok_or(TICKMARK_ERROR_NO_HISTORY)?;
         let log = log.ok_or(TICKMARK_ERROR_NO_LOG)?;
         let table = match table {
             Some(table) => table,
@@ -242,17 +227,16 @@ impl<B: Backend> Kept<B> {
     #[inline(never)]
     fn store_status(&self, place: &mut MaybeUninit<History>) -> Outcome {
         let (last, missed) = (self.history.last(), self.history.missed());
-        let ticks = last.as_ref().and_then(|it| it.ticks());
+        let ticks = last.as_ref().and_then(|frame| frame.ticks());
         place.write(History {
-            number: last.as_ref().map_or(0, |it| it.number()),
+            number: last.as_ref().map_or(0, |frame| frame.number()),
             ticks: ticks.unwrap_or(0),
             overwritten: missed.overwritten,
             frozen: missed.frozen,
-            bypassed: missed.bypassed,
             waiting: self.history.waiting() as u32,
             has_frame: last.is_some().into(),
             has_ticks: ticks.is_some().into(),
-            is_over_budget: last.is_some_and(|it| it.is_over_budget()).into(),
+            is_over_budget: last.is_some_and(|frame| frame.is_over_budget()).into(),
             is_frozen: self.history.is_frozen().into(),
         });
         Ok(())
@@ -266,12 +250,14 @@ impl<B: Backend> Kept<B> {
         place: &mut MaybeUninit<FrameRegion>,
     ) -> Outcome {
         let (last, position, event) = (self.history.last(), event as usize, self.event(event)?);
-        let region = last.as_ref().and_then(|it| it.region(number));
+        let region = last.as_ref().and_then(|frame| frame.region(number));
         let region = region.ok_or(TICKMARK_ERROR_NO_SUCH_INDEX)?;
-        let absent = || region.total(event);
+        let [total, own] = region
+            .counts_at(position)
+            .unwrap_or_else(|| [region.total(event); 2]);
         place.write(FrameRegion {
-            total: (region.total_at(position).unwrap_or_else(absent)).into(),
-            own: (region.own_at(position).unwrap_or_else(absent)).into(),
+            total: total.into(),
+            own: own.into(),
             // Every name but the root's came from C.
             name: region.name().as_c().unwrap_or(c"".as_ptr()),
             calls: region.calls(),

@@ -16,7 +16,7 @@ pub unsafe extern "C" fn tickmark_function_enter(
     function: *const c_void,
 ) -> *const Ticket {
     // SAFETY: the header's contract.
-    unsafe { enter(tm, function.addr(), Name::from_function) }
+    unsafe { enter(tm, Name::from_function(function.addr())) }
 }
 
 /// Ends a region that was really left earlier, as by a `longjmp`, and marks it approximate.
@@ -30,7 +30,7 @@ pub unsafe extern "C" fn tickmark_region_abandon(tm: *mut Handle, ticket: *const
 /// Measures the probes again through wrappers of your own, so that their cost is taken out too.
 ///
 /// `empty` opens and ends one region. `nested` does the same, under the same name, with another
-/// inside it. Call this after `tickmark_regions_begin`, and before any region opens.
+/// inside it. Functions are measured apart from named regions. Call this after `tickmark_regions_begin`, and before any region opens.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_regions_calibrate(
     tm: *mut Handle,

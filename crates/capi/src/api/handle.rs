@@ -44,8 +44,8 @@ pub unsafe extern "C" fn tickmark_open(tm: *mut Handle, core: *const c_char, fla
 ///
 /// Pass what `sceKernelLoadStartModule` returned and the status that it stored, or 0 and what
 /// `sceSysmoduleLoadModule` returned. `cpu_mhz` must be 0 unless the module has the time base
-/// calls, with which the core's clock rate shows wraps. It imports them even so: with the older
-/// libperf, whose stubs lack them, call `tickmark_open_vita_untimed`.
+/// calls, with which the core's clock rate shows wraps. A constant 0 does not import them, and so
+/// links with the older libperf, whose stubs lack them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_open_vita(
     tm: *mut Handle,
@@ -65,9 +65,9 @@ pub unsafe extern "C" fn tickmark_open_vita(
     unsafe { open_vita(tm, module) }
 }
 
-/// Vita: `tickmark_open_vita` with a `cpu_mhz` of 0, and no import of the time base calls.
+/// Not for programs: what the header makes of `tickmark_open_vita` if `cpu_mhz` is a constant 0.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickmark_open_vita_untimed(
+pub unsafe extern "C" fn tickmark_open_vita_counters_(
     tm: *mut Handle,
     module_id: i32,
     start_status: i32,

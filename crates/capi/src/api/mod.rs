@@ -20,10 +20,10 @@ mod sampling;
 mod reports;
 
 mod stacks;
-pub(crate) use stacks::Stacks;
+pub(crate) use stacks::CInterrupted;
 
 #[cfg(platform = "host")]
 mod mock;
 
 pub(crate) use counting::tickmark_start;
-pub(crate) use threads::{TICKMARK_MAX_THREADS, ThreadFn, Threads};
+pub(crate) use threads::Threads;

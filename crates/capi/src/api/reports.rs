@@ -7,9 +7,10 @@ use tickmark::report::log::{Log, Origin};
 use tickmark::{Core, Error};
 
 use super::threads::tickmark_log_regions_of;
-use crate::backend::{Backend, SamplerOf};
+use crate::backend::Backend;
 use crate::failure::{Outcome, require};
 use crate::pointers::text;
+use crate::ring::{Ring, SamplerOf};
 use crate::session::{Call, Source, State};
 use crate::status::*;
 use crate::types::*;
@@ -46,10 +47,8 @@ pub unsafe extern "C" fn tickmark_report_regions(
 ) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        locked!(tm, |call| {
-            call.session.label();
-            Writer::new(write, context)?.line(&call.profiler()?.profile()?)
-        })
+        locked!(tm, |call| Writer::new(write, context)?
+            .line(&call.profiler()?.profile()?))
     }
 }
 
@@ -63,7 +62,6 @@ pub unsafe extern "C" fn tickmark_log_begin(
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| call
-            .state
             .begin_log(Writer::new(write, context)?, None))
     }
 }
@@ -84,7 +82,6 @@ pub unsafe extern "C" fn tickmark_log_begin_from(
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| call
-            .state
             .begin_log(Writer::new(write, context)?, origin))
     }
 }
@@ -154,6 +151,10 @@ impl<C: Core> State<C> {
 }
 
 impl<B: Backend> Call<B> {
+    fn begin_log(&mut self, writer: Writer, origin: Option<Origin>) -> Outcome {
+        self.uncounted(|call| call.state.begin_log(writer, origin))
+    }
+
     fn end_log(&mut self) -> Outcome {
         if let Ok((Some(kept), _)) = self.kept_and_log() {
             kept.table = None;
@@ -181,7 +182,8 @@ impl<B: Backend> Call<B> {
     /// begun to drain the ring, which is after it has opened a new table.
     fn without_timer(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         // Samples with stacks may be other threads', which must not go missing.
-        let was_on = self.session.timer.get().is_some() && self.session.stacks.get().is_none();
+        let was_on =
+            self.session.timer.get().is_some() && matches!(self.ring(), Ok(Ring::Plain(_)));
         if was_on {
             self.session.timer.withdraw();
         }
@@ -194,7 +196,7 @@ impl<B: Backend> Call<B> {
     }
 
     fn log_samples(&mut self) -> Outcome {
-        let sampler = self.sampler()?;
+        let ring = self.ring()?;
         let log = self.state.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?;
         let is_new = self.state.table.is_none();
         let table = match (self.state.table.take(), self.state.source) {
@@ -209,9 +211,6 @@ impl<B: Backend> Call<B> {
             let empty: SamplerOf<B> = Sampler::with_slots(&mut []);
             log.samples(table, &empty)?;
         }
-        match self.session.stacks.get().zip(self.session.sampler.get()) {
-            Some((stacks, sampler)) => Ok((stacks.log)(log, table, sampler)?),
-            None => Ok(log.samples(table, sampler)?),
-        }
+        Ok(ring.log(log, table)?)
     }
 }

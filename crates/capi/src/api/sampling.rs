@@ -1,15 +1,15 @@
 //! Sampling, by overflow or by timer.
 
 use core::ffi::c_char;
-use core::iter;
 use core::mem::MaybeUninit;
 
-use tickmark::profile::{self, RegionId, StackSampler};
+use tickmark::profile;
 use tickmark::{Error, Event};
 
-use crate::backend::{Backend, SamplerOf};
+use crate::backend::Backend;
 use crate::failure::{Outcome, require};
 use crate::pointers::{fill, place, places, text};
+use crate::ring::{Ring, Stacks};
 use crate::session::{Call, Session, Source};
 use crate::status::*;
 use crate::types::*;
@@ -25,7 +25,7 @@ pub unsafe extern "C" fn tickmark_sampling_buffer(
     unsafe {
         locked!(tm, |call| {
             require(!call.state.is_sampling, Error::OutOfOrder)?;
-            call.set_ring(places(slots, count)?)
+            call.set_ring(places(slots, count)?, None)
         })
     }
 }
@@ -75,55 +75,16 @@ pub unsafe extern "C" fn tickmark_sampling_stop(tm: *mut Handle) -> Status {
 ///
 /// Returns 1, or 0 if the interrupt is spurious or another device's. It may interrupt any call.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickmark_sample_overflow(tm: *mut Handle, address: u32) -> u32 {
+pub unsafe extern "C" fn tickmark_sample_overflow(tm: *mut Handle, address: usize) -> u32 {
     // SAFETY: the header's contract.
-    unsafe { sample_overflow(tm, address as usize) }
-}
-
-/// `tickmark_sample_overflow` for an address as wide as a pointer. In AArch64 firmware and on
-/// the Switch, a macro turns calls of that into calls of this.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickmark_sample_overflow_wide(tm: *mut Handle, address: usize) -> u32 {
-    // SAFETY: the header's contract.
-    unsafe { sample_overflow(tm, address) }
-}
-
-#[inline(always)]
-unsafe fn sample_overflow(tm: *mut Handle, address: usize) -> u32 {
-    // SAFETY: the header's contract.
-    u32::from(unsafe {
-        unlocked!(tm, |session| {
-            let sampler = session.sampler.get().map(StackSampler::as_plain);
-            sampler.is_some_and(|sampler| sampler.on_overflow_wide(address, session.region()))
-        }, else false)
-    })
+    u32::from(unsafe { unlocked!(tm, |session| session.sample_at(address, true), else false) })
 }
 
 /// For a timer's handler: records `address` while timer sampling runs. It may interrupt any call.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickmark_sample(tm: *mut Handle, address: u32) {
+pub unsafe extern "C" fn tickmark_sample(tm: *mut Handle, address: usize) {
     // SAFETY: the header's contract.
-    unsafe { sample(tm, address as usize) }
-}
-
-/// `tickmark_sample` for an address as wide as a pointer. In AArch64 firmware and on the Switch, a
-/// macro turns calls of that into calls of this.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickmark_sample_wide(tm: *mut Handle, address: usize) {
-    // SAFETY: the header's contract.
-    unsafe { sample(tm, address) }
-}
-
-#[inline(always)]
-unsafe fn sample(tm: *mut Handle, address: usize) {
-    // SAFETY: the header's contract.
-    unsafe {
-        unlocked!(tm, |session| {
-            if let (Some(()), Some(sampler)) = (session.timer.get(), session.sampler.get()) {
-                sampler.as_plain().record_wide(address, session.region());
-            }
-        }, else ())
-    }
+    unsafe { unlocked!(tm, |session| session.sample_at(address, false), else false) };
 }
 
 /// Takes up to `capacity` samples out of the ring, oldest first, and stores how many in `taken`.
@@ -135,32 +96,9 @@ pub unsafe extern "C" fn tickmark_sampling_drain(
     taken: *mut u32,
 ) -> Status {
     // SAFETY: the header's contract.
-    unsafe { drain(tm, samples, capacity, taken) }
-}
-
-/// `tickmark_sampling_drain` for addresses as wide as a pointer.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickmark_sampling_drain_wide(
-    tm: *mut Handle,
-    samples: *mut WideSample,
-    capacity: u32,
-    taken: *mut u32,
-) -> Status {
-    // SAFETY: the header's contract.
-    unsafe { drain(tm, samples, capacity, taken) }
-}
-
-#[inline(always)]
-unsafe fn drain<T: From<profile::Sample>>(
-    tm: *mut Handle,
-    samples: *mut T,
-    capacity: u32,
-    taken: *mut u32,
-) -> Status {
-    // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
-            place(taken)?.write(call.drain::<T>(places(samples, capacity)?)?);
+            place(taken)?.write(call.drain(places(samples, capacity)?)?);
             Ok(())
         })
     }
@@ -172,16 +110,31 @@ pub unsafe extern "C" fn tickmark_sampling_lost(tm: *mut Handle, lost: *mut u32)
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
-            place(lost)?.write(call.sampler()?.lost());
+            place(lost)?.write(call.ring()?.lost());
             Ok(())
         })
     }
 }
 
 impl<B: Backend> Session<B> {
+    /// The ring, if the interrupt is that of the sampling that runs. An overflow is acknowledged.
     #[inline(always)]
-    pub(super) fn region(&self) -> RegionId {
-        self.profiler.current()
+    pub(super) fn ring_for(&self, is_overflow: bool) -> Option<&Ring<B>> {
+        let ring = self.ring.get()?;
+        let is_ours = match is_overflow {
+            true => ring.acknowledge(),
+            false => self.timer.get().is_some(),
+        };
+        is_ours.then_some(ring)
+    }
+
+    #[inline(always)]
+    fn sample_at(&self, address: usize, is_overflow: bool) -> bool {
+        let Some(ring) = self.ring_for(is_overflow) else {
+            return false;
+        };
+        ring.record(address, self.profiler.current());
+        true
     }
 }
 
@@ -190,40 +143,37 @@ impl<B: Backend> Call<B> {
     pub(super) unsafe fn set_ring(
         &mut self,
         slots: &'static mut [MaybeUninit<profile::Slot>],
+        stacks: Option<Stacks<B>>,
     ) -> Outcome {
         require(!slots.is_empty(), Error::StorageTooSmall(1))?;
-        self.session.sampler.withdraw();
-        self.session.stacks.withdraw();
+        self.session.ring.withdraw();
         self.state.slots = Some(fill(slots, || profile::Slot::EMPTY).into());
         self.state.source = None;
         // SAFETY: the caller's promise.
-        unsafe { self.renew_sampler() }.map(|_| ())
+        unsafe { self.renew_ring(stacks) }
     }
 
     /// Makes a sampler that has lost nothing yet.
-    unsafe fn renew_sampler(&mut self) -> Outcome<&'static SamplerOf<B>> {
+    unsafe fn renew_ring(&mut self, stacks: Option<Stacks<B>>) -> Outcome {
         let mut slots = self.state.slots.ok_or(TICKMARK_ERROR_NO_BUFFER)?;
-        self.session.sampler.withdraw();
+        self.session.ring.withdraw();
         // SAFETY: the caller's promise, so the last sampler is done with the slots. The header
-        // confines a handle to one thread and its handlers.
-        unsafe {
-            let sampler = StackSampler::with_slots(slots.as_mut());
-            sampler.install();
-            Ok(self.session.sampler.publish(sampler).as_plain())
-        }
+        // confines sampling to one core.
+        unsafe { self.session.ring.publish(Ring::new(slots.as_mut(), stacks)) };
+        Ok(())
     }
 
-    /// The sampler, if it is stopped and empty. Old samples would be logged under the new event.
-    fn stopped_sampler(&self) -> Outcome<&'static SamplerOf<B>> {
-        let sampler = self.sampler()?;
+    /// The ring, if it is stopped and empty. Old samples would be logged under the new event.
+    fn stopped_ring(&self) -> Outcome<&'static Ring<B>> {
+        let ring = self.ring()?;
         require(!self.state.is_sampling, Error::OutOfOrder)?;
-        require(sampler.waiting() == 0, TICKMARK_ERROR_SAMPLES_WAITING).map(|()| sampler)
+        require(ring.waiting() == 0, TICKMARK_ERROR_SAMPLES_WAITING).map(|()| ring)
     }
 
     fn sample_overflows(&mut self, event: &str, period: u32) -> Outcome {
         let event = Event::parse(event)?;
-        let sampler = self.stopped_sampler()?;
-        let counter = self.share()?.start_sampler(sampler, event, period)?;
+        let ring = self.stopped_ring()?;
+        let counter = self.share()?.start_sampler(ring, event, period)?;
         self.note_start(Source::Overflow {
             event,
             period,
@@ -234,10 +184,10 @@ impl<B: Backend> Call<B> {
 
     unsafe fn sample_timer(&mut self, hz: u32) -> Outcome {
         require(hz != 0, Error::OutOfRange)?;
-        self.stopped_sampler()?;
+        let stacks = self.stopped_ring()?.stacks();
         // SAFETY: the caller's promise.
         unsafe {
-            self.renew_sampler()?;
+            self.renew_ring(stacks)?;
             self.session.timer.publish(());
         }
         self.note_start(Source::Timer { hz });
@@ -252,33 +202,18 @@ impl<B: Backend> Call<B> {
 
     fn stop_sampling(&mut self) -> Outcome {
         require(self.state.is_sampling, Error::OutOfOrder)?;
-        self.sampler()?.stop();
+        self.ring()?.stop();
         self.session.timer.withdraw();
         self.state.is_sampling = false;
         self.stop_if_idle()
     }
 
-    fn drain<T: From<profile::Sample>>(&self, places: &mut [MaybeUninit<T>]) -> Outcome<u32> {
-        Ok(
-            match self.session.stacks.get().zip(self.session.sampler.get()) {
-                Some((stacks, sampler)) => {
-                    drain_into(iter::from_fn(|| (stacks.take)(sampler)), places)
-                }
-                None => drain_into(self.sampler()?.drain(), places),
-            },
-        )
+    /// Fills as many places as there are samples, and says how many.
+    fn drain(&self, places: &mut [MaybeUninit<Sample>]) -> Outcome<u32> {
+        let ring = self.ring()?;
+        let filled = places
+            .iter_mut()
+            .map_while(|place| Some(place.write(ring.take()?.into())));
+        Ok(filled.count() as u32)
     }
-}
-
-/// Fills as many places as there are samples, and says how many.
-fn drain_into<T: From<profile::Sample>>(
-    samples: impl Iterator<Item = profile::Sample>,
-    places: &mut [MaybeUninit<T>],
-) -> u32 {
-    let mut taken = 0u32;
-    for (place, sample) in places.iter_mut().zip(samples) {
-        place.write(sample.into());
-        taken = taken.wrapping_add(1);
-    }
-    taken
 }

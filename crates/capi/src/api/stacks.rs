@@ -1,20 +1,21 @@
 //! Samples with stacks and threads, and the record that identifies the program.
 
 use core::ffi::{c_char, c_void};
-use core::fmt;
 use core::ops::Range;
+use core::ptr;
 
-use tickmark::profile::{self, Interrupted, RegionId, Registers, Stack, Walk, WideRegisters};
-use tickmark::report::log::{Log, Program, Sampling};
-use tickmark::{Error, Pmu};
+use tickmark::Error;
+use tickmark::driver::{Words, WordsOf};
+use tickmark::profile::{Interrupted, RegionId, Registers, Stack, StackSampler, Walk};
+use tickmark::report::log::{Log, Program};
 
-use crate::backend::{Backend, StackSamplerOf};
+use crate::backend::Backend;
 use crate::failure::{Outcome, require};
 use crate::pointers::{check, places, text};
+use crate::ring::{StackSamplerOf, Stacks};
 use crate::session::Session;
 use crate::status::*;
 use crate::types::*;
-use crate::writer::Writer;
 
 /// The back chain on PowerPC, frame pointers on ARM and AArch64, and elsewhere the link register.
 pub const TICKMARK_WALK_NATIVE: u32 = 0;
@@ -27,36 +28,17 @@ pub const TICKMARK_WALK_FRAME_POINTERS: u32 = 3;
 /// Copies the top of the stack, for the host to unwind. It suits MIPS and gcc's Thumb code.
 pub const TICKMARK_WALK_COPY: u32 = 4;
 
-/// What a handler knows of the 32-bit code that it interrupted. Set what it does not know to 0.
+/// What a handler knows of the code that it interrupted. Set what it does not know to 0.
 #[repr(C)]
 pub struct CInterrupted {
-    /// The address of the interrupted instruction.
-    pc: u32,
-    /// The link register.
-    lr: u32,
-    /// The stack pointer.
-    sp: u32,
-    /// The frame pointer: on ARM r11, or r7 if the code is Thumb; r31 on PowerPC; s8 on MIPS.
-    fp: u32,
-    /// 0 for the thread that uses the handle, and any other number for each other thread.
-    thread: u32,
-    /// The lowest address of the thread's stack. Nothing outside it is read.
-    stack_start: *const c_void,
-    /// The address after its highest.
-    stack_end: *const c_void,
-}
-
-/// A `tickmark_interrupted` whose registers and stack words are as wide as a pointer.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct CWideInterrupted {
     /// The address of the interrupted instruction: on AArch64, ELR_EL1 or ELR_EL2.
-    pc: usize,
-    /// The link register: on AArch64, x30.
+    pub(crate) pc: usize,
+    /// The link register.
     lr: usize,
     /// The stack pointer.
     sp: usize,
-    /// The frame pointer: on AArch64, x29.
+    /// The frame pointer: on ARM r11, or r7 if the code is Thumb; x29 on AArch64; r31 on PowerPC; s8
+    /// on MIPS.
     fp: usize,
     /// 0 for the thread that uses the handle, and any other number for each other thread.
     thread: u32,
@@ -66,54 +48,31 @@ pub struct CWideInterrupted {
     stack_end: *const c_void,
 }
 
-/// Either description of interrupted code.
-trait Description {
-    const IS_WIDE: bool;
-
-    fn widened(&self) -> CWideInterrupted;
-}
-
-impl Description for CInterrupted {
-    const IS_WIDE: bool = false;
-
-    fn widened(&self) -> CWideInterrupted {
-        CWideInterrupted {
-            pc: self.pc as usize,
-            lr: self.lr as usize,
-            sp: self.sp as usize,
-            fp: self.fp as usize,
-            thread: self.thread,
-            stack_start: self.stack_start,
-            stack_end: self.stack_end,
+impl CInterrupted {
+    #[inline(always)]
+    pub(crate) const fn at(pc: usize) -> Self {
+        Self {
+            pc,
+            lr: 0,
+            sp: 0,
+            fp: 0,
+            thread: 0,
+            stack_start: ptr::null(),
+            stack_end: ptr::null(),
         }
     }
-}
 
-impl Description for CWideInterrupted {
-    const IS_WIDE: bool = true;
-
-    fn widened(&self) -> Self {
-        *self
+    /// Whether it is of the thread that has this region.
+    #[inline(always)]
+    pub(crate) fn is_in(&self, region: RegionId<'_>) -> bool {
+        self.thread == 0 || self.thread == region.thread()
     }
-}
-
-type LogStacks<B> =
-    fn(&mut Log<<B as Pmu>::Core, Writer>, &mut Sampling, &StackSamplerOf<B>) -> fmt::Result;
-
-/// How stacks are sampled. The functions are pointers, so that only a program with stacks links them.
-pub(crate) struct Stacks<B: Backend> {
-    walk: Walk,
-    depth: u16,
-    record: unsafe fn(&Self, &StackSamplerOf<B>, &CWideInterrupted, bool, RegionId),
-    pub(super) log: LogStacks<B>,
-    pub(super) take: fn(&StackSamplerOf<B>) -> Option<profile::Sample>,
 }
 
 /// As `tickmark_sampling_buffer`, for samples that keep their threads and stacks.
 ///
 /// `walk` is a `TICKMARK_WALK_` value. `depth`, from 1 to 65535, is the most frames to follow or
-/// words to copy. A sample takes two slots, and with a stack one more and half a slot for each of
-/// those. In 64-bit code it takes three, and with a stack two more and one for each.
+/// words to copy. A sample with a stack takes three slots, and half a slot for each of those.
 /// `tickmark_sampling_drain` gives only addresses and regions: the log has the rest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_stack_buffer(
@@ -128,9 +87,7 @@ pub unsafe extern "C" fn tickmark_stack_buffer(
         locked!(tm, |call| {
             require(!call.state.is_sampling, Error::OutOfOrder)?;
             let stacks = Stacks::new(walk, depth)?;
-            call.set_ring(places(slots, count)?)?;
-            call.session.stacks.publish(stacks);
-            Ok(())
+            call.set_ring(places(slots, count)?, Some(stacks))
         })
     }
 }
@@ -150,26 +107,6 @@ pub unsafe extern "C" fn tickmark_sample_overflow_from(
 /// As `tickmark_sample`, with a thread and a stack, in the same way.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sample_from(tm: *mut Handle, interrupted: *const CInterrupted) {
-    // SAFETY: the header's contract.
-    unsafe { unlocked!(tm, |session| session.sample(interrupted, false), else false) };
-}
-
-/// `tickmark_sample_overflow_from` for code of any width.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickmark_sample_overflow_from_wide(
-    tm: *mut Handle,
-    interrupted: *const CWideInterrupted,
-) -> u32 {
-    // SAFETY: the header's contract.
-    u32::from(unsafe { unlocked!(tm, |session| session.sample(interrupted, true), else false) })
-}
-
-/// `tickmark_sample_from` for code of any width.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn tickmark_sample_from_wide(
-    tm: *mut Handle,
-    interrupted: *const CWideInterrupted,
-) {
     // SAFETY: the header's contract.
     unsafe { unlocked!(tm, |session| session.sample(interrupted, false), else false) };
 }
@@ -206,7 +143,7 @@ pub unsafe extern "C" fn tickmark_log_program(tm: *mut Handle, start: usize, end
 
 impl<B: Backend> Stacks<B> {
     fn new(walk: u32, depth: u32) -> Outcome<Self> {
-        let depth = u16::try_from(depth).ok().filter(|it| *it > 0);
+        let depth = u16::try_from(depth).ok().filter(|depth| *depth > 0);
         Ok(Self {
             walk: match walk {
                 TICKMARK_WALK_NATIVE => Walk::NATIVE,
@@ -220,6 +157,7 @@ impl<B: Backend> Stacks<B> {
             record: Self::record,
             log: Log::stacks,
             take: |sampler| sampler.drain().next(),
+            waiting: StackSampler::waiting,
         })
     }
 
@@ -228,11 +166,10 @@ impl<B: Backend> Stacks<B> {
     unsafe fn record(
         &self,
         sampler: &StackSamplerOf<B>,
-        from: &CWideInterrupted,
-        is_wide: bool,
-        region: RegionId,
+        from: &CInterrupted,
+        region: RegionId<'_>,
     ) {
-        let &CWideInterrupted { pc, lr, sp, fp, .. } = from;
+        let &CInterrupted { pc, lr, sp, fp, .. } = from;
         let stack = match from.stack_start as usize..from.stack_end as usize {
             Range { start: 0, end: 0 } => (lr != 0).then_some(Stack::NONE),
             bounds => {
@@ -241,18 +178,23 @@ impl<B: Backend> Stacks<B> {
                 Some(stack.with_walk(self.walk).with_depth(self.depth))
             }
         };
+        // On the host, the model of a 32-bit core stands for 32-bit code.
+        let is_narrow = size_of::<WordsOf<B>>() == size_of::<u32>() * WordsOf::<B>::LEN
+            && u32::try_from(pc).is_ok();
         let interrupted = match stack {
-            None => Interrupted::at_wide(pc),
-            Some(stack) if is_wide => {
-                Interrupted::new_wide(WideRegisters { pc, lr, sp, fp }, stack)
-            }
-            Some(stack) => {
-                // They were widened from 32 bits.
+            None => Interrupted::at(pc),
+            Some(stack) if is_narrow => {
                 let (pc, lr, sp, fp) = (pc as u32, lr as u32, sp as u32, fp as u32);
                 Interrupted::new(Registers { pc, lr, sp, fp }, stack)
             }
+            Some(stack) => Interrupted::new(Registers { pc, lr, sp, fp }, stack),
         };
-        sampler.record(&interrupted.in_region(region).on_thread(from.thread));
+        let thread = if from.is_in(region) {
+            region.thread()
+        } else {
+            from.thread
+        };
+        sampler.record(&interrupted.in_region(region).on_thread(thread));
     }
 }
 
@@ -261,32 +203,18 @@ impl<B: Backend> Session<B> {
     ///
     /// # Safety
     /// Unless null or misaligned, the pointer must be to a description whose stack is readable.
-    unsafe fn sample<D: Description>(&self, from: *const D, is_overflow: bool) -> bool {
-        let Some(sampler) = self.sampler.get() else {
+    unsafe fn sample(&self, from: *const CInterrupted, is_overflow: bool) -> bool {
+        let Some(ring) = self.ring_for(is_overflow) else {
             return false;
         };
-        let is_ours = match is_overflow {
-            true => sampler.acknowledge(),
-            false => self.timer.get().is_some(),
-        };
-        if !is_ours {
-            return false;
-        }
         // A bad pointer must not leave the interrupt unacknowledged. Its sample is at address 0.
         // SAFETY: the caller's promise.
-        let from = check(from).ok().map(|()| unsafe { &*from }.widened());
-        let (pc, thread) = from.map_or((0, 0), |it| (it.pc, it.thread));
-        let region = if thread == 0 {
-            self.region()
-        } else {
-            RegionId::NONE
-        };
-        match self.stacks.get().zip(from) {
-            // SAFETY: the caller's promise.
-            Some((stacks, from)) => unsafe {
-                (stacks.record)(stacks, sampler, &from, D::IS_WIDE, region)
-            },
-            None => sampler.as_plain().record_wide(pc, region),
+        unsafe {
+            let nowhere = CInterrupted::at(0);
+            ring.record_from(
+                check(from).map_or(&nowhere, |()| &*from),
+                self.profiler.current(),
+            );
         }
         true
     }

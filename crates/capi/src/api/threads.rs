@@ -3,16 +3,17 @@
 use core::ffi::{CStr, c_char, c_void};
 use core::mem::ManuallyDrop;
 use core::ptr;
+use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
-use tickmark::{Error, Pmu};
+use tickmark::Error;
+use tickmark::profile::{self, Name, Roster};
 
-use super::regions::{calibrate_through, tickmark_region_enter, tickmark_region_exit_traced};
+use super::regions::{calibrate, calibrate_through};
 use crate::backend::Backend;
-use crate::failure::{Outcome, require};
+use crate::failure::{Failure, Outcome, require};
 use crate::lock::Header;
 use crate::pointers::{check, text};
-use crate::roster::{Member, Roster};
-use crate::session::{Call, Session};
+use crate::session::{Call, ProfilerOf, Session};
 use crate::status::*;
 use crate::types::*;
 
@@ -22,46 +23,61 @@ pub const TICKMARK_MAX_THREADS: u32 = 16;
 /// Knows each thread's handle, so that a region need not. Make it static, and leave it zeroed.
 #[repr(C)]
 pub struct Threads {
-    opaque: [*mut c_void; 24],
+    opaque: [*mut c_void; 73],
 }
 
 /// Gives the number of the calling thread or core. It opens no region, and is not instrumented.
-pub type ThreadFn = Option<unsafe extern "C" fn() -> u32>;
+pub type ThreadFn = Option<extern "C" fn() -> u32>;
+
+/// The contents of a `tickmark_threads`. Zeroes are an empty one.
+#[repr(C)]
+struct Members {
+    roster: Roster<{ TICKMARK_MAX_THREADS as usize }>,
+    handles: [AtomicPtr<Handle>; TICKMARK_MAX_THREADS as usize],
+}
 
 /// Has every probe ask `current` for the caller's number. Call it before any thread joins.
 ///
-/// No two threads may have one number below `TICKMARK_MAX_THREADS`. Without this, the number is that of
-/// the last `tickmark_threads_switch`, or 0.
+/// Only a bare-metal scheduler needs this, unless the program cares which thread has which number. No
+/// two threads may have one below `TICKMARK_MAX_THREADS`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_threads_identify(
     threads: *mut Threads,
     current: ThreadFn,
 ) -> Status {
     // SAFETY: the header's contract.
-    status(unsafe { Roster::at(threads) }.and_then(|roster| roster.identify(current)))
+    Failure::status_of(unsafe {
+        Members::at(threads).and_then(|members| {
+            Ok(members
+                .roster
+                .identify_by_c(current.ok_or(TICKMARK_ERROR_NULL)?)?)
+        })
+    })
 }
 
 /// Makes `tm` the calling thread's handle, and measures the probes as they are reached this way.
 ///
-/// Call it straight after each `tickmark_regions_begin`, or after `tickmark_trace_begin` if that
-/// follows. The handle must stay where it is until the thread joins with another,
-/// or with null to have none.
+/// Call it after `tickmark_regions_begin`, before any region. Both must stay where they are
+/// until the thread joins with another, or with null to have none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_threads_join(threads: *mut Threads, tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        if tm.is_null() {
-            return status(Roster::at(threads).and_then(|it| it.seat(it.thread(), tm).map(drop)));
+        match tm.is_null() {
+            true => Failure::status_of(Members::at(threads).map(Members::leave)),
+            false => locked!(tm, |call| call.join(threads, tm)),
         }
-        locked!(tm, |call| call.join(threads, tm))
     }
 }
 
 /// The caller's number. Any thread or handler may call this.
+///
+/// Unless the program numbers them, threads count from 0 as they join, and one that has not has
+/// `TICKMARK_MAX_THREADS`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_threads_current(threads: *mut Threads) -> u32 {
     // SAFETY: the header's contract.
-    unsafe { Roster::at(threads) }.map_or(TICKMARK_MAX_THREADS, Roster::thread)
+    unsafe { Members::at(threads) }.map_or(TICKMARK_MAX_THREADS, |members| members.roster.thread())
 }
 
 /// `tickmark_region_enter` on the caller's own handle. Any thread or handler may call this.
@@ -74,29 +90,21 @@ pub unsafe extern "C" fn tickmark_threads_enter(
     name: *const c_char,
 ) -> *const Ticket {
     // SAFETY: the header's contract.
-    let Ok(roster) = (unsafe { Roster::at(threads) }) else {
-        return ptr::null();
-    };
-    let Some(tm) = roster.handle(roster.thread()) else {
-        roster.count_foreign();
-        return ptr::null();
-    };
-    // SAFETY: the header's contract, and only this thread has this handle.
-    unsafe { tickmark_region_enter(tm, name) }
+    match unsafe { (Members::at(threads), Name::from_c(name)) } {
+        (Ok(members), name) => Ticket::of(members.roster.enter(name)),
+        _ => ptr::null(),
+    }
 }
 
 /// Ends a region that this thread opened with `tickmark_threads_enter`.
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn tickmark_threads_exit(threads: *mut Threads, ticket: *const Ticket) {
-    // SAFETY: as for `tickmark_threads_enter`.
-    unsafe {
-        if let Some(tm) = Roster::at(threads)
-            .ok()
-            .and_then(|it| it.handle(it.thread()))
-        {
-            tickmark_region_exit_traced(tm, ticket);
-        }
+    // SAFETY: the header's contract.
+    if let Ok(members) = unsafe { Members::at(threads) } {
+        members
+            .roster
+            .exit(profile::Ticket::from_raw(ticket.addr()));
     }
 }
 
@@ -104,30 +112,45 @@ pub unsafe extern "C" fn tickmark_threads_exit(threads: *mut Threads, ticket: *c
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_threads_skip(threads: *mut Threads) {
     // SAFETY: the header's contract.
-    if let Ok(roster) = unsafe { Roster::at(threads) } {
-        roster.count_foreign();
+    if let Ok(members) = unsafe { Members::at(threads) } {
+        let _ = members.roster.leave_out();
     }
 }
 
 /// For a scheduler's switch hook, with interrupts masked: `thread` runs next on this core.
 ///
-/// It puts away the counters of the last thread's handle, and brings back those of this one's. Each
-/// handle's events must fit the counters together. It may land within any other call, once the threads
-/// have joined. A thread may also call it to stand in for one that is not running.
+/// It is `tickmark_thread_leaves` for the last thread's handle, and `tickmark_thread_returns` for this
+/// one's. A thread may also call it to stand in for one that is not running.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_threads_switch(threads: *mut Threads, thread: u32) -> Status {
     // SAFETY: the header's contract.
-    status(unsafe { Roster::at(threads) }.and_then(|roster| {
-        let step = |thread, is_leaving| match roster.handle(thread) {
-            // SAFETY: the same.
-            Some(tm) => unsafe { unlocked!(tm, |session| session.switch(is_leaving), else Ok(())) },
-            None => Ok(()),
-        };
-        match roster.switch(thread) {
-            outgoing if outgoing == thread => Ok(()),
-            outgoing => step(outgoing, true).and_then(|()| step(thread, false)),
-        }
-    }))
+    unsafe {
+        Failure::status_of(Members::at(threads).and_then(|members| {
+            let outgoing = members.roster.switch_to(thread);
+            if outgoing == thread {
+                return Ok(());
+            }
+            let left = switch(members.handle(outgoing), true);
+            left.and(switch(members.handle(thread), false))
+        }))
+    }
+}
+
+/// For a switch hook, with interrupts masked: the handle's thread stops running.
+///
+/// Until it returns, nothing is counted for it, and any region is another thread's. A sampler goes on.
+/// This may land within any other call, and does nothing unless regions have begun.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_thread_leaves(tm: *mut Handle) -> Status {
+    // SAFETY: the header's contract.
+    Failure::status_of(unsafe { switch(tm, true) })
+}
+
+/// For a switch hook, with interrupts masked: the handle's thread runs next.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_thread_returns(tm: *mut Handle) -> Status {
+    // SAFETY: the header's contract.
+    Failure::status_of(unsafe { switch(tm, false) })
 }
 
 /// `tickmark_log_regions` for the regions of `from`, into the log of `tm`.
@@ -143,34 +166,70 @@ pub unsafe extern "C" fn tickmark_log_regions_of(
     unsafe { locked!(tm, |call| call.log_regions_of(from, text(label)?)) }
 }
 
-fn status(outcome: Outcome) -> Status {
-    outcome.map_or_else(|failure| failure.status(), |()| TICKMARK_OK)
+/// Joins again, unless the handle has been replaced.
+///
+/// # Safety
+/// As for [`tickmark_threads_join`].
+unsafe fn rejoin(threads: *mut Threads, tm: *mut Handle) -> Status {
+    let has_it =
+        |members: &Members| (0..TICKMARK_MAX_THREADS).any(|thread| members.handle(thread) == tm);
+    // SAFETY: the caller's promise.
+    unsafe {
+        match Members::at(threads).is_ok_and(has_it) {
+            true => tickmark_threads_join(threads, tm),
+            false => TICKMARK_OK,
+        }
+    }
+}
+
+/// # Safety
+/// As for [`tickmark_thread_leaves`].
+#[inline(never)]
+unsafe fn switch(tm: *mut Handle, is_leaving: bool) -> Outcome {
+    // SAFETY: the caller's promise.
+    Ok(unsafe { unlocked!(tm, |session| session.switch(is_leaving), else Ok(())) }?)
+}
+
+impl Members {
+    /// # Safety
+    /// Unless null or misaligned, the pointer must be to a `tickmark_threads` that began as zeroes.
+    #[inline(always)]
+    unsafe fn at(threads: *mut Threads) -> Outcome<&'static Self> {
+        const { assert!(size_of::<Self>() == size_of::<Threads>()) };
+        // SAFETY: the caller's promise.
+        check(threads).map(|()| unsafe { &*threads.cast() })
+    }
+
+    fn handle(&self, thread: u32) -> *mut Handle {
+        (self.handles.get(thread as usize)).map_or(ptr::null_mut(), |handle| handle.load(Relaxed))
+    }
+
+    fn set_handle(&self, thread: u32, tm: *mut Handle) {
+        (self.handles.get(thread as usize)).inspect(|handle| handle.store(tm, Relaxed));
+    }
+
+    fn leave(&self) {
+        self.set_handle(self.roster.thread(), ptr::null_mut());
+        self.roster.leave();
+    }
 }
 
 impl<B: Backend> Session<B> {
-    /// Tells the profiler whose it is, unless the program has only one thread.
-    pub(crate) fn label(&self) {
-        let seat = self.member().and_then(|it| it.seat.get());
-        if let Some((roster, thread)) = seat.filter(|it| it.0.has_others()) {
-            self.profiler.set_thread(thread, roster.foreign());
-        }
-    }
-
-    #[inline(never)]
-    fn switch(&self, is_leaving: bool) -> Outcome {
-        let Some(Member { saved, .. }) = self.member() else {
-            return Ok(());
-        };
+    /// # Safety
+    /// As for [`tickmark_thread_leaves`].
+    #[inline(always)]
+    unsafe fn switch(&self, is_leaving: bool) -> Result<(), Error> {
         // The thread may have been stopped with the monitor in hand, so this works on a copy. A save
         // and its restore leave the hardware as the original knows it.
-        // SAFETY: a monitor is plain data, and the copy is not dropped.
-        let mut monitor = ManuallyDrop::new(unsafe { self.monitor.get().read_volatile() });
-        if is_leaving {
-            saved.set(Some(Pmu::save(&mut *monitor)?));
-        } else if let Some(state) = saved.take() {
-            Pmu::restore(&mut *monitor, &state)?;
+        // SAFETY: a monitor is plain data. The copy is not dropped, and no reference to it is kept.
+        unsafe {
+            let mut copy = ManuallyDrop::new(self.monitor.get().read_volatile());
+            let mut monitor = &mut *ptr::from_mut::<B>(&mut copy);
+            match is_leaving {
+                true => self.profiler.thread_leaves(&mut monitor),
+                false => self.profiler.thread_returns(&mut monitor),
+            }
         }
-        Ok(())
     }
 }
 
@@ -180,18 +239,23 @@ impl<B: Backend> Call<B> {
     #[inline(never)]
     unsafe fn join(&mut self, threads: *mut Threads, tm: *mut Handle) -> Outcome {
         // SAFETY: the caller's promise.
-        let (roster, profiler) = (unsafe { Roster::at(threads) }?, self.profiler()?);
+        let (members, profiler) = (unsafe { Members::at(threads) }?, self.profiler()?);
         // SAFETY: the caller's promise, and the names are static.
         let enter = |name: &'static CStr| unsafe { tickmark_threads_enter(threads, name.as_ptr()) };
         // SAFETY: the caller's promise.
         let exit = |ticket| unsafe { tickmark_threads_exit(threads, ticket) };
-        let thread = roster.thread();
-        let before = roster.seat(thread, tm)?;
-        calibrate_through(profiler, enter, exit)
-            .inspect_err(|_| _ = roster.seat(thread, before))?;
-        if let Some(member) = self.session.member() {
-            member.seat.set(Some((roster, thread)));
-        }
+        let measure = |profiler: &ProfilerOf<B>| {
+            // SAFETY: the caller's promise.
+            unsafe { calibrate(tm, profiler) }.and(calibrate_through(profiler, enter, exit))
+        };
+        // SAFETY: the header has the handle stay where it is.
+        let thread = unsafe {
+            members
+                .roster
+                .join(self.regions()?.site, |_| Ok(profiler), measure)
+        }?;
+        members.set_handle(thread, tm);
+        self.state.rejoin = Some((rejoin, threads));
         Ok(())
     }
 
@@ -207,7 +271,6 @@ impl<B: Backend> Call<B> {
         // SAFETY: it is open, for the same backend.
         let session = unsafe { Session::<B>::at(from) };
         require(!session.profiler.is_idle(), TICKMARK_ERROR_NO_REGIONS)?;
-        session.label();
         let log = self.state.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?;
         Ok(log.profile(label, &session.profiler.profile()?)?)
     }

@@ -5,7 +5,7 @@
 
 use tickmark::{CounterId, Error, Event, Interrupts, aarch64, armv6, armv7, mips, powerpc};
 
-use super::{Backend, Request, SamplerOf};
+use super::{Backend, Request};
 use crate::failure::{Outcome, require};
 use crate::types::TICKMARK_OPEN_USER_MODE;
 
@@ -61,7 +61,7 @@ macro_rules! backend {
 
             fn start_sampler(
                 &mut self,
-                sampler: &SamplerOf<Self>,
+                sampler: &crate::ring::Ring<Self>,
                 event: Event<C>,
                 period: u32,
             ) -> Outcome<CounterId> {

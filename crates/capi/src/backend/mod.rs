@@ -6,22 +6,21 @@ mod aliases;
 pub(crate) mod clock;
 mod consoles;
 mod families;
+mod libogc;
 #[cfg(platform = "host")]
 pub(crate) mod mock;
 
-use tickmark::profile::{Sampler, Slot, StackSampler};
 use tickmark::{Alarm, CounterId, Event, Pmu};
 
 pub(crate) use aliases::proper_name;
 #[cfg(platform = "vita")]
 pub(crate) use consoles::TimeBase;
 pub(crate) use cores::{CORES, CoreId, is_built};
+pub(crate) use libogc::follow_switches;
 
 use crate::failure::Outcome;
+use crate::ring::Ring;
 use crate::status::TICKMARK_ERROR_NOT_ON_PLATFORM;
-
-pub(crate) type SamplerOf<B> = Sampler<&'static [Slot], <B as Backend>::Alarm>;
-pub(crate) type StackSamplerOf<B> = StackSampler<&'static [Slot], <B as Backend>::Alarm>;
 
 /// How the program asked for the monitor to be opened.
 #[derive(Clone, Copy)]
@@ -72,7 +71,7 @@ pub(crate) trait Backend: Pmu + 'static {
 
     fn start_sampler(
         &mut self,
-        _sampler: &SamplerOf<Self>,
+        _sampler: &Ring<Self>,
         _event: Event<Self::Core>,
         _period: u32,
     ) -> Outcome<CounterId> {

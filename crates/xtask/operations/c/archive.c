@@ -9,13 +9,15 @@
   "cycles,instructions,branches,branch-misses,L1-dcache-load-misses,L1-icache-load-misses"
 #define SIBLINGS 20
 #define MANY 1000
+#define MANY_NODES TICKMARK_REGION_NODES(MANY + 1, 2)
+#define OTHERS 390
 #define SAMPLES 160
 
 static tickmark_handle tm;
 static tickmark_count counts[2];
 static tickmark_region region;
 static tickmark_node nodes[64];
-static uint64_t words[TICKMARK_REGION_WORDS(MANY + 1, 2)];
+static tickmark_node many_nodes[MANY_NODES];
 static tickmark_slot slots[SAMPLES];
 static uint64_t ring[TICKMARK_HISTORY_WORDS(MANY + 1, 2, 2)];
 static uint64_t calls[TICKMARK_TRACE_WORDS(8)];
@@ -143,9 +145,9 @@ int step18_log(void) {
 
 int step19_begin_many(void) {
   int status = tickmark_regions_end(&tm);
-  status |= tickmark_regions_begin_in(&tm, EVENTS, words, sizeof words / sizeof *words, NULL);
+  status |= tickmark_regions_begin(&tm, EVENTS, many_nodes, MANY_NODES);
   siblings(MANY);
-  return status;
+  return status | tickmark_region_read(&tm, MANY, 0, &region);
 }
 
 int step20_many_siblings(void) {
@@ -167,19 +169,19 @@ int step21_sampling(void) {
 int step22_log_samples(void) { return tickmark_log_samples(&tm); }
 
 int step23_begin_frames(void) {
-  int status = tickmark_regions_begin_in(&tm, EVENTS, words, sizeof words / sizeof *words, NULL);
+  int status = tickmark_regions_begin(&tm, EVENTS, many_nodes, MANY_NODES);
   status |= tickmark_trace_begin(&tm, calls, sizeof calls / sizeof *calls);
   status |= tickmark_history_begin(&tm, ring, sizeof ring / sizeof *ring);
-  tickmark_region_exit_traced(&tm, tickmark_region_enter(&tm, names[0]));
+  tickmark_region_exit(&tm, tickmark_region_enter(&tm, names[0]));
   return status;
 }
 
 int step24_traced(void) {
-  tickmark_region_exit_traced(&tm, tickmark_region_enter(&tm, names[0]));
+  tickmark_region_exit(&tm, tickmark_region_enter(&tm, names[0]));
   return 0;
 }
 
-int step25_history_frame(void) { return tickmark_history_frame(&tm); }
+int step25_history_frame(void) { return tickmark_frame(&tm); }
 
 int step26_history_read(void) { return tickmark_history_read(&tm, 1, 1, &in_frame); }
 
@@ -193,13 +195,55 @@ int step28_close(void) { return tickmark_log_end(&tm) | tickmark_close(&tm); }
 // Only for the stack that these calls take.
 int step29_stacks(void) {
   uintptr_t sp = (uintptr_t)names;
-  tickmark_wide_interrupted it = {0x80012340, 0x80012344, sp, sp, 2, names, names + MANY};
+  tickmark_interrupted it = {0x80012340, 0x80012344, sp, sp, 2, names, names + MANY};
   int status = OPEN(&tm);
   status |= tickmark_regions_begin(&tm, EVENTS, nodes, 64);
   status |= tickmark_stack_buffer(&tm, slots, SAMPLES, TICKMARK_WALK_COPY, 32);
   status |= tickmark_sampling_start_timer(&tm, 1000);
   status |= tickmark_log_begin(&tm, discard, NULL);
-  tickmark_sample_from_wide(&tm, &it);
+  tickmark_sample_from(&tm, &it);
   return status | tickmark_log_samples(&tm) | tickmark_log_thread(&tm, 2, "audio") |
          tickmark_log_program(&tm, 0, 0);
 }
+
+// Five regions, each with one within it.
+static void ten_regions(void) {
+  for (int i = OTHERS; i < OTHERS + 5; i++) {
+    TICKMARK_REGION(&tm, names[i]);
+    TICKMARK_REGION(&tm, "inner");
+  }
+}
+
+int step30_begin_ten(void) {
+  int status = tickmark_sampling_stop(&tm) | tickmark_regions_end(&tm);
+  status |= tickmark_regions_begin(&tm, EVENTS, many_nodes, MANY_NODES);
+  ten_regions();
+  status |= tickmark_frame(&tm);
+  ten_regions();
+  return status;
+}
+
+int step31_ten_frame(void) { return tickmark_frame(&tm); }
+
+int step32_other_paths(void) {
+  siblings(OTHERS);
+  int status = tickmark_frame(&tm);
+  ten_regions();
+  return status;
+}
+
+int step33_ten_after_others(void) { return tickmark_frame(&tm); }
+
+// With the ring full, as it mostly is.
+int step34_fill_history(void) {
+  static tickmark_history history;
+  int status = tickmark_history_begin(&tm, ring, sizeof ring / sizeof *ring);
+  while (status == 0 && history.overwritten < 2) {
+    ten_regions();
+    status = tickmark_frame(&tm) | tickmark_history_status(&tm, &history);
+  }
+  ten_regions();
+  return status;
+}
+
+int step35_ten_kept(void) { return tickmark_frame(&tm); }

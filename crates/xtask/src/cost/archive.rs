@@ -9,13 +9,12 @@ use object::SectionKind::{Data, ReadOnlyData, ReadOnlyDataWithRel, ReadOnlyStrin
 use object::{Object, ObjectSection};
 
 use super::Row;
-use super::count::Cost;
+use super::count::{Cost, SIBLINGS};
 use crate::dist::{self, ARCHIVE, Header, Platform};
 use crate::process::{self, args};
 use crate::{model_runner, paths};
 
 /// As in `archive.c`.
-const SIBLINGS: u64 = 20;
 const EVERY_FOURTH_OF_1000: u64 = 250;
 const SAMPLES: u64 = 160;
 
@@ -42,7 +41,7 @@ pub fn rows(family: &str, platform: Platform) -> Result<impl Iterator<Item = Row
     }))
 }
 
-fn costs(platform: Platform) -> Result<[(&'static str, Cost); 15]> {
+fn costs(platform: Platform) -> Result<[(&'static str, Cost); 18]> {
     let library = dist::build(platform, None, &Header::generate()?)?;
     let steps = link(platform, &library, "archive", "-Wl,--entry=step00_empty")?;
     let calls = model_runner::trace(&steps, "step", platform.board())?;
@@ -109,6 +108,9 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 15]> {
         ("c-traced", each("traced", 1)?),
         ("c-last-frame", each("history_read", 1)?),
         ("c-overlay-parent", each("parent_read", 1)?),
+        ("c-frame", each("ten_frame", 1)?),
+        ("c-frame-kept", each("ten_kept", 1)?),
+        ("c-frame-of-400", each("ten_after_others", 1)?),
         ("c-log", each("log_samples", SAMPLES)?),
         ("c-stack", only(0, stack.max(marking_stack).into())),
         ("c-firmware", only(0, code_and_data(&small)?)),

@@ -43,15 +43,19 @@ fn budget(row: &Row, recorded: &[Row]) -> Option<(u64, u64)> {
         "c-inline" => twin + inline::ALLOWANCE,
         "measure" => by_family([30, 58, 65, 55, 58])?,
         "region" => by_family([75, 105, 95, 95, 105])?,
-        "traced" | "c-traced" => plain_region(row, recorded)? + 30,
+        "of-20" | "c-of-20" => by_family([100; 5])?,
+        "traced" | "c-traced" => beside(row, "traced", "region", recorded)? + 25,
+        "frame" | "c-frame" => by_family([1500; 5])?,
+        "frame-kept" | "c-frame-kept" => by_family([1800; 5])?,
+        "frame-of-400" | "c-frame-of-400" => beside(row, "-of-400", "", recorded)? * 11 / 10,
+        "overlay" | "overlay-parent" | "last-frame" => 500,
+        "c-overlay" | "c-overlay-parent" | "c-last-frame" => by_family([500; 5])?,
         "region-off" => 0,
         "sample" if matches!(&*row.family, "armv6" | "armv7" | "aarch64") => 50,
         "c-span" => by_family([200; 5])?,
         "c-window" => by_family([60; 5])?,
         "c-read" => by_family([250; 5])?,
         "c-region" => by_family([120; 5])?,
-        "c-of-20" => by_family([135; 5])?,
-        "c-overlay" => by_family([300; 5])?,
         "c-log" => 200,
         "firmware" if row.family == "armv6" => return Some((row.bytes, 256)),
         "c-stack" | "install-stack" => return Some((row.bytes, 1536)),
@@ -88,9 +92,9 @@ fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
     Some(format!("{} {}: {fault}", row.family, row.operation))
 }
 
-/// What a region that is not traced costs on the row's family.
-fn plain_region(row: &Row, recorded: &[Row]) -> Option<u64> {
-    let plain = row.operation.replace("traced", "region");
+/// The instructions of the row on the same family whose name has `other` in place of `own`.
+fn beside(row: &Row, own: &str, other: &str, recorded: &[Row]) -> Option<u64> {
+    let plain = row.operation.replace(own, other);
     let is_its = |old: &&Row| old.family == row.family && old.operation == plain;
     recorded.iter().find(is_its).map(|old| old.instructions)
 }

@@ -12,6 +12,9 @@ use super::family::Family;
 use crate::board::Board;
 use crate::model_runner::{self, Call, Executed, Kind};
 
+/// As in `frames.rs` and `archive.c`.
+pub const SIBLINGS: u64 = 20;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Cost {
     pub instructions: u64,
@@ -120,6 +123,7 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
     let profile = Trace::new(&elf, "profile_", Some(family.board))?;
     let elf = family.build("frames", opt_level)?;
     let frames = Trace::new(&elf, "frames_", Some(family.board))?;
+    let siblings = Trace::new(&elf, "siblings_", Some(family.board))?;
     let tracing = Trace::new(&elf, "tracing_", Some(family.board))?;
 
     // An early return would be cheap, and no measurement.
@@ -128,13 +132,16 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
     let times =
         |executed: &[Executed], kind: Kind| executed.iter().filter(|one| one.kind == kind).count();
     let traced = tracing.of("tracing_region")?;
-    let (frame, kept) = (frames.of("frames_b_plain")?, frames.of("frames_d_kept")?);
+    let (frame, kept) = (frames.of("frames_b_plain")?, frames.of("frames_f_kept")?);
+    let after_others = frames.of("frames_d_after_others")?;
     ensure!(
         times(region, Kind::Read) >= 6 && times(traced, Kind::Read) >= 6,
         "a region did not read three counters twice"
     );
     ensure!(
-        times(frame, Kind::Write) >= 3 && times(kept, Kind::Write) >= 3,
+        [frame, kept, after_others]
+            .iter()
+            .all(|frame| times(frame, Kind::Write) >= 3),
         "a frame did not load three counters"
     );
     ensure!(
@@ -148,6 +155,18 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
         "the stack sample did not load its counter and walk the frames"
     );
 
+    let twenty = siblings.of("siblings_b_twenty")?;
+    ensure!(
+        times(twenty, Kind::Read) as u64 >= 4 * SIBLINGS,
+        "the siblings did not read their counters"
+    );
+    let twenty = trace.net(twenty)?;
+    let read = |function: &str| {
+        let call = siblings.call(function)?;
+        ensure!(call.result & 1 == 1, "{function} found no region");
+        trace.net(&call.executed)
+    };
+
     let mut costs = trace.twinned(family)?;
     costs.extend([
         ("firmware", firmware(family, opt_level)?),
@@ -160,9 +179,20 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
         ),
         ("region", trace.net(region)?),
         ("region-off", trace.net(trace.of("cost_region_off")?)?),
+        (
+            "of-20",
+            Cost {
+                instructions: twenty.instructions.div_ceil(SIBLINGS),
+                ..twenty
+            },
+        ),
         ("traced", trace.net(traced)?),
         ("frame", trace.net(frame)?),
         ("frame-kept", trace.net(kept)?),
+        ("frame-of-400", trace.net(after_others)?),
+        ("overlay", read("siblings_d_leaf")?),
+        ("overlay-parent", read("siblings_e_parent")?),
+        ("last-frame", read("siblings_f_last_frame")?),
         ("sample", trace.net(sample)?),
         ("stack", trace.net(stack)?),
     ]);

@@ -136,7 +136,7 @@ impl Checks<'_> {
         }
         if self.platform == Platform::Vita {
             super::libperf::check(&self.library, self.scratch.path())?;
-            let untimed = "-Wl,--defsym=tickmark_open_vita=tickmark_open_vita_untimed";
+            let untimed = "-Wl,--defsym=tickmark_open_vita=tickmark_open_vita_counters_";
             let timed_log = boot(board, &self.link("c-stat", abi, &[])?)?;
             let untimed_log = boot(board, &self.link("c-stat", abi, &[untimed])?)?;
             ensure!(

@@ -30,11 +30,7 @@ const PROGRAM: &str = r#"
 #include "tickmark.h"
 static tickmark_handle tm;
 void _start(void) {
-#if CPU_MHZ
   tickmark_open_vita(&tm, 1, 0, CPU_MHZ);
-#else
-  tickmark_open_vita_untimed(&tm, 1, 0);
-#endif
   tickmark_close(&tm);
 }
 "#;

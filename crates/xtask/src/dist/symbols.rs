@@ -21,9 +21,16 @@ pub fn allowed_imports(platform: Platform) -> &'static [&'static str] {
             "memcpy",
             "memmove",
             "memset",
+            "pthread_self",
             "_GLOBAL_OFFSET_TABLE_",
         ],
-        Platform::Wiiu => &["OSSetPerformanceMonitor"],
+        Platform::Wiiu => &[
+            "OSSetPerformanceMonitor",
+            "OSGetCurrentThread",
+            "OSGetCoreId",
+        ],
+        // Weak, and the libogc glue's.
+        Platform::Gamecube | Platform::Wii => &["tickmark_ogc_follow_"],
         Platform::Vita => &super::libperf::CALLS,
         _ => &[],
     }

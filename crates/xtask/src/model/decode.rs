@@ -94,12 +94,14 @@ fn decode_thumb(word: u32) -> Operation {
     }
 }
 
-/// ARM and Thumb-2 encode these alike. Inline assembly is never made conditional, so nor are they.
+/// ARM and Thumb-2 encode these alike. No access to a monitor is conditional.
 fn decode_coprocessor(word: u32) -> Operation {
     let is_floating_point = matches!(bits(word, 11, 8), 10 | 11);
     let place = Place::Cp15(bits(word, 19, 16), bits(word, 3, 0), bits(word, 7, 5));
+    // MPIDR and TPIDRURO, which Unicorn models itself.
+    let tells_caller = matches!(word & 0x0FFF_0FFF, 0x0E10_0FB0 | 0x0E1D_0F70);
     match (word & 0xFFF0_0F10, bits(word, 15, 12)) {
-        _ if is_floating_point => Operation::Other,
+        _ if is_floating_point || tells_caller => Operation::Other,
         (0xEE10_0F10, general @ 0..15) => Operation::Read(place, general),
         (0xEE00_0F10, general @ 0..15) => Operation::Write(place, general),
         _ => Operation::Foreign,
@@ -109,8 +111,12 @@ fn decode_coprocessor(word: u32) -> Operation {
 fn decode_aarch64(word: u32) -> Operation {
     let numbers = [(20, 19), (18, 16), (15, 12), (11, 8), (7, 5)];
     let numbers = numbers.map(|(high, low)| bits(word, high, low));
-    // The condition flags, the interrupt masks and the FPU's controls, which Unicorn models itself.
-    let is_state = matches!(numbers, [3, 3, 4, ..]);
+    // Unicorn itself models the flags, the interrupt masks, the FPU's controls, MPIDR and the thread's
+    // pointers.
+    let is_state = matches!(
+        numbers,
+        [3, 3, 4, ..] | [3, 0, 0, 0, 5] | [3, 3, 13, 0, 2 | 3]
+    );
     match bits(word, 31, 20) {
         _ if word == 0xD503_3FDF => Operation::Barrier,
         0xD51 if !is_state => Operation::Write(Place::System(numbers), bits(word, 4, 0)),
@@ -130,6 +136,8 @@ fn decode_mips(word: u32) -> Operation {
         0 if matches!(bits(word, 5, 0), 8 | 9) => Operation::Branch,
         1..=7 | 0x14..=0x17 => Operation::Branch,
         0x10 => match word & 0xFFE0_07F8 {
+            // EBase, which Unicorn models itself.
+            0x4000_0000 if place == Place::Cp0(15, 1) => Operation::Other,
             0x4000_0000 => Operation::Read(place, bits(word, 20, 16)),
             0x4080_0000 => Operation::Write(place, bits(word, 20, 16)),
             // `di` and `ei`.

@@ -67,11 +67,13 @@ impl System for N3ds<'static> {
 
     fn call(&self, core: &mut Processor<'_, '_>, number: u32) -> Result<Flow> {
         const EXIT_PROCESS: u32 = 0x03;
+        const GET_PROCESSOR_ID: u32 = 0x11;
         const OUTPUT_DEBUG_STRING: u32 = 0x3D;
         const CONTROL_PERFORMANCE_COUNTER: u32 = 0x3E;
         let arguments = core.arguments()?;
         let results = match number {
             EXIT_PROCESS => return Ok(Flow::Exit),
+            GET_PROCESSOR_ID => [0; 3],
             OUTPUT_DEBUG_STRING => print(core, arguments[0], arguments[1]).map(|()| [0; 3])?,
             CONTROL_PERFORMANCE_COUNTER => self.svc(arguments),
             _ => return no_such_call(number),
@@ -117,14 +119,21 @@ impl System for WiiU<'static> {
     }
 
     fn import(&self, core: &mut Processor<'_, '_>, name: &str) -> Result<Flow> {
+        const MAIN_THREAD: u32 = 0x1000_0000;
+        const MAIN_CORE: u32 = 1;
         let arguments = core.arguments()?;
-        match name {
+        let results: &[u32] = match name {
             "_Exit" => return Ok(Flow::Exit),
-            "OSConsoleWrite" => print(core, arguments[0], arguments[1])?,
-            "OSSetPerformanceMonitor" => self.os_set_performance_monitor(arguments),
+            "OSConsoleWrite" => print(core, arguments[0], arguments[1]).map(|()| &[])?,
+            "OSGetCoreId" => &[MAIN_CORE],
+            "OSGetCurrentThread" => &[MAIN_THREAD],
+            "OSSetPerformanceMonitor" => {
+                self.os_set_performance_monitor(arguments);
+                &[]
+            }
             _ => return no_such_import(name),
-        }
-        core.finish_call(&[])?;
+        };
+        core.finish_call(results)?;
         Ok(Flow::Execute)
     }
 }

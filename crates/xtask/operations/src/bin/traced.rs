@@ -14,13 +14,13 @@ use core::ptr;
 
 use operations::{Core, Monitor, PLAN, traced};
 use tickmark::profile::{Interrupted, OverflowStackSampler, Stack, StackSampler, Walk};
-use tickmark::profile::{Sampler, Slot, StaticProfiler};
+use tickmark::profile::{Registers, Sampler, Slot, StaticProfiler};
 use tickmark::{Counts, Event, Interrupts, Pmu, region};
 
 #[cfg(target_pointer_width = "32")]
-use {core::primitive::u32 as Word, tickmark::profile::Registers};
+type Word = u32;
 #[cfg(target_pointer_width = "64")]
-use {core::primitive::usize as Word, tickmark::profile::WideRegisters as Registers};
+type Word = usize;
 
 static PROFILER: StaticProfiler<Monitor, 64> = StaticProfiler::new();
 static SWITCHED_OFF: StaticProfiler<Monitor, 64, false> = StaticProfiler::new();
@@ -127,10 +127,7 @@ traced! {
     }
 
     fn sampling_sample(address: usize) -> bool {
-        #[cfg(target_pointer_width = "32")]
-        return SAMPLER.on_overflow(address as u32, PROFILER.current());
-        #[cfg(target_pointer_width = "64")]
-        SAMPLER.on_overflow_wide(address, PROFILER.current())
+        SAMPLER.on_overflow(address, PROFILER.current())
     }
 
     /// As `sampling_arm`. It also leaves a handler's view of the stack.
@@ -151,9 +148,10 @@ traced! {
     fn stack_sample(registers: &Registers, stack: &&'static [Word]) -> bool {
         let walk = if cfg!(target_arch = "mips") { Walk::Copy } else { Walk::NATIVE };
         #[cfg(target_pointer_width = "32")]
-        let it = Interrupted::new(*registers, Stack::of_words(STACK_START, stack).with_walk(walk));
+        let stack = Stack::of_words(STACK_START, stack);
         #[cfg(target_pointer_width = "64")]
-        let it = Interrupted::new_wide(*registers, Stack::of_wide_words(STACK_START, stack).with_walk(walk));
-        STACK_SAMPLER.on_overflow(&it.in_region(PROFILER.current()))
+        let stack = Stack::of_pointers(STACK_START, stack);
+        let interrupted = Interrupted::new(*registers, stack.with_walk(walk));
+        STACK_SAMPLER.on_overflow(&interrupted.in_region(PROFILER.current()))
     }
 }

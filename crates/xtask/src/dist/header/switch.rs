@@ -98,7 +98,7 @@ fn outputs<'a>(all: &Declarations<'a>, function: &Function<'a>) -> Vec<Output<'a
         let length = next.filter(|name| *name == "capacity");
         let is_room = match all.struct_named(kind) {
             Some(it) => it.is_opaque(),
-            None => kind == "void" || matches!(next, Some("count" | "size" | "bytes" | "words")),
+            None => kind == "void" || (length.is_none() && next.is_some_and(is_size)),
         };
         let pointer = parameter.name;
         (!is_room).then_some(Output {
@@ -110,9 +110,13 @@ fn outputs<'a>(all: &Declarations<'a>, function: &Function<'a>) -> Vec<Output<'a
     parameters.iter().enumerate().filter_map(output).collect()
 }
 
+fn is_size(name: &str) -> bool {
+    matches!(name, "capacity" | "count" | "size" | "bytes" | "words")
+}
+
 /// Whether a call gives one of several items: it has results and takes a number, or says so.
 fn is_lookup(function: &Function<'_>, outputs: &[Output<'_>]) -> bool {
-    let is_index = |it: &Variable<'_>| it.kind == "uint32_t" && it.name != "capacity";
+    let is_index = |it: &Variable<'_>| it.kind == "uint32_t" && !is_size(it.name);
     function.comment.contains(NO_SUCH_INDEX)
         || (!outputs.is_empty() && function.parameters.iter().any(is_index))
 }
@@ -176,7 +180,8 @@ mod tests {
 
     #[test]
     fn room_that_a_new_call_keeps_is_left_alone() {
-        let text = stand_in_for("tickmark_status keep(uint64_t *room, uint32_t words)");
+        let text =
+            stand_in_for("tickmark_status keep(uint64_t *room, uint32_t words, uint32_t *kept)");
         assert!(!text.contains("room["), "{text}");
         assert!(text.contains("return TICKMARK_OK;"), "{text}");
     }
