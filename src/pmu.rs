@@ -302,14 +302,14 @@ pub trait Pmu: Sized {
 }
 
 /// Gives these counters `values`, with no overflow flagged.
+#[inline(always)]
 pub(crate) fn load<P: Pmu>(
     pmu: &mut P,
     counters: Counters,
     values: &WordsOf<P>,
 ) -> Result<(), Error> {
-    for id in counters.ids() {
-        pmu.counter(id)?.write(values.wide_of(id))?;
-    }
+    let counters = counters & P::Core::LAYOUT.counters;
+    for_each_counter!(id in counters => pmu.counter(id)?.write(values.wide_of(id))?);
     match P::OVERFLOW {
         Overflow::Flag => pmu.clear_overflow(counters),
         _ => Ok(()),
@@ -317,6 +317,7 @@ pub(crate) fn load<P: Pmu>(
 }
 
 /// Fails with [`Error::Disturbed`] unless these counters have the [settings](Pmu::settings) `ours`.
+#[inline(always)]
 pub(crate) fn check_settings<P: Pmu>(
     pmu: &P,
     counters: Counters,

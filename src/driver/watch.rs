@@ -190,6 +190,7 @@ impl<C: Core> Watch<C> {
     }
 
     /// Gives these counters `values`, and follows them from there.
+    #[inline(always)]
     pub(crate) fn load<P: Pmu<Core = C>>(
         &mut self,
         pmu: &mut P,

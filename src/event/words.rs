@@ -3,7 +3,8 @@
 use core::fmt::Debug;
 
 use super::Disclosure;
-use crate::CounterId;
+use crate::counter::for_each_counter;
+use crate::{CounterId, Counters};
 
 /// What differs between words of 32 and of 64 bits. It seals [`Words`]: the crate does not export it.
 ///
@@ -55,7 +56,8 @@ pub trait Words:
     #[inline(always)]
     fn splat(value: u32) -> Self {
         let mut words = Self::ZERO;
-        words.as_mut().fill(value);
+        // As a loop, this would stay one where the code is built for size.
+        for_each_counter!(id in Counters::all() => words.set(id, value));
         words
     }
 

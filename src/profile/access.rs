@@ -231,6 +231,15 @@ impl Access {
     }
 }
 
+/// What tells the caller's core from the others, if its monitor counts a whole core and that is known.
+pub(super) fn core_at(site: Site) -> Option<usize> {
+    match site {
+        Site::Core { identity: 0, .. } => caller::core(key_at(site)).map(|number| !number),
+        Site::Core { identity, .. } => Some(identity),
+        Site::Thread | Site::Clock => None,
+    }
+}
+
 /// The caller's key, for a profiler whose monitor counts at this site.
 pub(super) fn key_at(site: Site) -> usize {
     caller::key(matches!(site, Site::Core { is_privileged, .. } if is_privileged))

@@ -124,7 +124,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         keep: Keep<'_, P>,
     ) -> Result<(), Error> {
         let mut hold = self.hold()?;
-        hold.turn = turn;
+        hold.give_turn(turn);
         hold.forget_paths(hold.tree().root().id());
         hold.reselect()?;
         drop(hold);

@@ -75,7 +75,8 @@ impl Net {
     pub(super) fn of<'a, W: Words>(
         path: &'a Path<'a, W>,
         column: &Column<W>,
-        (shift, has_moved): (u32, bool),
+        shift: u32,
+        has_moved: impl FnOnce() -> bool,
         raw_of: impl Fn(&Path<'a, W>) -> Raw,
     ) -> Self {
         let mut net = Self::default();
@@ -94,7 +95,7 @@ impl Net {
                 }
             }
             let probes = within.wrapping_add(times(calls, cost.inside));
-            net.children = (net.children).wrapping_add((steps << shift).saturating_sub(probes));
+            net.children = (net.children).wrapping_add(events(steps, shift).saturating_sub(probes));
             net.probes = (net.probes).wrapping_add(within.wrapping_add(times(calls, cost.whole)));
             net.of_children |= flags;
         }
@@ -106,8 +107,8 @@ impl Net {
         if path.parent.get().is_some() {
             net.probes = (net.probes).wrapping_add(times(calls, column.probes_of(path).inside));
         }
-        (net.raw, net.flags) = (steps << shift, flags);
-        net.marks = match has_moved || steps != 0 {
+        (net.raw, net.flags) = (events(steps, shift), flags);
+        net.marks = match steps != 0 || has_moved() {
             true => column.marks.get(),
             false => column.marks_if_still.get(),
         };
@@ -142,11 +143,15 @@ impl Net {
     #[inline(always)]
     pub(super) fn counts<W: Words>(&self, path: &Path<'_, W>) -> [Count; 2] {
         let flags = self.flags | self.of_children | self.below;
-        let [of_total, of_own] =
-            match flags.intersects(Flags::all() - Flags::COUNTED) || path.is_renamed() {
-                true => self.marks(path.is_renamed()),
-                false => [self.marks; 2],
-            };
+        let is_renamed = path.is_renamed();
+        let [of_total, of_own] = match is_renamed || !Flags::COUNTED.contains(flags) {
+            true => Self::marks(
+                self.marks,
+                [self.flags, self.of_children, self.below],
+                is_renamed,
+            ),
+            false => [self.marks; 2],
+        };
         let count = |value, marks| Count::from_parts(value, self.raw, marks, Count::FULL_COVERAGE);
         let own = self.total().saturating_sub(self.children);
         [count(self.total(), of_total), count(own, of_own)]
@@ -154,8 +159,11 @@ impl Net {
 
     /// The marks of the total and of the self cost.
     #[cold]
-    fn marks(&self, is_renamed: bool) -> [Marks; 2] {
-        let (flags, mut marks) = (self.flags, self.marks);
+    fn marks(
+        mut marks: Marks,
+        [flags, of_children, below]: [Flags; 3],
+        is_renamed: bool,
+    ) -> [Marks; 2] {
         if marks.contains(Marks::UNSUPPORTED) {
             return [marks; 2];
         }
@@ -175,13 +183,29 @@ impl Net {
         );
         mark(Marks::PREEMPTED, flags.contains(Flags::PREEMPTED));
         let (mut total, mut own) = (marks, marks);
-        if (self.of_children | self.below).contains(Flags::PREEMPTED) {
+        if (of_children | below).contains(Flags::PREEMPTED) {
             total |= Marks::PREEMPTED;
         }
-        if self.of_children.contains(Flags::INEXACT) {
+        if of_children.contains(Flags::INEXACT) {
             own |= Marks::APPROXIMATE;
         }
         [total, own]
+    }
+}
+
+/// The events in these steps, each of which is 2 to the power `shift`.
+#[inline(always)]
+pub(super) fn events(steps: u64, shift: u32) -> u64 {
+    // A shift of 64 bits takes a dozen instructions on most cores here.
+    #[cold]
+    #[inline(never)]
+    fn divided(steps: u64, shift: u32) -> u64 {
+        steps.wrapping_shl(shift)
+    }
+    if shift == 0 {
+        steps
+    } else {
+        divided(steps, shift)
     }
 }
 

@@ -6,7 +6,11 @@ use super::schedule::{Group, Schedule};
 use crate::driver::{BASE, Caveats, Handler, LAP, Selection, Stretch, Watch, Words, WordsOf};
 use crate::event::{HighHalves, plain_limit};
 use crate::pmu::check_settings;
+use crate::sync::Word;
 use crate::{Counter, CounterId, Counters, Error, Event, Pmu};
+
+/// A claim is its core's number times this, plus a number of its profiler's.
+pub(super) const CLAIMS: usize = 128;
 
 /// A monitor, and the groups of events that take turns on it.
 ///
@@ -28,6 +32,8 @@ pub(super) struct Counting<P: Pmu, const GROUPS: usize> {
     watch: Watch<P::Core>,
     /// Why the frame's rows lack what came earlier in it, if they do.
     pub(super) lacking: Flags,
+    /// The word that tells whose the counters are, and what it holds while they are this profiler's.
+    pub(super) claim: Option<(&'static Word, usize)>,
     /// Present once a history has begun.
     pub(super) stopwatch: Option<Stopwatch<P>>,
     pub(super) schedule: Schedule<P::Core, GROUPS>,
@@ -45,6 +51,7 @@ impl<P: Pmu, const GROUPS: usize> Counting<P, GROUPS> {
             plain_limit: 0,
             watch: Watch::IDLE,
             lacking: Flags::empty(),
+            claim: None,
             stopwatch: None,
             schedule: Schedule::EMPTY,
             pmu,
@@ -134,7 +141,17 @@ impl<P: Pmu, const GROUPS: usize> Counting<P, GROUPS> {
     pub(super) fn load(&mut self, values: WordsOf<P>) -> Result<(), Error> {
         let outcome = self.watch.load(&mut self.pmu, self.running, values);
         self.is_selected &= outcome.is_ok();
+        if let Some((word, own)) = self.claim {
+            word.set(own);
+        }
         outcome
+    }
+
+    /// Whether another profiler has loaded these counters since. They cannot show that, since both load
+    /// the same values.
+    #[inline(always)]
+    pub(super) fn has_rival(&self) -> bool {
+        (self.claim).is_some_and(|(word, own)| (1..CLAIMS).contains(&(word.get() ^ own)))
     }
 
     /// Reads the counters, and judges the counting since they were loaded.

@@ -4,8 +4,10 @@
 //! A pause only judges them, and sets them back when it is over. It folds too if the counts are in
 //! doubt or would outgrow 32 bits, since a program need never end a frame.
 
+#![allow(unsafe_code)]
+
 use super::access::Phase;
-use super::node::{Calls, Total};
+use super::node::{Calls, Place, Total};
 use super::path::Flags;
 use super::probe::always_read;
 use super::profiler::{Hold, PathOf};
@@ -30,14 +32,13 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
 }
 
 impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
-    /// Ends a frame, whose rows `keep` may read, with the frame's flags.
+    /// Ends a frame. `fold` must [fold](Self::fold_each) with the flags that it is given.
     #[inline(always)]
-    pub(super) fn end_frame(&mut self, keep: impl FnOnce(&mut Self, Flags)) -> Result<(), Error> {
+    pub(super) fn end_frame(&mut self, fold: impl FnOnce(&Self, Flags)) -> Result<(), Error> {
         let flags = self.halt()?;
         self.tree().root().count_call();
         self.cut(true);
-        keep(self, flags);
-        self.fold(flags);
+        fold(self, flags);
         let frames = &self.profiler.frames;
         frames.set(frames.get().wrapping_add(1));
         let next = self.turn + 1;
@@ -56,9 +57,18 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         if let Some(stopwatch) = &mut self.stopwatch {
             stopwatch.begin_frame();
         }
-        self.is_selected &= turn == self.turn;
-        self.turn = turn;
+        if turn != self.turn {
+            self.give_turn(turn);
+        }
         self.count_on()
+    }
+
+    /// Makes it this group's turn. Its events have yet to be selected.
+    #[inline(always)]
+    pub(super) fn give_turn(&mut self, turn: usize) {
+        (self.turn, self.is_selected) = (turn, false);
+        let used = self.group().map(|group| group.selection.counters());
+        self.profiler.used.set(used.unwrap_or_default());
     }
 
     /// Pauses within a frame, until [`resume`](Self::resume). The sums then have the open calls too.
@@ -145,8 +155,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
             self.mark_preempted();
         }
         let was_not_ours = profiler.failure.take() == Some(Error::Disturbed)
-            || profiler.access.lost_counts.is_set();
-        if flags.contains(Flags::COUNTED) && !was_not_ours && !self.has_child_beyond_parent(flags) {
+            || profiler.access.lost_counts.is_set()
+            || (self.has_rival() && !profiler.access.is_switched.is_set());
+        if flags.contains(Flags::COUNTED) && !was_not_ours && !self.has_jumped(flags) {
             return Ok(flags);
         }
         profiler.access.lost_counts.set(0);
@@ -175,8 +186,6 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
     /// Gives the counters to the group whose turn it is.
     #[inline(never)]
     pub(super) fn reselect(&mut self) -> Result<(), Error> {
-        let used = self.group().map(|group| group.selection.counters());
-        self.profiler.used.set(used.unwrap_or_default());
         self.select()?;
         match self.pmu.caveats() == self.caveats {
             true => Ok(()),
@@ -234,7 +243,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
     #[cold]
     fn split(&mut self, flags: Flags) {
         self.cut(false);
-        self.lacking |= flags - Flags::COUNTED;
+        self.lacking |= (flags - Flags::COUNTED) | Flags::SPLIT;
         if flags.contains(Flags::COUNTED) {
             self.open_paths()
                 .for_each(|path| path.add_flags(Flags::SPLIT));
@@ -243,62 +252,108 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         self.fold(flags);
     }
 
-    /// Moves the counts of each path that ran into its totals, or leaves them out unless they were
-    /// counted soundly. The open calls start again, from the counters' base.
     #[inline(never)]
-    fn fold(&self, flags: Flags) {
-        let Some(columns) = self.columns() else {
+    pub(super) fn fold(&self, flags: Flags) {
+        self.fold_each(flags, |_, _, _| ());
+    }
+
+    /// Moves the counts of each path that ran into its totals, or leaves them out unless they were
+    /// counted soundly. `look` sees each path first, with its calls and its flags. The open calls start again, from the counters' base.
+    #[inline(always)]
+    pub(super) fn fold_each(
+        &self,
+        flags: Flags,
+        mut look: impl FnMut(&'a PathOf<'a, P>, usize, Flags),
+    ) {
+        let Some(place) = self.columns().map(|columns| columns.calls.get()) else {
             return;
         };
+        if !flags.contains(Flags::COUNTED) {
+            self.leave_out_counts();
+        }
         let (tree, used) = (self.tree(), self.profiler.used());
-        let counted = if flags.contains(Flags::COUNTED) {
-            columns.all()
-        } else {
-            &[]
-        };
         tree.drain_run(
             #[inline(always)]
             |path| {
-                let calls = self.calls(columns, path);
-                calls.set(Calls {
-                    ended: calls.get().ended.wrapping_add(path.calls() as u64),
-                    flags: calls.get().flags | flags | path.flags.take(),
-                    ..calls.get()
-                });
-                path.first_ticket.set(path.ticket.get());
-                for column in counted {
-                    let (total, id) = (self.total(column, path), column.id.get());
-                    let worst = WordsOf::<P>::steps(word_of(&path.worst, id));
-                    total.set(Total {
-                        sum: total.get().sum.wrapping_add(word_of(&path.sum, id)),
-                        worst: worst.max(total.get().worst),
-                    });
-                }
-                path.clear(used | always_read::<P>());
+                let (calls, own) = (path.take_calls(), path.flags.take());
+                look(path, calls, own);
+                // SAFETY: these are the places of the group whose counters are in use.
+                unsafe { Self::fold_path(path, place, used, calls, flags | own) };
             },
         );
         self.profiler.paused_at.set(Words::splat(BASE));
         for path in self.open_paths() {
             tree.note_run(path);
-            path.start.set(Words::splat(BASE));
+            for_each_counter!(id in P::Core::LAYOUT.counters => set_word(&path.start, id, BASE.into()));
         }
     }
 
-    /// Whether a counter took more in a path than in the one around it, which no counting explains.
+    /// # Safety
+    /// The path's node must have its calls at `place`, and after them a total for each of `used`.
     #[inline(always)]
-    fn has_child_beyond_parent(&self, flags: Flags) -> bool {
-        let mut sound: Counters = self.profiler.used() - self.caveats.dead();
-        if flags.intersects(Flags::WRAPPED) {
-            sound = sound.filter(|id: CounterId| !flags.contains(Flags::wrapped(id)));
+    unsafe fn fold_path(
+        path: &PathOf<'a, P>,
+        place: Place<Calls>,
+        used: Counters,
+        more: usize,
+        flags: Flags,
+    ) {
+        // SAFETY: the caller's promise.
+        let (calls, mut next) = (unsafe { place.of(path) }, place.next::<Total<WordsOf<P>>>());
+        let Calls {
+            ended,
+            cut,
+            flags: earlier,
+        } = calls.get();
+        let (ended, flags) = (ended.wrapping_add(more as u64), earlier | flags);
+        calls.set(Calls { ended, cut, flags });
+        for_each_counter!(id in used => {
+            // SAFETY: the caller's promise.
+            let total = unsafe { next.take_next().of(path) };
+            let (sum, worst) = (word_of(&path.sum, id), WordsOf::<P>::steps(word_of(&path.worst, id)));
+            total.set(Total { sum: total.get().sum.wrapping_add(sum), ..total.get() });
+            if worst > { total.get().worst } {
+                total.set(Total { worst, ..total.get() });
+            }
+            path.clear(Counters::only(id) - always_read::<P>());
+        });
+        path.clear(always_read::<P>());
+    }
+
+    #[cold]
+    fn leave_out_counts(&self) {
+        let tree = self.tree();
+        (tree.run().chain([tree.root()])).for_each(|path| path.clear(P::Core::LAYOUT.counters));
+    }
+
+    /// Whether a counter jumped, and so took more in a path than in the one around it.
+    #[inline(always)]
+    fn has_jumped(&self, flags: Flags) -> bool {
+        // Zeroing a counter moves it by its base at least, and so does putting it back.
+        let (mut bits, rest) = (0, self.profiler.used() - always_read::<P>());
+        for path in self.tree().run() {
+            for_each_counter!(id in always_read::<P>() => bits |= word_of(&path.sum, id));
+            if !rest.is_empty() {
+                for_each_counter!(id in P::Core::LAYOUT.counters - always_read::<P>() => bits |= word_of(&path.sum, id));
+            }
         }
+        bits >= BASE.into() && self.has_child_beyond_parent(flags)
+    }
+
+    #[inline(never)]
+    fn has_child_beyond_parent(&self, flags: Flags) -> bool {
+        let is_sound = |id: CounterId| !flags.contains(Flags::wrapped(id));
+        let sound = (self.profiler.used() - self.caveats.dead()).filter(is_sound);
         self.tree().run().any(|path| {
-            path.parent.get().is_some_and(|parent| {
-                let mut is_beyond = false;
-                for_each_counter!(id in sound & P::Core::LAYOUT.counters => {
-                    is_beyond |= word_of(&path.sum, id) > word_of(&parent.sum, id);
-                });
-                // A call that could not be read is missing from its path's sums.
-                is_beyond && !parent.flags.get().contains(Flags::INEXACT)
+            // A call that could not be read is missing from its path's sums.
+            let parent = path
+                .parent
+                .get()
+                .filter(|parent| !parent.flags.get().contains(Flags::INEXACT));
+            parent.is_some_and(|parent| {
+                sound
+                    .ids()
+                    .any(|id| word_of(&path.sum, id) > word_of(&parent.sum, id))
             })
         })
     }
@@ -307,7 +362,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
     fn mark_preempted(&self) {
         let tree = self.tree();
         let Some(preempted) = self.profiler.access.take_preempted() else {
-            return tree.run().for_each(|path| path.add_flags(Flags::PREEMPTED));
+            return (tree.run().chain([tree.root()]))
+                .for_each(|path| path.add_flags(Flags::PREEMPTED));
         };
         for (number, is_in_probe) in preempted {
             // Part of a probe counts for the region, and the rest for its parent.

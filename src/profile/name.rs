@@ -107,6 +107,15 @@ impl Name {
         (self.as_function()).map_or_else(|| hash(self.as_bytes()), |address| address as u32)
     }
 
+    /// [`hash`](Self::hash) in one pass, if it is a C string, whose text may have changed.
+    #[inline(always)]
+    pub(super) fn hash_of_c(self) -> Option<u32> {
+        let start = self.as_c().filter(|start| !start.is_null())?;
+        // SAFETY: `from_c`'s caller promised a NUL, and this reads no further.
+        let bytes = (0..).map(|at| unsafe { start.cast::<u8>().add(at).read() });
+        Some(hash_each(bytes.take_while(|byte| *byte != 0)))
+    }
+
     /// Whether both are the very same string. Equal names may lie at different addresses.
     #[inline(always)]
     pub(super) fn is(self, other: Self) -> bool {
@@ -114,10 +123,16 @@ impl Name {
     }
 }
 
-/// FNV-1a, with a last step that spreads the final byte into the high bits.
 pub(super) fn hash(text: &[u8]) -> u32 {
-    let step = |hash: u32, byte: &u8| (hash ^ u32::from(*byte)).wrapping_mul(0x0100_0193);
-    text.iter().fold(0x811C_9DC5, step).wrapping_mul(SPREAD)
+    hash_each(text.iter().copied())
+}
+
+/// As FNV-1a, but with a multiplier that spreads each byte into the high bits.
+#[inline(always)]
+fn hash_each(bytes: impl Iterator<Item = u8>) -> u32 {
+    bytes.fold(SPREAD, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(SPREAD)
+    })
 }
 
 impl From<&'static str> for Name {

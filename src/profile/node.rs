@@ -75,7 +75,7 @@ pub(super) struct Total<W: Width> {
 }
 
 /// Where each node has one of its totals. It is only for the nodes that it was laid out for.
-pub(super) struct Place<T>(u16, PhantomData<T>);
+pub(super) struct Place<T>(usize, PhantomData<T>);
 
 impl<T> Clone for Place<T> {
     fn clone(&self) -> Self {
@@ -91,9 +91,21 @@ impl<T> Place<T> {
 
     /// Takes the next room in a node, of which `end` bytes are taken.
     pub(super) const fn take(end: &mut usize) -> Self {
-        let place = Self(*end as u16, PhantomData);
+        let place = Self(*end, PhantomData);
         *end += size_of::<T>();
         place
+    }
+
+    /// The room that is taken next, if that is for a `U`.
+    #[inline(always)]
+    pub(super) const fn next<U>(self) -> Place<U> {
+        Place(self.0 + size_of::<T>(), PhantomData)
+    }
+
+    /// Gives this place, and moves on to the next.
+    #[inline(always)]
+    pub(super) const fn take_next(&mut self) -> Self {
+        core::mem::replace(self, self.next())
     }
 
     /// # Safety
@@ -101,7 +113,7 @@ impl<T> Place<T> {
     #[inline(always)]
     pub(super) unsafe fn of<'n, W>(self, path: &'n Path<'_, W>) -> &'n Cell<T> {
         // A reference to a path reaches no further than the path, but all the storage is exposed.
-        let address = core::ptr::from_ref(path).addr() + usize::from(self.0);
+        let address = core::ptr::from_ref(path).addr() + self.0;
         // SAFETY: the caller's promise. A node begins as zeroes, which are valid totals.
         unsafe { &*core::ptr::with_exposed_provenance(address) }
     }

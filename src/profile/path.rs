@@ -153,8 +153,7 @@ impl<'a, W: Words> Path<'a, W> {
     /// are then in it.
     #[inline(always)]
     pub(super) fn is_renamed(&self) -> bool {
-        let name = self.name.get();
-        let hash = name.as_c().map(|_| name.hash());
+        let hash = self.name.get().hash_of_c();
         let changed = hash.filter(|hash| *hash != self.hash.get());
         // So that it stays marked even if the first text comes back.
         changed.inspect(|hash| self.hash.set(!hash)).is_some()
@@ -169,6 +168,14 @@ impl<'a, W: Words> Path<'a, W> {
     #[inline(always)]
     pub(super) fn calls(&self) -> usize {
         self.ticket.get().wrapping_sub(self.first_ticket.get()) / Ticket::STEP
+    }
+
+    /// Gives those calls, and counts from 0 again.
+    #[inline(always)]
+    pub(super) fn take_calls(&self) -> usize {
+        let calls = self.calls();
+        self.first_ticket.set(self.ticket.get());
+        calls
     }
 
     /// Counts the open call as ended, which spends its ticket.

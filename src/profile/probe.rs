@@ -117,10 +117,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         }
         self.access.key.set(0);
         fence();
-        match self.trace.is_on() {
-            true => self.close_traced(path, key),
-            false => self.close::<false>(path, key),
-        }
+        self.close(path, key);
     }
 
     /// [`exit`](Self::exit) for a call that really ended earlier, as by a `longjmp`. It is counted as
@@ -194,35 +191,41 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
 
     /// Ends the open call of `path`, which is the innermost.
     #[inline(always)]
-    fn close<const IS_TRACED: bool>(&self, path: &PathOf<'a, P>, key: usize) {
-        let slot = IS_TRACED.then(|| self.trace.slot_for(path)).flatten();
-        let read = self.read_each(
-            #[inline(always)]
-            |id, now| {
-                let steps = path.steps_until(id, now);
-                path.add(id, steps);
-                path.note_worst(id, steps);
-                slot.inspect(|slot| slot.record(id, word_of(&path.start, id), now));
-            },
-        );
+    fn close(&self, path: &PathOf<'a, P>, key: usize) {
+        // Each arm has its own copy, so that an untraced call tests nothing more.
+        let read = match self.trace.slot_for(path) {
+            Some(slot) => self.add_call(path, |id, now| {
+                slot.record(id, word_of(&path.start, id), now)
+            }),
+            None => self.add_call(path, |_, _| ()),
+        };
         match read {
             Ok(()) => path.count_call(),
-            Err(error) => self.lose_call(path, error, slot.is_some()),
+            Err(error) => self.lose_call(path, error),
         }
         self.access.innermost.point_at(path.parent.get());
         self.access.open(key);
     }
 
-    #[inline(never)]
-    fn close_traced(&self, path: &PathOf<'a, P>, key: usize) {
-        self.close::<true>(path, key);
+    /// Adds the open call's steps to its path, and gives `ended` each counter's value.
+    #[inline(always)]
+    fn add_call(&self, path: &PathOf<'a, P>, ended: impl Fn(CounterId, u64)) -> Result<(), Error> {
+        self.read_each(
+            #[inline(always)]
+            |id, now| {
+                let steps = path.steps_until(id, now);
+                ended(id, now);
+                path.add(id, steps);
+                path.note_worst(id, steps);
+            },
+        )
     }
 
     /// Gives `take` the value of each counter in use. The profiler must be shut.
     #[inline(always)]
     fn read_each(&self, mut take: impl FnMut(CounterId, u64)) -> Result<(), Error> {
         // SAFETY: it is shut, so nothing else has the monitor.
-        let (pmu, used) = (unsafe { &self.counting().pmu }, self.used.get());
+        let (pmu, used) = (unsafe { &self.counting().pmu }, self.used());
         let first = if P::READS_BY_CALL {
             used
         } else {
@@ -230,7 +233,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         };
         let now = pmu.peek(first)?;
         for_each_counter!(id in first & P::Core::LAYOUT.counters => take(id, now.wide_of(id)));
-        let rest = (used - first) & P::Core::LAYOUT.counters;
+        let rest = used - first;
         if !rest.is_empty() {
             for_each_counter!(id in rest => take(id, pmu.peek(Counters::only(id))?.wide_of(id)));
         }
@@ -248,15 +251,13 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     }
 
     #[cold]
-    fn lose_call(&self, path: &PathOf<'a, P>, error: Error, is_traced: bool) {
+    fn lose_call(&self, path: &PathOf<'a, P>, error: Error) {
         self.note_unread(path, error);
         // SAFETY: only a probe that has shut the profiler comes here.
         unsafe { self.tree() }.count(Fault::Unread);
         self.dropped.set(self.dropped.get().wrapping_add(1));
         path.abandon_call();
-        if is_traced {
-            self.trace.take_back();
-        }
+        self.trace.take_back();
     }
 
     /// For a call that is another thread's, was dropped, is not the innermost, or ends in a pause.
@@ -298,7 +299,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
                 path.count_call();
                 self.access.innermost.point_at(path.parent.get());
             } else {
-                self.close_traced(path, 0);
+                self.close(path, 0);
             }
         }
         self.access.open(key);

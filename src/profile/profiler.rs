@@ -6,11 +6,11 @@ use core::cell::{Cell, UnsafeCell};
 use core::fmt;
 use core::mem::{self, MaybeUninit};
 use core::ops::{Deref, DerefMut};
-use core::ptr::NonNull;
+use core::ptr::{self, NonNull};
 
-use super::access::{Access, Phase};
+use super::access::{Access, Phase, core_at};
 use super::columns::{Column, Columns};
-use super::counting::Counting;
+use super::counting::{CLAIMS, Counting};
 use super::id::MOST_PATHS;
 use super::node::{Calls, Nodes, RESERVED, Total};
 use super::path::{Path, Via};
@@ -18,7 +18,7 @@ use super::probe::always_read;
 use super::schedule::MOST_EVENTS;
 use super::switching::Away;
 use super::trace::Trace;
-use super::tree::Tree;
+use super::tree::{SPREAD, Tree};
 use super::{CallPath, Node, Profile, Region, RegionId, Setup};
 use crate::driver::{Words, WordsOf};
 use crate::sync::Word;
@@ -62,6 +62,8 @@ pub struct Profiler<'a, P: Pmu, const GROUPS: usize = 1> {
 /// The tree of the latest profiler that was started over [`Node`]s. Each takes the next, so that a log
 /// can tell their regions apart.
 static LATEST_TREE: Word = Word::new();
+/// The [claim](Counting::claim) of the latest of those to load any core's counters.
+static LATEST_CLAIM: Word = Word::new();
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// The most bytes that [`start_in`](Self::start_in) takes for a node, whatever the events.
@@ -147,8 +149,12 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         let start = NonNull::from(storage).cast::<u8>();
         // Some targets align a `u64` to four bytes.
         let padding = start.addr().get().wrapping_neg() % align_of::<PathOf<'a, P>>();
-        let tree = self.access.root().tree();
-        self.start(pmu, &setup, tree, |counting, counters| {
+        // This uses no static, for a C archive's sake, so the address tells two profilers apart.
+        let first_tree = (ptr::from_ref(self).addr() as u32).wrapping_mul(SPREAD) as usize >> 8;
+        let tree = Some(self.access.root().tree())
+            .filter(|tree| *tree != 0)
+            .unwrap_or(first_tree);
+        self.start(pmu, &setup, tree, None, |counting, counters| {
             let too_many = |_| Error::TooManyEvents(counting.schedule.fitting());
             let each = Self::node_bytes(
                 counting.schedule.groups().len(),
@@ -181,7 +187,10 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             NonNull::from(nodes).cast(),
             size_of::<Node<'a, P::Core, GROUPS>>(),
         );
-        self.start(pmu, setup, LATEST_TREE.add_one(), |_, counters| {
+        let tree = LATEST_TREE.add_one();
+        let claim = core_at(pmu.site())
+            .map(|core| (&LATEST_CLAIM, core.wrapping_mul(CLAIMS) + tree % CLAIMS));
+        self.start(pmu, setup, tree, claim, |_, counters| {
             // SAFETY: the caller's promise. A node is cells, with room for any events.
             counters.map(|_| unsafe { Nodes::new(first, len, each) })
         })
@@ -196,6 +205,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         pmu: P,
         setup: &Setup<'_, P::Core>,
         earlier_tree: usize,
+        claim: Option<(&'static Word, usize)>,
         nodes: impl FnOnce(
             &Counting<P, GROUPS>,
             Result<usize, Error>,
@@ -203,6 +213,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     ) -> Result<(), Error> {
         Error::AlreadyInstalled.unless(self.is_idle())?;
         let mut hold = self.take_monitor(pmu);
+        hold.claim = claim;
         let free = hold.pmu.counters() - hold.pmu.interrupting();
         let outcome = match hold.schedule.fill(setup, free, always_read::<P>()) {
             Ok(()) => nodes(
@@ -216,6 +227,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             // SAFETY: we hold the profiler, and nothing refers to an earlier tree.
             unsafe { (*self.tree.get()).write(Tree::new(nodes, setup.max_depth)) };
             hold.forget_paths(RegionId::root(0, RegionId::tree_after(earlier_tree)));
+            hold.give_turn(0);
             hold.mark_columns()
         });
         match outcome {
@@ -299,7 +311,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// system call fails.
     pub fn frame(&self) -> Result<(), Error> {
         match P::IS_ON {
-            true => self.hold()?.end_frame(|_, _| ()),
+            true => self.hold()?.end_frame(Hold::fold),
             false => Ok(()),
         }
     }

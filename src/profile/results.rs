@@ -124,11 +124,13 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
     }
 
     /// How many calls have ended; for the root, how many frames.
+    #[inline]
     pub fn calls(&self) -> u64 {
         self.hold.calls_of(self.node)
     }
 
     /// Its counts of `event`: marked not scheduled if that was never counted while it ran.
+    #[inline(never)]
     pub fn cost(&self, event: Event<P::Core>) -> Cost {
         let position = event.position_in(self.events());
         (position.and_then(|position| self.cost_at(position))).unwrap_or(Cost::absent(event))
@@ -136,7 +138,7 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
 
     /// [`cost`](Self::cost) for the event at this position of [`events`](Self::events), which is
     /// quicker.
-    #[inline(never)]
+    #[inline(always)]
     pub fn cost_at(&self, position: usize) -> Option<Cost> {
         let absent = || self.events().get(position).copied().map(Cost::absent);
         self.hold.cost(self.node, position).or_else(absent)

@@ -4,7 +4,7 @@
 
 use core::fmt;
 
-use super::access::{Access, Phase, key_at};
+use super::access::{Access, Phase, core_at, key_at};
 use super::id::MOST_THREADS;
 use super::path::Via;
 use super::{Name, Profiler, RegionId, Route, Ticket};
@@ -242,11 +242,7 @@ impl<const THREADS: usize> Roster<THREADS> {
     #[inline(never)]
     fn take_seat(&self, site: Site) -> Result<(u32, &Seat), Error> {
         let key = key_at(site);
-        let core = match site {
-            Site::Core { identity: 0, .. } => caller::core(key).map_or(0, |number| !number),
-            Site::Core { identity, .. } => identity,
-            Site::Thread | Site::Clock => 0,
-        };
+        let core = core_at(site).unwrap_or(0);
         let number = match self.is_numbered.is_set() {
             true => self.thread() as usize,
             false => self.seat_of(key),
@@ -459,6 +455,7 @@ impl Access {
 
     /// The calls that were left out as other threads', and the profiler's own thread if it is one of
     /// several.
+    #[inline(always)]
     pub(super) fn others(&self) -> (u64, Option<u32>) {
         let (more, is_one_of_several) = self.seats.get().map_or((0, false), Seats::others);
         let thread = self.root().thread();

@@ -273,12 +273,18 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// Takes out the samples that are there now, oldest first, while more may arrive. Those that
     /// the iterator does not reach stay.
     pub fn drain(&self) -> impl Iterator<Item = Sample> {
-        (0..self.waiting()).map_while(|_| {
-            self.tail.advance(self.slots.as_ref(), |slot| {
-                let region = RegionId::from_word(slot.tag.get().checked_sub(1)?);
+        (0..self.waiting()).map_while(|_| self.take_if(|_| true))
+    }
+
+    /// Takes out the oldest sample, if its region is wanted.
+    #[inline(always)]
+    pub(crate) fn take_if(&self, is_wanted: impl FnOnce(RegionId<'_>) -> bool) -> Option<Sample> {
+        self.tail.advance(self.slots.as_ref(), |slot| {
+            let region = RegionId::from_word(slot.tag.get().checked_sub(1)?);
+            is_wanted(region).then(|| {
                 let address = slot.address.get();
                 slot.tag.set(0);
-                Some(Sample { address, region })
+                Sample { address, region }
             })
         })
     }
@@ -302,22 +308,13 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         }
     }
 
-    /// The region of the oldest sample, and how many of the oldest `most` are of its tree.
-    #[inline(always)]
-    pub(crate) fn alike(&self, most: usize) -> (RegionId<'static>, usize) {
+    /// The region of the oldest sample, or none.
+    pub(crate) fn oldest_region(&self) -> RegionId<'static> {
         let slots = self.slots.as_ref();
-        let (newer, older) = slots
-            .split_at_checked(self.tail.index(slots))
-            .unwrap_or_default();
-        let region = |slot: &Slot| RegionId::from_word(slot.tag.get().wrapping_sub(1));
-        let first = (older.first().filter(|_| most > 0)).map_or(RegionId::NONE, region);
-        let oldest = older.iter().chain(newer).take(most);
-        (
-            first,
-            oldest
-                .take_while(|slot| region(slot).is_beside(first))
-                .count(),
-        )
+        let tag = slots
+            .get(self.tail.index(slots))
+            .map_or(0, |slot| slot.tag.get());
+        RegionId::from_word(tag.saturating_sub(1))
     }
 
     /// Keeps a sample of one slot, or counts it as lost.

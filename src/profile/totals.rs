@@ -2,7 +2,7 @@
 
 use super::Cost;
 use super::columns::{Column, Columns};
-use super::cost::{Net, Raw};
+use super::cost::{Net, Raw, events};
 use super::path::Flags;
 use super::profiler::{Hold, PathOf};
 use crate::driver::{Words, WordsOf};
@@ -17,30 +17,63 @@ struct Share {
     worst: (u64, u64),
 }
 
+impl Share {
+    #[inline(always)]
+    fn cost(&self, [total, own]: [Count; 2]) -> Cost {
+        let mut marks = total.marks();
+        if self.net.flags.contains(Flags::SPLIT) {
+            marks |= Marks::POSSIBLY_WRAPPED;
+        }
+        let worst = Count::from_parts(self.worst.1, self.worst.0, marks, total.coverage());
+        Cost { total, own, worst }
+    }
+}
+
+/// How much of a path's running was under the groups that count an event, and under all.
+#[derive(Clone, Copy)]
+struct Turns {
+    covered: u64,
+    whole: u64,
+}
+
+impl Turns {
+    #[inline(never)]
+    fn scale(self, count: Count) -> Count {
+        match self.covered {
+            0 => Count::from_parts(0, count.raw(), count.marks() | Marks::NOT_SCHEDULED, 0),
+            covered if self.whole > covered => count.scaled(covered, self.whole),
+            // What was missed weighs nothing, and still the count is not exact.
+            _ => {
+                let (value, marks) = (count.value().unwrap_or(0), count.marks() | Marks::SCALED);
+                Count::from_parts(value, count.raw(), marks, Count::FULL_COVERAGE - 1)
+            }
+        }
+    }
+}
+
 /// These take an event by its position in the profiler's list. If the path has run in this frame, the
 /// profiler must be paused.
 impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
     /// `None` if no group counts the event.
     #[inline(always)]
     pub(super) fn cost(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Cost> {
-        let is_rotated = GROUPS > 1 && self.schedule.groups().len() > 1;
-        let Share { net, worst } = match is_rotated {
-            true => self.all_shares(path, position)?,
-            false => self.share(path, 0, position)?,
-        };
-        let mut counts = net.counts(path);
-        if WordsOf::<P>::IS_WIDE {
-            counts = counts.map(|count| self.pmu.coverage().mark(count));
+        if GROUPS > 1 && self.schedule.groups().len() > 1 {
+            return self.rotated_cost(path, position, self.turns(path, position));
         }
-        if is_rotated {
-            counts = self.scaled(counts, path, position);
+        let share = self.share(path, 0, position)?;
+        Some(share.cost(self.counts(&share, path)))
+    }
+
+    #[inline(always)]
+    fn counts(&self, share: &Share, path: &PathOf<'a, P>) -> [Count; 2] {
+        let [total, own] = share.net.counts(path);
+        match WordsOf::<P>::IS_WIDE {
+            true => [
+                self.pmu.coverage().mark(total),
+                self.pmu.coverage().mark(own),
+            ],
+            false => [total, own],
         }
-        let [total, own] = counts;
-        let mut worst = Count::from_parts(worst.1, worst.0, total.marks(), total.coverage());
-        if net.flags.contains(Flags::SPLIT) {
-            worst = worst.marked(Marks::POSSIBLY_WRAPPED);
-        }
-        Some(Cost { total, own, worst })
     }
 
     /// The calls that have ended.
@@ -83,6 +116,11 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
     }
 
     #[inline(never)]
+    fn share_apart(&self, path: &'a PathOf<'a, P>, turn: usize, position: usize) -> Option<Share> {
+        self.share(path, turn, position)
+    }
+
+    #[inline(always)]
     fn share(&self, path: &'a PathOf<'a, P>, turn: usize, position: usize) -> Option<Share> {
         let columns = self.profiler.columns.get(turn)?;
         let (_, column) = columns.of(position)?;
@@ -90,8 +128,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         let shift = self.caveats.shift(id);
         let raw_of = |path: &PathOf<'a, P>| self.raw(path, (columns, column), has_turn);
         // A region's zero is sound if the event moved anywhere in the run.
-        let has_moved = self.total(column, path).get().sum != 0 || self.has_moved(position);
-        let mut net = Net::of(path, column, (shift, has_moved), raw_of);
+        let has_moved = || self.has_moved(position);
+        let mut net = Net::of(path, column, shift, has_moved, raw_of);
         if self.profiler.lacks_calibration.get() {
             net.flags |= Flags::INEXACT;
         }
@@ -103,7 +141,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         let pieces = raw_of(path)
             .calls
             .wrapping_add(self.calls(columns, path).get().cut);
-        let worst = worst << shift;
+        let worst = events(worst, shift);
         let worst = (worst, worst.saturating_sub(average(net.probes, pieces)));
         Some(Share { net, worst })
     }
@@ -129,21 +167,28 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
     }
 
     #[inline(never)]
-    fn all_shares(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Share> {
-        let turns = 0..self.schedule.groups().len();
-        let shares = turns.filter_map(|turn| self.share(path, turn, position));
-        shares.reduce(|mut sum, share| {
+    fn rotated_cost(
+        &self,
+        path: &'a PathOf<'a, P>,
+        position: usize,
+        turns: Option<Turns>,
+    ) -> Option<Cost> {
+        let shares = (0..self.schedule.groups().len())
+            .filter_map(|turn| self.share_apart(path, turn, position));
+        let share = shares.reduce(|mut sum, share| {
             sum.net.add(&share.net);
             if share.worst.1 > sum.worst.1 {
                 sum.worst = share.worst;
             }
             sum
-        })
+        })?;
+        let counts = self.counts(&share, path);
+        Some(share.cost(turns.map_or(counts, |turns| counts.map(|count| turns.scale(count)))))
     }
 
-    /// Scales up for the groups under which the path ran and the event had no counter.
+    /// `None` unless the path ran under a group in which the event had no counter.
     #[inline(never)]
-    fn scaled(&self, counts: [Count; 2], path: &'a PathOf<'a, P>, position: usize) -> [Count; 2] {
+    fn turns(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Turns> {
         let (mut covered, mut whole, mut has_missed) = (0_u64, 0_u64, false);
         for (columns, weight) in self.all_columns().iter().zip(self.weights(path)) {
             let (is_counted, weight) = (columns.of(position).is_some(), weight.unwrap_or(0));
@@ -151,16 +196,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
             whole = whole.wrapping_add(weight);
             has_missed |= !is_counted && self.has_run_under(columns, path);
         }
-        counts.map(|count| match covered {
-            _ if !has_missed => count,
-            0 => Count::from_parts(0, count.raw(), count.marks() | Marks::NOT_SCHEDULED, 0),
-            _ if whole > covered => count.scaled(covered, whole),
-            // What was missed weighs nothing, and still the count is not exact.
-            _ => {
-                let (value, marks) = (count.value().unwrap_or(0), count.marks() | Marks::SCALED);
-                Count::from_parts(value, count.raw(), marks, Count::FULL_COVERAGE - 1)
-            }
-        })
+        has_missed.then_some(Turns { covered, whole })
     }
 
     fn has_run_under(&self, columns: &Columns<WordsOf<P>>, path: &PathOf<'a, P>) -> bool {
@@ -172,7 +208,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
 
     /// How much of the path's running fell to each group: its cycles if every group counted them
     /// soundly, or else its calls and frames.
-    #[inline(never)]
+    #[inline(always)]
     fn weights(&self, path: &'a PathOf<'a, P>) -> [Option<u64>; GROUPS] {
         let mut events = self.schedule.events.as_slice().iter();
         let cycles = events.position(|event| event.is(Preset::Cycles));
@@ -180,8 +216,10 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         let mut is_sound = true;
         for ((turn, columns), weight) in self.all_columns().iter().enumerate().zip(&mut weights) {
             let net = cycles.and_then(|position| {
-                let (net, (_, column)) =
-                    (self.share(path, turn, position)?.net, columns.of(position)?);
+                let (net, (_, column)) = (
+                    self.share_apart(path, turn, position)?.net,
+                    columns.of(position)?,
+                );
                 (!net.flags.contains(Flags::wrapped(column.id.get()))).then_some(net.total())
             });
             *weight = net.filter(|net| *net > 0);

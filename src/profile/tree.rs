@@ -4,9 +4,8 @@
 //! higher numbers only, or to lower ones only, so that none of them can hang.
 
 use core::cell::Cell;
-use core::{iter, ptr};
+use core::{iter, mem, ptr};
 
-use super::id::MOST_PATHS;
 use super::node::{Nodes, RESERVED};
 use super::path::{Link, Path, Via};
 use super::{Name, RegionId, Ticket};
@@ -136,14 +135,17 @@ impl<'a, W: Words> Tree<'a, W> {
         }
     }
 
-    /// The paths that have run in this frame, with the root last.
+    /// The paths that have run in this frame, but for the root.
     #[inline(always)]
     pub(super) fn run(&self) -> impl Iterator<Item = &'a Path<'a, W>> + use<'a, W> {
-        let after = |path: &&'a Path<'a, W>| path.next_run.get().filter(|next| !next.is(path));
-        iter::successors(Some(self.latest_run.get()), after).take(MOST_PATHS + 1)
+        let mut path = self.latest_run.get();
+        (0..self.newest.get()).map_while(move |_| {
+            let next = path.next_run.get().filter(|next| !next.is(path))?;
+            Some(mem::replace(&mut path, next))
+        })
     }
 
-    /// Gives each of those paths to `each`, and starts a new list.
+    /// Gives `each` the paths that have run in this frame, with the root last, and starts a new list.
     #[inline(always)]
     pub(super) fn drain_run(&self, mut each: impl FnMut(&'a Path<'a, W>)) {
         let mut path = self.latest_run.get();
@@ -203,7 +205,12 @@ impl<'a, W: Words> Tree<'a, W> {
         path.parent.set(Some(parent));
         path.via.set(name.as_function().map_or(via, |_| Via::Hooks));
         // Far from that of any other path, so that one path's ticket does not pass for another's.
-        let ticket = mix(path, path.id.get() as u32) as usize / Ticket::STEP * Ticket::STEP;
+        let ticket = mix(
+            path,
+            number as u32 ^ (path.id().tree() as u32).wrapping_mul(SPREAD),
+        ) as usize
+            / Ticket::STEP
+            * Ticket::STEP;
         path.ticket.set(ticket + Ticket::FIRST);
         path.first_ticket.set(ticket + Ticket::FIRST);
 

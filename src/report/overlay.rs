@@ -96,7 +96,7 @@ fn write_row<C: Core>(
     };
     let counts = event
         .position_in(frame.events())
-        .and_then(|position| region.counts_at(position));
+        .and_then(|position| region.counts_apart(position));
     let [total, own] = counts.unwrap_or([Count::absent(event); 2]);
     let cells = [
         (left + CALLS, Some(region.calls().into()), 10_000),

@@ -35,6 +35,7 @@ pub(crate) fn shares_core_with(other: usize) -> Option<bool> {
 }
 
 /// A platform on which `$thread` tells the threads apart, and is even.
+#[allow(unused_macros, reason = "some platforms go by core")]
 macro_rules! by_thread {
     ($thread:expr, core: $core:expr) => {
         mod platform {

@@ -5,8 +5,9 @@ use core::fmt;
 use super::layout::{Head, Header};
 use crate::driver::{BASE, Words};
 use crate::event::steps_between;
+use crate::profile::access::Access;
 use crate::profile::columns::{Column, Columns};
-use crate::profile::cost::{Net, Raw};
+use crate::profile::cost::{Net, Raw, events};
 use crate::profile::node::Nodes;
 use crate::profile::path::{Flags, Path};
 use crate::profile::schedule::Events;
@@ -23,11 +24,30 @@ pub(super) struct Legend<'h, 'a, C: Core> {
     /// The highest number of a path when the last frame ended.
     pub(super) newest: usize,
     pub(super) columns: &'h [Columns<C::Words>],
+    pub(super) access: &'h Access,
     pub(super) trace: &'h Trace<'a, C>,
     pub(super) events: Events<C>,
 }
 
 impl<'a, C: Core> Legend<'_, 'a, C> {
+    /// Whether the profiler still has the paths that the frames refer to.
+    #[inline(always)]
+    pub(super) fn is_current(&self) -> bool {
+        self.access.root().tree() == self.root.tree()
+    }
+
+    /// Whether a column's event has moved in any frame so far.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn has_moved(&self, column: &Column<C::Words>) -> bool {
+        // SAFETY: while the paths are the same, so are the places in their nodes.
+        self.is_current()
+            && unsafe { column.total.get().of(self.nodes.root()) }
+                .get()
+                .sum
+                != 0
+    }
+
     #[inline(always)]
     pub(super) fn path(&self, number: u32) -> Option<&'a PathOn<'a, C>> {
         (self.nodes.get(number as usize)).filter(|_| number as usize <= self.newest)
@@ -118,7 +138,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     #[inline(always)]
     pub(crate) fn raw(&self, position: usize) -> Option<u64> {
         let (index, column) = self.columns.of(position)?;
-        Some(self.root_row().get(1 + index)? << self.shift(column))
+        Some(events(*self.root_row().get(1 + index)?, self.shift(column)))
     }
 
     /// Whether the whole frame counted more than `most` of the event at this position.
@@ -162,7 +182,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     #[inline(always)]
     fn shift(&self, column: &Column<C::Words>) -> u32 {
         match column.id.get().is_cycles() {
-            true => u32::from(self.header.shift) % u64::BITS,
+            true => self.header.shift.into(),
             false => 0,
         }
     }
@@ -178,12 +198,18 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         // A new node holds 0.
         let (root, stamp) = (self.legend.nodes.root(), !(self.header.number as u32));
         if root.row.get() != stamp {
-            for (index, head) in (0..).zip(self.heads()) {
-                self.legend
-                    .path(head.number())
-                    .inspect(|path| path.row.set(index));
-            }
+            self.index_rows();
             root.row.set(stamp);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn index_rows(&self) {
+        for (index, head) in (0..).zip(self.heads()) {
+            self.legend
+                .path(head.number())
+                .inspect(|path| path.row.set(index));
         }
     }
 
@@ -205,7 +231,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     }
 
     /// A path's total and self cost of the event at this position.
-    #[inline(never)]
+    #[inline(always)]
     fn counts(&self, path: &'a PathOn<'a, C>, position: usize) -> Option<[Count; 2]> {
         let (index, column) = self.columns.of(position)?;
         self.point_paths_at_rows();
@@ -216,20 +242,23 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
                 steps: steps.get(index).copied().unwrap_or(0),
                 flags: flags | Head(*head).flags(),
             },
+            // It may have run in the part that the rows lack.
+            [] if flags.contains(Flags::SPLIT) => Raw { flags, ..Raw::NONE },
             [] => Raw::NONE,
         };
-        let has_moved = self.header.moved >> (index % 8) & 1 == 1 || self.raw(position) != Some(0);
-        let mut net = Net::of(path, column, (self.shift(column), has_moved), raw_of);
+        let has_moved = || self.legend.has_moved(column) || self.raw(position) != Some(0);
+        let mut net = Net::of(path, column, self.shift(column), has_moved, raw_of);
         let has_run = !net.flags.is_empty();
         net.flags |= flags;
         let mut marks = Marks::from_bits_retain(self.header.marks);
         // The column's marks follow the divider as it is now.
         marks.set(Marks::APPROXIMATE, self.shift(column) != 0);
         // What did not run cost nothing, if anything could have been counted.
-        Some(net.counts(path).map(|count| match count.marked(marks) {
-            count if has_run || count.value().is_none() => count,
-            _ => Count::new(0),
-        }))
+        let [total, own] = net.counts(path);
+        Some(match has_run || total.marked(marks).value().is_none() {
+            true => [total.marked(marks), own.marked(marks)],
+            false => [Count::new(0); 2],
+        })
     }
 }
 
@@ -271,6 +300,7 @@ impl<C: Core> FrameRegion<'_, '_, C> {
     }
 
     /// How many calls ended in the frame: 1 for the whole frame.
+    #[inline(always)]
     pub fn calls(&self) -> u32 {
         self.frame.point_paths_at_rows();
         (self.frame.row(self.path).first()).map_or(0, |head| Head(*head).calls())
@@ -298,19 +328,25 @@ impl<C: Core> FrameRegion<'_, '_, C> {
     /// if that had no counter.
     #[inline]
     pub fn total_at(&self, position: usize) -> Option<Count> {
-        self.counts_at(position).map(|[total, _]| total)
+        self.counts_apart(position).map(|[total, _]| total)
     }
 
     /// [`own`](Self::own) for the event at this position of the list.
     #[inline]
     pub fn own_at(&self, position: usize) -> Option<Count> {
-        self.counts_at(position).map(|[_, own]| own)
+        self.counts_apart(position).map(|[_, own]| own)
     }
 
     /// The total and the self cost of the event at this position, for the price of one.
-    #[inline]
+    #[inline(always)]
     pub fn counts_at(&self, position: usize) -> Option<[Count; 2]> {
         self.frame.counts(self.path, position)
+    }
+
+    /// One copy for all who are in no hurry.
+    #[inline(never)]
+    pub(crate) fn counts_apart(&self, position: usize) -> Option<[Count; 2]> {
+        self.counts_at(position)
     }
 }
 
@@ -340,7 +376,7 @@ impl<C: Core> TracedCall<'_, '_, C> {
         let (_, column) = self.frame.columns.of(position)?;
         let (base, shift) = (Words::splat(BASE), self.frame.shift(column));
         let [entry, exit] = [&self.slot.entry, &self.slot.exit]
-            .map(|words| steps_between(&base, &words.get(), column.id.get()) << shift);
+            .map(|words| events(steps_between(&base, &words.get(), column.id.get()), shift));
         Some((entry, exit.saturating_sub(entry)))
     }
 }

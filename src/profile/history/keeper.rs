@@ -1,5 +1,9 @@
 //! Writes each frame's rows, and decides which frames the ring keeps.
 
+#![allow(unsafe_code)]
+
+use core::ops::Range;
+
 use super::frame::{Frame, Legend};
 use super::layout::{Head, Header, frame_words};
 use super::ring::Ring;
@@ -103,6 +107,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
                 root: hold.tree().root().id(),
                 newest: hold.tree().newest.get(),
                 columns: hold.all_columns(),
+                access: &profiler.access,
                 trace: &profiler.trace,
                 events: hold.schedule.events,
             },
@@ -137,17 +142,11 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         })
     }
 
-    /// Whether the profiler still has the paths that the frames refer to.
-    #[inline(always)]
-    fn is_current(&self) -> bool {
-        self.profiler.access.root().tree() == self.legend.root.tree()
-    }
-
     #[inline(always)]
     pub(super) fn last(&self) -> Option<Frame<'_, 'a, P::Core>> {
         Frame::new(
             &self.legend,
-            self.ring.latest().filter(|_| self.is_current())?,
+            self.ring.latest().filter(|_| self.legend.is_current())?,
         )
     }
 
@@ -156,7 +155,11 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     }
 
     pub(super) fn waiting(&self) -> usize {
-        if self.is_current() { self.ring.len } else { 0 }
+        if self.legend.is_current() {
+            self.ring.len
+        } else {
+            0
+        }
     }
 
     pub(super) fn pop(&mut self) -> Option<Frame<'_, 'a, P::Core>> {
@@ -191,11 +194,11 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         let is_ours =
             (hold.stopwatch.as_ref()).is_some_and(|stopwatch| stopwatch.owner == self.identity);
         Error::OutOfOrder
-            .unless(is_ours && self.is_current())
+            .unless(is_ours && self.legend.is_current())
             .map(|()| hold)
     }
 
-    /// Makes the frame that is ending the last.
+    /// Folds the frame that is ending, and makes it the last.
     #[inline(never)]
     fn write(&mut self, hold: &Hold<'_, 'a, P, GROUPS>, flags: Flags) {
         let (profiler, tree) = (self.profiler, hold.tree());
@@ -206,14 +209,25 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
                 return 0;
             };
             *header = hold.header(flags);
-            let (room, used) = (rows.len(), profiler.used());
-            let mut words = rows.iter_mut();
-            let mut put = |word: u64| words.next().map(|place| *place = word);
-            for path in tree.run() {
-                put(Head::new(path.id(), path.flags.get(), path.calls()).0);
-                for_each_counter!(id in used => _ = put(word_of(&path.sum, id)));
-            }
-            Header::WORDS + room - words.len()
+            let (used, Range { start, end }) = (profiler.used(), rows.as_mut_ptr_range());
+            let width = hold.columns().map_or(0, |columns| columns.all().len()) + 1;
+            let (mut next, last) = (start, end.wrapping_sub(width));
+            hold.fold_each(
+                flags,
+                #[inline(always)]
+                |path, calls, flags| {
+                    if next <= last {
+                        // SAFETY: there is room for a head, and a word for each counter in use.
+                        let mut put = |word: u64| unsafe {
+                            next.write(word);
+                            next = next.add(1);
+                        };
+                        put(Head::new(path.id(), flags, calls).0);
+                        for_each_counter!(id in used => put(word_of(&path.sum, id)));
+                    }
+                },
+            );
+            Header::WORDS + (next.addr() - start.addr()) / size_of::<u64>()
         });
     }
 
@@ -291,16 +305,13 @@ impl<P: Pmu, const GROUPS: usize> Hold<'_, '_, P, GROUPS> {
         let (mut flags, (first_call, traced)) = (flags | self.lacking, profiler.trace.in_frame());
         // Calls cannot be placed in a frame whose counters jumped.
         let traced = if flags == Flags::COUNTED { traced } else { 0 };
-        flags.set(Flags::INEXACT, profiler.lacks_calibration.get());
+        if profiler.lacks_calibration.get() {
+            flags |= Flags::INEXACT;
+        }
         let marks = match WordsOf::<P>::IS_WIDE {
             true => self.pmu.coverage().mark(Count::new(0)).marks(),
             false => Marks::empty(),
         };
-        let columns = self.columns().map_or(&[][..], |columns| columns.all());
-        let has_moved = columns
-            .iter()
-            .rev()
-            .map(|column| self.total(column, tree.root()).get().sum != 0);
         Header {
             number: profiler.frames.get(),
             start,
@@ -311,8 +322,7 @@ impl<P: Pmu, const GROUPS: usize> Hold<'_, '_, P, GROUPS> {
             flags: flags.bits(),
             marks: marks.bits(),
             turn: self.turn as u16,
-            shift: self.caveats.shift(CounterId::CYCLES) as u8,
-            moved: has_moved.fold(0, |bits, has_moved| bits << 1 | u8::from(has_moved)),
+            shift: self.caveats.shift(CounterId::CYCLES) as u16,
             over_budget: 0,
         }
     }

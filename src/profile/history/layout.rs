@@ -25,9 +25,7 @@ pub(super) struct Header {
     pub(super) marks: u16,
     pub(super) turn: u16,
     /// Each step of the cycle counter is 2 to this power of cycles.
-    pub(super) shift: u8,
-    /// A bit for each column whose event had moved in an earlier frame.
-    pub(super) moved: u8,
+    pub(super) shift: u16,
     pub(super) over_budget: u16,
 }
 
@@ -58,10 +56,10 @@ pub(super) struct Head(pub(super) u64);
 impl Head {
     const FLAGS: Flags = Flags::INEXACT.union(Flags::PREEMPTED);
 
+    /// A path has no other flags than [these](Self::FLAGS) as a frame ends.
     #[inline(always)]
     pub(super) const fn new(id: RegionId<'_>, flags: Flags, calls: usize) -> Self {
-        let flags = flags.intersection(Self::FLAGS).bits();
-        Self((calls as u64) << 32 | (flags | id.number()) as u64)
+        Self((calls as u64) << 32 | (flags.bits() | id.number()) as u64)
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! Times each frame, less the profiler's pauses.
 
+use core::mem;
+
 use crate::Pmu;
 
 /// A clock of the program's, to time frames by. It must rise, though one of 32 bits may wrap.
@@ -89,14 +91,21 @@ impl<P: Pmu> Stopwatch<P> {
             Some(Read::C(read)) => Some(read()),
             None => pmu.tick_rate().and_then(|_| Some(pmu.stamp()?.ticks())),
         };
-        let passed = (self.reading.zip(reading)).and_then(|(then, now)| ticks_between(then, now));
-        self.now = passed.map_or(reading.unwrap_or(0), |ticks| self.now.wrapping_add(ticks));
-        if self.is_running {
-            self.elapsed = (self.elapsed.zip(passed)).map(|(sum, more)| sum.saturating_add(more));
+        let (Some(reading), was_running) = (reading, mem::replace(&mut self.is_running, runs))
+        else {
+            (self.reading, self.elapsed) = (None, None);
+            return;
+        };
+        let passed = self
+            .reading
+            .replace(reading)
+            .and_then(|then| ticks_between(then, reading));
+        self.now = passed.map_or(reading, |ticks| self.now.wrapping_add(ticks));
+        if was_running {
+            self.elapsed = (self.elapsed.zip(passed)).map(|(sum, more)| sum.wrapping_add(more));
         } else if self.elapsed == Some(0) {
             self.start = self.now;
         }
-        (self.reading, self.is_running) = (reading, runs);
     }
 }
 

@@ -289,12 +289,14 @@ impl<C: Core, W: Write> Log<C, W> {
             return Ok(());
         }
         loop {
-            let (region, batch) = sampler.alike(left.min(SAMPLES_PER_RECORD));
-            left = left.saturating_sub(batch.max(1));
-            let mut record =
-                self.open_samples(sampling, sampler.lost(), region.thread(), region)?;
-            record.samples(sampler.drain().take(batch), &mut sampling.written)?;
+            // A record's samples are of one thread and one tree.
+            let (first, before) = (sampler.oldest_region(), sampling.written);
+            let batch = (0..left.min(SAMPLES_PER_RECORD))
+                .map_while(|_| sampler.take_if(|region| region.is_beside(first)));
+            let mut record = self.open_samples(sampling, sampler.lost(), first.thread(), first)?;
+            record.samples(batch, &mut sampling.written)?;
             record.finish()?;
+            left = left.saturating_sub((sampling.written.wrapping_sub(before) as usize).max(1));
             // Samples may be lost faster than a slow line takes records.
             if left == 0 {
                 sampler.drain().for_each(drop);

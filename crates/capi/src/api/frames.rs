@@ -242,7 +242,7 @@ impl<B: Backend> Kept<B> {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn store_region(
         &self,
         number: u32,

@@ -132,6 +132,7 @@ impl<C: Core> State<C> {
         Ok(())
     }
 
+    #[inline(never)]
     fn begin_log(&mut self, writer: Writer, origin: Option<Origin>) -> Outcome {
         require(self.log.is_none(), Error::OutOfOrder)?;
         let mut log = match origin {
