@@ -366,3 +366,117 @@ region           calls   total    self
     let absent = last.table(Event::BRANCHES).to_string();
     assert_eq!(absent, "frame 0: branches\n<not scheduled>");
 }
+
+#[test]
+fn the_table_has_no_more_rows_than_it_is_allowed() {
+    let (cpu, profiler) = pi(30);
+    let names = Vec::from_iter((0..30).map(|number| &*format!("job{number}").leak()));
+    let mut storage = [0; history_words(30, 1, 1)];
+    let mut history = profiler.history(&mut storage).unwrap();
+    let run = |name| {
+        region!(profiler, name);
+        cpu.emit(Event::CYCLES, 5);
+    };
+    let rows = |table: String| {
+        let lines = table.lines().skip(2);
+        Vec::from_iter(lines.map(|line| line.split("  ").next().unwrap().trim().to_owned()))
+    };
+    names.iter().copied().for_each(run);
+    history.frame().unwrap();
+    let table = rows(history.last().unwrap().table(Event::CYCLES).to_string());
+    assert_eq!(table, [&["(all)"], &names[..19], &["and 11 more"]].concat());
+
+    // Those that did not run are the first to go.
+    [names[7], names[29]].into_iter().for_each(run);
+    history.frame().unwrap();
+    let last = history.last().unwrap();
+    let table = |most| rows(last.table_of(Event::CYCLES, most).to_string());
+    assert_eq!(table(31), [&["(all)"], &names[..]].concat());
+    assert_eq!(table(30), ["(all)", "job7", "job29", "and 28 more"]);
+    assert_eq!(table(2), ["(all)", "job7", "and 29 more"]);
+    assert_eq!(table(0), ["and 31 more"]);
+}
+
+#[test]
+fn what_came_before_the_history_is_in_no_frame() {
+    let (cpu, profiler) = pi(2);
+    work(cpu, &profiler, 99_000);
+    let mut storage = [0; history_words(2, 1, 1)];
+    let mut history = profiler.history(&mut storage).unwrap();
+    work(cpu, &profiler, 400);
+    history.frame().unwrap();
+    let first = history.last().unwrap();
+    assert_eq!(
+        (first.number(), rows(first)),
+        (0, vec![[1, 500, 0], [1, 500, 100], [1, 400, 400]])
+    );
+    let profile = profiler.profile().unwrap();
+    let whole = profile.root().unwrap().cost(Event::CYCLES);
+    assert_eq!(
+        (whole.total.exact(), whole.worst.exact()),
+        (Some(99_600), Some(500))
+    );
+}
+
+#[test]
+fn a_reset_keeps_the_count_of_bypassed_frames() {
+    let (_, profiler) = pi(1);
+    let mut storage = [0; history_words(1, 1, 4)];
+    let mut history = profiler.history(&mut storage).unwrap();
+    history.frame().unwrap();
+    (0..3).for_each(|_| profiler.frame().unwrap());
+    profiler.reset().unwrap();
+    assert_eq!(history.missed().bypassed, 3);
+    history.frame().unwrap();
+    assert_eq!(
+        (history.missed().bypassed, drain(&mut history)),
+        (3, vec![0, 4])
+    );
+}
+
+#[test]
+fn the_ring_keeps_the_frames_that_its_size_promises_however_they_vary() {
+    let events = [Event::CYCLES, Event::INSTRUCTIONS, Event::BRANCHES];
+    let names = ["a", "b", "c", "d", "e", "f", "g"];
+    for (promised, counted) in [(1, 1), (2, 3), (7, 2), (30, 1), (30, 3)] {
+        let pmu = new_cpu::<Arm1176>().monitor().unwrap();
+        let profiler = profiler(pmu, names.len(), &events[..counted]);
+        let mut storage = vec![0; history_words(names.len(), counted, promised)];
+        let mut history = profiler.history(&mut storage).unwrap();
+        for ended in 1..=400_usize {
+            // Runs of full frames follow uneven ones, which leave the ring's end at odd places.
+            let used = match ended / 50 % 2 {
+                0 => ended * ended / 3 % (names.len() + 1),
+                _ => names.len(),
+            };
+            (names[..used].iter()).for_each(|name| drop(profiler.region(name)));
+            history.frame().unwrap();
+            assert!(
+                history.waiting() >= promised.min(ended),
+                "{promised} at {ended}"
+            );
+        }
+        let overwritten = history.missed().overwritten;
+        assert_eq!(drain(&mut history), Vec::from_iter(overwritten..400));
+    }
+}
+
+#[test]
+fn a_region_that_ran_before_a_pause_in_a_long_frame_is_not_an_exact_zero() {
+    let (cpu, profiler) = pi(2);
+    let mut storage = [0; history_words(2, 1, 1)];
+    let mut history = profiler.history(&mut storage).unwrap();
+    work(cpu, &profiler, 3 << 30);
+    profiler.uncounted(|| ());
+    history.frame().unwrap();
+    let total = history
+        .last()
+        .unwrap()
+        .region(2)
+        .unwrap()
+        .total(Event::CYCLES);
+    assert!(
+        total.exact().is_none_or(|cycles| cycles == 3 << 30),
+        "{total:?}"
+    );
+}

@@ -31,9 +31,13 @@ macro_rules! on_every_family {
 
 mod accuracy;
 mod consoles;
+mod futures;
 mod history;
 mod overlay;
+mod preemption;
+mod real_threads;
 mod regions;
+mod restarts;
 mod resting;
 mod rotation;
 mod sampling;
@@ -99,4 +103,11 @@ fn assert_rows<P: Pmu>(profiler: &Profiler<P>, expected: &[(&str, [u64; 4])]) {
         .map(|(path, row)| (path.to_string(), *row))
         .collect();
     assert_eq!(rows(&profiler.profile().unwrap()), expected);
+}
+
+/// The value of `key` in each of a log's records of this kind.
+fn fields<'l>(log: &'l str, kind: &str, key: &str) -> Vec<Option<&'l str>> {
+    let value = |word: &'l str| word.strip_prefix(key)?.strip_prefix('=');
+    let records = (log.lines()).filter(|line| line.split(' ').nth(2) == Some(kind));
+    Vec::from_iter(records.map(|line| line.split(' ').find_map(value)))
 }

@@ -1,10 +1,11 @@
 //! What an overlay or a scripting engine does: reads one path quickly, and names regions at run time.
 
+use tickmark::armv6::Arm1176;
 use tickmark::mock::Model;
-use tickmark::profile::{Cost, Names};
-use tickmark::{Count, Event, Pmu, region};
+use tickmark::profile::{Cost, Name, Names, history_words};
+use tickmark::{Count, Event, Marks, Pmu, region};
 
-use crate::{Mock, assert_rows, profiler};
+use crate::{Mock, assert_rows, new_cpu, profiler};
 
 on_every_family!(
     a_cost_by_position_is_the_cost_by_event,
@@ -81,4 +82,41 @@ fn a_name_too_long_for_the_text_takes_no_room() {
     assert_eq!(names.keep("four"), Names::NO_ROOM);
     assert_eq!(names.keep("one"), "one");
     assert_eq!(Names::new(&mut [], &mut []).keep(""), Names::NO_ROOM);
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn a_c_name_whose_buffer_is_used_again_is_marked() {
+    let (cpu, buffer) = (new_cpu::<Arm1176>(), std::cell::Cell::new(*b"map1\0"));
+    let profiler = profiler(cpu.monitor().unwrap(), 2, &[Event::CYCLES]);
+    let mut storage = [0; history_words(2, 1, 1)];
+    let mut history = profiler.history(&mut storage).unwrap();
+    let (clear, marked) = (Marks::empty(), Marks::APPROXIMATE);
+    // The mark stays when the first text comes back.
+    for (text, marks) in [(b"map1\0", clear), (b"map2\0", marked), (b"map1\0", marked)] {
+        buffer.set(*text);
+        // SAFETY: the buffer outlives the profiler and always ends in a NUL. It changes on purpose,
+        // but never while its bytes are borrowed.
+        let reused = unsafe { Name::from_c(buffer.as_ptr().cast()) };
+        for name in [reused, Name::new("steady")] {
+            let ticket = profiler.enter(name);
+            cpu.emit(Event::CYCLES, 10);
+            profiler.exit(ticket);
+        }
+        history.frame().unwrap();
+        let (last, profile) = (history.last().unwrap(), profiler.profile().unwrap());
+        for (path, marks) in profile.paths().skip(1).zip([marks, clear]) {
+            let in_frame = last
+                .region(path.id().number())
+                .unwrap()
+                .counts_at(0)
+                .unwrap();
+            assert_eq!(in_frame.map(Count::marks), [marks; 2]);
+            assert_eq!(
+                counts(path.cost(Event::CYCLES)).map(Count::marks),
+                [marks; 3]
+            );
+        }
+        assert_eq!(profile.paths().count(), 3);
+    }
 }

@@ -9,11 +9,11 @@ use tickmark::armv7::{self, CortexA7};
 use tickmark::mips::{self, Mips74k};
 use tickmark::mock::Model;
 use tickmark::powerpc::{self, Gekko};
-use tickmark::profile::{Name, Route, Threads};
+use tickmark::profile::{CallSlot, Name, Route, Threads, history_words};
 use tickmark::report::log::Log;
 use tickmark::{Error, Event, Marks, Pmu, region};
 
-use crate::{Mock, assert_rows, leak, new_cpu, profiler, rows};
+use crate::{Mock, assert_rows, fields, leak, new_cpu, profiler, rows};
 
 const STRANGER: u32 = 9;
 
@@ -175,4 +175,73 @@ fn a_function_is_named_by_its_address() {
     let mut log = Log::begin(String::new()).unwrap();
     log.profile("", &profiler.profile().unwrap()).unwrap();
     assert!((log.end().unwrap()).contains(" name=0x00008001 function=32769 calls=2 *"));
+}
+
+#[test]
+fn named_regions_and_function_hooks_each_lose_their_own_probes() {
+    let cpu = new_cpu::<Arm1176>();
+    cpu.set_access_cost(7, 3);
+    let profiler = profiler(cpu.monitor().unwrap(), 4, &[Event::CYCLES]);
+    let hooked = |address, body: &dyn Fn()| {
+        cpu.emit(Event::CYCLES, 40);
+        let ticket = profiler.enter(Name::from_function(address));
+        cpu.emit(Event::CYCLES, 60);
+        body();
+        profiler.exit(ticket);
+    };
+    let (empty, nested) = (|| hooked(4, &|| ()), || hooked(4, &|| hooked(8, &|| ())));
+    profiler.calibrate_wrappers(empty, nested).unwrap();
+    for _ in 0..100 {
+        region!(profiler, "outer");
+        hooked(0x8000, &|| {
+            region!(profiler, "inner");
+            cpu.emit(Event::CYCLES, 50);
+        });
+    }
+    let expected = [
+        ("outer", [100, 5000, 0, 50]),
+        ("outer/0x00008000", [100, 5000, 0, 50]),
+        ("outer/0x00008000/inner", [100, 5000, 5000, 50]),
+    ];
+    assert_rows(&profiler, &expected);
+}
+
+#[test]
+fn each_thread_has_its_own_history_trace_and_pauses() {
+    static THREADS: Threads<Arm, 4, 2> = Threads::new();
+    let member = |cycles: u64| {
+        let slots = || Vec::from_iter((0..4).map(|_| CallSlot::EMPTY)).leak();
+        let mut storage = [0; history_words(4, 1, 1)];
+        assert_eq!(
+            THREADS.history(&mut storage).err(),
+            Some(Error::NotInstalled)
+        );
+        assert_eq!(THREADS.trace(slots()), Err(Error::NotInstalled));
+        assert_eq!(THREADS.uncounted(|| 5), 5);
+        // SAFETY: the model is this thread's own, and guards keep each ticket on its thread.
+        unsafe { THREADS.install(CPU.with(|cpu| cpu.monitor()).unwrap(), &[Event::CYCLES]) }
+            .unwrap();
+        THREADS.trace(slots()).unwrap();
+        let mut history = THREADS.history(&mut storage).unwrap();
+        {
+            region!(THREADS, "work");
+            emit(cycles);
+            THREADS.uncounted(|| emit(9000));
+        }
+        history.frame().unwrap();
+        let mut log = Log::begin(String::new()).unwrap();
+        let mut table = log.history("", &history).unwrap();
+        log.frames(&mut table, &mut history).unwrap();
+        log.end().unwrap()
+    };
+    let logs = [
+        member(70),
+        std::thread::spawn(move || member(500)).join().unwrap(),
+    ];
+    let expected = [["0", "70", "1:0:70"], ["1", "500", "1:0:500"]];
+    for (log, [thread, total, call]) in logs.iter().zip(expected) {
+        assert_eq!(fields(log, "frames", "thread"), [Some(thread)]);
+        assert_eq!(fields(log, "frame", "total"), [Some(total)]);
+        assert_eq!(fields(log, "frame-calls", "at"), [Some(call)]);
+    }
 }

@@ -182,3 +182,24 @@ fn a_wide_counter_places_calls_beyond_32_bits() {
     let expected = "2:5000000010:10000000000,1:5000000000:10000000010";
     assert_eq!(calls(&mut history), [(expected.into(), 0)]);
 }
+
+#[test]
+fn a_call_of_64_bits_that_is_open_as_a_history_begins_starts_with_the_frame() {
+    let cpu = new_cpu::<tickmark::aarch64::CortexA72>();
+    let profiler = profiler(cpu.monitor().unwrap(), 1, &[Event::CYCLES]);
+    profiler.trace(slots(4)).unwrap();
+    region!(profiler, "level");
+    cpu.emit(Event::CYCLES, (3 << 32) + 900);
+    let mut storage = [0; history_words(1, 1, 1)];
+    let mut history = profiler.history(&mut storage).unwrap();
+    cpu.emit(Event::CYCLES, 6_000_000_000);
+    history.frame().unwrap();
+    let total = history
+        .last()
+        .unwrap()
+        .region(1)
+        .unwrap()
+        .total(Event::CYCLES);
+    assert_eq!(total.exact(), Some(6_000_000_000));
+    assert_eq!(calls(&mut history), [("1:0:6000000000".into(), 0)]);
+}
