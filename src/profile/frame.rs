@@ -329,33 +329,26 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
     /// Whether a counter jumped, and so took more in a path than in the one around it.
     #[inline(always)]
     fn has_jumped(&self, flags: Flags) -> bool {
-        // Zeroing a counter moves it by its base at least, and so does putting it back.
-        let (mut bits, rest) = (0, self.profiler.used() - always_read::<P>());
+        let rest = self.profiler.used() - always_read::<P>();
         for path in self.tree().run() {
-            for_each_counter!(id in always_read::<P>() => bits |= word_of(&path.sum, id));
-            if !rest.is_empty() {
-                for_each_counter!(id in P::Core::LAYOUT.counters - always_read::<P>() => bits |= word_of(&path.sum, id));
-            }
+            let parent = path.parent.get().unwrap_or(path);
+            for_each_counter!(id in always_read::<P>() | rest => {
+                if word_of(&path.sum, id) > word_of(&parent.sum, id) && self.is_sound(parent, id, flags) {
+                    return true;
+                }
+            });
         }
-        bits >= BASE.into() && self.has_child_beyond_parent(flags)
+        false
     }
 
+    /// Whether a path's sum has all that this counter took within it.
+    #[cold]
     #[inline(never)]
-    fn has_child_beyond_parent(&self, flags: Flags) -> bool {
-        let is_sound = |id: CounterId| !flags.contains(Flags::wrapped(id));
-        let sound = (self.profiler.used() - self.caveats.dead()).filter(is_sound);
-        self.tree().run().any(|path| {
-            // A call that could not be read is missing from its path's sums.
-            let parent = path
-                .parent
-                .get()
-                .filter(|parent| !parent.flags.get().contains(Flags::INEXACT));
-            parent.is_some_and(|parent| {
-                sound
-                    .ids()
-                    .any(|id| word_of(&path.sum, id) > word_of(&parent.sum, id))
-            })
-        })
+    fn is_sound(&self, path: &PathOf<'a, P>, id: CounterId, flags: Flags) -> bool {
+        // A call that could not be read is missing from it.
+        (self.profiler.used() - self.caveats.dead()).has(id)
+            && !flags.contains(Flags::wrapped(id))
+            && !path.flags.get().contains(Flags::INEXACT)
     }
 
     #[cold]

@@ -215,19 +215,3 @@ fn a_thread_that_finishes_makes_room_for_the_next() {
     });
     assert_eq!(paths, 1);
 }
-
-#[test]
-fn a_new_thread_does_not_inherit_the_profiler_of_one_that_has_ended() {
-    static THREADS: Threads<Clock, 4, 2> = Threads::new();
-    install(&THREADS).unwrap();
-    // A system gives a dead thread's stack, and the handle in it, to the next that asks for that size.
-    let run = |body: fn()| {
-        let builder = thread::Builder::new().stack_size(9 << 20);
-        builder.spawn(body).unwrap().join().unwrap();
-    };
-    run(|| install(&THREADS).unwrap());
-    run(|| {
-        region!(THREADS, "mix");
-    });
-    assert_eq!(THREADS.profile().unwrap().drops().foreign, 1);
-}

@@ -22,8 +22,8 @@ static tickmark_slot slots[SLOTS];
 static volatile uint32_t frames;
 
 static void on_overflow(uintptr_t pc, uintptr_t lr, uintptr_t sp, uintptr_t fp) {
-  tickmark_wide_interrupted interrupted = {pc, lr, sp, fp, 0, __stack_bottom, __stack_end};
-  tickmark_sample_overflow_from_wide(&tm, &interrupted);
+  tickmark_interrupted interrupted = {pc, lr, sp, fp, 0, __stack_bottom, __stack_end};
+  tickmark_sample_overflow_from(&tm, &interrupted);
 }
 
 // Short, so that many samples fall where it has no frame yet, or none any more.

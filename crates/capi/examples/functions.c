@@ -12,7 +12,7 @@ enum { PATHS = 16, FRAMES = 10, LIGHT_CALLS = 4, TURNS = 500 };
 enum { HEAVY = 2, HEAVYS_LEAF = 3, LIGHT = 5 };
 
 static tickmark_handle tm;
-static uint64_t storage[TICKMARK_REGION_WORDS(PATHS, 1)];
+static tickmark_node nodes[TICKMARK_REGION_NODES(PATHS, 1)];
 
 FUNCTION void leaf(void) { spin(TURNS); }
 
@@ -40,7 +40,7 @@ static tickmark_status run(int *passed) {
   tickmark_region dearer, cheaper, leaves;
 
   TRY(board_open(&tm));
-  TRY(tickmark_regions_begin_in(&tm, "cycles", storage, sizeof storage / sizeof *storage, 0));
+  TRY(tickmark_regions_begin(&tm, "cycles", nodes, sizeof nodes / sizeof *nodes));
   TRY(tickmark_functions_begin(&tm));
   for (int count = 0; count < FRAMES; count++) {
     frame();

@@ -9,8 +9,8 @@
 // that fit the counters together.
 #define TICKMARK_REGION_NODES(paths, events) \
   (((paths) + 2) * TICKMARK_PATH_BYTES_(events) / TICKMARK_NODE_BYTES_ + 3)
-#define TICKMARK_PATH_BYTES_(events) (sizeof(void *) > 4 ? 384 + 16 * (events) : 200 + 12 * (events))
-#define TICKMARK_NODE_BYTES_ (8 + 142 * sizeof(void *))
+#define TICKMARK_PATH_BYTES_(events) (sizeof(void *) > 4 ? 336 + 16 * (events) : 192 + 12 * (events))
+#define TICKMARK_NODE_BYTES_ (264 + 54 * sizeof(void *))
 
 // How many uint64_t give tickmark_names_buffer room for `names` names of `bytes` bytes in all.
 #define TICKMARK_NAME_WORDS(names, bytes) \
@@ -46,7 +46,7 @@ TICKMARK_SYMBOL_(__etext)
 // How many uint64_t give tickmark_history_begin room for at least `frames` frames, in which up to
 // `paths` call paths run, under `events` events. `paths` is no less than the regions' nodes less two.
 #define TICKMARK_HISTORY_WORDS(paths, events, frames) \
-  (((frames) + 8) * (7 + ((paths) + 3) * ((events) + 1)) + 128)
+  (((frames) + 8) * (7 + ((paths) + 3) * ((events) + 1)) + 73)
 
 // How many uint64_t give tickmark_trace_begin room for at least `calls` calls, on any core.
 #define TICKMARK_TRACE_WORDS(calls) ((sizeof(void *) > 4 ? 15 : 8) * ((calls) + 1))

@@ -65,14 +65,14 @@ pub const TICKMARK_VERDICT_FAULTY: u32 = 4;
 #[repr(C)]
 pub struct Handle {
     opaque_wide: u64,
-    opaque: [*mut c_void; 1534],
+    opaque: [*mut c_void; 1244],
 }
 
 /// Room for one call path under any events, and for up to three under a few.
 #[repr(C)]
 pub struct Node {
-    opaque_wide: u64,
-    opaque: [*mut c_void; 142],
+    opaque_wide: [u64; 33],
+    opaque: [*mut c_void; 54],
 }
 
 /// Room for one sample.

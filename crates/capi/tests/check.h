@@ -45,6 +45,16 @@ static inline void reopen(const char *core) {
   OK(tickmark_open(&tm, core, 0));
 }
 
+// Opens new regions until one finds no room, and gives how many call paths there then are.
+static inline uint32_t fill_paths(void) {
+  tickmark_region region;
+  for (uintptr_t paths = 0;; paths++) {
+    tickmark_region_exit(&tm, tickmark_function_enter(&tm, (const void *)(0x8000 + 4 * paths)));
+    OK(tickmark_region_read(&tm, 0, 0, &region));
+    if (region.dropped) return (uint32_t)paths;
+  }
+}
+
 // The total of the first event.
 static inline tickmark_count total(void) {
   tickmark_count counts[TICKMARK_MAX_EVENTS];

@@ -3,7 +3,7 @@
 #include "check.h"
 
 static uint64_t now;
-static uint64_t nodes[TICKMARK_REGION_WORDS(4, 2)];
+static tickmark_node nodes[TICKMARK_REGION_NODES(4, 2)];
 
 static uint64_t microseconds(void) { return ++now; }
 static uint64_t systick(void) { return 9999 - microseconds() % 10000; }
@@ -69,7 +69,7 @@ static void a_switch_takes_the_other_threads_time_out(void) {
   static tickmark_threads threads;
   tickmark_region region;
   open_microseconds();
-  OK(tickmark_regions_begin_in(&tm, "time", nodes, LENGTH(nodes), NULL));
+  OK(tickmark_regions_begin(&tm, "time", nodes, LENGTH(nodes)));
   OK(tickmark_threads_join(&threads, &tm));
   const tickmark_ticket *ticket = tickmark_threads_enter(&threads, "update");
   now += 1000;
@@ -84,16 +84,14 @@ static void a_switch_takes_the_other_threads_time_out(void) {
 static void a_console_game_is_timed(void) {
   static uint64_t ring[TICKMARK_HISTORY_WORDS(4, 2, 2)];
   tickmark_region region;
-  uint32_t paths;
   open_microseconds();
-  OK(tickmark_regions_begin_in(&tm, "cycles,instructions", nodes, LENGTH(nodes), &paths));
-  CHECK(paths >= 4);
+  OK(tickmark_regions_begin(&tm, "cycles,instructions", nodes, LENGTH(nodes)));
   OK(tickmark_history_begin(&tm, ring, LENGTH(ring)));
   {
     TICKMARK_REGION(&tm, "physics");
     now += 6000000;
   }
-  OK(tickmark_history_frame(&tm));
+  OK(tickmark_frame(&tm));
   OK(tickmark_region_read(&tm, 1, 0, &region));
   EQUAL(region.total.marks, TICKMARK_MARK_UNSUPPORTED);
   OK(tickmark_region_read(&tm, 1, 2, &region));

@@ -1,11 +1,10 @@
 // Each frame and each call. This prints a log, in which `tickmark frames` must find the spike.
 
-#define TICKMARK_TRACE
 #include "check.h"
 
 enum { PATHS = 4, FRAMES = 8 };
 
-static uint64_t nodes[TICKMARK_REGION_WORDS(PATHS, 2)];
+static tickmark_node nodes[TICKMARK_REGION_NODES(PATHS, 2)];
 static uint64_t ring[TICKMARK_HISTORY_WORDS(PATHS, 2, FRAMES)];
 static uint64_t calls[TICKMARK_TRACE_WORDS(2 * FRAMES)];
 static uint64_t now;
@@ -25,11 +24,11 @@ static void play(uint64_t physics) {
     TICKMARK_REGION(&tm, "physics");
     spend(physics);
   }
-  OK(tickmark_history_frame(&tm));
+  OK(tickmark_frame(&tm));
 }
 
 static void begin_regions(void) {
-  OK(tickmark_regions_begin_in(&tm, "cycles,instructions", nodes, LENGTH(nodes), NULL));
+  OK(tickmark_regions_begin(&tm, "cycles,instructions", nodes, LENGTH(nodes)));
 }
 
 static tickmark_history status(void) {
@@ -97,7 +96,7 @@ static void bad_calls_are_refused(void) {
   REFUSED(tickmark_history_begin(&tm, ring, LENGTH(ring)), NO_REGIONS);
   REFUSED(tickmark_trace_begin(&tm, calls, LENGTH(calls)), NO_REGIONS);
   begin_regions();
-  REFUSED(tickmark_history_frame(&tm), NO_HISTORY);
+  REFUSED(tickmark_history_freeze_over(&tm, 0, 1, 0), NO_HISTORY);
   REFUSED(tickmark_log_frames(&tm, "game"), NO_HISTORY);
   REFUSED(tickmark_trace_begin(&tm, NULL, 99), NULL);
   REFUSED(tickmark_trace_begin(&tm, calls, 1), STORAGE_TOO_SMALL);
@@ -120,10 +119,42 @@ static void bad_calls_are_refused(void) {
   OK(tickmark_regions_end(&tm));
   memset(calls, 0, sizeof calls);
   begin_regions();
-  REFUSED(tickmark_history_frame(&tm), NO_HISTORY);
+  REFUSED(tickmark_history_freeze_over(&tm, 0, 1, 0), NO_HISTORY);
   { TICKMARK_REGION(&tm, "first"); }
   for (uint32_t word = 0; word < LENGTH(calls); word++) EQUAL(calls[word], 0);
   REFUSED(tickmark_trace_begin(&tm, calls, LENGTH(calls)), OUT_OF_ORDER);
+}
+
+// The program sizes its nodes and its ring by the same number of paths, and all of them run.
+static void the_promised_frames_are_kept(const char *core, uint32_t frames) {
+  enum { MANY = 20, MOST_FRAMES = 30 };
+  static tickmark_node many[MANY + 2];
+  static uint64_t words[TICKMARK_HISTORY_WORDS(MANY, 1, MOST_FRAMES)];
+  reopen(core);
+  OK(tickmark_regions_begin(&tm, "cycles", many, LENGTH(many)));
+  OK(tickmark_history_begin(&tm, words, TICKMARK_HISTORY_WORDS(MANY, 1, frames)));
+  for (uint32_t frame = 1; frame <= 3 * frames + 20; frame++) {
+    for (uintptr_t path = frame % 2; path < MANY; path++) {
+      tickmark_region_exit(&tm, tickmark_function_enter(&tm, (const void *)(0x8000 + 4 * path)));
+    }
+    OK(tickmark_frame(&tm));
+    CHECK(status().waiting >= (frame < frames ? frame : frames));
+  }
+}
+
+static int32_t take_line(void *lines, const char *text, uint32_t length) {
+  CHECK(length < 41 && memchr(text, '\n', length) == text + length - 1);
+  ++*(uint32_t *)lines;
+  return 0;
+}
+
+static void the_overlay_comes_by_the_line_and_fits_a_screen(void) {
+  uint32_t lines = 0;
+  the_promised_frames_are_kept("gekko", 1);
+  CHECK(fill_paths() > 40);
+  OK(tickmark_frame(&tm));
+  OK(tickmark_report_frame(&tm, 0, take_line, &lines));
+  EQUAL(lines, 23);
 }
 
 static int32_t print(void *file, const char *text, uint32_t length) {

@@ -14,13 +14,10 @@ static uint32_t running;
 QUIET uint32_t current(void) { return running; }
 
 QUIET void begin(uint32_t paths) {
+  static tickmark_node nodes[64];
   reopen("gekko");
-  static uint64_t storage[TICKMARK_REGION_WORDS(64, 1)];
-  uint32_t room = 0;
-  for (uint32_t words = 1; room < paths; words++) {
-    tickmark_regions_end(&tm);
-    tickmark_regions_begin_in(&tm, "cycles", storage, words, &room);
-  }
+  // Each node has room for three paths of this core, and the profiler keeps two paths' room.
+  OK(tickmark_regions_begin(&tm, "cycles", nodes, (paths + 4) / 3 < 3 ? 3 : (paths + 4) / 3));
   OK(tickmark_functions_begin(&tm));
 }
 

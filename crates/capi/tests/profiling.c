@@ -170,18 +170,15 @@ static void print_a_log(void) {
 
 static void nodes_fit_the_events(const char *core) {
   // On the heap, where valgrind sees an overrun.
-  uint32_t words = TICKMARK_REGION_WORDS(2, 2), paths = 0;
-  uint64_t *storage = malloc(words * sizeof *storage);
-  tickmark_error refusal;
+  uint32_t count = TICKMARK_REGION_NODES(40, 2);
+  tickmark_node *storage = malloc(count * sizeof *storage);
   reopen(core);
-  REFUSED(tickmark_regions_begin_in(&tm, "cycles,instructions", storage, 8, &paths), STORAGE_TOO_SMALL);
-  OK(tickmark_last_error(&tm, &refusal));
-  OK(tickmark_regions_begin_in(&tm, "cycles,instructions", storage, refusal.detail, &paths));
-  EQUAL(paths, 1);
+  CHECK(count < 30);
+  OK(tickmark_regions_begin(&tm, "cycles,instructions", storage, count));
+  CHECK(fill_paths() >= 40);
   OK(tickmark_regions_end(&tm));
 
-  OK(tickmark_regions_begin_in(&tm, "cycles,instructions", storage, words, &paths));
-  CHECK(paths >= 2);
+  OK(tickmark_regions_begin(&tm, "cycles,instructions", storage, count));
   play(3);
   // Read between frames, and then while a frame has counts of its own.
   EQUAL(region(2, 1).total.value, 12);

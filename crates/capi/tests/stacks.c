@@ -83,14 +83,14 @@ static void either_buffer_drains_addresses_and_the_owners_regions(int has_stacks
 static const uintptr_t kernel = (uintptr_t)0xFFFF800000008120;
 
 static void on_wide_overflow(void *interrupted) {
-  EQUAL(interrupted ? tickmark_sample_overflow_from_wide(&tm, interrupted)
-                    : tickmark_sample_overflow_wide(&tm, kernel), 1);
+  EQUAL(interrupted ? tickmark_sample_overflow_from(&tm, interrupted)
+                    : tickmark_sample_overflow(&tm, kernel), 1);
 }
 
 static void frame_records_of_64_bits_are_followed(void) {
   uintptr_t records[4] = {(uintptr_t)&records[2], kernel + 8, 0, 0x7100000000};
   uintptr_t sp = (uintptr_t)records;
-  tickmark_wide_interrupted it = {kernel, kernel + 4, sp, sp, 7, records, records + 4};
+  tickmark_interrupted it = {kernel, kernel + 4, sp, sp, 7, records, records + 4};
   CHECK(sp > UINT32_MAX);
   reopen("cortex_a7");
   OK(tickmark_mock_on_overflow(&tm, on_wide_overflow, &it));
@@ -106,22 +106,18 @@ static void frame_records_of_64_bits_are_followed(void) {
 }
 
 static void no_address_is_cut(int has_stacks) {
-  tickmark_wide_interrupted it = {kernel + 4, kernel, 0, 0, 0, NULL, NULL};
-  tickmark_wide_hit hits[4];
-  tickmark_hit narrow;
+  tickmark_interrupted it = {kernel + 4, kernel, 0, 0, 0, NULL, NULL};
+  tickmark_hit hits[4];
   uint32_t taken;
   reopen("gekko");
   OK(has_stacks ? tickmark_stack_buffer(&tm, slots, LENGTH(slots), TICKMARK_WALK_COPY, 8)
                 : tickmark_sampling_buffer(&tm, slots, LENGTH(slots)));
   start_timer();
   TICKMARK_REGION(&tm, "hot");
-  tickmark_sample_wide(&tm, kernel);
-  tickmark_sample_wide(&tm, kernel);
-  tickmark_sample_from_wide(&tm, &it);
+  tickmark_sample(&tm, kernel);
+  tickmark_sample_from(&tm, &it);
   tickmark_sample(&tm, 0x8120);
-  OK(tickmark_sampling_drain(&tm, &narrow, 1, &taken));
-  CHECK(taken == 1 && narrow.address == TICKMARK_ADDRESS_TOO_WIDE && narrow.region == 1);
-  OK(tickmark_sampling_drain_wide(&tm, hits, LENGTH(hits), &taken));
+  OK(tickmark_sampling_drain(&tm, hits, LENGTH(hits), &taken));
   CHECK(taken == 3 && hits[0].address == kernel && hits[0].region == 1);
   CHECK(hits[1].address == kernel + 4 && hits[1].region == 1 && hits[2].address == 0x8120);
 }

@@ -1,6 +1,6 @@
 // Regions that name no handle, from several threads. It prints a log.
 
-#define TICKMARK_THREADS
+#define TICKMARK_GLOBAL
 #include "check.h"
 
 enum { AUDIO = 3, STRANGER = 5 };
@@ -42,7 +42,7 @@ static void each_thread_has_its_own_regions(const char *core) {
   REFUSED(tickmark_threads_join(&tickmark_global, &tm), NO_REGIONS);
   OK(tickmark_regions_begin(&tm, "cycles", nodes, LENGTH(nodes)));
   OK(tickmark_threads_join(&tickmark_global, &tm));
-  REFUSED(tickmark_threads_identify(&tickmark_global, NULL), OUT_OF_ORDER);
+  REFUSED(tickmark_threads_identify(&tickmark_global, current), OUT_OF_ORDER);
   running = TICKMARK_MAX_THREADS;
   REFUSED(tickmark_threads_join(&tickmark_global, &tm), OUT_OF_RANGE);
   running = AUDIO;
@@ -93,7 +93,8 @@ static void a_switch_keeps_another_threads_events_out(const char *core) {
   }
   expect(&tm, 1, "update", 0, 34);
   OK(tickmark_threads_join(&tickmark_global, NULL));
-  CHECK(tickmark_threads_enter(&tickmark_global, "late") == NULL);
+  library(&tm, 1);
+  REFUSED(tickmark_region_read(&tm, 2, 0, &(tickmark_region){0}), NO_SUCH_INDEX);
   CHECK(tickmark_threads_enter(NULL, "nowhere") == NULL);
   REFUSED(tickmark_threads_switch(NULL, 0), NULL);
 }

@@ -60,7 +60,7 @@ static void regions_and_frames(void) {
       TICKMARK_REGION(&tm, "inner");
       emit("cycles", LONG);
     }
-    OK(tickmark_history_frame(&tm));
+    OK(tickmark_frame(&tm));
   }
   OK(tickmark_region_read(&tm, 1, 0, &outer));
   OK(tickmark_region_read(&tm, 2, 0, &inner));
@@ -75,10 +75,9 @@ static void regions_and_frames(void) {
 // Wide counts take more room in a path than the other families' do.
 static void the_promised_paths_fit(const char *events, uint32_t count) {
   enum { PATHS = 60 };
-  static uint64_t words[TICKMARK_REGION_WORDS(PATHS, 7)];
-  uint32_t paths;
-  OK(tickmark_regions_begin_in(&tm, events, words, TICKMARK_REGION_WORDS(PATHS, count), &paths));
-  CHECK(paths >= PATHS);
+  static tickmark_node nodes[TICKMARK_REGION_NODES(PATHS, 7)];
+  OK(tickmark_regions_begin(&tm, events, nodes, TICKMARK_REGION_NODES(PATHS, count)));
+  CHECK(fill_paths() >= PATHS);
   OK(tickmark_regions_end(&tm));
 }
 
@@ -90,9 +89,9 @@ static void the_promised_calls_fit(void) {
   OK(tickmark_trace_begin(&tm, calls, LENGTH(calls)));
   OK(tickmark_history_begin(&tm, ring, LENGTH(ring)));
   for (int call = 0; call < CALLS; call++) {
-    tickmark_region_exit_traced(&tm, tickmark_region_enter(&tm, "call"));
+    tickmark_region_exit(&tm, tickmark_region_enter(&tm, "call"));
   }
-  OK(tickmark_history_frame(&tm));
+  OK(tickmark_frame(&tm));
   OK(tickmark_log_begin(&tm, capture, printed));
   OK(tickmark_log_frames(&tm, "frames"));
   OK(tickmark_log_end(&tm));

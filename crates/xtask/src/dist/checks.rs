@@ -245,6 +245,7 @@ impl Checks<'_> {
         )?;
         crate::frame_checks::check_spike(&run_test("frames.c", "c99")?, true)?;
         expect_report(&run_test("clock.c", "c99")?, &["6.000 s", "physics"])?;
+        run_test("pthreads.c", "c99")?;
         run_test("scope.cpp", "c++11")?;
         expect_report(
             &run_test("threads.c", "c99")?,

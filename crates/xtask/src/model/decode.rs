@@ -136,8 +136,6 @@ fn decode_mips(word: u32) -> Operation {
         0 if matches!(bits(word, 5, 0), 8 | 9) => Operation::Branch,
         1..=7 | 0x14..=0x17 => Operation::Branch,
         0x10 => match word & 0xFFE0_07F8 {
-            // EBase, which Unicorn models itself.
-            0x4000_0000 if place == Place::Cp0(15, 1) => Operation::Other,
             0x4000_0000 => Operation::Read(place, bits(word, 20, 16)),
             0x4080_0000 => Operation::Write(place, bits(word, 20, 16)),
             // `di` and `ei`.

@@ -25,6 +25,8 @@ use crate::unfed::Unfed;
 
 const MARK: &str =
     "modelled: run in Unicorn, counted by tickmark's mock; these are not hardware figures";
+const MIPS_EBASE: Place = Place::Cp0(15, 1);
+const EBASE_OF_CORE_0: u32 = 0x8000_0000;
 const MIPS_STATUS: Place = Place::Cp0(12, 0);
 const STATUS_ERL: u32 = 1 << 2;
 
@@ -109,6 +111,7 @@ impl<S: System> Session<'_, S> {
             Operation::Read(place, _) | Operation::Write(place, _) if is_system_control(place) => {
                 return Ok(Flow::Execute);
             }
+            Operation::Read(MIPS_EBASE, general) => core.set(general, EBASE_OF_CORE_0)?,
             Operation::Read(place, general) => {
                 let value = Monitor::read(cpu, place).with_context(|| lacks(place))?;
                 core.set(general, value)?;
