@@ -127,6 +127,8 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         hold.give_turn(turn);
         hold.forget_paths(hold.tree().root().id());
         hold.reselect()?;
+        // Linux knows which events exist only once it has tried to open them.
+        hold.mark_columns()?;
         drop(hold);
         let (alone, around) = (self.least(empty)?, self.least(nested)?);
 
