@@ -64,7 +64,7 @@ fn draw(stacks: &Stacks, boots: &[&Boot], args: &Args) -> Result<Vec<u8>> {
     stacks
         .total()
         .context("the widths add up to over 64 bits")?;
-    let mut cores: Vec<_> = boots.iter().map(|boot| boot.core_name()).collect();
+    let mut cores = stacks.cores.clone();
     cores.dedup();
     if let [boot] = boots {
         cores[0] += &boot.origin.to_string();

@@ -10,7 +10,7 @@ use tickmark::Count;
 use super::model::{AMBIGUOUS, Boot, Cell, Path, Sampling, Source, Table, Unit};
 use super::output::tell;
 use super::symbols::{CUT_SHORT, Symbols, Trace};
-use super::text::{Text, counted, sum};
+use super::text::{Text, counted, joined, sum};
 
 /// Which figures give the stacks their widths.
 #[derive(Debug, clap::Args)]
@@ -51,6 +51,8 @@ pub enum Role {
 
 type Stack = Path<(String, Role)>;
 
+const SAMPLES: &str = "samples";
+
 /// The most caveats to list, since folded stacks repeat them on every line.
 const MOST_CAVEATS: usize = 20;
 
@@ -60,6 +62,8 @@ pub struct Stacks {
     pub measure: String,
     pub unit: String,
     pub caveats: Vec<String>,
+    /// The type of core of each boot that has stacks.
+    pub cores: Vec<String>,
     weights: HashMap<Stack, u64>,
     /// The frames that all of a boot's stacks begin with.
     base: Stack,
@@ -84,23 +88,54 @@ impl Stacks {
 
     fn side_by_side(boots: &[&Boot], symbols: Option<&Symbols<'_>>, args: &Args) -> Result<Self> {
         let mut all = Self::default();
+        let mut left_out = Vec::new();
+        let mut measures = Vec::new();
+        let are_cores = boots.iter().map(|boot| boot.origin.cpu).all_unique();
         for boot in boots {
             let name = boot.name();
             let base = Stack::ROOT.child(frame(&name, Role::Other));
-            let one = Self::of_boot(boot, base, symbols, args).context(name.clone())?;
+            let named = |caveat: &String| format!("{name}: {caveat}");
+            let one = match Self::of_boot(boot, base, symbols, args) {
+                Ok(one) => one,
+                Err(lack) => {
+                    // Damage may be why it has nothing.
+                    all.caveats.extend(boot.caveats().iter().map(named));
+                    left_out.push(format!("{name}: {lack}"));
+                    continue;
+                }
+            };
             let (this, before) = (&one.measure, &all.measure);
+            // Each core has its own sampler, and need not set it as the others do.
+            let are_samples = are_cores && one.unit == SAMPLES && all.unit == SAMPLES;
             ensure!(
-                all.weights.is_empty() || this == before,
+                all.weights.is_empty() || this == before || are_samples,
                 "{name} has {this}, and those before it {before}: choose one with --boot"
             );
-            let caveats = one.caveats.iter().map(|it| format!("{name}: {it}"));
-            all.caveats.extend(caveats);
+            all.caveats.extend(one.caveats.iter().map(named));
+            all.cores.extend(one.cores);
             all.weights.extend(one.weights);
+            measures.push((name, one.measure.clone()));
             (all.measure, all.unit) = (one.measure, one.unit);
+        }
+        ensure!(!all.weights.is_empty(), "{}", left_out.join("; "));
+        if !measures.iter().map(|(_, measure)| measure).all_equal() {
+            let each = measures
+                .iter()
+                .map(|(name, measure)| format!("{name} has {measure}"));
+            let caveat = format!(
+                "the cores' widths do not compare: {}",
+                joined(each, " and ")
+            );
+            all.caveats.insert(0, caveat);
+            all.measure = SAMPLES.into();
+        }
+        for lack in left_out {
+            tell("note", format_args!("leaving out {lack}"));
         }
         Ok(all)
     }
 
+    /// Fails only if the boot has nothing of what `args` asks for.
     fn of_boot(
         boot: &Boot,
         base: Stack,
@@ -109,6 +144,7 @@ impl Stacks {
     ) -> Result<Self> {
         let mut stacks = Self {
             caveats: boot.caveats(),
+            cores: vec![boot.core_name()],
             base,
             ..Self::default()
         };
@@ -154,7 +190,7 @@ impl Stacks {
         sampling: &Sampling,
         symbols: Option<&Symbols<'_>>,
     ) {
-        (self.measure, self.unit) = (format!("samples {source}"), "samples".into());
+        (self.measure, self.unit) = (format!("samples {source}"), SAMPLES.into());
         let has_regions = sampling.hits.keys().any(|sample| sample.region != 0);
         let has_threads = sampling.has_threads();
         for (sample, &hits) in &sampling.hits {
@@ -315,10 +351,10 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
     let offered = offered.sorted().dedup().join(", ");
     match &args.event {
         Some(wanted) if !offered.is_empty() => {
-            bail!("the log has no figures for `{wanted}`, only for {offered}")
+            bail!("there are no figures for `{wanted}`, only for {offered}")
         }
-        _ if args.regions => bail!("the log has no regions with figures"),
-        _ => bail!("the log has no samples, and no regions with figures"),
+        _ if args.regions => bail!("there are no regions with figures"),
+        _ => bail!("there are no samples, and no regions with figures"),
     }
 }
 

@@ -77,18 +77,39 @@ fn the_last_boot_of_every_core_is_shown() {
     assert_eq!((&*rows[1]["cpu"], &*rows[1]["value"]), ("1", "9000"));
 }
 
+/// A core's log of one region.
+fn profiled(cpu: u32, cycles: u64) -> String {
+    let records = ["begin core=gekko".into()]
+        .into_iter()
+        .chain(profile(1, 1, &[("a", cycles)]));
+    let lines = records.chain(["end".into()]).enumerate();
+    String::from_iter(
+        lines.map(|(at, record)| sealed(&format!("@tm1 {at} {record} cpu={cpu} run=1"))),
+    )
+}
+
 #[test]
 fn stacks_of_two_cores_stand_side_by_side() {
-    let core = |cpu: u32, cycles| {
-        let records =
-            ["begin core=gekko".into()]
-                .into_iter()
-                .chain(profile(1, 1, &[("a", cycles)]));
-        let lines = records.chain(["end".into()]).enumerate();
-        String::from_iter(lines.map(|(at, it)| sealed(&format!("@tm1 {at} {it} cpu={cpu}"))))
-    };
-    let log = interleaved([&core(0, 5), &core(1, 7)], 0xAAAA);
-    folded(log).prints("boot 1 (cpu 0);a 5\nboot 2 (cpu 1);a 7\n");
+    let log = interleaved([&profiled(0, 5), &profiled(1, 7)], 0xAAAA);
+    folded(log).prints("boot 1 (cpu 0, run 1);a 5\nboot 2 (cpu 1, run 1);a 7\n");
+}
+
+#[test]
+fn a_core_with_nothing_to_stack_is_left_out() {
+    let idle = |cpu| on(cpu, 1, "only counts", 100);
+    let log = idle(0) + &profiled(1, 7) + &profiled(2, 0);
+    let ran = folded(&log);
+    ran.warns("leaving out boot 1 (cpu 0, run 1): there are no samples, and no regions");
+    ran.warns("leaving out boot 3 (cpu 2, run 1): there is nothing to stack");
+    ran.prints("boot 2 (cpu 1, run 1);a 7\n");
+    flame(&log, "").shows("a (7 cycles, 100.00%)");
+
+    let cut_short = without(&idle(0), &[idle(0).lines().count()]) + &profiled(1, 7);
+    folded(cut_short).prints("[boot 1 (cpu 0, run 1): no end record];boot 2 (cpu 1, run 1);a 7\n");
+
+    let log = idle(0) + &idle(1);
+    folded(&log).refused("boot 1 (cpu 0, run 1): there are no samples");
+    flame(&log, "").refused("boot 2 (cpu 1, run 1): there are no samples");
 }
 
 #[test]
