@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use tickmark::clock::{Monitor, TIME, Timer};
-use tickmark::profile::{StaticTracer, history_words};
+use tickmark::profile::{CallSlot, StaticProfiler, history_words};
 use tickmark::region;
 use tickmark::report::log::Log;
 
@@ -20,7 +20,7 @@ const BALLS: usize = 100;
 const SIDE: usize = 64;
 const PATHS: usize = 8;
 
-static PROFILER: StaticTracer<Monitor, PATHS, 64> = StaticTracer::new();
+static PROFILER: StaticProfiler<Monitor, PATHS> = StaticProfiler::new();
 
 /// With the `std` feature, `Monitor::system()` is this clock.
 fn nanoseconds() -> u64 {
@@ -30,9 +30,10 @@ fn nanoseconds() -> u64 {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let monitor = <Monitor>::new(nanoseconds, Timer::NANOSECONDS)?;
-    // SAFETY: only this thread opens regions.
+    // SAFETY: there is one thread, and a clock is the same on every core.
     #[allow(unsafe_code)]
     unsafe { PROFILER.install(monitor, &[TIME]) }?;
+    PROFILER.trace(Box::leak(Box::new([CallSlot::EMPTY; 64])))?;
 
     let mut storage = [0; history_words(PATHS, 1, 1)];
     let mut history = PROFILER.history(&mut storage)?;

@@ -1,4 +1,4 @@
-//! Runs the `threads` and `c-functions` examples through the `tickmark` command.
+//! Runs the `threads`, `cores` and `c-functions` examples through the `tickmark` command.
 
 use std::path::Path;
 
@@ -36,6 +36,34 @@ pub fn check_threads() -> Result<()> {
             folded.contains("calls left out") && !folded.contains("schedule"),
             "on {board}, the handler's regions are not left out:\n{folded}"
         );
+    }
+    Ok(())
+}
+
+/// Each core's samples bear the name of its own region. QEMU's cores share one count of
+/// instructions, so the regions' figures say nothing.
+pub fn check_cores() -> Result<()> {
+    for board in [
+        Board::VirtA7,
+        Board::VirtA15,
+        Board::VirtA53,
+        Board::VirtA72,
+    ] {
+        let folded = report(&firmware::run(board, "cores")?, &["--format", "folded"])?;
+        let stacks = parse_folded(&folded)?;
+        for (core, region) in [("cpu 0", ";update"), ("cpu 1", ";mix")] {
+            let samples = |ending: &str| -> u64 {
+                let is_wanted = |stack: &str| stack.contains(core) && stack.ends_with(ending);
+                let wanted = stacks.iter().filter(|(stack, _)| is_wanted(stack));
+                wanted.map(|(_, samples)| samples).sum()
+            };
+            let (named, all) = (samples(region), samples(""));
+            eprintln!("cores on {board}: {named} of {all} samples of {core} end in {region}");
+            ensure!(
+                named >= 100 && named * 100 >= all * 95 && !folded.contains('['),
+                "on {board}, the samples of {core} are too few, unnamed or in doubt:\n{folded}"
+            );
+        }
     }
     Ok(())
 }

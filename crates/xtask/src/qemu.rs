@@ -39,6 +39,10 @@ pub fn command(board: Board, elf: &Path, cpu: Option<&str>, scratch: &Path) -> R
         (Some(cpu), _) | (None, Some(cpu)) => command.args(["-cpu", cpu]),
         (None, None) => &mut command,
     };
+    // Only this example starts a second core.
+    if elf.ends_with("cores.elf") {
+        command.args(["-smp", "2"]);
+    }
     if !matches!(board, Board::Pi1 | Board::Mpcore | Board::Malta74k) {
         command.args(COUNTING.split(' '));
     }

@@ -56,7 +56,7 @@ fn main() -> Outcome {
 
 fn on_interrupt(address: usize) {
     let region = PROFILER.current();
-    if SAMPLER.on_overflow_wide(address, region) {
+    if SAMPLER.on_overflow(address, region) {
         if let Some(hits) = HITS.get(region.number() as usize) {
             hits.store(hits.load(Relaxed) + 1, Relaxed);
         }

@@ -6,7 +6,7 @@
 
 use board::work::{self, WITNESS};
 use board::{Console, Core, Monitor, Outcome, ensure, fail, println};
-use tickmark::profile::{Frame, MissedFrames, StaticTracer, history_words};
+use tickmark::profile::{CallSlot, Frame, MissedFrames, StaticProfiler, history_words};
 use tickmark::report::log::Log;
 use tickmark::{Event, region};
 
@@ -14,7 +14,8 @@ board::entry!(main);
 
 const PATHS: usize = 8;
 const EVENTS: [Event<Core>; 2] = [Event::CYCLES, WITNESS];
-static PROFILER: StaticTracer<Monitor, PATHS, 256> = StaticTracer::new();
+static PROFILER: StaticProfiler<Monitor, PATHS> = StaticProfiler::new();
+static mut CALLS: [CallSlot<Core>; 256] = [CallSlot::EMPTY; 256];
 
 const FRAMES: u32 = 120;
 const SLOW_FRAME: u32 = 77;
@@ -25,6 +26,9 @@ const BATCH: usize = 16;
 fn main() -> Outcome {
     // SAFETY: one thread runs, and no handler.
     unsafe { PROFILER.install(board::monitor()?, &EVENTS) }?;
+    let calls = &raw mut CALLS;
+    // SAFETY: `main` runs once, and nothing else names the slots.
+    PROFILER.trace(unsafe { &mut *calls })?;
     let mut storage = [0; history_words(PATHS, EVENTS.len(), BATCH)];
     let mut history = PROFILER.history(&mut storage)?;
     let mut log = PROFILER.uncounted(|| {

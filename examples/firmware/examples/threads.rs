@@ -111,7 +111,7 @@ fn check(task: usize) -> Outcome {
 fn check_calibration() -> Outcome {
     // The first call makes the path.
     for _ in 0..2 {
-        THREADS.profiler()?.reset()?;
+        THREADS.reset()?;
         region!("empty");
     }
     let counted = total("empty")?;

@@ -1,13 +1,13 @@
 //! The counters' overflow interrupt.
 
-use tickmark::profile::{Stack, WideRegisters};
+use tickmark::profile::{Registers, Stack};
 
 use crate::boards;
 
 #[derive(Clone, Copy)]
 enum Handler {
     Address(fn(usize)),
-    Registers(fn(WideRegisters)),
+    Registers(fn(Registers<usize>)),
 }
 
 static mut HANDLER: Handler = Handler::Address(|_| {});
@@ -28,7 +28,7 @@ pub unsafe fn install(handler: fn(address: usize)) {
 ///
 /// # Safety
 /// The same.
-pub unsafe fn install_with_registers(handler: fn(WideRegisters)) {
+pub unsafe fn install_with_registers(handler: fn(Registers<usize>)) {
     // SAFETY: the caller's promise.
     unsafe { route(Handler::Registers(handler)) }
 }
@@ -75,7 +75,7 @@ unsafe fn route(handler: Handler) {
     }
 }
 
-pub(crate) fn dispatch(registers: WideRegisters) {
+pub(crate) fn dispatch(registers: Registers<usize>) {
     // SAFETY: it was written once, before any interrupt.
     match unsafe { (&raw const HANDLER).read_volatile() } {
         Handler::Address(handler) => handler(registers.pc),

@@ -1,16 +1,6 @@
 //! Board support for the examples: printing, counting and exiting, with one API on every board.
 //!
-//! ```ignore
-//! board::entry!(main);
-//!
-//! fn main() -> board::Outcome {
-//!     let mut pmu = board::monitor()?;
-//!     let plan = plan![Event::CYCLES];
-//!     let ((), counts) = pmu.measure(&plan, || board::work::spin(1000))?;
-//!     board::println!("{counts}");
-//!     Ok(())
-//! }
-//! ```
+//! `examples/first.rs` is the shortest program that uses it.
 
 #![cfg_attr(not(feature = "linux"), no_std)]
 #![cfg_attr(target_arch = "mips", feature(asm_experimental_arch))]
@@ -18,6 +8,8 @@
 mod arch;
 mod boards;
 mod console;
+#[cfg(feature = "second-core")]
+pub mod cores;
 #[cfg(feature = "overflow-interrupt")]
 pub mod interrupt;
 #[cfg(feature = "virt-64")]

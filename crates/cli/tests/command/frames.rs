@@ -1,7 +1,7 @@
 //! `tickmark frames`.
 
 use tickmark::powerpc::Gekko;
-use tickmark::profile::{CallSlot, Node, Profiler, Tracer, history_words};
+use tickmark::profile::{CallSlot, Node, Profiler, history_words};
 use tickmark::report::log::Log;
 use tickmark::{Event, mock::Cpu, region};
 
@@ -18,23 +18,23 @@ pub fn game(physics: impl IntoIterator<Item = u64>, batch: usize) -> String {
     ];
     let (mut nodes, mut slots) = (Node::array::<5>(), [CallSlot::EMPTY; 100]);
     let profiler = Profiler::new(cpu.monitor().unwrap(), &mut nodes, &events).unwrap();
-    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    profiler.trace(&mut slots).unwrap();
     let mut storage = [0; history_words(3, 3, 20)];
-    let mut history = tracer.history(&mut storage).unwrap();
+    let mut history = profiler.history(&mut storage).unwrap();
     let mut log = Log::begin(String::new()).unwrap();
     log.clock(1_000_000).unwrap();
     let mut table = log.history("game", &history).unwrap();
     for (cycles, ended) in physics.into_iter().zip(1..) {
         {
-            region!(tracer, "update");
+            region!(profiler, "update");
             cpu.emit(Event::CYCLES, 1200);
-            region!(tracer, "physics");
+            region!(profiler, "physics");
             cpu.emit(Event::CYCLES, cycles);
             cpu.emit(events[1], cycles / 10);
             cpu.emit(events[2], 800);
         }
         {
-            region!(tracer, "draw");
+            region!(profiler, "draw");
             cpu.emit(Event::CYCLES, 24_000);
         }
         history.frame().unwrap();

@@ -2,7 +2,7 @@
 
 use object::Architecture::Arm;
 use tickmark::armv7::CortexA7;
-use tickmark::profile::{CallSlot, Name, Node, Profiler, Tracer, history_words};
+use tickmark::profile::{CallSlot, Name, Node, Profiler, history_words};
 use tickmark::report::log::Log;
 use tickmark::{Event, mock::Cpu};
 
@@ -117,16 +117,16 @@ fn frames_of_calls([outer, inner]: [usize; 2]) -> String {
     let cpu = Cpu::<CortexA7>::new();
     let (mut nodes, mut slots) = (Node::array::<4>(), [CallSlot::EMPTY; 16]);
     let profiler = Profiler::new(cpu.monitor().unwrap(), &mut nodes, &[Event::CYCLES]).unwrap();
-    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    profiler.trace(&mut slots).unwrap();
     let mut storage = [0; history_words(2, 1, 3)];
-    let mut history = tracer.history(&mut storage).unwrap();
+    let mut history = profiler.history(&mut storage).unwrap();
     let mut log = Log::begin(String::new()).unwrap();
     let mut table = log.history("game", &history).unwrap();
     for cycles in [1000, 1000, 9000] {
         let [outer, inner] = [outer, inner].map(|it| profiler.enter(Name::from_function(it)));
         cpu.emit(Event::CYCLES, cycles);
-        tracer.exit(inner);
-        tracer.exit(outer);
+        profiler.exit(inner);
+        profiler.exit(outer);
         history.frame().unwrap();
     }
     log.frames(&mut table, &mut history).unwrap();

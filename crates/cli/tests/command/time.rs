@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use tickmark::clock::{Monitor, Timer};
-use tickmark::profile::{CallSlot, Node, Profiler, Tracer, history_words};
+use tickmark::profile::{CallSlot, Node, Profiler, history_words};
 use tickmark::report::log::Log;
 use tickmark::{Event, Pmu, plan, region};
 
@@ -24,13 +24,13 @@ fn log_of(timer: Timer, frames: &[u64]) -> String {
 
     let (mut nodes, mut slots) = (Node::array::<4>(), [CallSlot::EMPTY; 4]);
     let profiler = Profiler::new(pmu, &mut nodes, &[Event::CYCLES, Event::INSTRUCTIONS]).unwrap();
-    let tracer = Tracer::new(&profiler, &mut slots).unwrap();
+    profiler.trace(&mut slots).unwrap();
     let mut storage = [0; history_words(2, 2, 1)];
-    let mut history = tracer.history(&mut storage).unwrap();
+    let mut history = profiler.history(&mut storage).unwrap();
     let mut table = log.history("game", &history).unwrap();
     for ticks in frames {
         {
-            region!(tracer, "physics");
+            region!(profiler, "physics");
             pass(*ticks);
         }
         history.frame().unwrap();

@@ -210,7 +210,7 @@ fn results() -> Result<(), Error> {
         "MissedFrames { overwritten: 0, frozen: 0, bypassed: 0 }",
     );
     let probes = profile.probe_cost(DCACHE_MISS).ok_or(Error::OutOfOrder)?;
-    reads(probes, "ProbeCost { inside: 0, whole: 0, sibling: 0 }");
+    reads(probes, "ProbeCost { inside: 0, whole: 0 }");
     #[cfg(feature = "display")]
     as_displayed(profile);
 

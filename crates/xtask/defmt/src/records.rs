@@ -31,7 +31,7 @@ pub fn send() -> Option<()> {
     // The second is too long for the line.
     for (depth, fits) in [(32, true), (100, false), (32, true)] {
         let stack = Stack::of_words(0, &[u32::MAX; 100]).with_walk(Walk::Copy);
-        let interrupted = Interrupted::new(Registers::default(), stack.with_depth(depth));
+        let interrupted = Interrupted::new(<Registers>::default(), stack.with_depth(depth));
         sampler.record(&interrupted);
         (log.stacks(&mut table, &sampler).is_ok() == fits).then_some(())?;
     }

@@ -6,7 +6,7 @@ use core::fmt::{self, Write};
 use core::hint::black_box;
 
 use tickmark::armv7::CortexA7;
-use tickmark::profile::{Interrupted, Stack, StackSampler, TimerStackSampler, Walk, WideRegisters};
+use tickmark::profile::{Interrupted, Registers, Stack, StackSampler, TimerStackSampler, Walk};
 use tickmark::report::log::{Log, Program};
 
 static SAMPLER: TimerStackSampler<200_000> = StackSampler::new();
@@ -43,10 +43,7 @@ unsafe extern "C" fn sample(pc: usize, lr: usize, sp: usize, fp: usize, top: usi
     let stack = unsafe { Stack::new(sp..top) }
         .with_walk(walk)
         .with_depth(256);
-    SAMPLER.record(&Interrupted::new_wide(
-        WideRegisters { pc, lr, sp, fp },
-        stack,
-    ));
+    SAMPLER.record(&Interrupted::new(Registers { pc, lr, sp, fp }, stack));
 }
 
 #[unsafe(no_mangle)]

@@ -70,8 +70,9 @@ fn check_records(frames: &[String]) -> Result<()> {
 
 fn build(features: &[&str]) -> Result<PathBuf> {
     let mut cargo = Target::ARMV7.cargo_on(MANIFEST, "rustc")?;
+    let script = paths::root().join(MANIFEST).with_file_name("link.x");
     cargo.args(args!(
-        "{REPORT_PROGRAMS} {features...} -- -Clink-arg=-Tdefmt.x"
+        "{REPORT_PROGRAMS} {features...} -- -Clink-arg=-T{script} -Clink-arg=-Tdefmt.x"
     ));
     cross::build_program(cargo.args(images::LINK_FLAGS))
 }

@@ -84,6 +84,7 @@ fn jobs() -> Vec<Job> {
         job("defmt", defmt::check),
         job("callers by signal", crate::stack_checks::signalled::check),
         job("threads", crate::marking_checks::check_threads),
+        job("two cores", crate::marking_checks::check_cores),
         job("manual", manual::check),
         job("recipes", recipes::check),
         job("aarch32-rt", recipes::check_aarch32),

@@ -49,7 +49,7 @@ pub fn check() -> Result<()> {
     ensure!(left.is_empty(), "the monitor that is nothing left {left:?}");
     let elf = link("profile")?;
     let found = profiling_in(&elf)?;
-    ensure!(found.len() == 4, "the search is blind: it found {found:?}");
+    ensure!(found.len() == 5, "the search is blind: it found {found:?}");
     linking::check_no_panics(&elf, "switch")?;
     check_on_systick(&elf)?;
 
@@ -108,7 +108,7 @@ fn write_recipes() -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Which of the three static profilers an image has, and whether regions add code to a function.
+/// Which of the profilers' statics an image has, and whether regions add code to a function.
 fn profiling_in(elf: &Path) -> Result<Vec<&'static str>> {
     let bytes = fs::read(elf)?;
     let file = object::File::parse(&*bytes)?;
@@ -119,7 +119,9 @@ fn profiling_in(elf: &Path) -> Result<Vec<&'static str>> {
         file.symbols()
             .any(|it| it.name().is_ok_and(|it| it.contains(part)))
     };
-    let statics = ["PROFILER", "TRACER", "THREADS"].into_iter().filter(has);
+    let statics = ["PROFILER", "TRACER", "CALL_SLOTS", "THREADS"]
+        .into_iter()
+        .filter(has);
     Ok(Vec::from_iter(
         statics.chain((with != without).then_some("code for regions")),
     ))

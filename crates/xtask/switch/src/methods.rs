@@ -4,13 +4,14 @@ use core::fmt::Write;
 use core::hint::black_box;
 
 use tickmark::measure::{Benchmark, Passes, SelfTest, Totals};
-use tickmark::profile::{StaticTracer, Threads, history_words};
+use tickmark::profile::{CallSlot, StaticProfiler, Threads, history_words};
 use tickmark::report::log::Log;
 use tickmark::{Error, Event, Pmu, plan, region};
 
 use crate::{Monitor, PROFILER, monitor, physics, step_world};
 
-static TRACER: StaticTracer<Monitor, 4, 8> = StaticTracer::new();
+static TRACER: StaticProfiler<Monitor, 4> = StaticProfiler::new();
+static mut CALL_SLOTS: [CallSlot<<Monitor as Pmu>::Core>; 8] = [CallSlot::EMPTY; 8];
 static THREADS: Threads<Monitor, 4, 2> = Threads::new();
 
 pub fn run(out: &mut impl Write) -> Result<(), Error> {
@@ -19,9 +20,11 @@ pub fn run(out: &mut impl Write) -> Result<(), Error> {
     // SAFETY: there is one thread.
     unsafe {
         TRACER.install(monitor()?, &events)?;
-        THREADS.identify_by(|| 0);
         THREADS.install(monitor()?, &events)?;
     }
+    let slots = &raw mut CALL_SLOTS;
+    // SAFETY: this runs once, and nothing else names the slots.
+    TRACER.trace(unsafe { &mut *slots })?;
     let mut storage = [0; history_words(4, 1, 1)];
     let mut history = TRACER.history(&mut storage)?;
     black_box([with_regions, without_regions].map(black_box::<fn()>))[0]();

@@ -8,7 +8,7 @@ mod work;
 
 use board::{Console, Monitor, Outcome, ensure, println};
 use tickmark::Event;
-use tickmark::profile::{Interrupted, OverflowStackSampler, StackSampler, WideRegisters};
+use tickmark::profile::{Interrupted, OverflowStackSampler, Registers, StackSampler};
 use tickmark::report::log::{Log, Program};
 
 board::entry!(main);
@@ -49,6 +49,6 @@ fn main() -> Outcome {
     Ok(())
 }
 
-fn on_interrupt(registers: WideRegisters) {
-    SAMPLER.on_overflow(&Interrupted::new_wide(registers, board::interrupt::stack()));
+fn on_interrupt(registers: Registers<usize>) {
+    SAMPLER.on_overflow(&Interrupted::new(registers, board::interrupt::stack()));
 }

@@ -3,7 +3,7 @@
 use core::arch::{asm, global_asm};
 
 use tickmark::powerpc;
-use tickmark::profile::WideRegisters;
+use tickmark::profile::Registers;
 
 use super::mmio::registers;
 
@@ -55,7 +55,7 @@ global_asm!(include_str!("../../start/dolphin_overflow.S"), options(raw));
 
 #[unsafe(no_mangle)]
 extern "C" fn board_irq(pc: usize, lr: usize, sp: usize, fp: usize) {
-    crate::interrupt::dispatch(WideRegisters { pc, lr, sp, fp });
+    crate::interrupt::dispatch(Registers { pc, lr, sp, fp });
 }
 
 pub unsafe fn route_overflow() {

@@ -2,7 +2,7 @@
 
 use core::arch::asm;
 
-use tickmark::profile::WideRegisters;
+use tickmark::profile::Registers;
 
 use super::mmio::registers;
 use super::{generic_timer, pl011, vectors};
@@ -43,6 +43,16 @@ pub unsafe fn init() {
     unsafe { vectors::install() };
 }
 
+/// Each core has its own vectors, and its own copy of the controller's registers that `enable` needs.
+#[cfg(feature = "second-core")]
+pub unsafe fn init_second_core() {
+    // SAFETY: the core starts as the first did, and the caller has set the handler.
+    unsafe {
+        vectors::install();
+        route_overflow();
+    }
+}
+
 /// Lets an interrupt through the controller, as far as the core's own mask.
 fn enable(interrupt: u32) {
     GICD_ISENABLER0.write(1 << interrupt);
@@ -71,7 +81,7 @@ pub unsafe fn unmask() {
 extern "C" fn board_irq(pc: usize, lr: usize, sp: usize, fp: usize) {
     let interrupt = GICC_IAR.read();
     if interrupt == PMU_INTERRUPT {
-        crate::interrupt::dispatch(WideRegisters { pc, lr, sp, fp });
+        crate::interrupt::dispatch(Registers { pc, lr, sp, fp });
     }
     if interrupt != SPURIOUS_INTERRUPT {
         GICC_EOIR.write(interrupt);

@@ -7,7 +7,7 @@ pub type Monitor = wiiu::Monitor<wiiu::Native>;
 
 super::imports::stubs! {
     ".balign 4", "blr";
-    OSSetPerformanceMonitor OSConsoleWrite _Exit
+    OSSetPerformanceMonitor OSGetCurrentThread OSGetCoreId OSConsoleWrite _Exit
 }
 
 unsafe extern "C" {

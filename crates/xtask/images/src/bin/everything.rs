@@ -10,7 +10,7 @@ use tickmark::catalog::{CoreInfo, Encoding, Id};
 use tickmark::console::{n3ds, vita, wiiu};
 use tickmark::measure::{Benchmark, Calibration, Context, Passes, Rotation, SelfTest, Totals};
 use tickmark::mock::{self, Cpu, Model};
-use tickmark::profile::{Clock, Interrupted, Profiler, Sampler, Slot, StackSampler, Tracer};
+use tickmark::profile::{Clock, Interrupted, Profiler, Sampler, Slot, StackSampler};
 use tickmark::report::log::{Log, Program};
 use tickmark::{
     Alarm, Core, Counter, CounterId, Error, Event, Interrupts, Plan, Pmu, aarch64, armv6, armv7,
@@ -215,14 +215,14 @@ fn profile<P: Interrupts>(mut pmu: P) -> Option<()> {
 }
 
 fn frames<P: Pmu>(profiler: &Profiler<'_, P, 2>, log: &mut Log<P::Core, Sink>) -> Option<()> {
-    let tracer = Tracer::new(profiler, any(&mut [])).ok()?;
-    let mut history = any(tracer.history(any(&mut [])).ok()?);
+    profiler.trace(any(&mut [])).ok()?;
+    let mut history = any(profiler.history(any(&mut [])).ok()?);
     history.use_clock(any(Clock::new(|| 0, 0))).ok()?;
     history
         .freeze_over(any(Event::CYCLES), any(0), any(0))
         .ok()?;
     history.freeze_over_ticks(any(0), any(0)).ok()?;
-    drop(tracer.region(any("")));
+    drop(profiler.region(any("")));
     history.frame().ok()?;
     let last = history.last()?;
     show(last.table(any(Event::CYCLES)));
