@@ -177,10 +177,9 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
         self.cpu
     }
 
-    /// False at EL0. The C library asks before it masks interrupts.
-    #[doc(hidden)]
+    /// False at EL0.
     #[inline(always)]
-    pub fn is_privileged(&self) -> bool {
+    pub(super) fn is_privileged(&self) -> bool {
         !self.in_user_mode && self.cpu.is_privileged()
     }
 

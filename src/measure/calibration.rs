@@ -63,9 +63,11 @@ impl<C: Core, const N: usize> Calibration<C, N> {
         ))
     }
 
-    /// [`new`](Self::new) and [`measure`](Self::measure) on a small stack, for the C library. `take`
-    /// is given each count in turn.
-    #[doc(hidden)]
+    /// [`new`](Self::new) and [`measure`](Self::measure) in one, for a small stack: `take` is given
+    /// each count in turn.
+    ///
+    /// # Errors
+    /// As for those two.
     pub fn measure_once<P: Pmu<Core = C>>(
         pmu: &mut P,
         plan: &Plan<C, N>,

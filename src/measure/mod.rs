@@ -17,7 +17,7 @@ mod context;
 mod passes;
 mod rotation;
 mod self_test;
-mod short_cuts;
+mod steps;
 mod sums;
 mod totals;
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 use tickmark::armv6::{self, Arm1176};
 use tickmark::clock::{self, AnyClock, TIME, Timer};
 use tickmark::profile::{Profile, Route, StaticProfiler, Threads};
-use tickmark::{Error, Event, Marks, Pmu, region};
+use tickmark::{Error, Event, Marks, Pmu};
 
 use crate::{Mock, leak, new_cpu};
 

@@ -104,7 +104,7 @@ typedef int32_t tickmark_status;
 typedef struct tickmark_handle {
 #ifndef TICKMARK_DISABLE
   uint64_t opaque_wide;
-  void *opaque[1534];
+  void *opaque[1244];
 #else
   char opaque;
 #endif
@@ -150,8 +150,8 @@ typedef void (*tickmark_work_fn)(void *context);
 // Room for one call path under any events, and for up to three under a few.
 typedef struct tickmark_node {
 #ifndef TICKMARK_DISABLE
-  uint64_t opaque_wide;
-  void *opaque[142];
+  uint64_t opaque_wide[33];
+  void *opaque[54];
 #else
   char opaque;
 #endif
@@ -1346,8 +1346,8 @@ TICKMARK_OFF_ tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm
 // that fit the counters together.
 #define TICKMARK_REGION_NODES(paths, events) \
   (((paths) + 2) * TICKMARK_PATH_BYTES_(events) / TICKMARK_NODE_BYTES_ + 3)
-#define TICKMARK_PATH_BYTES_(events) (sizeof(void *) > 4 ? 384 + 16 * (events) : 200 + 12 * (events))
-#define TICKMARK_NODE_BYTES_ (8 + 142 * sizeof(void *))
+#define TICKMARK_PATH_BYTES_(events) (sizeof(void *) > 4 ? 336 + 16 * (events) : 192 + 12 * (events))
+#define TICKMARK_NODE_BYTES_ (264 + 54 * sizeof(void *))
 
 // How many uint64_t give tickmark_names_buffer room for `names` names of `bytes` bytes in all.
 #define TICKMARK_NAME_WORDS(names, bytes) \
@@ -1383,7 +1383,7 @@ TICKMARK_SYMBOL_(__etext)
 // How many uint64_t give tickmark_history_begin room for at least `frames` frames, in which up to
 // `paths` call paths run, under `events` events. `paths` is no less than the regions' nodes less two.
 #define TICKMARK_HISTORY_WORDS(paths, events, frames) \
-  (((frames) + 8) * (7 + ((paths) + 3) * ((events) + 1)) + 128)
+  (((frames) + 8) * (7 + ((paths) + 3) * ((events) + 1)) + 73)
 
 // How many uint64_t give tickmark_trace_begin room for at least `calls` calls, on any core.
 #define TICKMARK_TRACE_WORDS(calls) ((sizeof(void *) > 4 ? 15 : 8) * ((calls) + 1))

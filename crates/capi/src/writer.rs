@@ -37,12 +37,13 @@ impl Writer {
 
     fn send(&self, bytes: &[u8]) -> fmt::Result {
         let length: u32 = bytes.len().try_into().map_err(|_| fmt::Error)?;
+        if length == 0 {
+            return Ok(());
+        }
         // SAFETY: `new` was promised this.
-        match length == 0
-            || unsafe { (self.write)(self.context, bytes.as_ptr().cast(), length) } == 0
-        {
-            true => Ok(()),
-            false => Err(fmt::Error),
+        match unsafe { (self.write)(self.context, bytes.as_ptr().cast(), length) } {
+            0 => Ok(()),
+            _ => Err(fmt::Error),
         }
     }
 }

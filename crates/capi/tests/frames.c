@@ -182,6 +182,11 @@ int main(void) {
   for (uint32_t core = 0; core < LENGTH(cores); core++) the_last_frame_can_be_read(cores[core]);
   the_ring_freezes_and_each_log_has_its_own_table();
   bad_calls_are_refused();
+  for (uint32_t core = 0; core < LENGTH(cores); core++) {
+    the_promised_frames_are_kept(cores[core], 1);
+    the_promised_frames_are_kept(cores[core], 30);
+  }
+  the_overlay_comes_by_the_line_and_fits_a_screen();
   log_a_spike();
   return 0;
 }

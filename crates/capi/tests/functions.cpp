@@ -16,8 +16,7 @@ QUIET uint32_t current(void) { return running; }
 QUIET void begin(uint32_t paths) {
   static tickmark_node nodes[64];
   reopen("gekko");
-  // Each node has room for three paths of this core, and the profiler keeps two paths' room.
-  OK(tickmark_regions_begin(&tm, "cycles", nodes, (paths + 4) / 3 < 3 ? 3 : (paths + 4) / 3));
+  OK(tickmark_regions_begin(&tm, "cycles", nodes, TICKMARK_REGION_NODES(paths, 1)));
   OK(tickmark_functions_begin(&tm));
 }
 
@@ -100,10 +99,12 @@ __attribute__((no_instrument_function)) int main(void) {
   CHECK(expect(1, 0, 1, 50).total.is_exact && expect(33, 0, 1, 9).total.is_exact);
 
   begin(2);
-  recurse(5);
-  recurse(5);
-  CHECK(expect(1, 0, 2, 10).total.is_exact);
-  EQUAL(expect(2, 1, 2, 8).dropped, 6);
+  uint32_t room = fill_paths();
+  begin(2);
+  recurse(room + 3);
+  recurse(room + 3);
+  CHECK(expect(1, 0, 2, 2 * room + 6).total.is_exact);
+  EQUAL(expect(room, room - 1, 2, 8).dropped, 6);
 
   begin(8);
   catcher();
@@ -126,6 +127,7 @@ __attribute__((no_instrument_function)) int main(void) {
   begin(8);
   preempted();
   CHECK(expect(3, 2, 1, 4321).total.is_exact);
+  EQUAL(expect(2, 1, 1, 4321).own.marks, TICKMARK_MARK_PREEMPTED);
   REFUSED(tickmark_functions_begin(&tm), OUT_OF_ORDER);
   OK(tickmark_log_begin(&tm, capture, printed));
   OK(tickmark_log_regions(&tm, "functions"));

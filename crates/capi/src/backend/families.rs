@@ -81,7 +81,7 @@ backend! {
     aarch64::Aarch64Core, TICKMARK_OPEN_USER_MODE => user_mode;
 
     fn may_mask(&self) -> bool {
-        self.is_privileged()
+        matches!(tickmark::Pmu::site(self), tickmark::driver::Site::Core { is_privileged: true, .. })
     }
 }
 backend!(mips::MipsCore);

@@ -26,9 +26,11 @@ pub const TOOLS: [&str; 3] = ["ld", "objcopy", "ar"];
 /// a stub archive, so the time base would be missing even where the module has it.
 const TIMED_VITA_OPEN: &str = "tickmark_open_vita";
 
-/// Nothing unwinds, and ARM's tables would import the unwinder.
+/// Nothing unwinds, and ARM's tables would import the unwinder. Of the debugging sections only
+/// `.debug_frame` stays, which is not loaded, so that a sample in the library finds its callers.
 const DISCARDS: &str = "SECTIONS { /DISCARD/ : {
-    *(.ARM.exidx* .ARM.extab* .gcc_except_table* .llvm* .comment .debug* .pdr)
+    *(.ARM.exidx* .ARM.extab* .gcc_except_table* .llvm* .comment .pdr)
+    *(.debug_[a-eg-z]*)
 } }";
 
 /// Writes the archive and the header into `folder`. With `core`, the archive holds no other.
@@ -109,7 +111,11 @@ fn compile(platform: Platform, core: Option<&str>) -> Result<PathBuf> {
     let is_host = platform == Platform::Host;
     if !is_host {
         // With `core` compiled for size too, and only the parts of it that are used.
-        let profile = [("OPT_LEVEL", "s"), ("LTO", "fat"), ("DEBUG", "false")];
+        let profile = [
+            ("OPT_LEVEL", "s"),
+            ("LTO", "fat"),
+            ("DEBUG", "line-tables-only"),
+        ];
         command.envs(profile.map(|(key, value)| (format!("CARGO_PROFILE_RELEASE_{key}"), value)));
     }
     if platform.architecture() == "aarch64" {
@@ -118,7 +124,7 @@ fn compile(platform: Platform, core: Option<&str>) -> Result<PathBuf> {
     }
     command
         .args(["--package=tickmark-capi", "--crate-type=staticlib", "--"])
-        .args(["-Ccodegen-units=1", "-Cdebuginfo=0"])
+        .arg("-Ccodegen-units=1")
         // Merged into one section, any constant would keep them all, and the code they lead to.
         .arg("-Cllvm-args=-enable-global-merge=false")
         .args(is_host.then_some("-Copt-level=0"))

@@ -37,7 +37,7 @@ pub fn allowed_imports(platform: Platform) -> &'static [&'static str] {
 }
 
 /// The archive exports the header's functions and nothing else, even weakly, imports only what is
-/// allowed, and has no variables.
+/// allowed, has no variables, and describes its call frames.
 pub fn check(platform: Platform, header: &Header, archive: &Path) -> Result<()> {
     let bytes = fs::read(archive)?;
     let (mut exports, mut imports) = (BTreeSet::new(), BTreeSet::new());
@@ -49,6 +49,7 @@ pub fn check(platform: Platform, header: &Header, archive: &Path) -> Result<()> 
                 exports.insert(symbol.name()?);
             }
         }
+        check_call_frames(&file)?;
         // The host's code is position-independent, so it has pointers for the loader to write.
         if platform != Platform::Host {
             check_no_variables(&file)?;
@@ -67,6 +68,35 @@ pub fn check(platform: Platform, header: &Header, archive: &Path) -> Result<()> 
     );
     imports.retain(|name| !allowed_imports(platform).contains(name));
     ensure!(imports.is_empty(), "the archive imports {imports:?}");
+    Ok(())
+}
+
+/// Each exported function has call-frame information, without which a stack would end in it.
+fn check_call_frames(file: &object::File<'_>) -> Result<()> {
+    let mut described = BTreeSet::new();
+    let tables = [".debug_frame", ".eh_frame"].map(|name| file.section_by_name(name));
+    for (_, relocation) in tables
+        .iter()
+        .flatten()
+        .flat_map(|table| table.relocations())
+    {
+        if let RelocationTarget::Symbol(index) = relocation.target() {
+            described.extend(
+                file.symbol_by_index(index)?
+                    .section_index()
+                    .map(|section| section.0),
+            );
+        }
+    }
+    for symbol in file.symbols().filter(|symbol| symbol.is_global()) {
+        let is_described =
+            (symbol.section_index()).is_none_or(|section| described.contains(&section.0));
+        ensure!(
+            is_described,
+            "{} has no call-frame information",
+            symbol.name()?
+        );
+    }
     Ok(())
 }
 

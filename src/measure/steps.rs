@@ -1,5 +1,4 @@
-//! The parts of a span, apart, so that the C library's usual case calls nothing and saves no
-//! registers. They are for spans that have no interrupts.
+//! The steps of a span, one by one.
 
 use core::mem::MaybeUninit;
 
@@ -8,7 +7,9 @@ use crate::driver::Handler;
 use crate::event::Disclosure;
 use crate::{Core, Count, Error, Pmu, Tally};
 
-#[doc(hidden)]
+/// The steps that [`start`](Self::start), [`poll`](Self::poll) and [`stop`](Self::stop) are made of, for a
+/// wrapper whose usual case must call nothing and save no registers. They are for spans that have no
+/// interrupts.
 impl<C: Core, const N: usize> Totals<C, N> {
     /// [`start`](Self::start), unless this gives `None`: then [`prepare`](Self::prepare) first.
     #[inline(always)]
@@ -26,6 +27,7 @@ impl<C: Core, const N: usize> Totals<C, N> {
         self.spans.advance_plainly(pmu, ends)
     }
 
+    /// Judges a look at the counters that went as `so_far` says, and adds it to the totals.
     #[inline(always)]
     pub fn finish_advance(
         &mut self,
