@@ -13,6 +13,7 @@ fn overlay(history: History<Monitor>, mut screen: Uart) -> Outcome {
     Ok(())
 }
 
-fn tracing() {
-    // example: StaticTracer
+fn tracing() -> Outcome {
+    // example: CallSlot
+    Ok(())
 }

@@ -10,13 +10,6 @@ fn stacks(mut log: UartLog, mut table: Sampling) -> Outcome {
     Ok(())
 }
 
-mod wide {
-    use super::*;
-
-    static SAMPLER: OverflowStackSampler<Monitor, 4096> = StackSampler::new();
-    // example: new_wide
-}
-
 fn naming(mut log: UartLog) -> Outcome {
     // example: log.thread
     // example: log.program

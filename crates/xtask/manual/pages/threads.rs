@@ -12,6 +12,17 @@ mod os {
     }
 }
 
+fn installing() -> Outcome {
+    // example: for each of two threads
+    Ok(())
+}
+
+async fn read_sensor() {}
+
+async fn waiting() {
+    // example: in_region
+}
+
 fn identifying() -> Outcome {
     // example: identify_by
     Ok(())
