@@ -62,8 +62,8 @@ pub struct Profiler<'a, P: Pmu, const GROUPS: usize = 1> {
 /// The tree of the latest profiler that was started over [`Node`]s. Each takes the next, so that a log
 /// can tell their regions apart.
 static LATEST_TREE: Word = Word::new();
-/// The [claim](Counting::claim) of the latest of those to load any core's counters.
-static LATEST_CLAIM: Word = Word::new();
+/// For each core, the [claim](Counting::claim) of the latest of those to load its counters.
+static LATEST_CLAIMS: [Word; 4] = [const { Word::new() }; 4];
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// The most bytes that [`start_in`](Self::start_in) takes for a node, whatever the events.
@@ -182,14 +182,17 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         setup: &Setup<'_, P::Core>,
     ) -> Result<(), Error> {
         Error::StorageTooSmall(RESERVED).unless(nodes.len() >= RESERVED)?;
-        let len = nodes.len().min(setup.max_paths.min(MOST_PATHS) + RESERVED);
+        // Every start lays them out alike, so a frame from an earlier one still finds paths there.
+        let len = nodes.len().min(MOST_PATHS + RESERVED);
         let (first, each) = (
             NonNull::from(nodes).cast(),
             size_of::<Node<'a, P::Core, GROUPS>>(),
         );
         let tree = LATEST_TREE.add_one();
-        let claim = core_at(pmu.site())
-            .map(|core| (&LATEST_CLAIM, core.wrapping_mul(CLAIMS) + tree % CLAIMS));
+        let claim = core_at(pmu.site()).map(|core| {
+            let word = &LATEST_CLAIMS[core % LATEST_CLAIMS.len()];
+            (word, core.wrapping_mul(CLAIMS) + tree % CLAIMS)
+        });
         self.start(pmu, setup, tree, claim, |_, counters| {
             // SAFETY: the caller's promise. A node is cells, with room for any events.
             counters.map(|_| unsafe { Nodes::new(first, len, each) })
@@ -213,6 +216,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     ) -> Result<(), Error> {
         Error::AlreadyInstalled.unless(self.is_idle())?;
         let mut hold = self.take_monitor(pmu);
+        // From here on, the frames of an earlier history cannot be read.
+        let root = RegionId::root(0, RegionId::tree_after(earlier_tree));
+        self.access.root_id.set(root.word);
         hold.claim = claim;
         let free = hold.pmu.counters() - hold.pmu.interrupting();
         let outcome = match hold.schedule.fill(setup, free, always_read::<P>()) {
@@ -226,7 +232,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         let outcome = outcome.and_then(|nodes| {
             // SAFETY: we hold the profiler, and nothing refers to an earlier tree.
             unsafe { (*self.tree.get()).write(Tree::new(nodes, setup.max_depth)) };
-            hold.forget_paths(RegionId::root(0, RegionId::tree_after(earlier_tree)));
+            hold.forget_paths(root);
             hold.give_turn(0);
             hold.mark_columns()
         });
@@ -270,11 +276,31 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         self.hold().map(Hold::finish)
     }
 
+    /// [`finish`](Self::finish) for a profiler that will start again, and so keeps its place in any
+    /// [`Roster`](super::Roster). It must then join again.
+    ///
+    /// # Errors
+    /// As for `finish`.
+    pub fn stop(&self) -> Result<(), Error> {
+        self.hold().map(Hold::stop)
+    }
+
+    /// Whether it has a place in a [`Roster`](super::Roster).
+    pub fn has_joined(&self) -> bool {
+        self.access.seats.get().is_some()
+    }
+
+    /// Gives up that place. It goes on as a profiler of its own.
+    pub fn leave_roster(&self) {
+        self.access.leave_roster();
+    }
+
     /// [`finish`](Self::finish) from any thread, for a profiler whose own has ended.
     ///
     /// # Safety
     /// Nothing may be using the profiler, and no switch hook may be told of it meanwhile.
     pub unsafe fn retire(&self) {
+        self.leave_roster();
         if !self.is_idle() {
             self.access.key.set(0);
             Hold {
@@ -548,7 +574,7 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Hold<'p, 'a, P, GROUPS> {
     }
 
     /// Leaves the profiler idle, and only then drops the monitor, whose `Drop` may panic.
-    pub(super) fn stop(self) {
+    fn stop(self) {
         let Self { profiler, .. } = self;
         mem::forget(self);
         // SAFETY: it is written, and an idle profiler does not look at it again.

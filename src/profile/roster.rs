@@ -28,7 +28,8 @@ pub(super) trait Seats {
     /// The calls that were left out, and whether there is any sign of a second thread.
     fn others(&self) -> (usize, bool);
 
-    fn vacate(&self, thread: u32);
+    /// Frees the seat that has this profiler.
+    fn vacate(&self, head: &Access);
 }
 
 /// One thread's place.
@@ -42,6 +43,15 @@ struct Seat {
 }
 
 impl Seat {
+    fn has(&self, head: &Access) -> bool {
+        core::ptr::eq(self.profiler.pointer(), head)
+    }
+
+    fn free(&self) {
+        self.profiler.set(0);
+        self.key.set(0);
+    }
+
     #[inline(always)]
     fn head(&self) -> Option<&Access> {
         // SAFETY: a profiler begins with its head, and joins for as long as it stays where it is.
@@ -205,12 +215,12 @@ impl<const THREADS: usize> Roster<THREADS> {
         let joined = profiler(thread).and_then(|profiler| {
             let mut hold = profiler.hold()?;
             let (access, root) = (&profiler.access, hold.tree().root().id());
-            let is_own = seat.head().is_some_and(|head| core::ptr::eq(head, access));
+            let is_own = seat.has(access);
             let is_free = is_own || access.seats.get().is_none();
             Error::OutOfOrder.unless(is_free && hold.tree().newest.get() == 0)?;
             seat.head()
                 .filter(|_| !is_own)
-                .inspect(|head| head.seats.set(None));
+                .inspect(|head| head.stand_alone());
             hold.forget_paths(RegionId::root(thread, root.tree()));
             access
                 .probes
@@ -228,8 +238,8 @@ impl<const THREADS: usize> Roster<THREADS> {
             Ok(profiler)
         });
         if joined.is_err() && seat.head().is_none_or(|head| head.is_in(Phase::Idle)) {
-            seat.head().inspect(|head| head.seats.set(None));
-            self.vacate(thread);
+            seat.head().inspect(|head| head.stand_alone());
+            seat.free();
         }
         let profiler = joined?;
         let outcome = calibrate(profiler);
@@ -253,7 +263,9 @@ impl<const THREADS: usize> Roster<THREADS> {
                 .iter()
                 .enumerate()
                 .filter(|(at, _)| *at != number);
-            seats.filter_map(|(_, seat)| Some((seat, seat.head()?)))
+            seats.filter_map(|(_, seat)| {
+                Some((seat, seat.head().filter(|head| !head.is_in(Phase::Idle))?))
+            })
         };
         let mut unswitched = others().filter(|(_, head)| !head.is_switched.is_set());
         Error::CoreInUse
@@ -405,11 +417,11 @@ impl<const THREADS: usize> Seats for Roster<THREADS> {
         )
     }
 
-    fn vacate(&self, thread: u32) {
-        if let Some(seat) = self.seats.get(thread as usize) {
-            seat.profiler.set(0);
-            seat.key.set(0);
-        }
+    fn vacate(&self, head: &Access) {
+        self.seats
+            .iter()
+            .filter(|seat| seat.has(head))
+            .for_each(Seat::free);
     }
 }
 
@@ -442,8 +454,16 @@ impl<const THREADS: usize> fmt::Debug for Roster<THREADS> {
 impl Access {
     pub(super) fn leave_roster(&self) {
         if let Some(seats) = self.seats.get() {
-            self.seats.set(None);
-            seats.vacate(self.root().thread());
+            self.stand_alone();
+            seats.vacate(self);
+        }
+    }
+
+    /// Takes regions directly again.
+    fn stand_alone(&self) {
+        self.seats.set(None);
+        if self.key.get() == caller::NOBODY {
+            self.key.set(self.owner.get());
         }
     }
 

@@ -46,7 +46,8 @@ impl<'e, C: Core> Setup<'e, C> {
         self
     }
 
-    /// Takes no more call paths than this, even if there is room. A history's storage goes by it.
+    /// Has [`Profiler::start_in`](super::Profiler::start_in) take no more call paths than this, even if
+    /// there is room. A history's storage goes by them.
     #[must_use]
     pub const fn max_paths(mut self, paths: usize) -> Self {
         self.max_paths = paths;

@@ -127,7 +127,8 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     ///
     /// # Safety
     /// The thread must stay on this monitor's core, and `switch_to` may not interrupt this call. A
-    /// ticket must go back on the thread that it was given to.
+    /// ticket must go back on the thread that it was given to. No other thread may still be reading a
+    /// history from the time that it had this thread's number.
     pub unsafe fn install<'e>(
         &'static self,
         pmu: P,
@@ -145,7 +146,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
                 .get(thread as usize)
                 .ok_or(Error::OutOfRange)?;
             if !own.profiler.is_idle() {
-                own.profiler.hold()?.stop();
+                own.profiler.stop()?;
             }
             // SAFETY: only this thread has this number.
             unsafe { own.install(pmu, setup) }?;

@@ -122,7 +122,7 @@ cfg_if::cfg_if! {
             {
                 let number: usize;
                 // SAFETY: this is `svcGetProcessorID`, which changes only these registers.
-                unsafe { asm!("svc 0x11", out("r0") number, clobber_abi("C"), options(nostack)) };
+                unsafe { asm!("svc 0x11", out("r0") number, out("r1") _, out("r2") _, out("r3") _, out("r12") _, options(nostack)) };
                 Some(number)
             }
             #[cfg(not(target_os = "horizon"))]

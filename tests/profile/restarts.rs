@@ -151,3 +151,36 @@ fn a_monitor_whose_drop_panics_is_dropped_once() {
     drop(profiler);
     assert_eq!(drops.get(), 1);
 }
+
+#[test]
+fn a_frame_from_before_a_fresh_start_has_no_figures_for_the_new_regions() {
+    static THREADS: Threads<Pi, 4, 1> = Threads::new();
+    let (cpu, mut storage) = (new_cpu::<Arm1176>(), [0; 128]);
+    install(&THREADS, cpu);
+    let mut history = THREADS.history(&mut storage).unwrap();
+    {
+        region!(THREADS, "menu");
+        cpu.emit(Event::CYCLES, 9000);
+    }
+    history.frame().unwrap();
+    let frame = history.last().unwrap();
+    install(&THREADS, cpu);
+    drop(THREADS.region("boss"));
+    assert_eq!(frame.region(1).unwrap().total(Event::CYCLES).value(), None);
+    assert!(history.last().is_none());
+}
+
+#[test]
+fn a_start_that_fails_leaves_no_frame_to_be_misread() {
+    let (profiler, mut storage) = (Profiler::idle(), [0; 512]);
+    start(&profiler);
+    let mut history = profiler.history(&mut storage).unwrap();
+    history.frame().unwrap();
+    profiler.finish().unwrap();
+    let (pmu, events) = (
+        new_cpu::<Arm1176>().monitor().unwrap(),
+        [Event::INSTRUCTIONS],
+    );
+    assert!(profiler.start_in(pmu, &mut [], &events).is_err());
+    assert!(history.last().is_none());
+}

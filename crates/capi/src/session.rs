@@ -62,9 +62,10 @@ pub(crate) struct Session<B: Backend> {
     pub(crate) timer: Published<()>,
     /// Idle until regions begin.
     pub(crate) profiler: ProfilerOf<B>,
-    /// These two are written as regions begin, so that opening a handle pays for neither.
+    /// Written as regions begin, so that opening a handle does not pay for it.
     kept: UnsafeCell<MaybeUninit<MaybeKept<B>>>,
-    regions: Cell<MaybeUninit<Regions<B>>>,
+    /// Present once regions have first begun.
+    regions: Cell<Option<Regions<B>>>,
     pub(crate) machine: B::Machine,
 }
 
@@ -203,6 +204,7 @@ impl<B: Backend> Session<B> {
                 log: None,
                 table: None,
             }));
+            (&raw mut (*place).regions).write(Cell::new(None));
             Published::init(&raw mut (*place).ring);
             Published::init(&raw mut (*place).timer);
             (&raw mut (*place).profiler).write(Profiler::idle());
@@ -302,7 +304,7 @@ impl<B: Backend> Call<B> {
     ) -> Outcome<&'static mut B> {
         require(!self.state.is_counting(), TICKMARK_ERROR_COUNTERS_IN_USE)?;
         let regions = regions(self.monitor()?.0);
-        self.session.regions.set(MaybeUninit::new(regions));
+        self.session.regions.set(Some(regions));
         self.header.set_ready(false);
         // SAFETY: we hold the lock.
         unsafe { (*self.session.kept.get()).write(None) };
@@ -331,8 +333,12 @@ impl<B: Backend> Call<B> {
 
     #[inline(always)]
     pub(crate) fn regions(&self) -> Outcome<Regions<B>> {
-        // SAFETY: `lend` wrote it for this profiler.
-        (self.profiler()).map(|_| unsafe { self.session.regions.get().assume_init() })
+        self.profiler()?;
+        Ok(self
+            .session
+            .regions
+            .get()
+            .ok_or(TICKMARK_ERROR_NO_REGIONS)?)
     }
 
     /// Runs the library's own reporting, which neither the totals nor any region should count.
@@ -366,10 +372,9 @@ impl<B: Backend> Call<B> {
         if let Ok(ring) = self.ring() {
             ring.stop();
         }
+        let retire = self.session.regions.get().map(|regions| regions.retire);
         // SAFETY: the header has a program close a handle only while nothing else uses it.
-        let is_own = self
-            .regions()
-            .map_or(true, |regions| unsafe { (regions.retire)(self) });
+        let is_own = retire.is_none_or(|retire| unsafe { retire(self) });
         self.header.close();
         // SAFETY: no other call gets past the seal now, so the monitor is ours to move out.
         let mut monitor = unsafe { self.session.monitor.get().read() };

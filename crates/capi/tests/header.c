@@ -5,18 +5,18 @@
 // A second time, for its guard.
 #include "tickmark.h"
 
-// Programs that are built already rely on these layouts.
-#define FROZEN(type, bytes) typedef char type##_has_changed[sizeof(type) == (bytes) ? 1 : -1]
-FROZEN(tickmark_handle, 8 + 1534 * sizeof(void *));
-FROZEN(tickmark_node, 8 + 142 * sizeof(void *));
-FROZEN(tickmark_threads, 24 * sizeof(void *));
-FROZEN(tickmark_slot, 8);
-FROZEN(tickmark_hit, 8);
-FROZEN(tickmark_error, 16);
-FROZEN(tickmark_history, 48);
-FROZEN(tickmark_frame_region, 56 + (sizeof(void *) + 7) / 8 * 8);
-FROZEN(tickmark_count, 24);
-FROZEN(tickmark_region, 88 + 2 * sizeof(void *));
+// The sizes that the manual and the header's macros go by.
+#define SIZED(type, bytes) typedef char type##_has_another_size[sizeof(type) == (bytes) ? 1 : -1]
+SIZED(tickmark_handle, 8 + 1244 * sizeof(void *));
+SIZED(tickmark_node, TICKMARK_NODE_BYTES_);
+SIZED(tickmark_threads, 73 * sizeof(void *));
+SIZED(tickmark_slot, 2 * sizeof(void *));
+SIZED(tickmark_hit, 2 * sizeof(void *));
+SIZED(tickmark_error, 16);
+SIZED(tickmark_history, 40);
+SIZED(tickmark_frame_region, 56 + (sizeof(void *) + 7) / 8 * 8);
+SIZED(tickmark_count, 24);
+SIZED(tickmark_region, 88 + 2 * sizeof(void *));
 
 tickmark_handle handle = TICKMARK_INIT;
 

@@ -10,7 +10,7 @@ enum { WORKERS = 3, CALLS = 2000 };
 
 tickmark_threads tickmark_global;
 static tickmark_node nodes[8];
-static pthread_barrier_t all_ready;
+static pthread_barrier_t all_ready, in_step;
 
 static struct worker {
   pthread_t thread;
@@ -86,9 +86,45 @@ static void each_thread_that_joins_has_its_own_regions(void) {
   }
 }
 
+static void *stay_in_a_region(void *context) {
+  struct worker *own = context;
+  OK(tickmark_open(&own->tm, "gekko", 0));
+  OK(tickmark_regions_begin(&own->tm, "cycles", own->nodes, LENGTH(own->nodes)));
+  OK(tickmark_threads_join(&tickmark_global, &own->tm));
+  for (int call = 0; call < 2; call++) {
+    TICKMARK_REGION(&tm, "job");
+    OK(tickmark_mock_emit(&own->tm, "cycles", 5));
+    pthread_barrier_wait(&in_step);
+    pthread_barrier_wait(&in_step);
+  }
+  tickmark_region job = region_of(&own->tm, 1);
+  CHECK(job.calls == 2 && job.total.value == 10 && job.total.is_exact);
+  OK(tickmark_close(&own->tm));
+  return NULL;
+}
+
+static void a_handle_whose_regions_have_ended_still_leads_to_the_others(void) {
+  OK(pthread_barrier_init(&in_step, NULL, 2));
+  OK(pthread_create(&workers[0].thread, NULL, stay_in_a_region, &workers[0]));
+  pthread_barrier_wait(&in_step);
+  OK(tickmark_regions_end(&tm));
+  pthread_barrier_wait(&in_step);
+  pthread_barrier_wait(&in_step);
+  OK(tickmark_regions_begin(&tm, "cycles", nodes, LENGTH(nodes)));
+  pthread_barrier_wait(&in_step);
+  OK(pthread_join(workers[0].thread, NULL));
+  EQUAL(tickmark_threads_current(&tickmark_global), 0);
+
+  OK(tickmark_regions_end(&tm));
+  OK(tickmark_threads_join(&tickmark_global, NULL));
+  OK(tickmark_regions_begin(&tm, "cycles", nodes, LENGTH(nodes)));
+  EQUAL(tickmark_threads_current(&tickmark_global), TICKMARK_MAX_THREADS);
+}
+
 int main(void) {
   OK(pthread_barrier_init(&all_ready, NULL, WORKERS + 1));
   a_second_thread_is_counted_and_left_out();
   each_thread_that_joins_has_its_own_regions();
+  a_handle_whose_regions_have_ended_still_leads_to_the_others();
   return 0;
 }

@@ -74,7 +74,12 @@ static void each_thread_has_its_own_regions(const char *core) {
   OK(tickmark_log_regions_of(&tm, &audio, "game"));
   REFUSED(tickmark_log_regions_of(&tm, NULL, "game"), NULL);
   OK(tickmark_log_end(&tm));
-  CHECK(was_printed(" thread=0 foreign=2 ") && was_printed(" thread=3 foreign=2 "));
+  CHECK(was_printed(" thread=0 foreign=2 ") && was_printed(" thread=3 tree=") && was_printed("foreign=2 "));
+
+  // Once it has left, the handle takes its own regions directly.
+  OK(tickmark_threads_join(&tickmark_global, NULL));
+  { TICKMARK_REGION(&tm, "alone"); }
+  OK(tickmark_region_read(&tm, 3, 0, &region));
 }
 
 // Each handle of the mock has a core of its own, so one serves both threads here.

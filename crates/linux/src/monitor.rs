@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
+use std::thread::{self, ThreadId};
+
 use tickmark::driver::{MOST_COUNTERS, ThisCore};
 use tickmark::{Core, Error};
 
@@ -32,8 +34,8 @@ pub struct Monitor<C = Generic, K: Kernel = Native> {
     pub(crate) groups: Groups<K>,
     pub(crate) meters: RefCell<Meters>,
     pub(crate) is_running: bool,
-    /// That of the process whose events these are.
-    generation: u32,
+    /// The generation of the process whose events these are, and its thread.
+    owner: (u32, ThreadId),
     thread: ThisCore,
 }
 
@@ -95,7 +97,7 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
     pub(crate) fn new(kernel: K, needs_counters: bool) -> Result<Self, Refusal> {
         let machine = Machine::survey(kernel, needs_counters)?;
         Ok(Self {
-            generation: machine.kernel.generation(),
+            owner: (machine.kernel.generation(), this_thread()),
             machine,
             choices: [None; MOST_COUNTERS],
             groups: Groups::NONE,
@@ -105,10 +107,11 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
         })
     }
 
-    /// Whether the open events count the parent of this process. They must then be left alone.
+    /// Whether the open events count the parent of this process, or a dead thread whose static profiler
+    /// this one has come by. They must then be left alone.
     #[inline]
     pub(crate) fn is_inherited(&self) -> bool {
-        self.generation != self.machine.kernel.generation()
+        self.owner != (self.machine.kernel.generation(), this_thread())
     }
 
     #[inline]
@@ -156,8 +159,14 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
                 are_behind: false,
             };
             (self.groups, self.choices, self.is_running) = (groups, choices, false);
-            self.generation = self.machine.kernel.generation();
+            self.owner = (self.machine.kernel.generation(), this_thread());
         }
         Ok(())
     }
+}
+
+#[inline]
+fn this_thread() -> ThreadId {
+    thread_local!(static ID: ThreadId = thread::current().id());
+    ID.with(|id| *id)
 }

@@ -233,7 +233,10 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     /// A path's total and self cost of the event at this position.
     #[inline(always)]
     fn counts(&self, path: &'a PathOn<'a, C>, position: usize) -> Option<[Count; 2]> {
-        let (index, column) = self.columns.of(position)?;
+        let (index, column) = self
+            .columns
+            .of(position)
+            .filter(|_| self.legend.is_current())?;
         self.point_paths_at_rows();
         let flags = Flags::from_bits_retain(self.header.flags);
         let raw_of = |path: &PathOn<'a, C>| match self.row(path) {

@@ -242,7 +242,7 @@ impl<B: Backend> Kept<B> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(platform = "host"), inline(always))]
     fn store_region(
         &self,
         number: u32,

@@ -10,7 +10,7 @@ use tickmark::{Error, Event, Pmu};
 use crate::backend::{self, Backend};
 use crate::failure::{Outcome, require};
 use crate::pointers::{place, places, text};
-use crate::session::{Call, GROUPS, MAX_EVENTS, ProfilerOf, Regions};
+use crate::session::{Call, GROUPS, MAX_EVENTS, ProfilerOf, Regions, Session};
 use crate::status::*;
 use crate::types::*;
 
@@ -36,7 +36,10 @@ pub unsafe extern "C" fn tickmark_regions_begin(
     // SAFETY: the header's contract.
     let status = unsafe {
         locked!(tm, |call| {
-            rejoin = call.state.rejoin;
+            rejoin = call
+                .state
+                .rejoin
+                .filter(|_| call.session.profiler.has_joined());
             // The storage may be that which is in use, so this comes before any reference to it.
             require(call.profiler().is_err(), Error::OutOfOrder)?;
             require(
@@ -47,8 +50,10 @@ pub unsafe extern "C" fn tickmark_regions_begin(
             backend::follow_switches(tm, true)?;
             let paths = (count as usize).saturating_mul(MOST_PATHS_PER_NODE);
             let begun = call.begin_regions(events, storage, paths);
-            (begun.and_then(|()| Ok(calibrate(tm, call.profiler()?)?)))
-                .inspect_err(|_| _ = call.retire_regions())
+            (begun.and_then(|()| Ok(calibrate(tm, call.profiler()?)?))).inspect_err(|_| {
+                let _ = call.session.profiler.stop();
+                let _ = backend::follow_switches(tm, false);
+            })
         })
     };
     match rejoin {
@@ -94,7 +99,7 @@ pub unsafe extern "C" fn tickmark_regions_end(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
-            call.profiler()?.finish()?;
+            call.profiler()?.stop()?;
             let stopped = call.stop_if_idle();
             stopped.and(backend::follow_switches(tm, false))
         })
@@ -123,9 +128,7 @@ pub unsafe extern "C" fn tickmark_region_enter(
 #[inline(always)]
 pub(super) unsafe fn enter(tm: *mut Handle, name: Name) -> *const Ticket {
     // SAFETY: the caller's promise.
-    unsafe {
-        unlocked!(tm, |session| Ticket::of(session.profiler.enter_inline(name)), else ptr::null())
-    }
+    unsafe { unlocked!(tm, |session| Ticket::of(session.enter(name)), else ptr::null()) }
 }
 
 /// Ends a region, on the thread that opened it. A null or spent ticket does nothing.
@@ -136,7 +139,7 @@ pub(super) unsafe fn enter(tm: *mut Handle, name: Name) -> *const Ticket {
 pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ticket) {
     let ticket = profile::Ticket::from_raw(ticket.addr());
     // SAFETY: the header's contract.
-    unsafe { unlocked!(tm, |session| session.profiler.exit_inline(ticket), else ()) }
+    unsafe { unlocked!(tm, |session| session.exit(ticket), else ()) }
 }
 
 /// Ends a frame: looks for wraps, gives the counters to the next group of events, and after
@@ -182,6 +185,25 @@ impl Ticket {
     }
 }
 
+/// The host has too many cores for all their probes to share one stack frame.
+impl<B: Backend> Session<B> {
+    #[inline(always)]
+    fn enter(&self, name: Name) -> profile::Ticket {
+        #[cfg(platform = "host")]
+        return self.profiler.enter(name);
+        #[cfg(not(platform = "host"))]
+        return self.profiler.enter_inline(name);
+    }
+
+    #[inline(always)]
+    fn exit(&self, ticket: profile::Ticket) {
+        #[cfg(platform = "host")]
+        self.profiler.exit(ticket);
+        #[cfg(not(platform = "host"))]
+        self.profiler.exit_inline(ticket);
+    }
+}
+
 impl<B: Backend> Call<B> {
     #[inline(never)]
     fn begin_regions(
@@ -221,7 +243,7 @@ impl<B: Backend> Call<B> {
         is_own
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(platform = "host"), inline(always))]
     fn read_region(&self, number: u32, event: u32, place: &mut MaybeUninit<Region>) -> Outcome {
         let found = self.profiler()?.read_path(number, |path| {
             (path.cost_at(event as usize)).map(|cost| Region::store(path, cost, place))

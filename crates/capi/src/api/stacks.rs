@@ -5,7 +5,6 @@ use core::ops::Range;
 use core::ptr;
 
 use tickmark::Error;
-use tickmark::driver::{Words, WordsOf};
 use tickmark::profile::{Interrupted, RegionId, Registers, Stack, StackSampler, Walk};
 use tickmark::report::log::{Log, Program};
 
@@ -178,9 +177,8 @@ impl<B: Backend> Stacks<B> {
                 Some(stack.with_walk(self.walk).with_depth(self.depth))
             }
         };
-        // On the host, the model of a 32-bit core stands for 32-bit code.
-        let is_narrow = size_of::<WordsOf<B>>() == size_of::<u32>() * WordsOf::<B>::LEN
-            && u32::try_from(pc).is_ok();
+        // A host's tests may describe 32-bit code.
+        let is_narrow = cfg!(platform = "host") && u32::try_from(pc | sp).is_ok();
         let interrupted = match stack {
             None => Interrupted::at(pc),
             Some(stack) if is_narrow => {

@@ -166,20 +166,20 @@ pub unsafe extern "C" fn tickmark_log_regions_of(
     unsafe { locked!(tm, |call| call.log_regions_of(from, text(label)?)) }
 }
 
-/// Joins again, unless the handle has been replaced.
+/// Joins again, unless the handle has gone to another thread.
 ///
 /// # Safety
 /// As for [`tickmark_threads_join`].
 unsafe fn rejoin(threads: *mut Threads, tm: *mut Handle) -> Status {
-    let has_it =
-        |members: &Members| (0..TICKMARK_MAX_THREADS).any(|thread| members.handle(thread) == tm);
+    let is_own = |members: &Members| members.handle(members.roster.thread()) == tm;
     // SAFETY: the caller's promise.
     unsafe {
-        match Members::at(threads).is_ok_and(has_it) {
-            true => tickmark_threads_join(threads, tm),
-            false => TICKMARK_OK,
+        if Members::at(threads).is_ok_and(is_own) {
+            return tickmark_threads_join(threads, tm);
         }
+        unlocked!(tm, |session| session.profiler.leave_roster(), else ());
     }
+    TICKMARK_OK
 }
 
 /// # Safety

@@ -75,28 +75,21 @@ pub fn check(platform: Platform, library: &Path, scratch: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A handler that was written for 32 bits calls the wide functions, or is warned.
+/// No address that a handler gives is narrowed on its way to the library.
 fn check_no_address_is_cut(platform: Platform, library: &Path, scratch: &Path) -> Result<()> {
-    let compile = |body: &str| {
-        let source = scratch.join("handler.c");
-        let handler = format!("void handler(tickmark_handle *tm, uintptr_t pc) {{ {body} }}");
-        fs::write(&source, format!("#include <tickmark.h>\n{handler}\n"))?;
-        let mut gcc = platform.compiler("gcc")?;
-        process::output(gcc.args(args!("-ffreestanding -Werror -S -o- -I {library} {source}")))
-    };
-    for function in ["tickmark_sample", "tickmark_sample_overflow"] {
-        let code = compile(&format!("{function}(tm, pc);"))?;
-        ensure!(
-            code.contains(&format!("{function}_wide")),
-            "{function} cuts its address"
-        );
-    }
-    let refusal = compile("tickmark_interrupted it = {pc};").err();
-    ensure!(
-        refusal.is_some_and(|error| error.to_string().contains("use tickmark_wide_interrupted")),
-        "tickmark_interrupted cuts its registers with no warning"
-    );
-    Ok(())
+    const HANDLER: &str = "#include <tickmark.h>
+void handler(tickmark_handle *tm, uintptr_t pc) {
+  tickmark_interrupted interrupted = {pc, pc, pc, pc, 0, 0, 0};
+  tickmark_sample(tm, pc), tickmark_sample_overflow(tm, pc), tickmark_sample_from(tm, &interrupted);
+}
+";
+    let source = scratch.join("handler.c");
+    fs::write(&source, HANDLER)?;
+    let mut gcc = platform.compiler("gcc")?;
+    gcc.args(args!(
+        "-ffreestanding -Wconversion -Werror -S -o- -I {library} {source}"
+    ));
+    process::output(&mut gcc).map(drop)
 }
 
 /// The words after the mnemonic. A branch has none, since its hex address could pass for a register.

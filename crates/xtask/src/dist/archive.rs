@@ -33,6 +33,12 @@ const DISCARDS: &str = "SECTIONS { /DISCARD/ : {
     *(.debug_[a-eg-z]*)
 } }";
 
+const HOST_FLAGS: [&str; 3] = [
+    "-Copt-level=0",
+    "-Cdebuginfo=line-tables-only",
+    "-Cllvm-args=-force-dwarf-frame-section",
+];
+
 /// Writes the archive and the header into `folder`. With `core`, the archive holds no other.
 pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &Path) -> Result<()> {
     let scratch = tempfile::tempdir_in(folder)?;
@@ -120,14 +126,16 @@ fn compile(platform: Platform, core: Option<&str>) -> Result<PathBuf> {
     }
     if platform.architecture() == "aarch64" {
         // So that it fits a relocated program, and one whose system keeps x18 for itself.
-        command.env("RUSTFLAGS", "-Crelocation-model=pie -Zfixed-x18");
+        // Its call frames go in `.debug_frame` too, which takes no room in firmware.
+        let flags = "-Crelocation-model=pie -Zfixed-x18 -Cforce-unwind-tables=no";
+        command.env("RUSTFLAGS", flags);
     }
     command
         .args(["--package=tickmark-capi", "--crate-type=staticlib", "--"])
         .arg("-Ccodegen-units=1")
         // Merged into one section, any constant would keep them all, and the code they lead to.
         .arg("-Cllvm-args=-enable-global-merge=false")
-        .args(is_host.then_some("-Copt-level=0"))
+        .args(is_host.then_some(HOST_FLAGS).into_iter().flatten())
         .envs(core.map(|core| ("TICKMARK_CORE", core)));
     process::run(&mut command)?;
     Ok(artifacts.join("libtickmark_capi.a"))
