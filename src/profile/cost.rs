@@ -65,7 +65,7 @@ pub(super) struct Net {
     /// The flags of its children, and of all that is below it.
     of_children: Flags,
     below: Flags,
-    marks: Marks,
+    pub(super) marks: Marks,
 }
 
 impl Net {
@@ -135,7 +135,7 @@ impl Net {
     }
 
     #[inline(always)]
-    fn has_value(&self) -> bool {
+    pub(super) fn has_value(&self) -> bool {
         Count::new(0).marked(self.marks).value().is_some()
     }
 

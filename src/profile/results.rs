@@ -133,7 +133,8 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
     #[inline(never)]
     pub fn cost(&self, event: Event<P::Core>) -> Cost {
         let position = event.position_in(self.events());
-        (position.and_then(|position| self.cost_at(position))).unwrap_or(Cost::absent(event))
+        (position.and_then(|position| self.hold.cost_apart(self.node, position)))
+            .unwrap_or(Cost::absent(event))
     }
 
     /// [`cost`](Self::cost) for the event at this position of [`events`](Self::events), which is

@@ -257,6 +257,7 @@ impl<const THREADS: usize> Roster<THREADS> {
             true => self.thread() as usize,
             false => self.seat_of(key),
         };
+        Error::OutOfRange.unless(number < THREADS || !self.is_numbered.is_set())?;
         let others = || {
             let seats = self
                 .seats

@@ -273,14 +273,14 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     /// Takes out the samples that are there now, oldest first, while more may arrive. Those that
     /// the iterator does not reach stay.
     pub fn drain(&self) -> impl Iterator<Item = Sample> {
-        (0..self.waiting()).map_while(|_| self.take_if(|_| true))
+        (0..self.waiting()).map_while(|_| self.take_if(|region| region.word != usize::MAX))
     }
 
-    /// Takes out the oldest sample, if its region is wanted.
+    /// Takes out the oldest sample, if its region is wanted. A free slot's has every bit set.
     #[inline(always)]
     pub(crate) fn take_if(&self, is_wanted: impl FnOnce(RegionId<'_>) -> bool) -> Option<Sample> {
         self.tail.advance(self.slots.as_ref(), |slot| {
-            let region = RegionId::from_word(slot.tag.get().checked_sub(1)?);
+            let region = RegionId::from_word(slot.tag.get().wrapping_sub(1));
             is_wanted(region).then(|| {
                 let address = slot.address.get();
                 slot.tag.set(0);

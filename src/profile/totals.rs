@@ -57,9 +57,33 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
     /// `None` if no group counts the event.
     #[inline(always)]
     pub(super) fn cost(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Cost> {
-        if GROUPS > 1 && self.schedule.groups().len() > 1 {
-            return self.rotated_cost(path, position, self.turns(path, position));
+        match self.is_rotated() {
+            true => self.rotated_cost(path, position, self.turns(path, position)),
+            false => self.single_cost(path, position),
         }
+    }
+
+    /// [`cost`](Self::cost) for a report, which has little stack to spare.
+    #[inline(always)]
+    pub(super) fn cost_apart(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Cost> {
+        match self.is_rotated() {
+            true => self.rotated_cost(path, position, self.turns(path, position)),
+            false => self.single_cost_apart(path, position),
+        }
+    }
+
+    #[inline(always)]
+    fn is_rotated(&self) -> bool {
+        GROUPS > 1 && self.schedule.groups().len() > 1
+    }
+
+    #[inline(never)]
+    fn single_cost_apart(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Cost> {
+        self.single_cost(path, position)
+    }
+
+    #[inline(always)]
+    fn single_cost(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Cost> {
         let share = self.share(path, 0, position)?;
         Some(share.cost(self.counts(&share, path)))
     }

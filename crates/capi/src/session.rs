@@ -207,7 +207,8 @@ impl<B: Backend> Session<B> {
             (&raw mut (*place).regions).write(Cell::new(None));
             Published::init(&raw mut (*place).ring);
             Published::init(&raw mut (*place).timer);
-            (&raw mut (*place).profiler).write(Profiler::idle());
+            // An idle profiler is all zeroes, and this takes less code than making one.
+            (&raw mut (*place).profiler).write_bytes(0, 1);
         }
         Ok(())
     }

@@ -46,7 +46,7 @@ static void each_thread_has_its_own_regions(const char *core) {
   running = TICKMARK_MAX_THREADS;
   REFUSED(tickmark_threads_join(&tickmark_global, &tm), OUT_OF_RANGE);
   running = AUDIO;
-  REFUSED(tickmark_threads_join(&tickmark_global, &tm), OUT_OF_ORDER);
+  REFUSED(tickmark_threads_join(&tickmark_global, &tm), CORE_IN_USE);
   OK(tickmark_regions_begin(&audio, "cycles", audio_nodes, LENGTH(audio_nodes)));
   OK(tickmark_threads_join(&tickmark_global, &audio));
 
@@ -64,7 +64,8 @@ static void each_thread_has_its_own_regions(const char *core) {
     running = 0;
     library(&tm, 700);
   }
-  expect(&tm, 1, "update", 0, 700);
+  OK(tickmark_region_read(&tm, 1, 0, &region));
+  CHECK(region.total.value == 700 && region.total.marks == TICKMARK_MARK_PREEMPTED);
   expect(&tm, 2, "mix", 1, 700);
   REFUSED(tickmark_region_read(&tm, 3, 0, &region), NO_SUCH_INDEX);
   expect(&audio, 1, "mix", 0, 4321);

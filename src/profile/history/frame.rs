@@ -251,17 +251,17 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         };
         let has_moved = || self.legend.has_moved(column) || self.raw(position) != Some(0);
         let mut net = Net::of(path, column, self.shift(column), has_moved, raw_of);
-        let has_run = !net.flags.is_empty();
-        net.flags |= flags;
-        let mut marks = Marks::from_bits_retain(self.header.marks);
+        net.marks |= Marks::from_bits_retain(self.header.marks);
         // The column's marks follow the divider as it is now.
-        marks.set(Marks::APPROXIMATE, self.shift(column) != 0);
-        // What did not run cost nothing, if anything could have been counted.
-        let [total, own] = net.counts(path);
-        Some(match has_run || total.marked(marks).value().is_none() {
-            true => [total.marked(marks), own.marked(marks)],
-            false => [Count::new(0); 2],
-        })
+        if self.shift(column) != 0 {
+            net.marks |= Marks::APPROXIMATE;
+        }
+        match net.flags.is_empty() && flags.contains(Flags::COUNTED) && net.has_value() {
+            // What did not run cost nothing, if anything could have been counted.
+            true => net.marks = Marks::empty(),
+            false => net.flags |= flags,
+        }
+        Some(net.counts(path))
     }
 }
 

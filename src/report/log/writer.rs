@@ -350,13 +350,13 @@ impl<C: Core, W: Write> Log<C, W> {
     /// The number by which the log knows this region's tree.
     #[inline(always)]
     pub(super) fn tree(&mut self, region: RegionId<'_>) -> u64 {
+        if region.tree() == 0 {
+            return 0;
+        }
         if self.first_tree == 0 {
             self.first_tree = region.tree();
         }
-        match region.tree() {
-            0 => 0,
-            _ => region.trees_since(self.first_tree) as u64,
-        }
+        region.trees_since(self.first_tree) as u64
     }
 
     pub(super) fn record(&mut self, kind: &str) -> Result<Record<'_>, fmt::Error> {

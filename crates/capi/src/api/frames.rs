@@ -4,8 +4,8 @@ use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 use core::slice;
 
-use tickmark::profile::{CallSlot, Clock};
-use tickmark::{Error, Event};
+use tickmark::profile::{self, CallSlot, Clock};
+use tickmark::{Core, Count, Error, Event};
 
 use crate::backend::Backend;
 use crate::failure::{Outcome, require};
@@ -252,17 +252,12 @@ impl<B: Backend> Kept<B> {
         let (last, position, event) = (self.history.last(), event as usize, self.event(event)?);
         let region = last.as_ref().and_then(|frame| frame.region(number));
         let region = region.ok_or(TICKMARK_ERROR_NO_SUCH_INDEX)?;
-        let [total, own] = region
-            .counts_at(position)
-            .unwrap_or_else(|| [region.total(event); 2]);
-        place.write(FrameRegion {
-            total: total.into(),
-            own: own.into(),
-            // Every name but the root's came from C.
-            name: region.name().as_c().unwrap_or(c"".as_ptr()),
-            calls: region.calls(),
-            parent: region.parent().map_or(0, |parent| parent.number()),
-        });
+        let Some([total, own]) = region.counts_at(position) else {
+            let absent = region.total(event);
+            FrameRegion::store(region, absent, absent, place);
+            return Ok(());
+        };
+        FrameRegion::store(region, total, own, place);
         Ok(())
     }
 
@@ -270,5 +265,27 @@ impl<B: Backend> Kept<B> {
     fn report(&self, event: u32, writer: Writer) -> Outcome {
         let event = self.event(event)?;
         (self.history.last()).map_or(Ok(()), |frame| writer.line(&frame.table(event)))
+    }
+}
+
+impl FrameRegion {
+    /// Field by field, since a whole struct would be built on the stack and copied.
+    #[inline(always)]
+    fn store<C: Core>(
+        region: profile::FrameRegion<'_, '_, C>,
+        total: Count,
+        own: Count,
+        place: &mut MaybeUninit<Self>,
+    ) {
+        let place = place.as_mut_ptr();
+        // SAFETY: these are the fields of `place`, and none has a destructor.
+        unsafe {
+            (*place).total = CCount::from(total);
+            (*place).own = CCount::from(own);
+            // The root and the functions have no text.
+            (*place).name = region.name().as_c().unwrap_or(c"".as_ptr());
+            (*place).calls = region.calls();
+            (*place).parent = region.parent().map_or(0, |parent| parent.number());
+        }
     }
 }

@@ -259,9 +259,9 @@ impl Region {
         let place = place.as_mut_ptr();
         // SAFETY: these are the fields of `place`, and none has a destructor.
         unsafe {
-            (*place).total = cost.total.into();
-            (*place).own = cost.own.into();
-            (*place).worst = cost.worst.into();
+            (*place).total = CCount::from(cost.total);
+            (*place).own = CCount::from(cost.own);
+            (*place).worst = CCount::from(cost.worst);
             (*place).calls = path.calls();
             (*place).dropped = path.drops().dropped();
             // The root and the functions have no text.

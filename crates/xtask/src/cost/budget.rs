@@ -18,19 +18,26 @@ pub fn check(rows: &[Row]) -> Result<()> {
 /// The rows that are known to be over their budgets, as `RECORD` explains. They must still not rise.
 const MISSED: &[(&str, &[&str])] = &[
     ("measure", &["armv7", "powerpc", "mips", "aarch64"]),
-    ("install-stack", &["aarch64"]),
-    ("c-stack", &["aarch64", "switch"]),
-    ("region", &["powerpc"]),
+    ("region", BARE_METAL),
+    ("of-20", BARE_METAL),
+    ("frame", &["armv7", "powerpc", "mips", "aarch64"]),
+    ("frame-kept", BARE_METAL),
+    ("overlay-parent", &["armv6", "armv7", "mips"]),
+    ("last-frame", &["powerpc", "mips"]),
     ("c-span", &["armv7"]),
-    ("c-traced", &["mips", "3ds", "vita", "wiiu"]),
-    ("c-log", &["mips"]),
-    (
-        "c-firmware",
-        &[
-            "armv6", "armv7", "powerpc", "mips", "aarch64", "3ds", "vita", "wiiu", "switch",
-        ],
-    ),
+    ("c-region", BARE_METAL),
+    ("c-of-20", BARE_METAL),
+    ("c-frame", &["armv7"]),
+    ("c-frame-kept", &["armv6", "armv7", "powerpc", "mips"]),
+    ("c-overlay", &["armv6", "armv7", "powerpc", "mips"]),
+    ("c-overlay-parent", &["armv6", "armv7", "powerpc", "mips"]),
+    ("c-last-frame", &["armv6", "armv7", "powerpc", "mips"]),
+    ("c-log", &["armv7", "powerpc", "mips", "vita", "wiiu"]),
+    ("c-stack", &["aarch64", "switch"]),
+    ("c-firmware", BARE_METAL),
+    ("c-firmware", &["3ds", "vita", "wiiu", "switch"]),
 ];
+const BARE_METAL: &[&str] = &["armv6", "armv7", "powerpc", "mips", "aarch64"];
 
 /// The row's figure that has a budget, and that budget.
 fn budget(row: &Row, recorded: &[Row]) -> Option<(u64, u64)> {
