@@ -21,7 +21,6 @@ pub trait Width {
     const FIRST_WIDE: usize;
     const IS_WIDE: bool;
     const NO_EXTRA: Self::Extra;
-    const NO_SUMS: Self::Sums;
 
     /// As much of `steps` as a call can take.
     fn steps(steps: u64) -> Self::Steps;
@@ -136,7 +135,6 @@ impl<const N: usize> Width for [u32; N] {
     const FIRST_WIDE: usize = N;
     const IS_WIDE: bool = false;
     const NO_EXTRA: () = ();
-    const NO_SUMS: Self::Sums = [[0; 3]; N];
 
     #[inline(always)]
     fn steps(steps: u64) -> u32 {
@@ -213,7 +211,6 @@ impl<const N: usize, const WIDE: usize> Width for WideWords<N, WIDE> {
     const FIRST_WIDE: usize = N - WIDE;
     const IS_WIDE: bool = true;
     const NO_EXTRA: Disclosure = Disclosure::NONE;
-    const NO_SUMS: Self::Sums = [[0; 4]; N];
 
     #[inline(always)]
     fn steps(steps: u64) -> u64 {

@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::id::IN_LOG;
-use super::roster::{Probes, Seats};
+use super::seat::{Probes, Seats};
 use super::{RegionId, Ticket};
 use crate::Error;
 use crate::driver::Site;

@@ -26,7 +26,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     ///
     /// `empty` must open and end one region. `nested` must do the same, under the same name, with
     /// another region inside it. Neither region stays in the profile. Wrappers that open
-    /// [functions](Name::from_function) are measured apart from those that open named regions.
+    /// [functions](super::Name::from_function) are measured apart from those that open named regions.
     ///
     /// ```
     /// use tickmark::profile::{Node, Profiler};

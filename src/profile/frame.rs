@@ -7,10 +7,11 @@
 #![allow(unsafe_code)]
 
 use super::access::Phase;
+use super::hold::Hold;
 use super::node::{Calls, Place, Total};
 use super::path::Flags;
 use super::probe::always_read;
-use super::profiler::{Hold, PathOf};
+use super::profiler::PathOf;
 use super::{Profiler, RegionId};
 use crate::counter::for_each_counter;
 use crate::driver::{BASE, Words, WordsOf};

@@ -5,7 +5,7 @@
 use super::access::{Access, Phase};
 use super::path::{Flags, Via};
 use super::profiler::PathOf;
-use super::roster::Probes;
+use super::seat::Probes;
 use super::tree::Fault;
 use super::{Name, Profiler, Route, Ticket};
 use crate::counter::for_each_counter;
@@ -36,7 +36,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
                 key => profiler.open(key, name, via),
             }
         },
-        // SAFETY: the same.
+        // SAFETY: the head is that of the profiler that this probe came from.
         exit: |head: *const Access, ticket| unsafe { &*head.cast::<Self>() }.exit(ticket),
     };
 
@@ -282,7 +282,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         let (tree, innermost) = unsafe { (self.tree(), self.innermost()) };
         let is_its = |path: &&PathOf<'a, P>| path.ticket.get() == ticket.0 & !Ticket::DROPPED;
         let outside = (innermost.lineage().find(is_its)).and_then(|path| path.parent.get());
-        let ending = outside.map(|outside| innermost.lineage().take_while(|it| !it.is(outside)));
+        let ending =
+            outside.map(|outside| innermost.lineage().take_while(|path| !path.is(outside)));
         for path in ending.into_iter().flatten() {
             if path.is(tree.sink) && !tree.is_scratch.get() {
                 path.count_call();

@@ -2,7 +2,8 @@
 
 use core::fmt;
 
-use super::profiler::{Hold, PathOf};
+use super::hold::Hold;
+use super::profiler::PathOf;
 use super::{Cost, Drops, Name, ProbeCost, RegionId};
 use crate::{Event, Pmu};
 

@@ -7,57 +7,11 @@ use core::fmt;
 use super::access::{Access, Phase, core_at, key_at};
 use super::id::MOST_THREADS;
 use super::path::Via;
+use super::seat::{Probes, Seat, Seats};
 use super::{Name, Profiler, RegionId, Route, Ticket};
 use crate::driver::Site;
 use crate::sync::{Volatile, Word, caller};
 use crate::{Error, Pmu};
-
-/// A profiler's probes, which take it by its head.
-pub(super) struct Probes {
-    pub(super) enter: unsafe fn(*const Access, Name, Via) -> Ticket,
-    pub(super) exit: unsafe fn(*const Access, Ticket),
-}
-
-/// What a profiler asks of its roster, of whatever size.
-pub(super) trait Seats {
-    /// Opens a region that named a profiler, in the caller's own.
-    fn redirect(&self, name: Name) -> Ticket;
-
-    fn exit(&self, ticket: Ticket);
-
-    /// The calls that were left out, and whether there is any sign of a second thread.
-    fn others(&self) -> (usize, bool);
-
-    /// Frees the seat that has this profiler.
-    fn vacate(&self, head: &Access);
-}
-
-/// One thread's place.
-struct Seat {
-    /// The thread's [key](caller), or 0 while the seat is free.
-    key: Word,
-    /// The address of its profiler, once that has started.
-    profiler: Word,
-    /// What tells its core from the others, if its monitor counts a whole core and that is known.
-    core: Word,
-}
-
-impl Seat {
-    fn has(&self, head: &Access) -> bool {
-        core::ptr::eq(self.profiler.pointer(), head)
-    }
-
-    fn free(&self) {
-        self.profiler.set(0);
-        self.key.set(0);
-    }
-
-    #[inline(always)]
-    fn head(&self) -> Option<&Access> {
-        // SAFETY: a profiler begins with its head, and joins for as long as it stays where it is.
-        unsafe { self.profiler.pointer::<Access>().as_ref() }
-    }
-}
 
 /// Knows the profilers of up to `THREADS` threads or cores, and sends each region to the caller's own.
 ///
@@ -449,40 +403,5 @@ impl<const THREADS: usize> fmt::Debug for Roster<THREADS> {
         f.debug_struct("Roster")
             .field("foreign", &self.foreign.get())
             .finish_non_exhaustive()
-    }
-}
-
-impl Access {
-    pub(super) fn leave_roster(&self) {
-        if let Some(seats) = self.seats.get() {
-            self.stand_alone();
-            seats.vacate(self);
-        }
-    }
-
-    /// Takes regions directly again.
-    fn stand_alone(&self) {
-        self.seats.set(None);
-        if self.key.get() == caller::NOBODY {
-            self.key.set(self.owner.get());
-        }
-    }
-
-    /// Notes that a switch hook says who is running, and keeps the others out of the counts.
-    pub(super) fn follow_switches(&self) {
-        self.is_numbered.set(1);
-        self.is_switched.set(1);
-    }
-
-    /// The calls that were left out as other threads', and the profiler's own thread if it is one of
-    /// several.
-    #[inline(always)]
-    pub(super) fn others(&self) -> (u64, Option<u32>) {
-        let (more, is_one_of_several) = self.seats.get().map_or((0, false), Seats::others);
-        let thread = self.root().thread();
-        (
-            self.foreign.get() as u64 + more as u64,
-            is_one_of_several.then_some(thread),
-        )
     }
 }

@@ -3,8 +3,9 @@
 use super::Cost;
 use super::columns::{Column, Columns};
 use super::cost::{Net, Raw, events};
+use super::hold::Hold;
 use super::path::Flags;
-use super::profiler::{Hold, PathOf};
+use super::profiler::PathOf;
 use crate::driver::{Words, WordsOf};
 use crate::event::Width;
 use crate::sync::word_of;

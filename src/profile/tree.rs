@@ -223,7 +223,10 @@ impl<'a, W: Words> Tree<'a, W> {
             None => parent.first_child.set(Some(path)),
         }
         let mut link = self.bucket_of(parent, name);
-        while let Some(other) = link.get().filter(|it| !it.is(self.root()) && is_older(it)) {
+        while let Some(other) = link
+            .get()
+            .filter(|other| !other.is(self.root()) && is_older(other))
+        {
             link = &other.next_by_address;
             (path.collisions).set(path.collisions.get().saturating_add(1));
         }

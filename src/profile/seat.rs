@@ -1,0 +1,90 @@
+//! What a roster and its profilers know of each other.
+
+#![allow(unsafe_code)]
+
+use super::access::Access;
+use super::path::Via;
+use super::{Name, Ticket};
+use crate::sync::{Word, caller};
+
+/// A profiler's probes, which take it by its head.
+pub(super) struct Probes {
+    pub(super) enter: unsafe fn(*const Access, Name, Via) -> Ticket,
+    pub(super) exit: unsafe fn(*const Access, Ticket),
+}
+
+/// What a profiler asks of its roster, of whatever size.
+pub(super) trait Seats {
+    /// Opens a region that named a profiler, in the caller's own.
+    fn redirect(&self, name: Name) -> Ticket;
+
+    fn exit(&self, ticket: Ticket);
+
+    /// The calls that were left out, and whether there is any sign of a second thread.
+    fn others(&self) -> (usize, bool);
+
+    /// Frees the seat that has this profiler.
+    fn vacate(&self, head: &Access);
+}
+
+/// One thread's place.
+pub(super) struct Seat {
+    /// The thread's [key](caller), or 0 while the seat is free.
+    pub(super) key: Word,
+    /// The address of its profiler, once that has started.
+    pub(super) profiler: Word,
+    /// What tells its core from the others, if its monitor counts a whole core and that is known.
+    pub(super) core: Word,
+}
+
+impl Seat {
+    pub(super) fn has(&self, head: &Access) -> bool {
+        core::ptr::eq(self.profiler.pointer(), head)
+    }
+
+    pub(super) fn free(&self) {
+        self.profiler.set(0);
+        self.key.set(0);
+    }
+
+    #[inline(always)]
+    pub(super) fn head(&self) -> Option<&Access> {
+        // SAFETY: a profiler begins with its head, and joins for as long as it stays where it is.
+        unsafe { self.profiler.pointer::<Access>().as_ref() }
+    }
+}
+
+impl Access {
+    pub(super) fn leave_roster(&self) {
+        if let Some(seats) = self.seats.get() {
+            self.stand_alone();
+            seats.vacate(self);
+        }
+    }
+
+    /// Takes regions directly again.
+    pub(super) fn stand_alone(&self) {
+        self.seats.set(None);
+        if self.key.get() == caller::NOBODY {
+            self.key.set(self.owner.get());
+        }
+    }
+
+    /// Notes that a switch hook says who is running, and keeps the others out of the counts.
+    pub(super) fn follow_switches(&self) {
+        self.is_numbered.set(1);
+        self.is_switched.set(1);
+    }
+
+    /// The calls that were left out as other threads', and the profiler's own thread if it is one of
+    /// several.
+    #[inline(always)]
+    pub(super) fn others(&self) -> (u64, Option<u32>) {
+        let (more, is_one_of_several) = self.seats.get().map_or((0, false), Seats::others);
+        let thread = self.root().thread();
+        (
+            self.foreign.get() as u64 + more as u64,
+            is_one_of_several.then_some(thread),
+        )
+    }
+}
