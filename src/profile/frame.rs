@@ -150,7 +150,10 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         self.time(false);
         let flags = self.look().inspect_err(|_| self.time(true))?;
         profiler.access.set_phase(Phase::Settling);
-        profiler.paused_at.set(*self.values());
+        // Word by word, since a copy of them all may become a call.
+        for_each_counter!(id in P::Core::LAYOUT.counters => {
+            set_word(&profiler.paused_at, id, self.values().wide_of(id));
+        });
         self.add_open_calls(|steps| steps);
         if profiler.access.was_preempted() {
             self.mark_preempted();

@@ -57,7 +57,7 @@ const KNOWN: &[(&str, &str, &str)] = &[
     ("armv7r-none-eabihf", "-Ctarget-feature=-fp64", "float=d16 has_isb native=arm"),
     ("armv7-sony-vita-newlibeabihf", "", "float=any has_isb native=arm thumb2"),
     ("armv5te-none-eabi", "", ""),
-    ("thumbv7em-none-eabihf", "", ""),
+    ("thumbv7em-none-eabihf", "", "m_profile"),
     // Its `target_os` is the 3DS's, whose system calls come only with `native=arm`.
     ("aarch64-nintendo-switch-freestanding", "", "native=aarch64"),
     ("powerpc-unknown-linux-gnu", "-Ctarget-cpu=7400", "native=powerpc"),

@@ -31,7 +31,7 @@ const MISSED: &[(&str, &[&str])] = &[
     ("c-frame-kept", &["armv6", "armv7", "powerpc", "mips"]),
     ("c-overlay", &["armv6", "armv7", "powerpc", "mips"]),
     ("c-overlay-parent", &["armv6", "armv7", "powerpc", "mips"]),
-    ("c-last-frame", &["armv6", "armv7", "powerpc", "mips"]),
+    ("c-last-frame", &["armv6", "powerpc", "mips"]),
     ("c-log", &["armv7", "powerpc", "mips", "vita", "wiiu"]),
     ("c-stack", &["aarch64", "switch"]),
     ("c-firmware", BARE_METAL),
