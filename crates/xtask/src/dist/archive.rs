@@ -33,6 +33,9 @@ const DISCARDS: &str = "SECTIONS { /DISCARD/ : {
     *(.debug_[a-eg-z]*)
 } }";
 
+/// wut's `elf2rpl` fails on a program that has this section.
+pub const STACK_NOTE: &str = ".note.GNU-stack";
+
 const HOST_FLAGS: [&str; 3] = [
     "-Copt-level=0",
     "-Cdebuginfo=line-tables-only",
@@ -81,6 +84,9 @@ fn link_member(platform: Platform, library: &Path, exports: &[&str], object: &Pa
         if symbol.is_undefined() {
             objcopy.args(["--strip-unneeded-symbol", symbol.name()?]);
         }
+    }
+    if platform == Platform::Wiiu {
+        objcopy.args(["--remove-section", STACK_NOTE]);
     }
     if let Some((section, bytes)) = float_neutral_abi(platform, object)? {
         let content = object.with_extension("abi");

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind};
 
+use super::archive::STACK_NOTE;
 use super::header::Header;
 use super::platform::Platform;
 use crate::{process, tools};
@@ -50,6 +51,10 @@ pub fn check(platform: Platform, header: &Header, archive: &Path) -> Result<()> 
             }
         }
         check_call_frames(&file)?;
+        ensure!(
+            platform != Platform::Wiiu || file.section_by_name(STACK_NOTE).is_none(),
+            "no `.rpx` can be made with {STACK_NOTE}"
+        );
         // The host's code is position-independent, so it has pointers for the loader to write.
         if platform != Platform::Host {
             check_no_variables(&file)?;
