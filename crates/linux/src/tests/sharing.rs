@@ -156,3 +156,21 @@ fn a_childs_profiler_counts_again_from_the_next_frame() {
     let cost = profile.find(&["work"]).unwrap().cost(Event::INSTRUCTIONS);
     assert_eq!(cost.total.value(), Some(100));
 }
+
+/// A static profiler passes to a new thread that is given its dead owner's identity.
+#[test]
+#[allow(unsafe_code)]
+fn another_thread_is_not_given_the_first_ones_counts() {
+    struct Passed<T>(T);
+    // SAFETY: the first thread only waits while the second has it.
+    unsafe impl<T> Send for Passed<T> {}
+
+    let (mut pmu, _kernel) = generic(World::pc());
+    pmu.choose(&ONE);
+    pmu.resume().unwrap();
+    let passed = Passed(&pmu);
+    let read = move || { passed }.0.peek(Counters::C0).err();
+    let refusal = std::thread::scope(|scope| scope.spawn(read).join().unwrap());
+    assert_eq!(refusal, Some(Error::Disturbed));
+    assert!(pmu.peek(Counters::C0).is_ok());
+}
