@@ -235,3 +235,48 @@ fn a_disturbed_count_never_passes() {
         }
     }
 }
+
+/// A boot whose count is steady, and whose line 5 is no part of any figure.
+fn with_spare_line(origin: &str) -> String {
+    let records = [
+        "begin core=arm1176",
+        "counts label=a",
+        "event of=1 name=cycles",
+        "count of=1 event=cycles value=5",
+        "thread id=0 name=main",
+    ];
+    let texts = (0..)
+        .zip(records)
+        .map(|(at, record)| format!("@tm1 {at} {record}{origin}"));
+    let texts = Vec::from_iter(texts);
+    let checksums = texts
+        .iter()
+        .map(|text| checksum(format!("{text} ").as_bytes()));
+    let end = format!(
+        "@tm1 5 end sum={}{origin}",
+        checksums.fold(0, u32::wrapping_add)
+    );
+    chain!(&texts, [&end]).map(|text| sealed(text)).collect()
+}
+
+#[test]
+fn lost_lines_that_may_hide_a_reset_do_not_pass() {
+    let doubt = "1 figure compared, 0 up by more than 10%, lost lines may hide a reset";
+    let whole = with_spare_line("");
+    for holed in [without(&whole, &[5]), whole.replace("main *", "\n")] {
+        gate(&whole, &holed).ends(2, &format!("INCONCLUSIVE: {doubt}"));
+        gate(&holed, &whole).ends(2, doubt);
+        diff(&whole, &holed, &format!("{GATE} --allow-incomparable")).shows(doubt);
+        diff(&whole, &holed, "").exits(0);
+        gate(&cycles("value=1"), &holed).ends(1, "FAIL");
+    }
+}
+
+#[test]
+fn a_run_number_or_the_sum_rules_out_a_reset() {
+    let numbered = with_spare_line(" cpu=0 run=7");
+    gate(&numbered, &without(&numbered, &[5])).shows("PASS");
+    let whole = with_spare_line("");
+    let damaged = whole.replace("main", "mein");
+    gate(&whole, &damaged.repeat(2)).shows("PASS");
+}

@@ -70,3 +70,21 @@ fn lost_or_missing_samples_are_not_compared() {
         .refused("neither log has samples of `other`");
     diff(V1, V1, "--samples").refused("--old-elf");
 }
+
+#[test]
+fn a_few_lost_samples_may_hide_a_reset() {
+    let at = ["100"; 200].join(",");
+    let whole = boot(&[
+        "sampling hz=1000".into(),
+        "samples of=1 before=0 lost=0 at=100".into(),
+        format!("samples of=1 before=1 lost=0 at={at}"),
+    ]);
+    let (holed, elf) = (without(&whole, &[3]), program(Arm, &[("a", &[0], None)]));
+    let files = [
+        ("old", whole.as_bytes()),
+        ("new", holed.as_bytes()),
+        ("elf", &elf),
+    ];
+    let line = "diff old new --samples --old-elf elf --new-elf elf --fail-above 5";
+    run(line, &files).ends(2, "lost lines may hide a reset");
+}

@@ -37,7 +37,7 @@ pub struct Args {
     /// Compare only these events
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     event: Vec<String>,
-    /// Let figures that cannot be compared pass; they are still listed
+    /// Let figures that cannot be compared pass, and logs that may hide a reset; they are still listed
     #[arg(long, requires = "fail_above")]
     allow_incomparable: bool,
     /// The boot of OLD to use: a number from 1, or `last`, the last with results
@@ -80,11 +80,13 @@ pub enum Outcome {
 
 impl Outcome {
     /// From the numbers of figures that are over the limit, not comparable, and within it.
-    fn of(args: &Args, [over, unknown]: [u64; 2], within: u64, is_ambiguous: bool) -> Self {
+    fn of(args: &Args, [over, unknown]: [u64; 2], within: u64, boots: &[&Boot]) -> Self {
         let is_strict = args.fail_above.is_some() && !args.allow_incomparable;
+        let is_ambiguous = boots.iter().any(|boot| boot.is_ambiguous);
+        let is_in_doubt = unknown > 0 || boots.iter().any(|boot| boot.may_hide_reset);
         if over > 0 {
             Self::Fail
-        } else if within == 0 || is_ambiguous || (is_strict && unknown > 0) {
+        } else if within == 0 || is_ambiguous || (is_strict && is_in_doubt) {
             Self::Inconclusive
         } else {
             Self::Pass
@@ -102,6 +104,12 @@ impl Outcome {
     fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
+}
+
+/// What a gate's summary adds, since no one figure shows this doubt.
+fn hidden_reset(args: &Args, boots: &[&Boot]) -> Option<String> {
+    let applies = args.fail_above.is_some() && boots.iter().any(|boot| boot.may_hide_reset);
+    applies.then(|| "lost lines may hide a reset".into())
 }
 
 struct Comparison<'b> {
@@ -145,7 +153,7 @@ impl<'b> Comparison<'b> {
             self.args,
             [Verdict::Over, Verdict::UNKNOWN].map(|it| self.count(it)),
             self.count(Verdict::Within),
-            self.boots.iter().flatten().any(|boot| boot.is_ambiguous),
+            self.boots.as_flattened(),
         )
     }
 
@@ -165,6 +173,7 @@ impl<'b> Comparison<'b> {
         ];
         let others = others.into_iter().filter(|(figures, _)| *figures > 0);
         parts.extend(others.map(|(figures, state)| format!("{} {state}", grouped(figures))));
+        parts.extend(hidden_reset(self.args, self.boots.as_flattened()));
         self.outcome().heads(limit, &joined(parts, ", "))
     }
 }

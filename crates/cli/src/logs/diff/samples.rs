@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::Outcome;
+use super::{Outcome, hidden_reset};
 use crate::logs::model::{Boot, Kind, Sampling, Source, present};
 use crate::logs::symbols::{self, Program, Symbols, parse_offset};
 use crate::logs::text::{Text, counted, grouped, joined, percent, sum};
@@ -154,13 +154,19 @@ impl<'b> Comparison<'b> {
         changes.filter(|it| it.verdict == verdict).count() as u64
     }
 
+    fn boots(&self) -> Vec<&'b Boot> {
+        self.sections
+            .iter()
+            .flat_map(|section| section.boots)
+            .collect()
+    }
+
     pub fn outcome(&self) -> Outcome {
-        let mut boots = self.sections.iter().flat_map(|it| it.boots);
         Outcome::of(
             self.args,
             [Verdict::Over, Verdict::Incomparable].map(|it| self.count(it)),
             self.count(Verdict::Noise) + self.count(Verdict::Changed),
-            boots.any(|boot| boot.is_ambiguous),
+            &self.boots(),
         )
     }
 
@@ -175,6 +181,7 @@ impl<'b> Comparison<'b> {
         parts.extend(limit.map(|it| format!("{} up by more than {it}%", grouped(over))));
         let others = self.count(Verdict::Incomparable);
         parts.extend((others > 0).then(|| format!("{} not comparable", grouped(others))));
+        parts.extend(hidden_reset(self.args, &self.boots()));
         self.outcome().heads(limit, &joined(parts, ", "))
     }
 }

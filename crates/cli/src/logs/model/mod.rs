@@ -77,6 +77,8 @@ pub struct Boot {
     pub clock_hz: Option<u64>,
     /// Whether some of its records may be another run's, or another run may have some of its own.
     pub is_ambiguous: bool,
+    /// Whether records are missing from its midst, and nothing shows that one run wrote both sides.
+    pub may_hide_reset: bool,
     /// Whether it is its core's last, but another core went on to a different run.
     pub is_outdated: bool,
     pub is_modelled: bool,

@@ -30,6 +30,8 @@ struct Track {
     skipped: u64,
     /// The sum of the boot's checksums, unless a record is missing.
     sum: Option<u32>,
+    /// The sum of its sound records' checksums, less [`Reader::damaged_sum`] as it began.
+    sound_sum: u32,
     mixing: Mixing,
 }
 
@@ -56,6 +58,8 @@ pub struct Reader<'c> {
     /// The number of damaged records so far, and what it was at the last sound record.
     skipped: u64,
     skipped_earlier: u64,
+    /// The sum of the checksums that the damaged records state.
+    damaged_sum: u32,
     is_modelled: bool,
     pub keeps_frames: bool,
 }
@@ -81,7 +85,10 @@ impl<'c> Reader<'c> {
                     Err(fault) => Problem::Malformed(fault.to_string()),
                 },
                 Found::CutOff => Problem::CutOff,
-                Found::Damaged => Problem::Damaged,
+                Found::Damaged(stated) => {
+                    self.damaged_sum = self.damaged_sum.wrapping_add(stated);
+                    Problem::Damaged
+                }
                 Found::OtherVersion(version) if version.parse() == Ok(0) => {
                     Problem::Malformed("there is no version 0".into())
                 }
@@ -128,6 +135,7 @@ impl<'c> Reader<'c> {
         let builder = track.current.get_or_insert_with(|| {
             self.boots_seen += 1;
             (track.boot, track.sum) = (self.boots_seen, Some(0));
+            track.sound_sum = self.damaged_sum.wrapping_neg();
             let mut builder = Box::<Builder>::default();
             builder.histories.keeps_frames = self.keeps_frames;
             let boot = &mut builder.boot;
@@ -139,6 +147,7 @@ impl<'c> Reader<'c> {
 
         let gap = sequence - track.next_sequence;
         builder.lose(gap);
+        builder.boot.may_hide_reset |= gap > 0 && track.next_sequence > 0 && origin.run.is_none();
         if gap > skipped {
             report(Some(Problem::Gap(gap - skipped)));
             let expected = track.next_sequence + skipped;
@@ -153,9 +162,13 @@ impl<'c> Reader<'c> {
 
         let sum = track.sum.filter(|_| gap == 0);
         track.sum = sum.map(|sum| sum.wrapping_add(checksum));
+        let seen_sum = track.sound_sum.wrapping_add(self.damaged_sum);
+        track.sound_sum = track.sound_sum.wrapping_add(checksum);
         track.next_sequence = sequence.saturating_add(1);
         if builder.boot.has_ended {
             let stated = record.optional_number("sum").ok().flatten();
+            // Damaged records that kept their checksums can still show that it is all one run.
+            builder.boot.may_hide_reset &= stated != Some(seen_sum.into());
             if sum.is_some() && stated.is_some() && stated != sum.map(u64::from) {
                 builder.boot.is_ambiguous = true;
                 report(Some(Problem::WrongSum));

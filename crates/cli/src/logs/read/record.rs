@@ -14,7 +14,8 @@ pub enum Found<'l> {
     Sound(&'l str, u32),
     OtherVersion(&'l str),
     CutOff,
-    Damaged,
+    /// With the checksum that it states, or 0 if that is no number.
+    Damaged(u32),
 }
 
 /// Finds a line's records. It has several if a board reset in mid-record or line ends were lost.
@@ -39,8 +40,9 @@ fn judge(text: &str) -> Option<Found<'_>> {
         return Some(Found::CutOff);
     };
     let checksum = checksum(body.as_bytes());
-    if u32::from_str_radix(digits, 16) != Ok(checksum) {
-        return Some(Found::Damaged);
+    let stated = u32::from_str_radix(digits, 16);
+    if stated != Ok(checksum) {
+        return Some(Found::Damaged(stated.unwrap_or(0)));
     }
     Some(match version.parse() {
         Ok(VERSION) => Found::Sound(body[MARKER.len() + version.len()..].trim_ascii(), checksum),
