@@ -160,3 +160,54 @@ fn a_boot_that_lost_its_beginning_is_not_added_to_the_one_before() {
         assert!(!table.contains("11"));
     }
 }
+
+/// The text's lines in pieces of this width.
+fn pieces(text: &str, width: usize) -> impl Iterator<Item = &str> {
+    let pieces = text
+        .lines()
+        .flat_map(move |line| line.as_bytes().chunks(width));
+    pieces.map(|piece| std::str::from_utf8(piece).unwrap())
+}
+
+#[test]
+fn wrapped_records_are_joined() {
+    let clean = report(V1, "--format json");
+    let stamped = String::from_utf8(each_line("[12:00:01.123] me@host: {}\n")).unwrap();
+    for width in [17, 25, 26, 27, 40, 63, 80] {
+        for log in [V1, &stamped] {
+            let kept = pieces(log, width).map(|piece| format!("{piece}\r\n"));
+            let trimmed = pieces(log, width).map(|piece| format!("{}\n", piece.trim_end()));
+            for saved in [String::from_iter(kept), String::from_iter(trimmed)] {
+                assert_eq!(report(saved, "--format json"), clean, "{width}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_emulators_line_for_each_write_is_joined() {
+    let clean = report(V1, "--format json");
+    let forms: [fn(usize, &str) -> String; 3] = [
+        |_, piece| format!("{piece}\n"),
+        |time, piece| format!("{time:08x} {piece}\n"),
+        |time, piece| format!("[{time}.5] Debug svc.cpp:90: {piece}\n[{time}.6] Audio: *\n"),
+    ];
+    for form in forms {
+        for width in [1, 7, 50] {
+            let writes = pieces(V1, width).enumerate();
+            let log = String::from_iter(writes.map(|(time, piece)| form(time, piece)));
+            assert_eq!(report(log, "--format json"), clean, "{width}");
+        }
+    }
+}
+
+#[test]
+fn pieces_that_fail_the_checksum_are_not_joined() {
+    // The last outgrows the longest line.
+    let far = format!("80\n{}3002", format!("{}\n", "x".repeat(999)).repeat(2000));
+    for broken in ["803\n003", "80\n02", &far] {
+        let ran = report(V1.replace("803002", broken), "");
+        ran.warns("line 10: skipped a record that is cut off warning: log: 1 damaged");
+        ran.shows("<lost> instructions");
+    }
+}

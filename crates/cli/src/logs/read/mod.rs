@@ -3,6 +3,7 @@
 mod builder;
 mod fields;
 mod histories;
+mod joining;
 mod kept;
 mod lines;
 mod mixing;
@@ -20,6 +21,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 
+use self::joining::Joiner;
 use self::problems::Problems;
 use self::reader::Reader;
 use self::record::Found;
@@ -96,7 +98,7 @@ impl Log {
         };
         let log = open(path).and_then(|(input, bar)| {
             let input = BufReader::with_capacity(CHUNK, bar.wrap_read(input));
-            let outcome = lines::for_each(input, |number, text| reader.line(number, text));
+            let outcome = reader.read(input);
             bar.finish_and_clear();
             outcome.and_then(|()| reader.finish(name.clone()))
         });
@@ -147,12 +149,15 @@ impl Log {
     }
 }
 
-/// Whether any line of the input has a sound record.
+/// Whether the input has a sound record.
 pub fn has_records(input: impl BufRead) -> Result<bool> {
     let mut has_records = false;
-    lines::for_each(input, |_, text| {
-        has_records |= record::find(text.unwrap_or("")).any(|it| matches!(it, Found::Sound(..)));
-        Ok(())
+    let mut joiner = Joiner::default();
+    lines::for_each(input, |number, text| {
+        joiner.line(number, text.unwrap_or(""), |_, found| {
+            has_records |= matches!(found, Found::Sound(..));
+            Ok(())
+        })
     })?;
     Ok(has_records)
 }

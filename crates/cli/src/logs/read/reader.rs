@@ -1,16 +1,18 @@
 //! Sorts records into boots by origin and sequence number, and notices what is missing.
 
 use std::collections::HashMap;
+use std::io::BufRead;
 
 use anyhow::{Result, bail};
 use tickmark::report::log::{MARKER, VERSION};
 
 use super::builder::Builder;
+use super::joining::Joiner;
 use super::kept::Kept;
 use super::mixing::Mixing;
 use super::problems::{Problem, Problems};
-use super::record::{self, Found, Record};
-use super::{Choice, Log};
+use super::record::{Found, Record};
+use super::{Choice, Log, lines};
 use crate::logs::model::{Boot, Origin};
 use crate::logs::text::counted;
 
@@ -72,34 +74,41 @@ impl<'c> Reader<'c> {
         reader
     }
 
-    pub fn line(&mut self, number: u64, text: Option<&str>) -> Result<()> {
-        let Some(text) = text else {
-            self.problems.extend(number, Some(Problem::LongLine));
-            return Ok(());
-        };
-        self.is_modelled |= text.contains(MODELLED);
-        for found in record::find(text) {
-            let problem = match found {
-                Found::Sound(text, checksum) => match self.record(number, text, checksum) {
-                    Ok(()) => continue,
-                    Err(fault) => Problem::Malformed(fault.to_string()),
-                },
-                Found::CutOff => Problem::CutOff,
-                Found::Damaged(stated) => {
-                    self.damaged_sum = self.damaged_sum.wrapping_add(stated);
-                    Problem::Damaged
-                }
-                Found::OtherVersion(version) if version.parse() == Ok(0) => {
-                    Problem::Malformed("there is no version 0".into())
-                }
-                Found::OtherVersion(version) => bail!(
-                    "line {number}: the log has the newer format version {version}, and this \
-                     tickmark reads version {VERSION}: update it"
-                ),
+    pub fn read(&mut self, input: impl BufRead) -> Result<()> {
+        let mut joiner = Joiner::default();
+        lines::for_each(input, |number, text| {
+            let Some(text) = text else {
+                joiner.give_up(|start, found| self.take(start, found))?;
+                self.problems.extend(number, Some(Problem::LongLine));
+                return Ok(());
             };
-            self.skipped += 1;
-            self.problems.extend(number, Some(problem));
-        }
+            self.is_modelled |= text.contains(MODELLED);
+            joiner.line(number, text, |start, found| self.take(start, found))
+        })?;
+        joiner.give_up(|start, found| self.take(start, found))
+    }
+
+    fn take(&mut self, number: u64, found: Found<'_>) -> Result<()> {
+        let problem = match found {
+            Found::Sound(text, checksum) => match self.record(number, text, checksum) {
+                Ok(()) => return Ok(()),
+                Err(fault) => Problem::Malformed(fault.to_string()),
+            },
+            Found::CutOff => Problem::CutOff,
+            Found::Damaged(stated) => {
+                self.damaged_sum = self.damaged_sum.wrapping_add(stated);
+                Problem::Damaged
+            }
+            Found::OtherVersion(version) if version.parse() == Ok(0) => {
+                Problem::Malformed("there is no version 0".into())
+            }
+            Found::OtherVersion(version) => bail!(
+                "line {number}: the log has the newer format version {version}, and this \
+                     tickmark reads version {VERSION}: update it"
+            ),
+        };
+        self.skipped += 1;
+        self.problems.extend(number, Some(problem));
         Ok(())
     }
 

@@ -6,9 +6,10 @@ use tickmark::report::log::{MARKER, VERSION, checksum, unescape};
 use crate::logs::model::Origin;
 use crate::logs::text::Text;
 
-const CHECKSUM_DIGITS: usize = 8;
+pub const CHECKSUM_DIGITS: usize = 8;
 
 /// What was found at a record's marker.
+#[derive(Clone, Copy)]
 pub enum Found<'l> {
     /// The text between the version and the checksum, and the checksum, which holds.
     Sound(&'l str, u32),
@@ -24,7 +25,8 @@ pub fn find(line: &str) -> impl Iterator<Item = Found<'_>> {
         .filter_map(|(start, _)| judge(&line[start..]))
 }
 
-fn judge(text: &str) -> Option<Found<'_>> {
+/// What the text starts with, if that is a marker.
+pub fn judge(text: &str) -> Option<Found<'_>> {
     let after_marker = text.strip_prefix(MARKER)?;
     let end = MARKER.len() + after_marker.find('@').unwrap_or(after_marker.len());
     let record = &text[..end];
