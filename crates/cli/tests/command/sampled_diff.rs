@@ -88,3 +88,37 @@ fn a_few_lost_samples_may_hide_a_reset() {
     let line = "diff old new --samples --old-elf elf --new-elf elf --fail-above 5";
     run(line, &files).ends(2, "lost lines may hide a reset");
 }
+
+#[test]
+fn a_compilers_copy_is_its_function() {
+    let gate = |function: &str, copies: [&str; 2]| {
+        let old = sampled(1000, 0, [(0x100, 500), (0x100, 500)]);
+        let new = sampled(1000, 0, [(0x100, 500), (0x200, 500)]);
+        let old_elf = program(Arm, &[(function, &[0], None)]);
+        let new_elf = program(Arm, &[(copies[0], &[0], None), (copies[1], &[0], None)]);
+        let files = [
+            ("old", old.as_bytes()),
+            ("new", new.as_bytes()),
+            ("1", &old_elf),
+            ("2", &new_elf),
+        ];
+        run(
+            "diff old new --samples --old-elf 1 --new-elf 2 --fail-above 5",
+            &files,
+        )
+    };
+    for (symbol, name) in [("mix", "mix"), ("_ZL3mixii", "mix(int, int)")] {
+        for suffixes in [
+            [".constprop.0", ".constprop.12"],
+            ["", ".cold"],
+            [".part.0", ".cold.1"],
+            [".isra.0", ".constprop.0.isra.0.cold"],
+        ] {
+            let [first, second] = suffixes.map(|suffix| format!("{symbol}{suffix}"));
+            gate(symbol, [&first, &second]).shows(&format!("1,000 1,000 0 {name} noise"));
+        }
+    }
+    for other in ["mix_cold", "mix.colder", "mix.0"] {
+        gate("mix", ["mix", other]).ends(1, &format!("{other} OVER THE LIMIT"));
+    }
+}

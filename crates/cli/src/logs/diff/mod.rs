@@ -1,5 +1,6 @@
 //! `tickmark diff`: compares two logs, and fails on a regression.
 
+mod clones;
 mod compare;
 mod print;
 mod print_samples;

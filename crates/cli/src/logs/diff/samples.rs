@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{Outcome, hidden_reset};
+use super::{Outcome, clones, hidden_reset};
 use crate::logs::model::{Boot, Kind, Sampling, Source, present};
 use crate::logs::symbols::{self, Program, Symbols, parse_offset};
 use crate::logs::text::{Text, counted, grouped, joined, percent, sum};
@@ -194,18 +194,20 @@ impl<'b> Section<'b> {
         sides: [Vec<(&'b Source, &'b Sampling)>; 2],
         symbols: &[Symbols<'b>; 2],
     ) -> (Self, Option<[f64; 2]>) {
-        let mut functions: BTreeMap<Option<&Text>, [u64; 2]> = BTreeMap::from([(None, [0, 0])]);
+        let mut functions: BTreeMap<Option<&str>, [u64; 2]> = BTreeMap::from([(None, [0, 0])]);
         for side in [0, 1] {
             for (sample, hits) in sides[side].iter().flat_map(|it| &it.1.hits) {
                 let frames = symbols[side].trace(boots[side], sample).interrupted;
-                let function = frames.first().map(|it| Some(&it.function));
+                let function = frames
+                    .first()
+                    .map(|frame| Some(clones::original(frame.function.raw())));
                 for key in function.into_iter().chain([None]) {
                     functions.entry(key).or_default()[side] += hits;
                 }
             }
         }
         let changes = functions.into_iter().map(|(function, samples)| Change {
-            function: function.cloned(),
+            function: function.map(Text::from),
             samples,
             percent: None,
             verdict: Verdict::Incomparable,
