@@ -26,6 +26,7 @@ fn slices(trace: &Value) -> Vec<String> {
             let stack = Vec::from_iter(open.iter().map(|it| it.0)).join(";");
             let (opened, start) = open.pop().unwrap();
             assert_eq!(opened, name);
+            assert!(time > start, "speedscope would not close {stack}");
             slices.push(format!("{stack} {start} {time}"));
         }
     }
@@ -66,9 +67,50 @@ fn calls_of_no_length_keep_their_order() {
         ],
     );
     let expected = [
-        "frame 0;a 2000 2000",
-        "frame 0;b;c 2000 2000",
-        "frame 0;b 2000 7000",
+        "frame 0;a 2000 2000.001",
+        "frame 0;b;c 2000.001 2000.002",
+        "frame 0;b 2000.001 7000",
+    ];
+    assert_eq!(slices(&trace(&log, "").json())[..3], expected);
+}
+
+#[test]
+fn sums_and_frames_of_no_length_last_a_nanosecond() {
+    let log = table(
+        " tick-cycles=1",
+        &[
+            "frame-region of=2 id=3 parent=1 name=c",
+            "frame of=2 number=0 before=0 start=0 ticks=5 total=5,~8 raw=5 regions=3",
+            "frame-costs of=2 frame=0 at=1:1:0,3:1:0,2:1:5",
+            "frame of=2 number=1 before=1 start=5 ticks=0 total=0,~8 raw=0 regions=0",
+            "frame of=2 number=2 before=2 start=5 ticks=2 total=2,~8 raw=2 regions=0",
+        ],
+    );
+    let expected = [
+        "frame 0 (regions summed);a;c 0 0.001",
+        "frame 0 (regions summed);a 0 0.001",
+        "frame 0 (regions summed);b 0.001 5000",
+        "frame 0 (regions summed) 0 5000",
+        "frame 1 5000 5000.001",
+        "frame 2 5000.001 7000.001",
+    ];
+    assert_eq!(slices(&trace(&log, "").json()), expected);
+}
+
+#[test]
+fn no_slice_begins_just_as_its_namesake_ends() {
+    let log = table(
+        "",
+        &[
+            "frame-region of=2 id=3 parent=1 name=b",
+            "frame of=2 number=0 before=0 total=9,~8 raw=9 regions=0 calls=3 untraced=0",
+            "frame-calls of=2 frame=0 at=3:1:3,1:0:4,2:4:5",
+        ],
+    );
+    let expected = [
+        "frame 0;a;b 1000 4000",
+        "frame 0;a 0 4000",
+        "frame 0;b 4000.001 9000",
     ];
     assert_eq!(slices(&trace(&log, "").json())[..3], expected);
 }

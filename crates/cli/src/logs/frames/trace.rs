@@ -100,6 +100,10 @@ struct Timeline<'t> {
     names: Vec<String>,
     /// The time of the latest event. No later one goes before it, so that slices always nest.
     now: u64,
+    /// When the latest slice began.
+    entered: u64,
+    /// The regions that ended last, with none begun since, and when.
+    ended: (Vec<usize>, u64),
     next_number: Option<u64>,
     /// The frames whose regions could not be placed, and those where they are summed.
     bare: u64,
@@ -138,6 +142,8 @@ impl<'t> Timeline<'t> {
             per_tick,
             names: history.regions.values().map(name).collect(),
             now: 0,
+            entered: 0,
+            ended: (Vec::new(), 0),
             next_number: None,
             bare: 0,
             summed: 0,
@@ -211,6 +217,7 @@ impl<'t> Timeline<'t> {
             ""
         };
         let name = json!(format!("frame {}{over}{note}", frame.number));
+        self.enter();
         self.event(events, 'B', &name, None)?;
         self.totals(frame, events)?;
         let is_traced = !frame.calls.is_empty();
@@ -219,11 +226,45 @@ impl<'t> Timeline<'t> {
         }
         for edge in edges {
             self.advance(at(edge.at));
+            self.separate(&edge);
             self.edge(frame, &edge, events)?;
         }
         let end = at(axis.map_or(0, |(column, _)| frame.raw[column]));
         self.advance(end.max(start.saturating_add(elapsed)));
+        self.outlast_entry();
         self.event(events, 'E', &name, None)
+    }
+
+    fn enter(&mut self) {
+        self.entered = self.now;
+        self.ended.0.clear();
+    }
+
+    /// At any one time speedscope takes ends before beginnings, whatever their order in the file.
+    /// It would drop the end of a slice of no length, and then never close those around it.
+    fn outlast_entry(&mut self) {
+        self.advance(self.entered.saturating_add(1));
+    }
+
+    /// Moves an edge a nanosecond on, where speedscope would take it out of turn.
+    fn separate(&mut self, edge: &Edge) {
+        if edge.is_entry {
+            // A beginning does go before an end of the same name, and so into the wrong parent.
+            let (regions, time) = &self.ended;
+            let is_namesake = |region: &usize| self.names[*region] == self.names[edge.region];
+            if regions.iter().any(is_namesake) {
+                self.advance(time.saturating_add(1));
+            }
+            self.enter();
+        } else {
+            self.outlast_entry();
+            let (regions, time) = &mut self.ended;
+            if *time != self.now {
+                regions.clear();
+                *time = self.now;
+            }
+            regions.push(edge.region);
+        }
     }
 
     fn edge(&self, frame: &Frame, edge: &Edge, events: &mut Events<'_>) -> Result<()> {
