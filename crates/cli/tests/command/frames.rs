@@ -249,6 +249,22 @@ fn the_picture_keeps_a_spike_among_many_frames_and_names_stay_text() {
 }
 
 #[test]
+fn the_picture_has_every_table_of_a_boot() {
+    let records = (0..40).flat_map(|thread| {
+        let of = 1 + 3 * thread;
+        [
+            format!("frames label=t thread={thread}"),
+            format!("frame-event of={of} index=0 name=cycles preset=cycles"),
+            format!("frame of={of} number=0 before=0 total=5 raw=5 regions=0"),
+        ]
+    });
+    let svg = frames(&boot(&Vec::from_iter(records)), "-o -").ok();
+    for thread in 0..40 {
+        has(&svg, &format!("(thread {thread})"));
+    }
+}
+
+#[test]
 fn refusals_name_their_cause() {
     let log = spike(3);
     frames(V1, "").refused("no table of frames");

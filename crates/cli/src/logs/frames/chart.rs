@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use itertools::{Itertools, chain};
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -19,7 +19,6 @@ const PLOT_HEIGHT: u32 = 340;
 const LINE_HEIGHT: i32 = 18;
 /// With more frames than this, each bar stands for several.
 const MOST_BARS: u64 = 256;
-const MOST_TABLES: usize = 16;
 /// How many of the slowest frames' culprits are sure of a colour.
 const CULPRITS: usize = 3;
 const LONGEST_NAME: usize = 28;
@@ -65,11 +64,6 @@ struct Panel<'f> {
 }
 
 pub fn draw(all: &[Findings<'_>], title: Option<&str>) -> Result<String> {
-    let tables = all.len();
-    ensure!(
-        tables <= MOST_TABLES,
-        "a picture holds {MOST_TABLES} tables of frames, and there are {tables}: choose a --boot"
-    );
     let panels: Vec<_> = all.iter().map(|it| Panel::new(it, title)).try_collect()?;
     let mut svg = String::new();
     {
