@@ -60,3 +60,19 @@ fn a_list_of_threads_must_match_its_samples() {
     ]);
     report(log, "").warns("`threads` and `at` differ in length");
 }
+
+#[test]
+fn a_table_of_frames_has_its_threads_name() {
+    let frame = "frame of=2 number=0 before=0 total=5,~8 raw=5 regions=0";
+    let log = frames::table(" thread=2", &[frame, "thread id=2 name=audio%1B"]);
+    let ran = |line: &str| run(line, &[("log", log.as_bytes())]);
+    let name = r#""t" audio\x1b (thread 2)"#;
+    ran("frames log").shows(name);
+    ran("report log").shows(name);
+    ran("frames log -o -").shows(r"audio\x1b (thread 2)");
+    ran("frames log --frames 9").refused(name);
+    let json = ran("frames log --format json").json();
+    for list in ["histories", "slowest"] {
+        assert_eq!(json[list][0]["thread_name"], "audio\u{1b}");
+    }
+}

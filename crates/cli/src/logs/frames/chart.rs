@@ -87,7 +87,8 @@ impl<'f> Panel<'f> {
             Measure::Event(event) => Some(event),
             Measure::Time => track.main_event(),
         };
-        let event = event.with_context(|| format!("no frame of {} has a count", history.name()))?;
+        let event =
+            event.with_context(|| format!("no frame of {} has a count", track.table_name()))?;
         let each = track.frames.div_ceil(MOST_BARS);
         let (mut bars, mut seen, mut next) = (Vec::<Bar>::new(), 0, None);
         track.for_each(|frame| {
@@ -114,7 +115,7 @@ impl<'f> Panel<'f> {
         let (core, origin) = (track.boot.core_name(), track.boot.origin);
         let title = match title {
             Some(title) => Text::from(title).to_string(),
-            None => format!("{core}{origin}: frames {}", history.name()),
+            None => format!("{core}{origin}: frames {}", track.table_name()),
         };
         let mut about = format!(
             "{} in each of {}, by region, without the regions within it",

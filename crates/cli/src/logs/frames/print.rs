@@ -11,7 +11,7 @@ use crate::grid::Grid;
 use crate::logs::json::Object;
 use crate::logs::output::{heading, merged};
 use crate::logs::read::Log;
-use crate::logs::text::{at, counted, grouped, joined};
+use crate::logs::text::{Text, at, counted, grouped, joined};
 
 /// Each with its heading and its key in JSON.
 const PERCENTILES: [(usize, &str, &str); 4] = [
@@ -48,7 +48,7 @@ pub fn table(all: &[Findings<'_>], out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn title_of(track: &Track<'_>) -> String {
-    let (name, frames) = (track.history.name(), counted(track.frames, "frame"));
+    let (name, frames) = (track.table_name(), counted(track.frames, "frame"));
     let (first, last) = track.span.unwrap_or_default();
     let over = match track.over_budget {
         0 => String::new(),
@@ -150,6 +150,7 @@ fn history(findings: &Findings<'_>) -> Value {
         merged(row, json!({"notes": series.notes()}))
     });
     let figures = json!({
+        "thread_name": thread_name(track),
         "boot": track.boot.json(),
         "frames": track.frames,
         "first": track.span.map(|it| it.0),
@@ -200,5 +201,10 @@ fn slow_frame(index: u64, findings: &Findings<'_>, frame: &SlowFrame) -> Value {
         "history": index,
         "cpu": track.boot.origin.cpu,
         "thread": history.thread,
+        "thread_name": thread_name(track),
     })
+}
+
+fn thread_name<'t>(track: &Track<'t>) -> Option<&'t Text> {
+    track.boot.thread_names.get(&track.history.thread?)
 }

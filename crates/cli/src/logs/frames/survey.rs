@@ -130,12 +130,16 @@ impl<'l> Track<'l> {
         Some(self.set_up.as_ref()?.note(self.history))
     }
 
+    pub fn table_name(&self) -> String {
+        self.history.name(self.boot)
+    }
+
     pub fn has_frames(&self) -> bool {
         self.frames > 0
     }
 
     pub fn why_empty(&self) -> String {
-        let (name, frames) = (self.history.name(), self.history.frames);
+        let (name, frames) = (self.table_name(), self.history.frames);
         let reason = match frames {
             0 => format!("the table {name} has no whole frame"),
             _ => format!(
@@ -183,7 +187,7 @@ impl<'l> Track<'l> {
 
     /// The measure with this name. Unasked, it is one that no slow frame is likely to lack.
     pub fn choose(&self, name: Option<&str>) -> Result<Measure> {
-        let table = self.history.name();
+        let table = self.table_name();
         let usable = Vec::from_iter(self.measures().filter(|it| self.has_values(*it)));
         let Some(name) = name else {
             let len = |measure| self.series(measure).values.len();

@@ -34,7 +34,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let tracks = args.input.tracks(&log, false)?;
     for track in &tracks {
         let has_figures = track.measures().any(|it| track.has_values(it));
-        let table = track.history.name();
+        let table = track.table_name();
         ensure!(has_figures, "no frame of {table} has a count or a time");
     }
     match is_dash(&args.output) {
@@ -61,7 +61,7 @@ fn write(tracks: &[Track<'_>], out: &mut dyn Write) -> Result<()> {
             let mut timeline = Timeline::new(track, tid, zero);
             timeline.name(&mut events)?;
             track.for_each(|frame| timeline.frame(&frame, &mut events))?;
-            let name = track.history.name();
+            let name = track.table_name();
             caveats.extend(timeline.caveats().map(|it| format!("frames {name}: {it}")));
         }
     }

@@ -10,7 +10,7 @@ use tickmark::driver::TickRate;
 use tickmark::{Count, Marks};
 
 use super::spool::Spool;
-use super::{Cell, Path, Unit, present};
+use super::{Boot, Cell, Path, Unit, present};
 use crate::logs::text::{Text, counted};
 
 /// Cycles fall well short of a frame's time below this share of it.
@@ -179,9 +179,11 @@ impl History {
         }
     }
 
-    /// The label and any thread, such as `"audio" (thread 2)`.
-    pub fn name(&self) -> String {
-        let thread = self.thread.map(|thread| format!(" (thread {thread})"));
+    /// The label and any thread, such as `"mix" audio (thread 2)`.
+    pub fn name(&self, boot: &Boot) -> String {
+        let thread = self
+            .thread
+            .map(|thread| format!(" {}", boot.thread(thread)));
         format!("\"{}\"{}", self.label, thread.unwrap_or_default())
     }
 

@@ -22,7 +22,7 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
             print_table(boot, table, out)?;
         }
         for history in &boot.histories {
-            let (name, frames) = (history.name(), counted(history.frames, "frame"));
+            let (name, frames) = (history.name(boot), counted(history.frames, "frame"));
             let title = format!("\nframes {name}, {frames}: see `tickmark frames`");
             heading(&title, &history.caveats(), out)?;
         }
