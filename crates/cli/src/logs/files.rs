@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
+use super::interrupt::Held;
 use super::read::has_records;
 use super::text::Text;
 
@@ -68,26 +69,29 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// The same for a file that is made as it is written.
 pub fn replace_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let fill = |file: &File| -> Result<()> {
+    let fill = |file: &mut dyn Write| -> Result<()> {
         let mut out = BufWriter::new(file);
         fill(&mut out)?;
         Ok(out.flush()?)
     };
     let is_new = !path.exists();
+    let open = || File::options().append(true).create(true).open(path);
+    let failure = || format!("cannot write {}", Text::of_path(path));
+    if !is_new && !path.is_file() {
+        // A pipe or device leaves nothing to clear away, and may block, so Ctrl-C acts at once.
+        return fill(&mut open().with_context(failure)?).with_context(failure);
+    }
+    let signals = Held::new().with_context(failure)?;
     let write = || -> Result<()> {
         // Opening it creates it with the usual permissions, or shows that it is read-only.
-        let old = File::options().append(true).create(true).open(path)?;
-        let metadata = old.metadata()?;
-        if !metadata.is_file() {
-            return fill(&old);
-        }
-        drop(old);
+        let metadata = open()?.metadata()?;
         // A symbolic link stays one.
         let path = path.canonicalize()?;
         let new = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
         new.as_file().set_permissions(metadata.permissions())?;
-        fill(new.as_file())?;
+        fill(&mut signals.watch(new.as_file()))?;
         new.as_file().sync_all()?;
+        signals.check()?;
         new.persist(&path)?;
         Ok(())
     };
@@ -95,5 +99,5 @@ pub fn replace_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>
     if outcome.is_err() && is_new {
         let _ = path.canonicalize().and_then(fs::remove_file);
     }
-    outcome.with_context(|| format!("cannot write {}", Text::of_path(path)))
+    outcome.with_context(failure)
 }

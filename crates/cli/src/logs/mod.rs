@@ -4,6 +4,7 @@ mod diff;
 mod files;
 mod flame;
 mod frames;
+mod interrupt;
 mod json;
 mod model;
 mod output;

@@ -1,9 +1,15 @@
 //! No output destroys an input, or an earlier output.
 #![cfg(unix)]
 
+use std::os::unix::process::ExitStatusExt;
+use std::time::Duration;
+
+use itertools::Itertools;
 use object::{Architecture, Endianness};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::elf::{Detail, program};
+use super::frames::spike;
 use super::*;
 
 /// Runs a shell script beside a log, a program and an old picture. The first two must survive.
@@ -69,6 +75,35 @@ fn a_failure_leaves_the_old_picture_and_nothing_else() {
         ran.refused(error);
         assert_eq!(fs::read(directory.path().join("a.svg")).unwrap(), b"kept");
         assert_eq!(fs::read_dir(&directory).unwrap().count(), 3);
+    }
+}
+
+#[test]
+fn an_interruption_leaves_the_old_trace_and_nothing_else() {
+    // Long enough that the signal comes while the trace is being written.
+    let log = spike(10_000);
+    let files = [("log", log.as_bytes()), ("old.json", b"kept")];
+    for (signal, output) in [
+        (SIGINT, "old.json"),
+        (SIGINT, "new.json"),
+        (SIGTERM, "new.json"),
+    ] {
+        let (mut command, directory) = command(&format!("trace log -o {output}"), &files);
+        let names = || {
+            let entries = fs::read_dir(&directory).unwrap().map(Result::unwrap);
+            let names = entries.map(|entry| entry.file_name().into_string().unwrap());
+            names.sorted().collect_vec()
+        };
+        let mut child = command.spawn().unwrap();
+        while !names().iter().any(|name| name.starts_with('.')) {
+            assert_eq!(child.try_wait().unwrap(), None);
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let kill = format!("kill -{signal} {}", child.id());
+        Ran::of(Command::new("sh").args(["-c", &kill])).exits(0);
+        assert_eq!(child.wait().unwrap().signal(), Some(signal));
+        assert_eq!(names(), ["log", "old.json"]);
+        assert!(fs::read(directory.path().join("old.json")).unwrap() == b"kept");
     }
 }
 
