@@ -31,6 +31,7 @@ macro_rules! on_every_family {
 
 mod accuracy;
 mod consoles;
+mod frame_table;
 mod futures;
 mod history;
 mod overlay;

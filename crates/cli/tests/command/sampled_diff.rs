@@ -15,23 +15,27 @@ fn sampled(period: u32, lost: u32, samples: [(u32, usize); 2]) -> String {
     ])
 }
 
+/// Compares two builds, each a log with its ELF file.
+fn diff_builds(old: (&str, &[u8]), new: (&str, &[u8]), options: &str) -> Ran {
+    let files = [
+        ("old", old.0.as_bytes()),
+        ("new", new.0.as_bytes()),
+        ("1", old.1),
+        ("2", new.1),
+    ];
+    run(
+        &format!("diff old new --samples --old-elf 1 --new-elf 2 {options}"),
+        &files,
+    )
+}
+
 /// In the new build the functions have changed places.
 fn compare(old: [usize; 2], new: [usize; 2], (period, lost): (u32, u32), options: &str) -> Ran {
     let elf =
         |[first, second]: [&str; 2]| program(Arm, &[(first, &[0], None), (second, &[0], None)]);
     let old = sampled(1000, 0, [(0x100, old[0]), (0x200, old[1])]);
     let new = sampled(period, lost, [(0x200, new[0]), (0x100, new[1])]);
-    let (old_elf, new_elf) = (elf(["a", "b"]), elf(["b", "a"]));
-    let files = [
-        ("old", old.as_bytes()),
-        ("new", new.as_bytes()),
-        ("1", &old_elf),
-        ("2", &new_elf),
-    ];
-    run(
-        &format!("diff old new --samples --old-elf 1 --new-elf 2 {options}"),
-        &files,
-    )
+    diff_builds((&old, &elf(["a", "b"])), (&new, &elf(["b", "a"])), options)
 }
 
 #[test]
@@ -96,16 +100,7 @@ fn a_compilers_copy_is_its_function() {
         let new = sampled(1000, 0, [(0x100, 500), (0x200, 500)]);
         let old_elf = program(Arm, &[(function, &[0], None)]);
         let new_elf = program(Arm, &[(copies[0], &[0], None), (copies[1], &[0], None)]);
-        let files = [
-            ("old", old.as_bytes()),
-            ("new", new.as_bytes()),
-            ("1", &old_elf),
-            ("2", &new_elf),
-        ];
-        run(
-            "diff old new --samples --old-elf 1 --new-elf 2 --fail-above 5",
-            &files,
-        )
+        diff_builds((&old, &old_elf), (&new, &new_elf), "--fail-above 5")
     };
     for (symbol, name) in [("mix", "mix"), ("_ZL3mixii", "mix(int, int)")] {
         for suffixes in [
