@@ -30,6 +30,7 @@ mod monitor;
 mod nothing;
 mod pmu;
 mod pulse;
+pub(crate) mod setback;
 #[cfg(feature = "std")]
 mod system;
 mod threads;

@@ -4,12 +4,15 @@ use core::cell::Cell;
 use core::fmt;
 
 use super::pulse::{Pulse, next_tick};
+use super::setback::Setback;
 use super::timer::Dial;
 use super::{ThreadTime, Timer};
 use crate::Error;
 
 /// An interrupt may make one tick of a narrow clock look like a step back, but not this many.
 const TRIES: usize = 4;
+/// No timer is taken to come round in fewer nanoseconds.
+const SHORTEST_LAP: u64 = 50_000;
 
 /// Something that reads a clock. Any `Fn() -> u64` is one.
 pub trait Source {
@@ -30,6 +33,7 @@ impl<F: Fn() -> u64> Source for F {
 /// | the clock | the counts are |
 /// |---|---|
 /// | Steps back, or goes unread for half a lap | Disturbed |
+/// | Steps back, and then jumps forward by as much | Disturbed at both steps |
 /// | Stops | Disturbed |
 /// | Does not tick within a window | Not counting |
 /// | Comes round in under a year | All marked "wraps unchecked" |
@@ -56,6 +60,7 @@ pub struct Monitor<S = fn() -> u64> {
     pulse: Pulse,
     /// The clock's position at the last reading.
     pub(super) last: Cell<u64>,
+    setback: Setback,
     pub(super) nanoseconds: Cell<u64>,
     carry: Cell<u32>,
     /// How many times the clock has been caught out.
@@ -82,13 +87,14 @@ impl<S: Source> Monitor<S> {
     /// [`Error::OutOfRange`] or [`Error::ValueTooWide`].
     pub fn new(source: S, timer: Timer) -> Result<Self, Error> {
         let dial = Dial::new(timer)?;
-        check_direction(&source, &dial)?;
+        let position = check_direction(&source, &dial)?;
         Ok(Self {
             source,
             dial,
             shared: None,
             pulse: Pulse::default(),
-            last: Cell::new(0),
+            last: Cell::new(position),
+            setback: Setback::default(),
             nanoseconds: Cell::new(0),
             carry: Cell::new(0),
             faults: Cell::new(0),
@@ -120,13 +126,28 @@ impl<S: Source> Monitor<S> {
         if now != before && self.pulse.beat() {
             self.note_fault();
         }
-        self.dial.step(before, now)
+        let Some(step) = self.dial.step(before, now) else {
+            self.setback.set(self.dial.between(now, before));
+            return None;
+        };
+        self.setback.check(step)
     }
 
     /// Leaves out the time since the last reading, however long that was.
     #[inline]
     pub(super) fn count_from_now(&self) {
         self.read();
+        if self.dial.can_lap {
+            // What looked like a step back may have been most of a lap.
+            self.setback.set(0);
+        }
+        // After a long wait, only more readings can show that one is a lap out.
+        let gap = self
+            .read()
+            .map(|ticks| self.dial.nanoseconds(ticks, &mut 0));
+        if gap.is_none_or(|gap| gap >= SHORTEST_LAP) {
+            self.read();
+        }
     }
 
     /// Brings a running count up to now.
@@ -149,6 +170,19 @@ impl<S: Source> Monitor<S> {
             None => self.note_fault(),
         }
         Error::Disturbed.unless(self.faults.get() == faults)
+    }
+
+    /// As [`advance`](Self::advance), for the last time before a stop. A second reading shows a
+    /// first that was a lap high. If it is far ahead, either may be out, and a third decides.
+    pub(super) fn finish(&self) -> Result<(), Error> {
+        self.advance()?;
+        let first = self.nanoseconds.get();
+        self.advance()?;
+        if self.nanoseconds.get().wrapping_sub(first) >= SHORTEST_LAP {
+            return self.advance();
+        }
+        self.nanoseconds.set(first);
+        Ok(())
     }
 
     /// Counts on from `nanoseconds`.
@@ -191,20 +225,23 @@ impl<S: Source> Monitor<S> {
         if let Some((time, now)) = self.shared.zip(self.wall_position()) {
             time.set_away(self.dial.between(state.last, now));
         }
+        // Another thread's time may be earlier, and that is no step back.
+        self.last.set(state.last);
         self.is_running = state.is_running;
         self.faults.set(state.faults);
         self.load(state.nanoseconds);
     }
 }
 
-fn check_direction(source: &impl Source, dial: &Dial) -> Result<(), Error> {
+/// Returns the last position that it saw.
+fn check_direction(source: &impl Source, dial: &Dial) -> Result<u64, Error> {
     let position = |reading| dial.position(reading).ok_or(Error::ClockErratic);
     for _ in 0..TRIES {
         let before = source.ticks();
         let next = next_tick(dial.tick(), before, || source.ticks());
         let (after, _) = next.ok_or(Error::ClockStopped)?;
         if matches!(dial.step(position(before)?, position(after)?), Some(1..)) {
-            return Ok(());
+            return position(after);
         }
     }
     Err(Error::ClockErratic)

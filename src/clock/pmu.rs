@@ -65,7 +65,7 @@ impl<S: Source> Pmu for Monitor<S> {
     /// It stops even if it fails, with [`Error::Disturbed`] for a reading that makes no sense.
     #[inline]
     fn stop(&mut self) -> Result<(), Error> {
-        let outcome = self.advance();
+        let outcome = self.finish();
         self.is_running = false;
         outcome
     }

@@ -5,6 +5,7 @@
 mod counting;
 mod faults;
 mod foreign;
+mod laps;
 mod nothing;
 mod regions;
 mod reports;

@@ -3,8 +3,10 @@
 use core::mem;
 
 use crate::Pmu;
+use crate::clock::setback::Setback;
 
-/// A clock of the program's, to time frames by. It must rise, though one of 32 bits may wrap.
+/// A clock of the program's, to time frames by. It must rise, though one of 32 bits may wrap. A frame
+/// in which it falls otherwise has no time.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
     read: Read,
@@ -41,6 +43,7 @@ pub(in crate::profile) struct Stopwatch<P> {
     /// `None` stands for the monitor's.
     clock: Option<Clock>,
     reading: Option<u64>,
+    setback: Setback,
     /// The latest reading, with its wraps undone, and what that was as the frame began.
     now: u64,
     start: u64,
@@ -56,6 +59,7 @@ impl<P: Pmu> Stopwatch<P> {
             is_running: false,
             clock: None,
             reading: None,
+            setback: Setback::default(),
             now: 0,
             start: 0,
             elapsed: Some(0),
@@ -96,23 +100,30 @@ impl<P: Pmu> Stopwatch<P> {
             (self.reading, self.elapsed) = (None, None);
             return;
         };
-        let passed = self
-            .reading
-            .replace(reading)
-            .and_then(|then| ticks_between(then, reading));
+        let then = self.reading.replace(reading);
+        let passed = then.and_then(|then| self.ticks_between(then, reading));
         self.now = passed.map_or(reading, |ticks| self.now.wrapping_add(ticks));
         if was_running {
             self.elapsed = (self.elapsed.zip(passed)).map(|(sum, more)| sum.wrapping_add(more));
+        } else if then.is_some() && passed.is_none() {
+            // If this reading is the wrong one, the frame would seem too long.
+            self.elapsed = None;
         } else if self.elapsed == Some(0) {
             self.start = self.now;
         }
     }
-}
 
-/// `None` if the clock ran backwards.
-fn ticks_between(then: u64, now: u64) -> Option<u64> {
-    match (u32::try_from(then), u32::try_from(now)) {
-        (Ok(then), Ok(now)) => Some(now.wrapping_sub(then).into()),
-        _ => now.checked_sub(then),
+    /// `None` if the clock ran backwards, as one of fewer than 32 bits does when it wraps.
+    fn ticks_between(&self, then: u64, now: u64) -> Option<u64> {
+        match (now.checked_sub(then), u32::try_from(then)) {
+            (Some(step), _) => self.setback.check(step),
+            (None, Ok(then)) if then - now as u32 > 1 << 31 => {
+                Some((now as u32).wrapping_sub(then).into())
+            }
+            (None, _) => {
+                self.setback.set(then - now);
+                None
+            }
+        }
     }
 }
