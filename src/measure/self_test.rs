@@ -6,6 +6,11 @@ use crate::{Core, Counter, CounterId, Counters, Counts, Error, Event, Marks, Pmu
 
 /// More than the loop can take, even with the thread switched out for a while.
 const JUNK: u64 = 1 << 28;
+/// The turns of the short run: at least, and at most where starting and stopping are slow.
+const FEWEST_TURNS: u32 = 1000;
+const MOST_TURNS: u32 = 1_000_000;
+/// How many events a counter may take after a read that follows its stop.
+const LATE_STOP: u32 = 64;
 
 /// How a counter, or an event, behaved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +53,7 @@ pub(crate) struct Trial {
     /// `None` for a clock's time.
     pub(crate) event: Option<Preset>,
     pub(crate) finding: Finding,
-    /// The least count for each of [`SelfTest::TURNS`].
+    /// The least count for each of the [turns](SelfTest::turns).
     pub(crate) counts: [u64; 2],
     /// Whether the wrap set a flag, if a wrap was tried.
     pub(crate) flagged: Option<bool>,
@@ -76,14 +81,13 @@ pub(crate) struct Trial {
 pub struct SelfTest {
     pub(crate) core: &'static str,
     pub(crate) refusal: Option<Error>,
+    /// The lengths of the short run and the long one.
+    pub(crate) turns: [u32; 2],
     pub(crate) counters: [Option<Trial>; MOST_COUNTERS],
     pub(crate) events: [Option<Trial>; 2],
 }
 
 impl SelfTest {
-    /// The lengths of the short run and the long one.
-    pub(crate) const TURNS: [u32; 2] = [1000, 3000];
-
     /// Tests each counter, and leaves the monitor as it was, though it counts nothing meanwhile.
     ///
     /// # Errors
@@ -104,6 +108,7 @@ impl SelfTest {
         Self {
             core: C::NAME,
             refusal,
+            turns: [FEWEST_TURNS, 3 * FEWEST_TURNS],
             counters: [None; MOST_COUNTERS],
             events: [None; 2],
         }
@@ -111,12 +116,14 @@ impl SelfTest {
 
     fn try_all<P: Pmu>(&mut self, pmu: &mut P) -> Result<(), Error> {
         if const { P::Core::TIME.is_some() } {
-            self.counters[0] = try_time(pmu)?;
+            self.counters[0] = try_time(pmu, self.turns)?;
             return Ok(());
         }
+        let short = turns_to_outlast_overhead(pmu)?;
+        self.turns = [short, 3 * short];
         for (place, id) in self.counters.iter_mut().zip(pmu.counters().ids()) {
-            *place = match try_counter(pmu, id, Preset::Cycles)? {
-                None => try_counter(pmu, id, Preset::Instructions)?,
+            *place = match try_counter(pmu, id, Preset::Cycles, self.turns)? {
+                None => try_counter(pmu, id, Preset::Instructions, self.turns)?,
                 tried => tried,
             };
             if let Some(trial) = place
@@ -130,7 +137,7 @@ impl SelfTest {
         for (place, preset) in self.events.iter_mut().zip(presets) {
             let able = Event::<P::Core>::basic(preset).counters() & pmu.counters();
             if let Some(id) = able.ids().next() {
-                *place = try_counter(pmu, id, preset)?;
+                *place = try_counter(pmu, id, preset, self.turns)?;
             }
         }
         Ok(())
@@ -169,8 +176,31 @@ impl SelfTest {
     }
 }
 
+/// A system call may take far longer than the shortest loop, and vary by more than it too.
+fn turns_to_outlast_overhead<P: Pmu>(pmu: &mut P) -> Result<u32, Error> {
+    let mut overhead = u64::MAX;
+    for id in pmu.counters().ids() {
+        let empty = try_counter(pmu, id, Preset::Cycles, [0, 0])?;
+        // The least that any counter saw, since one may be broken.
+        let seen = empty
+            .map(|trial| trial.counts[0])
+            .filter(|count| *count != 0);
+        overhead = overhead.min(seen.unwrap_or(u64::MAX));
+    }
+    let mut turns = FEWEST_TURNS;
+    while overhead < JUNK && u64::from(turns) < overhead && turns < MOST_TURNS {
+        turns *= 10;
+    }
+    Ok(turns)
+}
+
 /// `None` if this counter does not take the event.
-fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Option<Trial>, Error> {
+fn try_counter<P: Pmu>(
+    pmu: &mut P,
+    id: CounterId,
+    preset: Preset,
+    turns: [u32; 2],
+) -> Result<Option<Trial>, Error> {
     let Ok(selection) = Selection::single(id, in_every_mode(Event::basic(preset))) else {
         return Ok(None);
     };
@@ -180,20 +210,22 @@ fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Opt
     let mut steady = true;
     // The least of three runs leaves out cold caches and interrupts.
     for _ in 0..3 {
-        for (least, turns) in counts.iter_mut().zip(SelfTest::TURNS) {
+        for (least, turns) in counts.iter_mut().zip(turns) {
             match pmu.select(&selection) {
                 Err(Error::EventRefused(_)) => return Ok(None),
                 outcome => outcome?,
             }
             let value = run_known_loop(pmu, id, turns)?;
-            steady &= pmu.peek(Counters::only(id))?.of(id) == value;
-            *least = (u64::from(value) * step).min(*least);
-            greatest = (u64::from(value) * step).max(greatest);
+            let read = || pmu.peek(Counters::only(id)).map(|words| words.of(id));
+            let settled = read()?;
+            steady &= settled.wrapping_sub(value) <= LATE_STOP && read()? == settled;
+            *least = (u64::from(settled) * step).min(*least);
+            greatest = (u64::from(settled) * step).max(greatest);
         }
     }
     let [short, long] = counts;
     // Each extra turn takes at least half a cycle, and overhead can only lessen the ratio.
-    let extra_turns: u64 = (SelfTest::TURNS[1] - SelfTest::TURNS[0]).into();
+    let extra_turns: u64 = (turns[1] - turns[0]).into();
     let in_step = long >= short + extra_turns / 2 && long <= 4 * short && long < JUNK;
     let finding = match greatest {
         _ if steady && in_step => Finding::Working,
@@ -211,10 +243,10 @@ fn try_counter<P: Pmu>(pmu: &mut P, id: CounterId, preset: Preset) -> Result<Opt
 }
 
 /// A clock may be too coarse to see the loop, so its monitor is left to say whether it runs soundly.
-fn try_time<P: Pmu>(pmu: &mut P) -> Result<Option<Trial>, Error> {
+fn try_time<P: Pmu>(pmu: &mut P, turns: [u32; 2]) -> Result<Option<Trial>, Error> {
     let (plan, mut marks) = (plan![Event::<P::Core>::CYCLES_OR_TIME], Marks::empty());
     let mut counts = [0; 2];
-    for (place, turns) in counts.iter_mut().zip(SelfTest::TURNS) {
+    for (place, turns) in counts.iter_mut().zip(turns) {
         let mut token = pmu.open(plan.selection())?;
         pmu.spin(turns);
         pmu.close(plan.selection(), &mut token);
@@ -243,7 +275,7 @@ fn try_wrap<P: Pmu>(pmu: &mut P, trial: &mut Trial) -> Result<(), Error> {
     for boundary in [1 << 31, 0u32] {
         pmu.counter(id)?
             .write(boundary.wrapping_sub(BELOW).into())?;
-        let value = run_known_loop(pmu, id, SelfTest::TURNS[0])?;
+        let value = run_known_loop(pmu, id, FEWEST_TURNS)?;
         if u64::from(value.wrapping_sub(boundary)) >= JUNK {
             trial.finding = Finding::BadWrap;
         }
@@ -251,7 +283,7 @@ fn try_wrap<P: Pmu>(pmu: &mut P, trial: &mut Trial) -> Result<(), Error> {
     if pmu.caveats().wide_on::<P::Core>().has(id) {
         let carried = pmu.counter(id)?.read()? >> 32 == 1;
         pmu.counter(id)?.write(u64::from(BELOW).wrapping_neg())?;
-        run_known_loop(pmu, id, SelfTest::TURNS[0])?;
+        run_known_loop(pmu, id, FEWEST_TURNS)?;
         if !carried || pmu.counter(id)?.read()? >= JUNK {
             trial.finding = Finding::BadWrap;
         }

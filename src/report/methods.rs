@@ -58,7 +58,7 @@ impl fmt::Display for SelfTest {
             env!("CARGO_PKG_VERSION"),
             self.core
         )?;
-        let [short, long] = Self::TURNS.map(|turns| Grouped(turns.into()));
+        let [short, long] = self.turns.map(|turns| Grouped(turns.into()));
         match self.refusal {
             Some(refusal) => writeln!(f, "{refusal}")?,
             None => writeln!(

@@ -1,14 +1,16 @@
 //! The self-test.
 
-use tickmark::armv6::Arm1176;
+use std::cell::Cell;
+
+use tickmark::armv6::{Arm1176, Coprocessor, Register};
 use tickmark::measure::{Finding, SelfTest, Verdict};
 use tickmark::mips::Mips74k;
-use tickmark::mock::{Fault, Quirk};
+use tickmark::mock::{Access, Cpu, Fault, Quirk};
 use tickmark::powerpc::Gekko;
 use tickmark::{CounterId, Error, Event, Interrupts, Plan, Pmu, Preset, plan};
 
-use crate::support::Driven;
 use crate::support::conformance::execute;
+use crate::support::{Driven, leak};
 
 on_each_family!(tells_faults_apart_counter_by_counter, cortex_r4: armv7::CortexR4);
 fn tells_faults_apart_counter_by_counter<C: Driven>() {
@@ -104,4 +106,49 @@ counters: working"
     );
     let absent = SelfTest::absent::<Mips74k>(Error::NoCounters).to_string();
     assert!(absent.ends_with("mips_74k\nthis core has no performance counters\ncounters: absent"));
+}
+
+#[test]
+fn a_stop_that_lands_late_is_no_fault() {
+    let (mut pmu, cpu) = Arm1176::open();
+    // The first read after a stop still finds the cycle counter two short of where it ends.
+    let late = |cpu: &Cpu<'_, Arm1176>| {
+        let mut latest = cpu.log().rev();
+        let has_read = matches!(latest.next(), Some(Access::Read(register, _)) if register == Register::Ccnt.into());
+        let has_stopped = matches!(latest.next(), Some(Access::Write(register, word)) if register == Register::Pmcr.into() && word & 1 == 0);
+        if has_read && has_stopped {
+            cpu.write(Register::Ccnt, cpu.value(CounterId::CYCLES).wrapping_add(2));
+        }
+    };
+    cpu.set_hook(leak(late));
+    let report = SelfTest::run(&mut pmu).unwrap();
+    assert!(
+        report
+            .to_string()
+            .contains("cycle counter: working (3,002 and 9,002"),
+        "{report}"
+    );
+    assert_eq!(report.verdict(), Verdict::Working);
+}
+
+on_each_family!(slow_and_uneven_accesses_are_no_fault);
+fn slow_and_uneven_accesses_are_no_fault<C: Driven>() {
+    let (mut pmu, cpu) = C::open();
+    let accesses = leak(Cell::new(0u32));
+    cpu.set_hook(leak(|cpu: &Cpu<'_, C>| {
+        let jitter = accesses
+            .replace(accesses.get() + 1)
+            .wrapping_mul(0x9E37_79B9)
+            >> 17;
+        cpu.set_access_cost(20_000 + jitter, 20_000 + jitter);
+    }));
+    let report = SelfTest::run(&mut pmu).unwrap();
+    assert!(
+        report
+            .events()
+            .all(|(_, finding)| finding == Finding::Working),
+        "{report}"
+    );
+    assert_eq!(report.verdict(), Verdict::Working, "{report}");
+    assert!(!report.to_string().contains("loop: 1,000 and"), "{report}");
 }
