@@ -381,3 +381,27 @@ fn a_thread_is_named_by_its_number() {
         ["thread id=2 name=a%2C%20b"]
     );
 }
+
+#[test]
+fn each_write_is_one_whole_line() {
+    struct Writes(Vec<String>);
+    impl fmt::Write for Writes {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0.push(text.into());
+            Ok(())
+        }
+    }
+    let sampler = sampler::<64>();
+    (0..64).for_each(|step| sampler.record(usize::MAX - step, RegionId::NONE));
+    let mut log = Log::<Arm1176, _>::begin(Writes(Vec::new())).unwrap();
+    let mut table = log.timer_sampling(1000).unwrap();
+    log.samples(&mut table, &sampler).unwrap();
+    log.thread(1, &"n".repeat(730)).unwrap();
+    let Writes(writes) = log.end().unwrap();
+    assert_eq!(writes.len(), 8);
+    assert!(
+        writes
+            .iter()
+            .all(|text| text.strip_suffix('\n').and_then(content).is_some())
+    );
+}

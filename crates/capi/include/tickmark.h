@@ -798,7 +798,7 @@ tickmark_status tickmark_log_begin(struct tickmark_handle *tm,
 // Begins a log whose records all name their core and run, so that several logs can share a line.
 //
 // Give each core its own `cpu`. Give all cores the same `run`, and change it at each reset. The
-// callback gets a record in pieces, and must keep each line whole among those of other cores.
+// callback gets each line of up to 768 bytes in one call, and must keep it apart from other cores'.
 tickmark_status tickmark_log_begin_from(struct tickmark_handle *tm,
                                         tickmark_write_fn write,
                                         void *context,

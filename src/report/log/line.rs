@@ -1,10 +1,11 @@
 //! The text of a record on its way to the writer, and its checksum.
 //!
-//! Samples are many, so this does without `core::fmt`, and calls the writer seldom.
+//! Samples are many, so this does without `core::fmt`.
 
 use core::fmt::{self, Write};
 
-const ROOM: usize = 160;
+/// A line of 768 bytes reaches the writer in one call. Only long names and deep stacks need more.
+const ROOM: usize = 768 + Pen::ROOM;
 const HEX: &[u8; 16] = b"0123456789abcdef";
 
 /// Adds a byte to the state of a CRC-32, which is the checksum's complement.

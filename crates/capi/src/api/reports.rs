@@ -69,7 +69,7 @@ pub unsafe extern "C" fn tickmark_log_begin(
 /// Begins a log whose records all name their core and run, so that several logs can share a line.
 ///
 /// Give each core its own `cpu`. Give all cores the same `run`, and change it at each reset. The
-/// callback gets a record in pieces, and must keep each line whole among those of other cores.
+/// callback gets each line of up to 768 bytes in one call, and must keep it apart from other cores'.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_begin_from(
     tm: *mut Handle,
