@@ -9,7 +9,7 @@ include $(DEVKITARM)/3ds_rules
 # TICKMARK is the top of the unpacked package. Set it if you move this folder.
 export TICKMARK ?= $(abspath $(CURDIR)/../../..)
 
-TARGET   := example
+TARGET   := @PROGRAM@
 FORMAT   := 3dsx
 BUILD    := build
 SOURCES  := source

@@ -11,7 +11,7 @@ include $(RULES)/@PLATFORM@_rules
 # TICKMARK is the top of the unpacked package. Set it if you move this folder.
 export TICKMARK ?= $(abspath $(CURDIR)/../../..)
 
-TARGET   := example
+TARGET   := @PROGRAM@
 FORMAT   := dol
 BUILD    := build
 SOURCES  := source $(TICKMARK)/share/tickmark

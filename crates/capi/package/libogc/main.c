@@ -1,11 +1,8 @@
-// Profiles a second of frames, and shows the regions for ten more. The samples go to Dolphin's log:
+// Profiles a second of frames, and shows the regions. The samples go to Dolphin's log:
 //
 //     tickmark report dolphin.log --elf example.elf
 
-#include <stdio.h>
-
-#include <gccore.h>
-#include <tickmark_ogc.h>
+#include "console.h"
 
 static tickmark_handle tm;
 static tickmark_node nodes[16];
@@ -34,30 +31,14 @@ static tickmark_status run_frames(void) {
   return status;
 }
 
-static void start_console(void) {
-  VIDEO_Init();
-  GXRModeObj *mode = VIDEO_GetPreferredMode(NULL);
-  void *screen = MEM_K0_TO_K1(SYS_AllocateFramebuffer(mode));
-  CON_Init(screen, 0, 0, mode->fbWidth, mode->xfbHeight, mode->fbWidth * VI_DISPLAY_PIX_SZ);
-  VIDEO_Configure(mode);
-  VIDEO_SetNextFramebuffer(screen);
-  VIDEO_SetBlack(false);
-  VIDEO_Flush();
-  printf("\n\n");
-}
-
 int main(void) {
-  start_console();
-  if (tickmark_open(&tm, NULL, 0) || tickmark_log_begin(&tm, tickmark_ogc_write, NULL) ||
+  if (console_open(&tm) || tickmark_log_begin(&tm, tickmark_ogc_write, NULL) ||
       TICKMARK_LOG_PROGRAM(&tm) ||
       tickmark_regions_begin(&tm, "cycles", nodes, 16) || tickmark_sampling_buffer(&tm, slots, 256) ||
       tickmark_ogc_sampling_start(&tm, 997) || run_frames() || tickmark_log_regions(&tm, "example") ||
-      tickmark_log_end(&tm) || tickmark_report_regions(&tm, tickmark_ogc_write, stdout)) {
-    tickmark_report_error(&tm, tickmark_ogc_write, stdout);
+      tickmark_log_end(&tm) || tickmark_report_regions(&tm, console_write, NULL)) {
+    tickmark_report_error(&tm, console_write, NULL);
   }
   tickmark_ogc_sampling_stop(&tm);
-  tickmark_close(&tm);
-
-  for (int frame = 0; frame < 600; frame++) VIDEO_WaitVSync();
-  return 0;
+  return console_close(&tm);
 }

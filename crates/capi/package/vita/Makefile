@@ -3,8 +3,8 @@ TICKMARK ?= $(abspath $(CURDIR)/../../..)
 # LIBPERF holds libperf.suprx and libScePerf_stub_weak.a, from the libperf project.
 LIBPERF ?= .
 
-PROJECT  := example
-TITLE    := tickmark example
+PROJECT  := @PROGRAM@
+TITLE    := tickmark @PROGRAM@
 TITLE_ID := TICKMARK1
 
 CC      := arm-vita-eabi-gcc

@@ -9,7 +9,7 @@ include $(DEVKITPRO)/wut/share/wut_rules
 # TICKMARK is the top of the unpacked package. Set it if you move this folder.
 export TICKMARK ?= $(abspath $(CURDIR)/../../..)
 
-TARGET   := example
+TARGET   := @PROGRAM@
 FORMAT   := rpx
 BUILD    := build
 SOURCES  := source

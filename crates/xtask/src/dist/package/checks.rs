@@ -12,7 +12,7 @@ use crate::dist::example::WARNINGS;
 use crate::dist::{Header, Platform, source, symbols};
 use crate::firmware::boot;
 use crate::process::args;
-use crate::{process, tools};
+use crate::{paths, process, tools};
 
 pub fn check(platform: Platform, library: &Path, header: &Header) -> Result<()> {
     let scratch = tempfile::tempdir()?;
@@ -118,7 +118,25 @@ impl User<'_> {
         Ok(())
     }
 
-    /// The examples for consoles need their SDKs, which CI lacks.
+    /// A console's programs need its SDK, which CI lacks. So they are compiled beside a
+    /// `console.h` that only declares what each console's defines.
+    fn compile_for_console(&self, program: &str) -> Result<String> {
+        let folder = self.prefix.join("share/tickmark").join(program);
+        let makefile = fs::read_to_string(folder.join("Makefile"))?;
+        ensure!(
+            makefile.contains(&format!(":= {program}\n")),
+            "it builds another program"
+        );
+        let (code, include) = (folder.join("source"), self.prefix.join("include"));
+        ensure!(code.join("console.h").is_file(), "console.h is missing");
+        fs::copy(source("tests/consumer/console.h"), code.join("console.h"))?;
+        let files = paths::files(&code, "c")?;
+        let mut gcc = self.platform.tool("gcc")?;
+        process::output(gcc.args(args!(
+            "-fsyntax-only -ffreestanding {WARNINGS...} -I{include} {files...}"
+        )))
+    }
+
     fn make_example(&self) -> Result<()> {
         let folder = self.prefix.join(EXAMPLE);
         let make = || process::output(tools::command("make")?.current_dir(&folder));
@@ -132,7 +150,8 @@ impl User<'_> {
                 Platform::Arm11 | Platform::Armv7 | Platform::Aarch64 | Platform::Mips32,
                 Some(board),
             ) => make().and_then(|_| boot(board, &folder.join("stat.elf"))),
-            _ => return Ok(()),
+            _ => (self.compile_for_console("example"))
+                .and_then(|_| self.compile_for_console("selftest")),
         }
         .map(drop)
     }

@@ -105,17 +105,27 @@ impl Package {
     }
 
     fn add_example(&mut self) -> Result<()> {
-        let style = match self.platform {
-            Platform::Host => "host",
-            Platform::N3ds => "3ds",
-            Platform::Vita => "vita",
-            Platform::Switch => "switch",
-            Platform::Wiiu => "wiiu",
-            Platform::Gamecube | Platform::Wii => "libogc",
+        let (style, example) = match self.platform {
+            Platform::Host => {
+                self.fill_in(EXAMPLE, "host/Makefile")?;
+                return self.fill_in(&format!("{EXAMPLE}/source"), "host/main.c");
+            }
+            Platform::N3ds => ("3ds", "count.c"),
+            Platform::Vita => ("vita", "count.c"),
+            Platform::Switch => ("switch", "count.c"),
+            Platform::Wiiu => ("wiiu", "count.c"),
+            Platform::Gamecube | Platform::Wii => ("libogc", "libogc/main.c"),
             _ => return self.add_bare_metal_example(),
         };
-        self.fill_in(EXAMPLE, &format!("{style}/Makefile"))?;
-        self.fill_in(&format!("{EXAMPLE}/source"), &format!("{style}/main.c"))
+        for (program, code) in [("example", example), ("selftest", "selftest.c")] {
+            let folder = format!("share/tickmark/{program}");
+            self.values.push(("@PROGRAM@", program.into()));
+            self.fill_in(&folder, &format!("{style}/Makefile"))?;
+            self.values.pop();
+            self.fill_in(&format!("{folder}/source"), &format!("{style}/console.h"))?;
+            self.fill_in(&format!("{folder}/source"), code)?;
+        }
+        Ok(())
     }
 
     /// With no SDK to start the program, this is `c-stat` with its board's start-up code.
