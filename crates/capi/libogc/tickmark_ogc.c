@@ -17,11 +17,13 @@
 
 #if __has_include(<tuxedo/thread.h>)
 #define IS_LIBOGC_3 1
+#define MAY_DOZE 0
 #include <tuxedo/ppc/exception.h>
 #include <tuxedo/ppc/spr.h>
 #include <tuxedo/thread.h>
 #else
 #define IS_LIBOGC_3 0 // libogc 2.14 or libogc2
+#define MAY_DOZE 1
 #include <ogc/context.h>
 #include <ogc/lwp_threads.h>
 #include <ogc/machine/asm.h>
@@ -30,7 +32,7 @@
 // ---- Thread switches ----
 //
 // No libogc has a switch hook, and a thread that blocks raises no exception. But in each, all
-// switches pass one place in assembly. While there are regions, a branch to us replaces one
+// switches pass one place in assembly. While we need to know of them, a branch to us replaces one
 // instruction there. We work on libogc's interrupt stack, which is free then, so no thread needs
 // more room.
 
@@ -186,14 +188,6 @@ static int hook(void) {
   return 1;
 }
 
-// If other code has since got in front of us, it still calls us, so we stay.
-IN_HOOK static void unhook(void) {
-  uint32_t *site = tickmark_ogc_switch_site_;
-  if (site && *site == branch_to_us(site)) {
-    replace(site, DISPLACED);
-  }
-}
-
 // The handles that have regions, oldest first, and their threads. They are apart and volatile, or
 // gcc may move them with memmove or through a float register.
 static tickmark_handle *volatile handles[TICKMARK_OGC_MAX_THREADS];
@@ -201,6 +195,29 @@ static os_thread *volatile threads[TICKMARK_OGC_MAX_THREADS];
 static uint32_t followed;
 // The handle that has the counters, or null.
 static tickmark_handle *counting;
+
+// Whether the counters are kept out of the idle thread.
+static int guards_doze;
+
+// If other code has since got in front of us, it still calls us, so we stay.
+IN_HOOK static void unhook_if_unused(void) {
+  uint32_t *site = tickmark_ogc_switch_site_;
+  if (!followed && !guards_doze && site && *site == branch_to_us(site)) {
+    replace(site, DISPLACED);
+  }
+}
+
+// libogc2's idle thread dozes, and an overflow just then has crashed a Wii. MMCR0[DMR] holds the
+// counters in all code without MSR[PM], which that thread never has. The bit is set only while it
+// runs, so that no other thread needs the mark.
+IN_HOOK static void hold_unmarked(int holds) {
+  const uint32_t dmr = 0x08000000;
+  uint32_t mmcr0;
+  __asm__ volatile("mfspr %0, 952" : "=r"(mmcr0));
+  if (holds != !!(mmcr0 & dmr)) {
+    __asm__ volatile("isync; mtspr 952, %0; isync" : : "r"(mmcr0 ^ dmr));
+  }
+}
 
 IN_HOOK static void forget(uint32_t index) {
   followed--;
@@ -211,6 +228,9 @@ IN_HOOK static void forget(uint32_t index) {
 }
 
 IN_HOOK __attribute__((used)) void tickmark_ogc_on_switch_(os_thread *next) {
+  if (guards_doze) {
+    hold_unmarked(0);
+  }
   tickmark_handle *tm = NULL;
   for (uint32_t i = followed; i-- > 0;) {
     if (has_ended(threads[i])) {
@@ -233,9 +253,10 @@ IN_HOOK __attribute__((used)) void tickmark_ogc_on_switch_(os_thread *next) {
       tickmark_thread_returns(tm);
     }
   }
-  if (!followed) {
-    unhook();
+  if (guards_doze && is_idle(next)) {
+    hold_unmarked(1);
   }
+  unhook_if_unused();
 }
 
 static void stop_following(const tickmark_handle *tm) {
@@ -270,9 +291,7 @@ __attribute__((used)) tickmark_status tickmark_ogc_follow_(tickmark_handle *tm, 
   u32 level = IRQ_Disable();
   stop_following(tm);
   tickmark_status status = is_on ? start_following(tm) : TICKMARK_OK;
-  if (!followed) {
-    unhook();
-  }
+  unhook_if_unused();
   IRQ_Restore(level);
   return status;
 }
@@ -464,6 +483,8 @@ static void give_back(void) {
     SYS_UnregisterResetFunc(&reset_hook);
   }
   unroute();
+  guards_doze = 0;
+  unhook_if_unused();
   source = NOTHING;
   sampled = NULL;
 }
@@ -506,15 +527,20 @@ tickmark_status tickmark_ogc_sampling_start_overflow(tickmark_handle *tm, const 
   }
   // The first interrupt must wait for its handler.
   u32 level = IRQ_Disable();
-  tickmark_status status = tickmark_sampling_start(tm, event, period);
+  tickmark_status status = MAY_DOZE && !hook() ? TICKMARK_ERROR_LACKS : TICKMARK_OK;
+  if (status == TICKMARK_OK) {
+    status = tickmark_sampling_start(tm, event, period);
+  }
   if (status == TICKMARK_OK) {
     give_back();
+    guards_doze = MAY_DOZE && hook();
     sampled = tm;
     owner = LWP_GetSelf();
     source = OVERFLOWS;
     SYS_RegisterResetFunc(&reset_hook);
     route_overflows();
   }
+  unhook_if_unused();
   IRQ_Restore(level);
   return status;
 }

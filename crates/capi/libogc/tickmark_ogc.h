@@ -39,6 +39,8 @@ tickmark_status tickmark_ogc_sampling_start(tickmark_handle *tm, uint32_t hz);
 //
 // Call tickmark_sampling_buffer and tickmark_allow_interrupts first, and begin any regions after.
 // The period must be far more events than one interrupt causes: 10,000 cycles or more.
+// On libogc 2.14 and libogc2 it hooks the scheduler as regions do, and can be refused as they can,
+// to hold the counters while the idle thread runs: an overflow as that dozes has crashed a Wii.
 tickmark_status tickmark_ogc_sampling_start_overflow(tickmark_handle *tm, const char *event,
                                                      uint32_t period);
 

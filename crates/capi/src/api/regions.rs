@@ -49,7 +49,9 @@ pub unsafe extern "C" fn tickmark_regions_begin(
             let (storage, events) = (places(nodes, count)?, text(events)?);
             backend::follow_switches(tm, true)?;
             let paths = (count as usize).saturating_mul(MOST_PATHS_PER_NODE);
-            let begun = call.begin_regions(events, storage, paths);
+            // The new profiler has yet to hear that it is followed.
+            let begun = (call.begin_regions(events, storage, paths))
+                .and_then(|()| backend::follow_switches(tm, true));
             (begun.and_then(|()| Ok(calibrate(tm, call.profiler()?)?))).inspect_err(|_| {
                 let _ = call.session.profiler.stop();
                 let _ = backend::follow_switches(tm, false);
