@@ -34,7 +34,8 @@ pub enum Site {
 ///
 /// # Errors
 /// A method that takes a plan or a counter fails if this monitor lacks that counter. Otherwise
-/// only a console's system call can fail, and elsewhere the `Result` compiles to nothing.
+/// a console's system call can fail, and in user mode a kernel can have [closed](Error::AccessClosed)
+/// the monitor.
 pub trait Pmu: Sized {
     /// The core whose events this monitor counts.
     type Core: Core;

@@ -7,12 +7,10 @@ use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
 use super::regs::{self, CURRENT_EL, ID_AA64DFR0, MDCR_EL2, PMCR, PMUSERENR};
 use super::regs::{LONG_CYCLES, LONG_EVENTS};
 use super::{Aarch64Core, Coprocessor, EventCounter, Native, Register};
+use crate::arm::regs::{ARMV8_CODE_BITS, WIDE_CODE};
 use crate::driver::{Caveats, ThisCore, count_counters};
 use crate::event::{IdPattern, has_high_half};
 use crate::{CounterId, Counters, Error, Pmu};
-
-/// The event field's width before PMUv3p1.
-pub(super) const LEAST_CODE_BITS: u8 = 10;
 
 /// The monitor of an AArch64 core `C`, behind coprocessor `B`.
 ///
@@ -75,16 +73,18 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
     /// # Errors
     /// [`Error::AccessClosed`], [`Error::NoCounters`] or [`Error::TooFewCounters`].
     pub fn user_mode(cpu: B) -> Result<Self, Error> {
-        Error::AccessClosed.unless(regs::Pmuserenr(cpu).is_set(PMUSERENR::EN))?;
+        require_user_access(cpu)?;
         let mut monitor = Self::unprobed(cpu, true)?;
         // EL0 cannot read the version, but can see which bits stick.
-        let is_open = Self::MAY_HAVE_LONG_EVENTS || C::LAYOUT.code_bits[0] > LEAST_CODE_BITS;
+        let is_open = Self::MAY_HAVE_LONG_EVENTS || C::LAYOUT.code_bits[0] > ARMV8_CODE_BITS;
         if is_open && monitor.counters.contains(Counters::C0) {
             cpu.switch(LONG_CYCLES | LONG_EVENTS);
             monitor.has_long_events = regs::Pmcr(cpu).is_set(PMCR::LP);
             let first = regs::Pmevtyper(cpu, EventCounter::C0);
-            first.set(regs::CODE.into());
-            monitor.code_bits = (first.get() as u16).trailing_ones() as u8;
+            first.set(WIDE_CODE.into());
+            if first.get() as u16 == WIDE_CODE {
+                monitor.code_bits = 16;
+            }
         }
         monitor.probed()
     }
@@ -101,7 +101,7 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
                 true => [cpu.read(Register::Pmceid0), cpu.read(Register::Pmceid1)],
                 false => [0; 2],
             },
-            code_bits: LEAST_CODE_BITS,
+            code_bits: ARMV8_CODE_BITS,
             has_long_events: false,
             in_user_mode,
             core: PhantomData,
@@ -183,6 +183,15 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
         !self.in_user_mode && self.cpu.is_privileged()
     }
 
+    /// A kernel may close the monitor to EL0 at any time, and the next access would trap.
+    #[inline(always)]
+    pub(super) fn require_access(&self) -> Result<(), Error> {
+        match self.in_user_mode {
+            true => require_user_access(self.cpu),
+            false => Ok(()),
+        }
+    }
+
     /// The counters that hold 64 bits.
     #[inline(always)]
     pub(super) fn wide(&self) -> Counters {
@@ -211,4 +220,9 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
     pub(super) fn write_set(&self, register: Register, counters: Counters) {
         self.cpu.write(register, counters.bits().into());
     }
+}
+
+#[inline(always)]
+fn require_user_access(cpu: impl Coprocessor) -> Result<(), Error> {
+    Error::AccessClosed.unless(regs::Pmuserenr(cpu).is_set(PMUSERENR::EN))
 }

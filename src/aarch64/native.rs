@@ -113,6 +113,8 @@ macro_rules! accessors {
 }
 
 impl Coprocessor for Native {
+    const HAS_KERNEL: bool = !cfg!(target_os = "none");
+
     accessors! {
         read_write {
             Register::Pmcr => "pmcr_el0",

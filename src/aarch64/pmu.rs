@@ -1,11 +1,11 @@
 //! `Pmu` for the AArch64 monitor.
 
-use super::monitor::LEAST_CODE_BITS;
 use super::regs::{self, COUNTING, ENABLE, ZERO_COUNTERS, ZERO_EVENT_COUNTERS};
 use super::{Aarch64Core, Coprocessor, Monitor, Register};
+use crate::arm::regs::ARMV8_CODE_BITS;
 use crate::driver::{
-    CANARY, Caveats, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, Site, WideWords,
-    Words, counter_handle, for_each_counter, present,
+    CANARY, Caveats, CounterHandle, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, Site,
+    WideWords, Words, for_each_counter, present,
 };
 use crate::{CounterId, Counters, Error, Event, Pmu};
 
@@ -75,9 +75,17 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
     fn check(&self, selection: &Selection<C>) -> Result<(), Error> {
         self.counters().require_all(selection.counters())?;
         selection.require_bits(|_| match C::IDS.is_empty() {
-            true => self.code_bits.max(LEAST_CODE_BITS),
+            true => self.code_bits.max(ARMV8_CODE_BITS),
             false => 16,
         })
+    }
+
+    #[inline(always)]
+    fn check_window(&self, selection: &Selection<C>) -> Result<(), Error> {
+        if B::HAS_KERNEL {
+            self.require_access()?;
+        }
+        self.check(selection)
     }
 
     /// Selects, enables and clears the flags, which zeroing the counters does not.
@@ -113,13 +121,21 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
 
 impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
     type Core = C;
+    type Counter<'a>
+        = CounterHandle<'a, Self>
+    where
+        Self: 'a;
     type State = State;
     /// PMCR's value for the stop. `enclose` flips the bits that other code changed in any register.
     type Token = u64;
 
     const OVERFLOW: Overflow = Overflow::Flag;
 
-    counter_handle!();
+    #[inline]
+    fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error> {
+        self.require_access()?;
+        CounterHandle::new(self, id)
+    }
 
     #[inline(always)]
     fn counters(&self) -> Counters {
@@ -147,6 +163,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
     }
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
+        self.require_access()?;
         self.check(selection)?;
         self.clear_all();
         self.program(selection);
@@ -155,12 +172,14 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
 
     #[inline]
     fn resume(&mut self) -> Result<(), Error> {
+        self.require_access()?;
         self.cpu.switch(self.stop_word() | ENABLE);
         Ok(())
     }
 
     #[inline]
     fn stop(&mut self) -> Result<(), Error> {
+        self.require_access()?;
         self.cpu.switch(self.stop_word());
         Ok(())
     }
@@ -198,6 +217,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
     }
 
     fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
+        self.require_access()?;
         self.counters().require_all(counters)?;
         let pmcr = (self.cpu.read(Register::Pmcr) & COUNTING) as u32;
         let (disabled, interrupting) = (self.disabled(counters), self.interrupting().bits());
@@ -230,6 +250,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
     }
 
     fn save(&mut self) -> Result<State, Error> {
+        self.require_access()?;
         let was_running = self.is_running(EVERY);
         self.stop()?;
         let mut state = State {
@@ -248,6 +269,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
     }
 
     fn restore(&mut self, state: &State) -> Result<(), Error> {
+        self.require_access()?;
         self.clear_all();
         for id in self.counters().ids() {
             self.write_type(id, state.types.of(id));
@@ -284,6 +306,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
         types: &mut C::Words,
         value: u32,
     ) -> Result<(), Error> {
+        self.require_access()?;
         let counters = selection.counters();
         self.clear_all();
         for_each_counter!(id in counters => {
@@ -325,7 +348,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<u64, Error> {
-        self.check(selection)?;
+        self.check_window(selection)?;
         self.program(selection);
         let stop = self.stop_word();
         Ok(self.cpu.open(stop | ZERO_COUNTERS | ENABLE, stop))
@@ -370,7 +393,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, u64), Error> {
-        self.check(selection)?;
+        self.check_window(selection)?;
         let (cpu, stop) = (self.cpu, self.stop_word());
         let mut start = stop | ZERO_COUNTERS | ENABLE;
         let spare = selection.spare(self.counters());

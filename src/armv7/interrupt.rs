@@ -1,6 +1,6 @@
 //! The ARMv7 overflow interrupt.
 
-use super::monitor::write_counter;
+use super::monitor::{write_cycles, write_event_counter};
 use super::{Armv7Core, Coprocessor, Monitor, Native, Register};
 use crate::driver::arm_counter;
 use crate::{CounterId, Counters, Error, Interrupts, Pmu};
@@ -15,6 +15,7 @@ pub struct Alarm<B = Native> {
     id: CounterId,
     bit: u32,
     reload: u32,
+    writes_running_cycles: bool,
 }
 
 /// Runs `body` and puts PMSELR back, since the interrupted code may have selected a counter and
@@ -28,6 +29,17 @@ fn keeping_selection<R>(cp15: impl Coprocessor, body: impl FnOnce() -> R) -> R {
     result
 }
 
+impl<B: Coprocessor> Alarm<B> {
+    #[inline(always)]
+    fn load(&self, value: u32) {
+        let cp15 = self.cp15;
+        match self.id.is_cycles() {
+            true => write_cycles(cp15, value, self.writes_running_cycles),
+            false => keeping_selection(cp15, || write_event_counter(cp15, self.id, value)),
+        }
+    }
+}
+
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {
     #[inline(always)]
     fn service(&self) -> bool {
@@ -37,13 +49,13 @@ impl<B: Coprocessor> crate::Alarm for Alarm<B> {
         }
         // In this order, a short period cannot end before the acknowledgement and be lost.
         cp15.write(Register::Pmovsr, self.bit);
-        keeping_selection(cp15, || write_counter(cp15, self.id, self.reload));
+        self.load(self.reload);
         true
     }
 
     fn cancel(&self) {
         self.cp15.write(Register::Pmintenclr, self.bit);
-        keeping_selection(self.cp15, || write_counter(self.cp15, self.id, 0));
+        self.load(0);
         self.cp15.write(Register::Pmovsr, self.bit);
     }
 }
@@ -79,6 +91,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
             cp15: self.cp15,
             id,
             bit: Counters::only(id).bits(),
+            writes_running_cycles: C::WRITES_RUNNING_CYCLES,
         })
     }
 

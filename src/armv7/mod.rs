@@ -22,7 +22,10 @@ pub use monitor::Monitor;
 pub use pmu::State;
 
 /// A core with the ARMv7 monitor. Its [`LAYOUT`](crate::Core::LAYOUT) says the rest.
-pub trait Armv7Core: crate::Core {}
+pub trait Armv7Core: crate::Core {
+    /// False if a write to the cycle counter is unpredictable while that is enabled.
+    const WRITES_RUNNING_CYCLES: bool = true;
+}
 
 /// The real hardware, of no size. Its monitors open only when built for 32-bit ARM.
 #[derive(Clone, Copy, Debug)]

@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 
 use super::regs::{self, DIVIDER, ENABLE, EXPORT, STOP_WHERE_PROHIBITED, USER_ACCESS};
 use super::{Armv7Core, Coprocessor, Native, Register};
+use crate::arm::regs::{ARMV8_CODE_BITS, WIDE_CODE};
 use crate::driver::regs::with_bits;
 use crate::driver::{Caveats, ThisCore, count_counters};
 use crate::event::IdPattern;
@@ -65,9 +66,7 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
     /// # Errors
     /// [`Error::AccessClosed`], [`Error::NoCounters`] or [`Error::TooFewCounters`].
     pub fn user_mode(cp15: B) -> Result<Self, Error> {
-        if cp15.read(Register::Pmuserenr) & USER_ACCESS == 0 {
-            return Err(Error::AccessClosed);
-        }
+        require_user_access(cp15)?;
         Self::probed(cp15, false, true)
     }
 
@@ -86,9 +85,16 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
         monitor.caveats = Caveats::probe(&mut monitor)?;
         if C::LAYOUT.code_bits.iter().any(|bits| *bits > 8) && found > 0 {
             point_at(cp15, CounterId::new(0));
-            cp15.write(Register::Pmxevtyper, regs::LONG_EVENT);
-            let held = cp15.read(Register::Pmxevtyper) & regs::LONG_EVENT;
-            monitor.code_bits = (held.trailing_ones() as u8).max(8);
+            let holds = |code: u16| {
+                cp15.write(Register::Pmxevtyper, code.into());
+                cp15.read(Register::Pmxevtyper) as u16 == code
+            };
+            // Ten bits have no code that must read back. At worst, long codes are refused.
+            if holds(WIDE_CODE) {
+                monitor.code_bits = 16;
+            } else if holds(1 << (ARMV8_CODE_BITS - 1)) {
+                monitor.code_bits = ARMV8_CODE_BITS;
+            }
         }
         Ok(monitor)
     }
@@ -188,6 +194,15 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         !self.in_user_mode && self.cp15.is_privileged()
     }
 
+    /// A kernel may close the monitor to user mode at any time, and the next access would trap.
+    #[inline(always)]
+    pub(super) fn require_access(&self) -> Result<(), Error> {
+        match self.in_user_mode {
+            true => require_user_access(self.cp15),
+            false => Ok(()),
+        }
+    }
+
     pub(super) fn require_privilege(&self) -> Result<(), Error> {
         self.is_privileged()
             .then_some(())
@@ -204,6 +219,11 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     pub(super) fn has_filters(&self) -> bool {
         !C::LAYOUT.modes.is_empty() || (C::IDS.is_empty() && self.has_filters)
     }
+}
+
+#[inline(always)]
+fn require_user_access(cp15: impl Coprocessor) -> Result<(), Error> {
+    Error::AccessClosed.unless(cp15.read(Register::Pmuserenr) & USER_ACCESS != 0)
 }
 
 /// Puts a counter behind PMXEVTYPER and PMXEVCNTR.
@@ -223,10 +243,29 @@ pub(super) fn read_counter(cp15: impl Coprocessor, id: CounterId) -> u32 {
 }
 
 #[inline(always)]
-pub(super) fn write_counter(cp15: impl Coprocessor, id: CounterId, value: u32) {
-    if id.is_cycles() {
-        return cp15.write(Register::Pmccntr, value);
-    }
+pub(super) fn write_event_counter(cp15: impl Coprocessor, id: CounterId, value: u32) {
     point_at(cp15, id);
     cp15.write(Register::Pmxevcntr, value);
+}
+
+/// Unless the counter `may_run`, it is disabled for the write.
+#[inline(always)]
+pub(super) fn write_cycles(cp15: impl Coprocessor, value: u32, may_run: bool) {
+    if may_run {
+        return cp15.write(Register::Pmccntr, value);
+    }
+    let enabled = cp15.read(Register::Pmcntenset) & Counters::CYCLES.bits();
+    cp15.write(Register::Pmcntenclr, enabled);
+    cp15.barrier();
+    cp15.write(Register::Pmccntr, value);
+    cp15.barrier();
+    cp15.write(Register::Pmcntenset, enabled);
+}
+
+#[inline(always)]
+pub(super) fn write_counter<C: Armv7Core>(cp15: impl Coprocessor, id: CounterId, value: u32) {
+    match id.is_cycles() {
+        true => write_cycles(cp15, value, C::WRITES_RUNNING_CYCLES),
+        false => write_event_counter(cp15, id, value),
+    }
 }

@@ -69,6 +69,8 @@ impl InterruptMask for Native {
 }
 
 impl Coprocessor for Native {
+    const HAS_KERNEL: bool = !cfg!(target_os = "none");
+
     #[inline(always)]
     fn read(self, register: Register) -> u32 {
         // SAFETY: `Native::new` was promised that these are in reach.

@@ -4,8 +4,8 @@ use super::monitor::{point_at, read_counter, write_counter};
 use super::regs::{self, DIVIDER, ENABLE, START_WORD, ZERO_COUNTERS, ZERO_EVENT_COUNTERS};
 use super::{Armv7Core, Coprocessor, Monitor, Register};
 use crate::driver::{
-    CANARY, Caveats, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, Site, Words,
-    counter_handle, for_each_counter, present, raise_flags,
+    CANARY, Caveats, CounterHandle, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, Site,
+    Words, for_each_counter, present, raise_flags,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -74,6 +74,14 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         selection.require_bits(|_| self.code_bits.max(8))
     }
 
+    #[inline(always)]
+    fn check_window(&self, selection: &Selection<C>) -> Result<(), Error> {
+        if B::HAS_KERNEL {
+            self.require_access()?;
+        }
+        self.check(selection)
+    }
+
     /// Selects, enables and clears the flags, which zeroing the counters does not.
     #[inline(always)]
     fn program(&self, selection: &Selection<C>) {
@@ -125,13 +133,21 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 
 impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
     type Core = C;
+    type Counter<'a>
+        = CounterHandle<'a, Self>
+    where
+        Self: 'a;
     type State = State;
     /// PMCR's value for the stop. `enclose` flips the bits that other code changed in any register.
     type Token = u32;
 
     const OVERFLOW: Overflow = Overflow::Flag;
 
-    counter_handle!();
+    #[inline]
+    fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error> {
+        self.require_access()?;
+        CounterHandle::new(self, id)
+    }
 
     #[inline(always)]
     fn counters(&self) -> Counters {
@@ -144,6 +160,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
+        self.require_access()?;
         self.check(selection)?;
         self.clear_all();
         self.point_at_each(selection.running(), |id, _| {
@@ -159,12 +176,14 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     #[inline]
     fn resume(&mut self) -> Result<(), Error> {
+        self.require_access()?;
         self.cp15.switch(self.controls() | ENABLE);
         Ok(())
     }
 
     #[inline]
     fn stop(&mut self) -> Result<(), Error> {
+        self.require_access()?;
         self.cp15.switch(self.controls());
         Ok(())
     }
@@ -202,6 +221,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
+        self.require_access()?;
         self.counters().require_all(counters)?;
         let pmcr = self.cp15.read(Register::Pmcr) & regs::COUNTING;
         let (disabled, interrupting) = (self.disabled(counters), self.interrupting().bits());
@@ -231,6 +251,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     fn save(&mut self) -> Result<State, Error> {
+        self.require_access()?;
         let cp15 = self.cp15;
         let settings = self.controls() | cp15.read(Register::Pmcr) & ENABLE;
         self.stop()?;
@@ -256,6 +277,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     fn restore(&mut self, state: &State) -> Result<(), Error> {
+        self.require_access()?;
         let cp15 = self.cp15;
         if !TUNABLE && state.settings & !ENABLE != 0 {
             return Err(Error::ConflictingControls);
@@ -263,7 +285,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         raise_flags(self, state.flags)?;
         self.controls = state.settings & !ENABLE;
         for id in self.counters().ids() {
-            write_counter(cp15, id, state.values.of(id));
+            write_counter::<C>(cp15, id, state.values.of(id));
             if self.has_type(id) {
                 point_at(cp15, id);
                 cp15.write(Register::Pmxevtyper, state.types.of(id));
@@ -301,6 +323,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         types: &mut C::Words,
         value: u32,
     ) -> Result<(), Error> {
+        self.require_access()?;
         let (cp15, counters) = (self.cp15, selection.running());
         self.clear_all();
         self.point_at_each(
@@ -356,7 +379,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<u32, Error> {
-        self.check(selection)?;
+        self.check_window(selection)?;
         self.program(selection);
         let stop = self.controls();
         Ok(self.cp15.open(stop | START_WORD, stop))
@@ -402,7 +425,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, u32), Error> {
-        self.check(selection)?;
+        self.check_window(selection)?;
         let (cp15, stop) = (self.cp15, self.controls());
         let mut start = stop | START_WORD;
         let spare = selection.spare(self.counters());
@@ -411,7 +434,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
             start &= !ZERO_EVENT_COUNTERS;
             cp15.switch(stop | ZERO_EVENT_COUNTERS);
             cp15.write(Register::Pmcntenclr, Counters::only(id).bits());
-            write_counter(cp15, id, CANARY);
+            write_counter::<C>(cp15, id, CANARY);
         }
         self.program(selection);
         let (result, pmcr) = cp15.enclose_and_read(start, stop, work);
@@ -433,7 +456,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> PerCounter for Monitor<C
 
     #[inline]
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error> {
-        write_counter(self.cp15, id, value);
+        write_counter::<C>(self.cp15, id, value);
         Ok(())
     }
 }

@@ -86,6 +86,15 @@ impl Caveats {
             .with(Self::SOME_PROBED_SILENT, !moved)
     }
 
+    /// Adds that no zero is to be believed, if `unsure`.
+    pub(crate) const fn with_unsure_zeros(self, unsure: bool) -> Self {
+        const EVERY_PROBED_SEEN: u32 = 0b111 * Caveats::FIRST_PROBED_SEEN;
+        match unsure {
+            true => Self(self.0 & !EVERY_PROBED_SEEN | Self::SOME_PROBED_SILENT),
+            false => self,
+        }
+    }
+
     /// The faults of both, for a total over both.
     pub(crate) const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)

@@ -23,6 +23,7 @@ pub trait EventTable: Sized + 'static {
 pub struct EventName {
     pub(crate) name: &'static str,
     pub(super) code: u16,
+    /// The most in a cycle, in seven bits, then whether it is doubtful.
     per_cycle: u8,
     /// The counters with the cycle counter's bit first, then whether it is approximate. Firmware
     /// links every row, and this keeps one to three words.
@@ -31,14 +32,19 @@ pub struct EventName {
 
 impl EventName {
     const APPROXIMATE: u8 = 1 << 7;
+    const DOUBTFUL: u8 = 1 << 7;
 
     #[doc(hidden)]
     pub const fn new<C: Copy>(name: &'static str, event: Event<C>) -> Self {
         let counters = event.counters().intersection(Counters::all());
+        assert!(
+            event.most_per_cycle() < Self::DOUBTFUL,
+            "no core counts that fast"
+        );
         Self {
             name,
             code: event.code(),
-            per_cycle: event.most_per_cycle(),
+            per_cycle: event.most_per_cycle() | (!event.is_listed() as u8 * Self::DOUBTFUL),
             flags: counters.bits().rotate_left(1) as u8
                 | (event.is_approximate() as u8 * Self::APPROXIMATE),
         }
@@ -50,7 +56,11 @@ impl EventName {
 
     pub(crate) const fn event(&self) -> AnyEvent {
         let approximate = self.flags & Self::APPROXIMATE != 0;
-        row(self.code, self.counters(), self.per_cycle, approximate)
+        let (per_cycle, doubtful) = (
+            self.per_cycle & !Self::DOUBTFUL,
+            self.per_cycle >= Self::DOUBTFUL,
+        );
+        row(self.code, self.counters(), per_cycle, approximate, doubtful)
     }
 }
 
@@ -72,6 +82,8 @@ pub struct EventInfo {
     pub most_per_cycle: u8,
     /// Whether its counts are known to be inaccurate.
     pub approximate: bool,
+    /// Whether the core may not count it at all.
+    pub doubtful: bool,
 }
 
 impl EventInfo {
@@ -90,6 +102,7 @@ impl EventInfo {
             counters: event.counters(),
             most_per_cycle: event.most_per_cycle(),
             approximate: event.is_approximate(),
+            doubtful: !event.is_listed(),
         }
     }
 
@@ -100,13 +113,21 @@ impl EventInfo {
             self.counters,
             self.most_per_cycle,
             self.approximate,
+            self.doubtful,
         )
         .cast()
     }
 }
 
-const fn row(code: u16, counters: Counters, per_cycle: u8, approximate: bool) -> AnyEvent {
+const fn row(
+    code: u16,
+    counters: Counters,
+    per_cycle: u8,
+    approximate: bool,
+    doubtful: bool,
+) -> AnyEvent {
     let event = Event::listed(code, counters).per_cycle(per_cycle);
+    let event = if doubtful { event.doubtful() } else { event };
     if approximate {
         event.approximate()
     } else {
@@ -117,7 +138,8 @@ const fn row(code: u16, counters: Counters, per_cycle: u8, approximate: bool) ->
 /// Declares a core's events as constants, and implements [`EventTable`] with them.
 ///
 /// A row is `NAME = code, counters;`. After the name may come `as "TEXT"` for a name that is no
-/// identifier, and `| ALIAS`es. After the counters may come `per_cycle(n)` and `approximate()`.
+/// identifier, and `| ALIAS`es. After the counters may come `per_cycle(n)`, `approximate()` and
+/// `doubtful()`.
 ///
 /// ```
 /// use tickmark::{Counters, event::EventTable};

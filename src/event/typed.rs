@@ -30,7 +30,7 @@ pub struct Event<C> {
     modes: Modes,
     per_cycle: u8,
     approximate: bool,
-    /// Whether the core's table has it: a raw code may name no event.
+    /// Whether the core's table vouches for it: a raw code may name no event.
     listed: bool,
     preset: Option<Preset>,
     core: PhantomData<C>,
@@ -67,6 +67,13 @@ impl<C: Copy> Event<C> {
     #[must_use]
     pub const fn approximate(mut self) -> Self {
         self.approximate = true;
+        self
+    }
+
+    /// Declares that the core may not count the event at all, so that a zero is not believed.
+    #[must_use]
+    pub const fn doubtful(mut self) -> Self {
+        self.listed = false;
         self
     }
 
@@ -151,16 +158,14 @@ impl<C: Copy> Event<C> {
         if code > u16::MAX as u32 || u32::BITS - code.leading_zeros() > bits as u32 {
             return Err(Error::CodeTooWide { code, bits });
         }
-        let mut event = Self::listed(code as u16, counters);
-        event.listed = false;
-        Ok(event)
+        Ok(Self::listed(code as u16, counters).doubtful())
     }
 
     /// Takes the marks of a table's row, if that is this event's.
     pub(crate) const fn learn_from(&mut self, row: Self) {
         if row.counts_same_as(*self) {
             (self.per_cycle, self.approximate) = (row.per_cycle, row.approximate);
-            self.listed = true;
+            self.listed = row.listed;
         }
     }
 

@@ -319,10 +319,10 @@ impl Family for Aarch64Model {
                 } else {
                     event_field(chip)
                 };
-                // The event field's spare bits may be written: that is how EL0 finds its width.
-                let spare = if value == 0xFFFF { value } else { 0 };
+                // One spare bit may be written: that is how EL0 finds the field's width.
+                let spare = if value == 0x4000 { value } else { 0 };
                 chip.check_reserved(register, value, FILTERS | code | spare);
-                chip.write_control(counter, value & (FILTERS | code));
+                chip.write_control(counter, chip.as_read_back(value & (FILTERS | code)));
             }
         }
         match is_narrow && whole != value.into() {

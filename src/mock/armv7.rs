@@ -64,6 +64,7 @@ const PMUV1: Spec = Spec {
 
 const CORTEX_R: Spec = Spec {
     counters: 3,
+    has: Has::TOUCHY_CYCLES,
     missing: &[0x02, 0x05],
     ..PMUV1
 };
@@ -94,7 +95,7 @@ models! {
         has: Has::MODE_FILTERS.union(Has::JUNK_CYCLE_FILTER).union(Has::LONG_CYCLES),
     }
     CortexA5 = PMUV1 { id: 0x410F_C051, counters: 2, turn: ARMV7.turn }
-    CortexA8 = PMUV1 { id: 0x413F_C082, counters: 4, has: Has::LOST_FLAGS }
+    CortexA8 = PMUV1 { id: 0x413F_C082, counters: 4, has: Has::LOST_FLAGS.union(Has::TOUCHY_CYCLES) }
     CortexA15 = OUT_OF_ORDER { id: 0x414F_C0F0 }
     CortexA17 = OUT_OF_ORDER { id: 0x410F_C0E1 }
     CortexA72 = OUT_OF_ORDER { id: 0x410F_D083, has: OUT_OF_ORDER.has.union(Has::LONG_CYCLES) }
@@ -323,18 +324,28 @@ impl Family for Armv7Model {
                 chip.check_reserved(register, value, 1);
                 chip.regs.user_access = value & 1 == 1;
             }
-            Register::Pmccntr => chip.write_counter(CYCLE_COUNTER, value),
+            Register::Pmccntr => {
+                let runs = chip.regs.control & E != 0 && chip.regs.enables & CYCLE_BIT != 0;
+                if runs && chip.has(Has::TOUCHY_CYCLES) {
+                    chip.record_trap(Trap::Unpredictable(register.into(), value));
+                }
+                chip.write_counter(CYCLE_COUNTER, value);
+            }
             Register::Pmxevtyper => {
                 let counter = selected_counter(chip, register)?;
-                // The event field's spare bits may be written: that is how its width is found.
-                let spare = if value == WIDE_CODE { WIDE_CODE } else { 0 };
+                // Two spare bits may be written: that is how the field's width is found.
+                let spare = if matches!(value, 0x200 | 0x4000) {
+                    value
+                } else {
+                    0
+                };
                 chip.check_reserved(register, value, filters(chip) | event_field(chip) | spare);
                 let code = if counter == CYCLE_COUNTER {
                     0
                 } else {
                     event_field(chip)
                 };
-                chip.write_control(counter, value & (filters(chip) | code));
+                chip.write_control(counter, chip.as_read_back(value & (filters(chip) | code)));
             }
             Register::Pmxevcntr => {
                 selected_counter(chip, register).map(|at| chip.write_counter(at, value))?

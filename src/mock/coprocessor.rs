@@ -50,6 +50,10 @@ impl<C: Model + aarch64::Aarch64Core> aarch64::Coprocessor for &Cpu<'_, C> {
 
 impl<C: Model + powerpc::PowerPcCore> powerpc::Coprocessor for &Cpu<'_, C> {
     methods!(powerpc::Register: u32, barrier);
+
+    fn refetch_code(self) {
+        self.update(super::powerpc::recompile);
+    }
 }
 
 impl<C: Model + mips::MipsCore> mips::Coprocessor for &Cpu<'_, C> {

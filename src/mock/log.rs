@@ -77,6 +77,8 @@ pub enum Trap {
     Unpredictable(Register, u32),
     /// MIPS: the register that was written belongs to the other VPE.
     NotOurs(Register),
+    /// PowerPC: the interrupt was signalled as the core began to doze.
+    InterruptInDoze,
 }
 
 const CAPACITY: usize = 256;

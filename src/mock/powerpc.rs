@@ -51,6 +51,25 @@ impl<C: Model + PowerPcCore> Cpu<'_, C> {
             _ => {}
         }
     }
+
+    /// Dozes for so many cycles, as libogc2's idle thread does. The time base runs on, and the
+    /// counters see only the first, in which an overflow is [`Trap::InterruptInDoze`].
+    pub fn doze(&self, cycles: u64) {
+        self.update(|chip| {
+            let (cycle, was_signalled) = (anywhere(chip.spec.cycles), chip.regs.asserted);
+            chip.count(cycle, cycles.min(1), chip.thread);
+            if chip.regs.asserted && !was_signalled {
+                chip.record_trap(Trap::InterruptInDoze);
+            }
+            chip.pass_time(cycle, cycles.saturating_sub(1));
+        });
+    }
+}
+
+/// What emptying the instruction cache does to Dolphin's JIT.
+pub(super) fn recompile(chip: &mut Chip) {
+    let is_monitored = chip.regs.control | chip.regs.mmcr1 != 0;
+    chip.set(Quirk::StaleCode, chip.is(Quirk::StaleCode) && !is_monitored);
 }
 
 fn selector(chip: &Chip, counter: usize) -> u32 {
@@ -64,7 +83,7 @@ fn selector(chip: &Chip, counter: usize) -> u32 {
 
 fn is_counting(chip: &Chip, counter: usize, signal: Signal) -> bool {
     let selected = selector(chip, counter);
-    if selected == 0 || !signal.reaches(counter, selected) {
+    if selected == 0 || !signal.reaches(counter, selected) || chip.is(Quirk::StaleCode) {
         return false;
     }
     let holds = if chip.is(Quirk::IgnoresDis) { 0 } else { DIS }

@@ -62,6 +62,10 @@ pub trait Coprocessor: InterruptMask {
     /// `isync`.
     fn barrier(self);
 
+    /// Empties the instruction cache, unless it is off or locked.
+    #[inline(always)]
+    fn refetch_code(self) {}
+
     /// Runs `turns` turns of a load, a subtraction and a branch.
     fn spin(self, turns: u32);
 

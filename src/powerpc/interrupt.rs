@@ -2,7 +2,7 @@
 
 use super::monitor::update;
 use super::regs::{
-    self, ENABLE_INTERRUPT, FIRST_INTERRUPTS, FREEZE, INTERRUPT_SOURCES, OTHERS_INTERRUPT,
+    self, ENABLE_INTERRUPT, FIRST_INTERRUPTS, FREEZE, HOLDS, INTERRUPT_SOURCES, OTHERS_INTERRUPT,
     TIME_BASE_INTERRUPTS,
 };
 use super::{Coprocessor, Monitor, Native, PowerPcCore, Register};
@@ -54,13 +54,20 @@ pub(super) const fn source_of(id: CounterId) -> u32 {
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {
     #[inline(always)]
     fn service(&self) -> bool {
-        let due = self.sprs.read(Register::Mmcr0) & self.source != 0
-            && self.sprs.read(self.counter) & Overflow::TopBit.point() != 0;
-        if due {
-            self.sprs.write(self.counter, self.reload);
+        let (sprs, mmcr0) = (self.sprs, self.sprs.read(Register::Mmcr0));
+        if mmcr0 & self.source == 0 || sprs.read(self.counter) & Overflow::TopBit.point() == 0 {
+            enable(sprs, 0);
+            return false;
         }
-        enable(self.sprs, 0);
-        due
+        // A real Wii crashed on a second interrupt until each of these steps ended before the next.
+        // The filters stay, since PMC3 and PMC4 count on.
+        sprs.write(Register::Mmcr0, mmcr0 & HOLDS);
+        sprs.barrier();
+        sprs.write(self.counter, self.reload);
+        sprs.barrier();
+        sprs.write(Register::Mmcr0, mmcr0 | ENABLE_INTERRUPT);
+        sprs.barrier();
+        true
     }
 
     fn cancel(&self) {
@@ -74,7 +81,9 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
     ///
     /// On the 750, 750CXe and 750FX before DD2.3, this interrupt can corrupt SRR0 if it meets the
     /// decrementer's, and libogc uses the decrementer. Whether the consoles share the erratum is
-    /// unknown. Polling is always safe.
+    /// unknown. An overflow as the core dozes has crashed a Wii, so keep the counters out of an
+    /// idle thread that dozes, with [`MarkFilter::Marked`](super::MarkFilter::Marked). Polling is
+    /// always safe.
     pub fn allow_interrupts(&mut self) {
         self.interrupts_allowed = true;
     }

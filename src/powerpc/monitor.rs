@@ -2,12 +2,13 @@
 
 use core::marker::PhantomData;
 
+use super::pmu::stopped;
 use super::regs::{self, FREEZE, OTHERS_INTERRUPT, SKIP_MARKED, SKIP_UNMARKED, TRIGGER};
 use super::{Coprocessor, Espresso, Mirrors, Mmcrs, Native, PowerPcCore, Register};
 use crate::driver::regs::with_bits;
 use crate::driver::{Caveats, ThisCore};
 use crate::event::IdPattern;
-use crate::{Core, CounterId, Counters, Error};
+use crate::{Core, CounterId, Counters, Error, Event};
 
 /// The monitor of a 750-family core `C`, behind the registers `B`.
 ///
@@ -76,7 +77,7 @@ pub enum MarkFilter {
 
 impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B> {
     /// Checks that the core is a `C` or a successor, then probes the counters and leaves them
-    /// stopped. User mode has [`Mirrors`] instead.
+    /// stopped. It empties the instruction cache once. User mode has [`Mirrors`] instead.
     ///
     /// # Errors
     /// [`Error::WrongCore`].
@@ -97,7 +98,23 @@ impl<C: PowerPcCore, B: Coprocessor> Monitor<C, B> {
             shadow: ShadowMmcrs::default(),
             core: PhantomData,
         };
-        monitor.caveats = Caveats::probe(&mut monitor)?;
+        // Dolphin's JIT counts only in code that it compiled while an MMCR was not 0. From the stop
+        // on, MMCR0 never is, and an empty cache has all code compiled again.
+        let stop = stopped(0);
+        sprs.close(stop);
+        sprs.refetch_code();
+        // It also counts a block of code only as that ends, and so misses a window that lies in one.
+        let cycles = regs::with_event(
+            Mmcrs::default(),
+            CounterId::new(0),
+            Event::<C>::CYCLES.code(),
+        );
+        sprs.write(Register::Pmc1, 0);
+        sprs.open(cycles, stop);
+        sprs.spin(1);
+        sprs.close(stop);
+        let misses_short_windows = sprs.read(Register::Pmc1) == 0;
+        monitor.caveats = Caveats::probe(&mut monitor)?.with_unsure_zeros(misses_short_windows);
         Ok(monitor)
     }
 

@@ -10,6 +10,10 @@ use crate::driver::Call;
 use crate::{Error, InterruptMask};
 
 const MSR_EXTERNAL_INTERRUPTS: u32 = 0x8000;
+const HID0_ICACHE_ON: u32 = 0x8000;
+const HID0_ICACHE_LOCKED: u32 = 0x2000;
+const HID0_EMPTY_ICACHE: u32 = 0x0800;
+const HID0_EMPTY_DCACHE: u32 = 0x0400;
 
 impl Native {
     /// The registers of the core that this code runs on.
@@ -117,6 +121,22 @@ impl Coprocessor for Native {
     fn barrier(self) {
         // SAFETY: `isync` only waits.
         unsafe { asm!("isync", options(nostack, preserves_flags)) };
+    }
+
+    fn refetch_code(self) {
+        self.masked(|| {
+            let hid0: u32;
+            // SAFETY: supervisor mode was promised, and a read changes nothing.
+            unsafe { asm!("mfspr {}, 1008", out(reg) hid0, options(nostack, preserves_flags)) };
+            if hid0 & (HID0_ICACHE_ON | HID0_ICACHE_LOCKED) == HID0_ICACHE_ON {
+                let emptying = hid0 & !HID0_EMPTY_DCACHE | HID0_EMPTY_ICACHE;
+                // SAFETY: an unlocked instruction cache holds only copies, and the bit clears
+                // itself. No handler can change the other bits in between.
+                unsafe {
+                    asm!("isync", "mtspr 1008, {}", "isync", in(reg) emptying, options(nostack, preserves_flags));
+                }
+            }
+        });
     }
 
     #[inline(always)]

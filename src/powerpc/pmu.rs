@@ -33,7 +33,7 @@ pub struct Token {
 /// Dolphin ignores DIS, and MMCR0 does not hold the selectors of PMC3 and PMC4: so stopping is
 /// DIS and every selector 0.
 #[inline(always)]
-const fn stopped(mmcr0: u32) -> Mmcrs {
+pub(super) const fn stopped(mmcr0: u32) -> Mmcrs {
     Mmcrs {
         mmcr0: mmcr0 & !SELECTORS | DISABLE,
         mmcr1: 0,

@@ -8,6 +8,8 @@ mod aarch64;
 mod armv6;
 mod armv7;
 mod common;
+mod errata;
 mod mips;
 mod outside;
 mod powerpc;
+mod user_mode;

@@ -15,10 +15,16 @@ const PASS: &str = "verdict: pass";
 /// Ends the prefix of each line that firmware prints under Dolphin.
 const DOLPHIN_PREFIX: &str = "N[OSREPORT]: ";
 
+/// Dolphin's number for this machine's JIT.
+const JIT: u8 = if cfg!(target_arch = "aarch64") { 4 } else { 1 };
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Emulator {
     Qemu,
+    /// Dolphin's interpreter, which counts exactly.
     Dolphin,
+    /// Dolphin's default, which counts a block of code at a time.
+    DolphinJit,
     /// Unicorn, with the counters served by tickmark's mock.
     Model,
 }
@@ -48,12 +54,13 @@ impl Emulator {
         let scratch = tempfile::tempdir()?;
         let mut command = match self {
             Self::Qemu => qemu::command(board, elf, cpu, scratch.path())?,
-            Self::Dolphin => dolphin(elf, scratch.path())?,
+            Self::Dolphin => dolphin(elf, scratch.path(), 0)?,
+            Self::DolphinJit => dolphin(elf, scratch.path(), JIT)?,
             Self::Model => model(board, elf)?,
         };
         let finished = process::run_within(&mut command, TIME_LIMIT)?;
         let (output, log) = match self {
-            Self::Dolphin => split_dolphin_log(&finished.stderr),
+            Self::Dolphin | Self::DolphinJit => split_dolphin_log(&finished.stderr),
             _ => (finished.stdout.replace("\r\n", "\n"), finished.stderr),
         };
         let fault = match finished.status {
@@ -98,12 +105,11 @@ fn model(board: Board, elf: &Path) -> Result<Command> {
     Ok(command)
 }
 
-fn dolphin(elf: &Path, user_directory: &Path) -> Result<Command> {
+fn dolphin(elf: &Path, user_directory: &Path, engine: u8) -> Result<Command> {
     let mut command = tools::command("dolphin-emu-nogui")?;
     command.args(args!("-p headless -v Null -u {user_directory}"));
     for setting in [
-        // Only the interpreter counts every event exactly.
-        "Dolphin.Core.CPUCore=0",
+        &format!("Dolphin.Core.CPUCore={engine}"),
         "Dolphin.Core.CPUThread=False",
         "Dolphin.Core.EmulationSpeed=0",
         "Dolphin.DSP.Backend=No Audio Output",

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::board::Board;
 use crate::cross::{self, Target};
@@ -32,6 +32,9 @@ pub struct RunArgs {
     /// Boot on QEMU instead of the model, although nothing counts there
     #[arg(long)]
     qemu: bool,
+    /// Boot on Dolphin's JIT instead of its interpreter (gamecube and wii)
+    #[arg(long, conflicts_with = "qemu")]
+    jit: bool,
     /// Give QEMU another processor than the board's, such as `max`
     #[arg(long)]
     cpu: Option<String>,
@@ -62,9 +65,11 @@ pub fn write_raw_image(elf: &Path, image: &Path) -> Result<()> {
 
 pub fn run_command(args: &RunArgs) -> Result<()> {
     let board = args.image.board;
-    let emulator = match args.qemu {
-        true => Emulator::Qemu,
-        false => Emulator::of(board),
+    let emulator = match Emulator::of(board) {
+        _ if args.qemu => Emulator::Qemu,
+        Emulator::Dolphin if args.jit => Emulator::DolphinJit,
+        _ if args.jit => bail!("--jit is for gamecube and wii"),
+        usual => usual,
     };
     let elf = build_as_asked(&args.image)?;
     let run = emulator.run_with(board, &elf, args.cpu.as_deref())?;

@@ -24,6 +24,9 @@ const PHYSICS_TURNS: u32 = 1200;
 const BATCH: usize = 16;
 
 fn main() -> Outcome {
+    // A game has run for a while before it opens the monitor, and a JIT has compiled it by then.
+    update(0);
+    draw(0);
     // SAFETY: one thread runs, and no handler.
     unsafe { PROFILER.install(board::monitor()?, &EVENTS) }?;
     let calls = &raw mut CALLS;
@@ -58,6 +61,7 @@ fn main() -> Outcome {
     Ok(())
 }
 
+#[inline(never)]
 fn update(frame: u32) {
     region!(PROFILER, "update");
     work::spin(300);
@@ -70,6 +74,7 @@ fn update(frame: u32) {
 }
 
 /// The terrain swells and shrinks, as when the camera turns.
+#[inline(never)]
 fn draw(frame: u32) {
     region!(PROFILER, "draw");
     work::spin(200);

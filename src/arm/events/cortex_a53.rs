@@ -7,7 +7,7 @@ macro_rules! cortex_a53_events {
             $core, decodes 2, issues 2;
             [
                 SW_INCR L1I_CACHE_REFILL L1I_TLB_REFILL L1D_CACHE_REFILL L1D_CACHE L1D_TLB_REFILL
-                LD_RETIRED EXC_TAKEN EXC_RETURN CID_WRITE_RETIRED PC_WRITE_RETIRED BR_IMMED_RETIRED
+                LD_RETIRED CID_WRITE_RETIRED PC_WRITE_RETIRED BR_IMMED_RETIRED
                 BR_MIS_PRED CPU_CYCLES BR_PRED MEM_ACCESS L1I_CACHE L1D_CACHE_WB L2D_CACHE
                 L2D_CACHE_REFILL L2D_CACHE_WB BUS_ACCESS MEMORY_ERROR BUS_CYCLES CHAIN BUS_ACCESS_RD
                 BUS_ACCESS_WR BR_INDIRECT_SPEC EXC_IRQ EXC_FIQ
@@ -16,8 +16,12 @@ macro_rules! cortex_a53_events {
             ST_RETIRED = 0x07, ANY, approximate();
             /// Instructions retired. Through erratum 855827, the count can be off.
             INST_RETIRED = 0x08, ANY, approximate();
+            /// Exceptions taken. Through erratum 855827, a mode filter goes by the level that they lead to.
+            EXC_TAKEN = 0x09, ANY, approximate();
+            /// Exception returns. Through erratum 855827, a mode filter goes by the level that they lead to.
+            EXC_RETURN = 0x0A, ANY, approximate();
             /// Procedure returns retired. Sources disagree on whether this core has it.
-            BR_RETURN_RETIRED = 0x0E, ANY;
+            BR_RETURN_RETIRED = 0x0E, ANY, doubtful();
             /// Unaligned loads and stores retired. Through erratum 855827, the count can be off.
             UNALIGNED_LDST_RETIRED = 0x0F, ANY, approximate();
             /// Requests to external memory.

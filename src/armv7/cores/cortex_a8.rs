@@ -27,7 +27,9 @@ impl Core for CortexA8 {
     type Words = [u32; 5];
 }
 
-impl Armv7Core for CortexA8 {}
+impl Armv7Core for CortexA8 {
+    const WRITES_RUNNING_CYCLES: bool = false;
+}
 
 arm_events! {
     CortexA8, decodes 2, issues 2;

@@ -139,8 +139,8 @@ event_table! {
     INST_UTLB_STALL | MICRO_ITLB_MISS_DEP_STALL_CYCLES = 0x84, ANY, per_cycle(1);
     /// Cycles stalled on a data micro TLB miss.
     DATA_UTLB_STALL | MICRO_DTLB_MISS_DEP_STALL_CYCLES = 0x85, ANY, per_cycle(1);
-    /// Cycles stalled on a `dmb`.
-    DMB_STALL | DMB_DEP_STALL_CYCLES = 0x86, ANY, per_cycle(1);
+    /// Cycles stalled on a `dmb`. It has stayed 0 on real chips.
+    DMB_STALL | DMB_DEP_STALL_CYCLES = 0x86, ANY, per_cycle(1), doubtful();
     /// Cycles with the integer core's clock on.
     INTEGER_CLOCK | INTEGER_CLOCK_ENABLED | INTGR_CLK_ENABLED_CYCLES = 0x8A, ANY, per_cycle(1);
     /// Cycles with the data engine's clock on.
@@ -159,8 +159,8 @@ event_table! {
     ISB | ISB_INST = 0x90, ANY;
     /// `dsb` instructions.
     DSB | DSB_INST = 0x91, ANY;
-    /// `dmb` instructions.
-    DMB | DMB_INST = 0x92, ANY;
+    /// `dmb` instructions. It has stayed 0 on real chips.
+    DMB | DMB_INST = 0x92, ANY, doubtful();
     /// External interrupts taken.
     EXT_INTERRUPT | EXTERNAL_INTERRUPT | EXT_INTERRUPTS = 0x93, ANY;
     /// Line requests that the preload engine completed. That engine is optional.

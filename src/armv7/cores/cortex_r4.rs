@@ -19,6 +19,8 @@ impl Core for CortexR4 {
     type Words = [u32; 4];
 }
 
-impl Armv7Core for CortexR4 {}
+impl Armv7Core for CortexR4 {
+    const WRITES_RUNNING_CYCLES: bool = false;
+}
 
 cortex_r_events!(CortexR4;);

@@ -19,7 +19,9 @@ impl Core for CortexR5 {
     type Words = [u32; 4];
 }
 
-impl Armv7Core for CortexR5 {}
+impl Armv7Core for CortexR5 {
+    const WRITES_RUNNING_CYCLES: bool = false;
+}
 
 cortex_r_events! {
     CortexR5;

@@ -8,8 +8,8 @@ use crate::{Core, Counters};
 const ANY: Counters = Counters::first(6);
 
 /// Any core with the ARMv7 monitor, through the architectural events. The driver discovers how many
-/// counters there are. It assumes the worst of the rest: no mode filter, and flags that can be
-/// lost. Its presets keep to PMUv1.
+/// counters there are. It assumes the worst of the rest: no mode filter, flags that can be
+/// lost, and a cycle counter that must stop to be written. Its presets keep to PMUv1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Armv7;
 
@@ -25,7 +25,9 @@ impl Core for Armv7 {
     type Words = [u32; 7];
 }
 
-impl Armv7Core for Armv7 {}
+impl Armv7Core for Armv7 {
+    const WRITES_RUNNING_CYCLES: bool = false;
+}
 
 arm_events! {
     Armv7, decodes 2, issues 3;

@@ -237,6 +237,16 @@ impl Chip {
         if self.is(Quirk::ReadsZero) { 0 } else { value }
     }
 
+    /// ARM: what an event type keeps of `word`. No model has an event beyond the extended common
+    /// ones, and a core may change such a code.
+    pub fn as_read_back(&self, word: u32) -> u32 {
+        if word as u16 > 0x403F {
+            word & !0xFF00
+        } else {
+            word
+        }
+    }
+
     pub fn counter(&self, counter: usize) -> Counter {
         self.counters.get(counter).copied().unwrap_or_default()
     }

@@ -15,6 +15,9 @@ pub enum Quirk {
     LosesFlags,
     /// PowerPC: MMCR0's DIS does nothing, as on Dolphin.
     IgnoresDis,
+    /// PowerPC: nothing counts until the instruction cache is emptied while an MMCR is not 0, as
+    /// in code that Dolphin's JIT compiled earlier.
+    StaleCode,
     /// PowerPC: the user mirrors read 0, as on Dolphin and Cemu.
     MirrorsReadZero,
     /// MIPS: core-wide events, cycles among them, ignore the mode bits. The 24K starts with it.

@@ -16,6 +16,8 @@ bitflags::bitflags! {
         const THREADS = 1 << 5;
         const LOST_FLAGS = 1 << 6;
         const UNFILTERED_EVENTS = 1 << 7;
+        /// ARMv7: a write to the running cycle counter is unpredictable.
+        const TOUCHY_CYCLES = 1 << 8;
         /// AArch64: the event field has 16 bits.
         const LONG_CODES = 1 << 15;
     }

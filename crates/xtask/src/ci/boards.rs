@@ -7,10 +7,11 @@ use crate::cross::Target;
 use crate::emulator::Emulator;
 use crate::firmware;
 
-const EXAMPLES: [&str; 7] = [
+const EXAMPLES: [&str; 8] = [
     "stat",
     "turns",
     "exact",
+    "warm",
     "wrap",
     "passes",
     "disturbed",

@@ -6,6 +6,7 @@ mod encodings;
 mod floats;
 pub(crate) mod images;
 mod inline;
+mod jit;
 mod layers;
 mod linking;
 mod manual;
@@ -81,6 +82,7 @@ fn jobs() -> Vec<Job> {
         job("profile", profile_checks::check),
         job("frames", crate::frame_checks::check),
         job("callers", crate::stack_checks::check),
+        job("jit", jit::check),
         job("defmt", defmt::check),
         job("callers by signal", crate::stack_checks::signalled::check),
         job("threads", crate::marking_checks::check_threads),

@@ -139,7 +139,10 @@ impl<S: System> Session<'_, S> {
 
 /// The MMU, the caches and the vector base, which Unicorn models itself.
 fn is_system_control(place: Place) -> bool {
-    matches!(place, Place::Cp15(1..=3 | 7 | 8 | 12, _, _))
+    matches!(
+        place,
+        Place::Cp15(1..=3 | 7 | 8 | 12, _, _) | Place::Spr(1008)
+    )
 }
 
 impl<S: System> Observer for Session<'_, S> {

@@ -98,7 +98,11 @@ fn folded(log: &str, elf: &Path, more: &[&str]) -> Result<String> {
 
 pub fn check_run(name: &str, board: Board, elf: &Path, is_whole: bool) -> Result<()> {
     let log = firmware::boot(board, elf).context(name.to_owned())?;
-    check_stacks(name, &folded(&log, elf, &[])?, is_whole)
+    check_log(name, &log, elf, is_whole)
+}
+
+pub fn check_log(name: &str, log: &str, elf: &Path, is_whole: bool) -> Result<()> {
+    check_stacks(name, &folded(log, elf, &[])?, is_whole)
 }
 
 /// Every call in every stack is one that the program makes. Gives the samples in `leaf` that came

@@ -20,6 +20,8 @@ const PERIOD: u32 = 4999;
 
 #[inline(never)]
 fn main() -> Outcome {
+    // A game has run for a while before it opens the monitor, and a JIT has compiled it by then.
+    work::frame();
     let mut pmu = board::monitor()?;
     // This firmware has no use for the decrementer, with whose interrupt the monitor's may clash.
     #[cfg(target_arch = "powerpc")]
