@@ -95,6 +95,25 @@ static void count_exactly(void) {
        t.value[0] == 10 + EMPTY && t.value[2] == t.value[0] && t.wrapped == 0);
 }
 
+// The inner window zeroes and stops the outer one's counters, and its header is another.
+static void nest(void) {
+  frame_window outer = frame_start();
+  spin(10000);
+  twins_window inner = twins_start();
+  RUN(TEN(LOAD));
+  twins_stop(&inner);
+  spin(10000);
+  frame_stop(&outer);
+
+  frame_counts c = frame_read(&outer);
+  show("a window around another", &c, c.wrapped == 3 && c.value[0] == 0 && c.value[1] == 0);
+  const twins_counts t = twins_read(&inner);
+  c.value[0] = t.value[1];
+  c.value[1] = t.value[0];
+  c.wrapped = t.wrapped;
+  show("the window inside it", &c, t.value[0] == 10 + EMPTY && t.wrapped == 0);
+}
+
 // A wrap takes 2^32 events, too many for an emulator, so these put one close at hand. The model of
 // a MIPS core has no way to move Count on.
 #if defined(__arm__)
@@ -161,6 +180,7 @@ static void wrap(void) {}
 
 void firmware_main(void) {
   wrap();
+  nest();
   // No mark may outlast its window.
   count_exactly();
   print(passed ? "verdict: pass\n" : "verdict: fail\n");

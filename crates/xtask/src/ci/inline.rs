@@ -222,25 +222,43 @@ fn compiler(platform: Platform, flags: &str) -> Result<Command> {
 
 /// Writes the functions that `model compare` calls. Each header is included twice.
 fn write_program(folder: &Path, core: &str, lists: &[String]) -> Result<PathBuf> {
-    let mut text = String::from("__attribute__((noipa)) void work(void) {}\n");
+    let mut text = String::from(
+        "#include <stdint.h>
+         __attribute__((noipa)) void work(void) {}
+         __attribute__((noipa)) void inner(uint64_t *out, uint64_t list);\n",
+    );
+    let mut choices = String::new();
     for (index, list) in lists.iter().enumerate() {
         let name = format!("list{index}");
         write_header(folder, &name, core, list)?;
         let store = |at| format!("out[1 + {at}] = c.value[{at}];");
         let stores = String::from_iter((0..list.split(',').count()).map(store));
+        let around = |work: &str| {
+            format!(
+                "{name}_window w = {name}_start();
+                 {work}
+                 {name}_stop(&w);
+                 {name}_counts c = {name}_read(&w);
+                 out[0] = c.wrapped;
+                 {stores}"
+            )
+        };
+        let (plain, nest) = (
+            around("work();"),
+            around("work(); inner(inners, list); inner(inners, list); work();"),
+        );
         text += &format!(
             "#include \"{name}.h\"
              #include \"{name}.h\"
-             void window_{index}(uint64_t *out) {{
-               {name}_window w = {name}_start();
-               work();
-               {name}_stop(&w);
-               {name}_counts c = {name}_read(&w);
-               out[0] = c.wrapped;
-               {stores}
+             __attribute__((noipa)) void window_{index}(uint64_t *out) {{ {plain} }}
+             void nest_{index}(uint64_t *out, uint64_t *inners) {{
+               const uint64_t list = inners[0] & 0xff;
+               {nest}
              }}\n"
         );
+        choices += &format!("if (list == {index}) window_{index}(out);\n");
     }
+    text += &format!("void inner(uint64_t *out, uint64_t list) {{\n{choices}}}\n");
     let source = folder.join("windows.c");
     fs::write(&source, text)?;
     Ok(source)
@@ -256,6 +274,8 @@ fn lists(core: &'static CoreInfo) -> Vec<String> {
         true => "instructions:counter=1,cycles,instructions:counter=1".into(),
         false => "instructions:u:counter=1,cycles:u,instructions:u:counter=1".into(),
     });
+    // A window that shares no counter with that of `cycles`.
+    lists.push("instructions:counter=1".into());
     if core.is_generic() && core.family() == Family::Mips {
         lists.push("r45:counter=1,cycles".into());
         lists.push("cycles:k,r7:counter=3".into());

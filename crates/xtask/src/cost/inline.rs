@@ -1,4 +1,4 @@
-//! What the header that needs no archive costs, beside hand-written C with the same wrap check.
+//! What the header that needs no archive costs, beside hand-written C with the same checks.
 
 use anyhow::{Context, Result, ensure};
 
@@ -20,7 +20,8 @@ pub fn rows(family: &Family) -> Result<[Row; 2]> {
     let include = format!("-I{}", folder.display());
     let trace = |level: &str| {
         let elf = family.build_c("inline", &[level, &include, "-Wl,--entry=cost_mark"])?;
-        Trace::new(&elf, "cost_", None)
+        // With registers that read 0, a stop would take its window for a spoilt one, and end early.
+        Trace::new(&elf, "cost_", Some(family.board))
     };
     let (fast, small) = (trace("-O2")?, trace("-Os")?);
     let twin = costs(family, &fast, "cost_by_hand")?;

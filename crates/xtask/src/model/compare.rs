@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use tickmark::catalog::{CoreInfo, Family, Listed};
 use tickmark::mock::{Access, Cpu, Mode, Register};
-use tickmark::{Event, Marks, Plan, Pmu, armv7};
+use tickmark::{Event, Marks, Plan, Pmu, aarch64, armv6, armv7, mips, powerpc};
 
 use crate::decode::Operation;
 use crate::image::{Image, Isa};
@@ -11,7 +11,7 @@ use crate::machine::{Flow, Instruction, Machine, Observer};
 use crate::monitor::Monitor;
 use crate::processor::Processor;
 use crate::situation::{Situation, Work, situations};
-use crate::trace::{self, ARENA};
+use crate::trace::{self, AREA, ARENA};
 
 const MOST_EVENTS: usize = 8;
 /// Cycles that pass once the counters are stopped, which no count may hold.
@@ -21,7 +21,7 @@ const AFTERWARDS: u64 = 77;
 pub struct Args {
     core: String,
     pub elf: std::path::PathBuf,
-    /// The list that each of `window_0`, `window_1` and so on counts
+    /// The list that each of `window_0`, `window_1` and so on counts, as do `nest_0` and the rest
     #[arg(required = true)]
     lists: Vec<String>,
     /// Also see that each window holds nothing but its switches and the call of `work`
@@ -102,6 +102,22 @@ struct Bench<C: Monitor> {
     since_work: Vec<Operation>,
 }
 
+impl<C: Monitor> Bench<C> {
+    fn new(situation: &Situation<C>, events: &[Event<C>], work: Work, work_address: u32) -> Self {
+        let cpu = situation.cpu();
+        cpu.set_mode(situation.mode);
+        Self {
+            cpu,
+            events: events.to_vec(),
+            work,
+            work_address,
+            to_stop: 0,
+            before_work: Vec::new(),
+            since_work: Vec::new(),
+        }
+    }
+}
+
 impl<C: Monitor> Observer for Option<Bench<C>> {
     fn step(&mut self, core: &mut Processor<'_, '_>, instruction: Instruction) -> Result<Flow> {
         let bench = self.as_mut().context("nothing is on the bench")?;
@@ -151,15 +167,9 @@ fn compare_all<C: Monitor + Listed>(args: &Args, image: &Image) -> Result<()> {
         let mut compare = |situation: &Situation<C>, work: Work| -> Result<Option<Outcome>> {
             let driver = by_driver(&plan, situation, work);
             let bench = Bench {
-                cpu: situation.cpu(),
-                events: plan.events().to_vec(),
-                work,
-                work_address,
                 to_stop: driver.as_ref().map_or(0, |it| it.switches.len()),
-                before_work: Vec::new(),
-                since_work: Vec::new(),
+                ..Bench::new(situation, plan.events(), work, work_address)
             };
-            bench.cpu.set_mode(situation.mode);
             machine.with_observer(|place| *place = Some(bench));
             trace::enter(&mut machine, window)?;
             let (header, bench) = outcome(&mut machine, image, plan.events().len())?;
@@ -185,11 +195,66 @@ fn compare_all<C: Monitor + Listed>(args: &Args, image: &Image) -> Result<()> {
             counted && overran,
             "{list} never counted, or never passed 32 bits"
         );
+
+        let nest = function(&format!("nest_{index}"))?;
+        for situation in situations::<C>(args.user_mode) {
+            let Some(alone) = by_driver(&plan, &situation, Work::BRIEF) else {
+                continue;
+            };
+            for (inner, inner_list) in args.lists.iter().enumerate() {
+                let bench = Bench::new(&situation, plan.events(), Work::BRIEF, work_address);
+                machine.with_observer(|place| *place = Some(bench));
+                // The nest takes this word's low byte, in either byte order, as its inner list.
+                machine.processor().write(ARENA + AREA, &[inner as u8; 8])?;
+                trace::enter(&mut machine, nest)?;
+                let (outer, _) = outcome(&mut machine, image, alone.values.len())?;
+                // Only a window of the same list has a known count of this work.
+                let own = stored(&mut machine, image, ARENA + AREA, alone.values.len())?;
+                check_nest(&outer, (inner == index).then_some(own), &alone)
+                    .with_context(|| format!("{inner_list} in {list}, {}", situation.name))?;
+            }
+        }
     }
     Ok(())
 }
 
-/// What the header did, and stored: `wrapped`, then each value.
+/// The `outer` window held the work four times, two of them in windows of their own, and is right or
+/// marked. The second `inner` window owes nothing to the first.
+fn check_nest(outer: &Outcome, inner: Option<(u64, Vec<u64>)>, alone: &Outcome) -> Result<()> {
+    let truth = Vec::from_iter(alone.values.iter().map(|value| 4 * value));
+    let is_right = outer.values == truth && outer.wrapped == alone.wrapped;
+    let gave_up = outer.wrapped.count_ones() as usize == truth.len()
+        && outer.values.iter().all(|value| *value == 0);
+    ensure!(
+        is_right || gave_up,
+        "the outer window gave {:?} for {truth:?}, with marks {:#x}",
+        outer.values,
+        outer.wrapped
+    );
+    if let Some((wrapped, values)) = inner {
+        ensure!(
+            wrapped == alone.wrapped && values == alone.values,
+            "the inner window gave {values:?} for {:?}, with marks {wrapped:#x}",
+            alone.values
+        );
+    }
+    Ok(())
+}
+
+/// What a window stored at `address`: `wrapped`, then each value.
+fn stored<C: Monitor>(
+    machine: &mut Machine<'_, Option<Bench<C>>>,
+    image: &Image,
+    address: u32,
+    length: usize,
+) -> Result<(u64, Vec<u64>)> {
+    let bytes = machine.processor().read(address, 8 * (1 + length as u32))?;
+    let order = [u64::from_le_bytes, u64::from_be_bytes][usize::from(image.big_endian)];
+    let mut words = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(order));
+    Ok((words.remove(0), words))
+}
+
+/// What the header did, and stored.
 fn outcome<'a, C: Monitor>(
     machine: &mut Machine<'a, Option<Bench<C>>>,
     image: &Image,
@@ -199,13 +264,11 @@ fn outcome<'a, C: Monitor>(
     if let Some(trap) = bench.cpu.trap() {
         bail!("the mock trapped: {trap:?}");
     }
-    let bytes = machine.processor().read(ARENA, 8 * (1 + length as u32))?;
-    let order = [u64::from_le_bytes, u64::from_be_bytes][usize::from(image.big_endian)];
-    let mut words = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(order));
+    let (wrapped, values) = stored(machine, image, ARENA, length)?;
     let outcome = Outcome {
         switches: switches(&bench.cpu),
-        wrapped: words.remove(0),
-        values: words,
+        wrapped,
+        values,
     };
     Ok((outcome, bench))
 }
@@ -218,15 +281,10 @@ fn agree(mut header: Outcome, driver: Option<&Outcome>) -> Result<()> {
         );
         return Ok(());
     };
-    // The header's stop reads the counters too, which the driver does later.
-    let is_for_reading = |access: &Access| {
-        let select = Register::Armv7(armv7::Register::Pmselr);
-        matches!(access, Access::Write(it, _) if *it == select) || *access == Access::Barrier
-    };
     let (_, later) = header
         .switches
         .split_at(driver.switches.len().min(header.switches.len()));
-    if later.iter().all(is_for_reading) {
+    if later.iter().all(may_follow_stop) {
         header.switches.truncate(driver.switches.len());
     }
     ensure!(
@@ -234,6 +292,24 @@ fn agree(mut header: Outcome, driver: Option<&Outcome>) -> Result<()> {
         "\nheader: {header:x?}\ndriver: {driver:x?}"
     );
     Ok(())
+}
+
+/// The header's stop also reads the counters, which the driver does later, and leaves its sign for a
+/// window around it. Neither starts a counter.
+fn may_follow_stop(access: &Access) -> bool {
+    use powerpc::Register::{Pmc1, Pmc2, Pmc3, Pmc4};
+
+    let (Access::Write(register, _) | Access::WriteWide(register, _)) = access else {
+        return *access == Access::Barrier;
+    };
+    matches!(
+        register,
+        Register::Armv6(armv6::Register::Ccnt)
+            | Register::Armv7(armv7::Register::Pmselr | armv7::Register::Pmcntenclr)
+            | Register::Aarch64(aarch64::Register::Pmcntenclr)
+            | Register::PowerPc(Pmc1 | Pmc2 | Pmc3 | Pmc4)
+            | Register::Mips(mips::Register::PerfCnt(_))
+    )
 }
 
 /// Looks between the first write that starts a counter and the last that stops one.

@@ -159,6 +159,12 @@ pub struct Work {
 }
 
 impl Work {
+    /// Far from any wrap.
+    pub const BRIEF: Self = Self {
+        cycles: 1_002,
+        is_busy: false,
+    };
+
     /// The lengths lie on both sides of each wrap, and the longest takes the time base round.
     pub fn all() -> impl Iterator<Item = Self> {
         let millions = [0, 600, 1_500, 2_200, 3_000, 4_290, 4_300, 8_000, 400_000];

@@ -14,7 +14,7 @@ use crate::session;
 
 /// Two scratch areas, a stack, and a page to return to, where no image here is linked.
 pub const ARENA: u32 = 0x7000_0000;
-const AREA: u32 = 0x1_0000;
+pub const AREA: u32 = 0x1_0000;
 const STACK_TOP: u32 = ARENA + 8 * AREA;
 const RETURN_TO: u32 = STACK_TOP + PAGE;
 /// A longer call only sets the scene, and listing it would take most of the time.

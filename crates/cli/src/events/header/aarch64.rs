@@ -43,12 +43,14 @@ pub fn parts<C: Core>(setup: &Setup) -> Result<Parts> {
     program(&mut parts.start, setup)?;
 
     let (stop, skip) = (&mut parts.stop, "if (w->stop == 0) return;");
-    stop.add("uint64_t flags;");
+    stop.add("uint64_t enabled, flags;");
     match is_generic {
         true => stop.add(skip),
         false => at_el0(stop, setup, |stop| stop.add(skip)),
     }
     stop.asm(switch("w->stop"));
+    let clear = "msr pmcntenclr_el0, %[enabled]";
+    stop.take_enables(setup, read("pmcntenset_el0", "enabled"), clear);
     collect(stop, setup);
     stop.mark_flagged(setup, setup.running, |id| Counters::only(id).bits());
     if is_generic {

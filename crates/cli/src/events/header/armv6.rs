@@ -6,7 +6,7 @@ use tickmark::armv6::Arm11Core;
 use tickmark::armv6::regs::PMCR;
 
 use super::Setup;
-use super::code::{Asm, Parts, count_field, hex, mask};
+use super::code::{Asm, Parts, count_field, hex, is_sealed, mask};
 
 pub fn parts<C: Arm11Core>(setup: &Setup) -> Result<Parts> {
     let mut parts = Parts::default();
@@ -46,6 +46,15 @@ pub fn parts<C: Arm11Core>(setup: &Setup) -> Result<Parts> {
         stop.asm(read(op2, &format!("w->{}", count_field(id))));
     }
     stop.asm(read(0, "flags"));
+    // The cycle counter runs in every window, whatever the list.
+    let mut cycles = "w->cycles";
+    if !setup.running.has(CounterId::CYCLES) {
+        cycles = "cycles";
+        stop.add("uint32_t cycles;");
+        stop.asm(read(1, cycles));
+    }
+    stop.seal(["mcr p15, 0, %[seal], c15, c12, 1"]);
+    stop.give_up_if(setup, &is_sealed(cycles));
     // A counter without an event runs too, so its flag means nothing.
     stop.mark_flagged(setup, setup.running, flag_of);
     Ok(parts)

@@ -64,8 +64,10 @@ pub fn parts<C: Core>(setup: &Setup) -> Result<Parts> {
     (parts.start).asm(switch(&hex(setup.word("PMCR")?)).keeping("stop"));
 
     let stop = &mut parts.stop;
-    stop.add("uint32_t flags;");
+    stop.add("uint32_t enabled, flags;");
     stop.asm(switch("w->stop"));
+    let clear = "mcr p15, 0, %[enabled], c9, c12, 2";
+    stop.take_enables(setup, read("c9, c12, 1", "enabled"), clear);
     if let Some(count) = needed {
         stop.add(format!("if (w->present < {count}) return;"));
     }

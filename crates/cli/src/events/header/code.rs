@@ -96,6 +96,32 @@ impl Code {
         }
     }
 
+    /// Ends the stop if `condition` holds, with every count 0 and still marked.
+    pub fn give_up_if(&mut self, setup: &Setup, condition: &str) {
+        self.add(format!("if (__builtin_expect({condition}, 0)) {{"));
+        self.add("/* This keeps what follows out of the usual path. */");
+        self.asm(Asm::of([""]));
+        for id in setup.running.ids() {
+            self.add(format!("w->{} = 0;", count_field(id)));
+        }
+        self.add("return;\n}");
+    }
+
+    /// Leaves [`SEAL`] in stopped counters, by instructions that take it as `%[seal]`.
+    pub fn seal(&mut self, writes: impl IntoIterator<Item = impl Into<String>>) {
+        self.add("/* A window around this one will find this word in place of its count. */");
+        self.asm(Asm::of(writes).input("seal", hex(SEAL)));
+    }
+
+    /// For a Cortex, whose `read` puts PMCNTENSET in `enabled`, and whose `clear` writes
+    /// `%[enabled]` to PMCNTENCLR. Every start enables a counter, so only a stop leaves none.
+    pub fn take_enables(&mut self, setup: &Setup, read: Asm, clear: &str) {
+        self.add("/* A window around this one will find no counter enabled. */");
+        self.asm(read);
+        self.asm(Asm::of([clear]).input("enabled", "enabled"));
+        self.give_up_if(setup, "enabled == 0");
+    }
+
     /// Sets `w->wrapped` by the overflow flags in the variable `flags`.
     pub fn mark_flagged(&mut self, setup: &Setup, counters: Counters, flag: fn(CounterId) -> u32) {
         self.add("w->wrapped = 0;");
@@ -118,6 +144,16 @@ impl Code {
         let bits = setup.bits(Counters::only(id));
         self.add(format!("if ({condition}) w->wrapped |= {bits:#x}u;"));
     }
+}
+
+/// What a stop leaves in counters that the next start zeroes. A true count of just this is marked
+/// for nothing. Each family builds it in one instruction, and its top bit, which asks PowerPC and
+/// MIPS for an interrupt, is clear.
+const SEAL: u32 = 0x6D00_0000;
+
+/// The condition that the count at `place` is what another window's stop left.
+pub fn is_sealed(place: &str) -> String {
+    format!("{place} == {}", hex(SEAL))
 }
 
 /// Declares the `most` that a counter holds, which [`Code::mark_had_time`] compares with.

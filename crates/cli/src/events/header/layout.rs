@@ -13,7 +13,7 @@ const WIDTH: usize = 100;
 const LEFT_TO_THE_ARCHIVE: &str = "\
 It leaves to tickmark's archive: checking that this is the right core and that its counters count \
 (one that does not reads 0, unmarked); noticing other code that touches them, such as a sampler or \
-a window inside this one; 64-bit totals; taking off what an empty window counts; regions, \
+the archive itself; 64-bit totals; taking off what an empty window counts; regions, \
 sampling, reports and logs.";
 
 const IN_THE_WINDOW: &str = "\
@@ -124,8 +124,9 @@ fn comment(name: &str, setup: &Setup, parts: &Parts, command: &str) -> String {
         let text = format!("c.value[{at}] is {}. {}", event.spelling, event.description);
         paragraph(&text, " *   ")
     });
-    let wrapped =
-        "Bit i of c.wrapped is set if c.value[i] may have wrapped: the true count may be higher.";
+    let wrapped = "Bit i of c.wrapped is set if c.value[i] may have wrapped: the true count may be higher. \
+         If a window inside this one, of any such header, took its counters, every value is 0 and \
+         every bit is set.";
     let results = chain!(values, [paragraph(wrapped, " * ")]).join("\n");
     let notes = chain!(parts.notes.iter().map(String::as_str), [IN_THE_WINDOW]);
     let paragraphs = chain!(

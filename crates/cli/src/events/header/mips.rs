@@ -1,13 +1,13 @@
 //! The header for a MIPS32 core.
 
 use anyhow::Result;
-use itertools::chain;
+use itertools::{Itertools, chain};
 use tickmark::mips::MipsCore;
 use tickmark::mips::regs::{CONFIG1, CONFIG3, CONFIG7, PERFCTL, STATUS, TCBIND};
 use tickmark::{CounterId, Counters};
 
 use super::Setup;
-use super::code::{Asm, Code, MOST, Parts, count_field, hex, mask, safe_bits};
+use super::code::{Asm, Code, MOST, Parts, count_field, hex, is_sealed, mask, safe_bits};
 
 const CYCLES_PER_COUNT: u32 = 2;
 /// The pairs that each of two VPEs gets, where they share four.
@@ -72,8 +72,9 @@ pub fn parts<C: MipsCore>(setup: &Setup) -> Result<Parts> {
 
     let stop = &mut parts.stop;
     stop.add("uint32_t ticks, status;");
-    choice.branch(stop, "w->", |stop, first| {
-        close(stop, setup, first, C::MAY_IGNORE_MODES)
+    choice.branch(stop, "w->", |stop, first| match C::MAY_IGNORE_MODES {
+        true => close_running(stop, setup, first),
+        false => close(stop, setup, first),
     });
     if is_generic {
         stop.add(format!("if (w->first_pair == {NO_PAIR}) return;"));
@@ -83,9 +84,7 @@ pub fn parts<C: MipsCore>(setup: &Setup) -> Result<Parts> {
             mask!(PERFCTL::Event),
             PERFCTL::Event.val(event.code.into()).value,
         );
-        stop.add(format!("if ((w->held & {field:#x}u) != {code:#x}u) {{"));
-        (setup.running.ids()).for_each(|id| stop.add(format!("w->{} = 0;", count_field(id))));
-        stop.add("return;\n}");
+        stop.give_up_if(setup, &format!("(w->held & {field:#x}u) != {code:#x}u"));
     }
     mark_by_time(stop, setup);
     Ok(parts)
@@ -210,11 +209,14 @@ fn discover(start: &mut Code, setup: &Setup) {
     ));
 }
 
+fn control_name(id: CounterId) -> String {
+    format!("control{}", id.number())
+}
+
 fn open(controls: &[(CounterId, String)], first: u8, read_back: Option<CounterId>) -> Asm {
-    let operand = |id: CounterId| format!("control{}", id.number());
     let ids = || controls.iter().map(|(id, _)| *id);
     let mut asm = Asm::of(chain!(
-        ids().map(|id| format!("mtc0 %[{}], $25, {}", operand(id), select(id, first))),
+        ids().map(|id| format!("mtc0 %[{}], $25, {}", control_name(id), select(id, first))),
         ["ehb".into()],
         read_back.map(|id| format!("mfc0 %[held], $25, {}", select(id, first))),
         ids().map(|id| format!("mtc0 $0, $25, {}", select(id, first) + 1)),
@@ -222,28 +224,68 @@ fn open(controls: &[(CounterId, String)], first: u8, read_back: Option<CounterId
     if read_back.is_some() {
         asm = asm.output("held", "w.held");
     }
-    (controls.iter()).fold(asm, |asm, (id, word)| asm.input(&operand(*id), word))
+    (controls.iter()).fold(asm, |asm, (id, word)| asm.input(&control_name(*id), word))
 }
 
-fn close(stop: &mut Code, setup: &Setup, first: u8, may_run_on: bool) {
-    let ids = || setup.running.ids();
-    let reads = ids().map(|id| {
-        format!(
-            "mfc0 %[{}], $25, {}",
-            count_field(id),
-            select(id, first) + 1
-        )
-    });
-    let disables = ids().map(|id| format!("mtc0 $0, $25, {}", select(id, first)));
-    let disables = disables.chain(["ehb".into()]);
-    let asm = if may_run_on {
-        stop.add("/* Some events may never stop, so reading them is the true stop. */");
-        Asm::of(reads.chain(disables))
-    } else {
-        Asm::of(disables.chain(reads))
+/// The instructions that read the counts, into the operands of [`with_counts`].
+fn read_counts(setup: &Setup, first: u8) -> impl Iterator<Item = String> {
+    let read = move |id| {
+        let (field, select) = (count_field(id), select(id, first) + 1);
+        format!("mfc0 %[{field}], $25, {select}")
     };
-    let fields = ids().map(count_field);
-    stop.asm(fields.fold(asm, |asm, field| asm.output(&field, format!("w->{field}"))));
+    setup.running.ids().map(read)
+}
+
+fn with_counts(asm: Asm, setup: &Setup) -> Asm {
+    let fields = setup.running.ids().map(count_field);
+    fields.fold(asm, |asm, field| asm.output(&field, format!("w->{field}")))
+}
+
+fn disable(setup: &Setup, first: u8) -> impl Iterator<Item = String> {
+    let clear = move |id| format!("mtc0 $0, $25, {}", select(id, first));
+    setup.running.ids().map(clear).chain(["ehb".into()])
+}
+
+/// Each pair starts and stops alone, so a window spoils only those that it shares with another.
+fn seal(stop: &mut Code, setup: &Setup, first: u8) {
+    let write = |id| format!("mtc0 %[seal], $25, {}", select(id, first) + 1);
+    stop.seal(setup.running.ids().map(write));
+}
+
+fn close(stop: &mut Code, setup: &Setup, first: u8) {
+    let lines = chain!(disable(setup, first), read_counts(setup, first));
+    stop.asm(with_counts(Asm::of(lines), setup));
+    seal(stop, setup, first);
+    let is_spoilt = |id| is_sealed(&format!("w->{}", count_field(id)));
+    stop.give_up_if(setup, &setup.running.ids().map(is_spoilt).join(" || "));
+}
+
+/// [`close`], for a core whose counters may run on and so wear a seal away. Their controls show
+/// another window's stop instead.
+fn close_running(stop: &mut Code, setup: &Setup, first: u8) {
+    let ids = || setup.running.ids();
+    stop.add(format!(
+        "uint32_t {};
+         /* Some events may never stop, so reading them is the true stop. */",
+        ids().map(control_name).format(", ")
+    ));
+    let read_control = |id| format!("mfc0 %[{}], $25, {}", control_name(id), select(id, first));
+    let asm = Asm::of(chain!(
+        read_counts(setup, first),
+        ids().map(read_control),
+        disable(setup, first)
+    ));
+    let names = ids().map(control_name);
+    stop.asm(names.fold(with_counts(asm, setup), |asm, name| {
+        asm.output(&name, &name)
+    }));
+    // The window around this one may be that of a named core whose counters do stop.
+    if setup.core.is_generic() {
+        seal(stop, setup, first);
+    }
+    let modes = mask!(PERFCTL::EXL) | mask!(PERFCTL::K) | mask!(PERFCTL::S) | mask!(PERFCTL::U);
+    let is_off = |id| format!("({} & {modes:#x}u) == 0", control_name(id));
+    stop.give_up_if(setup, &ids().map(is_off).join(" || "));
 }
 
 fn mark_by_time(stop: &mut Code, setup: &Setup) {

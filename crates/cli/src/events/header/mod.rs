@@ -2,6 +2,10 @@
 //!
 //! It makes the same register writes as the family's driver, and marks the same wraps.
 //! `cargo xtask ci inline` runs both on every core's model, and compares them.
+//!
+//! Once the counters stand still, a stop also leaves a sign in the monitor that any start wipes.
+//! A stop that finds it had another window inside its own. The sign is in registers, so it holds
+//! across headers and files, and is each core's own.
 
 mod aarch64;
 mod armv6;

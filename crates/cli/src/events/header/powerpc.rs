@@ -8,7 +8,7 @@ use tickmark::powerpc::{Espresso, PowerPcCore, Ppc750, Register};
 use tickmark::{CounterId, Counters};
 
 use super::Setup;
-use super::code::{Asm, Code, MOST, Parts, count_field, hex, mask, safe_bits};
+use super::code::{Asm, Code, MOST, Parts, count_field, hex, is_sealed, mask, safe_bits};
 
 /// The top half of an Espresso's PVR.
 const ESPRESSO: u32 = 0x7001;
@@ -99,9 +99,9 @@ fn counter(id: CounterId) -> Register {
     }
 }
 
-/// The field that holds the time base's low word until the stop. With one of its own, a window could
-/// pass 32 bytes, and unoptimised code would call `memcpy` to return it.
-fn low_word(setup: &Setup) -> String {
+/// Until the stop, this field holds the time base's low word. With one of its own for that, a window
+/// could pass 32 bytes, and unoptimised code would call `memcpy` to return it.
+fn first_count(setup: &Setup) -> String {
     count_field(setup.running.ids().next().unwrap_or(CounterId::new(0)))
 }
 
@@ -131,7 +131,7 @@ fn start(start: &mut Code, setup: &Setup) -> Result<()> {
     let asm = Asm::of(lines).keeping("stop0").keeping("stop1");
     let asm = asm
         .output("high", "w.high")
-        .output("low", format!("w.{}", low_word(setup)));
+        .output("low", format!("w.{}", first_count(setup)));
     let asm = asm.input("start0", hex(mmcr0));
     start.asm(if mmcr1 == 0 {
         asm
@@ -162,12 +162,16 @@ fn stop(stop: &mut Code, setup: &Setup) {
     stop.asm(
         elapsed
             .input("high", "w->high")
-            .input("low", format!("w->{}", low_word(setup)))
+            .input("low", format!("w->{}", first_count(setup)))
             .changing_carry(),
     );
     for id in setup.running.ids() {
         stop.asm(read(counter(id), &format!("w->{}", count_field(id))));
     }
+    // This stop has frozen all four, and a window around it may count on any.
+    let all = Counters::first(4).ids();
+    stop.seal(all.map(|id| write(counter(id), "seal")));
+    stop.give_up_if(setup, &is_sealed(&format!("w->{}", first_count(setup))));
 }
 
 fn mark_by_time(stop: &mut Code, setup: &Setup, ratio: u32, takes_ratio: bool) {
