@@ -323,13 +323,16 @@ fn an_id_register_names_other_revisions_and_no_other_vendors() {
 }
 
 #[test]
-fn cpuinfo_names_its_first_core() {
+fn cpuinfo_names_its_first_known_core() {
     let arm = |part| format!("processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: {part}\n\n");
     let mips = |model| format!("system type\t\t: board\r\ncpu model\t\t: {model} V4.12\r\n");
     let powerpc = |pvr| format!("cpu\t\t: 750CL\nrevision\t: 113.2 (pvr {pvr})\n");
     let cases = [
         (arm("0xb76"), Some("arm1176")),
         (arm("0xc07") + &arm("0xc09"), Some("cortex_a7")),
+        (arm("0xd05").repeat(4) + &arm("0xd0b"), Some("cortex_a76")),
+        (arm("0xd05").repeat(4), None),
+        (arm("0xd05") + &arm("0xd0b").replace("0x41", "0x51"), None),
         (arm("0xc0f"), Some("cortex_a15")),
         (arm("0xc20"), None),
         (arm("0x1b76"), None),

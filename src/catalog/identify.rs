@@ -59,7 +59,8 @@ impl CoreInfo {
         Self::all().find(|core| core.family == family && stateless(core.name) == name)
     }
 
-    /// The core of the first processor in the text of `/proc/cpuinfo`.
+    /// The first known core in the text of `/proc/cpuinfo`. On an RK3588 that is the Cortex-A76, though
+    /// its A55s come first.
     ///
     /// A Cortex-A72 is in the kernel's state. A Cortex-A53 is `cortex_a53`, its 32-bit state, under
     /// either kernel: ask [`in_family`](Self::in_family) for the state that the program runs in.
@@ -72,7 +73,21 @@ impl CoreInfo {
     /// ```
     pub fn from_cpuinfo(text: &str) -> Option<&'static Self> {
         // Searching a `str` would link panics.
-        let text = text.as_bytes();
+        let mut rest = text.as_bytes();
+        loop {
+            if let Some(core) = Self::of_first_processor(rest) {
+                return Some(core);
+            }
+            // Only ARM chips mix kinds of core, and this field comes after the others that matter.
+            const LAST_FIELD: &[u8] = b"CPU part";
+            while !rest.starts_with(LAST_FIELD) {
+                rest = rest.get(1..)?;
+            }
+            rest = rest.get(LAST_FIELD.len()..)?;
+        }
+    }
+
+    fn of_first_processor(text: &[u8]) -> Option<&'static Self> {
         let Some(id) = midr(text).or_else(|| pvr(text)) else {
             return mips_model(text);
         };

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 
 use super::aliases::aliases_of;
 use super::names::spells;
-use super::pmu_form::{is_among, pmus_of};
+use super::pmu_form::{is_among, is_any_cores, pmus_of};
 use super::spellings::preset_named;
 use crate::event::{AnyEvent, EventName, Facts};
 use crate::{Core, Preset};
@@ -61,6 +61,20 @@ impl Index {
         spells(core, self.name)
             || self.other_names.iter().any(|name| spells(core, name))
             || is_among(core, self.pmus)
+            || (self.is_linux() && is_any_cores(core))
+    }
+
+    /// Whether this is the Linux monitor's generic core, which stands for whatever the machine has.
+    #[inline(always)]
+    pub(super) fn is_linux(&self) -> bool {
+        // Firmware cannot have that core, and is short of bytes.
+        let is_hosted = cfg!(any(
+            target_os = "linux",
+            target_os = "android",
+            target_vendor = "apple",
+            windows
+        ));
+        is_hosted && self.name == "linux"
     }
 }
 

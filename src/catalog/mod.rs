@@ -53,6 +53,7 @@ mod setup;
 mod spellings;
 mod syntax;
 mod typed;
+mod unit_mask;
 mod validate;
 
 pub use encoding::{Encoding, PerfEvent};

@@ -3,20 +3,22 @@
 use super::error::Fault;
 use super::names::spells;
 use super::syntax::{Item, Rest, cut};
-use super::{CoreInfo, ParseErrorKind};
+use super::{CoreInfo, ParseErrorKind, unit_mask};
 
 /// The item whose `pmu` and first slash are followed by `rest`.
 pub(super) fn item<'t>(pmu: &'t [u8], rest: &'t [u8]) -> Result<Item<'t>, Fault<'t>> {
     let (inside, Some(modifiers)) = cut(rest, b'/') else {
         return Err(Fault::new(ParseErrorKind::UnclosedSlash, rest));
     };
-    let (mut terms, mut name) = (Rest(Some(inside)), None);
+    let (mut terms, mut name, mut has_mask) = (Rest(Some(inside)), None, false);
     while let Some(term) = terms.item() {
         let (key, value) = cut(term, b'=');
         if value.is_none() || takes_a_code(key) {
             if name.replace(term).is_some() {
                 return Err(Fault::new(ParseErrorKind::ConflictingModifier, term));
             }
+        } else if unit_mask::is_key(pmu, key) {
+            has_mask = true;
         // An event holds no text, so a count keeps its event's name.
         } else if !spells(key, "name") {
             return Err(Fault::new(ParseErrorKind::UnknownModifier(None), key));
@@ -24,7 +26,10 @@ pub(super) fn item<'t>(pmu: &'t [u8], rest: &'t [u8]) -> Result<Item<'t>, Fault<
     }
     Ok(Item {
         core: Some(pmu),
-        name: name.unwrap_or(inside.split_at(0).0),
+        name: match has_mask {
+            true => inside,
+            false => name.unwrap_or(inside.split_at(0).0),
+        },
         modifiers: match modifiers {
             [] => None,
             [b':', modifiers @ ..] | modifiers => Some(modifiers),
@@ -41,6 +46,19 @@ const ANY_CORE: &str = "cpu";
 
 /// Linux's name for a PMUv3 whose core it was not told.
 const PMU_V3: &str = "armv8_pmuv3";
+
+/// Its names for a PC's monitors: one for all the cores, or one for each kind.
+pub(super) const PC: &[&str] = &[ANY_CORE, "cpu_core", "cpu_atom"];
+
+/// How its names for the monitors of ARM cores begin.
+const ARM_PREFIXES: [&str; 5] = ["armv6_", "armv7_", "armv8_", "armv9_", "apple_"];
+
+/// Whether `text` is Linux's name for the monitor of any core, as opposed to that of a cache or a bus.
+pub(super) fn is_any_cores(text: &[u8]) -> bool {
+    let begins =
+        |prefix: &&str| (text.get(..prefix.len())).is_some_and(|start| spells(start, prefix));
+    is_among(text, PC) || ARM_PREFIXES.iter().any(begins)
+}
 
 /// Linux's names for the monitor of the core with this name.
 pub(super) const fn pmus_of(core: &str) -> &'static [&'static str] {

@@ -7,7 +7,7 @@ use super::index::Index;
 use super::modifiers::Modifiers;
 use super::pmu_form::takes_a_code;
 use super::syntax::{Item, Rest, bytes_of, cut, number, only_item, raw_code};
-use super::{ParseError, ParseErrorKind};
+use super::{ParseError, ParseErrorKind, unit_mask};
 use crate::event::{AnyEvent, Assignment, EventName};
 use crate::{CounterId, Counters, Error, Modes};
 
@@ -83,7 +83,10 @@ impl Index {
         let (name, layout) = (item.name, &self.core.layout);
         let named_or_code = match named {
             Some(event) => Ok(event),
-            None => Err(self.code_in(name).map_err(|kind| Fault::new(kind, name))?),
+            None => Err(match self.masked_code(item)? {
+                Some(code) => (code, None),
+                None => self.code_in(name).map_err(|kind| Fault::new(kind, name))?,
+            }),
         };
         let modifiers = Modifiers::parse(item.modifiers, layout.modes)?;
         let counter = modifiers.counter.map(|(id, _)| id);
@@ -96,6 +99,14 @@ impl Index {
                 Err(Fault::new(error, name))
             }
             (Err(error), Some((_, counter))) => Err(Fault::new(error, counter)),
+        }
+    }
+
+    #[inline(always)]
+    fn masked_code<'t>(&self, item: &Item<'t>) -> Result<Option<u32>, Fault<'t>> {
+        match item.core.filter(|pmu| unit_mask::applies_to(pmu)) {
+            Some(pmu) => unit_mask::code(pmu, item.name, self.is_linux()),
+            None => Ok(None),
         }
     }
 
