@@ -125,6 +125,13 @@ pub trait Pmu: Sized {
         None
     }
 
+    /// Whether this very machine is known to miscount an event that its core's table trusts. On a core
+    /// with `WideWords`, the count is then marked [`APPROXIMATE`](crate::Marks::APPROXIMATE).
+    #[inline(always)]
+    fn miscounts(&self, _event: Event<Self::Core>) -> bool {
+        false
+    }
+
     /// For how much of the time from the last [`select`](Self::select) to the last read the events
     /// had the counters.
     ///
@@ -361,6 +368,7 @@ impl<P: Pmu> Pmu for &mut P {
         fn counters(self: &Self) -> Counters;
         fn caveats(self: &Self) -> Caveats;
         fn has_event(self: &Self, event: Event<P::Core>) -> Option<bool>;
+        fn miscounts(self: &Self, event: Event<P::Core>) -> bool;
         fn coverage(self: &Self) -> Coverage;
         fn counter(self: &mut Self, id: CounterId) -> Result<P::Counter<'_>, Error>;
         fn select(self: &mut Self, selection: &Selection<P::Core>) -> Result<(), Error>;

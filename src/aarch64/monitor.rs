@@ -32,11 +32,13 @@ use crate::{CounterId, Counters, Error, Pmu};
 pub struct Monitor<C, B = Native> {
     pub(super) cpu: B,
     pub(super) caveats: Caveats,
-    /// As discovered. Only a generic core consults this and the next two.
+    /// As discovered. Only a generic core consults this and the next three.
     pub(super) counters: Counters,
     /// PMCEID0 and PMCEID1.
     pub(super) common_events: [u64; 2],
     pub(super) code_bits: u8,
+    /// MIDR, or 0 at EL0, which cannot read it.
+    pub(super) id: u32,
     has_long_events: bool,
     in_user_mode: bool,
     core: PhantomData<(C, ThisCore)>,
@@ -61,6 +63,7 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
         let version = regs::IdAa64dfr0(cpu).read(ID_AA64DFR0::PMUVer);
         Error::NoCounters.unless((Version::V3 as u64..Version::Other as u64).contains(&version))?;
         let mut monitor = Self::unprobed(cpu, false)?;
+        monitor.id = id;
         monitor.has_long_events = version >= Version::V3p5 as u64;
         if version >= Version::V3p1 as u64 {
             monitor.code_bits = 16;
@@ -102,6 +105,7 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
                 false => [0; 2],
             },
             code_bits: ARMV8_CODE_BITS,
+            id: 0,
             has_long_events: false,
             in_user_mode,
             core: PhantomData,

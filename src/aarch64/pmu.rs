@@ -162,6 +162,11 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
         Some(has_it && event.is_supported())
     }
 
+    #[inline(always)]
+    fn miscounts(&self, event: Event<C>) -> bool {
+        C::IDS.is_empty() && super::Aarch64::miscounts(self.id, event.code())
+    }
+
     fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
         self.require_access()?;
         self.check(selection)?;

@@ -46,11 +46,12 @@ impl Coverage {
     }
 }
 
-/// A monitor's answers to [`Pmu::has_event`] and [`Pmu::coverage`], for one selection.
+/// A monitor's answers to [`Pmu::has_event`], [`Pmu::miscounts`] and [`Pmu::coverage`], for one selection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Disclosure {
-    /// The counters whose event is known not to exist, and those whose event is known to.
-    lacking: Counters,
+    /// The counters whose event is faulty, and those whose event is known to exist. One that is both
+    /// is miscounted, and one that is only faulty does not exist.
+    faulty: Counters,
     vouched: Counters,
     coverage: Coverage,
 }
@@ -60,7 +61,7 @@ pub(crate) type Extra<C> = <<C as Core>::Words as Width>::Extra;
 
 impl Disclosure {
     pub(crate) const NONE: Self = Self {
-        lacking: Counters::empty(),
+        faulty: Counters::empty(),
         vouched: Counters::empty(),
         coverage: Coverage::FULL,
     };
@@ -72,8 +73,12 @@ impl Disclosure {
             ..Self::NONE
         };
         for_each_counter!(id in selection.counters() => match pmu.has_event(selection.event(id)) {
+            Some(false) => found.faulty |= Counters::only(id),
+            _ if pmu.miscounts(selection.event(id)) => {
+                found.faulty |= Counters::only(id);
+                found.vouched |= Counters::only(id);
+            }
             Some(true) => found.vouched |= Counters::only(id),
-            Some(false) => found.lacking |= Counters::only(id),
             None => {}
         });
         found
@@ -89,7 +94,7 @@ impl Disclosure {
     /// Whether it changes no count but a zero.
     #[inline(always)]
     pub(crate) const fn is_plain(&self) -> bool {
-        self.lacking.is_empty() && self.coverage.counted >= self.coverage.whole
+        self.faulty.is_empty() && self.coverage.counted >= self.coverage.whole
     }
 
     /// Whether a zero from this counter is a count, and no sign of a missing event.
@@ -101,13 +106,22 @@ impl Disclosure {
     /// Whether this counter's event is known not to exist.
     #[inline(always)]
     pub(crate) const fn lacks(&self, id: CounterId) -> bool {
-        self.lacking.has(id)
+        self.faulty.difference(self.vouched).has(id)
+    }
+
+    /// The marks that every count of an event that exists takes from this.
+    #[inline(always)]
+    pub(crate) const fn marks(&self, id: CounterId) -> Marks {
+        match self.faulty.has(id) {
+            true => Marks::APPROXIMATE,
+            false => Marks::empty(),
+        }
     }
 
     pub(crate) fn amend(&self, id: CounterId, count: Count) -> Count {
         if self.lacks(id) {
             return Count::new(0).marked(Marks::UNSUPPORTED);
         }
-        self.coverage.mark(count)
+        self.coverage.mark(count.marked(self.marks(id)))
     }
 }

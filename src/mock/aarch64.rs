@@ -8,8 +8,8 @@ use super::{Mode, Quirk, Register as AnyRegister, Trap};
 use crate::aarch64::{Aarch64, CortexA53, CortexA57, CortexA72, CortexA76, Register};
 
 const AARCH64: Spec = Spec {
-    // A Cortex-A55, which has no type of its own.
-    id: 0x412F_D050,
+    // A Cortex-A510, which has no type of its own.
+    id: 0x411F_D460,
     counters: 6,
     cycles: 0x11,
     instructions: &[anywhere(0x08), anywhere(0x1B)],

@@ -134,13 +134,15 @@ impl<W: Words> Columns<W> {
             let caveats: Caveats = pmu.caveats().with_unknown_wraps(unchecked.has(id));
             let marks = |has_moved: bool| match disclosure.lacks(id) {
                 true => Marks::UNSUPPORTED,
-                false => caveats.marks(
-                    Facts::of::<P::Core>(),
-                    &event.cast(),
-                    id,
-                    has_moved.into(),
-                    false,
-                ),
+                false => {
+                    caveats.marks(
+                        Facts::of::<P::Core>(),
+                        &event.cast(),
+                        id,
+                        has_moved.into(),
+                        false,
+                    ) | disclosure.marks(id)
+                }
             };
             column.marks.set(marks(true));
             column.marks_if_still.set(marks(disclosure.vouches_for(id)));

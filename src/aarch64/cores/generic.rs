@@ -27,6 +27,21 @@ impl Core for Aarch64 {
 
 impl Aarch64Core for Aarch64 {}
 
+impl Aarch64 {
+    /// Whether the core with this MIDR is known to miscount the event with this code.
+    ///
+    /// The Cortex-A55, Cortex-A75 and Neoverse E1 count barriers of their own making in
+    /// [`BR_RETIRED`], as the rr debugger's authors found.
+    pub fn miscounts(midr: u32, code: u16) -> bool {
+        const CORES: [IdPattern; 3] = [
+            IdPattern::new(0xFF00_FFF0, 0x4100_D050),
+            IdPattern::new(0xFF00_FFF0, 0x4100_D0A0),
+            IdPattern::new(0xFF00_FFF0, 0x4100_D4A0),
+        ];
+        code == BR_RETIRED.code() && IdPattern::any_match(&CORES, midr)
+    }
+}
+
 // The bounds are those of the widest cores, such as the Cortex-X4.
 arm_events! {
     Aarch64, decodes 10, issues 20;

@@ -81,7 +81,7 @@ dictionary! {
     L1D_CACHE_ALLOCATE = 0x1F, Plain;
     /// Lines that the level 2 cache took in whole, with no refill.
     L2D_CACHE_ALLOCATE = 0x20, Plain;
-    /// Branch instructions retired, taken or not.
+    /// Branch instructions retired, taken or not. A Cortex-A55 or A75 adds internal barriers.
     BR_RETIRED = 0x21, Plain;
     /// Retired branches that were mispredicted: a share of `BR_RETIRED`.
     BR_MIS_PRED_RETIRED = 0x22, Plain;
