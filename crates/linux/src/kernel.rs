@@ -12,11 +12,11 @@ pub trait Kernel: Debug {
     /// Opens an event for the calling thread. Without a `leader` it leads a new group, which is off.
     fn open(&self, request: Request, leader: Option<&Self::File>) -> Result<Self::File, Failure>;
 
-    /// Switches a group on.
+    /// Switches a group on, with every member.
     fn enable(&self, leader: &Self::File) -> Result<(), Failure>;
 
-    /// Switches a group off.
-    fn disable(&self, leader: &Self::File) -> Result<(), Failure>;
+    /// Switches an event off. Its group stops with it if it leads one.
+    fn disable(&self, event: &Self::File) -> Result<(), Failure>;
 
     /// Fills `words` with a group's size, its time on, its time on the counters, and its counts.
     fn read(&self, leader: &Self::File, words: &mut [u64]) -> Result<(), Failure>;
@@ -41,6 +41,8 @@ pub struct Request {
     pub kind: u32,
     pub config: u64,
     pub modes: Modes,
+    /// Whether to leave out the virtual machines that the thread runs.
+    pub excludes_guests: bool,
 }
 
 impl Request {
@@ -48,6 +50,18 @@ impl Request {
     pub const SOFTWARE: u32 = 1;
     pub const CACHE: u32 = 3;
     pub const RAW: u32 = 4;
+
+    /// The `config` of a software event.
+    pub const TASK_CLOCK: u64 = 1;
+
+    pub const fn new(kind: u32, config: u64, modes: Modes) -> Self {
+        Self {
+            kind,
+            config,
+            modes,
+            excludes_guests: false,
+        }
+    }
 
     pub const fn is_software(&self) -> bool {
         self.kind == Self::SOFTWARE

@@ -37,6 +37,7 @@ mod pmu;
 mod refusal;
 mod spin;
 mod topology;
+mod witness;
 
 #[cfg(test)]
 mod tests;

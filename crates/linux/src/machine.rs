@@ -7,7 +7,7 @@ use tickmark::{Counters, Event, Modes};
 
 use crate::cores::{Choice, Choices};
 use crate::groups::Groups;
-use crate::kernel::{Failure, Kernel};
+use crate::kernel::{Failure, Kernel, Request};
 use crate::topology::{Target, Topology};
 use crate::{LinuxCore, Refusal};
 
@@ -19,9 +19,14 @@ pub struct Machine<C, K> {
     pub kernel: K,
     /// The counters that can all count at once.
     pub counters: Counters,
+    pub topology: Topology,
     targets: Vec<Target>,
     /// User mode if the core can count that alone, and else both.
     least_modes: Modes,
+    /// Whether the driver takes only events that leave virtual machines out.
+    excludes_guests: bool,
+    /// Whether a hardware event that the core cannot filter is an error, and not only unsupported.
+    needs_counters: bool,
     /// The most hardware events to put in one group.
     largest_group: usize,
     /// Whether the kernel took each event that it was asked for.
@@ -40,12 +45,14 @@ enum Setback {
 impl<C: LinuxCore, K: Kernel> Machine<C, K> {
     /// Finds out what `kernel` allows. If it `needs_counters`, a machine without them is refused.
     pub fn survey(kernel: K, needs_counters: bool) -> Result<Self, Refusal> {
-        let topology = Topology::of(&kernel);
         let mut machine = Self {
+            topology: Topology::of(&kernel),
             targets: vec![None],
             kernel,
             counters: C::LAYOUT.counters,
             least_modes: Modes::USER,
+            excludes_guests: false,
+            needs_counters,
             largest_group: MOST_COUNTERS,
             answers: Vec::new(),
             believes_zeros: false,
@@ -53,9 +60,11 @@ impl<C: LinuxCore, K: Kernel> Machine<C, K> {
         };
         // Whatever closes the whole system call matters more than which core this is.
         machine.takes_cycles(Modes::USER)?;
-        machine.aim(C::targets(&topology)?, &topology)?;
-        match machine.find_least_modes(&topology) {
-            Err(Refusal::VirtualMachine | Refusal::NoDriver) if !needs_counters => {
+        machine.aim(C::targets(&machine.topology)?)?;
+        match machine.find_least_modes() {
+            Err(Refusal::VirtualMachine | Refusal::NoDriver | Refusal::NoModeFilter)
+                if !needs_counters =>
+            {
                 return Ok(machine);
             }
             outcome => machine.least_modes = outcome?,
@@ -65,19 +74,40 @@ impl<C: LinuxCore, K: Kernel> Machine<C, K> {
         Ok(machine)
     }
 
-    /// Before Linux 6.6, a generic event cannot name a kind of ARM core. The kernel then picks one.
-    fn aim(&mut self, targets: Vec<Target>, topology: &Topology) -> Result<(), Refusal> {
-        let may_pick = targets == topology.every_target() && targets.len() > 1;
-        self.targets = targets;
-        if may_pick && !self.takes_cycles(Modes::USER)? {
-            self.targets = vec![None];
+    /// Finds the first way of asking that the driver takes.
+    ///
+    /// Before Linux 6.6, a generic event cannot name a kind of ARM core, and the kernel must pick one.
+    /// Apple's driver may insist that guests are left out, which one with no filter would refuse.
+    fn aim(&mut self, targets: Vec<Target>) -> Result<(), Refusal> {
+        let may_pick = targets == self.topology.every_target() && targets.len() > 1;
+        let mut aims = vec![targets];
+        aims.extend(may_pick.then(|| vec![None]));
+        for aim in aims {
+            self.targets = aim;
+            for excludes_guests in [false, true] {
+                self.excludes_guests = excludes_guests;
+                if self.takes_cycles(Modes::USER)? {
+                    return Ok(());
+                }
+            }
         }
+        self.excludes_guests = false;
         Ok(())
+    }
+
+    fn request(&self, choice: Choice, target: Target) -> Option<Request> {
+        let mut request = C::request(choice, target)?;
+        request.excludes_guests = self.excludes_guests && !request.is_software();
+        Some(request)
     }
 
     fn takes_cycles(&self, modes: Modes) -> Result<bool, Refusal> {
         let choice = Choice::of(Event::<C>::CYCLES.in_modes(modes));
-        for request in self.targets.iter().filter_map(|it| C::request(choice, *it)) {
+        for request in self
+            .targets
+            .iter()
+            .filter_map(|target| self.request(choice, *target))
+        {
             match self.kernel.open(request, None) {
                 Ok(_) => {}
                 Err(Failure::Rejected) => return Ok(false),
@@ -87,11 +117,12 @@ impl<C: LinuxCore, K: Kernel> Machine<C, K> {
         Ok(true)
     }
 
-    fn find_least_modes(&self, topology: &Topology) -> Result<Modes, Refusal> {
+    fn find_least_modes(&self) -> Result<Modes, Refusal> {
         if self.takes_cycles(Modes::USER)? {
             return Ok(Modes::USER);
         }
-        match topology
+        match self
+            .topology
             .has_arm_driver()
             .then(|| self.takes_cycles(Modes::DEFAULT))
         {
@@ -192,12 +223,15 @@ impl<C: LinuxCore, K: Kernel> Machine<C, K> {
             let Some(choice) = choice.filter(|it| self.answer(*it) != Some(false)) else {
                 continue;
             };
-            let request = C::request(choice, target).ok_or(Setback::Lacks(choice))?;
+            let request = self.request(choice, target).ok_or(Setback::Lacks(choice))?;
             if request.is_software() != software {
                 continue;
             }
             if !software && self.least_modes == Modes::DEFAULT && request.modes != Modes::DEFAULT {
-                return Err(Setback::Refused(Refusal::NoModeFilter));
+                return Err(match self.needs_counters {
+                    true => Setback::Refused(Refusal::NoModeFilter),
+                    false => Setback::Lacks(choice),
+                });
             }
             let added = groups.add(&self.kernel, slot, request, self.largest_group);
             added.map_err(|failure| match failure {

@@ -1,6 +1,6 @@
 //! The monitor's type, its constructors and its own controls.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 
 use std::thread::{self, ThreadId};
@@ -13,6 +13,7 @@ use crate::groups::Groups;
 use crate::kernel::{Failure, Kernel};
 use crate::machine::Machine;
 use crate::meter::{Meter, Sample};
+use crate::witness::Witness;
 use crate::{Generic, LinuxCore, Native, Raw, Refusal};
 
 /// The counters of the thread that opened it, which follow that thread from core to core.
@@ -34,6 +35,9 @@ pub struct Monitor<C = Generic, K: Kernel = Native> {
     pub(crate) groups: Groups<K>,
     pub(crate) meters: RefCell<Meters>,
     pub(crate) is_running: bool,
+    witness: Option<Witness<K>>,
+    /// How often `prctl` was seen to have switched the events, since the last `select`.
+    pub(crate) switches: Cell<u32>,
     /// The generation of the process whose events these are, and its thread.
     owner: (u32, ThreadId),
     thread: ThisCore,
@@ -70,8 +74,9 @@ impl Monitor {
         Self::new(Native, true)
     }
 
-    /// As [`native`](Self::native), but a machine with no counters will do. There the software events
-    /// count, such as `task-clock` and `page-faults`, and the others are marked unsupported.
+    /// As [`native`](Self::native), but a machine with no counters will do, and so will a core with
+    /// no mode filter. There the software events count, such as `task-clock` and `page-faults`, and
+    /// those that cannot are marked unsupported.
     ///
     /// # Errors
     /// If Linux will count nothing.
@@ -98,6 +103,8 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
         let machine = Machine::survey(kernel, needs_counters)?;
         Ok(Self {
             owner: (machine.kernel.generation(), this_thread()),
+            witness: Witness::open(&machine.kernel).map_err(|failure| machine.explain(failure))?,
+            switches: Cell::new(0),
             machine,
             choices: [None; MOST_COUNTERS],
             groups: Groups::NONE,
@@ -127,6 +134,24 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
         self.machine.explain(failure).into()
     }
 
+    /// Looks whether `prctl` has switched the events. If so it counts that, and switches them back.
+    pub(crate) fn notice_switch(&self) -> Result<(), Error> {
+        self.check_owner()?;
+        let (kernel, error) = (&self.machine.kernel, |failure| self.error(failure));
+        let Some(witness) = &self.witness else {
+            return Ok(());
+        };
+        if !witness.saw_switch(kernel).map_err(error)? {
+            return Ok(());
+        }
+        self.switches.set(self.switches.get().saturating_add(1));
+        self.meters.borrow_mut().are_behind = true;
+        match self.is_running {
+            true => self.groups.enable(kernel).map_err(error),
+            false => self.groups.disable(kernel).map_err(error),
+        }
+    }
+
     /// Brings the meters up to date, with one read of each group.
     #[inline]
     pub(crate) fn catch_up(&self) -> Result<(), Error> {
@@ -147,8 +172,12 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
     pub(crate) fn switch_to(&mut self, choices: Choices) -> Result<(), Error> {
         let is_new = choices != self.choices || self.is_inherited();
         let groups = is_new.then(|| self.machine.open(&choices)).transpose()?;
-        if !self.is_inherited() {
+        if self.is_inherited() {
+            let witness = Witness::open(&self.machine.kernel);
+            self.witness = witness.map_err(|failure| self.error(failure))?;
+        } else {
             tickmark::Pmu::stop(self)?;
+            self.notice_switch()?;
             self.catch_up()?;
         }
         if let Some(groups) = groups {

@@ -1,7 +1,8 @@
 //! `Pmu` over perf events.
 
 use tickmark::driver::{
-    self, Caveats, Coverage, MOST_COUNTERS, Overflow, PerCounter, Selection, Site, Words,
+    self, Caveats, Coverage, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, Site, Token,
+    Words,
 };
 use tickmark::{CounterId, Counters, Error, Event, Pmu};
 
@@ -16,6 +17,7 @@ pub struct State {
     choices: Choices,
     values: [u64; MOST_COUNTERS],
     times: Sample,
+    switches: u32,
     is_running: bool,
 }
 
@@ -41,9 +43,20 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
         Ok(())
     }
 
+    /// What [`Pmu::settings`] gives, as far as is known with no system call.
+    fn known_settings(&self) -> Values {
+        let mut words = Values::ZERO;
+        for (word, choice) in words.as_mut().iter_mut().zip(self.choices) {
+            let event = choice.map_or(0, |it| u32::from(it.code) << 8 | u32::from(it.modes.bits()));
+            *word = self.switches.get() << 25 | event << 1 | u32::from(self.is_running);
+        }
+        words
+    }
+
     /// Leaves the monitor stopped with these events, from zero and after these `times`.
     fn begin(&mut self, choices: Choices, times: Sample) -> Result<(), Error> {
         self.switch_to(choices)?;
+        self.switches.set(0);
         let meters = self.meters.get_mut();
         meters.each.iter_mut().for_each(Meter::restart);
         meters.closed = times;
@@ -54,12 +67,12 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
 impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
     type Core = C;
     type State = State;
+    type Token = Token<C>;
 
     const OVERFLOW: Overflow = Overflow::Unknown;
     const READS_BY_CALL: bool = true;
 
     driver::counter_handle!();
-    driver::window_methods!();
 
     /// Those that can all count at once. A plan may use the core's others too, and then the kernel
     /// multiplexes its events.
@@ -74,6 +87,10 @@ impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
 
     fn has_event(&self, event: Event<C>) -> Option<bool> {
         self.machine.has(Choice::of(event))
+    }
+
+    fn miscounts(&self, event: Event<C>) -> bool {
+        C::is_miscounted(event.code(), &self.machine.topology)
     }
 
     fn coverage(&self) -> Coverage {
@@ -112,13 +129,8 @@ impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
     }
 
     fn settings(&self, _: Counters) -> Result<Values, Error> {
-        self.check_owner()?;
-        let mut words = Values::ZERO;
-        for (word, choice) in words.as_mut().iter_mut().zip(self.choices) {
-            let event = choice.map_or(0, |it| u32::from(it.code) << 8 | u32::from(it.modes.bits()));
-            *word = event << 1 | u32::from(self.is_running);
-        }
-        Ok(words)
+        self.notice_switch()?;
+        Ok(self.known_settings())
     }
 
     fn reset(&mut self) -> Result<(), Error> {
@@ -155,18 +167,21 @@ impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
     fn save(&mut self) -> Result<State, Error> {
         let is_running = self.is_running;
         self.stop()?;
+        self.notice_switch()?;
         self.catch_up()?;
         let meters = self.meters.get_mut();
         Ok(State {
             choices: self.choices,
             values: meters.each.map(|meter| meter.value),
             times: meters.times(),
+            switches: self.switches.get(),
             is_running,
         })
     }
 
     fn restore(&mut self, state: &State) -> Result<(), Error> {
         self.begin(state.choices, state.times)?;
+        self.switches.set(state.switches);
         for (meter, value) in self.meters.get_mut().each.iter_mut().zip(state.values) {
             meter.value = value;
         }
@@ -181,6 +196,32 @@ impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
         self.machine.kernel.spin(turns);
     }
 
+    fn open(&mut self, selection: &Selection<C>) -> Result<Token<C>, Error> {
+        Token::open(self, selection)
+    }
+
+    fn close(&mut self, selection: &Selection<C>, token: &mut Token<C>) {
+        token.close(self, selection);
+    }
+
+    fn reopen(&mut self, selection: &Selection<C>, token: &mut Token<C>) {
+        token.reopen(self, selection);
+    }
+
+    fn collect(&mut self, selection: &Selection<C>, token: &Token<C>) -> Result<Reading<C>, Error> {
+        // Each reading asks for the settings, so any switch before it has been noticed.
+        let reading = token.collect(self, selection)?;
+        Ok(reading.changed_by(self.switches.get()))
+    }
+
+    fn enclose<R>(
+        &mut self,
+        selection: &Selection<C>,
+        work: impl FnOnce() -> R,
+    ) -> Result<(R, Token<C>), Error> {
+        Token::enclose(self, selection, work)
+    }
+
     fn launch(
         &mut self,
         selection: &Selection<C>,
@@ -190,7 +231,7 @@ impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
         self.select(selection)?;
         self.write_all(selection.counters(), value.into())?;
         self.resume()?;
-        *words = self.settings(selection.counters())?;
+        *words = self.known_settings();
         Ok(())
     }
 }

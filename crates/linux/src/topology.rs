@@ -51,6 +51,11 @@ impl Topology {
         !self.kinds.is_empty() && !self.processors.is_empty()
     }
 
+    /// Each ARM processor's MIDR.
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        self.processors.iter().map(|(_, midr)| *midr)
+    }
+
     pub fn every_target(&self) -> Vec<Target> {
         match self.kinds.len() {
             0 | 1 => vec![None],

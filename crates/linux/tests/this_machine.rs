@@ -89,3 +89,37 @@ fn counts_this_threads_page_faults_and_no_others() {
         );
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn a_count_that_prctl_switched_is_marked_and_no_other_is() {
+    const OFF: libc::c_int = libc::PR_TASK_PERF_EVENTS_DISABLE;
+    const ON: libc::c_int = libc::PR_TASK_PERF_EVENTS_ENABLE;
+    // SAFETY: neither option takes an argument.
+    let prctl = |option| assert_eq!(unsafe { libc::prctl(option) }, 0);
+    let touch = || drop(black_box(vec![1_u8; 64 << 20]));
+
+    let mut pmu = match Monitor::native_or_software() {
+        Ok(pmu) => pmu,
+        Err(refusal) => return confirm(refusal),
+    };
+    let plan = plan![Event::TASK_CLOCK, Event::PAGE_FAULTS];
+    let mut faults = |work: &dyn Fn()| pmu.measure(&plan, work).unwrap().1.get(Event::PAGE_FAULTS);
+    for last in [OFF, ON] {
+        let switched = faults(&|| {
+            prctl(OFF);
+            touch();
+            prctl(last);
+        });
+        assert!(switched.marks().contains(Marks::DISTURBED), "{switched:?}");
+        let whole = faults(&touch).exact().unwrap();
+
+        // Between windows, it neither adds to the next nor marks it.
+        prctl(last);
+        touch();
+        let empty = faults(&|| ()).exact().unwrap();
+        assert!(empty < whole / 2, "{empty} beside {whole}");
+    }
+    assert!((0..1000).all(|_| faults(&|| ()).exact().is_some()));
+}

@@ -1,5 +1,6 @@
 //! The kernel's generic events, as a core.
 
+use tickmark::aarch64::{Aarch64, generic::BR_RETIRED};
 use tickmark::event::{IdPattern, Layout, Presets};
 use tickmark::{Core, Counters, Event, Modes, Preset};
 
@@ -105,7 +106,7 @@ const SOURCES: [(Preset, Source); 51] = [
     (Preset::NodePrefetches, Cache(NODE | PREFETCH)),
     (Preset::NodePrefetchMisses, Cache(NODE | PREFETCH | MISS)),
     (Preset::CpuClock, Clock(0)),
-    (Preset::TaskClock, Clock(1)),
+    (Preset::TaskClock, Clock(Request::TASK_CLOCK)),
     (Preset::PageFaults, Fault(2)),
     (Preset::ContextSwitches, Scheduler(3)),
     (Preset::CpuMigrations, Scheduler(4)),
@@ -176,14 +177,16 @@ impl Encode for Generic {
             }
             Clock(_) | Scheduler(_) => return None,
         };
-        Some(Request {
-            kind,
-            config,
-            modes,
-        })
+        Some(Request::new(kind, config, modes))
     }
 
     fn is_named(code: u16) -> bool {
         source(code).is_some()
+    }
+
+    fn is_miscounted(code: u16, topology: &Topology) -> bool {
+        let is_branches = code == Event::<Self>::BRANCHES.code();
+        let code = if is_branches { BR_RETIRED.code() } else { code };
+        topology.ids().any(|midr| Aarch64::miscounts(midr, code))
     }
 }

@@ -31,6 +31,11 @@ pub trait Encode {
 
     /// Whether a code is known to name an event. Linux takes a raw code whether it does or not.
     fn is_named(code: u16) -> bool;
+
+    /// Whether some core of this machine may count it, and is known to miscount it.
+    fn is_miscounted(_code: u16, _topology: &Topology) -> bool {
+        false
+    }
 }
 
 /// An event, as far as Linux is concerned.
@@ -53,10 +58,6 @@ impl Choice {
 
     /// The request for this code as the core's manual has it.
     fn raw(self, target: Target) -> Request {
-        Request {
-            kind: target.unwrap_or(Request::RAW),
-            config: self.code.into(),
-            modes: self.modes,
-        }
+        Request::new(target.unwrap_or(Request::RAW), self.code.into(), self.modes)
     }
 }

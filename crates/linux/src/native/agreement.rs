@@ -34,6 +34,7 @@ fn the_stand_in_has_the_same_layout() {
         ($($setter:ident)*) => { $(assert_eq!(bytes!(ours, $setter), bytes!(theirs, $setter));)* };
     }
     same!(set_disabled set_exclude_user set_exclude_kernel set_exclude_hv set_enable_on_exec);
+    same!(set_exclude_guest);
 }
 
 fn request(preset: Preset) -> Option<(u32, u64)> {
@@ -106,11 +107,7 @@ fn presets_are_the_kernels_events_of_the_same_name() {
 fn any_other_code_is_raw() {
     for code in [0x08, 0x00C0, 0x8100, 0xFF24] {
         let event = Event::<Generic>::raw(code).unwrap();
-        let wanted = Request {
-            kind: theirs::PERF_TYPE_RAW,
-            config: code.into(),
-            modes: Modes::DEFAULT,
-        };
+        let wanted = Request::new(theirs::PERF_TYPE_RAW, code.into(), Modes::DEFAULT);
         assert_eq!(Generic::request(Choice::of(event), None), Some(wanted));
     }
 }

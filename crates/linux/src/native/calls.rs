@@ -43,9 +43,9 @@ impl Kernel for Native {
     }
 
     #[inline]
-    fn disable(&self, leader: &OwnedFd) -> Result<(), Failure> {
+    fn disable(&self, event: &OwnedFd) -> Result<(), Failure> {
         // SAFETY: it takes no pointer.
-        check(unsafe { ioctls::DISABLE(leader.as_raw_fd(), 0) } == 0)
+        check(unsafe { ioctls::DISABLE(event.as_raw_fd(), 0) } == 0)
     }
 
     #[inline]
@@ -97,6 +97,7 @@ fn attributes(request: Request, leads: bool) -> bindings::perf_event_attr {
     attr.set_exclude_user(lacks(Modes::USER));
     attr.set_exclude_kernel(lacks(Modes::KERNEL));
     attr.set_exclude_hv(lacks(Modes::KERNEL));
+    attr.set_exclude_guest(request.excludes_guests.into());
     attr
 }
 

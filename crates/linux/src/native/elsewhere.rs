@@ -20,8 +20,8 @@ impl Kernel for Native {
         match *leader {}
     }
 
-    fn disable(&self, leader: &Infallible) -> Result<(), Failure> {
-        match *leader {}
+    fn disable(&self, event: &Infallible) -> Result<(), Failure> {
+        match *event {}
     }
 
     fn read(&self, leader: &Infallible, _: &mut [u64]) -> Result<(), Failure> {

@@ -47,6 +47,7 @@ pub mod bindings {
         set_exclude_kernel = 5,
         set_exclude_hv = 6,
         set_enable_on_exec = 12,
+        set_exclude_guest = 20,
     }
 }
 

@@ -19,6 +19,7 @@ const FIRST_KIND: u32 = 8;
 /// An event's type and `config`, whichever kind of core it is on.
 pub type Quantity = (u32, u64);
 const CYCLES: Quantity = (Request::HARDWARE, 0);
+const TASK_CLOCK: Quantity = (Request::SOFTWARE, Request::TASK_CLOCK);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Open {
@@ -45,7 +46,12 @@ pub struct World {
     pub kind: usize,
     /// The events that each kind rejects.
     pub lacking: Vec<(usize, Quantity)>,
+    /// Whether it refuses to leave anything out, guests included.
     pub lacks_mode_filter: bool,
+    /// Whether it takes only events that leave guests out, as Apple's driver did.
+    pub refuses_guests: bool,
+    /// Whether its clock stands still from one read to the next.
+    pub has_coarse_clock: bool,
     /// Whether a generic event cannot name a kind, as in an old kernel.
     pub lacks_extended_types: bool,
     /// Whether only cycles and instructions count.
@@ -55,6 +61,7 @@ pub struct World {
     pub read_failure: Option<Failure>,
     pub most_files: Option<usize>,
     pub generation: u32,
+    /// The reads of groups with a hardware event.
     pub reads: usize,
     pub opens: usize,
     pub events: BTreeMap<usize, Open>,
@@ -120,17 +127,44 @@ impl World {
         self.events.values().filter(move |it| it.leader == leader)
     }
 
+    fn needs_counters(&self, leader: usize) -> bool {
+        self.group(leader).any(|open| open.kind.is_some())
+    }
+
+    /// `prctl(PR_TASK_PERF_EVENTS_ENABLE)`, or `_DISABLE`.
+    pub fn switch_all(&mut self, is_on: bool) {
+        let generation = self.generation;
+        let events = self.events.values_mut();
+        for open in events.filter(|open| open.generation == generation) {
+            open.is_on = is_on;
+        }
+    }
+
+    /// A read takes time. Only a group of clocks sees that, so that other times stay round.
+    fn pass_read(&mut self, leader: usize) {
+        let are_clocks = self.group(leader).all(|open| open.quantity == TASK_CLOCK);
+        if are_clocks && self.events[&leader].is_on && !self.has_coarse_clock {
+            let events = self.events.values_mut();
+            for open in events.filter(|open| open.leader == leader && open.is_on) {
+                open.times = open.times.map(|time| time + 1);
+                open.count += 1;
+            }
+        }
+    }
+
     /// Passes `time`, in which these things happen in user mode.
     fn pass(&mut self, time: u64, happenings: &[(Quantity, u64)]) {
         let is_ours = |open: &Open| open.is_on && open.generation == self.generation;
         let mut leaders = Vec::from_iter(
             self.events
                 .iter()
-                .filter(|it| is_ours(it.1))
+                .filter(|it| is_ours(it.1) && it.1.leader == *it.0)
                 .map(|it| *it.0),
         );
-        let first = self.turn % leaders.len().max(1);
-        leaders.rotate_left(first);
+        // Groups of software events take no turns.
+        leaders.sort_by_key(|leader| !self.needs_counters(*leader));
+        let rivals = leaders.partition_point(|leader| self.needs_counters(*leader));
+        leaders[..rivals].rotate_left(self.turn % rivals.max(1));
         // The watchdog counts cycles all the time, though no test of a group allows for that.
         let watchdog = self.files.get(WATCHDOG).map(|_| Open {
             quantity: CYCLES,
@@ -150,7 +184,7 @@ impl World {
             for open in self.events.values_mut().filter(|it| it.leader == leader) {
                 open.times[0] += time;
                 open.times[1] += time * u64::from(runs);
-                let counts = runs && open.modes.contains(Modes::USER);
+                let counts = runs && open.is_on && open.modes.contains(Modes::USER);
                 let found = happenings.iter().find(|it| counts && it.0 == open.quantity);
                 open.count += found.map_or(0, |it| it.1);
             }
@@ -244,18 +278,21 @@ impl<C: LinuxCore> Kernel for Fake<C> {
             modes: request.modes,
             kind,
             leader: leader.map_or(number, |file| file.0),
+            is_on: leader.is_some(),
             generation: world.generation,
             ..Open::default()
         };
         if let Some(kind) = kind {
             let group = Vec::from_iter(world.group(open.leader).chain([&open]));
+            let is_filtered = request.modes != Modes::DEFAULT || request.excludes_guests;
             let is_taken = (world.counters.get(kind))
                 .is_some_and(|room| counters_for(group.iter().copied()) <= *room)
                 && group
                     .iter()
                     .all(|it| it.kind.is_none_or(|other| other == kind))
                 && !world.lacking.contains(&(kind, quantity))
-                && (request.modes == Modes::DEFAULT || !world.lacks_mode_filter);
+                && (request.excludes_guests || !world.refuses_guests)
+                && (!is_filtered || !world.lacks_mode_filter);
             is_taken.then_some(()).ok_or(Failure::Rejected)?;
         }
         world.events.insert(number, open);
@@ -263,19 +300,22 @@ impl<C: LinuxCore> Kernel for Fake<C> {
     }
 
     fn enable(&self, leader: &File) -> Result<(), Failure> {
-        self.world().events.get_mut(&leader.0).unwrap().is_on = true;
+        for open in self.world().events.values_mut() {
+            open.is_on |= open.leader == leader.0;
+        }
         Ok(())
     }
 
-    fn disable(&self, leader: &File) -> Result<(), Failure> {
-        self.world().events.get_mut(&leader.0).unwrap().is_on = false;
+    fn disable(&self, event: &File) -> Result<(), Failure> {
+        self.world().events.get_mut(&event.0).unwrap().is_on = false;
         Ok(())
     }
 
     fn read(&self, leader: &File, words: &mut [u64]) -> Result<(), Failure> {
         let mut world = self.world();
         world.read_failure.map_or(Ok(()), Err)?;
-        world.reads += 1;
+        world.reads += usize::from(world.needs_counters(leader.0));
+        world.pass_read(leader.0);
         let counts = Vec::from_iter(world.group(leader.0).map(|it| it.count));
         let times = world.events[&leader.0].times;
         words.copy_from_slice(&[&[counts.len() as u64], &times[..], &counts].concat());

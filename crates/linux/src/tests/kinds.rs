@@ -1,10 +1,11 @@
 //! Known cores, and chips with two kinds of core.
 
+use tickmark::aarch64::CortexA76;
 use tickmark::armv7::{CortexA7, CortexA9, CortexA53, cortex_a7, cortex_a9};
 use tickmark::{Count, Counters, Event, Marks, Modes, Plan, Pmu, catalog, plan};
 
 use super::{Fake, Model, Unwrapped, World, generic, open, sound};
-use crate::{Monitor, Raw, Refusal};
+use crate::{Generic, Monitor, Raw, Refusal};
 
 fn two_kinds() -> World {
     World::arm(&[(0xC0F, 6), (0xC07, 4)])
@@ -26,17 +27,14 @@ fn count_across_kinds<C: Model>(world: World) -> Count {
 
 #[test]
 fn presets_follow_the_thread_from_kind_to_kind() {
-    assert_eq!(
-        sound(count_across_kinds::<crate::Generic>(two_kinds())),
-        400
-    );
+    assert_eq!(sound(count_across_kinds::<Generic>(two_kinds())), 400);
     let (mut pmu, kernel) = generic(two_kinds());
     assert_eq!(pmu.counters(), Counters::first(4) | Counters::CYCLES);
 
     kernel
         .world()
         .lacking
-        .push((1, Fake::<crate::Generic>::quantity(Event::CACHE_MISSES)));
+        .push((1, Fake::<Generic>::quantity(Event::CACHE_MISSES)));
     let plan = plan![Event::CACHE_MISSES, Event::PAGE_FAULTS, Event::BRANCHES];
     let counts = pmu.counted(&plan, || kernel.work(1, plan.events(), 5));
     let values = Vec::from_iter(counts.iter().map(|(_, count)| count.exact()));
@@ -48,12 +46,52 @@ fn time_on_a_kind_that_cannot_be_counted_is_scaled() {
     let mut old = two_kinds();
     old.lacks_extended_types = true;
     for (count, coverage) in [
-        (count_across_kinds::<crate::Generic>(old), 2500),
+        (count_across_kinds::<Generic>(old), 2500),
         (count_across_kinds::<Raw<CortexA7>>(two_kinds()), 7500),
     ] {
         let found = (count.value(), count.marks(), count.coverage());
         assert_eq!(found, (Some(400), Marks::SCALED, coverage));
     }
+}
+
+#[test]
+fn a_driver_that_insists_on_leaving_guests_out_counts() {
+    for (lacks_extended_types, marks) in [(false, Marks::empty()), (true, Marks::SCALED)] {
+        let mut world = two_kinds();
+        (world.refuses_guests, world.lacks_extended_types) = (true, lacks_extended_types);
+        let count = count_across_kinds::<Generic>(world);
+        assert_eq!((count.value(), count.marks()), (Some(400), marks));
+    }
+}
+
+/// Its Cortex-A55s come first, then its A76s.
+fn rk3588() -> World {
+    World::arm(&[(0xD05, 6), (0xD0B, 6)])
+}
+
+#[test]
+fn a_known_core_is_found_behind_an_unknown_one() {
+    let found = catalog::CoreInfo::from_cpuinfo(&rk3588().files["/proc/cpuinfo"]);
+    assert_eq!(found.map(catalog::CoreInfo::name), Some("cortex_a76"));
+    let count = count_across_kinds::<Raw<CortexA76>>(rk3588());
+    assert_eq!((count.value(), count.coverage()), (Some(400), 7500));
+}
+
+#[test]
+fn branches_are_approximate_where_an_a55_may_count_them() {
+    fn marks<C: Model>(mut world: World, event: Event<C>) -> Marks {
+        world.kind = 1;
+        let ((mut pmu, kernel), plan) = (open::<C>(world), Plan::<_, 1>::new(&[event]).unwrap());
+        let counts = pmu.counted(&plan, || kernel.emit(event, 5));
+        assert_eq!(counts.get(event).value(), Some(5));
+        counts.get(event).marks()
+    }
+    for event in [Event::BRANCHES, Event::raw(0x21).unwrap()] {
+        assert_eq!(marks::<Generic>(rk3588(), event), Marks::APPROXIMATE);
+        assert_eq!(marks::<Generic>(two_kinds(), event), Marks::empty());
+    }
+    assert!(marks::<Generic>(rk3588(), Event::INSTRUCTIONS).is_empty());
+    assert!(marks::<Raw<CortexA76>>(rk3588(), Event::BRANCHES).is_empty());
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod kinds;
 mod methods;
 mod refusals;
 mod sharing;
+mod switching;
 
 use tickmark::aarch64::CortexA72;
 use tickmark::{Count, CounterId, Counts, Error, Plan, Pmu};

@@ -170,6 +170,26 @@ fn software_events_count_where_there_are_no_counters() {
 }
 
 #[test]
+fn software_events_count_on_a_core_with_no_filter() {
+    for level in ["2\n", "1\n"] {
+        let kernel = Fake::new(unfiltered(level));
+        let mut pmu = Monitor::<Generic, Fake>::new(kernel.clone(), false).unwrap();
+        let plan = plan![Event::CYCLES, Event::PAGE_FAULTS];
+        let counts = pmu.counted(&plan, || kernel.emit(Event::PAGE_FAULTS, 3));
+        assert_eq!(counts.get(Event::CYCLES).marks(), Marks::UNSUPPORTED);
+        assert_eq!(sound(counts.get(Event::PAGE_FAULTS)), 3);
+
+        let event = BOTH_MODES.events()[1];
+        let both = pmu.measure(&BOTH_MODES, || kernel.emit(event, 5));
+        let wanted = match level {
+            "1\n" => Ok(5),
+            _ => Err(Refusal::KernelMode(2).into()),
+        };
+        assert_eq!(both.map(|((), counts)| sound(counts.get(event))), wanted);
+    }
+}
+
+#[test]
 fn a_failed_read_is_an_error_and_no_count() {
     let (mut pmu, kernel) = generic(World::pc());
     let fail = || kernel.world().read_failure = Some(Failure::Other(5));
