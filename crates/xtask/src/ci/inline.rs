@@ -79,12 +79,13 @@ const REFUSED: [(&str, Platform, &str, &str); 19] = [
 ];
 
 /// A core, and flags that change what its header does: then its code has, or lacks, these words.
-const SWITCHES: [(&str, &str, &str, bool); 7] = [
+const SWITCHES: [(&str, &str, &str, bool); 8] = [
     ("armv7", "", "c0, c0, 0", true),
     ("armv7", "-DTICKMARK_USER_MODE", "c0, c0, 0", false),
     ("cortex_a57", "", "pmuserenr_el0", false),
     ("cortex_a57", "-D__SWITCH__", "pmuserenr_el0", true),
     ("switch", "", "pmuserenr_el0", true),
+    ("gekko", "-DGEKKO", "mtspr 1008", true),
     ("ppc750", "-DTICKMARK_CYCLES_PER_TICK=37", ",37", true),
     (
         "espresso",

@@ -27,6 +27,8 @@ pub struct Parts {
     pub fields: Vec<(&'static str, &'static str)>,
     /// Whether counts and those fields have 64 bits.
     pub is_wide: bool,
+    /// Code for once before `main`, with `@NAME@` for the header's name.
+    pub before_main: &'static str,
     pub start: Code,
     pub stop: Code,
 }

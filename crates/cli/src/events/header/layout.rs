@@ -32,6 +32,7 @@ pub fn header(name: &str, setup: &Setup, parts: &Parts) -> String {
     );
     let (comment, refusals) = (comment(name, setup, parts, &command), refusals(name, parts));
     let (start, stop) = (&parts.start.text, &parts.stop.text);
+    let before_main = parts.before_main.replace("@NAME@", name);
     let (length, all) = (setup.events.len(), setup.bits(Counters::all()));
 
     let (word, then) = match parts.is_wide {
@@ -61,7 +62,7 @@ pub fn header(name: &str, setup: &Setup, parts: &Parts) -> String {
 
 #include <stdint.h>
 
-{refusals}
+{refusals}{before_main}
 /* One start to its stop. Its fields are private. */
 typedef struct {name}_window {{
   {word} {counts}{then} wrapped;

@@ -13,9 +13,28 @@ use super::code::{Asm, Code, MOST, Parts, count_field, hex, is_sealed, mask, saf
 /// The top half of an Espresso's PVR.
 const ESPRESSO: u32 = 0x7001;
 const STATED_RATIO: &str = "TICKMARK_CYCLES_PER_TICK";
+/// devkitPPC defines `GEKKO` for a GameCube or Wii.
+const RECOMPILE: &str = r#"
+#ifdef GEKKO
+/* Dolphin's JIT counts only in code that it compiled while MMCR0 was not 0. So this sets DIS, and
+   empties the instruction cache if that is on and not locked. */
+static __attribute__((__constructor__)) void @NAME@_before_main(void) {
+  uint32_t mmcr0, hid0;
+  __asm__ __volatile__("mfspr %0, 952\n\tmfspr %1, 1008" : "=r"(mmcr0), "=r"(hid0));
+  if (mmcr0 == 0 && (hid0 & 0xa000u) == 0x8000u) {
+    __asm__ __volatile__("mtspr 952, %0\n\tisync\n\tmtspr 1008, %1\n\tisync"
+                         :
+                         : "r"(0x80000000u), "r"((hid0 & ~0x400u) | 0x800u));
+  }
+}
+#endif
+"#;
 
 pub fn parts<C: PowerPcCore + Listed>(setup: &Setup) -> Result<Parts> {
-    let mut parts = Parts::default();
+    let mut parts = Parts {
+        before_main: RECOMPILE,
+        ..Parts::default()
+    };
     let ratio = C::CYCLES_PER_TICK;
     parts.notes.push(
         "It needs supervisor mode. A start turns the monitor's interrupt off, and sets THRESHOLD \
