@@ -343,6 +343,36 @@ fn the_program_record_has_the_fingerprints_of_the_code_in_memory() {
     assert_eq!(field("calls=").split(',').count(), 16);
 }
 
+/// A field of this program's `program` record, for these addresses.
+#[allow(unsafe_code)]
+fn program_field(addresses: &[usize], key: &str) -> Option<String> {
+    // SAFETY: a host maps all of a program's code, and its headers before that.
+    let written = records(|log| log.program(unsafe { Program::spanning(addresses) }));
+    let mut fields = written[0].split(' ');
+    fields.find_map(|field| Some(field.strip_prefix(key)?.into()))
+}
+
+#[test]
+fn the_fingerprints_leave_out_the_header_that_elf2nro_writes() {
+    let start = |addresses: &[usize]| {
+        usize::from_str_radix(&program_field(addresses, "start=").unwrap(), 16).unwrap()
+    };
+    let entry = start(&[]) - 0x100;
+    assert_eq!(start(&[entry]), entry + 0x80);
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_endian = "little", not(miri)))]
+fn the_program_record_has_the_build_id_of_the_file() {
+    let file = std::fs::read(std::env::current_exe().unwrap()).unwrap();
+    let is_note = |bytes: &[u8]| bytes[..4] == [4, 0, 0, 0] && bytes[8..] == *b"\x03\0\0\0GNU\0";
+    let id = file[..4096].windows(16).position(is_note).map(|note| {
+        let bytes = &file[note + 16..][..file[note + 4].into()];
+        String::from_iter(bytes.iter().map(|byte| format!("{byte:02x}")))
+    });
+    assert_eq!(program_field(&[], "id="), id);
+}
+
 #[test]
 fn a_moved_call_changes_its_fingerprint_and_a_relocation_does_not() {
     // A call, and a word with an address in it, as linked and as loaded.

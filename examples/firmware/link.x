@@ -6,6 +6,7 @@ SECTIONS {
 
     /* A raw image such as kernel.img is entered at its first byte, and so is a core from reset. */
     .text : { KEEP(*(.text.reset)) KEEP(*(.text.start)) *(.text .text.*) }
+    __etext = .;
     .imports : ALIGN(4) { *(.imports) }
 
     /* Dolphin and QEMU copy whole segments: keep them off each other's cache lines. */

@@ -34,11 +34,19 @@ TICKMARK_SYMBOL_(_start)
 TICKMARK_SYMBOL_(__start)
 TICKMARK_SYMBOL_(__app_start)
 TICKMARK_SYMBOL_(__rpx_start)
+TICKMARK_SYMBOL_(_init)
 TICKMARK_SYMBOL_(__etext)
+TICKMARK_SYMBOL_(_fini)
+TICKMARK_SYMBOL_(__fini)
 #define TICKMARK_OR_(name, other) (TICKMARK_AT_(name) ? TICKMARK_AT_(name) : (other))
 #define TICKMARK_ENTRY_ \
   TICKMARK_OR_(_start, TICKMARK_OR_(__start, TICKMARK_OR_(__app_start, TICKMARK_AT_(__rpx_start))))
-#define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), TICKMARK_ENTRY_, TICKMARK_AT_(__etext))
+// The lower of that and _init, which may come before main where the entry point does not. Less 1,
+// a missing symbol is the highest.
+#define TICKMARK_BEGINNING_ \
+  (TICKMARK_AT_(_init) - 1 < TICKMARK_ENTRY_ - 1 ? TICKMARK_AT_(_init) : TICKMARK_ENTRY_)
+#define TICKMARK_END_ TICKMARK_OR_(__etext, TICKMARK_OR_(_fini, TICKMARK_AT_(__fini)))
+#define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), TICKMARK_BEGINNING_, TICKMARK_END_)
 #else
 #define TICKMARK_LOG_PROGRAM(tm) tickmark_log_program((tm), 0, 0)
 #endif

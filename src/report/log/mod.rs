@@ -5,6 +5,7 @@
 mod fields;
 mod frames;
 mod line;
+mod linker;
 mod origin;
 #[cfg(feature = "defmt")]
 mod over_defmt;
@@ -18,6 +19,7 @@ pub use frames::FrameTable;
 pub use origin::Origin;
 #[cfg(feature = "defmt")]
 pub use over_defmt::OverDefmt;
-pub use program::{ANCHOR, Program, fingerprint, fingerprint_calls};
+pub use program::{ANCHOR, DATA_ANCHOR, PROGRAM_HEADER, Program};
+pub use program::{fingerprint, fingerprint_calls, fingerprint_fixed};
 pub use wire::{MARK_NAMES, MARKER, VERSION, checksum, unescape};
 pub use writer::{Log, Sampling};

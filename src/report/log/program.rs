@@ -1,19 +1,22 @@
 //! The record that identifies a build, and where it was loaded.
 //!
-//! Few SDKs' link scripts keep a build ID, so the program fingerprints its own code.
+//! Many programs have no build ID, so the program also fingerprints its own code.
 
 #![allow(unsafe_code)]
 
 use core::fmt::{self, Write};
 use core::ptr;
 
-use super::Log;
 use super::wire::Record;
 use super::writer::ARCHITECTURE;
+use super::{Log, linker};
 use crate::Core;
 
 /// A part of the name of the function whose address is a `program` record's `anchor`.
 pub const ANCHOR: &str = "tickmark_anchor";
+
+/// The name of the variable whose address is a `program` record's `data`.
+pub const DATA_ANCHOR: &str = "tickmark_notes";
 
 /// The code is fingerprinted in parts, so that a reader can skip those that its file lacks.
 const PARTS: usize = 16;
@@ -21,28 +24,32 @@ const PARTS: usize = 16;
 /// An address that is further than this from the library's code is taken to be in other memory.
 const FURTHEST: usize = 64 << 20;
 
-/// The bytes to leave out at the start, where loaders write a program's arguments.
-const HEADER: usize = 64;
+/// The bytes that a `program` record leaves out before its `start`. Loaders write a program's
+/// arguments there, and `elf2nro` its header.
+pub const PROGRAM_HEADER: usize = 128;
+
+const IS_POWERPC: bool = cfg!(target_arch = "powerpc");
 
 /// The code of the running program, for [`Log::program`].
 #[derive(Clone, Copy, Debug)]
 pub struct Program {
     start: usize,
     end: usize,
+    id: &'static [u8],
 }
 
 impl Program {
     /// The code from the entry point to the end of the text, as the linker laid it out.
     ///
     /// It is [`spanning`](Self::spanning) whichever of `_start`, `__start`, `__app_start`,
-    /// `__rpx_start`, `__stext` and `__etext` the program has.
+    /// `__rpx_start`, `__stext`, `_init`, `__etext`, `_fini` and `__fini` the program has, and
+    /// aarch64-rt's `text_begin` and `text_end`.
     ///
     /// # Safety
     /// As for `spanning`. That fails only where the entry point is in a memory of its own.
     #[inline]
     pub unsafe fn linked() -> Self {
-        // SAFETY: the caller's promise.
-        unsafe { Self::spanning(&linker_symbols()) }
+        Self::around(linker::code_ends())
     }
 
     /// The least code that holds this library and these addresses. It ignores 0, and any address
@@ -51,17 +58,22 @@ impl Program {
     /// # Safety
     /// All of that memory must be readable, and a read must have no effect.
     pub unsafe fn spanning(addresses: &[usize]) -> Self {
+        Self::around(addresses.iter().copied())
+    }
+
+    fn around(addresses: impl Iterator<Item = usize>) -> Self {
         let anchor = anchor();
+        let is_near = |address: usize| address != 0 && address.abs_diff(anchor) <= FURTHEST;
         // `core` is linked after the other crates.
         let formatting = fmt::write as *const () as usize;
-        let all = addresses.iter().chain([&formatting]).copied();
-        let near = all.filter(|it| *it != 0 && it.abs_diff(anchor) <= FURTHEST);
+        let near = (addresses.chain([formatting])).filter(|address| is_near(*address));
         let (start, end) = near.fold((anchor, anchor), |(start, end), address| {
             (start.min(address), end.max(address))
         });
         Self {
-            start: start.saturating_add(HEADER).min(end) & !3,
+            start: start.saturating_add(PROGRAM_HEADER).min(end) & !3,
             end: end & !3,
+            id: linker::build_id(is_near),
         }
     }
 
@@ -76,7 +88,8 @@ impl Program {
 
 impl<C: Core, W: Write> Log<C, W> {
     /// Identifies this build and where it was loaded, so that the `tickmark` command needs no load
-    /// offset, and refuses another build's ELF file. Call it once. It reads all the code twice.
+    /// offset, and refuses another build's ELF file. Call it once. It logs the GNU build ID if the
+    /// program has one, and reads all the code twice, or on PowerPC three times.
     ///
     /// ```no_run
     /// use tickmark::{armv6::Arm1176, report::log::{Log, Program}};
@@ -98,7 +111,7 @@ fn anchor() -> usize {
 /// Writes the record. A reader finds the load offset from this function's symbol.
 #[inline(never)]
 fn tickmark_anchor(mut record: Record<'_>, program: Program) -> fmt::Result {
-    let Program { start, end } = program;
+    let Program { start, end, id } = program;
     let part = 4 * ((end - start) / 4).div_ceil(PARTS);
     record.key("anchor")?;
     write!(record, "{:x}", anchor())?;
@@ -107,12 +120,26 @@ fn tickmark_anchor(mut record: Record<'_>, program: Program) -> fmt::Result {
     record.number("size", (end - start) as u64)?;
     record.number("part", part as u64)?;
     let architecture = ARCHITECTURE.unwrap_or("");
-    for key in ["calls", "code"] {
+    if cfg!(target_arch = "arm") {
+        record.key("data")?;
+        write!(record, "{:x}", linker::notes().as_ptr().addr())?;
+    }
+    if !id.is_empty() {
+        record.key("id")?;
+        id.iter()
+            .try_for_each(|byte| write!(record, "{byte:02x}"))?;
+    }
+    let keys: &[&str] = match IS_POWERPC {
+        true => &["calls", "code", "fixed"],
+        false => &["calls", "code"],
+    };
+    for &key in keys {
         let parts = (0..PARTS).take_while(|position| position * part < end - start);
         for position in parts {
             let words = program.words(start + position * part, part);
             let print = match key {
                 "calls" => fingerprint_calls(architecture, words),
+                "fixed" if IS_POWERPC => fingerprint_fixed(words),
                 _ => fingerprint(words),
             };
             record.item(key, position)?;
@@ -150,46 +177,18 @@ pub fn fingerprint_calls(architecture: &str, words: impl IntoIterator<Item = u32
     fingerprint(words.into_iter().map(|word| is_call(word).into()))
 }
 
-cfg_if::cfg_if! {
-    // The targets that have `asm!` and make ELF files.
-    if #[cfg(any(
-        native = "arm",
-        native = "powerpc",
-        native = "mips",
-        all(target_arch = "aarch64", not(any(target_vendor = "apple", target_os = "uefi", windows, miri))),
-        all(target_arch = "x86_64", target_os = "linux", not(miri)),
-    ))] {
-        /// The addresses of the symbols that mark the ends of the code, and 0 for those that are missing.
-        #[inline]
-        fn linker_symbols() -> [usize; 6] {
-            unsafe extern "C" {
-                static tickmark_linker_symbols: [usize; 6];
-            }
-            // Rust has no stable weak references. Within a function, these are assembled only if it is used.
-            // SAFETY: it holds no instruction, and defines the table that is then read.
-            #[allow(named_asm_labels)]
-            unsafe {
-                core::arch::asm!(
-                    ".ifndef tickmark_linker_symbols",
-                    ".pushsection .data.rel.ro.tickmark_linker_symbols, \"aw\"",
-                    ".balign {size}",
-                    ".weak tickmark_linker_symbols",
-                    "tickmark_linker_symbols:",
-                    ".irp name, _start, __start, __app_start, __rpx_start, __stext, __etext",
-                    ".weakref tickmark_weak\\name, \\name",
-                    ".{size}byte tickmark_weak\\name",
-                    ".endr",
-                    ".popsection",
-                    ".endif",
-                    size = const size_of::<usize>(),
-                    options(nostack, preserves_flags),
-                );
-                tickmark_linker_symbols
-            }
-        }
-    } else {
-        fn linker_symbols() -> [usize; 0] {
-            []
-        }
-    }
+/// The fingerprint of PowerPC code less the fields that a relocation can fill, as in a `program`
+/// record's `fixed`. The Wii U's loader fills some with addresses that no file has.
+#[inline]
+pub fn fingerprint_fixed(words: impl IntoIterator<Item = u32>) -> u32 {
+    let fixed = |word: u32| match (word >> 26, word >> 16 & 31) {
+        // `b` and `bl`.
+        (18, _) => word & 0xFC00_0003,
+        // `li`, and what is relative to the stack pointer.
+        (14, 0) | (14 | 32..=55, 1) => word,
+        // `addic`, `addi`, `addis`, `ori`, `oris`, and the loads and stores.
+        (12..=15 | 24 | 25 | 32..=55, _) => word & 0xFFFF_0000,
+        _ => word,
+    };
+    fingerprint(words.into_iter().map(fixed))
 }

@@ -10,7 +10,7 @@ TITLE_ID := TICKMARK1
 CC      := arm-vita-eabi-gcc
 CFLAGS  := -g -O2 -Wall -I$(TICKMARK)/include
 # vita-elf-create needs the relocations that -q keeps.
-LDFLAGS := -Wl,-q -Wl,--gc-sections -L$(TICKMARK)/lib -L$(LIBPERF)
+LDFLAGS := -Wl,-q -Wl,--gc-sections,--build-id -L$(TICKMARK)/lib -L$(LIBPERF)
 LIBS    := -ltickmark -lScePerf_stub_weak
 OBJS    := $(patsubst %.c,%.o,$(wildcard source/*.c))
 

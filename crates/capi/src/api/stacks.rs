@@ -129,7 +129,8 @@ pub unsafe extern "C" fn tickmark_log_thread(
 /// Identifies this build in the log, and where it was loaded. `TICKMARK_LOG_PROGRAM` calls it.
 ///
 /// It reads the least memory that holds the library's code, `start` and `end`, all of which must be
-/// readable. It ignores an address that is 0, or more than 64 MiB from the library.
+/// readable. It ignores an address that is 0, or more than 64 MiB from the library. It also logs
+/// the GNU build ID, if the program has one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_program(tm: *mut Handle, start: usize, end: usize) -> Status {
     // SAFETY: the header's contract, and the caller's promise above.

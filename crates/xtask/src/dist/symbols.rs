@@ -13,6 +13,13 @@ use super::header::Header;
 use super::platform::Platform;
 use crate::{process, tools};
 
+/// The weak symbols by which every archive looks for the build ID.
+const NOTES: [&str; 3] = [
+    "tickmark_build_id",
+    ".startof..note.gnu.build-id",
+    "__ehdr_start",
+];
+
 /// The symbols that a program's SDK must supply.
 pub fn allowed_imports(platform: Platform) -> &'static [&'static str] {
     match platform {
@@ -71,7 +78,7 @@ pub fn check(platform: Platform, header: &Header, archive: &Path) -> Result<()> 
             && exports.iter().all(|name| name.starts_with("tickmark_")),
         "the archive exports {exports:?}"
     );
-    imports.retain(|name| !allowed_imports(platform).contains(name));
+    imports.retain(|name| !allowed_imports(platform).contains(name) && !NOTES.contains(name));
     ensure!(imports.is_empty(), "the archive imports {imports:?}");
     Ok(())
 }
