@@ -11,6 +11,7 @@ mod frame_records;
 mod frames;
 mod header;
 mod identity;
+mod loaded;
 mod marking;
 mod names;
 mod preempted;

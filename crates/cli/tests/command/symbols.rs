@@ -3,6 +3,7 @@
 use object::Architecture::{Arm, Mips, PowerPc, X86_64};
 use object::Endianness::{Big, Little};
 
+use super::compiled::Builder;
 use super::compiled::report_with as with;
 use super::elf::{Detail, program};
 use super::*;
@@ -44,7 +45,9 @@ fn functions_are_named_on_each_architecture_in_both_byte_orders() {
                 &sampled(core, 0),
                 "--format folded",
             );
-            assert_eq!((&*ran.out, &*ran.err), (FOLDED, ""), "{core} {order:?}");
+            ran.warns("the log does not identify its program");
+            let warnings = ran.err.lines().count();
+            assert_eq!((&*ran.out, warnings), (FOLDED, 1), "{core} {order:?}");
         }
     }
 }
@@ -184,4 +187,30 @@ fn two_inlined_functions_of_one_name_stay_apart() {
         .prints("game::heavy;next (game.rs:10) 2\ngame::heavy;next (game.rs:20) 1\n");
     with(&elf, &sampled("100,104,110"), "").shows("2 66.7% 2 next (game.rs:10) 1 33.3% 1 next");
     with(&elf, &sampled("100,104"), "--format folded").prints("game::heavy;next 2\n");
+}
+
+#[test]
+fn code_that_several_functions_share_has_all_their_names() {
+    let log = boot(&["sampling hz=1", "samples of=1 before=0 lost=0 at=100"]);
+    let cases: [(&[&str], &str); 5] = [
+        (&["clear_menu"], "clear_menu or clear_world"),
+        (
+            &["_ZN4game4fade17h0123456789abcdefE"],
+            "clear_world or game::fade",
+        ),
+        (&["_ZN1AC1Ev", "_ZN1AC2Ev"], "A::A() or clear_world"),
+        (
+            &["a", "b", "c", "d", "e"],
+            "a or b or c or clear_world or 2 more",
+        ),
+        (&["clear_world.localalias"], "clear_world"),
+    ];
+    for (others, name) in cases {
+        let mut builder = Builder::new(Arm, &[]);
+        builder.file.append_section_data(builder.text, &[0; 8], 4);
+        for symbol in others.iter().chain(&["__clear", "clear_world"]) {
+            builder.symbol(symbol, builder.text, 0x100..0x108);
+        }
+        with(&builder.linked(), &log, "--format folded").prints(format!("{name} 1\n"));
+    }
 }

@@ -195,3 +195,41 @@ fn a_position_independent_program_is_found_and_compared_word_for_word() {
         report_with(&independent(architecture, [1, BL]), &log, "").refused("its code differs");
     }
 }
+
+#[test]
+fn a_stack_is_whole_once_it_reaches_a_cores_start_up_code() {
+    const TAKE_STACK: u32 = 0x9100_001F; // mov sp, x0
+    const BACK_TO_OUTER: u32 = 0x17FF_FEBF; // at 0x704: b 0x200
+    const LEAVE: u32 = 0xD61F_0280; // br x20
+    let folded = |code: &[u32], stack: &str| {
+        let elf = aarch64(("start", code, None));
+        report_with(&elf, &sampled(A53, &[(0x500, stack)]), "--format folded")
+    };
+    // The outermost record has whatever the start-up code left in `x29` and `x30`.
+    let (jumped, called) = ("Fx:20c:0:9000", "Fx:20c:0:708");
+    folded(&[TAKE_STACK, BACK_TO_OUTER], jumped).prints("outer;leaf 1\n");
+    folded(&[TAKE_STACK, BL, LEAVE], called).prints("start;outer;leaf 1\n");
+    folded(&[NOP, BACK_TO_OUTER], jumped).prints("[cut short];outer;leaf 1\n");
+    folded(&[TAKE_STACK, BL, RET], called).prints("[cut short];start;outer;leaf 1\n");
+}
+
+#[test]
+fn a_function_that_nothing_describes_is_read_along_its_branches() {
+    const SKIP_FRAME: u32 = 0xB400_00C0; // cbz x0, 24 bytes on
+    const TABLE: u32 = 0xD61F_0100; // br x8
+    let early_exit = [SKIP_FRAME, PUSH, SET_FP, BL, NOP, BL, NOP, RET];
+    let (own, callers) = ("Fw:710:0:20c:10c", "Fw:20c:0:10c");
+    for (code, address, stack) in [
+        (&early_exit[..], 0x700, callers),
+        (&early_exit, 0x710, own),
+        // It follows a call that never returns, but has no frame.
+        (&early_exit, 0x718, callers),
+        (&[PUSH, SET_FP, TABLE, BL, NOP, BL], 0x710, own),
+    ] {
+        let elf = aarch64(("plain", code, None));
+        unwinds(&elf, A53, &[(address, stack, "main;outer;plain")]);
+    }
+    // Its call has overwritten the only copy of its return address.
+    let elf = aarch64(("lost", &[BL, NOP], None));
+    unwinds(&elf, A53, &[(0x704, "Ld:704", "[cut short];lost")]);
+}

@@ -4,6 +4,10 @@
 #[derive(Debug, PartialEq)]
 pub struct Build {
     pub anchor: u64,
+    /// ARM: the address of a variable, which shows how far the data moved.
+    pub data: Option<u64>,
+    /// The GNU build ID.
+    pub id: Option<Vec<u8>>,
     pub parts: Vec<Part>,
 }
 
@@ -14,4 +18,6 @@ pub struct Part {
     pub size: u64,
     pub calls: u32,
     pub code: u32,
+    /// Only PowerPC code has this one.
+    pub fixed: Option<u32>,
 }

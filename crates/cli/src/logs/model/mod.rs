@@ -11,7 +11,8 @@ mod stack;
 mod table;
 mod unit;
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use indexmap::IndexMap;
@@ -93,6 +94,8 @@ pub struct Boot {
     pub histories: Vec<History>,
     pub thread_names: HashMap<u64, Text>,
     pub build: Option<Build>,
+    /// Why the names that an ELF file gave its addresses may be wrong. Looking them up adds to it.
+    pub doubts: RefCell<BTreeSet<String>>,
 }
 
 impl Boot {
@@ -143,7 +146,12 @@ impl Boot {
             (self.lost_records > 0, lost),
             (!self.has_ended, "no end record".into()),
         ])
+        .chain(self.doubts.borrow().iter().cloned())
         .collect()
+    }
+
+    pub fn doubt(&self, caveat: String) {
+        self.doubts.borrow_mut().insert(caveat);
     }
 
     /// The boot as JSON, without its tables and samples.

@@ -84,7 +84,7 @@ pub fn build(record: &Record<'_>) -> Result<Build> {
         address.with_context(|| format!("`{key}` is no address"))
     };
     let prints = |key| list(record, key, "fingerprints", |it| hex(it)?.try_into().ok());
-    let (calls, code) = (prints("calls")?, prints("code")?);
+    let (calls, code, fixed) = (prints("calls")?, prints("code")?, prints("fixed")?);
     let (start, size) = (address("start")?, record.number("size")?);
     ensure!(size <= LARGEST_PROGRAM, "`size` is over 128 MiB");
     let part = record.number("part")?.max(1);
@@ -97,9 +97,17 @@ pub fn build(record: &Record<'_>) -> Result<Build> {
         size: part.min(size - position * part),
         calls,
         code,
+        fixed: fixed.get(position as usize).copied(),
+    });
+    let id = record.optional("id")?.map(|digits| {
+        let byte = |at: usize| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
+        let bytes: Option<_> = (0..digits.len()).step_by(2).map(byte).collect();
+        bytes.context("`id` is not bytes in hex")
     });
     Ok(Build {
         anchor: address("anchor")?,
+        data: (record.optional("data")?.map(|_| address("data"))).transpose()?,
+        id: id.transpose()?,
         parts: parts.collect(),
     })
 }

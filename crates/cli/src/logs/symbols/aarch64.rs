@@ -8,14 +8,15 @@ use std::ops::Range;
 
 use addr2line::gimli::{AArch64, Register};
 use itertools::Itertools;
-use object::{Architecture, File, Object, ObjectSection, ObjectSymbol, SectionKind};
+use object::elf::SHF_EXECINSTR;
+use object::{Architecture, File, Object, ObjectSymbol};
 
 use super::cfi::Row;
-use super::elf::Elf;
+use super::elf::{Elf, has_flag};
 
 pub const SP: Register = AArch64::SP;
 pub const FP: Register = AArch64::X29;
-const LINK: Register = AArch64::X30;
+pub const LINK: Register = AArch64::X30;
 
 /// The most instructions that a prologue or an epilogue is taken to span.
 const REACH: u64 = 48;
@@ -27,7 +28,7 @@ pub fn mapping(file: &File<'_>) -> Vec<(u64, bool)> {
     }
     let is_code = |it| {
         file.section_by_index(it)
-            .is_ok_and(|it| it.kind() == SectionKind::Text)
+            .is_ok_and(|it| has_flag(&it, SHF_EXECINSTR))
     };
     let marks = file.symbols().filter_map(|symbol| {
         let is_data = match symbol.name().ok()?.split('.').next()? {
@@ -48,21 +49,37 @@ pub fn signs_returns(code: &[u8]) -> bool {
 }
 
 /// Instructions are little-endian whatever the data are.
-fn instruction(elf: &Elf<'_>, address: u64) -> Option<u32> {
+pub fn instruction(elf: &Elf<'_>, address: u64) -> Option<u32> {
     let is_code = address.is_multiple_of(4) && !elf.is_literal(address);
     let bytes = elf.bytes(address, 4).filter(|_| is_code)?;
     Some(u32::from_le_bytes(*bytes.first_chunk()?))
 }
 
-/// Whether `bl`, `blr` or one of its authenticating forms comes before this address.
+/// Whether it is `bl`, `blr` or one of its authenticating forms.
+pub fn is_call(word: u32) -> bool {
+    word >> 26 == 0x25 || word & 0xFEFF_F000 == 0xD63F_0000
+}
+
 pub fn follows_call(elf: &Elf<'_>, address: u64) -> bool {
-    let before = instruction(elf, address.wrapping_sub(4));
-    before.is_some_and(|it| it >> 26 == 0x25 || it & 0xFEFF_F000 == 0xD63F_0000)
+    instruction(elf, address.wrapping_sub(4)).is_some_and(is_call)
+}
+
+/// Whether this function takes a stack from a register and never returns, as a core's first does.
+pub fn starts_stack(elf: &Elf<'_>, function: &Range<u64>) -> bool {
+    let addresses = function.clone().step_by(4);
+    let mut words = addresses.map_while(|address| instruction(elf, address));
+    // `mov sp, xN`, where `x29` would end a frame. A function that saves `x30` has a caller.
+    let takes_stack = |word: u32| word & !0x3E0 == 0x9100_001F && word >> 5 & 31 != 29;
+    let has_caller = |word: u32| match Effect::of(word) {
+        Effect::Stack { registers, .. } => registers.contains(&Some(LINK)),
+        effect => effect == Effect::Return,
+    };
+    elf.is_aarch64() && words.clone().any(takes_stack) && !words.any(has_caller)
 }
 
 /// What an instruction does to the frame, or to the flow of control.
 #[derive(Clone, Copy, PartialEq)]
-enum Effect {
+pub enum Effect {
     /// It moves the stack pointer `by` so much, and may load or store two words, which start `at`
     /// this distance from where that was.
     Stack {
@@ -90,7 +107,7 @@ impl Effect {
         }
     }
 
-    fn of(word: u32) -> Self {
+    pub fn of(word: u32) -> Self {
         let field = |low: u32, bits: u32| word >> low & ((1 << bits) - 1);
         let signed =
             |low: u32, bits: u32| i64::from((word << (32 - low - bits)) as i32 >> (32 - bits));

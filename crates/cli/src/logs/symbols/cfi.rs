@@ -11,9 +11,9 @@ use addr2line::gimli::{
 };
 use object::{Object, ObjectSection};
 
-use super::aarch64;
 use super::elf::Elf;
 use super::machine::Step;
+use super::{aarch64, derived};
 
 type Bytes<'d> = EndianSlice<'d, RunTimeEndian>;
 
@@ -47,7 +47,7 @@ pub struct Sections<'f>([Cow<'f, [u8]>; 2]);
 impl<'f> Sections<'f> {
     pub fn of(elf: &Elf<'f>) -> Self {
         Self([".debug_frame", ".eh_frame"].map(|name| {
-            let section = elf.file.section_by_name(name);
+            let section = elf.section(name);
             (section.and_then(|it| it.uncompressed_data().ok())).unwrap_or_default()
         }))
     }
@@ -84,7 +84,8 @@ impl<'d> Cfi<'d> {
         let row = self.rows.entry(address).or_insert_with(|| {
             let (_, fp) = self.elf.pointers(address);
             let row = self.debug.row(address, fp);
-            let mut row = row.or_else(|| self.eh.row(address, fp))?;
+            let row = row.or_else(|| self.eh.row(address, fp));
+            let mut row = row.or_else(|| derived::row(self.elf, address))?;
             if self.elf.is_aarch64() {
                 row.links_record = aarch64::links_record(self.elf, &row.function);
             }

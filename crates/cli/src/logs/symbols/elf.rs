@@ -1,5 +1,6 @@
 //! An ELF file's architecture, code and symbol table.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -7,10 +8,10 @@ use addr2line::gimli::RunTimeEndian;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use object::{Architecture, File, Object, ObjectKind, ObjectSection, ObjectSegment, ObjectSymbol};
-use object::{SectionFlags, SymbolKind, elf};
+use object::{Section, SectionFlags, SymbolKind, elf};
 use tickmark::catalog::{CoreInfo, Family};
 
-use super::aarch64;
+use super::{aarch64, start_up};
 use crate::logs::model::Boot;
 use crate::logs::output::tell;
 use crate::logs::text::Text;
@@ -25,6 +26,8 @@ const ARCHITECTURES: [(Architecture, &str); 4] = [
 
 pub struct Elf<'f> {
     pub file: File<'f>,
+    /// The debug file that was split from it.
+    debug: Option<File<'f>>,
     /// The sections that hold code, sorted by address.
     code: Vec<Range<u64>>,
     /// Sorted by address, with the best of any aliases last.
@@ -35,6 +38,8 @@ pub struct Elf<'f> {
     mapping: Vec<(u64, bool)>,
     /// AArch64: whether any function signs its return address.
     pub signs_returns: bool,
+    /// The addresses of the functions that have no caller.
+    outermost: OnceCell<HashSet<u64>>,
 }
 
 struct Symbol<'f> {
@@ -47,7 +52,7 @@ struct Symbol<'f> {
 }
 
 impl<'f> Elf<'f> {
-    pub fn parse(bytes: &'f [u8]) -> Result<Self> {
+    pub fn parse(bytes: &'f [u8], debug: Option<&'f [u8]>) -> Result<Self> {
         ensure!(
             bytes.starts_with(&elf::ELFMAG),
             "it is not an ELF file. Give the linker's output, not an image made from it"
@@ -57,25 +62,32 @@ impl<'f> Elf<'f> {
             matches!(file.kind(), ObjectKind::Executable | ObjectKind::Dynamic),
             "it is not a linked program. Give the linker's output, not an object file or an RPX"
         );
-        let is_code = |flags: SectionFlags| matches!(flags, SectionFlags::Elf { sh_flags } if sh_flags & u64::from(elf::SHF_EXECINSTR) != 0);
-        let sections = file.sections().filter(|section| is_code(section.flags()));
+        let debug = debug.map(File::parse).transpose();
+        let debug = debug.context("its debug file is damaged")?;
+        let is_code = |section: &Section<'_, '_>| has_flag(section, elf::SHF_EXECINSTR);
+        let sections = file.sections().filter(is_code);
         let mut code: Vec<_> = sections.map(|it| range(it.address(), it.size())).collect();
         code.sort_by_key(|section| (section.start, section.end));
         // Overlays share addresses, and a search needs the ends in order too.
         code.dedup_by(|later, earlier| later.end <= earlier.end);
         let segments = file.segments().map(|it| (it.address(), it.data()));
-        let sections = file.sections().filter(|section| is_code(section.flags()));
+        let sections = file.sections().filter(is_code);
         let pieces = segments.chain(sections.map(|it| (it.address(), it.data())));
         let loaded = pieces.filter_map(|(at, bytes)| Some((at, bytes.ok()?)));
+        // A debug file has the sections of the code, but not their contents.
+        let mut sections = file.sections().filter(is_code);
+        let has_instructions = sections.any(|section| section.file_range().is_some());
         let mut elf = Self {
-            loaded: loaded.collect(),
-            mapping: aarch64::mapping(&file),
+            loaded: loaded.filter(|_| has_instructions).collect(),
+            mapping: aarch64::mapping(debug.as_ref().unwrap_or(&file)),
             signs_returns: false,
+            outermost: OnceCell::new(),
+            debug,
             file,
             code,
             symbols: Vec::new(),
         };
-        let symbols = elf.file.symbols().chain(elf.file.dynamic_symbols());
+        let symbols = elf.described().symbols().chain(elf.file.dynamic_symbols());
         let mut symbols: Vec<_> = symbols.filter_map(|it| elf.function(&it)).collect();
         symbols.sort_by_key(|it| (it.range.start, it.is_sized, it.is_global));
         // A label within a function is not a function.
@@ -95,6 +107,27 @@ impl<'f> Elf<'f> {
             code.any(aarch64::signs_returns)
         };
         Ok(elf)
+    }
+
+    /// The file that has the symbols and the debug information.
+    pub fn described(&self) -> &File<'f> {
+        self.debug.as_ref().unwrap_or(&self.file)
+    }
+
+    /// A section with contents, from whichever file has them.
+    pub fn section(&self, name: &str) -> Option<Section<'f, '_>> {
+        let files = [self.described(), &self.file].into_iter();
+        let mut sections = files.filter_map(|file| file.section_by_name(name));
+        sections.find(|section| section.file_range().is_some())
+    }
+
+    pub fn build_id(&self) -> Option<&'f [u8]> {
+        self.file.build_id().ok()?
+    }
+
+    /// False for a debug file that was given without its program.
+    pub fn has_instructions(&self) -> bool {
+        !self.loaded.is_empty()
     }
 
     /// The symbol as a function, if it may be one. One without a size runs to the next symbol.
@@ -197,6 +230,16 @@ impl<'f> Elf<'f> {
         self.section_at(address).is_some()
     }
 
+    /// Whether one section of code has all these addresses.
+    pub fn is_all_code(&self, range: &Range<u64>) -> bool {
+        (self.section_at(range.start)).is_some_and(|section| range.end <= section.end)
+    }
+
+    /// The addresses of each section of code, as far as the file has its contents.
+    pub fn code(&self) -> impl Iterator<Item = &Range<u64>> {
+        (self.code.iter()).filter(|code| self.bytes(code.start, code.end - code.start).is_some())
+    }
+
     /// Whether a mapping symbol says that this is data among the code.
     pub fn is_literal(&self, address: u64) -> bool {
         let after = self.mapping.partition_point(|it| it.0 <= address);
@@ -229,6 +272,33 @@ impl<'f> Elf<'f> {
         self.symbol(address).map(|it| Text::from_bytes(it.name))
     }
 
+    /// The names of all the functions whose code this is.
+    pub fn symbols_at(&self, address: u64) -> impl Iterator<Item = Text> {
+        let after = (self.symbols).partition_point(|symbol| symbol.range.start <= address);
+        let best = self.symbol(address).filter(|symbol| symbol.is_sized);
+        let start = best.map(|symbol| symbol.range.start);
+        let earlier = self.symbols[..after].iter().rev();
+        earlier
+            .take_while(move |symbol| Some(symbol.range.start) == start)
+            .filter(move |symbol| symbol.is_sized && symbol.range.contains(&address))
+            .map(|symbol| Text::from_bytes(symbol.name))
+    }
+
+    /// The addresses of each function. One without a size runs to the next symbol.
+    pub fn functions(&self) -> impl Iterator<Item = Range<u64>> {
+        self.symbols.iter().enumerate().map(|(index, symbol)| {
+            let mut later = self.symbols[index..].iter().map(|next| next.range.start);
+            let next = later.find(|start| *start > symbol.range.start);
+            symbol.range.start..symbol.range.end.min(next.unwrap_or(u64::MAX))
+        })
+    }
+
+    /// The addresses of the function that has this one, if its symbol has a size.
+    pub fn sized_function(&self, address: u64) -> Option<Range<u64>> {
+        let symbol = self.symbol(address).filter(|symbol| symbol.is_sized);
+        symbol.map(|symbol| symbol.range.clone())
+    }
+
     pub fn function_start(&self, address: u64) -> Option<u64> {
         self.symbol(address).map(|it| it.range.start)
     }
@@ -238,11 +308,11 @@ impl<'f> Elf<'f> {
         is_arm && self.symbol(address).is_some_and(|it| it.is_compact)
     }
 
-    /// Whether this is in the entry point or in `main`, whose callers nobody misses.
+    /// Whether this is in start-up code or in `main`, whose callers nobody misses.
     pub fn is_outermost(&self, address: u64) -> bool {
-        let entry = self.linked_address(self.file.entry(), 0);
+        let first = self.outermost.get_or_init(|| start_up::functions(self));
         let symbol = self.symbol(address);
-        symbol.is_some_and(|it| it.range.start == entry || it.name == b"main")
+        symbol.is_some_and(|symbol| first.contains(&symbol.range.start) || symbol.name == b"main")
     }
 
     /// The addresses of the functions that have this in their names.
@@ -260,6 +330,10 @@ impl<'f> Elf<'f> {
         let names = distinct.unique().map(|it| it.0).duplicates();
         names.map(Text::from_bytes).collect()
     }
+}
+
+pub fn has_flag(section: &Section<'_, '_>, flag: u32) -> bool {
+    matches!(section.flags(), SectionFlags::Elf { sh_flags } if sh_flags & u64::from(flag) != 0)
 }
 
 fn range(start: u64, size: u64) -> Range<u64> {

@@ -20,14 +20,14 @@ impl Program {
         if boots.is_empty() {
             return Ok(());
         }
-        let Some((_, bytes)) = &self.file else {
+        let Some(files) = &self.files else {
             tell(
                 "note",
                 "functions show as addresses: give the ELF file to name them",
             );
             return Ok(());
         };
-        let elf = Elf::parse(bytes)?;
+        let elf = files.elf()?;
         for boot in &mut boots {
             let names = self.names(&elf, boot)?;
             let rows = boot.tables.iter_mut().flat_map(|it| it.rows.values_mut());
@@ -42,10 +42,15 @@ impl Program {
     }
 
     fn names(&self, elf: &Elf<'_>, boot: &mut Boot) -> Result<HashMap<Text, Text>> {
-        let offset = self.offset(elf, boot)?;
+        let identity = self.identify(elf, boot)?;
         let (logged, addresses): (Vec<_>, Vec<_>) = (boot.functions.drain())
-            .map(|(name, address)| (name, elf.linked_address(address, offset)))
+            .map(|(name, address)| (name, elf.linked_address(address, identity.offset)))
             .unzip();
+        let doubted = addresses
+            .iter()
+            .filter(|address| identity.doubts(elf, **address));
+        let counts = [doubted.count() as u64, addresses.len() as u64];
+        self.doubt(elf, boot, counts, "profiled function");
         let found = lookup::frames(elf, &addresses, |message| self.warn(message));
         // An address within a function is no function's, and shows a wrong file or offset.
         let is_start = |address: u64| elf.function_start(address).is_none_or(|it| it == address);

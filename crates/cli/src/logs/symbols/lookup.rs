@@ -9,7 +9,7 @@ use object::{Object, ObjectSection};
 
 use super::elf::Elf;
 use super::namesakes::{Declaration, Declared, tell_apart};
-use super::{Frame, discarded};
+use super::{Frame, discarded, folded};
 use crate::logs::text::Text;
 
 type Context<'d> = addr2line::Context<EndianSlice<'d, RunTimeEndian>>;
@@ -20,7 +20,7 @@ const LARGEST_FUNCTION: u64 = 16 << 20;
 /// At least one frame for each address, outermost first. Faulty debug information costs only the
 /// lines and the inlined functions, with a warning.
 pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<Frame>> {
-    let load = |id: SectionId| match elf.file.section_by_name(id.name()) {
+    let load = |id: SectionId| match elf.section(id.name()) {
         Some(section) => section.uncompressed_data(),
         None => Ok(Cow::Borrowed(&[][..])),
     };
@@ -52,14 +52,14 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
             return vec![(Frame::unknown(), None)];
         }
         if is_shadowed(&address) {
-            return named(Vec::new(), elf.symbol_at(address));
+            return named(Vec::new(), elf, address);
         }
         let described = context.as_ref().map(|context| described(context, address));
         let described = described.unwrap_or(Ok(Vec::new())).unwrap_or_else(|error| {
             fault = Some(error.to_string());
             Vec::new()
         });
-        named(described, elf.symbol_at(address))
+        named(described, elf, address)
     };
     let frames = addresses.iter().copied().map(at).collect();
     let frames = tell_apart(frames, &elf.shared_names());
@@ -67,7 +67,7 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
     let has_lines = frames.iter().flatten().any(|frame| frame.line.is_some());
     match fault {
         Some(fault) => warn(&format!("its debug information is faulty: {fault}")),
-        None if has_lines || frames.is_empty() || elf.file.has_debug_symbols() => {}
+        None if has_lines || frames.is_empty() || elf.described().has_debug_symbols() => {}
         None if elf.has_symbols() => warn(
             "it has no debug information, so there are no lines or inlined functions. Build with \
              `-g`, or `debug = true` in Cargo's profile",
@@ -113,22 +113,33 @@ fn declaration(context: &Context<'_>, address: u64, entry: UnitOffset) -> Option
     })
 }
 
-fn named(mut frames: Vec<Declared>, symbol: Option<Text>) -> Vec<Declared> {
+fn named(mut frames: Vec<Declared>, elf: &Elf<'_>, address: u64) -> Vec<Declared> {
     if frames.is_empty() {
         frames.push((Frame::unknown(), None));
     }
     // Line tables and static functions have bare names, where a mangled symbol has the whole path.
-    if let Some(((outermost, declaration), symbol)) = frames.first_mut().zip(symbol) {
+    if let Some(((outermost, declaration), symbol)) = frames.first_mut().zip(elf.symbol_at(address))
+    {
         let name = &outermost.function;
         if name.raw() == Frame::UNKNOWN || (is_mangled(&symbol) && !is_mangled(name)) {
             (outermost.function, *declaration) = (symbol, None);
         }
     }
-    for (frame, _) in frames.iter_mut().filter(|it| is_mangled(&it.0.function)) {
-        let name = addr2line::demangle_auto(frame.function.raw().into(), None);
-        frame.function = name.into_owned().into();
+    for (frame, _) in &mut frames {
+        frame.function = demangled(frame.function.clone());
+    }
+    // The debug information describes only one of the functions that share this code.
+    if let Some(name) = folded::name(elf.symbols_at(address).map(demangled)) {
+        (frames[0].0.function, frames[0].1) = (name, None);
     }
     frames
+}
+
+fn demangled(name: Text) -> Text {
+    match is_mangled(&name) {
+        true => (addr2line::demangle_auto(name.raw().into(), None).into_owned()).into(),
+        false => name,
+    }
 }
 
 /// Whether to demangle a name. Otherwise a C function `f` would become the C++ type `float`.

@@ -86,7 +86,7 @@ impl Elf<'_> {
             }),
             _ => true,
         };
-        is_call && self.has_code_at(address.wrapping_sub(1))
+        (is_call || !self.has_instructions()) && self.has_code_at(address.wrapping_sub(1))
     }
 
     /// The latest change to the frame, in the code that runs straight on to this address.

@@ -2,13 +2,18 @@
 
 mod aarch64;
 mod cfi;
+mod derived;
 mod discarded;
 mod elf;
+mod files;
+mod folded;
 mod functions;
 mod identity;
+mod loader;
 mod lookup;
 mod machine;
 mod namesakes;
+mod start_up;
 mod unwind;
 
 use std::cell::{LazyCell, RefCell};
@@ -19,6 +24,8 @@ use anyhow::{Context, Result};
 
 use self::cfi::{Cfi, Sections};
 use self::elf::Elf;
+use self::files::Files;
+use self::identity::Identity;
 use self::unwind::{Callers, Unwinder};
 use super::model::{Boot, Cut, Sample};
 use super::output::tell;
@@ -131,7 +138,7 @@ impl<'b> Symbols<'b> {
 
 /// The ELF file that the user gave, if any.
 pub struct Program {
-    file: Option<(Text, Vec<u8>)>,
+    files: Option<Files>,
     load_offset: Option<i64>,
     is_forced: bool,
     /// Regions and samples are looked up apart, and may have the same faults.
@@ -144,15 +151,8 @@ impl Program {
     /// Reads and checks the ELF file. Call it first, so that a wrong path does not waste a piped
     /// log.
     pub fn open(args: &Args) -> Result<Self> {
-        let read = |path: &PathBuf| -> Result<(Text, Vec<u8>)> {
-            let name = Text::of_path(path);
-            let bytes = std::fs::read(path).map_err(Into::into);
-            let checked = bytes.and_then(|bytes| Elf::parse(&bytes).map(drop).map(|()| bytes));
-            let bytes = checked.with_context(|| format!("cannot use {name}"))?;
-            Ok((name, bytes))
-        };
         Ok(Self {
-            file: args.elf.as_ref().map(read).transpose()?,
+            files: args.elf.as_deref().map(Files::read).transpose()?,
             load_offset: args.load_offset,
             is_forced: args.force,
             warnings: RefCell::default(),
@@ -161,10 +161,7 @@ impl Program {
     }
 
     fn name(&self) -> Text {
-        self.file
-            .as_ref()
-            .map(|it| it.0.clone())
-            .unwrap_or_default()
+        (self.files.as_ref()).map_or_else(Text::default, |files| files.name.clone())
     }
 
     fn warn(&self, message: &str) {
@@ -173,38 +170,68 @@ impl Program {
         }
     }
 
-    /// How far the boot's program was moved, if this is that program.
-    fn offset(&self, elf: &Elf<'_>, boot: &Boot) -> Result<i64> {
+    /// Where the boot's program was, if this is that program.
+    fn identify(&self, elf: &Elf<'_>, boot: &Boot) -> Result<Identity> {
         let warn = |message: &str| self.warn(message);
-        let offset = elf.check_against(boot).and_then(|()| {
-            identity::load_offset(elf, boot, self.load_offset, self.is_forced, warn)
-        });
-        offset.with_context(|| format!("cannot use {}", self.name()))
+        let identity = elf
+            .check_against(boot)
+            .and_then(|()| Identity::of(elf, boot, self.load_offset, self.is_forced, warn));
+        identity.with_context(|| format!("cannot use {}", self.name()))
+    }
+
+    /// Marks a boot's results, if its log cannot vouch for the names of some of these things.
+    fn doubt(&self, elf: &Elf<'_>, boot: &Boot, [doubted, all]: [u64; 2], noun: &str) {
+        if doubted == 0 {
+            return;
+        }
+        let share = format!("{} of {}", grouped(doubted), counted(all, noun));
+        boot.doubt(format!("names unverified for {share}"));
+        let remedy = match elf.has_instructions() {
+            true => "Link with --build-id, or have the log's `program` record span all the code",
+            false => "It has no code to compare: give the program, or link with --build-id",
+        };
+        self.warn(&format!(
+            "the log cannot vouch that this is the code that ran, so the names of {share} may be \
+             wrong. {remedy}"
+        ));
     }
 
     pub fn symbols<'b>(&self, boots: &[&'b Boot]) -> Result<Option<Symbols<'b>>> {
-        let Some((_, bytes)) = &self.file else {
+        let Some(files) = &self.files else {
             return Ok(None);
         };
-        let elf = Elf::parse(bytes)?;
+        let elf = files.elf()?;
         let warn = |message: &str| self.warn(message);
         let sections = LazyCell::new(|| Sections::of(&elf));
         let mut cfi = None;
         let mut symbols = Symbols::default();
         let (mut all, mut strays) = (0, 0);
         for boot in boots {
-            let offset = self.offset(&elf, boot)?;
+            let identity = self.identify(&elf, boot)?;
+            let (offset, earlier, mut doubted) = (identity.offset, all, 0);
             for (sample, hits) in boot.samplings.values().flat_map(|it| &it.hits) {
                 let address = elf.linked_address(sample.address, offset);
                 let callers = sample.stack.as_ref().map(|stack| {
                     let cfi = cfi.get_or_insert_with(|| Cfi::new(&elf, &sections));
                     Unwinder::callers(&elf, cfi, offset, address, stack)
                 });
-                let found = (address, callers.unwrap_or_default());
-                symbols.samples.insert((boot.number, sample), found);
+                if callers.is_some() && !elf.has_instructions() {
+                    boot.doubt("callers unverified".into());
+                    warn(
+                        "it is a debug file, and callers cannot be checked without the code. Give \
+                         the program, with this file beside it and named by its .gnu_debuglink",
+                    );
+                }
+                let callers = callers.unwrap_or_default();
+                let is_doubted = identity.doubts(&elf, address)
+                    || (callers.calls.iter().flatten())
+                        .any(|call| identity.doubts_call(&elf, *call));
+                doubted += if is_doubted { *hits } else { 0 };
+                (symbols.samples).insert((boot.number, sample), (address, callers));
                 all += hits;
                 strays += if elf.has_code_at(address) { 0 } else { *hits };
             }
+            self.doubt(&elf, boot, [doubted, all - earlier], "sample");
         }
 
         let found = symbols.samples.values();
