@@ -18,9 +18,10 @@ pub const MANIFEST: &str = "crates/xtask/manual/Cargo.toml";
 const SCAFFOLDS: &str = "crates/xtask/manual/pages";
 
 /// The blocks that other jobs build, for their own targets.
-const BUILT_ELSEWHERE: [Example; 5] = [
+const BUILT_ELSEWHERE: [Example; 6] = [
     recipes::VITA,
     recipes::AARCH32,
+    recipes::AARCH64,
     switch::FIRST,
     switch::SWITCH,
     FIRMWARE,

@@ -71,21 +71,45 @@ fn check_identity(board: Board, link: impl Fn(&[&str]) -> Result<PathBuf>) -> Re
         ("-O1", "its code differs"),
         ("-O0", "its code differs"),
     ] {
-        let other = link(&[change])?;
-        let refusal = folded(&log, &other, &[]).err().map(|it| it.to_string());
-        ensure!(
-            refusal.as_ref().is_some_and(|it| it.contains(words)),
-            "a build with {change} gives {refusal:?}"
-        );
-        folded(&log, &other, &["--force"])?;
+        check_refused(&log, &link(&[change])?, words).context(change)?;
     }
+    fs::copy(link(&["-Wl,--emit-relocs"])?, &own)?;
     // Linking at another address changes what a loader's relocations would.
     let moved = match board {
         Board::VirtA7 | Board::VirtA53 => "-Wl,-Ttext=0x40234000",
         _ => "-Wl,-Ttext=0x80234000",
     };
     let log = firmware::boot(board, &link(&[moved])?)?;
-    check_stacks("c-callers, moved", &folded(&log, &own, &[])?, true)
+    check_stacks("c-callers, moved", &folded(&log, &own, &[])?, true)?;
+
+    // The link script says nothing of the note.
+    fs::copy(link(&["-Wl,--build-id"])?, &own)?;
+    let log = firmware::boot(board, &own)?;
+    check_stacks("c-callers, with an ID", &folded(&log, &own, &[])?, true)?;
+    let other = link(&["-Wl,--build-id=0x0123456789abcdef0123456789abcdef01234567"])?;
+    check_refused(&log, &other, "its build ID is 0123456789abcdef")
+}
+
+/// Another build's file is refused with these words, unless it is forced.
+pub fn check_refused(log: &str, other: &Path, words: &str) -> Result<()> {
+    let refusal = folded(log, other, &[]).map_err(|error| error.to_string());
+    ensure!(
+        refusal.as_ref().is_err_and(|error| error.contains(words)),
+        "another build gives {refusal:?}"
+    );
+    folded(log, other, &["--force"]).map(drop)
+}
+
+/// Each core has the right stacks, and not one of them is cut.
+pub fn check_cores(name: &str, log: &str, elf: &Path, cores: u32) -> Result<()> {
+    (0..cores).try_for_each(|core| {
+        let field = format!(" cpu={core} ");
+        let lines = log.split_inclusive('\n');
+        let own = String::from_iter(lines.filter(|line| line.contains(&field)));
+        let (name, folded) = (format!("{name}, core {core}"), folded(&own, elf, &[])?);
+        ensure!(!folded.contains(CUT_SHORT), "{name}:\n{folded}");
+        check_stacks(&name, &folded, true)
+    })
 }
 
 fn folded(log: &str, elf: &Path, more: &[&str]) -> Result<String> {
@@ -96,7 +120,7 @@ fn folded(log: &str, elf: &Path, more: &[&str]) -> Result<String> {
     )
 }
 
-pub fn check_run(name: &str, board: Board, elf: &Path, is_whole: bool) -> Result<()> {
+fn check_run(name: &str, board: Board, elf: &Path, is_whole: bool) -> Result<()> {
     let log = firmware::boot(board, elf).context(name.to_owned())?;
     check_log(name, &log, elf, is_whole)
 }
@@ -144,6 +168,7 @@ fn check_calls(name: &str, folded: &str, is_whole: bool) -> Result<(u64, u64)> {
 
 /// The calls are right, and `leaf`'s callers are 75:25.
 fn check_stacks(name: &str, folded: &str, is_whole: bool) -> Result<()> {
+    ensure!(!folded.contains("unverified"), "{name}:\n{folded}");
     let (heavy, all) = check_calls(name, folded, is_whole)?;
     let percent = 100.0 * heavy as f64 / all as f64;
     eprintln!("{name}: heavy has {heavy} of leaf's {all} samples, {percent:.1}%");
@@ -168,6 +193,7 @@ mod tests {
             "main;frame;heavy;heavy 1",
             "[cut short];main;frame;heavy;leaf 1",
             "main;frame;light;leaf 100",
+            "[names unverified for 1 of 1,001 samples];main 1",
         ] {
             assert!(!passes(wrong), "{wrong}");
         }

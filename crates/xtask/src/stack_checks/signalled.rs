@@ -4,7 +4,7 @@
 //! 4 GB. QEMU translates one instruction at a time, so a signal may come before any.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -60,6 +60,8 @@ pub fn check() -> Result<()> {
         );
         let (_, in_leaf) = check_calls(&name, &folded(&log, &elf, &[])?, true)?;
         ensure!(in_leaf > 0, "{name}: no sample is in leaf");
+        let undescribed = folded(&log, &without_frames(&elf)?, &[])?;
+        check_calls(&format!("{name}, undescribed"), &undescribed, true)?;
         eprintln!("{name}: right at {} instructions", places.len());
         // The choice of walk is a constant in the code.
         if let Some((_, earlier)) = earlier.replace((copies, log)).filter(|it| it.0 != copies) {
@@ -86,6 +88,16 @@ fn link(rustc: &[&str], gcc: &[&str], in_rust: bool, copies: bool, elf: &Path) -
         "-fPIE -pie -Wl,-z,notext {source} {archive} -o {elf}"
     ));
     process::output(&mut compiler).map(drop)
+}
+
+/// A copy in which the command finds no call-frame information.
+fn without_frames(elf: &Path) -> Result<PathBuf> {
+    let copy = elf.with_extension("undescribed");
+    let mut objcopy = tools::command("aarch64-linux-gnu-objcopy")?;
+    objcopy.args(args!(
+        "--rename-section .eh_frame=.unused --remove-section .debug_frame {elf} {copy}"
+    ));
+    process::output(&mut objcopy).map(|_| copy)
 }
 
 fn run(elf: &Path) -> Result<String> {

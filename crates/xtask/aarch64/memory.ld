@@ -1,0 +1,2 @@
+/* QEMU's virt machine. */
+MEMORY { image : ORIGIN = 0x40100000, LENGTH = 8M }
