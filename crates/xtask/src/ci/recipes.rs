@@ -39,7 +39,7 @@ pub fn check_aarch32() -> Result<()> {
     let mut cargo = Target::ARMV7.cargo_on(AARCH32_MANIFEST, "rustc")?;
     cargo.env("RECIPE", recipe).args(args!(
         "{REPORT_PROGRAMS} -- -Dwarnings -L {memory} -Clink-arg=-Tlink.x
-        -Clink-arg=-Tbuild_id.x -Clink-arg=--build-id=0x{BUILD_ID}"
+        -Clink-arg=--build-id=0x{BUILD_ID}"
     ));
     let elf = cross::build_program(&mut cargo)?;
     let log = firmware::boot(Board::VirtA7, &elf)?;

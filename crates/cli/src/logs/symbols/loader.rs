@@ -14,7 +14,7 @@ pub struct Loader<'e, 'f> {
     pub elf: &'e Elf<'f>,
     /// The code that is written over with what no ELF file has.
     overwritten: Vec<Range<u64>>,
-    /// ARM: the relocations that the linker kept, sorted by address.
+    /// ARM and AArch64: the relocations that the linker kept, sorted by address.
     relocations: Vec<Relocation>,
     /// Where the linker put the variable whose address is a `program` record's `data`.
     data_anchor: Option<u64>,
@@ -95,14 +95,13 @@ impl<'e, 'f> Loader<'e, 'f> {
             }
         };
         let data_offset = (data.zip(self.data_anchor)).map(|(ran, own)| ran.wrapping_sub(own));
-        let offsets = [offset as u32, data_offset.unwrap_or(offset as u64) as u32];
-        // A Thumb instruction may lie across either end.
+        let offsets = [offset as u64, data_offset.unwrap_or(offset as u64)];
+        // A Thumb instruction or a 64-bit address may lie across either end.
         let first = (self.relocations)
-            .partition_point(|relocation| relocation.address.saturating_add(4) <= range.start);
+            .partition_point(|relocation| relocation.address.saturating_add(8) <= range.start);
         let within = self.relocations[first..].iter();
         for relocation in within.take_while(|relocation| relocation.address < range.end) {
-            let linked = word_at(elf, relocation.address).unwrap_or(0);
-            let loaded = relocation.applied(linked, offsets).to_le_bytes();
+            let loaded = relocation.loaded(elf, offsets).unwrap_or_default();
             for (index, byte) in (0..).zip(loaded) {
                 let at = (relocation.address.wrapping_add(index)).wrapping_sub(range.start);
                 if let Some(place) = bytes.get_mut(at as usize) {
@@ -123,7 +122,8 @@ fn word_at(elf: &Elf<'_>, address: u64) -> Option<u32> {
 fn arm_relocations(elf: &Elf<'_>) -> Vec<Relocation> {
     // Stripping leaves them in the debug file.
     let file = elf.described();
-    if file.architecture() != Architecture::Arm || !file.is_little_endian() {
+    let is_arm = file.architecture() == Architecture::Arm || elf.is_aarch64();
+    if !is_arm || !file.is_little_endian() {
         return Vec::new();
     }
     let code = (file.sections()).filter(|section| has_flag(section, elf::SHF_EXECINSTR));
@@ -160,10 +160,15 @@ fn arm_relocations(elf: &Elf<'_>) -> Vec<Relocation> {
 }
 
 impl Relocation {
-    /// The word once the code and the data have moved this far.
-    fn applied(&self, word: u32, [code, data]: [u32; 2]) -> u32 {
+    /// Its bytes once the code and the data have moved this far, if that changes them.
+    fn loaded(&self, elf: &Elf<'_>, [code, data]: [u64; 2]) -> Option<Vec<u8>> {
         let moved = if self.is_to_data { data } else { code };
-        match (self.kind, Half::of(self.kind)) {
+        if self.kind == elf::R_AARCH64_ABS64 {
+            let address = u64::from_le_bytes(*elf.bytes(self.address, 8)?.first_chunk()?);
+            return Some(address.wrapping_add(moved).to_le_bytes().into());
+        }
+        let (word, moved, code) = (word_at(elf, self.address)?, moved as u32, code as u32);
+        let word = match (self.kind, Half::of(self.kind)) {
             (elf::R_ARM_ABS32 | elf::R_ARM_TARGET1, _) => word.wrapping_add(moved),
             (elf::R_ARM_REL32, _) => word.wrapping_add(moved).wrapping_sub(code),
             (_, Some(half)) if half.is_upper => {
@@ -171,8 +176,9 @@ impl Relocation {
                 half.written(word, address.wrapping_add(moved) >> 16)
             }
             (_, Some(half)) => half.written(word, self.low.wrapping_add(moved)),
-            _ => word,
-        }
+            _ => return None,
+        };
+        Some(word.to_le_bytes().into())
     }
 }
 
