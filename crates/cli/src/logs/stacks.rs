@@ -196,7 +196,7 @@ impl Stacks {
         for (sample, &hits) in &sampling.hits {
             let thread = || {
                 self.base
-                    .child(frame(boot.thread(sample.thread), Role::Other))
+                    .child(frame(boot.threads.title(sample.thread), Role::Other))
             };
             let base = if has_threads { thread() } else { self.base };
             let mut stack = self.regions(base, boot.regions.path(sample));

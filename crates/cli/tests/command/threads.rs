@@ -76,3 +76,60 @@ fn a_table_of_frames_has_its_threads_name() {
         assert_eq!(json[list][0]["thread_name"], "audio\u{1b}");
     }
 }
+
+#[test]
+fn a_reused_number_keeps_each_threads_name() {
+    let log = boot(&[
+        "sampling hz=1",
+        "samples of=1 before=0 lost=0 at=10 thread=7",
+        "thread id=7 name=loader",
+        "samples of=1 before=1 lost=0 at=10 threads=7",
+        "thread id=7 name=audio",
+        "samples of=1 before=2 lost=0 at=10 threads=7",
+        "thread id=7 name=loader",
+        "samples of=1 before=3 lost=0 at=10 thread=7",
+    ]);
+    folded(&log).prints("audio (thread 7);0x10 1\nloader (thread 7);0x10 3\n");
+    report(&log, "").shows("3 75.0% loader (thread 7) 1 25.0% audio (thread 7)");
+    let threads = &json_report(&log)["boots"][0]["samplings"][0]["threads"];
+    let found = [0, 1].map(|at| json!([threads[at]["thread"], threads[at]["name"]]));
+    assert_eq!(found, [json!([7, "loader"]), json!([7, "audio"])]);
+    let rows = csv_rows(&report(&log, "--format csv").ok());
+    let rows = rows.iter().filter(|row| row["kind"] == "thread");
+    let found = rows.map(|row| (&*row["thread_name"], &*row["samples"]));
+    assert_eq!(Vec::from_iter(found), [("loader", "3"), ("audio", "1")]);
+}
+
+#[test]
+fn a_reused_number_keeps_each_threads_profile_and_regions() {
+    let mut records = vec!["sampling hz=1".to_owned()];
+    for (before, (name, region)) in [("loader", "read"), ("audio", "mix")].iter().enumerate() {
+        records.push(format!("thread id=7 name={name}"));
+        records.push(format!(
+            "samples of=1 before={before} lost=0 at=10:1 thread=7"
+        ));
+        let mut profile = profile(records.len() + 1, 1, &[(region, 5)]);
+        profile[0] += " thread=7";
+        records.extend(profile);
+    }
+    let log = boot(&records);
+    folded(&log).prints("audio (thread 7);mix 1\nloader (thread 7);read 1\n");
+    report(&log, "--format folded --regions")
+        .prints("audio (thread 7);mix 5\nloader (thread 7);read 5\n");
+}
+
+#[test]
+fn a_renamed_thread_keeps_its_regions() {
+    let mut records = profile(1, 1, &[("update", 1)]);
+    records[0] += " thread=7";
+    records.extend(
+        [
+            "thread id=7 name=new",
+            "thread id=7 name=game",
+            "sampling hz=1",
+            "samples of=9 before=0 lost=0 at=10:1 thread=7",
+        ]
+        .map(String::from),
+    );
+    folded(boot(&records)).prints("game (thread 7);update 1\n");
+}

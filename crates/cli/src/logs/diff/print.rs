@@ -87,7 +87,7 @@ impl Section<'_> {
             fields["cpu"] = cpu.into();
         }
         if let Some(thread) = self.table.thread {
-            fields["thread"] = thread.into();
+            fields["thread"] = thread.number.into();
         }
         fields
     }

@@ -200,11 +200,11 @@ fn slow_frame(index: u64, findings: &Findings<'_>, frame: &SlowFrame) -> Value {
         "over_budget": frame.is_over_budget,
         "history": index,
         "cpu": track.boot.origin.cpu,
-        "thread": history.thread,
+        "thread": history.thread.map(|thread| thread.number),
         "thread_name": thread_name(track),
     })
 }
 
 fn thread_name<'t>(track: &Track<'t>) -> Option<&'t Text> {
-    track.boot.thread_names.get(&track.history.thread?)
+    track.boot.threads.name(track.history.thread?)
 }

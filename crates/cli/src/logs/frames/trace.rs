@@ -168,7 +168,9 @@ impl<'t> Timeline<'t> {
 
     fn label(&self) -> String {
         let history = self.track.history;
-        let thread = history.thread.map(|thread| self.track.boot.thread(thread));
+        let thread = history
+            .thread
+            .map(|thread| self.track.boot.threads.title(thread));
         joined(chain!([history.label.to_string()], thread), " ")
     }
 

@@ -10,7 +10,7 @@ use tickmark::driver::TickRate;
 use tickmark::{Count, Marks};
 
 use super::spool::Spool;
-use super::{Boot, Cell, Path, Unit, present};
+use super::{Boot, Cell, Path, Thread, Unit, present};
 use crate::logs::text::{Text, counted};
 
 /// Cycles fall well short of a frame's time below this share of it.
@@ -115,7 +115,7 @@ pub struct Losses {
 #[derive(Debug, Default)]
 pub struct History {
     pub label: Text,
-    pub thread: Option<u64>,
+    pub thread: Option<Thread>,
     /// With the thread, whose ids its regions have.
     pub tree: u64,
     pub tick_rate: Option<TickRate>,
@@ -183,7 +183,7 @@ impl History {
     pub fn name(&self, boot: &Boot) -> String {
         let thread = self
             .thread
-            .map(|thread| format!(" {}", boot.thread(thread)));
+            .map(|thread| format!(" {}", boot.threads.title(thread)));
         format!("\"{}\"{}", self.label, thread.unwrap_or_default())
     }
 
@@ -246,7 +246,7 @@ impl History {
     pub fn json(&self) -> Value {
         json!({
             "label": self.label,
-            "thread": self.thread,
+            "thread": self.thread.map(|thread| thread.number),
             "frames": self.frames,
             "lost_in_log": self.lost_in_log,
             "lost_on_device": self.losses,

@@ -9,6 +9,7 @@ mod samples;
 mod spool;
 mod stack;
 mod table;
+mod threads;
 mod unit;
 
 use std::cell::RefCell;
@@ -27,6 +28,7 @@ pub use self::samples::{Sample, Sampling, Source};
 pub use self::spool::Spool;
 pub use self::stack::{Cut, Stack, Walk};
 pub use self::table::{DEEPEST, Drops, Event, Kind, Probe, Row, STATS, Table};
+pub use self::threads::{Thread, Threads};
 pub use self::unit::Unit;
 use super::text::{Text, counted};
 
@@ -92,7 +94,7 @@ pub struct Boot {
     /// The address of each region that is a function, by the name that the log gives it.
     pub functions: HashMap<Text, u64>,
     pub histories: Vec<History>,
-    pub thread_names: HashMap<u64, Text>,
+    pub threads: Threads,
     pub build: Option<Build>,
     /// Why the names that an ELF file gave its addresses may be wrong. Looking them up adds to it.
     pub doubts: RefCell<BTreeSet<String>>,
@@ -120,14 +122,6 @@ impl Boot {
     /// Its number and origin, such as `boot 2 (cpu 1, run 7)`.
     pub fn name(&self) -> String {
         format!("boot {}{}", self.number, self.origin)
-    }
-
-    /// A thread's name and number, such as `audio (thread 2)`.
-    pub fn thread(&self, number: u64) -> String {
-        match self.thread_names.get(&number) {
-            Some(name) => format!("{name} (thread {number})"),
-            None => format!("(thread {number})"),
-        }
     }
 
     pub fn core_name(&self) -> String {

@@ -4,10 +4,25 @@ use std::collections::HashMap;
 
 use itertools::chain;
 
-use super::{History, Path, Sample, Table};
+use super::{History, Path, Sample, Table, Thread};
 
-/// A region's thread, its tree, and its id there.
-type Key = (u64, u64, u64);
+/// Whose tables to look in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Owner {
+    Thread(Thread),
+    /// Any thread with this number, since one that was only renamed still has its regions.
+    Number(u64),
+}
+
+impl Owner {
+    /// The closest first.
+    fn all(thread: Thread) -> [Self; 2] {
+        [Self::Thread(thread), Self::Number(thread.number)]
+    }
+}
+
+/// A region's owner, its tree, and its id there.
+type Key = (Owner, u64, u64);
 
 /// `None` where two profilers gave one id to different paths.
 type Paths = HashMap<Key, Option<Path>>;
@@ -24,16 +39,24 @@ impl Regions {
     pub fn learn_profile(&mut self, table: &Table) {
         let rows = table.rows.iter().filter(|_| table.is_profile());
         for (id, row) in rows.filter(|(_, row)| !row.is_adrift) {
-            let key = (table.thread.unwrap_or(0), table.tree, *id);
-            learn(&mut self.of_profiles, key, row.path);
+            learn(
+                &mut self.of_profiles,
+                table.thread,
+                (table.tree, *id),
+                row.path,
+            );
         }
     }
 
     pub fn learn_frames(&mut self, history: &History) {
         let regions = history.regions.iter();
         for (id, region) in regions.filter(|(_, region)| !region.is_adrift) {
-            let key = (history.thread.unwrap_or(0), history.tree, *id);
-            learn(&mut self.of_frames, key, region.path);
+            learn(
+                &mut self.of_frames,
+                history.thread,
+                (history.tree, *id),
+                region.path,
+            );
         }
     }
 
@@ -43,9 +66,12 @@ impl Regions {
 
     /// The regions around a sample. An unknown or ambiguous id gets a placeholder.
     pub fn path(&self, sample: &Sample) -> Path {
-        let key @ (_, tree, id) = (sample.thread, sample.tree, sample.region);
-        let known = self.of_profiles.get(&key);
-        let doubt = match known.or_else(|| self.of_frames.get(&key)) {
+        let (tree, id) = (sample.tree, sample.region);
+        let known = Owner::all(sample.thread).into_iter().find_map(|owner| {
+            let key = (owner, tree, id);
+            (self.of_profiles.get(&key)).or_else(|| self.of_frames.get(&key))
+        });
+        let doubt = match known {
             _ if id == 0 => return Path::ROOT,
             Some(Some(path)) => return *path,
             Some(None) => "ambiguous ",
@@ -59,7 +85,9 @@ impl Regions {
     }
 }
 
-fn learn(paths: &mut Paths, key: Key, path: Path) {
-    let known = paths.entry(key).or_insert(Some(path));
-    known.take_if(|known| *known != path);
+fn learn(paths: &mut Paths, thread: Option<Thread>, (tree, id): (u64, u64), path: Path) {
+    for owner in Owner::all(thread.unwrap_or_default()) {
+        let known = paths.entry((owner, tree, id)).or_insert(Some(path));
+        known.take_if(|known| *known != path);
+    }
 }

@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::{Stack, present};
+use super::{Stack, Thread, present};
 use crate::logs::text::{Text, counted, grouped};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Sample {
     pub address: u64,
     pub region: u64,
-    pub thread: u64,
+    pub thread: Thread,
     /// With the thread, whose id `region` is.
     pub tree: u64,
     pub stack: Option<Box<Stack>>,
@@ -21,7 +21,7 @@ pub struct Sample {
 impl Hash for Sample {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u128(u128::from(self.address) << 64 | u128::from(self.region));
-        if self.thread != 0 || self.tree != 0 || self.stack.is_some() {
+        if self.thread.number != 0 || self.tree != 0 || self.stack.is_some() {
             (self.thread, self.tree, &self.stack).hash(state);
         }
     }
@@ -73,7 +73,7 @@ impl Sampling {
     }
 
     pub fn has_threads(&self) -> bool {
-        self.hits.keys().any(|sample| sample.thread != 0)
+        self.hits.keys().any(|sample| sample.thread.number != 0)
     }
 
     pub fn has_stacks(&self) -> bool {

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use tickmark::report::{Elapsed, Metric, MetricKind};
 
-use super::{Cell, Clash, Path, Unit, present};
+use super::{Cell, Clash, Path, Thread, Unit, present};
 use crate::logs::text::{Text, counted, sum};
 
 /// The statistics that are a benchmark's rows.
@@ -106,7 +106,7 @@ pub struct Table {
     pub kind: Kind,
     pub label: Text,
     /// The thread that a profile is of, and that thread's name and number for people.
-    pub thread: Option<u64>,
+    pub thread: Option<Thread>,
     pub thread_title: Option<String>,
     /// With the thread, whose ids its regions have.
     pub tree: u64,
@@ -261,7 +261,8 @@ impl Table {
 
     /// The type, label and thread, which pair it with a table of another run.
     pub fn key(&self) -> (&'static str, &Text, u64) {
-        (self.kind.name(), &self.label, self.thread.unwrap_or(0))
+        let thread = self.thread.unwrap_or_default();
+        (self.kind.name(), &self.label, thread.number)
     }
 
     /// The type and label for a heading, such as `profile "level 1"`.

@@ -10,7 +10,7 @@ use super::problems::Problem;
 use super::record::Record;
 use super::streams::Streams;
 use super::{fields, sampled};
-use crate::logs::model::{Boot, Clash, Table};
+use crate::logs::model::{Boot, Clash, Table, Thread};
 use crate::logs::text::Text;
 
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ pub struct Builder {
     tables: BTreeMap<u64, Table>,
     streams: Streams,
     pub histories: Histories,
-    profiles: HashMap<(Text, u64), Snapshots>,
+    profiles: HashMap<(Text, Thread), Snapshots>,
     orphaned: HashSet<u64>,
     /// The latest region whose profile lost its opening record, and may replace any before it.
     orphaned_region: u64,
@@ -105,11 +105,11 @@ impl Builder {
             }
             "thread" => {
                 let (number, name) = (record.number("id")?, record.text("name")?);
-                self.boot.thread_names.insert(number, name);
+                self.boot.threads.give_name(number, name);
             }
             "end" => self.boot.has_ended = true,
             "counts" | "benchmark" | "profile" => {
-                self.open(record.sequence, fields::table(record)?)
+                self.open(record.sequence, fields::table(record, &self.boot.threads)?)
             }
             "sampling" => self.streams.open(record.sequence, fields::source(record)?),
             "event" | "count" | "probe" | "region" | "cost" | "samples" => {
@@ -120,7 +120,7 @@ impl Builder {
                     self.describing = (record.kind == "event").then_some(of);
                     self.latest = Some((of, false));
                 } else if self.streams.is_open(of) {
-                    self.streams.add(of, record)?;
+                    self.streams.add(of, record, &self.boot.threads)?;
                 } else {
                     if record.kind == "region" {
                         self.orphaned_region = record.sequence;
@@ -128,7 +128,7 @@ impl Builder {
                     return Ok(Some(of));
                 }
             }
-            "frames" => self.histories.open(record, self.boot.clock_hz)?,
+            "frames" => self.histories.open(record, &self.boot)?,
             "frame" | "frame-event" | "frame-region" | "frame-losses" | "frame-costs"
             | "frame-calls" => return self.histories.add(record, self.boot.clock_hz),
             _ => {}
@@ -139,7 +139,7 @@ impl Builder {
     fn open(&mut self, number: u64, mut table: Table) {
         table.clock_hz = self.boot.clock_hz;
         if table.is_profile() {
-            let key = (table.label.clone(), table.thread.unwrap_or(0));
+            let key = (table.label.clone(), table.thread.unwrap_or_default());
             let earlier = self.profiles.get(&key).copied();
             if let Some(earlier) = earlier.and_then(|it| self.tables.get(&it.newest)) {
                 let earlier_hz = earlier.clock_hz.or(self.first_clock_hz);
@@ -183,7 +183,7 @@ impl Builder {
         for mut table in self.tables.into_values() {
             // A program may give its only clock after its tables.
             table.clock_hz = table.clock_hz.or(self.first_clock_hz);
-            table.thread_title = table.thread.map(|it| boot.thread(it));
+            table.thread_title = table.thread.map(|thread| boot.threads.title(thread));
             boot.regions.learn_profile(&table);
             boot.tables.push(table);
         }

@@ -6,10 +6,12 @@ use tickmark::report::log::MARK_NAMES;
 use tickmark::{Count, Marks, Preset};
 
 use super::record::Record;
-use crate::logs::model::{Cell, Clash, Drops, Event, Kind, Probe, STATS, Source, Table, Unit};
+use crate::logs::model::{
+    Cell, Clash, Drops, Event, Kind, Probe, STATS, Source, Table, Threads, Unit,
+};
 
 /// The table that a `counts`, `benchmark` or `profile` record opens.
-pub fn table(record: &Record<'_>) -> Result<Table> {
+pub fn table(record: &Record<'_>, threads: &Threads) -> Result<Table> {
     let kind = match record.kind {
         "benchmark" => Kind::Benchmark {
             repeats: record.number("repeats")?,
@@ -27,7 +29,7 @@ pub fn table(record: &Record<'_>) -> Result<Table> {
         _ => Kind::Counts,
     };
     Ok(Table {
-        thread: record.optional_number("thread")?,
+        thread: record.thread(threads)?,
         tree: record.tree()?,
         ..Table::new(kind, record.text("label")?)
     })

@@ -9,7 +9,7 @@ use tickmark::driver::TickRate;
 
 use super::record::Record;
 use crate::logs::model::{
-    Amount, Clash, DEEPEST, Frame, History, Losses, Path, Region, Spool, Unit,
+    Amount, Boot, Clash, DEEPEST, Frame, History, Losses, Path, Region, Spool, Unit,
 };
 
 /// The most events in a table, which is four times what a profiler takes.
@@ -47,7 +47,7 @@ struct Pending {
 }
 
 impl Histories {
-    pub fn open(&mut self, record: &Record<'_>, clock_hz: Option<u64>) -> Result<()> {
+    pub fn open(&mut self, record: &Record<'_>, boot: &Boot) -> Result<()> {
         let cycles = record.optional_number("tick-cycles")?;
         let cycles = cycles.map(u32::try_from).transpose().ok();
         let cycles = cycles.context("`tick-cycles` is too large")?;
@@ -55,10 +55,10 @@ impl Histories {
         ensure!(cycles != Some(0) && hz != Some(0), "its clock has no rate");
         let history = History {
             label: record.text("label")?,
-            thread: record.optional_number("thread")?,
+            thread: record.thread(&boot.threads)?,
             tree: record.tree()?,
             tick_rate: hz.map(TickRate::Hertz).or(cycles.map(TickRate::Cycles)),
-            clock_hz,
+            clock_hz: boot.clock_hz,
             regions: [(0, Region::default())].into(),
             spool: self.keeps_frames.then(Spool::new),
             ..History::default()

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use tickmark::report::log::{MARKER, VERSION, checksum, unescape};
 
-use crate::logs::model::Origin;
+use crate::logs::model::{Origin, Thread, Threads};
 use crate::logs::text::Text;
 
 pub const CHECKSUM_DIGITS: usize = 8;
@@ -78,6 +78,11 @@ impl<'l> Record<'l> {
             cpu: self.optional_number("cpu")?,
             run: self.optional_number("run")?,
         })
+    }
+
+    pub fn thread(&self, threads: &Threads) -> Result<Option<Thread>> {
+        let number = self.optional_number("thread")?;
+        Ok(number.map(|number| threads.current(number)))
     }
 
     /// The numbering that the region ids of a table, or of some samples, belong to.

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use itertools::izip;
 
 use super::record::Record;
-use crate::logs::model::{Build, Cut, Part, Sample, Stack, Walk};
+use crate::logs::model::{Build, Cut, Part, Sample, Stack, Threads, Walk};
 
 /// The most code that a device fingerprints.
 const LARGEST_PROGRAM: u64 = 128 << 20;
@@ -24,8 +24,8 @@ fn list<T>(
     items.with_context(|| format!("`{key}` is no list of {what}"))
 }
 
-pub fn samples(record: &Record<'_>) -> Result<Vec<Sample>> {
-    let thread = record.optional_number("thread")?.unwrap_or(0);
+pub fn samples(record: &Record<'_>, known: &Threads) -> Result<Vec<Sample>> {
+    let thread = known.current(record.optional_number("thread")?.unwrap_or(0));
     let tree = record.tree()?;
     let mut samples = list(record, "at", "samples", |item| {
         let (address, region) = item.split_once(':').unwrap_or((item, "0"));
@@ -37,7 +37,9 @@ pub fn samples(record: &Record<'_>) -> Result<Vec<Sample>> {
             stack: None,
         })
     })?;
-    let threads = list(record, "threads", "numbers", |item| item.parse().ok())?;
+    let threads = list(record, "threads", "numbers", |item| {
+        Some(known.current(item.parse().ok()?))
+    })?;
     let stacks = list(record, "stacks", "stacks", |item| match item {
         "-" => Some(None),
         _ => stack(item).map(|it| Some(Box::new(it))),

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::record::Record;
 use super::sampled;
-use crate::logs::model::{Clash, Sampling, Source};
+use crate::logs::model::{Clash, Sampling, Source, Threads};
 
 /// The running totals of one table of samples.
 struct Stream {
@@ -43,14 +43,14 @@ impl Streams {
         self.open.contains_key(&number)
     }
 
-    pub fn add(&mut self, number: u64, record: &Record<'_>) -> Result<()> {
+    pub fn add(&mut self, number: u64, record: &Record<'_>, threads: &Threads) -> Result<()> {
         let stream = self
             .open
             .get_mut(&number)
             .filter(|_| record.kind == "samples");
         let stream = stream.context(Clash("its table is of another type"))?;
         let (before, lost) = (record.number("before")?, record.number("lost")?);
-        let samples = sampled::samples(record)?;
+        let samples = sampled::samples(record, threads)?;
         ensure!(before >= stream.written, Clash("`before` has fallen"));
         let (source, sampling) = self
             .samplings

@@ -37,8 +37,8 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
         for table in &boot.tables {
             let mut context = context(table.label.raw(), table.caveats());
             if let Some(thread) = table.thread {
-                context["thread"] = json!(thread);
-                context["thread_name"] = json!(boot.thread_names.get(&thread));
+                context["thread"] = json!(thread.number);
+                context["thread_name"] = json!(boot.threads.name(thread));
             }
             for row in table.rows.values() {
                 let place = json!({
@@ -66,8 +66,8 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
                 print_samples(sampling, &sampled.all, &context, &mut csv)?;
             }
             for (thread, hot) in &sampled.threads {
-                context["thread"] = json!(thread);
-                context["thread_name"] = json!(boot.thread_names.get(thread));
+                context["thread"] = json!(thread.number);
+                context["thread_name"] = json!(boot.threads.name(*thread));
                 let total = json::share(hot.samples, sampling);
                 csv.row(&[&json!({"kind": "thread"}), &total, &context])?;
                 print_samples(sampling, hot, &context, &mut csv)?;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
 
-use crate::logs::model::{Boot, Cut, Path, Sample, Sampling, Source};
+use crate::logs::model::{Boot, Cut, Path, Sample, Sampling, Source, Thread};
 use crate::logs::symbols::{CUT_SHORT, Frame, Symbols, Trace};
 use crate::logs::text::{Text, counted};
 
@@ -22,8 +22,8 @@ pub struct Sampled<'b> {
     pub sampling: &'b Sampling,
     /// All threads together.
     pub all: Hot,
-    /// Each thread by its number, hottest first, unless all samples are from thread 0.
-    pub threads: Vec<(u64, Hot)>,
+    /// Each thread, hottest first, unless all samples are from thread 0.
+    pub threads: Vec<(Thread, Hot)>,
 }
 
 impl<'b> Sampled<'b> {
@@ -42,7 +42,7 @@ impl<'b> Sampled<'b> {
         threads.sort_by_key(|(_, hot)| Reverse(hot.samples));
         let mut all = hot(&Vec::from_iter(&sampling.hits));
         if !threads.is_empty() {
-            let owner = threads.iter().find(|(number, _)| *number == 0);
+            let owner = threads.iter().find(|(thread, _)| thread.number == 0);
             all.regions = owner.map(|it| it.1.regions.clone()).unwrap_or_default();
         }
         Self {

@@ -40,7 +40,7 @@ fn table(table: &Table, boot_hz: Option<u64>) -> Object<'_> {
     let mut head =
         json!({"label": table.label, "complete": is_complete, "caveats": table.caveats()});
     if let Some(thread) = table.thread {
-        head["thread"] = thread.into();
+        head["thread"] = thread.number.into();
     }
     if table.clock_hz != boot_hz {
         head["clock_hz"] = table.clock_hz.into();
@@ -120,7 +120,7 @@ fn sampling<'s>(boot: &'s Boot, sampled: &'s Sampled<'_>) -> Object<'s> {
     }
     let object = lists(head, sampling, &sampled.all);
     let threads = sampled.threads.iter().map(|(thread, hot)| {
-        let head = json!({"thread": thread, "name": boot.thread_names.get(thread)});
+        let head = json!({"thread": thread.number, "name": boot.threads.name(*thread)});
         lists(merged(head, share(hot.samples, sampling)), sampling, hot)
     });
     match sampled.threads.is_empty() {

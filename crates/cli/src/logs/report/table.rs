@@ -136,12 +136,12 @@ fn print_sampling(
     let mut grid = Grid::new(&["samples", "share"], &["thread"]);
     for (thread, Hot { samples, .. }) in &sampled.threads {
         let share = share(*samples, sampling.total);
-        grid.push([grouped(*samples), share, boot.thread(*thread)]);
+        grid.push([grouped(*samples), share, boot.threads.title(*thread)]);
     }
     writeln!(out)?;
     grid.print(out)?;
     sampled.threads.iter().try_for_each(|(thread, hot)| {
-        writeln!(out, "\nsampling {number}, {}", boot.thread(*thread))?;
+        writeln!(out, "\nsampling {number}, {}", boot.threads.title(*thread))?;
         print_samples(sampling, hot, out)
     })
 }
