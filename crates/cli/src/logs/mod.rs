@@ -65,9 +65,8 @@ struct Input {
     log: PathBuf,
     #[command(flatten)]
     symbols: symbols::Args,
-    /// The boot to use: a number from 1, `all`, or `last`, the last with results
-    #[arg(long, default_value = "last")]
-    boot: Choice,
+    #[command(flatten)]
+    choice: Choice,
 }
 
 impl Input {
@@ -76,12 +75,12 @@ impl Input {
         let inputs = [&self.log].into_iter().chain(self.symbols.path());
         files::check_output(output, inputs.map(PathBuf::as_path))?;
         let program = Program::open(&self.symbols)?;
-        let mut log = Log::read(&self.log, &[self.boot])?;
-        program.name_functions(&mut log, self.boot)?;
+        let mut log = Log::read(&self.log, &[self.choice])?;
+        program.name_functions(&mut log, self.choice)?;
         Ok((program, log))
     }
 
     fn boots<'l>(&self, log: &'l Log) -> Result<Vec<&'l Boot>> {
-        log.choose(self.boot, "--boot")
+        log.choose(self.choice, "--boot")
     }
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde_json::Value;
 
 use super::model::Boot;
-use super::text::{Text, joined};
+use super::text::{Text, at, joined};
 
 /// Prints a warning or a note on standard error, unless that is closed.
 pub fn tell(level: &str, message: impl Display) {
@@ -19,6 +19,19 @@ pub fn heading(title: &str, caveats: &[String], out: &mut dyn Write) -> io::Resu
     caveats
         .iter()
         .try_for_each(|caveat| writeln!(out, "  ! {caveat}"))
+}
+
+/// Prints the heading of the boot at this position among those shown.
+pub fn boot_heading(boots: &[&Boot], position: usize, out: &mut dyn Write) -> io::Result<()> {
+    let boot = boots[position];
+    if position > 0 {
+        writeln!(out)?;
+    }
+    if !Boot::are_one_run(boots) {
+        write!(out, "boot {}: ", boot.number)?;
+    }
+    let title = format!("{}{}{}", boot.core_name(), boot.origin, at(boot.clock_hz));
+    heading(&title, &boot.caveats(), out)
 }
 
 /// Prints CSV a row at a time.

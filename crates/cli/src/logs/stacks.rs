@@ -92,7 +92,10 @@ impl Stacks {
         let mut measures = Vec::new();
         let are_cores = boots.iter().map(|boot| boot.origin.cpu).all_unique();
         for boot in boots {
-            let name = boot.name();
+            let name = match boot.origin.cpu {
+                Some(cpu) if Boot::are_one_run(boots) => format!("(cpu {cpu})"),
+                _ => boot.name(),
+            };
             let base = Stack::ROOT.child(frame(&name, Role::Other));
             let named = |caveat: &String| format!("{name}: {caveat}");
             let one = match Self::of_boot(boot, base, symbols, args) {
@@ -109,7 +112,7 @@ impl Stacks {
             let are_samples = are_cores && one.unit == SAMPLES && all.unit == SAMPLES;
             ensure!(
                 all.weights.is_empty() || this == before || are_samples,
-                "{name} has {this}, and those before it {before}: choose one with --boot"
+                "{name} has {this}, and those before it {before}: choose one with --boot or --cpu"
             );
             all.caveats.extend(one.caveats.iter().map(named));
             all.cores.extend(one.cores);

@@ -68,13 +68,39 @@ fn cores_that_name_themselves_come_apart_in_any_order() {
 fn the_last_boot_of_every_core_is_shown() {
     let log = two_cores(6, 1, 0b1010101010) + &two_cores(7, 9000, 0b1111100000);
     let ran = report(&log, "");
-    ran.warns("has 4 boots; using boot 3 and 4");
+    ran.warns("has 2 boots; using boot 2, the last");
     ran.shows(
-        "boot 3: cortex_a7 (cpu 0, run 7) counts \"audio\" count event 100 cycles \
-         boot 4: cortex_a7 (cpu 1, run 7) counts \"physics\" count event 9,000 cycles",
+        "cortex_a7 (cpu 0, run 7) counts \"audio\" count event 100 cycles \
+         cortex_a7 (cpu 1, run 7) counts \"physics\" count event 9,000 cycles",
     );
     let rows = csv_rows(&report(&log, "--format csv").ok());
     assert_eq!((&*rows[1]["cpu"], &*rows[1]["value"]), ("1", "9000"));
+}
+
+#[test]
+fn the_cores_of_one_run_are_one_boot() {
+    let cores = |run| String::from_iter((0..4).map(|cpu| on(cpu, run, "a", 100 + u64::from(cpu))));
+    let ran = report(cores(7), "");
+    assert_eq!(ran.err, "");
+    assert!(!ran.ok().contains("boot"));
+    assert_eq!(json_report(cores(7))["boots_in_file"], 1);
+    report(cores(7), "--boot 2").refused("has 1 boot, so there is no boot 2. The cores of a run");
+
+    let places = |log: &str, options| {
+        let place = |boot: &Value| json!([boot["boot"], boot["cpu"]]);
+        Value::from_iter(boots(log, options).iter().map(place))
+    };
+    // A core that begins again was reset, even if `run` stays the same.
+    for log in [cores(7) + &cores(8), cores(7) + &cores(7)] {
+        let first = json!([[1, 0], [1, 1], [1, 2], [1, 3]]);
+        assert_eq!(places(&log, "--boot 1"), first);
+        assert_eq!(places(&log, "--cpu 2"), json!([[2, 2]]));
+        assert_eq!(places(&log, "--boot all --cpu 3"), json!([[1, 3], [2, 3]]));
+        report(&log, "--boot all").shows("103 cycles boot 2: cortex_a7 (cpu 0");
+        report(&log, "--cpu 9").refused("no counts, regions or samples from cpu 9");
+        diff(&log, &log, "--old-boot 1").shows("4 figures compared");
+        diff(&log, &log, "--old-cpu 0 --new-cpu 3").shows("100 103 +3.00%");
+    }
 }
 
 /// A core's log of one region.
@@ -91,7 +117,7 @@ fn profiled(cpu: u32, cycles: u64) -> String {
 #[test]
 fn stacks_of_two_cores_stand_side_by_side() {
     let log = interleaved([&profiled(0, 5), &profiled(1, 7)], 0xAAAA);
-    folded(log).prints("boot 1 (cpu 0, run 1);a 5\nboot 2 (cpu 1, run 1);a 7\n");
+    folded(log).prints("(cpu 0);a 5\n(cpu 1);a 7\n");
 }
 
 #[test]
@@ -99,17 +125,17 @@ fn a_core_with_nothing_to_stack_is_left_out() {
     let idle = |cpu| on(cpu, 1, "only counts", 100);
     let log = idle(0) + &profiled(1, 7) + &profiled(2, 0);
     let ran = folded(&log);
-    ran.warns("leaving out boot 1 (cpu 0, run 1): there are no samples, and no regions");
-    ran.warns("leaving out boot 3 (cpu 2, run 1): there is nothing to stack");
-    ran.prints("boot 2 (cpu 1, run 1);a 7\n");
+    ran.warns("leaving out (cpu 0): there are no samples, and no regions");
+    ran.warns("leaving out (cpu 2): there is nothing to stack");
+    ran.prints("(cpu 1);a 7\n");
     flame(&log, "").shows("a (7 cycles, 100.00%)");
 
     let cut_short = without(&idle(0), &[idle(0).lines().count()]) + &profiled(1, 7);
-    folded(cut_short).prints("[boot 1 (cpu 0, run 1): no end record];boot 2 (cpu 1, run 1);a 7\n");
+    folded(cut_short).prints("[(cpu 0): no end record];(cpu 1);a 7\n");
 
     let log = idle(0) + &idle(1);
-    folded(&log).refused("boot 1 (cpu 0, run 1): there are no samples");
-    flame(&log, "").refused("boot 2 (cpu 1, run 1): there are no samples");
+    folded(&log).refused("(cpu 0): there are no samples");
+    flame(&log, "").refused("(cpu 1): there are no samples");
 }
 
 #[test]

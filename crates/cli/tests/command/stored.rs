@@ -51,11 +51,11 @@ const STORED: [(&str, &[Figure]); 3] = [
         ("flame -o -", "0xffff80000000030c (3 samples"),
         ("flame -o -", "update (8 samples"),
         ("flame -o -", ">cortex_a53_64, arm1176: samples<"),
-        ("flame -o -", "widths do not compare: boot 1 (cpu 1, run 7) has samples from a timer"),
-        ("report --format folded", "boot 3 (cpu 0, run 7);update 4"),
-        ("flame -o - --boot 1", "0xffff80000000030c (3 samples"),
-        ("flame -o - --boot 3", "update (8 samples, 88.89%)"),
-        ("flame -o - --boot 3 --regions", "0x00008300 (32,000 cycles"),
+        ("flame -o -", "widths do not compare: (cpu 1) has samples from a timer"),
+        ("report --format folded", "(cpu 0);update 4"),
+        ("flame -o - --cpu 1", "0xffff80000000030c (3 samples"),
+        ("flame -o - --cpu 0", "update (8 samples, 88.89%)"),
+        ("flame -o - --cpu 0 --regions", "0x00008300 (32,000 cycles"),
         ("frames", "7 frames from 0 to 8, 1 over budget ! 2 frames not kept: the ring was frozen"),
         ("frames", "3 86,000 +74,000 0.123 ms update/physics +74,000 cycles"),
         ("trace -o -", r#""B","name":"physics","pid":3,"tid":1,"ts":54.285"#),
@@ -125,7 +125,7 @@ fn stacks_of_both_widths_give_their_callers() {
     let code = &[0xA9BF_7BFD, 0x9100_03FD, 0x9400_0000, 0xD503_201F];
     let rules = Some(&[(1, Cfa(31, 16)), (1, Saved(29, -16)), (1, Saved(30, -8))][..]);
     let functions = ["main", "outer", "inner"].map(|name| (name, &code[..], rules));
-    let options = "--format folded --boot 1 --load-offset 0xffff800000000000";
+    let options = "--format folded --cpu 1 --load-offset 0xffff800000000000";
     report_with(&program(Aarch64, &functions), &log, options).shows("main;outer;inner 2");
 
     // bl; nop
@@ -133,8 +133,8 @@ fn stacks_of_both_widths_give_their_callers() {
     let rules = Some(&[(0, Cfa(11, 8)), (0, Saved(11, -8)), (0, Saved(14, -4))][..]);
     let functions = ["main", "outer", "inner"].map(|name| (name, &code[..], rules));
     let elf = program(Arm, &functions);
-    let options = "--format folded --boot 3 --sampling 2 --load-offset 0x8000";
+    let options = "--format folded --cpu 0 --sampling 2 --load-offset 0x8000";
     // The log's `program` record tells that this is another build.
-    report_with(&elf, &log, options).refused("not the build that wrote boot 3");
+    report_with(&elf, &log, options).refused("not the build that wrote boot 1 (cpu 0");
     report_with(&elf, &log, &format!("{options} --force")).shows("main;outer;inner");
 }

@@ -16,7 +16,7 @@ use self::compare::{Change, Section, Verdict};
 use super::files::{DASH, check_output};
 use super::model::Boot;
 use super::output::tell;
-use super::read::{Choice, Log};
+use super::read::{Boots, Choice, Log};
 use super::text::{counted, grouped, joined, parse_percent};
 
 /// The status for an error, and for figures that cannot be compared. 1 is for a regression.
@@ -43,10 +43,16 @@ pub struct Args {
     allow_incomparable: bool,
     /// The boot of OLD to use: a number from 1, or `last`, the last with results
     #[arg(long, value_name = "BOOT", default_value = "last", value_parser = parse_boot)]
-    old_boot: Choice,
+    old_boot: Boots,
     /// The boot of NEW to use
     #[arg(long, value_name = "BOOT", default_value = "last", value_parser = parse_boot)]
-    new_boot: Choice,
+    new_boot: Boots,
+    /// Use only this core of OLD, where each writes a log of its own
+    #[arg(long, value_name = "NUMBER")]
+    old_cpu: Option<u64>,
+    /// Use only this core of NEW
+    #[arg(long, value_name = "NUMBER")]
+    new_cpu: Option<u64>,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -65,8 +71,8 @@ enum Format {
     Json,
 }
 
-fn parse_boot(text: &str) -> Result<Choice, &'static str> {
-    let choice: Option<Choice> = text.parse().ok().filter(|it| *it != Choice::All);
+fn parse_boot(text: &str) -> Result<Boots, &'static str> {
+    let choice: Option<Boots> = text.parse().ok().filter(|boots| *boots != Boots::All);
     choice.ok_or("expected a number from 1, or `last`")
 }
 
@@ -190,7 +196,7 @@ fn pair_cores(mut sides: [Vec<&Boot>; 2]) -> Result<Vec<[&Boot; 2]>> {
     let [old, new] = sides;
     ensure!(
         is_paired || (old.len() == 1 && new.len() == 1),
-        "cannot pair the logs by cpu: the old has {}, and the new {}. Choose with --old-boot and --new-boot",
+        "cannot pair the logs by cpu: the old has {}, and the new {}. Choose with --old-cpu and --new-cpu, or --old-boot and --new-boot",
         list(&old),
         list(&new)
     );
@@ -224,17 +230,19 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
         .chain(args.sampled.paths());
     check_output(DASH.as_ref(), inputs.map(PathBuf::as_path))?;
     let programs = args.sampled.open()?;
-    let mut old = Log::read(&args.old, &[args.old_boot, args.new_boot])?;
+    let [old_choice, new_choice] = [(args.old_boot, args.old_cpu), (args.new_boot, args.new_cpu)]
+        .map(|(boot, cpu)| Choice { boot, cpu });
+    let mut old = Log::read(&args.old, &[old_choice, new_choice])?;
     // Two boots of one log, which may be a pipe, take one reading.
-    let new = (args.new != args.old).then(|| Log::read(&args.new, &[args.new_boot]));
+    let new = (args.new != args.old).then(|| Log::read(&args.new, &[new_choice]));
     let mut new = new.transpose()?;
     if !args.sampled.samples {
-        programs[0].name_functions(&mut old, args.old_boot)?;
-        programs[1].name_functions(new.as_mut().unwrap_or(&mut old), args.new_boot)?;
+        programs[0].name_functions(&mut old, old_choice)?;
+        programs[1].name_functions(new.as_mut().unwrap_or(&mut old), new_choice)?;
     }
     let new = new.as_ref().unwrap_or(&old);
-    let old = old.choose(args.old_boot, "--old-boot")?;
-    let boots = pair_cores([old, new.choose(args.new_boot, "--new-boot")?])?;
+    let old = old.choose(old_choice, "--old-boot")?;
+    let boots = pair_cores([old, new.choose(new_choice, "--new-boot")?])?;
     (boots.iter()).try_for_each(|[old, new]| check_alike(old, new))?;
     let (printed, summary, outcome) = if args.sampled.samples {
         let comparison = samples::Comparison::new(&boots, &programs, args)?;

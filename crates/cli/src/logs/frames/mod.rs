@@ -59,9 +59,8 @@ struct Input {
     log: PathBuf,
     #[command(flatten)]
     symbols: symbols::Args,
-    /// The boot to use: a number from 1, `all`, or `last`, the last with results
-    #[arg(long, default_value = "last")]
-    boot: Choice,
+    #[command(flatten)]
+    choice: Choice,
     /// Use only these frames, such as 70-80, 1000- or 77
     #[arg(long, value_name = "FIRST-LAST", value_parser = parse_range)]
     frames: Option<RangeInclusive<u64>>,
@@ -73,14 +72,14 @@ impl Input {
         let inputs = [&self.log].into_iter().chain(self.symbols.path());
         files::check_output(output, inputs.map(PathBuf::as_path))?;
         let program = Program::open(&self.symbols)?;
-        let mut log = Log::read_frames(&self.log, &[self.boot])?;
-        program.name_functions(&mut log, self.boot)?;
+        let mut log = Log::read_frames(&self.log, &[self.choice])?;
+        program.name_functions(&mut log, self.choice)?;
         Ok(log)
     }
 
     /// The tables that have some of the chosen frames: at least one.
     fn tracks<'l>(&self, log: &'l Log, omits_set_up: bool) -> Result<Vec<Track<'l>>> {
-        let boots = log.choose(self.boot, "--boot")?;
+        let boots = log.choose(self.choice, "--boot")?;
         let range = self.frames.clone().unwrap_or(0..=u64::MAX);
         let mut tracks = Vec::new();
         for boot in boots {

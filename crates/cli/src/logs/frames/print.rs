@@ -9,9 +9,9 @@ use super::slowest::{Findings, Growth, SlowFrame};
 use super::survey::{Measure, Track};
 use crate::grid::Grid;
 use crate::logs::json::Object;
-use crate::logs::output::{heading, merged};
+use crate::logs::output::{boot_heading, heading, merged};
 use crate::logs::read::Log;
-use crate::logs::text::{Text, at, counted, grouped, joined};
+use crate::logs::text::{Text, counted, grouped, joined};
 
 /// Each with its heading and its key in JSON.
 const PERCENTILES: [(usize, &str, &str); 4] = [
@@ -22,15 +22,10 @@ const PERCENTILES: [(usize, &str, &str); 4] = [
 ];
 
 pub fn table(all: &[Findings<'_>], out: &mut dyn Write) -> io::Result<()> {
-    let boots = Vec::from_iter(all.chunk_by(|a, b| a.track.boot.number == b.track.boot.number));
-    for (position, tables) in boots.iter().enumerate() {
-        let boot = tables[0].track.boot;
-        if boots.len() > 1 {
-            let gap = if position == 0 { "" } else { "\n" };
-            write!(out, "{gap}boot {}: ", boot.number)?;
-        }
-        let title = format!("{}{}{}", boot.core_name(), boot.origin, at(boot.clock_hz));
-        heading(&title, &boot.caveats(), out)?;
+    let by_boot = Vec::from_iter(all.chunk_by(|a, b| a.track.boot.place == b.track.boot.place));
+    let boots = Vec::from_iter(by_boot.iter().map(|tables| tables[0].track.boot));
+    for (position, tables) in by_boot.iter().enumerate() {
+        boot_heading(&boots, position, out)?;
         for findings in *tables {
             heading(&title_of(findings.track), &findings.caveats(), out)?;
             if let Some(note) = findings.track.set_up_note() {

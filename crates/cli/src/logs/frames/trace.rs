@@ -47,10 +47,7 @@ fn write(tracks: &[Track<'_>], out: &mut dyn Write) -> Result<()> {
     write!(out, "{{\"traceEvents\":[")?;
     let (mut events, mut caveats) = (Events { out, written: 0 }, Vec::new());
     // The cores of one run share a clock, so their tracks line up.
-    let same_run = |a: &Track<'_>, b: &Track<'_>| {
-        let (a, b) = (a.boot, b.boot);
-        a.number == b.number || (a.origin.run == b.origin.run && a.origin.cpu != b.origin.cpu)
-    };
+    let same_run = |a: &Track<'_>, b: &Track<'_>| a.boot.number == b.boot.number;
     let mut tids = 1..;
     for run in tracks.chunk_by(same_run) {
         for (track, tid) in run.iter().zip(&mut tids) {
@@ -344,7 +341,7 @@ impl<'t> Timeline<'t> {
         args: Option<Value>,
     ) -> Result<()> {
         let comma = if events.written == 0 { "" } else { "," };
-        let (pid, tid) = (self.track.boot.number, self.tid);
+        let (pid, tid) = (self.track.boot.place, self.tid);
         let (micros, nanos) = (self.now / 1000, self.now % 1000);
         events.written += 1;
         write!(

@@ -64,11 +64,13 @@ impl fmt::Display for Clash {
     }
 }
 
-/// One run of the program, from its `begin` record.
+/// One core's log of one run of the program, from its `begin` record.
 #[derive(Debug, Default)]
 pub struct Boot {
-    /// Its place in the file, from 1.
+    /// Its run's place in the file, from 1, which the other cores of that run share.
     pub number: u64,
+    /// Its own place there, from 1.
+    pub place: u64,
     pub origin: Origin,
     /// The places of its first and last records among all those in the file.
     pub first_record: u64,
@@ -122,6 +124,11 @@ impl Boot {
     /// Its number and origin, such as `boot 2 (cpu 1, run 7)`.
     pub fn name(&self) -> String {
         format!("boot {}{}", self.number, self.origin)
+    }
+
+    /// Whether these boots, which are in order, are the cores of a single run.
+    pub fn are_one_run(boots: &[&Self]) -> bool {
+        boots.first().map(|boot| boot.number) == boots.last().map(|boot| boot.number)
     }
 
     pub fn core_name(&self) -> String {

@@ -18,16 +18,17 @@ impl Kept<'_> {
         self.boots.extend(boot.filter(Boot::has_results));
         if self.boots.len() >= self.prune_at {
             let is_latest = latest(&self.boots);
-            let is_asked_for = |boot: &Boot| self.choices.iter().any(|it| it.names(boot.number));
+            let is_asked_for =
+                |boot: &Boot| self.choices.iter().any(|choice| choice.takes(boot, &[]));
             self.boots
                 .retain(|boot| is_asked_for(boot) || is_latest(boot));
             self.prune_at = 2 * self.boots.len();
         }
     }
 
-    /// The boots in order, and the numbers of those that [`Choice::Last`] stands for.
+    /// The boots in order, and the places of those that [`Boots::Last`](super::Boots::Last) stands for.
     pub fn finish(mut self) -> (Vec<Boot>, Vec<u64>) {
-        self.boots.sort_by_key(|boot| boot.number);
+        self.boots.sort_by_key(|boot| boot.place);
         let is_latest = latest(&self.boots);
         let mut last = Vec::new();
         if let Some((origin, start)) = self.boots.last().map(|it| (it.origin, it.first_record)) {
@@ -35,10 +36,11 @@ impl Kept<'_> {
                 let overlaps = boot.last_record >= start;
                 if overlaps || (boot.origin.cpu.is_some() && origin.cpu.is_some()) {
                     boot.is_outdated = !overlaps && boot.origin.run != origin.run;
-                    last.push(boot.number);
+                    last.push(boot.place);
                 }
             }
         }
+        self.boots.sort_by_key(|boot| boot.number);
         (self.boots, last)
     }
 }

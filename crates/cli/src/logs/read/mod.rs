@@ -1,12 +1,14 @@
 //! Reads a log as a stream.
 
 mod builder;
+mod choice;
 mod fields;
 mod histories;
 mod joining;
 mod kept;
 mod lines;
 mod mixing;
+mod numbering;
 mod problems;
 mod reader;
 mod record;
@@ -16,11 +18,12 @@ mod streams;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
-use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
 
+pub use self::choice::{Boots, Choice};
 use self::joining::Joiner;
 use self::problems::Problems;
 use self::reader::Reader;
@@ -32,47 +35,11 @@ use super::text::{Text, counted, joined};
 
 const CHUNK: usize = 64 << 10;
 
-/// Which of a file's boots to use.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Choice {
-    /// The last that has results, and those of the other cores that go with it.
-    Last,
-    Number(u64),
-    All,
-}
-
-impl Choice {
-    /// `last` has the numbers that [`Choice::Last`] stands for, in order.
-    fn takes(self, boot: &Boot, last: &[u64]) -> bool {
-        match self {
-            Self::Last => last.binary_search(&boot.number).is_ok(),
-            _ => self.names(boot.number),
-        }
-    }
-
-    fn names(self, boot: u64) -> bool {
-        self == Self::All || self == Self::Number(boot)
-    }
-}
-
-impl FromStr for Choice {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match (text, text.parse()) {
-            ("last", _) => Ok(Self::Last),
-            ("all", _) => Ok(Self::All),
-            (_, Ok(number @ 1..)) => Ok(Self::Number(number)),
-            _ => Err("expected a number from 1, `last` or `all`"),
-        }
-    }
-}
-
 pub struct Log {
     name: String,
     /// Those that have results and may be chosen, in order.
     boots: Vec<Boot>,
-    /// The numbers that [`Choice::Last`] stands for, in order.
+    /// The places that [`Boots::Last`] stands for, in order.
     last: Vec<u64>,
     pub boots_seen: u64,
     pub problems: Problems,
@@ -122,17 +89,21 @@ impl Log {
         let (name, boots) = (&self.name, counted(self.boots_seen, "boot"));
         let is_chosen = |boot: &&Boot| choice.takes(boot, &self.last);
         let chosen: Vec<_> = self.boots.iter().filter(is_chosen).collect();
-        match (choice, chosen.first()) {
-            (Choice::Number(number), None) if number > self.boots_seen => {
-                bail!("{name} has {boots}, so there is no boot {number}")
+        let numbers = Vec::from_iter(chosen.iter().map(|boot| boot.number).dedup());
+        let from = (choice.cpu).map_or_else(String::new, |cpu| format!(" from cpu {cpu}"));
+        match (choice.boot, chosen.first()) {
+            (Boots::Number(number), None) if number > self.boots_seen => {
+                let has_cpus = self.boots.iter().any(|boot| boot.origin.cpu.is_some());
+                let advice = match has_cpus {
+                    true => ". The cores of a run are one boot: choose among them by cpu",
+                    false => "",
+                };
+                bail!("{name} has {boots}, so there is no boot {number}{advice}")
             }
-            (Choice::Number(number), None) => bail!("boot {number} of {name} has no results"),
-            (_, None) => bail!("{name} has records, but no counts, regions or samples"),
-            (Choice::Last, _) if self.boots_seen > chosen.len() as u64 => {
-                let used = format!(
-                    "boot {}, the last with results",
-                    joined(&self.last, " and ")
-                );
+            (Boots::Number(number), None) => bail!("boot {number} of {name} has no results{from}"),
+            (_, None) => bail!("{name} has records, but no counts, regions or samples{from}"),
+            (Boots::Last, _) if self.boots_seen > numbers.len() as u64 => {
+                let used = format!("boot {}, the last with results", joined(numbers, " and "));
                 tell(
                     "note",
                     format!("{name} has {boots}; using {used} (see {option})"),
@@ -142,8 +113,7 @@ impl Log {
         }
         for boot in chosen.iter().filter(|boot| !boot.has_ended) {
             let state = "has no end record: it was cut short, or is still running";
-            let number = boot.number;
-            tell("warning", format_args!("{name}: boot {number} {state}"));
+            tell("warning", format_args!("{name}: {} {state}", boot.name()));
         }
         Ok(chosen)
     }

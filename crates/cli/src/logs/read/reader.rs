@@ -10,6 +10,7 @@ use super::builder::Builder;
 use super::joining::Joiner;
 use super::kept::Kept;
 use super::mixing::Mixing;
+use super::numbering::Numbering;
 use super::problems::{Problem, Problems};
 use super::record::{Found, Record};
 use super::{Choice, Log, lines};
@@ -55,7 +56,8 @@ pub struct Reader<'c> {
     tracks: HashMap<Origin, Track>,
     kept: Kept<'c>,
     problems: Problems,
-    boots_seen: u64,
+    numbering: Numbering,
+    logs_seen: u64,
     records_seen: u64,
     /// The number of damaged records so far, and what it was at the last sound record.
     skipped: u64,
@@ -142,13 +144,14 @@ impl<'c> Reader<'c> {
                 .extend(track.close(skipped.saturating_sub(sequence)));
         }
         let builder = track.current.get_or_insert_with(|| {
-            self.boots_seen += 1;
-            (track.boot, track.sum) = (self.boots_seen, Some(0));
+            self.logs_seen += 1;
+            (track.boot, track.sum) = (self.numbering.begin(origin), Some(0));
             track.sound_sum = self.damaged_sum.wrapping_neg();
             let mut builder = Box::<Builder>::default();
             builder.histories.keeps_frames = self.keeps_frames;
             let boot = &mut builder.boot;
-            (boot.number, boot.first_record) = (self.boots_seen, self.records_seen);
+            (boot.number, boot.place) = (track.boot, self.logs_seen);
+            boot.first_record = self.records_seen;
             (boot.origin, boot.is_modelled) = (origin, self.is_modelled);
             builder
         });
@@ -206,7 +209,7 @@ impl<'c> Reader<'c> {
             name,
             boots,
             last,
-            boots_seen: self.boots_seen,
+            boots_seen: self.numbering.boots,
             problems: self.problems,
         };
         log.warn();

@@ -6,18 +6,14 @@ use super::hot::{Hits, Hot, Sampled};
 use super::{Report, brief};
 use crate::grid::Grid;
 use crate::logs::model::{Boot, Cell, Event, Kind, Path, Row, STATS, Sampling, Table};
-use crate::logs::output::heading;
+use crate::logs::output::{boot_heading, heading};
 use crate::logs::symbols::Frame;
 use crate::logs::text::{Text, at, counted, grouped, joined, percent};
 
 pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
+    let boots = Vec::from_iter(reports.iter().map(|report| report.boot));
     for (position, Report { boot, samplings }) in reports.iter().enumerate() {
-        if reports.len() > 1 {
-            let gap = if position == 0 { "" } else { "\n" };
-            write!(out, "{gap}boot {}: ", boot.number)?;
-        }
-        let title = format!("{}{}{}", boot.core_name(), boot.origin, at(boot.clock_hz));
-        heading(&title, &boot.caveats(), out)?;
+        boot_heading(&boots, position, out)?;
         for table in &boot.tables {
             print_table(boot, table, out)?;
         }

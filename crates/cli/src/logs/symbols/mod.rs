@@ -111,7 +111,7 @@ pub const CUT_SHORT: &str = "[cut short]";
 pub struct Symbols<'b> {
     /// By address in the ELF file.
     frames: HashMap<u64, Vec<Frame>>,
-    /// Each sample's address in the ELF file, and its callers, by its boot's number.
+    /// Each sample's address in the ELF file, and its callers, by its boot's place.
     samples: HashMap<(u64, &'b Sample), (u64, Callers)>,
 }
 
@@ -126,7 +126,7 @@ pub struct Trace<'s> {
 impl<'b> Symbols<'b> {
     /// The sample must be one of those that were looked up.
     pub fn trace(&self, boot: &Boot, sample: &'b Sample) -> Trace<'_> {
-        let (address, callers) = &self.samples[&(boot.number, sample)];
+        let (address, callers) = &self.samples[&(boot.place, sample)];
         let frames = |address: u64| self.frames[&address].as_slice();
         Trace {
             interrupted: frames(*address),
@@ -227,7 +227,7 @@ impl Program {
                     || (callers.calls.iter().flatten())
                         .any(|call| identity.doubts_call(&elf, *call));
                 doubted += if is_doubted { *hits } else { 0 };
-                (symbols.samples).insert((boot.number, sample), (address, callers));
+                (symbols.samples).insert((boot.place, sample), (address, callers));
                 all += hits;
                 strays += if elf.has_code_at(address) { 0 } else { *hits };
             }
