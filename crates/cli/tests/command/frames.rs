@@ -187,20 +187,6 @@ fn frames_without_cycles_are_ranked_by_time_or_set_aside() {
 }
 
 #[test]
-fn cycles_that_fall_short_of_the_time_are_pointed_out() {
-    let log = |ticks: u64, total: &str| {
-        let frame = format!("frame of=2 number=0 before=0 start=0 ticks={ticks} total={total},~8");
-        table(" tick-hz=100", &[&format!("{frame} raw=650 regions=0")])
-    };
-    frames(&log(100, "600"), "")
-        .shows("cycles are only 65% of the elapsed time in 1 frame: the core slept");
-    // Neither the probes' cycles nor those that a mark owns up to are missing.
-    for log in [log(66, "100"), log(100, "600~128")] {
-        assert_eq!(found(&log, "")["histories"][0]["caveats"], json!([]));
-    }
-}
-
-#[test]
 fn a_bad_record_loses_its_frame_and_no_more() {
     for (record, fault) in [
         ("frame-costs of=2 frame=0 at=1:1", "no list of costs"),

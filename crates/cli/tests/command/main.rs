@@ -21,12 +21,14 @@ mod sampled_diff;
 mod set_up;
 mod stacks;
 mod stored;
+mod sums;
 mod symbols;
 mod terminals;
 mod threads;
 mod time;
 mod trace;
 mod trees;
+mod undercounts;
 mod wide;
 
 use std::fs::{self, File};

@@ -61,7 +61,8 @@ const STORED: [(&str, &[Figure]); 3] = [
         ("trace -o -", r#""B","name":"physics","pid":3,"tid":1,"ts":54.285"#),
         ("trace -o -", r#""E","name":"physics","pid":3,"tid":1,"ts":168.57"#),
         ("diff log", "40,000 40,000 0 0 cycles update"),
-        ("diff log", "15 figures compared"),
+        ("diff log", "23 figures compared"),
+        ("report", "profile \"level 2\", summed from 7 frames ! 2 frames not kept"),
     ]),
 ];
 

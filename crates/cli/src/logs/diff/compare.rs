@@ -8,7 +8,7 @@ use itertools::Itertools;
 use tickmark::Marks;
 
 use super::Args;
-use crate::logs::model::{Boot, Cell, Kind, Path, Row, Table, present};
+use crate::logs::model::{Boot, Cell, Kind, Path, Row, Table, UNDERCOUNTED, present};
 use crate::logs::text::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -159,12 +159,12 @@ impl<'b> Section<'b> {
                     Some(Side { row, cell, divisor })
                 });
                 let has_row = rows.map(|row| row.is_some());
-                let Some(verdict) = judge(sides, has_row, runs, args.fail_above) else {
+                let Some(verdict) = judge(sides, has_row, runs, args) else {
                     continue;
                 };
                 // A self cost is still sound if it was only a child that was preempted.
                 let own = sides.map(|side| side.map(Side::as_own));
-                let own_verdict = judge(own, has_row, runs, args.fail_above);
+                let own_verdict = judge(own, has_row, runs, args);
                 changes.push(Change {
                     event,
                     path: either.path,
@@ -199,12 +199,15 @@ struct Run<'b> {
 impl Run<'_> {
     /// Why a figure that this run lacks may have been there all the same.
     fn doubt_absence(self, has_row: bool) -> Option<&'static str> {
-        let drops = self.table.map(Table::drops).unwrap_or_default();
-        let is_dropped = !has_row && (drops.table_full > 0 || drops.too_deep > 0);
+        let is_dropped = !has_row && self.table.is_some_and(Table::may_lack_regions);
         present([
             (
                 !self.boot.is_whole(),
                 "absent from a log that is incomplete",
+            ),
+            (
+                self.table.is_some_and(Table::lacks_frames),
+                "absent from a sum that lacks frames",
             ),
             (is_dropped, "absent from a profile that dropped calls"),
         ])
@@ -219,6 +222,10 @@ impl Run<'_> {
         present([
             (self.boot.is_outdated, "it is not from the last run"),
             (side.row.is_adrift, "its region's record is lost"),
+            (
+                table.later_frames > 0,
+                "the run went on after its last snapshot",
+            ),
             (table.is_stale, "a later snapshot is incomplete"),
             (is_mispaired, "a table with the same label may be lost"),
             (side.divisor == 0, "one run has no frames"),
@@ -233,16 +240,28 @@ fn judge(
     sides: [Option<Side<'_>>; 2],
     has_row: [bool; 2],
     runs: [Run<'_>; 2],
-    limit: Option<f64>,
+    args: &Args,
 ) -> Option<Verdict> {
     let any = |test: fn(&Cell) -> bool| sides.iter().flatten().any(|side| test(side.cell));
     let is_ambiguous = runs.iter().any(|run| run.boot.is_ambiguous);
-    let has_unknown_mark = any(|cell| !cell.unknown_marks.is_empty());
+    let has_unknown_mark = any(|cell| {
+        cell.unknown_marks
+            .iter()
+            .any(|mark| mark.raw() != UNDERCOUNTED)
+    });
+    // A core that mostly sleeps looks the same, and its owner still needs the changes.
+    let is_undercounted = args.is_strict()
+        && any(|cell| {
+            cell.unknown_marks
+                .iter()
+                .any(|mark| mark.raw() == UNDERCOUNTED)
+        });
     let mut faults = present([
         (is_ambiguous, "records of different runs are mixed"),
         (any(Cell::is_lost), "its record is lost"),
         (any(Cell::is_disturbed), "other code disturbed the counter"),
         (any(Cell::is_preempted), "another thread ran within it"),
+        (is_undercounted, "its counter may have missed events"),
         (has_unknown_mark, "it has an unknown mark"),
     ]);
     let fault = faults.next();
@@ -264,7 +283,7 @@ fn judge(
     let Some(percent) = rise(sides, Cell::value) else {
         return Some(Verdict::Unknown("only one run counted it"));
     };
-    let is_over = limit.is_some_and(|limit| percent > limit);
+    let is_over = args.fail_above.is_some_and(|limit| percent > limit);
     let is_wrapped = |side: Side<'_>| side.cell.marks().contains(Marks::POSSIBLY_WRAPPED);
     // A wrap only hides events, so a new count that is over the limit is over it either way.
     Some(match (is_wrapped(old), is_wrapped(new), is_over) {

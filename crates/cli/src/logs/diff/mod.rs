@@ -14,7 +14,7 @@ use anyhow::{Result, bail, ensure};
 
 use self::compare::{Change, Section, Verdict};
 use super::files::{DASH, check_output};
-use super::model::Boot;
+use super::model::{Boot, Table, present};
 use super::output::tell;
 use super::read::{Boots, Choice, Log};
 use super::text::{counted, grouped, joined, parse_percent};
@@ -38,7 +38,7 @@ pub struct Args {
     /// Compare only these events
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     event: Vec<String>,
-    /// Let figures that cannot be compared pass, and logs that may hide a reset; they are still listed
+    /// Let figures that cannot be compared pass, and logs that may undercount, lack frames or hide a reset; they are still listed
     #[arg(long, requires = "fail_above")]
     allow_incomparable: bool,
     /// The boot of OLD to use: a number from 1, or `last`, the last with results
@@ -58,6 +58,13 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     sampled: samples::Args,
+}
+
+impl Args {
+    /// Whether any doubt keeps the comparison from passing.
+    fn is_strict(&self) -> bool {
+        self.fail_above.is_some() && !self.allow_incomparable
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
@@ -88,12 +95,11 @@ pub enum Outcome {
 impl Outcome {
     /// From the numbers of figures that are over the limit, not comparable, and within it.
     fn of(args: &Args, [over, unknown]: [u64; 2], within: u64, boots: &[&Boot]) -> Self {
-        let is_strict = args.fail_above.is_some() && !args.allow_incomparable;
         let is_ambiguous = boots.iter().any(|boot| boot.is_ambiguous);
-        let is_in_doubt = unknown > 0 || boots.iter().any(|boot| boot.may_hide_reset);
+        let is_in_doubt = unknown > 0 || !doubts(args, boots).is_empty();
         if over > 0 {
             Self::Fail
-        } else if within == 0 || is_ambiguous || (is_strict && is_in_doubt) {
+        } else if within == 0 || is_ambiguous || (args.is_strict() && is_in_doubt) {
             Self::Inconclusive
         } else {
             Self::Pass
@@ -113,10 +119,26 @@ impl Outcome {
     }
 }
 
-/// What a gate's summary adds, since no one figure shows this doubt.
-fn hidden_reset(args: &Args, boots: &[&Boot]) -> Option<String> {
-    let applies = args.fail_above.is_some() && boots.iter().any(|boot| boot.may_hide_reset);
-    applies.then(|| "lost lines may hide a reset".into())
+/// What keeps a gate from passing, whatever the figures are. Its summary ends with these.
+fn doubts(args: &Args, boots: &[&Boot]) -> Vec<String> {
+    let any =
+        |test: fn(&Boot) -> bool| args.fail_above.is_some() && boots.iter().copied().any(test);
+    let lacks_frames = |boot: &Boot| boot.tables.iter().any(Table::lacks_frames);
+    let doubts = present([
+        (
+            any(Boot::may_undercount),
+            "the counters may have missed events",
+        ),
+        (
+            any(lacks_frames) && !args.sampled.samples,
+            "frames are missing from a sum",
+        ),
+        (
+            any(|boot| boot.may_hide_reset),
+            "lost lines may hide a reset",
+        ),
+    ]);
+    doubts.map(String::from).collect()
 }
 
 struct Comparison<'b> {
@@ -180,7 +202,7 @@ impl<'b> Comparison<'b> {
         ];
         let others = others.into_iter().filter(|(figures, _)| *figures > 0);
         parts.extend(others.map(|(figures, state)| format!("{} {state}", grouped(figures))));
-        parts.extend(hidden_reset(self.args, self.boots.as_flattened()));
+        parts.extend(doubts(self.args, self.boots.as_flattened()));
         self.outcome().heads(limit, &joined(parts, ", "))
     }
 }

@@ -47,6 +47,14 @@ fn clock_change([old, new]: [Option<u64>; 2]) -> Option<String> {
 impl Section<'_> {
     fn caveats(&self) -> Vec<String> {
         let mut caveats = by_side(self.tables.map(|it| it.map_or(vec![], Table::caveats)));
+        let are_summed = self
+            .tables
+            .map(|table| table.map(|table| table.summed.is_some()));
+        if let [Some(old), Some(new)] = are_summed
+            && old != new
+        {
+            caveats.push(format!("{}: summed from frames", SIDES[usize::from(new)]));
+        }
         if self.boots.iter().any(|boot| boot.clock_hz.is_none()) {
             caveats.extend(clock_change(self.tables.map(|table| table?.clock_hz)));
         }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{Outcome, clones, hidden_reset};
-use crate::logs::model::{Boot, Kind, Sampling, Source, present};
+use super::{Outcome, clones, doubts};
+use crate::logs::model::{Boot, Sampling, Source, present};
 use crate::logs::symbols::{self, Program, Symbols, parse_offset};
 use crate::logs::text::{Text, counted, grouped, joined, percent, sum};
 
@@ -181,7 +181,7 @@ impl<'b> Comparison<'b> {
         parts.extend(limit.map(|it| format!("{} up by more than {it}%", grouped(over))));
         let others = self.count(Verdict::Incomparable);
         parts.extend((others > 0).then(|| format!("{} not comparable", grouped(others))));
-        parts.extend(hidden_reset(self.args, &self.boots()));
+        parts.extend(doubts(self.args, &self.boots()));
         self.outcome().heads(limit, &joined(parts, ", "))
     }
 }
@@ -225,7 +225,11 @@ impl<'b> Section<'b> {
             let fault = weights[side]
                 .err()
                 .map(|it| format!("not comparable: {it}"));
-            let all = boots[side].caveats().into_iter().chain(losses);
+            let paces = boots[side]
+                .histories
+                .iter()
+                .filter_map(|history| history.pace.caveat());
+            let all = boots[side].caveats().into_iter().chain(paces).chain(losses);
             all.chain(fault).collect()
         }));
         let section = Self {
@@ -260,13 +264,13 @@ impl<'b> Section<'b> {
     }
 }
 
-/// The frames of a boot's only profile.
+/// The frames of a boot's only profile. Sums serve if the device wrote none, and they lack no frame.
 fn frames(boot: &Boot) -> Option<u64> {
-    let frames = boot.tables.iter().filter_map(|table| match table.kind {
-        Kind::Profile { frames, .. } => Some(frames),
-        _ => None,
-    });
-    frames.exactly_one().ok().filter(|it| *it > 0)
+    let profiles = boot.tables.iter().filter(|table| table.is_profile());
+    let profiles = profiles.min_set_by_key(|table| table.summed.is_some());
+    let only = profiles.into_iter().exactly_one().ok()?;
+    only.frames()
+        .filter(|frames| *frames > 0 && !only.lacks_frames())
 }
 
 /// The events or the seconds that one sample stands for, or why these cannot be compared.

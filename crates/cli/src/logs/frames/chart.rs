@@ -126,7 +126,7 @@ impl<'f> Panel<'f> {
             about += &format!(". Each bar is the costliest of {} in a row", grouped(each));
         }
         let marks = track.series(Measure::Event(event)).notes();
-        let caveats = chain!(track.boot.caveats(), track.caveats(), marks);
+        let caveats = chain!(track.boot.caveats(), track.history.caveats(), marks);
         let caveats = caveats.map(|caveat| format!("! {caveat}"));
         let lines = chain!([title, about], track.set_up_note(), caveats).collect();
         Ok(Self {

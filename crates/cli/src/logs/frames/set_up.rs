@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::logs::model::{Frame, History};
+use crate::logs::model::{Frame, History, Span};
 use crate::logs::output::merged;
 use crate::logs::text::joined;
 
@@ -110,7 +110,8 @@ fn median(values: &mut [u64]) -> u64 {
 
 /// Regions have no times, so this takes an event that accounts for the whole of the frame's.
 fn time_without(history: &History, frame: &Frame, costs: &[(usize, u64)]) -> Option<(u64, u64)> {
-    let (start, ticks) = frame.time.filter(|_| history.shortfall(frame).is_none())?;
+    let is_short = Span::of(history, frame).is_some_and(|span| history.pace.is_short(span));
+    let (start, ticks) = frame.time.filter(|_| !is_short)?;
     let spent = costs.iter().find_map(|&(event, cost)| {
         let per_tick = match history.unit(event) {
             unit if unit.is_time() => history.seconds_per_tick()? * 1e9,

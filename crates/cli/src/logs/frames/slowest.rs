@@ -8,7 +8,7 @@ use itertools::chain;
 use super::medians::Medians;
 use super::set_up::SetUp;
 use super::survey::{Measure, Track};
-use crate::logs::model::{Amount, Frame, History};
+use crate::logs::model::{Amount, Frame, History, Span};
 use crate::logs::text::{Text, counted};
 
 /// An event has grown with the region if it is over its median by one part in this many.
@@ -80,10 +80,8 @@ impl<'t> Findings<'t> {
                         value,
                         ticks: frame.ticks(),
                         is_over_budget: frame.is_over_budget,
-                        busy: track
-                            .history
-                            .shortfall(&frame)
-                            .map(|(cycles, time)| cycles / time),
+                        busy: Span::of(track.history, &frame)
+                            .and_then(|span| track.history.pace.unusual_share(span)),
                         culprit: culprit(&frame, track, measure, &medians),
                         totals: frame.totals,
                     });
@@ -116,7 +114,7 @@ impl<'t> Findings<'t> {
         let unranked = track.frames - explained - track.series(self.measure).values.len() as u64;
         let frames = counted(unranked, "frame");
         let unranked = (unranked > 0).then(|| format!("{frames} not ranked: no figure for {name}"));
-        chain!(track.caveats(), unranked).collect()
+        chain!(track.history.caveats(), unranked).collect()
     }
 }
 

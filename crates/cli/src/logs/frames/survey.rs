@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use itertools::chain;
 
 use super::set_up::SetUp;
-use crate::logs::model::{Amount, Boot, Frame, History, Unit, present};
+use crate::logs::model::{Amount, Boot, Frame, History, Unit};
 use crate::logs::text::{Text, counted, joined};
 
 /// What frames can be ranked by.
@@ -69,8 +69,6 @@ pub struct Track<'l> {
     time: Series,
     pub over_budget: u64,
     pub untraced: u64,
-    /// The frames whose cycles fall well short of their time, and the sums of both in cycles.
-    short: (u64, f64, f64),
 }
 
 impl<'l> Track<'l> {
@@ -92,7 +90,6 @@ impl<'l> Track<'l> {
             time: Series::default(),
             over_budget: 0,
             untraced: 0,
-            short: (0, 0.0, 0.0),
         };
         each_frame(history, &range, set_up.as_ref(), |frame| {
             track.add(&frame);
@@ -115,10 +112,6 @@ impl<'l> Track<'l> {
                 let key = (total.marks, total.value.is_some());
                 *series.marked.entry(key).or_default() += 1;
             }
-        }
-        if let Some((cycles, elapsed)) = self.history.shortfall(frame) {
-            let (frames, all_cycles, all_elapsed) = self.short;
-            self.short = (frames + 1, all_cycles + cycles, all_elapsed + elapsed);
         }
     }
 
@@ -229,18 +222,6 @@ impl<'l> Track<'l> {
             (Measure::Time, Some(each)) => format!("{:.3} ms", value as f64 * each * 1e3),
             (Measure::Time, None) => counted(value, "tick"),
         }
-    }
-
-    /// The caveats on the table's frames, without the boot's.
-    pub fn caveats(&self) -> Vec<String> {
-        let (frames, cycles, elapsed) = self.short;
-        let short = format!(
-            "cycles are only {:.0}% of the elapsed time in {}: the core slept or ran other \
-             threads, or an emulator undercounts",
-            100.0 * cycles / elapsed,
-            counted(frames, "frame")
-        );
-        chain!(self.history.caveats(), present([(frames > 0, short)])).collect()
     }
 }
 

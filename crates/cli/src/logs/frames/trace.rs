@@ -378,6 +378,6 @@ impl<'t> Timeline<'t> {
                 format!("no time is known: {unit} are shown as nanoseconds"),
             ),
         ]);
-        chain!(track.boot.caveats(), track.caveats(), own)
+        chain!(track.boot.caveats(), track.history.caveats(), own)
     }
 }

@@ -12,7 +12,7 @@ use crate::logs::text::{Text, joined};
 pub struct Cell {
     /// The count, or `None` if its record is lost or an unknown mark took its value away.
     pub count: Option<Count>,
-    /// Marks that the library does not have: a later writer's, or `ambiguous`. The count is not exact.
+    /// Marks that the library does not have: a later writer's, or this command's own. The count is not exact.
     pub unknown_marks: Vec<Text>,
     pub own: Option<u64>,
     pub worst: Option<u64>,
@@ -62,6 +62,13 @@ impl Cell {
         self.unknown_marks.push(mark.into());
         if let Some(own) = &mut self.with_own_marks {
             own.add_unknown_mark(mark);
+        }
+    }
+
+    pub fn add_mark(&mut self, mark: Marks) {
+        self.count = self.count.map(|count| count.marked(mark));
+        if let Some(own) = &mut self.with_own_marks {
+            own.add_mark(mark);
         }
     }
 

@@ -4,20 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
+use itertools::chain;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tickmark::driver::TickRate;
+use tickmark::report::MetricKind;
 use tickmark::{Count, Marks};
 
 use super::spool::Spool;
-use super::{Boot, Cell, Path, Thread, Unit, present};
-use crate::logs::text::{Text, counted};
+use super::{Boot, Cell, Pace, Path, Thread, Unit, present};
+use crate::logs::text::{Text, counted, sum};
 
-/// Cycles fall well short of a frame's time below this share of it.
-const SHORT: f64 = 0.8;
+pub const CLOCK_CHANGED: &str = "the core's clock changed: times use the first one";
 
 /// A count within a frame.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Amount {
     pub value: Option<u64>,
     /// The bits of [`Marks`], and any of a later writer's.
@@ -61,6 +62,8 @@ pub struct Frame {
     /// The places in [`History::regions`] of those that ran, and a self cost for each column of each.
     pub regions: Vec<usize>,
     pub own: Vec<Amount>,
+    /// How many calls of each of those ended.
+    pub region_calls: Vec<u64>,
     /// The region of each traced call, in the order that they ended. For each column of each, the
     /// events before its entry and those within it.
     pub calls: Vec<usize>,
@@ -85,6 +88,11 @@ impl Frame {
 
     pub fn column(&self, event: usize) -> Option<usize> {
         self.events().position(|it| it == event)
+    }
+
+    /// The self cost of the region at this position of [`regions`](Self::regions).
+    pub fn own_at(&self, row: usize, column: usize) -> Option<Amount> {
+        self.own.get(row * self.raw.len() + column).copied()
     }
 
     /// Each region that ran, with its self cost in a column.
@@ -112,6 +120,25 @@ pub struct Losses {
     pub dropped_calls: u64,
 }
 
+impl Losses {
+    pub fn frames(self) -> u64 {
+        sum([self.overwritten, self.frozen, self.bypassed])
+    }
+
+    pub fn caveats(self, lost_in_log: u64) -> impl Iterator<Item = String> {
+        let frames = |frames: u64, fate: &str| (frames > 0, counted(frames, "frame") + fate);
+        let dropped = self.dropped_calls;
+        let calls = counted(dropped, "call") + " dropped: their cost is in the regions around them";
+        present([
+            frames(self.overwritten, " overwritten: the ring was full"),
+            frames(self.frozen, " not kept: the ring was frozen"),
+            frames(self.bypassed, " not kept: not ended through the history"),
+            frames(lost_in_log, " lost in the log"),
+            (dropped > 0, calls),
+        ])
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct History {
     pub label: Text,
@@ -126,6 +153,8 @@ pub struct History {
     pub events: BTreeMap<usize, Text>,
     pub width: usize,
     pub cycles: Option<usize>,
+    /// How to show the events that have a ratio.
+    pub metrics: BTreeMap<usize, (MetricKind, Text)>,
     /// The events that are time.
     pub times: BTreeSet<usize>,
     /// For each event, the bits of the marks that it has in every frame that counted it.
@@ -136,6 +165,7 @@ pub struct History {
     /// The frames that arrived whole, and those that did not.
     pub frames: u64,
     pub lost_in_log: u64,
+    pub pace: Pace,
     /// `None` for a command that only counts frames.
     pub spool: Option<Spool<Frame>>,
 }
@@ -205,40 +235,18 @@ impl History {
         self.clock_hz.filter(|hz| *hz > 0).map(|hz| hz as f64)
     }
 
-    /// The frame's cycles, and its time in cycles, if the first fall well short of the second.
-    pub fn shortfall(&self, frame: &Frame) -> Option<(f64, f64)> {
-        let (event, per_tick) = (self.cycles?, self.cycles_per_tick()?);
-        let cycles = frame.raw[frame.column(event)?] as f64;
-        // These marks say already that cycles are missing.
-        let explained = Marks::DISTURBED | Marks::POSSIBLY_WRAPPED;
-        let is_explained = frame.totals[event].marks & explained.bits() != 0;
-        // A frame may have seen a tick, and lasted far less than one.
-        let (ticks, least) = (frame.ticks()?, frame.ticks()?.saturating_sub(1));
-        (!is_explained && cycles < SHORT * least as f64 * per_tick)
-            .then_some((cycles, ticks as f64 * per_tick))
-    }
-
     pub fn for_each(&self, visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
         let spool = self.spool.as_ref().context("the frames were not kept")?;
         spool.for_each(visit)
     }
 
     pub fn caveats(&self) -> Vec<String> {
-        let frames = |frames: u64, fate: &str| (frames > 0, counted(frames, "frame") + fate);
-        let dropped = self.losses.dropped_calls;
-        let calls = counted(dropped, "call") + " dropped: their cost is in the regions around them";
-        let clock = "the core's clock changed: times use the first one";
-        present([
-            frames(self.losses.overwritten, " overwritten: the ring was full"),
-            frames(self.losses.frozen, " not kept: the ring was frozen"),
-            frames(
-                self.losses.bypassed,
-                " not kept: not ended through the history",
-            ),
-            frames(self.lost_in_log, " lost in the log"),
-            (dropped > 0, calls),
-            (self.has_clock_changed, clock.into()),
-        ])
+        let clock = self.has_clock_changed.then(|| CLOCK_CHANGED.into());
+        chain!(
+            self.losses.caveats(self.lost_in_log),
+            clock,
+            self.pace.caveat()
+        )
         .collect()
     }
 

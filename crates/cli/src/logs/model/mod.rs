@@ -3,6 +3,7 @@
 mod build;
 mod cell;
 mod history;
+mod pace;
 mod path;
 mod regions;
 mod samples;
@@ -10,6 +11,7 @@ mod spool;
 mod stack;
 mod table;
 mod threads;
+mod undercount;
 mod unit;
 
 use std::cell::RefCell;
@@ -21,14 +23,16 @@ use serde_json::{Value, json};
 
 pub use self::build::{Build, Part};
 pub use self::cell::Cell;
-pub use self::history::{Amount, Frame, History, Losses, Region};
+pub use self::history::{Amount, CLOCK_CHANGED, Frame, History, Losses, Region};
+pub use self::pace::{Pace, Span};
 pub use self::path::Path;
 pub use self::regions::Regions;
 pub use self::samples::{Sample, Sampling, Source};
 pub use self::spool::Spool;
 pub use self::stack::{Cut, Stack, Walk};
-pub use self::table::{DEEPEST, Drops, Event, Kind, Probe, Row, STATS, Table};
+pub use self::table::{DEEPEST, Drops, Event, Kind, Probe, Row, STATS, Summed, Table};
 pub use self::threads::{Thread, Threads};
+pub use self::undercount::UNDERCOUNTED;
 pub use self::unit::Unit;
 use super::text::{Text, counted};
 

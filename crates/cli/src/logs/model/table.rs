@@ -50,13 +50,23 @@ pub struct Drops {
     pub foreign: Option<u64>,
 }
 
+/// What a profile that was summed from frames leaves out.
+#[derive(Debug, Default, Serialize)]
+pub struct Summed {
+    /// Not counting a last frame that the end of the log cut off.
+    pub missing_frames: u64,
+    pub dropped_calls: u64,
+    #[serde(skip)]
+    pub caveats: Vec<String>,
+}
+
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Probe {
     pub inside: u64,
     pub whole: u64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Event {
     pub is_cycles: bool,
     pub unit: Unit,
@@ -86,6 +96,10 @@ impl Row {
 
     pub fn cell(&self, event: &Text) -> &Cell {
         self.cells.get(event).unwrap_or(Cell::LOST)
+    }
+
+    pub(super) fn cell_mut(&mut self, event: &Text) -> Option<&mut Cell> {
+        self.cells.get_mut(event)
     }
 
     /// The event's metric, and the cell that it is divided by.
@@ -122,6 +136,12 @@ pub struct Table {
     pub clock_hz: Option<u64>,
     /// Whether an earlier snapshot of this profile was written under another clock.
     pub has_clock_changed: bool,
+    /// Present if the profile was summed from frames.
+    pub summed: Option<Summed>,
+    /// The frames that came after this snapshot, in a run that was cut short.
+    pub later_frames: u64,
+    /// The signs that its counters missed events.
+    pub undercounts: Vec<String>,
 }
 
 impl Table {
@@ -228,18 +248,24 @@ impl Table {
 
     /// Whether each region's self cost and children cover its total. If not, a child is missing.
     fn adds_up(&self, event: &Text) -> bool {
-        let mut children: HashMap<u64, u64> = HashMap::new();
-        for row in self.rows.values() {
-            if let Some((parent, value)) = row.parent.zip(row.cell(event).value()) {
-                let total = children.entry(parent).or_default();
-                *total = total.saturating_add(value);
-            }
-        }
+        let children = self.children_sums(|row| row.cell(event).value());
         self.rows.iter().all(|(id, row)| {
             let (cell, children) = (row.cell(event), *children.get(id).unwrap_or(&0));
             cell.own
                 .is_none_or(|own| Some(sum([own, children])) >= cell.value())
         })
+    }
+
+    /// For each region that has children, the sum of this figure of theirs.
+    pub(super) fn children_sums(&self, figure: impl Fn(&Row) -> Option<u64>) -> HashMap<u64, u64> {
+        let mut sums: HashMap<u64, u64> = HashMap::new();
+        for row in self.rows.values() {
+            if let Some((parent, value)) = row.parent.zip(figure(row)) {
+                let total = sums.entry(parent).or_default();
+                *total = total.saturating_add(value);
+            }
+        }
+        sums
     }
 
     /// Whether any self cost has marks apart from its total's.
@@ -250,6 +276,26 @@ impl Table {
 
     pub fn is_profile(&self) -> bool {
         matches!(self.kind, Kind::Profile { .. })
+    }
+
+    pub fn frames(&self) -> Option<u64> {
+        match self.kind {
+            Kind::Profile { frames, .. } => Some(frames),
+            _ => None,
+        }
+    }
+
+    /// Whether it was summed from frames, of which some are missing.
+    pub fn lacks_frames(&self) -> bool {
+        (self.summed.as_ref()).is_some_and(|summed| summed.missing_frames > 0)
+    }
+
+    /// Whether some regions may have had no row.
+    pub fn may_lack_regions(&self) -> bool {
+        let (drops, summed) = (self.drops(), self.summed.as_ref());
+        drops.table_full > 0
+            || drops.too_deep > 0
+            || summed.is_some_and(|summed| summed.dropped_calls > 0)
     }
 
     pub fn drops(&self) -> Drops {
@@ -294,7 +340,13 @@ impl Table {
             (!self.is_whole(), "incomplete: records are missing".into()),
             (self.is_stale, stale.into()),
             (self.has_clock_changed, clock.into()),
+            (
+                self.later_frames > 0,
+                counted(self.later_frames, "later frame") + " not included",
+            ),
         ])
+        .chain(self.summed.iter().flat_map(|summed| summed.caveats.clone()))
+        .chain(self.undercounts.clone())
         .collect()
     }
 }

@@ -180,21 +180,26 @@ impl Builder {
             self.keep_best(snapshots);
         }
         let mut boot = self.boot;
+        let summing;
+        (boot.histories, summing) = self.histories.finish(self.first_clock_hz);
+        for history in &boot.histories {
+            boot.regions.learn_frames(history);
+        }
+        for table in self.tables.values() {
+            boot.regions.learn_profile(table);
+        }
+        summing.finish(&boot.histories, &mut self.tables, boot.has_ended);
         for mut table in self.tables.into_values() {
             // A program may give its only clock after its tables.
             table.clock_hz = table.clock_hz.or(self.first_clock_hz);
             table.thread_title = table.thread.map(|thread| boot.threads.title(thread));
-            boot.regions.learn_profile(&table);
             boot.tables.push(table);
         }
         if !boot.tables.is_empty() {
             let mut clocks = boot.tables.iter().map(|table| table.clock_hz);
             boot.clock_hz = clocks.all_equal_value().ok().flatten();
         }
-        boot.histories = self.histories.finish(self.first_clock_hz);
-        for history in &boot.histories {
-            boot.regions.learn_frames(history);
-        }
+        boot.mark_undercounts();
         boot.samplings = self.streams.samplings;
         boot
     }

@@ -70,7 +70,7 @@ pub fn fill(table: &mut Table, record: &Record<'_>) -> Result<()> {
     }
 }
 
-fn event(record: &Record<'_>) -> Result<Event> {
+pub fn event(record: &Record<'_>) -> Result<Event> {
     let metric = record.optional("metric")?;
     let mut kinds = MetricKind::ALL.iter().copied();
     Ok(Event {

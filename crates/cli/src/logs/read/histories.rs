@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use tickmark::Preset;
 use tickmark::driver::TickRate;
 
+use super::fields;
 use super::record::Record;
+use super::summing::{Link, Summing};
 use crate::logs::model::{
-    Amount, Boot, Clash, DEEPEST, Frame, History, Losses, Path, Region, Spool, Unit,
+    Amount, Boot, Clash, DEEPEST, Frame, History, Losses, Path, Region, Span, Spool,
 };
 
 /// The most events in a table, which is four times what a profiler takes.
@@ -21,11 +22,13 @@ pub struct Histories {
     pub keeps_frames: bool,
     /// The tables, keyed by the sequence numbers of their opening records.
     open: BTreeMap<u64, Assembly>,
+    summing: Summing,
 }
 
 #[derive(Default)]
 struct Assembly {
     history: History,
+    link: Link,
     /// The frame whose records are arriving.
     pending: Option<Pending>,
     /// The highest number of a frame that any record has named.
@@ -34,15 +37,22 @@ struct Assembly {
     written: u64,
     /// Frames since the last `frame` record whose own is lost.
     strays: u64,
+    /// Whether the records that are arriving are a second copy of the pending frame's.
+    is_repeating: bool,
+    /// The copies that `written` includes.
+    repeats: u64,
 }
 
 struct Pending {
     frame: Frame,
+    /// The sequence number of its `frame` record.
+    sequence: u64,
     /// How many regions and calls it should have.
     regions: u64,
     calls: u64,
-    /// The regions by id, each with where its costs start in `own`, which is in order of arrival.
-    starts: BTreeMap<u64, usize>,
+    /// The regions by id, each with its calls and where its costs start in `own`, which is in order
+    /// of arrival.
+    starts: BTreeMap<u64, (u64, usize)>,
     own: Vec<Amount>,
 }
 
@@ -64,6 +74,7 @@ impl Histories {
             ..History::default()
         };
         let assembly = Assembly {
+            link: self.summing.open(&history, self.open.len()),
             history,
             ..Assembly::default()
         };
@@ -91,27 +102,30 @@ impl Histories {
                     dropped_calls: record.number("dropped-calls")?,
                 };
             }
-            "frame" => table.begin_frame(record)?,
-            _ => table.add_items(record)?,
+            "frame" => table.begin_frame(record, &mut self.summing)?,
+            _ => table.add_items(record, &mut self.summing)?,
         }
         Ok(None)
     }
 
     /// A program may give its only clock after its tables.
-    pub fn finish(self, first_clock_hz: Option<u64>) -> Vec<History> {
+    pub fn finish(mut self, first_clock_hz: Option<u64>) -> (Vec<History>, Summing) {
         let finish = |mut table: Assembly| {
-            table.end_frame();
+            table.end_frame(&mut self.summing);
             let mut history = table.history;
-            history.lost_in_log = table.written.saturating_add(table.strays) - history.frames;
+            history.lost_in_log =
+                table.written.saturating_add(table.strays) - history.frames - table.repeats;
             history.clock_hz = history.clock_hz.or(first_clock_hz);
+            history.pace.per_tick = history.cycles_per_tick();
             history
         };
-        self.open.into_values().map(finish).collect()
+        let histories = self.open.into_values().map(finish).collect();
+        (histories, self.summing)
     }
 }
 
 impl Assembly {
-    fn begin_frame(&mut self, record: &Record<'_>) -> Result<()> {
+    fn begin_frame(&mut self, record: &Record<'_>, summing: &mut Summing) -> Result<()> {
         let (number, before) = (record.number("number")?, record.number("before")?);
         let totals: Option<Vec<_>> = record.list("total")?.map(amount).collect();
         let raw: Result<Vec<_>, _> = record.list("raw")?.map(str::parse).collect();
@@ -131,30 +145,46 @@ impl Assembly {
         ensure!(is_matched, "`raw` does not match `total`");
         let pending = Pending {
             frame,
+            sequence: record.sequence,
             regions: record.number("regions")?,
             calls: record.optional_number("calls")?.unwrap_or(0),
             starts: BTreeMap::new(),
             own: Vec::new(),
         };
+        if let Some(earlier) = self
+            .pending
+            .as_ref()
+            .filter(|earlier| earlier.is_like(&pending))
+        {
+            // A writer that is unsure of a frame's arrival may send it again.
+            let is_whole = earlier.starts.len() as u64 == earlier.regions;
+            self.is_repeating = is_whole;
+            self.repeats += u64::from(before >= self.written);
+            self.written = self.written.max(before.saturating_add(1));
+            if !is_whole {
+                self.pending = Some(pending);
+            }
+            return Ok(());
+        }
         let follows = Some(number) > self.latest && before >= self.written;
         ensure!(follows, Clash("its frame does not follow the last"));
         let written = before.checked_add(1).context("`before` is too large")?;
-        self.end_frame();
+        self.end_frame(summing);
         self.history.width = self.history.width.max(width);
         (self.latest, self.written, self.strays) = (Some(number), written, 0);
-        self.pending = Some(pending);
+        (self.pending, self.is_repeating) = (Some(pending), false);
         Ok(())
     }
 
     /// Adds a `frame-costs` or `frame-calls` record.
-    fn add_items(&mut self, record: &Record<'_>) -> Result<()> {
+    fn add_items(&mut self, record: &Record<'_>, summing: &mut Summing) -> Result<()> {
         let number = record.number("frame")?;
         ensure!(Some(number) >= self.latest, Clash("its frame is over"));
         if Some(number) > self.latest {
-            self.end_frame();
+            self.end_frame(summing);
             (self.latest, self.strays) = (Some(number), self.strays + 1);
         }
-        let Some(pending) = &mut self.pending else {
+        let Some(pending) = self.pending.as_mut().filter(|_| !self.is_repeating) else {
             return Ok(());
         };
         let outcome = record.list("at").and_then(|mut items| {
@@ -167,7 +197,7 @@ impl Assembly {
         outcome.inspect_err(|_| self.pending = None)
     }
 
-    fn end_frame(&mut self) {
+    fn end_frame(&mut self, summing: &mut Summing) {
         let Some(mut pending) = self.pending.take() else {
             return;
         };
@@ -182,6 +212,10 @@ impl Assembly {
             let usual = self.history.usual_marks.entry(event).or_insert(u16::MAX);
             *usual &= frame.totals[event].marks;
         }
+        if let Some(span) = Span::of(&self.history, frame) {
+            self.history.pace.add(frame.number, span);
+        }
+        summing.add(&mut self.link, &self.history, pending.sequence, frame);
         if let Some(spool) = &mut self.history.spool {
             spool.push(frame);
         }
@@ -189,12 +223,19 @@ impl Assembly {
 }
 
 impl Pending {
+    /// Whether both have the same `frame` record.
+    fn is_like(&self, other: &Self) -> bool {
+        let (a, b) = (&self.frame, &other.frame);
+        (a.number, a.time, &a.totals, &a.raw, self.regions)
+            == (b.number, b.time, &b.totals, &b.raw, other.regions)
+    }
+
     fn add_cost(&mut self, history: &mut History, item: &str) -> Result<()> {
         let (start, bad) = (self.own.len(), "`at` is no list of costs");
         let mut parts = item.split(':');
         let mut number = || parts.next()?.parse::<u64>().ok();
-        let (id, _calls) = number().zip(number()).context(bad)?;
-        let is_new = self.starts.insert(id, start).is_none();
+        let (id, calls) = number().zip(number()).context(bad)?;
+        let is_new = self.starts.insert(id, (calls, start)).is_none();
         ensure!(is_new, Clash("its region is a repeat"));
         for part in parts {
             self.own.push(amount(part).context(bad)?);
@@ -209,7 +250,8 @@ impl Pending {
     /// Gives the frame its costs by id, so that no output depends on the order that they came in.
     fn settle_costs(&mut self, history: &mut History) {
         let frame = &mut self.frame;
-        for (id, start) in &self.starts {
+        for (id, (calls, start)) in &self.starts {
+            frame.region_calls.push(*calls);
             frame.regions.push(place_of(history, *id));
             frame.own.extend(&self.own[*start..][..frame.raw.len()]);
         }
@@ -265,16 +307,18 @@ fn place_of(history: &mut History, id: u64) -> usize {
 
 fn describe_event(history: &mut History, record: &Record<'_>) -> Result<()> {
     let index = usize::try_from(record.number("index")?).unwrap_or(usize::MAX);
-    let (name, preset) = (record.text("name")?, record.optional("preset")?);
-    let unit = Unit::named(record.optional("unit")?);
+    let (name, event) = (record.text("name")?, fields::event(record)?);
     ensure!(index < MOST_EVENTS, "`index` is {MOST_EVENTS} or more");
     let is_new = !history.events.contains_key(&index);
     ensure!(is_new, Clash("its event is a repeat"));
     history.events.insert(index, name);
-    if preset == Some(Preset::Cycles.name()) {
+    if event.is_cycles {
         history.cycles.get_or_insert(index);
     }
-    if unit.is_time() {
+    history
+        .metrics
+        .extend(event.metric.map(|metric| (index, metric)));
+    if event.unit.is_time() {
         history.times.insert(index);
     }
     Ok(())

@@ -14,6 +14,8 @@ mod reader;
 mod record;
 mod sampled;
 mod streams;
+mod summing;
+mod sums;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};

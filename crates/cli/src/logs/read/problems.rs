@@ -54,7 +54,7 @@ impl fmt::Display for Problem {
                 f,
                 "skipped this and all other records of the table that the lost record {table} opened"
             ),
-            Self::Repeated => write!(f, "skipped a copy of the record before"),
+            Self::Repeated => write!(f, "skipped a copy of an earlier record"),
             Self::LongLine => write!(f, "skipped a line of over {} MiB", LONGEST_LINE >> 20),
             Self::Interleaved(boot) => write!(
                 f,

@@ -1,6 +1,6 @@
 //! Sorts records into boots by origin and sequence number, and notices what is missing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::io::BufRead;
 
 use anyhow::{Result, bail};
@@ -21,6 +21,9 @@ use crate::logs::text::counted;
 const MODELLED: &str = "modelled: run in ";
 const IF_COMPRESSED: &str = "If it is compressed, pipe it in: `zcat FILE | tickmark report -`";
 
+/// How many records back a copy of a frame or of samples is recognised.
+const REMEMBERED: usize = 4096;
+
 /// The records of one origin. They make one boot at a time.
 #[derive(Default)]
 struct Track {
@@ -29,6 +32,8 @@ struct Track {
     boot: u64,
     next_sequence: u64,
     last_record: String,
+    /// The sequence numbers and checksums of the boot's latest frames and samples.
+    streamed: VecDeque<(u64, u32)>,
     /// [`Reader::skipped`] as it was at the last record.
     skipped: u64,
     /// The sum of the boot's checksums, unless a record is missing.
@@ -42,6 +47,7 @@ impl Track {
     /// Ends the current boot. If it broke off, `lost` more records were its own.
     fn close(&mut self, lost: u64) -> Option<Boot> {
         let next_sequence = std::mem::take(&mut self.next_sequence);
+        self.streamed.clear();
         let mut builder = self.current.take()?;
         if !builder.boot.has_ended {
             builder.lose(lost);
@@ -133,6 +139,13 @@ impl<'c> Reader<'c> {
             ));
             return Ok(());
         }
+        // A link that sends a stretch again must not pass for a reset.
+        if sequence < track.next_sequence
+            && track.streamed.binary_search(&(sequence, checksum)).is_ok()
+        {
+            report(Some(Problem::Repeated));
+            return Ok(());
+        }
         text.clone_into(&mut track.last_record);
         let skipped = self.skipped - track.skipped;
         (track.skipped, self.skipped_earlier) = (self.skipped, self.skipped);
@@ -171,6 +184,15 @@ impl<'c> Reader<'c> {
             }
         }
         report(builder.add(&record));
+        if matches!(
+            record.kind,
+            "frame" | "frame-costs" | "frame-calls" | "frame-region" | "frame-losses" | "samples"
+        ) {
+            if track.streamed.len() == REMEMBERED {
+                track.streamed.pop_front();
+            }
+            track.streamed.push_back((sequence, checksum));
+        }
 
         let sum = track.sum.filter(|_| gap == 0);
         track.sum = sum.map(|sum| sum.wrapping_add(checksum));

@@ -36,7 +36,7 @@ fn report<'r>(Report { boot, samplings }: &'r Report<'_>) -> Object<'r> {
 }
 
 fn table(table: &Table, boot_hz: Option<u64>) -> Object<'_> {
-    let is_complete = table.is_whole() && !table.is_ambiguous;
+    let is_complete = table.is_whole() && !table.is_ambiguous && !table.lacks_frames();
     let mut head =
         json!({"label": table.label, "complete": is_complete, "caveats": table.caveats()});
     if let Some(thread) = table.thread {
@@ -61,8 +61,12 @@ fn table(table: &Table, boot_hz: Option<u64>) -> Object<'_> {
         Object::from(json!({"id": id, "path": row.path, "calls": row.calls}))
             .list("events", figures(table, row))
     });
+    let sizes = match &table.summed {
+        Some(summed) => json!({"frames": frames, "drops": null, "summed": summed}),
+        None => json!({"frames": frames, "drops": drops}),
+    };
     Object::from(head)
-        .and(json!({"frames": frames, "drops": drops}))
+        .and(sizes)
         .list("probes", probes)
         .list("regions", regions)
 }
@@ -79,9 +83,9 @@ pub fn figures<'t>(table: &'t Table, row: &'t Row) -> impl Iterator<Item = Value
             "marks": cell.mark_names(),
             "coverage": cell.count.and_then(coverage),
         });
-        if let Some(worst) = cell.value().and(cell.own).and(cell.worst) {
+        if cell.value().and(cell.own).is_some() {
             figures["self"] = cell.own_value().into();
-            figures["worst"] = worst.into();
+            figures["worst"] = cell.worst.into();
         }
         if let Some(own) = &cell.with_own_marks {
             figures["self_marks"] = json!(own.mark_names());

@@ -33,6 +33,9 @@ fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()
     let (size, figures): (_, &[&str]) = match table.kind {
         Kind::Counts => (String::new(), &["count"]),
         Kind::Benchmark { repeats } => (format!(", {}", counted(repeats, "repeat")), &STATS),
+        Kind::Profile { frames, .. } if table.summed.is_some() => {
+            (format!(", summed from {}", counted(frames, "frame")), &[])
+        }
         Kind::Profile { frames, .. } => (format!(", {}", counted(frames, "frame")), &[]),
     };
     let clock = at(table.clock_hz.filter(|_| boot.clock_hz.is_none()));
