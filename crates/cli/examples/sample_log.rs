@@ -1,7 +1,10 @@
 //! Writes a large made-up log, to time the commands that read it.
 //!
-//! `cargo run --release -p tickmark-cli --example sample_log -- SIZE [samples|tables|deep|wide]`
+//! `cargo run --release -p tickmark-cli --example sample_log -- SIZE [SHAPE]`
+//!
+//! The shape `program` is no log, but ARM assembly for the functions in `stacks` and `copies`.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{self, Write};
 
 use anyhow::{Context, Result, bail};
@@ -11,6 +14,9 @@ const ADDRESSES: u64 = 20_000;
 const FIRST_ADDRESS: u64 = 0x4000_0000;
 const REGIONS: u64 = 8;
 const SAMPLES_PER_RECORD: usize = 16;
+/// The functions in stacks, each of four instructions.
+const FUNCTIONS: u64 = 2_000;
+const FIRST_FUNCTION: u64 = 0x8000;
 
 struct Records {
     out: io::BufWriter<io::Stdout>,
@@ -19,7 +25,12 @@ struct Records {
 
 fn main() -> Result<()> {
     let size = std::env::args().nth(1).and_then(|it| it.parse().ok());
-    let size = size.context("give the size, then samples, tables, deep or wide")?;
+    let size = size.context(
+        "give the size, then samples, tables, deep, wide, frames, stacks, copies or program",
+    )?;
+    if std::env::args().nth(2).as_deref() == Some("program") {
+        return program(size);
+    }
     let out = io::BufWriter::new(io::stdout());
     let mut log = Records { out, written: 0 };
     log.add("begin core=cortex_a7 arch=arm".into())?;
@@ -31,13 +42,82 @@ fn main() -> Result<()> {
             log.profile(size, 1, |id| id - 1)?;
             log.samples(size, size)?;
         }
+        Some("frames") => log.frames(size)?,
+        Some("stacks") => log.stacks(size, size, 28, 0)?,
+        Some("copies") => log.stacks(size, 50, 10, 100)?,
         Some(other) => bail!("there is no shape `{other}`"),
     }
     log.add("end".into())?;
     Ok(log.out.flush()?)
 }
 
+fn program(functions: u64) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout());
+    writeln!(out, ".cfi_sections .debug_frame; .global _start; _start:")?;
+    for number in 0..functions {
+        writeln!(
+            out,
+            ".type function_{number}, %function; function_{number}: .cfi_startproc; push {{lr}}; \
+             .cfi_def_cfa_offset 4; .cfi_offset lr, -4; bl function_0; nop; pop {{pc}}; \
+             .cfi_endproc; .size function_{number}, 16"
+        )?;
+    }
+    Ok(out.flush()?)
+}
+
+/// A number that looks random, and is the same each time.
+fn scrambled(seed: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(seed)
+}
+
 impl Records {
+    /// Copied stacks, of so many chains of callers, with so many words of other data above them.
+    fn stacks(&mut self, samples: u64, chains: u64, depth: u64, data: u64) -> Result<()> {
+        let of = self.add("sampling hz=997".into())?;
+        for before in 0..samples {
+            let function = |level: u64| scrambled((before % chains, level)) % FUNCTIONS;
+            let after_call = |level| FIRST_FUNCTION + 16 * function(level) + 8;
+            let data = (0..data).map(|word| scrambled((before, word)) >> 32);
+            let words = (1..=depth).map(after_call).chain([0]).chain(data);
+            let words = String::from_iter(words.map(|word| format!(":{word:x}")));
+            let at = after_call(0);
+            self.add(format!(
+                "samples of={of} before={before} lost=0 at={at:x} stacks=cw:0:7000:0{words}"
+            ))?;
+        }
+        Ok(())
+    }
+
+    /// Frames of 50 regions and three events.
+    fn frames(&mut self, frames: u64) -> Result<()> {
+        let of = self.add("frames label=game".into())?;
+        for (index, name) in ["cycles", "instructions", "branches"].iter().enumerate() {
+            self.add(format!("frame-event of={of} index={index} name={name}"))?;
+        }
+        for id in 1..50 {
+            self.add(format!(
+                "frame-region of={of} id={id} parent={} name=r{id}",
+                id / 4
+            ))?;
+        }
+        for frame in 0..frames {
+            let costs = Vec::from_iter((0..50).map(|id| 1000 + scrambled((frame, id)) % 9000));
+            let all: u64 = costs.iter().sum();
+            self.add(format!(
+                "frame of={of} number={frame} before={frame} total={all},{all},{all} \
+                 raw={all},{all},{all} regions=50"
+            ))?;
+            let item = |(id, cost)| format!("{id}:1:{cost}:{cost}:{cost}");
+            for items in Vec::from_iter(costs.iter().enumerate().map(item)).chunks(4) {
+                self.add(format!(
+                    "frame-costs of={of} frame={frame} at={}",
+                    items.join(",")
+                ))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Gives the record's sequence number.
     fn add(&mut self, record: String) -> Result<u64> {
         let text = format!("{MARKER}{VERSION} {} {record} ", self.written);

@@ -11,8 +11,9 @@ use inferno::flamegraph::{self, Options, TextTruncateDirection};
 
 use super::Input;
 use super::files::{self, is_dash};
+use super::folded::Role;
 use super::model::Boot;
-use super::stacks::{self, Role, Stacks};
+use super::stacks::{self, Stacks};
 use super::text::{Text, joined, parse_percent};
 
 #[derive(Debug, clap::Args)]
@@ -61,7 +62,8 @@ fn colour_code(role: Role) -> &'static str {
 }
 
 fn draw(stacks: &Stacks, boots: &[&Boot], args: &Args) -> Result<Vec<u8>> {
-    stacks
+    let total = stacks
+        .folded
         .total()
         .context("the widths add up to over 64 bits")?;
     let mut cores = stacks.cores.clone();
@@ -71,7 +73,7 @@ fn draw(stacks: &Stacks, boots: &[&Boot], args: &Args) -> Result<Vec<u8>> {
     }
     let mut greys = PaletteMap::default();
     // The frame under all the others has no name.
-    for name in stacks.others().chain([""]) {
+    for name in stacks.folded.others().chain([""]) {
         greys.insert(name, Color::new(200, 200, 200));
     }
     let mut options = Options::default();
@@ -94,7 +96,9 @@ fn draw(stacks: &Stacks, boots: &[&Boot], args: &Args) -> Result<Vec<u8>> {
     // Sorting whole lines would put `a b` between `a` and `a;c`, and split `a` in two. As a chart,
     // the lines keep their order, reversed.
     options.flame_chart = true;
-    let lines: Vec<_> = stacks.lines(colour_code).rev().collect();
+    // inferno would hold every box before it dropped the narrow ones. This is its own limit.
+    let least = args.min_width / (100.0 / total as f64);
+    let lines: Vec<_> = stacks.folded.lines(least, colour_code).rev().collect();
     let mut svg = Vec::new();
     flamegraph::from_lines(&mut options, lines.iter().map(String::as_str), &mut svg)?;
     Ok(svg)

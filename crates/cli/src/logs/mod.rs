@@ -3,6 +3,7 @@
 mod diff;
 mod files;
 mod flame;
+mod folded;
 mod frames;
 mod interrupt;
 mod json;
@@ -21,7 +22,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use self::model::Boot;
-use self::read::{Choice, Log};
+use self::read::{Choice, Detail, Log};
 use self::symbols::Program;
 
 #[derive(Debug, clap::Subcommand)]
@@ -75,7 +76,8 @@ impl Input {
         let inputs = [&self.log].into_iter().chain(self.symbols.path());
         files::check_output(output, inputs.map(PathBuf::as_path))?;
         let program = Program::open(&self.symbols)?;
-        let mut log = Log::read(&self.log, &[self.choice])?;
+        let detail = Detail::stacks_if(self.symbols.path().is_some());
+        let mut log = Log::read(&self.log, &[self.choice], detail)?;
         program.name_functions(&mut log, self.choice)?;
         Ok((program, log))
     }

@@ -7,7 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use tickmark::Count;
 
-use super::model::{AMBIGUOUS, Boot, Cell, Path, Sampling, Source, Table, Unit};
+use super::folded::{Folded, Frame, Role, Stem, quoted};
+use super::model::{AMBIGUOUS, Boot, Cell, Path, Sample, Sampling, Source, Table, Unit};
 use super::output::tell;
 use super::symbols::{CUT_SHORT, Symbols, Trace};
 use super::text::{Text, counted, joined, sum};
@@ -39,19 +40,8 @@ impl Args {
     }
 }
 
-/// What a frame stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
-    Region,
-    Function,
-    Inlined,
-    /// A boot, a thread, a profile's label, or what is lost or outside every region.
-    Other,
-}
-
-type Stack = Path<(String, Role)>;
-
 const SAMPLES: &str = "samples";
+const NO_REGION: &str = "(no region)";
 
 /// The most caveats to list, since folded stacks repeat them on every line.
 const MOST_CAVEATS: usize = 20;
@@ -64,18 +54,39 @@ pub struct Stacks {
     pub caveats: Vec<String>,
     /// The type of core of each boot that has stacks.
     pub cores: Vec<String>,
-    weights: HashMap<Stack, u64>,
-    /// The frames that all of a boot's stacks begin with.
-    base: Stack,
-    /// The results of [`Self::regions`], so that a deep path is walked only once.
-    converted: HashMap<(Stack, Path), Stack>,
+    pub folded: Folded,
+}
+
+/// One boot's stacks as they are added to those of all.
+struct Part<'f> {
+    measure: String,
+    unit: String,
+    caveats: Vec<String>,
+    folded: &'f mut Folded,
+    /// The frame that they all begin with, if there are several boots.
+    base: Option<Frame>,
 }
 
 impl Stacks {
     /// Builds the stacks of these boots. With several, each stack begins with its boot's name.
-    pub fn of(boots: &[&Boot], symbols: Option<&Symbols<'_>>, args: &Args) -> Result<Self> {
+    pub fn of<'b>(boots: &[&'b Boot], symbols: Option<&Symbols<'b>>, args: &Args) -> Result<Self> {
         let mut all = match boots {
-            [boot] => Self::of_boot(boot, Stack::ROOT, symbols, args)?,
+            [boot] => {
+                let mut folded = Folded::default();
+                let Part {
+                    measure,
+                    unit,
+                    caveats,
+                    ..
+                } = Part::of(boot, None, &mut folded, symbols, args)?;
+                Self {
+                    measure,
+                    unit,
+                    caveats,
+                    cores: vec![boot.core_name()],
+                    folded,
+                }
+            }
             _ => Self::side_by_side(boots, symbols, args)?,
         };
         if all.caveats.len() > MOST_CAVEATS {
@@ -86,7 +97,11 @@ impl Stacks {
         Ok(all)
     }
 
-    fn side_by_side(boots: &[&Boot], symbols: Option<&Symbols<'_>>, args: &Args) -> Result<Self> {
+    fn side_by_side<'b>(
+        boots: &[&'b Boot],
+        symbols: Option<&Symbols<'b>>,
+        args: &Args,
+    ) -> Result<Self> {
         let mut all = Self::default();
         let mut left_out = Vec::new();
         let mut measures = Vec::new();
@@ -96,9 +111,9 @@ impl Stacks {
                 Some(cpu) if Boot::are_one_run(boots) => format!("(cpu {cpu})"),
                 _ => boot.name(),
             };
-            let base = Stack::ROOT.child(frame(&name, Role::Other));
+            let base = Some(all.folded.frame(&name, Role::Other));
             let named = |caveat: &String| format!("{name}: {caveat}");
-            let one = match Self::of_boot(boot, base, symbols, args) {
+            let one = match Part::of(boot, base, &mut all.folded, symbols, args) {
                 Ok(one) => one,
                 Err(lack) => {
                     // Damage may be why it has nothing.
@@ -111,16 +126,15 @@ impl Stacks {
             // Each core has its own sampler, and need not set it as the others do.
             let are_samples = are_cores && one.unit == SAMPLES && all.unit == SAMPLES;
             ensure!(
-                all.weights.is_empty() || this == before || are_samples,
+                all.cores.is_empty() || this == before || are_samples,
                 "{name} has {this}, and those before it {before}: choose one with --boot or --cpu"
             );
             all.caveats.extend(one.caveats.iter().map(named));
-            all.cores.extend(one.cores);
-            all.weights.extend(one.weights);
+            all.cores.push(boot.core_name());
             measures.push((name, one.measure.clone()));
             (all.measure, all.unit) = (one.measure, one.unit);
         }
-        ensure!(!all.weights.is_empty(), "{}", left_out.join("; "));
+        ensure!(!all.cores.is_empty(), "{}", left_out.join("; "));
         if !measures.iter().map(|(_, measure)| measure).all_equal() {
             let each = measures
                 .iter()
@@ -138,82 +152,117 @@ impl Stacks {
         Ok(all)
     }
 
+    /// The folded lines, each with the caveats as its first frame: the format has no comments.
+    pub fn lines_with_caveats(&self) -> impl Iterator<Item = String> {
+        let base = match self.caveats.as_slice() {
+            [] => String::new(),
+            caveats => quoted(format!("[{}]", caveats.join(", "))) + ";",
+        };
+        let lines = self.folded.lines(0.0, |_| "");
+        lines.map(move |line| format!("{base}{line}"))
+    }
+}
+
+impl<'f> Part<'f> {
     /// Fails only if the boot has nothing of what `args` asks for.
-    fn of_boot(
-        boot: &Boot,
-        base: Stack,
-        symbols: Option<&Symbols<'_>>,
+    fn of<'b>(
+        boot: &'b Boot,
+        base: Option<Frame>,
+        folded: &'f mut Folded,
+        symbols: Option<&Symbols<'b>>,
         args: &Args,
     ) -> Result<Self> {
-        let mut stacks = Self {
+        let earlier = folded.len();
+        let mut part = Self {
+            measure: String::new(),
+            unit: String::new(),
             caveats: boot.caveats(),
-            cores: vec![boot.core_name()],
+            folded,
             base,
-            ..Self::default()
         };
         match choose_sampling(boot, args)? {
-            Some((source, sampling)) => stacks.add_samples(boot, source, sampling, symbols),
-            None => stacks.add_regions(boot, args)?,
+            Some((source, sampling)) => part.add_samples(boot, source, sampling, symbols),
+            None => part.add_regions(boot, args)?,
         }
-        let (is_empty, measure) = (stacks.weights.is_empty(), &stacks.measure);
+        let (is_empty, measure) = (part.folded.len() == earlier, &part.measure);
         ensure!(
             !is_empty,
             "there is nothing to stack: the {measure} come to 0"
         );
-        Ok(stacks)
+        Ok(part)
     }
 
-    fn add(&mut self, mut stack: Stack, weight: u64) {
-        if stack == self.base {
-            stack = stack.child(frame("(no region)", Role::Other));
-        }
-        if weight > 0 {
-            let total = self.weights.entry(stack).or_default();
-            *total = total.saturating_add(weight);
-        }
+    /// The boot's frame, then those of a thread or a label, then one for each region in the path.
+    fn stem(&mut self, owners: &[String], path: Path) -> Stem {
+        let mut frames = Vec::from_iter(self.base);
+        frames.extend(
+            owners
+                .iter()
+                .map(|owner| self.folded.frame(owner, Role::Other)),
+        );
+        frames.extend(
+            path.names()
+                .iter()
+                .map(|name| self.folded.frame(name, Role::Region)),
+        );
+        self.folded.stem(frames)
     }
 
-    /// `base`, followed by a frame for each region in the path.
-    fn regions(&mut self, base: Stack, path: Path) -> Stack {
-        let known = |path| self.converted.get(&(base, path)).copied();
-        let mut stack = path.ancestors().find_map(known).unwrap_or(base);
-        let unknown = path.ancestors().take_while(|it| known(*it).is_none());
-        let steps: Vec<_> = unknown.filter_map(|it| Some((it, it.last()?))).collect();
-        for (path, name) in steps.into_iter().rev() {
-            stack = stack.child(frame(name, Role::Region));
-            self.converted.insert((base, path), stack);
-        }
-        stack
+    /// Adds a stack that has only this frame of its own.
+    fn add_other(&mut self, name: &str, weight: u64) {
+        let (stem, frame) = (
+            self.stem(&[], Path::ROOT),
+            self.folded.frame(name, Role::Other),
+        );
+        self.folded.add(stem, &[frame], weight);
     }
 
-    fn add_samples(
+    fn add_samples<'b>(
         &mut self,
-        boot: &Boot,
-        source: &Source,
+        boot: &'b Boot,
+        source: &'b Source,
         sampling: &Sampling,
-        symbols: Option<&Symbols<'_>>,
+        symbols: Option<&Symbols<'b>>,
     ) {
         (self.measure, self.unit) = (format!("samples {source}"), SAMPLES.into());
         let has_regions = sampling.hits.keys().any(|sample| sample.region != 0);
         let has_threads = sampling.has_threads();
-        for (sample, &hits) in &sampling.hits {
-            let thread = || {
-                self.base
-                    .child(frame(boot.threads.title(sample.thread), Role::Other))
-            };
-            let base = if has_threads { thread() } else { self.base };
-            let mut stack = self.regions(base, boot.regions.path(sample));
-            let address = sample.address;
-            match symbols {
-                Some(symbols) => stack = functions(stack, &symbols.trace(boot, sample)),
-                None if has_regions => {}
-                None => stack = stack.child(frame(format!("{address:#x}"), Role::Function)),
+        let mut stems = HashMap::new();
+        let mut add = |part: &mut Self, sample: &Sample, rest: &[Frame], hits| {
+            let (thread, path) = (
+                has_threads.then_some(sample.thread),
+                boot.regions.path(sample),
+            );
+            if thread.is_none() && path == Path::ROOT && rest.is_empty() {
+                return part.add_other(NO_REGION, hits);
             }
-            self.add(stack, hits);
+            let stem = *stems.entry((thread, path)).or_insert_with(|| {
+                part.stem(
+                    thread.map(|thread| boot.threads.title(thread)).as_slice(),
+                    path,
+                )
+            });
+            part.folded.add(stem, rest, hits);
+        };
+        if let Some(symbols) = symbols {
+            let mut known = HashMap::new();
+            for (sample, trace, hits) in symbols.traces(boot, source) {
+                let frames = functions(&trace).map(|key @ (name, role)| {
+                    *(known.entry(key)).or_insert_with(|| self.folded.frame(Text::from(name), role))
+                });
+                let frames = Vec::from_iter(frames);
+                add(self, sample, &frames, hits);
+            }
+        } else {
+            for (sample, hits) in &sampling.hits {
+                let address = (!has_regions).then(|| format!("{:#x}", sample.address));
+                let address = address.map(|address| self.folded.frame(address, Role::Function));
+                add(self, sample, address.as_slice(), *hits);
+            }
         }
         // As a stack of their own, they keep the others' widths true.
         let lost = sum([sampling.lost_on_device, sampling.lost_in_log]);
-        self.add(self.base.child(frame("[lost samples]", Role::Other)), lost);
+        self.add_other("[lost samples]", lost);
         self.caveats.extend(sampling.doubt());
         if symbols.is_none() && sampling.has_stacks() {
             tell(
@@ -235,12 +284,15 @@ impl Stacks {
             let mut caveats = profile.caveats();
             // The least covered cell speaks for all that have the same marks.
             let mut marked: BTreeMap<_, &Cell> = BTreeMap::new();
-            let base =
-                (owners.iter()).fold(self.base, |base, it| base.child(frame(it, Role::Other)));
             for row in profile.rows.values() {
                 let cell = row.cell(event);
-                let stack = self.regions(base, row.path);
-                self.add(stack, cell.own_value().unwrap_or(0));
+                let own = cell.own_value().unwrap_or(0);
+                if owners.is_empty() && row.path == Path::ROOT {
+                    self.add_other(NO_REGION, own);
+                } else {
+                    let stem = self.stem(&owners, row.path);
+                    self.folded.add(stem, &[], own);
+                }
                 for cell in [cell, cell.as_own()] {
                     let worst = marked.entry(cell.mark_names()).or_insert(cell);
                     *worst =
@@ -259,63 +311,16 @@ impl Stacks {
         }
         Ok(())
     }
-
-    /// The sum of all the weights, or `None` if it takes more than 64 bits.
-    pub fn total(&self) -> Option<u64> {
-        self.weights.values().copied().try_fold(0, u64::checked_add)
-    }
-
-    /// The names of the frames that are neither regions nor functions.
-    pub fn others(&self) -> impl Iterator<Item = &str> {
-        let frames = self.tree().into_iter().filter_map(Stack::last);
-        frames
-            .filter(|it| it.1 == Role::Other)
-            .map(|it| it.0.as_str())
-    }
-
-    /// All stacks and their prefixes, sorted frame by frame so that each frame's stay together.
-    fn tree(&self) -> Vec<Stack> {
-        Stack::tree(self.weights.keys().copied(), Stack::last)
-    }
-
-    /// The folded lines, such as `frame;update;physics 120`, with `ending` after each name.
-    pub fn lines(
-        &self,
-        ending: fn(Role) -> &'static str,
-    ) -> impl DoubleEndedIterator<Item = String> {
-        self.tree().into_iter().filter_map(move |stack| {
-            let weight = self.weights.get(&stack)?;
-            let frame = |(name, role): &(String, Role)| format!("{name}{}", ending(*role));
-            let frames = stack.names().into_iter().map(frame).join(";");
-            Some(format!("{frames} {weight}"))
-        })
-    }
-
-    /// The folded lines, each with the caveats as its first frame: the format has no comments.
-    pub fn lines_with_caveats(&self) -> impl Iterator<Item = String> {
-        let base = match self.caveats.as_slice() {
-            [] => String::new(),
-            caveats => frame(format!("[{}]", caveats.join(", ")), Role::Other).0 + ";",
-        };
-        self.lines(|_| "").map(move |line| format!("{base}{line}"))
-    }
 }
 
-/// `stack`, followed by a sample's callers and its own function, each with those inlined there.
-fn functions(stack: Stack, trace: &Trace<'_>) -> Stack {
+/// A sample's callers and its own function, each followed by those inlined there.
+fn functions<'s>(trace: &Trace<'s>) -> impl Iterator<Item = (&'s str, Role)> {
     let calls = trace.callers.iter().rev().copied();
-    calls
-        .chain([Some(trace.interrupted)])
-        .fold(stack, |stack, call| {
-            let Some(frames) = call else {
-                return stack.child(frame(CUT_SHORT, Role::Other));
-            };
-            let roles = [Role::Function].into_iter().chain(repeat(Role::Inlined));
-            let functions = frames.iter().zip(roles);
-            functions
-                .map(|(it, role)| frame(&it.function, role))
-                .fold(stack, Stack::child)
-        })
+    calls.chain([Some(trace.interrupted)]).flat_map(|call| {
+        let names = call.into_iter().flatten().map(|frame| frame.function.raw());
+        let roles = [Role::Function].into_iter().chain(repeat(Role::Inlined));
+        (names.zip(roles)).chain(call.is_none().then_some((CUT_SHORT, Role::Other)))
+    })
 }
 
 fn choose_sampling<'b>(boot: &'b Boot, args: &Args) -> Result<Option<(&'b Source, &'b Sampling)>> {
@@ -358,22 +363,5 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
         }
         _ if args.regions => bail!("there are no regions with figures"),
         _ => bail!("there are no samples, and no regions with figures"),
-    }
-}
-
-/// Makes a frame, quoting a name that would be misread as a count, comment or colour.
-fn frame(name: impl ToString, role: Role) -> (String, Role) {
-    let name = name.to_string();
-    let is_number = |word: &str| word.chars().all(|it| it.is_ascii_digit() || it == '.');
-    // `level 1 500` would be two counts.
-    let ends_in_count = name.rsplit_once(' ').is_some_and(|it| is_number(it.1));
-    let is_comment = name == "#" || name.starts_with("# ");
-    let mut colours = ["_[k]", "_[w]", "_[i]", "_[j]"].into_iter();
-    let picks_colour = colours.any(|ending| name.ends_with(ending));
-    let would_be_trimmed = name.is_empty() || name.trim() != name;
-    let name = name.replace(';', ":");
-    match ends_in_count || is_comment || picks_colour || would_be_trimmed {
-        true => (format!("\"{name}\""), role),
-        false => (name, role),
     }
 }

@@ -228,3 +228,29 @@ fn a_bad_or_newer_stack_is_never_misread() {
         ],
     );
 }
+
+/// Enough words to pass through the temporary file, in stacks that differ only in what is stale.
+#[test]
+fn stacks_that_are_too_many_for_memory_all_count() {
+    let stale = ":ffffffff".repeat(500);
+    let samples = (0..3000).step_by(2).map(|before| {
+        let chain = ["210:110", "110", "410:210:110"][before % 3];
+        let stack = format!("bw:310:{before:x}:{chain}:0{stale}");
+        format!("samples of=1 before={before} lost=0 at=310,210 stacks={stack},-")
+    });
+    let log = boot_of(
+        GEKKO,
+        &Vec::from_iter(chain!(["sampling hz=1".into()], samples)),
+    );
+    let elf = powerpc();
+    report_with(&elf, &log, "--format folded")
+        .prints("main;llvm 500\nmain;outer;gcc;llvm 500\nmain;outer;llvm 500\nouter 1500\n");
+
+    let files = [("log", log.as_bytes()), ("elf", &elf)];
+    let without_a_folder = |line| {
+        let (mut command, directory) = command(line, &files);
+        Ran::of(command.env("TMPDIR", directory.path().join("missing")))
+    };
+    without_a_folder("report log --elf elf").refused("temporary file (see TMPDIR)");
+    without_a_folder("report log").shows("3,000 samples");
+}

@@ -136,3 +136,40 @@ fn a_flood_of_caveats_is_not_repeated_on_every_stack() {
         "boot 20: no end record, 5 more caveats];\"boot 25\";a 5",
     );
 }
+
+#[test]
+fn a_box_that_is_left_out_keeps_its_place_and_its_width() {
+    let mut records = profile(1, 1, &[("a", 2), ("b", 98)]);
+    records[7] = records[7].replace("self=98", "self=0");
+    for (id, (name, value)) in (3..).zip([("c", 4), ("d", 4), ("e", 90)]) {
+        records.extend([
+            format!("region of=1 id={id} parent=2 name={name} calls=1"),
+            format!("cost of=1 region={id} event=cycles value={value} self={value} worst=1"),
+        ]);
+    }
+    let boxes = |options| {
+        let svg = flame(boot(&records), options).ok();
+        let titles = svg.split("<title>").skip(1);
+        Vec::from_iter(titles.map(|text| {
+            let start = text
+                .split("fg:x=\"")
+                .nth(1)
+                .unwrap()
+                .split('"')
+                .next()
+                .unwrap();
+            format!("{} at {start}", text.split(',').next().unwrap())
+        }))
+    };
+    let wide = [
+        "e (90 cycles at 10",
+        "b (98 cycles at 2",
+        "all (100 cycles at 0",
+    ];
+    let sorted = |boxes: Vec<String>| std::collections::BTreeSet::from_iter(boxes);
+    assert_eq!(
+        sorted(boxes("--min-width 5")),
+        wide.map(String::from).into()
+    );
+    assert_eq!(boxes("--min-width 4").len(), 5);
+}

@@ -16,7 +16,7 @@ use self::compare::{Change, Section, Verdict};
 use super::files::{DASH, check_output};
 use super::model::{Boot, Table, present};
 use super::output::tell;
-use super::read::{Boots, Choice, Log};
+use super::read::{Boots, Choice, Detail, Log};
 use super::text::{counted, grouped, joined, parse_percent};
 
 /// The status for an error, and for figures that cannot be compared. 1 is for a regression.
@@ -254,9 +254,10 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     let programs = args.sampled.open()?;
     let [old_choice, new_choice] = [(args.old_boot, args.old_cpu), (args.new_boot, args.new_cpu)]
         .map(|(boot, cpu)| Choice { boot, cpu });
-    let mut old = Log::read(&args.old, &[old_choice, new_choice])?;
+    let detail = Detail::stacks_if(args.sampled.samples);
+    let mut old = Log::read(&args.old, &[old_choice, new_choice], detail)?;
     // Two boots of one log, which may be a pipe, take one reading.
-    let new = (args.new != args.old).then(|| Log::read(&args.new, &[new_choice]));
+    let new = (args.new != args.old).then(|| Log::read(&args.new, &[new_choice], detail));
     let mut new = new.transpose()?;
     if !args.sampled.samples {
         programs[0].name_functions(&mut old, old_choice)?;

@@ -196,9 +196,12 @@ impl<'b> Section<'b> {
     ) -> (Self, Option<[f64; 2]>) {
         let mut functions: BTreeMap<Option<&str>, [u64; 2]> = BTreeMap::from([(None, [0, 0])]);
         for side in [0, 1] {
-            for (sample, hits) in sides[side].iter().flat_map(|it| &it.1.hits) {
-                let frames = symbols[side].trace(boots[side], sample).interrupted;
-                let function = frames
+            let sources = sides[side].iter().map(|(source, _)| *source);
+            for (_, trace, hits) in
+                sources.flat_map(|source| symbols[side].traces(boots[side], source))
+            {
+                let function = trace
+                    .interrupted
                     .first()
                     .map(|frame| Some(clones::original(frame.function.raw())));
                 for key in function.into_iter().chain([None]) {

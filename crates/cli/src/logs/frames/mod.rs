@@ -19,7 +19,7 @@ use self::set_up::SetUp;
 use self::slowest::Findings;
 use self::survey::Track;
 use super::files::{self, DASH, is_dash};
-use super::read::{Choice, Log};
+use super::read::{Choice, Detail, Log};
 use super::symbols::{self, Program};
 
 #[derive(Debug, clap::Args)]
@@ -72,7 +72,7 @@ impl Input {
         let inputs = [&self.log].into_iter().chain(self.symbols.path());
         files::check_output(output, inputs.map(PathBuf::as_path))?;
         let program = Program::open(&self.symbols)?;
-        let mut log = Log::read_frames(&self.log, &[self.choice])?;
+        let mut log = Log::read(&self.log, &[self.choice], Detail::Frames)?;
         program.name_functions(&mut log, self.choice)?;
         Ok(log)
     }

@@ -166,7 +166,7 @@ pub struct History {
     pub frames: u64,
     pub lost_in_log: u64,
     pub pace: Pace,
-    /// `None` for a command that only counts frames.
+    /// `None` for a command that only adds frames up.
     pub spool: Option<Spool<Frame>>,
 }
 
@@ -235,9 +235,9 @@ impl History {
         self.clock_hz.filter(|hz| *hz > 0).map(|hz| hz as f64)
     }
 
-    pub fn for_each(&self, visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
+    pub fn for_each(&self, mut visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
         let spool = self.spool.as_ref().context("the frames were not kept")?;
-        spool.for_each(visit)
+        spool.iter().try_for_each(|frame| visit(frame?))
     }
 
     pub fn caveats(&self) -> Vec<String> {

@@ -18,6 +18,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
+use anyhow::Result;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
@@ -114,6 +115,14 @@ impl Boot {
     pub fn mark_ambiguous(&mut self) {
         self.is_ambiguous = true;
         self.tables.iter_mut().for_each(Table::mark_ambiguous);
+    }
+
+    /// [`Sampling::with_stacks`] for all its samplings, each item after its source.
+    pub fn samples(&self) -> impl Iterator<Item = Result<(&Source, &Sample, Option<Stack>, u64)>> {
+        self.samplings.iter().flat_map(|(source, sampling)| {
+            let items = sampling.with_stacks();
+            items.map(move |item| item.map(|(sample, stack, hits)| (source, sample, stack, hits)))
+        })
     }
 
     pub fn has_results(&self) -> bool {

@@ -1,35 +1,29 @@
-//! Paths in a tree of regions or of stack frames.
+//! Paths in a tree of regions.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
-use std::hash::Hash;
 
 use internment::Intern;
 use serde::{Serialize, Serializer};
 
 use crate::logs::text::{Text, joined};
 
-/// What a [`Path`] can be made of.
-pub trait Name: Eq + Hash + Send + Sync + 'static {}
-
-impl<T: Eq + Hash + Send + Sync + 'static> Name for T {}
-
 /// Names from the outermost down. Paths are interned, so to copy, compare or extend one costs the
 /// same at any depth.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Path<T: Name = Text>(Option<Intern<Step<T>>>);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Path(Option<Intern<Step>>);
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-struct Step<T: Name> {
-    parent: Path<T>,
-    name: T,
+struct Step {
+    parent: Path,
+    name: Text,
     depth: usize,
 }
 
-impl<T: Name> Path<T> {
+impl Path {
     pub const ROOT: Self = Self(None);
 
-    pub fn child(self, name: T) -> Self {
+    pub fn child(self, name: Text) -> Self {
         let (parent, depth) = (self, self.depth() + 1);
         Self(Some(Intern::new(Step {
             parent,
@@ -42,7 +36,7 @@ impl<T: Name> Path<T> {
         self.0.map_or(0, |step| step.depth)
     }
 
-    pub fn last(self) -> Option<&'static T> {
+    pub fn last(self) -> Option<&'static Text> {
         self.0.map(|step| &step.as_ref().name)
     }
 
@@ -51,7 +45,7 @@ impl<T: Name> Path<T> {
         std::iter::successors(Some(self), |path| Some(path.0?.parent))
     }
 
-    pub fn names(self) -> Vec<&'static T> {
+    pub fn names(self) -> Vec<&'static Text> {
         let mut names: Vec<_> = self.ancestors().filter_map(Self::last).collect();
         names.reverse();
         names
@@ -75,21 +69,6 @@ impl<T: Name> Path<T> {
             pending.extend(below.into_iter().rev());
         }
         tree
-    }
-}
-
-// Deriving these three would ask the same of `T`.
-impl<T: Name> Copy for Path<T> {}
-
-impl<T: Name> Clone for Path<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T: Name> Default for Path<T> {
-    fn default() -> Self {
-        Self::ROOT
     }
 }
 

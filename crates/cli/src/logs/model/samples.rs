@@ -1,28 +1,36 @@
-//! Samples, counted by address, region, thread and stack.
+//! Samples, counted by address, region and thread. Their stacks wait in a [`Spool`], since few
+//! are alike until a program has turned them into callers.
 
 use std::collections::HashMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::{Stack, Thread, present};
+use anyhow::{Context, Result};
+use indexmap::IndexMap;
+use itertools::chain;
+
+use super::{Spool, Stack, Thread, present};
 use crate::logs::text::{Text, counted, grouped};
 
-#[derive(Debug, PartialEq, Eq)]
+/// How many words of stacks to count in memory before they go to the spool.
+const MOST_RECENT_WORDS: usize = 1 << 18;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sample {
     pub address: u64,
     pub region: u64,
     pub thread: Thread,
     /// With the thread, whose id `region` is.
     pub tree: u64,
-    pub stack: Option<Box<Stack>>,
+    pub has_stack: bool,
 }
 
 /// Hashing is much of the time that a long log takes, so a plain sample takes one write.
 impl Hash for Sample {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u128(u128::from(self.address) << 64 | u128::from(self.region));
-        if self.thread.number != 0 || self.tree != 0 || self.stack.is_some() {
-            (self.thread, self.tree, &self.stack).hash(state);
+        if self.thread.number != 0 || self.tree != 0 || self.has_stack {
+            (self.thread, self.tree).hash(state);
         }
     }
 }
@@ -55,7 +63,11 @@ impl fmt::Display for Source {
 
 #[derive(Debug, Default)]
 pub struct Sampling {
-    pub hits: HashMap<Sample, u64>,
+    pub hits: IndexMap<Sample, u64>,
+    /// The latest stacks, each with its sample's place in `hits`, and about how many words they take.
+    recent: HashMap<(usize, Stack), u64>,
+    recent_words: usize,
+    earlier: Option<Spool<((usize, Stack), u64)>>,
     /// The sum of the hits.
     pub total: u64,
     pub lost_on_device: u64,
@@ -65,11 +77,44 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    pub fn add(&mut self, samples: Vec<Sample>) {
-        self.total += samples.len() as u64;
-        for sample in samples {
-            *self.hits.entry(sample).or_default() += 1;
+    /// A command that needs no callers may leave the stack out.
+    pub fn add(&mut self, sample: Sample, stack: Option<Stack>) {
+        self.total += 1;
+        let entry = self.hits.entry(sample);
+        let place = entry.index();
+        *entry.or_default() += 1;
+        let Some(stack) = stack else { return };
+        let words = stack.words.capacity() + size_of::<Stack>() / 8;
+        *self.recent.entry((place, stack)).or_insert_with(|| {
+            self.recent_words += words;
+            0
+        }) += 1;
+        if self.recent_words > MOST_RECENT_WORDS {
+            let earlier = self.earlier.get_or_insert_with(Spool::new);
+            self.recent.drain().for_each(|item| earlier.push(&item));
+            self.recent_words = 0;
         }
+    }
+
+    /// Every sample with its stack, and how often it came. The same pair may come several times.
+    pub fn with_stacks(&self) -> impl Iterator<Item = Result<(&Sample, Option<Stack>, u64)>> {
+        let plain = self.hits.iter().filter(|(sample, _)| !sample.has_stack);
+        let recent = (self.recent.iter()).map(|(key, hits)| Ok((key.clone(), *hits)));
+        let stacks = chain!(self.earlier.iter().flat_map(Spool::iter), recent).map(|item| {
+            let ((place, stack), hits) = item?;
+            Ok((
+                self.hits
+                    .get_index(place)
+                    .context("a stack has no sample")?
+                    .0,
+                Some(stack),
+                hits,
+            ))
+        });
+        chain!(
+            plain.map(|(sample, hits)| Ok((sample, None, *hits))),
+            stacks
+        )
     }
 
     pub fn has_threads(&self) -> bool {
@@ -77,7 +122,7 @@ impl Sampling {
     }
 
     pub fn has_stacks(&self) -> bool {
-        self.hits.keys().any(|sample| sample.stack.is_some())
+        self.hits.keys().any(|sample| sample.has_stack)
     }
 
     pub fn lose(&mut self, on_device: u64, in_log: u64) {

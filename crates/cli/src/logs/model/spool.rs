@@ -1,7 +1,7 @@
 //! A list that is written once and read many times, and moves to a temporary file as it grows.
 
 use std::cell::RefCell;
-use std::io::{BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::marker::PhantomData;
 
 use anyhow::{Context, Result};
@@ -12,10 +12,12 @@ use tempfile::SpooledTempFile;
 const MOST_IN_MEMORY: usize = 1 << 20;
 const CHUNK: usize = 64 << 10;
 
+type File = BufWriter<SpooledTempFile>;
+
 #[derive(Debug)]
 pub struct Spool<T> {
     /// Each item behind its length, or the first failure to write one.
-    file: RefCell<Result<BufWriter<SpooledTempFile>, String>>,
+    file: RefCell<Result<File, String>>,
     len: u64,
     items: PhantomData<T>,
 }
@@ -30,8 +32,9 @@ impl<T: Serialize + DeserializeOwned> Spool<T> {
         }
     }
 
-    /// A failure waits for [`for_each`](Self::for_each).
+    /// A failure waits for [`iter`](Self::iter).
     pub fn push(&mut self, item: &T) {
+        self.len += 1;
         let Ok(file) = self.file.get_mut() else {
             return;
         };
@@ -40,26 +43,39 @@ impl<T: Serialize + DeserializeOwned> Spool<T> {
             file.write_all(&bytes.len().to_ne_bytes())?;
             Ok(file.write_all(&bytes)?)
         };
-        match write() {
-            Ok(()) => self.len += 1,
-            Err(error) => *self.file.get_mut() = Err(error.to_string()),
+        if let Err(error) = write() {
+            *self.file.get_mut() = Err(error.to_string());
         }
     }
 
-    pub fn for_each(&self, mut visit: impl FnMut(T) -> Result<()>) -> Result<()> {
-        let trouble = "cannot keep the frames in a temporary file (see TMPDIR)";
-        let mut file = self.file.borrow_mut();
-        let file = file.as_mut().map_err(|it| anyhow::Error::msg(it.clone()));
-        let file = file.context(trouble)?;
-        file.rewind().context(trouble)?;
-        let mut input = BufReader::with_capacity(CHUNK, file.get_mut());
+    /// Starts again from the first item, so only one pass can go on at a time.
+    pub fn iter(&self) -> impl Iterator<Item = Result<T>> {
+        let mut start = Some(self.with_file(|file| file.rewind()));
+        let mut input = BufReader::with_capacity(CHUNK, self);
         let (mut length, mut bytes) = (0_usize.to_ne_bytes(), Vec::new());
-        let mut next = || -> Result<T> {
+        let mut next = move || -> Result<T> {
+            start.take().transpose()?;
             input.read_exact(&mut length)?;
             bytes.resize(usize::from_ne_bytes(length), 0);
             input.read_exact(&mut bytes)?;
             postcard::from_bytes(&bytes).map_err(anyhow::Error::msg)
         };
-        (0..self.len).try_for_each(|_| visit(next().context(trouble)?))
+        let trouble = "cannot keep the frames or stacks in a temporary file (see TMPDIR)";
+        (0..self.len).map(move |_| next().context(trouble))
+    }
+}
+
+impl<T> Spool<T> {
+    fn with_file<R>(&self, act: impl FnOnce(&mut File) -> io::Result<R>) -> io::Result<R> {
+        match &mut *self.file.borrow_mut() {
+            Ok(file) => act(file),
+            Err(failure) => Err(io::Error::other(failure.clone())),
+        }
+    }
+}
+
+impl<T> Read for &Spool<T> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.with_file(|file| file.get_mut().read(bytes))
     }
 }

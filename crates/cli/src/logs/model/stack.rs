@@ -1,7 +1,9 @@
 //! What a sample holds of its stack, before a program gives it meaning.
 
+use serde::{Deserialize, Serialize};
+
 /// How the device found a stack's words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Walk {
     LinkRegister,
     BackChain,
@@ -18,7 +20,7 @@ pub enum Walk {
 }
 
 /// Why a stack lacks callers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Cut {
     Deep,
     Broken,
@@ -54,7 +56,7 @@ impl Cut {
     }
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stack {
     pub walk: Walk,
     /// Whether its words have 64 bits.

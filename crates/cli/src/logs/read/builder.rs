@@ -33,7 +33,7 @@ pub struct Builder {
     pub boot: Boot,
     /// The tables, keyed by the sequence numbers of their opening records.
     tables: BTreeMap<u64, Table>,
-    streams: Streams,
+    pub streams: Streams,
     pub histories: Histories,
     profiles: HashMap<(Text, Thread), Snapshots>,
     orphaned: HashSet<u64>,

@@ -37,6 +37,21 @@ use super::text::{Text, counted, joined};
 
 const CHUNK: usize = 64 << 10;
 
+/// What a command needs beside the totals. Both kinds may take a temporary file.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Detail {
+    #[default]
+    None,
+    Frames,
+    Stacks,
+}
+
+impl Detail {
+    pub fn stacks_if(are_needed: bool) -> Self {
+        if are_needed { Self::Stacks } else { Self::None }
+    }
+}
+
 pub struct Log {
     name: String,
     /// Those that have results and may be chosen, in order.
@@ -49,18 +64,8 @@ pub struct Log {
 
 impl Log {
     /// Reads a file, or standard input for `-`, and warns of what it had to skip.
-    pub fn read(path: &Path, choices: &[Choice]) -> Result<Self> {
-        Self::read_by(Reader::new(choices), path)
-    }
-
-    /// The same, and keeps each frame.
-    pub fn read_frames(path: &Path, choices: &[Choice]) -> Result<Self> {
-        let mut reader = Reader::new(choices);
-        reader.keeps_frames = true;
-        Self::read_by(reader, path)
-    }
-
-    fn read_by(mut reader: Reader<'_>, path: &Path) -> Result<Self> {
+    pub fn read(path: &Path, choices: &[Choice], detail: Detail) -> Result<Self> {
+        let mut reader = Reader::new(choices, detail);
         let name = match is_dash(path) {
             true => "standard input".into(),
             false => Text::of_path(path).to_string(),

@@ -13,7 +13,7 @@ use super::mixing::Mixing;
 use super::numbering::Numbering;
 use super::problems::{Problem, Problems};
 use super::record::{Found, Record};
-use super::{Choice, Log, lines};
+use super::{Choice, Detail, Log, lines};
 use crate::logs::model::{Boot, Origin};
 use crate::logs::text::counted;
 
@@ -71,13 +71,16 @@ pub struct Reader<'c> {
     /// The sum of the checksums that the damaged records state.
     damaged_sum: u32,
     is_modelled: bool,
-    pub keeps_frames: bool,
+    detail: Detail,
 }
 
 impl<'c> Reader<'c> {
     /// Makes a reader that keeps only the boots that these choices can select.
-    pub fn new(choices: &'c [Choice]) -> Self {
-        let mut reader = Self::default();
+    pub fn new(choices: &'c [Choice], detail: Detail) -> Self {
+        let mut reader = Self {
+            detail,
+            ..Self::default()
+        };
         reader.kept.choices = choices;
         reader
     }
@@ -161,7 +164,8 @@ impl<'c> Reader<'c> {
             (track.boot, track.sum) = (self.numbering.begin(origin), Some(0));
             track.sound_sum = self.damaged_sum.wrapping_neg();
             let mut builder = Box::<Builder>::default();
-            builder.histories.keeps_frames = self.keeps_frames;
+            builder.histories.keeps_frames = self.detail == Detail::Frames;
+            builder.streams.keeps_stacks = self.detail == Detail::Stacks;
             let boot = &mut builder.boot;
             (boot.number, boot.place) = (track.boot, self.logs_seen);
             boot.first_record = self.records_seen;

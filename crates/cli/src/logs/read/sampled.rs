@@ -24,32 +24,35 @@ fn list<T>(
     items.with_context(|| format!("`{key}` is no list of {what}"))
 }
 
-pub fn samples(record: &Record<'_>, known: &Threads) -> Result<Vec<Sample>> {
+pub fn samples(record: &Record<'_>, known: &Threads) -> Result<Vec<(Sample, Option<Stack>)>> {
     let thread = known.current(record.optional_number("thread")?.unwrap_or(0));
     let tree = record.tree()?;
     let mut samples = list(record, "at", "samples", |item| {
         let (address, region) = item.split_once(':').unwrap_or((item, "0"));
-        Some(Sample {
+        let sample = Sample {
             address: hex(address)?,
             region: region.parse().ok()?,
             thread,
             tree,
-            stack: None,
-        })
+            has_stack: false,
+        };
+        Some((sample, None))
     })?;
     let threads = list(record, "threads", "numbers", |item| {
         Some(known.current(item.parse().ok()?))
     })?;
     let stacks = list(record, "stacks", "stacks", |item| match item {
         "-" => Some(None),
-        _ => stack(item).map(|it| Some(Box::new(it))),
+        _ => stack(item).map(Some),
     })?;
     for (key, len) in [("threads", threads.len()), ("stacks", stacks.len())] {
         let is_parallel = len == 0 || len == samples.len();
         ensure!(is_parallel, "`{key}` and `at` differ in length");
     }
-    (samples.iter_mut().zip(threads)).for_each(|(sample, thread)| sample.thread = thread);
-    (samples.iter_mut().zip(stacks)).for_each(|(sample, stack)| sample.stack = stack);
+    (samples.iter_mut().zip(threads)).for_each(|((sample, _), thread)| sample.thread = thread);
+    for ((sample, slot), stack) in samples.iter_mut().zip(stacks) {
+        (sample.has_stack, *slot) = (stack.is_some(), stack);
+    }
     Ok(samples)
 }
 

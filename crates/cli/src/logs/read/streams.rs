@@ -20,6 +20,8 @@ struct Stream {
 
 #[derive(Default)]
 pub struct Streams {
+    /// Whether there is a program to give stacks a meaning.
+    pub keeps_stacks: bool,
     pub samplings: IndexMap<Source, Sampling>,
     /// The tables, keyed by the sequence numbers of their opening records.
     open: HashMap<u64, Stream>,
@@ -70,7 +72,9 @@ impl Streams {
         }
         sampling.lose(lost - counted, before - stream.written);
         stream.written = before.saturating_add(samples.len() as u64);
-        sampling.add(samples);
+        for (sample, stack) in samples {
+            sampling.add(sample, stack.filter(|_| self.keeps_stacks));
+        }
         (stream.lost, self.latest) = (Some(lost), Some((lost, stream.sampling)));
         Ok(())
     }

@@ -33,14 +33,34 @@ impl<'b> Sampled<'b> {
         symbols: Option<&Symbols<'b>>,
         top: usize,
     ) -> Self {
-        let mut threads: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        if sampling.has_threads() {
-            (sampling.hits.iter()).for_each(|it| threads.entry(it.0.thread).or_default().push(it));
+        let (mut all, mut threads) = (Tallies::default(), BTreeMap::<_, Tallies<'_>>::new());
+        let has_threads = sampling.has_threads();
+        let with_stacks = sampling.hits.keys().filter(|sample| sample.has_stack);
+        let with_stacks = BTreeSet::from_iter(with_stacks.map(|sample| sample.thread));
+        all.has_stacks = !with_stacks.is_empty();
+        let mut add = |sample: &Sample, trace, hits| {
+            let thread = has_threads.then(|| {
+                threads.entry(sample.thread).or_insert_with(|| Tallies {
+                    has_stacks: with_stacks.contains(&sample.thread),
+                    ..Tallies::default()
+                })
+            });
+            let region = boot.regions.path(sample);
+            for tallies in thread.into_iter().chain([&mut all]) {
+                tallies.add(sample, region, Option::as_ref(&trace), hits);
+            }
+        };
+        match symbols {
+            Some(symbols) => (symbols.traces(boot, source))
+                .for_each(|(sample, trace, hits)| add(sample, Some(trace), hits)),
+            None => (sampling.hits.iter()).for_each(|(sample, hits)| add(sample, None, *hits)),
         }
-        let hot = |hits: &[(&'b Sample, &u64)]| Hot::new(boot, hits, symbols, top);
-        let mut threads = Vec::from_iter(threads.iter().map(|(number, it)| (*number, hot(it))));
+        let threads = threads
+            .into_iter()
+            .map(|(thread, tallies)| (thread, tallies.hottest(top)));
+        let mut threads = Vec::from_iter(threads);
         threads.sort_by_key(|(_, hot)| Reverse(hot.samples));
-        let mut all = hot(&Vec::from_iter(&sampling.hits));
+        let mut all = all.hottest(top);
         if !threads.is_empty() {
             let owner = threads.iter().find(|(thread, _)| thread.number == 0);
             all.regions = owner.map(|it| it.1.regions.clone()).unwrap_or_default();
@@ -91,11 +111,13 @@ pub struct Hot {
 /// Hits by some key.
 struct Tally<K>(BTreeMap<K, Hits>);
 
-impl<K: Ord> Tally<K> {
-    fn new() -> Self {
+impl<K> Default for Tally<K> {
+    fn default() -> Self {
         Self(BTreeMap::new())
     }
+}
 
+impl<K: Ord> Tally<K> {
     fn add(&mut self, key: K, samples: u64, is_own: bool) {
         let hits = self.0.entry(key).or_default();
         hits.total += samples;
@@ -110,80 +132,82 @@ impl<K: Ord> Tally<K> {
     }
 }
 
-impl Hot {
-    fn new<'b>(
-        boot: &Boot,
-        hits: &[(&'b Sample, &u64)],
-        symbols: Option<&Symbols<'b>>,
-        top: usize,
-    ) -> Self {
-        let has_stacks = hits.iter().any(|(sample, _)| sample.stack.is_some());
-        let mut regions: HashMap<Path, u64> = HashMap::new();
-        let mut addresses = Tally::new();
-        let mut functions = Tally::new();
-        let mut inlined = Tally::new();
-        let mut lines = Tally::new();
-        let mut calls = Calls::new();
-        let mut cuts = BTreeMap::new();
-        for &(sample, &samples) in hits {
-            *regions.entry(boot.regions.path(sample)).or_default() += samples;
-            let Some(trace) = symbols.map(|it| it.trace(boot, sample)) else {
-                addresses.add(sample.address, samples, true);
-                continue;
-            };
-            if let Some((outermost, within)) = trace.interrupted.split_first() {
-                functions.add(outermost.function.clone(), samples, within.is_empty());
-                add_inlined(&mut inlined, within, samples);
-            }
-            if let Some(innermost) = trace.interrupted.last().filter(|it| it.line.is_some()) {
-                lines.add(innermost.clone(), samples, true);
-            }
-            if has_stacks {
-                calls.add(&trace, samples);
-            }
-            if let Some(cut) = trace.cut {
-                *cuts.entry(cut).or_default() += samples;
-            }
+/// The makings of a [`Hot`].
+#[derive(Default)]
+struct Tallies<'s> {
+    has_stacks: bool,
+    regions: HashMap<Path, u64>,
+    addresses: Tally<u64>,
+    functions: Tally<Text>,
+    inlined: Tally<Text>,
+    lines: Tally<Frame>,
+    calls: Calls<'s>,
+    cuts: BTreeMap<Cut, u64>,
+}
+
+impl<'s> Tallies<'s> {
+    fn add(&mut self, sample: &Sample, region: Path, trace: Option<&Trace<'s>>, samples: u64) {
+        *self.regions.entry(region).or_default() += samples;
+        let Some(trace) = trace else {
+            return self.addresses.add(sample.address, samples, true);
+        };
+        if let Some((outermost, within)) = trace.interrupted.split_first() {
+            self.functions
+                .add(outermost.function.clone(), samples, within.is_empty());
+            add_inlined(&mut self.inlined, within, samples);
         }
-        Self {
-            samples: regions.values().sum(),
-            has_stacks,
-            regions: tree(regions),
-            functions: functions.hottest(top),
-            inlined: inlined.hottest(top),
-            inclusive: calls.hottest(top),
-            cuts,
-            lines: lines.hottest(top),
-            addresses: addresses.hottest(top),
+        if let Some(innermost) = trace
+            .interrupted
+            .last()
+            .filter(|frame| frame.line.is_some())
+        {
+            self.lines.add(innermost.clone(), samples, true);
+        }
+        if self.has_stacks {
+            self.calls.add(trace, samples);
+        }
+        if let Some(cut) = trace.cut {
+            *self.cuts.entry(cut).or_default() += samples;
+        }
+    }
+
+    fn hottest(self, top: usize) -> Hot {
+        Hot {
+            samples: self.regions.values().sum(),
+            has_stacks: self.has_stacks,
+            regions: tree(self.regions),
+            functions: self.functions.hottest(top),
+            inlined: self.inlined.hottest(top),
+            inclusive: self.calls.hottest(top),
+            cuts: self.cuts,
+            lines: self.lines.hottest(top),
+            addresses: self.addresses.hottest(top),
         }
     }
 }
 
 /// The functions in stacks, and each one's callers. Inlined code counts as the function it is in.
+#[derive(Default)]
 struct Calls<'s> {
-    functions: Tally<&'s str>,
-    callers: HashMap<&'s str, Tally<&'s str>>,
+    functions: Tally<&'s Text>,
+    /// There may be millions of these pairs, so they are kept small. `None` is a missing caller.
+    callers: HashMap<&'s Text, BTreeMap<Option<&'s Text>, u64>>,
 }
 
 impl<'s> Calls<'s> {
-    fn new() -> Self {
-        let (functions, callers) = (Tally::new(), HashMap::new());
-        Self { functions, callers }
-    }
-
     fn add(&mut self, trace: &Trace<'s>, samples: u64) {
         let calls = [Some(trace.interrupted)]
             .into_iter()
             .chain(trace.callers.iter().copied());
-        let names = Vec::from_iter(calls.map(|it| Some(it?.first()?.function.raw())));
+        let names = Vec::from_iter(calls.map(|call| Some(&call?.first()?.function)));
         // In a recursion, each function and each call counts once.
         for (depth, function) in names.iter().flatten().unique().enumerate() {
             self.functions.add(function, samples, depth == 0);
         }
         for (function, caller) in names.iter().tuple_windows().unique() {
             if let Some(function) = function {
-                let callers = self.callers.entry(function).or_insert_with(Tally::new);
-                callers.add(caller.unwrap_or(CUT_SHORT), samples, false);
+                let callers = self.callers.entry(function).or_default();
+                *callers.entry(*caller).or_default() += samples;
             }
         }
     }
@@ -191,12 +215,18 @@ impl<'s> Calls<'s> {
     fn hottest(mut self, top: usize) -> Vec<Inclusive> {
         let functions = self.functions.hottest(top).into_iter();
         Vec::from_iter(functions.map(|(function, hits)| {
-            let callers = self.callers.remove(function).into_iter();
-            let callers = callers.flat_map(|it| it.hottest(top));
+            let mut callers = Tally::default();
+            for (caller, samples) in self.callers.remove(function).unwrap_or_default() {
+                callers.add(
+                    caller.cloned().unwrap_or_else(|| CUT_SHORT.into()),
+                    samples,
+                    false,
+                );
+            }
             Inclusive {
-                function: function.into(),
+                function: function.clone(),
                 hits,
-                callers: callers.map(|(name, hits)| (name.into(), hits)).collect(),
+                callers: callers.hottest(top),
             }
         }))
     }

@@ -113,9 +113,7 @@ fn share(part: u64, whole: u64) -> String {
 }
 
 fn indented(path: Path) -> String {
-    let name = path
-        .last()
-        .map_or(<Path>::ROOT.to_string(), Text::to_string);
+    let name = path.last().map_or(Path::ROOT.to_string(), Text::to_string);
     "  ".repeat(path.depth()) + &name
 }
 

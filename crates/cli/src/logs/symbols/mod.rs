@@ -21,13 +21,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 
 use self::cfi::{Cfi, Sections};
 use self::elf::Elf;
 use self::files::Files;
 use self::identity::Identity;
 use self::unwind::{Callers, Unwinder};
-use super::model::{Boot, Cut, Sample};
+use super::model::{Boot, Cut, Sample, Source};
 use super::output::tell;
 use super::text::{Text, counted, grouped};
 
@@ -111,9 +112,12 @@ pub const CUT_SHORT: &str = "[cut short]";
 pub struct Symbols<'b> {
     /// By address in the ELF file.
     frames: HashMap<u64, Vec<Frame>>,
-    /// Each sample's address in the ELF file, and its callers, by its boot's place.
-    samples: HashMap<(u64, &'b Sample), (u64, Callers)>,
+    /// The hits of each sampling, by its boot's place and its source.
+    samples: HashMap<(u64, &'b Source), HashMap<Located<'b>, u64>>,
 }
+
+/// A sample, its address in the ELF file, and its callers.
+type Located<'b> = (&'b Sample, u64, Callers);
 
 /// A sample's stack. Each call has its function, then those inlined into it, outermost first.
 pub struct Trace<'s> {
@@ -124,15 +128,31 @@ pub struct Trace<'s> {
 }
 
 impl<'b> Symbols<'b> {
-    /// The sample must be one of those that were looked up.
-    pub fn trace(&self, boot: &Boot, sample: &'b Sample) -> Trace<'_> {
-        let (address, callers) = &self.samples[&(boot.place, sample)];
-        let frames = |address: u64| self.frames[&address].as_slice();
-        Trace {
-            interrupted: frames(*address),
-            callers: callers.calls.iter().map(|it| it.map(frames)).collect(),
-            cut: callers.cut,
-        }
+    fn add(&mut self, boot: &Boot, source: &'b Source, mut located: Located<'b>, hits: u64) {
+        located.2.calls.shrink_to_fit();
+        let samples = self.samples.entry((boot.place, source)).or_default();
+        *samples.entry(located).or_default() += hits;
+    }
+
+    /// A sampling's samples, each with a stack that it had and how often.
+    pub fn traces(
+        &self,
+        boot: &Boot,
+        source: &'b Source,
+    ) -> impl Iterator<Item = (&'b Sample, Trace<'_>, u64)> {
+        let samples = self.samples.get(&(boot.place, source));
+        samples
+            .into_iter()
+            .flatten()
+            .map(|((sample, address, callers), hits)| {
+                let frames = |address: u64| self.frames[&address].as_slice();
+                let trace = Trace {
+                    interrupted: frames(*address),
+                    callers: callers.calls.iter().map(|call| call.map(frames)).collect(),
+                    cut: callers.cut,
+                };
+                (*sample, trace, *hits)
+            })
     }
 }
 
@@ -209,9 +229,10 @@ impl Program {
         for boot in boots {
             let identity = self.identify(&elf, boot)?;
             let (offset, earlier, mut doubted) = (identity.offset, all, 0);
-            for (sample, hits) in boot.samplings.values().flat_map(|it| &it.hits) {
+            for item in boot.samples() {
+                let (source, sample, stack, hits) = &item?;
                 let address = elf.linked_address(sample.address, offset);
-                let callers = sample.stack.as_ref().map(|stack| {
+                let callers = stack.as_ref().map(|stack| {
                     let cfi = cfi.get_or_insert_with(|| Cfi::new(&elf, &sections));
                     Unwinder::callers(&elf, cfi, offset, address, stack)
                 });
@@ -227,16 +248,17 @@ impl Program {
                     || (callers.calls.iter().flatten())
                         .any(|call| identity.doubts_call(&elf, *call));
                 doubted += if is_doubted { *hits } else { 0 };
-                (symbols.samples).insert((boot.place, sample), (address, callers));
+                symbols.add(boot, source, (sample, address, callers), *hits);
                 all += hits;
                 strays += if elf.has_code_at(address) { 0 } else { *hits };
             }
             self.doubt(&elf, boot, [doubted, all - earlier], "sample");
         }
 
-        let found = symbols.samples.values();
-        let addresses = found.flat_map(|(at, callers)| callers.calls.iter().flatten().chain([at]));
-        let addresses = Vec::from_iter(BTreeSet::from_iter(addresses.copied()));
+        let found = symbols.samples.values().flat_map(HashMap::keys);
+        let addresses =
+            found.flat_map(|(_, at, callers)| callers.calls.iter().flatten().chain([at]));
+        let addresses = Vec::from_iter(addresses.copied().unique().sorted());
         let mut frames = lookup::frames(&elf, &addresses, warn);
         frames.iter_mut().for_each(|it| it.truncate(self.depth));
         symbols.frames = addresses.into_iter().zip(frames).collect();

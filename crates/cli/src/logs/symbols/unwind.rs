@@ -12,7 +12,7 @@ use super::elf::Elf;
 use crate::logs::model::{Cut, Stack, Walk};
 
 /// A sample's callers, as addresses in the ELF file.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Callers {
     /// An address within each call, innermost first, and `None` where callers are missing.
     pub calls: Vec<Option<u64>>,
