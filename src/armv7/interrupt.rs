@@ -5,6 +5,10 @@ use super::{Armv7Core, Coprocessor, Monitor, Native, Register};
 use crate::driver::arm_counter;
 use crate::{CounterId, Counters, Error, Interrupts, Pmu};
 
+const CYCLES: u8 = CounterId::CYCLES.number();
+/// The cycle counter of a core on which it must stop to be written.
+const STOPPING_CYCLES: u8 = CYCLES + 1;
+
 /// A periodic interrupt from one ARMv7 counter, from [`Interrupts::alarm`].
 ///
 /// On a Cortex-A9 use the cycle counter: an event counter can miss its interrupt. On a Cortex-A8
@@ -12,10 +16,10 @@ use crate::{CounterId, Counters, Error, Interrupts, Pmu};
 #[derive(Clone, Copy, Debug)]
 pub struct Alarm<B = Native> {
     cp15: B,
-    id: CounterId,
+    /// The counter's number, or [`STOPPING_CYCLES`]. One field saves the handler a load.
+    number: u8,
     bit: u32,
     reload: u32,
-    writes_running_cycles: bool,
 }
 
 /// Runs `body` and puts PMSELR back, since the interrupted code may have selected a counter and
@@ -33,10 +37,11 @@ impl<B: Coprocessor> Alarm<B> {
     #[inline(always)]
     fn load(&self, value: u32) {
         let cp15 = self.cp15;
-        match self.id.is_cycles() {
-            true => write_cycles(cp15, value, self.writes_running_cycles),
-            false => keeping_selection(cp15, || write_event_counter(cp15, self.id, value)),
+        if self.number >= CYCLES {
+            return write_cycles(cp15, value, self.number == CYCLES);
         }
+        let id = CounterId::new(self.number);
+        keeping_selection(cp15, || write_event_counter(cp15, id, value));
     }
 }
 
@@ -89,9 +94,11 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
         Ok(Alarm {
             reload: arm_counter(self, id, period)?,
             cp15: self.cp15,
-            id,
+            number: match id.is_cycles() && !C::WRITES_RUNNING_CYCLES {
+                true => STOPPING_CYCLES,
+                false => id.number(),
+            },
             bit: Counters::only(id).bits(),
-            writes_running_cycles: C::WRITES_RUNNING_CYCLES,
         })
     }
 
