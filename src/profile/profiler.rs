@@ -187,7 +187,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         if path.has_run() {
             hold.pause()?;
         }
-        Ok(Some(read(CallPath::new(&hold, path))))
+        let result = read(CallPath::new(&hold, path));
+        hold.release();
+        Ok(Some(result))
     }
 
     /// Runs `body` without charging it to any region or frame, as for draining samples or drawing
