@@ -101,21 +101,36 @@ impl<C: Core, W: Write> Log<C, W> {
         Self::start(out, Some(origin))
     }
 
+    /// Starts a run in `place`, so that no copy of its line, of 800 bytes, goes on the stack.
+    #[inline(always)]
+    pub fn begin_in(place: &mut Option<Self>, out: W, origin: Option<Origin>) -> fmt::Result {
+        let begun = place.insert(Self::blank(out, origin)).write_begin();
+        begun.inspect_err(|_| *place = None)
+    }
+
     fn start(out: W, origin: Option<Origin>) -> Result<Self, fmt::Error> {
-        let mut log = Self {
+        let mut log = Self::blank(out, origin);
+        log.write_begin().map(|()| log)
+    }
+
+    #[inline(always)]
+    const fn blank(out: W, origin: Option<Origin>) -> Self {
+        Self {
             out,
             run: Run::new(origin),
             has_lost_samples: false,
             first_tree: 0,
             core: PhantomData,
-        };
-        let mut record = log.record("begin")?;
+        }
+    }
+
+    fn write_begin(&mut self) -> fmt::Result {
+        let mut record = self.record("begin")?;
         record.text("core", &C::NAME)?;
         if let Some(architecture) = ARCHITECTURE {
             record.text("arch", &architecture)?;
         }
-        record.finish()?;
-        Ok(log)
+        record.finish()
     }
 
     /// Gives the core's cycles in a second, so that reports can show times. Call it again when the
@@ -312,12 +327,22 @@ impl<C: Core, W: Write> Log<C, W> {
 
     /// Writes the `end` record, which marks the log as complete, and returns the writer.
     pub fn end(mut self) -> Result<W, fmt::Error> {
+        self.write_end().map(|()| self.out)
+    }
+
+    /// Ends the log in `place`, if there is one, and drops it there.
+    pub fn end_in(place: &mut Option<Self>) -> fmt::Result {
+        let ended = place.as_mut().map_or(Ok(()), Self::write_end);
+        *place = None;
+        ended
+    }
+
+    fn write_end(&mut self) -> fmt::Result {
         // With the sum, a reader can tell whether all the records that it has are this run's.
         let sum = self.run.sum;
         let mut record = self.record("end")?;
         record.number("sum", sum.into())?;
-        record.finish()?;
-        Ok(self.out)
+        record.finish()
     }
 
     /// Whether a table needs a record for this count of lost samples alone.

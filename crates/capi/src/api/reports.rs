@@ -135,14 +135,11 @@ impl<C: Core> State<C> {
     #[inline(never)]
     fn begin_log(&mut self, writer: Writer, origin: Option<Origin>) -> Outcome {
         require(self.log.is_none(), Error::OutOfOrder)?;
-        let mut log = match origin {
-            Some(origin) => Log::begin_from(writer, origin)?,
-            None => Log::begin(writer)?,
-        };
-        if let Some(hz) = self.clock_hz {
-            log.clock(hz)?;
+        Log::begin_in(&mut self.log, writer, origin)?;
+        self.table = None;
+        if let Some((log, hz)) = self.log.as_mut().zip(self.clock_hz) {
+            log.clock(hz).inspect_err(|_| self.log = None)?;
         }
-        (self.log, self.table) = (Some(log), None);
         Ok(())
     }
 
@@ -160,8 +157,8 @@ impl<B: Backend> Call<B> {
         if let Ok((Some(kept), _)) = self.kept_and_log() {
             kept.table = None;
         }
-        self.state.log.take().ok_or(TICKMARK_ERROR_NO_LOG)?.end()?;
-        Ok(())
+        self.state.log()?;
+        Ok(Log::end_in(&mut self.state.log)?)
     }
 
     #[inline(never)]
