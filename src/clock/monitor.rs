@@ -61,6 +61,8 @@ pub struct Monitor<S = fn() -> u64> {
     /// The clock's position at the last reading.
     pub(super) last: Cell<u64>,
     setback: Setback,
+    /// Whether a count was given out at the last reading, which no later one has confirmed.
+    pub(super) was_peeked: Cell<bool>,
     pub(super) nanoseconds: Cell<u64>,
     carry: Cell<u32>,
     /// How many times the clock has been caught out.
@@ -95,6 +97,7 @@ impl<S: Source> Monitor<S> {
             pulse: Pulse::default(),
             last: Cell::new(position),
             setback: Setback::default(),
+            was_peeked: Cell::new(false),
             nanoseconds: Cell::new(0),
             carry: Cell::new(0),
             faults: Cell::new(0),
@@ -136,6 +139,7 @@ impl<S: Source> Monitor<S> {
     /// Leaves out the time since the last reading, however long that was.
     #[inline]
     pub(super) fn count_from_now(&self) {
+        self.was_peeked.set(false);
         self.read();
         if self.dial.can_lap {
             // What looked like a step back may have been most of a lap.

@@ -76,6 +76,8 @@ impl<S: Source> Pmu for Monitor<S> {
 
     /// A fault of the clock changes them, so totals and regions take it as a disturbance.
     fn settings(&self, _: Counters) -> Result<WideWords<1>, Error> {
+        // A look begins here, and only its own reading needs confirming.
+        self.was_peeked.set(false);
         let word = self.checked_faults() << 1 | u32::from(self.is_running);
         Ok(Words::splat(word))
     }
@@ -83,7 +85,9 @@ impl<S: Source> Pmu for Monitor<S> {
     #[inline]
     fn peek(&self, counters: Counters) -> Result<WideWords<1>, Error> {
         COUNTERS.require_all(counters)?;
-        self.advance().map(|()| self.words())
+        self.advance()?;
+        self.was_peeked.set(true);
+        Ok(self.words())
     }
 
     fn overflowed(&self) -> Result<Counters, Error> {
@@ -116,8 +120,18 @@ impl<S: Source> Pmu for Monitor<S> {
 
     /// A clock that can lap may do so while the profiler is paused, so it cannot place frames.
     fn stamp(&self) -> Option<Stamp> {
-        let position = self.tick_rate().and_then(|_| self.wall_position())?;
+        let first = self.tick_rate().and_then(|_| self.wall_position())?;
+        // One reading may be a lap high.
+        let position = first.min(self.wall_position()?);
         Some(Stamp::new(self.dial.nanoseconds(position, &mut 0), 64, 1))
+    }
+
+    /// It follows a poll's or a frame's reading, and shows one that was a lap high.
+    fn try_stamp(&self) -> Result<Option<Stamp>, Error> {
+        if self.was_peeked.take() {
+            self.advance()?;
+        }
+        Ok(self.stamp())
     }
 
     fn tick_rate(&self) -> Option<TickRate> {

@@ -109,26 +109,13 @@ impl<P: Pmu, const GROUPS: usize> DerefMut for Hold<'_, '_, P, GROUPS> {
     }
 }
 
-impl<P: Pmu, const GROUPS: usize> Hold<'_, '_, P, GROUPS> {
-    /// A drop that is sure to be inlined. Around a call, a large result would be copied.
+impl<P: Pmu, const GROUPS: usize> Drop for Hold<'_, '_, P, GROUPS> {
     #[inline(always)]
-    pub(super) fn release(self) {
-        core::mem::ManuallyDrop::new(self).let_go();
-    }
-
-    #[inline(always)]
-    fn let_go(&mut self) {
+    fn drop(&mut self) {
         if self.profiler.access.is_in(Phase::Paused) {
             // A failure marks the counts of this frame.
             let _ = self.resume();
         }
         self.profiler.access.open(self.key);
-    }
-}
-
-impl<P: Pmu, const GROUPS: usize> Drop for Hold<'_, '_, P, GROUPS> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.let_go();
     }
 }

@@ -187,9 +187,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         if path.has_run() {
             hold.pause()?;
         }
-        let result = read(CallPath::new(&hold, path));
-        hold.release();
-        Ok(Some(result))
+        Ok(Some(read(CallPath::new(&hold, path))))
     }
 
     /// Runs `body` without charging it to any region or frame, as for draining samples or drawing

@@ -74,16 +74,17 @@ fn a_window_is_right_or_marked_whichever_reading_slips() {
     }
 }
 
-/// With interrupts masked nothing counts the laps, so several readings in a row are low.
 #[test]
-fn a_frame_is_right_or_marked_whichever_readings_are_low() {
-    for (first, length) in (0..40).flat_map(|first| (1..12).map(move |length| (first, length))) {
+fn a_frame_is_right_or_marked_whichever_readings_slip() {
+    // With interrupts masked nothing counts the laps, so several readings in a row may be low.
+    let slips = (1..12).map(|length| (length, -LAP)).chain([(1, LAP)]);
+    for (first, (length, error)) in slips.flat_map(|slip| (0..50).map(move |first| (first, slip))) {
         let clock = Slipping::default();
         let (mut nodes, mut storage) = (Node::array::<4>(), [0; history_words(2, 1, 1)]);
         let profiler = Profiler::new(clock.monitor(), &mut nodes, &[TIME]).unwrap();
         let mut history = profiler.history(&mut storage).unwrap();
         history.frame().unwrap();
-        clock.slip(first..first + length, -LAP);
+        clock.slip(first..first + length, error);
         let exact = (0..10).filter(|_| {
             {
                 region!(profiler, "work");

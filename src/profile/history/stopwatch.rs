@@ -19,6 +19,15 @@ enum Read {
     C(extern "C" fn() -> u64),
 }
 
+impl Read {
+    fn ticks(self) -> u64 {
+        match self {
+            Self::Rust(read) => read(),
+            Self::C(read) => read(),
+        }
+    }
+}
+
 impl Clock {
     /// A clock that ticks `hz` times a second.
     pub const fn new(read: fn() -> u64, hz: u64) -> Self {
@@ -91,8 +100,9 @@ impl<P: Pmu> Stopwatch<P> {
 
     fn read(&mut self, pmu: &P, runs: bool) {
         let reading = match self.clock.map(|clock| clock.read) {
-            Some(Read::Rust(read)) => Some(read()),
-            Some(Read::C(read)) => Some(read()),
+            Some(read) if runs => Some(read.ticks()),
+            // One reading may be a lap high, and the frame is kept before the next could show that.
+            Some(read) => Some(read.ticks().min(read.ticks())),
             None => pmu.tick_rate().and_then(|_| Some(pmu.stamp()?.ticks())),
         };
         let (Some(reading), was_running) = (reading, mem::replace(&mut self.is_running, runs))
