@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::{Outcome, clones, doubts};
 use crate::logs::model::{Boot, Sampling, Source, present};
@@ -194,22 +194,20 @@ impl<'b> Section<'b> {
         sides: [Vec<(&'b Source, &'b Sampling)>; 2],
         symbols: &[Symbols<'b>; 2],
     ) -> (Self, Option<[f64; 2]>) {
-        let mut functions: BTreeMap<Option<&str>, [u64; 2]> = BTreeMap::from([(None, [0, 0])]);
+        let (mut all, mut by_name) = ([0, 0], BTreeMap::<&str, [u64; 2]>::new());
         for side in [0, 1] {
             let sources = sides[side].iter().map(|(source, _)| *source);
             for (_, trace, hits) in
                 sources.flat_map(|source| symbols[side].traces(boots[side], source))
             {
-                let function = trace
-                    .interrupted
-                    .first()
-                    .map(|frame| Some(clones::original(frame.function.raw())));
-                for key in function.into_iter().chain([None]) {
-                    functions.entry(key).or_default()[side] += hits;
+                all[side] += hits;
+                if let Some(frame) = trace.interrupted.first() {
+                    by_name.entry(frame.function.raw()).or_default()[side] += hits;
                 }
             }
         }
-        let changes = functions.into_iter().map(|(function, samples)| Change {
+        let functions = (clones::merge(by_name).into_iter()).map(|(name, hits)| (Some(name), hits));
+        let changes = chain!([(None, all)], functions).map(|(function, samples)| Change {
             function: function.map(Text::from),
             samples,
             percent: None,

@@ -8,6 +8,7 @@ use crate::logs::text::Text;
 
 /// Generic code can be folded hundreds of times.
 const MOST_NAMES: usize = 4;
+const BETWEEN: &str = " or ";
 
 /// One name for the symbols of one function's code, such as `a or b`. `None` if they have one name.
 pub fn name(demangled: impl Iterator<Item = Text>) -> Option<Text> {
@@ -18,10 +19,15 @@ pub fn name(demangled: impl Iterator<Item = Text>) -> Option<Text> {
     if !names.iter().all(is_reserved) {
         names.retain(|name| !is_reserved(name));
     }
-    let shown = names.iter().take(MOST_NAMES).join(" or ");
+    let shown = names.iter().take(MOST_NAMES).join(BETWEEN);
     match names.len() {
         0 | 1 => None,
         2..=MOST_NAMES => Some(shown.into()),
         count => Some(format!("{shown} or {} more", count - MOST_NAMES).into()),
     }
+}
+
+/// The names that [`name`] shows, or the one name of a function that is not folded.
+pub fn shown(name: &str) -> impl Iterator<Item = &str> {
+    name.split(BETWEEN).filter(|part| !part.ends_with(" more"))
 }

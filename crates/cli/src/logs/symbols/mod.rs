@@ -6,7 +6,7 @@ mod derived;
 mod discarded;
 mod elf;
 mod files;
-mod folded;
+pub mod folded;
 mod functions;
 mod identity;
 mod loader;
