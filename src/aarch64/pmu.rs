@@ -222,7 +222,6 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
     }
 
     fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
-        self.require_access()?;
         self.counters().require_all(counters)?;
         let pmcr = (self.cpu.read(Register::Pmcr) & COUNTING) as u32;
         let (disabled, interrupting) = (self.disabled(counters), self.interrupting().bits());

@@ -221,7 +221,6 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     }
 
     fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
-        self.require_access()?;
         self.counters().require_all(counters)?;
         let pmcr = self.cp15.read(Register::Pmcr) & regs::COUNTING;
         let (disabled, interrupting) = (self.disabled(counters), self.interrupting().bits());

@@ -132,6 +132,7 @@ impl Caveats {
     }
 
     /// How many events one step of a counter stands for: 64 on a divided cycle counter, else 1.
+    #[inline]
     pub const fn step(self, id: CounterId) -> u64 {
         if id.is_cycles() && self.0 & Self::DIVIDED != 0 {
             DIVISOR

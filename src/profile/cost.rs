@@ -26,6 +26,7 @@ pub struct Cost {
 
 impl Cost {
     /// Of an event that had no counter.
+    #[inline(always)]
     pub(super) const fn absent<C: Copy>(event: Event<C>) -> Self {
         let count = Count::absent(event);
         Self {

@@ -142,8 +142,11 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
     /// quicker.
     #[inline(always)]
     pub fn cost_at(&self, position: usize) -> Option<Cost> {
-        let absent = || self.events().get(position).copied().map(Cost::absent);
-        self.hold.cost(self.node, position).or_else(absent)
+        // No closure: one that stays a call has the whole result copied.
+        match self.hold.cost(self.node, position) {
+            None => Some(Cost::absent(*self.events().get(position)?)),
+            cost => cost,
+        }
     }
 
     /// The profiler's events, in the order given.

@@ -841,6 +841,8 @@ void tickmark_sample_from(struct tickmark_handle *tm,
                           const struct tickmark_interrupted *interrupted);
 
 // Names a thread in the log, by the number that its samples have.
+//
+// Another name for the number starts another thread, so log the old one's samples first.
 tickmark_status tickmark_log_thread(struct tickmark_handle *tm, uint32_t thread, const char *name);
 
 // Identifies this build in the log, and where it was loaded. `TICKMARK_LOG_PROGRAM` calls it.

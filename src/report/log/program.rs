@@ -46,7 +46,7 @@ impl Program {
     /// aarch64-rt's `text_begin` and `text_end`.
     ///
     /// # Safety
-    /// As for `spanning`. That fails only where the entry point is in a memory of its own.
+    /// As for `spanning`. That fails only where one of those is in a memory of its own.
     #[inline]
     pub unsafe fn linked() -> Self {
         Self::around(linker::code_ends())

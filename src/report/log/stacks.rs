@@ -14,7 +14,8 @@ const WORDS_PER_RECORD: usize = 48;
 const WORDS_PER_SAMPLE: usize = 4;
 
 impl<C: Core, W: Write> Log<C, W> {
-    /// Names a thread, by the number that its samples have. A later name replaces an earlier one.
+    /// Names a thread, by the number that its samples have. Another name for the number starts another
+    /// thread, so write the old one's samples first.
     pub fn thread(&mut self, thread: u32, name: &str) -> fmt::Result {
         let mut record = self.record("thread")?;
         record.number("id", thread.into())?;

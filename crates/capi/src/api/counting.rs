@@ -110,6 +110,9 @@ impl<B: Backend> Call<B> {
     fn measure(&mut self, work: impl FnOnce(), places: Places<'_>) -> Outcome {
         let (monitor, state) = self.idle_monitor()?;
         let plan = plan_for(state.totals()?, places)?;
+        // An archive is built for bare metal, where a window does not ask whether user mode may
+        // still count. It may run under a kernel all the same, and a stop does ask.
+        monitor.stop()?;
         let mut places = places.iter_mut();
         Ok(Calibration::measure_once(monitor, plan, work, |count| {
             if let Some(place) = places.next() {

@@ -111,6 +111,8 @@ pub unsafe extern "C" fn tickmark_sample_from(tm: *mut Handle, interrupted: *con
 }
 
 /// Names a thread in the log, by the number that its samples have.
+///
+/// Another name for the number starts another thread, so log the old one's samples first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_thread(
     tm: *mut Handle,

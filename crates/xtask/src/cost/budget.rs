@@ -32,7 +32,7 @@ const MISSED: &[(&str, &[&str])] = &[
     ("c-overlay", &["armv6", "armv7", "powerpc", "mips"]),
     ("c-overlay-parent", &["armv6", "armv7", "powerpc", "mips"]),
     ("c-last-frame", &["armv6", "powerpc", "mips"]),
-    ("c-log", &["armv7", "powerpc", "mips", "vita", "wiiu"]),
+    ("c-log", &["armv7", "mips", "vita"]),
     ("c-stack", &["aarch64", "switch"]),
     ("c-firmware", BARE_METAL),
     ("c-firmware", &["3ds", "vita", "wiiu", "switch"]),
