@@ -104,7 +104,7 @@ impl Register {
 /// Moves words to and from an AArch64 core's system registers: the real ones, or a model.
 pub trait Coprocessor: InterruptMask {
     /// False if the program is its own kernel. Nobody else can then close the monitor to user mode,
-    /// and `start` and `measure` save the test for that.
+    /// and `start`, `measure` and `counter` save the test for that.
     const HAS_KERNEL: bool = true;
 
     /// `mrs`.

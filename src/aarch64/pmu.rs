@@ -80,12 +80,13 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
         })
     }
 
+    /// The test of access for the calls that every window or frame makes.
     #[inline(always)]
-    fn check_window(&self, selection: &Selection<C>) -> Result<(), Error> {
-        if B::HAS_KERNEL {
-            self.require_access()?;
+    fn require_access_if_hosted(&self) -> Result<(), Error> {
+        match B::HAS_KERNEL {
+            true => self.require_access(),
+            false => Ok(()),
         }
-        self.check(selection)
     }
 
     /// Selects, enables and clears the flags, which zeroing the counters does not.
@@ -133,7 +134,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
 
     #[inline]
     fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error> {
-        self.require_access()?;
+        self.require_access_if_hosted()?;
         CounterHandle::new(self, id)
     }
 
@@ -297,6 +298,7 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
 
     /// Each counter's type word.
     fn prepare(&self, selection: &Selection<C>) -> Result<C::Words, Error> {
+        self.require_access()?;
         self.check(selection)?;
         let mut types = C::Words::ZERO;
         (selection.counters().ids()).for_each(|id| types.set(id, type_word(id, selection)));
@@ -352,7 +354,8 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<u64, Error> {
-        self.check_window(selection)?;
+        self.require_access_if_hosted()?;
+        self.check(selection)?;
         self.program(selection);
         let stop = self.stop_word();
         Ok(self.cpu.open(stop | ZERO_COUNTERS | ENABLE, stop))
@@ -397,7 +400,8 @@ impl<C: Aarch64Core, B: Coprocessor> Pmu for Monitor<C, B> {
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, u64), Error> {
-        self.check_window(selection)?;
+        self.require_access_if_hosted()?;
+        self.check(selection)?;
         let (cpu, stop) = (self.cpu, self.stop_word());
         let mut start = stop | ZERO_COUNTERS | ENABLE;
         let spare = selection.spare(self.counters());

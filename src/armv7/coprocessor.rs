@@ -37,7 +37,7 @@ pub enum Register {
 /// Moves words to and from an ARMv7 core's CP15: the real one, or a model.
 pub trait Coprocessor: InterruptMask {
     /// False if the program is its own kernel. Nobody else can then close the monitor to user mode,
-    /// and `start` and `measure` save the test for that.
+    /// and `start`, `measure` and `counter` save the test for that.
     const HAS_KERNEL: bool = true;
 
     /// `mrc`.

@@ -74,12 +74,13 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         selection.require_bits(|_| self.code_bits.max(8))
     }
 
+    /// The test of access for the calls that every window or frame makes.
     #[inline(always)]
-    fn check_window(&self, selection: &Selection<C>) -> Result<(), Error> {
-        if B::HAS_KERNEL {
-            self.require_access()?;
+    fn require_access_if_hosted(&self) -> Result<(), Error> {
+        match B::HAS_KERNEL {
+            true => self.require_access(),
+            false => Ok(()),
         }
-        self.check(selection)
     }
 
     /// Selects, enables and clears the flags, which zeroing the counters does not.
@@ -145,7 +146,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     #[inline]
     fn counter(&mut self, id: CounterId) -> Result<Self::Counter<'_>, Error> {
-        self.require_access()?;
+        self.require_access_if_hosted()?;
         CounterHandle::new(self, id)
     }
 
@@ -307,6 +308,7 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     /// Each counter's type word.
     fn prepare(&self, selection: &Selection<C>) -> Result<C::Words, Error> {
+        self.require_access()?;
         self.check(selection)?;
         let mut types = C::Words::ZERO;
         for id in selection.running().ids() {
@@ -378,7 +380,8 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
 
     #[inline(always)]
     fn open(&mut self, selection: &Selection<C>) -> Result<u32, Error> {
-        self.check_window(selection)?;
+        self.require_access_if_hosted()?;
+        self.check(selection)?;
         self.program(selection);
         let stop = self.controls();
         Ok(self.cp15.open(stop | START_WORD, stop))
@@ -424,7 +427,8 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         selection: &Selection<C>,
         work: impl FnOnce() -> R,
     ) -> Result<(R, u32), Error> {
-        self.check_window(selection)?;
+        self.require_access_if_hosted()?;
+        self.check(selection)?;
         let (cp15, stop) = (self.cp15, self.controls());
         let mut start = stop | START_WORD;
         let spare = selection.spare(self.counters());

@@ -16,7 +16,7 @@ use super::profiler::PathOf;
 use super::schedule::MOST_EVENTS;
 use super::tree::{SPREAD, Tree};
 use super::{Node, Profiler, RegionId, Setup};
-use crate::driver::WordsOf;
+use crate::driver::{Selection, WordsOf};
 use crate::sync::Word;
 use crate::{Error, Pmu};
 
@@ -153,6 +153,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         ) -> Result<Nodes<'a, WordsOf<P>>, Error>,
     ) -> Result<(), Error> {
         Error::AlreadyInstalled.unless(self.is_idle())?;
+        // This fails if the monitor is out of reach, before any access to it can trap.
+        pmu.prepare(&Selection::EMPTY)?;
         let mut hold = self.take_monitor(pmu);
         // From here on, the frames of an earlier history cannot be read.
         let root = RegionId::root(0, RegionId::tree_after(earlier_tree));
