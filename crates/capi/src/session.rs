@@ -60,10 +60,10 @@ pub(crate) struct Session<B: Backend> {
     pub(crate) ring: Published<Ring<B>>,
     /// Present while a timer's samples are wanted.
     pub(crate) timer: Published<()>,
-    /// Idle until regions begin.
-    pub(crate) profiler: ProfilerOf<B>,
     /// Written as regions begin, so that opening a handle does not pay for it.
     kept: UnsafeCell<MaybeUninit<MaybeKept<B>>>,
+    /// Idle until regions begin.
+    pub(crate) profiler: ProfilerOf<B>,
     /// Present once regions have first begun.
     regions: Cell<Option<Regions<B>>>,
     pub(crate) machine: B::Machine,

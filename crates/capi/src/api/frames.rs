@@ -249,11 +249,11 @@ impl<B: Backend> Kept<B> {
         event: u32,
         place: &mut MaybeUninit<FrameRegion>,
     ) -> Outcome {
-        let (last, position, event) = (self.history.last(), event as usize, self.event(event)?);
+        let last = self.history.last();
         let region = last.as_ref().and_then(|frame| frame.region(number));
         let region = region.ok_or(TICKMARK_ERROR_NO_SUCH_INDEX)?;
-        let Some([total, own]) = region.counts_at(position) else {
-            let absent = region.total(event);
+        let Some([total, own]) = region.counts_at(event as usize) else {
+            let absent = region.total(self.event(event)?);
             FrameRegion::store(region, absent, absent, place);
             return Ok(());
         };
