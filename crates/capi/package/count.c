@@ -1,5 +1,7 @@
 // Counts one update, and shows the counts.
 
+#include <stddef.h>
+
 #include "console.h"
 
 static tickmark_handle tm;

@@ -1,6 +1,8 @@
 // Runs a known loop on each counter, and shows what they made of it. From a real console, please
 // send us that text, with the console's model and firmware.
 
+#include <stddef.h>
+
 #include "console.h"
 
 static tickmark_handle tm;

@@ -2,6 +2,8 @@
 //
 //     tickmark report dolphin.log --elf example.elf
 
+#include <stddef.h>
+
 #include "console.h"
 
 static tickmark_handle tm;
