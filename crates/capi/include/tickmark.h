@@ -104,7 +104,7 @@ typedef int32_t tickmark_status;
 typedef struct tickmark_handle {
 #ifndef TICKMARK_DISABLE
   uint64_t opaque_wide;
-  void *opaque[1244];
+  void *opaque[1324];
 #else
   char opaque;
 #endif
