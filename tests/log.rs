@@ -1,5 +1,8 @@
 //! The record writer, against the format's document and the stored sample of version 1.
 
+#[path = "support/spelled_out.rs"]
+mod spelled_out;
+
 use std::fmt;
 
 use tickmark::armv6::{Arm1176, Monitor, arm1176};
@@ -28,7 +31,12 @@ fn records(write: impl FnOnce(&mut Log<Arm1176, String>) -> fmt::Result) -> Vec<
     for (line, sequence) in text.lines().zip(0..) {
         assert!(line.starts_with(&format!("@tm1 {sequence} ")), "{line}");
     }
-    let mut records = Vec::from_iter(text.lines().map(|line| content(line).unwrap().to_owned()));
+    let long = |line| {
+        spelled_out::spelled_out(content(line).unwrap())
+            .trim_end()
+            .to_owned()
+    };
+    let mut records = Vec::from_iter(text.lines().map(long));
     assert!(records.remove(0).starts_with("begin core=arm1176"));
     assert!(records.pop().unwrap().starts_with("end sum="));
     records
@@ -203,10 +211,10 @@ fn a_profile_has_its_tree_and_its_drops() {
 
 #[test]
 fn samples_are_batched_with_running_totals() {
-    let sampler = sampler::<17>();
+    let sampler = sampler::<33>();
     let written = records(|log| {
         let mut table = log.timer_sampling(1000)?;
-        for samples in [20, 0, 1] {
+        for samples in [36, 0, 1] {
             (0..samples).for_each(|address| sampler.record(address, RegionId::NONE));
             log.samples(&mut table, &sampler)?;
         }
@@ -216,9 +224,10 @@ fn samples_are_batched_with_running_totals() {
         written,
         [
             "sampling hz=1000",
-            "samples of=1 before=0 lost=3 at=0,1,2,3,4,5,6,7,8,9,a,b,c,d,e,f",
-            "samples of=1 before=16 lost=3 at=10",
-            "samples of=1 before=17 lost=3 at=0",
+            "samples of=1 before=0 lost=3 at=0,1,2,3,4,5,6,7,8,9,a,b,c,d,e,f,\
+             10,11,12,13,14,15,16,17,18,19,1a,1b,1c,1d,1e,1f",
+            "samples of=1 before=32 lost=3 at=20",
+            "samples of=1 before=33 lost=3 at=0",
         ]
     );
 }
@@ -428,7 +437,7 @@ fn each_write_is_one_whole_line() {
     log.samples(&mut table, &sampler).unwrap();
     log.thread(1, &"n".repeat(730)).unwrap();
     let Writes(writes) = log.end().unwrap();
-    assert_eq!(writes.len(), 8);
+    assert_eq!(writes.len(), 6);
     assert!(
         writes
             .iter()

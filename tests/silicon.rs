@@ -255,7 +255,7 @@ fn an_aarch64_cores_misses_are_exact_however_many() {
     replay_misses::<CortexA72>();
 }
 
-/// The rr debugger's authors, in rr-debugger/rr issue 3664: these cores count internal barriers as
+/// The rr debugger's authors, in rr-debugger/rr#3664: these cores count internal barriers as
 /// retired branches.
 #[test]
 fn branches_are_approximate_on_an_a55_or_a75_and_on_no_other() {

@@ -187,6 +187,15 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
         !self.in_user_mode && self.cpu.is_privileged()
     }
 
+    /// The test of access for the calls that every window or frame makes.
+    #[inline(always)]
+    pub(super) fn require_access_if_hosted(&self) -> Result<(), Error> {
+        match B::HAS_KERNEL {
+            true => self.require_access(),
+            false => Ok(()),
+        }
+    }
+
     /// A kernel may close the monitor to EL0 at any time, and the next access would trap.
     #[inline(always)]
     pub(super) fn require_access(&self) -> Result<(), Error> {

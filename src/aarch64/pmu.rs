@@ -80,15 +80,6 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
         })
     }
 
-    /// The test of access for the calls that every window or frame makes.
-    #[inline(always)]
-    fn require_access_if_hosted(&self) -> Result<(), Error> {
-        match B::HAS_KERNEL {
-            true => self.require_access(),
-            false => Ok(()),
-        }
-    }
-
     /// Selects, enables and clears the flags, which zeroing the counters does not.
     #[inline(always)]
     fn program(&self, selection: &Selection<C>) {

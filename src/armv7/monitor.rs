@@ -194,6 +194,15 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         !self.in_user_mode && self.cp15.is_privileged()
     }
 
+    /// The test of access for the calls that every window or frame makes.
+    #[inline(always)]
+    pub(super) fn require_access_if_hosted(&self) -> Result<(), Error> {
+        match B::HAS_KERNEL {
+            true => self.require_access(),
+            false => Ok(()),
+        }
+    }
+
     /// A kernel may close the monitor to user mode at any time, and the next access would trap.
     #[inline(always)]
     pub(super) fn require_access(&self) -> Result<(), Error> {

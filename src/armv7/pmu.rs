@@ -74,15 +74,6 @@ impl<C: Armv7Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
         selection.require_bits(|_| self.code_bits.max(8))
     }
 
-    /// The test of access for the calls that every window or frame makes.
-    #[inline(always)]
-    fn require_access_if_hosted(&self) -> Result<(), Error> {
-        match B::HAS_KERNEL {
-            true => self.require_access(),
-            false => Ok(()),
-        }
-    }
-
     /// Selects, enables and clears the flags, which zeroing the counters does not.
     #[inline(always)]
     fn program(&self, selection: &Selection<C>) {

@@ -44,4 +44,4 @@ pub(crate) use judge::{
 };
 pub(crate) use reading::{Overflow, Reading, Stamp, TickRate};
 pub(crate) use selection::{Choices, Selection};
-pub(crate) use words::{Width, Words, has_high_half, high_index, high_of, steps_between};
+pub(crate) use words::{Width, Words, has_high_half, high_index, high_of};

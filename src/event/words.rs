@@ -117,16 +117,6 @@ pub(crate) fn high_of<W: Words>(words: &W, id: CounterId) -> u32 {
     }
 }
 
-/// The steps that a counter took between two readings. One of 32 bits may have wrapped once.
-#[inline(always)]
-pub(crate) fn steps_between<W: Words>(before: &W, after: &W, id: CounterId) -> u64 {
-    // A narrow counter has no high half in any reading, so its width need not be known.
-    match high_of(before, id) == high_of(after, id) {
-        true => after.of(id).wrapping_sub(before.of(id)).into(),
-        false => after.wide_of(id).wrapping_sub(before.wide_of(id)),
-    }
-}
-
 impl<const N: usize> Width for [u32; N] {
     type Steps = u32;
     type Extra = ();

@@ -93,6 +93,7 @@ pub use tree::Drops;
 
 pub(crate) use history::TracedCall;
 pub(crate) use sample_ring::Entry;
+pub(crate) use schedule::MOST_EVENTS;
 pub(crate) use walk::Ending;
 
 /// Profiles the rest of the enclosing scope as a region with this name.

@@ -180,11 +180,11 @@ impl<'r> Entry<'r> {
         1 + self.words().div_ceil(2)
     }
 
+    /// The position must be below [`words`](Self::words).
+    #[inline(always)]
     fn word(&self, position: usize) -> usize {
-        let slot = self
-            .slots
-            .get(after(self.slots, self.index, 1 + position / 2));
-        match slot.filter(|_| position < self.words()) {
+        let index = after(self.slots, self.index, 1 + position / 2);
+        match self.slots.get(index) {
             Some(slot) if position % 2 == 0 => slot.address.get(),
             Some(slot) => slot.tag.get(),
             None => 0,
@@ -208,7 +208,8 @@ impl<'r> Entry<'r> {
             .zip(endings.find(|ending| *ending as usize == field(ENDING_SHIFT)))
     }
 
-    pub(crate) fn stack(&self) -> impl ExactSizeIterator<Item = usize> {
+    #[inline(always)]
+    pub(crate) fn stack(&self) -> impl ExactSizeIterator<Item = usize> + DoubleEndedIterator {
         (WORDS_BEFORE_STACK..self.words()).map(|position| self.word(position))
     }
 

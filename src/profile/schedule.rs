@@ -8,7 +8,7 @@ use crate::measure::Passes;
 use crate::{Core, CounterId, Counters, Error, Event};
 
 /// The most events that a profiler takes.
-pub(super) const MOST_EVENTS: usize = 16;
+pub(crate) const MOST_EVENTS: usize = 16;
 
 /// Events that are counted together.
 #[derive(Clone, Copy)]

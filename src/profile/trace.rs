@@ -69,7 +69,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// let mut log = Log::begin(String::new())?;
     /// let mut table = log.history("game", &history)?;
     /// log.frames(&mut table, &mut history)?;
-    /// assert!(log.end()?.contains(" at=1:100:500 *"));
+    /// assert!(log.end()?.contains(" frame-calls "));
     /// # Ok::<(), tickmark::Error>(())
     /// ```
     ///

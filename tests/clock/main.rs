@@ -9,6 +9,8 @@ mod laps;
 mod nothing;
 mod regions;
 mod reports;
+#[path = "../support/spelled_out.rs"]
+mod spelled_out;
 mod threads;
 
 use std::cell::Cell;

@@ -55,7 +55,7 @@ fn a_profile_an_overlay_and_a_log_show_time() {
     let mut table = log.history("run", &history).unwrap();
     log.frames(&mut table, &mut history).unwrap();
     log.profile("run", &profiler.profile().unwrap()).unwrap();
-    let log = log.end().unwrap();
+    let log = crate::spelled_out::spelled_out(&log.end().unwrap());
     for record in [
         " 0 begin core=clock ",
         " 1 frames label=run tick-hz=1000000000 *",

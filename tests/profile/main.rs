@@ -42,6 +42,8 @@ mod restarts;
 mod resting;
 mod rotation;
 mod sampling;
+#[path = "../support/spelled_out.rs"]
+mod spelled_out;
 mod stacks;
 mod statics;
 mod threads;

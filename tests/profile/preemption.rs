@@ -204,7 +204,7 @@ fn a_second_cores_samples_name_its_own_regions() {
         log.profile("", &threads.profile().unwrap()).unwrap();
     }
     log.samples(&mut table, &sampler).unwrap();
-    let log = log.end().unwrap();
+    let log = crate::spelled_out::spelled_out(&log.end().unwrap());
     assert_eq!(fields(&log, "profile", "thread"), [Some("0"), Some("1")]);
     assert_eq!(fields(&log, "samples", "thread"), [None, Some("1")]);
     assert_eq!(

@@ -37,7 +37,7 @@ pub(super) fn logged(sampler: &Timer) -> String {
     let mut log = Log::<Arm1176, _>::begin(String::new()).unwrap();
     let mut table = log.timer_sampling(1).unwrap();
     log.stacks(&mut table, sampler).unwrap();
-    log.end().unwrap()
+    crate::spelled_out::spelled_out(&log.end().unwrap())
 }
 
 /// The items of one list, from all records.
@@ -143,7 +143,10 @@ fn what_arrives_while_logging_is_kept_only_from_other_threads() {
     log.stacks(&mut table, &sampler).unwrap();
     sampler.record(&Interrupted::at(0x84));
     log.stacks(&mut table, &sampler).unwrap();
-    assert_eq!(items(&log.writer().0, "at"), ["80", "91", "92", "93", "84"]);
+    assert_eq!(
+        items(&crate::spelled_out::spelled_out(&log.writer().0), "at"),
+        ["80", "91", "92", "93", "84"]
+    );
     assert_eq!(sampler.lost(), 0);
 }
 

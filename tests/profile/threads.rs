@@ -232,7 +232,7 @@ fn each_thread_has_its_own_history_trace_and_pauses() {
         let mut log = Log::begin(String::new()).unwrap();
         let mut table = log.history("", &history).unwrap();
         log.frames(&mut table, &mut history).unwrap();
-        log.end().unwrap()
+        crate::spelled_out::spelled_out(&log.end().unwrap())
     };
     let logs = [
         member(70),

@@ -21,7 +21,7 @@ fn calls<P: Pmu>(history: &mut History<P>) -> Vec<(String, u64)> {
     let mut table = log.history("", history).unwrap();
     log.frames(&mut table, history).unwrap();
     let mut frames = Vec::<(String, u64)>::new();
-    for line in log.writer().lines() {
+    for line in crate::spelled_out::spelled_out(log.writer()).lines() {
         let field = |key| line.split(' ').find_map(|it| it.strip_prefix(key)).unwrap();
         match line.split(' ').nth(2).unwrap() {
             "frame" => frames.push((String::new(), field("untraced=").parse().unwrap())),

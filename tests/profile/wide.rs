@@ -12,7 +12,7 @@ use tickmark::armv6::{Arm1176, Monitor};
 use tickmark::mock::Model;
 use tickmark::profile::{Interrupted, RegionId, Registers, Sampler, Slot};
 use tickmark::profile::{Stack, Walk};
-use tickmark::report::log::Log;
+use tickmark::report::log::{Log, Origin};
 use tickmark::{Event, Interrupts, region};
 
 use super::stacks::{items, logged, timer};
@@ -73,7 +73,10 @@ fn the_log_has_every_digit_with_the_region_and_the_thread() {
         "80:1",
         "ffffffffffffffff:1",
     ];
-    assert_eq!(items(&log.end().unwrap(), "at"), expected.repeat(10));
+    assert_eq!(
+        items(&crate::spelled_out::spelled_out(&log.end().unwrap()), "at"),
+        expected.repeat(10)
+    );
 
     threaded.record(&Interrupted::at(CODE).on_thread(7));
     threaded.record(&Interrupted::at(0x80).in_region(profiler.current()));
@@ -138,15 +141,24 @@ fn bounds_are_rounded_inwards_to_whole_words() {
 fn the_longest_records_fit_the_line_that_defmt_is_promised() {
     let sampler = timer(4096);
     let (pc, lr, sp, fp) = (CODE, CODE, CODE, CODE);
-    for depth in (0..32).flat_map(|depth| [depth; 4]) {
-        let stack = Stack::of_pointers(CODE, &[CODE; 32]).with_walk(Walk::Copy);
+    for (sample, depth) in (0..32).flat_map(|depth| [depth; 4]).enumerate() {
+        // Long words, of which no two stacks share any.
+        let words = [usize::MAX - sample; 32];
+        let stack = Stack::of_pointers(CODE, &words).with_walk(Walk::Copy);
         let interrupted = Interrupted::new(Registers { pc, lr, sp, fp }, stack.with_depth(depth));
         sampler.record(&interrupted.on_thread(u32::MAX));
     }
-    let log = logged(&sampler);
-    assert_eq!(items(&log, "stacks").len(), 128);
-    // The rest is for an origin, and for larger totals.
-    assert!(log.lines().all(|line| line.len() <= 768 - 70));
+    let origin = Origin::cpu(u32::MAX).with_run(u32::MAX);
+    let mut log =
+        Log::<tickmark::aarch64::CortexA72, _>::begin_from(String::new(), origin).unwrap();
+    let mut table = log.timer_sampling(1).unwrap();
+    log.stacks(&mut table, &sampler).unwrap();
+    let log = log.end().unwrap();
+    assert_eq!(
+        items(&crate::spelled_out::spelled_out(&log), "stacks").len(),
+        128
+    );
+    assert!(log.lines().all(|line| line.len() < 768));
 }
 
 /// Mostly addresses in or near the stack, so that walks get some way.

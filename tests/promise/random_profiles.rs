@@ -288,7 +288,7 @@ impl<C: Driven> Episode<'_, C> {
         let mut table = log.history("", &kept.history).unwrap();
         log.frames(&mut table, &mut kept.history).unwrap();
         self.count_on();
-        let text = log.end().unwrap();
+        let text = crate::support::spelled_out::spelled_out(&log.end().unwrap());
         let is_frame = |line: &&str| line.contains(" frame of=");
         let lines = Vec::from_iter(text.lines().skip_while(|line| !is_frame(line)));
         for records in lines.chunk_by(|_, next| !is_frame(next)) {

@@ -3,6 +3,7 @@
 #![allow(dead_code, unused_macros, reason = "each test program uses a part")]
 
 pub mod conformance;
+pub mod spelled_out;
 pub mod wide;
 
 use proptest::test_runner::{Config, RngSeed, TestRunner};

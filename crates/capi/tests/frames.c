@@ -86,7 +86,9 @@ static void the_ring_freezes_and_each_log_has_its_own_table(void) {
     OK(tickmark_log_frames(&tm, "game"));
     OK(tickmark_log_end(&tm));
     CHECK(was_printed(" 1 frames label=game tick-hz=1000 ") && was_printed(" name=physics "));
-    CHECK(was_printed(" ticks=502 over=1 ") && !status().is_frozen && status().waiting == 0);
+    // A frame that is timed, over its budget and of two events, and lasts 502 ticks.
+    CHECK(WAS_PACKED(ANY, ANY, 1 + 2 + 8 * 2, ANY, 502, MORE));
+    CHECK(!status().is_frozen && status().waiting == 0);
   }
 }
 

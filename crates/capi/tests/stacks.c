@@ -2,6 +2,9 @@
 
 #include "check.h"
 
+// In a packed sample: what follows its address, and a stack that ended at the depth limit.
+enum { THREAD = 1, STACK = 2, DEEP = 8 };
+
 static tickmark_node nodes[8];
 static tickmark_slot slots[64];
 static uint32_t stack[6];
@@ -36,7 +39,9 @@ static void overflows_keep_their_stacks_and_threads(const char *core) {
     emit("cycles", 1000000);
   }
   OK(tickmark_log_samples(&tm));
-  CHECK(was_printed(" at=8120:1,8120 threads=0,7 stacks=bw:8204:11:8308,bw:8204:11:8308 *"));
+  // A whole back chain in region 1, and then the same address and stack on thread 7.
+  CHECK(WAS_PACKED(4 + STACK, 0x8120, 1, 3, 0, 0x8204 ^ 0x8120, 0x11 ^ 0x8120, 0x8308 ^ 0x8120,
+                   STACK + THREAD, 0, 7, 1, 0, 3));
 }
 
 static void start_timer(void) {
@@ -59,7 +64,11 @@ static void a_handler_gives_what_it_knows(void) {
   tickmark_sample_from(&tm, NULL);
   tickmark_sample_from(NULL, &whole);
   OK(tickmark_log_samples(&tm));
-  CHECK(was_printed(" at=10,20,30,8120,0 threads=3,0,0,0,0 stacks=-,ld:24,-,bd:8204:11,- *"));
+  CHECK(WAS_PACKED(THREAD, 0x10, 3,
+                   STACK, 0x10 ^ 0x20, DEEP, 1, 0, 0x24 ^ 0x20,
+                   0, 0x20 ^ 0x30,
+                   STACK, 0x30 ^ 0x8120, 1 + DEEP, 2, 0, 0x8204 ^ 0x8120, 0x11 ^ 0x8120,
+                   0, 0x8120));
 }
 
 static void either_buffer_drains_addresses_and_the_owners_regions(int has_stacks) {
@@ -101,8 +110,10 @@ static void frame_records_of_64_bits_are_followed(void) {
   OK(tickmark_mock_on_overflow(&tm, on_wide_overflow, NULL));
   emit("cycles", 1000000);
   OK(tickmark_log_samples(&tm));
-  CHECK(was_printed(" at=ffff800000008120,ffff800000008120 threads=7,0 "
-                    "stacks=Fw:ffff800000008124:0:ffff800000008128:7100000000,- *"));
+  // Whole frame pointers of 64 bits on thread 7, and then the same address with no stack.
+  const uint64_t at = 0xffff800000008120;
+  CHECK(WAS_PACKED(STACK + THREAD, at, 7, 6, 4, 0, (at + 4) ^ at, at, (at + 8) ^ at, 0x7100000000 ^ at,
+                   0, 0));
 }
 
 static void no_address_is_cut(int has_stacks) {

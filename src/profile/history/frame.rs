@@ -3,8 +3,7 @@
 use core::fmt;
 
 use super::layout::{Head, Header};
-use crate::driver::{BASE, Words};
-use crate::event::steps_between;
+use crate::driver::BASE;
 use crate::profile::access::Access;
 use crate::profile::columns::{Column, Columns};
 use crate::profile::cost::{Net, Raw, events};
@@ -13,6 +12,7 @@ use crate::profile::path::{Flags, Path};
 use crate::profile::schedule::Events;
 use crate::profile::trace::{CallSlot, Trace};
 use crate::profile::{Name, RegionId};
+use crate::sync::word_of;
 use crate::{Core, Count, Event, Marks};
 
 type PathOn<'a, C> = Path<'a, <C as Core>::Words>;
@@ -374,12 +374,23 @@ impl<C: Core> TracedCall<'_, '_, C> {
         RegionId::from_word(self.slot.id.get())
     }
 
-    /// The events in the frame before its entry, and from then to its exit, with the probes'.
+    /// The events in the frame before its entry, and before its exit, with the probes'.
+    #[inline(always)]
     pub(crate) fn extent(&self, position: usize) -> Option<(u64, u64)> {
         let (_, column) = self.frame.columns.of(position)?;
-        let (base, shift) = (Words::splat(BASE), self.frame.shift(column));
-        let [entry, exit] = [&self.slot.entry, &self.slot.exit]
-            .map(|words| events(steps_between(&base, &words.get(), column.id.get()), shift));
-        Some((entry, exit.saturating_sub(entry)))
+        let shift = self.frame.shift(column);
+        let id = column.id.get();
+        let [entry, exit] = [word_of(&self.slot.entry, id), word_of(&self.slot.exit, id)];
+        let (entry, exit) = (steps_from_base(entry), steps_from_base(exit));
+        Some((events(entry, shift), events(exit, shift)))
+    }
+}
+
+/// The steps from where a frame begins to this reading. A narrow counter may have wrapped on the way.
+#[inline(always)]
+fn steps_from_base(reading: u64) -> u64 {
+    match reading >> u32::BITS != 0 {
+        true => reading - u64::from(BASE),
+        false => (reading as u32).wrapping_sub(BASE).into(),
     }
 }

@@ -1,16 +1,15 @@
 //! The records of a history of frames.
 
 use core::fmt::{self, Write};
+use core::num::NonZeroU32;
+use core::{iter, mem};
 
 use super::Log;
 use super::fields::distinct;
 use super::wire::Record;
 use crate::driver::TickRate;
-use crate::profile::{Frame, FrameRegion, History, MissedFrames, TracedCall};
-use crate::{Core, Count, Event, Pmu};
-
-/// A record holds about this many numbers, so that its line stays under 400 bytes.
-const NUMBERS_PER_RECORD: usize = 24;
+use crate::profile::{Frame, History, MOST_EVENTS, MissedFrames, TracedCall};
+use crate::{Core, Count, Event, Marks, Pmu};
 
 /// An open table of frames in a [`Log`].
 #[derive(Debug)]
@@ -38,13 +37,20 @@ impl Positions {
         Self(positions.fold(0, |bits, position| bits | 1 << (position % 32)))
     }
 
-    fn iter(self) -> impl Iterator<Item = usize> {
-        let rests = core::iter::successors(Some(self.0), |rest| Some(rest & rest.wrapping_sub(1)));
-        (rests.take_while(|rest| *rest != 0)).map(|rest| rest.trailing_zeros() as usize)
+    #[inline(always)]
+    fn iter(mut self) -> impl Iterator<Item = usize> {
+        iter::from_fn(
+            #[inline(always)]
+            move || {
+                let lowest = NonZeroU32::new(self.0)?.trailing_zeros();
+                self.0 &= self.0 - 1;
+                Some(lowest as usize)
+            },
+        )
     }
 
     fn len(self) -> usize {
-        self.iter().count()
+        self.0.count_ones() as usize
     }
 }
 
@@ -155,112 +161,117 @@ impl<C: Core, W: Write> Log<C, W> {
         frame: &Frame<'_, '_, C>,
         named: Positions,
     ) -> fmt::Result {
-        let total = |position: usize| frame.events().get(position).map(|it| frame.total(*it));
-        let has_value = |position: &usize| total(*position).and_then(Count::value).is_some();
-        let counted = Positions::of(named.iter().filter(has_value));
-        let (regions, calls) = (frame.active(), frame.calls());
-
-        let mut record = self.row("frame", table)?;
-        record.number("number", frame.number())?;
-        record.number("before", before)?;
-        if let Some((start, ticks)) = frame.start().zip(frame.ticks()) {
-            record.number("start", start)?;
-            record.number("ticks", ticks)?;
+        let (number, regions, calls) = (frame.number(), frame.active(), frame.calls());
+        let time = frame.start().zip(frame.ticks());
+        let shape = u64::from(time.is_some())
+            + 2 * u64::from(frame.is_over_budget())
+            + 4 * u64::from(calls.is_some())
+            + 8 * named.len() as u64;
+        let mut record = self.frame_record("frame", table, number)?;
+        record.pack(&[number.wrapping_sub(before), shape])?;
+        if let Some((start, ticks)) = time {
+            record.pack(&[start, ticks])?;
         }
-        if frame.is_over_budget() {
-            record.number("over", 1)?;
+        // The events that have a value, and the marks that their regions' costs mostly have too.
+        let (mut columns, mut usual) = (Positions(0), [Marks::empty(); MOST_EVENTS]);
+        for (position, event) in named
+            .iter()
+            .filter_map(|at| Some((at, frame.events().get(at)?)))
+        {
+            let total = frame.total(*event);
+            record.amount(&total, Marks::empty())?;
+            if let Some(value) = total.value() {
+                record.pack(&[frame.raw(position).unwrap_or(0).wrapping_sub(value)])?;
+                columns.0 |= 1 << position;
+                usual[position % MOST_EVENTS] = total.marks();
+            }
         }
-        record.list("total", named.iter().map(total), Record::marked)?;
-        record.list(
-            "raw",
-            counted.iter().map(|it| frame.raw(it)),
-            Record::decimal,
-        )?;
-        record.number("regions", regions.len() as u64)?;
+        record.pack(&[regions.len() as u64])?;
         if let Some((calls, lacking)) = &calls {
-            record.number("calls", calls.len() as u64)?;
-            record.number("untraced", *lacking)?;
+            record.pack(&[calls.len() as u64, *lacking])?;
+        }
+
+        let row = 2 + 3 * columns.len();
+        for region in regions {
+            let Some(region) = region else { continue };
+            if !record.has_room_for(row) {
+                record.finish()?;
+                record = self.frame_record("frame-costs", table, number)?;
+            }
+            record.pack(&[region.id().number().into(), region.calls().into()])?;
+            for position in columns.iter() {
+                // By reference, since a copy of a count may become a call.
+                let counts = region.counts_apart(position);
+                let own = counts
+                    .as_ref()
+                    .map_or(&Count::NOT_SCHEDULED, |[_, own]| own);
+                record.amount(own, usual[position % MOST_EVENTS])?;
+            }
         }
         record.finish()?;
-
-        let place = (table, frame.number());
-        let write = |record: &mut Record<'_>, region| record.region(&region, counted);
-        self.batches("frame-costs", place, 2 + counted.len(), regions, write)?;
-        let write = |record: &mut Record<'_>, call| record.call(&call, counted);
         calls.map_or(Ok(()), |(calls, _)| {
-            self.batches("frame-calls", place, 1 + 2 * counted.len(), calls, write)
+            self.calls((table, number), calls, columns)
         })
     }
 
-    /// Writes items of so many numbers each, in as many records as they need.
     #[inline(never)]
-    fn batches<T>(
+    fn calls<'f, 'a: 'f>(
         &mut self,
-        kind: &str,
         (table, frame): (u64, u64),
-        numbers: usize,
-        mut items: impl ExactSizeIterator<Item = Option<T>>,
-        write: impl Fn(&mut Record<'_>, T) -> fmt::Result,
+        mut calls: impl ExactSizeIterator<Item = Option<TracedCall<'f, 'a, C>>>,
+        columns: Positions,
     ) -> fmt::Result {
-        let batch = NUMBERS_PER_RECORD.checked_div(numbers).unwrap_or(0).max(1);
-        while items.len() > 0 {
-            let mut record = self.row(kind, table)?;
-            record.number("frame", frame)?;
-            record.list("at", items.by_ref().take(batch), &write)?;
+        let each = 1 + 2 * columns.len();
+        while calls.len() > 0 {
+            let mut record = self.frame_record("frame-calls", table, frame)?;
+            let mut last_exits = [0; MOST_EVENTS];
+            while let Some(Some(call)) = calls.next() {
+                record.write(
+                    #[inline(always)]
+                    |pen| pen.packed(call.region().number().into()),
+                )?;
+                for position in columns.iter() {
+                    let (entry, exit) = call.extent(position).unwrap_or_default();
+                    let last_exit = mem::replace(&mut last_exits[position % MOST_EVENTS], exit);
+                    record.write(
+                        #[inline(always)]
+                        |pen| {
+                            pen.packed(exit.wrapping_sub(last_exit));
+                            pen.packed(exit.saturating_sub(entry));
+                        },
+                    )?;
+                }
+                if !record.has_room_for(each) {
+                    break;
+                }
+            }
             record.finish()?;
         }
         Ok(())
     }
+
+    /// Writes a record as far as its frame's number.
+    fn frame_record(
+        &mut self,
+        kind: &str,
+        table: u64,
+        frame: u64,
+    ) -> Result<Record<'_>, fmt::Error> {
+        let mut record = self.row(kind, table)?;
+        record.begin_packed()?;
+        record.pack(&[frame]).map(|()| record)
+    }
 }
 
 impl Record<'_> {
-    fn list<T>(
-        &mut self,
-        key: &str,
-        items: impl Iterator<Item = Option<T>>,
-        write: impl Fn(&mut Self, T) -> fmt::Result,
-    ) -> fmt::Result {
-        self.key(key)?;
-        items.flatten().enumerate().try_for_each(|(index, item)| {
-            if index > 0 {
-                self.sign(b',')?;
-            }
-            write(self, item)
-        })
-    }
-
+    /// One number for a value with the `usual` marks. Otherwise 0, the marks, and any value.
     #[inline(never)]
-    fn sign(&mut self, sign: u8) -> fmt::Result {
-        self.write(|pen| pen.push(sign))
-    }
-
-    /// A count's value if it has one, then `~` and its marks if it has any.
-    fn marked(&mut self, count: Count) -> fmt::Result {
-        count.value().map_or(Ok(()), |value| self.decimal(value))?;
-        match count.marks().bits() {
-            0 => Ok(()),
-            bits => self.sign(b'~').and_then(|()| self.decimal(bits.into())),
+    fn amount(&mut self, count: &Count, usual: Marks) -> fmt::Result {
+        let marks = 2 * u64::from(count.marks().bits());
+        match count.value() {
+            Some(value) if count.marks() == usual && value < u64::MAX => self.pack(&[value + 1]),
+            Some(value) => self.pack(&[0, marks + 1, value]),
+            None => self.pack(&[0, marks]),
         }
-    }
-
-    fn then(&mut self, number: u64) -> fmt::Result {
-        self.sign(b':').and_then(|()| self.decimal(number))
-    }
-
-    fn region<C: Core>(
-        &mut self,
-        region: &FrameRegion<'_, '_, C>,
-        counted: Positions,
-    ) -> fmt::Result {
-        self.decimal(region.id().number().into())?;
-        self.then(region.calls().into())?;
-        (counted.iter().filter_map(|it| region.own_at(it)))
-            .try_for_each(|own| self.sign(b':').and_then(|()| self.marked(own)))
-    }
-
-    fn call<C: Core>(&mut self, call: &TracedCall<'_, '_, C>, counted: Positions) -> fmt::Result {
-        self.decimal(call.region().number().into())?;
-        (counted.iter().filter_map(|it| call.extent(it)))
-            .try_for_each(|(before, within)| self.then(before).and_then(|()| self.then(within)))
     }
 }

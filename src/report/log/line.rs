@@ -3,9 +3,16 @@
 //! Samples are many, so this does without `core::fmt`.
 
 use core::fmt::{self, Write};
+use core::mem;
 
-/// A line of 768 bytes reaches the writer in one call. Only long names and deep stacks need more.
-const ROOM: usize = 768 + Pen::ROOM;
+use super::packed::{MOST_DIGITS, pack};
+use crate::profile::Sample;
+
+/// A line of this length reaches the writer in one call. Only long names and deep stacks need more.
+const WHOLE: usize = 768;
+const ROOM: usize = WHOLE + Pen::ROOM;
+/// The space, the checksum and the newline.
+const END: usize = 11;
 const HEX: &[u8; 16] = b"0123456789abcdef";
 
 /// Adds a byte to the state of a CRC-32, which is the checksum's complement.
@@ -44,6 +51,12 @@ impl Line {
 
     pub(super) fn restart(&mut self) {
         (self.len, self.crc_state) = (0, !0);
+    }
+
+    /// Whether so many more packed numbers, and then the record's end, are sure to fit.
+    #[inline(always)]
+    pub(super) fn has_room_for(&self, numbers: usize) -> bool {
+        self.len + MOST_DIGITS * numbers + END <= WHOLE
     }
 
     #[allow(unsafe_code)]
@@ -154,47 +167,23 @@ impl Pen<'_> {
         }
     }
 
-    /// Up to 8 digits, or 16 on a 64-bit target.
     #[inline(always)]
-    pub(super) fn hexadecimal(&mut self, number: usize) {
-        let (low, high) = (number as u32, (number as u64 >> 32) as u32);
-        if high != 0 {
-            self.half(high, false);
-        }
-        self.half(low, high != 0);
-    }
-
-    #[inline(always)]
-    fn half(&mut self, number: u32, is_padded: bool) {
-        macro_rules! digits {
-            ($($shift:literal)*) => {{$(
-                let digit = HEX[(number >> $shift) as usize % 16];
+    pub(super) fn packed(&mut self, number: u64) {
+        pack(
+            number,
+            #[inline(always)]
+            |digit| {
                 self.put(digit);
                 self.crc_state = crc_step(self.crc_state, digit);
-            )*}};
-        }
-        // Most addresses on these machines have all eight.
-        if is_padded || number >> 28 != 0 {
-            return digits!(28 24 20 16 12 8 4 0);
-        }
-        let mut shift = (number | 1).ilog2() / 4 * 4 + 4;
-        while shift != 0 {
-            shift -= 4;
-            self.push(HEX[(number >> shift) as usize % 16]);
-        }
+            },
+        );
     }
 
-    /// One item of a list of samples.
+    /// The start of a sample: its region, what `follows`, and where its address differs from the last.
     #[inline(always)]
-    pub(super) fn sample(&mut self, is_first: bool, address: usize, region: u32) {
-        if !is_first {
-            self.push(b',');
-        }
-        self.hexadecimal(address);
-        if region != 0 {
-            self.push(b':');
-            self.decimal(region);
-        }
+    pub(super) fn sample(&mut self, sample: Sample, follows: u32, last_address: &mut usize) {
+        self.packed((sample.region.number() << 2 | follows).into());
+        self.packed((mem::replace(last_address, sample.address) ^ sample.address) as u64);
     }
 
     /// Ends the record, and returns its checksum.

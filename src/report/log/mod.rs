@@ -9,6 +9,7 @@ mod linker;
 mod origin;
 #[cfg(feature = "defmt")]
 mod over_defmt;
+mod packed;
 mod program;
 mod region_name;
 mod stacks;
@@ -19,6 +20,7 @@ pub use frames::FrameTable;
 pub use origin::Origin;
 #[cfg(feature = "defmt")]
 pub use over_defmt::OverDefmt;
+pub use packed::unpack;
 pub use program::{ANCHOR, DATA_ANCHOR, PROGRAM_HEADER, Program};
 pub use program::{fingerprint, fingerprint_calls, fingerprint_fixed};
 pub use wire::{MARK_NAMES, MARKER, VERSION, checksum, unescape};

@@ -5,8 +5,8 @@ use core::{fmt, mem, str};
 /// A writer for a [`Log`](super::Log) that sends each record as one `defmt` frame, so that other
 /// messages cannot land within it. The `tickmark` command reads what the decoder prints.
 ///
-/// 768 bytes hold any record, but for long names and deep stacks, which take nine bytes a word,
-/// or 17 in 64-bit code. One that does not fit is not sent: the call fails, and a reader counts the record as lost.
+/// 768 bytes hold any record, but for long names and deep stacks, which take up to seven bytes a word,
+/// or 13 in 64-bit code. One that does not fit is not sent: the call fails, and a reader counts the record as lost.
 ///
 /// ```no_run
 /// use tickmark::{armv6::Arm1176, report::log::{Log, OverDefmt}};

@@ -142,7 +142,10 @@ fn tickmark_anchor(mut record: Record<'_>, program: Program) -> fmt::Result {
                 "fixed" if IS_POWERPC => fingerprint_fixed(words),
                 _ => fingerprint(words),
             };
-            record.item(key, position)?;
+            match position {
+                0 => record.key(key)?,
+                _ => record.write_str(",")?,
+            }
             write!(record, "{print:x}")?;
         }
     }

@@ -8,10 +8,10 @@ use super::{Log, Sampling};
 use crate::profile::{Ending, Entry, RegionId, Slot, StackSampler, Walk};
 use crate::{Alarm, Core};
 
-/// The most 32-bit words of stacks in a record, unless one sample has more. It keeps lines short.
-const WORDS_PER_RECORD: usize = 48;
-/// What a sample's address, region and thread take of those, at most.
-const WORDS_PER_SAMPLE: usize = 4;
+/// What may follow a sample's address.
+const HAS_THREAD: u32 = 1;
+const HAS_STACK: u32 = 2;
+const NUMBERS_BEFORE_WORDS: usize = 6;
 
 impl<C: Core, W: Write> Log<C, W> {
     /// Names a thread, by the number that its samples have. Another name for the number starts another
@@ -48,10 +48,14 @@ impl<C: Core, W: Write> Log<C, W> {
     ) -> fmt::Result {
         loop {
             let entries = sampler.entries().take(left.min(SAMPLES_PER_RECORD));
-            let (batch, region) = batch(entries.clone());
+            let mut regions = entries.clone().map(|entry| entry.sample.region);
+            let named = regions
+                .find(|region| *region != RegionId::NONE)
+                .unwrap_or(RegionId::NONE);
+            let record = self.open_samples(sampling, sampler.lost(), 0, named)?;
+            let mut batch = 0;
+            let outcome = write_samples(record, entries, named, &mut batch);
             left = left.saturating_sub(batch.max(1));
-            let record = self.open_samples(sampling, sampler.lost(), 0, region)?;
-            let outcome = write_lists(record, entries.take(batch));
             // If the record was cut off, the next one's `before` shows these as lost with it.
             sampling.written = sampling.written.saturating_add(batch as u64);
             sampler.discard(batch);
@@ -62,77 +66,68 @@ impl<C: Core, W: Write> Log<C, W> {
     }
 }
 
-/// How many of these go into the next record, and a region of the one tree that it may refer to.
-fn batch<'r>(entries: impl Iterator<Item = Entry<'r>>) -> (usize, RegionId<'static>) {
-    let (mut words, mut named) = (0, RegionId::NONE);
-    let fitting = entries.enumerate().take_while(|(position, entry)| {
-        let region = entry.sample.region;
-        words += WORDS_PER_SAMPLE + (entry.stack().len() << u8::from(entry.is_wide()));
-        if named == RegionId::NONE && region != RegionId::NONE {
-            named = region;
-        }
-        let is_alike = region == RegionId::NONE || region.tree() == named.tree();
-        *position == 0 || (words <= WORDS_PER_RECORD && is_alike)
-    });
-    (fitting.count(), named)
-}
-
-fn write_lists<'r>(
+/// Fills a record with samples whose regions are of the tree of `named`, and counts them.
+fn write_samples<'r>(
     mut record: Record<'_>,
-    entries: impl Iterator<Item = Entry<'r>> + Clone,
+    entries: impl Iterator<Item = Entry<'r>>,
+    named: RegionId<'_>,
+    count: &mut usize,
 ) -> fmt::Result {
-    let listed = || entries.clone().enumerate();
-    for (position, Entry { sample, .. }) in listed() {
-        record.write(|pen| pen.sample(position == 0, sample.address, sample.region.number()))?;
-    }
-    if entries.clone().any(|entry| entry.thread() != 0) {
-        for (position, entry) in listed() {
-            record.item("threads", position)?;
-            record.decimal(entry.thread().into())?;
+    let (mut last_address, mut last_stack) = (0, None);
+    for entry in entries {
+        let region = entry.sample.region;
+        let fits = *count == 0 || record.has_room_for(NUMBERS_BEFORE_WORDS + entry.stack().len());
+        if !fits || (region != RegionId::NONE && region.tree() != named.tree()) {
+            break;
         }
-    }
-    if entries.clone().any(|entry| entry.walked().is_some()) {
-        for (position, entry) in listed() {
-            record.item("stacks", position)?;
-            record.stack(&entry)?;
+        *count += 1;
+        let (thread, walked) = (entry.thread(), entry.walked());
+        let follows = u32::from(thread != 0) * HAS_THREAD + u32::from(walked.is_some()) * HAS_STACK;
+        record.write(|pen| {
+            pen.sample(entry.sample, follows, &mut last_address);
+            if thread != 0 {
+                pen.packed(thread.into());
+            }
+        })?;
+        if let Some(walked) = walked {
+            record.stack(&entry, walked, last_stack.as_ref())?;
+            last_stack = Some(entry);
         }
     }
     record.finish()
 }
 
 impl Record<'_> {
-    fn stack(&mut self, entry: &Entry<'_>) -> fmt::Result {
-        let Some((walk, ending)) = entry.walked() else {
-            return self.write_str("-");
+    /// A stack, less the outer words that it shares with the `last`.
+    #[inline(always)]
+    fn stack(
+        &mut self,
+        entry: &Entry<'_>,
+        (walk, ending): (Walk, Ending),
+        last: Option<&Entry<'_>>,
+    ) -> fmt::Result {
+        let shared = last.map_or(0, |last| {
+            let pairs = entry.stack().rev().zip(last.stack().rev());
+            pairs.take_while(|(own, other)| own == other).count()
+        });
+        // A return address mostly starts as the sample's does. A copy holds anything.
+        let (kind, base) = match walk {
+            Walk::LinkRegister => (0, entry.sample.address),
+            Walk::BackChain => (1, entry.sample.address),
+            Walk::FramePointers => (2, entry.sample.address),
+            Walk::Copy => (3, 0),
         };
-        // Other letters, so that a reader that takes every word for 32 bits knows none of them.
-        self.write_str(match walk {
-            Walk::LinkRegister if entry.is_wide() => "L",
-            Walk::FramePointers if entry.is_wide() => "F",
-            Walk::Copy if entry.is_wide() => "C",
-            Walk::LinkRegister => "l",
-            Walk::BackChain => "b",
-            Walk::FramePointers => "f",
-            Walk::Copy => "c",
+        let end = match ending {
+            Ending::Whole => 0,
+            Ending::Deep => 8,
+            Ending::Broken => 16,
+        };
+        let own = entry.stack().len() - shared;
+        self.write(|pen| {
+            pen.packed(kind + 4 * u64::from(entry.is_wide()) + end);
+            pen.packed(own as u64);
+            pen.packed(shared as u64);
         })?;
-        self.write_str(match ending {
-            Ending::Whole => "w",
-            Ending::Deep => "d",
-            Ending::Broken => "x",
-        })?;
-        entry.stack().try_for_each(|word| {
-            self.write(|pen| {
-                pen.push(b':');
-                pen.hexadecimal(word);
-            })
-        })
-    }
-
-    /// Starts the item at this position of a list.
-    pub(super) fn item(&mut self, key: &str, position: usize) -> fmt::Result {
-        match position {
-            0 => self.key(key),
-            _ => self.write_str(","),
-        }
+        self.pack_each(entry.stack().take(own).map(|word| (word ^ base) as u64))
     }
 }

@@ -166,6 +166,31 @@ impl<'w> Record<'w> {
         write!(Escaped(self), "{value}")
     }
 
+    /// Starts the field of packed numbers, which comes last.
+    pub(super) fn begin_packed(&mut self) -> fmt::Result {
+        self.key("p")
+    }
+
+    #[inline(never)]
+    pub(super) fn pack(&mut self, numbers: &[u64]) -> fmt::Result {
+        self.pack_each(numbers.iter().copied())
+    }
+
+    #[inline(always)]
+    pub(super) fn pack_each(&mut self, numbers: impl Iterator<Item = u64>) -> fmt::Result {
+        self.run.line.write_each(
+            self.out,
+            numbers,
+            #[inline(always)]
+            |pen, number| pen.packed(number),
+        )
+    }
+
+    #[inline(always)]
+    pub(super) fn has_room_for(&self, numbers: usize) -> bool {
+        self.run.line.has_room_for(numbers)
+    }
+
     /// A list of samples. `written` counts them, even if the writer then fails.
     #[inline(always)]
     pub(super) fn samples(
@@ -173,13 +198,13 @@ impl<'w> Record<'w> {
         samples: impl Iterator<Item = Sample>,
         written: &mut u64,
     ) -> fmt::Result {
-        let mut count = 0u32;
+        let (mut count, mut last_address) = (0u32, 0);
         let outcome = self.run.line.write_each(
             self.out,
             samples,
             #[inline(always)]
             |pen, sample| {
-                pen.sample(count == 0, sample.address, sample.region.number());
+                pen.sample(sample, 0, &mut last_address);
                 count += 1;
             },
         );

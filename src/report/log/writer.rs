@@ -10,7 +10,7 @@ use crate::measure::Benchmark;
 use crate::profile::{CallPath, Cost, Profile, RegionId, Sampler, Slot};
 use crate::{Alarm, Core, Event, Pmu, Tally};
 
-pub(super) const SAMPLES_PER_RECORD: usize = 16;
+pub(super) const SAMPLES_PER_RECORD: usize = 32;
 
 /// The architecture that the program was compiled for, which its ELF file must match.
 pub(super) const ARCHITECTURE: Option<&str> = if cfg!(target_arch = "arm") {
@@ -291,7 +291,8 @@ impl<C: Core, W: Write> Log<C, W> {
     /// let mut table = log.timer_sampling(1000)?;
     /// SAMPLER.record(0x8120, RegionId::NONE); // in the timer's handler
     /// log.samples(&mut table, &SAMPLER)?;
-    /// assert!(log.end()?.contains(" samples of=1 before=0 lost=0 at=8120 *"));
+    /// assert_eq!(SAMPLER.waiting(), 0);
+    /// assert!(log.end()?.contains(" samples of=1 before=0 lost=0 "));
     /// # Ok::<(), core::fmt::Error>(())
     /// ```
     pub fn samples<S: AsRef<[Slot]>, A: Alarm>(
@@ -352,7 +353,7 @@ impl<C: Core, W: Write> Log<C, W> {
         sampling.lost.or((!self.has_lost_samples).then_some(0)) != Some(lost)
     }
 
-    /// Writes a `samples` record as far as its first address.
+    /// Writes a `samples` record as far as its first sample.
     #[inline(always)]
     pub(super) fn open_samples(
         &mut self,
@@ -369,7 +370,7 @@ impl<C: Core, W: Write> Log<C, W> {
         record.number("lost", lost.into())?;
         record.unless_zero("thread", thread.into())?;
         record.unless_zero("tree", tree)?;
-        record.key("at").map(|()| record)
+        record.begin_packed().map(|()| record)
     }
 
     /// The number by which the log knows this region's tree.

@@ -154,7 +154,7 @@ fn no_lost_line_changes_a_figure() {
         let is_lost = line.contains(" frame of") || line.contains(" frame-costs");
         assert_eq!(history["lost_in_log"], u64::from(is_lost), "{line}");
         assert_eq!(history["frames"], 9 - u64::from(is_lost), "{line}");
-        if is_lost && (line.contains("number=7") || line.contains("frame=7")) {
+        if is_lost && line.contains(" frame of=2 p=7") {
             assert_eq!(slowest["value"], 26_400);
         } else {
             assert_eq!(slowest["frame"], 7, "{line}");
@@ -165,7 +165,7 @@ fn no_lost_line_changes_a_figure() {
         }
     }
     frames(&lacking(&log, "name=physics"), "").shows("(lost region 2) +4,800");
-    frames(&lacking(&log, "number=3"), "").shows("1 frame lost in the log");
+    frames(&lacking(&log, " frame of=2 p=3"), "").shows("1 frame lost in the log");
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod identity;
 mod loaded;
 mod marking;
 mod names;
+mod packed;
 mod preempted;
 mod report;
 mod runs;

@@ -107,8 +107,8 @@ fn report_flame_and_diff_use_the_sum() {
     flame(&log, "").shows("physics (16,800 cycles");
     let steady = game([1200; 30], 4);
     diff(&steady, &log, "--fail-above 5").ends(1, "1,200.00 1,680.00 +40.00%");
-    // A crash cuts the last frame off.
-    let cut = crashed(&steady, "frame-costs of=2 frame=20");
+    // A crash cuts frame 20 off, just after its number.
+    let cut = &steady[..steady.find(" frame of=2 p=K").unwrap() + 20];
     diff(&steady, cut, "--fail-above 0").shows("PASS: 12 figures compared");
 }
 
@@ -216,7 +216,10 @@ fn missing_frames_are_said_everywhere_and_pass_no_gate() {
             game([1200; 100], 100),
             "frames overwritten: the ring was full",
         ),
-        (lacking(&whole, "number=3 "), "1 frame lost in the log"),
+        (
+            lacking(&whole, " frame of=2 p=3"),
+            "1 frame lost in the log",
+        ),
         (jumped, "3 frames missing"),
     ] {
         for output in every_output(&log) {

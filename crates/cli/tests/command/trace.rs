@@ -117,7 +117,7 @@ fn no_slice_begins_just_as_its_namesake_ends() {
 
 #[test]
 fn what_is_missing_is_named() {
-    let log = lacking(&lacking(&spike(3), "frame-calls"), "number=1");
+    let log = lacking(&lacking(&spike(3), "frame-calls"), " frame of=2 p=1");
     let ran = trace(&log, "");
     ran.warns("3 calls missing from the trace");
     let trace = ran.json();

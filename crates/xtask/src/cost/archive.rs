@@ -41,7 +41,7 @@ pub fn rows(family: &str, platform: Platform) -> Result<impl Iterator<Item = Row
     }))
 }
 
-fn costs(platform: Platform) -> Result<[(&'static str, Cost); 18]> {
+fn costs(platform: Platform) -> Result<[(&'static str, Cost); 21]> {
     let library = dist::build(platform, None, &Header::generate()?)?;
     let steps = link(platform, &library, "archive", "-Wl,--entry=step00_empty")?;
     let calls = model_runner::trace(&steps, "step", platform.board())?;
@@ -95,6 +95,7 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 18]> {
         "-Wl,--gc-sections,--entry=count",
     )?;
     let ([function, global], marking_stack) = marking_costs(platform, &library)?;
+    let [game, traced, stack_sample] = game_costs(platform, &library, each("region", 1)?)?;
     Ok([
         ("c-span", each("span", 1)?),
         ("c-window", only(reading.result.into(), 0)),
@@ -112,6 +113,9 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 18]> {
         ("c-frame-kept", each("ten_kept", 1)?),
         ("c-frame-of-400", each("ten_after_others", 1)?),
         ("c-log", each("log_samples", SAMPLES)?),
+        ("c-log-frame", game),
+        ("c-log-call", traced),
+        ("c-log-stack", stack_sample),
         ("c-stack", only(0, stack.max(marking_stack).into())),
         ("c-firmware", only(0, code_and_data(&small)?)),
     ])
@@ -135,6 +139,48 @@ fn marking_costs(platform: Platform, library: &Path) -> Result<([Cost; 2], u32)>
             bytes: cost.bytes - empty.bytes,
         });
     Ok((costs, stack))
+}
+
+/// A game's frame, a traced call and a sample with a stack, each with the bytes that it adds to the log.
+fn game_costs(platform: Platform, library: &Path, region: Cost) -> Result<[Cost; 3]> {
+    const CALLS: u64 = 190;
+    const STACKS: u64 = 64;
+    let steps = link(platform, library, "game", "-Wl,--entry=step0_begin")?;
+    let calls = model_runner::trace(&steps, "step", platform.board())?;
+    for call in &calls {
+        let result = call.result as i32;
+        let is_sound = if call.name.ends_with("bytes") {
+            result > 0
+        } else {
+            result == 0
+        };
+        ensure!(is_sound, "{platform}: {} gave {result}", call.name);
+    }
+    let [_, frame, frame_bytes, _, traced, traced_bytes, _, stacks] = &calls[..] else {
+        bail!("game.c has other steps");
+    };
+    let [frame, traced, logging] =
+        [frame, traced, stacks].map(|call| Cost::of(&call.executed).instructions);
+    ensure!(
+        frame.min(traced).min(logging) > 0,
+        "{platform}: a step of game.c ran too long to be listed"
+    );
+    let more_bytes = traced_bytes.result - frame_bytes.result;
+    let figures = [
+        (frame, frame_bytes.result.into()),
+        (
+            region.instructions + (traced - frame).div_ceil(CALLS),
+            u64::from(more_bytes).div_ceil(CALLS),
+        ),
+        (
+            logging.div_ceil(STACKS),
+            u64::from(stacks.result).div_ceil(STACKS),
+        ),
+    ];
+    Ok(figures.map(|(instructions, bytes)| Cost {
+        instructions,
+        bytes,
+    }))
 }
 
 fn link(platform: Platform, library: &Path, program: &str, linking: &str) -> Result<PathBuf> {

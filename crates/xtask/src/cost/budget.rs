@@ -32,12 +32,21 @@ const MISSED: &[(&str, &[&str])] = &[
     ("c-overlay", &["armv6", "armv7", "powerpc", "mips"]),
     ("c-overlay-parent", &["armv6", "armv7", "powerpc", "mips"]),
     ("c-last-frame", &["powerpc", "mips"]),
-    ("c-log", &["armv7", "mips", "vita"]),
+    ("c-log-frame", BARE_METAL),
+    ("c-log-call", BARE_METAL),
+    ("c-log-stack", BARE_METAL),
     ("c-stack", &["aarch64", "switch"]),
     ("c-firmware", BARE_METAL),
     ("c-firmware", &["3ds", "vita", "wiiu", "switch"]),
 ];
 const BARE_METAL: &[&str] = &["armv6", "armv7", "powerpc", "mips", "aarch64"];
+
+/// The most that these may add to a log.
+const WIRE_BYTES: [(&str, u64); 3] = [
+    ("c-log-frame", 320),
+    ("c-log-call", 12),
+    ("c-log-stack", 40),
+];
 
 /// The row's figure that has a budget, and that budget.
 fn budget(row: &Row, recorded: &[Row]) -> Option<(u64, u64)> {
@@ -64,6 +73,9 @@ fn budget(row: &Row, recorded: &[Row]) -> Option<(u64, u64)> {
         "c-read" => by_family([250; 5])?,
         "c-region" => by_family([120; 5])?,
         "c-log" => 200,
+        "c-log-frame" => by_family([30_000; 5])?,
+        "c-log-call" => by_family([320; 5])?,
+        "c-log-stack" => by_family([900; 5])?,
         "firmware" if row.family == "armv6" => return Some((row.bytes, 256)),
         "c-stack" | "install-stack" => return Some((row.bytes, 1536)),
         "c-firmware" => {
@@ -82,7 +94,11 @@ fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
     let record = recorded
         .iter()
         .find(|old| (&old.family, &old.operation) == (&row.family, &row.operation));
+    let wire = WIRE_BYTES.iter().find(|(name, _)| *name == row.operation);
     let fault = match (budget(row, recorded), record) {
+        _ if wire.is_some_and(|(_, most)| row.bytes > *most) => {
+            format!("{} bytes of log are over the budget", row.bytes)
+        }
         (Some((figure, budget)), _) if figure > budget && !is_missed => {
             format!("{figure} is over the budget of {budget}")
         }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use tickmark::report::log::unpack;
 
 use super::{check_calls, folded};
 use crate::cross::Target;
@@ -122,11 +123,20 @@ fn run(elf: &Path) -> Result<String> {
 
 /// The addresses of a log's samples.
 fn places(log: &str) -> Result<BTreeSet<u64>> {
-    let lists = log
+    let mut places = BTreeSet::new();
+    for packed in log
         .split_whitespace()
-        .filter_map(|it| it.strip_prefix("at="));
-    let addresses = lists.flat_map(|it| it.split(','));
-    addresses
-        .map(|it| Ok(u64::from_str_radix(it, 16)?))
-        .collect()
+        .filter_map(|field| field.strip_prefix("p="))
+    {
+        let (mut numbers, mut address) = (unpack(packed.as_bytes()).flatten(), 0);
+        while let Some(head) = numbers.next() {
+            let mut next = || numbers.next().context("a sample is cut short");
+            address ^= next()?;
+            places.insert(address);
+            ensure!(head % 4 == 2, "a sample has a thread, or no stack");
+            let [_kind, words, _shared] = [next()?, next()?, next()?];
+            (0..words).try_for_each(|_| next().map(drop))?;
+        }
+    }
+    Ok(places)
 }

@@ -2,19 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
-use itertools::Itertools;
+use anyhow::{Context, Result, ensure};
 use tickmark::driver::TickRate;
 
 use super::fields;
+use super::packed::Numbers;
+use super::pending::Pending;
 use super::record::Record;
 use super::summing::{Link, Summing};
-use crate::logs::model::{
-    Amount, Boot, Clash, DEEPEST, Frame, History, Losses, Path, Region, Span, Spool,
-};
+use crate::logs::model::{Boot, Clash, DEEPEST, History, Losses, Path, Region, Span, Spool};
 
 /// The most events in a table, which is four times what a profiler takes.
-const MOST_EVENTS: usize = 64;
+pub const MOST_EVENTS: usize = 64;
 
 #[derive(Default)]
 pub struct Histories {
@@ -41,19 +40,6 @@ struct Assembly {
     is_repeating: bool,
     /// The copies that `written` includes.
     repeats: u64,
-}
-
-struct Pending {
-    frame: Frame,
-    /// The sequence number of its `frame` record.
-    sequence: u64,
-    /// How many regions and calls it should have.
-    regions: u64,
-    calls: u64,
-    /// The regions by id, each with its calls and where its costs start in `own`, which is in order
-    /// of arrival.
-    starts: BTreeMap<u64, (u64, usize)>,
-    own: Vec<Amount>,
 }
 
 impl Histories {
@@ -126,85 +112,61 @@ impl Histories {
 
 impl Assembly {
     fn begin_frame(&mut self, record: &Record<'_>, summing: &mut Summing) -> Result<()> {
-        let (number, before) = (record.number("number")?, record.number("before")?);
-        let totals: Option<Vec<_>> = record.list("total")?.map(amount).collect();
-        let raw: Result<Vec<_>, _> = record.list("raw")?.map(str::parse).collect();
-        let start = record.optional_number("start")?;
-        let frame = Frame {
-            number,
-            time: start.zip(record.optional_number("ticks")?),
-            is_over_budget: record.optional_number("over")?.is_some_and(|it| it != 0),
-            totals: totals.context("`total` is no list of counts")?,
-            raw: raw.ok().context("`raw` is no list of numbers")?,
-            untraced: record.optional_number("untraced")?.unwrap_or(0),
-            ..Frame::default()
-        };
-        let width = frame.totals.len();
-        ensure!(width <= MOST_EVENTS, "it has over {MOST_EVENTS} events");
-        let is_matched = frame.raw.len() == frame.events().count();
-        ensure!(is_matched, "`raw` does not match `total`");
-        let pending = Pending {
-            frame,
-            sequence: record.sequence,
-            regions: record.number("regions")?,
-            calls: record.optional_number("calls")?.unwrap_or(0),
-            starts: BTreeMap::new(),
-            own: Vec::new(),
-        };
+        let mut packed = Numbers::of(record)?;
+        let pending = Pending::new(record, packed.as_mut())?;
+        let (number, before) = (pending.frame.number, pending.before);
         if let Some(earlier) = self
             .pending
             .as_ref()
             .filter(|earlier| earlier.is_like(&pending))
         {
             // A writer that is unsure of a frame's arrival may send it again.
-            let is_whole = earlier.starts.len() as u64 == earlier.regions;
+            let is_whole = earlier.is_whole();
             self.is_repeating = is_whole;
             self.repeats += u64::from(before >= self.written);
             self.written = self.written.max(before.saturating_add(1));
             if !is_whole {
                 self.pending = Some(pending);
             }
-            return Ok(());
+            return self.fill(record, packed);
         }
         let follows = Some(number) > self.latest && before >= self.written;
         ensure!(follows, Clash("its frame does not follow the last"));
         let written = before.checked_add(1).context("`before` is too large")?;
         self.end_frame(summing);
-        self.history.width = self.history.width.max(width);
+        self.history.width = self.history.width.max(pending.frame.totals.len());
         (self.latest, self.written, self.strays) = (Some(number), written, 0);
         (self.pending, self.is_repeating) = (Some(pending), false);
-        Ok(())
+        self.fill(record, packed)
     }
 
     /// Adds a `frame-costs` or `frame-calls` record.
     fn add_items(&mut self, record: &Record<'_>, summing: &mut Summing) -> Result<()> {
-        let number = record.number("frame")?;
+        let mut packed = Numbers::of(record)?;
+        let number = (packed.as_mut()).map_or_else(|| record.number("frame"), Numbers::next)?;
         ensure!(Some(number) >= self.latest, Clash("its frame is over"));
         if Some(number) > self.latest {
             self.end_frame(summing);
             (self.latest, self.strays) = (Some(number), self.strays + 1);
         }
+        self.fill(record, packed)
+    }
+
+    /// Gives the pending frame a record's regions or calls.
+    fn fill(&mut self, record: &Record<'_>, packed: Option<Numbers>) -> Result<()> {
         let Some(pending) = self.pending.as_mut().filter(|_| !self.is_repeating) else {
             return Ok(());
         };
-        let outcome = record.list("at").and_then(|mut items| {
-            items.try_for_each(|item| match record.kind {
-                "frame-costs" => pending.add_cost(&mut self.history, item),
-                _ => pending.add_call(&mut self.history, item),
-            })
-        });
+        let outcome = pending.add(&mut self.history, record, packed);
         // A part of the record may have been taken.
         outcome.inspect_err(|_| self.pending = None)
     }
 
     fn end_frame(&mut self, summing: &mut Summing) {
-        let Some(mut pending) = self.pending.take() else {
+        let Some(mut pending) = self.pending.take().filter(Pending::is_whole) else {
             return;
         };
         let frame = &mut pending.frame;
-        if pending.starts.len() as u64 != pending.regions {
-            return;
-        }
         let lost = pending.calls.saturating_sub(frame.calls.len() as u64);
         frame.untraced = frame.untraced.saturating_add(lost);
         self.history.frames += 1;
@@ -222,70 +184,8 @@ impl Assembly {
     }
 }
 
-impl Pending {
-    /// Whether both have the same `frame` record.
-    fn is_like(&self, other: &Self) -> bool {
-        let (a, b) = (&self.frame, &other.frame);
-        (a.number, a.time, &a.totals, &a.raw, self.regions)
-            == (b.number, b.time, &b.totals, &b.raw, other.regions)
-    }
-
-    fn add_cost(&mut self, history: &mut History, item: &str) -> Result<()> {
-        let (start, bad) = (self.own.len(), "`at` is no list of costs");
-        let mut parts = item.split(':');
-        let mut number = || parts.next()?.parse::<u64>().ok();
-        let (id, calls) = number().zip(number()).context(bad)?;
-        let is_new = self.starts.insert(id, (calls, start)).is_none();
-        ensure!(is_new, Clash("its region is a repeat"));
-        for part in parts {
-            self.own.push(amount(part).context(bad)?);
-        }
-        ensure!(self.own.len() - start == self.frame.raw.len(), bad);
-        if self.starts.len() as u64 == self.regions {
-            self.settle_costs(history);
-        }
-        Ok(())
-    }
-
-    /// Gives the frame its costs by id, so that no output depends on the order that they came in.
-    fn settle_costs(&mut self, history: &mut History) {
-        let frame = &mut self.frame;
-        for (id, (calls, start)) in &self.starts {
-            frame.region_calls.push(*calls);
-            frame.regions.push(place_of(history, *id));
-            frame.own.extend(&self.own[*start..][..frame.raw.len()]);
-        }
-    }
-
-    fn add_call(&mut self, history: &mut History, item: &str) -> Result<()> {
-        let numbers: Result<Vec<u64>, _> = item.split(':').map(str::parse).collect();
-        let frame = &mut self.frame;
-        match numbers.as_deref() {
-            Ok([id, extents @ ..]) if extents.len() == 2 * frame.raw.len() => {
-                frame.calls.push(place_of(history, *id));
-                (frame.extents).extend(extents.iter().copied().tuples::<(_, _)>());
-                Ok(())
-            }
-            _ => bail!("`at` is no list of calls"),
-        }
-    }
-}
-
-/// Parses `VALUE`, `VALUE~MARKS` or `~MARKS`.
-fn amount(text: &str) -> Option<Amount> {
-    let (digits, marks) = match text.split_once('~') {
-        Some((digits, marks)) => (digits, marks.parse().ok()?),
-        None => (text, 0),
-    };
-    let value = match digits {
-        "" if marks != 0 => None,
-        _ => Some(digits.parse().ok()?),
-    };
-    Some(Amount { value, marks })
-}
-
 /// A region whose record is lost gets a stand-in.
-fn place_of(history: &mut History, id: u64) -> usize {
+pub fn place_of(history: &mut History, id: u64) -> usize {
     // Unless a record is lost, the place is the id.
     let guess = usize::try_from(id).unwrap_or(0);
     if history

@@ -9,6 +9,8 @@ mod kept;
 mod lines;
 mod mixing;
 mod numbering;
+mod packed;
+mod pending;
 mod problems;
 mod reader;
 mod record;

@@ -3,11 +3,14 @@
 use anyhow::{Context, Result, ensure};
 use itertools::izip;
 
+use super::packed::Numbers;
 use super::record::Record;
-use crate::logs::model::{Build, Cut, Part, Sample, Stack, Threads, Walk};
+use crate::logs::model::{Build, Cut, Part, Sample, Stack, Thread, Threads, Walk};
 
 /// The most code that a device fingerprints.
 const LARGEST_PROGRAM: u64 = 128 << 20;
+/// The most words in the stacks of one record. What they share could otherwise fill the memory.
+const MOST_WORDS: usize = 1 << 21;
 
 fn hex(digits: &str) -> Option<u64> {
     u64::from_str_radix(digits, 16).ok()
@@ -27,6 +30,9 @@ fn list<T>(
 pub fn samples(record: &Record<'_>, known: &Threads) -> Result<Vec<(Sample, Option<Stack>)>> {
     let thread = known.current(record.optional_number("thread")?.unwrap_or(0));
     let tree = record.tree()?;
+    if let Some(numbers) = Numbers::of(record)? {
+        return packed_samples(numbers, thread, tree, known);
+    }
     let mut samples = list(record, "at", "samples", |item| {
         let (address, region) = item.split_once(':').unwrap_or((item, "0"));
         let sample = Sample {
@@ -56,10 +62,61 @@ pub fn samples(record: &Record<'_>, known: &Threads) -> Result<Vec<(Sample, Opti
     Ok(samples)
 }
 
+fn packed_samples(
+    mut numbers: Numbers,
+    usual: Thread,
+    tree: u64,
+    known: &Threads,
+) -> Result<Vec<(Sample, Option<Stack>)>> {
+    let (mut samples, mut address, mut words, mut all_words) = (Vec::new(), 0, Vec::new(), 0);
+    while let Some((head, difference)) = numbers.pair_if(!numbers.is_empty())? {
+        address ^= difference;
+        let thread = (head & 1 != 0).then(|| numbers.next()).transpose()?;
+        let stack = (head & 2 != 0).then(|| packed_stack(&mut numbers, address, &mut words));
+        let stack = stack.transpose()?;
+        all_words += stack.as_ref().map_or(0, |stack| stack.words.len());
+        ensure!(
+            all_words <= MOST_WORDS,
+            "its stacks have over {MOST_WORDS} words"
+        );
+        let sample = Sample {
+            address,
+            region: head >> 2,
+            thread: thread.map_or(usual, |number| known.current(number)),
+            tree,
+            has_stack: stack.is_some(),
+        };
+        samples.push((sample, stack));
+    }
+    Ok(samples)
+}
+
+/// `words` are those of the record's last stack, and become this one's.
+fn packed_stack(numbers: &mut Numbers, address: u64, words: &mut Vec<u64>) -> Result<Stack> {
+    let (kind, own, shared) = (numbers.next()?, numbers.next()?, numbers.next()?);
+    let walk = ["l", "b", "f", "c", "L", "b", "F", "C"][kind as usize % 8];
+    let ending = ["w", "d"].get((kind / 8) as usize).unwrap_or(&"x");
+    let base = if kind % 4 == 3 { 0 } else { address };
+    let own: Result<Vec<_>> = (0..own).map(|_| Ok(numbers.next()? ^ base)).collect();
+    let dropped = (words.len() as u64).checked_sub(shared);
+    words.splice(
+        ..dropped.context("a stack shares more than the last has")? as usize,
+        own?,
+    );
+    stack_of(walk, ending, words.iter().copied().map(Some)).context("a stack is too short")
+}
+
 fn stack(item: &str) -> Option<Stack> {
     let (kind, words) = item.split_once(':')?;
     let (walk, ending) = kind.split_at_checked(1)?;
-    let mut words = words.split(':').map(hex);
+    stack_of(walk, ending, words.split(':').map(hex))
+}
+
+fn stack_of(
+    walk: &str,
+    ending: &str,
+    mut words: impl Iterator<Item = Option<u64>>,
+) -> Option<Stack> {
     let mut word = || words.next().flatten();
     Some(Stack {
         link: word()?,
