@@ -206,6 +206,22 @@ fn a_name_outside_the_fingerprinted_code_is_unverified_in_every_output() {
 }
 
 #[test]
+fn a_log_against_itself_has_each_programs_doubts_on_its_own_side() {
+    let log = Run::of(ARM, &CODE)
+        .with("id=07070707")
+        .sampled("at=300")
+        .log();
+    let (proven, unproven) = (identified(CODE, 7), elf(CODE));
+    let files = [("log", log.as_bytes()), ("a", &proven), ("b", &unproven)];
+    for (old, new, doubted, sound) in [("a", "b", "new", "old"), ("b", "a", "old", "new")] {
+        let line = format!("diff log log --samples --old-elf {old} --new-elf {new}");
+        let text = run(&line, &files).ok();
+        has(&text, &format!("{doubted}: {UNVERIFIED}"));
+        assert!(!text.contains(&format!("{sound}: names")), "{text}");
+    }
+}
+
+#[test]
 fn a_caller_outside_the_fingerprinted_code_is_unverified() {
     let functions = [
         ("work", &CODE[..], Some(&[][..])),

@@ -1,10 +1,10 @@
 //! `diff --samples`: compares samples by function, and tells a change from sampling noise.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use itertools::{Itertools, chain};
+use itertools::{Itertools, chain, izip};
 
 use super::{Outcome, clones, doubts};
 use crate::logs::model::{Boot, Sampling, Source, present};
@@ -110,24 +110,29 @@ impl<'b> Comparison<'b> {
         programs: &[Program; 2],
         args: &'b super::Args,
     ) -> Result<Self> {
-        let symbols = |side: usize| -> Result<Symbols<'b>> {
+        let symbols = |side: usize| -> Result<(Symbols<'b>, Vec<_>)> {
             let boots = Vec::from_iter(boots.iter().map(|pair| pair[side]));
-            Ok(programs[side].symbols(&boots)?.unwrap_or_default())
+            let symbols = programs[side].symbols(&boots)?.unwrap_or_default();
+            // One boot may be on both sides, and each program has its own doubts about it.
+            let doubts = boots.iter().map(|boot| boot.doubts.take());
+            Ok((symbols, Vec::from_iter(doubts)))
         };
-        let symbols = [symbols(0)?, symbols(1)?];
+        let [(old, old_doubts), (new, new_doubts)] = [symbols(0)?, symbols(1)?];
+        let symbols = [old, new];
         let is_wanted = |event: &Text| {
             let mut wanted = args.event.iter();
             args.event.is_empty() || wanted.any(|it| it.eq_ignore_ascii_case(event.raw()))
         };
         let mut sections = Vec::new();
-        for &pair in boots {
+        for (&pair, old_doubts, new_doubts) in izip!(boots, &old_doubts, &new_doubts) {
             let mut events: BTreeMap<Text, [Vec<_>; 2]> = BTreeMap::new();
             for (side, boot) in pair.into_iter().enumerate() {
                 for sampled in boot.samplings.iter().filter(|it| is_wanted(&it.0.name())) {
                     events.entry(sampled.0.name()).or_default()[side].push(sampled);
                 }
             }
-            let section = |(event, sides)| Section::new(pair, event, sides, &symbols);
+            let doubts = [old_doubts, new_doubts];
+            let section = |(event, sides)| Section::new(pair, event, sides, &symbols, doubts);
             sections.extend(events.into_iter().map(section));
         }
         for event in &args.event {
@@ -193,6 +198,7 @@ impl<'b> Section<'b> {
         event: Text,
         sides: [Vec<(&'b Source, &'b Sampling)>; 2],
         symbols: &[Symbols<'b>; 2],
+        doubts: [&BTreeSet<String>; 2],
     ) -> (Self, Option<[f64; 2]>) {
         let (mut all, mut by_name) = ([0, 0], BTreeMap::<&str, [u64; 2]>::new());
         for side in [0, 1] {
@@ -230,8 +236,8 @@ impl<'b> Section<'b> {
                 .histories
                 .iter()
                 .filter_map(|history| history.pace.caveat());
-            let all = boots[side].caveats().into_iter().chain(paces).chain(losses);
-            all.chain(fault).collect()
+            let doubts = doubts[side].iter().cloned();
+            chain!(boots[side].caveats(), doubts, paces, losses, fault).collect()
         }));
         let section = Self {
             boots,
