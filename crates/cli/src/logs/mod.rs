@@ -19,11 +19,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use self::model::Boot;
+use self::model::{Boot, Stretch};
+use self::output::tell;
 use self::read::{Choice, Detail, Log};
 use self::symbols::Program;
+use self::text::{counted, sum};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -68,6 +70,9 @@ struct Input {
     symbols: symbols::Args,
     #[command(flatten)]
     choice: Choice,
+    /// Use only these frames and their samples, such as 70-80, 1000- or 77
+    #[arg(long, value_name = "FIRST-LAST")]
+    frames: Option<Stretch>,
 }
 
 impl Input {
@@ -77,12 +82,32 @@ impl Input {
         files::check_output(output, inputs.map(PathBuf::as_path))?;
         let program = Program::open(&self.symbols)?;
         let detail = Detail::stacks_if(self.symbols.path().is_some());
-        let mut log = Log::read(&self.log, &[self.choice], detail)?;
+        let mut log = Log::read_part(&self.log, self.choice, detail, self.frames)?;
         program.name_functions(&mut log, self.choice)?;
         Ok((program, log))
     }
 
     fn boots<'l>(&self, log: &'l Log) -> Result<Vec<&'l Boot>> {
-        log.choose(self.choice, "--boot")
+        let boots = log.choose(self.choice, "--boot")?;
+        let has_frames = |boot: &&Boot| {
+            self.frames.is_none() || boot.tables.iter().any(|table| table.chosen().is_some())
+        };
+        let (boots, empty): (Vec<_>, Vec<_>) = boots.into_iter().partition(has_frames);
+        let reasons = Vec::from_iter(empty.into_iter().map(|boot| {
+            match sum(boot.histories.iter().map(|history| history.frames)) {
+                0 => format!(
+                    "--frames needs a table of frames, and {} has none",
+                    boot.name()
+                ),
+                frames => format!(
+                    "--frames chooses none of the {} in {}",
+                    counted(frames, "frame"),
+                    boot.name()
+                ),
+            }
+        }));
+        ensure!(!boots.is_empty(), reasons.join("; "));
+        reasons.iter().for_each(|reason| tell("warning", reason));
+        Ok(boots)
     }
 }

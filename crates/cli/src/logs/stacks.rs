@@ -264,6 +264,7 @@ impl<'f> Part<'f> {
         let lost = sum([sampling.lost_on_device, sampling.lost_in_log]);
         self.add_other("[lost samples]", lost);
         self.caveats.extend(sampling.doubt());
+        self.caveats.extend(sampling.excess());
         if symbols.is_none() && sampling.has_stacks() {
             tell(
                 "note",
@@ -350,7 +351,7 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
             .filter(|(name, _)| profile.has_values(name))
     });
     let allowed = events.clone().filter(|(name, _)| args.allows(name));
-    if let Some((name, event)) = allowed.min_by_key(|(_, it)| (!it.is_cycles, !it.unit.is_time())) {
+    if let Some((name, event)) = allowed.min_by_key(|(_, event)| event.rank()) {
         return Ok((name, event.unit));
     }
     let sampled = boot.samplings.iter().filter(|(_, it)| it.total > 0);

@@ -1,12 +1,14 @@
 //! Runs the command as a user does. This file has the fixtures and checks that the tests share.
 
 mod callers;
+mod chosen;
 mod compiled;
 mod damage;
 mod diff;
 mod elf;
 mod events;
 mod files;
+mod flat;
 mod frame_records;
 mod frames;
 mod header;

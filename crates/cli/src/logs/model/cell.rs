@@ -8,6 +8,11 @@ use tickmark::{Count, Marks};
 use super::Unit;
 use crate::logs::text::{Text, joined};
 
+/// The marks that leave a count without a value.
+pub const NO_VALUE: Marks = Marks::NOT_COUNTING
+    .union(Marks::NOT_SCHEDULED)
+    .union(Marks::UNSUPPORTED);
+
 #[derive(Debug)]
 pub struct Cell {
     /// The count, or `None` if its record is lost or an unknown mark took its value away.

@@ -1,5 +1,6 @@
 //! The data of a log once it has been read: boots, tables and samples.
 
+mod adding;
 mod build;
 mod cell;
 mod history;
@@ -9,6 +10,7 @@ mod regions;
 mod samples;
 mod spool;
 mod stack;
+mod stretch;
 mod table;
 mod threads;
 mod undercount;
@@ -22,8 +24,9 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+pub use self::adding::Named;
 pub use self::build::{Build, Part};
-pub use self::cell::Cell;
+pub use self::cell::{Cell, NO_VALUE};
 pub use self::history::{Amount, CLOCK_CHANGED, Frame, History, Losses, Region};
 pub use self::pace::{Pace, Span};
 pub use self::path::Path;
@@ -31,6 +34,7 @@ pub use self::regions::Regions;
 pub use self::samples::{Sample, Sampling, Source};
 pub use self::spool::Spool;
 pub use self::stack::{Cut, Stack, Walk};
+pub use self::stretch::Stretch;
 pub use self::table::{DEEPEST, Drops, Event, Kind, Probe, Row, STATS, Summed, Table};
 pub use self::threads::{Thread, Threads};
 pub use self::undercount::UNDERCOUNTED;

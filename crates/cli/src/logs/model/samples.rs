@@ -8,14 +8,15 @@ use std::hash::{Hash, Hasher};
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
 use itertools::chain;
+use serde::{Deserialize, Serialize};
 
-use super::{Spool, Stack, Thread, present};
+use super::{Spool, Stack, Stretch, Thread, present};
 use crate::logs::text::{Text, counted, grouped};
 
 /// How many words of stacks to count in memory before they go to the spool.
 const MOST_RECENT_WORDS: usize = 1 << 18;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sample {
     pub address: u64,
     pub region: u64,
@@ -74,6 +75,9 @@ pub struct Sampling {
     pub lost_in_log: u64,
     /// Losses taken for an earlier table's, which are new if sampling started again in between.
     pub possibly_lost: u64,
+    /// If the user chose frames, those that the samples came with, and whether some were not chosen.
+    pub frames: Option<Stretch>,
+    pub has_other_frames: bool,
 }
 
 impl Sampling {
@@ -137,7 +141,16 @@ impl Sampling {
             lost(self.lost_in_log, " lost with their records"),
         ])
         .chain(self.doubt())
+        .chain(self.excess())
         .collect()
+    }
+
+    /// The caveat that it has the samples of more frames than were chosen.
+    pub fn excess(&self) -> Option<String> {
+        let frames = self.frames.filter(|_| self.has_other_frames)?;
+        Some(format!(
+            "the samples are those of {frames}: the log does not part them more finely"
+        ))
     }
 
     /// The caveat that `lost_on_device` may be too low.

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use tickmark::report::{Elapsed, Metric, MetricKind};
 
-use super::{Cell, Clash, Path, Thread, Unit, present};
+use super::{Cell, Clash, Path, Stretch, Thread, Unit, present};
 use crate::logs::text::{Text, counted, sum};
 
 /// The statistics that are a benchmark's rows.
@@ -56,11 +56,14 @@ pub struct Summed {
     /// Not counting a last frame that the end of the log cut off.
     pub missing_frames: u64,
     pub dropped_calls: u64,
+    /// The first and the last of its frames, if the user chose them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chosen: Option<Stretch>,
     #[serde(skip)]
     pub caveats: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Probe {
     pub inside: u64,
     pub whole: u64,
@@ -75,6 +78,13 @@ pub struct Event {
     pub probe: Option<Probe>,
 }
 
+impl Event {
+    /// Orders events by how well they stand for time: cycles, then time, then the others.
+    pub fn rank(&self) -> (bool, bool) {
+        (!self.is_cycles, !self.unit.is_time())
+    }
+}
+
 /// A table's row: all of a `counts` table, a benchmark's statistic, or a profile's region.
 #[derive(Debug, Default)]
 pub struct Row {
@@ -84,8 +94,8 @@ pub struct Row {
     /// Whether the path is a stand-in, since the record of this region or one above it is lost.
     pub is_adrift: bool,
     pub calls: Option<u64>,
-    parent: Option<u64>,
-    cells: HashMap<Text, Cell>,
+    pub(super) parent: Option<u64>,
+    pub(super) cells: HashMap<Text, Cell>,
 }
 
 impl Row {
@@ -142,6 +152,8 @@ pub struct Table {
     pub later_frames: u64,
     /// The signs that its counters missed events.
     pub undercounts: Vec<String>,
+    /// If it is a sum of threads' profiles, how many, and their caveats.
+    pub threads: Option<(u64, Vec<String>)>,
 }
 
 impl Table {
@@ -285,6 +297,11 @@ impl Table {
         }
     }
 
+    /// Its frames, if the user chose them.
+    pub fn chosen(&self) -> Option<Stretch> {
+        self.summed.as_ref()?.chosen
+    }
+
     /// Whether it was summed from frames, of which some are missing.
     pub fn lacks_frames(&self) -> bool {
         (self.summed.as_ref()).is_some_and(|summed| summed.missing_frames > 0)
@@ -324,6 +341,9 @@ impl Table {
 
     /// The caveats that apply to the whole table.
     pub fn caveats(&self) -> Vec<String> {
+        if let Some((_, caveats)) = &self.threads {
+            return caveats.clone();
+        }
         let drops = self.drops();
         let calls = |calls: u64, fate: &str| (calls > 0, counted(calls, "call") + fate);
         let stale = "not the last snapshot: a later one is incomplete";

@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 
 use crate::logs::text::Text;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Thread {
     pub number: u64,
     /// Which of the names that the number has had is this thread's, from 0.

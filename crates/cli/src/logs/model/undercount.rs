@@ -23,10 +23,24 @@ impl Boot {
             *cycles.entry(table.thread.unwrap_or_default()).or_default() += table.raw_cycles();
         }
         let all: f64 = cycles.values().sum();
-        let mut shortfalls = HashMap::new();
         for history in &mut self.histories {
             let thread = history.thread.unwrap_or_default();
             history.pace.of_others = all - cycles.get(&thread).unwrap_or(&0.0);
+        }
+        self.mark_profiles();
+    }
+
+    /// Replaces its tables by the sums of some frames. The whole run still decides whether cycles
+    /// fall short of the time.
+    pub fn narrow_to(&mut self, sums: Vec<Table>) {
+        self.tables = sums;
+        self.mark_profiles();
+    }
+
+    fn mark_profiles(&mut self) {
+        let mut shortfalls = HashMap::new();
+        for history in &self.histories {
+            let thread = history.thread.unwrap_or_default();
             let caveat = history.pace.caveat();
             shortfalls.extend(caveat.map(|caveat| ((thread, history.tree), caveat)));
         }

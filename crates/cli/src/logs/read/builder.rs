@@ -120,6 +120,7 @@ impl Builder {
                     self.describing = (record.kind == "event").then_some(of);
                     self.latest = Some((of, false));
                 } else if self.streams.is_open(of) {
+                    self.streams.reach(|| self.histories.latest_frame());
                     self.streams.add(of, record, &self.boot.threads)?;
                 } else {
                     if record.kind == "region" {
@@ -179,8 +180,10 @@ impl Builder {
         for snapshots in std::mem::take(&mut self.profiles).into_values() {
             self.keep_best(snapshots);
         }
+        self.streams.reach(|| self.histories.latest_frame());
         let mut boot = self.boot;
-        let summing;
+        boot.lose(self.streams.picker.map_or(0, |picker| picker.lost_records));
+        let mut summing;
         (boot.histories, summing) = self.histories.finish(self.first_clock_hz);
         for history in &boot.histories {
             boot.regions.learn_frames(history);
@@ -188,18 +191,22 @@ impl Builder {
         for table in self.tables.values() {
             boot.regions.learn_profile(table);
         }
+        let mut chosen = summing.take_chosen(&boot.histories);
         summing.finish(&boot.histories, &mut self.tables, boot.has_ended);
-        for mut table in self.tables.into_values() {
+        boot.tables.extend(self.tables.into_values());
+        for table in boot.tables.iter_mut().chain(chosen.iter_mut().flatten()) {
             // A program may give its only clock after its tables.
             table.clock_hz = table.clock_hz.or(self.first_clock_hz);
             table.thread_title = table.thread.map(|thread| boot.threads.title(thread));
-            boot.tables.push(table);
         }
         if !boot.tables.is_empty() {
             let mut clocks = boot.tables.iter().map(|table| table.clock_hz);
             boot.clock_hz = clocks.all_equal_value().ok().flatten();
         }
         boot.mark_undercounts();
+        if let Some(sums) = chosen {
+            boot.narrow_to(sums);
+        }
         boot.samplings = self.streams.samplings;
         boot
     }

@@ -21,7 +21,7 @@ pub struct Histories {
     pub keeps_frames: bool,
     /// The tables, keyed by the sequence numbers of their opening records.
     open: BTreeMap<u64, Assembly>,
-    summing: Summing,
+    pub summing: Summing,
 }
 
 #[derive(Default)]
@@ -92,6 +92,18 @@ impl Histories {
             _ => table.add_items(record, &mut self.summing)?,
         }
         Ok(None)
+    }
+
+    /// The number of the frame that came last, of the lowest thread that has any.
+    pub fn latest_frame(&self) -> Option<u64> {
+        let tables = self
+            .open
+            .values()
+            .rev()
+            .filter(|table| table.latest.is_some());
+        tables
+            .min_by_key(|table| table.history.thread.unwrap_or_default().number)?
+            .latest
     }
 
     /// A program may give its only clock after its tables.

@@ -11,6 +11,7 @@ mod mixing;
 mod numbering;
 mod packed;
 mod pending;
+mod picking;
 mod problems;
 mod reader;
 mod record;
@@ -33,7 +34,7 @@ use self::problems::Problems;
 use self::reader::Reader;
 use self::record::Found;
 use super::files::is_dash;
-use super::model::Boot;
+use super::model::{Boot, Stretch};
 use super::output::tell;
 use super::text::{Text, counted, joined};
 
@@ -67,7 +68,23 @@ pub struct Log {
 impl Log {
     /// Reads a file, or standard input for `-`, and warns of what it had to skip.
     pub fn read(path: &Path, choices: &[Choice], detail: Detail) -> Result<Self> {
-        let mut reader = Reader::new(choices, detail);
+        Self::read_with(path, Reader::new(choices, detail))
+    }
+
+    /// With `frames`, a boot that has a table of frames keeps only their sums and their samples.
+    pub fn read_part(
+        path: &Path,
+        choice: Choice,
+        detail: Detail,
+        frames: Option<Stretch>,
+    ) -> Result<Self> {
+        let choices = [choice];
+        let mut reader = Reader::new(&choices, detail);
+        reader.frames = frames;
+        Self::read_with(path, reader)
+    }
+
+    fn read_with(path: &Path, mut reader: Reader<'_>) -> Result<Self> {
         let name = match is_dash(path) {
             true => "standard input".into(),
             false => Text::of_path(path).to_string(),

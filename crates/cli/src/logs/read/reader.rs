@@ -11,10 +11,11 @@ use super::joining::Joiner;
 use super::kept::Kept;
 use super::mixing::Mixing;
 use super::numbering::Numbering;
+use super::picking::Picker;
 use super::problems::{Problem, Problems};
 use super::record::{Found, Record};
 use super::{Choice, Detail, Log, lines};
-use crate::logs::model::{Boot, Origin};
+use crate::logs::model::{Boot, Origin, Stretch};
 use crate::logs::text::counted;
 
 /// What `cargo xtask run` prints first for a board whose counters are the mock's.
@@ -72,6 +73,8 @@ pub struct Reader<'c> {
     damaged_sum: u32,
     is_modelled: bool,
     detail: Detail,
+    /// The frames to narrow each boot's profiles and samples to.
+    pub frames: Option<Stretch>,
 }
 
 impl<'c> Reader<'c> {
@@ -166,6 +169,8 @@ impl<'c> Reader<'c> {
             let mut builder = Box::<Builder>::default();
             builder.histories.keeps_frames = self.detail == Detail::Frames;
             builder.streams.keeps_stacks = self.detail == Detail::Stacks;
+            builder.histories.summing.chosen = self.frames;
+            builder.streams.picker = self.frames.map(Picker::new);
             let boot = &mut builder.boot;
             (boot.number, boot.place) = (track.boot, self.logs_seen);
             boot.first_record = self.records_seen;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 
+use super::picking::{Batch, Picker};
 use super::record::Record;
 use super::sampled;
 use crate::logs::model::{Clash, Sampling, Source, Threads};
@@ -22,6 +23,8 @@ struct Stream {
 pub struct Streams {
     /// Whether there is a program to give stacks a meaning.
     pub keeps_stacks: bool,
+    /// Present if only some frames' samples are wanted.
+    pub picker: Option<Picker>,
     pub samplings: IndexMap<Source, Sampling>,
     /// The tables, keyed by the sequence numbers of their opening records.
     open: HashMap<u64, Stream>,
@@ -45,6 +48,13 @@ impl Streams {
         self.open.contains_key(&number)
     }
 
+    /// Tells any picker how far the frames have come.
+    pub fn reach(&mut self, latest_frame: impl FnOnce() -> Option<u64>) {
+        if let Some(picker) = &mut self.picker {
+            picker.reach(latest_frame(), &mut self.samplings);
+        }
+    }
+
     pub fn add(&mut self, number: u64, record: &Record<'_>, threads: &Threads) -> Result<()> {
         let stream = self
             .open
@@ -52,11 +62,11 @@ impl Streams {
             .filter(|_| record.kind == "samples");
         let stream = stream.context(Clash("its table is of another type"))?;
         let (before, lost) = (record.number("before")?, record.number("lost")?);
-        let samples = sampled::samples(record, threads)?;
+        let mut samples = sampled::samples(record, threads)?;
         ensure!(before >= stream.written, Clash("`before` has fallen"));
-        let (source, sampling) = self
+        let (source, _) = self
             .samplings
-            .get_index_mut(stream.sampling)
+            .get_index(stream.sampling)
             .context("it has no table")?;
 
         // `lost` is the sampler's total, so a new table may repeat the losses of the one before.
@@ -67,13 +77,20 @@ impl Streams {
             .filter(|(_, it)| is_timer || *it == stream.sampling);
         let counted = stream.lost.or(carried.map(|(lost, _)| lost));
         let counted = counted.filter(|it| *it <= lost).unwrap_or(0);
-        if stream.lost.is_none() {
-            sampling.possibly_lost = sampling.possibly_lost.saturating_add(counted);
+        if !self.keeps_stacks {
+            samples.iter_mut().for_each(|(_, stack)| *stack = None);
         }
-        sampling.lose(lost - counted, before - stream.written);
-        stream.written = before.saturating_add(samples.len() as u64);
-        for (sample, stack) in samples {
-            sampling.add(sample, stack.filter(|_| self.keeps_stacks));
+        let batch = Batch {
+            sampling: stream.sampling,
+            samples,
+            lost_on_device: lost - counted,
+            lost_in_log: before - stream.written,
+            possibly_lost: if stream.lost.is_none() { counted } else { 0 },
+        };
+        stream.written = before.saturating_add(batch.samples.len() as u64);
+        match &mut self.picker {
+            Some(picker) => picker.add(batch, &mut self.samplings),
+            None => batch.add_to(&mut self.samplings),
         }
         (stream.lost, self.latest) = (Some(lost), Some((lost, stream.sampling)));
         Ok(())

@@ -1,10 +1,12 @@
 //! Adds up frames as they arrive, into the profile that the device would have written.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use indexmap::IndexMap;
 use tickmark::{Count, Marks};
 
-use crate::logs::model::{Amount, Cell, Drops, Event, Frame, History, Kind, Path, Table};
+use crate::logs::model::{self, Amount, Cell, Drops, Event, Frame, History, Kind, Path, Table};
 use crate::logs::text::Text;
 
 /// The frames of one label and thread.
@@ -66,9 +68,7 @@ fn grow(total: &mut u64, more: u64) {
     *total = total.saturating_add(more);
 }
 
-const NO_VALUE: u16 = (Marks::NOT_COUNTING.union(Marks::NOT_SCHEDULED))
-    .union(Marks::UNSUPPORTED)
-    .bits();
+const NO_VALUE: u16 = model::NO_VALUE.bits();
 
 impl Sums {
     /// `places` has where the history's regions are in these sums, and is extended to new ones.
@@ -102,6 +102,15 @@ impl Sums {
             sum.regions.resize(self.regions.len(), Part::default());
             sum.add(frame, *total, frame.column(index), &rows);
         }
+    }
+
+    /// The paths of the regions that ran in some frame, and of those around them.
+    pub fn paths_that_ran(&self) -> HashSet<Path> {
+        let ran = self
+            .regions
+            .iter()
+            .filter(|(_, region)| region.ran.turns > 0);
+        ran.flat_map(|(path, _)| path.ancestors()).collect()
     }
 
     /// The profile, with its regions depth first.

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::hot::Hot;
-use super::{Report, json};
+use super::{Report, flat, json};
 use crate::logs::model::{Sampling, Table, present};
 use crate::logs::output::Csv;
 
@@ -19,14 +19,28 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     let mut tables = reports.iter().flat_map(|it| &it.boot.tables);
     let has_more = samplings.any(|it| it.all.has_stacks || !it.threads.is_empty())
         || tables.clone().any(|it| it.thread.is_some());
+    let is_flat = reports.iter().any(|report| report.flat.is_some());
     let columns = String::from_iter(present([
         (true, COLUMNS),
         (has_more, " thread thread_name caller"),
-        (tables.clone().any(Table::has_own_marks), " self_marks"),
+        (
+            is_flat || tables.clone().any(Table::has_own_marks),
+            " self_marks",
+        ),
+        (is_flat, " paths calls_per_frame per_frame self_per_frame"),
+        (
+            tables.clone().any(|table| table.threads.is_some()),
+            " threads",
+        ),
         (tables.any(Table::has_time), " unit"),
     ]));
     let mut csv = Csv::new(&columns, reports.iter().map(|it| it.boot), out)?;
-    for Report { boot, samplings } in reports {
+    for Report {
+        boot,
+        samplings,
+        flat,
+    } in reports
+    {
         let context = |label: &str, caveats: Vec<String>| {
             let caveats = [boot.caveats(), caveats].concat().join(", ");
             json!({
@@ -40,6 +54,17 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
                 context["thread"] = json!(thread.number);
                 context["thread_name"] = json!(boot.threads.name(thread));
             }
+            context["threads"] = json!(table.threads.as_ref().map(|(threads, _)| threads));
+            if let Some(flat) = flat.filter(|_| table.is_profile()) {
+                for named in flat.list(table) {
+                    let place = json!({"kind": "name", "region": named.row.path.to_string()});
+                    let head = flat::head(table, &named);
+                    for figures in flat::figures(table, &named) {
+                        csv.row(&[&figures, &own_marks(&figures), &place, &head, &context])?;
+                    }
+                }
+                continue;
+            }
             for row in table.rows.values() {
                 let place = json!({
                     "kind": table.kind.name(),
@@ -48,9 +73,7 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
                     "calls": row.calls,
                 });
                 for figures in json::figures(table, row) {
-                    // An empty cell must mean no marks, so it cannot also mean the total's.
-                    let own = json!({"self_marks": figures.get("self").and(figures.get("marks"))});
-                    csv.row(&[&figures, &own, &place, &context])?;
+                    csv.row(&[&figures, &own_marks(&figures), &place, &context])?;
                 }
             }
         }
@@ -75,6 +98,11 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
         }
     }
     csv.finish()
+}
+
+/// An empty cell must mean no marks, so it cannot also mean the total's.
+fn own_marks(figures: &Value) -> Value {
+    json!({"self_marks": figures.get("self").and(figures.get("marks"))})
 }
 
 fn print_samples(all: &Sampling, hot: &Hot, context: &Value, csv: &mut Csv<'_>) -> io::Result<()> {

@@ -22,7 +22,7 @@ pub struct Sampled<'b> {
     pub sampling: &'b Sampling,
     /// All threads together.
     pub all: Hot,
-    /// Each thread, hottest first, unless all samples are from thread 0.
+    /// Each thread, hottest first, unless they are summed or all samples are from thread 0.
     pub threads: Vec<(Thread, Hot)>,
 }
 
@@ -32,9 +32,10 @@ impl<'b> Sampled<'b> {
         (source, sampling): (&'b Source, &'b Sampling),
         symbols: Option<&Symbols<'b>>,
         top: usize,
+        sums_threads: bool,
     ) -> Self {
         let (mut all, mut threads) = (Tallies::default(), BTreeMap::<_, Tallies<'_>>::new());
-        let has_threads = sampling.has_threads();
+        let has_threads = !sums_threads && sampling.has_threads();
         let with_stacks = sampling.hits.keys().filter(|sample| sample.has_stack);
         let with_stacks = BTreeSet::from_iter(with_stacks.map(|sample| sample.thread));
         all.has_stacks = !with_stacks.is_empty();

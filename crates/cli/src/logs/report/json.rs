@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tickmark::Count;
 
 use super::Report;
+use super::flat::{self, Flat};
 use super::hot::{Hits, Hot, Sampled};
 use crate::logs::json::Object;
 use crate::logs::model::{Boot, Cell, History, Kind, Row, Sampling, Source, Table};
@@ -21,10 +22,16 @@ pub fn log<'r>(log: &Log, reports: &'r [Report<'_>]) -> Object<'r> {
         .and(log.problems.json())
 }
 
-fn report<'r>(Report { boot, samplings }: &'r Report<'_>) -> Object<'r> {
+fn report<'r>(
+    Report {
+        boot,
+        samplings,
+        flat,
+    }: &'r Report<'_>,
+) -> Object<'r> {
     let tables = |kind: &'static str| {
         let tables = boot.tables.iter().filter(move |it| it.kind.name() == kind);
-        tables.map(|it| table(it, boot.clock_hz))
+        tables.map(|it| table(it, boot.clock_hz, *flat))
     };
     let samplings = samplings.iter().map(|it| sampling(boot, it));
     Object::from(boot.json())
@@ -35,12 +42,15 @@ fn report<'r>(Report { boot, samplings }: &'r Report<'_>) -> Object<'r> {
         .list("histories", boot.histories.iter().map(History::json))
 }
 
-fn table(table: &Table, boot_hz: Option<u64>) -> Object<'_> {
+fn table(table: &Table, boot_hz: Option<u64>, flat: Option<Flat>) -> Object<'_> {
     let is_complete = table.is_whole() && !table.is_ambiguous && !table.lacks_frames();
     let mut head =
         json!({"label": table.label, "complete": is_complete, "caveats": table.caveats()});
     if let Some(thread) = table.thread {
         head["thread"] = thread.number.into();
+    }
+    if let Some((threads, _)) = table.threads {
+        head["threads"] = threads.into();
     }
     if table.clock_hz != boot_hz {
         head["clock_hz"] = table.clock_hz.into();
@@ -65,10 +75,15 @@ fn table(table: &Table, boot_hz: Option<u64>) -> Object<'_> {
         Some(summed) => json!({"frames": frames, "drops": null, "summed": summed}),
         None => json!({"frames": frames, "drops": drops}),
     };
-    Object::from(head)
-        .and(sizes)
-        .list("probes", probes)
-        .list("regions", regions)
+    let object = Object::from(head).and(sizes).list("probes", probes);
+    let Some(flat) = flat else {
+        return object.list("regions", regions);
+    };
+    let names = flat.list(table).into_iter().map(|named| {
+        let events = flat::figures(table, &named).into_iter();
+        Object::from(flat::head(table, &named)).list("events", events)
+    });
+    object.list("names", names)
 }
 
 /// Each event's figures in one row. What is not known is null.
@@ -121,6 +136,10 @@ fn sampling<'s>(boot: &'s Boot, sampled: &'s Sampled<'_>) -> Object<'s> {
     head["lost_in_log"] = sampling.lost_in_log.into();
     if sampling.possibly_lost > 0 {
         head["possibly_lost"] = sampling.possibly_lost.into();
+    }
+    if let Some(frames) = sampling.frames {
+        head["frames"] = json!(frames);
+        head["caveats"] = json!(sampled.caveats());
     }
     let object = lists(head, sampling, &sampled.all);
     let threads = sampled.threads.iter().map(|(thread, hot)| {

@@ -2,6 +2,7 @@
 
 mod brief;
 mod csv;
+mod flat;
 mod hot;
 mod json;
 mod table;
@@ -10,6 +11,7 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 
+use self::flat::{Flat, Sort};
 use self::hot::Sampled;
 use super::Input;
 use super::files::DASH;
@@ -26,9 +28,18 @@ pub struct Args {
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// How many of the hottest functions and lines to show [default: 20 in a table, else all]
+    /// How many of the hottest functions, lines and names to show [default: 20 in a table, else all]
     #[arg(long, value_name = "COUNT")]
     top: Option<usize>,
+    /// Show each profile by name and per frame, in place of its tree
+    #[arg(long)]
+    flat: bool,
+    /// The order of the names
+    #[arg(long, value_enum, default_value_t, requires = "flat")]
+    sort: Sort,
+    /// Add up the threads' profiles, and their samples
+    #[arg(long)]
+    sum_threads: bool,
     #[command(flatten)]
     stacks: stacks::Args,
 }
@@ -50,6 +61,8 @@ enum Format {
 struct Report<'b> {
     boot: &'b Boot,
     samplings: Vec<Sampled<'b>>,
+    /// Present if its profiles are to be shown by name.
+    flat: Option<Flat>,
 }
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
@@ -57,15 +70,31 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
         args.format == Format::Folded || !args.stacks.is_given(),
         "--event, --sampling and --regions choose stacks, so they need --format folded"
     );
-    let (program, log) = args.input.read(DASH.as_ref())?;
+    ensure!(
+        args.format != Format::Folded || !(args.flat || args.sum_threads),
+        "--flat and --sum-threads make tables, so they cannot go with --format folded"
+    );
+    let (program, mut log) = args.input.read(DASH.as_ref())?;
+    if args.sum_threads {
+        log.chosen_mut(args.input.choice)
+            .for_each(Boot::sum_threads);
+    }
     let boots = args.input.boots(&log)?;
     let symbols = program.symbols(&boots)?;
     let reports = |default_top| -> Vec<_> {
         let top = args.top.unwrap_or(default_top);
         let reports = boots.iter().map(|&boot| {
-            let sampled = |it| Sampled::new(boot, it, symbols.as_ref(), top);
+            let sampled = |it| Sampled::new(boot, it, symbols.as_ref(), top, args.sum_threads);
             let samplings = boot.samplings.iter().map(sampled).collect();
-            Report { boot, samplings }
+            let flat = args.flat.then_some(Flat {
+                sort: args.sort,
+                top,
+            });
+            Report {
+                boot,
+                samplings,
+                flat,
+            }
         });
         reports.collect()
     };

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::flat::Flat;
 use super::hot::{Hits, Hot, Sampled};
 use super::{Report, brief};
 use crate::grid::Grid;
@@ -12,10 +13,18 @@ use crate::logs::text::{Text, at, counted, grouped, joined, percent};
 
 pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     let boots = Vec::from_iter(reports.iter().map(|report| report.boot));
-    for (position, Report { boot, samplings }) in reports.iter().enumerate() {
+    for (
+        position,
+        Report {
+            boot,
+            samplings,
+            flat,
+        },
+    ) in reports.iter().enumerate()
+    {
         boot_heading(&boots, position, out)?;
         for table in &boot.tables {
-            print_table(boot, table, out)?;
+            print_table(boot, table, *flat, out)?;
         }
         for history in &boot.histories {
             let (name, frames) = (history.name(boot), counted(history.frames, "frame"));
@@ -29,12 +38,22 @@ pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()> {
+fn print_table(
+    boot: &Boot,
+    table: &Table,
+    flat: Option<Flat>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let (size, figures): (_, &[&str]) = match table.kind {
         Kind::Counts => (String::new(), &["count"]),
         Kind::Benchmark { repeats } => (format!(", {}", counted(repeats, "repeat")), &STATS),
         Kind::Profile { frames, .. } if table.summed.is_some() => {
-            (format!(", summed from {}", counted(frames, "frame")), &[])
+            let (frames, chosen) = (counted(frames, "frame"), table.chosen());
+            let chosen = chosen.map(|chosen| format!(" ({chosen})"));
+            (
+                format!(", summed from {frames}{}", chosen.unwrap_or_default()),
+                &[],
+            )
         }
         Kind::Profile { frames, .. } => (format!(", {}", counted(frames, "frame")), &[]),
     };
@@ -48,7 +67,10 @@ fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()
             let shows_tree = table.has_values(name) || (is_blank && position == 0);
             let rows = if shows_tree { usize::MAX } else { 1 };
             writeln!(out)?;
-            tree(table, name, event, rows).print(out)?;
+            match flat.filter(|_| shows_tree) {
+                Some(flat) => flat.print(table, (name, event), out)?,
+                None => tree(table, name, event, rows).print(out)?,
+            }
         }
         return Ok(());
     }
@@ -56,7 +78,9 @@ fn print_table(boot: &Boot, table: &Table, out: &mut dyn Write) -> io::Result<()
     for (name, event) in &table.events {
         let rows = || table.rows.values();
         let typical = rows().filter(|row| row.is_typical());
-        let metric: String = typical.map(|row| metric(table, row, name, event)).collect();
+        let metric: String = typical
+            .map(|row| metric(table, row, name, event, 1))
+            .collect();
         let notes = rows().map(|row| (row.stat, notes(row, name, event)));
         let notes = notes.filter(|(_, notes)| !notes.is_empty());
         let notes = notes.map(|(stat, notes)| joined(stat.into_iter().chain([&*notes]), " "));
@@ -83,21 +107,22 @@ fn tree(table: &Table, name: &Text, event: &Event, rows: usize) -> Grid {
             figure(cell.own_value()),
             figure(cell.value().and(cell.worst)),
             indented(row.path),
-            metric(table, row, name, event),
+            metric(table, row, name, event, 1),
             notes(row, name, event),
         ]);
     }
     grid
 }
 
-/// The event's ratio, or the time that its cycles took.
-fn metric(table: &Table, row: &Row, name: &Text, event: &Event) -> String {
-    let time = || Some(format!("{:#}", row.elapsed(name, event, table.clock_hz)?));
+/// The event's ratio, or the time that its cycles took in each of so many frames.
+pub fn metric(table: &Table, row: &Row, name: &Text, event: &Event, frames: u64) -> String {
+    let hz = table.clock_hz.and_then(|hz| hz.checked_mul(frames));
+    let time = || Some(format!("{:#}", row.elapsed(name, event, hz)?));
     let ratio = row.metric(name, event).map(|(it, _)| format!("{it:#}"));
     ratio.or_else(time).unwrap_or_default()
 }
 
-fn notes(row: &Row, name: &Text, event: &Event) -> String {
+pub fn notes(row: &Row, name: &Text, event: &Event) -> String {
     let cell = row.cell(name);
     let notes = cell.notes_with_own();
     // The denominator may have faults that this count has not.
@@ -108,7 +133,7 @@ fn notes(row: &Row, name: &Text, event: &Event) -> String {
     }
 }
 
-fn share(part: u64, whole: u64) -> String {
+pub fn share(part: u64, whole: u64) -> String {
     percent(part, whole).map_or_else(String::new, |percent| format!("{percent:.1}%"))
 }
 
@@ -125,7 +150,11 @@ fn print_sampling(
 ) -> io::Result<()> {
     let (sampling, source) = (sampled.sampling, sampled.source);
     let samples = counted(sampling.total, "sample");
-    let title = format!("\nsampling {number}: {samples}, {source}");
+    let frames = sampling.frames.map(|frames| format!(" ({frames})"));
+    let title = format!(
+        "\nsampling {number}: {samples}, {source}{}",
+        frames.unwrap_or_default()
+    );
     heading(&title, &sampled.caveats(), out)?;
     if sampled.threads.is_empty() {
         return print_samples(sampling, &sampled.all, out);

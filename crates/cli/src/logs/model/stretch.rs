@@ -1,0 +1,63 @@
+//! Frames in a row.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use serde::Serialize;
+
+/// The numbers of the first frame and the last.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Stretch {
+    pub first: u64,
+    pub last: u64,
+}
+
+impl Stretch {
+    pub const ALL: Self = Self::new(0, u64::MAX);
+
+    pub const fn new(first: u64, last: u64) -> Self {
+        Self { first, last }
+    }
+
+    pub fn range(self) -> RangeInclusive<u64> {
+        self.first..=self.last
+    }
+
+    /// The shortest that has both.
+    pub fn with(self, other: Self) -> Self {
+        Self::new(self.first.min(other.first), self.last.max(other.last))
+    }
+
+    /// The frames that both have, if any.
+    pub fn within(self, other: Self) -> Option<Self> {
+        let (first, last) = (self.first.max(other.first), self.last.min(other.last));
+        (first <= last).then_some(Self { first, last })
+    }
+}
+
+/// Prints as `frames 70 to 80`, or as `frame 77`.
+impl fmt::Display for Stretch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.first == self.last {
+            true => write!(f, "frame {}", self.first),
+            false => write!(f, "frames {} to {}", self.first, self.last),
+        }
+    }
+}
+
+impl FromStr for Stretch {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (first, last) = text.split_once('-').unwrap_or((text, text));
+        let last = match last {
+            "" => Ok(u64::MAX),
+            _ => last.parse(),
+        };
+        match (first.parse(), last) {
+            (Ok(first), Ok(last)) if first <= last => Ok(Self { first, last }),
+            _ => Err("expected frames such as 70-80, 1000- or 77"),
+        }
+    }
+}
