@@ -32,6 +32,7 @@ mod time;
 mod trace;
 mod trees;
 mod undercounts;
+mod waits;
 mod wide;
 
 use std::fs::{self, File};

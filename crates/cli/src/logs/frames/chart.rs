@@ -128,7 +128,7 @@ impl<'f> Panel<'f> {
         let marks = track.series(Measure::Event(event)).notes();
         let caveats = chain!(track.boot.caveats(), track.history.caveats(), marks);
         let caveats = caveats.map(|caveat| format!("! {caveat}"));
-        let lines = chain!([title, about], track.set_up_note(), caveats).collect();
+        let lines = chain!([title, about], track.notes(), caveats).collect();
         Ok(Self {
             findings,
             event,

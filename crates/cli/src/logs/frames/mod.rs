@@ -8,9 +8,9 @@ mod slices;
 mod slowest;
 mod survey;
 pub mod trace;
+mod waits;
 
 use std::io::Write;
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -19,6 +19,7 @@ use self::set_up::SetUp;
 use self::slowest::Findings;
 use self::survey::Track;
 use super::files::{self, DASH, is_dash};
+use super::model::Stretch;
 use super::read::{Choice, Detail, Log};
 use super::symbols::{self, Program};
 
@@ -32,6 +33,9 @@ pub struct Args {
     /// The event to rank frames by, or `time` [default: cycles, or time if frames lack them]
     #[arg(long)]
     event: Option<String>,
+    /// Leave the regions of this name, and all within them, out of each frame. Can be repeated
+    #[arg(long, value_name = "NAME")]
+    wait: Vec<String>,
     /// How many of the slowest frames to show
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
     top: usize,
@@ -62,8 +66,8 @@ struct Input {
     #[command(flatten)]
     choice: Choice,
     /// Use only these frames, such as 70-80, 1000- or 77
-    #[arg(long, value_name = "FIRST-LAST", value_parser = parse_range)]
-    frames: Option<RangeInclusive<u64>>,
+    #[arg(long, value_name = "FIRST-LAST")]
+    frames: Option<Stretch>,
 }
 
 impl Input {
@@ -77,14 +81,19 @@ impl Input {
         Ok(log)
     }
 
-    /// The tables that have some of the chosen frames: at least one.
-    fn tracks<'l>(&self, log: &'l Log, omits_set_up: bool) -> Result<Vec<Track<'l>>> {
+    /// The tables that have some of the chosen frames: at least one. Work is what is left
+    /// without set-up and waits.
+    fn tracks<'l>(&self, log: &'l Log, is_work_only: bool) -> Result<Vec<Track<'l>>> {
         let boots = log.choose(self.choice, "--boot")?;
-        let range = self.frames.clone().unwrap_or(0..=u64::MAX);
+        let range = self.frames.unwrap_or(Stretch::ALL).range();
         let mut tracks = Vec::new();
         for boot in boots {
             for history in &boot.histories {
-                let set_up = match omits_set_up && range.contains(&0) {
+                if !is_work_only {
+                    tracks.push(Track::whole(boot, history, range.clone())?);
+                    continue;
+                }
+                let set_up = match range.contains(&0) {
                     true => SetUp::of(history)?,
                     false => None,
                 };
@@ -104,24 +113,16 @@ impl Input {
     }
 }
 
-fn parse_range(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
-    let (first, last) = text.split_once('-').unwrap_or((text, text));
-    let last = match last {
-        "" => Some(u64::MAX),
-        _ => last.parse().ok(),
-    };
-    let range = first
-        .parse()
-        .ok()
-        .zip(last)
-        .map(|(first, last)| first..=last);
-    (range.filter(|it| !it.is_empty())).ok_or("expected frames such as 70-80, 1000- or 77")
-}
-
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let output = args.output.as_deref();
     files::check_output(DASH.as_ref(), [args.input.log.as_path()])?;
-    let log = args.input.read(output.unwrap_or(DASH.as_ref()))?;
+    let mut log = args.input.read(output.unwrap_or(DASH.as_ref()))?;
+    let boots = log.chosen_mut(args.input.choice);
+    let mut histories = Vec::from_iter(boots.flat_map(|boot| &mut boot.histories));
+    // A log without frames has its own error.
+    if !histories.is_empty() {
+        waits::declare(&args.wait, &mut histories)?;
+    }
     let tracks = args.input.tracks(&log, true)?;
     let find = |track| Findings::of(track, args.event.as_deref(), args.top);
     let findings: Vec<_> = tracks.iter().map(find).collect::<Result<_>>()?;

@@ -28,7 +28,7 @@ pub fn table(all: &[Findings<'_>], out: &mut dyn Write) -> io::Result<()> {
         boot_heading(&boots, position, out)?;
         for findings in *tables {
             heading(&title_of(findings.track), &findings.caveats(), out)?;
-            if let Some(note) = findings.track.set_up_note() {
+            for note in findings.track.notes() {
                 writeln!(out, "  {note}")?;
             }
             percentiles(findings.track).print(out)?;
@@ -71,7 +71,7 @@ fn slowest(findings: &Findings<'_>) -> Grid {
     let Findings { track, measure, .. } = *findings;
     let name = track.name(measure).to_string();
     let time = track.name(Measure::Time).to_string();
-    let figures = ["frame", &name, "over median", &time];
+    let figures = ["frame", &name, "over median", "waited", &time];
     let mut grid = Grid::new(&figures, &["grew most", "by", "with it", "notes"]);
     let grown = |growth: &Growth| {
         let by = track.show(Measure::Event(growth.event), growth.by);
@@ -90,6 +90,7 @@ fn slowest(findings: &Findings<'_>) -> Grid {
         let sign = if frame.value < median { '-' } else { '+' };
         let ticks = frame.ticks.filter(|_| measure != Measure::Time);
         let words = [
+            frame.waited.map(|waited| track.show(measure, waited)),
             ticks.map(|ticks| track.show(Measure::Time, ticks)),
             culprit.map(|culprit| culprit.name(track.history).to_string()),
             culprit.map(|it| grown(&it.growth)),
@@ -155,6 +156,7 @@ fn history(findings: &Findings<'_>) -> Value {
         "ranked_by": track.name(findings.measure),
         "percentiles": Vec::from_iter(percentiles),
         "set_up": track.set_up.as_ref().map(|set_up| set_up.json(track.history)),
+        "waits": track.waits.names,
         "caveats": findings.caveats(),
     });
     merged(track.history.json(), figures)
@@ -189,6 +191,7 @@ fn slow_frame(index: u64, findings: &Findings<'_>, frame: &SlowFrame) -> Value {
         "ranked_by": track.name(findings.measure),
         "value": frame.value,
         "median": findings.median(),
+        "waited": frame.waited,
         "totals": Vec::from_iter(totals),
         "seconds": seconds.map(|(ticks, each)| ticks as f64 * each),
         "cycles_fall_short": frame.busy.is_some(),

@@ -47,6 +47,8 @@ impl Culprit {
 pub struct SlowFrame {
     pub number: u64,
     pub value: u64,
+    /// What its waits had of the measure, which `value` leaves out.
+    pub waited: Option<u64>,
     pub ticks: Option<u64>,
     pub totals: Vec<Amount>,
     pub is_over_budget: bool,
@@ -75,13 +77,17 @@ impl<'t> Findings<'t> {
             match measure.of(&frame).zip(least) {
                 Some((value, least)) if value > least || (value == least && ties > 0) => {
                     ties -= usize::from(value == least);
+                    let span = match &frame.waited {
+                        Some(waited) => waited.span,
+                        None => Span::of(track.history, &frame),
+                    };
                     slowest.push(SlowFrame {
                         number: frame.number,
                         value,
+                        waited: measure.of_waits(&frame),
                         ticks: frame.ticks(),
                         is_over_budget: frame.is_over_budget,
-                        busy: Span::of(track.history, &frame)
-                            .and_then(|span| track.history.pace.unusual_share(span)),
+                        busy: span.and_then(|span| track.history.pace.unusual_share(span)),
                         culprit: culprit(&frame, track, measure, &medians),
                         totals: frame.totals,
                     });

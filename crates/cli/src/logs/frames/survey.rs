@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use itertools::chain;
 
 use super::set_up::SetUp;
-use crate::logs::model::{Amount, Boot, Frame, History, Unit};
+use crate::logs::model::{Amount, Boot, Frame, History, Unit, Waits};
 use crate::logs::text::{Text, counted, joined};
 
 /// What frames can be ranked by.
@@ -22,6 +22,15 @@ impl Measure {
         match self {
             Self::Event(event) => frame.total(event),
             Self::Time => frame.ticks(),
+        }
+    }
+
+    /// What the frame's waits had of it, if any ran.
+    pub fn of_waits(self, frame: &Frame) -> Option<u64> {
+        let waited = frame.waited.as_ref()?;
+        match self {
+            Self::Event(event) => Some(waited.costs[frame.column(event)?]),
+            Self::Time => waited.ticks,
         }
     }
 }
@@ -60,6 +69,8 @@ pub struct Track<'l> {
     range: RangeInclusive<u64>,
     /// What is left out of frame 0 wherever that is seen.
     pub set_up: Option<SetUp>,
+    /// What is left out of every frame.
+    pub waits: Waits,
     pub frames: u64,
     /// The numbers of the first and the last.
     pub span: Option<(u64, u64)>,
@@ -72,17 +83,34 @@ pub struct Track<'l> {
 }
 
 impl<'l> Track<'l> {
+    /// The frames without this set-up, and without the table's waits.
     pub fn survey(
         boot: &'l Boot,
         history: &'l History,
         range: RangeInclusive<u64>,
         set_up: Option<SetUp>,
     ) -> Result<Self> {
+        Self::without(boot, history, range, set_up, Waits::of(history))
+    }
+
+    /// The frames as they ran.
+    pub fn whole(boot: &'l Boot, history: &'l History, range: RangeInclusive<u64>) -> Result<Self> {
+        Self::without(boot, history, range, None, Waits::default())
+    }
+
+    fn without(
+        boot: &'l Boot,
+        history: &'l History,
+        range: RangeInclusive<u64>,
+        set_up: Option<SetUp>,
+        waits: Waits,
+    ) -> Result<Self> {
         let mut track = Self {
             boot,
             history,
             range: range.clone(),
             set_up: None,
+            waits: Waits::default(),
             frames: 0,
             span: None,
             start: None,
@@ -91,12 +119,16 @@ impl<'l> Track<'l> {
             over_budget: 0,
             untraced: 0,
         };
-        each_frame(history, &range, set_up.as_ref(), |frame| {
+        each_frame(history, &range, set_up.as_ref(), &waits, |frame| {
             track.add(&frame);
             Ok(())
         })?;
         chain!(&mut track.events, [&mut track.time]).for_each(|it| it.values.sort_unstable());
-        Ok(Self { set_up, ..track })
+        Ok(Self {
+            set_up,
+            waits,
+            ..track
+        })
     }
 
     fn add(&mut self, frame: &Frame) {
@@ -116,11 +148,19 @@ impl<'l> Track<'l> {
     }
 
     pub fn for_each(&self, visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
-        each_frame(self.history, &self.range, self.set_up.as_ref(), visit)
+        each_frame(
+            self.history,
+            &self.range,
+            self.set_up.as_ref(),
+            &self.waits,
+            visit,
+        )
     }
 
-    pub fn set_up_note(&self) -> Option<String> {
-        Some(self.set_up.as_ref()?.note(self.history))
+    /// What its frames leave out.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let set_up = self.set_up.as_ref().map(|set_up| set_up.note(self.history));
+        chain!(set_up, self.waits.note(self.history))
     }
 
     pub fn table_name(&self) -> String {
@@ -229,6 +269,7 @@ fn each_frame(
     history: &History,
     range: &RangeInclusive<u64>,
     set_up: Option<&SetUp>,
+    waits: &Waits,
     mut visit: impl FnMut(Frame) -> Result<()>,
 ) -> Result<()> {
     history.for_each(|mut frame| {
@@ -238,6 +279,7 @@ fn each_frame(
         if let Some(set_up) = set_up {
             set_up.take_from(&mut frame);
         }
+        waits.take_from(history, &mut frame);
         visit(frame)
     })
 }

@@ -12,7 +12,7 @@ use tickmark::report::MetricKind;
 use tickmark::{Count, Marks};
 
 use super::spool::Spool;
-use super::{Boot, Cell, Pace, Path, Thread, Unit, present};
+use super::{Boot, Cell, Pace, Path, Thread, Unit, Waited, present};
 use crate::logs::text::{Text, counted, sum};
 
 pub const CLOCK_CHANGED: &str = "the core's clock changed: times use the first one";
@@ -70,6 +70,9 @@ pub struct Frame {
     pub extents: Vec<(u64, u64)>,
     /// The calls that are missing from those.
     pub untraced: u64,
+    /// What has been taken out of it for waits.
+    #[serde(skip)]
+    pub waited: Option<Waited>,
 }
 
 impl Frame {
@@ -109,6 +112,8 @@ pub struct Region {
     pub parent: usize,
     /// Whether the path is a stand-in, since the record of this region or one above it is lost.
     pub is_adrift: bool,
+    /// Whether it only waits, so that neither it nor what it holds is a frame's work.
+    pub is_wait: bool,
 }
 
 /// The running totals of a `frame-losses` record.

@@ -15,6 +15,7 @@ mod table;
 mod threads;
 mod undercount;
 mod unit;
+mod waits;
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
@@ -39,6 +40,7 @@ pub use self::table::{DEEPEST, Drops, Event, Kind, Probe, Row, STATS, Summed, Ta
 pub use self::threads::{Thread, Threads};
 pub use self::undercount::UNDERCOUNTED;
 pub use self::unit::Unit;
+pub use self::waits::{Waited, Waits};
 use super::text::{Text, counted};
 
 /// The caveat on a boot whose records cannot be told from another's.

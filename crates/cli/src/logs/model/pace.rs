@@ -20,7 +20,7 @@ const COARSENESS: u32 = 16;
 /// A frame's cycles with the probes', and the ticks that they were counted in.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
-    cycles: f64,
+    pub(super) cycles: f64,
     ticks: f64,
 }
 

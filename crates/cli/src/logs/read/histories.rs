@@ -248,6 +248,7 @@ fn describe_region(history: &mut History, record: &Record<'_>) -> Result<()> {
         path: above.path.child(name),
         parent,
         is_adrift: above.is_adrift,
+        is_wait: false,
     };
     history.regions.insert(id, region);
     Ok(())
