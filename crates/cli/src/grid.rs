@@ -24,6 +24,11 @@ impl Grid {
         self.rows.push(row.into_iter().collect());
     }
 
+    /// The headings, then the rows.
+    pub fn into_rows(self) -> Vec<Vec<String>> {
+        self.rows
+    }
+
     pub fn print(&self, out: &mut dyn Write) -> io::Result<()> {
         let widths = (0..self.rows[0].len()).map(|column| {
             let mut widths = self.rows.iter().map(|row| row[column].chars().count());

@@ -30,6 +30,7 @@ pub const PACKAGES: &[&str] = &[
     "qemu-system-arm",
     "qemu-system-mips",
     "qemu-user",
+    "tmux",
     "valgrind",
 ];
 

@@ -1,4 +1,4 @@
-//! The commands that read logs: `report`, `flame`, `diff`, `frames` and `trace`.
+//! The commands that read logs: `report`, `flame`, `diff`, `frames`, `trace` and `top`.
 
 mod diff;
 mod files;
@@ -14,6 +14,7 @@ mod report;
 mod stacks;
 mod symbols;
 mod text;
+mod top;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -39,6 +40,8 @@ pub enum Command {
     Frames(frames::Args),
     /// Write a log's frames and calls as a timeline, for Perfetto or speedscope
     Trace(frames::trace::Args),
+    /// Watch a running program: its frames, regions, hot functions and threads
+    Top(top::Args),
 }
 
 impl Command {
@@ -48,6 +51,7 @@ impl Command {
             Self::Flame(args) => flame::run(&args, out).map(|()| ExitCode::SUCCESS),
             Self::Diff(args) => diff::run(&args, out),
             Self::Frames(args) => frames::run(&args, out).map(|()| ExitCode::SUCCESS),
+            Self::Top(args) => top::run(&args, out).map(|()| ExitCode::SUCCESS),
             Self::Trace(args) => frames::trace::run(&args, out).map(|()| ExitCode::SUCCESS),
         }
     }

@@ -1,5 +1,6 @@
 //! Warnings, headings and CSV for the commands that read logs.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -8,9 +9,23 @@ use serde_json::Value;
 use super::model::Boot;
 use super::text::{Text, at, joined};
 
+thread_local! {
+    /// What [`tell`] has been given within [`quietly`].
+    static UNTOLD: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+/// Gives the warnings and notes of some work, which would spoil a screen if they were printed.
+pub fn quietly<T>(work: impl FnOnce() -> T) -> (T, Vec<String>) {
+    UNTOLD.set(Some(Vec::new()));
+    (work(), UNTOLD.take().unwrap_or_default())
+}
+
 /// Prints a warning or a note on standard error, unless that is closed.
 pub fn tell(level: &str, message: impl Display) {
-    let _ = writeln!(io::stderr(), "{level}: {message}");
+    UNTOLD.with_borrow_mut(|untold| match untold {
+        Some(untold) => untold.push(message.to_string()),
+        None => _ = writeln!(io::stderr(), "{level}: {message}"),
+    });
 }
 
 /// Prints a title, with its caveats under it.

@@ -29,6 +29,7 @@ mod symbols;
 mod terminals;
 mod threads;
 mod time;
+mod top;
 mod trace;
 mod trees;
 mod undercounts;

@@ -14,6 +14,7 @@ mod oldest;
 mod recipes;
 mod switch;
 mod target_list;
+mod top;
 
 use std::time::Instant;
 
@@ -81,6 +82,7 @@ fn jobs() -> Vec<Job> {
     jobs.extend([
         job("profile", profile_checks::check),
         job("frames", crate::frame_checks::check),
+        job("top", top::check),
         job("callers", crate::stack_checks::check),
         job("jit", jit::check),
         job("defmt", defmt::check),

@@ -2,13 +2,13 @@
 
 mod chart;
 mod medians;
-mod print;
-mod set_up;
+pub mod print;
+pub mod set_up;
 mod slices;
-mod slowest;
-mod survey;
+pub mod slowest;
+pub mod survey;
 pub mod trace;
-mod waits;
+pub mod waits;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -67,7 +67,7 @@ fn percentiles(track: &Track<'_>) -> Grid {
     grid
 }
 
-fn slowest(findings: &Findings<'_>) -> Grid {
+pub fn slowest(findings: &Findings<'_>) -> Grid {
     let Findings { track, measure, .. } = *findings;
     let name = track.name(measure).to_string();
     let time = track.name(Measure::Time).to_string();

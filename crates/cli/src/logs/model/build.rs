@@ -1,7 +1,7 @@
 //! What a log says of the program that wrote it.
 
 /// The contents of a `program` record. Addresses are those that the program ran at.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Build {
     pub anchor: u64,
     /// ARM: the address of a variable, which shows how far the data moved.
@@ -12,7 +12,7 @@ pub struct Build {
 }
 
 /// A stretch of code, and its fingerprints.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Part {
     pub start: u64,
     pub size: u64,

@@ -13,7 +13,7 @@ pub const NO_VALUE: Marks = Marks::NOT_COUNTING
     .union(Marks::NOT_SCHEDULED)
     .union(Marks::UNSUPPORTED);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Cell {
     /// The count, or `None` if its record is lost or an unknown mark took its value away.
     pub count: Option<Count>,

@@ -51,7 +51,7 @@ pub struct Drops {
 }
 
 /// What a profile that was summed from frames leaves out.
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Summed {
     /// Not counting a last frame that the end of the log cut off.
     pub missing_frames: u64,
@@ -86,7 +86,7 @@ impl Event {
 }
 
 /// A table's row: all of a `counts` table, a benchmark's statistic, or a profile's region.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Row {
     pub stat: Option<&'static str>,
     /// The region's path, which is empty for the whole run.
@@ -125,7 +125,7 @@ impl Row {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Table {
     pub kind: Kind,
     pub label: Text,

@@ -17,7 +17,7 @@ pub struct Thread {
 }
 
 /// A boot's `thread` records.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Threads {
     /// For each number, its names, and the place there of the latest.
     names: HashMap<u64, (IndexSet<Text>, usize)>,
@@ -28,6 +28,11 @@ impl Threads {
     pub fn give_name(&mut self, number: u64, name: Text) {
         let (names, latest) = self.names.entry(number).or_default();
         *latest = names.insert_full(name).0;
+    }
+
+    /// How many names it holds.
+    pub fn size(&self) -> usize {
+        self.names.values().map(|(names, _)| names.len()).sum()
     }
 
     /// The thread that has this number at this point of the log.

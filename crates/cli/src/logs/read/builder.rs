@@ -1,5 +1,7 @@
 //! Gathers one boot's records into tables.
 
+mod live;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Result, ensure};

@@ -1,5 +1,7 @@
 //! Puts a boot's frames together from their records. A frame that lacks a cost is lost whole.
 
+mod live;
+
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
@@ -8,9 +10,10 @@ use tickmark::driver::TickRate;
 use super::fields;
 use super::packed::Numbers;
 use super::pending::Pending;
+use super::recent::Recent;
 use super::record::Record;
 use super::summing::{Link, Summing};
-use crate::logs::model::{Boot, Clash, DEEPEST, History, Losses, Path, Region, Span, Spool};
+use crate::logs::model::{Boot, Clash, DEEPEST, Frame, History, Losses, Path, Region, Span, Spool};
 
 /// The most events in a table, which is four times what a profiler takes.
 pub const MOST_EVENTS: usize = 64;
@@ -19,6 +22,8 @@ pub const MOST_EVENTS: usize = 64;
 pub struct Histories {
     /// Whether the frames are wanted, and not just their number.
     pub keeps_frames: bool,
+    /// How many of each table's latest frames to keep for a viewer.
+    pub window: usize,
     /// The tables, keyed by the sequence numbers of their opening records.
     open: BTreeMap<u64, Assembly>,
     pub summing: Summing,
@@ -28,6 +33,7 @@ pub struct Histories {
 struct Assembly {
     history: History,
     link: Link,
+    recent: Recent<Frame>,
     /// The frame whose records are arriving.
     pending: Option<Pending>,
     /// The highest number of a frame that any record has named.
@@ -61,6 +67,7 @@ impl Histories {
         };
         let assembly = Assembly {
             link: self.summing.open(&history, self.open.len()),
+            recent: Recent::new(self.window),
             history,
             ..Assembly::default()
         };
@@ -193,6 +200,7 @@ impl Assembly {
         if let Some(spool) = &mut self.history.spool {
             spool.push(frame);
         }
+        self.recent.push_frame(pending.frame);
     }
 }
 

@@ -22,33 +22,58 @@ pub fn for_each(
     input: impl BufRead,
     mut visit: impl FnMut(u64, Option<&str>) -> Result<()>,
 ) -> Result<()> {
-    let (mut line, mut length, mut number) = (String::new(), 0_usize, 1);
-    // The CRs since the last text, which count as lines unless an LF is next to them.
-    let (mut returns, mut after_feed) = (0, false);
+    let mut splitter = Splitter::default();
     for byte in input.bytes().chain([Ok(b'\n')]) {
-        match char::from(byte?) {
+        splitter.push(byte?, &mut visit)?;
+    }
+    Ok(())
+}
+
+/// The state of [`for_each`], for bytes that arrive a few at a time.
+#[derive(Default)]
+pub struct Splitter {
+    line: String,
+    length: usize,
+    /// The lines before this one.
+    before: u64,
+    /// The CRs since the last text, which count as lines unless an LF is next to them.
+    returns: u64,
+    after_feed: bool,
+}
+
+impl Splitter {
+    #[inline]
+    pub fn push(
+        &mut self,
+        byte: u8,
+        mut visit: impl FnMut(u64, Option<&str>) -> Result<()>,
+    ) -> Result<()> {
+        match char::from(byte) {
             '\0' => {}
             end @ ('\r' | '\n') => {
-                if length > 0 {
-                    let text = (length <= LONGEST_LINE).then(|| without_escapes(&line));
-                    visit(number, text.as_deref())?;
+                let mut outcome = Ok(());
+                if self.length > 0 {
+                    let text = (self.length <= LONGEST_LINE).then(|| without_escapes(&self.line));
+                    outcome = visit(self.before + 1, text.as_deref());
                 }
-                line.clear();
-                length = 0;
-                after_feed |= end == '\n';
-                number += u64::from(end == '\n');
-                returns = if after_feed { 0 } else { returns + 1 };
+                self.line.clear();
+                self.length = 0;
+                self.after_feed |= end == '\n';
+                self.before += u64::from(end == '\n');
+                self.returns = if self.after_feed { 0 } else { self.returns + 1 };
+                return outcome;
             }
             letter => {
-                number += returns;
-                (length, returns, after_feed) = (length.saturating_add(1), 0, false);
-                if length <= LONGEST_LINE && matches!(letter, ' '..='~' | ESC | BEL) {
-                    line.push(letter);
+                self.before += self.returns;
+                self.length = self.length.saturating_add(1);
+                (self.returns, self.after_feed) = (0, false);
+                if self.length <= LONGEST_LINE && matches!(letter, ' '..='~' | ESC | BEL) {
+                    self.line.push(letter);
                 }
             }
         }
+        Ok(())
     }
-    Ok(())
 }
 
 /// Strips colours, cursor moves, titles and links. A sequence ends at the next `@` at the latest,

@@ -32,6 +32,12 @@ impl Mixing {
         is_new.then_some(earlier)
     }
 
+    /// Forgets the boots before this one.
+    pub fn forget_before(&mut self, oldest: u64) {
+        self.broken_off.retain(|_, boot| *boot >= oldest);
+        self.mixed.retain(|range| *range.end() >= oldest);
+    }
+
     pub fn includes(&self, boot: u64) -> bool {
         let at = self.mixed.partition_point(|range| *range.end() < boot);
         self.mixed

@@ -12,6 +12,19 @@ pub struct Numbering {
 }
 
 impl Numbering {
+    /// Forgets the runs and the cores that are not wanted.
+    pub fn retain(&mut self, is_wanted: impl Fn(Origin) -> bool) {
+        self.latest.retain(|&run, (_, cpus)| {
+            cpus.retain(|&cpu| {
+                is_wanted(Origin {
+                    cpu: Some(cpu),
+                    run,
+                })
+            });
+            !cpus.is_empty()
+        });
+    }
+
     /// The boot of a log that begins here. A core that begins twice has been reset.
     pub fn begin(&mut self, origin: Origin) -> u64 {
         let Some(cpu) = origin.cpu else {

@@ -1,5 +1,7 @@
 //! Sorts records into boots by origin and sequence number, and notices what is missing.
 
+mod live;
+
 use std::collections::{HashMap, VecDeque};
 use std::io::BufRead;
 
@@ -29,6 +31,8 @@ const REMEMBERED: usize = 4096;
 #[derive(Default)]
 struct Track {
     current: Option<Box<Builder>>,
+    /// For a viewer, the boot that was closed last.
+    closed: Option<Box<Builder>>,
     /// The number of the current boot, or else of the last.
     boot: u64,
     next_sequence: u64,
@@ -54,6 +58,10 @@ impl Track {
             builder.lose(lost);
             self.mixing.break_off(self.boot, next_sequence);
         }
+        if builder.is_live() {
+            self.closed = Some(builder);
+            return None;
+        }
         Some(builder.finish())
     }
 }
@@ -75,6 +83,8 @@ pub struct Reader<'c> {
     detail: Detail,
     /// The frames to narrow each boot's profiles and samples to.
     pub frames: Option<Stretch>,
+    /// For a viewer, how many of each table's latest frames to keep.
+    window: Option<usize>,
 }
 
 impl<'c> Reader<'c> {
@@ -90,16 +100,19 @@ impl<'c> Reader<'c> {
 
     pub fn read(&mut self, input: impl BufRead) -> Result<()> {
         let mut joiner = Joiner::default();
-        lines::for_each(input, |number, text| {
-            let Some(text) = text else {
-                joiner.give_up(|start, found| self.take(start, found))?;
-                self.problems.extend(number, Some(Problem::LongLine));
-                return Ok(());
-            };
-            self.is_modelled |= text.contains(MODELLED);
-            joiner.line(number, text, |start, found| self.take(start, found))
-        })?;
+        lines::for_each(input, |number, text| self.line(&mut joiner, number, text))?;
         joiner.give_up(|start, found| self.take(start, found))
+    }
+
+    /// Takes a line, which has no text if it is too long.
+    pub fn line(&mut self, joiner: &mut Joiner, number: u64, text: Option<&str>) -> Result<()> {
+        let Some(text) = text else {
+            joiner.give_up(|start, found| self.take(start, found))?;
+            self.problems.extend(number, Some(Problem::LongLine));
+            return Ok(());
+        };
+        self.is_modelled |= text.contains(MODELLED);
+        joiner.line(number, text, |start, found| self.take(start, found))
     }
 
     fn take(&mut self, number: u64, found: Found<'_>) -> Result<()> {
@@ -171,6 +184,9 @@ impl<'c> Reader<'c> {
             builder.streams.keeps_stacks = self.detail == Detail::Stacks;
             builder.histories.summing.chosen = self.frames;
             builder.streams.picker = self.frames.map(Picker::new);
+            if let Some(window) = self.window {
+                builder.make_live(window);
+            }
             let boot = &mut builder.boot;
             (boot.number, boot.place) = (track.boot, self.logs_seen);
             boot.first_record = self.records_seen;

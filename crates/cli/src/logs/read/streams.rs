@@ -6,9 +6,10 @@ use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 
 use super::picking::{Batch, Picker};
+use super::recent::Recent;
 use super::record::Record;
 use super::sampled;
-use crate::logs::model::{Clash, Sampling, Source, Threads};
+use crate::logs::model::{Clash, Sample, Sampling, Source, Stack, Threads};
 
 /// The running totals of one table of samples.
 struct Stream {
@@ -25,6 +26,8 @@ pub struct Streams {
     pub keeps_stacks: bool,
     /// Present if only some frames' samples are wanted.
     pub picker: Option<Picker>,
+    /// For a viewer, the latest samples with the indices of their samplings. Those then have no hits.
+    pub recent: Option<Recent<(usize, Sample, Option<Stack>)>>,
     pub samplings: IndexMap<Source, Sampling>,
     /// The tables, keyed by the sequence numbers of their opening records.
     open: HashMap<u64, Stream>,
@@ -42,6 +45,27 @@ impl Streams {
         };
         entry.or_default();
         self.open.insert(number, stream);
+    }
+
+    /// How many tables and samplings it holds.
+    pub fn size(&self) -> usize {
+        self.open.len() + self.samplings.len()
+    }
+
+    /// The samplings, with only their recent samples.
+    pub fn recent(&self) -> IndexMap<Source, Sampling> {
+        let losses = self.samplings.iter().map(|(source, sampling)| {
+            let mut copy = Sampling::default();
+            copy.lose(sampling.lost_on_device, sampling.lost_in_log);
+            copy.possibly_lost = sampling.possibly_lost;
+            (source.clone(), copy)
+        });
+        let mut samplings = IndexMap::from_iter(losses);
+        for (sampling, sample, stack) in self.recent.iter().flat_map(Recent::iter) {
+            samplings[*sampling].add(*sample, stack.clone());
+        }
+        samplings.retain(|_, sampling| sampling.total > 0);
+        samplings
     }
 
     pub fn is_open(&self, number: u64) -> bool {
@@ -80,7 +104,7 @@ impl Streams {
         if !self.keeps_stacks {
             samples.iter_mut().for_each(|(_, stack)| *stack = None);
         }
-        let batch = Batch {
+        let mut batch = Batch {
             sampling: stream.sampling,
             samples,
             lost_on_device: lost - counted,
@@ -88,6 +112,12 @@ impl Streams {
             possibly_lost: if stream.lost.is_none() { counted } else { 0 },
         };
         stream.written = before.saturating_add(batch.samples.len() as u64);
+        if let Some(recent) = &mut self.recent {
+            for (sample, stack) in batch.samples.drain(..) {
+                let words = stack.as_ref().map_or(0, |stack| stack.words.len());
+                recent.push((batch.sampling, sample, stack), words);
+            }
+        }
         match &mut self.picker {
             Some(picker) => picker.add(batch, &mut self.samplings),
             None => batch.add_to(&mut self.samplings),

@@ -115,12 +115,12 @@ fn frames(table: &Table) -> Option<u64> {
     table.frames().filter(|frames| *frames > 0)
 }
 
-fn rounded(total: u64, frames: u64) -> u64 {
+pub fn rounded(total: u64, frames: u64) -> u64 {
     total / frames + u64::from(total % frames >= frames.div_ceil(2))
 }
 
 /// A small figure keeps two decimals, so that what is rare does not show as 0.
-fn mean(total: u64, frames: Option<u64>) -> String {
+pub fn mean(total: u64, frames: Option<u64>) -> String {
     let frames = frames.unwrap_or(1);
     let exact = total as f64 / frames as f64;
     match total % frames {

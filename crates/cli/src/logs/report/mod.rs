@@ -1,11 +1,11 @@
 //! `tickmark report`: shows a log's counts, regions and samples.
 
-mod brief;
+pub mod brief;
 mod csv;
-mod flat;
-mod hot;
+pub mod flat;
+pub mod hot;
 mod json;
-mod table;
+pub mod table;
 
 use std::io::Write;
 

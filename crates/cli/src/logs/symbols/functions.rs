@@ -15,8 +15,11 @@ use crate::logs::text::{Text, counted};
 impl Program {
     /// Renames them throughout the chosen boots. One that the ELF file lacks keeps its address.
     pub fn name_functions(&self, log: &mut Log, choice: Choice) -> Result<()> {
-        let mut boots =
-            Vec::from_iter(log.chosen_mut(choice).filter(|it| !it.functions.is_empty()));
+        self.name_functions_of(log.chosen_mut(choice))
+    }
+
+    pub fn name_functions_of<'b>(&self, boots: impl Iterator<Item = &'b mut Boot>) -> Result<()> {
+        let mut boots = Vec::from_iter(boots.filter(|boot| !boot.functions.is_empty()));
         if boots.is_empty() {
             return Ok(());
         }

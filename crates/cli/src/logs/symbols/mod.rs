@@ -184,6 +184,11 @@ impl Program {
         (self.files.as_ref()).map_or_else(Text::default, |files| files.name.clone())
     }
 
+    /// Lets each warning be given again.
+    pub fn forget_warnings(&self) {
+        self.warnings.take();
+    }
+
     fn warn(&self, message: &str) {
         if self.warnings.borrow_mut().insert(message.into()) {
             tell("warning", format_args!("{}: {message}", self.name()));
