@@ -11,7 +11,7 @@ use crate::logs::output::{boot_heading, heading};
 use crate::logs::symbols::Frame;
 use crate::logs::text::{Text, at, counted, grouped, joined, percent};
 
-pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     let boots = Vec::from_iter(reports.iter().map(|report| report.boot));
     for (
         position,

@@ -365,7 +365,7 @@ fn the_keys_all_fit_at_80_by_24() {
 fn a_tiny_screen_and_the_largest_figures_are_drawn() {
     let most = u64::MAX.to_string();
     let mut viewer = Viewer::of(&replaced(
-        replaced(game("game", 10), "7000", &most),
+        replaced(game("game", 10), "total=7000", &format!("total={most}")),
         "5200",
         &most,
     ));
