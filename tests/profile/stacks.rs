@@ -33,6 +33,23 @@ pub(super) fn timer(slots: usize) -> Timer {
     sampler
 }
 
+#[test]
+fn deep_stacks_that_are_alike_take_a_few_bytes_each() {
+    let (sampler, words) = (timer(1024), [0x8000_1234_u32; 40]);
+    let (pc, lr, sp, fp) = (0x8000_0000_u32, 0, 0x1000, 0);
+    let stack = Stack::of_words(sp, &words)
+        .with_walk(Walk::Copy)
+        .with_depth(40);
+    (0..20).for_each(|_| sampler.record(&Interrupted::new(Registers { pc, lr, sp, fp }, stack)));
+    let mut log = Log::<Arm1176, _>::begin(String::new()).unwrap();
+    let mut table = log.timer_sampling(1).unwrap();
+    log.stacks(&mut table, &sampler).unwrap();
+    let text = log.end().unwrap();
+    assert_eq!(text.matches(" samples ").count(), 1);
+    let stacks = items(&crate::spelled_out::spelled_out(&text), "stacks").join(",");
+    assert_eq!(stacks.matches(":80001234").count(), 20 * 40);
+}
+
 pub(super) fn logged(sampler: &Timer) -> String {
     let mut log = Log::<Arm1176, _>::begin(String::new()).unwrap();
     let mut table = log.timer_sampling(1).unwrap();

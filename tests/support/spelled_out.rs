@@ -38,6 +38,7 @@ fn shown((value, marks): (Option<u64>, u64)) -> String {
 pub fn spelled_out(log: &str) -> String {
     let mut usual = Vec::new();
     let line = |line: &str| {
+        let line = line.replace(" at=p p=", " p=");
         let Some((start, rest)) = line.split_once(" p=") else {
             return format!("{line}\n");
         };

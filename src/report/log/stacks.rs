@@ -76,7 +76,11 @@ fn write_samples<'r>(
     let (mut last_address, mut last_stack) = (0, None);
     for entry in entries {
         let region = entry.sample.region;
-        let fits = *count == 0 || record.has_room_for(NUMBERS_BEFORE_WORDS + entry.stack().len());
+        let shared = last_stack
+            .as_ref()
+            .map_or(0, |last| shared_words(&entry, last));
+        let numbers = NUMBERS_BEFORE_WORDS + entry.stack().len() - shared;
+        let fits = *count == 0 || record.has_room_for(numbers);
         if !fits || (region != RegionId::NONE && region.tree() != named.tree()) {
             break;
         }
@@ -90,26 +94,28 @@ fn write_samples<'r>(
             }
         })?;
         if let Some(walked) = walked {
-            record.stack(&entry, walked, last_stack.as_ref())?;
+            record.stack(&entry, walked, shared)?;
             last_stack = Some(entry);
         }
     }
     record.finish()
 }
 
+#[inline(always)]
+fn shared_words(entry: &Entry<'_>, last: &Entry<'_>) -> usize {
+    let pairs = entry.stack().rev().zip(last.stack().rev());
+    pairs.take_while(|(own, other)| own == other).count()
+}
+
 impl Record<'_> {
-    /// A stack, less the outer words that it shares with the `last`.
+    /// A stack, less its `shared` outer words.
     #[inline(always)]
     fn stack(
         &mut self,
         entry: &Entry<'_>,
         (walk, ending): (Walk, Ending),
-        last: Option<&Entry<'_>>,
+        shared: usize,
     ) -> fmt::Result {
-        let shared = last.map_or(0, |last| {
-            let pairs = entry.stack().rev().zip(last.stack().rev());
-            pairs.take_while(|(own, other)| own == other).count()
-        });
         // A return address mostly starts as the sample's does. A copy holds anything.
         let (kind, base) = match walk {
             Walk::LinkRegister => (0, entry.sample.address),

@@ -370,6 +370,8 @@ impl<C: Core, W: Write> Log<C, W> {
         record.number("lost", lost.into())?;
         record.unless_zero("thread", thread.into())?;
         record.unless_zero("tree", tree)?;
+        // A reader that knows no packed samples then complains, and does not take them for none.
+        record.write_str(" at=p")?;
         record.begin_packed().map(|()| record)
     }
 

@@ -116,6 +116,8 @@ impl Pending {
         record: &Record<'_>,
         packed: Option<Numbers>,
     ) -> Result<()> {
+        let is_full = record.kind == "frame-calls" && self.frame.calls.len() as u64 > self.calls;
+        ensure!(!is_full, "its frame has more calls than it declared");
         match (record.kind, packed) {
             ("frame-calls", Some(numbers)) => self.add_packed_calls(history, numbers),
             (_, Some(numbers)) => self.add_packed_costs(history, numbers),
