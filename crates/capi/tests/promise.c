@@ -63,7 +63,7 @@ static void reporting_is_charged_to_nothing(const char *core) {
       tickmark_sample(&tm, 0x8120);
       OK(tickmark_log_samples(&tm));
     }
-    CHECK(was_printed("8120") && !was_printed("bad0"));
+    CHECK(WAS_PACKED(0, 0x8120) && !WAS_PACKED(ANY, 0xbad0, MORE) && !WAS_PACKED(0, 0x8120, ANY, MORE));
     OK(tickmark_log_counts(&tm, "so far"));
     OK(tickmark_report_counts(&tm, send_slowly, printed));
     tickmark_count count = by_region ? region(0).total : total();
