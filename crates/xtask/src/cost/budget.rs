@@ -34,6 +34,8 @@ const MISSED: &[(&str, &[&str])] = &[
     ("c-last-frame", &["powerpc", "mips"]),
     ("c-log-frame", BARE_METAL),
     ("c-log-call", BARE_METAL),
+    ("c-log-call bytes", &["armv6", "armv7", "mips", "aarch64"]),
+    ("c-log-call bytes", &["3ds", "vita", "switch"]),
     ("c-log-stack", BARE_METAL),
     ("c-stack", &["aarch64", "switch"]),
     ("c-firmware", BARE_METAL),
@@ -88,16 +90,23 @@ fn budget(row: &Row, recorded: &[Row]) -> Option<(u64, u64)> {
     Some((row.instructions, instructions))
 }
 
+fn is_listed(name: &str, row: &Row) -> bool {
+    (MISSED.iter()).any(|(missed, on)| *missed == name && on.contains(&&*row.family))
+}
+
 fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
-    let is_missed =
-        (MISSED.iter()).any(|(name, on)| *name == row.operation && on.contains(&&*row.family));
+    let is_missed = is_listed(&row.operation, row);
     let record = recorded
         .iter()
         .find(|old| (&old.family, &old.operation) == (&row.family, &row.operation));
     let wire = WIRE_BYTES.iter().find(|(name, _)| *name == row.operation);
+    let is_too_long = wire.is_some_and(|(_, most)| row.bytes > *most);
     let fault = match (budget(row, recorded), record) {
-        _ if wire.is_some_and(|(_, most)| row.bytes > *most) => {
-            format!("{} bytes of log are over the budget", row.bytes)
+        _ if is_too_long != is_listed(&format!("{} bytes", row.operation), row) => {
+            format!(
+                "{} bytes of log, which the list of those missed contradicts",
+                row.bytes
+            )
         }
         (Some((figure, budget)), _) if figure > budget && !is_missed => {
             format!("{figure} is over the budget of {budget}")

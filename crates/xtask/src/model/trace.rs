@@ -18,7 +18,7 @@ pub const AREA: u32 = 0x1_0000;
 const STACK_TOP: u32 = ARENA + 8 * AREA;
 const RETURN_TO: u32 = STACK_TOP + PAGE;
 /// A longer call only sets the scene, and listing it would take most of the time.
-const MOST_LISTED: usize = 160_000;
+const MOST_LISTED: usize = 250_000;
 const MOST_INSTRUCTIONS: usize = 50_000_000;
 
 struct Recorder<'a> {
