@@ -1,6 +1,7 @@
 // Each frame and each call. This prints a log, in which `tickmark frames` must find the spike.
 
 #include "check.h"
+#include "packed.h"
 
 enum { PATHS = 4, FRAMES = 8 };
 

@@ -3,6 +3,7 @@
 #include <setjmp.h>
 
 #include "check.h"
+#include "packed.h"
 
 static tickmark_node nodes[8];
 static tickmark_slot slots[64];

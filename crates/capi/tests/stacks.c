@@ -1,6 +1,7 @@
 // Samples with stacks and threads, and the record of the program. It prints a log.
 
 #include "check.h"
+#include "packed.h"
 
 // In a packed sample: what follows its address, and a stack that ended at the depth limit.
 enum { THREAD = 1, STACK = 2, DEEP = 8 };
