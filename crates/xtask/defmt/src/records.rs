@@ -29,8 +29,8 @@ pub fn send() -> Option<()> {
     unsafe { sampler.install() };
     let mut table = log.timer_sampling(1000).ok()?;
     // The second is too long for the line.
-    for (depth, fits) in [(32, true), (100, false), (32, true)] {
-        let stack = Stack::of_words(0, &[u32::MAX; 100]).with_walk(Walk::Copy);
+    for (depth, fits) in [(32, true), (120, false), (32, true)] {
+        let stack = Stack::of_words(0, &[u32::MAX; 120]).with_walk(Walk::Copy);
         let interrupted = Interrupted::new(<Registers>::default(), stack.with_depth(depth));
         sampler.record(&interrupted);
         (log.stacks(&mut table, &sampler).is_ok() == fits).then_some(())?;
