@@ -27,6 +27,7 @@
 //! | Count | [`Pmu::measure`], [`Pmu::start`], and [`Count`] for how far a number can be trusted |
 //! | Count for longer, or more events | [`measure`] |
 //! | Find where the time goes | [`profile`] |
+//! | Watch a game as it runs | [`capture`] |
 //! | Print | [`report`] |
 //! | Test on the host | [`mock`] |
 //!
@@ -70,6 +71,7 @@ pub mod armv7;
 pub mod mips;
 pub mod powerpc;
 
+pub mod capture;
 pub mod catalog;
 pub mod clock;
 pub mod console;

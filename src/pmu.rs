@@ -239,6 +239,11 @@ pub trait Pmu: Sized {
         None
     }
 
+    /// The core's cycles in a second, on a machine where that is fixed or has been told.
+    fn clock_hz(&self) -> Option<u64> {
+        None
+    }
+
     /// Runs the known loop: each turn is a load, a subtraction and a branch.
     fn spin(&self, turns: u32);
 
@@ -389,6 +394,7 @@ impl<P: Pmu> Pmu for &mut P {
         fn stamp(self: &Self) -> Option<Stamp>;
         fn try_stamp(self: &Self) -> Result<Option<Stamp>, Error>;
         fn tick_rate(self: &Self) -> Option<TickRate>;
+        fn clock_hz(self: &Self) -> Option<u64>;
         fn spin(self: &Self, turns: u32);
         fn open(self: &mut Self, selection: &Selection<P::Core>) -> Result<P::Token, Error>;
         fn close(self: &mut Self, selection: &Selection<P::Core>, token: &mut P::Token);

@@ -7,5 +7,5 @@ pub use crate::measure::{Calibration, Totals};
 pub use crate::profile::{InRegion as _, Profiler, Sampler, StaticProfiler};
 pub use crate::{
     Alarm as _, Count, Counter as _, CounterId, Counts, Event, Interrupts, Marks, Modes, Plan, Pmu,
-    plan, region,
+    plan, region, wait,
 };

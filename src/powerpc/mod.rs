@@ -28,6 +28,8 @@ pub trait PowerPcCore: crate::Core<Words = [u32; 4]> {
     const SUCCESSORS: &'static [crate::event::IdPattern];
     /// The most cycles in one tick of the time base, on the machine that this type stands for.
     const CYCLES_PER_TICK: u32;
+    /// Its cycles in a second, if it has only ever had one rate.
+    const CLOCK_HZ: Option<u64> = None;
 }
 
 /// The real hardware, of no size. Its monitors open only when built for PowerPC.

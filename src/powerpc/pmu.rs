@@ -240,6 +240,10 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
             .then_some(TickRate::Cycles(C::CYCLES_PER_TICK))
     }
 
+    fn clock_hz(&self) -> Option<u64> {
+        self.tick_rate().and(C::CLOCK_HZ)
+    }
+
     #[inline]
     fn spin(&self, turns: u32) {
         self.sprs.spin(turns);

@@ -61,7 +61,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     }
 
     /// Measures the probes as they are reached through `route`, which must lead here.
-    pub(super) fn calibrate_route(&self, route: &impl Route) -> Result<(), Error> {
+    pub(crate) fn calibrate_route(&self, route: &impl Route) -> Result<(), Error> {
         self.calibrate_wrappers(|| empty(route), || nested(route))
     }
 

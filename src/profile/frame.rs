@@ -33,15 +33,28 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
 }
 
 impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
-    /// Ends a frame. `fold` must [fold](Self::fold_each) with the flags that it is given.
+    /// Ends a frame, and begins the next. `fold` must [fold](Self::fold_each) with the flags that it
+    /// is given.
     #[inline(always)]
     pub(super) fn end_frame(&mut self, fold: impl FnOnce(&Self, Flags)) -> Result<(), Error> {
+        self.close_frame(fold)?;
+        self.begin_next_frame()
+    }
+
+    /// The first half of [`end_frame`](Self::end_frame). Nothing counts until the second.
+    #[inline(always)]
+    pub(super) fn close_frame(&mut self, fold: impl FnOnce(&Self, Flags)) -> Result<(), Error> {
         let flags = self.halt()?;
         self.tree().root().count_call();
         self.cut(true);
         fold(self, flags);
         let frames = &self.profiler.frames;
         frames.set(frames.get().wrapping_add(1));
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn begin_next_frame(&mut self) -> Result<(), Error> {
         let next = self.turn + 1;
         self.begin_frame(if next < self.schedule.groups().len() {
             next

@@ -75,7 +75,7 @@ pub use cost::Cost;
 pub use global::{Global, PerTest, TestSlot};
 pub use history::{Clock, Frame, FrameRegion, History, MissedFrames, history_words};
 pub use id::RegionId;
-pub use name::Name;
+pub use name::{Name, WAIT};
 pub use names::Names;
 pub use node::Node;
 pub use profiler::Profiler;
@@ -91,7 +91,7 @@ pub use threads::Threads;
 pub use trace::CallSlot;
 pub use tree::Drops;
 
-pub(crate) use history::TracedCall;
+pub(crate) use history::{Backlog, Summed};
 pub(crate) use sample_ring::Entry;
 pub(crate) use schedule::MOST_EVENTS;
 pub(crate) use walk::Ending;
@@ -109,6 +109,32 @@ macro_rules! region {
     };
     ($profiler:expr, $name:expr $(,)?) => {
         let _region = $profiler.region($name);
+    };
+}
+
+/// Profiles the rest of the enclosing scope as a wait, such as for the retrace: a [`region!`] that is
+/// left out of what a frame cost. The name is a literal.
+///
+/// ```
+/// use tickmark::profile::{Node, Profiler};
+/// use tickmark::{Event, armv6::Arm1176, mock::Cpu, wait};
+///
+/// let cpu = Cpu::<Arm1176>::new();
+/// let mut nodes = Node::array::<8>();
+/// let profiler = Profiler::new(cpu.monitor()?, &mut nodes, &[Event::CYCLES])?;
+/// {
+///     wait!(profiler, "vsync");
+/// }
+/// assert!(profiler.profile()?.find(&["vsync"]).unwrap().name().is_wait());
+/// # Ok::<(), tickmark::Error>(())
+/// ```
+#[macro_export]
+macro_rules! wait {
+    ($name:literal $(,)?) => {
+        $crate::region!(::core::concat!("\u{FFFF}", $name))
+    };
+    ($profiler:expr, $name:literal $(,)?) => {
+        $crate::region!($profiler, ::core::concat!("\u{FFFF}", $name))
     };
 }
 

@@ -8,6 +8,10 @@ use core::{ptr, slice};
 
 use super::tree::SPREAD;
 
+/// Text that makes a region a wait if its name begins with it. It is no part of the name, and is a
+/// character that Unicode keeps out of text. [`wait!`](crate::wait) adds it.
+pub const WAIT: &str = "\u{FFFF}";
+
 /// A region's name: a static string from Rust or from C, or a function's address.
 ///
 /// It prints with control characters and invalid UTF-8 escaped, so that it stays text in a
@@ -70,13 +74,31 @@ impl Name {
 
     #[inline(always)]
     pub(super) fn is_null(self) -> bool {
-        self.as_c().is_some_and(<*const c_char>::is_null)
+        self.len == Self::UP_TO_NUL && self.start.is_null()
     }
 
     /// The C string that it was made from, if it was.
     #[inline]
     pub fn as_c(self) -> Option<*const c_char> {
-        (self.len == Self::UP_TO_NUL).then_some(self.start.cast())
+        (self.len == Self::UP_TO_NUL).then(|| self.start.wrapping_add(self.prefix()).cast())
+    }
+
+    /// Whether it was declared a [wait](crate::wait).
+    #[inline]
+    pub fn is_wait(self) -> bool {
+        self.prefix() != 0
+    }
+
+    /// The length of [`WAIT`] if the text begins with that, or else 0.
+    #[inline(always)]
+    fn prefix(self) -> usize {
+        let is_text = !self.start.is_null() && self.len != Self::FUNCTION && self.len >= WAIT.len();
+        // SAFETY: Rust's text is that long. C's has a NUL, which differs and so ends the reading.
+        let is_same = |(at, byte)| unsafe { self.start.add(at).read() } == byte;
+        match is_text && WAIT.bytes().enumerate().all(is_same) {
+            true => WAIT.len(),
+            false => 0,
+        }
     }
 
     /// Its bytes, which from C need not be UTF-8. A function's name has none.
@@ -94,7 +116,8 @@ impl Name {
             }
         }
         // SAFETY: these bytes are a `&'static str`, or what `from_c`'s caller vouched for.
-        unsafe { slice::from_raw_parts(self.start, len) }
+        let bytes = unsafe { slice::from_raw_parts(self.start, len) };
+        bytes.get(self.prefix()..).unwrap_or_default()
     }
 
     #[inline(always)]

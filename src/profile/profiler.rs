@@ -261,6 +261,16 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         Ok(result)
     }
 
+    /// Fails as [`frame`](Self::frame) would for this caller.
+    pub(crate) fn check_caller(&self) -> Result<(), Error> {
+        self.hold().map(drop)
+    }
+
+    /// The calls that were left out as other threads'.
+    pub(crate) fn foreign_calls(&self) -> u64 {
+        self.access.others().0
+    }
+
     /// Its thread's number, if it is one of several.
     pub(crate) fn thread(&self) -> Option<u32> {
         self.access.others().1

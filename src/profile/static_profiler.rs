@@ -163,7 +163,7 @@ pub struct StaticProfiler<
     const ON: bool = true,
     const GROUPS: usize = 1,
 > {
-    pub(super) profiler: Profiler<'static, P, GROUPS>,
+    pub(crate) profiler: Profiler<'static, P, GROUPS>,
     /// `PATHS + RESERVED` nodes, which an array's length cannot say.
     nodes: Nodes<Node<'static, P::Core, GROUPS>, PATHS>,
 }

@@ -54,7 +54,14 @@ TICKMARK_SYMBOL_(__fini)
 // How many uint64_t give tickmark_history_begin room for at least `frames` frames, in which up to
 // `paths` call paths run, under `events` events. `paths` is no less than the regions' nodes less two.
 #define TICKMARK_HISTORY_WORDS(paths, events, frames) \
-  (((frames) + 8) * (7 + ((paths) + 3) * ((events) + 1)) + 73)
+  (((frames) + 8) * (7 + ((paths) + 3) * ((events) + 1)) + 74)
+
+// How many uint64_t give tickmark_capture_begin room for at least `paths` call paths, under a list of
+// `events` events.
+#define TICKMARK_CAPTURE_WORDS(paths, events)                                                    \
+  (((paths) + 2) * ((TICKMARK_PATH_BYTES_(events) + 36 * (TICKMARK_GROUPS_(events) - 1)) / 8 + 1) + \
+   (TICKMARK_GROUPS_(events) + 4) * (7 + ((paths) + 1) * ((events) + 1)) + 161)
+#define TICKMARK_GROUPS_(events) ((events) < 4 ? (events) : 4)
 
 // How many uint64_t give tickmark_trace_begin room for at least `calls` calls, on any core.
 #define TICKMARK_TRACE_WORDS(calls) ((sizeof(void *) > 4 ? 15 : 8) * ((calls) + 1))
@@ -169,5 +176,10 @@ static __inline__ void tickmark_global_end_(const tickmark_ticket **ticket) {
   const tickmark_ticket *TICKMARK_UNIQUE_ __attribute__((cleanup(tickmark_global_end_), unused)) = \
       tickmark_threads_enter(&tickmark_global, name)
 #endif
+
+// TICKMARK_WAIT(tm, "vsync"); is a region that only waits, and so is left out of what a frame cost. Its
+// name is a literal. The bytes before it are no part of the name.
+#define TICKMARK_WAIT(tm, name) TICKMARK_REGION(tm, "\357\277\277" name)
+#define TICKMARK_GLOBAL_WAIT(name) TICKMARK_GLOBAL_REGION("\357\277\277" name)
 
 #endif // TICKMARK_H

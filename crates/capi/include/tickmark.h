@@ -128,6 +128,15 @@ typedef struct tickmark_error {
   uint32_t end;
 } tickmark_error;
 
+// Room for one sample.
+typedef struct tickmark_slot {
+#ifndef TICKMARK_DISABLE
+  void *opaque[2];
+#else
+  char opaque;
+#endif
+} tickmark_slot;
+
 // How often an event happened, and how far that can be trusted.
 typedef struct tickmark_count {
   // The best figure there is, or 0 unless `has_value`.
@@ -222,15 +231,6 @@ typedef struct tickmark_threads {
 
 // Gives the number of the calling thread or core. It opens no region, and is not instrumented.
 typedef uint32_t (*tickmark_thread_fn)(void);
-
-// Room for one sample.
-typedef struct tickmark_slot {
-#ifndef TICKMARK_DISABLE
-  void *opaque[2];
-#else
-  char opaque;
-#endif
-} tickmark_slot;
 
 // One sample: where the program was when an interrupt came.
 typedef struct tickmark_hit {
@@ -330,6 +330,9 @@ typedef struct tickmark_interrupted {
 
 // The clock runs the other way than the flags say, or beyond its top.
 #define TICKMARK_ERROR_CLOCK_ERRATIC -23
+
+// No capture has begun: call `tickmark_capture_begin` first.
+#define TICKMARK_ERROR_NO_CAPTURE -24
 
 // The ID register, in `detail`, names another core.
 #define TICKMARK_ERROR_WRONG_CORE -100
@@ -480,9 +483,10 @@ tickmark_status tickmark_open_clock(struct tickmark_handle *tm,
                                     uint64_t top,
                                     uint32_t flags);
 
-// Stops the counters and their interrupt, and gives back all storage and the 3DS's lock.
+// Ends any capture, stops the counters and their interrupt, and gives back all storage and the 3DS's
+// lock.
 //
-// If a system call fails here, the handle is closed all the same.
+// If a system call or the capture's writer fails here, the handle is closed all the same.
 tickmark_status tickmark_close(struct tickmark_handle *tm);
 
 // The name of the open core, or null if the handle is not open.
@@ -508,6 +512,37 @@ tickmark_status tickmark_last_error(const struct tickmark_handle *tm, struct tic
 tickmark_status tickmark_report_error(const struct tickmark_handle *tm,
                                       tickmark_write_fn write,
                                       void *context);
+
+// Profiles this thread's regions, and at each `tickmark_frame` sends the frame and any samples, for
+// `tickmark top`. `tickmark_close` ends it, and until then `memory` is the library's. It reads the
+// program's code once, as `TICKMARK_LOG_PROGRAM` does.
+//
+// `TICKMARK_CAPTURE_WORDS` gives a number of `words`. The handle is opened unless it is open. `write` gets
+// a line at a time, and must take all of it or none. A line that it refuses is offered again, and
+// meanwhile frames are added up, but for the slowest. So it need never wait.
+tickmark_status tickmark_capture_begin(struct tickmark_handle *tm,
+                                       const char *events,
+                                       uint64_t *memory,
+                                       uint32_t words,
+                                       tickmark_write_fn write,
+                                       void *context);
+
+// Keeps a capture to so many bytes a second, as for a writer that blocks. 0 lifts the limit.
+//
+// It gives `TICKMARK_ERROR_LACKS` if nothing times the frames: call `tickmark_history_clock`, or count
+// cycles and call `tickmark_set_clock`. The consoles' glue has done that.
+tickmark_status tickmark_capture_limit(struct tickmark_handle *tm,
+                                       uint32_t bytes_per_second);
+
+// Gives a capture the samples of a timer that calls `tickmark_sample_from` `hz` times a second, with up
+// to 32 callers each.
+//
+// It is `tickmark_stack_buffer` and `tickmark_sampling_start_timer`. A capture sends the samples of any
+// other sampling too. Start one by overflow before the capture begins.
+tickmark_status tickmark_capture_samples(struct tickmark_handle *tm,
+                                         struct tickmark_slot *slots,
+                                         uint32_t count,
+                                         uint32_t hz);
 
 // Chooses the events to count, such as "cycles,instructions,dcache-miss", with totals of zero.
 //
@@ -555,7 +590,7 @@ tickmark_status tickmark_regions_begin(struct tickmark_handle *tm,
                                        struct tickmark_node *nodes,
                                        uint32_t count);
 
-// Stops counting by region, and forgets the results.
+// Stops counting by region, and forgets the results. A capture ends first.
 tickmark_status tickmark_regions_end(struct tickmark_handle *tm);
 
 // Opens a region, until the result is given to `tickmark_region_exit`. `TICKMARK_REGION` does both.
@@ -574,7 +609,9 @@ const struct tickmark_ticket *tickmark_region_enter(struct tickmark_handle *tm,
 void tickmark_region_exit(struct tickmark_handle *tm, const struct tickmark_ticket *ticket);
 
 // Ends a frame: looks for wraps, gives the counters to the next group of events, and after
-// `tickmark_history_begin` keeps the frame. No frame is charged for that.
+// `tickmark_history_begin` keeps the frame. A capture sends it. No frame is charged for that.
+//
+// A capture's writer that has refused for 60 frames running gives `TICKMARK_ERROR_WRITE`, once.
 tickmark_status tickmark_frame(struct tickmark_handle *tm);
 
 // Zeroes every region's counts. Regions keep their numbers.
@@ -608,7 +645,7 @@ const char *tickmark_name(struct tickmark_handle *tm, const char *text, uint32_t
 
 // Makes every region record its entry and exit too, in `words` words, for `tickmark trace`.
 //
-// Call this after `tickmark_regions_begin`, and before any region or `tickmark_history_begin`.
+// Call this after `tickmark_regions_begin` or `tickmark_capture_begin`, and before any region.
 // `TICKMARK_TRACE_WORDS` gives a number of `words`, which are the library's until regions end.
 tickmark_status tickmark_trace_begin(struct tickmark_handle *tm, uint64_t *storage, uint32_t words);
 
@@ -622,7 +659,8 @@ tickmark_status tickmark_history_begin(struct tickmark_handle *tm,
 
 // Times frames by a clock that ticks `hz` times a second. One of 32 bits may wrap.
 //
-// Call it before the first frame ends. PowerPC consoles, MIPS and a timed Vita have one already.
+// Call it before the first frame ends. PowerPC consoles, MIPS and a timed Vita have one already. A
+// capture that does not know the core's rate measures it against this clock.
 tickmark_status tickmark_history_clock(struct tickmark_handle *tm,
                                        tickmark_clock_fn read,
                                        uint64_t hz);
@@ -933,6 +971,21 @@ TICKMARK_OFF_ tickmark_status tickmark_last_error(const struct tickmark_handle *
 
 TICKMARK_OFF_ tickmark_status tickmark_report_error(const struct tickmark_handle *tm, tickmark_write_fn write, void *context) {
   (void)tm, (void)write, (void)context;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_capture_begin(struct tickmark_handle *tm, const char *events, uint64_t *memory, uint32_t words, tickmark_write_fn write, void *context) {
+  (void)tm, (void)events, (void)memory, (void)words, (void)write, (void)context;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_capture_limit(struct tickmark_handle *tm, uint32_t bytes_per_second) {
+  (void)tm, (void)bytes_per_second;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_capture_samples(struct tickmark_handle *tm, struct tickmark_slot *slots, uint32_t count, uint32_t hz) {
+  (void)tm, (void)slots, (void)count, (void)hz;
   return TICKMARK_OK;
 }
 
@@ -1394,7 +1447,14 @@ TICKMARK_SYMBOL_(__fini)
 // How many uint64_t give tickmark_history_begin room for at least `frames` frames, in which up to
 // `paths` call paths run, under `events` events. `paths` is no less than the regions' nodes less two.
 #define TICKMARK_HISTORY_WORDS(paths, events, frames) \
-  (((frames) + 8) * (7 + ((paths) + 3) * ((events) + 1)) + 73)
+  (((frames) + 8) * (7 + ((paths) + 3) * ((events) + 1)) + 74)
+
+// How many uint64_t give tickmark_capture_begin room for at least `paths` call paths, under a list of
+// `events` events.
+#define TICKMARK_CAPTURE_WORDS(paths, events)                                                    \
+  (((paths) + 2) * ((TICKMARK_PATH_BYTES_(events) + 36 * (TICKMARK_GROUPS_(events) - 1)) / 8 + 1) + \
+   (TICKMARK_GROUPS_(events) + 4) * (7 + ((paths) + 1) * ((events) + 1)) + 161)
+#define TICKMARK_GROUPS_(events) ((events) < 4 ? (events) : 4)
 
 // How many uint64_t give tickmark_trace_begin room for at least `calls` calls, on any core.
 #define TICKMARK_TRACE_WORDS(calls) ((sizeof(void *) > 4 ? 15 : 8) * ((calls) + 1))
@@ -1509,5 +1569,10 @@ static __inline__ void tickmark_global_end_(const tickmark_ticket **ticket) {
   const tickmark_ticket *TICKMARK_UNIQUE_ __attribute__((cleanup(tickmark_global_end_), unused)) = \
       tickmark_threads_enter(&tickmark_global, name)
 #endif
+
+// TICKMARK_WAIT(tm, "vsync"); is a region that only waits, and so is left out of what a frame cost. Its
+// name is a literal. The bytes before it are no part of the name.
+#define TICKMARK_WAIT(tm, name) TICKMARK_REGION(tm, "\357\277\277" name)
+#define TICKMARK_GLOBAL_WAIT(name) TICKMARK_GLOBAL_REGION("\357\277\277" name)
 
 #endif // TICKMARK_H

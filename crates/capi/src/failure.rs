@@ -204,6 +204,7 @@ codes! {
         TICKMARK_ERROR_NO_HISTORY => "frames are not being kept: call tickmark_history_begin first",
         TICKMARK_ERROR_CLOCK_NEEDED => "a clock needs its tick function: call tickmark_open_clock",
         TICKMARK_ERROR_CLOCK_STOPPED => "the clock does not tick: is it enabled?",
+        TICKMARK_ERROR_NO_CAPTURE => "no capture has begun: call tickmark_capture_begin",
         TICKMARK_ERROR_CLOCK_ERRATIC => "the clock runs the wrong way, or beyond its top",
     }
     Error {

@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use tickmark::capture::Drain;
 use tickmark::profile::{RegionId, Sample, Sampler, Slot, StackSampler, Walk};
 use tickmark::report::log::{Log, Sampling};
 use tickmark::{CounterId, Error, Event, Interrupts, Pmu};
@@ -111,13 +112,6 @@ impl<B: Backend> Ring<B> {
         }
     }
 
-    pub(crate) fn log(&self, log: &mut LogOf<B>, table: &mut Sampling) -> fmt::Result {
-        match self {
-            Self::Plain(sampler) => log.samples(table, sampler),
-            Self::Stacks(sampler, stacks) => (stacks.log)(log, table, sampler),
-        }
-    }
-
     /// Records an address of the handle's own thread.
     #[inline(always)]
     pub(crate) fn record(&self, address: usize, region: RegionId<'_>) {
@@ -141,6 +135,15 @@ impl<B: Backend> Ring<B> {
             Self::Stacks(sampler, stacks) => unsafe {
                 (stacks.record)(stacks, sampler, from, region)
             },
+        }
+    }
+}
+
+impl<B: Backend> Drain<B::Core, Writer> for Ring<B> {
+    fn drain_into(&self, log: &mut LogOf<B>, table: &mut Sampling) -> fmt::Result {
+        match self {
+            Self::Plain(sampler) => log.samples(table, sampler),
+            Self::Stacks(sampler, stacks) => (stacks.log)(log, table, sampler),
         }
     }
 }

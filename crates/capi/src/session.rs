@@ -7,10 +7,10 @@ use core::ptr::NonNull;
 use tickmark::driver::Site;
 use tickmark::measure::Totals;
 use tickmark::profile::{History, Names, Profiler, Slot};
-use tickmark::report::log::{FrameTable, Log, Sampling};
-use tickmark::{Core, CounterId, Error, Event, Plan, Pmu, Tally};
+use tickmark::report::log::{FrameTable, Log, Sampling, Source};
+use tickmark::{Core, CounterId, Error, Plan, Pmu, Tally};
 
-use crate::api::Threads;
+use crate::api::{Capture, Threads};
 use crate::backend::{Backend, Request};
 use crate::failure::{Outcome, require};
 use crate::lock::Header;
@@ -29,16 +29,12 @@ pub(crate) type TotalsOf<B> = Totals<<B as Pmu>::Core, MAX_EVENTS>;
 type MaybeKept<B> = Option<&'static mut Kept<B>>;
 type Rejoin = unsafe fn(*mut Threads, *mut Handle) -> Status;
 type Logged<C> = Log<C, Writer>;
-type KeptAndLog<'a, B> = (
-    &'a mut MaybeKept<B>,
-    Option<&'a mut Logged<<B as Pmu>::Core>>,
-);
 
 /// What other calls need of regions, as pointers so that only a program with regions links them.
 pub(crate) struct Regions<B: Backend> {
     pub(crate) while_logging: fn(&ProfilerOf<B>, &mut dyn FnMut()),
-    /// Ends them from any thread, and says whether that was their own.
-    pub(crate) retire: unsafe fn(&mut Call<B>) -> bool,
+    /// Ends them from any thread. Says whether that was their own, and how any capture ended.
+    pub(crate) retire: unsafe fn(&mut Call<B>) -> (bool, Outcome),
     pub(crate) site: Site,
 }
 
@@ -73,9 +69,10 @@ pub(crate) struct Session<B: Backend> {
 pub(crate) struct Kept<B: Backend> {
     pub(crate) history: History<'static, 'static, &'static mut B, GROUPS>,
     /// A pointer, so that only a program with a history links the code that keeps a frame.
-    pub(crate) end_frame: fn(&mut Self) -> Result<(), Error>,
-    /// Its table in the log.
+    pub(crate) end_frame: fn(&mut Call<B>) -> Outcome,
+    /// Its table in the log, unless a capture has it.
     pub(crate) table: Option<FrameTable>,
+    pub(crate) capture: Option<&'static mut Capture<B>>,
 }
 
 /// The part of a session that needs the lock.
@@ -96,34 +93,14 @@ pub(crate) struct State<C: Core> {
     /// The source of the samples in the ring.
     pub(crate) source: Option<Source<C>>,
     pub(crate) is_sampling: bool,
+    /// The counter that interrupts for the sampler now.
+    pub(crate) sampling_counter: Option<CounterId>,
     pub(crate) log: Option<Log<C, Writer>>,
     /// The log's table for samples from `source`.
     pub(crate) table: Option<Sampling>,
 }
 
-/// The interrupt that takes samples.
-#[derive(Clone, Copy)]
-pub(crate) enum Source<C> {
-    Overflow {
-        event: Event<C>,
-        period: u32,
-        counter: CounterId,
-    },
-    Timer {
-        hz: u32,
-    },
-}
-
 impl<C: Core> State<C> {
-    /// The counter that interrupts for the sampler now.
-    #[inline(always)]
-    pub(crate) fn sampling_counter(&self) -> Option<CounterId> {
-        match self.source {
-            Some(Source::Overflow { counter, .. }) if self.is_sampling => Some(counter),
-            _ => None,
-        }
-    }
-
     #[inline(always)]
     pub(crate) fn is_counting(&self) -> bool {
         // SAFETY: checked first.
@@ -201,6 +178,7 @@ impl<B: Backend> Session<B> {
                 slots: None,
                 source: None,
                 is_sampling: false,
+                sampling_counter: None,
                 log: None,
                 table: None,
             }));
@@ -284,7 +262,7 @@ impl<B: Backend> Call<B> {
     /// The monitor, unless regions or sampling use its counters.
     #[inline(always)]
     pub(crate) fn whole_monitor(&mut self) -> Outcome<(&mut B, &mut State<B::Core>)> {
-        let is_shared = self.state.sampling_counter().is_some();
+        let is_shared = self.state.sampling_counter.is_some();
         require(!is_shared, TICKMARK_ERROR_COUNTERS_IN_USE)?;
         self.monitor()
     }
@@ -319,13 +297,13 @@ impl<B: Backend> Call<B> {
         require(!profiler.is_idle(), TICKMARK_ERROR_NO_REGIONS).map(|()| profiler)
     }
 
-    /// The history and the log, where there are such.
+    /// The history, if there is one, and the state.
     #[inline(always)]
-    pub(crate) fn kept_and_log(&mut self) -> Outcome<KeptAndLog<'_, B>> {
+    pub(crate) fn kept_and_state(&mut self) -> Outcome<(&mut MaybeKept<B>, &mut State<B::Core>)> {
         self.profiler()?;
         // SAFETY: we hold the lock, and `lend` wrote it for this profiler.
         let kept = unsafe { (*self.session.kept.get()).assume_init_mut() };
-        Ok((kept, self.state.log.as_mut()))
+        Ok((kept, self.state))
     }
 
     pub(crate) fn ring(&self) -> Outcome<&'static Ring<B>> {
@@ -375,16 +353,15 @@ impl<B: Backend> Call<B> {
         }
         let retire = self.session.regions.get().map(|regions| regions.retire);
         // SAFETY: the header has a program close a handle only while nothing else uses it.
-        let is_own = retire.is_none_or(|retire| unsafe { retire(self) });
+        let (is_own, ended) = retire.map_or((true, Ok(())), |retire| unsafe { retire(self) });
         self.header.close();
         // SAFETY: no other call gets past the seal now, so the monitor is ours to move out.
         let mut monitor = unsafe { self.session.monitor.get().read() };
         // The counters of another thread's handle may be this one's by now.
-        Ok(if is_own {
-            Pmu::stop(&mut monitor)
-        } else {
-            Ok(())
-        }?)
+        if is_own {
+            Pmu::stop(&mut monitor)?;
+        }
+        ended
     }
 }
 

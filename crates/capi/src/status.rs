@@ -52,6 +52,8 @@ pub const TICKMARK_ERROR_CLOCK_NEEDED: Status = -21;
 pub const TICKMARK_ERROR_CLOCK_STOPPED: Status = -22;
 /// The clock runs the other way than the flags say, or beyond its top.
 pub const TICKMARK_ERROR_CLOCK_ERRATIC: Status = -23;
+/// No capture has begun: call `tickmark_capture_begin` first.
+pub const TICKMARK_ERROR_NO_CAPTURE: Status = -24;
 
 /// The ID register, in `detail`, names another core.
 pub const TICKMARK_ERROR_WRONG_CORE: Status = -100;

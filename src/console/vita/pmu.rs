@@ -218,7 +218,11 @@ impl<S: System> Pmu for Monitor<S> {
     }
 
     fn tick_rate(&self) -> Option<TickRate> {
-        Some(TickRate::Hertz(u64::from(self.clock?.mhz) * 1_000_000))
+        self.clock_hz().map(TickRate::Hertz)
+    }
+
+    fn clock_hz(&self) -> Option<u64> {
+        Some(u64::from(self.clock?.mhz) * 1_000_000)
     }
 
     fn spin(&self, turns: u32) {

@@ -149,6 +149,10 @@ impl<S: System> Pmu for Monitor<S> {
         Some(TickRate::Cycles(Espresso::CYCLES_PER_TICK))
     }
 
+    fn clock_hz(&self) -> Option<u64> {
+        Espresso::CLOCK_HZ
+    }
+
     fn spin(&self, turns: u32) {
         self.system.core().spin(turns);
     }

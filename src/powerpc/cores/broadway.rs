@@ -22,6 +22,7 @@ impl Core for Broadway {
 impl PowerPcCore for Broadway {
     const SUCCESSORS: &'static [IdPattern] = &[ESPRESSO_PVR];
     const CYCLES_PER_TICK: u32 = 12;
+    const CLOCK_HZ: Option<u64> = Some(729_000_000);
 }
 
 common_events! {

@@ -22,6 +22,7 @@ impl Core for Espresso {
 impl PowerPcCore for Espresso {
     const SUCCESSORS: &'static [IdPattern] = &[];
     const CYCLES_PER_TICK: u32 = 20;
+    const CLOCK_HZ: Option<u64> = Some(1_243_125_000);
 }
 
 common_events! {

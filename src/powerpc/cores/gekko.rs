@@ -22,6 +22,7 @@ impl Core for Gekko {
 impl PowerPcCore for Gekko {
     const SUCCESSORS: &'static [IdPattern] = &[BROADWAY_PVR, ESPRESSO_PVR];
     const CYCLES_PER_TICK: u32 = 12;
+    const CLOCK_HZ: Option<u64> = Some(486_000_000);
 }
 
 common_events! {

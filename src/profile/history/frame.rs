@@ -60,7 +60,7 @@ impl<'a, C: Core> Legend<'_, 'a, C> {
 #[derive(Clone, Copy)]
 pub struct Frame<'h, 'a, C: Core> {
     legend: &'h Legend<'h, 'a, C>,
-    header: &'h Header,
+    pub(super) header: &'h Header,
     columns: &'h Columns<C::Words>,
     rows: &'h [u64],
 }
@@ -129,9 +129,13 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         self.ticks().map(|_| self.header.start)
     }
 
-    /// The regions that ran in it, and then the whole frame.
-    pub(crate) fn active(&self) -> impl ExactSizeIterator<Item = Option<FrameRegion<'_, 'a, C>>> {
-        self.heads().map(|head| self.region(head.number()))
+    /// The regions that ran in it, and then the whole frame, but for the first `skipped`.
+    pub(crate) fn active(
+        &self,
+        skipped: usize,
+    ) -> impl ExactSizeIterator<Item = Option<FrameRegion<'_, 'a, C>>> {
+        let rows = self.rows.get(skipped * self.width()..).unwrap_or_default();
+        (rows.iter().step_by(self.width())).map(|head| self.region(Head(*head).number()))
     }
 
     /// The whole frame's count of the event at this position, with the probes'.
@@ -141,23 +145,42 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         Some(events(*self.root_row().get(1 + index)?, self.shift(column)))
     }
 
-    /// Whether the whole frame counted more than `most` of the event at this position.
+    /// Whether the frame counted more than `most` of the event at this position, outside its waits.
     #[inline(always)]
     pub(super) fn exceeds(&self, position: usize, most: u64) -> bool {
-        let total = || self.region(0)?.total_at(position)?.value();
-        self.raw(position) > Some(most) && total() > Some(most)
+        self.raw(position) > Some(most) && self.outside_waits(position) > Some(most)
     }
 
-    /// The calls that the trace still has, in the order that they ended, and how many it lacks.
-    /// `None` if the profiler does not trace.
+    /// The whole frame's count of the event at this position, less that within its waits.
+    #[inline(never)]
+    pub(super) fn outside_waits(&self, position: usize) -> Option<u64> {
+        let total = |path| self.at(path).total_at(position)?.value();
+        let waited = self.waits().filter_map(total).fold(0, u64::saturating_add);
+        Some(total(self.legend.nodes.root())?.saturating_sub(waited))
+    }
+
+    /// The waits that ran, but for those within another.
+    pub(super) fn waits(&self) -> impl Iterator<Item = &'a PathOn<'a, C>> {
+        let is_wait = |path: &PathOn<'a, C>| path.name.get().is_wait();
+        (self
+            .heads()
+            .filter_map(|head| self.legend.path(head.number())))
+        .filter(move |path| is_wait(path) && !path.lineage().skip(1).any(is_wait))
+    }
+
+    /// Of its last `most` calls, those that the trace still has, in the order that they ended; and how
+    /// many others it had. `None` if the profiler does not trace.
     pub(crate) fn calls(
         &self,
+        most: u32,
     ) -> Option<(
         impl ExactSizeIterator<Item = Option<TracedCall<'_, 'a, C>>>,
         u64,
     )> {
         let trace = Some(self.legend.trace).filter(|trace| trace.is_on())?;
-        let slots = trace.calls(self.header.first_call, self.header.traced);
+        let skipped = self.header.traced.saturating_sub(most);
+        let first = self.header.first_call.wrapping_add(skipped);
+        let slots = trace.calls(first, self.header.traced - skipped);
         let ended = self
             .heads()
             .filter(|head| head.number() != 0)
@@ -171,7 +194,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     }
 
     #[inline(always)]
-    fn width(&self) -> usize {
+    pub(super) fn width(&self) -> usize {
         self.columns.all().len() + 1
     }
 
@@ -188,7 +211,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     }
 
     #[inline(always)]
-    fn root_row(&self) -> &'h [u64] {
+    pub(super) fn root_row(&self) -> &'h [u64] {
         (self.rows.get(self.rows.len().wrapping_sub(self.width())..)).unwrap_or_default()
     }
 
@@ -205,7 +228,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
 
     #[cold]
     #[inline(never)]
-    fn index_rows(&self) {
+    pub(super) fn index_rows(&self) {
         for (index, head) in (0..).zip(self.heads()) {
             self.legend
                 .path(head.number())

@@ -57,7 +57,7 @@ pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
     pub(super) profiler: &'h Profiler<'a, P, GROUPS>,
     /// The address of the storage, which no other history has while this one exists.
     identity: usize,
-    ring: Ring<'h>,
+    pub(super) ring: Ring<'h>,
     pub(super) budget: Option<Budget>,
     spike: Option<Spike>,
     /// The number of the history's first frame, and how many it has seen.
@@ -79,12 +79,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         storage: &'h mut [u64],
     ) -> Result<Self, Error> {
         let mut hold = profiler.pause()?;
-        let widest = hold
-            .all_columns()
-            .iter()
-            .map(|columns| columns.all().len())
-            .max();
-        let largest = frame_words(hold.tree().room() + 1, widest.unwrap_or(0));
+        let largest = hold.largest_frame();
         let least = Ring::words_for(1, largest);
         Error::StorageTooSmall(least).unless(storage.len() >= least)?;
         let identity = storage.as_ptr().addr();
@@ -162,6 +157,11 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         }
     }
 
+    pub(super) fn oldest(&self) -> Option<Frame<'_, 'a, P::Core>> {
+        let words = self.ring.oldest().filter(|_| self.legend.is_current());
+        Frame::new(&self.legend, words?)
+    }
+
     pub(super) fn pop(&mut self) -> Option<Frame<'_, 'a, P::Core>> {
         match self.waiting() {
             0 => return None,
@@ -189,7 +189,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     }
 
     #[inline(always)]
-    fn hold(&self) -> Result<Hold<'h, 'a, P, GROUPS>, Error> {
+    pub(super) fn hold(&self) -> Result<Hold<'h, 'a, P, GROUPS>, Error> {
         let hold = self.profiler.hold()?;
         let is_ours =
             (hold.stopwatch.as_ref()).is_some_and(|stopwatch| stopwatch.owner == self.identity);
@@ -200,7 +200,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
 
     /// Folds the frame that is ending, and makes it the last.
     #[inline(never)]
-    fn write(&mut self, hold: &Hold<'_, 'a, P, GROUPS>, flags: Flags) {
+    pub(super) fn write(&mut self, hold: &Hold<'_, 'a, P, GROUPS>, flags: Flags) {
         let (profiler, tree) = (self.profiler, hold.tree());
         self.seen += 1;
         self.legend.newest = tree.newest.get();
@@ -296,6 +296,13 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
 }
 
 impl<P: Pmu, const GROUPS: usize> Hold<'_, '_, P, GROUPS> {
+    /// The words of a frame in which every path runs.
+    #[inline(always)]
+    pub(super) fn largest_frame(&self) -> usize {
+        let widths = self.all_columns().iter().map(|columns| columns.all().len());
+        frame_words(self.tree().room() + 1, widths.max().unwrap_or(0))
+    }
+
     /// The header of the frame that is ending, whose last part had these flags.
     #[inline(always)]
     fn header(&self, flags: Flags) -> Header {

@@ -15,7 +15,8 @@ pub(super) struct Header {
     /// The clock as the frame began, and the ticks that it lasted, or else [`UNTIMED`](Self::UNTIMED).
     pub(super) start: u64,
     pub(super) ticks: u64,
-    /// The number of its first call in the trace, and how many are there.
+    /// The number of its first call in the trace, and how many are there. A sum of frames has none,
+    /// and keeps here how many frames after its first its last came.
     pub(super) first_call: u32,
     pub(super) traced: u32,
     /// How many calls were open as it ended.
@@ -60,6 +61,15 @@ impl Head {
     #[inline(always)]
     pub(super) const fn new(id: RegionId<'_>, flags: Flags, calls: usize) -> Self {
         Self((calls as u64) << 32 | (flags.bits() | id.number()) as u64)
+    }
+
+    /// The head of the sum of two rows of one path.
+    pub(super) const fn plus(self, other: Self) -> Self {
+        let (calls, excess) = match self.calls().checked_add(other.calls()) {
+            Some(calls) => (calls, 0),
+            None => (u32::MAX, Flags::INEXACT.bits()),
+        };
+        Self((calls as u64) << 32 | (self.0 as u32 | other.0 as u32 | excess) as u64)
     }
 
     #[inline(always)]

@@ -1,14 +1,16 @@
 //! Each frame's cost by region, in a ring that the caller owns.
 
+mod backlog;
 mod frame;
 mod keeper;
 mod layout;
+mod rate;
 mod ring;
 mod stopwatch;
 
 use core::fmt;
 
-pub(crate) use self::frame::TracedCall;
+pub(crate) use self::backlog::{Backlog, Summed};
 pub use self::frame::{Frame, FrameRegion};
 pub use self::keeper::MissedFrames;
 use self::keeper::{Budget, Keeper, Limit};
@@ -110,6 +112,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
 
     /// Freezes the ring once a frame has counted more than `budget` of `event`, and `after` more
     /// frames have ended. It freezes sooner rather than give up that frame. Emptying it thaws it.
+    /// What is counted within a [`wait!`](crate::wait) is left out.
     ///
     /// # Errors
     /// [`Error::OutOfRange`] if the profiler does not count the event.
@@ -201,9 +204,17 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
         (self.keeper.as_ref()).map_or(RegionId::NONE, |keeper| keeper.legend.root)
     }
 
-    /// The parent and the name of the region with this number, if a waiting frame may have it.
+    /// The oldest frame in the ring, which stays there.
+    pub(crate) fn oldest(&self) -> Option<Frame<'_, 'a, P::Core>> {
+        self.keeper.as_ref()?.oldest()
+    }
+
+    /// The parent and the name of the region with this number, if a frame may have it.
     pub(crate) fn describe(&self, number: u32) -> Option<(RegionId<'static>, Name)> {
-        let keeper = self.keeper.as_ref().filter(|keeper| keeper.waiting() > 0)?;
+        let keeper = self
+            .keeper
+            .as_ref()
+            .filter(|keeper| keeper.legend.is_current())?;
         let path = keeper.legend.path(number)?;
         Some((path.parent.get()?.id(), path.name.get()))
     }

@@ -90,7 +90,7 @@ impl<'h> Ring<'h> {
     }
 
     #[inline(always)]
-    fn oldest(&self) -> Option<&[u64]> {
+    pub(super) fn oldest(&self) -> Option<&[u64]> {
         self.at(self.head).filter(|_| self.len > 0)
     }
 

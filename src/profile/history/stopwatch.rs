@@ -9,18 +9,18 @@ use crate::clock::setback::Setback;
 /// in which it falls otherwise has no time.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
-    read: Read,
+    pub(super) read: Read,
     pub(super) hz: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Read {
+pub(super) enum Read {
     Rust(fn() -> u64),
     C(extern "C" fn() -> u64),
 }
 
 impl Read {
-    fn ticks(self) -> u64 {
+    pub(super) fn ticks(self) -> u64 {
         match self {
             Self::Rust(read) => read(),
             Self::C(read) => read(),

@@ -8,7 +8,7 @@ use super::Log;
 use super::fields::distinct;
 use super::wire::Record;
 use crate::driver::TickRate;
-use crate::profile::{Frame, History, MOST_EVENTS, MissedFrames, TracedCall};
+use crate::profile::{Frame, History, MOST_EVENTS, MissedFrames, Summed};
 use crate::{Core, Count, Event, Marks, Pmu};
 
 /// An open table of frames in a [`Log`].
@@ -16,14 +16,25 @@ use crate::{Core, Count, Event, Marks, Pmu};
 pub struct FrameTable {
     table: u64,
     /// The frames and the regions that its records have given.
-    frames: u64,
-    regions: u32,
-    /// What its last `frame-losses` record said.
-    losses: (MissedFrames, u64),
+    pub(crate) frames: u64,
+    pub(crate) regions: u32,
+    /// What its last `frame-losses` record said: the frames, the dropped calls and the foreign ones.
+    losses: (MissedFrames, u64, u64),
+}
+
+/// How much of a frame has been written, so that a capture can go on with it later.
+#[derive(Debug, Default)]
+pub(crate) struct Progress {
+    /// The rows that have been written, or `None` before the frame's first record.
+    rows: Option<usize>,
+    calls_left: u32,
+    /// The events that have a value, and the marks that their regions' costs mostly have too.
+    columns: Positions,
+    usual: [Marks; MOST_EVENTS],
 }
 
 /// The positions in the profiler's list of some of its events.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Positions(u32);
 
 impl Positions {
@@ -62,18 +73,15 @@ impl<C: Core, W: Write> Log<C, W> {
         label: &str,
         history: &History<'_, '_, P, GROUPS>,
     ) -> Result<FrameTable, fmt::Error> {
-        let table = self.run.sequence;
+        let table = self.next_frame_table();
         if let Some(profiler) = history.profiler() {
-            let (events, thread) = (history.events(), profiler.thread());
-            let (rate, tree) = (history.tick_rate(), self.tree(history.root()));
-            profiler.while_logging(|| self.open_frames(label, events, rate, thread, tree))?;
+            profiler.while_logging(|| {
+                self.write_frame_table(label, history, None)?;
+                (0..history.events().len())
+                    .try_for_each(|index| self.frame_event(&table, history.events(), index))
+            })?;
         }
-        Ok(FrameTable {
-            table,
-            frames: 0,
-            regions: 0,
-            losses: Default::default(),
-        })
+        Ok(table)
     }
 
     /// Drains the frames that are waiting into their table, which thaws a frozen ring. No region or
@@ -91,34 +99,99 @@ impl<C: Core, W: Write> Log<C, W> {
         }
     }
 
+    /// The table that the next record would open.
+    pub(crate) fn next_frame_table(&self) -> FrameTable {
+        FrameTable {
+            table: self.run.sequence,
+            frames: 0,
+            regions: 0,
+            losses: Default::default(),
+        }
+    }
+
+    /// Writes the record that opens a history's table, or repeats that of `table`.
     #[inline(never)]
-    fn open_frames(
+    pub(crate) fn write_frame_table<P: Pmu<Core = C>, const GROUPS: usize>(
         &mut self,
         label: &str,
-        events: &[Event<C>],
-        rate: Option<TickRate>,
-        thread: Option<u32>,
-        tree: u64,
+        history: &History<'_, '_, P, GROUPS>,
+        table: Option<&FrameTable>,
     ) -> fmt::Result {
-        let table = self.run.sequence;
-        let mut record = self.record("frames")?;
+        let tree = self.tree(history.root());
+        let mut record = self.opening("frames", table.map(|table| table.table))?;
         record.text("label", &label)?;
-        match rate {
+        match history.tick_rate() {
             Some(TickRate::Cycles(cycles)) => record.number("tick-cycles", cycles.into())?,
             Some(TickRate::Hertz(hz)) => record.number("tick-hz", hz)?,
             None => {}
         }
-        if let Some(thread) = thread {
+        if let Some(thread) = history.profiler().and_then(|profiler| profiler.thread()) {
             record.number("thread", thread.into())?;
         }
         record.unless_zero("tree", tree)?;
-        record.finish()?;
-        (0..).zip(distinct(events)).try_for_each(|(index, event)| {
-            let mut record = self.row("frame-event", table)?;
-            record.number("index", index)?;
-            record.event(event, events)?;
-            record.finish()
-        })
+        record.finish()
+    }
+
+    /// Describes the table's event with this index, if it has so many.
+    #[inline(never)]
+    pub(crate) fn frame_event(
+        &mut self,
+        table: &FrameTable,
+        events: &[Event<C>],
+        index: usize,
+    ) -> fmt::Result {
+        let Some(event) = distinct(events).nth(index) else {
+            return Ok(());
+        };
+        let mut record = self.row("frame-event", table.table)?;
+        record.number("index", index as u64)?;
+        record.event(event, events)?;
+        record.finish()
+    }
+
+    /// Describes the region with this number, and says whether there is one.
+    pub(crate) fn frame_region<P: Pmu<Core = C>, const GROUPS: usize>(
+        &mut self,
+        table: &FrameTable,
+        history: &History<'_, '_, P, GROUPS>,
+        number: u32,
+    ) -> Result<bool, fmt::Error> {
+        let Some((parent, name)) = history.describe(number) else {
+            return Ok(false);
+        };
+        let mut record = self.row("frame-region", table.table)?;
+        record.number("id", number.into())?;
+        record.number("parent", parent.number().into())?;
+        record.region_name(name)?;
+        record.finish().map(|()| true)
+    }
+
+    /// Writes what must come before a frame: any new regions, and any new losses.
+    pub(crate) fn frame_news<P: Pmu<Core = C>, const GROUPS: usize>(
+        &mut self,
+        table: &mut FrameTable,
+        history: &History<'_, '_, P, GROUPS>,
+    ) -> fmt::Result {
+        while history.waiting() > 0
+            && self.frame_region(table, history, table.regions.saturating_add(1))?
+        {
+            table.regions += 1;
+        }
+        let foreign = history
+            .profiler()
+            .map_or(0, |profiler| profiler.foreign_calls());
+        let losses @ (missed, dropped, _) = (history.missed(), history.dropped_calls(), foreign);
+        if losses != table.losses {
+            let mut record = self.row("frame-losses", table.table)?;
+            record.number("overwritten", missed.overwritten)?;
+            record.number("frozen", missed.frozen)?;
+            record.number("bypassed", missed.bypassed)?;
+            record.number("dropped-calls", dropped)?;
+            record.unless_zero("foreign", foreign)?;
+            record.finish()?;
+            table.losses = losses;
+        }
+        Ok(())
     }
 
     fn drain_frames<P: Pmu<Core = C>, const GROUPS: usize>(
@@ -126,104 +199,92 @@ impl<C: Core, W: Write> Log<C, W> {
         table: &mut FrameTable,
         history: &mut History<'_, '_, P, GROUPS>,
     ) -> fmt::Result {
-        while let Some((parent, name)) = history.describe(table.regions.saturating_add(1)) {
-            let mut record = self.row("frame-region", table.table)?;
-            record.number("id", u64::from(table.regions) + 1)?;
-            record.number("parent", parent.number().into())?;
-            record.region_name(name)?;
-            record.finish()?;
-            table.regions += 1;
-        }
-        let losses @ (missed, dropped) = (history.missed(), history.dropped_calls());
-        if losses != table.losses {
-            let mut record = self.row("frame-losses", table.table)?;
-            record.number("overwritten", missed.overwritten)?;
-            record.number("frozen", missed.frozen)?;
-            record.number("bypassed", missed.bypassed)?;
-            record.number("dropped-calls", dropped)?;
-            record.finish()?;
-            table.losses = losses;
-        }
-        let named = Positions::named(history.events());
+        self.frame_news(table, history)?;
         while let Some(frame) = history.pop() {
-            let before = table.frames;
-            table.frames = before.saturating_add(1);
-            self.frame(table.table, before, &frame, named)?;
+            let outcome = self.frame(table, &frame, None, &mut Progress::default());
+            table.frames = table.frames.saturating_add(1);
+            outcome?;
+        }
+        Ok(())
+    }
+
+    /// Writes what is left of a frame, or of a sum.
+    #[inline(always)]
+    pub(crate) fn frame(
+        &mut self,
+        table: &FrameTable,
+        frame: &Frame<'_, '_, C>,
+        summed: Option<Summed>,
+        progress: &mut Progress,
+    ) -> fmt::Result {
+        self.costs(table, frame, summed, progress)?;
+        match progress.calls_left {
+            0 => Ok(()),
+            _ => self.calls(table.table, frame, progress),
+        }
+    }
+
+    #[inline(never)]
+    fn costs(
+        &mut self,
+        table: &FrameTable,
+        frame: &Frame<'_, '_, C>,
+        summed: Option<Summed>,
+        progress: &mut Progress,
+    ) -> fmt::Result {
+        let number = frame.number();
+        let mut regions = frame.active(progress.rows.unwrap_or(0));
+        while regions.len() > 0 {
+            let mut record = match (progress.rows, summed) {
+                (Some(_), _) => self.packed_row("frame-costs", table.table, &[number])?,
+                (None, None) => self.packed_row("frame", table.table, &[number])?,
+                (None, Some(Summed { frames, span })) => self.packed_row(
+                    "frame-sum",
+                    table.table,
+                    &[frames.into(), span.into(), number],
+                )?,
+            };
+            if progress.rows.is_none() {
+                record.frame_head(frame, table.frames, summed.is_some(), progress)?;
+            }
+            let (columns, left) = (progress.columns, regions.len());
+            let row = 2 + 3 * columns.len();
+            // A further record takes a row even if that must go in pieces.
+            let mut must_take = progress.rows.is_some();
+            while mem::take(&mut must_take) || record.has_room_for(row) {
+                let Some(Some(region)) = regions.next() else {
+                    break;
+                };
+                record.pack(&[region.id().number().into(), region.calls().into()])?;
+                for position in columns.iter() {
+                    // By reference, since a copy of a count may become a call.
+                    let counts = region.counts_apart(position);
+                    let own = counts
+                        .as_ref()
+                        .map_or(&Count::NOT_SCHEDULED, |[_, own]| own);
+                    record.amount(own, progress.usual[position % MOST_EVENTS])?;
+                }
+            }
+            record.finish()?;
+            *progress.rows.get_or_insert(0) += left - regions.len();
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn frame(
+    fn calls(
         &mut self,
         table: u64,
-        before: u64,
         frame: &Frame<'_, '_, C>,
-        named: Positions,
+        progress: &mut Progress,
     ) -> fmt::Result {
-        let (number, regions, calls) = (frame.number(), frame.active(), frame.calls());
-        let time = frame.start().zip(frame.ticks());
-        let shape = u64::from(time.is_some())
-            + 2 * u64::from(frame.is_over_budget())
-            + 4 * u64::from(calls.is_some())
-            + 8 * named.len() as u64;
-        let mut record = self.frame_record("frame", table, number)?;
-        record.pack(&[number.wrapping_sub(before), shape])?;
-        if let Some((start, ticks)) = time {
-            record.pack(&[start, ticks])?;
-        }
-        // The events that have a value, and the marks that their regions' costs mostly have too.
-        let (mut columns, mut usual) = (Positions(0), [Marks::empty(); MOST_EVENTS]);
-        for (position, event) in named
-            .iter()
-            .filter_map(|at| Some((at, frame.events().get(at)?)))
-        {
-            let total = frame.total(*event);
-            record.amount(&total, Marks::empty())?;
-            if let Some(value) = total.value() {
-                record.pack(&[frame.raw(position).unwrap_or(0).wrapping_sub(value)])?;
-                columns.0 |= 1 << position;
-                usual[position % MOST_EVENTS] = total.marks();
-            }
-        }
-        record.pack(&[regions.len() as u64])?;
-        if let Some((calls, lacking)) = &calls {
-            record.pack(&[calls.len() as u64, *lacking])?;
-        }
-
-        let row = 2 + 3 * columns.len();
-        for region in regions {
-            let Some(region) = region else { continue };
-            if !record.has_room_for(row) {
-                record.finish()?;
-                record = self.frame_record("frame-costs", table, number)?;
-            }
-            record.pack(&[region.id().number().into(), region.calls().into()])?;
-            for position in columns.iter() {
-                // By reference, since a copy of a count may become a call.
-                let counts = region.counts_apart(position);
-                let own = counts
-                    .as_ref()
-                    .map_or(&Count::NOT_SCHEDULED, |[_, own]| own);
-                record.amount(own, usual[position % MOST_EVENTS])?;
-            }
-        }
-        record.finish()?;
-        calls.map_or(Ok(()), |(calls, _)| {
-            self.calls((table, number), calls, columns)
-        })
-    }
-
-    #[inline(never)]
-    fn calls<'f, 'a: 'f>(
-        &mut self,
-        (table, frame): (u64, u64),
-        mut calls: impl ExactSizeIterator<Item = Option<TracedCall<'f, 'a, C>>>,
-        columns: Positions,
-    ) -> fmt::Result {
+        let Some((mut calls, _)) = frame.calls(progress.calls_left) else {
+            return Ok(());
+        };
+        let columns = progress.columns;
         let each = 1 + 2 * columns.len();
         while calls.len() > 0 {
-            let mut record = self.frame_record("frame-calls", table, frame)?;
+            let mut record = self.packed_row("frame-calls", table, &[frame.number()])?;
             let mut last_exits = [0; MOST_EVENTS];
             while let Some(Some(call)) = calls.next() {
                 record.write(
@@ -246,24 +307,67 @@ impl<C: Core, W: Write> Log<C, W> {
                 }
             }
             record.finish()?;
+            progress.calls_left = calls.len() as u32;
         }
         Ok(())
     }
 
-    /// Writes a record as far as its frame's number.
-    fn frame_record(
+    /// Writes a record as far as these, its first packed numbers.
+    fn packed_row(
         &mut self,
         kind: &str,
         table: u64,
-        frame: u64,
+        numbers: &[u64],
     ) -> Result<Record<'_>, fmt::Error> {
         let mut record = self.row(kind, table)?;
         record.begin_packed()?;
-        record.pack(&[frame]).map(|()| record)
+        record.pack(numbers).map(|()| record)
     }
 }
 
 impl Record<'_> {
+    /// All that a frame has once, after its number. The table has had `before` frames.
+    #[inline(always)]
+    fn frame_head<C: Core>(
+        &mut self,
+        frame: &Frame<'_, '_, C>,
+        before: u64,
+        is_sum: bool,
+        progress: &mut Progress,
+    ) -> fmt::Result {
+        let calls = frame.calls(u32::MAX).filter(|_| !is_sum);
+        let calls = calls.map(|(calls, lacking)| (calls.len(), lacking));
+        let (named, time) = (
+            Positions::named(frame.events()),
+            frame.start().zip(frame.ticks()),
+        );
+        let shape = u64::from(time.is_some())
+            + 2 * u64::from(frame.is_over_budget())
+            + 4 * u64::from(calls.is_some())
+            + 8 * named.len() as u64;
+        self.pack(&[frame.number().wrapping_sub(before), shape])?;
+        if let Some((start, ticks)) = time {
+            self.pack(&[start, ticks])?;
+        }
+        for (position, event) in named
+            .iter()
+            .filter_map(|at| Some((at, frame.events().get(at)?)))
+        {
+            let total = frame.total(*event);
+            self.amount(&total, Marks::empty())?;
+            if let Some(value) = total.value() {
+                self.pack(&[frame.raw(position).unwrap_or(0).wrapping_sub(value)])?;
+                progress.columns.0 |= 1 << position;
+                progress.usual[position % MOST_EVENTS] = total.marks();
+            }
+        }
+        self.pack(&[frame.active(0).len() as u64])?;
+        calls.map_or(Ok(()), |(calls, lacking)| {
+            progress.calls_left = calls as u32;
+            self.pack(&[calls as u64, lacking])
+        })
+    }
+
     /// One number for a value with the `usual` marks. Otherwise 0, the marks, and any value.
     #[inline(never)]
     fn amount(&mut self, count: &Count, usual: Marks) -> fmt::Result {

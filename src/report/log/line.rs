@@ -34,11 +34,23 @@ pub(super) fn crc_step(state: u32, byte: u8) -> u32 {
     (state >> 8) ^ TABLE[usize::from(state as u8 ^ byte)]
 }
 
+/// How a capture's lines go out. One that cannot go yet is held, and the next record waits for it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pace {
+    /// The bytes that may be written. A line may go while there are any, and overdraw them.
+    pub(crate) credit: i32,
+    /// Whether the writer has taken any text, and refused any, since these were cleared.
+    pub(crate) has_taken: bool,
+    pub(crate) has_refused: bool,
+}
+
 /// ASCII text that has yet to be written.
 #[derive(Debug)]
 pub(super) struct Line {
     len: usize,
     crc_state: u32,
+    is_held: bool,
+    pub(super) pace: Option<Pace>,
     bytes: [u8; ROOM],
 }
 
@@ -46,11 +58,38 @@ impl Line {
     pub(super) const EMPTY: Self = Self {
         len: 0,
         crc_state: !0,
+        is_held: false,
+        pace: None,
         bytes: [0; ROOM],
     };
 
-    pub(super) fn restart(&mut self) {
+    /// Begins another line, unless the last is held and still cannot go.
+    #[inline(always)]
+    pub(super) fn restart(&mut self, out: &mut dyn Write) -> fmt::Result {
+        if self.is_held {
+            self.send_held(out)?;
+        }
         (self.len, self.crc_state) = (0, !0);
+        Ok(())
+    }
+
+    /// Writes the line, which has ended. With a pace, it is held if that fails.
+    #[inline(always)]
+    pub(super) fn send(&mut self, out: &mut dyn Write) -> fmt::Result {
+        match self.pace {
+            Some(_) => self.send_held(out).or(Ok(())),
+            None => self.flush(out),
+        }
+    }
+
+    #[inline(never)]
+    fn send_held(&mut self, out: &mut dyn Write) -> fmt::Result {
+        self.is_held = self.pace.is_some_and(|pace| pace.credit <= 0) || self.flush(out).is_err();
+        if self.is_held {
+            Err(fmt::Error)
+        } else {
+            Ok(())
+        }
     }
 
     /// Whether so many more packed numbers, and then the record's end, are sure to fit.
@@ -61,11 +100,18 @@ impl Line {
 
     #[allow(unsafe_code)]
     #[inline(never)]
-    pub(super) fn flush(&mut self, out: &mut dyn Write) -> fmt::Result {
+    fn flush(&mut self, out: &mut dyn Write) -> fmt::Result {
         let bytes = self.bytes.get(..self.len).unwrap_or_default();
-        self.len = 0;
         // SAFETY: only ASCII is ever stored.
-        out.write_str(unsafe { core::str::from_utf8_unchecked(bytes) })
+        let outcome = out.write_str(unsafe { core::str::from_utf8_unchecked(bytes) });
+        match &mut self.pace {
+            Some(pace) if outcome.is_ok() => {
+                (pace.credit, pace.has_taken) = (pace.credit.saturating_sub(self.len as i32), true);
+            }
+            Some(pace) => pace.has_refused = true,
+            None => {}
+        }
+        outcome.map(|()| self.len = 0)
     }
 
     /// Adds up to [`Pen::ROOM`] bytes.

@@ -24,4 +24,8 @@ pub use packed::unpack;
 pub use program::{ANCHOR, DATA_ANCHOR, PROGRAM_HEADER, Program};
 pub use program::{fingerprint, fingerprint_calls, fingerprint_fixed};
 pub use wire::{MARK_NAMES, MARKER, VERSION, checksum, unescape};
-pub use writer::{Log, Sampling};
+pub use writer::{Log, Sampling, Source};
+
+pub(crate) use frames::Progress;
+pub(crate) use line::Pace;
+pub(crate) use program::Identity;

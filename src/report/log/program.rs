@@ -30,6 +30,12 @@ pub const PROGRAM_HEADER: usize = 128;
 
 const IS_POWERPC: bool = cfg!(target_arch = "powerpc");
 
+/// The fields that list a fingerprint of each part.
+const KEYS: &[&str] = match IS_POWERPC {
+    true => &["calls", "code", "fixed"],
+    false => &["calls", "code"],
+};
+
 /// The code of the running program, for [`Log::program`].
 #[derive(Clone, Copy, Debug)]
 pub struct Program {
@@ -77,12 +83,47 @@ impl Program {
         }
     }
 
+    /// The bytes in each part but the last.
+    fn part(self) -> usize {
+        4 * ((self.end - self.start) / 4).div_ceil(PARTS)
+    }
+
+    fn parts(self) -> impl Iterator<Item = usize> {
+        (0..PARTS).take_while(move |position| position * self.part() < self.end - self.start)
+    }
+
     /// The words from `start`, as far as one part goes.
     fn words(self, start: usize, part: usize) -> impl Iterator<Item = u32> {
         (0..part.min(self.end - start) / 4).map(move |index| {
             // SAFETY: the constructor's caller promised that this is readable.
             unsafe { ptr::with_exposed_provenance::<u32>(start + 4 * index).read_volatile() }
         })
+    }
+}
+
+/// A program with its fingerprints, which take too long to work out for each repeat of its record.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Identity {
+    program: Program,
+    prints: [[u32; PARTS]; KEYS.len()],
+}
+
+impl Identity {
+    #[inline(always)]
+    pub(crate) fn of(program: Program) -> Self {
+        let mut prints = [[0; PARTS]; KEYS.len()];
+        for (key, prints) in KEYS.iter().zip(&mut prints) {
+            for (position, print) in program.parts().zip(prints) {
+                let words =
+                    program.words(program.start + position * program.part(), program.part());
+                *print = match *key {
+                    "calls" => fingerprint_calls(ARCHITECTURE.unwrap_or(""), words),
+                    "fixed" if IS_POWERPC => fingerprint_fixed(words),
+                    _ => fingerprint(words),
+                };
+            }
+        }
+        Self { program, prints }
     }
 }
 
@@ -100,7 +141,11 @@ impl<C: Core, W: Write> Log<C, W> {
     /// # Ok::<(), core::fmt::Error>(())
     /// ```
     pub fn program(&mut self, program: Program) -> fmt::Result {
-        tickmark_anchor(self.record("program")?, program)
+        self.identity(&Identity::of(program))
+    }
+
+    pub(crate) fn identity(&mut self, identity: &Identity) -> fmt::Result {
+        tickmark_anchor(self.record("program")?, identity)
     }
 }
 
@@ -110,16 +155,15 @@ fn anchor() -> usize {
 
 /// Writes the record. A reader finds the load offset from this function's symbol.
 #[inline(never)]
-fn tickmark_anchor(mut record: Record<'_>, program: Program) -> fmt::Result {
-    let Program { start, end, id } = program;
-    let part = 4 * ((end - start) / 4).div_ceil(PARTS);
+fn tickmark_anchor(mut record: Record<'_>, identity: &Identity) -> fmt::Result {
+    let Program { start, end, id } = identity.program;
+    let part = identity.program.part();
     record.key("anchor")?;
     write!(record, "{:x}", anchor())?;
     record.key("start")?;
     write!(record, "{start:x}")?;
     record.number("size", (end - start) as u64)?;
     record.number("part", part as u64)?;
-    let architecture = ARCHITECTURE.unwrap_or("");
     if cfg!(target_arch = "arm") {
         record.key("data")?;
         write!(record, "{:x}", linker::notes().as_ptr().addr())?;
@@ -129,19 +173,8 @@ fn tickmark_anchor(mut record: Record<'_>, program: Program) -> fmt::Result {
         id.iter()
             .try_for_each(|byte| write!(record, "{byte:02x}"))?;
     }
-    let keys: &[&str] = match IS_POWERPC {
-        true => &["calls", "code", "fixed"],
-        false => &["calls", "code"],
-    };
-    for &key in keys {
-        let parts = (0..PARTS).take_while(|position| position * part < end - start);
-        for position in parts {
-            let words = program.words(start + position * part, part);
-            let print = match key {
-                "calls" => fingerprint_calls(architecture, words),
-                "fixed" if IS_POWERPC => fingerprint_fixed(words),
-                _ => fingerprint(words),
-            };
+    for (key, prints) in KEYS.iter().zip(&identity.prints) {
+        for (position, print) in identity.program.parts().zip(prints) {
             match position {
                 0 => record.key(key)?,
                 _ => record.write_str(",")?,

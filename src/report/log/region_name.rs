@@ -9,7 +9,8 @@ impl Record<'_> {
     /// A function's name is its address, which an older reader shows as it is.
     pub(super) fn region_name(&mut self, name: Name) -> fmt::Result {
         let Some(address) = name.as_function() else {
-            return self.bytes("name", name.as_bytes());
+            self.bytes("name", name.as_bytes())?;
+            return self.unless_zero("wait", name.is_wait().into());
         };
         self.text("name", &name)?;
         self.number("function", address as u64)

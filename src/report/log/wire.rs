@@ -63,7 +63,7 @@ pub(super) struct Run {
     pub(super) sequence: u64,
     /// The wrapping sum of the records' checksums so far.
     pub(super) sum: u32,
-    line: Line,
+    pub(super) line: Line,
 }
 
 impl Run {
@@ -90,9 +90,9 @@ impl<'w> Record<'w> {
         kind: &str,
     ) -> Result<Self, fmt::Error> {
         const { assert!(VERSION == 1 && matches!(MARKER.as_bytes(), b"@tm")) };
+        run.line.restart(out)?;
         let (sequence, origin) = (run.sequence, run.origin);
         run.sequence = sequence.wrapping_add(1);
-        run.line.restart();
         let mut record = Self { out, run };
         record.write(
             #[inline(always)]
@@ -216,7 +216,7 @@ impl<'w> Record<'w> {
         let mut checksum = 0;
         self.write(|pen| checksum = pen.end())?;
         self.run.sum = self.run.sum.wrapping_add(checksum);
-        self.run.line.flush(self.out)
+        self.run.line.send(self.out)
     }
 }
 

@@ -3,9 +3,9 @@
 use core::fmt::{self, Write};
 use core::marker::PhantomData;
 
-use super::Origin;
 use super::fields::distinct;
 use super::wire::{Record, Run};
+use super::{Origin, Pace};
 use crate::measure::Benchmark;
 use crate::profile::{CallPath, Cost, Profile, RegionId, Sampler, Slot};
 use crate::{Alarm, Core, Event, Pmu, Tally};
@@ -66,6 +66,23 @@ pub struct Sampling {
     lost: Option<u32>,
 }
 
+/// The interrupt that takes samples.
+#[derive(Clone, Copy, Debug)]
+pub enum Source<C: Core> {
+    /// A counter's.
+    Overflow {
+        /// What it counts.
+        event: Event<C>,
+        /// How many of those come between two samples.
+        period: u32,
+    },
+    /// A timer's.
+    Timer {
+        /// How often it comes in a second.
+        hz: u32,
+    },
+}
+
 impl Sampling {
     const fn new(table: u64) -> Self {
         Self {
@@ -104,17 +121,17 @@ impl<C: Core, W: Write> Log<C, W> {
     /// Starts a run in `place`, so that no copy of its line, of 800 bytes, goes on the stack.
     #[inline(always)]
     pub fn begin_in(place: &mut Option<Self>, out: W, origin: Option<Origin>) -> fmt::Result {
-        let begun = place.insert(Self::blank(out, origin)).write_begin();
+        let begun = place.insert(Self::blank(out, origin)).write_core("begin");
         begun.inspect_err(|_| *place = None)
     }
 
     fn start(out: W, origin: Option<Origin>) -> Result<Self, fmt::Error> {
         let mut log = Self::blank(out, origin);
-        log.write_begin().map(|()| log)
+        log.write_core("begin").map(|()| log)
     }
 
     #[inline(always)]
-    const fn blank(out: W, origin: Option<Origin>) -> Self {
+    pub(crate) const fn blank(out: W, origin: Option<Origin>) -> Self {
         Self {
             out,
             run: Run::new(origin),
@@ -124,8 +141,9 @@ impl<C: Core, W: Write> Log<C, W> {
         }
     }
 
-    fn write_begin(&mut self) -> fmt::Result {
-        let mut record = self.record("begin")?;
+    /// Writes the `begin` record, or its repeat.
+    pub(crate) fn write_core(&mut self, kind: &str) -> fmt::Result {
+        let mut record = self.record(kind)?;
         record.text("core", &C::NAME)?;
         if let Some(architecture) = ARCHITECTURE {
             record.text("arch", &architecture)?;
@@ -259,19 +277,37 @@ impl<C: Core, W: Write> Log<C, W> {
 
     /// Opens a table for samples that are taken every `period` events.
     pub fn sampling(&mut self, event: Event<C>, period: u32) -> Result<Sampling, fmt::Error> {
-        let table = self.run.sequence;
-        let mut record = self.record("sampling")?;
-        record.text("event", &event)?;
-        record.number("period", period.into())?;
-        record.finish().map(|()| Sampling::new(table))
+        self.open_sampling(Source::Overflow { event, period })
     }
 
     /// Opens a table for samples that a timer takes `hz` times a second.
     pub fn timer_sampling(&mut self, hz: u32) -> Result<Sampling, fmt::Error> {
-        let table = self.run.sequence;
-        let mut record = self.record("sampling")?;
-        record.number("hz", hz.into())?;
-        record.finish().map(|()| Sampling::new(table))
+        self.open_sampling(Source::Timer { hz })
+    }
+
+    /// Opens a table for samples from either source.
+    #[inline(always)]
+    pub fn open_sampling(&mut self, source: Source<C>) -> Result<Sampling, fmt::Error> {
+        let table = Sampling::new(self.run.sequence);
+        self.write_source(source, None).map(|()| table)
+    }
+
+    /// Writes the record that opens a table of samples, or repeats that of `table`.
+    #[inline(always)]
+    pub(crate) fn write_source(
+        &mut self,
+        source: Source<C>,
+        table: Option<&Sampling>,
+    ) -> fmt::Result {
+        let mut record = self.opening("sampling", table.map(|table| table.table))?;
+        match source {
+            Source::Overflow { event, period } => {
+                record.text("event", &event)?;
+                record.number("period", period.into())?;
+            }
+            Source::Timer { hz } => record.number("hz", hz.into())?,
+        }
+        record.finish()
     }
 
     /// Drains the samples that are waiting into their table. Call it as often as the ring needs.
@@ -338,7 +374,26 @@ impl<C: Core, W: Write> Log<C, W> {
         ended
     }
 
-    fn write_end(&mut self) -> fmt::Result {
+    /// Makes it hold a line that cannot go yet, and gives the rules for that.
+    pub(crate) fn pace(&mut self) -> &mut Pace {
+        self.run.line.pace.get_or_insert(Pace {
+            credit: i32::MAX,
+            has_taken: false,
+            has_refused: false,
+        })
+    }
+
+    /// How many records it has begun.
+    pub(crate) fn records(&self) -> u64 {
+        self.run.sequence
+    }
+
+    /// Writes any line that is held.
+    pub(crate) fn send_held(&mut self) -> fmt::Result {
+        self.run.line.restart(&mut self.out)
+    }
+
+    pub(crate) fn write_end(&mut self) -> fmt::Result {
         // With the sum, a reader can tell whether all the records that it has are this run's.
         let sum = self.run.sum;
         let mut record = self.record("end")?;
@@ -395,6 +450,19 @@ impl<C: Core, W: Write> Log<C, W> {
         let mut record = self.record(kind)?;
         record.number("of", table)?;
         Ok(record)
+    }
+
+    /// Begins the record that opens a table, or a repeat of that of `table`.
+    #[inline(always)]
+    pub(super) fn opening(
+        &mut self,
+        kind: &str,
+        table: Option<u64>,
+    ) -> Result<Record<'_>, fmt::Error> {
+        match table {
+            Some(table) => self.row(kind, table),
+            None => self.record(kind),
+        }
     }
 
     /// Opens a table of these events, and returns its number.

@@ -17,7 +17,7 @@ use crate::writer::Writer;
 
 /// Makes every region record its entry and exit too, in `words` words, for `tickmark trace`.
 ///
-/// Call this after `tickmark_regions_begin`, and before any region or `tickmark_history_begin`.
+/// Call this after `tickmark_regions_begin` or `tickmark_capture_begin`, and before any region.
 /// `TICKMARK_TRACE_WORDS` gives a number of `words`, which are the library's until regions end.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_trace_begin(
@@ -45,14 +45,23 @@ pub unsafe extern "C" fn tickmark_history_begin(
 
 /// Times frames by a clock that ticks `hz` times a second. One of 32 bits may wrap.
 ///
-/// Call it before the first frame ends. PowerPC consoles, MIPS and a timed Vita have one already.
+/// Call it before the first frame ends. PowerPC consoles, MIPS and a timed Vita have one already. A
+/// capture that does not know the core's rate measures it against this clock.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_history_clock(tm: *mut Handle, read: ClockFn, hz: u64) -> Status {
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
             let clock = Clock::from_c(read.ok_or(TICKMARK_ERROR_NULL)?, hz);
-            Ok(call.kept()?.history.use_clock(clock)?)
+            let Kept {
+                history, capture, ..
+            } = call.kept()?;
+            history.use_clock(clock)?;
+            if let Some(capture) = capture {
+                (capture.learn_clock)(&mut capture.link, history, Some(clock));
+                call.state.clock_hz = capture.link.clock_hz();
+            }
+            Ok(())
         })
     }
 }
@@ -69,7 +78,7 @@ pub unsafe extern "C" fn tickmark_history_freeze_over(
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
-            let kept = call.kept()?;
+            let kept = call.own_history()?;
             let event = kept.event(event)?;
             Ok(kept.history.freeze_over(event, budget, after)?)
         })
@@ -86,7 +95,7 @@ pub unsafe extern "C" fn tickmark_history_freeze_over_ticks(
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| Ok(call
-            .kept()?
+            .own_history()?
             .history
             .freeze_over_ticks(budget, after)?))
     }
@@ -155,8 +164,7 @@ impl<B: Backend> Call<B> {
     unsafe fn begin_trace(&mut self, storage: *mut u64, words: u32) -> Outcome {
         let profiler = self.profiler()?;
         // The storage may be that which is in use, so this comes before any reference to it.
-        let has_begun = profiler.is_tracing() || self.kept_and_log()?.0.is_some();
-        require(!has_begun, Error::OutOfOrder)?;
+        require(!profiler.is_tracing(), Error::OutOfOrder)?;
         let each = size_of::<CallSlot<B::Core>>();
         // SAFETY: the caller's promise. A slot is aligned no more than a word.
         let slots = unsafe {
@@ -174,11 +182,11 @@ impl<B: Backend> Call<B> {
     /// As for [`tickmark_history_begin`].
     #[inline(never)]
     unsafe fn begin_history(&mut self, storage: *mut u64, words: u32) -> Outcome {
-        const { assert!(size_of::<Kept<B>>() <= 73 * size_of::<u64>()) };
+        const { assert!(size_of::<Kept<B>>() <= 74 * size_of::<u64>()) };
         const { assert!(align_of::<Kept<B>>() <= align_of::<u64>()) };
         let own = size_of::<Kept<B>>().div_ceil(size_of::<u64>());
         // The storage may be that which is in use, so this comes before any reference to it.
-        require(self.kept_and_log()?.0.is_none(), Error::OutOfOrder)?;
+        require(self.kept_and_state()?.0.is_none(), Error::OutOfOrder)?;
         // SAFETY: the caller's promise.
         let storage = unsafe { places::<_, u64>(storage, words) }?;
         let (head, rest) = storage.split_at_mut_checked(own).unwrap_or_default();
@@ -193,23 +201,31 @@ impl<B: Backend> Call<B> {
         let place = unsafe { &mut *head.as_mut_ptr().cast::<MaybeUninit<Kept<B>>>() };
         let kept = place.write(Kept {
             history,
-            end_frame: |kept| kept.history.frame(),
+            end_frame: |call| Ok(call.kept()?.history.frame()?),
             table: None,
+            capture: None,
         });
-        *self.kept_and_log()?.0 = Some(kept);
+        *self.kept_and_state()?.0 = Some(kept);
         Ok(())
     }
 
     #[inline(always)]
-    fn kept(&mut self) -> Outcome<&mut Kept<B>> {
-        Ok((self.kept_and_log()?.0.as_deref_mut()).ok_or(TICKMARK_ERROR_NO_HISTORY)?)
+    pub(super) fn kept(&mut self) -> Outcome<&mut Kept<B>> {
+        Ok((self.kept_and_state()?.0.as_deref_mut()).ok_or(TICKMARK_ERROR_NO_HISTORY)?)
+    }
+
+    /// The history, unless it is a capture's, which decides what becomes of its frames.
+    fn own_history(&mut self) -> Outcome<&mut Kept<B>> {
+        let kept = self.kept()?;
+        require(kept.capture.is_none(), Error::OutOfOrder).map(|()| kept)
     }
 
     #[inline(never)]
     fn log_frames(&mut self, label: &str) -> Outcome {
-        let (kept, log) = self.kept_and_log()?;
+        self.own_history()?;
+        let (kept, state) = self.kept_and_state()?;
         let Kept { history, table, .. } = kept.as_deref_mut().ok_or(TICKMARK_ERROR_NO_HISTORY)?;
-        let log = log.ok_or(TICKMARK_ERROR_NO_LOG)?;
+        let log = state.log()?;
         let table = match table {
             Some(table) => table,
             None => table.insert(log.history(label, history)?),

@@ -161,9 +161,10 @@ fn is_asked_for(core: CoreId, request: &Request<'_>) -> bool {
     wanted.is_none_or(|wanted| wanted.eq_ignore_ascii_case(name))
 }
 
-/// Stops the counters and their interrupt, and gives back all storage and the 3DS's lock.
+/// Ends any capture, stops the counters and their interrupt, and gives back all storage and the 3DS's
+/// lock.
 ///
-/// If a system call fails here, the handle is closed all the same.
+/// If a system call or the capture's writer fails here, the handle is closed all the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_close(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.

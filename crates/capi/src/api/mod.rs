@@ -3,6 +3,9 @@
 
 mod handle;
 
+mod capture;
+pub(crate) use capture::Capture;
+
 mod counting;
 
 mod regions;

@@ -32,8 +32,30 @@ pub unsafe extern "C" fn tickmark_regions_begin(
     nodes: *mut Node,
     count: u32,
 ) -> Status {
-    let mut rejoin = None;
+    let room = || {
+        let is_enough = count as usize >= LEAST_NODES;
+        require(is_enough, Error::StorageTooSmall(LEAST_NODES))?;
+        let paths = (count as usize).saturating_mul(MOST_PATHS_PER_NODE);
+        // SAFETY: the header's contract.
+        Ok((unsafe { places(nodes, count) }?, paths))
+    };
     // SAFETY: the header's contract.
+    unsafe { begin(tm, events, &room) }
+}
+
+/// The storage for regions, and the most call paths to keep in it.
+pub(super) type Room = (&'static mut [MaybeUninit<u64>], usize);
+
+/// # Safety
+/// As for [`tickmark_regions_begin`].
+#[inline(always)]
+pub(super) unsafe fn begin(
+    tm: *mut Handle,
+    events: *const c_char,
+    room: &dyn Fn() -> Outcome<Room>,
+) -> Status {
+    let mut rejoin = None;
+    // SAFETY: the caller's promise.
     let status = unsafe {
         locked!(tm, |call| {
             rejoin = call
@@ -42,13 +64,8 @@ pub unsafe extern "C" fn tickmark_regions_begin(
                 .filter(|_| call.session.profiler.has_joined());
             // The storage may be that which is in use, so this comes before any reference to it.
             require(call.profiler().is_err(), Error::OutOfOrder)?;
-            require(
-                count as usize >= LEAST_NODES,
-                Error::StorageTooSmall(LEAST_NODES),
-            )?;
-            let (storage, events) = (places(nodes, count)?, text(events)?);
+            let ((storage, paths), events) = (room()?, text(events)?);
             backend::follow_switches(tm, true)?;
-            let paths = (count as usize).saturating_mul(MOST_PATHS_PER_NODE);
             // The new profiler has yet to hear that it is followed.
             let begun = (call.begin_regions(events, storage, paths))
                 .and_then(|()| backend::follow_switches(tm, true));
@@ -95,15 +112,18 @@ pub(super) fn calibrate_through<P: Pmu>(
     profiler.calibrate_wrappers(|| exit(enter(OUTER)), nested)
 }
 
-/// Stops counting by region, and forgets the results.
+/// Stops counting by region, and forgets the results. A capture ends first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_regions_end(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
+            // Another thread's call is refused before it can end anything.
+            call.profiler()?.read_path(u32::MAX, |_| ())?;
+            let ended = call.end_capture();
             call.profiler()?.stop()?;
             let stopped = call.stop_if_idle();
-            stopped.and(backend::follow_switches(tm, false))
+            stopped.and(backend::follow_switches(tm, false)).and(ended)
         })
     }
 }
@@ -145,15 +165,17 @@ pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ti
 }
 
 /// Ends a frame: looks for wraps, gives the counters to the next group of events, and after
-/// `tickmark_history_begin` keeps the frame. No frame is charged for that.
+/// `tickmark_history_begin` keeps the frame. A capture sends it. No frame is charged for that.
+///
+/// A capture's writer that has refused for 60 frames running gives `TICKMARK_ERROR_WRITE`, once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_frame(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        locked!(tm, |call| Ok(match call.kept_and_log()?.0 {
-            Some(kept) => (kept.end_frame)(kept),
-            None => call.session.profiler.frame(),
-        }?))
+        locked!(tm, |call| match call.kept_and_state()?.0 {
+            Some(kept) => (kept.end_frame)(call),
+            None => Ok(call.session.profiler.frame()?),
+        })
     }
 }
 
@@ -217,7 +239,7 @@ impl<B: Backend> Call<B> {
         const { assert!(ProfilerOf::<B>::MOST_NODE_BYTES <= size_of::<Node>()) };
         let mut list = [Event::CYCLES; MAX_EVENTS];
         let mut setup = Setup::new(Event::parse_list(events, &mut list)?).max_paths(paths);
-        if let Some(counter) = self.state.sampling_counter() {
+        if let Some(counter) = self.state.sampling_counter {
             setup = setup.without(counter);
         }
         let regions = |monitor: &B| Regions {
@@ -231,18 +253,19 @@ impl<B: Backend> Call<B> {
         Ok(())
     }
 
-    /// Ends the regions from any thread, and says whether that is their own.
+    /// Ends the regions from any thread. Says whether that is their own, and how any capture ended.
     ///
     /// # Safety
     /// Nothing else may be using them.
-    unsafe fn retire_regions(&mut self) -> bool {
+    unsafe fn retire_regions(&mut self) -> (bool, Outcome) {
+        let ended = self.end_capture();
         let is_own = self.session.profiler.finish() != Err(Error::OtherThread);
         // SAFETY: the caller's promise, and the hook lets go first.
         unsafe {
             let _ = backend::follow_switches(ptr::from_ref(self.header).cast_mut().cast(), false);
             self.session.profiler.retire();
         }
-        is_own
+        (is_own, ended)
     }
 
     #[cfg_attr(not(platform = "host"), inline(always))]

@@ -2,6 +2,7 @@
 
 use core::ffi::{c_char, c_void};
 
+use tickmark::capture::Drain;
 use tickmark::profile::Sampler;
 use tickmark::report::log::{Log, Origin};
 use tickmark::{Core, Error};
@@ -11,7 +12,7 @@ use crate::backend::Backend;
 use crate::failure::{Outcome, require};
 use crate::pointers::text;
 use crate::ring::{Ring, SamplerOf};
-use crate::session::{Call, Source, State};
+use crate::session::{Call, State};
 use crate::status::*;
 use crate::types::*;
 use crate::writer::Writer;
@@ -20,7 +21,7 @@ use crate::writer::Writer;
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_set_clock(tm: *mut Handle, hz: u64) -> Status {
     // SAFETY: the header's contract.
-    unsafe { locked!(tm, |call| call.state.set_clock(hz)) }
+    unsafe { locked!(tm, |call| call.set_clock(hz)) }
 }
 
 /// Accumulates, and prints the totals as a table with their marks and metrics.
@@ -123,15 +124,6 @@ pub unsafe extern "C" fn tickmark_log_end(tm: *mut Handle) -> Status {
 }
 
 impl<C: Core> State<C> {
-    fn set_clock(&mut self, hz: u64) -> Outcome {
-        require(hz != 0, Error::OutOfRange)?;
-        if let Some(log) = &mut self.log {
-            log.clock(hz)?;
-        }
-        self.clock_hz = Some(hz);
-        Ok(())
-    }
-
     #[inline(never)]
     fn begin_log(&mut self, writer: Writer, origin: Option<Origin>) -> Outcome {
         require(self.log.is_none(), Error::OutOfOrder)?;
@@ -153,8 +145,22 @@ impl<B: Backend> Call<B> {
         self.uncounted(|call| call.state.begin_log(writer, origin))
     }
 
+    fn set_clock(&mut self, hz: u64) -> Outcome {
+        require(hz != 0, Error::OutOfRange)?;
+        if let Some(capture) = self.capture() {
+            capture.link.set_clock(hz)?;
+        } else if let Some(log) = &mut self.state.log {
+            log.clock(hz)?;
+        }
+        self.state.clock_hz = Some(hz);
+        Ok(())
+    }
+
     fn end_log(&mut self) -> Outcome {
-        if let Ok((Some(kept), _)) = self.kept_and_log() {
+        if self.capture().is_some() {
+            return self.end_capture();
+        }
+        if let Ok((Some(kept), _)) = self.kept_and_state() {
             kept.table = None;
         }
         self.state.log()?;
@@ -200,8 +206,7 @@ impl<B: Backend> Call<B> {
         let table = match (self.state.table.take(), self.state.source) {
             (_, None) => return Err(Error::OutOfOrder.into()),
             (Some(table), _) => table,
-            (None, Some(Source::Overflow { event, period, .. })) => log.sampling(event, period)?,
-            (None, Some(Source::Timer { hz })) => log.timer_sampling(hz)?,
+            (None, Some(source)) => log.open_sampling(source)?,
         };
         let table = self.state.table.insert(table);
         if is_new {
@@ -209,6 +214,6 @@ impl<B: Backend> Call<B> {
             let empty: SamplerOf<B> = Sampler::with_slots(&mut []);
             log.samples(table, &empty)?;
         }
-        Ok(ring.log(log, table)?)
+        Ok(ring.drain_into(log, table)?)
     }
 }

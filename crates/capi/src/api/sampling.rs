@@ -4,13 +4,14 @@ use core::ffi::c_char;
 use core::mem::MaybeUninit;
 
 use tickmark::profile;
+use tickmark::report::log::Source;
 use tickmark::{Error, Event};
 
 use crate::backend::Backend;
 use crate::failure::{Outcome, require};
 use crate::pointers::{fill, place, places, text};
 use crate::ring::{Ring, Stacks};
-use crate::session::{Call, Session, Source};
+use crate::session::{Call, Session};
 use crate::status::*;
 use crate::types::*;
 
@@ -174,15 +175,12 @@ impl<B: Backend> Call<B> {
         let event = Event::parse(event)?;
         let ring = self.stopped_ring()?;
         let counter = self.share()?.start_sampler(ring, event, period)?;
-        self.note_start(Source::Overflow {
-            event,
-            period,
-            counter,
-        });
+        self.note_start(Source::Overflow { event, period });
+        self.state.sampling_counter = Some(counter);
         Ok(())
     }
 
-    unsafe fn sample_timer(&mut self, hz: u32) -> Outcome {
+    pub(super) unsafe fn sample_timer(&mut self, hz: u32) -> Outcome {
         require(hz != 0, Error::OutOfRange)?;
         let stacks = self.stopped_ring()?.stacks();
         // SAFETY: the caller's promise.
@@ -204,7 +202,7 @@ impl<B: Backend> Call<B> {
         require(self.state.is_sampling, Error::OutOfOrder)?;
         self.ring()?.stop();
         self.session.timer.withdraw();
-        self.state.is_sampling = false;
+        (self.state.is_sampling, self.state.sampling_counter) = (false, None);
         self.stop_if_idle()
     }
 

@@ -144,7 +144,7 @@ pub unsafe extern "C" fn tickmark_log_program(tm: *mut Handle, start: usize, end
 }
 
 impl<B: Backend> Stacks<B> {
-    fn new(walk: u32, depth: u32) -> Outcome<Self> {
+    pub(super) fn new(walk: u32, depth: u32) -> Outcome<Self> {
         let depth = u16::try_from(depth).ok().filter(|depth| *depth > 0);
         Ok(Self {
             walk: match walk {

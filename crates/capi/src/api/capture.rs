@@ -1,0 +1,278 @@
+//! A capture: regions, their frames and any samples, sent as they come.
+
+use core::ffi::{c_char, c_void};
+use core::mem::MaybeUninit;
+use core::ptr;
+
+use tickmark::capture::{Feed, Link, Samples, feed_words};
+use tickmark::profile::{Clock, History};
+use tickmark::report::log::{Log, Program};
+use tickmark::{Error, Event, Pmu};
+
+use super::handle::tickmark_open;
+use super::regions;
+use super::stacks::TICKMARK_WALK_NATIVE;
+use crate::backend::Backend;
+use crate::failure::{Outcome, require};
+use crate::lock::Header;
+use crate::pointers::{fill, places, text};
+use crate::ring::Stacks;
+use crate::session::{Call, GROUPS, Kept, MAX_EVENTS, ProfilerOf};
+use crate::status::*;
+use crate::types::*;
+use crate::writer::Writer;
+
+/// What `TICKMARK_CAPTURE_WORDS` allows for the capture's own state.
+const OWN_WORDS: usize = 160;
+/// The most callers in a sample of `tickmark_capture_samples`.
+const DEPTH: u32 = 32;
+
+type HistoryOf<B> = History<'static, 'static, &'static mut B, GROUPS>;
+type CoreOf<B> = <B as Pmu>::Core;
+
+/// What a capture has beside its history and its log. The functions are pointers, so that only a
+/// program with a capture links them.
+pub(crate) struct Capture<B: Backend> {
+    pub(super) link: Link,
+    feed: Feed<'static>,
+    pub(super) learn_clock: fn(&mut Link, &HistoryOf<B>, Option<Clock>),
+    end: fn(&mut Call<B>) -> Outcome,
+}
+
+/// The start of a capture's memory. The nodes follow, and then the frames.
+struct Head<B: Backend> {
+    kept: MaybeUninit<Kept<B>>,
+    capture: MaybeUninit<Capture<B>>,
+}
+
+/// How a capture's memory is shared out.
+#[derive(Clone, Copy, Default)]
+struct Shares {
+    paths: usize,
+    node_words: usize,
+}
+
+/// Profiles this thread's regions, and at each `tickmark_frame` sends the frame and any samples, for
+/// `tickmark top`. `tickmark_close` ends it, and until then `memory` is the library's. It reads the
+/// program's code once, as `TICKMARK_LOG_PROGRAM` does.
+///
+/// `TICKMARK_CAPTURE_WORDS` gives a number of `words`. The handle is opened unless it is open. `write` gets
+/// a line at a time, and must take all of it or none. A line that it refuses is offered again, and
+/// meanwhile frames are added up, but for the slowest. So it need never wait.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_capture_begin(
+    tm: *mut Handle,
+    events: *const c_char,
+    memory: *mut u64,
+    words: u32,
+    write: WriteFn,
+    context: *mut c_void,
+) -> Status {
+    // SAFETY: the header's contract. The memory is whole and aligned once `share_out` has accepted it,
+    // and its three parts do not overlap.
+    unsafe {
+        let was_open = Header::of_open(tm).is_some();
+        if !was_open {
+            match tickmark_open(tm, ptr::null(), 0) {
+                TICKMARK_OK => {}
+                refusal => return refusal,
+            }
+        }
+        let mut shares = Shares::default();
+        let mut status = locked!(tm, |call| {
+            Writer::new(write, context)?;
+            shares = call.share_out(text(events)?, memory, words)?;
+            Ok(())
+        });
+        let nodes = memory.wrapping_add(OWN_WORDS);
+        if status == TICKMARK_OK {
+            let room = || Ok((places(nodes, shares.node_words as u32)?, shares.paths));
+            status = regions::begin(tm, events, &room);
+        }
+        if status == TICKMARK_OK {
+            let left = words as usize - OWN_WORDS - shares.node_words;
+            status = locked!(tm, |call| {
+                let frames = places(nodes.add(shares.node_words), left as u32)?;
+                call.begin_capture(memory.cast(), frames, Writer::new(write, context)?)
+            });
+            if status != TICKMARK_OK {
+                regions::tickmark_regions_end(tm);
+            }
+        }
+        if status != TICKMARK_OK && !was_open {
+            // A success leaves the refusal on record.
+            locked!(tm, |call| call.close().or(Ok(())));
+        }
+        status
+    }
+}
+
+/// Keeps a capture to so many bytes a second, as for a writer that blocks. 0 lifts the limit.
+///
+/// It gives `TICKMARK_ERROR_LACKS` if nothing times the frames: call `tickmark_history_clock`, or count
+/// cycles and call `tickmark_set_clock`. The consoles' glue has done that.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_capture_limit(tm: *mut Handle, bytes_per_second: u32) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        locked!(tm, |call| {
+            require(call.capture().is_some(), TICKMARK_ERROR_NO_CAPTURE)?;
+            call.send(|link, _, (_, history), _| link.limit(history, bytes_per_second))
+        })
+    }
+}
+
+/// Gives a capture the samples of a timer that calls `tickmark_sample_from` `hz` times a second, with up
+/// to 32 callers each.
+///
+/// It is `tickmark_stack_buffer` and `tickmark_sampling_start_timer`. A capture sends the samples of any
+/// other sampling too. Start one by overflow before the capture begins.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_capture_samples(
+    tm: *mut Handle,
+    slots: *mut Slot,
+    count: u32,
+    hz: u32,
+) -> Status {
+    // SAFETY: the header's contract. No sampling runs, so no handler looks at the ring.
+    unsafe {
+        locked!(tm, |call| {
+            require(call.capture().is_some(), TICKMARK_ERROR_NO_CAPTURE)?;
+            require(!call.state.is_sampling, Error::OutOfOrder)?;
+            require(hz != 0, Error::OutOfRange)?;
+            let stacks = Stacks::new(TICKMARK_WALK_NATIVE, DEPTH)?;
+            call.set_ring(places(slots, count)?, Some(stacks))?;
+            call.sample_timer(hz)
+        })
+    }
+}
+
+impl<B: Backend> Call<B> {
+    pub(super) fn capture(&mut self) -> Option<&mut Capture<B>> {
+        self.kept().ok()?.capture.as_deref_mut()
+    }
+
+    /// Sends the rest of any capture, and ends its log. The regions go on.
+    pub(super) fn end_capture(&mut self) -> Outcome {
+        let end = self.capture().map(|capture| capture.end);
+        end.map_or(Ok(()), |end| end(self))
+    }
+
+    /// Gives as many paths as fit, however the events may have to take turns.
+    ///
+    /// # Safety
+    /// `memory` must be null, misaligned or that many words.
+    #[inline(never)]
+    unsafe fn share_out(&mut self, events: &str, memory: *mut u64, words: u32) -> Outcome<Shares> {
+        // The memory may be that which is in use, so this comes before any reference to it.
+        let has_begun = self.profiler().is_ok() || self.state.log.is_some();
+        require(!has_begun, Error::OutOfOrder)?;
+        // SAFETY: the caller's promise.
+        let words = unsafe { places::<_, u64>(memory, words) }?.len();
+        let mut list = [Event::<B::Core>::CYCLES; MAX_EVENTS];
+        let events = Event::parse_list(events, &mut list)?.len();
+        let groups = events.clamp(1, GROUPS);
+        // An event on the cycle counter is counted in every group.
+        let node =
+            ProfilerOf::<B>::node_bytes(groups, events + groups - 1).div_ceil(size_of::<u64>());
+        // The profiler keeps two nodes, and may skip a word to align them.
+        let node_words = |paths: usize| (paths + 2) * node + 1;
+        let needed = |paths| OWN_WORDS + node_words(paths) + feed_words(paths, events, groups);
+        require(words >= needed(1), Error::StorageTooSmall(needed(1)))?;
+        let paths = (words - needed(0))
+            .checked_div(needed(1) - needed(0))
+            .unwrap_or(1);
+        let node_words = node_words(paths);
+        Ok(Shares { paths, node_words })
+    }
+
+    /// # Safety
+    /// `head` must be [`OWN_WORDS`] words, which are the library's until the regions end.
+    #[inline(never)]
+    unsafe fn begin_capture(
+        &mut self,
+        head: *mut Head<B>,
+        frames: &'static mut [MaybeUninit<u64>],
+        writer: Writer,
+    ) -> Outcome {
+        const { assert!(size_of::<Head<B>>() <= OWN_WORDS * size_of::<u64>()) };
+        const { assert!(align_of::<Head<B>>() <= align_of::<u64>()) };
+        // SAFETY: the caller's promise, and it has no field that must be written.
+        let Head { kept, capture } = unsafe { &mut *head };
+        let capture = self.begin_link(capture, writer);
+        let history = (capture.feed).begin(self.profiler()?, fill(frames, || 0), "capture");
+        let history = history.inspect_err(|_| self.state.log = None)?;
+        if let Some(hz) = self.state.clock_hz {
+            capture.link.set_clock(hz)?;
+        }
+        capture.link.learn_clock(&history, None);
+        (self.state.clock_hz, self.state.table) = (capture.link.clock_hz(), None);
+        *self.kept_and_state()?.0 = Some(kept.write(Kept {
+            history,
+            end_frame: |call| call.send(Link::frame),
+            table: None,
+            capture: Some(capture),
+        }));
+        Ok(())
+    }
+
+    /// Out of line, so that the link and the history are not on the stack together.
+    #[inline(never)]
+    fn begin_link(
+        &mut self,
+        place: &'static mut MaybeUninit<Capture<B>>,
+        writer: Writer,
+    ) -> &'static mut Capture<B> {
+        // SAFETY: the header says that a capture reads the program's code.
+        let program = unsafe { Program::linked() };
+        place.write(Capture {
+            link: Link::begin(&mut self.state.log, writer, program),
+            feed: Feed::default(),
+            learn_clock: Link::learn_clock,
+            end: |call| {
+                let ended = call.send(Link::end);
+                call.state.log = None;
+                *call.kept_and_state()?.0 = None;
+                ended
+            },
+        })
+    }
+
+    /// Calls one of the link's methods with all the capture's parts.
+    #[inline(always)]
+    fn send(
+        &mut self,
+        method: impl FnOnce(
+            &mut Link,
+            &mut Log<CoreOf<B>, Writer>,
+            (&mut Feed<'static>, &mut HistoryOf<B>),
+            Option<Samples<'_, CoreOf<B>, Writer>>,
+        ) -> Result<(), Error>,
+    ) -> Outcome {
+        let ring = self.session.ring.get();
+        let (kept, state) = self.kept_and_state()?;
+        let Some(Kept {
+            history,
+            capture: Some(capture),
+            ..
+        }) = kept.as_deref_mut()
+        else {
+            return Err(TICKMARK_ERROR_NO_CAPTURE.into());
+        };
+        let (log, table) = (
+            state.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?,
+            &mut state.table,
+        );
+        let samples = ring.zip(state.source).map(|(sampler, source)| Samples {
+            sampler,
+            source,
+            table,
+        });
+        Ok(method(
+            &mut capture.link,
+            log,
+            (&mut capture.feed, history),
+            samples,
+        )?)
+    }
+}
