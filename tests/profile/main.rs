@@ -30,6 +30,7 @@ macro_rules! on_every_family {
 }
 
 mod accuracy;
+mod capture;
 mod consoles;
 mod frame_table;
 mod futures;

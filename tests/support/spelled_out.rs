@@ -51,8 +51,13 @@ pub fn spelled_out(log: &str) -> String {
             () if is("frame-calls") => calls(numbers, usual.len()),
             () if is("frame-costs") => costs(numbers.next(), numbers, &usual),
             () => {
-                let (number, more) = (numbers.next(), start.replace(" frame ", " frame-costs "));
-                let head = frame(number, numbers, &mut usual);
+                let sum = is("frame-sum")
+                    .then(|| format!("frames={} span={} ", numbers.next(), numbers.next()));
+                let more = start
+                    .replace(" frame-sum ", " frame ")
+                    .replace(" frame ", " frame-costs ");
+                let number = numbers.next();
+                let head = sum.unwrap_or_default() + &frame(number, numbers, &mut usual);
                 format!("{head}{end}\n{more} {}", costs(number, numbers, &usual))
             }
         };
@@ -62,7 +67,10 @@ pub fn spelled_out(log: &str) -> String {
 }
 
 fn frame(number: u64, numbers: &mut Numbers, usual: &mut Vec<u64>) -> String {
-    let mut text = format!("number={number} before={}", number - numbers.next());
+    let mut text = format!(
+        "number={number} before={}",
+        number.wrapping_sub(numbers.next())
+    );
     let shape = numbers.next();
     if shape & 1 != 0 {
         text += &format!(" start={} ticks={}", numbers.next(), numbers.next());

@@ -1,4 +1,4 @@
-//! Runs the `spike` example through `tickmark frames` and `tickmark trace`.
+//! Runs the `spike` and `capture` examples through the commands that read frames.
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -19,6 +19,38 @@ pub fn check() -> Result<()> {
         eprintln!("spike on {board}: frame 77 is the slowest, by update/physics");
         Ok(())
     })
+}
+
+/// Pipes the `capture` example to `top`, from Rust and from C.
+pub fn check_capture_on(board: Board) -> Result<()> {
+    for example in ["capture", "c-capture"] {
+        let log = firmware::run(board, example)?;
+        let check = || {
+            let summary = tickmark("top", &log, &[])?;
+            let wanted = ["frames 0-299", "physics", "vsync", "frame 77"];
+            let is_whole = wanted.iter().all(|words| summary.contains(words));
+            ensure!(is_whole, "top should show {wanted:?}:\n{summary}");
+            check_capture(&log, 300)
+        };
+        check().with_context(|| format!("{example} on {board}"))?;
+    }
+    Ok(())
+}
+
+/// The log has so many frames, which a wait makes equally long, and `update/physics` is slow in frame 77.
+pub fn check_capture(log: &str, frames: u64) -> Result<()> {
+    let found: Value = serde_json::from_str(&tickmark("frames", log, &["--format", "json"])?)?;
+    let slowest = &found["slowest"][0];
+    ensure!(
+        slowest["frame"] == 77 && slowest["region"] == "update/physics",
+        "the slowest frame is {slowest:#}"
+    );
+    let report = tickmark("report", log, &[])?;
+    ensure!(
+        report.contains(&format!("{frames} frames")) && !report.contains("lost"),
+        "the totals lack frames:\n{report}"
+    );
+    Ok(())
 }
 
 /// The log has 120 traced frames, and `update/physics` does five times its work in frame 77.

@@ -1,4 +1,4 @@
-// What a game's log costs from C: 40 paths, of which 30 run in 190 calls, under two events. The
+// What a game's capture costs from C: 40 paths, of which 30 run in 190 calls, under two events. The
 // functions are traced in the order of their names. Those that end in "bytes" return what they
 // wrote, and the others 0 if their calls succeeded.
 
@@ -9,8 +9,7 @@
 #define DEPTH 12
 
 static tickmark_handle tm;
-static tickmark_node nodes[TICKMARK_REGION_NODES(PATHS, 2)];
-static uint64_t ring[TICKMARK_HISTORY_WORDS(3 * PATHS, 2, 1)];
+static uint64_t memory[TICKMARK_CAPTURE_WORDS(PATHS, 2)];
 static uint64_t calls[TICKMARK_TRACE_WORDS(256)];
 static tickmark_slot slots[SAMPLES * DEPTH];
 static char names[10][2];
@@ -34,23 +33,22 @@ static inline __attribute__((always_inline)) int frame(int parts, int work) {
       }
     }
   }
-  return tickmark_frame(&tm) | tickmark_log_frames(&tm, "game");
+  return tickmark_frame(&tm);
 }
 
 static int begin(int traces) {
   for (int i = 0; i < 10; i++) names[i][0] = (char)('a' + i);
   int status = OPEN(&tm);
-  status |= tickmark_log_begin(&tm, count_bytes, NULL);
-  status |= tickmark_regions_begin(&tm, "cycles,instructions", nodes, sizeof nodes / sizeof *nodes);
+  status |= tickmark_capture_begin(&tm, "cycles,instructions", memory, sizeof memory / 8, count_bytes, NULL);
   if (traces) status |= tickmark_trace_begin(&tm, calls, sizeof calls / sizeof *calls);
-  status |= tickmark_history_begin(&tm, ring, sizeof ring / sizeof *ring);
   return status | frame(7, 0);
 }
 
 // Sizes grow with the figures, so this frame takes about a million instructions.
 static int bytes_of_a_busy_frame(void) {
   written = 0;
-  return frame(5, 400) | tickmark_close(&tm) ? -1 : written;
+  int status = frame(5, 400), bytes = written;
+  return status | tickmark_close(&tm) ? -1 : bytes;
 }
 
 int step0_begin(void) { return begin(0); }

@@ -26,7 +26,9 @@ use crate::cross::Target;
 use crate::linux::Guest;
 use crate::process::args;
 use crate::toolchain::Toolchain;
-use crate::{cost, dist, firmware, model_runner, parse_cost, process, profile_checks};
+use crate::{
+    cost, dist, firmware, frame_checks, model_runner, parse_cost, process, profile_checks,
+};
 
 const DENY_WARNINGS: [&str; 2] = ["--", "-Dwarnings"];
 
@@ -79,9 +81,13 @@ fn jobs() -> Vec<Job> {
         let name = format!("two drivers on {}", guest.board);
         jobs.push(job(name, || guest.compare_drivers()));
     }
+    for board in Board::all() {
+        let name = format!("capture on {board}");
+        jobs.push(job(name, move || frame_checks::check_capture_on(board)));
+    }
     jobs.extend([
         job("profile", profile_checks::check),
-        job("frames", crate::frame_checks::check),
+        job("frames", frame_checks::check),
         job("top", top::check),
         job("callers", crate::stack_checks::check),
         job("jit", jit::check),

@@ -177,7 +177,7 @@ impl Checks<'_> {
         }
         if board == Board::VirtA7 {
             self.run_one_core(Board::VirtA15, abi)?;
-            self.run_one_core(Board::CortexR5, &abi.replace("cortex-a7", "cortex-r5"))?;
+            self.run_one_core(Board::CortexR5, abi)?;
         }
         Ok(())
     }
@@ -244,6 +244,7 @@ impl Checks<'_> {
             &["audio (thread 7)", "(thread 0)", "0x00008120"],
         )?;
         crate::frame_checks::check_spike(&run_test("frames.c", "c99")?, true)?;
+        crate::frame_checks::check_capture(&run_test("capture.c", "c99")?, 120)?;
         expect_report(&run_test("clock.c", "c99")?, &["6.000 s", "physics"])?;
         run_test("pthreads.c", "c99")?;
         run_test("scope.cpp", "c++11")?;

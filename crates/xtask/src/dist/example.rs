@@ -84,7 +84,9 @@ fn compiler(name: &str, board: Board, platform: Platform, abi: &str) -> Result<C
     let (code, address) = support(board)?;
     let architecture = platform.architecture();
     let vectors = match board {
-        Board::VirtA7 | Board::VirtA15 => Some(firmware.join("start/arm_vectors.S")),
+        Board::VirtA7 | Board::VirtA15 | Board::VirtA53In32 => {
+            Some(firmware.join("start/arm_vectors.S"))
+        }
         Board::VirtA53 | Board::VirtA72 => Some(firmware.join("start/aarch64_vectors.S")),
         Board::Gamecube | Board::Wii => Some(firmware.join("start/dolphin_overflow.S")),
         _ => None,
@@ -92,6 +94,8 @@ fn compiler(name: &str, board: Board, platform: Platform, abi: &str) -> Result<C
     let program = program(name, board)?;
     let mut gcc = platform.tool("gcc")?;
     gcc.args(abi.split_whitespace());
+    // The last of these counts, and the A7's code has instructions that the R5 lacks.
+    gcc.args((board == Board::CortexR5).then_some("-mcpu=cortex-r5"));
     gcc.arg(format!("-Wl,--defsym=__load_address={address:#x}"));
     gcc.arg(format!("-DWII={}", u8::from(board == Board::Wii)));
     if platform == Platform::Switch || name == APPLICATION {
@@ -117,7 +121,7 @@ pub fn program(name: &str, board: Board) -> Result<PathBuf> {
     let file = source(&format!("examples/{}.c", name.trim_start_matches("c-")));
     ensure!(
         file.is_file(),
-        "there is no `{name}`: the C examples are c-stat, c-profile, c-callers, c-functions and c-inline"
+        "there is no `{name}`: the C examples are c-stat, c-capture, c-profile, c-callers, c-functions and c-inline"
     );
     let is_virt = support(board)?.0 == VIRT;
     ensure!(
@@ -134,10 +138,13 @@ pub fn program(name: &str, board: Board) -> Result<PathBuf> {
 /// A board's C file and load address.
 pub fn support(board: Board) -> Result<(&'static str, u32)> {
     Ok(match board {
-        Board::VirtA7 | Board::VirtA15 | Board::VirtA53 | Board::VirtA72 => (VIRT, 0x4010_0000),
+        Board::VirtA7 | Board::VirtA15 | Board::VirtA53In32 | Board::VirtA53 | Board::VirtA72 => {
+            (VIRT, 0x4010_0000)
+        }
         Board::CortexR5 => ("cortex_r5.c", 0),
         Board::Gamecube | Board::Wii => ("dolphin.c", 0x8000_4000),
-        Board::Pi1 => ("pi1.c", 0x8000),
+        Board::Pi1 => ("pi.c", 0x8000),
+        Board::Pi3 => ("pi.c", 0x8_0000),
         Board::Mpcore => ("mpcore.c", 0x1_0000),
         Board::Malta74k => ("malta.c", 0x8010_0000),
         Board::N3ds => ("n3ds.c", 0x10_0000),

@@ -48,8 +48,8 @@ impl Platform {
     /// The platform of a board that has C examples.
     pub fn of(board: Board) -> Result<Self> {
         Ok(match board {
-            Board::VirtA7 => Self::Armv7,
-            Board::VirtA53 | Board::VirtA72 => Self::Aarch64,
+            Board::VirtA7 | Board::VirtA15 | Board::VirtA53In32 | Board::CortexR5 => Self::Armv7,
+            Board::VirtA53 | Board::VirtA72 | Board::Pi3 => Self::Aarch64,
             Board::Gamecube => Self::Gamecube,
             Board::Wii => Self::Wii,
             Board::Pi1 | Board::Mpcore => Self::Arm11,

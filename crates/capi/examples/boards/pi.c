@@ -1,13 +1,23 @@
-// A Raspberry Pi 1 or Zero, as its boot code starts kernel.img. The caches stay off.
+// A Raspberry Pi 1 or Zero as its boot code starts kernel.img, or a Pi 3 as it starts kernel8.img. The
+// caches stay off.
 
 #include "hardware.h"
 
-#define GPFSEL1 REGISTER(uint32_t, 0x20200004)
-#define PM_RSTC REGISTER(uint32_t, 0x2010001C)
-#define PM_RSTS REGISTER(uint32_t, 0x20100020)
-#define PM_WDOG REGISTER(uint32_t, 0x20100024)
+#ifdef __aarch64__
+#define PERIPHERALS 0x3F000000ul
+// As arm_freq=600 in config.txt sets it.
+const uint32_t board_clock_hz = 600000000;
+#else
+#define PERIPHERALS 0x20000000
+const uint32_t board_clock_hz = 700000000;
+#endif
 
-#define UART_BASE 0x20201000
+#define GPFSEL1 REGISTER(uint32_t, PERIPHERALS + 0x200004)
+#define PM_RSTC REGISTER(uint32_t, PERIPHERALS + 0x10001C)
+#define PM_RSTS REGISTER(uint32_t, PERIPHERALS + 0x100020)
+#define PM_WDOG REGISTER(uint32_t, PERIPHERALS + 0x100024)
+
+#define UART_BASE (PERIPHERALS + 0x201000)
 #include "pl011.h"
 
 #define UART_WHOLE_DIVISOR REGISTER(uint32_t, UART_BASE + 0x24)
@@ -17,8 +27,6 @@
 enum { UART_HZ = 48000000, BAUD = 115200, SIXTY_FOURTHS = (4 * UART_HZ + BAUD / 2) / BAUD };
 enum { EIGHT_BITS_WITH_FIFO = 7 << 4, BUSY = 1 << 3 };
 enum { PASSWORD = 0x5A000000, PARTITION_63 = 0x555, FULL_RESET = 0x20 };
-
-const uint32_t board_clock_hz = 700000000;
 
 static void set_up_uart(void) {
   // GPIO 14 becomes the UART's output: function 4, in the fifth field of three bits.
