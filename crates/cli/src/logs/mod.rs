@@ -26,7 +26,7 @@ use self::model::{Boot, Stretch};
 use self::output::tell;
 use self::read::{Choice, Detail, Log};
 use self::symbols::Program;
-use self::text::{counted, sum};
+use self::text::{counted, grouped, sum};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -98,10 +98,18 @@ impl Input {
         };
         let (boots, empty): (Vec<_>, Vec<_>) = boots.into_iter().partition(has_frames);
         let reasons = Vec::from_iter(empty.into_iter().map(|boot| {
+            let summed = sum(boot.histories.iter().map(|history| history.summed));
             match sum(boot.histories.iter().map(|history| history.frames)) {
                 0 => format!(
                     "--frames needs a table of frames, and {} has none",
                     boot.name()
+                ),
+                frames if summed > 0 => format!(
+                    "--frames chooses none of the {} in {}. The link was slow, so {} came only as \
+                     sums, which cannot be parted: choose more",
+                    counted(frames, "frame"),
+                    boot.name(),
+                    grouped(summed)
                 ),
                 frames => format!(
                     "--frames chooses none of the {} in {}",

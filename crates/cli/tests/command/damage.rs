@@ -59,6 +59,8 @@ fn the_loss_of_any_line_shows() {
         let ran = report(without(V1, &[number]), "");
         if number == V1.lines().count() {
             ran.shows("! no end record");
+        } else if number == 1 {
+            ran.shows("! the start of the run is missing");
         } else {
             ran.warns(&format!("line {number}: 1 record lost before this one"));
             ran.shows("lost or damaged");

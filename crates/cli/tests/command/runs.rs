@@ -182,7 +182,7 @@ fn spliced(first: &str, second: &str) -> String {
 fn a_reset_with_lost_lines_comes_apart_by_its_run() {
     let log = spliced(&on(0, 1, "audio", 100), &on(0, 2, "physics", 9000));
     let ran = report(log, "--boot all");
-    ran.warns("line 4: 3 records lost before this one");
+    ran.warns("line 4: the start of the run is missing: 3 records");
     ran.shows("<lost> cycles");
 }
 

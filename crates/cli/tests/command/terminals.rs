@@ -155,7 +155,7 @@ fn a_boot_that_lost_its_beginning_is_not_added_to_the_one_before() {
         let table = report(log, "").ok();
         has(
             &table,
-            "unknown core ! 1 record lost or damaged counts \"a\" count event 22 cycles",
+            "unknown core ! the start of the run is missing counts \"a\" count event 22 cycles",
         );
         assert!(!table.contains("11"));
     }

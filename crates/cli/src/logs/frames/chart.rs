@@ -89,9 +89,9 @@ impl<'f> Panel<'f> {
         };
         let event =
             event.with_context(|| format!("no frame of {} has a count", track.table_name()))?;
-        let each = track.frames.div_ceil(MOST_BARS);
+        let each = track.whole_frames().div_ceil(MOST_BARS);
         let (mut bars, mut seen, mut next) = (Vec::<Bar>::new(), 0, None);
-        track.for_each(|frame| {
+        track.for_each_whole(|frame| {
             if seen % each == 0 {
                 let (first, none) = (frame.number, Bar::default());
                 bars.push(Bar { first, ..none });
@@ -120,13 +120,13 @@ impl<'f> Panel<'f> {
         let mut about = format!(
             "{} in each of {}, by region, without the regions within it",
             history.event(event),
-            counted(track.frames, "frame")
+            counted(track.whole_frames(), "frame")
         );
         if each > 1 {
             about += &format!(". Each bar is the costliest of {} in a row", grouped(each));
         }
         let marks = track.series(Measure::Event(event)).notes();
-        let caveats = chain!(track.boot.caveats(), track.history.caveats(), marks);
+        let caveats = chain!(track.boot.caveats(), track.caveats(), marks);
         let caveats = caveats.map(|caveat| format!("! {caveat}"));
         let lines = chain!([title, about], track.notes(), caveats).collect();
         Ok(Self {
@@ -240,7 +240,11 @@ impl<'f> Panel<'f> {
             layers.map(|(layer, at)| (self.name(*at), self.colour(layer), (12, 12))),
             [("median".into(), INK, (12, 1))],
             has(|bar| bar.total.is_none()).then(|| ("not counted".into(), FAINT, (12, 12))),
-            has(|bar| bar.follows_gap).then(|| ("frames missing".into(), INK, (1, 12))),
+            has(|bar| bar.follows_gap).then(|| (
+                format!("frames {}", self.findings.track.gaps()),
+                INK,
+                (1, 12)
+            )),
         );
         for (index, (name, colour, (width, height))) in (1..).zip(keys) {
             let (left, top) = (10 - width / 2, index * 21 - height / 2);

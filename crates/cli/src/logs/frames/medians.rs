@@ -1,7 +1,7 @@
 //! Each region's exact median self cost, without the frames in memory.
 //!
 //! Each pass counts a cost's values into buckets, and narrows its range to the bucket that holds
-//! the median. A few passes leave one value.
+//! the median. A few passes leave one value. A frame that came in a sum has that sum's mean.
 
 use anyhow::Result;
 
@@ -33,13 +33,13 @@ impl Search {
         buckets: Vec::new(),
     };
 
-    fn observe(&mut self, value: Option<u64>) {
+    fn observe(&mut self, value: Option<u64>, frames: u64) {
         match value {
             Some(value) => {
                 (self.low, self.high) = (self.low.min(value), self.high.max(value));
-                self.present += 1;
+                self.present += frames;
             }
-            None => self.blank += 1,
+            None => self.blank += frames,
         }
     }
 
@@ -60,11 +60,11 @@ impl Search {
         (u64::BITS - (self.high - self.low).leading_zeros()).saturating_sub(BUCKET_BITS)
     }
 
-    fn count(&mut self, value: Option<u64>) {
+    fn count(&mut self, value: Option<u64>, frames: u64) {
         let within = value.filter(|it| !self.is_over() && (self.low..=self.high).contains(it));
         if let Some(bucket) = within.map(|it| (it - self.low) >> self.shift()) {
             self.buckets.resize(1 << BUCKET_BITS, 0);
-            self.buckets[bucket as usize] += 1;
+            self.buckets[bucket as usize] += frames;
         }
     }
 
@@ -99,7 +99,7 @@ impl<'h> Medians<'h> {
             if all.present == sound.present {
                 *all = Search::NEW;
             }
-            let frames = track.series(Measure::Event(event)).values.len() as u64;
+            let frames = track.series(Measure::Event(event)).frames();
             sound.aim(frames);
             all.aim(frames);
         }
@@ -127,15 +127,20 @@ impl<'h> Medians<'h> {
         }
     }
 
-    fn pass(&mut self, track: &Track<'_>, see: impl Fn(&mut Search, Option<u64>)) -> Result<()> {
+    fn pass(
+        &mut self,
+        track: &Track<'_>,
+        see: impl Fn(&mut Search, Option<u64>, u64),
+    ) -> Result<()> {
         let history = self.history;
         track.for_each(|frame| {
             for (column, event) in frame.events().enumerate() {
                 for (region, own) in frame.costs(column) {
                     let [sound, all] = &mut self.searches[region * history.width + event];
                     let is_sound = history.unusual_marks(event, own) == 0;
-                    see(sound, own.value.filter(|_| is_sound));
-                    see(all, own.value);
+                    let value = own.value.map(|value| frame.mean(value));
+                    see(sound, value.filter(|_| is_sound), frame.count());
+                    see(all, value, frame.count());
                 }
             }
             Ok(())
@@ -157,11 +162,11 @@ mod tests {
             };
             let mut values = Vec::from_iter((0..case % 37).map(|_| random()));
             let (mut search, absent) = (Search::NEW, case % 11);
-            values.iter().for_each(|it| search.observe(Some(*it)));
-            search.observe(None);
+            values.iter().for_each(|it| search.observe(Some(*it), 1));
+            search.observe(None, 1);
             search.aim(values.len() as u64 + absent + 1);
             while !search.is_over() {
-                values.iter().for_each(|it| search.count(Some(*it)));
+                values.iter().for_each(|it| search.count(Some(*it), 1));
                 search.narrow();
             }
             values.extend((0..absent).map(|_| 0));

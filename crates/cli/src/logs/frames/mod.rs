@@ -3,6 +3,7 @@
 mod chart;
 mod medians;
 pub mod print;
+mod series;
 pub mod set_up;
 mod slices;
 pub mod slowest;
@@ -85,19 +86,19 @@ impl Input {
     /// without set-up and waits.
     fn tracks<'l>(&self, log: &'l Log, is_work_only: bool) -> Result<Vec<Track<'l>>> {
         let boots = log.choose(self.choice, "--boot")?;
-        let range = self.frames.unwrap_or(Stretch::ALL).range();
+        let range = self.frames.unwrap_or(Stretch::ALL);
         let mut tracks = Vec::new();
         for boot in boots {
             for history in &boot.histories {
                 if !is_work_only {
-                    tracks.push(Track::whole(boot, history, range.clone())?);
+                    tracks.push(Track::whole(boot, history, range)?);
                     continue;
                 }
-                let set_up = match range.contains(&0) {
+                let set_up = match range.first == 0 {
                     true => SetUp::of(history)?,
                     false => None,
                 };
-                tracks.push(Track::survey(boot, history, range.clone(), set_up)?);
+                tracks.push(Track::survey(boot, history, range, set_up)?);
             }
         }
         ensure!(

@@ -14,7 +14,7 @@ use crate::logs::read::Log;
 use crate::logs::text::{Text, counted, grouped, joined};
 
 /// Each with its heading and its key in JSON.
-const PERCENTILES: [(usize, &str, &str); 4] = [
+const PERCENTILES: [(u8, &str, &str); 4] = [
     (50, "median", "median"),
     (95, "95th", "p95"),
     (99, "99th", "p99"),
@@ -139,7 +139,7 @@ fn history(findings: &Findings<'_>) -> Value {
     let percentiles = track.measures().map(|measure| {
         let series = track.series(measure);
         let mut row = track.unit(measure).json(&track.name(measure));
-        row["frames"] = series.values.len().into();
+        row["frames"] = series.frames().into();
         for (percent, _, key) in PERCENTILES {
             row[key] = series.percentile(percent).into();
         }
@@ -149,6 +149,7 @@ fn history(findings: &Findings<'_>) -> Value {
         "thread_name": thread_name(track),
         "boot": track.boot.json(),
         "frames": track.frames,
+        "frames_in_sums": track.summed,
         "first": track.span.map(|it| it.0),
         "last": track.span.map(|it| it.1),
         "over_budget": track.over_budget,

@@ -22,9 +22,11 @@ impl SetUp {
     pub fn of(history: &History) -> Result<Option<Self>> {
         let (mut first, mut others) = (None, vec![Vec::new(); history.width]);
         history.for_each(|frame| {
-            match frame.number {
+            match frame.stretch().last {
                 0 => first = Some(frame),
-                _ => uncovered(&frame).for_each(|(event, cost)| others[event].push(cost)),
+                _ => {
+                    uncovered(&frame).for_each(|(event, cost)| others[event].push(frame.mean(cost)))
+                }
             }
             Ok(())
         })?;
@@ -45,7 +47,7 @@ impl SetUp {
 
     /// Whether this region's cost in this frame may be set-up.
     pub fn is_within(frame: &Frame, region: usize) -> bool {
-        frame.number == 0 && region == History::ROOT
+        frame.stretch().last == 0 && region == History::ROOT
     }
 
     /// Leaves any frame but 0 as it is.

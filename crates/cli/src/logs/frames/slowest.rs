@@ -67,13 +67,13 @@ pub struct Findings<'t> {
 impl<'t> Findings<'t> {
     pub fn of(track: &'t Track<'t>, event: Option<&str>, top: usize) -> Result<Self> {
         let (measure, medians) = (track.choose(event)?, Medians::of(track)?);
-        let values = &track.series(measure).values;
+        let values = &track.series(measure).whole;
         let slow = &values[values.len().saturating_sub(top)..];
         // Only some of the frames that tie with the last place get in.
         let least = slow.first().copied();
         let mut ties = slow.iter().filter(|it| Some(**it) == least).count();
         let mut slowest = Vec::new();
-        track.for_each(|frame| {
+        track.for_each_whole(|frame| {
             match measure.of(&frame).zip(least) {
                 Some((value, least)) if value > least || (value == least && ties > 0) => {
                     ties -= usize::from(value == least);
@@ -117,10 +117,10 @@ impl<'t> Findings<'t> {
             .as_ref()
             .is_some_and(|set_up| set_up.hides_time);
         let explained = u64::from(hides_time && self.measure == Measure::Time);
-        let unranked = track.frames - explained - track.series(self.measure).values.len() as u64;
+        let unranked = track.frames - explained - track.series(self.measure).frames();
         let frames = counted(unranked, "frame");
         let unranked = (unranked > 0).then(|| format!("{frames} not ranked: no figure for {name}"));
-        chain!(track.history.caveats(), unranked).collect()
+        chain!(track.caveats(), unranked).collect()
     }
 }
 

@@ -1,13 +1,11 @@
 //! What one pass over a table's frames finds.
 
-use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
-
 use anyhow::{Context, Result, bail};
 use itertools::chain;
 
+use super::series::Series;
 use super::set_up::SetUp;
-use crate::logs::model::{Amount, Boot, Frame, History, Unit, Waits};
+use crate::logs::model::{Amount, Boot, Frame, History, Stretch, Unit, Waits};
 use crate::logs::text::{Text, counted, joined};
 
 /// What frames can be ranked by.
@@ -35,43 +33,20 @@ impl Measure {
     }
 }
 
-/// One measure's values in all the frames that have one.
-#[derive(Default)]
-pub struct Series {
-    /// In rising order.
-    pub values: Vec<u64>,
-    /// How many frames have each set of marks, with a value or without.
-    marked: BTreeMap<(u16, bool), u64>,
-}
-
-impl Series {
-    /// The least value that this share of the frames do not exceed.
-    pub fn percentile(&self, percent: usize) -> Option<u64> {
-        let rank = (self.values.len() * percent).div_ceil(100);
-        self.values.get(rank.checked_sub(1)?).copied()
-    }
-
-    /// Such as `(approximate) in 3 frames`.
-    pub fn notes(&self) -> Vec<String> {
-        let note = |(&(marks, has_value), frames): (_, &u64)| {
-            let value = bool::then_some(has_value, 0);
-            let words = Amount { value, marks }.notes();
-            format!("{words} in {}", counted(*frames, "frame"))
-        };
-        self.marked.iter().map(note).collect()
-    }
-}
-
 /// The chosen frames of one table.
 pub struct Track<'l> {
     pub boot: &'l Boot,
     pub history: &'l History,
-    range: RangeInclusive<u64>,
+    range: Stretch,
     /// What is left out of frame 0 wherever that is seen.
     pub set_up: Option<SetUp>,
     /// What is left out of every frame.
     pub waits: Waits,
+    /// How many there are, and how many of those came only in sums.
     pub frames: u64,
+    pub summed: u64,
+    /// The frames of the sums that reach both into and out of the range, and so are left out.
+    straddling: Option<Stretch>,
     /// The numbers of the first and the last.
     pub span: Option<(u64, u64)>,
     /// The clock as the first timed frame began.
@@ -87,31 +62,33 @@ impl<'l> Track<'l> {
     pub fn survey(
         boot: &'l Boot,
         history: &'l History,
-        range: RangeInclusive<u64>,
+        range: Stretch,
         set_up: Option<SetUp>,
     ) -> Result<Self> {
         Self::without(boot, history, range, set_up, Waits::of(history))
     }
 
     /// The frames as they ran.
-    pub fn whole(boot: &'l Boot, history: &'l History, range: RangeInclusive<u64>) -> Result<Self> {
+    pub fn whole(boot: &'l Boot, history: &'l History, range: Stretch) -> Result<Self> {
         Self::without(boot, history, range, None, Waits::default())
     }
 
     fn without(
         boot: &'l Boot,
         history: &'l History,
-        range: RangeInclusive<u64>,
+        range: Stretch,
         set_up: Option<SetUp>,
         waits: Waits,
     ) -> Result<Self> {
         let mut track = Self {
             boot,
             history,
-            range: range.clone(),
+            range,
             set_up: None,
             waits: Waits::default(),
             frames: 0,
+            summed: 0,
+            straddling: None,
             span: None,
             start: None,
             events: (0..history.width).map(|_| Series::default()).collect(),
@@ -119,11 +96,11 @@ impl<'l> Track<'l> {
             over_budget: 0,
             untraced: 0,
         };
-        each_frame(history, &range, set_up.as_ref(), &waits, |frame| {
+        track.straddling = each_frame(history, range, set_up.as_ref(), &waits, |frame| {
             track.add(&frame);
             Ok(())
         })?;
-        chain!(&mut track.events, [&mut track.time]).for_each(|it| it.values.sort_unstable());
+        chain!(&mut track.events, [&mut track.time]).for_each(Series::sort);
         Ok(Self {
             set_up,
             waits,
@@ -132,29 +109,53 @@ impl<'l> Track<'l> {
     }
 
     fn add(&mut self, frame: &Frame) {
-        self.frames += 1;
-        self.span = Some((self.span.map_or(frame.number, |it| it.0), frame.number));
+        self.frames += frame.count();
+        self.summed += frame.several.map_or(0, |several| several.frames);
+        let (first, last) = self.span.unwrap_or((frame.number, 0));
+        self.span = Some((first, last.max(frame.stretch().last)));
         self.start = self.start.or(frame.time.map(|(start, _)| start));
         self.over_budget += u64::from(frame.is_over_budget);
         self.untraced = self.untraced.saturating_add(frame.untraced);
-        self.time.values.extend(frame.ticks());
+        let (value, marks) = (frame.ticks(), 0);
+        self.time.add(frame, Amount { value, marks });
         for (series, total) in self.events.iter_mut().zip(&frame.totals) {
-            series.values.extend(total.value);
-            if total.marks != 0 {
-                let key = (total.marks, total.value.is_some());
-                *series.marked.entry(key).or_default() += 1;
-            }
+            series.add(frame, *total);
         }
     }
 
+    /// Visits the whole frames and the sums.
     pub fn for_each(&self, visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
-        each_frame(
-            self.history,
-            &self.range,
-            self.set_up.as_ref(),
-            &self.waits,
-            visit,
-        )
+        let set_up = self.set_up.as_ref();
+        each_frame(self.history, self.range, set_up, &self.waits, visit).map(drop)
+    }
+
+    pub fn for_each_whole(&self, mut visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
+        self.for_each(|frame| match frame.several {
+            None => visit(frame),
+            Some(_) => Ok(()),
+        })
+    }
+
+    /// The table's caveats, and those on frames that came in sums.
+    pub fn caveats(&self) -> impl Iterator<Item = String> {
+        let summed = (self.summed > 0).then(|| {
+            let frames = counted(self.summed, "frame");
+            format!("{frames} came only as sums on a slow link: whole ones lean to the slowest")
+        });
+        let straddling = self.straddling.map(|frames| {
+            format!("sums that reach beyond the chosen frames are left out: they lie in {frames}")
+        });
+        chain!(self.history.caveats(), summed, straddling)
+    }
+
+    /// What lies between two whole frames that are not next to each other.
+    pub fn gaps(&self) -> &'static str {
+        let has_losses = self.history.lost_in_log > 0 || self.history.losses.frames() > 0;
+        match (self.summed > 0 || self.straddling.is_some(), has_losses) {
+            (false, _) => "missing",
+            (true, false) => "in sums",
+            (true, true) => "in sums or lost",
+        }
     }
 
     /// What its frames leave out.
@@ -167,20 +168,28 @@ impl<'l> Track<'l> {
         self.history.name(self.boot)
     }
 
+    pub fn whole_frames(&self) -> u64 {
+        self.frames - self.summed
+    }
+
+    /// Whether it has any whole one.
     pub fn has_frames(&self) -> bool {
-        self.frames > 0
+        self.whole_frames() > 0
     }
 
     pub fn why_empty(&self) -> String {
         let (name, frames) = (self.table_name(), self.history.frames);
-        let reason = match frames {
+        let reason = match frames - self.history.summed {
             0 => format!("the table {name} has no whole frame"),
+            _ if self.summed > 0 || self.straddling.is_some() => {
+                format!("--frames chooses no whole frame of {name}")
+            }
             _ => format!(
                 "--frames chooses none of the {} in {name}",
                 counted(frames, "frame")
             ),
         };
-        joined(chain!([reason], self.history.caveats()), "; ")
+        joined(chain!([reason], self.caveats()), "; ")
     }
 
     pub fn series(&self, measure: Measure) -> &Series {
@@ -197,7 +206,7 @@ impl<'l> Track<'l> {
     }
 
     pub fn has_values(&self, measure: Measure) -> bool {
-        !self.series(measure).values.is_empty()
+        self.series(measure).frames() > 0
     }
 
     pub fn name(&self, measure: Measure) -> Text {
@@ -223,7 +232,7 @@ impl<'l> Track<'l> {
         let table = self.table_name();
         let usable = Vec::from_iter(self.measures().filter(|it| self.has_values(*it)));
         let Some(name) = name else {
-            let len = |measure| self.series(measure).values.len();
+            let len = |measure| self.series(measure).frames();
             let main = self.main_event();
             let main = main.filter(|event| self.history.durations().any(|it| it == *event));
             let main = main.map(Measure::Event);
@@ -265,15 +274,21 @@ impl<'l> Track<'l> {
     }
 }
 
+/// Gives the frames of the sums that it passed over, since only a part of each is in the range.
 fn each_frame(
     history: &History,
-    range: &RangeInclusive<u64>,
+    range: Stretch,
     set_up: Option<&SetUp>,
     waits: &Waits,
     mut visit: impl FnMut(Frame) -> Result<()>,
-) -> Result<()> {
+) -> Result<Option<Stretch>> {
+    let mut straddling = None;
     history.for_each(|mut frame| {
-        if !range.contains(&frame.number) {
+        let frames = frame.stretch();
+        if !range.holds(frames) {
+            if range.within(frames).is_some() {
+                straddling = Some(frames.with(straddling.unwrap_or(frames)));
+            }
             return Ok(());
         }
         if let Some(set_up) = set_up {
@@ -281,5 +296,6 @@ fn each_frame(
         }
         waits.take_from(history, &mut frame);
         visit(frame)
-    })
+    })?;
+    Ok(straddling)
 }

@@ -12,7 +12,7 @@ use super::Input;
 use super::slices::{self, Edge};
 use super::survey::{Measure, Track};
 use crate::logs::files::{self, is_dash};
-use crate::logs::model::{Cell, Frame, Region, present};
+use crate::logs::model::{Cell, Frame, Region, Waits, present};
 use crate::logs::output::tell;
 use crate::logs::text::{counted, grouped, joined};
 
@@ -57,7 +57,7 @@ fn write(tracks: &[Track<'_>], out: &mut dyn Write) -> Result<()> {
             let zero = peers.filter_map(|it| it.start).min().unwrap_or(0);
             let mut timeline = Timeline::new(track, tid, zero);
             timeline.name(&mut events)?;
-            track.for_each(|frame| timeline.frame(&frame, &mut events))?;
+            track.for_each_whole(|frame| timeline.frame(&frame, &mut events))?;
             let name = track.table_name();
             caveats.extend(timeline.caveats().map(|it| format!("frames {name}: {it}")));
         }
@@ -95,6 +95,8 @@ struct Timeline<'t> {
     per_tick: Option<f64>,
     /// Each region's name as JSON. Viewers would tell slices apart by any arguments, so they have none.
     names: Vec<String>,
+    /// They keep their slices, and each frame's figures say what they took.
+    waits: Waits,
     /// The time of the latest event. No later one goes before it, so that slices always nest.
     now: u64,
     /// When the latest slice began.
@@ -138,6 +140,7 @@ impl<'t> Timeline<'t> {
             axis: event.map(|event| (event, per_cycle.unwrap_or(1.0))),
             per_tick,
             names: history.regions.values().map(name).collect(),
+            waits: Waits::of(history),
             now: 0,
             entered: 0,
             ended: (Vec::new(), 0),
@@ -177,7 +180,7 @@ impl<'t> Timeline<'t> {
             .map(|next| frame.number - next)
             .filter(|it| *it > 0)
         {
-            let name = json!(counted(missing, "frame") + " missing");
+            let name = json!(counted(missing, "frame") + " " + self.track.gaps());
             self.event(events, 'i', &name, None)?;
         }
         self.next_number = frame.number.checked_add(1);
@@ -280,6 +283,8 @@ impl<'t> Timeline<'t> {
     /// A mark with the frame's figures, and a counter for each event.
     fn totals(&self, frame: &Frame, events: &mut Events<'_>) -> Result<()> {
         let mut figures = Map::new();
+        let mut work = frame.clone();
+        self.waits.take_from(self.track.history, &mut work);
         for (event, total) in frame.totals.iter().enumerate() {
             let (name, unit) = (
                 self.track.history.event(event),
@@ -291,6 +296,9 @@ impl<'t> Timeline<'t> {
             };
             let figure = format!("{} {}", cell.figure(), cell.notes());
             figures.insert(name.to_string(), figure.trim_end().into());
+            if let Some(waited) = Measure::Event(event).of_waits(&work) {
+                figures.insert(format!("{name} in waits"), unit.show(waited).into());
+            }
             if let Some(value) = total.value {
                 self.counter(events, event, "per frame", value)?;
             }
@@ -378,6 +386,6 @@ impl<'t> Timeline<'t> {
                 format!("no time is known: {unit} are shown as nanoseconds"),
             ),
         ]);
-        chain!(track.boot.caveats(), track.history.caveats(), own)
+        chain!(track.boot.caveats(), track.caveats(), own)
     }
 }

@@ -1,6 +1,7 @@
 //! A table of frames. The frames themselves wait in a [`Spool`], so that any number can be read.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
@@ -12,7 +13,8 @@ use tickmark::report::MetricKind;
 use tickmark::{Count, Marks};
 
 use super::spool::Spool;
-use super::{Boot, Cell, Pace, Path, Thread, Unit, Waited, present};
+use super::table::FOREIGN;
+use super::{Boot, Cell, Pace, Path, Stretch, Thread, Unit, Waited, present};
 use crate::logs::text::{Text, counted, sum};
 
 pub const CLOCK_CHANGED: &str = "the core's clock changed: times use the first one";
@@ -49,9 +51,19 @@ impl Amount {
     }
 }
 
+/// Several frames that the device added up, since its link could not carry them all.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Several {
+    pub frames: u64,
+    /// The number of the last. Some of those before it may be in other records.
+    pub last: u64,
+}
+
+/// A whole frame, or the sum of several under the number of the first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frame {
     pub number: u64,
+    pub several: Option<Several>,
     /// The clock as it began, and the ticks that it lasted.
     pub time: Option<(u64, u64)>,
     pub is_over_budget: bool,
@@ -76,6 +88,22 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// How many frames it stands for.
+    pub fn count(&self) -> u64 {
+        self.several.map_or(1, |several| several.frames)
+    }
+
+    pub fn stretch(&self) -> Stretch {
+        let last = self.several.map_or(self.number, |several| several.last);
+        Stretch::new(self.number, last)
+    }
+
+    /// One of its figures for each of its frames, to the nearest.
+    pub fn mean(&self, figure: u64) -> u64 {
+        let count = self.count();
+        figure / count + u64::from(figure % count >= count.div_ceil(2))
+    }
+
     pub fn ticks(&self) -> Option<u64> {
         self.time.map(|(_, ticks)| ticks)
     }
@@ -116,6 +144,13 @@ pub struct Region {
     pub is_wait: bool,
 }
 
+impl Region {
+    /// Whether its own record is lost.
+    pub fn is_stand_in(&self) -> bool {
+        self.is_adrift && self.parent == History::ROOT
+    }
+}
+
 /// The running totals of a `frame-losses` record.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Losses {
@@ -123,6 +158,9 @@ pub struct Losses {
     pub frozen: u64,
     pub bypassed: u64,
     pub dropped_calls: u64,
+    /// The whole program's figure. Absent unless the log gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub foreign: Option<u64>,
 }
 
 impl Losses {
@@ -132,7 +170,7 @@ impl Losses {
 
     pub fn caveats(self, lost_in_log: u64) -> impl Iterator<Item = String> {
         let frames = |frames: u64, fate: &str| (frames > 0, counted(frames, "frame") + fate);
-        let dropped = self.dropped_calls;
+        let (dropped, foreign) = (self.dropped_calls, self.foreign.unwrap_or(0));
         let calls = counted(dropped, "call") + " dropped: their cost is in the regions around them";
         present([
             frames(self.overwritten, " overwritten: the ring was full"),
@@ -140,11 +178,12 @@ impl Losses {
             frames(self.bypassed, " not kept: not ended through the history"),
             frames(lost_in_log, " lost in the log"),
             (dropped > 0, calls),
+            (foreign > 0, counted(foreign, "call") + FOREIGN),
         ])
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct History {
     pub label: Text,
     pub thread: Option<Thread>,
@@ -164,20 +203,30 @@ pub struct History {
     pub times: BTreeSet<usize>,
     /// For each event, the bits of the marks that it has in every frame that counted it.
     pub usual_marks: BTreeMap<usize, u16>,
-    /// The regions by their ids. The root is first.
+    /// The regions by their ids. The root is first, but a parent may come after its children.
     pub regions: IndexMap<u64, Region>,
     pub losses: Losses,
-    /// The frames that arrived whole, and those that did not.
+    /// The frames that arrived, those of them that came in sums, and those that did not arrive.
     pub frames: u64,
+    pub summed: u64,
     pub lost_in_log: u64,
+    /// Present if it opened before the first record that was read: the frames that had gone by
+    /// when its names came again.
+    pub missed: Option<u64>,
     pub pace: Pace,
     /// `None` for a command that only adds frames up.
-    pub spool: Option<Spool<Frame>>,
+    pub spool: Option<Rc<Spool<Frame>>>,
 }
 
 impl History {
     /// The place of the region that stands for the whole frame.
     pub const ROOT: usize = 0;
+
+    /// Counts a frame, or a sum, as having arrived.
+    pub fn count(&mut self, frame: &Frame) {
+        self.frames += frame.count();
+        self.summed += frame.several.map_or(0, |several| several.frames);
+    }
 
     pub fn event(&self, index: usize) -> Text {
         let lost = || format!("(lost event {index})").into();
@@ -222,6 +271,12 @@ impl History {
         format!("\"{}\"{}", self.label, thread.unwrap_or_default())
     }
 
+    /// This place, its parent's, and so on up to the root's, which it leaves out.
+    pub fn lineage(&self, place: usize) -> impl Iterator<Item = usize> {
+        let places = std::iter::successors(Some(place), |place| Some(self.regions[*place].parent));
+        places.take_while(|place| *place != Self::ROOT)
+    }
+
     pub fn seconds_per_tick(&self) -> Option<f64> {
         Some(match self.tick_rate? {
             TickRate::Cycles(cycles) => f64::from(cycles) / self.hz()?,
@@ -240,6 +295,7 @@ impl History {
         self.clock_hz.filter(|hz| *hz > 0).map(|hz| hz as f64)
     }
 
+    /// Visits the whole frames and the sums, in the order of their numbers.
     pub fn for_each(&self, mut visit: impl FnMut(Frame) -> Result<()>) -> Result<()> {
         let spool = self.spool.as_ref().context("the frames were not kept")?;
         spool.iter().try_for_each(|frame| visit(frame?))
@@ -261,6 +317,7 @@ impl History {
             "label": self.label,
             "thread": self.thread.map(|thread| thread.number),
             "frames": self.frames,
+            "frames_in_sums": self.summed,
             "lost_in_log": self.lost_in_log,
             "lost_on_device": self.losses,
             "caveats": self.caveats(),

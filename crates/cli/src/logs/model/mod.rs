@@ -28,7 +28,7 @@ use serde_json::{Value, json};
 pub use self::adding::Named;
 pub use self::build::{Build, Part};
 pub use self::cell::{Cell, NO_VALUE};
-pub use self::history::{Amount, CLOCK_CHANGED, Frame, History, Losses, Region};
+pub use self::history::{Amount, CLOCK_CHANGED, Frame, History, Losses, Region, Several};
 pub use self::pace::{Pace, Span};
 pub use self::path::Path;
 pub use self::regions::Regions;
@@ -86,7 +86,7 @@ pub struct Boot {
     /// The places of its first and last records among all those in the file.
     pub first_record: u64,
     pub last_record: u64,
-    /// `None` if the `begin` record is lost.
+    /// `None` if neither a `begin` nor a `running` record has come.
     pub core: Option<Text>,
     pub arch: Option<Text>,
     /// `None` if there is no clock, or if the tables have different ones.
@@ -101,6 +101,8 @@ pub struct Boot {
     pub has_ended: bool,
     /// Records that were written and could not be used, for whatever reason.
     pub lost_records: u64,
+    /// Those of them that came before the first that was read, or whose table opened before it.
+    pub missed_records: u64,
     pub tables: Vec<Table>,
     pub samplings: IndexMap<Source, Sampling>,
     pub regions: Regions,
@@ -116,6 +118,20 @@ pub struct Boot {
 impl Boot {
     pub fn lose(&mut self, records: u64) {
         self.lost_records = self.lost_records.saturating_add(records);
+    }
+
+    pub fn miss(&mut self, records: u64) {
+        self.lose(records);
+        self.missed_records = self.missed_records.saturating_add(records);
+    }
+
+    pub fn lacks_start(&self) -> bool {
+        self.missed_records > 0
+    }
+
+    /// For a viewer, which is owed nothing from before it joined.
+    pub fn forget_start(&mut self) {
+        self.lost_records -= std::mem::take(&mut self.missed_records);
     }
 
     pub fn mark_ambiguous(&mut self) {
@@ -158,12 +174,13 @@ impl Boot {
 
     /// The caveats that apply to all its figures.
     pub fn caveats(&self) -> Vec<String> {
-        let lost = counted(self.lost_records, "record") + " lost or damaged";
+        let lost = self.lost_records - self.missed_records;
         present([
             (self.is_ambiguous, AMBIGUOUS.into()),
             (self.is_outdated, "not from the last run in the file".into()),
             (self.is_modelled, "modelled: not hardware figures".into()),
-            (self.lost_records > 0, lost),
+            (self.lacks_start(), "the start of the run is missing".into()),
+            (lost > 0, counted(lost, "record") + " lost or damaged"),
             (!self.has_ended, "no end record".into()),
         ])
         .chain(self.doubts.borrow().iter().cloned())

@@ -43,7 +43,7 @@ impl Span {
 }
 
 /// The sum of a table's spans. It is judged only at the end, since the core's clock may come late.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Pace {
     cycles: f64,
     ticks: f64,
@@ -58,16 +58,16 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub fn add(&mut self, frame: u64, span: Span) {
+    pub fn add(&mut self, frame: &Frame, span: Span) {
         if self.is_provisional {
             *self = Self::default();
         }
-        self.is_provisional = frame == 0;
+        self.is_provisional = frame.stretch().last == 0;
         self.cycles += span.cycles;
         self.ticks += span.ticks;
-        self.frames += 1;
+        self.frames += frame.count();
         let rate = (span.rate() as f32).to_bits() >> COARSENESS;
-        *self.rates.entry(rate).or_default() += 1;
+        *self.rates.entry(rate).or_default() += frame.count();
     }
 
     fn share(&self) -> Option<f64> {
@@ -79,7 +79,7 @@ impl Pace {
         self.per_tick.is_some_and(|per_tick| {
             let least = FAR_SHORT * per_tick;
             let below = self.rates.range(..(least as f32).to_bits() >> COARSENESS);
-            2 * below.map(|(_, frames)| frames).sum::<u64>() > self.frames
+            below.map(|(_, frames)| frames).sum::<u64>() > self.frames / 2
                 && self.cycles + self.of_others < least * self.ticks
         })
     }

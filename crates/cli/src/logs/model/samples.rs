@@ -78,6 +78,8 @@ pub struct Sampling {
     /// If the user chose frames, those that the samples came with, and whether some were not chosen.
     pub frames: Option<Stretch>,
     pub has_other_frames: bool,
+    /// Whether the user chose frames, and the link held samples and frames back by turns.
+    pub is_displaced: bool,
 }
 
 impl Sampling {
@@ -145,8 +147,13 @@ impl Sampling {
         .collect()
     }
 
-    /// The caveat that it has the samples of more frames than were chosen.
+    /// The caveat that it has the samples of other frames than were chosen.
     pub fn excess(&self) -> Option<String> {
+        if self.is_displaced {
+            let caveat = "the samples may be of other frames: the link was slow, so they were not \
+                          sent beside their own";
+            return Some(caveat.into());
+        }
         let frames = self.frames.filter(|_| self.has_other_frames)?;
         Some(format!(
             "the samples are those of {frames}: the log does not part them more finely"

@@ -1,7 +1,6 @@
 //! Frames in a row.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use serde::Serialize;
@@ -20,8 +19,13 @@ impl Stretch {
         Self { first, last }
     }
 
-    pub fn range(self) -> RangeInclusive<u64> {
-        self.first..=self.last
+    /// How many frames it has, as far as that can be counted.
+    pub fn count(self) -> u64 {
+        (self.last - self.first).saturating_add(1)
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        self.within(other) == Some(other)
     }
 
     /// The shortest that has both.

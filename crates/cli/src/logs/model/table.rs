@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 use serde::Serialize;
+use tickmark::Marks;
 use tickmark::report::{Elapsed, Metric, MetricKind};
 
 use super::{Cell, Clash, Path, Stretch, Thread, Unit, present};
@@ -15,6 +16,8 @@ pub const STATS: [&str; 3] = ["min", "median", "max"];
 
 /// The deepest nesting that is read. Output grows with its square, since paths are printed whole.
 pub const DEEPEST: usize = 1024;
+
+pub(super) const FOREIGN: &str = " left out: from another thread or a handler";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Kind {
@@ -259,12 +262,13 @@ impl Table {
     }
 
     /// Whether each region's self cost and children cover its total. If not, a child is missing.
+    /// Each region is scaled on its own, so scaled figures need not add up.
     fn adds_up(&self, event: &Text) -> bool {
         let children = self.children_sums(|row| row.cell(event).value());
         self.rows.iter().all(|(id, row)| {
             let (cell, children) = (row.cell(event), *children.get(id).unwrap_or(&0));
-            cell.own
-                .is_none_or(|own| Some(sum([own, children])) >= cell.value())
+            let own = cell.own.filter(|_| !cell.marks().contains(Marks::SCALED));
+            own.is_none_or(|own| Some(sum([own, children])) >= cell.value())
         })
     }
 
@@ -353,10 +357,7 @@ impl Table {
             calls(drops.too_deep, " dropped: nested too deep"),
             calls(drops.unread, " dropped: the counters could not be read"),
             calls(drops.misnested, " ended by an enclosing region"),
-            calls(
-                drops.foreign.unwrap_or(0),
-                " left out: from another thread or a handler",
-            ),
+            calls(drops.foreign.unwrap_or(0), FOREIGN),
             (!self.is_whole(), "incomplete: records are missing".into()),
             (self.is_stale, stale.into()),
             (self.has_clock_changed, clock.into()),

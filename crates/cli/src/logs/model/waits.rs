@@ -41,12 +41,10 @@ impl History {
 impl Waits {
     pub fn of(history: &History) -> Self {
         let mut waits = Self::default();
-        // A parent comes before its children.
-        for region in history.regions.values() {
+        let is_wait = |place: usize| history.regions[place].is_wait;
+        for (place, region) in history.regions.values().enumerate() {
             (waits.names).extend(region.path.last().filter(|_| region.is_wait));
-            waits
-                .covers
-                .push(region.is_wait || waits.covers(region.parent));
+            waits.covers.push(history.lineage(place).any(is_wait));
         }
         waits
     }

@@ -38,6 +38,8 @@ pub struct Builder {
     pub streams: Streams,
     pub histories: Histories,
     profiles: HashMap<(Text, Thread), Snapshots>,
+    /// The sequence number of its first record, if its start is missing.
+    joined_at: u64,
     orphaned: HashSet<u64>,
     /// The latest region whose profile lost its opening record, and may replace any before it.
     orphaned_region: u64,
@@ -49,6 +51,12 @@ pub struct Builder {
 }
 
 impl Builder {
+    /// Notes that the run had written so many records before the first that is read.
+    pub fn join(&mut self, sequence: u64) {
+        self.joined_at = sequence;
+        self.boot.miss(sequence);
+    }
+
     /// Notes that so many records are missing here.
     pub fn lose(&mut self, records: u64) {
         if records > 0 {
@@ -69,6 +77,10 @@ impl Builder {
     pub fn add(&mut self, record: &Record<'_>) -> Option<Problem> {
         let problem = match self.apply(record) {
             Ok(None) => return None,
+            Ok(Some(table)) if table < self.joined_at => {
+                self.boot.miss(1);
+                return None;
+            }
             Ok(Some(table)) => self
                 .orphaned
                 .insert(table)
@@ -90,9 +102,12 @@ impl Builder {
             self.boot.functions.insert(record.text("name")?, address);
         }
         match record.kind {
-            "begin" => {
-                self.boot.arch = record.optional_text("arch")?;
-                self.boot.core = Some(record.text("core")?);
+            "begin" | "running" => {
+                let (core, arch) = (Some(record.text("core")?), record.optional_text("arch")?);
+                let boot = &mut self.boot;
+                let is_same = boot.core.is_none() || (&boot.core, &boot.arch) == (&core, &arch);
+                ensure!(is_same, Clash("the run has another core"));
+                (boot.core, boot.arch) = (core, arch);
             }
             "clock" => {
                 self.boot.clock_hz = Some(record.number("hz")?);
@@ -113,7 +128,7 @@ impl Builder {
             "counts" | "benchmark" | "profile" => {
                 self.open(record.sequence, fields::table(record, &self.boot.threads)?)
             }
-            "sampling" => self.streams.open(record.sequence, fields::source(record)?),
+            "sampling" | "frames" => self.open_stream(record)?,
             "event" | "count" | "probe" | "region" | "cost" | "samples" => {
                 let of = record.number("of")?;
                 if let Some(table) = self.tables.get_mut(&of) {
@@ -131,12 +146,30 @@ impl Builder {
                     return Ok(Some(of));
                 }
             }
-            "frames" => self.histories.open(record, &self.boot)?,
-            "frame" | "frame-event" | "frame-region" | "frame-losses" | "frame-costs"
-            | "frame-calls" => return self.histories.add(record, self.boot.clock_hz),
+            "frame" | "frame-sum" | "frame-event" | "frame-region" | "frame-losses"
+            | "frame-costs" | "frame-calls" => {
+                return self.histories.add(record, self.boot.clock_hz);
+            }
             _ => {}
         }
         Ok(None)
+    }
+
+    /// Takes a `sampling` or `frames` record, which with `of` repeats the one that opened a table.
+    fn open_stream(&mut self, record: &Record<'_>) -> Result<()> {
+        let number = record.optional_number("of")?.unwrap_or(record.sequence);
+        ensure!(number <= record.sequence, "`of` is a later record");
+        let (is_frames, is_late) = (record.kind == "frames", number < self.joined_at);
+        let is_other = self.tables.contains_key(&number)
+            || match is_frames {
+                true => self.streams.is_open(number),
+                false => self.histories.is_open(number),
+            };
+        ensure!(!is_other, Clash("its table is of another type"));
+        match is_frames {
+            true => self.histories.open(number, record, &self.boot, is_late),
+            false => self.streams.open(number, fields::source(record)?, is_late),
+        }
     }
 
     fn open(&mut self, number: u64, mut table: Table) {
@@ -185,7 +218,7 @@ impl Builder {
         self.streams.reach(|| self.histories.latest_frame());
         let mut boot = self.boot;
         boot.lose(self.streams.picker.map_or(0, |picker| picker.lost_records));
-        let mut summing;
+        let summing;
         (boot.histories, summing) = self.histories.finish(self.first_clock_hz);
         for history in &boot.histories {
             boot.regions.learn_frames(history);
@@ -193,7 +226,7 @@ impl Builder {
         for table in self.tables.values() {
             boot.regions.learn_profile(table);
         }
-        let mut chosen = summing.take_chosen(&boot.histories);
+        let mut chosen = summing.chosen_tables(&boot.histories);
         summing.finish(&boot.histories, &mut self.tables, boot.has_ended);
         boot.tables.extend(self.tables.into_values());
         for table in boot.tables.iter_mut().chain(chosen.iter_mut().flatten()) {
@@ -207,6 +240,10 @@ impl Builder {
         }
         boot.mark_undercounts();
         if let Some(sums) = chosen {
+            let was_slow = boot.histories.iter().any(|history| history.summed > 0);
+            for sampling in self.streams.samplings.values_mut() {
+                sampling.is_displaced = was_slow;
+            }
             boot.narrow_to(sums);
         }
         boot.samplings = self.streams.samplings;

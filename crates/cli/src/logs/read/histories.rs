@@ -2,21 +2,20 @@
 
 mod live;
 
-use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
+use indexmap::IndexMap;
 use tickmark::driver::TickRate;
 
-use super::fields;
+use super::naming::{self, Adrift};
 use super::packed::Numbers;
 use super::pending::Pending;
 use super::recent::Recent;
 use super::record::Record;
 use super::summing::{Link, Summing};
-use crate::logs::model::{Boot, Clash, DEEPEST, Frame, History, Losses, Path, Region, Span, Spool};
-
-/// The most events in a table, which is four times what a profiler takes.
-pub const MOST_EVENTS: usize = 64;
+use crate::logs::model::{Boot, Clash, Frame, History, Losses, Region, Span, Spool};
+use crate::logs::text::sum;
 
 #[derive(Default)]
 pub struct Histories {
@@ -25,14 +24,16 @@ pub struct Histories {
     /// How many of each table's latest frames to keep for a viewer.
     pub window: usize,
     /// The tables, keyed by the sequence numbers of their opening records.
-    open: BTreeMap<u64, Assembly>,
+    open: IndexMap<u64, Assembly>,
     pub summing: Summing,
 }
 
 #[derive(Default)]
 struct Assembly {
     history: History,
+    adrift: Adrift,
     link: Link,
+    spool: Option<Spool<Frame>>,
     recent: Recent<Frame>,
     /// The frame whose records are arriving.
     pending: Option<Pending>,
@@ -49,7 +50,15 @@ struct Assembly {
 }
 
 impl Histories {
-    pub fn open(&mut self, record: &Record<'_>, boot: &Boot) -> Result<()> {
+    /// Opens table `number`, unless the record is a repeat and it is open. It `is_late` if it
+    /// began before the first record that was read.
+    pub fn open(
+        &mut self,
+        number: u64,
+        record: &Record<'_>,
+        boot: &Boot,
+        is_late: bool,
+    ) -> Result<()> {
         let cycles = record.optional_number("tick-cycles")?;
         let cycles = cycles.map(u32::try_from).transpose().ok();
         let cycles = cycles.context("`tick-cycles` is too large")?;
@@ -62,17 +71,32 @@ impl Histories {
             tick_rate: hz.map(TickRate::Hertz).or(cycles.map(TickRate::Cycles)),
             clock_hz: boot.clock_hz,
             regions: [(0, Region::default())].into(),
-            spool: self.keeps_frames.then(Spool::new),
+            missed: is_late.then_some(0),
             ..History::default()
         };
+        if let Some(Assembly { history: known, .. }) = self.open.get(&number) {
+            // A thread may have been given another name since.
+            let figures = |table: &History| {
+                let thread = table.thread.map(|thread| thread.number);
+                (thread, table.tree, table.tick_rate)
+            };
+            let is_same = known.label == history.label && figures(known) == figures(&history);
+            ensure!(is_same, Clash("its table was described otherwise"));
+            return Ok(());
+        }
         let assembly = Assembly {
+            spool: self.keeps_frames.then(Spool::new),
             link: self.summing.open(&history, self.open.len()),
             recent: Recent::new(self.window),
             history,
             ..Assembly::default()
         };
-        self.open.insert(record.sequence, assembly);
+        self.open.insert(number, assembly);
         Ok(())
+    }
+
+    pub fn is_open(&self, number: u64) -> bool {
+        self.open.contains_key(&number)
     }
 
     /// Adds a record to its table. If that was never opened, gives its number instead.
@@ -83,19 +107,21 @@ impl Histories {
         };
         let history = &mut table.history;
         history.clock_hz = history.clock_hz.or(clock_hz);
-        history.has_clock_changed |= history.clock_hz != clock_hz;
+        let is_name = matches!(record.kind, "frame-event" | "frame-region");
+        history.has_clock_changed |= !is_name && history.clock_hz != clock_hz;
         match record.kind {
-            "frame-event" => describe_event(history, record)?,
-            "frame-region" => describe_region(history, record)?,
+            "frame-event" => naming::describe_event(history, record)?,
+            "frame-region" => table.adrift.describe_region(history, record)?,
             "frame-losses" => {
                 history.losses = Losses {
                     overwritten: record.number("overwritten")?,
                     frozen: record.number("frozen")?,
                     bypassed: record.number("bypassed")?,
                     dropped_calls: record.number("dropped-calls")?,
+                    foreign: record.optional_number("foreign")?,
                 };
             }
-            "frame" => table.begin_frame(record, &mut self.summing)?,
+            "frame" | "frame-sum" => table.begin_frame(record, &mut self.summing)?,
             _ => table.add_items(record, &mut self.summing)?,
         }
         Ok(None)
@@ -117,9 +143,9 @@ impl Histories {
     pub fn finish(mut self, first_clock_hz: Option<u64>) -> (Vec<History>, Summing) {
         let finish = |mut table: Assembly| {
             table.end_frame(&mut self.summing);
+            let lost_in_log = table.lost();
             let mut history = table.history;
-            history.lost_in_log =
-                table.written.saturating_add(table.strays) - history.frames - table.repeats;
+            (history.lost_in_log, history.spool) = (lost_in_log, table.spool.map(Rc::new));
             history.clock_hz = history.clock_hz.or(first_clock_hz);
             history.pace.per_tick = history.cycles_per_tick();
             history
@@ -130,10 +156,26 @@ impl Histories {
 }
 
 impl Assembly {
+    /// Whether it was joined late, and no frame has yet said how many went before.
+    fn is_joining(&self) -> bool {
+        self.history.missed.is_some() && self.written == 0
+    }
+
+    /// The frames that were written and are neither here nor arriving.
+    fn lost(&self) -> u64 {
+        let strays = if self.is_joining() { 0 } else { self.strays };
+        let arriving = (self.pending.as_ref()).map_or(0, |pending| pending.frame.count());
+        let missed = self.history.missed.unwrap_or(0);
+        let known = sum([self.history.frames, self.repeats, missed, arriving]);
+        self.written.saturating_add(strays).saturating_sub(known)
+    }
+
     fn begin_frame(&mut self, record: &Record<'_>, summing: &mut Summing) -> Result<()> {
         let mut packed = Numbers::of(record)?;
         let pending = Pending::new(record, packed.as_mut())?;
         let (number, before) = (pending.frame.number, pending.before);
+        let count = pending.frame.count();
+        let written = before.checked_add(count).context("`before` is too large")?;
         if let Some(earlier) = self
             .pending
             .as_ref()
@@ -142,8 +184,8 @@ impl Assembly {
             // A writer that is unsure of a frame's arrival may send it again.
             let is_whole = earlier.is_whole();
             self.is_repeating = is_whole;
-            self.repeats += u64::from(before >= self.written);
-            self.written = self.written.max(before.saturating_add(1));
+            self.repeats += if before >= self.written { count } else { 0 };
+            self.written = self.written.max(written);
             if !is_whole {
                 self.pending = Some(pending);
             }
@@ -151,7 +193,9 @@ impl Assembly {
         }
         let follows = Some(number) > self.latest && before >= self.written;
         ensure!(follows, Clash("its frame does not follow the last"));
-        let written = before.checked_add(1).context("`before` is too large")?;
+        if self.is_joining() {
+            self.history.missed = Some(before);
+        }
         self.end_frame(summing);
         self.history.width = self.history.width.max(pending.frame.totals.len());
         (self.latest, self.written, self.strays) = (Some(number), written, 0);
@@ -188,76 +232,18 @@ impl Assembly {
         let frame = &mut pending.frame;
         let lost = pending.calls.saturating_sub(frame.calls.len() as u64);
         frame.untraced = frame.untraced.saturating_add(lost);
-        self.history.frames += 1;
+        self.history.count(frame);
         for event in frame.events() {
             let usual = self.history.usual_marks.entry(event).or_insert(u16::MAX);
             *usual &= frame.totals[event].marks;
         }
         if let Some(span) = Span::of(&self.history, frame) {
-            self.history.pace.add(frame.number, span);
+            self.history.pace.add(frame, span);
         }
-        summing.add(&mut self.link, &self.history, pending.sequence, frame);
-        if let Some(spool) = &mut self.history.spool {
+        summing.add(self.link, &self.history, pending.sequence, frame);
+        if let Some(spool) = &mut self.spool {
             spool.push(frame);
         }
         self.recent.push_frame(pending.frame);
     }
-}
-
-/// A region whose record is lost gets a stand-in.
-pub fn place_of(history: &mut History, id: u64) -> usize {
-    // Unless a record is lost, the place is the id.
-    let guess = usize::try_from(id).unwrap_or(0);
-    if history
-        .regions
-        .get_index(guess)
-        .is_some_and(|it| *it.0 == id)
-    {
-        return guess;
-    }
-    let entry = history.regions.entry(id);
-    let place = entry.index();
-    entry.or_insert_with(|| Region {
-        path: Path::ROOT.child(format!("(lost region {id})").into()),
-        is_adrift: true,
-        ..Region::default()
-    });
-    place
-}
-
-fn describe_event(history: &mut History, record: &Record<'_>) -> Result<()> {
-    let index = usize::try_from(record.number("index")?).unwrap_or(usize::MAX);
-    let (name, event) = (record.text("name")?, fields::event(record)?);
-    ensure!(index < MOST_EVENTS, "`index` is {MOST_EVENTS} or more");
-    let is_new = !history.events.contains_key(&index);
-    ensure!(is_new, Clash("its event is a repeat"));
-    history.events.insert(index, name);
-    if event.is_cycles {
-        history.cycles.get_or_insert(index);
-    }
-    history
-        .metrics
-        .extend(event.metric.map(|metric| (index, metric)));
-    if event.unit.is_time() {
-        history.times.insert(index);
-    }
-    Ok(())
-}
-
-fn describe_region(history: &mut History, record: &Record<'_>) -> Result<()> {
-    let (id, parent) = (record.number("id")?, record.number("parent")?);
-    let name = record.text("name")?;
-    let is_new = id != parent && !history.regions.contains_key(&id);
-    ensure!(is_new, Clash("its region is a repeat"));
-    let parent = place_of(history, parent);
-    let above = history.regions[parent];
-    ensure!(above.path.depth() < DEEPEST, "it is over {DEEPEST} deep");
-    let region = Region {
-        path: above.path.child(name),
-        parent,
-        is_adrift: above.is_adrift,
-        is_wait: false,
-    };
-    history.regions.insert(id, region);
-    Ok(())
 }

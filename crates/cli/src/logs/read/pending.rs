@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
-use super::histories::{MOST_EVENTS, place_of};
+use super::naming::{MOST_EVENTS, place_of};
 use super::packed::Numbers;
 use super::record::Record;
-use crate::logs::model::{Amount, Clash, Frame, History};
+use crate::logs::model::{Amount, Clash, Frame, History, Several};
 
 /// A frame whose records are arriving.
 #[derive(Default)]
@@ -27,9 +27,13 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// From a `frame` record. Any regions that it has too stay in `packed`.
+    /// From a `frame` or `frame-sum` record. Any regions that it has too stay in `packed`.
     pub fn new(record: &Record<'_>, packed: Option<&mut Numbers>) -> Result<Self> {
-        let pending = packed.map_or_else(|| Self::spelled_out(record), Self::packed)?;
+        let pending = match (record.kind, packed) {
+            ("frame-sum", packed) => Self::packed_sum(packed.context("it lacks `p`")?)?,
+            (_, Some(numbers)) => Self::packed(numbers)?,
+            (_, None) => Self::spelled_out(record)?,
+        };
         let frame = &pending.frame;
         ensure!(
             frame.totals.len() <= MOST_EVENTS,
@@ -43,6 +47,16 @@ impl Pending {
             sequence: record.sequence,
             ..pending
         })
+    }
+
+    fn packed_sum(numbers: &mut Numbers) -> Result<Self> {
+        let (frames, reach) = (numbers.next()?, numbers.next()?);
+        let mut pending = Self::packed(numbers)?;
+        let last = pending.frame.number.checked_add(reach);
+        let last = last.filter(|_| frames >= 2 && frames - 1 <= reach);
+        let last = last.context("its frames do not fit its numbers")?;
+        pending.frame.several = Some(Several { frames, last });
+        Ok(pending)
     }
 
     fn packed(numbers: &mut Numbers) -> Result<Self> {
@@ -105,8 +119,15 @@ impl Pending {
     /// Whether both have the same `frame` record.
     pub fn is_like(&self, other: &Self) -> bool {
         let (a, b) = (&self.frame, &other.frame);
-        (a.number, a.time, &a.totals, &a.raw, self.regions)
-            == (b.number, b.time, &b.totals, &b.raw, other.regions)
+        (a.number, a.several, a.time, &a.totals, &a.raw, self.regions)
+            == (
+                b.number,
+                b.several,
+                b.time,
+                &b.totals,
+                &b.raw,
+                other.regions,
+            )
     }
 
     /// Adds a record's regions or calls.

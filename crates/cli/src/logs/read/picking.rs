@@ -98,7 +98,7 @@ impl Picker {
     fn take(&self, batch: Batch, turn: Stretch, samplings: &mut Samplings) {
         let sampling = &mut samplings[batch.sampling];
         sampling.frames = Some(sampling.frames.map_or(turn, |frames| frames.with(turn)));
-        sampling.has_other_frames |= turn.within(self.chosen) != Some(turn);
+        sampling.has_other_frames |= !self.chosen.holds(turn);
         batch.add_to(samplings);
     }
 }

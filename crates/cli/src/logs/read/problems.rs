@@ -18,6 +18,8 @@ pub enum Problem {
     Malformed(String),
     /// The sequence numbers show that this many records are missing.
     Gap(u64),
+    /// The run had written this many records before its first in the log.
+    Start(u64),
     Orphan(u64),
     Repeated,
     LongLine,
@@ -33,7 +35,7 @@ impl Problem {
             Self::CutOff => "cut-off",
             Self::Damaged => "damaged",
             Self::Malformed(_) => "malformed",
-            Self::Gap(_) => "lost",
+            Self::Gap(_) | Self::Start(_) => "lost",
             Self::Orphan(_) => "orphan",
             Self::Repeated => "repeated",
             Self::LongLine => "long-line",
@@ -50,6 +52,11 @@ impl fmt::Display for Problem {
             Self::Damaged => write!(f, "skipped a damaged record: its checksum fails"),
             Self::Malformed(fault) => write!(f, "skipped a malformed record: {fault}"),
             Self::Gap(records) => write!(f, "{} lost before this one", counted(*records, "record")),
+            Self::Start(records) => write!(
+                f,
+                "the start of the run is missing: {} before this one. A table that opened there is read from where its names are repeated, if they are",
+                counted(*records, "record")
+            ),
             Self::Orphan(table) => write!(
                 f,
                 "skipped this and all other records of the table that the lost record {table} opened"

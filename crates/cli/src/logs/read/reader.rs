@@ -37,7 +37,7 @@ struct Track {
     boot: u64,
     next_sequence: u64,
     last_record: String,
-    /// The sequence numbers and checksums of the boot's latest frames and samples.
+    /// The sequence numbers and checksums of the boot's latest frames, samples and repeats.
     streamed: VecDeque<(u64, u32)>,
     /// [`Reader::skipped`] as it was at the last record.
     skipped: u64,
@@ -49,6 +49,25 @@ struct Track {
 }
 
 impl Track {
+    /// Notes a record, if it is of a kind that a run goes on writing.
+    fn remember(&mut self, record: &Record<'_>, checksum: u32) {
+        let is_streamed = match record.kind {
+            "frame" | "frame-sum" | "frame-costs" | "frame-calls" | "frame-region"
+            | "frame-losses" | "samples" | "running" => true,
+            // At the start of a run these are alike after every reset.
+            "clock" | "program" | "thread" | "frames" | "frame-event" | "sampling" => {
+                !self.streamed.is_empty()
+            }
+            _ => false,
+        };
+        if is_streamed {
+            if self.streamed.len() == REMEMBERED {
+                self.streamed.pop_front();
+            }
+            self.streamed.push_back((record.sequence, checksum));
+        }
+    }
+
     /// Ends the current boot. If it broke off, `lost` more records were its own.
     fn close(&mut self, lost: u64) -> Option<Boot> {
         let next_sequence = std::mem::take(&mut self.next_sequence);
@@ -175,6 +194,9 @@ impl<'c> Reader<'c> {
             self.kept
                 .extend(track.close(skipped.saturating_sub(sequence)));
         }
+        track.remember(&record, checksum);
+        // Damaged records may be all that is missing.
+        let is_late = track.current.is_none() && sequence > skipped;
         let builder = track.current.get_or_insert_with(|| {
             self.logs_seen += 1;
             (track.boot, track.sum) = (self.numbering.begin(origin), Some(0));
@@ -196,10 +218,16 @@ impl<'c> Reader<'c> {
         builder.boot.last_record = self.records_seen;
 
         let gap = sequence - track.next_sequence;
-        builder.lose(gap);
+        match is_late {
+            true => builder.join(sequence),
+            false => builder.lose(gap),
+        }
         builder.boot.may_hide_reset |= gap > 0 && track.next_sequence > 0 && origin.run.is_none();
         if gap > skipped {
-            report(Some(Problem::Gap(gap - skipped)));
+            report(Some(match is_late {
+                true => Problem::Start(sequence),
+                false => Problem::Gap(gap - skipped),
+            }));
             let expected = track.next_sequence + skipped;
             let earlier = track.mixing.jump(track.boot, expected, sequence);
             report(earlier.map(Problem::Interleaved));
@@ -209,17 +237,8 @@ impl<'c> Reader<'c> {
             }
         }
         report(builder.add(&record));
-        if matches!(
-            record.kind,
-            "frame" | "frame-costs" | "frame-calls" | "frame-region" | "frame-losses" | "samples"
-        ) {
-            if track.streamed.len() == REMEMBERED {
-                track.streamed.pop_front();
-            }
-            track.streamed.push_back((sequence, checksum));
-        }
 
-        let sum = track.sum.filter(|_| gap == 0);
+        let sum = track.sum.filter(|_| gap == 0 && !is_late);
         track.sum = sum.map(|sum| sum.wrapping_add(checksum));
         let seen_sum = track.sound_sum.wrapping_add(self.damaged_sum);
         track.sound_sum = track.sound_sum.wrapping_add(checksum);

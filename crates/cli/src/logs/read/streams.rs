@@ -18,6 +18,8 @@ struct Stream {
     written: u64,
     /// The `lost` of the table's last record, if it has one.
     lost: Option<u64>,
+    /// Whether it began before the first record that was read.
+    is_late: bool,
 }
 
 #[derive(Default)]
@@ -36,15 +38,23 @@ pub struct Streams {
 }
 
 impl Streams {
-    pub fn open(&mut self, number: u64, source: Source) {
+    /// Opens table `number`, unless its record is a repeat and it is open.
+    pub fn open(&mut self, number: u64, source: Source, is_late: bool) -> Result<()> {
+        if let Some(known) = self.open.get(&number) {
+            let is_same = self.samplings.get_index_of(&source) == Some(known.sampling);
+            ensure!(is_same, Clash("its table was described otherwise"));
+            return Ok(());
+        }
         let entry = self.samplings.entry(source);
         let stream = Stream {
             sampling: entry.index(),
             written: 0,
             lost: None,
+            is_late,
         };
         entry.or_default();
         self.open.insert(number, stream);
+        Ok(())
     }
 
     /// How many tables and samplings it holds.
@@ -87,6 +97,9 @@ impl Streams {
         let stream = stream.context(Clash("its table is of another type"))?;
         let (before, lost) = (record.number("before")?, record.number("lost")?);
         let mut samples = sampled::samples(record, threads)?;
+        if stream.is_late && stream.lost.is_none() {
+            (stream.written, stream.lost) = (before, Some(lost));
+        }
         ensure!(before >= stream.written, Clash("`before` has fallen"));
         let (source, _) = self
             .samplings

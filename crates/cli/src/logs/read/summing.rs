@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::sums::Sums;
+use super::tally::{Tally, grow};
 use crate::logs::model::{
     CLOCK_CHANGED, Frame, History, Losses, Stretch, Summed, Table, Thread, present,
 };
@@ -21,26 +22,52 @@ pub struct Summing {
     pub chosen: Option<Stretch>,
 }
 
-/// A table of frames' way to its sums.
-#[derive(Default)]
-pub struct Link {
-    group: usize,
-    places: Vec<usize>,
-    chosen_places: Vec<usize>,
-}
+/// A table of frames' way to its sums: its group, and its place among that's tables.
+#[derive(Clone, Copy, Default)]
+pub struct Link(usize, usize);
 
 #[derive(Default)]
 struct Group {
-    sums: Sums,
-    /// The chosen frames that have come, and their sums.
-    chosen: Option<(Stretch, Sums)>,
-    /// The numbers of the frames, which begin again in each tree.
-    numbers: HashMap<u64, Numbers>,
+    tables: Vec<Member>,
+    /// The numbers of the frames begin again in each tree.
+    trees: HashMap<u64, Tree>,
+    /// The chosen frames that have come.
+    chosen: Option<Stretch>,
+    /// The frames of the sums that reach both into and out of the choice.
+    straddling: Option<Stretch>,
     repeats: u64,
     /// The last frame's record, tree and number.
     last: (u64, u64, u64),
-    /// Its tables' positions among the boot's.
-    histories: Vec<usize>,
+}
+
+#[derive(Default)]
+struct Member {
+    /// Its position among the boot's tables of frames.
+    position: usize,
+    all: Tally,
+    chosen: Tally,
+}
+
+#[derive(Default)]
+struct Tree {
+    /// Of a sum, only the first is known.
+    numbers: Numbers,
+    /// From the least number to the greatest, how many frames have come, and how many were chosen.
+    extent: Option<Stretch>,
+    frames: u64,
+    chosen: u64,
+}
+
+fn widen(known: &mut Option<Stretch>, more: Stretch) -> Stretch {
+    *known.insert(known.map_or(more, |known| known.with(more)))
+}
+
+impl Tree {
+    /// How many of these it lacks between its least and its greatest, if so many of them have come.
+    fn holes(&self, among: Stretch, frames: u64) -> u64 {
+        let among = self.extent.and_then(|extent| extent.within(among));
+        among.map_or(0, Stretch::count).saturating_sub(frames)
+    }
 }
 
 /// A set, as the first and the last of each stretch.
@@ -57,13 +84,6 @@ impl Numbers {
         }
         true
     }
-
-    /// How many of these it lacks between its least and its greatest.
-    fn holes(&self, among: Stretch) -> u64 {
-        let pairs = self.0.values().zip(self.0.keys().skip(1));
-        let holes = pairs.filter_map(|(last, next)| Stretch::new(last + 1, next - 1).within(among));
-        holes.map(|hole| hole.last - hole.first + 1).sum()
-    }
 }
 
 impl Summing {
@@ -72,43 +92,41 @@ impl Summing {
         let key = (history.label.clone(), history.thread.unwrap_or_default());
         let entry = self.groups.entry(key);
         let group = entry.index();
-        entry.or_default().histories.push(position);
-        Link {
-            group,
-            ..Link::default()
-        }
+        let tables = &mut entry.or_default().tables;
+        tables.push(Member {
+            position,
+            ..Member::default()
+        });
+        Link(group, tables.len() - 1)
     }
 
     /// `sequence` is that of the frame's record.
-    pub fn add(&mut self, link: &mut Link, history: &History, sequence: u64, frame: &Frame) {
-        let group = &mut self.groups[link.group];
-        if !group
-            .numbers
-            .entry(history.tree)
-            .or_default()
-            .insert(frame.number)
-        {
-            group.repeats += 1;
-            return;
+    pub fn add(&mut self, link: Link, history: &History, sequence: u64, frame: &Frame) {
+        let group = &mut self.groups[link.0];
+        let tree = group.trees.entry(history.tree).or_default();
+        if !tree.numbers.insert(frame.number) {
+            return grow(&mut group.repeats, frame.count());
         }
-        group.sums.add(history, &mut link.places, frame);
-        group.last = group.last.max((sequence, history.tree, frame.number));
-        let alone = Stretch::new(frame.number, frame.number);
-        if self
-            .chosen
-            .and_then(|chosen| chosen.within(alone))
-            .is_some()
-        {
-            let (frames, sums) = group.chosen.get_or_insert_with(|| (alone, Sums::default()));
-            *frames = frames.with(alone);
-            sums.add(history, &mut link.chosen_places, frame);
+        let (table, stretch) = (&mut group.tables[link.1], frame.stretch());
+        table.all.add(history, frame);
+        grow(&mut tree.frames, frame.count());
+        let extent = widen(&mut tree.extent, stretch);
+        group.last = group.last.max((sequence, history.tree, extent.last));
+        match self.chosen.and_then(|chosen| chosen.within(stretch)) {
+            Some(common) if common == stretch => {
+                table.chosen.add(history, frame);
+                grow(&mut tree.chosen, frame.count());
+                widen(&mut group.chosen, stretch);
+            }
+            Some(_) => _ = widen(&mut group.straddling, stretch),
+            None => {}
         }
     }
 
     /// The profiles of the chosen frames, if the user chose any and the boot has a table of frames.
-    pub fn take_chosen(&mut self, histories: &[History]) -> Option<Vec<Table>> {
+    pub fn chosen_tables(&self, histories: &[History]) -> Option<Vec<Table>> {
         let chosen = self.chosen.filter(|_| !histories.is_empty())?;
-        let groups = self.groups.iter_mut();
+        let groups = self.groups.iter();
         let tables = groups
             .filter_map(|((label, _), group)| group.chosen_table(label.clone(), histories, chosen));
         Some(tables.collect())
@@ -134,14 +152,13 @@ impl Summing {
             let (sequence, tree, _) = group.last;
             let is_final = |at: &u64| group.is_within(*at, &tables[at], has_ended);
             let mut strangers = others.get(&(thread, tree)).into_iter().flatten();
+            let frames = sum(group.trees.values().map(|tree| tree.frames));
             match namesakes.get(&index) {
-                _ if group.sums.frames == 0 => continue,
+                _ if frames == 0 => continue,
                 None if strangers.any(is_final) => continue,
                 None => {}
                 Some(at) if has_ended || is_final(at) => continue,
-                Some(at) if Some(group.sums.frames) >= tables[at].frames() => {
-                    _ = replaced.insert(*at)
-                }
+                Some(at) if Some(frames) >= tables[at].frames() => _ = replaced.insert(*at),
                 Some(at) => {
                     let later = group.later_than(&tables[at]);
                     tables
@@ -175,31 +192,44 @@ impl Group {
     }
 
     fn own<'h>(&self, histories: &'h [History]) -> Vec<&'h History> {
-        Vec::from_iter(self.histories.iter().map(|position| &histories[*position]))
+        Vec::from_iter(self.tables.iter().map(|table| &histories[table.position]))
     }
 
-    fn holes(&self, among: Stretch) -> u64 {
-        sum(self.numbers.values().map(|numbers| numbers.holes(among)))
+    fn sums(&self, histories: &[History], tally: fn(&Member) -> &Tally) -> Sums {
+        let mut sums = Sums::default();
+        for table in &self.tables {
+            sums.add(&histories[table.position], tally(table));
+        }
+        sums
     }
 
     /// The device's losses are of the whole run, so only the frames' numbers show what is missing.
-    fn chosen_table(
-        &mut self,
-        label: Text,
-        histories: &[History],
-        chosen: Stretch,
-    ) -> Option<Table> {
-        let (frames, sums) = self.chosen.take()?;
-        let (histories, holes) = (self.own(histories), self.holes(chosen));
-        let dropped_calls = sum(histories.iter().map(|history| history.losses.dropped_calls));
+    fn chosen_table(&self, label: Text, histories: &[History], chosen: Stretch) -> Option<Table> {
+        let (frames, sums) = (self.chosen?, self.sums(histories, |table| &table.chosen));
+        let histories = self.own(histories);
+        let holes = sum((self.trees.values()).map(|tree| tree.holes(chosen, tree.chosen)));
+        let Losses {
+            dropped_calls,
+            foreign,
+            ..
+        } = losses(&histories);
         let losses = Losses {
             dropped_calls,
+            foreign,
             ..Losses::default()
         };
         let dropped = losses
             .caveats(0)
             .map(|caveat| format!("in the whole run, {caveat}"));
-        let missing = (holes > 0).then(|| counted(holes, "frame") + " missing");
+        let missing = (holes > 0).then(|| {
+            let missing = counted(holes, "frame") + " missing";
+            let Some(wider) = self.straddling.map(|sums| sums.with(frames)) else {
+                return missing;
+            };
+            format!(
+                "{missing}: the link was slow, and sums cannot be parted. They reach over {wider}"
+            )
+        });
         let summed = Summed {
             missing_frames: holes,
             dropped_calls,
@@ -212,20 +242,17 @@ impl Group {
         Some(table)
     }
 
-    fn table(mut self, label: Text, histories: &[History], has_ended: bool) -> Option<Table> {
+    fn table(self, label: Text, histories: &[History], has_ended: bool) -> Option<Table> {
+        let sums = self.sums(histories, |table| &table.all);
         let histories = self.own(histories);
-        let total = |figure: fn(&History) -> u64| sum(histories.iter().copied().map(figure));
-        let in_log = total(|history| history.lost_in_log);
-        let losses = Losses {
-            overwritten: total(|history| history.losses.overwritten),
-            frozen: total(|history| history.losses.frozen),
-            bypassed: total(|history| history.losses.bypassed),
-            dropped_calls: total(|history| history.losses.dropped_calls),
-        };
-        let holes = self.holes(Stretch::ALL);
-        let unexplained = holes.saturating_sub(sum([losses.frames(), in_log]));
+        let in_log = sum(histories.iter().map(|history| history.lost_in_log));
+        // The boot's caveat speaks for these.
+        let missed = sum(histories.iter().filter_map(|history| history.missed));
+        let losses = losses(&histories);
+        let holes = sum((self.trees.values()).map(|tree| tree.holes(Stretch::ALL, tree.frames)));
+        let unexplained = holes.saturating_sub(sum([losses.frames(), in_log, missed]));
         let cut_off = u64::from(!has_ended);
-        let missing = sum([losses.frames(), in_log.saturating_sub(cut_off)]);
+        let missing = sum([losses.frames(), in_log.saturating_sub(cut_off), missed]);
         let frames = |frames: u64, fate: &str| (frames > 0, counted(frames, "frame") + fate);
         let caveats = losses.caveats(in_log).chain(present([
             frames(unexplained, " missing"),
@@ -237,7 +264,6 @@ impl Group {
             chosen: None,
             caveats: caveats.collect(),
         };
-        let sums = std::mem::take(&mut self.sums);
         self.profile(sums, label, &histories, summed)
     }
 
@@ -256,5 +282,16 @@ impl Group {
         table.clock_hz = histories[0].clock_hz;
         table.summed = Some(summed);
         Some(table)
+    }
+}
+
+fn losses(histories: &[&History]) -> Losses {
+    let all = || histories.iter().map(|history| history.losses);
+    Losses {
+        overwritten: sum(all().map(|losses| losses.overwritten)),
+        frozen: sum(all().map(|losses| losses.frozen)),
+        bypassed: sum(all().map(|losses| losses.bypassed)),
+        dropped_calls: sum(all().map(|losses| losses.dropped_calls)),
+        foreign: all().filter_map(|losses| losses.foreign).max(),
     }
 }

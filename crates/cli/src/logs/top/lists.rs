@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 
 use super::sheet::{Entry, Kind, Line, Sheet, Target};
-use super::snapshot::{ALL_FRAMES, Run, Snapshot, with_warnings};
+use super::snapshot::{Run, Snapshot, with_warnings};
 use crate::logs::frames::print;
 use crate::logs::frames::slowest::Findings;
-use crate::logs::model::{Boot, Thread};
+use crate::logs::model::{Boot, Stretch, Thread};
 use crate::logs::report::hot::Sampled;
 use crate::logs::report::{brief, table};
 use crate::logs::symbols::Program;
@@ -110,7 +110,7 @@ pub fn threads(snapshot: &Snapshot, event: Option<&str>) -> Result<Sheet> {
             if let Some(frames) = frames.or(subject.table.and_then(|table| table.frames())) {
                 figures[0] = Entry::figure(grouped(frames), frames);
             }
-            if let Some(track) = subject.track(ALL_FRAMES)?
+            if let Some(track) = subject.track(Stretch::ALL)?
                 && let Ok(measure) = track.choose(event).or_else(|_| track.choose(None))
             {
                 for (place, percent) in [(1, 50), (2, 100)] {

@@ -5,11 +5,11 @@ use itertools::{Itertools, chain};
 
 use super::controls::{Controls, View};
 use super::sheet::Sheet;
-use super::snapshot::{self, ALL_FRAMES, Key, Snapshot, Subject};
+use super::snapshot::{self, Key, Snapshot, Subject};
 use super::{lists, regions};
 use crate::logs::frames::slowest::Findings;
 use crate::logs::frames::survey::{Measure, Track};
-use crate::logs::model::Table;
+use crate::logs::model::{History, Region, Stretch, Table};
 use crate::logs::symbols::Program;
 use crate::logs::text::{Text, at, counted, grouped};
 
@@ -72,6 +72,12 @@ impl Page {
     fn wait(&mut self, snapshot: &Snapshot) {
         self.title = snapshot.status.clone();
         self.summary = match (snapshot.has_records, snapshot.has_ended) {
+            (true, false) if snapshot.is_late => {
+                "joined a running program: waiting for its names to be repeated"
+            }
+            (true, true) if snapshot.is_late => {
+                "the start of the run is missing, and its names were not repeated"
+            }
             (true, false) => "records have come: waiting for one that opens a table of frames",
             (false, false) => "waiting for the first record",
             (true, true) => "no record opened a table of frames, a profile or a sampling",
@@ -104,7 +110,7 @@ impl Page {
         self.state = run.state.into();
 
         let event = controls.event.as_deref();
-        let track = subject.track(ALL_FRAMES)?;
+        let track = subject.track(Stretch::ALL)?;
         let measure = track.as_ref().and_then(|track| self.choose(track, event));
         let ranked = track.as_ref().zip(measure);
         let mut first = None;
@@ -121,7 +127,9 @@ impl Page {
 
         let mut opened = None;
         if let Some(number) = controls.frame
-            && let Some(track) = subject.track(number..=number)?.filter(Track::has_frames)
+            && let Some(track) = subject
+                .track(Stretch::new(number, number))?
+                .filter(Track::has_frames)
         {
             let figure = |measure| {
                 let value = track.series(measure).percentile(100)?;
@@ -175,10 +183,8 @@ impl Page {
         }
         self.caveats.extend(chain!(
             boot.caveats(),
-            subject
-                .history
-                .into_iter()
-                .flat_map(|history| history.caveats()),
+            subject.history.and_then(awaited),
+            track.iter().flat_map(Track::caveats),
             subject.table.into_iter().flat_map(Table::caveats),
             track
                 .iter()
@@ -212,7 +218,7 @@ impl Page {
     fn survey(&mut self, track: &Track<'_>, measure: Measure) -> Result<()> {
         let percentile = |percent| track.series(measure).percentile(percent).unwrap_or(0);
         let median = percentile(50);
-        track.for_each(|frame| {
+        track.for_each_whole(|frame| {
             let value = measure.of(&frame).unwrap_or(0);
             self.bars.push(Bar {
                 frame: frame.number,
@@ -234,4 +240,12 @@ impl Page {
         (self.caveats).extend(notes.map(|note| format!("{} {note}", track.name(measure))));
         Ok(())
     }
+}
+
+/// The caveat on a table that was joined late, while its names are still coming.
+fn awaited(history: &History) -> Option<String> {
+    let lacks_names =
+        history.events.len() < history.width || history.regions.values().any(Region::is_stand_in);
+    (history.missed.is_some() && lacks_names)
+        .then(|| "waiting for more names to be repeated".into())
 }

@@ -1,20 +1,16 @@
 //! The recent past of every sender, at one moment. To pause is to keep one.
 
-use std::ops::RangeInclusive;
-
 use anyhow::Result;
 
 use super::senders::Senders;
 use crate::logs::frames::set_up::SetUp;
 use crate::logs::frames::survey::Track;
 use crate::logs::frames::waits;
-use crate::logs::model::{Boot, History, Origin, Table, Thread};
+use crate::logs::model::{Boot, History, Origin, Stretch, Table, Thread};
 use crate::logs::output::quietly;
-use crate::logs::read::Sums;
+use crate::logs::read::{Sums, Tally};
 use crate::logs::symbols::Program;
 use crate::logs::text::{Text, joined};
-
-pub const ALL_FRAMES: RangeInclusive<u64> = 0..=u64::MAX;
 
 #[derive(Default)]
 pub struct Snapshot {
@@ -23,6 +19,8 @@ pub struct Snapshot {
     pub status: String,
     /// Whether any sender has sent a record.
     pub has_records: bool,
+    /// Whether any was running before it was first heard.
+    pub is_late: bool,
     pub has_ended: bool,
     pub faults: Vec<String>,
 }
@@ -62,7 +60,12 @@ impl Snapshot {
         for sender in &senders.all {
             snapshot.has_records |= sender.log.records() > 0;
             snapshot.faults.extend(sender.fault.clone());
-            for mut boot in sender.log.boots().into_iter().filter(Boot::has_results) {
+            for mut boot in sender.log.boots() {
+                snapshot.is_late |= boot.lacks_start();
+                if !boot.has_results() {
+                    continue;
+                }
+                boot.forget_start();
                 // That it has no end yet is its state, and no caveat.
                 let state = match std::mem::replace(&mut boot.has_ended, true) {
                     true => "ended",
@@ -125,7 +128,7 @@ fn declare_waits(boot: &mut Boot, waits: &[String]) -> Option<String> {
 }
 
 fn add_sums(boot: &mut Boot) -> Result<()> {
-    let tables = (boot.histories.iter()).map(|history| sum(&track(boot, history, ALL_FRAMES)?));
+    let tables = (boot.histories.iter()).map(|history| sum(&track(boot, history, Stretch::ALL)?));
     let tables: Vec<_> = tables.collect::<Result<_>>()?;
     boot.tables.splice(..0, tables);
     boot.mark_undercounts();
@@ -136,21 +139,18 @@ fn add_sums(boot: &mut Boot) -> Result<()> {
 }
 
 /// Some of a table's frames, without the program's set-up.
-pub fn track<'s>(
-    boot: &'s Boot,
-    history: &'s History,
-    frames: RangeInclusive<u64>,
-) -> Result<Track<'s>> {
+pub fn track<'s>(boot: &'s Boot, history: &'s History, frames: Stretch) -> Result<Track<'s>> {
     Track::survey(boot, history, frames, SetUp::of(history)?)
 }
 
 /// The profile of a track's frames.
 pub fn sum(track: &Track<'_>) -> Result<Table> {
-    let (history, mut sums, mut places) = (track.history, Sums::default(), Vec::new());
+    let (history, mut tally, mut sums) = (track.history, Tally::default(), Sums::default());
     track.for_each(|frame| {
-        sums.add(history, &mut places, &frame);
+        tally.add(history, &frame);
         Ok(())
     })?;
+    sums.add(history, &tally);
     let ran = sums.paths_that_ran();
     let mut table = sums.table(history.label.clone())?;
     table.rows.retain(|_, row| ran.contains(&row.path));
@@ -171,7 +171,7 @@ impl<'s> Subject<'s> {
         (self.table.and_then(|table| table.thread)).unwrap_or_default()
     }
 
-    pub fn track(&self, frames: RangeInclusive<u64>) -> Result<Option<Track<'s>>> {
+    pub fn track(&self, frames: Stretch) -> Result<Option<Track<'s>>> {
         let track = |history| track(&self.run.boot, history, frames);
         self.history.map(track).transpose()
     }

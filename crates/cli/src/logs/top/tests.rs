@@ -294,10 +294,12 @@ fn a_reset_starts_the_view_afresh_even_in_mid_record() {
 }
 
 #[test]
-fn a_late_viewer_waits_for_a_table_to_open() {
+fn a_late_viewer_waits_for_names() {
     let mut viewer = Viewer::new(300);
     viewer.shows("waiting for the first record");
     viewer.hear(1, &sealed(&game("game", 10))[11..].concat());
+    viewer.shows("joined a running program: waiting for its names");
+    viewer.hear(1, &sealed(&game("game", 10))[0]);
     viewer.shows("waiting for one that opens a table of frames");
 }
 

@@ -48,6 +48,7 @@ impl Builder {
             is_modelled: whole.is_modelled,
             has_ended: whole.has_ended,
             lost_records: whole.lost_records,
+            missed_records: whole.missed_records,
             functions: whole.functions.clone(),
             threads: whole.threads.clone(),
             build: whole.build.clone(),

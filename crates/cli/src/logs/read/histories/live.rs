@@ -1,6 +1,7 @@
 //! Tables of frames that are being watched: copies of their recent past, and a bound on their number.
 
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 use itertools::{Itertools, chain};
 
@@ -46,41 +47,33 @@ impl Histories {
 
 impl Assembly {
     fn recent(&self, window: usize, first_clock_hz: Option<u64>) -> History {
-        let whole = &self.history;
         // A frame gets its regions with the last of its costs, and need not wait for the next.
-        let pending = self.pending.as_ref().map(|pending| &pending.frame);
-        let newest = pending.filter(|frame| !frame.regions.is_empty());
-        let arrived = whole.frames + self.repeats + u64::from(pending.is_some());
+        let newest = self.pending.as_ref().filter(|pending| pending.is_whole());
+        let newest = newest.map(|pending| &pending.frame);
         let mut history = History {
-            label: whole.label.clone(),
-            thread: whole.thread,
-            tree: whole.tree,
-            tick_rate: whole.tick_rate,
-            clock_hz: whole.clock_hz.or(first_clock_hz),
-            has_clock_changed: whole.has_clock_changed,
-            events: whole.events.clone(),
-            width: whole.width,
-            cycles: whole.cycles,
-            metrics: whole.metrics.clone(),
-            times: whole.times.clone(),
-            usual_marks: whole.usual_marks.clone(),
-            regions: whole.regions.clone(),
-            losses: whole.losses,
-            frames: whole.frames + u64::from(newest.is_some()),
-            lost_in_log: (self.written.saturating_add(self.strays)).saturating_sub(arrived),
+            clock_hz: self.history.clock_hz.or(first_clock_hz),
+            lost_in_log: self.lost(),
             pace: Pace::default(),
-            spool: None,
+            ..self.history.clone()
         };
+        newest.inspect(|frame| history.count(frame));
+        // A sum takes as much of the window as its frames would.
+        let mut room = window as u64;
+        let frames = chain!(self.recent.iter(), newest)
+            .rev()
+            .take_while(|frame| {
+                let left = room.saturating_sub(frame.count());
+                std::mem::replace(&mut room, left) > 0
+            });
         let mut spool = Spool::new();
-        let frames = Vec::from_iter(chain!(self.recent.iter(), newest));
-        for frame in &frames[frames.len().saturating_sub(window)..] {
-            spool.push(*frame);
+        for frame in Vec::from_iter(frames).into_iter().rev() {
+            spool.push(frame);
             if let Some(span) = Span::of(&history, frame) {
-                history.pace.add(frame.number, span);
+                history.pace.add(frame, span);
             }
         }
         history.pace.per_tick = history.cycles_per_tick();
-        history.spool = Some(spool);
+        history.spool = Some(Rc::new(spool));
         history
     }
 }
