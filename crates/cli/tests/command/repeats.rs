@@ -1,5 +1,6 @@
 //! Names that come again, logs that lack their start, and what a program declares of its regions.
 
+use super::elf::{Detail, program};
 use super::frame_records::{found, on};
 use super::slow_links::{NAMES, log_of, pressed, records, singly};
 use super::*;
@@ -135,6 +136,14 @@ fn a_tail_says_once_that_its_start_is_missing() {
     assert_eq!(table.matches('!').count(), 1, "{table}");
     on(&tail, "frames log").shows("25 9,340 +8,609 9.340 ms update/physics/solve");
     diff(&log, &tail, "--fail-above 50").ends(2, "frames are missing from a sum");
+    let files = [("old", log.as_bytes()), ("new", tail.as_bytes())];
+    let elf = program(
+        object::Architecture::Arm,
+        object::Endianness::Little,
+        Detail::Debug,
+    );
+    let line = "diff old new --samples --old-elf elf --new-elf elf --fail-above 50";
+    run(line, &[files[0], files[1], ("elf", &elf)]).ends(2, "not comparable: its start is missing");
 
     // Losses after the start still count.
     let ran = report(without(&tail, &[tail.lines().count() - 4]), "");

@@ -300,6 +300,7 @@ fn weight(boot: &Boot, samplings: &[(&Source, &Sampling)]) -> Result<f64, &'stat
         (boot.is_ambiguous, "it is ambiguous"),
         (boot.is_outdated, "it is not from the last run"),
         (!boot.has_ended, "it was cut short"),
+        (boot.lacks_start(), "its start is missing"),
         (
             percent(lost, sampling.total) > Some(MOST_LOST),
             "it has lost over 1% of its samples",
