@@ -1,6 +1,7 @@
 //! Runs the command as a user does. This file has the fixtures and checks that the tests share.
 
 mod callers;
+mod captures;
 mod chosen;
 mod compiled;
 mod damage;
