@@ -28,6 +28,8 @@ pub struct Feed<'h> {
     progress: Option<Progress>,
     /// The number of the frame that ended last.
     pub(super) now: u64,
+    /// Whether the log has had to part samples from their frames.
+    pub(super) was_behind: bool,
 }
 
 impl<'h> Feed<'h> {
@@ -86,7 +88,7 @@ impl<'h> Feed<'h> {
             let progress = match &mut self.progress {
                 Some(progress) => progress,
                 None => {
-                    log.frame_news(table, history)?;
+                    log.frame_news(table, history, self.was_behind)?;
                     self.progress.insert(Progress::default())
                 }
             };
@@ -136,7 +138,8 @@ impl<'h> Feed<'h> {
             known => {
                 let new = log.next_frame_table();
                 log.write_frame_table(label, history, known.as_ref())?;
-                table.get_or_insert(new);
+                // Any losses are then news again.
+                table.get_or_insert(new).losses = Default::default();
                 Ok(())
             }
         })

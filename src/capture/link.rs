@@ -123,7 +123,8 @@ impl Link {
         let was_dead = self.is_dead();
         feed.frame(history, |feed, history| {
             self.earn(log, history);
-            let _ = self.send(log, feed, history, &mut samples);
+            let is_behind = self.send(log, feed, history, &mut samples).is_err();
+            feed.was_behind |= is_behind && samples.is_some();
             self.watch_writer(log);
         })?;
         Error::Write.unless(was_dead || !self.is_dead())

@@ -27,7 +27,7 @@ pub fn check_capture_on(board: Board) -> Result<()> {
         let log = firmware::run(board, example)?;
         let check = || {
             let summary = tickmark("top", &log, &[])?;
-            let wanted = ["frames 0-299", "physics", "vsync", "frame 77"];
+            let wanted = ["frames 0-299", "left out: vsync", "77  ", "update/physics"];
             let is_whole = wanted.iter().all(|words| summary.contains(words));
             ensure!(is_whole, "top should show {wanted:?}:\n{summary}");
             check_capture(&log, 300)

@@ -8,7 +8,7 @@ use super::Log;
 use super::fields::distinct;
 use super::wire::Record;
 use crate::driver::TickRate;
-use crate::profile::{Frame, History, MOST_EVENTS, MissedFrames, Summed};
+use crate::profile::{Frame, History, MOST_EVENTS, MissedFrames, Profiler, Summed};
 use crate::{Core, Count, Event, Marks, Pmu};
 
 /// An open table of frames in a [`Log`].
@@ -18,8 +18,17 @@ pub struct FrameTable {
     /// The frames and the regions that its records have given.
     pub(crate) frames: u64,
     pub(crate) regions: u32,
-    /// What its last `frame-losses` record said: the frames, the dropped calls and the foreign ones.
-    losses: (MissedFrames, u64, u64),
+    /// What its last `frame-losses` record said.
+    pub(crate) losses: Losses,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Losses {
+    missed: MissedFrames,
+    dropped: u64,
+    foreign: u64,
+    /// Whether samples have had to wait, or to go before their frames.
+    was_behind: bool,
 }
 
 /// How much of a frame has been written, so that a capture can go on with it later.
@@ -171,23 +180,27 @@ impl<C: Core, W: Write> Log<C, W> {
         &mut self,
         table: &mut FrameTable,
         history: &History<'_, '_, P, GROUPS>,
+        was_behind: bool,
     ) -> fmt::Result {
         while history.waiting() > 0
             && self.frame_region(table, history, table.regions.saturating_add(1))?
         {
             table.regions += 1;
         }
-        let foreign = history
-            .profiler()
-            .map_or(0, |profiler| profiler.foreign_calls());
-        let losses @ (missed, dropped, _) = (history.missed(), history.dropped_calls(), foreign);
+        let losses = Losses {
+            missed: history.missed(),
+            dropped: history.dropped_calls(),
+            foreign: history.profiler().map_or(0, Profiler::foreign_calls),
+            was_behind,
+        };
         if losses != table.losses {
             let mut record = self.row("frame-losses", table.table)?;
-            record.number("overwritten", missed.overwritten)?;
-            record.number("frozen", missed.frozen)?;
-            record.number("bypassed", missed.bypassed)?;
-            record.number("dropped-calls", dropped)?;
-            record.unless_zero("foreign", foreign)?;
+            record.number("overwritten", losses.missed.overwritten)?;
+            record.number("frozen", losses.missed.frozen)?;
+            record.number("bypassed", losses.missed.bypassed)?;
+            record.number("dropped-calls", losses.dropped)?;
+            record.unless_zero("foreign", losses.foreign)?;
+            record.unless_zero("behind", was_behind.into())?;
             record.finish()?;
             table.losses = losses;
         }
@@ -199,7 +212,7 @@ impl<C: Core, W: Write> Log<C, W> {
         table: &mut FrameTable,
         history: &mut History<'_, '_, P, GROUPS>,
     ) -> fmt::Result {
-        self.frame_news(table, history)?;
+        self.frame_news(table, history, false)?;
         while let Some(frame) = history.pop() {
             let outcome = self.frame(table, &frame, None, &mut Progress::default());
             table.frames = table.frames.saturating_add(1);

@@ -176,10 +176,17 @@ fn chosen_frames_take_a_sum_whole_or_say_that_they_lack_it() {
 #[test]
 fn chosen_samples_are_in_doubt_once_the_link_was_slow() {
     let doubt = "the samples may be of other frames";
-    for (parts, is_slow) in [(singly(0..40), false), (pressed(), true)] {
+    let logs = [
+        (singly(0..40), 0, false),
+        (singly(0..40), 1, true),
+        (pressed(), 0, true),
+    ];
+    for (parts, behind, is_slow) in logs {
         let mut records = records(&parts);
         records.insert(0, "sampling hz=1".into());
         records.push("samples of=10 before=0 lost=0 at=80".into());
+        let none = "overwritten=0 frozen=0 bypassed=0 dropped-calls=0";
+        records.push(format!("frame-losses of=2 {none} behind={behind}"));
         let log = log_of(&records);
         for options in ["--frames 39", "--frames 39 --format folded"] {
             assert_eq!(report(&log, options).ok().contains(doubt), is_slow);

@@ -161,6 +161,9 @@ pub struct Losses {
     /// The whole program's figure. Absent unless the log gives it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub foreign: Option<u64>,
+    /// Whether the link has had to part samples from their frames.
+    #[serde(skip)]
+    pub was_behind: bool,
 }
 
 impl Losses {

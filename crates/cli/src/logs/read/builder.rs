@@ -240,7 +240,10 @@ impl Builder {
         }
         boot.mark_undercounts();
         if let Some(sums) = chosen {
-            let was_slow = boot.histories.iter().any(|history| history.summed > 0);
+            let was_slow = boot
+                .histories
+                .iter()
+                .any(|history| history.summed > 0 || history.losses.was_behind);
             for sampling in self.streams.samplings.values_mut() {
                 sampling.is_displaced = was_slow;
             }

@@ -119,6 +119,7 @@ impl Histories {
                     bypassed: record.number("bypassed")?,
                     dropped_calls: record.number("dropped-calls")?,
                     foreign: record.optional_number("foreign")?,
+                    was_behind: record.optional_number("behind")? > Some(0),
                 };
             }
             "frame" | "frame-sum" => table.begin_frame(record, &mut self.summing)?,
