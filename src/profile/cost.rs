@@ -70,10 +70,12 @@ pub(super) struct Net {
 }
 
 impl Net {
-    /// Reads a path, and all below it, from `raw_of`. Each of the counter's steps is 2 to the power
-    /// `shift` events, and `has_moved` says whether it has taken any in the whole run.
+    /// Reads a path from `raw_of`. Each of the counter's steps is 2 to the power `shift` events, and
+    /// `has_moved` says whether it has taken any in the whole run.
+    ///
+    /// Only the total needs what lies below the path's children: in the self cost, that cancels out.
     #[inline(always)]
-    pub(super) fn of<'a, W: Words>(
+    pub(super) fn of<'a, const HAS_TOTAL: bool, W: Words>(
         path: &'a Path<'a, W>,
         column: &Column<W>,
         shift: u32,
@@ -88,7 +90,7 @@ impl Net {
                 flags,
             } = raw_of(child);
             let (cost, mut within) = (column.probes_of(child), 0_u64);
-            if child.first_child.get().is_some() && !flags.is_empty() {
+            if HAS_TOTAL && child.first_child.get().is_some() && !flags.is_empty() {
                 for path in child.subtree().skip(1) {
                     let raw = raw_of(path);
                     within = within.wrapping_add(times(raw.calls, column.probes_of(path).whole));
@@ -142,9 +144,8 @@ impl Net {
 
     /// The path's total and its self cost.
     #[inline(always)]
-    pub(super) fn counts<W: Words>(&self, path: &Path<'_, W>) -> [Count; 2] {
+    pub(super) fn counts(&self, is_renamed: bool) -> [Count; 2] {
         let flags = self.flags | self.of_children | self.below;
-        let is_renamed = path.is_renamed();
         let [of_total, of_own] = match is_renamed || !Flags::COUNTED.contains(flags) {
             true => Self::marks(
                 self.marks,

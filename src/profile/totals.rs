@@ -91,7 +91,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
 
     #[inline(always)]
     fn counts(&self, share: &Share, path: &PathOf<'a, P>) -> [Count; 2] {
-        let [total, own] = share.net.counts(path);
+        let [total, own] = share.net.counts(path.is_renamed());
         match WordsOf::<P>::IS_WIDE {
             true => [
                 self.pmu.coverage().mark(total),
@@ -154,7 +154,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         let raw_of = |path: &PathOf<'a, P>| self.raw(path, (columns, column), has_turn);
         // A region's zero is sound if the event moved anywhere in the run.
         let has_moved = || self.has_moved(position);
-        let mut net = Net::of(path, column, shift, has_moved, raw_of);
+        let mut net = Net::of::<true, _>(path, column, shift, has_moved, raw_of);
         if self.profiler.lacks_calibration.get() {
             net.flags |= Flags::INEXACT;
         }

@@ -383,7 +383,6 @@ fn all_that_a_viewer_needs_comes_within_any_300_frames() {
             "clock",
             "program",
             "sampling of=",
-            "behind=1",
             "samples",
             "frame-sum",
             "behind=1",

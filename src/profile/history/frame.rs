@@ -253,14 +253,20 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         FrameRegion { frame: self, path }
     }
 
-    /// A path's total and self cost of the event at this position.
+    /// Whether its paths are still there to be read. If so, they now point at its rows.
     #[inline(always)]
-    fn counts(&self, path: &'a PathOn<'a, C>, position: usize) -> Option<[Count; 2]> {
-        let (index, column) = self
-            .columns
-            .of(position)
-            .filter(|_| self.legend.is_current())?;
-        self.point_paths_at_rows();
+    fn is_readable(&self) -> bool {
+        let is_current = self.legend.is_current();
+        if is_current {
+            self.point_paths_at_rows();
+        }
+        is_current
+    }
+
+    /// A path's counts of the event at this position. The frame must be [readable](Self::is_readable).
+    #[inline(always)]
+    fn net<const HAS_TOTAL: bool>(&self, path: &'a PathOn<'a, C>, position: usize) -> Option<Net> {
+        let (index, column) = self.columns.of(position)?;
         let flags = Flags::from_bits_retain(self.header.flags);
         let raw_of = |path: &PathOn<'a, C>| match self.row(path) {
             [head, steps @ ..] => Raw {
@@ -273,7 +279,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
             [] => Raw::NONE,
         };
         let has_moved = || self.legend.has_moved(column) || self.raw(position) != Some(0);
-        let mut net = Net::of(path, column, self.shift(column), has_moved, raw_of);
+        let mut net = Net::of::<HAS_TOTAL, _>(path, column, self.shift(column), has_moved, raw_of);
         net.marks |= Marks::from_bits_retain(self.header.marks);
         // The column's marks follow the divider as it is now.
         if self.shift(column) != 0 {
@@ -284,7 +290,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
             true => net.marks = Marks::empty(),
             false => net.flags |= flags,
         }
-        Some(net.counts(path))
+        Some(net)
     }
 }
 
@@ -366,7 +372,29 @@ impl<C: Core> FrameRegion<'_, '_, C> {
     /// The total and the self cost of the event at this position, for the price of one.
     #[inline(always)]
     pub fn counts_at(&self, position: usize) -> Option<[Count; 2]> {
-        self.frame.counts(self.path, position)
+        self.frame.is_readable().then_some(())?;
+        let net = self.frame.net::<true>(self.path, position)?;
+        Some(net.counts(self.path.is_renamed()))
+    }
+
+    /// Gives `take` its self cost of the event at each of these positions, for a log.
+    #[inline(always)]
+    pub(crate) fn each_own(
+        &self,
+        positions: impl Iterator<Item = usize>,
+        mut take: impl FnMut(usize, Count) -> fmt::Result,
+    ) -> fmt::Result {
+        // A frame that is being logged is readable.
+        self.frame.is_readable().then_some(()).ok_or(fmt::Error)?;
+        let is_renamed = self.path.is_renamed();
+        for position in positions {
+            let net = self
+                .frame
+                .net::<false>(self.path, position)
+                .ok_or(fmt::Error)?;
+            take(position, net.counts(is_renamed)[1])?;
+        }
+        Ok(())
     }
 
     /// One copy for all who are in no hurry.

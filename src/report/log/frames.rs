@@ -8,7 +8,7 @@ use super::Log;
 use super::fields::distinct;
 use super::wire::Record;
 use crate::driver::TickRate;
-use crate::profile::{Frame, History, MOST_EVENTS, MissedFrames, Profiler, Summed};
+use crate::profile::{Frame, FrameRegion, History, MOST_EVENTS, MissedFrames, Profiler, Summed};
 use crate::{Core, Count, Event, Marks, Pmu};
 
 /// An open table of frames in a [`Log`].
@@ -260,23 +260,14 @@ impl<C: Core, W: Write> Log<C, W> {
             if progress.rows.is_none() {
                 record.frame_head(frame, table.frames, summed.is_some(), progress)?;
             }
-            let (columns, left) = (progress.columns, regions.len());
-            let row = 2 + 3 * columns.len();
+            let (row, left) = (2 + 3 * progress.columns.len(), regions.len());
             // A further record takes a row even if that must go in pieces.
             let mut must_take = progress.rows.is_some();
             while mem::take(&mut must_take) || record.has_room_for(row) {
                 let Some(Some(region)) = regions.next() else {
                     break;
                 };
-                record.pack(&[region.id().number().into(), region.calls().into()])?;
-                for position in columns.iter() {
-                    // By reference, since a copy of a count may become a call.
-                    let counts = region.counts_apart(position);
-                    let own = counts
-                        .as_ref()
-                        .map_or(&Count::NOT_SCHEDULED, |[_, own]| own);
-                    record.amount(own, progress.usual[position % MOST_EVENTS])?;
-                }
+                record.region(&region, progress)?;
             }
             record.finish()?;
             *progress.rows.get_or_insert(0) += left - regions.len();
@@ -367,7 +358,7 @@ impl Record<'_> {
             .filter_map(|at| Some((at, frame.events().get(at)?)))
         {
             let total = frame.total(*event);
-            self.amount(&total, Marks::empty())?;
+            self.amount(total, Marks::empty())?;
             if let Some(value) = total.value() {
                 self.pack(&[frame.raw(position).unwrap_or(0).wrapping_sub(value)])?;
                 progress.columns.0 |= 1 << position;
@@ -381,9 +372,31 @@ impl Record<'_> {
         })
     }
 
-    /// One number for a value with the `usual` marks. Otherwise 0, the marks, and any value.
+    /// A region's calls, and its self cost in each column.
     #[inline(never)]
-    fn amount(&mut self, count: &Count, usual: Marks) -> fmt::Result {
+    fn region<C: Core>(
+        &mut self,
+        region: &FrameRegion<'_, '_, C>,
+        progress: &Progress,
+    ) -> fmt::Result {
+        let (number, calls) = (region.id().number(), region.calls());
+        self.write(
+            #[inline(always)]
+            |pen| {
+                pen.packed(number.into());
+                pen.packed(calls.into());
+            },
+        )?;
+        region.each_own(
+            progress.columns.iter(),
+            #[inline(always)]
+            |position, own| self.amount(own, progress.usual[position % MOST_EVENTS]),
+        )
+    }
+
+    /// One number for a value with the `usual` marks. Otherwise 0, the marks, and any value.
+    #[inline(always)]
+    fn amount(&mut self, count: Count, usual: Marks) -> fmt::Result {
         let marks = 2 * u64::from(count.marks().bits());
         match count.value() {
             Some(value) if count.marks() == usual && value < u64::MAX => self.pack(&[value + 1]),
