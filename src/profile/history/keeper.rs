@@ -71,24 +71,31 @@ pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
     pub(super) legend: Legend<'h, 'a, P::Core>,
 }
 
-impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
-    /// Begins the first frame, and takes the profiler from any earlier history.
-    #[inline(always)]
-    pub(super) fn begin(
-        profiler: &'h Profiler<'a, P, GROUPS>,
-        storage: &'h mut [u64],
-    ) -> Result<Self, Error> {
-        let mut hold = profiler.pause()?;
-        let largest = hold.largest_frame();
-        let least = Ring::words_for(1, largest);
+impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
+    /// Begins the first frame of a history in `storage`, and takes the profiler from any earlier one.
+    #[inline(never)]
+    pub(super) fn begin_first_frame(
+        &self,
+        storage: &[u64],
+    ) -> Result<Hold<'_, 'a, P, GROUPS>, Error> {
+        let mut hold = self.pause()?;
+        let least = Ring::words_for(1, hold.largest_frame());
         Error::StorageTooSmall(least).unless(storage.len() >= least)?;
-        let identity = storage.as_ptr().addr();
-        hold.stopwatch = Some(Stopwatch::new(identity));
-        profiler.trace.set_recording(true);
-        let keeper = Self {
+        hold.stopwatch = Some(Stopwatch::new(storage.as_ptr().addr()));
+        self.trace.set_recording(true);
+        hold.restart_frame().map(|()| hold)
+    }
+}
+
+impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
+    /// For a profiler that has [begun its first frame](Profiler::begin_first_frame) in `storage`.
+    #[inline(always)]
+    pub(super) fn new(hold: &Hold<'h, 'a, P, GROUPS>, storage: &'h mut [u64]) -> Self {
+        let profiler = hold.profiler;
+        Self {
             profiler,
-            identity,
-            ring: Ring::new(storage, largest),
+            identity: storage.as_ptr().addr(),
+            ring: Ring::new(storage, hold.largest_frame()),
             budget: None,
             spike: None,
             first: profiler.frames.get(),
@@ -106,8 +113,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
                 trace: &profiler.trace,
                 events: hold.schedule.events,
             },
-        };
-        hold.restart_frame().map(|()| keeper)
+        }
     }
 
     pub(super) fn use_clock(&mut self, clock: Clock) -> Result<(), Error> {

@@ -75,7 +75,12 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         &'h self,
         storage: &'h mut [u64],
     ) -> Result<History<'h, 'a, P, GROUPS>, Error> {
-        let keeper = P::IS_ON.then(|| Keeper::begin(self, storage)).transpose()?;
+        if !P::IS_ON {
+            return Ok(History::OFF);
+        }
+        // In two steps, so that little is on the stack while the profiler pauses and resumes.
+        let hold = self.begin_first_frame(storage)?;
+        let keeper = Some(Keeper::new(&hold, storage));
         Ok(History { keeper })
     }
 }

@@ -200,20 +200,36 @@ impl<B: Backend> Call<B> {
         // SAFETY: the caller's promise, and it has no field that must be written.
         let Head { kept, capture } = unsafe { &mut *head };
         let capture = self.begin_link(capture, writer);
-        let history = (capture.feed).begin(self.profiler()?, fill(frames, || 0), "capture");
-        let history = history.inspect_err(|_| self.state.log = None)?;
+        let kept = Self::keep(
+            kept,
+            self.profiler()?,
+            &mut capture.feed,
+            fill(frames, || 0),
+        );
+        let kept = kept.inspect_err(|_| self.state.log = None)?;
         if let Some(hz) = self.state.clock_hz {
             capture.link.set_clock(hz)?;
         }
-        capture.link.learn_clock(&history, None);
+        capture.link.learn_clock(&kept.history, None);
         (self.state.clock_hz, self.state.table) = (capture.link.clock_hz(), None);
-        *self.kept_and_state()?.0 = Some(kept.write(Kept {
-            history,
+        kept.capture = Some(capture);
+        *self.kept_and_state()?.0 = Some(kept);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn keep(
+        place: &'static mut MaybeUninit<Kept<B>>,
+        profiler: &'static ProfilerOf<B>,
+        feed: &mut Feed<'static>,
+        frames: &'static mut [u64],
+    ) -> Result<&'static mut Kept<B>, Error> {
+        Ok(place.write(Kept {
+            history: feed.begin(profiler, frames, "capture")?,
             end_frame: |call| call.send(Link::frame),
             table: None,
-            capture: Some(capture),
-        }));
-        Ok(())
+            capture: None,
+        }))
     }
 
     /// Out of line, so that the link and the history are not on the stack together.

@@ -95,7 +95,8 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 21]> {
         "-Wl,--gc-sections,--entry=count",
     )?;
     let ([function, global], marking_stack) = marking_costs(platform, &library)?;
-    let [game, traced, stack_sample] = game_costs(platform, &library, each("region", 1)?)?;
+    let ([game, traced, stack_sample], game_stack) =
+        game_costs(platform, &library, each("region", 1)?)?;
     Ok([
         ("c-span", each("span", 1)?),
         ("c-window", only(reading.result.into(), 0)),
@@ -116,7 +117,10 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 21]> {
         ("c-log-frame", game),
         ("c-log-call", traced),
         ("c-log-stack", stack_sample),
-        ("c-stack", only(0, stack.max(marking_stack).into())),
+        (
+            "c-stack",
+            only(0, stack.max(marking_stack).max(game_stack).into()),
+        ),
         ("c-firmware", only(0, code_and_data(&small)?)),
     ])
 }
@@ -141,8 +145,9 @@ fn marking_costs(platform: Platform, library: &Path) -> Result<([Cost; 2], u32)>
     Ok((costs, stack))
 }
 
-/// A game's frame, a traced call and a sample with a stack, each with the bytes that it adds to the log.
-fn game_costs(platform: Platform, library: &Path, region: Cost) -> Result<[Cost; 3]> {
+/// A game's frame, a traced call and a sample with a stack, each with the bytes that it adds to the log;
+/// then the most stack in any step.
+fn game_costs(platform: Platform, library: &Path, region: Cost) -> Result<([Cost; 3], u32)> {
     const CALLS: u64 = 190;
     const STACKS: u64 = 64;
     let steps = link(platform, library, "game", "-Wl,--entry=step0_begin")?;
@@ -177,10 +182,14 @@ fn game_costs(platform: Platform, library: &Path, region: Cost) -> Result<[Cost;
             u64::from(stacks.result).div_ceil(STACKS),
         ),
     ];
-    Ok(figures.map(|(instructions, bytes)| Cost {
+    let costs = figures.map(|(instructions, bytes)| Cost {
         instructions,
         bytes,
-    }))
+    });
+    Ok((
+        costs,
+        calls.iter().map(|call| call.stack).max().unwrap_or(0),
+    ))
 }
 
 fn link(platform: Platform, library: &Path, program: &str, linking: &str) -> Result<PathBuf> {
