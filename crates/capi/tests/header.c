@@ -7,7 +7,7 @@
 
 // The sizes that the manual and the header's macros go by.
 #define SIZED(type, bytes) typedef char type##_has_another_size[sizeof(type) == (bytes) ? 1 : -1]
-SIZED(tickmark_handle, 8 + 1324 * sizeof(void *));
+SIZED(tickmark_handle, 8 + 1328 * sizeof(void *));
 SIZED(tickmark_node, TICKMARK_NODE_BYTES_);
 SIZED(tickmark_threads, 73 * sizeof(void *));
 SIZED(tickmark_slot, 2 * sizeof(void *));
@@ -23,5 +23,7 @@ tickmark_handle handle = TICKMARK_INIT;
 int twice(tickmark_handle *tm, int number) {
   TICKMARK_REGION(tm, "outer"); TICKMARK_REGION(tm, "on the same line");
   TICKMARK_GLOBAL_REGION("library");
+  TICKMARK_WAIT(tm, "vsync");
+  TICKMARK_GLOBAL_WAIT("fence");
   return 2 * number;
 }

@@ -158,6 +158,14 @@ impl<B: Backend> Call<B> {
         end.map_or(Ok(()), |end| end(self))
     }
 
+    /// The most groups that so many events can take, and the words of a node for them.
+    const fn groups_and_node_words(events: usize) -> (usize, usize) {
+        let groups = if events < GROUPS { events } else { GROUPS };
+        // An event on the cycle counter is counted in every group.
+        let bytes = ProfilerOf::<B>::node_bytes(groups, (events + groups).saturating_sub(1));
+        (groups, bytes.div_ceil(size_of::<u64>()))
+    }
+
     /// Gives as many paths as fit, however the events may have to take turns.
     ///
     /// # Safety
@@ -171,10 +179,21 @@ impl<B: Backend> Call<B> {
         let words = unsafe { places::<_, u64>(memory, words) }?.len();
         let mut list = [Event::<B::Core>::CYCLES; MAX_EVENTS];
         let events = Event::parse_list(events, &mut list)?.len();
-        let groups = events.clamp(1, GROUPS);
-        // An event on the cycle counter is counted in every group.
-        let node =
-            ProfilerOf::<B>::node_bytes(groups, events + groups - 1).div_ceil(size_of::<u64>());
+        let (groups, node) = Self::groups_and_node_words(events);
+        // `TICKMARK_CAPTURE_WORDS` allows enough for any list.
+        const {
+            let mut events = 1;
+            while events <= MAX_EVENTS {
+                let (groups, node) = Self::groups_and_node_words(events);
+                let bytes = if usize::BITS > 32 {
+                    336 + 16 * events
+                } else {
+                    192 + 12 * events
+                };
+                assert!(node <= (bytes + 36 * (groups - 1)) / 8 + 1);
+                events += 1;
+            }
+        }
         // The profiler keeps two nodes, and may skip a word to align them.
         let node_words = |paths: usize| (paths + 2) * node + 1;
         let needed = |paths| OWN_WORDS + node_words(paths) + feed_words(paths, events, groups);

@@ -20,6 +20,21 @@ const NOTES: [&str; 3] = [
     "__ehdr_start",
 ];
 
+/// Where a capture looks for the ends of the program's code. These must be weak, so that it needs none.
+const CODE_ENDS: [&str; 11] = [
+    "_start",
+    "__start",
+    "__app_start",
+    "__rpx_start",
+    "__stext",
+    "_init",
+    "__etext",
+    "_fini",
+    "__fini",
+    "text_begin",
+    "text_end",
+];
+
 /// The symbols that a program's SDK must supply.
 pub fn allowed_imports(platform: Platform) -> &'static [&'static str] {
     match platform {
@@ -51,7 +66,9 @@ pub fn check(platform: Platform, header: &Header, archive: &Path) -> Result<()> 
     let (mut exports, mut imports) = (BTreeSet::new(), BTreeSet::new());
     for file in members(&bytes)? {
         for symbol in file.symbols().filter(|symbol| symbol.index().0 != 0) {
-            if symbol.is_undefined() {
+            if symbol.is_undefined() && symbol.is_weak() && CODE_ENDS.contains(&symbol.name()?) {
+                continue;
+            } else if symbol.is_undefined() {
                 imports.insert(symbol.name()?);
             } else if symbol.is_global() {
                 exports.insert(symbol.name()?);

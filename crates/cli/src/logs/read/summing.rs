@@ -288,6 +288,7 @@ impl Group {
 fn losses(histories: &[&History]) -> Losses {
     let all = || histories.iter().map(|history| history.losses);
     Losses {
+        was_behind: all().any(|losses| losses.was_behind),
         overwritten: sum(all().map(|losses| losses.overwritten)),
         frozen: sum(all().map(|losses| losses.frozen)),
         bypassed: sum(all().map(|losses| losses.bypassed)),
