@@ -16,6 +16,11 @@ const SHORTEST_LAP: u64 = 50_000;
 
 /// Something that reads a clock. Any `Fn() -> u64` is one.
 pub trait Source {
+    /// Whether the clock is known never to stop, nor to read a lap out, as a PC's is. The monitor then
+    /// takes no readings to check it, and a frame's end takes four in place of sixteen. A step back is
+    /// still marked, unless it is as brief as the difference between two processors' readings.
+    const IS_STEADY: bool = false;
+
     /// The clock's reading, which a [`Timer`] explains.
     fn ticks(&self) -> u64;
 }
@@ -126,11 +131,16 @@ impl<S: Source> Monitor<S> {
             return None;
         };
         let before = self.last.replace(now);
-        if now != before && self.pulse.beat() {
+        if !S::IS_STEADY && now != before && self.pulse.beat() {
             self.note_fault();
         }
         let Some(step) = self.dial.step(before, now) else {
-            self.setback.set(self.dial.between(now, before));
+            let back = self.dial.between(now, before);
+            if S::IS_STEADY && self.dial.nanoseconds(back, &mut 0) < SHORTEST_LAP {
+                self.last.set(before);
+                return Some(0);
+            }
+            self.setback.set(back);
             return None;
         };
         self.setback.check(step)
@@ -141,9 +151,12 @@ impl<S: Source> Monitor<S> {
     pub(super) fn count_from_now(&self) {
         self.was_peeked.set(false);
         self.read();
-        if self.dial.can_lap {
+        if S::IS_STEADY || self.dial.can_lap {
             // What looked like a step back may have been most of a lap.
             self.setback.set(0);
+        }
+        if S::IS_STEADY {
+            return;
         }
         // After a long wait, only more readings can show that one is a lap out.
         let gap = self
@@ -180,6 +193,9 @@ impl<S: Source> Monitor<S> {
     /// first that was a lap high. If it is far ahead, either may be out, and a third decides.
     pub(super) fn finish(&self) -> Result<(), Error> {
         self.advance()?;
+        if S::IS_STEADY {
+            return Ok(());
+        }
         let first = self.nanoseconds.get();
         self.advance()?;
         if self.nanoseconds.get().wrapping_sub(first) >= SHORTEST_LAP {
@@ -200,7 +216,7 @@ impl<S: Source> Monitor<S> {
 
     /// The faults so far, with one more for each check that finds the clock stopped.
     pub(super) fn checked_faults(&self) -> u32 {
-        if (self.pulse).has_stopped(self.dial.tick(), || self.source.ticks()) {
+        if !S::IS_STEADY && (self.pulse).has_stopped(self.dial.tick(), || self.source.ticks()) {
             self.note_fault();
         }
         self.faults.get()

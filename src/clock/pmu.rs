@@ -122,12 +122,19 @@ impl<S: Source> Pmu for Monitor<S> {
     fn stamp(&self) -> Option<Stamp> {
         let first = self.tick_rate().and_then(|_| self.wall_position())?;
         // One reading may be a lap high.
-        let position = first.min(self.wall_position()?);
+        let position = match S::IS_STEADY {
+            true => first,
+            false => first.min(self.wall_position()?),
+        };
         Some(Stamp::new(self.dial.nanoseconds(position, &mut 0), 64, 1))
     }
 
     /// It follows a poll's or a frame's reading, and shows one that was a lap high.
     fn try_stamp(&self) -> Result<Option<Stamp>, Error> {
+        if S::IS_STEADY {
+            // The count has 64 bits, so it needs no second clock to bound it.
+            return Ok(None);
+        }
         if self.was_peeked.take() {
             self.advance()?;
         }

@@ -11,6 +11,7 @@ mod regions;
 mod reports;
 #[path = "../support/spelled_out.rs"]
 mod spelled_out;
+mod steady;
 mod threads;
 
 use std::cell::Cell;
