@@ -44,6 +44,7 @@ mod global;
 mod history;
 mod hold;
 mod id;
+mod locked;
 mod name;
 mod names;
 mod node;

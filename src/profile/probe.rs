@@ -30,11 +30,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     pub(super) const PROBES: Probes = Probes {
         enter: |head: *const Access, name, via| {
             // SAFETY: a roster gives these probes only to the profiler that they came from.
-            let profiler = unsafe { &*head.cast::<Self>() };
-            match profiler.access.key.get() {
-                0 => Ticket::IGNORED,
-                key => profiler.open(key, name, via),
-            }
+            unsafe { &*head.cast::<Self>() }.enter_for_anyone(name, via)
         },
         // SAFETY: the head is that of the profiler that this probe came from.
         exit: |head: *const Access, ticket| unsafe { &*head.cast::<Self>() }.exit(ticket),
@@ -124,6 +120,15 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// misnested, and its region is marked approximate.
     pub fn abandon(&self, ticket: Ticket) {
         self.end_calls(Ticket(ticket.0 | Ticket::FIRST), true);
+    }
+
+    /// Opens a region without asking who is calling.
+    #[inline(always)]
+    pub(super) fn enter_for_anyone(&self, name: Name, via: Via) -> Ticket {
+        match self.access.key.get() {
+            0 => Ticket::IGNORED,
+            key => self.open(key, name, via),
+        }
     }
 
     /// Opens a region for the holder of `key`, which is the profiler's now.

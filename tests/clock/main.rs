@@ -6,6 +6,7 @@ mod counting;
 mod faults;
 mod foreign;
 mod laps;
+mod locked;
 mod nothing;
 mod regions;
 mod reports;

@@ -264,7 +264,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     }
 
     /// Whether a call has ended since the last frame did, or no frame has.
-    pub(crate) fn has_unkept_work(&self) -> bool {
+    pub fn has_unkept_work(&self) -> bool {
         let hold = self.keeper.as_ref().and_then(|keeper| keeper.hold().ok());
         let has_calls = hold.is_some_and(|hold| hold.tree().run().any(|path| path.calls() > 0));
         has_calls || self.last().is_none()

@@ -135,6 +135,15 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         Ok(())
     }
 
+    pub(super) fn skip_to(&mut self, number: u64) -> Result<(), Error> {
+        let skipped = number.checked_sub(self.profiler.frames.get());
+        let (skipped, mut hold) = (skipped.ok_or(Error::OutOfOrder)?, self.hold()?);
+        hold.pause()?;
+        self.profiler.frames.set(number);
+        self.first += skipped;
+        hold.restart_frame()
+    }
+
     #[inline(never)]
     pub(super) fn end_frame(&mut self) -> Result<(), Error> {
         self.hold()?.end_frame(|hold, flags| {

@@ -99,6 +99,15 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
         self.keeper.as_mut().map_or(Ok(()), Keeper::end_frame)
     }
 
+    /// Starts the frame again under this number, for a thread that has sat out the frames before it.
+    /// Those do not count as missed.
+    ///
+    /// # Errors
+    /// [`Error::OutOfOrder`] if that frame has ended, and otherwise as for [`frame`](Self::frame).
+    pub fn skip_to(&mut self, number: u64) -> Result<(), Error> {
+        (self.keeper.as_mut()).map_or(Ok(()), |keeper| keeper.skip_to(number))
+    }
+
     /// Times frames by this clock, where the monitor has none or a coarse one.
     ///
     /// # Errors
