@@ -67,6 +67,19 @@ impl Program {
         Self::around(addresses.iter().copied())
     }
 
+    /// The build ID, and only a few words of this library's code. It is for a program that may be spread
+    /// over shared libraries, and takes no samples.
+    pub fn by_id() -> Self {
+        // The anchor's function is longer than this.
+        const LENGTH: usize = 32;
+        let start = anchor() & !3;
+        Self {
+            start,
+            end: start + LENGTH,
+            ..Self::around(core::iter::empty())
+        }
+    }
+
     fn around(addresses: impl Iterator<Item = usize>) -> Self {
         let anchor = anchor();
         let is_near = |address: usize| address != 0 && address.abs_diff(anchor) <= FURTHEST;
