@@ -40,6 +40,8 @@ pub struct Monitor<C = Generic, K: Kernel = Native> {
     pub(crate) switches: Cell<u32>,
     /// The generation of the process whose events these are, and its thread.
     owner: (u32, ThreadId),
+    /// Whether other threads may use it, and get that one's counts.
+    is_lent: bool,
     thread: ThisCore,
 }
 
@@ -110,15 +112,40 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
             groups: Groups::NONE,
             meters: RefCell::default(),
             is_running: false,
+            is_lent: false,
             thread: PhantomData,
         })
+    }
+
+    /// Counts the calling thread from now on, whichever thread uses the monitor. It is for a program
+    /// that passes the monitor between threads under a lock of its own.
+    ///
+    /// Only the counted thread can notice that `prctl` has switched its events off.
+    ///
+    /// # Errors
+    /// If Linux will not open the events for this thread.
+    pub fn follow_caller(&mut self) -> Result<(), Error> {
+        if !self.is_inherited() {
+            self.catch_up()?;
+        }
+        let was_running = self.is_running;
+        self.is_lent = false;
+        if self.is_inherited() {
+            self.switch_to(self.choices)?;
+        }
+        self.is_lent = true;
+        match was_running {
+            true => tickmark::Pmu::resume(self),
+            false => Ok(()),
+        }
     }
 
     /// Whether the open events count the parent of this process, or a dead thread whose static profiler
     /// this one has come by. They must then be left alone.
     #[inline]
     pub(crate) fn is_inherited(&self) -> bool {
-        self.owner != (self.machine.kernel.generation(), this_thread())
+        let (generation, thread) = self.owner;
+        generation != self.machine.kernel.generation() || (!self.is_lent && thread != this_thread())
     }
 
     #[inline]
@@ -141,7 +168,8 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
         let Some(witness) = &self.witness else {
             return Ok(());
         };
-        if !witness.saw_switch(kernel).map_err(error)? {
+        let is_own = !self.is_lent || self.owner.1 == this_thread();
+        if !witness.saw_switch(kernel, is_own).map_err(error)? {
             return Ok(());
         }
         self.switches.set(self.switches.get().saturating_add(1));

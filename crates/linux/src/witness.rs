@@ -43,9 +43,14 @@ impl<K: Kernel> Witness<K> {
         Ok(Some(witness))
     }
 
-    /// Whether the thread's events were switched, either way, since the last call.
-    pub fn saw_switch(&self, kernel: &K) -> Result<bool, Failure> {
-        if self.count_once_moved(kernel, PATIENCE)? == Some(self.rested_at.get()) {
+    /// Whether the thread's events were switched, either way, since the last call. The clocks of a
+    /// thread that is not the caller's `own` also stand still while it sleeps, so that shows nothing.
+    pub fn saw_switch(&self, kernel: &K, is_own: bool) -> Result<bool, Failure> {
+        let count = match is_own {
+            true => self.count_once_moved(kernel, PATIENCE)?,
+            false => Some(self.read(kernel)?.1),
+        };
+        if count == Some(self.rested_at.get()) {
             return Ok(false);
         }
         self.arm(kernel).map(|()| true)

@@ -2,7 +2,7 @@
 
 use tickmark::measure::{Context, Passes, Totals};
 use tickmark::profile::{Node, Profiler};
-use tickmark::{Count, Counters, Error, Event, Marks, Plan, Pmu, plan, region};
+use tickmark::{Count, Counter, Counters, Error, Event, Marks, Plan, Pmu, plan, region};
 
 use super::fake::WATCHDOG;
 use super::{Unwrapped, World, generic, refused, sound};
@@ -173,4 +173,31 @@ fn another_thread_is_not_given_the_first_ones_counts() {
     let refusal = std::thread::scope(|scope| scope.spawn(read).join().unwrap());
     assert_eq!(refusal, Some(Error::Disturbed));
     assert!(pmu.peek(Counters::C0).is_ok());
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn a_monitor_that_follows_a_thread_may_be_read_by_another_and_pass_to_it() {
+    struct Passed<T>(T);
+    // SAFETY: the first thread only waits while the second has it.
+    unsafe impl<T> Send for Passed<T> {}
+
+    let (mut pmu, kernel) = generic(World::pc());
+    pmu.follow_caller().unwrap();
+    pmu.choose(&ONE);
+    pmu.resume().unwrap();
+    kernel.emit(Event::INSTRUCTIONS, 70);
+    let passed = Passed((&mut pmu, &kernel));
+    let take_over = move || {
+        let (pmu, kernel) = { passed }.0;
+        let read =
+            |pmu: &mut crate::Monitor<_, _>| pmu.counter(tickmark::CounterId::new(0))?.read();
+        let before = read(pmu);
+        kernel.emit(Event::INSTRUCTIONS, 5);
+        pmu.follow_caller().unwrap();
+        kernel.emit(Event::INSTRUCTIONS, 100);
+        [before, read(pmu)]
+    };
+    let counts = std::thread::scope(|scope| scope.spawn(take_over).join().unwrap());
+    assert_eq!(counts, [Ok(70), Ok(175)]);
 }
