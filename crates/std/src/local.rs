@@ -1,0 +1,225 @@
+//! The way from `region!("name")` to the calling thread's seat.
+
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+
+use tickmark::profile::{Route, Ticket};
+
+use crate::seat::AnySeat;
+use crate::session::{AnySession, Joiner};
+
+pub const IGNORED: Ticket = Ticket::from_raw(0);
+
+static SESSION: Mutex<Option<Arc<dyn AnySession>>> = Mutex::new(None);
+/// Counts the captures that have begun and ended, so it is odd while one runs.
+static EPOCH: AtomicUsize = AtomicUsize::new(0);
+
+/// It has no destructor, so that it serves the regions in other thread-locals' too.
+struct Local {
+    /// From `Arc::into_raw`. It is put aside while the thread is busy.
+    seat: Cell<Option<NonNull<dyn AnySeat>>>,
+    /// Whether the thread is at the profiler's own work, and so has no regions.
+    is_busy: Cell<bool>,
+    /// The serial number of the seat that it had, once it has begun to end. From then on it takes a
+    /// seat only for as long as a region is open.
+    left: Cell<Option<u64>>,
+    /// The epoch of a capture that had no seat for it.
+    refused_in: Cell<usize>,
+}
+
+/// Gives up the seat as the thread ends.
+struct Farewell;
+
+thread_local! {
+    static LOCAL: Local = const {
+        Local {
+            seat: Cell::new(None),
+            is_busy: Cell::new(false),
+            left: Cell::new(None),
+            refused_in: Cell::new(0),
+        }
+    };
+    static FAREWELL: Farewell = const { Farewell };
+}
+
+impl Drop for Farewell {
+    fn drop(&mut self) {
+        LOCAL.with(|local| local.left.set(Some(local.leave().unwrap_or(0))));
+    }
+}
+
+impl Local {
+    #[inline(always)]
+    fn with_seat<R>(&self, body: impl FnOnce(&dyn AnySeat) -> R) -> Option<R> {
+        // SAFETY: the thread has a count of the `Arc`. Only `leave` gives that up, and a call that comes
+        // from within `body` does not get so far, since it finds the seat in use.
+        (self.seat.get()).map(|seat| body(unsafe { seat.as_ref() }))
+    }
+
+    /// Gives up any seat, and returns its serial number.
+    fn leave(&self) -> Option<u64> {
+        // SAFETY: the pointer came from `Arc::into_raw`, and has just been taken from its only place.
+        let seat = unsafe { Arc::from_raw(self.seat.take()?.as_ptr()) };
+        Some(unprofiled(move || seat.vacate()))
+    }
+
+    /// Takes a seat in the capture that runs, in place of any in an earlier one.
+    #[cold]
+    fn join(&self) {
+        self.leave();
+        let epoch = EPOCH.load(Relaxed);
+        if epoch % 2 == 0 || self.is_busy.get() || self.refused_in.get() == epoch {
+            return;
+        }
+        let seat = unprofiled(|| match self.left.get() {
+            // `thread::current` may be gone by now.
+            Some(serial) => session()?.join(Joiner::Back(serial)),
+            None => session()?.join(Joiner::Named(thread::current().name())),
+        });
+        match seat {
+            Some(seat) => self.sit(seat),
+            None => self.refused_in.set(epoch),
+        }
+    }
+
+    fn sit(&self, seat: Arc<dyn AnySeat>) {
+        // This registers its destructor, unless that has run.
+        unprofiled(|| _ = FAREWELL.try_with(|_| ()));
+        self.seat.set(NonNull::new(Arc::into_raw(seat).cast_mut()));
+    }
+
+    #[cold]
+    fn leave_unless_in_region(&self) {
+        if self.with_seat(|seat| seat.is_outside_regions()) == Some(true) {
+            self.leave();
+        }
+    }
+}
+
+/// Opens something in the caller's seat, which it takes first if need be. `enter` gives `None` if the
+/// seat's capture has ended.
+#[inline(always)]
+pub fn entering<R>(enter: impl Fn(&dyn AnySeat) -> Option<R> + Copy) -> Option<R> {
+    #[cold]
+    #[inline(never)]
+    fn after_joining<R>(enter: impl Fn(&dyn AnySeat) -> Option<R>) -> Option<R> {
+        LOCAL.with(|local| {
+            local.join();
+            local.with_seat(enter)?
+        })
+    }
+    match LOCAL.with(|local| local.with_seat(enter)) {
+        Some(Some(entered)) => Some(entered),
+        None if EPOCH.load(Relaxed) % 2 == 0 => None,
+        _ => after_joining(enter),
+    }
+}
+
+/// Ends something in the caller's seat, if it has one.
+#[inline(always)]
+pub fn exiting<R>(exit: impl FnOnce(&dyn AnySeat) -> R) -> Option<R> {
+    LOCAL.with(|local| {
+        let exited = local.with_seat(exit)?;
+        if local.left.get().is_some() {
+            local.leave_unless_in_region();
+        }
+        Some(exited)
+    })
+}
+
+/// Runs the profiler's own work. Any regions in it, as of an allocator or a writer, are ignored.
+#[inline]
+pub fn unprofiled<R>(work: impl FnOnce() -> R) -> R {
+    with_own_seat(None, work)
+}
+
+/// Runs `work` with the caller's regions going to this seat, or to none.
+#[inline]
+pub fn with_own_seat<R>(seat: Option<&(dyn AnySeat + 'static)>, work: impl FnOnce() -> R) -> R {
+    struct Undo(Option<NonNull<dyn AnySeat>>, bool, Option<u64>);
+
+    impl Drop for Undo {
+        #[inline]
+        fn drop(&mut self) {
+            LOCAL.with(|local| {
+                local.seat.set(self.0);
+                local.is_busy.set(self.1);
+                local.left.set(self.2);
+            });
+        }
+    }
+
+    // With no `left`, and with a seat that is open, nothing takes it for an `Arc` of the thread's.
+    let _undo = LOCAL.with(|local| {
+        Undo(
+            local.seat.replace(seat.map(NonNull::from)),
+            local.is_busy.replace(true),
+            local.left.take(),
+        )
+    });
+    work()
+}
+
+/// Runs `end` as the profiler's own work, with the address of the caller's seat.
+#[inline]
+pub fn for_frame(end: impl FnOnce(Option<*const ()>)) {
+    let own = LOCAL.with(|local| local.seat.get().map(|seat| seat.as_ptr() as *const ()));
+    unprofiled(|| end(own));
+}
+
+/// Makes a seat the caller's, in place of any that it had.
+pub fn sit(seat: Arc<dyn AnySeat>) {
+    LOCAL.with(|local| {
+        local.leave();
+        local.sit(seat);
+    });
+}
+
+/// Lets threads join this session, or none.
+pub fn publish(session: Option<Arc<dyn AnySession>>) {
+    *SESSION.lock().unwrap_or_else(PoisonError::into_inner) = session;
+    EPOCH.fetch_add(1, Relaxed);
+}
+
+pub fn session() -> Option<Arc<dyn AnySession>> {
+    SESSION
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .clone()
+}
+
+struct Hooks;
+
+impl Hooks {
+    const fn new() -> Self {
+        Self
+    }
+}
+
+impl Route for Hooks {
+    #[inline(always)]
+    fn enter(&self, name: &'static str) -> Ticket {
+        entering(move |seat| seat.enter(name)).unwrap_or(IGNORED)
+    }
+
+    #[inline(always)]
+    fn exit(&self, ticket: Ticket) {
+        if ticket != IGNORED {
+            exiting(|seat| seat.exit(ticket));
+        }
+    }
+}
+
+tickmark::global_profiler! { static HOOKS: Hooks; }
+
+/// Whether a capture runs, and the caller's regions belong in it.
+#[cfg(feature = "tracing")]
+#[inline]
+pub fn is_capturing() -> bool {
+    EPOCH.load(Relaxed) % 2 == 1 && !LOCAL.with(|local| local.is_busy.get())
+}
