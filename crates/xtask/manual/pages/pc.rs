@@ -8,3 +8,12 @@ fn thread_time(monitor: fn() -> Result<Monitor, tickmark::Error>) -> Outcome {
     // example: ThreadTime
     Ok(())
 }
+
+fn capture() -> std::io::Result<()> {
+    // example: Capture::to_file
+    Ok(())
+}
+
+fn layer() {
+    // example: Layer::new
+}

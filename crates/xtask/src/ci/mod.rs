@@ -11,6 +11,7 @@ mod layers;
 mod linking;
 mod manual;
 mod oldest;
+mod pc;
 mod recipes;
 mod switch;
 mod target_list;
@@ -101,6 +102,9 @@ fn jobs() -> Vec<Job> {
         job("aarch64-rt", recipes::check_aarch64),
         job("switch", switch::check),
         job("pc example", switch::check_example),
+        job("pc capture", pc::check_capture),
+        job("pc systems", pc::check_systems),
+        job("pc rivals", pc::check_rivals),
         job("dist", dist::check),
         job("inline header", inline::check),
         job("cost", cost::check),
@@ -155,6 +159,7 @@ fn check_format() -> Result<()> {
         recipes::AARCH32_MANIFEST,
         recipes::AARCH64_MANIFEST,
         switch::MANIFEST,
+        pc::RIVALS_MANIFEST,
         cost::MANIFEST,
         crate::stack_checks::signalled::MANIFEST,
     ] {

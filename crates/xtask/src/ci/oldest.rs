@@ -14,6 +14,10 @@ pub fn check() -> Result<()> {
     let mut host = toolchain.cargo("build");
     host.args(["--quiet", "--package=tickmark", "--package=tickmark-linux"]);
     process::run(host.env("CARGO_TARGET_DIR", paths::output("oldest/host")?))?;
+    // Apart from those, since it turns `global` on.
+    let mut host = toolchain.cargo("check");
+    host.args(["--quiet", "--package=tickmark-std"]);
+    process::run(host.env("CARGO_TARGET_DIR", paths::output("oldest/host")?))?;
 
     // With unstable switches it stands for a nightly of its time, such as the one that wut pins.
     for target in [
