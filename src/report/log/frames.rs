@@ -373,7 +373,8 @@ impl Record<'_> {
     }
 
     /// A region's calls, and its self cost in each column.
-    #[inline(never)]
+    #[cfg_attr(target_arch = "x86_64", inline(always))]
+    #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
     fn region<C: Core>(
         &mut self,
         region: &FrameRegion<'_, '_, C>,

@@ -119,7 +119,9 @@ impl<'w> Record<'w> {
     }
 
     /// A space, one of our own short words, and maybe a sign.
-    #[inline(never)]
+    // A PC has the room for copies of this and of `pack`, which save 4% of a small frame.
+    #[cfg_attr(target_arch = "x86_64", inline(always))]
+    #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
     fn word(&mut self, word: &str, sign: Option<u8>) -> fmt::Result {
         self.write(|pen| {
             pen.push(b' ');
@@ -171,7 +173,8 @@ impl<'w> Record<'w> {
         self.key("p")
     }
 
-    #[inline(never)]
+    #[cfg_attr(target_arch = "x86_64", inline(always))]
+    #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
     pub(super) fn pack(&mut self, numbers: &[u64]) -> fmt::Result {
         self.pack_each(numbers.iter().copied())
     }
