@@ -103,6 +103,7 @@ impl Capture {
             local::unprofiled(|| session.end());
             return Err(error);
         }
+        local::unprofiled(|| session.start());
         local::publish(Some(Arc::clone(&session)));
         Ok(Self {
             session,

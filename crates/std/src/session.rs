@@ -39,6 +39,9 @@ pub trait AnySession: Send + Sync {
     /// A seat for the calling thread.
     fn join(&self, joiner: Joiner<'_>) -> Option<Arc<dyn AnySeat>>;
 
+    /// Starts the first frame again, so that it does not hold the capture's own beginning.
+    fn start(&self);
+
     /// Ends the frame for all. `own` is the address of the caller's seat.
     fn frame(&self, own: Option<*const ()>);
 
@@ -83,13 +86,14 @@ impl<M: Monitor> Session<M> {
         events: &[Event<M::Core>],
         paths: usize,
     ) -> io::Result<Arc<dyn AnySession>> {
-        let mut log = None;
-        let link = Link::begin(&mut log, Lines(Arc::clone(queue)), Program::by_id());
-        let mut log = log.ok_or_else(|| io::Error::other(Error::Write))?;
         let seat = Arc::new(Seat::<M>::new(events, paths)?);
         let first = Thread::begin(Arc::clone(&seat), 0, logged(thread::current().name()), 0);
         let mut first = first.map_err(io::Error::other)?;
-        // The commands show the first table unless they are asked for another.
+        // Nothing is queued before this, so another monitor may still be tried.
+        let mut log = None;
+        let link = Link::begin(&mut log, Lines(Arc::clone(queue)), Program::by_id());
+        let mut log = log.ok_or_else(|| io::Error::other(Error::Write))?;
+        // The commands show tables in the order that they open.
         _ = first.introduce(0, &mut log);
         seat.visit(|recorder| {
             recorder
@@ -163,6 +167,12 @@ impl<M: Monitor> AnySession for Session<M> {
     fn join(&self, joiner: Joiner<'_>) -> Option<Arc<dyn AnySeat>> {
         let seat = self.seat(joiner).inspect_err(|error| self.fail(error));
         Some(seat.ok()??)
+    }
+
+    fn start(&self) {
+        if let Some(state) = &*self.lock() {
+            (state.first.seat).visit(|recorder| Some(recorder.frames()?.1.skip_to(0)));
+        }
     }
 
     fn frame(&self, own: Option<*const ()>) {
