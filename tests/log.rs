@@ -350,6 +350,15 @@ fn the_program_record_has_the_fingerprints_of_the_code_in_memory() {
         .map(|it| format!("{:x}", fingerprint(it.to_vec())));
     assert_eq!(field("code="), Vec::from_iter(parts).join(","));
     assert_eq!(field("calls=").split(',').count(), 16);
+
+    // A hook has replaced the third word.
+    let mut linked = code[..part / 4].to_vec();
+    linked[2] = !linked[2];
+    // SAFETY: a host maps all of a program's code.
+    let program = unsafe { Program::spanning(&[]) }.with_original(start + 8, linked[2]);
+    let (_, rest) = field("code=").split_once(',').unwrap();
+    let wanted = format!(" code={:x},{rest}", fingerprint(linked));
+    assert!(records(|log| log.program(program))[0].contains(&wanted));
 }
 
 /// A field of this program's `program` record, for these addresses.

@@ -188,6 +188,12 @@ static int hook(void) {
   return 1;
 }
 
+// The library calls this as it fingerprints the code. It gives where the hook has been, or null.
+__attribute__((used)) uint32_t *tickmark_ogc_original_(uint32_t *instruction) {
+  *instruction = DISPLACED;
+  return tickmark_ogc_switch_site_;
+}
+
 // The handles that have regions, oldest first, and their threads. They are apart and volatile, or
 // gcc may move them with memmove or through a float register.
 static tickmark_handle *volatile handles[TICKMARK_OGC_MAX_THREADS];
@@ -306,7 +312,7 @@ static lwp_t owner;
 
 // libogc 3 does not keep a stack's bounds, so those of its RAM stand in. The end of MEM2 is IOS's.
 static tickmark_interrupted describe(uint32_t pc, uint32_t lr, uint32_t sp, uint32_t fp) {
-  lwp_t thread = LWP_GetSelf();
+  lwp_t thread = is_idle(this_thread()) ? TICKMARK_OGC_IDLE_THREAD : LWP_GetSelf();
   tickmark_interrupted it = {pc, lr, sp, fp, thread == owner ? 0 : thread, NULL, NULL};
   uint32_t start = sp & 0xF0000000, end = start == 0x80000000 ? 0x81800000 : 0;
 #ifdef HW_RVL

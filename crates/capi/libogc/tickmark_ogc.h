@@ -1,5 +1,6 @@
 // tickmark on a GameCube or Wii, with libogc 3, libogc 2.14 or libogc2. MIT licence.
-// Compile tickmark_ogc.c with your program. It needs no flags of its own.
+// Compile tickmark_ogc.c with your program. It needs no flags of its own. To begin a capture in one
+// call, see tickmark_capture.h.
 //
 // With it, regions need no call to leave other threads out. tickmark_regions_begin replaces one
 // instruction of libogc's scheduler, and the end of the last regions puts it back. So end them, or
@@ -9,8 +10,8 @@
 //
 // Call the functions below from the handle's thread, with interrupts on. Samples come from every
 // thread, and only that one's are given a region. With tickmark_stack_buffer in place of
-// tickmark_sampling_buffer they keep their callers and threads too: the handle's thread is 0, and
-// any other is its lwp_t. Put a status in words with tickmark_message.
+// tickmark_sampling_buffer they keep their callers and threads too: the handle's thread is 0,
+// and any other but the idle thread is its lwp_t. Put a status in words with tickmark_message.
 
 #ifndef TICKMARK_OGC_H
 #define TICKMARK_OGC_H
@@ -19,6 +20,9 @@
 
 // The most threads that have regions at once, each on a handle of its own.
 #define TICKMARK_OGC_MAX_THREADS 4
+
+// The idle thread's number in samples. No lwp_t has this value.
+#define TICKMARK_OGC_IDLE_THREAD 1
 
 // The fastest timer. Beyond it, the samples would be mostly a profile of taking samples.
 #define TICKMARK_OGC_MAX_HZ 20000

@@ -42,6 +42,8 @@ pub struct Program {
     start: usize,
     end: usize,
     id: &'static [u8],
+    /// An address, or 0, and the word that the linker put there.
+    original: (usize, u32),
 }
 
 impl Program {
@@ -93,7 +95,16 @@ impl Program {
             start: start.saturating_add(PROGRAM_HEADER).min(end) & !3,
             end: end & !3,
             id: linker::build_id(is_near),
+            original: (0, 0),
         }
+    }
+
+    /// For a program that has replaced one instruction, as a hook does: `word` is the one that its
+    /// ELF file has at `address`.
+    #[must_use]
+    pub fn with_original(self, address: usize, word: u32) -> Self {
+        let original = (address, word);
+        Self { original, ..self }
     }
 
     /// The bytes in each part but the last.
@@ -107,9 +118,10 @@ impl Program {
 
     /// The words from `start`, as far as one part goes.
     fn words(self, start: usize, part: usize) -> impl Iterator<Item = u32> {
-        (0..part.min(self.end - start) / 4).map(move |index| {
+        (0..part.min(self.end - start) / 4).map(move |index| match start + 4 * index {
+            address if address == self.original.0 => self.original.1,
             // SAFETY: the constructor's caller promised that this is readable.
-            unsafe { ptr::with_exposed_provenance::<u32>(start + 4 * index).read_volatile() }
+            address => unsafe { ptr::with_exposed_provenance::<u32>(address).read_volatile() },
         })
     }
 }
@@ -169,7 +181,7 @@ fn anchor() -> usize {
 /// Writes the record. A reader finds the load offset from this function's symbol.
 #[inline(never)]
 fn tickmark_anchor(mut record: Record<'_>, identity: &Identity) -> fmt::Result {
-    let Program { start, end, id } = identity.program;
+    let Program { start, end, id, .. } = identity.program;
     let part = identity.program.part();
     record.key("anchor")?;
     write!(record, "{:x}", anchor())?;

@@ -12,7 +12,7 @@ use tickmark::{Error, Event, Pmu};
 use super::handle::tickmark_open;
 use super::regions;
 use super::stacks::TICKMARK_WALK_NATIVE;
-use crate::backend::Backend;
+use crate::backend::{self, Backend};
 use crate::failure::{Outcome, require};
 use crate::lock::Header;
 use crate::pointers::{fill, places, text};
@@ -259,7 +259,7 @@ impl<B: Backend> Call<B> {
         writer: Writer,
     ) -> &'static mut Capture<B> {
         // SAFETY: the header says that a capture reads the program's code.
-        let program = unsafe { Program::linked() };
+        let program = backend::unhooked(unsafe { Program::linked() });
         place.write(Capture {
             link: Link::begin(&mut self.state.log, writer, program),
             feed: Feed::default(),

@@ -8,7 +8,7 @@ use tickmark::Error;
 use tickmark::profile::{Interrupted, RegionId, Registers, Stack, StackSampler, Walk};
 use tickmark::report::log::{Log, Program};
 
-use crate::backend::Backend;
+use crate::backend::{self, Backend};
 use crate::failure::{Outcome, require};
 use crate::pointers::{check, places, text};
 use crate::ring::{StackSamplerOf, Stacks};
@@ -137,7 +137,7 @@ pub unsafe extern "C" fn tickmark_log_thread(
 pub unsafe extern "C" fn tickmark_log_program(tm: *mut Handle, start: usize, end: usize) -> Status {
     // SAFETY: the header's contract, and the caller's promise above.
     unsafe {
-        let program = Program::spanning(&[start, end]);
+        let program = backend::unhooked(Program::spanning(&[start, end]));
         locked!(tm, |call| call
             .uncounted(|call| Ok(call.state.log()?.program(program)?)))
     }

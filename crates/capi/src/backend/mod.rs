@@ -16,7 +16,7 @@ pub(crate) use aliases::proper_name;
 #[cfg(platform = "vita")]
 pub(crate) use consoles::TimeBase;
 pub(crate) use cores::{CORES, CoreId, is_built};
-pub(crate) use libogc::follow_switches;
+pub(crate) use libogc::{follow_switches, unhooked};
 
 use crate::failure::Outcome;
 use crate::ring::Ring;
