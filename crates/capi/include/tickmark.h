@@ -113,6 +113,9 @@ typedef struct tickmark_handle {
 // Reads a clock.
 typedef uint64_t (*tickmark_clock_fn)(void);
 
+// Not for programs: see `tickmark_on_close_`.
+typedef int32_t (*tickmark_release_fn_)(void *context);
+
 // Takes `length` bytes of text, which end in no NUL. Returns 0, or anything else to give up.
 typedef int32_t (*tickmark_write_fn)(void *context, const char *text, uint32_t length);
 
@@ -334,6 +337,24 @@ typedef struct tickmark_interrupted {
 // No capture has begun: call `tickmark_capture_begin` first.
 #define TICKMARK_ERROR_NO_CAPTURE -24
 
+// The capture's file cannot be created. `detail` is `errno`.
+#define TICKMARK_ERROR_NO_FILE -40
+
+// The host is not four numbers with dots between, or the port is 0.
+#define TICKMARK_ERROR_BAD_ADDRESS -41
+
+// The console's network does not start. `detail` is the system's code.
+#define TICKMARK_ERROR_NO_NETWORK -42
+
+// Nothing accepts the connection. `detail` is `errno`.
+#define TICKMARK_ERROR_NO_LISTENER -43
+
+// Neither 3dslink nor nxlink sent the program, so its host is unknown.
+#define TICKMARK_ERROR_NO_LOADER -44
+
+// That slot has no USB Gecko.
+#define TICKMARK_ERROR_NO_GECKO -45
+
 // The ID register, in `detail`, names another core.
 #define TICKMARK_ERROR_WRONG_CORE -100
 
@@ -488,6 +509,17 @@ tickmark_status tickmark_open_clock(struct tickmark_handle *tm,
 //
 // If a system call or the capture's writer fails here, the handle is closed all the same.
 tickmark_status tickmark_close(struct tickmark_handle *tm);
+
+// Not for programs: has `tickmark_close` call `release` last, for a console's glue to give back its
+// channel. A result other than 0 says that text was lost.
+tickmark_status tickmark_on_close_(struct tickmark_handle *tm,
+                                   tickmark_release_fn_ release,
+                                   void *context);
+
+// Not for programs: records a failure of a console's glue for `tickmark_report_error`, and returns it.
+tickmark_status tickmark_refuse_(struct tickmark_handle *tm,
+                                 tickmark_status status,
+                                 int32_t detail);
 
 // The name of the open core, or null if the handle is not open.
 const char *tickmark_core(const struct tickmark_handle *tm);
@@ -937,6 +969,16 @@ TICKMARK_OFF_ tickmark_status tickmark_open_clock(struct tickmark_handle *tm, ti
 
 TICKMARK_OFF_ tickmark_status tickmark_close(struct tickmark_handle *tm) {
   (void)tm;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_on_close_(struct tickmark_handle *tm, tickmark_release_fn_ release, void *context) {
+  (void)tm, (void)release, (void)context;
+  return TICKMARK_OK;
+}
+
+TICKMARK_OFF_ tickmark_status tickmark_refuse_(struct tickmark_handle *tm, tickmark_status status, int32_t detail) {
+  (void)tm, (void)status, (void)detail;
   return TICKMARK_OK;
 }
 

@@ -9,6 +9,7 @@ static tickmark_handle tm;
 
 int main(void) {
   uint32_t verdict;
+  console_start();
   if (console_open(&tm) || tickmark_self_test(&tm, &verdict, console_write, NULL)) {
     tickmark_report_error(&tm, console_write, NULL);
   }

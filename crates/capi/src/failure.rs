@@ -19,6 +19,8 @@ pub(crate) enum Failure {
     Parse(ParseError),
     /// A string is refused for the byte at this offset.
     Byte(Status, usize),
+    /// A console's glue failed, with the system's own code or 0.
+    Glue(Status, i32),
 }
 
 impl From<Status> for Failure {
@@ -63,7 +65,7 @@ impl Failure {
     #[inline(never)]
     pub(crate) fn status(&self) -> Status {
         match *self {
-            Self::Code(status) | Self::Byte(status, _) => status,
+            Self::Code(status) | Self::Byte(status, _) | Self::Glue(status, _) => status,
             Self::Library(error) => status_of_error(error),
             Self::Parse(error) => status_of_kind(error.kind()),
         }
@@ -72,7 +74,7 @@ impl Failure {
     pub(crate) fn details(self) -> Refusal {
         let detail = match self {
             Self::Library(Error::WrongCore(id)) => id,
-            Self::Library(Error::System(result)) => result as u32,
+            Self::Library(Error::System(result)) | Self::Glue(_, result) => result as u32,
             Self::Library(Error::EventRefused(code)) => code.into(),
             Self::Library(Error::StorageTooSmall(needed)) => needed as u32,
             _ => 0,
@@ -95,10 +97,11 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words = message(self.status()).to_str().unwrap_or_default();
         match self {
-            Self::Code(_) => f.write_str(words),
+            Self::Code(_) | Self::Glue(_, 0) => f.write_str(words),
             Self::Library(error) => error.fmt(f),
             Self::Parse(error) => error.fmt(f),
             Self::Byte(_, at) => write!(f, "{words} (byte {at})"),
+            Self::Glue(_, code) => write!(f, "{words} (system error {code})"),
         }
     }
 }
@@ -206,6 +209,12 @@ codes! {
         TICKMARK_ERROR_CLOCK_STOPPED => "the clock does not tick: is it enabled?",
         TICKMARK_ERROR_NO_CAPTURE => "no capture has begun: call tickmark_capture_begin",
         TICKMARK_ERROR_CLOCK_ERRATIC => "the clock runs the wrong way, or beyond its top",
+        TICKMARK_ERROR_NO_FILE => "cannot create the capture's file: is its device mounted, and its folder there?",
+        TICKMARK_ERROR_BAD_ADDRESS => "the host needs an address such as 192.168.1.20, and a port that is not 0",
+        TICKMARK_ERROR_NO_NETWORK => "the network does not start: is the console connected?",
+        TICKMARK_ERROR_NO_LISTENER => "cannot connect to the host: run tickmark top --tcp 0.0.0.0:PORT there first",
+        TICKMARK_ERROR_NO_LOADER => "the host is unknown, since neither 3dslink nor nxlink sent the program",
+        TICKMARK_ERROR_NO_GECKO => "no USB Gecko answers in that slot: 0 is A, and 1 is B",
     }
     Error {
         TICKMARK_ERROR_WRONG_CORE => WrongCore(0),

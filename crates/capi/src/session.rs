@@ -1,6 +1,7 @@
 //! The contents of an open handle, and one call's access to them.
 
 use core::cell::{Cell, UnsafeCell};
+use core::ffi::c_void;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
@@ -27,6 +28,7 @@ pub(crate) const GROUPS: usize = 4;
 pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
 pub(crate) type TotalsOf<B> = Totals<<B as Pmu>::Core, MAX_EVENTS>;
 type MaybeKept<B> = Option<&'static mut Kept<B>>;
+type OnClose = (unsafe extern "C" fn(*mut c_void) -> i32, *mut c_void);
 type Rejoin = unsafe fn(*mut Threads, *mut Handle) -> Status;
 type Logged<C> = Log<C, Writer>;
 
@@ -88,6 +90,8 @@ pub(crate) struct State<C: Core> {
     pub(crate) names: Option<Names<'static>>,
     /// Joins the handle's threads again, since new regions need new measurements.
     pub(crate) rejoin: Option<(Rejoin, *mut Threads)>,
+    /// What a console's glue gives back after the handle has closed.
+    pub(crate) on_close: Option<OnClose>,
     pub(crate) clock_hz: Option<u64>,
     pub(crate) slots: Option<NonNull<[Slot]>>,
     /// The source of the samples in the ring.
@@ -174,6 +178,7 @@ impl<B: Backend> Session<B> {
                 tally: MaybeUninit::uninit(),
                 names: None,
                 rejoin: None,
+                on_close: None,
                 clock_hz: None,
                 slots: None,
                 source: None,
@@ -358,10 +363,14 @@ impl<B: Backend> Call<B> {
         // SAFETY: no other call gets past the seal now, so the monitor is ours to move out.
         let mut monitor = unsafe { self.session.monitor.get().read() };
         // The counters of another thread's handle may be this one's by now.
-        if is_own {
-            Pmu::stop(&mut monitor)?;
-        }
-        ended
+        let stopped = is_own.then(|| Pmu::stop(&mut monitor));
+        // The Vita's glue unloads the module that the monitor calls.
+        drop(monitor);
+        let on_close = self.state.on_close;
+        // SAFETY: `tickmark_on_close_` was promised that the function takes this context.
+        let has_lost = on_close.is_some_and(|(release, context)| unsafe { release(context) } != 0);
+        stopped.transpose()?;
+        ended.and(require(!has_lost, TICKMARK_ERROR_WRITE))
     }
 }
 

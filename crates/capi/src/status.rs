@@ -55,6 +55,19 @@ pub const TICKMARK_ERROR_CLOCK_ERRATIC: Status = -23;
 /// No capture has begun: call `tickmark_capture_begin` first.
 pub const TICKMARK_ERROR_NO_CAPTURE: Status = -24;
 
+/// The capture's file cannot be created. `detail` is `errno`.
+pub const TICKMARK_ERROR_NO_FILE: Status = -40;
+/// The host is not four numbers with dots between, or the port is 0.
+pub const TICKMARK_ERROR_BAD_ADDRESS: Status = -41;
+/// The console's network does not start. `detail` is the system's code.
+pub const TICKMARK_ERROR_NO_NETWORK: Status = -42;
+/// Nothing accepts the connection. `detail` is `errno`.
+pub const TICKMARK_ERROR_NO_LISTENER: Status = -43;
+/// Neither 3dslink nor nxlink sent the program, so its host is unknown.
+pub const TICKMARK_ERROR_NO_LOADER: Status = -44;
+/// That slot has no USB Gecko.
+pub const TICKMARK_ERROR_NO_GECKO: Status = -45;
+
 /// The ID register, in `detail`, names another core.
 pub const TICKMARK_ERROR_WRONG_CORE: Status = -100;
 /// The core was built without counters.

@@ -91,6 +91,9 @@ pub type WriteFn =
 /// A function of the program's, to which the library passes `context`.
 pub type WorkFn = Option<unsafe extern "C" fn(context: *mut c_void)>;
 
+/// Not for programs: see `tickmark_on_close_`.
+pub type ReleaseFn = Option<unsafe extern "C" fn(context: *mut c_void) -> i32>;
+
 /// Reads a clock.
 pub type ClockFn = Option<extern "C" fn() -> u64>;
 

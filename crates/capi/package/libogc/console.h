@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include <gccore.h>
+#include <tickmark_capture.h>
 #include <tickmark_ogc.h>
 
 static inline int32_t console_write(void *unused, const char *text, uint32_t length) {
@@ -10,7 +11,7 @@ static inline int32_t console_write(void *unused, const char *text, uint32_t len
   return tickmark_ogc_write(stdout, text, length);
 }
 
-static inline tickmark_status console_open(tickmark_handle *tm) {
+static inline void console_start(void) {
   VIDEO_Init();
   GXRModeObj *mode = VIDEO_GetPreferredMode(NULL);
   void *screen = MEM_K0_TO_K1(SYS_AllocateFramebuffer(mode));
@@ -20,8 +21,17 @@ static inline tickmark_status console_open(tickmark_handle *tm) {
   VIDEO_SetBlack(false);
   VIDEO_Flush();
   printf("\n\n");
-  return tickmark_open(tm, NULL, 0);
 }
+
+static inline tickmark_status console_open(tickmark_handle *tm) { return tickmark_open(tm, NULL, 0); }
+
+// Run `dolphin-emu-nogui -C Logger.Logs.OSREPORT=True -e example.dol 2>&1 | tickmark top - --elf example.elf`.
+static inline tickmark_status console_capture(tickmark_handle *tm, const char *events,
+                                              uint64_t *memory, uint32_t words) {
+  return tickmark_capture_to_dolphin(tm, events, memory, words);
+}
+
+static inline void console_wait_for_retrace(void) { VIDEO_WaitVSync(); }
 
 // Shows the text for half a minute, or until RESET is pressed.
 static inline int console_close(tickmark_handle *tm) {

@@ -11,7 +11,7 @@ CC      := arm-vita-eabi-gcc
 CFLAGS  := -g -O2 -Wall -I$(TICKMARK)/include
 # vita-elf-create needs the relocations that -q keeps.
 LDFLAGS := -Wl,-q -Wl,--gc-sections,--build-id -L$(TICKMARK)/lib -L$(LIBPERF)
-LIBS    := -ltickmark -lScePerf_stub_weak
+LIBS    := -ltickmark -lScePerf_stub_weak -lSceDisplay_stub
 OBJS    := $(patsubst %.c,%.o,$(wildcard source/*.c))
 
 .PHONY: all clean

@@ -1,7 +1,8 @@
 // What the examples need of a Wii U: its screens and its counters.
 
 #include <coreinit/thread.h>
-#include <tickmark.h>
+#include <coreinit/time.h>
+#include <tickmark_capture.h>
 #include <whb/log.h>
 #include <whb/log_console.h>
 #include <whb/proc.h>
@@ -22,12 +23,27 @@ static inline int32_t console_write(void *unused, const char *text, uint32_t len
   return 0;
 }
 
-static inline tickmark_status console_open(tickmark_handle *tm) {
+static inline void console_start(void) {
   WHBProcInit();
   WHBLogConsoleInit();
+}
+
+static inline tickmark_status console_open(tickmark_handle *tm) {
   // Each core has its own counters.
   OSSetThreadAffinity(OSGetCurrentThread(), OS_THREAD_ATTRIB_AFFINITY_CPU1);
   return tickmark_open(tm, NULL, 0);
+}
+
+// Run `tickmark top --udp 0.0.0.0:4405`.
+static inline tickmark_status console_capture(tickmark_handle *tm, const char *events,
+                                              uint64_t *memory, uint32_t words) {
+  return tickmark_capture_to_udp_log(tm, events, memory, words);
+}
+
+// The text screen has no such wait. A game would call GX2WaitForVsync.
+static inline void console_wait_for_retrace(void) {
+  OSTime period = OSTimerClockSpeed / 60;
+  OSSleepTicks(period - OSGetSystemTime() % period);
 }
 
 // Shows the text until the program is closed.

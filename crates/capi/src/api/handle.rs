@@ -171,6 +171,36 @@ pub unsafe extern "C" fn tickmark_close(tm: *mut Handle) -> Status {
     unsafe { locked!(tm, |call| call.close()) }
 }
 
+/// Not for programs: has `tickmark_close` call `release` last, for a console's glue to give back its
+/// channel. A result other than 0 says that text was lost.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_on_close_(
+    tm: *mut Handle,
+    release: ReleaseFn,
+    context: *mut c_void,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        locked!(tm, |call| {
+            call.state.on_close = Some((release.ok_or(TICKMARK_ERROR_NULL)?, context));
+            Ok(())
+        })
+    }
+}
+
+/// Not for programs: records a failure of a console's glue for `tickmark_report_error`, and returns it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tickmark_refuse_(tm: *mut Handle, status: Status, detail: i32) -> Status {
+    let failure = Failure::Glue(status, detail);
+    // SAFETY: the header's contract. A handle that is not open is left as a failed open leaves it.
+    unsafe {
+        match Header::of_open(tm) {
+            Some(_) => Header::with_lock(tm, |_| Err(failure)),
+            None => Header::open(tm, || Err(failure)),
+        }
+    }
+}
+
 /// The name of the open core, or null if the handle is not open.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_core(tm: *const Handle) -> *const c_char {

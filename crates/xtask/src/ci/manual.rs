@@ -32,8 +32,9 @@ const FIRMWARE_FILE: &str = "examples/firmware/examples/first.rs";
 
 /// The folders whose files make pages into doctests.
 const DOCTESTS: [&str; 2] = ["src", "crates/linux/src"];
-const HEADERS: [&str; 4] = [
+const HEADERS: [&str; 5] = [
     "crates/capi/include",
+    "crates/capi/capture",
     "crates/capi/functions",
     "crates/capi/libogc",
     SCAFFOLDS,

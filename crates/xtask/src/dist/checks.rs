@@ -12,7 +12,7 @@ use super::archive::{self, ARCHIVE};
 use super::example::{Example, FUNCTIONS, WARNINGS};
 use super::header::Header;
 use super::platform::Platform;
-use super::{build, for_each, gnu, package, source, symbols};
+use super::{build, capture, for_each, gnu, package, source, symbols};
 use crate::board::Board;
 use crate::firmware::boot;
 use crate::marking_checks::check_functions;
@@ -47,7 +47,7 @@ pub fn check_platforms(platforms: &[Platform]) -> Result<()> {
         gnu::check_sdk_suffices(platform)?;
         match platform.board() {
             Some(board) => checks.run_examples(board),
-            None => checks.run_tests(),
+            None => (checks.run_tests()).and_then(|()| capture::check(&checks.library)),
         }
     })
 }
@@ -264,7 +264,7 @@ impl Checks<'_> {
 }
 
 /// `tickmark report` reads the log, and shows these words.
-fn expect_report(log: &str, words: &[&str]) -> Result<()> {
+pub(super) fn expect_report(log: &str, words: &[&str]) -> Result<()> {
     let shown = profile_checks::report(log, &[])?;
     let missing = Vec::from_iter(words.iter().filter(|word| !shown.contains(**word)));
     ensure!(missing.is_empty(), "the report lacks {missing:?}:\n{shown}");

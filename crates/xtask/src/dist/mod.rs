@@ -2,6 +2,7 @@
 
 mod aarch64;
 mod archive;
+mod capture;
 mod checks;
 mod example;
 mod gnu;
@@ -126,7 +127,8 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header) -> Result<
 fn glue(platform: Platform) -> Vec<PathBuf> {
     let stems = ["functions/tickmark_functions"].into_iter();
     let stems = stems.chain(platform.has_libogc().then_some("libogc/tickmark_ogc"));
-    Vec::from_iter(stems.flat_map(|stem| ["h", "c"].map(|it| source(stem).with_extension(it))))
+    let pairs = stems.flat_map(|stem| ["h", "c"].map(|end| source(stem).with_extension(end)));
+    pairs.chain(capture::headers(platform)).collect()
 }
 
 /// Works on as many platforms at once as there are processors. A failure stops no other.

@@ -162,6 +162,18 @@ impl Platform {
         }
     }
 
+    /// A console's folder in `crates/capi/package` and `crates/capi/capture`.
+    pub fn sdk_folder(self) -> Option<&'static str> {
+        match self {
+            Self::N3ds => Some("3ds"),
+            Self::Vita => Some("vita"),
+            Self::Switch => Some("switch"),
+            Self::Wiiu => Some("wiiu"),
+            Self::Gamecube | Self::Wii => Some("libogc"),
+            _ => None,
+        }
+    }
+
     pub fn has_libogc(self) -> bool {
         matches!(self, Self::Gamecube | Self::Wii)
     }

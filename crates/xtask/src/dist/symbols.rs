@@ -53,7 +53,7 @@ pub fn allowed_imports(platform: Platform) -> &'static [&'static str] {
             "OSGetCoreId",
         ],
         // Weak, and the libogc glue's.
-        Platform::Gamecube | Platform::Wii => &["tickmark_ogc_follow_"],
+        Platform::Gamecube | Platform::Wii => &["tickmark_ogc_follow_", "tickmark_ogc_original_"],
         Platform::Vita => &super::libperf::CALLS,
         _ => &[],
     }

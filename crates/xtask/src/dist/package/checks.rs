@@ -30,6 +30,7 @@ pub fn check(platform: Platform, library: &Path, header: &Header) -> Result<()> 
         .context("through pkg-config")?;
     user.check_program(&user.build_with_cmake()?)
         .context("through CMake")?;
+    user.check_capture_is_switched_off()?;
     user.make_example().context("in the package's example")
 }
 
@@ -115,6 +116,23 @@ impl User<'_> {
         if self.platform == Platform::Host {
             process::output(&mut Command::new(program))?;
         }
+        Ok(())
+    }
+
+    /// Under `TICKMARK_DISABLE`, the capture's calls need no SDK and leave nothing behind.
+    fn check_capture_is_switched_off(&self) -> Result<()> {
+        if self.platform.sdk_folder().is_none() {
+            return Ok(());
+        }
+        let (include, code) = (self.prefix.join("include"), source("tests/glue/disabled.c"));
+        let mut gcc = self.platform.compiler("gcc")?;
+        let assembly = process::output(gcc.args(args!(
+            "-ffreestanding -O1 -S -o- {WARNINGS...} -I{include} {code}"
+        )))?;
+        ensure!(
+            !assembly.contains("tickmark_"),
+            "the capture ignores TICKMARK_DISABLE:\n{assembly}"
+        );
         Ok(())
     }
 

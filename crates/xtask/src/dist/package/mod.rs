@@ -105,19 +105,14 @@ impl Package {
     }
 
     fn add_example(&mut self) -> Result<()> {
-        let (style, example) = match self.platform {
-            Platform::Host => {
-                self.fill_in(EXAMPLE, "host/Makefile")?;
-                return self.fill_in(&format!("{EXAMPLE}/source"), "host/main.c");
-            }
-            Platform::N3ds => ("3ds", "count.c"),
-            Platform::Vita => ("vita", "count.c"),
-            Platform::Switch => ("switch", "count.c"),
-            Platform::Wiiu => ("wiiu", "count.c"),
-            Platform::Gamecube | Platform::Wii => ("libogc", "libogc/main.c"),
-            _ => return self.add_bare_metal_example(),
+        if self.platform == Platform::Host {
+            self.fill_in(EXAMPLE, "host/Makefile")?;
+            return self.fill_in(&format!("{EXAMPLE}/source"), "host/main.c");
+        }
+        let Some(style) = self.platform.sdk_folder() else {
+            return self.add_bare_metal_example();
         };
-        for (program, code) in [("example", example), ("selftest", "selftest.c")] {
+        for (program, code) in [("example", "game.c"), ("selftest", "selftest.c")] {
             let folder = format!("share/tickmark/{program}");
             self.values.push(("@PROGRAM@", program.into()));
             self.fill_in(&folder, &format!("{style}/Makefile"))?;
