@@ -112,6 +112,7 @@ fn status_of_error(error: Error) -> Status {
         Error::CodeTooWide { .. } => TICKMARK_ERROR_CODE_TOO_WIDE,
         Error::CounterNeeded => TICKMARK_ERROR_COUNTER_NEEDED,
         Error::NoModeFilter(_) => TICKMARK_ERROR_NO_MODE_FILTER,
+        Error::Write => TICKMARK_ERROR_WRITE,
         _ => code_of_error(error),
     }
 }

@@ -117,7 +117,7 @@ static void a_dead_link_is_an_error_once(void) {
   room = 0;
   for (int frame = 0; frame < 130; frame++) {
     tickmark_status status = play(2000);
-    CHECK(status == TICKMARK_OK || status == TICKMARK_ERROR_WRITE);
+    if (status) EQUAL(status, TICKMARK_ERROR_WRITE);
     errors += status != TICKMARK_OK;
   }
   EQUAL(errors, 1);

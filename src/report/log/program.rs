@@ -69,8 +69,8 @@ impl Program {
         Self::around(addresses.iter().copied())
     }
 
-    /// The build ID, and only a few words of this library's code. It is for a program that may be spread
-    /// over shared libraries, and takes no samples.
+    /// The build ID, and only a few words of this library's code. It is for a PC's program, which may be
+    /// large, or spread over shared libraries. Without an ID, reports doubt the names of its functions.
     pub fn by_id() -> Self {
         // The anchor's function is longer than this.
         const LENGTH: usize = 32;

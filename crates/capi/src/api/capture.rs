@@ -258,8 +258,12 @@ impl<B: Backend> Call<B> {
         place: &'static mut MaybeUninit<Capture<B>>,
         writer: Writer,
     ) -> &'static mut Capture<B> {
-        // SAFETY: the header says that a capture reads the program's code.
-        let program = backend::unhooked(unsafe { Program::linked() });
+        let program = match cfg!(platform = "host") {
+            // A PC's program has an ID, and may take seconds to read.
+            true => Program::by_id(),
+            // SAFETY: the header says that a capture reads the program's code.
+            false => backend::unhooked(unsafe { Program::linked() }),
+        };
         place.write(Capture {
             link: Link::begin(&mut self.state.log, writer, program),
             feed: Feed::default(),
