@@ -12,6 +12,7 @@ mod over_defmt;
 mod packed;
 mod program;
 mod region_name;
+mod samples;
 mod stacks;
 mod wire;
 mod writer;
@@ -23,8 +24,9 @@ pub use over_defmt::OverDefmt;
 pub use packed::unpack;
 pub use program::{ANCHOR, DATA_ANCHOR, PROGRAM_HEADER, Program};
 pub use program::{fingerprint, fingerprint_calls, fingerprint_fixed};
+pub use samples::{Sampling, Source};
 pub use wire::{MARK_NAMES, MARKER, VERSION, checksum, unescape};
-pub use writer::{Log, Sampling, Source};
+pub use writer::Log;
 
 pub(crate) use frames::Progress;
 pub(crate) use line::Pace;

@@ -2,8 +2,8 @@
 
 use core::fmt::{self, Write};
 
+use super::samples::SAMPLES_PER_RECORD;
 use super::wire::Record;
-use super::writer::SAMPLES_PER_RECORD;
 use super::{Log, Sampling};
 use crate::profile::{Ending, Entry, RegionId, Slot, StackSampler, Walk};
 use crate::{Alarm, Core};
