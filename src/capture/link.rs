@@ -134,8 +134,8 @@ impl Link {
     /// frame make one more.
     ///
     /// # Errors
-    /// [`Error::Write`] if the writer takes nothing for up to two seconds. One that has been reported
-    /// dead gets a single try, and is no error again.
+    /// [`Error::Write`] if the writer takes nothing for up to two seconds, unless it has been reported
+    /// dead and has taken nothing since.
     pub fn end<'h, P: Pmu, W: Write, const GROUPS: usize>(
         &mut self,
         log: &mut Log<P::Core, W>,
@@ -162,7 +162,7 @@ impl Link {
             if core::mem::take(&mut log.pace().has_taken) {
                 (self.refusals, waited) = (0, 0);
             }
-            if outcome.is_ok() || self.is_dead() {
+            if outcome.is_ok() {
                 return Ok(());
             }
             let lasted = history
@@ -171,7 +171,7 @@ impl Link {
                 .and_then(|()| self.nanoseconds(history));
             waited += lasted.unwrap_or(0).clamp(LEAST_TRY, PATIENCE);
         }
-        Err(Error::Write)
+        Error::Write.unless(self.is_dead())
     }
 
     fn is_dead(&self) -> bool {

@@ -40,6 +40,15 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         self.enter_for_anyone(name, Via::Direct)
     }
 
+    /// Forgets what was counted since the latest frame or [`uncounted`](Self::uncounted), as for a time
+    /// in which no thread had the profiler. Any region that has run since is then miscounted.
+    ///
+    /// # Errors
+    /// As for [`frame`](Self::frame).
+    pub fn rewind(&self) -> Result<(), Error> {
+        self.hold()?.load(self.paused_at.get())
+    }
+
     /// [Abandons](Self::abandon) every open call, as when the thread that opened them has ended.
     pub fn abandon_all(&self) {
         let outermost = self.hold().ok().and_then(|hold| {

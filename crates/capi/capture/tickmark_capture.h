@@ -16,7 +16,8 @@
 //     tickmark_capture_to_udp_log                   Wii U
 //
 // It opens the handle unless that is open. tickmark_close ends the capture and gives everything back.
-// A call that fails holds nothing, and tickmark_report_error says why. One capture runs at a time.
+// A call that fails holds nothing, and tickmark_report_error says why. There is one capture at a time,
+// and the next needs that close first.
 //
 // It is all inline, so there is no source to compile, and only the channels in use are linked. It
 // brings in the SDK's headers: include it in the one file that begins the capture.

@@ -40,6 +40,10 @@ struct tickmark_channel_ {
   tickmark_target_ target;
   // Whether we opened the handle, began the capture and started the network.
   int has_opened, has_begun, has_network;
+  // Whether the carrier has been tried, and with what outcome; whether it is held; and whether the
+  // latest line was refused.
+  int was_tried, is_held, has_refused;
+  tickmark_status taking;
   int descriptor, is_connected;
   // The system's own code for the latest failure.
   int32_t error;
@@ -98,13 +102,24 @@ static inline int32_t tickmark_channel_send_(tickmark_channel_ *channel) {
 // The capture's writer. It takes all of a line or none, and never waits.
 static inline int32_t tickmark_channel_write_(void *context, const char *text, uint32_t length) {
   tickmark_channel_ *channel = (tickmark_channel_ *)context;
+  // The first line shows that the library has accepted the call, so a refusal spoils no file.
+  if (!channel->was_tried) {
+    channel->was_tried = 1;
+    channel->taking = channel->carrier->take(channel);
+    channel->is_held = channel->taking == TICKMARK_OK;
+  }
+  if (!channel->is_held) {
+    return 0;
+  }
   uint32_t batch = channel->carrier->batch;
   int was_full = channel->used + length > batch;
   if (was_full) {
     tickmark_channel_send_(channel);
   }
   // A longer backlog would cost one frame dearly when the link recovers.
-  if (channel->used + length > 2 * batch || channel->used + length > sizeof channel->queue) {
+  uint32_t wanted = channel->used + length;
+  channel->has_refused = wanted > 2 * batch || wanted > sizeof channel->queue;
+  if (channel->has_refused) {
     return 1;
   }
   memcpy(channel->queue + channel->used, text, length);
@@ -115,44 +130,55 @@ static inline int32_t tickmark_channel_write_(void *context, const char *text, u
   return 0;
 }
 
-// Sends what is left, unless the channel is broken or that takes more than two seconds.
+// Sends what is left, unless the channel is broken or takes nothing for two seconds.
 static inline void tickmark_channel_drain_(tickmark_channel_ *channel) {
   uint64_t deadline = tickmark_after_ms_(2000);
-  while (channel->used > 0 && tickmark_channel_send_(channel) >= 0 && !tickmark_has_come_(deadline)) {
+  for (int32_t taken = 0; channel->used > 0 && taken >= 0 && !tickmark_has_come_(deadline);) {
+    taken = tickmark_channel_send_(channel);
+    if (taken > 0) deadline = tickmark_after_ms_(2000);
   }
 }
 
 // ---- Beginning and ending ----
 
+// Gives back the carrier if it is held, and says whether that lost text.
 static inline int tickmark_channel_close_(tickmark_channel_ *channel) {
-  return channel->carrier->give_back && channel->carrier->give_back(channel);
+  int was_held = channel->is_held;
+  channel->is_held = 0;
+  return was_held && channel->carrier->give_back && channel->carrier->give_back(channel);
 }
 
-// tickmark_close calls this last.
-static inline int32_t tickmark_channel_end_(void *context) {
+// The library calls this as the capture ends, and again once the handle has closed.
+static inline int32_t tickmark_channel_end_(void *context, uint32_t is_closed) {
   tickmark_channel_ *channel = (tickmark_channel_ *)context;
-  tickmark_console_close_(channel);
+  if (is_closed) {
+    tickmark_console_close_(channel);
+    tickmark_is_capturing_ = 0;
+  }
+  if (!channel->is_held) {
+    return 0;
+  }
   tickmark_channel_drain_(channel);
-  int has_lost = tickmark_channel_close_(channel) || channel->used > 0;
-  tickmark_is_capturing_ = 0;
-  return has_lost;
+  return tickmark_channel_close_(channel) || channel->used > 0 || channel->has_refused;
 }
 
+// After a failure the handle is open, with no capture.
 static inline tickmark_status tickmark_channel_begin_(TICKMARK_CAPTURE_PARAMETERS_,
                                                       tickmark_channel_ *channel) {
-  tickmark_status status = channel->carrier->take(channel);
-  if (status != TICKMARK_OK) {
-    return tickmark_refuse_(tm, status, channel->error);
-  }
-  status = tickmark_capture_begin(TICKMARK_CAPTURE_ARGUMENTS_, tickmark_channel_write_, channel);
+  tickmark_status status =
+      tickmark_capture_begin(TICKMARK_CAPTURE_ARGUMENTS_, tickmark_channel_write_, channel);
   if (status != TICKMARK_OK) {
     tickmark_channel_close_(channel);
     return status;
   }
-  channel->has_begun = 1;
-  status = tickmark_on_close_(tm, tickmark_channel_end_, channel);
-  if (status == TICKMARK_OK) status = tickmark_console_equip_(channel);
+  status = channel->is_held ? tickmark_console_equip_(channel)
+                            : tickmark_refuse_(tm, channel->taking, channel->error);
   if (status == TICKMARK_OK) status = tickmark_capture_limit(tm, channel->carrier->rate);
+  if (status == TICKMARK_OK) status = tickmark_on_close_(tm, tickmark_channel_end_, channel);
+  if (status != TICKMARK_OK) {
+    tickmark_channel_close_(channel);
+    tickmark_regions_end(tm);
+  }
   return status;
 }
 
@@ -172,10 +198,11 @@ static inline tickmark_status tickmark_capture_over_(TICKMARK_CAPTURE_PARAMETERS
   if (status == TICKMARK_OK) {
     status = tickmark_channel_begin_(TICKMARK_CAPTURE_ARGUMENTS_, &channel);
   }
-  tickmark_is_capturing_ = status == TICKMARK_OK;
-  // Only closing ends a capture, and that calls tickmark_channel_end_.
-  if (status != TICKMARK_OK && (channel.has_opened || channel.has_begun)) tickmark_close(tm);
-  if (status != TICKMARK_OK && !channel.has_begun) tickmark_console_close_(&channel);
+  tickmark_is_capturing_ = channel.has_begun = status == TICKMARK_OK;
+  if (status != TICKMARK_OK) {
+    if (channel.has_opened) tickmark_close(tm);
+    tickmark_console_close_(&channel);
+  }
   return status;
 }
 
@@ -207,11 +234,7 @@ static inline int32_t tickmark_file_send_(tickmark_channel_ *channel, const char
 }
 
 static inline int tickmark_file_close_(tickmark_channel_ *channel) {
-  int has_failed = close(channel->descriptor) != 0;
-  if (!channel->has_begun) {
-    unlink(channel->target.name);
-  }
-  return has_failed;
+  return close(channel->descriptor) != 0;
 }
 
 #define TICKMARK_FILE_CARRIER_(take) \

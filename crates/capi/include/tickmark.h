@@ -114,7 +114,7 @@ typedef struct tickmark_handle {
 typedef uint64_t (*tickmark_clock_fn)(void);
 
 // Not for programs: see `tickmark_on_close_`.
-typedef int32_t (*tickmark_release_fn_)(void *context);
+typedef int32_t (*tickmark_release_fn_)(void *context, uint32_t is_closed);
 
 // Takes `length` bytes of text, which end in no NUL. Returns 0, or anything else to give up.
 typedef int32_t (*tickmark_write_fn)(void *context, const char *text, uint32_t length);
@@ -510,8 +510,8 @@ tickmark_status tickmark_open_clock(struct tickmark_handle *tm,
 // If a system call or the capture's writer fails here, the handle is closed all the same.
 tickmark_status tickmark_close(struct tickmark_handle *tm);
 
-// Not for programs: has `tickmark_close` call `release` last, for a console's glue to give back its
-// channel. A result other than 0 says that text was lost.
+// Not for programs: calls `release` with 0 as a capture ends, for a console's glue to give back its
+// channel, and with 1 once the handle has closed. A result other than 0 says that text was lost.
 tickmark_status tickmark_on_close_(struct tickmark_handle *tm,
                                    tickmark_release_fn_ release,
                                    void *context);

@@ -505,7 +505,7 @@ tickmark_status tickmark_ogc_sampling_start(tickmark_handle *tm, uint32_t hz) {
     return TICKMARK_ERROR_OUT_OF_ORDER;
   }
   if (SYS_CreateAlarm(&alarm) < 0) {
-    return TICKMARK_ERROR_SYSTEM;
+    return tickmark_refuse_(tm, TICKMARK_ERROR_SYSTEM, -1);
   }
   // The library refuses 0 as out of range, and keeps that for tickmark_report_error.
   tickmark_status status = tickmark_sampling_start_timer(tm, hz > TICKMARK_OGC_MAX_HZ ? 0 : hz);

@@ -28,7 +28,7 @@ pub(crate) const GROUPS: usize = 4;
 pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
 pub(crate) type TotalsOf<B> = Totals<<B as Pmu>::Core, MAX_EVENTS>;
 type MaybeKept<B> = Option<&'static mut Kept<B>>;
-type OnClose = (unsafe extern "C" fn(*mut c_void) -> i32, *mut c_void);
+type OnClose = (unsafe extern "C" fn(*mut c_void, u32) -> i32, *mut c_void);
 type Rejoin = unsafe fn(*mut Threads, *mut Handle) -> Status;
 type Logged<C> = Log<C, Writer>;
 
@@ -90,7 +90,7 @@ pub(crate) struct State<C: Core> {
     pub(crate) names: Option<Names<'static>>,
     /// Joins the handle's threads again, since new regions need new measurements.
     pub(crate) rejoin: Option<(Rejoin, *mut Threads)>,
-    /// What a console's glue gives back after the handle has closed.
+    /// How a console's glue gives back what it holds.
     pub(crate) on_close: Option<OnClose>,
     pub(crate) clock_hz: Option<u64>,
     pub(crate) slots: Option<NonNull<[Slot]>>,
@@ -366,11 +366,19 @@ impl<B: Backend> Call<B> {
         let stopped = is_own.then(|| Pmu::stop(&mut monitor));
         // The Vita's glue unloads the module that the monitor calls.
         drop(monitor);
-        let on_close = self.state.on_close;
-        // SAFETY: `tickmark_on_close_` was promised that the function takes this context.
-        let has_lost = on_close.is_some_and(|(release, context)| unsafe { release(context) } != 0);
+        let released = self.release(true);
         stopped.transpose()?;
-        ended.and(require(!has_lost, TICKMARK_ERROR_WRITE))
+        ended.and(released)
+    }
+
+    /// Tells any console's glue that its capture has ended, or that the handle has closed.
+    pub(crate) fn release(&mut self, is_closed: bool) -> Outcome {
+        let Some((release, context)) = self.state.on_close else {
+            return Ok(());
+        };
+        // SAFETY: `tickmark_on_close_` was promised that the function takes this context.
+        let has_lost = unsafe { release(context, is_closed.into()) } != 0;
+        require(!has_lost, TICKMARK_ERROR_WRITE)
     }
 }
 

@@ -92,7 +92,7 @@ pub type WriteFn =
 pub type WorkFn = Option<unsafe extern "C" fn(context: *mut c_void)>;
 
 /// Not for programs: see `tickmark_on_close_`.
-pub type ReleaseFn = Option<unsafe extern "C" fn(context: *mut c_void) -> i32>;
+pub type ReleaseFn = Option<unsafe extern "C" fn(context: *mut c_void, is_closed: u32) -> i32>;
 
 /// Reads a clock.
 pub type ClockFn = Option<extern "C" fn() -> u64>;

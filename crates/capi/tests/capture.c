@@ -121,8 +121,9 @@ static void a_dead_link_is_an_error_once(void) {
     errors += status != TICKMARK_OK;
   }
   EQUAL(errors, 1);
-  OK(tickmark_close(&tm));
   room = -1;
+  OK(tickmark_close(&tm));
+  CHECK(was_printed(" frame-sum ") && was_printed(" end "));
 }
 
 static void a_game_on_a_slow_line(void) {

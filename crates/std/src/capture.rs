@@ -15,7 +15,7 @@ use crate::monitor::{Counters, Timer};
 use crate::options::{Counting, Handler, because};
 use crate::queue::Queue;
 use crate::session::{AnySession, Session};
-use crate::{Options, local};
+use crate::{Options, exit, local};
 
 /// As many as a profiler holds on any target.
 const MOST_PATHS: usize = 100_000;
@@ -100,11 +100,12 @@ impl Capture {
             Counting::Best | Counting::Time => by_time(),
         }?;
         if let Err(error) = open().and_then(|out| queue.start(out)) {
-            local::unprofiled(|| session.end());
+            _ = local::unprofiled(|| session.end());
             return Err(error);
         }
         local::unprofiled(|| session.start());
         local::publish(Some(Arc::clone(&session)));
+        exit::watch();
         Ok(Self {
             session,
             queue,
@@ -129,8 +130,7 @@ impl Capture {
         };
         local::unprofiled(|| {
             local::publish(None);
-            self.session.end();
-            self.queue.close()
+            self.session.end()
         })
     }
 }

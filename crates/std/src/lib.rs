@@ -19,6 +19,7 @@
 
 mod capture;
 mod clock;
+mod exit;
 #[cfg(feature = "tracing")]
 mod layer;
 mod local;

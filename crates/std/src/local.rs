@@ -76,7 +76,8 @@ impl Local {
         if epoch % 2 == 0 || self.is_busy.get() || self.refused_in.get() == epoch {
             return;
         }
-        let seat = unprofiled(|| match self.left.get() {
+        let left = self.left.get();
+        let seat = unprofiled(|| match left {
             // `thread::current` may be gone by now.
             Some(serial) => session()?.join(Joiner::Back(serial)),
             None => session()?.join(Joiner::Named(thread::current().name())),

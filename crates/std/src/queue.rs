@@ -12,8 +12,10 @@ use crate::local;
 /// The bytes that may wait for a quick writer, and for the slowest.
 const MOST_ROOM: usize = 4 << 20;
 const LEAST_ROOM: usize = 2 << 10;
-/// So many bytes wake the writer early, and are the most that it is given in one call.
+/// So many bytes wake the writer early.
 const CHUNK: usize = 64 << 10;
+/// The most that it is given in one call, so that a slow one shows its progress. A pipe keeps this whole.
+const PIECE: usize = 4 << 10;
 /// How often the writer looks for lines. To wake it at each frame would cost a system call.
 const PERIOD: Duration = Duration::from_millis(20);
 /// A slow writer is left this much work. Beyond that, frames are added up.
@@ -46,12 +48,22 @@ struct State {
     news: Option<io::Error>,
     takes_all: bool,
     is_closed: bool,
+    /// True, too, until the writer's thread has been started.
     has_ended: bool,
 }
 
 impl State {
     fn has_room(&self) -> bool {
         self.takes_all || self.lines.len() < self.room.unwrap_or(CHUNK)
+    }
+
+    /// A writer may have seemed quick only until its buffer filled, so the room shrinks at once.
+    fn note_progress(&mut self, bytes: usize) {
+        let now = Instant::now();
+        let time = now - self.progress.replace(now).unwrap_or(now);
+        if time >= BACKLOG {
+            self.room = Some(room_after(None, bytes, time));
+        }
     }
 }
 
@@ -85,7 +97,7 @@ impl Queue {
                 news: None,
                 takes_all: false,
                 is_closed: false,
-                has_ended: false,
+                has_ended: true,
             }),
             has_work: Condvar::new(),
             has_done: Condvar::new(),
@@ -108,9 +120,11 @@ impl Queue {
             queue.has_done.notify_all();
         };
         let builder = thread::Builder::new().name("tickmark".into());
+        let mut state = self.lock();
         builder.spawn(|| local::unprofiled(work))?;
+        state.has_ended = false;
         let is_untried = |state: &mut State| state.room.is_none() && state.failure.is_none();
-        drop((self.has_done).wait_timeout_while(self.lock(), TRIAL, is_untried));
+        drop((self.has_done).wait_timeout_while(state, TRIAL, is_untried));
         Ok(())
     }
 
@@ -188,14 +202,14 @@ impl Queue {
             state.progress = Some(began);
             drop(state);
             let chunk = room.unwrap_or(LEAST_ROOM).min(CHUNK);
-            if !batch.is_empty() && !self.write(out, &batch, chunk) || is_last {
+            if !batch.is_empty() && !self.write(out, &batch) || is_last {
                 return;
             }
 
             let mut state = self.lock();
             state.progress = None;
             if !batch.is_empty() {
-                state.room = Some(room_after(room, batch.len(), began.elapsed()));
+                state.room = Some(room_after(state.room, batch.len(), began.elapsed()));
                 batch.clear();
             }
             if room.is_none() {
@@ -207,10 +221,10 @@ impl Queue {
     }
 
     /// Writes and flushes a batch, trying again until the queue is closed. Tells whether it did.
-    fn write(&self, out: &mut impl Write, mut rest: &[u8], chunk: usize) -> bool {
+    fn write(&self, out: &mut impl Write, mut rest: &[u8]) -> bool {
         loop {
             let is_last_try = self.lock().is_closed;
-            let outcome = match whole_lines(rest, chunk) {
+            let outcome = match whole_lines(rest, PIECE) {
                 [] => out.flush().map(|()| None),
                 lines => match out.write(lines) {
                     Ok(0) => Err(ErrorKind::WriteZero.into()),
@@ -220,7 +234,7 @@ impl Queue {
             match outcome {
                 Ok(Some(written)) => {
                     rest = rest.get(written..).unwrap_or_default();
-                    self.lock().progress = Some(Instant::now());
+                    self.lock().note_progress(written);
                 }
                 Ok(None) => {
                     self.lock().failure = None;

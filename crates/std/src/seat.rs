@@ -181,7 +181,10 @@ impl<M: Monitor> AnySeat for Seat<M> {
 
     fn vacate(&self) -> u64 {
         self.own((), |contents| {
-            contents.recorder.profiler().abandon_all();
+            let profiler = contents.recorder.profiler();
+            profiler.abandon_all();
+            // What follows is no thread's, and is rewound to here.
+            profiler.uncounted(|| ());
             contents.spans.clear();
         });
         self.is_vacant.store(true, Release);

@@ -45,8 +45,8 @@ pub trait AnySession: Send + Sync {
     /// Ends the frame for all. `own` is the address of the caller's seat.
     fn frame(&self, own: Option<*const ()>);
 
-    /// Closes every seat, and queues the rest of the log.
-    fn end(&self);
+    /// Closes every seat, queues the rest of the log, and [waits](Queue::close) for the writer.
+    fn end(&self) -> io::Result<()>;
 
     /// The first failure to count a thread, once.
     fn take_news(&self) -> Option<io::Error>;
@@ -75,6 +75,8 @@ struct State<M: Monitor> {
     first: Thread<M>,
     /// Whether the log has yet to take some of those.
     is_behind: bool,
+    /// Counts the frames in which the log had room for the others, to choose which goes first.
+    turn: usize,
     /// The longest serving first.
     others: Vec<Thread<M>>,
 }
@@ -108,6 +110,7 @@ impl<M: Monitor> Session<M> {
                 frame: 0,
                 first,
                 is_behind: false,
+                turn: 0,
                 others: Vec::new(),
             })),
             queue: Arc::clone(queue),
@@ -187,12 +190,14 @@ impl<M: Monitor> AnySession for Session<M> {
         }
     }
 
-    fn end(&self) {
+    fn end(&self) -> io::Result<()> {
         // The lock is held throughout, so that no other visitor meets a seat as it closes.
         let mut guard = self.lock();
         if let Some(state) = guard.take() {
             self.queue.taking_all(|| state.end());
         }
+        drop(guard);
+        self.queue.close()
     }
 
     fn take_news(&self) -> Option<io::Error> {
@@ -282,7 +287,9 @@ impl<M: Monitor> State<M> {
     /// While the log takes only a little, the first thread has its turn and then the others take theirs.
     fn end_others(&mut self, but: Option<usize>) -> Result<(), Error> {
         let (mut ended, len) = (Ok(()), self.others.len());
-        let start = self.frame as usize % len.max(1);
+        let start = self.turn % len.max(1);
+        let has_room = !self.is_behind && self.log.writer().0.has_room();
+        self.turn = self.turn.wrapping_add(has_room.into());
         for position in (start..len).chain(0..start) {
             let thread = &mut self.others[position];
             if !thread.is_resting && Some(position) != but {
@@ -310,7 +317,12 @@ impl<M: Monitor> State<M> {
 
     /// Ends a last frame if any thread has something for it, and then the log. No line may be refused.
     fn end(mut self) {
-        let close = |thread: &mut Thread<M>| thread.seat.close().filter(|_| !thread.is_resting);
+        let close = |thread: &mut Thread<M>| {
+            if thread.seat.is_vacant() {
+                _ = thread.forget_vacancy();
+            }
+            thread.seat.close().filter(|_| !thread.is_resting)
+        };
         let mut recorders = Vec::from_iter(self.threads().map(close));
         let has_work = recorders.iter_mut().flatten().any(|recorder| {
             recorder.profiler().current() != RegionId::NONE

@@ -48,6 +48,8 @@ impl<M: Monitor> Thread<M> {
         if self.is_resting {
             let skip = |recorder: &mut Recorder<M>| Some(recorder.frames()?.1.skip_to(frame));
             self.seat.visit(skip).flatten().transpose()?;
+        } else {
+            self.forget_vacancy()?;
         }
         self.is_resting = false;
         self.seat.occupy();
@@ -58,6 +60,9 @@ impl<M: Monitor> Thread<M> {
     pub fn frame(&mut self, frame: u64, log: Option<&mut LogOf<M>>) -> Result<(), Error> {
         // A thread that ends after this may do so in the next frame.
         let is_vacant = self.seat.is_vacant();
+        if is_vacant {
+            self.forget_vacancy()?;
+        }
         let log = log.and_then(|log| self.introduce(frame, log).ok().map(|()| log));
         let ended = self.seat.visit(|recorder| {
             let (feed, history) = recorder.frames()?;
@@ -71,6 +76,15 @@ impl<M: Monitor> Thread<M> {
             Some(ended)
         });
         ended.flatten().unwrap_or(Ok(()))
+    }
+
+    /// Leaves out the time since its thread ended. Thread 0 keeps it, since its frames are the program's.
+    pub fn forget_vacancy(&self) -> Result<(), Error> {
+        if self.number == 0 {
+            return Ok(());
+        }
+        let rewind = |recorder: &mut Recorder<M>| recorder.profiler().rewind();
+        self.seat.visit(rewind).unwrap_or(Ok(()))
     }
 
     /// Writes its name if that is due. Its table must not open before this has succeeded.

@@ -7,8 +7,10 @@ mod support;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::io;
+use std::sync::Barrier;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread::Builder;
+use std::thread::{self, Builder};
+use std::time::Duration;
 
 use tickmark::region;
 use tickmark_std::Options;
@@ -63,6 +65,20 @@ fn only_the_programs_own_allocations_are_counted() {
         [100, 100, 0]
     );
     assert_eq!(log.thread("job 7").calls("job"), [(7, 1)]);
+}
+
+#[test]
+fn a_detached_thread_may_free_its_own_name() {
+    let log = support::captured(|_| {
+        let barrier = Barrier::new(2);
+        thread::scope(|scope| {
+            let detached = Builder::new().name("detached".into());
+            drop(detached.spawn_scoped(scope, || _ = barrier.wait()));
+            barrier.wait();
+        });
+        thread::sleep(Duration::from_millis(50));
+    });
+    assert!(log.total("free").calls > 0);
 }
 
 #[test]

@@ -63,6 +63,8 @@ pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
     /// The number of the history's first frame, and how many it has seen.
     first: u64,
     seen: u64,
+    /// Whether its thread may sit frames out.
+    pub(super) may_skip: bool,
     overwritten: u64,
     frozen: u64,
     /// The calls that the profiler had dropped as it began.
@@ -100,6 +102,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
             spike: None,
             first: profiler.frames.get(),
             seen: 0,
+            may_skip: false,
             overwritten: 0,
             frozen: 0,
             dropped_before: profiler.dropped.get(),
@@ -140,7 +143,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         let (skipped, mut hold) = (skipped.ok_or(Error::OutOfOrder)?, self.hold()?);
         hold.pause()?;
         self.profiler.frames.set(number);
-        self.first += skipped;
+        (self.first, self.may_skip) = (self.first + skipped, true);
         hold.restart_frame()
     }
 

@@ -108,6 +108,11 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
         (self.keeper.as_mut()).map_or(Ok(()), |keeper| keeper.skip_to(number))
     }
 
+    /// Whether it has been told to [skip](Self::skip_to).
+    pub(crate) fn may_skip(&self) -> bool {
+        self.keeper.as_ref().is_some_and(|keeper| keeper.may_skip)
+    }
+
     /// Times frames by this clock, where the monitor has none or a coarse one.
     ///
     /// # Errors

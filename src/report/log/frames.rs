@@ -138,6 +138,7 @@ impl<C: Core, W: Write> Log<C, W> {
             record.number("thread", thread.into())?;
         }
         record.unless_zero("tree", tree)?;
+        record.unless_zero("skips", history.may_skip().into())?;
         record.finish()
     }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include <network.h>
+#include <ogc/exi.h>
 #include <ogc/libversion.h>
 #include <ogc/lwp_watchdog.h>
 #include <ogc/usbgecko.h>
@@ -40,9 +41,13 @@ static inline tickmark_status tickmark_console_open_(tickmark_channel_ *channel)
 static inline tickmark_status tickmark_console_equip_(tickmark_channel_ *channel) {
 #if TICKMARK_OGC_CAPTURE_HZ
   static tickmark_slot slots[TICKMARK_OGC_CAPTURE_SLOTS];
-  tickmark_status status = tickmark_stack_buffer(channel->tm, slots, TICKMARK_OGC_CAPTURE_SLOTS,
-                                                 TICKMARK_WALK_NATIVE, TICKMARK_OGC_CAPTURE_DEPTH);
-  if (status == TICKMARK_OK) status = tickmark_log_thread(channel->tm, TICKMARK_OGC_IDLE_THREAD, "idle");
+  tickmark_status status = tickmark_log_thread(channel->tm, TICKMARK_OGC_IDLE_THREAD, "idle");
+  if (status == TICKMARK_OK) {
+    status = tickmark_stack_buffer(channel->tm, slots, TICKMARK_OGC_CAPTURE_SLOTS,
+                                   TICKMARK_WALK_NATIVE, TICKMARK_OGC_CAPTURE_DEPTH);
+  }
+  // The program samples already, and the capture sends those.
+  if (status == TICKMARK_ERROR_OUT_OF_ORDER) return TICKMARK_OK;
   if (status == TICKMARK_OK) status = tickmark_ogc_sampling_start(channel->tm, TICKMARK_OGC_CAPTURE_HZ);
   return status;
 #else
@@ -68,6 +73,11 @@ static inline tickmark_status tickmark_dolphin_open_(tickmark_channel_ *channel)
 static inline int32_t tickmark_dolphin_send_(tickmark_channel_ *channel, const char *text,
                                              uint32_t length) {
   (void)channel;
+  // libogc drops the text while the bus is locked, as by the memory card in slot A.
+  if (!EXI_Lock(EXI_CHANNEL_0, EXI_DEVICE_1, NULL)) {
+    return 0;
+  }
+  EXI_Unlock(EXI_CHANNEL_0);
   return tickmark_ogc_write(NULL, text, length) ? -1 : (int32_t)length;
 }
 

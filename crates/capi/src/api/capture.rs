@@ -272,7 +272,7 @@ impl<B: Backend> Call<B> {
                 let ended = call.send(Link::end);
                 call.state.log = None;
                 *call.kept_and_state()?.0 = None;
-                ended
+                ended.and(call.release(false))
             },
         })
     }

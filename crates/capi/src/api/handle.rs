@@ -171,8 +171,8 @@ pub unsafe extern "C" fn tickmark_close(tm: *mut Handle) -> Status {
     unsafe { locked!(tm, |call| call.close()) }
 }
 
-/// Not for programs: has `tickmark_close` call `release` last, for a console's glue to give back its
-/// channel. A result other than 0 says that text was lost.
+/// Not for programs: calls `release` with 0 as a capture ends, for a console's glue to give back its
+/// channel, and with 1 once the handle has closed. A result other than 0 says that text was lost.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_on_close_(
     tm: *mut Handle,

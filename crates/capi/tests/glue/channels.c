@@ -19,6 +19,7 @@ static int lowest_free_descriptor(void) {
 static void start_afresh(void) {
   printed[printed_length = 0] = 0;
   sdk.room = 0xFFFFFFFF;
+  sdk.trickles_from = 0;
   free_descriptor = lowest_free_descriptor();
 }
 
@@ -120,6 +121,17 @@ static void a_file_is_written_as_the_game_runs(void) {
   fputs(printed, stdout);
 }
 
+static void ending_the_log_completes_the_file(void) {
+  start_afresh();
+  OK(tickmark_capture_to_file(CAPTURE, "ended.log"));
+  play(5);
+  OK(tickmark_log_end(&tm));
+  read_file("ended.log");
+  expect_whole_log();
+  OK(tickmark_close(&tm));
+  expect_nothing_held();
+}
+
 static void a_bad_file_is_an_error(void) {
   start_afresh();
   expect_refusal(tickmark_capture_to_file(CAPTURE, "none/game.log"), TICKMARK_ERROR_NO_FILE, ENOENT);
@@ -127,6 +139,11 @@ static void a_bad_file_is_an_error(void) {
   expect_refusal(tickmark_capture_to_file(&tm, "cycels", memory, LENGTH(memory), "new.log"),
                  TICKMARK_ERROR_UNKNOWN_EVENT, 0);
   CHECK(access("new.log", F_OK) != 0);
+
+  expect_refusal(tickmark_capture_to_file(&tm, "cycels", memory, LENGTH(memory), "game.log"),
+                 TICKMARK_ERROR_UNKNOWN_EVENT, 0);
+  read_file("game.log");
+  expect_whole_log();
 
   // The program's own handle stays open.
   OK(tickmark_open(&tm, NULL, 0));
@@ -215,6 +232,17 @@ static void a_slow_connection_loses_no_line(void) {
   expect_whole_log();
   CHECK(was_printed(" frame-sum "));
 
+  // The end waits for a link that was dead, and comes back slowly.
+  printed[printed_length = 0] = 0;
+  OK(tickmark_capture_to_tcp(CAPTURE, "127.0.0.1", port));
+  sdk.room = 0;
+  EQUAL(play(200), 1);
+  sdk.trickles_from = sdk.microseconds + 100000;
+  OK(tickmark_close(&tm));
+  sdk.trickles_from = 0;
+  read_connection(host);
+  expect_whole_log();
+
   // A host that never reads cannot keep the game from ending.
   OK(tickmark_capture_to_tcp(CAPTURE, "127.0.0.1", port));
   sdk.room = 0;
@@ -269,8 +297,23 @@ static void the_consoles_own_channels_work(void) {
   tickmark_sample(&tm, 0x8000);
   play(1);
   CHECK(sdk.is_sampling && was_printed("name=update") && was_printed("hz=499") && was_printed("name=idle"));
+  sdk.room = 0;
+  play(10);
+  sdk.room = 1;
   OK(tickmark_close(&tm));
   expect_whole_log();
+
+  // The program's own sampling takes the place of the glue's.
+  static tickmark_slot slots[8];
+  start_afresh();
+  OK(tickmark_open(&tm, NULL, 0));
+  OK(tickmark_sampling_buffer(&tm, slots, LENGTH(slots)));
+  OK(tickmark_sampling_start_timer(&tm, 97));
+  OK(tickmark_capture_to_dolphin(CAPTURE));
+  tickmark_sample(&tm, 0x8000);
+  play(1);
+  OK(tickmark_close(&tm));
+  CHECK(was_printed("hz=97 ") && !was_printed("hz=499"));
 
   start_afresh();
   expect_refusal(tickmark_capture_to_gecko(CAPTURE, 0), TICKMARK_ERROR_NO_GECKO, 0);
@@ -293,6 +336,7 @@ static void the_consoles_own_channels_work(void) {
 
 int main(void) {
   a_file_is_written_as_the_game_runs();
+  ending_the_log_completes_the_file();
   a_bad_file_is_an_error();
   a_bad_address_is_an_error();
   datagrams_hold_whole_lines();

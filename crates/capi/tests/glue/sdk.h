@@ -22,11 +22,19 @@ static struct {
   uint64_t microseconds;
   // How many bytes the link takes before it has no room.
   uint32_t room;
+  // From this time on, unless it is 0, the link gains room for a byte each millisecond.
+  uint64_t trickles_from;
   int is_network_up, is_network_missing, is_pinned, has_module, is_sampling, is_mounted, syncs;
   uint16_t loader_port, broadcast_port;
 } sdk;
 
-static inline uint64_t now(void) { return sdk.microseconds += 100; }
+static inline uint64_t now(void) {
+  if (sdk.trickles_from && sdk.microseconds >= sdk.trickles_from) {
+    sdk.room++;
+    sdk.trickles_from += 1000;
+  }
+  return sdk.microseconds += 100;
+}
 
 // How much of `length` the link takes.
 static inline uint32_t take_room(size_t length) {
@@ -179,6 +187,9 @@ static inline s32 net_poll(struct pollsd *query, s32 count, s32 timeout) {
 #define net_close close
 
 static inline bool fatInitDefault(void) { return ++sdk.is_mounted; }
+enum { EXI_CHANNEL_0, EXI_DEVICE_1 };
+#define EXI_Lock(bus, device, on_unlock) (sdk.room > 0)
+#define EXI_Unlock(bus) ((void)0)
 // Only slot B has one.
 static inline int usb_isgeckoalive(s32 slot) { return slot == 1; }
 static inline int usb_sendbuffer(s32 slot, const void *text, int length) {
@@ -199,7 +210,7 @@ static inline int open_on_card(const char *path, int flags, int mode) {
 #include <tickmark_ogc.h>
 #define tickmark_ogc_sampling_start(tm, hz) (sdk.is_sampling = 1, tickmark_sampling_start_timer(tm, hz))
 #define tickmark_ogc_sampling_stop(tm) (sdk.is_sampling = 0)
-#define tickmark_ogc_write(file, text, length) capture(printed, text, length)
+#define tickmark_ogc_write(file, text, length) (sdk.room ? capture(printed, text, length) : 0)
 
 #endif
 

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Barrier;
 use std::sync::mpsc::{self, Receiver};
-use std::thread;
+use std::{env, fs, process, thread};
 
 use tickmark::region;
 use tickmark_std::{Capture, Options};
@@ -91,6 +91,43 @@ fn a_writer_may_take_a_few_bytes_at_a_time_and_have_regions() {
     let log = sink.log();
     assert_eq!((log.total("update").calls, log.tables.len()), (frames, 1));
     assert_eq!(errors.try_recv().ok(), None);
+}
+
+#[test]
+fn a_writer_gets_no_more_at_once_than_a_slow_pipe_takes_in_time() {
+    struct Pipe;
+    impl Write for Pipe {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            assert!(bytes.len() <= 4096 && bytes.ends_with(b"\n"));
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let _turn = turn();
+    let capture = reporting().0.to_writer(Pipe).unwrap();
+    (0..3000).for_each(|_| (call("update"), capture.frame()).1);
+    capture.end().unwrap();
+}
+
+#[test]
+fn a_program_that_exits_ends_its_log() {
+    const NAME: &str = "links::a_program_that_exits_ends_its_log";
+    if let Some(path) = env::var_os("EXITING_LOG") {
+        let capture = reporting().0.to_file(path).unwrap();
+        (0..100).for_each(|_| (call("update"), capture.frame()).1);
+        process::exit(0);
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut child = process::Command::new(env::current_exe().unwrap());
+    child
+        .args(["--exact", NAME])
+        .env("EXITING_LOG", file.path());
+    assert!(child.output().unwrap().status.success());
+    let log = Log::read(&fs::read_to_string(file.path()).unwrap());
+    assert_eq!(log.total("update").calls, 100);
 }
 
 #[test]

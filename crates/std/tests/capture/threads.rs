@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 use std::{mem, thread};
 
 use tickmark::profile::Chosen;
@@ -34,6 +35,25 @@ fn a_thread_has_its_name_and_the_frame_numbers_of_the_rest() {
         [0, 1, 2]
     );
     assert_eq!(log.tables[0].frame_count(), 9);
+}
+
+#[test]
+fn an_ended_thread_is_not_charged_for_the_rest_of_its_frame() {
+    let mut lived = Duration::ZERO;
+    let log = captured(|capture| {
+        for _ in 0..2 {
+            let began = Instant::now();
+            in_thread("job", || call("work"));
+            lived += began.elapsed();
+            (0..10).for_each(|_| nap());
+        }
+        capture.frame();
+    });
+    let own = log.thread("job").frames[0].rows[""].own;
+    assert!(
+        0 < own && own < lived.as_nanos() as u64,
+        "{own} of {lived:?}"
+    );
 }
 
 #[test]

@@ -12,7 +12,7 @@ use super::{ARCHIVE, Platform, source};
 use crate::process::{self, args};
 
 /// The SDKs' headers that the glue includes. The tests' `sdk.h` stands in for them all.
-const SDK_HEADERS: [&str; 13] = [
+const SDK_HEADERS: [&str; 14] = [
     "3ds.h",
     "sys/iosupport.h",
     "switch.h",
@@ -23,6 +23,7 @@ const SDK_HEADERS: [&str; 13] = [
     "psp2/kernel/processmgr.h",
     "fat.h",
     "network.h",
+    "ogc/exi.h",
     "ogc/libversion.h",
     "ogc/lwp_watchdog.h",
     "ogc/usbgecko.h",
@@ -77,7 +78,6 @@ fn check_console(platform: Platform, library: &Path) -> Result<()> {
         let both = args!("-std={standard} -fsyntax-only {tests}/channels.c {tests}/disabled.c");
         compile("g++", both)?;
     }
-    // Each capture fingerprints all the archive's code, which under valgrind would take minutes.
     let test = args!(
         "-std=c99 -g -fsanitize=address,undefined -fno-sanitize-recover=all -Wl,--gc-sections
         {tests}/channels.c {library}/{ARCHIVE} -o {program}"

@@ -120,6 +120,9 @@ impl Boot {
     fn sum_of(&self, tables: &mut [Table]) -> Table {
         let frames = tables.iter().filter_map(Table::frames).max().unwrap_or(0);
         let labels = tables.iter().map(|table| table.label.raw()).unique();
+        // A program may have thousands of threads, each with a name of its own.
+        let labels =
+            (labels.take(9).enumerate()).map(|(at, label)| if at < 8 { label } else { "..." });
         let mut clocks = tables.iter().map(|table| table.clock_hz);
         let drops = drops(tables);
         let mut all = Table {

@@ -216,6 +216,8 @@ pub struct History {
     /// Present if it opened before the first record that was read: the frames that had gone by
     /// when its names came again.
     pub missed: Option<u64>,
+    /// Whether its thread may sit frames out.
+    pub may_skip: bool,
     pub pace: Pace,
     /// `None` for a command that only adds frames up.
     pub spool: Option<Rc<Spool<Frame>>>,

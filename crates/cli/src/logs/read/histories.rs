@@ -72,6 +72,7 @@ impl Histories {
             clock_hz: boot.clock_hz,
             regions: [(0, Region::default())].into(),
             missed: is_late.then_some(0),
+            may_skip: record.optional_number("skips")? > Some(0),
             ..History::default()
         };
         if let Some(Assembly { history: known, .. }) = self.open.get(&number) {

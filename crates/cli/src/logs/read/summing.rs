@@ -207,7 +207,10 @@ impl Group {
     fn chosen_table(&self, label: Text, histories: &[History], chosen: Stretch) -> Option<Table> {
         let (frames, sums) = (self.chosen?, self.sums(histories, |table| &table.chosen));
         let histories = self.own(histories);
-        let holes = sum((self.trees.values()).map(|tree| tree.holes(chosen, tree.chosen)));
+        let holes = match self.straddling.is_none() && are_gaps_skips(&histories) {
+            true => 0,
+            false => sum((self.trees.values()).map(|tree| tree.holes(chosen, tree.chosen))),
+        };
         let Losses {
             dropped_calls,
             foreign,
@@ -249,7 +252,10 @@ impl Group {
         // The boot's caveat speaks for these.
         let missed = sum(histories.iter().filter_map(|history| history.missed));
         let losses = losses(&histories);
-        let holes = sum((self.trees.values()).map(|tree| tree.holes(Stretch::ALL, tree.frames)));
+        let holes = match are_gaps_skips(&histories) {
+            true => 0,
+            false => sum((self.trees.values()).map(|tree| tree.holes(Stretch::ALL, tree.frames))),
+        };
         let unexplained = holes.saturating_sub(sum([losses.frames(), in_log, missed]));
         let cut_off = u64::from(!has_ended);
         let missing = sum([losses.frames(), in_log.saturating_sub(cut_off), missed]);
@@ -283,6 +289,11 @@ impl Group {
         table.summed = Some(summed);
         Some(table)
     }
+}
+
+/// Whether any gap in the frames' numbers is one that their thread sat out.
+fn are_gaps_skips(histories: &[&History]) -> bool {
+    (histories.iter()).all(|history| history.may_skip && history.lost_in_log == 0)
 }
 
 fn losses(histories: &[&History]) -> Losses {
