@@ -93,9 +93,20 @@ impl Name {
     #[inline(always)]
     fn prefix(self) -> usize {
         let is_text = !self.start.is_null() && self.len != Self::FUNCTION && self.len >= WAIT.len();
+        // SAFETY: text has a first byte, if only C's NUL.
+        match is_text && unsafe { self.start.read() } == WAIT.as_bytes()[0] {
+            true => self.whole_prefix(),
+            false => 0,
+        }
+    }
+
+    /// For text that is long enough, or ends with a NUL.
+    #[cold]
+    #[inline(never)]
+    fn whole_prefix(self) -> usize {
         // SAFETY: Rust's text is that long. C's has a NUL, which differs and so ends the reading.
         let is_same = |(at, byte)| unsafe { self.start.add(at).read() } == byte;
-        match is_text && WAIT.bytes().enumerate().all(is_same) {
+        match WAIT.bytes().enumerate().all(is_same) {
             true => WAIT.len(),
             false => 0,
         }

@@ -71,7 +71,7 @@ pub(crate) struct Session<B: Backend> {
 pub(crate) struct Kept<B: Backend> {
     pub(crate) history: History<'static, 'static, &'static mut B, GROUPS>,
     /// A pointer, so that only a program with a history links the code that keeps a frame.
-    pub(crate) end_frame: fn(&mut Call<B>) -> Outcome,
+    pub(crate) end_frame: fn(&mut Self, &mut State<B::Core>, &Session<B>) -> Result<(), Error>,
     /// Its table in the log, unless a capture has it.
     pub(crate) table: Option<FrameTable>,
     pub(crate) capture: Option<&'static mut Capture<B>>,

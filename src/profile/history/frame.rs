@@ -268,18 +268,24 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     fn net<const HAS_TOTAL: bool>(&self, path: &'a PathOn<'a, C>, position: usize) -> Option<Net> {
         let (index, column) = self.columns.of(position)?;
         let flags = Flags::from_bits_retain(self.header.flags);
-        let raw_of = |path: &PathOn<'a, C>| match self.row(path) {
-            [head, steps @ ..] => Raw {
-                calls: Head(*head).calls().into(),
-                steps: steps.get(index).copied().unwrap_or(0),
-                flags: flags | Head(*head).flags(),
+        let mut net = Net::of::<HAS_TOTAL, _>(
+            path,
+            column,
+            self.shift(column),
+            #[inline(always)]
+            || self.legend.has_moved(column) || self.raw(position) != Some(0),
+            #[inline(always)]
+            |path: &PathOn<'a, C>| match self.row(path) {
+                [head, steps @ ..] => Raw {
+                    calls: Head(*head).calls().into(),
+                    steps: steps.get(index).copied().unwrap_or(0),
+                    flags: flags | Head(*head).flags(),
+                },
+                // It may have run in the part that the rows lack.
+                [] if flags.contains(Flags::SPLIT) => Raw { flags, ..Raw::NONE },
+                [] => Raw::NONE,
             },
-            // It may have run in the part that the rows lack.
-            [] if flags.contains(Flags::SPLIT) => Raw { flags, ..Raw::NONE },
-            [] => Raw::NONE,
-        };
-        let has_moved = || self.legend.has_moved(column) || self.raw(position) != Some(0);
-        let mut net = Net::of::<HAS_TOTAL, _>(path, column, self.shift(column), has_moved, raw_of);
+        );
         net.marks |= Marks::from_bits_retain(self.header.marks);
         // The column's marks follow the divider as it is now.
         if self.shift(column) != 0 {

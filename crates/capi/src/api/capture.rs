@@ -9,7 +9,7 @@ use tickmark::profile::{Clock, History};
 use tickmark::report::log::{Log, Program};
 use tickmark::{Error, Event, Pmu};
 
-use super::handle::tickmark_open;
+use super::handle::{tickmark_close, tickmark_open};
 use super::regions;
 use super::stacks::TICKMARK_WALK_NATIVE;
 use crate::backend::{self, Backend};
@@ -17,7 +17,7 @@ use crate::failure::{Outcome, require};
 use crate::lock::Header;
 use crate::pointers::{fill, places, text};
 use crate::ring::Stacks;
-use crate::session::{Call, GROUPS, Kept, MAX_EVENTS, ProfilerOf};
+use crate::session::{Call, GROUPS, Kept, MAX_EVENTS, ProfilerOf, Session, State};
 use crate::status::*;
 use crate::types::*;
 use crate::writer::Writer;
@@ -78,30 +78,60 @@ pub unsafe extern "C" fn tickmark_capture_begin(
                 refusal => return refusal,
             }
         }
-        let mut shares = Shares::default();
-        let mut status = locked!(tm, |call| {
-            Writer::new(write, context)?;
-            shares = call.share_out(text(events)?, memory, words)?;
-            Ok(())
-        });
-        let nodes = memory.wrapping_add(OWN_WORDS);
+        let (mut shares, writer) = (Shares::default(), (write, context));
+        let mut status = share_out(tm, events, (memory, words), &writer, &mut shares);
         if status == TICKMARK_OK {
+            let nodes = memory.wrapping_add(OWN_WORDS);
             let room = || Ok((places(nodes, shares.node_words as u32)?, shares.paths));
             status = regions::begin(tm, events, &room);
         }
         if status == TICKMARK_OK {
-            let left = words as usize - OWN_WORDS - shares.node_words;
-            status = locked!(tm, |call| {
-                let frames = places(nodes.add(shares.node_words), left as u32)?;
-                call.begin_capture(memory.cast(), frames, Writer::new(write, context)?)
-            });
-            if status != TICKMARK_OK {
-                regions::tickmark_regions_end(tm);
-            }
+            status = begin_sending(tm, (memory, words), &writer, &shares);
         }
         if status != TICKMARK_OK && !was_open {
             // A success leaves the refusal on record.
-            locked!(tm, |call| call.close().or(Ok(())));
+            tickmark_close(tm);
+        }
+        status
+    }
+}
+
+/// The steps of `tickmark_capture_begin` are out of line, so that only one is on the stack at a time.
+#[inline(never)]
+unsafe fn share_out(
+    tm: *mut Handle,
+    events: *const c_char,
+    (memory, words): (*mut u64, u32),
+    &(write, context): &(WriteFn, *mut c_void),
+    shares: &mut Shares,
+) -> Status {
+    // SAFETY: the header's contract.
+    unsafe {
+        locked!(tm, |call| {
+            Writer::new(write, context)?;
+            *shares = call.share_out(text(events)?, memory, words)?;
+            Ok(())
+        })
+    }
+}
+
+/// Ends the regions if it fails.
+#[inline(never)]
+unsafe fn begin_sending(
+    tm: *mut Handle,
+    (memory, words): (*mut u64, u32),
+    &(write, context): &(WriteFn, *mut c_void),
+    shares: &Shares,
+) -> Status {
+    let taken = OWN_WORDS + shares.node_words;
+    // SAFETY: `share_out` has accepted the memory, and the frames have what the nodes leave.
+    unsafe {
+        let status = locked!(tm, |call| {
+            let frames = places(memory.add(taken), words - taken as u32)?;
+            call.begin_capture(memory.cast(), frames, Writer::new(write, context)?)
+        });
+        if status != TICKMARK_OK {
+            regions::tickmark_regions_end(tm);
         }
         status
     }
@@ -116,8 +146,9 @@ pub unsafe extern "C" fn tickmark_capture_limit(tm: *mut Handle, bytes_per_secon
     // SAFETY: the header's contract.
     unsafe {
         locked!(tm, |call| {
-            require(call.capture().is_some(), TICKMARK_ERROR_NO_CAPTURE)?;
-            call.send(|link, _, (_, history), _| link.limit(history, bytes_per_second))
+            let kept = call.kept().map_err(|_| TICKMARK_ERROR_NO_CAPTURE)?;
+            let capture = kept.capture.as_mut().ok_or(TICKMARK_ERROR_NO_CAPTURE)?;
+            Ok(capture.link.limit(&kept.history, bytes_per_second)?)
         })
     }
 }
@@ -245,7 +276,7 @@ impl<B: Backend> Call<B> {
     ) -> Result<&'static mut Kept<B>, Error> {
         Ok(place.write(Kept {
             history: feed.begin(profiler, frames, "capture")?,
-            end_frame: |call| call.send(Link::frame),
+            end_frame: |kept, state, session| kept.send(state, session, Link::frame),
             table: None,
             capture: None,
         }))
@@ -269,49 +300,42 @@ impl<B: Backend> Call<B> {
             feed: Feed::default(),
             learn_clock: Link::learn_clock,
             end: |call| {
-                let ended = call.send(Link::end);
-                call.state.log = None;
-                *call.kept_and_state()?.0 = None;
-                ended.and(call.release(false))
+                let session = call.session;
+                let (kept, state) = call.kept_and_state()?;
+                let end = |kept: &mut Kept<B>| kept.send(state, session, Link::end);
+                let ended = kept.take().map_or(Ok(()), end);
+                state.log = None;
+                let released = call.release(false);
+                ended.map_err(Into::into).and(released)
             },
         })
     }
+}
 
+impl<B: Backend> Kept<B> {
     /// Calls one of the link's methods with all the capture's parts.
     #[inline(always)]
     fn send(
         &mut self,
+        state: &mut State<B::Core>,
+        session: &Session<B>,
         method: impl FnOnce(
             &mut Link,
             &mut Log<CoreOf<B>, Writer>,
             (&mut Feed<'static>, &mut HistoryOf<B>),
             Option<Samples<'_, CoreOf<B>, Writer>>,
         ) -> Result<(), Error>,
-    ) -> Outcome {
-        let ring = self.session.ring.get();
-        let (kept, state) = self.kept_and_state()?;
-        let Some(Kept {
-            history,
-            capture: Some(capture),
-            ..
-        }) = kept.as_deref_mut()
-        else {
-            return Err(TICKMARK_ERROR_NO_CAPTURE.into());
+    ) -> Result<(), Error> {
+        let (Some(capture), Some(log)) = (self.capture.as_deref_mut(), &mut state.log) else {
+            return Err(Error::OutOfOrder);
         };
-        let (log, table) = (
-            state.log.as_mut().ok_or(TICKMARK_ERROR_NO_LOG)?,
-            &mut state.table,
-        );
+        let (ring, table) = (session.ring.get(), &mut state.table);
         let samples = ring.zip(state.source).map(|(sampler, source)| Samples {
             sampler,
             source,
             table,
         });
-        Ok(method(
-            &mut capture.link,
-            log,
-            (&mut capture.feed, history),
-            samples,
-        )?)
+        let frames = (&mut capture.feed, &mut self.history);
+        method(&mut capture.link, log, frames, samples)
     }
 }

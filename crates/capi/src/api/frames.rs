@@ -201,7 +201,7 @@ impl<B: Backend> Call<B> {
         let place = unsafe { &mut *head.as_mut_ptr().cast::<MaybeUninit<Kept<B>>>() };
         let kept = place.write(Kept {
             history,
-            end_frame: |call| Ok(call.kept()?.history.frame()?),
+            end_frame: |kept, _, _| kept.history.frame(),
             table: None,
             capture: None,
         });

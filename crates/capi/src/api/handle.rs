@@ -23,6 +23,7 @@ use crate::writer::Writer;
 /// may name a machine, such as "pi4". `flags` is 0 or `TICKMARK_OPEN_` bits.
 /// The Vita has `tickmark_open_vita` instead.
 #[unsafe(no_mangle)]
+#[inline(never)]
 pub unsafe extern "C" fn tickmark_open(tm: *mut Handle, core: *const c_char, flags: u32) -> Status {
     // SAFETY: the header's contract.
     unsafe {
@@ -166,6 +167,7 @@ fn is_asked_for(core: CoreId, request: &Request<'_>) -> bool {
 ///
 /// If a system call or the capture's writer fails here, the handle is closed all the same.
 #[unsafe(no_mangle)]
+#[inline(never)]
 pub unsafe extern "C" fn tickmark_close(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
     unsafe { locked!(tm, |call| call.close()) }

@@ -62,17 +62,7 @@ pub(super) unsafe fn begin(
                 .state
                 .rejoin
                 .filter(|_| call.session.profiler.has_joined());
-            // The storage may be that which is in use, so this comes before any reference to it.
-            require(call.profiler().is_err(), Error::OutOfOrder)?;
-            let ((storage, paths), events) = (room()?, text(events)?);
-            backend::follow_switches(tm, true)?;
-            // The new profiler has yet to hear that it is followed.
-            let begun = (call.begin_regions(events, storage, paths))
-                .and_then(|()| backend::follow_switches(tm, true));
-            (begun.and_then(|()| Ok(calibrate(tm, call.profiler()?)?))).inspect_err(|_| {
-                let _ = call.session.profiler.stop();
-                let _ = backend::follow_switches(tm, false);
-            })
+            call.begin_calibrated(tm, events, room)
         })
     };
     match rejoin {
@@ -172,9 +162,12 @@ pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ti
 pub unsafe extern "C" fn tickmark_frame(tm: *mut Handle) -> Status {
     // SAFETY: the header's contract.
     unsafe {
-        locked!(tm, |call| match call.kept_and_state()?.0 {
-            Some(kept) => (kept.end_frame)(call),
-            None => Ok(call.session.profiler.frame()?),
+        locked!(tm, |call| {
+            let session = call.session;
+            Ok(match call.kept_and_state()? {
+                (Some(kept), state) => (kept.end_frame)(kept, state, session),
+                (None, _) => session.profiler.frame(),
+            }?)
         })
     }
 }
@@ -229,6 +222,33 @@ impl<B: Backend> Session<B> {
 }
 
 impl<B: Backend> Call<B> {
+    /// Out of line, so that the stack has only this core's part.
+    ///
+    /// # Safety
+    /// As for [`begin`], and `tm` must be this call's handle.
+    #[inline(never)]
+    unsafe fn begin_calibrated(
+        &mut self,
+        tm: *mut Handle,
+        events: *const c_char,
+        room: &dyn Fn() -> Outcome<Room>,
+    ) -> Outcome {
+        // The storage may be that which is in use, so this comes before any reference to it.
+        require(self.profiler().is_err(), Error::OutOfOrder)?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let ((storage, paths), events) = (room()?, text(events)?);
+            backend::follow_switches(tm, true)?;
+            // The new profiler has yet to hear that it is followed.
+            let begun = (self.begin_regions(events, storage, paths))
+                .and_then(|()| backend::follow_switches(tm, true));
+            (begun.and_then(|()| Ok(calibrate(tm, self.profiler()?)?))).inspect_err(|_| {
+                let _ = self.session.profiler.stop();
+                let _ = backend::follow_switches(tm, false);
+            })
+        }
+    }
+
     #[inline(never)]
     fn begin_regions(
         &mut self,

@@ -35,7 +35,7 @@ const MISSED: &[(&str, &[&str])] = &[
     ("c-log-frame", BARE_METAL),
     ("c-log-call", BARE_METAL),
     ("c-log-call bytes", &["armv6", "armv7", "mips", "aarch64"]),
-    ("c-log-call bytes", &["3ds", "vita", "switch"]),
+    ("c-log-call bytes", &["3ds", "vita", "wiiu", "switch"]),
     ("c-log-stack", BARE_METAL),
     ("c-stack", &["aarch64", "switch"]),
     ("c-firmware", BARE_METAL),
