@@ -471,7 +471,10 @@ fn a_capture_refuses_what_it_cannot_do_and_begins_again() {
         begin(&[Event::CYCLES]).unwrap();
         assert_eq!(capture.set_clock(0), Err(Error::OutOfRange));
         capture
-            .log(|_| Ok(assert_eq!(capture.frame(), Err(Error::Busy))))
+            .log(|_| {
+                assert_eq!(capture.frame(), Err(Error::Busy));
+                Ok(())
+            })
             .unwrap();
         let elsewhere = std::thread::spawn(|| [capture.frame(), capture.end()]);
         assert_eq!(elsewhere.join().unwrap(), [Err(Error::OtherThread); 2]);

@@ -28,6 +28,7 @@ pub(crate) const GROUPS: usize = 4;
 pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
 pub(crate) type TotalsOf<B> = Totals<<B as Pmu>::Core, MAX_EVENTS>;
 type MaybeKept<B> = Option<&'static mut Kept<B>>;
+type EndFrame<B> = fn(&mut Kept<B>, &mut State<<B as Pmu>::Core>, &Session<B>) -> Result<(), Error>;
 type OnClose = (unsafe extern "C" fn(*mut c_void, u32) -> i32, *mut c_void);
 type Rejoin = unsafe fn(*mut Threads, *mut Handle) -> Status;
 type Logged<C> = Log<C, Writer>;
@@ -71,7 +72,7 @@ pub(crate) struct Session<B: Backend> {
 pub(crate) struct Kept<B: Backend> {
     pub(crate) history: History<'static, 'static, &'static mut B, GROUPS>,
     /// A pointer, so that only a program with a history links the code that keeps a frame.
-    pub(crate) end_frame: fn(&mut Self, &mut State<B::Core>, &Session<B>) -> Result<(), Error>,
+    pub(crate) end_frame: EndFrame<B>,
     /// Its table in the log, unless a capture has it.
     pub(crate) table: Option<FrameTable>,
     pub(crate) capture: Option<&'static mut Capture<B>>,
