@@ -61,7 +61,9 @@ fn the_stored_log_is_sound_and_has_every_documented_type() {
         .split("\n\n")
         .next()
         .unwrap();
-    let types = Vec::from_iter(table.lines().filter_map(|row| row.split('`').nth(1)));
+    let types = table.lines().filter_map(|row| row.split('`').nth(1));
+    // The stored log is the release's, which repeats nothing.
+    let types = Vec::from_iter(types.filter(|kind| *kind != "running"));
     assert_eq!(types.len(), 13);
     for kind in types {
         assert!(

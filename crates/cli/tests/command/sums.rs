@@ -206,14 +206,11 @@ fn a_frame_without_a_count_is_never_taken_for_an_exact_zero() {
 #[test]
 fn frames_that_a_thread_sat_out_are_not_missing() {
     let frame = |number, before| {
-        format!("frame of=1 number={number} before={before} total=5 raw=5 regions=0")
+        format!("frame of=2 number={number} before={before} total=5,~8 raw=5 regions=1")
     };
-    let log = boot(&[
-        "frames label=t skips=1".into(),
-        "frame-event of=1 index=0 name=cycles preset=cycles".into(),
-        frame(0, 0),
-        frame(4, 1),
-    ]);
+    let costs = |number| format!("frame-costs of=2 frame={number} at=0:1:5");
+    let records = [&*frame(0, 0), &costs(0), &frame(4, 1), &costs(4)];
+    let log = table(" skips=1", &records);
     assert_eq!(profiles(&log)[0]["summed"]["missing_frames"], 0);
     assert!(!report(&log, "--frames 0-4").ok().contains("missing"));
 }
