@@ -31,6 +31,9 @@ pub trait Interrupts: Pmu {
     /// The mask for this monitor's core.
     fn mask(&self) -> Self::Mask;
 
+    /// Whether any counter runs, for this program or for other code.
+    fn is_running(&self) -> bool;
+
     /// Lets an overflow of this counter interrupt.
     ///
     /// # Errors

@@ -68,6 +68,7 @@ pub mod event;
 pub mod aarch64;
 pub mod armv6;
 pub mod armv7;
+pub mod cortex;
 pub mod mips;
 pub mod powerpc;
 

@@ -2,7 +2,8 @@
 
 use core::ops::Deref;
 
-use crate::{Counts, Error, Plan, Pmu};
+use crate::pmu::Look;
+use crate::{Counters, Counts, Error, Plan, Pmu};
 
 #[derive(Debug)]
 struct Window<'m, 'p, P: Pmu, const N: usize> {
@@ -15,9 +16,21 @@ impl<'p, P: Pmu, const N: usize> Window<'_, 'p, P, N> {
     #[inline(always)]
     fn counts(&mut self, is_open: bool) -> Result<Counts<'p, P::Core, N>, Error> {
         let reading = self.pmu.collect(self.plan.selection(), &self.token)?;
-        let is_not_ours = is_open && !self.pmu.is_counting(self.plan.selection());
+        let is_not_ours = is_open && !self.is_still_ours()?;
         let reading = reading.changed_by(is_not_ours.into());
         Ok(Counts::new(self.pmu, self.plan, reading))
+    }
+
+    fn is_still_ours(&mut self) -> Result<bool, Error> {
+        let (pmu, selection) = (&mut *self.pmu, self.plan.selection());
+        let (alive, words) = (
+            selection.running() - pmu.caveats().dead(),
+            pmu.prepare(selection)?,
+        );
+        match pmu.read_own(alive, &words, Counters::empty(), Look::Check, |_, _| ()) {
+            Err(Error::Disturbed) => Ok(false),
+            outcome => outcome,
+        }
     }
 }
 

@@ -58,7 +58,7 @@ fn perfs_names_mean_what_linux_maps_them_to() {
             .map(|it| Vec::from_iter(it.split_whitespace())),
     );
     let is_perfs = |preset: &&Preset| !preset.name().starts_with("PAPI_");
-    for preset in Preset::KNOWN[Preset::ALL.len()..].iter().filter(is_perfs) {
+    for preset in Preset::ALL[Preset::BASIC.len()..].iter().filter(is_perfs) {
         let row = rows.iter().find(|row| row[0] == preset.name());
         for (column, heading) in rows[0].iter().enumerate().skip(1) {
             for core in cores_of(heading) {
@@ -143,7 +143,7 @@ fn every_spelling_finds_its_preset() {
     for (name, preset) in cases {
         assert_eq!(Preset::named(name), preset, "{name}");
     }
-    for preset in Preset::KNOWN {
+    for preset in Preset::ALL {
         for name in preset.aliases().chain([preset.name()]) {
             assert_eq!(Preset::named(name), Some(*preset), "{name}");
         }

@@ -35,7 +35,7 @@ impl Visitor for RoundTrip {
     type Output = ();
 
     fn visit<C: Listed>(self) {
-        let mut events: Vec<Event<C>> = Preset::KNOWN.iter().map(|&preset| preset.into()).collect();
+        let mut events: Vec<Event<C>> = Preset::ALL.iter().map(|&preset| preset.into()).collect();
         for row in C::EVENTS {
             let event = Event::<C>::parse(row.name).unwrap();
             assert_eq!(

@@ -63,7 +63,7 @@ pub enum Register {
     Pmevtyper(EventCounter),
     /// PMCEID0_EL0: which of the events from 0x00 and from 0x4000 exist. Read-only.
     Pmceid0,
-    /// PMCEID1_EL0: the same from 0x20 and from 0x4020.
+    /// PMCEID1_EL0: which of the events from 0x20 and from 0x4020 exist. Read-only.
     Pmceid1,
     /// PMUSERENR_EL0: access from EL0. Readable at every level.
     Pmuserenr,

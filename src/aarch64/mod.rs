@@ -3,22 +3,29 @@
 //! Open a [`Monitor`] for a core such as [`CortexA72`], and count the events in [`cortex_a72`].
 //! Only a new core implements [`Aarch64Core`], and only a model [`Coprocessor`].
 
+mod access;
 mod coprocessor;
 mod cores;
 #[cfg(not(any(doc, target_arch = "aarch64")))]
 mod foreign;
-mod interrupt;
 mod monitor;
 #[cfg(any(doc, native = "aarch64"))]
 mod native;
-mod pmu;
 pub mod regs;
 
+pub use access::SystemRegisters;
 pub use coprocessor::{Coprocessor, EventCounter, Register};
 pub use cores::*;
-pub use interrupt::Alarm;
 pub use monitor::Monitor;
-pub use pmu::State;
+
+use crate::cortex;
+use crate::driver::{MOST_COUNTERS, WideWords};
+
+/// A periodic interrupt from one AArch64 counter, from [`Interrupts::alarm`](crate::Interrupts::alarm).
+pub type Alarm<B = Native> = cortex::Alarm<SystemRegisters<B>>;
+
+/// An AArch64 monitor as a plain value, from [`Pmu::save`](crate::Pmu::save).
+pub type State = cortex::State<WideWords<MOST_COUNTERS>>;
 
 /// A core with PMUv3, in 64-bit state. Its [`LAYOUT`](crate::Core::LAYOUT) says the rest.
 ///

@@ -14,77 +14,18 @@
 use tock_registers::register_bitfields;
 
 use super::{Coprocessor, EventCounter, Register};
-use crate::Modes;
-use crate::driver::regs::{mask, typed_registers};
+use crate::cortex::regs::common_layouts;
+use crate::driver::regs::typed_registers;
+
+common_layouts!(u64);
 
 register_bitfields![u64,
-    /// The fields of the control register.
-    pub PMCR [
-        /// Lets the enabled counters run.
-        E OFFSET(0) NUMBITS(1) [],
-        /// Writing 1 zeroes the event counters, but not their flags.
-        P OFFSET(1) NUMBITS(1) [],
-        /// Writing 1 zeroes the cycle counter, but not its flag.
-        C OFFSET(2) NUMBITS(1) [],
-        /// Without LC, the cycle counter ticks once in 64 cycles.
-        D OFFSET(3) NUMBITS(1) [],
-        /// Exports events to the trace unit.
-        X OFFSET(4) NUMBITS(1) [],
-        /// The cycle counter stops wherever event counting is prohibited.
-        DP OFFSET(5) NUMBITS(1) [],
-        /// The cycle counter's flag rises at 64 bits, and not at 32. The driver keeps it 1.
-        LC OFFSET(6) NUMBITS(1) [],
-        /// From PMUv3p5, the same for the event counters. The driver keeps it 1 there.
-        LP OFFSET(7) NUMBITS(1) [],
-        /// The number of event counters that this level has. Read-only.
-        N OFFSET(11) NUMBITS(5) []
-    ],
-    /// One bit for each counter: the layout of the enable, flag and increment registers.
-    pub PER_COUNTER [
-        /// Bit n is event counter n.
-        P OFFSET(0) NUMBITS(31) [],
-        /// The cycle counter. PMSWINC does not have it.
-        C OFFSET(31) NUMBITS(1) []
-    ],
-    /// The fields of the counter selection register.
-    pub PMSELR [
-        /// The counter, or 31 for the cycle counter's filter.
-        SEL OFFSET(0) NUMBITS(5) []
-    ],
-    /// The fields of an event type register, and but for the event, of the cycle counter's filter.
-    pub PMEVTYPER [
-        /// The event. Before PMUv3p1 it has 10 bits.
-        EvtCount OFFSET(0) NUMBITS(16) [],
-        /// Counts at EL3 if equal to P.
-        M OFFSET(26) NUMBITS(1) [],
-        /// Counts at EL2.
-        NSH OFFSET(27) NUMBITS(1) [],
-        /// Inverts U when Non-secure.
-        NSU OFFSET(28) NUMBITS(1) [],
-        /// Inverts P when Non-secure.
-        NSK OFFSET(29) NUMBITS(1) [],
-        /// Does not count at EL0.
-        U OFFSET(30) NUMBITS(1) [],
-        /// Does not count at EL1.
-        P OFFSET(31) NUMBITS(1) []
-    ],
     /// The fields of the registers that list the common events.
     pub PMCEID [
         /// A bit for each event from 0x00, or in PMCEID1 from 0x20.
         ID OFFSET(0) NUMBITS(32) [],
-        /// The same from 0x4000 or 0x4020.
+        /// A bit for each event from 0x4000, or in PMCEID1 from 0x4020.
         IDhi OFFSET(32) NUMBITS(32) []
-    ],
-    /// The fields of the user enable register.
-    pub PMUSERENR [
-        /// EL0 may reach the monitor, its interrupt enables aside.
-        EN OFFSET(0) NUMBITS(1) [],
-        /// EL0 may write PMSWINC.
-        SW OFFSET(1) NUMBITS(1) [],
-        /// EL0 may read the cycle counter.
-        CR OFFSET(2) NUMBITS(1) [],
-        /// EL0 may read the event counters.
-        ER OFFSET(3) NUMBITS(1) []
     ],
     /// The fields of the main ID register.
     pub MIDR [
@@ -163,7 +104,7 @@ typed_registers! {
     Pmevtyper(EventCounter): read_write PMEVTYPER::Register;
     /// The first list of common events.
     Pmceid0: read_only PMCEID::Register;
-    /// The second.
+    /// The second list of common events.
     Pmceid1: read_only PMCEID::Register;
     /// Access from EL0.
     Pmuserenr: read_write PMUSERENR::Register;
@@ -179,40 +120,4 @@ typed_registers! {
     CurrentEl: read_only CURRENT_EL::Register;
     /// The hypervisor's debug register.
     MdcrEl2: read_write MDCR_EL2::Register;
-}
-
-pub(super) const ENABLE: u64 = mask!(PMCR::E);
-pub(super) const ZERO_COUNTERS: u64 = mask!(PMCR::P, PMCR::C);
-pub(super) const ZERO_EVENT_COUNTERS: u64 = mask!(PMCR::P);
-pub(super) const LONG_CYCLES: u64 = mask!(PMCR::LC);
-pub(super) const LONG_EVENTS: u64 = mask!(PMCR::LP);
-/// The bits of PMCR that bear on what is counted. D does nothing beside LC.
-pub(super) const COUNTING: u64 = mask!(PMCR::E, PMCR::DP, PMCR::LC, PMCR::LP);
-/// The write that zeroes the counters and starts them, where the event counters are narrow.
-pub(crate) const START_WORD: u64 = LONG_CYCLES | ZERO_COUNTERS | ENABLE;
-
-pub(super) const CODE: u32 = mask!(PMEVTYPER::EvtCount) as u32;
-pub(super) const AT_EL2: u32 = mask!(PMEVTYPER::NSH) as u32;
-/// The bits of a type that read as they were written. NSH does not, under some hypervisors.
-pub(super) const TYPE: u32 = CODE
-    | mask!(
-        PMEVTYPER::P,
-        PMEVTYPER::U,
-        PMEVTYPER::NSK,
-        PMEVTYPER::NSU,
-        PMEVTYPER::M
-    ) as u32;
-
-/// The type word for an event. Kernel mode is every level above EL0.
-#[inline(always)]
-pub(crate) const fn event_type(code: u16, modes: Modes) -> u32 {
-    let above = match modes.contains(Modes::KERNEL) {
-        true => mask!(PMEVTYPER::NSH),
-        false => mask!(PMEVTYPER::P),
-    };
-    let at_el0 = match modes.contains(Modes::USER) {
-        true => 0,
-        false => mask!(PMEVTYPER::U),
-    };
-    code as u32 | (above | at_el0) as u32
 }

@@ -56,6 +56,10 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C
         self.cp15
     }
 
+    fn is_running(&self) -> bool {
+        self.cp15.read(Register::Pmcr) & regs::ENABLE != 0
+    }
+
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
         self.set_interrupt(id, true)
     }

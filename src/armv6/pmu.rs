@@ -4,7 +4,7 @@ use super::monitor::{acknowledge, read_counters, register_of, update, write_coun
 use super::regs::{self, DIVIDER, ENABLE, EXPORT};
 use super::{Arm11Core, Coprocessor, Monitor, Register};
 use crate::driver::{
-    Caveats, Overflow, PerCounter, Reading, Selection, Site, Words, counter_handle,
+    Caveats, Driver, Look, Overflow, PerCounter, Reading, Selection, Site, counter_handle,
     for_each_counter, raise_flags,
 };
 use crate::{CounterId, Counters, Error, Pmu};
@@ -29,10 +29,6 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
     type Core = C;
     type State = State;
-    /// PMCR's value for the stop. `enclose` flips the bits that other code changed.
-    type Token = u32;
-
-    const OVERFLOW: Overflow = Overflow::Flag;
 
     counter_handle!();
 
@@ -44,13 +40,6 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
     #[inline(always)]
     fn caveats(&self) -> Caveats {
         self.caveats.with_divider(self.controls() & DIVIDER != 0)
-    }
-
-    fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
-        let word = self.start_word(selection)?;
-        self.clear_overflow(self.counters())?;
-        self.cp15.write(Register::Pmcr, word & !ENABLE);
-        Ok(())
     }
 
     #[inline]
@@ -65,54 +54,9 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         Ok(())
     }
 
-    #[inline(always)]
-    fn peek(&self, counters: Counters) -> Result<[u32; 3], Error> {
-        self.counters().require_all(counters)?;
-        Ok(read_counters(self.cp15, counters))
-    }
-
     #[inline]
     fn overflowed(&self) -> Result<Counters, Error> {
         Ok(regs::flagged(self.cp15.read(Register::Pmcr)) & self.counters())
-    }
-
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        self.counters().require_all(counters)?;
-        let pmcr = self.cp15.read(Register::Pmcr);
-        acknowledge::<C>(self.cp15, pmcr, regs::flags_of(counters));
-        Ok(())
-    }
-
-    fn interrupting(&self) -> Counters {
-        let pmcr = self.cp15.read(Register::Pmcr);
-        self.counters()
-            .filter(|id| pmcr & regs::interrupts_of(Counters::only(id)) != 0)
-    }
-
-    fn is_running(&self, _: Counters) -> bool {
-        self.cp15.read(Register::Pmcr) & ENABLE != 0
-    }
-
-    #[inline]
-    fn settings(&self, counters: Counters) -> Result<[u32; 3], Error> {
-        let (pmcr, mut words) = (self.cp15.read(Register::Pmcr), [0; 3]);
-        for_each_counter!(id in counters & self.counters() => {
-            words.set(id, pmcr & regs::bearing_on(id));
-        });
-        Ok(words)
-    }
-
-    fn is_counting(&self, selection: &Selection<C>) -> bool {
-        let ours = regs::start_word(selection) | self.controls();
-        let difference = self.cp15.read(Register::Pmcr) ^ ours;
-        (selection.counters().ids()).all(|id| difference & regs::bearing_on(id) == 0)
-    }
-
-    fn site(&self) -> Site {
-        Site::Core {
-            is_privileged: self.cp15.is_privileged(),
-            identity: self.cp15.model(),
-        }
     }
 
     fn save(&mut self) -> Result<State, Error> {
@@ -136,11 +80,13 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         self.cp15.write(Register::Pmcr, state.settings);
         Ok(())
     }
+}
 
-    #[inline]
-    fn spin(&self, turns: u32) {
-        self.cp15.spin(turns);
-    }
+impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, B, TUNABLE> {
+    /// PMCR's value for the stop. `enclose` flips the bits that other code changed.
+    type Token = u32;
+
+    const OVERFLOW: Overflow = Overflow::Flag;
 
     /// The start word, and the bits of it that bear on the counters.
     fn prepare(&self, selection: &Selection<C>) -> Result<[u32; 3], Error> {
@@ -154,32 +100,72 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TU
         &mut self,
         selection: &Selection<C>,
         words: &mut [u32; 3],
-        value: u32,
+        start: Option<u32>,
     ) -> Result<(), Error> {
         if TUNABLE {
             *words = self.prepare(selection)?;
         }
+        let Some(value) = start else {
+            self.clear_overflow(self.counters())?;
+            self.cp15.write(Register::Pmcr, words[0] & !ENABLE);
+            return Ok(());
+        };
         self.cp15.write(Register::Pmcr, words[0]);
         write_counters(self.cp15, [value; 3]);
         Ok(())
     }
 
     #[inline(always)]
-    fn read_launched(
+    fn read_own(
         &mut self,
         counters: Counters,
-        words: &[u32; 3],
-        then_stops: bool,
-        mut take: impl FnMut(CounterId, u32),
+        [start, bearing, _]: &[u32; 3],
+        interrupting: Counters,
+        look: Look,
+        mut take: impl FnMut(CounterId, u64),
     ) -> Result<bool, Error> {
-        let ([start, bearing, _], pmcr) = (words, self.cp15.read(Register::Pmcr));
-        Error::Disturbed.unless((pmcr ^ start) & bearing == 0)?;
-        if then_stops {
+        let pmcr = self.cp15.read(Register::Pmcr);
+        Error::Disturbed
+            .unless((pmcr ^ start ^ regs::interrupts_of(interrupting)) & bearing == 0)?;
+        if look == Look::Stop {
             self.cp15
                 .write(Register::Pmcr, regs::settings::<C>(pmcr) & !ENABLE);
         }
-        for_each_counter!(id in counters & self.counters() => take(id, self.cp15.read(register_of(id))));
+        for_each_counter!(id in counters & self.counters() => {
+            take(id, self.cp15.read(register_of(id)).into());
+        });
         Ok(true)
+    }
+
+    #[inline(always)]
+    fn peek(&self, counters: Counters) -> Result<[u32; 3], Error> {
+        self.counters().require_all(counters)?;
+        Ok(read_counters(self.cp15, counters))
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        self.counters().require_all(counters)?;
+        let pmcr = self.cp15.read(Register::Pmcr);
+        acknowledge::<C>(self.cp15, pmcr, regs::flags_of(counters));
+        Ok(())
+    }
+
+    #[inline]
+    fn spin(&self, turns: u32) {
+        self.cp15.spin(turns);
+    }
+
+    fn interrupting(&self) -> Counters {
+        let pmcr = self.cp15.read(Register::Pmcr);
+        self.counters()
+            .filter(|id| pmcr & regs::interrupts_of(Counters::only(id)) != 0)
+    }
+
+    fn site(&self) -> Site {
+        Site::Core {
+            is_privileged: self.cp15.is_privileged(),
+            identity: self.cp15.model(),
+        }
     }
 
     #[inline(always)]

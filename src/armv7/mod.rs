@@ -4,22 +4,29 @@
 //! Open a [`Monitor`] for a core such as [`CortexA7`], and count the events in [`cortex_a7`].
 //! Only a new core implements [`Armv7Core`], and only a model [`Coprocessor`].
 
+mod access;
 mod coprocessor;
 mod cores;
 #[cfg(not(any(doc, target_arch = "arm")))]
 mod foreign;
-mod interrupt;
 mod monitor;
 #[cfg(any(doc, native = "arm"))]
 mod native;
-mod pmu;
 pub mod regs;
 
+pub use access::Cp15;
 pub use coprocessor::{Coprocessor, Register};
 pub use cores::*;
-pub use interrupt::Alarm;
 pub use monitor::Monitor;
-pub use pmu::State;
+
+use crate::cortex;
+use crate::driver::MOST_COUNTERS;
+
+/// A periodic interrupt from one ARMv7 counter, from [`Interrupts::alarm`](crate::Interrupts::alarm).
+pub type Alarm<B = Native> = cortex::Alarm<Cp15<B>>;
+
+/// An ARMv7 monitor as a plain value, from [`Pmu::save`](crate::Pmu::save).
+pub type State = cortex::State<[u32; MOST_COUNTERS]>;
 
 /// A core with the ARMv7 monitor. Its [`LAYOUT`](crate::Core::LAYOUT) says the rest.
 pub trait Armv7Core: crate::Core {

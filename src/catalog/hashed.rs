@@ -13,7 +13,7 @@ use crate::{Core, Event, Preset};
 pub(super) struct Hashed<C>(PhantomData<C>);
 
 impl<C: Core> Hashed<C> {
-    const KEYS: usize = C::NAMES.len() + C::ALIASES.len() + Preset::ALL.len();
+    const KEYS: usize = C::NAMES.len() + C::ALIASES.len() + Preset::BASIC.len();
 
     const BUCKETS: &'static [Bucket] = {
         match Self::KEYS + Self::KEYS / 3 {
@@ -30,7 +30,7 @@ impl<C: Core> Hashed<C> {
     pub(super) fn named(text: &[u8]) -> Option<Event<C>> {
         match Self::row(names::find(Self::BUCKETS, text, Self::name_of)?) {
             Ok(row) => Some(row.event().cast()),
-            Err(preset) => Preset::ALL.get(preset).copied().map(Event::basic),
+            Err(preset) => Preset::BASIC.get(preset).copied().map(Event::basic),
         }
     }
 
@@ -52,7 +52,7 @@ impl<C: Core> Hashed<C> {
     const fn name_of(number: usize) -> &'static str {
         match Self::row(number) {
             Ok(row) => row.name,
-            Err(preset) if preset < Preset::ALL.len() => Preset::ALL[preset].name(),
+            Err(preset) if preset < Preset::BASIC.len() => Preset::BASIC[preset].name(),
             Err(_) => "",
         }
     }

@@ -87,12 +87,12 @@ impl<C: Core> Supported<C> {
         15..=20 => &Self::list::<20>().0,
         21..=26 => &Self::list::<26>().0,
         27..=34 => &Self::list::<34>().0,
-        _ => &Self::list::<{ Preset::KNOWN.len() }>().0,
+        _ => &Self::list::<{ Preset::ALL.len() }>().0,
     };
 
     /// The first `N` of them, and how many there are in all.
     const fn list<const N: usize>() -> ([AnyEvent; N], usize) {
-        let (mut events, mut len, mut presets) = ([AnyEvent::NONE; N], 0, Preset::KNOWN);
+        let (mut events, mut len, mut presets) = ([AnyEvent::NONE; N], 0, Preset::ALL);
         let known = &C::PRESETS;
         while let [preset, rest @ ..] = presets {
             let event = known.get(*preset);

@@ -158,10 +158,10 @@ impl CoreInfo {
         events.find(|event| event.code == code && event.counters.intersects(counters))
     }
 
-    /// Those of [`Preset::ALL`] that it has, each with what it stands for.
+    /// Those of [`Preset::BASIC`] that it has, each with what it stands for.
     pub fn presets(&'static self) -> impl Iterator<Item = (Preset, Encoding)> {
         let encoded = move |preset: Preset| Encoding::parse(preset.name(), Some(self)).ok();
-        (Preset::ALL.iter()).filter_map(move |preset| Some((*preset, encoded(*preset)?)))
+        (Preset::BASIC.iter()).filter_map(move |preset| Some((*preset, encoded(*preset)?)))
     }
 
     /// The mode modifiers that its events take, each as its letter and its mode.

@@ -4,9 +4,10 @@ use core::iter;
 
 use super::{CoreInfo, Family};
 use crate::armv6::{self, Arm11Core};
+use crate::cortex::regs::{ENABLE, LONG_CYCLES, ZERO_COUNTERS, event_type};
 use crate::driver::Selection;
 use crate::powerpc::{self, PowerPcCore};
-use crate::{Core, CounterId, Modes, aarch64, armv7, mips};
+use crate::{Core, CounterId, Modes, mips};
 
 /// A register's name, and the word for it.
 pub(super) type Write = (&'static str, u32);
@@ -16,8 +17,8 @@ pub(super) const fn control(core: &CoreInfo, code: u16, modes: Modes) -> Option<
     let has_filters = !core.layout().modes.is_empty();
     match core.family() {
         Family::Armv6 | Family::PowerPc => None,
-        Family::Armv7 => Some(armv7::regs::event_type(code, modes, has_filters)),
-        Family::Aarch64 => Some(aarch64::regs::event_type(code, modes)),
+        Family::Armv7 => Some(event_type(code, modes, has_filters)),
+        Family::Aarch64 => Some(event_type(code, modes, true)),
         Family::Mips => Some(mips::regs::control_word(code, modes)),
     }
 }
@@ -36,7 +37,7 @@ pub(super) fn armv7<C: Core>(selection: &Selection<C>) -> impl Iterator<Item = W
         "PMXEVTYPER5",
     ];
     let has_filters = !C::LAYOUT.modes.is_empty();
-    let word = move |code: u16, modes: Modes| armv7::regs::event_type(code, modes, has_filters);
+    let word = move |code: u16, modes: Modes| event_type(code, modes, has_filters);
     let cycle_filter = (has_filters && selection.counters().has(CounterId::CYCLES))
         .then(|| ("PMXEVTYPER31", word(0, selection.modes(CounterId::CYCLES))));
     let running = selection.running().bits();
@@ -45,7 +46,7 @@ pub(super) fn armv7<C: Core>(selection: &Selection<C>) -> impl Iterator<Item = W
         .chain([
             ("PMOVSR", running),
             ("PMCNTENSET", running),
-            ("PMCR", armv7::regs::START_WORD),
+            ("PMCR", ZERO_COUNTERS | ENABLE),
         ])
 }
 
@@ -58,7 +59,8 @@ pub(super) fn aarch64<C: Core>(selection: &Selection<C>) -> impl Iterator<Item =
         "PMEVTYPER4_EL0",
         "PMEVTYPER5_EL0",
     ];
-    let (counters, word) = (selection.counters(), aarch64::regs::event_type);
+    let counters = selection.counters();
+    let word = |code: u16, modes: Modes| event_type(code, modes, true);
     let cycle_filter = (counters.has(CounterId::CYCLES))
         .then(|| ("PMCCFILTR_EL0", word(0, selection.modes(CounterId::CYCLES))));
     each_counter(selection, TYPES, word)
@@ -66,7 +68,7 @@ pub(super) fn aarch64<C: Core>(selection: &Selection<C>) -> impl Iterator<Item =
         .chain([
             ("PMOVSCLR_EL0", counters.bits()),
             ("PMCNTENSET_EL0", counters.bits()),
-            ("PMCR_EL0", aarch64::regs::START_WORD as u32),
+            ("PMCR_EL0", LONG_CYCLES | ZERO_COUNTERS | ENABLE),
         ])
 }
 

@@ -92,11 +92,11 @@ pub(super) fn preset_named(text: &[u8]) -> Option<Preset> {
             .whole_name()
             .is_some_and(|name| is_spelt_alike(text, name))
     };
-    if let Some(preset) = Preset::KNOWN.iter().find(is_spelt) {
+    if let Some(preset) = Preset::ALL.iter().find(is_spelt) {
         return Some(*preset);
     }
     match take_word(text, SYNONYMS) {
-        Some((number, None)) => Preset::KNOWN.get(usize::from(number)).copied(),
+        Some((number, None)) => Preset::ALL.get(usize::from(number)).copied(),
         _ => cache_preset(text),
     }
 }

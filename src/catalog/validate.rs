@@ -70,7 +70,10 @@ pub fn validate<C: Core>() -> Result<(), TableError> {
         check_code(row, later, &C::LAYOUT)?;
         rows = later;
     }
-    Preset::ALL.iter().copied().try_for_each(check_preset::<C>)
+    Preset::BASIC
+        .iter()
+        .copied()
+        .try_for_each(check_preset::<C>)
 }
 
 fn names(row: &EventInfo) -> impl Iterator<Item = &'static str> + Clone {

@@ -1,7 +1,7 @@
 //! The monitor of a build that measures nothing.
 
 use super::NoCore;
-use crate::driver::{self, Caveats, Overflow, PerCounter, Reading, Selection};
+use crate::driver::{self, Caveats, Driver, Look, Overflow, PerCounter, Reading, Selection};
 use crate::{CounterId, Counters, Error, Pmu};
 
 /// A monitor of no size, with no counter. It switches any profiler off: a region is no code at all,
@@ -26,10 +26,6 @@ pub struct Nothing;
 impl Pmu for Nothing {
     type Core = NoCore;
     type State = ();
-    type Token = ();
-
-    const OVERFLOW: Overflow = Overflow::Unknown;
-    const IS_ON: bool = false;
 
     driver::counter_handle!();
 
@@ -44,11 +40,6 @@ impl Pmu for Nothing {
     }
 
     #[inline(always)]
-    fn select(&mut self, _: &Selection<NoCore>) -> Result<(), Error> {
-        Ok(())
-    }
-
-    #[inline(always)]
     fn resume(&mut self) -> Result<(), Error> {
         Ok(())
     }
@@ -59,18 +50,8 @@ impl Pmu for Nothing {
     }
 
     #[inline(always)]
-    fn peek(&self, counters: Counters) -> Result<[u32; 0], Error> {
-        self.counters().require_all(counters).map(|()| [])
-    }
-
-    #[inline(always)]
     fn overflowed(&self) -> Result<Counters, Error> {
         Ok(Counters::empty())
-    }
-
-    #[inline(always)]
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        self.counters().require_all(counters)
     }
 
     #[inline(always)]
@@ -81,6 +62,45 @@ impl Pmu for Nothing {
     #[inline(always)]
     fn restore(&mut self, (): &()) -> Result<(), Error> {
         Ok(())
+    }
+}
+
+impl Driver<NoCore> for Nothing {
+    type Token = ();
+
+    const OVERFLOW: Overflow = Overflow::Unknown;
+    const IS_ON: bool = false;
+
+    #[inline(always)]
+    fn launch(
+        &mut self,
+        _: &Selection<NoCore>,
+        _: &mut [u32; 0],
+        _: Option<u32>,
+    ) -> Result<(), Error> {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_own(
+        &mut self,
+        _: Counters,
+        _: &[u32; 0],
+        _: Counters,
+        _: Look,
+        _: impl FnMut(CounterId, u64),
+    ) -> Result<bool, Error> {
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn peek(&self, counters: Counters) -> Result<[u32; 0], Error> {
+        self.counters().require_all(counters).map(|()| [])
+    }
+
+    #[inline(always)]
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        self.counters().require_all(counters)
     }
 
     #[inline(always)]

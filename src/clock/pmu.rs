@@ -6,8 +6,8 @@ use super::cores::{COUNTER, COUNTERS};
 use super::timer::NANOSECONDS_PER_SECOND;
 use super::{AnyClock, Monitor, Source, State};
 use crate::driver::{
-    self, Caveats, Overflow, PerCounter, Reading, Selection, Site, Stamp, TickRate, WideWords,
-    Words,
+    self, Caveats, Driver, Look, Overflow, PerCounter, Reading, Selection, Site, Stamp, TickRate,
+    WideWords, Words,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -31,10 +31,6 @@ impl<S: Source> Monitor<S> {
 impl<S: Source> Pmu for Monitor<S> {
     type Core = AnyClock;
     type State = State;
-    /// The clock's faults before the window. Any more mark its count.
-    type Token = u32;
-
-    const OVERFLOW: Overflow = Overflow::Unknown;
 
     driver::counter_handle!();
 
@@ -45,12 +41,6 @@ impl<S: Source> Pmu for Monitor<S> {
     fn caveats(&self) -> Caveats {
         let caveats = Caveats::NONE.with_wide(COUNTERS);
         caveats.with_unknown_wraps(self.dial.can_lap)
-    }
-
-    fn select(&mut self, _: &Selection<AnyClock>) -> Result<(), Error> {
-        self.is_running = false;
-        self.load(0);
-        Ok(())
     }
 
     #[inline]
@@ -70,36 +60,8 @@ impl<S: Source> Pmu for Monitor<S> {
         outcome
     }
 
-    fn is_running(&self, _: Counters) -> bool {
-        self.is_running
-    }
-
-    /// A fault of the clock changes them, so totals and regions take it as a disturbance.
-    fn settings(&self, _: Counters) -> Result<WideWords<1>, Error> {
-        // A look begins here, and only its own reading needs confirming.
-        self.was_peeked.set(false);
-        let word = self.checked_faults() << 1 | u32::from(self.is_running);
-        Ok(Words::splat(word))
-    }
-
-    #[inline]
-    fn peek(&self, counters: Counters) -> Result<WideWords<1>, Error> {
-        COUNTERS.require_all(counters)?;
-        self.advance()?;
-        self.was_peeked.set(true);
-        Ok(self.words())
-    }
-
     fn overflowed(&self) -> Result<Counters, Error> {
         Ok(Counters::empty())
-    }
-
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        COUNTERS.require_all(counters)
-    }
-
-    fn site(&self) -> Site {
-        Site::Clock
     }
 
     fn save(&mut self) -> Result<State, Error> {
@@ -113,24 +75,76 @@ impl<S: Source> Pmu for Monitor<S> {
         self.set_state(state);
         Ok(())
     }
+}
 
-    fn is_private(&self) -> bool {
-        self.shared.is_none()
+impl<S: Source> Driver<AnyClock> for Monitor<S> {
+    /// The clock's faults before the window. Any more mark its count.
+    type Token = u32;
+
+    const OVERFLOW: Overflow = Overflow::Unknown;
+
+    /// The clock's faults so far. Totals and regions take any more as a disturbance.
+    fn prepare(&self, _: &Selection<AnyClock>) -> Result<WideWords<1>, Error> {
+        Ok(Words::splat(self.faults.get()))
     }
 
-    /// A clock that can lap may do so while the profiler is paused, so it cannot place frames.
-    fn stamp(&self) -> Option<Stamp> {
-        let first = self.tick_rate().and_then(|_| self.wall_position())?;
-        // One reading may be a lap high.
-        let position = match S::IS_STEADY {
-            true => first,
-            false => first.min(self.wall_position()?),
-        };
-        Some(Stamp::new(self.dial.nanoseconds(position, &mut 0), 64, 1))
+    #[inline(always)]
+    fn launch(
+        &mut self,
+        _: &Selection<AnyClock>,
+        faults: &mut WideWords<1>,
+        start: Option<u32>,
+    ) -> Result<(), Error> {
+        self.is_running = false;
+        self.load(start.unwrap_or(0).into());
+        if start.is_some() {
+            self.resume()?;
+        }
+        *faults = Words::splat(self.faults.get());
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_own(
+        &mut self,
+        counters: Counters,
+        faults: &WideWords<1>,
+        _: Counters,
+        look: Look,
+        take: impl FnMut(CounterId, u64),
+    ) -> Result<bool, Error> {
+        // A look begins here, and only its own reading needs confirming.
+        self.was_peeked.set(false);
+        Error::Disturbed.unless(self.checked_faults() == faults.of(COUNTER) && self.is_running)?;
+        if look == Look::Stop {
+            self.stop()?;
+        }
+        if look != Look::Check {
+            driver::take_each(counters, &self.peek(counters)?, take);
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn peek(&self, counters: Counters) -> Result<WideWords<1>, Error> {
+        COUNTERS.require_all(counters)?;
+        self.advance()?;
+        self.was_peeked.set(true);
+        Ok(self.words())
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        COUNTERS.require_all(counters)
+    }
+
+    fn spin(&self, turns: u32) {
+        for turn in 0..turns {
+            black_box(turn);
+        }
     }
 
     /// It follows a poll's or a frame's reading, and shows one that was a lap high.
-    fn try_stamp(&self) -> Result<Option<Stamp>, Error> {
+    fn stamp(&self) -> Result<Option<Stamp>, Error> {
         if S::IS_STEADY {
             // The count has 64 bits, so it needs no second clock to bound it.
             return Ok(None);
@@ -138,17 +152,30 @@ impl<S: Source> Pmu for Monitor<S> {
         if self.was_peeked.take() {
             self.advance()?;
         }
-        Ok(self.stamp())
+        Ok(self.frame_ticks().map(|now| Stamp::new(now, 64, 1)))
     }
 
     fn tick_rate(&self) -> Option<TickRate> {
         (!self.dial.can_lap).then_some(TickRate::Hertz(NANOSECONDS_PER_SECOND))
     }
 
-    fn spin(&self, turns: u32) {
-        for turn in 0..turns {
-            black_box(turn);
-        }
+    /// A clock that can lap may do so while the profiler is paused, so it cannot place frames.
+    fn frame_ticks(&self) -> Option<u64> {
+        let first = self.tick_rate().and_then(|_| self.wall_position())?;
+        // One reading may be a lap high.
+        let position = match S::IS_STEADY {
+            true => first,
+            false => first.min(self.wall_position()?),
+        };
+        Some(self.dial.nanoseconds(position, &mut 0))
+    }
+
+    fn is_private(&self) -> bool {
+        self.shared.is_none()
+    }
+
+    fn site(&self) -> Site {
+        Site::Clock
     }
 
     #[inline]

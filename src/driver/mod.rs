@@ -1,11 +1,12 @@
-//! The parts that every backend is built from. An application seldom names any but [`Selection`].
+//! [`Driver`], and the parts that every backend is built from. An application seldom names any but
+//! [`Selection`].
 //!
 //! | to | use |
 //! |---|---|
-//! | Learn what to count | [`Selection`], [`for_each_counter!`] |
+//! | Learn what to count | [`Selection`], [`for_each_counter!`], [`take_each`] |
 //! | Open a monitor | [`Caveats::probe`], [`count_counters`], [`present`], [`ThisCore`] |
 //! | Lend out one counter | [`PerCounter`], [`counter_handle!`] |
-//! | Get windows from `select`, `resume`, `stop` and `peek` | [`window_methods!`] |
+//! | Get windows from `launch` and `read_own` | [`window_methods!`] |
 //! | Write cheaper windows in assembly | [`Call`], [`Reading`], [`CANARY`] |
 //! | Handle overflow | [`top_bits`], [`clear_top_bits`], [`raise_flags`], [`arm_counter`], [`Stamp`] |
 //! | Count in 64 bits, or under a system that shares the counters out | [`WideWords`], [`Coverage`] |
@@ -29,8 +30,8 @@ pub use crate::event::caveats::Caveats;
 pub use crate::event::disclosure::Coverage;
 pub use crate::event::reading::{CANARY, Overflow, Reading, Stamp, TickRate};
 pub use crate::event::selection::Selection;
-pub use crate::event::words::{WideWords, Words};
-pub use crate::pmu::{Site, WordsOf};
+pub use crate::event::words::{WideWords, Words, take_each};
+pub use crate::pmu::{Driver, Look, Site, WordsOf};
 pub use crate::sync::fence;
 #[doc(inline)]
 pub use crate::{

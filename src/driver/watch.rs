@@ -2,11 +2,10 @@
 
 use core::mem;
 
-use super::{Evidence, Handler, Overflow, Stamp, Words};
+use super::{Caveats, Evidence, Handler, Look, Overflow, Selection, Stamp, Words};
 use crate::counter::{MOST_COUNTERS, for_each_counter};
-use crate::event::{Width, has_high_half, is_plain, widen};
-use crate::pmu::load;
-use crate::{Core, CounterId, Counters, Error, Pmu};
+use crate::event::{has_high_half, is_plain, plain_limit, widen};
+use crate::{Core, Counter, CounterId, Counters, Error, Pmu};
 
 /// What counters start from, so that zeroing one makes it fall. That shows until it has counted
 /// this much again, which is more than the cycles of a frame. It is a small part of a lap, because
@@ -39,10 +38,65 @@ pub(crate) struct Stretch<C: Core> {
 /// What it takes to begin a span quickly, and to check it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Launch<C: Core> {
+    /// From [`Driver::prepare`](super::Driver::prepare).
     pub(crate) words: C::Words,
     /// The counters whose settings mean something: a dead one's may read as anything.
     pub(crate) alive: Counters,
     pub(crate) plain_limit: u32,
+}
+
+impl<C: Core> Launch<C> {
+    pub(crate) const NONE: Self = Self {
+        words: Words::ZERO,
+        alive: Counters::empty(),
+        plain_limit: 0,
+    };
+
+    /// Notes what the monitor's caveats mean for a selection, of which these counters run.
+    pub(crate) fn allow_for(
+        &mut self,
+        caveats: Caveats,
+        selection: &Selection<C>,
+        running: Counters,
+    ) {
+        self.alive = running - caveats.dead();
+        self.plain_limit = plain_limit(running, &selection.choices, caveats);
+    }
+
+    /// Fails with [`Error::Disturbed`] unless the counters run as they were selected.
+    #[inline(never)]
+    pub(crate) fn check(
+        &self,
+        pmu: &mut impl Pmu<Core = C>,
+        interrupting: Counters,
+    ) -> Result<(), Error> {
+        let is_ours = pmu.read_own(
+            self.alive,
+            &self.words,
+            interrupting,
+            Look::Check,
+            |_, _| (),
+        )?;
+        Error::Disturbed.unless(is_ours)
+    }
+
+    /// Updates the `values` of counters that have no interrupt, or fails as [`check`](Self::check) does.
+    #[inline(always)]
+    pub(crate) fn read(
+        &self,
+        pmu: &mut impl Pmu<Core = C>,
+        mut values: C::Words,
+    ) -> Result<C::Words, Error> {
+        let is_ours = pmu.read_own(
+            self.alive & C::LAYOUT.counters,
+            &self.words,
+            Counters::empty(),
+            Look::Poll,
+            #[inline(always)]
+            |id, value| values.set_wide(id, value),
+        )?;
+        Error::Disturbed.unless(is_ours).map(|()| values)
+    }
 }
 
 impl<C: Core> Watch<C> {
@@ -83,18 +137,22 @@ impl<C: Core> Watch<C> {
         mut add: impl FnMut(CounterId, u32),
     ) -> Result<bool, Error> {
         let counters = launch.alive & C::LAYOUT.counters;
-        let stamp = if then_stops { None } else { pmu.try_stamp()? };
+        let stamp = if then_stops { None } else { pmu.stamp()? };
         let mut most = 0;
-        let is_ours = pmu.read_launched(
+        let is_ours = pmu.read_own(
             counters,
             &launch.words,
-            then_stops,
+            Counters::empty(),
+            if then_stops { Look::Stop } else { Look::Poll },
             #[inline(always)]
-            |id, value| {
-                let before = self.values.of(id);
+            |id, whole| {
+                let (before, value) = (self.values.of(id), whole as u32);
                 let steps = value.wrapping_sub(before);
                 most = most.max(steps);
-                if value < before && P::OVERFLOW != Overflow::TopBit {
+                // A wide counter may have gone further than its low half can show.
+                let has_leapt = has_high_half::<C::Words>(id)
+                    && whole.wrapping_sub(self.values.wide_of(id)) >> 32 != 0;
+                if has_leapt || (value < before && P::OVERFLOW != Overflow::TopBit) {
                     most = u32::MAX;
                 }
                 self.glanced.set(id, steps);
@@ -113,10 +171,7 @@ impl<C: Core> Watch<C> {
                 if P::OVERFLOW == Overflow::Flag && pmu.overflowed()?.intersects(counters) {
                     return Ok(false);
                 }
-                if C::Words::IS_WIDE && self.has_leapt(pmu, counters)? {
-                    return Ok(false);
-                }
-                let cycles = match pmu.try_stamp()? {
+                let cycles = match pmu.stamp()? {
                     Some(now) => now.rough_cycles_since_tick(self.ticks),
                     None if counters.has(CounterId::CYCLES) => {
                         Some(self.glanced.of(CounterId::CYCLES))
@@ -131,19 +186,6 @@ impl<C: Core> Watch<C> {
             _ => self.is_in_doubt = true,
         }
         outcome
-    }
-
-    /// Whether any of these counters has gone further than its low half can show.
-    #[inline(always)]
-    fn has_leapt(&self, pmu: &impl Pmu<Core = C>, counters: Counters) -> Result<bool, Error> {
-        let (mut wide, mut leaps) = (Counters::empty(), 0);
-        for_each_counter!(id in C::LAYOUT.counters => {
-            wide.set(Counters::only(id), has_high_half::<C::Words>(id));
-        });
-        wide &= counters & pmu.caveats().wide();
-        let now = pmu.peek(wide)?;
-        for_each_counter!(id in wide => leaps |= now.wide_of(id).wrapping_sub(self.values.wide_of(id)));
-        Ok(leaps >> 31 != 0)
     }
 
     /// Undoes a glance that was not plain, and gives `subtract` what `add` was given.
@@ -184,7 +226,8 @@ impl<C: Core> Watch<C> {
     ) -> Result<(), Error> {
         self.counters = counters;
         self.restamp(pmu)?;
-        self.values = self.read(pmu)?;
+        let values = pmu.peek(counters)?;
+        self.values = self.with_flags(pmu, values)?;
         self.flags = Counters::empty();
         Ok(())
     }
@@ -199,13 +242,18 @@ impl<C: Core> Watch<C> {
     ) -> Result<(), Error> {
         (self.counters, self.values, self.flags) = (counters, values, Counters::empty());
         self.restamp(pmu)?;
-        load(pmu, counters, &values)
+        let counters = counters & C::LAYOUT.counters;
+        for_each_counter!(id in counters => pmu.counter(id)?.write(values.wide_of(id))?);
+        match P::OVERFLOW {
+            Overflow::Flag => pmu.clear_overflow(counters),
+            _ => Ok(()),
+        }
     }
 
     /// Leaves out the time since the last look, through which the counters stood still.
     #[inline(always)]
     pub(crate) fn restamp(&mut self, pmu: &impl Pmu<Core = C>) -> Result<(), Error> {
-        pmu.try_stamp().map(|stamp| self.note_time(stamp))
+        pmu.stamp().map(|stamp| self.note_time(stamp))
     }
 
     /// The evidence since the last look. After a failure, the next look still has all of it.
@@ -214,16 +262,22 @@ impl<C: Core> Watch<C> {
         pmu: &mut P,
         handler: Handler,
     ) -> Result<Evidence, Error> {
-        let stretch = self.advance(pmu)?;
+        let counters = self.counters;
+        let stretch = self.advance(pmu, |pmu| pmu.peek(counters))?;
         Ok(self.evidence::<P>(&stretch, handler))
     }
 
-    /// Reads the counters, and ends the stretch since the last look.
+    /// Ends the stretch since the last look, at the values that `read` gives.
     #[inline(always)]
-    pub(crate) fn advance<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<Stretch<C>, Error> {
-        let stamp = pmu.try_stamp()?;
-        let after = self.read(pmu)?;
-        let end = pmu.try_stamp()?;
+    pub(crate) fn advance<P: Pmu<Core = C>>(
+        &mut self,
+        pmu: &mut P,
+        read: impl FnOnce(&mut P) -> Result<C::Words, Error>,
+    ) -> Result<Stretch<C>, Error> {
+        let stamp = pmu.stamp()?;
+        let values = read(pmu)?;
+        let after = self.with_flags(pmu, values)?;
+        let end = pmu.stamp()?;
         let stretch = Stretch {
             before: mem::replace(&mut self.values, after),
             flags: mem::take(&mut self.flags),
@@ -265,22 +319,25 @@ impl<C: Core> Watch<C> {
         stretch.flags.is_empty() && cycles.is_some_and(|cycles| is_plain(most, cycles, limit))
     }
 
-    /// Reads the counters, and moves the flags of exactly the wraps before that into `flags`.
+    /// Takes values that were just read, and returns values for which `flags` has exactly the earlier wraps.
     #[inline(always)]
-    fn read<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<C::Words, Error> {
+    fn with_flags<P>(&mut self, pmu: &mut P, mut values: C::Words) -> Result<C::Words, Error>
+    where
+        P: Pmu<Core = C>,
+    {
+        if P::OVERFLOW != Overflow::Flag {
+            return Ok(values);
+        }
         // A new flag may be from after the read, so read again. Each counter can cause one retry.
-        let mut retries = 0..MOST_COUNTERS;
-        loop {
-            let values = pmu.peek(self.counters)?;
-            if P::OVERFLOW != Overflow::Flag || retries.next().is_none() {
-                return Ok(values);
-            }
+        for _ in 0..MOST_COUNTERS {
             let new = pmu.overflowed()? & self.counters;
             if new.is_empty() {
-                return Ok(values);
+                break;
             }
             pmu.clear_overflow(new)?;
             self.flags |= new;
+            values = pmu.peek(self.counters)?;
         }
+        Ok(values)
     }
 }

@@ -16,9 +16,9 @@ macro_rules! presets {
         }
 
         impl Preset {
-            /// Every preset: those of [`ALL`](Self::ALL), then the rest. On one core, several may
-            /// stand for the same event.
-            pub const KNOWN: &'static [Self] = &[$(Self::$variant),*];
+            /// Every preset, the [basic](Self::BASIC) ones first. On one core, several may stand for
+            /// the same event.
+            pub const ALL: &'static [Self] = &[$(Self::$variant),*];
 
             pub(super) const NAMES: &'static [&'static str] = &[$($name),*];
 
@@ -165,9 +165,8 @@ presets! {
 }
 
 impl Preset {
-    /// The basic presets, which most cores have, and no two of which count the same. Programs size
-    /// their storage for these, so it does not grow: [`KNOWN`](Self::KNOWN) has the rest too.
-    pub const ALL: &'static [Self] = Self::KNOWN.split_at(Self::CacheReferences as usize).0;
+    /// The 13 presets that most cores have, no two of which count the same.
+    pub const BASIC: &'static [Self] = Self::ALL.split_at(Self::CacheReferences as usize).0;
 
     /// Whether it is one of perf's software events, which Linux counts and no hardware does.
     pub const fn is_software(self) -> bool {
@@ -179,14 +178,14 @@ impl Preset {
 /// that perf or PAPI has for it, to mean the event given here.
 #[derive(Clone, Copy, Debug)]
 pub struct Presets<C: Core> {
-    events: [Event<C>; Preset::KNOWN.len()],
+    events: [Event<C>; Preset::ALL.len()],
     predictions: Option<Event<C>>,
 }
 
 impl<C: Core> Presets<C> {
     /// These presets; the core lacks the others.
     pub const fn new(mut known: &[(Preset, Event<C>)]) -> Self {
-        let mut events = [Event::listed(0, Counters::empty()); Preset::KNOWN.len()];
+        let mut events = [Event::listed(0, Counters::empty()); Preset::ALL.len()];
         while let [(preset, event), rest @ ..] = known {
             events[*preset as usize] = *event;
             known = rest;
@@ -215,11 +214,11 @@ impl<C: Core> Presets<C> {
         self.events[preset as usize].labelled(preset)
     }
 
-    /// Each preset's event, in the order of [`Preset::ALL`].
-    pub(crate) const fn untyped(&self) -> [AnyEvent; Preset::ALL.len()] {
-        let (mut events, mut position) = ([Event::NONE; Preset::ALL.len()], 0);
+    /// Each preset's event, in the order of [`Preset::BASIC`].
+    pub(crate) const fn untyped(&self) -> [AnyEvent; Preset::BASIC.len()] {
+        let (mut events, mut position) = ([Event::NONE; Preset::BASIC.len()], 0);
         while position < events.len() {
-            events[position] = self.get(Preset::ALL[position]).cast();
+            events[position] = self.get(Preset::BASIC[position]).cast();
             position += 1;
         }
         events
@@ -235,7 +234,7 @@ impl<C: Core> Presets<C> {
 }
 
 impl<C: Core> Event<C> {
-    /// The event behind one of [`Preset::ALL`] that is chosen at run time. It links no others.
+    /// The event behind one of [`Preset::BASIC`] that is chosen at run time. It links no others.
     pub(crate) fn basic(preset: Preset) -> Self {
         let events = const { &C::PRESETS.untyped() };
         events

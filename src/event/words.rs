@@ -98,6 +98,12 @@ pub trait Words:
     }
 }
 
+/// Gives `take` the word of each of these counters, as [`read_own`](crate::driver::Driver::read_own) does.
+#[inline(always)]
+pub fn take_each(counters: Counters, words: &impl Words, mut take: impl FnMut(CounterId, u64)) {
+    for_each_counter!(id in counters => take(id, words.wide_of(id)));
+}
+
 #[inline(always)]
 pub(crate) const fn has_high_half<W: Words>(id: CounterId) -> bool {
     W::FIRST_WIDE < W::LEN && id.number() as usize >= W::FIRST_WIDE

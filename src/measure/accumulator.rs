@@ -4,8 +4,7 @@ use core::mem;
 
 use super::sums::Sums;
 use crate::driver::{BASE, Handler, Launch, Overflow, Selection, Watch, Words};
-use crate::event::{AnyEvent, Disclosure, Extra, Facts, HighHalves, Width, plain_limit};
-use crate::pmu::check_settings;
+use crate::event::{AnyEvent, Disclosure, Extra, Facts, HighHalves, Width};
 use crate::{Core, Count, Counter, CounterId, Counters, Error, Interrupts, Pmu};
 
 /// Where flags get lost, the cycle counter interrupts this often: no event wraps in that time.
@@ -16,9 +15,9 @@ enum Phase {
     Unprepared,
     /// The words are ready for a launch.
     Prepared,
-    /// A span runs, and the words are those of its launch.
+    /// A span runs, as it was launched.
     Launched,
-    /// A span runs, and the words are the settings that it found.
+    /// A span runs on counters that were selected already, or that may interrupt.
     Adopted,
 }
 
@@ -37,6 +36,8 @@ pub(super) struct Accumulator<C: Core> {
     watch: Watch<C>,
     pub(super) sums: Sums,
     selection: Selection<C>,
+    /// The counters that had their interrupt enabled as the span was adopted.
+    interrupting: Counters,
     /// What the monitor told at the last look, and as the running span began.
     disclosed: Extra<C>,
     earlier: Extra<C>,
@@ -48,14 +49,11 @@ impl<C: Core> Accumulator<C> {
             phase: Phase::Unprepared,
             resting: Phase::Unprepared,
             handler: Handler::Absent,
-            launch: Launch {
-                words: Words::ZERO,
-                alive: Counters::empty(),
-                plain_limit: 0,
-            },
+            launch: Launch::NONE,
             watch: Watch::IDLE,
             sums: Sums::ZERO,
             selection,
+            interrupting: Counters::empty(),
             disclosed: C::Words::NO_EXTRA,
             earlier: C::Words::NO_EXTRA,
         }
@@ -111,10 +109,10 @@ impl<C: Core> Accumulator<C> {
     }
 
     fn note_caveats(&mut self, pmu: &impl Pmu<Core = C>) {
-        let (caveats, counters) = (pmu.caveats(), self.selection.running());
+        let (caveats, selection) = (pmu.caveats(), &self.selection);
         self.sums.note(caveats);
-        self.launch.alive = counters - caveats.dead();
-        self.launch.plain_limit = plain_limit(counters, &self.selection.choices, caveats);
+        self.launch
+            .allow_for(caveats, selection, selection.running());
     }
 
     /// Selects the events and begins a span.
@@ -134,7 +132,7 @@ impl<C: Core> Accumulator<C> {
     pub(super) fn start_prepared<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
         self.earlier = self.disclosed;
         self.watch.restart(pmu)?;
-        pmu.launch(&self.selection, &mut self.launch.words, BASE)?;
+        pmu.launch(&self.selection, &mut self.launch.words, Some(BASE))?;
         // Selecting by a system call may mend what an earlier call broke.
         if P::READS_BY_CALL && pmu.caveats() != self.sums.caveats {
             self.note_caveats(pmu);
@@ -147,16 +145,16 @@ impl<C: Core> Accumulator<C> {
     pub(super) fn attach(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.require_running(false)?;
         self.earlier = self.disclosed;
+        self.launch.words = pmu.prepare(&self.selection)?;
         self.watch.attach(pmu, self.selection.running())?;
         self.note_caveats(pmu);
         pmu.resume()?;
-        self.adopt_settings(pmu)
+        self.adopt(pmu);
+        Ok(())
     }
 
-    fn adopt_settings(&mut self, pmu: &impl Pmu<Core = C>) -> Result<(), Error> {
-        self.launch.words = pmu.settings(self.selection.running())?;
-        self.phase = Phase::Adopted;
-        Ok(())
+    fn adopt(&mut self, pmu: &impl Pmu<Core = C>) {
+        (self.phase, self.interrupting) = (Phase::Adopted, pmu.interrupting());
     }
 
     pub(super) fn stop(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
@@ -193,7 +191,7 @@ impl<C: Core> Accumulator<C> {
         }
     }
 
-    /// The same if that needs no judging. With any other result, [`judge`](Self::judge) must follow.
+    /// Adds what a launched span has counted, if that needs no judging. With any other result, [`judge`](Self::judge) must follow.
     #[inline(always)]
     pub(super) fn advance_plainly(
         &mut self,
@@ -226,11 +224,11 @@ impl<C: Core> Accumulator<C> {
         handler: Handler,
     ) -> Result<(), Error> {
         self.require_running(true)?;
-        let mut confirmed = match self.phase {
-            Phase::Adopted => check_settings(pmu, self.launch.alive, &self.launch.words),
-            _ => (pmu.read_launched(self.launch.alive, &self.launch.words, false, |_, _| ()))
-                .and_then(|is_ours| Error::Disturbed.unless(is_ours)),
+        let interrupting = match self.phase {
+            Phase::Adopted => self.interrupting,
+            _ => Counters::empty(),
         };
+        let mut confirmed = self.launch.check(pmu, interrupting);
         if stops_monitor {
             confirmed = confirmed.and_then(|()| pmu.stop());
         }
@@ -299,7 +297,7 @@ impl<C: Core> Accumulator<C> {
             return Err(refusal);
         }
         self.handler = self.handler.max(Handler::Awaited);
-        self.adopt_settings(pmu)?;
+        self.adopt(pmu);
         self.rearm(pmu)
     }
 

@@ -114,9 +114,7 @@ impl Sums {
     /// `seen` is zero if the event may be missing.
     #[inline(always)]
     fn marks_given(&self, core: &Facts, event: &AnyEvent, id: CounterId, seen: u64) -> Marks {
-        // Programs tell a total that is too low by the mark for a wrap, so it has that one too.
-        let too_low = self.wrapped.has(id) || self.disturbed;
-        let mut marks = self.all_caveats().marks(core, event, id, seen, too_low);
+        let mut marks = (self.all_caveats()).marks(core, event, id, seen, self.wrapped.has(id));
         marks.set(Marks::DISTURBED, self.disturbed);
         marks
     }

@@ -37,7 +37,7 @@ const POLL_MARGIN: u64 = 1024;
 /// # Errors
 /// A call fails with [`Error::OutOfOrder`] if it needs a span and there is none, or the reverse,
 /// and otherwise as the monitor's own methods do. [`Error::Disturbed`] says that other code has
-/// stopped the monitor or changed the divider: that ends the span, and marks the totals as too low.
+/// stopped the monitor or changed the divider: that ends the span, and marks the totals as disturbed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Totals<C: Core, const N: usize> {

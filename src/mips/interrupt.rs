@@ -51,6 +51,10 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor<C,
         self.cp0
     }
 
+    fn is_running(&self) -> bool {
+        self.counters().ids().any(|id| self.has_modes(id))
+    }
+
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {
         self.set_interrupt(id, true)
     }

@@ -1,11 +1,12 @@
 //! `Pmu` for the MIPS counters.
 
 use super::monitor::{ShadowPairs, measures_event_field, update};
-use super::regs::{self, INTERRUPT, MODES, READ_ONLY};
+use super::regs::{self, INTERRUPT, MODES, READ_ONLY, THREAD_FILTER};
 use super::{Coprocessor, MipsCore, Monitor, Register, Span};
+use crate::driver::regs::with_bits;
 use crate::driver::{
-    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Site, Stamp, TickRate, Words,
-    clear_top_bits, counter_handle, for_each_counter, present, top_bits,
+    CANARY, Caveats, Driver, Look, Overflow, PerCounter, Reading, Selection, Site, Stamp, TickRate,
+    Words, clear_top_bits, counter_handle, for_each_counter, present, top_bits,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -110,7 +111,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     }
 
     #[inline(always)]
-    fn has_modes(&self, id: CounterId) -> bool {
+    pub(super) fn has_modes(&self, id: CounterId) -> bool {
         self.cp0.read(self.control(id)) & MODES != 0
     }
 
@@ -147,9 +148,6 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
 impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
     type Core = C;
     type State = State;
-    type Token = Token;
-
-    const OVERFLOW: Overflow = Overflow::TopBit;
 
     counter_handle!();
 
@@ -161,19 +159,6 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
     #[inline(always)]
     fn caveats(&self) -> Caveats {
         self.caveats
-    }
-
-    fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
-        self.check(selection)?;
-        self.shadow.running = false;
-        for id in self.counters().ids() {
-            let word = self.control_word(id, selection);
-            self.shadow.modes.set(id, word & MODES);
-            self.cp0.write(self.control(id), word & !MODES);
-            self.cp0.barrier();
-            self.write_one(id, 0)?;
-        }
-        Ok(())
     }
 
     fn resume(&mut self) -> Result<(), Error> {
@@ -188,51 +173,8 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         Ok(())
     }
 
-    #[inline(always)]
-    fn peek(&self, counters: Counters) -> Result<C::Words, Error> {
-        self.counters().require_all(counters)?;
-        let mut words = C::Words::ZERO;
-        for_each_counter!(id in counters & C::LAYOUT.counters => words.set(id, self.value(id)));
-        Ok(words)
-    }
-
     fn overflowed(&self) -> Result<Counters, Error> {
         top_bits(self, self.counters())
-    }
-
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        clear_top_bits(self, counters)
-    }
-
-    fn interrupting(&self) -> Counters {
-        self.counters()
-            .filter(|id| self.cp0.read(self.control(id)) & INTERRUPT != 0)
-    }
-
-    fn is_running(&self, counters: Counters) -> bool {
-        (counters & self.counters())
-            .ids()
-            .all(|id| self.has_modes(id))
-    }
-
-    #[inline]
-    fn settings(&self, counters: Counters) -> Result<C::Words, Error> {
-        let mut words = C::Words::ZERO;
-        for_each_counter!(id in counters & self.counters() => {
-            words.set(id, self.cp0.read(self.control(id)));
-        });
-        Ok(words)
-    }
-
-    fn is_counting(&self, selection: &Selection<C>) -> bool {
-        self.counters().contains(selection.counters()) && self.difference(selection) == 0
-    }
-
-    fn site(&self) -> Site {
-        Site::Core {
-            is_privileged: true,
-            identity: self.cp0.model(),
-        }
     }
 
     fn save(&mut self) -> Result<State, Error> {
@@ -269,22 +211,12 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         }
         Ok(())
     }
+}
 
-    #[inline]
-    fn stamp(&self) -> Option<Stamp> {
-        let count = self.cp0.read(Register::Count);
-        Some(Stamp::new(count.into(), 32, CYCLES_PER_COUNT))
-    }
+impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, B, TUNABLE> {
+    type Token = Token;
 
-    /// On an unknown core, Count may tick with every cycle.
-    fn tick_rate(&self) -> Option<TickRate> {
-        (!C::IDS.is_empty()).then_some(TickRate::Cycles(CYCLES_PER_COUNT))
-    }
-
-    #[inline]
-    fn spin(&self, turns: u32) {
-        self.cp0.spin(turns);
-    }
+    const OVERFLOW: Overflow = Overflow::TopBit;
 
     /// Each counter's control word.
     fn prepare(&self, selection: &Selection<C>) -> Result<C::Words, Error> {
@@ -301,44 +233,50 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
         &mut self,
         selection: &Selection<C>,
         controls: &mut C::Words,
-        value: u32,
+        start: Option<u32>,
     ) -> Result<(), Error> {
         if TUNABLE {
             *controls = self.prepare(selection)?;
         }
-        self.shadow.running = true;
+        let runs = start.is_some();
+        self.shadow.running = runs;
         for_each_counter!(id in self.counters() => {
             let word = controls.of(id);
-            // The stop clears the whole word, so that is what `resume` must put back.
-            self.shadow.modes.set(id, if TUNABLE { word & MODES } else { word });
-            self.cp0.write(self.control(id), word);
+            // The stop of a span clears the whole word, so that is what `resume` must put back.
+            self.shadow.modes.set(id, if TUNABLE || !runs { word & MODES } else { word });
+            self.cp0.write(self.control(id), if runs { word } else { word & !MODES });
         });
         self.cp0.barrier();
-        for_each_counter!(id in self.counters() => self.cp0.write(self.count(id), value));
+        for_each_counter!(id in self.counters() => self.cp0.write(self.count(id), start.unwrap_or(0)));
+        if !runs {
+            self.shadow.values = [0; 4];
+        }
         Ok(())
     }
 
     #[inline(always)]
-    fn read_launched(
+    fn read_own(
         &mut self,
         counters: Counters,
         controls: &C::Words,
-        then_stops: bool,
-        mut take: impl FnMut(CounterId, u32),
+        interrupting: Counters,
+        look: Look,
+        mut take: impl FnMut(CounterId, u64),
     ) -> Result<bool, Error> {
         let mut difference = 0;
         for_each_counter!(id in counters & C::LAYOUT.counters => {
             let value = self.cp0.read(self.count(id));
-            difference |= self.cp0.read(self.control(id)) ^ controls.of(id);
+            let ours = controls.of(id) | with_bits(0, INTERRUPT, interrupting.has(id));
+            difference |= self.cp0.read(self.control(id)) ^ ours;
             if C::MAY_IGNORE_MODES {
                 self.shadow.values.set(id, value);
             }
-            take(id, value);
+            take(id, value.into());
         });
-        if difference & regs::COUNTING != 0 {
+        if difference & with_bits(regs::COUNTING, THREAD_FILTER, C::MULTITHREADED) != 0 {
             return Ok(false);
         }
-        if then_stops {
+        if look == Look::Stop {
             for_each_counter!(id in self.counters() => match TUNABLE {
                 true => self.cp0.write(self.control(id), controls.of(id) & !MODES),
                 false => self.cp0.clear(self.control(id)),
@@ -347,6 +285,46 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUN
             self.shadow.running = false;
         }
         Ok(true)
+    }
+
+    #[inline(always)]
+    fn peek(&self, counters: Counters) -> Result<C::Words, Error> {
+        self.counters().require_all(counters)?;
+        let mut words = C::Words::ZERO;
+        for_each_counter!(id in counters & C::LAYOUT.counters => words.set(id, self.value(id)));
+        Ok(words)
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        clear_top_bits(self, counters)
+    }
+
+    #[inline]
+    fn spin(&self, turns: u32) {
+        self.cp0.spin(turns);
+    }
+
+    #[inline(always)]
+    fn stamp(&self) -> Result<Option<Stamp>, Error> {
+        let count = self.cp0.read(Register::Count);
+        Ok(Some(Stamp::new(count.into(), 32, CYCLES_PER_COUNT)))
+    }
+
+    /// On an unknown core, Count may tick with every cycle.
+    fn tick_rate(&self) -> Option<TickRate> {
+        (!C::IDS.is_empty()).then_some(TickRate::Cycles(CYCLES_PER_COUNT))
+    }
+
+    fn interrupting(&self) -> Counters {
+        self.counters()
+            .filter(|id| self.cp0.read(self.control(id)) & INTERRUPT != 0)
+    }
+
+    fn site(&self) -> Site {
+        Site::Core {
+            is_privileged: true,
+            identity: self.cp0.model(),
+        }
     }
 
     #[inline(always)]

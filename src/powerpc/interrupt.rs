@@ -1,10 +1,7 @@
 //! The PowerPC monitor's interrupt, at vector 0xF00.
 
 use super::monitor::update;
-use super::regs::{
-    self, ENABLE_INTERRUPT, FIRST_INTERRUPTS, FREEZE, HOLDS, INTERRUPT_SOURCES, OTHERS_INTERRUPT,
-    TIME_BASE_INTERRUPTS,
-};
+use super::regs::{self, ENABLE_INTERRUPT, FREEZE, HOLDS, INTERRUPT_SOURCES, TIME_BASE_INTERRUPTS};
 use super::{Coprocessor, Monitor, Native, PowerPcCore, Register};
 use crate::driver::regs::with_bits;
 use crate::driver::{Overflow, PerCounter, arm_counter};
@@ -44,11 +41,7 @@ fn disable(sprs: impl Coprocessor, sources: u32) {
 }
 
 pub(super) const fn source_of(id: CounterId) -> u32 {
-    if OTHERS.has(id) {
-        OTHERS_INTERRUPT
-    } else {
-        FIRST_INTERRUPTS
-    }
+    regs::sources_of(Counters::only(id))
 }
 
 impl<B: Coprocessor> crate::Alarm for Alarm<B> {
@@ -129,6 +122,10 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Interrupts for Monitor
 
     fn mask(&self) -> B {
         self.sprs
+    }
+
+    fn is_running(&self) -> bool {
+        self.sprs.read(Register::Mmcr0) & regs::DISABLE == 0
     }
 
     fn enable_interrupt(&mut self, id: CounterId) -> Result<(), Error> {

@@ -5,8 +5,8 @@ use super::monitor::{ShadowMmcrs, update};
 use super::regs::{self, DISABLE, MODE_FILTER, SELECTORS};
 use super::{Coprocessor, Mmcrs, Monitor, PowerPcCore, Register};
 use crate::driver::{
-    CANARY, Caveats, Overflow, PerCounter, Reading, Selection, Site, Stamp, TickRate, Words,
-    clear_top_bits, counter_handle, for_each_counter, top_bits,
+    CANARY, Caveats, Driver, Look, Overflow, PerCounter, Reading, Selection, Site, Stamp, TickRate,
+    Words, clear_top_bits, counter_handle, for_each_counter, top_bits,
 };
 use crate::{Core, CounterId, Counters, Error, Pmu};
 
@@ -111,9 +111,6 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE>
 impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, TUNABLE> {
     type Core = C;
     type State = State;
-    type Token = Token;
-
-    const OVERFLOW: Overflow = Overflow::TopBit;
 
     counter_handle!();
 
@@ -125,14 +122,6 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
     #[inline(always)]
     fn caveats(&self) -> Caveats {
         self.caveats
-    }
-
-    fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
-        selection.require_bits(regs::selector_bits)?;
-        self.stop_with(self.start_words(selection));
-        self.counters()
-            .ids()
-            .try_for_each(|id| self.write_one(id, 0))
     }
 
     fn resume(&mut self) -> Result<(), Error> {
@@ -148,58 +137,12 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         Ok(())
     }
 
-    #[inline(always)]
-    fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
-        self.counters().require_all(counters)?;
-        let mut words = C::Words::ZERO;
-        self.sprs.barrier();
-        for_each_counter!(id in counters => words.set(id, self.sprs.read(regs::counter(id))));
-        Ok(words)
-    }
-
     fn overflowed(&self) -> Result<Counters, Error> {
         top_bits(self, self.counters())
     }
 
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        clear_top_bits(self, counters)
-    }
-
-    fn interrupting(&self) -> Counters {
-        let mmcr0 = self.sprs.read(Register::Mmcr0);
-        self.counters().filter(|id| mmcr0 & source_of(id) != 0)
-    }
-
-    fn is_running(&self, _: Counters) -> bool {
-        self.sprs.read(Register::Mmcr0) & DISABLE == 0
-    }
-
-    #[inline]
-    fn settings(&self, counters: Counters) -> Result<[u32; 4], Error> {
-        let (controls, mut words) = (self.read_controls(), [0; 4]);
-        for_each_counter!(id in counters & self.counters() => {
-            words.set(id, regs::bearing_on(controls, id));
-        });
-        Ok(words)
-    }
-
-    fn is_counting(&self, selection: &Selection<C>) -> bool {
-        let (found, ours) = (self.read_controls(), self.start_words(selection));
-        let agrees = |id| regs::bearing_on(found, id) == regs::bearing_on(ours, id);
-        selection.counters().ids().all(agrees)
-    }
-
-    fn site(&self) -> Site {
-        // Only the Espresso has more than one core.
-        let is_alone = C::NAME != super::Espresso::NAME;
-        Site::Core {
-            is_privileged: true,
-            identity: self.sprs.model() | usize::from(is_alone),
-        }
-    }
-
     fn save(&mut self) -> Result<State, Error> {
-        let running = self.is_running(self.counters());
+        let running = self.sprs.read(Register::Mmcr0) & DISABLE == 0;
         self.stop()?;
         Ok(State {
             running,
@@ -227,10 +170,84 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         enable(self.sprs, 0);
         if state.running { self.resume() } else { Ok(()) }
     }
+}
+
+impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, B, TUNABLE> {
+    type Token = Token;
+
+    const OVERFLOW: Overflow = Overflow::TopBit;
+
+    /// MMCR0 and MMCR1, and then the bits of each that bear on the counters.
+    fn prepare(&self, selection: &Selection<C>) -> Result<[u32; 4], Error> {
+        selection.require_bits(regs::selector_bits)?;
+        let start = self.start_words(selection);
+        let bearing = regs::bearing_on(selection.counters() - self.caveats.dead());
+        Ok([start.mmcr0, start.mmcr1, bearing.mmcr0, bearing.mmcr1])
+    }
+
+    #[inline(always)]
+    fn launch(
+        &mut self,
+        selection: &Selection<C>,
+        words: &mut [u32; 4],
+        start: Option<u32>,
+    ) -> Result<(), Error> {
+        if TUNABLE {
+            *words = self.prepare(selection)?;
+        }
+        let (sprs, [mmcr0, mmcr1, ..]) = (self.sprs, *words);
+        self.stop_with(Mmcrs { mmcr0, mmcr1 });
+        for_each_counter!(id in self.counters() => sprs.write(regs::counter(id), start.unwrap_or(0)));
+        match start {
+            Some(_) => _ = sprs.open(Mmcrs { mmcr0, mmcr1 }, Mmcrs::default()),
+            None => sprs.barrier(),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_own(
+        &mut self,
+        counters: Counters,
+        [mmcr0, mmcr1, bearing0, bearing1]: &[u32; 4],
+        interrupting: Counters,
+        look: Look,
+        mut take: impl FnMut(CounterId, u64),
+    ) -> Result<bool, Error> {
+        let (found, mmcr0) = (self.read_controls(), mmcr0 | regs::sources_of(interrupting));
+        let difference = (found.mmcr0 ^ mmcr0) & bearing0 | (found.mmcr1 ^ mmcr1) & bearing1;
+        Error::Disturbed.unless(difference == 0)?;
+        match look {
+            Look::Stop => self.sprs.close(stopped(found.mmcr0)),
+            _ => self.sprs.barrier(),
+        }
+        for_each_counter!(id in counters & self.counters() => {
+            take(id, self.sprs.read(regs::counter(id)).into());
+        });
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
+        self.counters().require_all(counters)?;
+        let mut words = C::Words::ZERO;
+        self.sprs.barrier();
+        for_each_counter!(id in counters => words.set(id, self.sprs.read(regs::counter(id))));
+        Ok(words)
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        clear_top_bits(self, counters)
+    }
 
     #[inline]
-    fn stamp(&self) -> Option<Stamp> {
-        Some(Stamp::new(self.time_base(), 64, self.cycles_per_tick))
+    fn spin(&self, turns: u32) {
+        self.sprs.spin(turns);
+    }
+
+    #[inline(always)]
+    fn stamp(&self) -> Result<Option<Stamp>, Error> {
+        Ok(Some(Stamp::new(self.time_base(), 64, self.cycles_per_tick)))
     }
 
     /// Only a console has a fixed ratio of core to bus. Elsewhere the figure is a mere bound.
@@ -244,56 +261,18 @@ impl<C: PowerPcCore, B: Coprocessor, const TUNABLE: bool> Pmu for Monitor<C, B, 
         self.tick_rate().and(C::CLOCK_HZ)
     }
 
-    #[inline]
-    fn spin(&self, turns: u32) {
-        self.sprs.spin(turns);
+    fn interrupting(&self) -> Counters {
+        let mmcr0 = self.sprs.read(Register::Mmcr0);
+        self.counters().filter(|id| mmcr0 & source_of(id) != 0)
     }
 
-    /// MMCR0 and MMCR1, and then the bits of each that bear on the counters.
-    fn prepare(&self, selection: &Selection<C>) -> Result<[u32; 4], Error> {
-        selection.require_bits(regs::selector_bits)?;
-        let (start, mut bearing) = (self.start_words(selection), Mmcrs::default());
-        for_each_counter!(id in selection.counters() - self.caveats.dead() => {
-            bearing = regs::with_event(bearing, id, (1 << regs::selector_bits(id)) - 1);
-            bearing.mmcr0 |= regs::HOLDS | source_of(id);
-        });
-        Ok([start.mmcr0, start.mmcr1, bearing.mmcr0, bearing.mmcr1])
-    }
-
-    #[inline(always)]
-    fn launch(
-        &mut self,
-        selection: &Selection<C>,
-        words: &mut [u32; 4],
-        value: u32,
-    ) -> Result<(), Error> {
-        if TUNABLE {
-            *words = self.prepare(selection)?;
+    fn site(&self) -> Site {
+        // Only the Espresso has more than one core.
+        let is_alone = C::NAME != super::Espresso::NAME;
+        Site::Core {
+            is_privileged: true,
+            identity: self.sprs.model() | usize::from(is_alone),
         }
-        let (sprs, [mmcr0, mmcr1, ..]) = (self.sprs, *words);
-        self.stop_with(Mmcrs { mmcr0, mmcr1 });
-        for_each_counter!(id in self.counters() => sprs.write(regs::counter(id), value));
-        sprs.open(Mmcrs { mmcr0, mmcr1 }, Mmcrs::default());
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn read_launched(
-        &mut self,
-        counters: Counters,
-        words: &[u32; 4],
-        then_stops: bool,
-        mut take: impl FnMut(CounterId, u32),
-    ) -> Result<bool, Error> {
-        let ([mmcr0, mmcr1, bearing0, bearing1], found) = (words, self.read_controls());
-        let difference = (found.mmcr0 ^ mmcr0) & bearing0 | (found.mmcr1 ^ mmcr1) & bearing1;
-        Error::Disturbed.unless(difference == 0)?;
-        match then_stops {
-            true => self.sprs.close(stopped(found.mmcr0)),
-            false => self.sprs.barrier(),
-        }
-        for_each_counter!(id in counters & self.counters() => take(id, self.sprs.read(regs::counter(id))));
-        Ok(true)
     }
 
     #[inline(always)]

@@ -16,7 +16,7 @@ use tock_registers::register_bitfields;
 use super::{Coprocessor, Mmcrs, PowerPcCore, Register};
 use crate::driver::regs::{mask, typed_registers, with_bits};
 use crate::driver::{Selection, for_each_counter};
-use crate::{CounterId, Modes};
+use crate::{CounterId, Counters, Modes};
 
 register_bitfields![u32,
     /// The fields of monitor mode control register 0.
@@ -174,18 +174,28 @@ pub(super) const fn selector_bits(id: CounterId) -> u8 {
     }
 }
 
-/// The bits of `words` that bear on what one counter counts, in one word.
+/// The bits of MMCR0 that let these counters interrupt. PMC2 to PMC4 share one.
 #[inline(always)]
-pub(crate) const fn bearing_on(words: Mmcrs, id: CounterId) -> u32 {
-    let shared = words.mmcr0 & HOLDS;
-    let others = words.mmcr0 & OTHERS_INTERRUPT;
-    shared
-        | match id.number() {
-            0 => words.mmcr0 & (mask!(MMCR0::PMC1SELECT) | FIRST_INTERRUPTS),
-            1 => others | words.mmcr0 & mask!(MMCR0::PMC2SELECT),
-            2 => others | words.mmcr1 >> MMCR1::PMC3SELECT.shift,
-            _ => others | (words.mmcr1 & mask!(MMCR1::PMC4SELECT)) >> MMCR1::PMC4SELECT.shift,
-        }
+pub(super) const fn sources_of(counters: Counters) -> u32 {
+    with_bits(0, FIRST_INTERRUPTS, counters.contains(Counters::C0))
+        | with_bits(
+            0,
+            OTHERS_INTERRUPT,
+            !counters.difference(Counters::C0).is_empty(),
+        )
+}
+
+/// The bits that bear on what these counters count.
+#[inline(always)]
+pub(crate) fn bearing_on(counters: Counters) -> Mmcrs {
+    let mut bits = Mmcrs {
+        mmcr0: with_bits(sources_of(counters), HOLDS, !counters.is_empty()),
+        mmcr1: 0,
+    };
+    for_each_counter!(id in counters & Counters::first(4) => {
+        bits = with_event(bits, id, (1 << selector_bits(id)) - 1);
+    });
+    bits
 }
 
 /// Whether `words` gives this counter an event.

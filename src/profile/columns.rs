@@ -160,7 +160,7 @@ fn unchecked<P: Pmu>(
     let caveats = pmu.caveats();
     let mut nothing = Evidence::from_zero(running, &[0]);
     nothing.flags = (P::OVERFLOW == Overflow::Flag).then_some(Counters::empty());
-    nothing.cycles = pmu.try_stamp()?.map(|_| 0);
+    nothing.cycles = pmu.stamp()?.map(|_| 0);
     let high = crate::event::HighHalves::of(&WordsOf::<P>::ZERO, &Words::ZERO);
     Ok((nothing.judge_with(high.as_ref(), &group.selection.choices, caveats)).unchecked)
 }

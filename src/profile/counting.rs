@@ -3,9 +3,10 @@
 use super::history::Stopwatch;
 use super::path::Flags;
 use super::schedule::{Group, Schedule};
-use crate::driver::{BASE, Caveats, Handler, LAP, Selection, Stretch, Watch, Words, WordsOf};
-use crate::event::{HighHalves, plain_limit};
-use crate::pmu::check_settings;
+use crate::driver::{
+    BASE, Caveats, Handler, LAP, Launch, Selection, Stretch, Watch, Words, WordsOf,
+};
+use crate::event::HighHalves;
 use crate::sync::Word;
 use crate::{Counter, CounterId, Counters, Error, Event, Pmu};
 
@@ -25,10 +26,9 @@ pub(super) struct Counting<P: Pmu, const GROUPS: usize> {
     running: Counters,
     /// Whether they are known to have its events.
     pub(super) is_selected: bool,
-    /// The monitor's caveats and settings once they were selected.
+    /// The monitor's caveats once they were selected.
     pub(super) caveats: Caveats,
-    settings: WordsOf<P>,
-    plain_limit: u32,
+    launch: Launch<P::Core>,
     watch: Watch<P::Core>,
     /// Why the frame's rows lack what came earlier in it, if they do.
     pub(super) lacking: Flags,
@@ -47,8 +47,7 @@ impl<P: Pmu, const GROUPS: usize> Counting<P, GROUPS> {
             running: Counters::empty(),
             is_selected: false,
             caveats: pmu.caveats(),
-            settings: Words::ZERO,
-            plain_limit: 0,
+            launch: Launch::NONE,
             watch: Watch::IDLE,
             lacking: Flags::empty(),
             claim: None,
@@ -101,7 +100,6 @@ impl<P: Pmu, const GROUPS: usize> Counting<P, GROUPS> {
             }
             outcome => outcome?,
         }
-        self.settings = self.pmu.settings(self.running)?;
         self.is_selected = true;
         Ok(())
     }
@@ -118,22 +116,16 @@ impl<P: Pmu, const GROUPS: usize> Counting<P, GROUPS> {
             }
         }
         self.pmu.resume()?;
-        let caveats = self.pmu.caveats();
-        self.plain_limit = plain_limit(self.running, &group.selection.choices, caveats);
-        Error::Disturbed
-            .unless(caveats.dead().contains(used) || self.pmu.is_counting(&group.selection))
+        self.launch.words = self.pmu.prepare(&group.selection)?;
+        (self.launch).allow_for(self.pmu.caveats(), &group.selection, self.running);
+        self.launch.check(&mut self.pmu, Counters::empty())
     }
 
     /// Fails with [`Error::Disturbed`] unless the counters are as they were selected.
     #[inline(always)]
-    pub(super) fn check(&self) -> Result<(), Error> {
+    pub(super) fn check(&mut self) -> Result<(), Error> {
         Error::Disturbed.unless(self.pmu.caveats() == self.caveats)?;
-        // A dead counter's registers may read as anything.
-        check_settings(
-            &self.pmu,
-            self.running - self.caveats.dead(),
-            &self.settings,
-        )
+        self.launch.check(&mut self.pmu, Counters::empty())
     }
 
     /// Sets the counters to `values`, from which they count on.
@@ -160,8 +152,17 @@ impl<P: Pmu, const GROUPS: usize> Counting<P, GROUPS> {
         if !self.is_selected {
             return Ok(Flags::UNSELECTED);
         }
-        match (self.check()).and_then(|()| self.watch.advance(&mut self.pmu)) {
-            Ok(stretch) if self.watch.is_plain(&stretch, self.plain_limit) => Ok(Flags::COUNTED),
+        if self.pmu.caveats() != self.caveats {
+            return Ok(Flags::DISTURBED);
+        }
+        let (launch, values) = (&self.launch, *self.watch.values());
+        let stretch = self.watch.advance(
+            &mut self.pmu,
+            #[inline(always)]
+            |pmu| launch.read(pmu, values),
+        );
+        match stretch {
+            Ok(stretch) if self.watch.is_plain(&stretch, launch.plain_limit) => Ok(Flags::COUNTED),
             Ok(stretch) => Ok(self.judge(&stretch)),
             Err(Error::Disturbed) => Ok(Flags::DISTURBED),
             Err(error) => Err(error),

@@ -216,7 +216,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         };
         // An interrupt that came before the alarm is stored could never be acknowledged.
         pmu.mask().masked(|| {
-            let was_running = (pmu.counters().ids()).any(|id| pmu.is_running(Counters::only(id)));
+            let was_running = pmu.is_running();
             if was_running && pmu.interrupting().has(id) {
                 return Err(Error::ConflictingControls);
             }

@@ -111,7 +111,7 @@ fn a_saved_context_is_not_charged_for_the_time_away() {
 #[test]
 fn every_preset_is_unsupported() {
     let clock = Fake::microseconds();
-    for preset in Preset::KNOWN {
+    for preset in Preset::ALL {
         assert!(
             !Event::<AnyClock>::from(*preset).is_supported(),
             "{preset:?}"

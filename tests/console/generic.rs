@@ -98,7 +98,7 @@ fn calibration_is_exact<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
 }
 
 fn passes_cover_every_preset<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
-    let presets = Preset::ALL.iter().map(|preset| Event::from(*preset));
+    let presets = Preset::BASIC.iter().map(|preset| Event::from(*preset));
     let events: Vec<Event<C>> = presets.filter(|event| event.is_supported()).collect();
     let passes = Passes::<C, 16>::new(&events).unwrap();
     assert!(passes.count() > 1);

@@ -1,6 +1,8 @@
 //! A backend as another crate would write it: from the public toolkit alone, for a 74K.
 
-use tickmark::driver::{self, Caveats, Overflow, PerCounter, Selection, Stamp, Words};
+use tickmark::driver::{
+    self, Caveats, Driver, Look, Overflow, PerCounter, Selection, Stamp, Words,
+};
 use tickmark::mips::{Coprocessor, Mips74k, Pair, Register};
 use tickmark::{CounterId, Counters, Error, Modes, Pmu};
 
@@ -40,10 +42,7 @@ impl Pmu for Monitor {
     /// The controls, the values, and whether it ran.
     type State = ([u32; 4], [u32; 4], bool);
 
-    const OVERFLOW: Overflow = Overflow::TopBit;
-
     driver::counter_handle!();
-    driver::window_methods!();
 
     fn counters(&self) -> Counters {
         COUNTERS
@@ -51,11 +50,6 @@ impl Pmu for Monitor {
 
     fn caveats(&self) -> Caveats {
         self.caveats
-    }
-
-    fn select(&mut self, selection: &Selection<Mips74k>) -> Result<(), Error> {
-        self.restore(&([0; 4], [0; 4], false))?;
-        (COUNTERS.ids()).try_for_each(|id| self.select_one(id, selection))
     }
 
     fn resume(&mut self) -> Result<(), Error> {
@@ -66,21 +60,8 @@ impl Pmu for Monitor {
         self.set_running(false)
     }
 
-    fn is_running(&self, _: Counters) -> bool {
-        self.running
-    }
-
-    fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
-        COUNTERS.require_all(counters)?;
-        Ok(Pair::ALL.map(|pair| self.cpu.read(Register::PerfCnt(pair))))
-    }
-
     fn overflowed(&self) -> Result<Counters, Error> {
         driver::top_bits(self, COUNTERS)
-    }
-
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        driver::clear_top_bits(self, counters)
     }
 
     fn save(&mut self) -> Result<Self::State, Error> {
@@ -95,13 +76,59 @@ impl Pmu for Monitor {
         self.controls = controls;
         self.set_running(running)
     }
+}
 
-    fn stamp(&self) -> Option<Stamp> {
-        Some(Stamp::new(self.cpu.read(Register::Count).into(), 32, 2))
+impl Driver<Mips74k> for Monitor {
+    const OVERFLOW: Overflow = Overflow::TopBit;
+
+    driver::window_methods!();
+
+    fn launch(
+        &mut self,
+        selection: &Selection<Mips74k>,
+        _: &mut [u32; 4],
+        start: Option<u32>,
+    ) -> Result<(), Error> {
+        self.restore(&([0; 4], [start.unwrap_or(0); 4], false))?;
+        (COUNTERS.ids()).try_for_each(|id| self.select_one(id, selection))?;
+        self.set_running(start.is_some())
+    }
+
+    fn read_own(
+        &mut self,
+        counters: Counters,
+        _: &[u32; 4],
+        _: Counters,
+        look: Look,
+        take: impl FnMut(CounterId, u64),
+    ) -> Result<bool, Error> {
+        if !self.running {
+            return Err(Error::Disturbed);
+        }
+        self.set_running(look != Look::Stop)?;
+        driver::take_each(counters, &self.peek(counters)?, take);
+        Ok(true)
+    }
+
+    fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
+        COUNTERS.require_all(counters)?;
+        Ok(Pair::ALL.map(|pair| self.cpu.read(Register::PerfCnt(pair))))
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        driver::clear_top_bits(self, counters)
     }
 
     fn spin(&self, turns: u32) {
         self.cpu.spin(turns);
+    }
+
+    fn stamp(&self) -> Result<Option<Stamp>, Error> {
+        Ok(Some(Stamp::new(
+            self.cpu.read(Register::Count).into(),
+            32,
+            2,
+        )))
     }
 }
 

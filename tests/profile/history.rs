@@ -150,7 +150,7 @@ fn marks_stay_with_their_frame<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P)
 
 fn a_rotated_event_is_never_guessed<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
     let mut events: Vec<Event<C>> = Vec::new();
-    for event in tickmark::Preset::ALL
+    for event in tickmark::Preset::BASIC
         .iter()
         .map(|preset| Event::from(*preset))
     {

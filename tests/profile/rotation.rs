@@ -11,7 +11,7 @@ on_every_family!(steady_work_is_estimated_exactly);
 
 fn steady_work_is_estimated_exactly<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
     let mut events: Vec<Event<C>> = Vec::new();
-    for event in Preset::ALL.iter().map(|preset| Event::from(*preset)) {
+    for event in Preset::BASIC.iter().map(|preset| Event::from(*preset)) {
         if event.is_supported() && !events.iter().any(|other| other.counts_same_as(event)) {
             events.push(event);
         }

@@ -1,7 +1,7 @@
 //! `Pmu` over perf events.
 
 use tickmark::driver::{
-    self, Caveats, Coverage, MOST_COUNTERS, Overflow, PerCounter, Reading, Selection, Site, Token,
+    self, Caveats, Coverage, Driver, Look, MOST_COUNTERS, Overflow, PerCounter, Selection, Site,
     Words,
 };
 use tickmark::{CounterId, Counters, Error, Event, Pmu};
@@ -26,6 +26,14 @@ fn choice<C: LinuxCore>(selection: &Selection<C>, id: CounterId) -> Option<Choic
     selection.code(id).map(|code| Choice { code, modes })
 }
 
+fn choices<C: LinuxCore>(selection: &Selection<C>) -> Choices {
+    let mut choices = [None; MOST_COUNTERS];
+    for id in selection.counters().ids() {
+        choices[Values::index(id)] = choice(selection, id);
+    }
+    choices
+}
+
 impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
     /// A plan may name more counters than the machine has, and then those can be read too.
     #[inline]
@@ -43,12 +51,14 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
         Ok(())
     }
 
-    /// What [`Pmu::settings`] gives, as far as is known with no system call.
-    fn known_settings(&self) -> Values {
+    /// For each counter, its event and how often `prctl` is known to have switched it.
+    fn words_of(&self, choices: Choices) -> Values {
         let mut words = Values::ZERO;
-        for (word, choice) in words.as_mut().iter_mut().zip(self.choices) {
-            let event = choice.map_or(0, |it| u32::from(it.code) << 8 | u32::from(it.modes.bits()));
-            *word = self.switches.get() << 25 | event << 1 | u32::from(self.is_running);
+        for (word, choice) in words.as_mut().iter_mut().zip(choices) {
+            let event = choice.map_or(0, |Choice { code, modes }| {
+                u32::from(code) << 8 | u32::from(modes.bits())
+            });
+            *word = self.switches.get() << 24 | event;
         }
         words
     }
@@ -67,10 +77,6 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
 impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
     type Core = C;
     type State = State;
-    type Token = Token<C>;
-
-    const OVERFLOW: Overflow = Overflow::Unknown;
-    const READS_BY_CALL: bool = true;
 
     driver::counter_handle!();
 
@@ -89,27 +95,15 @@ impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
         self.machine.has(Choice::of(event))
     }
 
-    fn miscounts(&self, event: Event<C>) -> bool {
-        C::is_miscounted(event.code(), &self.machine.topology)
-    }
-
     fn coverage(&self) -> Coverage {
         let times = self.meters.borrow().times();
         Coverage::new(times.running, times.enabled)
     }
 
-    fn select(&mut self, selection: &Selection<C>) -> Result<(), Error> {
-        let mut choices = [None; MOST_COUNTERS];
-        for id in selection.counters().ids() {
-            choices[Values::index(id)] = choice(selection, id);
-        }
-        self.begin(choices, Sample::default())
-    }
-
     #[inline]
     fn resume(&mut self) -> Result<(), Error> {
         self.check_owner()?;
-        (self.groups.enable(&self.machine.kernel)).map_err(|it| self.error(it))?;
+        (self.groups.enable(&self.machine.kernel)).map_err(|failure| self.error(failure))?;
         (self.is_running, self.meters.get_mut().are_behind) = (true, true);
         Ok(())
     }
@@ -118,50 +112,18 @@ impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
     fn stop(&mut self) -> Result<(), Error> {
         self.check_owner()?;
         if self.is_running {
-            (self.groups.disable(&self.machine.kernel)).map_err(|it| self.error(it))?;
+            (self.groups.disable(&self.machine.kernel)).map_err(|failure| self.error(failure))?;
         }
         self.is_running = false;
         Ok(())
-    }
-
-    fn is_running(&self, _: Counters) -> bool {
-        self.is_running && !self.is_inherited()
-    }
-
-    fn settings(&self, _: Counters) -> Result<Values, Error> {
-        self.notice_switch()?;
-        Ok(self.known_settings())
     }
 
     fn reset(&mut self) -> Result<(), Error> {
         self.write_all(Counters::all(), 0)
     }
 
-    #[inline]
-    fn peek(&self, counters: Counters) -> Result<Values, Error> {
-        self.require(counters)?;
-        self.catch_up()?;
-        let (meters, mut values) = (self.meters.borrow(), Values::ZERO);
-        driver::for_each_counter!(id in counters => {
-            values.set_wide(id, meters.each[Values::index(id)].value);
-        });
-        Ok(values)
-    }
-
     fn overflowed(&self) -> Result<Counters, Error> {
         Ok(Counters::empty())
-    }
-
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        self.require(counters)
-    }
-
-    fn is_private(&self) -> bool {
-        true
-    }
-
-    fn site(&self) -> Site {
-        Site::Thread
     }
 
     fn save(&mut self) -> Result<State, Error> {
@@ -191,48 +153,87 @@ impl<C: LinuxCore, K: Kernel> Pmu for Monitor<C, K> {
             Ok(())
         }
     }
+}
 
-    fn spin(&self, turns: u32) {
-        self.machine.kernel.spin(turns);
-    }
+impl<C: LinuxCore, K: Kernel> Driver<C> for Monitor<C, K> {
+    const OVERFLOW: Overflow = Overflow::Unknown;
+    const READS_BY_CALL: bool = true;
 
-    fn open(&mut self, selection: &Selection<C>) -> Result<Token<C>, Error> {
-        Token::open(self, selection)
-    }
+    driver::window_methods!();
 
-    fn close(&mut self, selection: &Selection<C>, token: &mut Token<C>) {
-        token.close(self, selection);
-    }
-
-    fn reopen(&mut self, selection: &Selection<C>, token: &mut Token<C>) {
-        token.reopen(self, selection);
-    }
-
-    fn collect(&mut self, selection: &Selection<C>, token: &Token<C>) -> Result<Reading<C>, Error> {
-        // Each reading asks for the settings, so any switch before it has been noticed.
-        let reading = token.collect(self, selection)?;
-        Ok(reading.changed_by(self.switches.get()))
-    }
-
-    fn enclose<R>(
-        &mut self,
-        selection: &Selection<C>,
-        work: impl FnOnce() -> R,
-    ) -> Result<(R, Token<C>), Error> {
-        Token::enclose(self, selection, work)
+    fn prepare(&self, selection: &Selection<C>) -> Result<Values, Error> {
+        if self.is_running && !self.is_inherited() {
+            self.notice_switch()?;
+        }
+        Ok(self.words_of(choices(selection)))
     }
 
     fn launch(
         &mut self,
         selection: &Selection<C>,
         words: &mut Values,
-        value: u32,
+        start: Option<u32>,
     ) -> Result<(), Error> {
-        self.select(selection)?;
+        self.begin(choices(selection), Sample::default())?;
+        *words = self.words_of(self.choices);
+        let Some(value) = start else {
+            return Ok(());
+        };
         self.write_all(selection.counters(), value.into())?;
-        self.resume()?;
-        *words = self.known_settings();
-        Ok(())
+        self.resume()
+    }
+
+    #[inline]
+    fn read_own(
+        &mut self,
+        counters: Counters,
+        words: &Values,
+        _: Counters,
+        look: Look,
+        take: impl FnMut(CounterId, u64),
+    ) -> Result<bool, Error> {
+        let was_running = self.is_running;
+        // The events are this monitor's alone, so the slow check can wait until nothing counts.
+        if look == Look::Stop {
+            self.stop()?;
+        }
+        self.notice_switch()?;
+        if look != Look::Check {
+            driver::take_each(counters, &self.peek(counters)?, take);
+        }
+        let now = self.words_of(self.choices);
+        Ok(was_running && counters.ids().all(|id| now.of(id) == words.of(id)))
+    }
+
+    #[inline]
+    fn peek(&self, counters: Counters) -> Result<Values, Error> {
+        self.require(counters)?;
+        self.catch_up()?;
+        let (meters, mut values) = (self.meters.borrow(), Values::ZERO);
+        driver::for_each_counter!(id in counters => {
+            values.set_wide(id, meters.each[Values::index(id)].value);
+        });
+        Ok(values)
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        self.require(counters)
+    }
+
+    fn spin(&self, turns: u32) {
+        self.machine.kernel.spin(turns);
+    }
+
+    fn miscounts(&self, event: Event<C>) -> bool {
+        C::is_miscounted(event.code(), &self.machine.topology)
+    }
+
+    fn is_private(&self) -> bool {
+        true
+    }
+
+    fn site(&self) -> Site {
+        Site::Thread
     }
 }
 

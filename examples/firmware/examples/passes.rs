@@ -12,7 +12,7 @@ use tickmark::{Count, Event, Marks, Pmu, Preset, Tally};
 
 board::entry!(main);
 
-const MOST: usize = Preset::ALL.len();
+const MOST: usize = Preset::BASIC.len();
 const TURNS: u32 = 1000;
 
 fn main() -> Outcome {
@@ -37,7 +37,7 @@ fn main() -> Outcome {
 
 /// Up to `most` presets that the core has, then events by code up to `least`. No two are alike.
 fn choose(storage: &mut [Event<Core>], least: usize, most: usize) -> &[Event<Core>] {
-    let presets = Preset::ALL
+    let presets = Preset::BASIC
         .iter()
         .map(|preset| (Event::from(*preset), most));
     let by_code = (1..0x20).filter_map(|code| Some((Event::raw(code).ok()?, least)));

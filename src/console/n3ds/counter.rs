@@ -2,7 +2,8 @@
 
 use super::{Monitor, System};
 use crate::armv6::Arm11MpCore;
-use crate::{Counter, CounterId, Counters, Error, Event, Pmu};
+use crate::driver::Driver;
+use crate::{Counter, CounterId, Counters, Error, Event};
 
 /// What a counter has counted, as of the moment when the kernel's value was `seen`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

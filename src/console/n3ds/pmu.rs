@@ -4,8 +4,15 @@ use super::counter::Account;
 use super::monitor::{COUNTERS, code_of};
 use super::{Monitor, Register, State, System, WideCounter};
 use crate::armv6::Arm11MpCore;
-use crate::driver::{Caveats, Overflow, Selection, Stamp, Words, for_each_counter, window_methods};
+use crate::driver::{
+    Caveats, Driver, Look, Overflow, Selection, Stamp, Words, for_each_counter, window_methods,
+};
 use crate::{CounterId, Counters, Error, Pmu};
+
+#[inline(always)]
+fn word_of(code: u16, account: Account) -> u32 {
+    u32::from(account.falls) << 16 | u32::from(code)
+}
 
 impl<S: System> Pmu for Monitor<S> {
     type Core = Arm11MpCore;
@@ -15,10 +22,10 @@ impl<S: System> Pmu for Monitor<S> {
         Self: 'a;
     type State = State;
 
-    const OVERFLOW: Overflow = Overflow::Flag;
-    const READS_BY_CALL: bool = true;
-
-    window_methods!();
+    fn counter(&mut self, id: CounterId) -> Result<WideCounter<'_, S>, Error> {
+        COUNTERS.require(id)?;
+        Ok(WideCounter { pmu: self, id })
+    }
 
     #[inline(always)]
     fn counters(&self) -> Counters {
@@ -32,20 +39,6 @@ impl<S: System> Pmu for Monitor<S> {
             true => caveats.with_dead(COUNTERS - Counters::CYCLES),
             false => caveats,
         }
-    }
-
-    fn counter(&mut self, id: CounterId) -> Result<WideCounter<'_, S>, Error> {
-        COUNTERS.require(id)?;
-        Ok(WideCounter { pmu: self, id })
-    }
-
-    fn select(&mut self, selection: &Selection<Arm11MpCore>) -> Result<(), Error> {
-        self.adopt(State {
-            accounts: [Account::default(); 3],
-            selection: *selection,
-            running: false,
-            ..self.state
-        })
     }
 
     fn resume(&mut self) -> Result<(), Error> {
@@ -66,44 +59,10 @@ impl<S: System> Pmu for Monitor<S> {
     }
 
     #[inline(always)]
-    fn peek(&self, counters: Counters) -> Result<[u32; 3], Error> {
-        COUNTERS.require_all(counters)?;
-        let mut words = [0; 3];
-        for_each_counter!(id in counters & COUNTERS => words.set(id, self.account(id)?.value as u32));
-        Ok(words)
-    }
-
-    #[inline(always)]
     fn overflowed(&self) -> Result<Counters, Error> {
         let mut found = Counters::empty();
         for_each_counter!(id in COUNTERS => found.set(Counters::only(id), self.account(id)?.carried));
         Ok(found)
-    }
-
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        self.amend(counters, |account| account.carried = false)
-    }
-
-    fn is_running(&self, _: Counters) -> bool {
-        self.state.running
-    }
-
-    fn settings(&self, counters: Counters) -> Result<[u32; 3], Error> {
-        let mut words = [0; 3];
-        for id in (counters & COUNTERS).ids() {
-            let Some(code) = self.state.code(id) else {
-                continue;
-            };
-            if self.shows_events && self.lock.event(Register::of(id))? != code {
-                return Err(Error::Disturbed);
-            }
-            let (falls, running) = (self.account(id)?.falls, self.state.running);
-            words.set(
-                id,
-                u32::from(code) << 16 | u32::from(falls) << 1 | u32::from(running),
-            );
-        }
-        Ok(words)
     }
 
     fn save(&mut self) -> Result<State, Error> {
@@ -129,35 +88,38 @@ impl<S: System> Pmu for Monitor<S> {
         }
         if state.running { self.resume() } else { Ok(()) }
     }
+}
 
-    fn stamp(&self) -> Option<Stamp> {
-        self.try_stamp().ok()?
+impl<S: System> Driver<Arm11MpCore> for Monitor<S> {
+    const OVERFLOW: Overflow = Overflow::Flag;
+    const READS_BY_CALL: bool = true;
+
+    window_methods!();
+
+    /// Each counter's code, and above it how often its value has fallen.
+    fn prepare(&self, selection: &Selection<Arm11MpCore>) -> Result<[u32; 3], Error> {
+        let mut words = [0; 3];
+        for id in selection.counters().ids() {
+            let code = code_of(selection, self.state.divided, id).unwrap_or(0);
+            words.set(
+                id,
+                word_of(code, self.state.accounts[<[u32; 3]>::index(id)]),
+            );
+        }
+        Ok(words)
     }
 
-    /// The kernel's 64-bit cycle count shows laps that one flag cannot.
-    #[inline(always)]
-    fn try_stamp(&self) -> Result<Option<Stamp>, Error> {
-        let ticks = self.lock.value(Register::CCNT)?;
-        let cycles_per_tick = self.caveats().step(CounterId::CYCLES);
-        Ok(Some(Stamp::new(ticks, 64, cycles_per_tick as u32)))
-    }
-
-    fn spin(&self, turns: u32) {
-        self.lock.system.spin(turns);
-    }
-
-    /// The words become each counter's code.
     #[inline(always)]
     fn launch(
         &mut self,
         selection: &Selection<Arm11MpCore>,
-        codes: &mut [u32; 3],
-        value: u32,
+        words: &mut [u32; 3],
+        start: Option<u32>,
     ) -> Result<(), Error> {
         let (counters, divided) = (selection.counters(), self.state.divided);
         for_each_counter!(id in counters => {
             let code = code_of(selection, divided, id).unwrap_or(0);
-            codes.set(id, code.into());
+            words.set(id, word_of(code, Account::default()));
             if let Err(failure) = self.lock.set_event(Register::of(id), code) {
                 self.put_events_back();
                 return Err(failure);
@@ -166,41 +128,67 @@ impl<S: System> Pmu for Monitor<S> {
         (self.state.selection, self.state.running, self.lost_events) = (*selection, false, false);
         for_each_counter!(id in COUNTERS => {
             let mut account = Account::default();
-            if counters.has(id) {
+            if let Some(value) = start.filter(|_| counters.has(id)) {
                 (account.value, account.seen) = (value.into(), self.lock.value(Register::of(id))?);
             }
             self.state.accounts[<[u32; 3]>::index(id)] = account;
         });
-        self.state.running = true;
+        self.state.running = start.is_some();
         Ok(())
     }
 
     #[inline(always)]
-    fn read_launched(
+    fn read_own(
         &mut self,
         counters: Counters,
-        codes: &[u32; 3],
-        then_stops: bool,
-        mut take: impl FnMut(CounterId, u32),
+        words: &[u32; 3],
+        _: Counters,
+        look: Look,
+        mut take: impl FnMut(CounterId, u64),
     ) -> Result<bool, Error> {
         let counters = counters & COUNTERS;
         Error::Disturbed
             .unless(self.state.running && self.state.selection.counters().contains(counters))?;
         let mut now = [0; 3];
         for_each_counter!(id in counters => now[<[u32; 3]>::index(id)] = self.lock.value(Register::of(id))?);
+        let mut is_ours = true;
         for_each_counter!(id in counters => {
             let (at, code) = (<[u32; 3]>::index(id), self.state.code(id).unwrap_or(0));
-            let account = &self.state.accounts[at];
-            let has_fallen = account.falls != 0 || now[at] < account.seen;
+            let account = self.state.accounts[at];
             let shown = if self.shows_events { self.lock.event(Register::of(id))? } else { code };
-            Error::Disturbed.unless(!has_fallen && shown == code && u32::from(code) == codes.of(id))?;
+            Error::Disturbed.unless(shown == code)?;
+            is_ours &= now[at] >= account.seen && word_of(code, account) == words.of(id);
         });
         for_each_counter!(id in counters => {
             let at = <[u32; 3]>::index(id);
             self.state.accounts[at] = self.state.accounts[at].at(now[at]);
-            take(id, self.state.accounts[at].value as u32);
+            take(id, (self.state.accounts[at].value as u32).into());
         });
-        self.state.running = !then_stops;
-        Ok(true)
+        self.state.running = !(look == Look::Stop && is_ours);
+        Ok(is_ours)
+    }
+
+    #[inline(always)]
+    fn peek(&self, counters: Counters) -> Result<[u32; 3], Error> {
+        COUNTERS.require_all(counters)?;
+        let mut words = [0; 3];
+        for_each_counter!(id in counters & COUNTERS => words.set(id, self.account(id)?.value as u32));
+        Ok(words)
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        self.amend(counters, |account| account.carried = false)
+    }
+
+    fn spin(&self, turns: u32) {
+        self.lock.system.spin(turns);
+    }
+
+    /// The kernel's 64-bit cycle count shows laps that one flag cannot.
+    #[inline(always)]
+    fn stamp(&self) -> Result<Option<Stamp>, Error> {
+        let ticks = self.lock.value(Register::CCNT)?;
+        let cycles_per_tick = self.caveats().step(CounterId::CYCLES);
+        Ok(Some(Stamp::new(ticks, 64, cycles_per_tick as u32)))
     }
 }

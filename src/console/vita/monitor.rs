@@ -3,7 +3,7 @@
 use super::calls::COUNTERS;
 use super::{Module, ScePerf, System, Thread};
 use crate::armv7::cortex_a9::SOFT_INCREMENT;
-use crate::driver::{Caveats, Selection, Words};
+use crate::driver::{Caveats, Driver, Selection, Words};
 use crate::{CounterId, Counters, Error, Feature, Pmu};
 
 /// The event of each event counter, where it is known.
@@ -64,7 +64,7 @@ impl<S: System> Monitor<S> {
         if pmu.caveats.dead() != COUNTERS {
             pmu.resume()?;
             pmu.shows_registers = true;
-            pmu.shows_registers = pmu.settings(COUNTERS).is_ok();
+            pmu.shows_registers = pmu.is_shown();
             pmu.halt()?;
         }
         Ok(pmu)

@@ -7,8 +7,8 @@ use crate::armv7::CortexA9;
 use crate::armv7::regs::PMCR;
 use crate::driver::regs::mask;
 use crate::driver::{
-    Caveats, Overflow, PerCounter, Selection, Site, Stamp, TickRate, Words, counter_handle,
-    for_each_counter, window_methods,
+    Caveats, Driver, Look, Overflow, PerCounter, Selection, Site, Stamp, TickRate, Words,
+    counter_handle, for_each_counter, take_each, window_methods,
 };
 use crate::{CounterId, Counters, Error, Pmu};
 
@@ -41,10 +41,17 @@ impl<S: System> Monitor<S> {
     #[inline(always)]
     fn was_reselected(&self, id: CounterId, code: Option<u8>) -> bool {
         let shown = || self.perf.system.event_type(id.number().into());
-        code.is_some_and(|code| self.sees_registers() && shown().is_some_and(|it| it as u8 != code))
+        code.is_some_and(|code| {
+            self.sees_registers() && shown().is_some_and(|word| word as u8 != code)
+        })
     }
 
-    /// This monitor's codes, with those of `selection` in their place.
+    /// Whether the registers show the counters as this monitor left them.
+    pub(super) fn is_shown(&self) -> bool {
+        let mut codes = COUNTERS.ids().zip(self.codes);
+        !self.was_stopped() && !codes.any(|(id, code)| self.was_reselected(id, code))
+    }
+
     /// Whether these counters have these codes, as far as can be seen.
     #[inline(always)]
     fn holds(&self, counters: Counters, codes: &[u32; 7]) -> bool {
@@ -54,6 +61,7 @@ impl<S: System> Monitor<S> {
         })
     }
 
+    /// This monitor's codes, with those of `selection` in their place.
     fn codes_with(&self, selection: &Selection<CortexA9>) -> Result<Codes, Error> {
         let mut codes = self.codes;
         for (id, code) in COUNTERS.ids().zip(&mut codes) {
@@ -111,11 +119,7 @@ impl<S: System> Pmu for Monitor<S> {
     type Core = CortexA9;
     type State = State;
 
-    const OVERFLOW: Overflow = Overflow::Unknown;
-    const READS_BY_CALL: bool = true;
-
     counter_handle!();
-    window_methods!();
 
     #[inline(always)]
     fn counters(&self) -> Counters {
@@ -132,10 +136,6 @@ impl<S: System> Pmu for Monitor<S> {
         }
     }
 
-    fn select(&mut self, selection: &Selection<CortexA9>) -> Result<(), Error> {
-        self.load(self.codes_with(selection)?, Words::ZERO)
-    }
-
     #[inline(always)]
     fn resume(&mut self) -> Result<(), Error> {
         self.perf.start(self.thread)?;
@@ -150,49 +150,8 @@ impl<S: System> Pmu for Monitor<S> {
         (!was_stopped).then_some(()).ok_or(Error::Disturbed)
     }
 
-    #[inline(always)]
-    fn peek(&self, counters: Counters) -> Result<[u32; 7], Error> {
-        COUNTERS.require_all(counters)?;
-        let mut words = [0; 7];
-        for_each_counter!(id in counters => {
-            words.set(id, self.perf.get(self.thread, id)?.wrapping_sub(self.zeros.of(id)));
-        });
-        Ok(words)
-    }
-
     fn overflowed(&self) -> Result<Counters, Error> {
         Ok(Counters::empty())
-    }
-
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        COUNTERS.require_all(counters)
-    }
-
-    fn is_running(&self, _: Counters) -> bool {
-        self.running
-    }
-
-    fn settings(&self, counters: Counters) -> Result<[u32; 7], Error> {
-        let mut words = [self.running.into(); 7];
-        for (id, code) in COUNTERS
-            .ids()
-            .zip(self.codes)
-            .filter(|it| counters.has(it.0))
-        {
-            if self.was_reselected(id, code) {
-                return Err(Error::Disturbed);
-            }
-            words.set(id, words.of(id) | u32::from(code.unwrap_or(0)) << 1);
-        }
-        if self.was_stopped() {
-            Err(Error::Disturbed)
-        } else {
-            Ok(words)
-        }
-    }
-
-    fn site(&self) -> Site {
-        Site::Thread
     }
 
     fn save(&mut self) -> Result<State, Error> {
@@ -209,44 +168,13 @@ impl<S: System> Pmu for Monitor<S> {
         self.load(state.codes, state.values)?;
         if state.running { self.resume() } else { Ok(()) }
     }
+}
 
-    #[inline(always)]
-    fn stamp(&self) -> Option<Stamp> {
-        let clock = self.clock?;
-        let ticks = (clock.read)(self.perf.system);
-        Some(Stamp::new(ticks, TIME_BASE_BITS, clock.cycles_per_tick))
-    }
+impl<S: System> Driver<CortexA9> for Monitor<S> {
+    const OVERFLOW: Overflow = Overflow::Unknown;
+    const READS_BY_CALL: bool = true;
 
-    fn tick_rate(&self) -> Option<TickRate> {
-        self.clock_hz().map(TickRate::Hertz)
-    }
-
-    fn clock_hz(&self) -> Option<u64> {
-        Some(u64::from(self.clock?.mhz) * 1_000_000)
-    }
-
-    fn spin(&self, turns: u32) {
-        self.perf.system.spin(turns);
-    }
-
-    #[inline(always)]
-    fn launch(
-        &mut self,
-        selection: &Selection<CortexA9>,
-        codes: &mut [u32; 7],
-        value: u32,
-    ) -> Result<(), Error> {
-        // From the second span on, the counters mostly have their events still.
-        if self.running || self.lost_state || !self.holds(selection.counters(), codes) {
-            self.select(selection)?;
-        } else {
-            self.halt()?;
-        }
-        for id in selection.running().ids() {
-            self.write_one(id, value)?;
-        }
-        self.resume()
-    }
+    window_methods!();
 
     /// Each counter's code.
     fn prepare(&self, selection: &Selection<CortexA9>) -> Result<[u32; 7], Error> {
@@ -257,27 +185,90 @@ impl<S: System> Pmu for Monitor<S> {
     }
 
     #[inline(always)]
-    fn read_launched(
+    fn launch(
+        &mut self,
+        selection: &Selection<CortexA9>,
+        codes: &mut [u32; 7],
+        start: Option<u32>,
+    ) -> Result<(), Error> {
+        // From the second span on, the counters mostly have their events still.
+        let is_selected =
+            !self.running && !self.lost_state && self.holds(selection.counters(), codes);
+        match start {
+            Some(_) if is_selected => self.halt()?,
+            _ => self.load(self.codes_with(selection)?, Words::ZERO)?,
+        }
+        let Some(value) = start else {
+            return Ok(());
+        };
+        for id in selection.running().ids() {
+            self.write_one(id, value)?;
+        }
+        self.resume()
+    }
+
+    #[inline(always)]
+    fn read_own(
         &mut self,
         counters: Counters,
         codes: &[u32; 7],
-        then_stops: bool,
-        mut take: impl FnMut(CounterId, u32),
+        _: Counters,
+        look: Look,
+        take: impl FnMut(CounterId, u64),
     ) -> Result<bool, Error> {
         Error::Disturbed.unless(self.running && !self.was_stopped())?;
-        if then_stops {
+        if look == Look::Stop {
             self.halt()?;
         }
         // This is slow, so it waits until nothing counts.
         if !self.holds(counters, codes) {
-            if then_stops {
+            if look == Look::Stop {
                 self.resume()?;
             }
             return Err(Error::Disturbed);
         }
-        let values = self.peek(counters)?;
-        for_each_counter!(id in counters => take(id, values.of(id)));
+        if look != Look::Check {
+            take_each(counters, &self.peek(counters)?, take);
+        }
         Ok(true)
+    }
+
+    #[inline(always)]
+    fn peek(&self, counters: Counters) -> Result<[u32; 7], Error> {
+        COUNTERS.require_all(counters)?;
+        let mut words = [0; 7];
+        for_each_counter!(id in counters => {
+            words.set(id, self.perf.get(self.thread, id)?.wrapping_sub(self.zeros.of(id)));
+        });
+        Ok(words)
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        COUNTERS.require_all(counters)
+    }
+
+    fn spin(&self, turns: u32) {
+        self.perf.system.spin(turns);
+    }
+
+    #[inline(always)]
+    fn stamp(&self) -> Result<Option<Stamp>, Error> {
+        Ok(self.clock.map(|clock| {
+            let ticks = (clock.read)(self.perf.system);
+            Stamp::new(ticks, TIME_BASE_BITS, clock.cycles_per_tick)
+        }))
+    }
+
+    fn tick_rate(&self) -> Option<TickRate> {
+        self.clock_hz().map(TickRate::Hertz)
+    }
+
+    fn clock_hz(&self) -> Option<u64> {
+        Some(u64::from(self.clock?.mhz) * 1_000_000)
+    }
+
+    fn site(&self) -> Site {
+        Site::Thread
     }
 }
 

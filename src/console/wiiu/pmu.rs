@@ -3,7 +3,7 @@
 use super::monitor::{BOTH_MMCRS, TUNING, selectors, without_selectors};
 use super::{Mask, Monitor, System};
 use crate::driver::{
-    Caveats, Overflow, PerCounter, Selection, Stamp, TickRate, Words, clear_top_bits,
+    Caveats, Driver, Look, Overflow, PerCounter, Selection, Stamp, TickRate, Words, clear_top_bits,
     counter_handle, for_each_counter, top_bits, window_methods,
 };
 use crate::powerpc::regs::{self, MODE_FILTER};
@@ -61,10 +61,7 @@ impl<S: System> Pmu for Monitor<S> {
     type Core = Espresso;
     type State = State;
 
-    const OVERFLOW: Overflow = Overflow::TopBit;
-
     counter_handle!();
-    window_methods!();
 
     fn counters(&self) -> Counters {
         COUNTERS
@@ -72,11 +69,6 @@ impl<S: System> Pmu for Monitor<S> {
 
     fn caveats(&self) -> Caveats {
         self.caveats
-    }
-
-    fn select(&mut self, selection: &Selection<Espresso>) -> Result<(), Error> {
-        self.load(self.start_words(selection)?, Words::ZERO);
-        Ok(())
     }
 
     #[inline(always)]
@@ -95,33 +87,8 @@ impl<S: System> Pmu for Monitor<S> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
-        COUNTERS.require_all(counters)?;
-        let mut words = [0; 4];
-        self.system.core().barrier();
-        for_each_counter!(id in counters & COUNTERS => words.set(id, self.system.core().read(regs::mirror(id))));
-        self.check_ours().map(|()| words)
-    }
-
     fn overflowed(&self) -> Result<Counters, Error> {
         top_bits(self, COUNTERS)
-    }
-
-    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
-        clear_top_bits(self, counters)
-    }
-
-    fn is_running(&self, _: Counters) -> bool {
-        self.running
-    }
-
-    #[inline]
-    fn settings(&self, _: Counters) -> Result<[u32; 4], Error> {
-        self.check_ours()?;
-        let (expected, mut words) = (self.expected(), [0; 4]);
-        for_each_counter!(id in COUNTERS => words.set(id, regs::bearing_on(expected, id)));
-        Ok(words)
     }
 
     fn save(&mut self) -> Result<State, Error> {
@@ -138,11 +105,84 @@ impl<S: System> Pmu for Monitor<S> {
         self.load(state.words, state.values);
         if state.running { self.resume() } else { Ok(()) }
     }
+}
+
+impl<S: System> Driver<Espresso> for Monitor<S> {
+    const OVERFLOW: Overflow = Overflow::TopBit;
+
+    window_methods!();
+
+    /// MMCR0 without the tuning, which may change before a launch, and MMCR1. Then the bits of each
+    /// that bear on the counters.
+    fn prepare(&self, selection: &Selection<Espresso>) -> Result<[u32; 4], Error> {
+        let (words, bearing) = (
+            self.start_words(selection)?,
+            regs::bearing_on(selection.counters()),
+        );
+        Ok([
+            words.mmcr0 & !TUNING,
+            words.mmcr1,
+            bearing.mmcr0,
+            bearing.mmcr1,
+        ])
+    }
 
     #[inline(always)]
-    fn stamp(&self) -> Option<Stamp> {
+    fn launch(
+        &mut self,
+        _: &Selection<Espresso>,
+        &mut [mmcr0, mmcr1, ..]: &mut [u32; 4],
+        start: Option<u32>,
+    ) -> Result<(), Error> {
+        let mmcr0 = mmcr0 | self.words.mmcr0 & TUNING;
+        self.load(Mmcrs { mmcr0, mmcr1 }, [start.unwrap_or(0); 4]);
+        start.map_or(Ok(()), |_| self.resume())
+    }
+
+    #[inline(always)]
+    fn read_own(
+        &mut self,
+        counters: Counters,
+        [mmcr0, mmcr1, bearing0, bearing1]: &[u32; 4],
+        _: Counters,
+        look: Look,
+        mut take: impl FnMut(CounterId, u64),
+    ) -> Result<bool, Error> {
+        let difference =
+            (self.words.mmcr0 ^ mmcr0) & bearing0 | (self.words.mmcr1 ^ mmcr1) & bearing1;
+        Error::Disturbed.unless(self.running && difference == 0)?;
+        match look {
+            Look::Stop => self.stop()?,
+            _ => self.check_ours()?,
+        }
+        let core = self.system.core();
+        core.barrier();
+        for_each_counter!(id in counters & COUNTERS => take(id, core.read(regs::mirror(id)).into()));
+        // A thread that has moved meanwhile has read another core's.
+        Ok(self.check_ours().is_ok())
+    }
+
+    #[inline(always)]
+    fn peek(&self, counters: Counters) -> Result<[u32; 4], Error> {
+        COUNTERS.require_all(counters)?;
+        let mut words = [0; 4];
+        self.system.core().barrier();
+        for_each_counter!(id in counters & COUNTERS => words.set(id, self.system.core().read(regs::mirror(id))));
+        self.check_ours().map(|()| words)
+    }
+
+    fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error> {
+        clear_top_bits(self, counters)
+    }
+
+    fn spin(&self, turns: u32) {
+        self.system.core().spin(turns);
+    }
+
+    #[inline(always)]
+    fn stamp(&self) -> Result<Option<Stamp>, Error> {
         let ticks = Mirrors::new(self.system.core()).time_base();
-        Some(Stamp::new(ticks, 64, Espresso::CYCLES_PER_TICK))
+        Ok(Some(Stamp::new(ticks, 64, Espresso::CYCLES_PER_TICK)))
     }
 
     fn tick_rate(&self) -> Option<TickRate> {
@@ -151,49 +191,6 @@ impl<S: System> Pmu for Monitor<S> {
 
     fn clock_hz(&self) -> Option<u64> {
         Espresso::CLOCK_HZ
-    }
-
-    fn spin(&self, turns: u32) {
-        self.system.core().spin(turns);
-    }
-
-    /// MMCR0 without the tuning, which may change before a launch, and MMCR1.
-    fn prepare(&self, selection: &Selection<Espresso>) -> Result<[u32; 4], Error> {
-        let words = self.start_words(selection)?;
-        Ok([words.mmcr0 & !TUNING, words.mmcr1, 0, 0])
-    }
-
-    #[inline(always)]
-    fn launch(
-        &mut self,
-        _: &Selection<Espresso>,
-        &mut [mmcr0, mmcr1, ..]: &mut [u32; 4],
-        value: u32,
-    ) -> Result<(), Error> {
-        let mmcr0 = mmcr0 | self.words.mmcr0 & TUNING;
-        self.load(Mmcrs { mmcr0, mmcr1 }, [value; 4]);
-        self.resume()
-    }
-
-    #[inline(always)]
-    fn read_launched(
-        &mut self,
-        counters: Counters,
-        [mmcr0, mmcr1, ..]: &[u32; 4],
-        then_stops: bool,
-        mut take: impl FnMut(CounterId, u32),
-    ) -> Result<bool, Error> {
-        let difference = (self.words.mmcr0 & !TUNING ^ mmcr0) | (self.words.mmcr1 ^ mmcr1);
-        Error::Disturbed.unless(self.running && difference == 0)?;
-        match then_stops {
-            true => self.stop()?,
-            false => self.check_ours()?,
-        }
-        let core = self.system.core();
-        core.barrier();
-        for_each_counter!(id in counters & COUNTERS => take(id, core.read(regs::mirror(id))));
-        // A thread that has moved meanwhile has read another core's.
-        Ok(self.check_ours().is_ok())
     }
 }
 

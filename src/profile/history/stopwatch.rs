@@ -103,7 +103,7 @@ impl<P: Pmu> Stopwatch<P> {
             Some(read) if runs => Some(read.ticks()),
             // One reading may be a lap high, and the frame is kept before the next could show that.
             Some(read) => Some(read.ticks().min(read.ticks())),
-            None => pmu.tick_rate().and_then(|_| Some(pmu.stamp()?.ticks())),
+            None => pmu.frame_ticks(),
         };
         let (Some(reading), was_running) = (reading, mem::replace(&mut self.is_running, runs))
         else {

@@ -11,7 +11,7 @@ impl Record<'_> {
     pub(super) fn event<C: Core>(&mut self, event: Event<C>, table: &[Event<C>]) -> fmt::Result {
         self.text("name", &event)?;
         let is_same = |preset: &Preset| event.counts_same_as(Event::basic(*preset));
-        let same = || Preset::ALL.iter().copied().find(is_same);
+        let same = || Preset::BASIC.iter().copied().find(is_same);
         if let Some(preset) = event.preset().or_else(same) {
             self.text("preset", &preset.name())?;
         }

@@ -45,12 +45,12 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     events.sort_by_key(|event| (event.code, event.counters.bits()));
     let encoded =
         |preset: &Preset| Some((*preset, Encoding::parse(preset.name(), Some(core)).ok()?));
-    let (presets, more_presets) = (Preset::KNOWN.iter().filter_map(encoded))
+    let (presets, more_presets) = (Preset::ALL.iter().filter_map(encoded))
         .filter(|(preset, event)| {
             let others = Vec::from_iter(preset.aliases().chain([name_of(event)]));
             keeps(preset.name(), &others, preset.description())
         })
-        .partition(|(preset, _)| Preset::ALL.contains(preset));
+        .partition(|(preset, _)| Preset::BASIC.contains(preset));
     let answer = Events {
         core,
         events,

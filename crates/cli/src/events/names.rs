@@ -85,7 +85,7 @@ fn core_names() -> impl Iterator<Item = &'static str> {
 fn event_names(core: &'static CoreInfo) -> impl Iterator<Item = &'static str> {
     let rows = core.events().iter();
     let rows = rows.flat_map(|row| iter::once(row.name).chain(row.aliases.iter().copied()));
-    let presets = Preset::KNOWN.iter();
+    let presets = Preset::ALL.iter();
     rows.chain(presets.flat_map(|preset| iter::once(preset.name()).chain(preset.aliases())))
 }
 

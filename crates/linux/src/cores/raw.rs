@@ -68,10 +68,10 @@ impl<C: Core> Core for Raw<C> {
     };
     const PRESETS: Presets<Self> = {
         let mut rows =
-            [(Preset::Cycles, C::PRESETS.get(Preset::Cycles).lent_to()); Preset::KNOWN.len()];
+            [(Preset::Cycles, C::PRESETS.get(Preset::Cycles).lent_to()); Preset::ALL.len()];
         let mut place = 0;
         while place < rows.len() {
-            let preset = Preset::KNOWN[place];
+            let preset = Preset::ALL[place];
             rows[place] = (preset, Self::event(C::PRESETS.get(preset)));
             place += 1;
         }

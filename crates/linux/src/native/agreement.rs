@@ -96,7 +96,7 @@ fn presets_are_the_kernels_events_of_the_same_name() {
             }
         }
     }
-    for preset in Preset::KNOWN {
+    for preset in Preset::ALL {
         let row = known.iter().find(|(name, ..)| name == preset.name());
         let wanted = row.map(|(_, kind, config)| (*kind, u64::from(*config)));
         assert_eq!(request(*preset), wanted, "{preset:?}");

@@ -83,7 +83,7 @@ impl Side {
 
 /// The events that the mock has yet to be told of.
 #[derive(Default)]
-struct Due([u64; Preset::ALL.len()]);
+struct Due([u64; Preset::BASIC.len()]);
 
 impl Due {
     fn add(&mut self, preset: Preset, amount: u64) {
@@ -181,7 +181,7 @@ impl Feed {
 
 /// Each event of `C` that is fed, once, with the preset whose figure it gets.
 pub fn fed<C: Core>() -> Vec<(Event<C>, Preset)> {
-    let presets = Preset::ALL.iter().map(|preset| ((*preset).into(), *preset));
+    let presets = Preset::BASIC.iter().map(|preset| ((*preset).into(), *preset));
     let mut fed: Vec<(Event<C>, Preset)> = Vec::new();
     for (event, preset) in presets.chain([(C::PRESETS.predictions(), Preset::Branches)]) {
         if event.is_supported() && !fed.iter().any(|(seen, _)| seen.counts_same_as(event)) {
