@@ -7,8 +7,9 @@ use crate::profile::{Backlog, History, Profiler};
 use crate::report::log::{FrameTable, Log, Progress};
 use crate::{Error, Pmu};
 
-/// The fewest words for a [`Feed`] whose profiler has room for `paths` call paths, and counts `events`
-/// events in up to `groups` groups. With more, a longer hold-up passes before frames are added up.
+/// The fewest words for a [`Feed`] whose profiler has room for `paths` call paths, and counts
+/// `events` events in up to `groups` groups. With more, the writer can stall for longer before
+/// frames are added up.
 pub const fn feed_words(paths: usize, events: usize, groups: usize) -> usize {
     Backlog::words_for(paths, events, groups)
 }
@@ -28,7 +29,7 @@ pub struct Feed<'h> {
     progress: Option<Progress>,
     /// The number of the frame that ended last.
     pub(super) now: u64,
-    /// Whether the log has had to part samples from their frames.
+    /// Whether samples have had to be written apart from their frames.
     pub(super) was_behind: bool,
 }
 
@@ -102,10 +103,11 @@ impl<'h> Feed<'h> {
         Ok(())
     }
 
-    /// [`send`](Self::send) for a history that is over: it writes the sums too.
+    /// Writes all that is left of a history that has ended, including the frames that were added
+    /// up.
     ///
     /// # Errors
-    /// As for that.
+    /// If the log takes no more for now. A later call goes on from there.
     pub fn send_all<P: Pmu, W: Write, const GROUPS: usize>(
         &mut self,
         history: &mut History<'h, '_, P, GROUPS>,
@@ -138,7 +140,7 @@ impl<'h> Feed<'h> {
             known => {
                 let new = log.next_frame_table();
                 log.write_frame_table(label, history, known.as_ref())?;
-                // Any losses are then news again.
+                // A late viewer needs the losses too, so they are written again.
                 table.get_or_insert(new).losses = Default::default();
                 Ok(())
             }

@@ -12,15 +12,15 @@ use crate::{Core, Error, Event, Feature, Pmu};
 /// A writer that refuses everything for so many frames running is dead.
 const DEAD_AFTER: u32 = 60;
 
-/// These are in nanoseconds.
+/// This and the next three are in nanoseconds.
 const SECOND: u64 = 1_000_000_000;
-/// What a frame without a time is taken to have lasted. Few are shorter.
+/// How long an untimed frame is taken to have lasted. Few are shorter.
 const UNTIMED_FRAME: u64 = SECOND / 1000;
 /// How long the end waits for the writer to take a line, and the least that each try counts for.
 const PATIENCE: u64 = 2 * SECOND;
 const LEAST_TRY: u64 = SECOND / 100_000;
 
-/// Sends a log no faster than its writer takes it, or than it is told to.
+/// Paces a capture's log, to what its writer takes and to any limit in bytes a second.
 ///
 /// The writer must take all of a line or none. One that it refuses is offered again at a later frame,
 /// and until then any other record fails without being begun. So nothing is lost, and nothing waits.
@@ -69,7 +69,7 @@ impl Link {
         self.clock_hz
     }
 
-    /// Gives the core's cycles in a second, so that reports can show times.
+    /// Sets the core's cycles in a second, so that reports can show times.
     ///
     /// # Errors
     /// [`Error::OutOfRange`] for 0.
@@ -143,7 +143,7 @@ impl Link {
         mut samples: Option<Samples<'_, P::Core, W>>,
     ) -> Result<(), Error> {
         if history.has_unkept_work() {
-            // Another thread cannot end one, and can still send the rest.
+            // This fails on another thread, which can still send the frames that have ended.
             let _ = feed.frame(history, |_, _| ());
         }
         let (mut has_ended, mut waited) = (false, 0);

@@ -7,7 +7,7 @@ use core::fmt;
 const QUIET: u64 = 224;
 const SPREAD: usize = 16;
 
-/// A list of records that is written once at once, and then again and again, a few at each frame.
+/// A list of records that is first written whole, and then repeated in rounds, a few at each frame.
 #[derive(Debug, Default)]
 pub(super) struct Reminder {
     /// The frame after which the next round begins, or `None` in the first.

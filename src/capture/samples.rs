@@ -6,7 +6,7 @@ use crate::profile::{Sampler, Slot, StackSampler};
 use crate::report::log::{Log, Sampling, Source};
 use crate::{Alarm, Core};
 
-/// A sampler of any kind.
+/// A sampler of any kind, as a capture drains it into a log.
 pub trait Drain<C: Core, W> {
     /// Moves the samples that are waiting into their table.
     ///
@@ -27,11 +27,11 @@ impl<C: Core, W: Write, S: AsRef<[Slot]>, A: Alarm> Drain<C, W> for StackSampler
     }
 }
 
-/// A sampler, for a [`Link`](super::Link).
+/// The samples that a [`Link`](super::Link) sends: their sampler, their source and their table.
 pub struct Samples<'s, C: Core, W> {
-    /// Where the samples wait.
+    /// The sampler that holds them.
     pub sampler: &'s dyn Drain<C, W>,
-    /// What takes them.
+    /// The interrupt that takes them.
     pub source: Source<C>,
     /// Their table in the log. The link opens one if this is `None`.
     pub table: &'s mut Option<Sampling>,

@@ -51,7 +51,7 @@ struct Parts<P: Pmu + 'static, W: 'static, const GROUPS: usize> {
 
 type Sampler<C, W> = (&'static dyn Drain<C, W>, Source<C>);
 
-/// [`feed_words`] words, which an array's length cannot say.
+/// Room for [`feed_words`] words. An array's length cannot be such an expression in stable Rust.
 #[repr(C)]
 struct Frames<const PATHS: usize, const EVENTS: usize, const GROUPS: usize>(
     [FrameRoom<PATHS, EVENTS>; 4],
@@ -76,7 +76,7 @@ unsafe impl<P: Pmu, W, const PATHS: usize, const EVENTS: usize, const GROUPS: us
 impl<P: Pmu, W: Write, const PATHS: usize, const EVENTS: usize, const GROUPS: usize>
     Capture<P, W, PATHS, EVENTS, GROUPS>
 {
-    /// False if the monitor switches it off.
+    /// Whether the capture is compiled in: false if the monitor switches it off.
     pub const IS_ON: bool = P::IS_ON;
 
     /// A capture that has yet to begin. It is all zeroes, so it adds nothing to an image.
@@ -97,7 +97,8 @@ impl<P: Pmu, W: Write, const PATHS: usize, const EVENTS: usize, const GROUPS: us
     /// are counted together.
     ///
     /// # Safety
-    /// As for `install`, and for [`Program::linked`], since it reads the program's code.
+    /// The conditions of [`StaticProfiler::install`] apply, and those of [`Program::linked`], since
+    /// it reads the program's code.
     #[inline]
     pub unsafe fn begin<'e>(
         &'static self,
@@ -117,8 +118,9 @@ impl<P: Pmu, W: Write, const PATHS: usize, const EVENTS: usize, const GROUPS: us
             &self.profiler.profiler,
             self.parts.get().cast::<Parts<P, W, GROUPS>>(),
         );
-        // SAFETY: the caller's promise. An install succeeds only when the last capture has ended, so
-        // nothing refers to the parts or the frames. The parts are written one by one, to spare the stack.
+        // SAFETY: the caller keeps other threads away, and vouches that the code is readable. An
+        // install succeeds only when the last capture has ended, so nothing refers to the parts or
+        // the frames. The parts are written one by one, to spare the stack.
         unsafe {
             self.profiler.install(pmu, setup)?;
             let storage = slice::from_raw_parts_mut(self.frames.get().cast(), words);
@@ -170,7 +172,7 @@ impl<P: Pmu, W: Write, const PATHS: usize, const EVENTS: usize, const GROUPS: us
         ended
     }
 
-    /// Gives the core's cycles in a second, where the monitor does not know them.
+    /// Sets the core's cycles in a second, where the monitor does not know them.
     ///
     /// # Errors
     /// [`Error::OutOfRange`] for 0.
@@ -305,20 +307,21 @@ impl<P: Pmu, W: Write, const GROUPS: usize> Parts<P, W, GROUPS> {
 impl<P: Pmu, W: Write, const PATHS: usize, const EVENTS: usize, const GROUPS: usize>
     crate::profile::Global<Capture<P, W, PATHS, EVENTS, GROUPS>>
 {
-    /// [`Capture::begin`], with the probes measured as `region!("name")` reaches them.
+    /// Begins the capture as [`Capture::begin`] does, and measures the probes as `region!("name")`
+    /// reaches them.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Capture::begin`].
     ///
     /// # Safety
-    /// As for that, which here covers the regions of every library.
+    /// The conditions of [`Capture::begin`] apply, to every library's regions too.
     pub unsafe fn begin<'e>(
         &'static self,
         pmu: P,
         setup: impl Into<Setup<'e, P::Core>>,
         out: W,
     ) -> Result<(), Error> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps other threads away, and vouches that the code is readable.
         unsafe { Capture::begin(self, pmu, setup, out) }?;
         (self.profiler.profiler).calibrate_route(&crate::profile::Chosen)
     }

@@ -27,7 +27,7 @@ use crate::{Counters, Error, Event, Feature, Modes};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Encoding {
-    /// The core.
+    /// The core that has the event.
     pub core: &'static CoreInfo,
     /// The code that goes in the event field.
     pub code: u16,
@@ -67,7 +67,7 @@ impl Encoding {
         only_item(text, |item| Self::of_item(item, default))
     }
 
-    /// [`parse`](Self::parse) for each item of a comma-separated list.
+    /// Encodes each item of a comma-separated list, as [`parse`](Self::parse) does one.
     ///
     /// ```
     /// use tickmark::catalog::{CoreInfo, Encoding};
@@ -180,7 +180,7 @@ impl fmt::Display for Encoding {
             Some(event) => f.write_str(event.name)?,
             None => write!(f, "r{:x}", self.code)?,
         }
-        let unpinned = event.map_or(self.core.layout().event_counters(), |e| e.counters);
+        let unpinned = event.map_or(self.core.layout().event_counters(), |row| row.counters);
         if self.counters != unpinned {
             write!(f, ":{COUNTER}={}", self.counters.bits().trailing_zeros())?;
         }

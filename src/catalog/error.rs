@@ -9,15 +9,15 @@ use crate::{Error, Modes};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ParseErrorKind {
-    /// It has more than [`MAX_LEN`](super::MAX_LEN) bytes.
+    /// The string has more than [`MAX_LEN`](super::MAX_LEN) bytes.
     TooLong,
-    /// It is a list, and the call takes one event.
+    /// The string is a list, and the call takes one event.
     UnexpectedList,
-    /// It names no core, and there is no default.
+    /// The string names no core, and there is no default.
     MissingCore,
     /// No core has this name.
     UnknownCore,
-    /// It names a core other than the one that it is parsed for.
+    /// The string names a core other than the one that it is parsed for.
     OtherCore,
     /// There is nothing where the event's name belongs.
     MissingEvent,
@@ -39,7 +39,7 @@ pub enum ParseErrorKind {
     Refused(Error),
     /// Perf's form, `pmu/event/`, lacks its second slash.
     UnclosedSlash,
-    /// It is one of perf's software events, for which no core has a code.
+    /// The event is one of perf's software events, for which no core has a code.
     SoftwareEvent,
 }
 
@@ -181,7 +181,7 @@ impl fmt::Display for Underline<'_> {
             f.write_char(if letter.is_control() { ' ' } else { letter })?;
         }
         f.write_char('\n')?;
-        let columns = |span: Range<usize>| self.text.get(span).map_or(0, |s| s.chars().count());
+        let columns = |span: Range<usize>| self.text.get(span).map_or(0, |part| part.chars().count());
         (0..columns(0..self.span.start)).try_for_each(|_| f.write_char(' '))?;
         (0..columns(self.span.clone()).max(1)).try_for_each(|_| f.write_char('^'))
     }

@@ -9,7 +9,8 @@ use super::names::{self, Bucket};
 use crate::event::EventName;
 use crate::{Core, Event, Preset};
 
-/// A name's number counts through the rows, then the aliases, then the basic presets.
+/// The hash table of core `C`. A name's number counts through the rows, then the aliases, then the
+/// basic presets.
 pub(super) struct Hashed<C>(PhantomData<C>);
 
 impl<C: Core> Hashed<C> {
@@ -47,7 +48,7 @@ impl<C: Core> Hashed<C> {
         }
     }
 
-    /// Empty beyond the last.
+    /// The name with this number, or "" if there is none.
     #[inline]
     const fn name_of(number: usize) -> &'static str {
         match Self::row(number) {

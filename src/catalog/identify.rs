@@ -44,7 +44,8 @@ impl CoreInfo {
         })
     }
 
-    /// The same core as `family` drives it: itself, or its other state, which has the same events.
+    /// This core's entry in `family`, if it has one: itself, or its other state, which has the same
+    /// events.
     ///
     /// ```
     /// use tickmark::catalog::{CoreInfo, Family};

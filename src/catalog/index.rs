@@ -18,7 +18,7 @@ pub(super) struct Index {
     pmus: &'static [&'static str],
     pub(super) rows: &'static [EventName],
     aliases: &'static [EventName],
-    /// The presets that the core has, and perhaps some filling.
+    /// The presets that the core has, perhaps padded with `AnyEvent::NONE`.
     presets: &'static [AnyEvent],
 }
 
@@ -52,7 +52,7 @@ impl Index {
         let mut supported = self.presets.iter();
         Some(
             *supported
-                .find(|it| it.preset() == preset)
+                .find(|event| event.preset() == preset)
                 .unwrap_or(&lacking),
         )
     }

@@ -103,31 +103,31 @@ impl CoreInfo {
     }
 
     pub(super) fn named_by_bytes(text: &[u8]) -> Option<&'static Self> {
-        let name_of = |number: usize| NAMES.get(number).map_or("", |it| it.0);
+        let name_of = |number: usize| NAMES.get(number).map_or("", |entry| entry.0);
         Some(NAMES.get(names::find(&BY_NAME, text, name_of)?)?.1)
     }
 
-    /// Its name in canonical event strings and in logs.
+    /// The core's name in canonical event strings and in logs.
     pub const fn name(&self) -> &'static str {
         self.name
     }
 
-    /// Its other names: libpfm4's, and those of machines that have it, such as `pi1`.
+    /// The core's other names: libpfm4's, and those of machines that have it, such as `pi1`.
     pub const fn aliases(&self) -> &'static [&'static str] {
         self.aliases
     }
 
-    /// What it is, in a few words.
+    /// A description of the core, in a few words.
     pub const fn description(&self) -> &'static str {
         self.description
     }
 
-    /// Its family.
+    /// The core's family.
     pub const fn family(&self) -> Family {
         self.family
     }
 
-    /// Its counters and their limits.
+    /// The core's counters and their limits.
     pub const fn layout(&self) -> &Layout {
         &self.layout
     }
@@ -147,7 +147,7 @@ impl CoreInfo {
         self.is_multithreaded
     }
 
-    /// Its events, in no set order.
+    /// The core's events, in no set order.
     pub const fn events(&self) -> &'static [EventInfo] {
         self.events
     }
@@ -158,7 +158,7 @@ impl CoreInfo {
         events.find(|event| event.code == code && event.counters.intersects(counters))
     }
 
-    /// Those of [`Preset::ALL`] that it has, each with what it stands for.
+    /// The presets of [`Preset::ALL`] that the core has, each with its encoding.
     pub fn presets(&'static self) -> impl Iterator<Item = (Preset, Encoding)> {
         let encoded = move |preset: Preset| Encoding::parse(preset.name(), Some(self)).ok();
         (Preset::ALL.iter()).filter_map(move |preset| Some((*preset, encoded(*preset)?)))

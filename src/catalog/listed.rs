@@ -32,7 +32,7 @@ pub trait Listed: Core + sealed::Sealed {
 
 /// Generic code, to run for a core that is chosen at run time. See [`CoreInfo::visit`].
 pub trait Visitor {
-    /// What it returns.
+    /// The result of [`visit`](Self::visit).
     type Output;
 
     /// Runs for the core `C`.

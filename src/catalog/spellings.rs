@@ -31,7 +31,7 @@ const SYNONYMS: &[u8] = words! {
     "migrations" => CpuMigrations,
 };
 
-/// Each with its row of [`CACHE_PRESETS`].
+/// The names of the caches, each with its row of [`CACHE_PRESETS`].
 const CACHES: &[u8] = words! {
     "L1-dcache" | "l1-d" | "l1d" | "L1-data" => 0,
     "L1-icache" | "l1-i" | "l1i" | "L1-instruction" => 1,
@@ -79,7 +79,7 @@ impl Preset {
         preset_named(name.as_bytes())
     }
 
-    /// Its other names, but for the many that perf has for each cache event.
+    /// The preset's other names, except the many that perf has for each cache event.
     pub fn aliases(self) -> impl Iterator<Item = &'static str> {
         let words = unpacked(SYNONYMS).filter(move |(_, value)| *value == self as u8);
         words.filter_map(|(word, _)| core::str::from_utf8(word).ok())
@@ -138,7 +138,7 @@ fn unpacked(mut words: &'static [u8]) -> impl Iterator<Item = (&'static [u8], u8
     })
 }
 
-/// Runs only while compiling.
+/// Packs the words for `words!`. It runs only while compiling.
 const fn pack<const N: usize>(mut words: &[(&str, u8)]) -> [u8; N] {
     let (mut packed, mut at) = ([0; N], 0);
     while let [(word, value), rest @ ..] = words {

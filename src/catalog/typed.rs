@@ -44,8 +44,9 @@ impl<C: Core> Event<C> {
     /// ```
     ///
     /// # Errors
-    /// As [`parse`](Self::parse) for each item, or [`TooManyEvents`](crate::Error::TooManyEvents) at the first that
-    /// finds no room. `storage` is then as it was.
+    /// Those of [`parse`](Self::parse) for each item, or
+    /// [`TooManyEvents`](crate::Error::TooManyEvents) at the first that finds no room. `storage` is
+    /// then as it was.
     pub fn parse_list<'s>(list: &str, storage: &'s mut [Self]) -> Result<&'s [Self], ParseError> {
         let len = Index::of::<C>().parse_list(list, untyped_mut(storage))?;
         Ok(storage.get(..len).unwrap_or_default())
@@ -78,7 +79,7 @@ impl<C: Core, const N: usize> Plan<C, N> {
     /// ```
     ///
     /// # Errors
-    /// As [`Event::parse_list`]. What [`Plan::new`] refuses comes as
+    /// Those of [`Event::parse_list`]. What [`Plan::new`] refuses comes as
     /// [`Refused`](super::ParseErrorKind::Refused), and points at the last of the events at fault.
     pub fn parse(list: &str) -> Result<Self, ParseError> {
         let mut plan = Self::EMPTY;

@@ -9,7 +9,8 @@ use crate::Error;
 use crate::driver::Site;
 use crate::sync::{Published, Volatile, Word, caller, fence};
 
-/// How many preempted paths are kept from one look to the next. Beyond that, all count as preempted.
+/// The most preempted paths that are noted between two readings of the counters. With more, every
+/// path that ran is marked.
 const MOST_PREEMPTED: usize = 8;
 
 /// What a profiler is doing.
@@ -24,7 +25,7 @@ pub(super) enum Phase {
     Paused,
 }
 
-/// The head of a profiler. All zeroes is an idle one.
+/// The first field of a profiler, which other threads and handlers may use. All zeroes means idle.
 #[repr(C)]
 pub(super) struct Access {
     /// The [key](caller) of whoever may open a region now, or 0 while the profiler is in use or idle.
@@ -43,15 +44,16 @@ pub(super) struct Access {
     pub(super) is_switched: Word,
     /// Whether that hook has said that the owner is not running.
     pub(super) is_away: Word,
-    /// Whether that hook could not bring the counts back.
+    /// Whether that hook failed to restore the counters.
     pub(super) lost_counts: Word,
     pub(super) site: Published<Site>,
     pub(super) seats: Published<&'static dyn Seats>,
     /// How a roster, which knows no profiler's type, reaches this one's probes.
     pub(super) probes: Volatile<Option<&'static Probes>>,
-    /// The calls of other threads and handlers.
+    /// How many calls of other threads and handlers were left out.
     pub(super) foreign: Word,
-    /// The numbers of the paths that they interrupted, doubled, plus one for within a probe.
+    /// Each path that they interrupted: its number shifted left by one, with bit 0 set if a probe
+    /// was running.
     preempted: [Word; MOST_PREEMPTED],
     preemptions: Word,
 }
@@ -110,7 +112,7 @@ impl Access {
         !self.is_away.is_set() && (self.is_numbered.is_set() || owner == caller::key_like(owner))
     }
 
-    /// Keeps everyone else out, until [`open`](Self::open) is given the result.
+    /// Takes exclusive access, and returns the key that [`open`](Self::open) needs to give it back.
     #[inline(always)]
     pub(super) fn shut(&self) -> Result<usize, Error> {
         let key = self.key.get();
@@ -231,7 +233,8 @@ impl Access {
     }
 }
 
-/// What tells the caller's core from the others, if its monitor counts a whole core and that is known.
+/// A number that identifies the caller's core. `None` if that is unknown, or the monitor does not
+/// count a whole core.
 pub(super) fn core_at(site: Site) -> Option<usize> {
     match site {
         Site::Core { identity: 0, .. } => caller::core(key_at(site)).map(|number| !number),

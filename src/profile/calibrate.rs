@@ -13,7 +13,7 @@ const ROUNDS: usize = 8;
 static OUTER: &str = "outer";
 static INNER: &str = "inner";
 
-/// What one column showed of the way that was measured.
+/// The probes' cost on one counter, by the route that was measured.
 struct Measured {
     via: Via,
     cost: ProbeCost,
@@ -65,7 +65,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         self.calibrate_wrappers(|| empty(route), || nested(route))
     }
 
-    /// Measures the direct way, which stands for the others until they are measured too.
+    /// Measures the direct route. The other routes take its cost until they are measured too.
     pub(super) fn calibrate(&self) -> Result<(), Error> {
         self.lacks_calibration.set(self.has_wrappers.take());
         self.latest_via.set(Via::Direct);
@@ -76,7 +76,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         })
     }
 
-    /// Adds what the probes cost now to every way's cost, or takes it away.
+    /// Measures the direct route again, and combines the result with every route's cost.
     pub(super) fn recalibrate(&self, combine: fn(u32, u32) -> u32) -> Result<(), Error> {
         self.measure_directly(&|column, found| {
             for cost in &column.probes {
@@ -164,7 +164,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         Ok(())
     }
 
-    /// The least that the first path reads in any round of `trial`.
+    /// The lowest count that the outer region has in any round of `trial`.
     fn least(&self, trial: &dyn Fn()) -> Result<WordsOf<P>, Error> {
         // This makes the paths.
         trial();

@@ -16,16 +16,17 @@ use crate::{Count, Event, Marks};
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Cost {
-    /// All its calls, with the regions within them.
+    /// The count over all its calls, including the regions within them.
     pub total: Count,
     /// Its self cost: the total less its children's.
     pub own: Count,
-    /// The most in one call, with the regions within it, less the probes of an average call.
+    /// The highest count in one call, with the regions within it, less the probes of an average
+    /// call.
     pub worst: Count,
 }
 
 impl Cost {
-    /// Of an event that had no counter.
+    /// The cost of an event that had no counter.
     #[inline(always)]
     pub(super) const fn absent<C: Copy>(event: Event<C>) -> Self {
         let count = Count::absent(event);
@@ -46,7 +47,7 @@ pub(super) struct Raw {
 }
 
 impl Raw {
-    /// Of a path that did not run.
+    /// The counts of a path that did not run.
     pub(super) const NONE: Self = Self {
         calls: 0,
         steps: 0,
@@ -211,7 +212,7 @@ pub(super) fn events(steps: u64, shift: u32) -> u64 {
     }
 }
 
-/// No count of calls comes near enough to 2⁶⁴ for this to overflow.
+/// The probes' cost over so many calls. No real count of calls can make it overflow.
 #[inline(always)]
 fn times(calls: u64, each: u32) -> u64 {
     calls.wrapping_mul(each.into())

@@ -20,7 +20,8 @@ use crate::sync::{set_word, word_of};
 use crate::{Core, CounterId, Counters, Error, Pmu};
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
-    /// Ends an open call's part of the frame, as of the last look. Its steps are in the sums already.
+    /// Ends an open call's part of the frame, at the counters' latest reading. Its steps are in the
+    /// sums already.
     #[inline(always)]
     pub(super) fn end_piece(&self, path: &PathOf<'a, P>) {
         let slot = path.parent.get().and_then(|_| self.trace.slot_for(path));
@@ -41,7 +42,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         self.begin_next_frame()
     }
 
-    /// The first half of [`end_frame`](Self::end_frame). Nothing counts until the second.
+    /// Ends a frame. Nothing is counted until [`begin_next_frame`](Self::begin_next_frame).
     #[inline(always)]
     pub(super) fn close_frame(&mut self, fold: impl FnOnce(&Self, Flags)) -> Result<(), Error> {
         let flags = self.halt()?;
@@ -238,7 +239,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         }
     }
 
-    /// Ends the open calls' pieces, for the end of a frame or else because they are too long.
+    /// Ends the current piece of each open call: at the end of a frame, or when it has grown too
+    /// long for a counter.
     #[inline(always)]
     fn cut(&self, is_frame: bool) {
         for path in self.open_paths() {
@@ -275,7 +277,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
     }
 
     /// Moves the counts of each path that ran into its totals, or leaves them out unless they were
-    /// counted soundly. `look` sees each path first, with its calls and its flags. The open calls start again, from the counters' base.
+    /// counted soundly. `look` is given each path first, with its calls and its flags. The open
+    /// calls start again, from the counters' base.
     #[inline(always)]
     pub(super) fn fold_each(
         &self,
@@ -315,7 +318,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         more: usize,
         flags: Flags,
     ) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that the node has its calls at `place`.
         let (calls, mut next) = (unsafe { place.of(path) }, place.next::<Total<WordsOf<P>>>());
         let Calls {
             ended,
@@ -325,7 +328,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         let (ended, flags) = (ended.wrapping_add(more as u64), earlier | flags);
         calls.set(Calls { ended, cut, flags });
         for_each_counter!(id in used => {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller guarantees that a total follows for each of `used`.
             let total = unsafe { next.take_next().of(path) };
             let (sum, worst) = (word_of(&path.sum, id), WordsOf::<P>::steps(word_of(&path.worst, id)));
             total.set(Total { sum: total.get().sum.wrapping_add(sum), ..total.get() });

@@ -10,7 +10,7 @@ use core::ptr::NonNull;
 use super::{Chosen, Region, Route, Setup, StaticProfiler, Threads, Ticket};
 use crate::{Error, Pmu};
 
-// The names are what the linker says if the application has not chosen.
+// These names are the linker's error message if the application declares no profiler.
 unsafe extern "Rust" {
     safe fn tickmark_needs_global_profiler_enter(name: &'static str) -> Ticket;
     safe fn tickmark_needs_global_profiler_exit(ticket: Ticket);
@@ -135,21 +135,22 @@ impl<T> Deref for Global<T> {
 macro_rules! install {
     ($type:ident<P, $($size:ident: $kind:ty),*>, |$own:ident| $profiler:expr) => {
         impl<P: Pmu, $(const $size: $kind),*> Global<$type<P, $($size),*>> {
-            #[doc = concat!("[`", stringify!($type), "::install`],")]
-            /// with the probes measured as `region!("name")` reaches them.
+            #[doc = concat!("Installs the profiler as [`", stringify!($type), "::install`]")]
+            /// does, and measures the probes as `region!("name")` reaches them.
             ///
             /// # Errors
-            /// As for that.
+            /// Those of the inner profiler's `install`.
             ///
             /// # Safety
-            /// As for that, which here covers the regions of every library.
+            /// The conditions of the inner profiler's `install` apply, to every library's regions
+            /// too.
             pub unsafe fn install<'e>(
                 &'static self,
                 pmu: P,
                 setup: impl Into<Setup<'e, P::Core>>,
             ) -> Result<(), Error> {
                 let $own = &self.0;
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller meets the conditions of the inner `install`.
                 unsafe { $own.install(pmu, setup) }?;
                 match ON && P::IS_ON {
                     true => $profiler.calibrate_route(&Chosen),

@@ -48,7 +48,7 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Hold<'p, 'a, P, GROUPS> {
         self.profiler.columns.get(self.turn)
     }
 
-    /// One of this profiler's paths' calls, under one of its groups.
+    /// A path's calls under one group. Both must be this profiler's.
     #[inline(always)]
     pub(super) fn calls<'n>(
         &self,
@@ -59,7 +59,7 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Hold<'p, 'a, P, GROUPS> {
         unsafe { columns.calls.get().of(path) }
     }
 
-    /// One of this profiler's paths' total, in one of its columns.
+    /// A path's total in one column. Both must be this profiler's.
     #[inline(always)]
     pub(super) fn total<'n>(
         &self,
@@ -80,7 +80,7 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Hold<'p, 'a, P, GROUPS> {
     pub(super) fn stop(self) {
         let Self { profiler, .. } = self;
         mem::forget(self);
-        // SAFETY: it is written, and an idle profiler does not look at it again.
+        // SAFETY: a held profiler has a monitor, and an idle one does not use or drop it again.
         let pmu = unsafe {
             (&raw const (*profiler.counting.get().cast::<Counting<P, GROUPS>>()).pmu).read()
         };

@@ -21,7 +21,7 @@ pub(super) const MOST_THREADS: usize = 1 << THREAD_BITS;
 /// Set while the profiler's own thread writes the log, which is no part of the program to sample.
 pub(super) const IN_LOG: usize = 1 << (usize::BITS - 2);
 
-/// The number of a call path, by which a sample or a log refers to it. Ids compare by their numbers.
+/// Identifies a call path in samples and logs. Ids compare by their numbers.
 ///
 /// One from [`Profiler::current`](super::Profiler::current) borrows its profiler, so that a sample
 /// of another thread can tell it that it was preempted.
@@ -32,7 +32,7 @@ pub struct RegionId<'p> {
 }
 
 impl RegionId<'_> {
-    /// Outside every region. In a profile, this is the whole run.
+    /// The id of code that is outside every region. In a profile, this is the whole run.
     pub const NONE: RegionId<'static> = Self::from_word(0);
 
     #[inline(always)]
@@ -46,14 +46,15 @@ impl RegionId<'_> {
         Self::from_word((tree & TREE_MASK) << TREE_SHIFT | (thread as usize) << NUMBER_BITS)
     }
 
-    /// The number: regions count from 1, in the order of their first calls.
+    /// The path's number. Paths count from 1, in the order of their first calls.
     #[inline(always)]
     pub const fn number(self) -> u32 {
         (self.word & ((1 << NUMBER_BITS) - 1)) as u32
     }
 
-    /// For a sample of another thread than the region's: marks the region preempted, unless a switch
-    /// hook keeps that thread out of it. Gives the sample's own region, which is none.
+    /// Marks the region preempted, when a sample finds another thread running, unless a switch hook
+    /// keeps that thread out of the counts. Returns [`NONE`](Self::NONE), as the region of that
+    /// sample.
     #[inline(always)]
     pub fn preempted(self) -> RegionId<'static> {
         self.profiler.inspect(|profiler| profiler.note_stranger());
@@ -73,7 +74,7 @@ impl RegionId<'_> {
         self.word >> TREE_SHIFT & TREE_MASK
     }
 
-    /// The tree that comes after `tree`. None is 0.
+    /// The number of the tree after `tree`. It is never 0.
     pub(super) const fn tree_after(tree: usize) -> usize {
         tree % TREE_MASK + 1
     }

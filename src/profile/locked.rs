@@ -10,8 +10,8 @@ use super::{Name, Profiler, RegionId, Ticket};
 use crate::{Error, Pmu};
 
 impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
-    /// Lets any thread end its frames and read it, and gives it a thread's number for the log. Open its
-    /// regions with [`enter_shared`](Self::enter_shared).
+    /// Lets any thread end this profiler's frames and read it, and sets its thread's number in the
+    /// log. Open its regions with [`enter_shared`](Self::enter_shared).
     ///
     /// # Errors
     /// [`Error::OutOfRange`] for a number above 65,535, or 63 on a 32-bit target.
@@ -31,7 +31,8 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         Ok(())
     }
 
-    /// [`enter_inline`](Self::enter_inline) for whichever thread calls.
+    /// Opens a region in a [shared](Self::share) profiler, without checking which thread calls. It
+    /// is always inlined, as [`enter_inline`](Self::enter_inline) is.
     ///
     /// # Safety
     /// No other thread may be using the profiler.

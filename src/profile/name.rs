@@ -8,8 +8,8 @@ use core::{ptr, slice};
 
 use super::tree::SPREAD;
 
-/// Text that makes a region a wait if its name begins with it. It is no part of the name, and is a
-/// character that Unicode keeps out of text. [`wait!`](crate::wait) adds it.
+/// The prefix that makes a region a wait, which [`wait!`](crate::wait) adds. It is a character that
+/// Unicode keeps out of text, and is no part of the name.
 pub const WAIT: &str = "\u{FFFF}";
 
 /// A region's name: a static string from Rust or from C, or a function's address.
@@ -29,9 +29,9 @@ unsafe impl Send for Name {}
 unsafe impl Sync for Name {}
 
 impl Name {
-    /// The length of a C string, which a probe has no time to measure.
+    /// Stands for the length of a C string, which a probe has no time to measure.
     const UP_TO_NUL: usize = usize::MAX;
-    /// In place of a length, where `start` is a function and is never read.
+    /// Stands for the length where `start` is a function's address, and is never read.
     const FUNCTION: usize = usize::MAX - 1;
 
     /// A name from a Rust string.
@@ -66,7 +66,7 @@ impl Name {
         }
     }
 
-    /// The address that it was made from, if it was.
+    /// The function's address, if the name is from [`from_function`](Self::from_function).
     #[inline]
     pub fn as_function(self) -> Option<usize> {
         (self.len == Self::FUNCTION).then(|| self.address())
@@ -77,13 +77,13 @@ impl Name {
         self.len == Self::UP_TO_NUL && self.start.is_null()
     }
 
-    /// The C string that it was made from, if it was.
+    /// The name as a C string, if it is from [`from_c`](Self::from_c).
     #[inline]
     pub fn as_c(self) -> Option<*const c_char> {
         (self.len == Self::UP_TO_NUL).then(|| self.start.wrapping_add(self.prefix()).cast())
     }
 
-    /// Whether it was declared a [wait](crate::wait).
+    /// Whether the region is a [wait](crate::wait), and so is left out of a frame's cost.
     #[inline]
     pub fn is_wait(self) -> bool {
         self.prefix() != 0
@@ -100,7 +100,7 @@ impl Name {
         }
     }
 
-    /// For text that is long enough, or ends with a NUL.
+    /// Compares all of the prefix. The text must be as long as that, or end with a NUL.
     #[cold]
     #[inline(never)]
     fn whole_prefix(self) -> usize {
@@ -112,7 +112,7 @@ impl Name {
         }
     }
 
-    /// Its bytes, which from C need not be UTF-8. A function's name has none.
+    /// The name's bytes, which from C need not be UTF-8. A function's name has none.
     pub fn as_bytes(&self) -> &[u8] {
         if self.start.is_null() || self.len == Self::FUNCTION {
             return &[];
@@ -136,7 +136,7 @@ impl Name {
         self.start.addr()
     }
 
-    /// Of its text, or of a function's address.
+    /// A hash of its text, or a function's address.
     pub(super) fn hash(self) -> u32 {
         (self.as_function()).map_or_else(|| hash(self.as_bytes()), |address| address as u32)
     }
@@ -161,7 +161,7 @@ pub(super) fn hash(text: &[u8]) -> u32 {
     hash_each(text.iter().copied())
 }
 
-/// As FNV-1a, but with a multiplier that spreads each byte into the high bits.
+/// FNV-1a, but with a multiplier that spreads each byte into the high bits.
 #[inline(always)]
 fn hash_each(bytes: impl Iterator<Item = u8>) -> u32 {
     bytes.fold(SPREAD, |hash, byte| {
@@ -191,7 +191,7 @@ impl fmt::Display for Name {
             f.write_str("0x")?;
             let digits = (usize::BITS - address.leading_zeros()).div_ceil(4).max(8);
             let digit = |place: u32| char::from_digit((address >> (4 * place)) as u32 & 15, 16);
-            return ((0..digits).rev().filter_map(digit)).try_for_each(|it| f.write_char(it));
+            return ((0..digits).rev().filter_map(digit)).try_for_each(|letter| f.write_char(letter));
         }
         for chunk in self.as_bytes().utf8_chunks() {
             for letter in chunk.valid().chars() {

@@ -35,11 +35,11 @@ pub struct Names<'s> {
 }
 
 impl<'s> Names<'s> {
-    /// Stands for every name that finds no room.
+    /// The name that [`keep`](Self::keep) gives when the storage is full.
     pub const NO_ROOM: &'static str = "(no room for the name)";
 
-    /// Room for three names to every four places of `index`. Each takes its bytes of `text`, and one
-    /// more.
+    /// An empty set, with room for three names to every four places of `index`. Each takes its
+    /// bytes of `text`, and one more.
     pub fn new(index: &'s mut [Option<&'s [u8]>], text: &'s mut [u8]) -> Self {
         index.fill(None);
         Self {
@@ -49,13 +49,15 @@ impl<'s> Names<'s> {
         }
     }
 
-    /// The copy of `name`, which is made the first time, or else [`NO_ROOM`](Self::NO_ROOM).
+    /// Returns the lasting copy of `name`, and makes it the first time. If there is no room, it
+    /// returns [`NO_ROOM`](Self::NO_ROOM).
     pub fn keep(&mut self, name: &str) -> &'s str {
         let copy = self.keep_bytes(name.as_bytes());
-        (copy.and_then(|it| core::str::from_utf8(it).ok())).unwrap_or(Self::NO_ROOM)
+        (copy.and_then(|bytes| core::str::from_utf8(bytes).ok())).unwrap_or(Self::NO_ROOM)
     }
 
-    /// The same for any bytes. A NUL follows the copy, for C.
+    /// Returns the lasting copy of a name that need not be UTF-8, or `None` if there is no room. A
+    /// NUL follows the copy, for C.
     pub fn keep_bytes(&mut self, name: &[u8]) -> Option<&'s [u8]> {
         let mut at = ((u64::from(hash(name)) * self.index.len() as u64) >> 32) as usize;
         while let Some(kept) = *self.index.get(at)? {

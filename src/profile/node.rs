@@ -18,7 +18,7 @@ pub(super) const RESERVED: usize = 2;
 
 /// The buckets that each node adds to the table by address. Few paths then share one.
 const BUCKETS_BY_ADDRESS: usize = 3;
-/// With its one in the table by text.
+/// All the buckets of a node: those, and one in the table by text.
 const BUCKETS: usize = BUCKETS_BY_ADDRESS + 1;
 
 /// Storage for one call path, under up to `GROUPS` groups of events.
@@ -65,7 +65,7 @@ pub(super) struct Calls {
     pub(super) flags: Flags,
 }
 
-/// The steps that one counter took in those frames.
+/// The steps that one counter took in a path, in all the frames of its group.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
 pub(super) struct Total<W: Width> {
@@ -74,7 +74,8 @@ pub(super) struct Total<W: Width> {
     pub(super) worst: W::Steps,
 }
 
-/// Where each node has one of its totals. It is only for the nodes that it was laid out for.
+/// The offset of one total within each node. It is valid only for the nodes that it was laid out
+/// for.
 pub(super) struct Place<T>(usize, PhantomData<T>);
 
 impl<T> Clone for Place<T> {
@@ -86,17 +87,17 @@ impl<T> Clone for Place<T> {
 impl<T> Copy for Place<T> {}
 
 impl<T> Place<T> {
-    /// One that has yet to be laid out.
+    /// A place that has yet to be laid out.
     pub(super) const NONE: Self = Self(0, PhantomData);
 
-    /// Takes the next room in a node, of which `end` bytes are taken.
+    /// Allocates a place at offset `end`, and moves `end` past it.
     pub(super) const fn take(end: &mut usize) -> Self {
         let place = Self(*end, PhantomData);
         *end += size_of::<T>();
         place
     }
 
-    /// The room that is taken next, if that is for a `U`.
+    /// The place that follows this one, which must be that of a `U`.
     #[inline(always)]
     pub(super) const fn next<U>(self) -> Place<U> {
         Place(self.0 + size_of::<T>(), PhantomData)
@@ -114,7 +115,8 @@ impl<T> Place<T> {
     pub(super) unsafe fn of<'n, W>(self, path: &'n Path<'_, W>) -> &'n Cell<T> {
         // A reference to a path reaches no further than the path, but all the storage is exposed.
         let address = core::ptr::from_ref(path).addr() + self.0;
-        // SAFETY: the caller's promise. A node begins as zeroes, which are valid totals.
+        // SAFETY: the caller guarantees that the node has this place. A node begins as zeroes,
+        // which are valid totals.
         unsafe { &*core::ptr::with_exposed_provenance(address) }
     }
 }
@@ -148,7 +150,8 @@ impl<'a, W: Words> Nodes<'a, W> {
     pub(super) unsafe fn new(first: NonNull<u8>, len: usize, bytes_each: usize) -> Self {
         let stride = bytes_each - BUCKETS * size_of::<usize>();
         first.as_ptr().expose_provenance();
-        // SAFETY: the caller's promise. Zeroes are a path without links, its totals, and empty buckets.
+        // SAFETY: the caller guarantees that the memory is aligned and ours alone. Zeroes are a
+        // path without links, its totals, and empty buckets.
         unsafe {
             first.write_bytes(0, len * bytes_each);
             let buckets = first.add(len * stride).cast().as_ptr();
@@ -217,7 +220,7 @@ impl<'a, W: Words> Nodes<'a, W> {
     }
 }
 
-/// The bucket that stands `share` / 2³² of the way along a table.
+/// The bucket for a hash, which is scaled to the table's length so that no division is needed.
 #[inline(always)]
 fn along<T>(table: &[T], share: u32) -> &T {
     let index = (u64::from(share) * u64::from(table.len() as u32)) >> 32;

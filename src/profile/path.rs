@@ -12,7 +12,8 @@ use crate::sync::{Word, set_word, word_of};
 use crate::{CounterId, Counters};
 
 bitflags::bitflags! {
-    /// How a path's running was counted. The low byte has a bit for each counter that may have wrapped.
+    /// What happened to the counters while a path ran. The low byte has a bit for each counter that
+    /// may have wrapped.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(super) struct Flags: u32 {
         const WRAPPED = 0xFF;
@@ -43,7 +44,7 @@ impl Flags {
     }
 }
 
-/// The way by which a region reaches the probes. Each has its own cost.
+/// The route by which a region reaches the probes. Each has its own cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Via {
     /// The region names its profiler.
@@ -52,7 +53,7 @@ pub(super) enum Via {
     Roster,
     /// It names a profiler, which hands it to its roster.
     Redirect,
-    /// It is a function's hooks.
+    /// It is a function, which the compiler's hooks open and end.
     Hooks,
 }
 
@@ -62,7 +63,7 @@ impl Via {
 
 pub(super) type Link<'a, W> = Cell<Option<&'a Path<'a, W>>>;
 
-/// The head of a node. Its counts are in each counter's steps, with the probes' own.
+/// The first part of a node. Its counts are in each counter's steps, and include the probes' cost.
 #[repr(C, align(8))]
 pub(super) struct Path<'a, W> {
     /// First, so that a handler can read it without knowing the core.
@@ -170,7 +171,7 @@ impl<'a, W: Words> Path<'a, W> {
         self.ticket.get().wrapping_sub(self.first_ticket.get()) / Ticket::STEP
     }
 
-    /// Gives those calls, and counts from 0 again.
+    /// Returns the calls that have ended in this frame, and counts from 0 again.
     #[inline(always)]
     pub(super) fn take_calls(&self) -> usize {
         let calls = self.calls();

@@ -26,17 +26,19 @@ impl<P: Pmu, const GROUPS: usize> Route for Profiler<'_, P, GROUPS> {
 }
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
-    /// For a roster, which has made sure of the caller. Each takes the profiler by its head.
+    /// The probes for a roster, which has checked the caller. Each takes the address of the
+    /// profiler's `Access`, which is the profiler's own.
     pub(super) const PROBES: Probes = Probes {
         enter: |head: *const Access, name, via| {
             // SAFETY: a roster gives these probes only to the profiler that they came from.
             unsafe { &*head.cast::<Self>() }.enter_for_anyone(name, via)
         },
-        // SAFETY: the head is that of the profiler that this probe came from.
+        // SAFETY: a roster gives this probe only the profiler that it came from.
         exit: |head: *const Access, ticket| unsafe { &*head.cast::<Self>() }.exit(ticket),
     };
 
-    /// Opens a region that is no scope. It lasts until the ticket is given to [`exit`](Self::exit).
+    /// Opens a region that is not tied to a scope. It lasts until the ticket is given to
+    /// [`exit`](Self::exit).
     ///
     /// ```
     /// use tickmark::powerpc::{Gekko, Monitor};
@@ -88,8 +90,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         }
     }
 
-    /// The body of [`enter`](Self::enter), for a wrapper of yours that is out of line itself. Measure
-    /// that with [`calibrate_wrappers`](Self::calibrate_wrappers).
+    /// Opens a region as [`enter`](Self::enter) does, but inlined, for a wrapper of yours that is
+    /// out of line itself. Measure that wrapper with
+    /// [`calibrate_wrappers`](Self::calibrate_wrappers).
     #[inline(always)]
     pub fn enter_inline(&self, name: Name) -> Ticket {
         let key = self.access.key.get();
@@ -99,7 +102,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         }
     }
 
-    /// The body of [`exit`](Self::exit), for the same purpose.
+    /// Ends a region as [`exit`](Self::exit) does, but inlined, for a wrapper of yours that is out
+    /// of line itself.
     #[inline(always)]
     pub fn exit_inline(&self, ticket: Ticket) {
         let key = self.access.key.get();
@@ -116,8 +120,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         self.close(path, key);
     }
 
-    /// [`exit`](Self::exit) for a call that really ended earlier, as by a `longjmp`. It is counted as
-    /// misnested, and its region is marked approximate.
+    /// Ends a call that was really left earlier, as by a `longjmp`. It is counted as misnested, and
+    /// its region is marked approximate.
     pub fn abandon(&self, ticket: Ticket) {
         self.end_calls(Ticket(ticket.0 | Ticket::FIRST), true);
     }
@@ -147,14 +151,15 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         }
     }
 
-    /// For a new path, a dropped call, or a known name at another address.
+    /// Opens a region that the table by address lacks: a new path, a dropped call, or a known name
+    /// at another address.
     #[cold]
     #[inline(never)]
     fn open_slowly(&self, name: Name, via: Via) -> Ticket {
         let Some(Ok(key)) = (!name.is_null()).then(|| self.access.shut()) else {
             return Ticket::IGNORED;
         };
-        // SAFETY: we have shut it.
+        // SAFETY: `shut` succeeded, so the profiler has started and nothing else is using it.
         let (tree, parent) = unsafe { (self.tree(), self.innermost()) };
         match tree.find_or_make(parent, name, via) {
             Ok(path) => self.begin(path, key),
@@ -165,7 +170,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// Begins a call. This and the next three take the profiler shut, and open it with `key`.
     #[inline(always)]
     fn begin(&self, path: &'a PathOf<'a, P>, key: usize) -> Ticket {
-        // SAFETY: it is shut.
+        // SAFETY: the caller has shut the profiler, which shows that it has started.
         unsafe { self.tree() }.note_run(path);
         self.access.innermost.point_at(Some(path));
         let read = self.read_each(
@@ -185,7 +190,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     #[cold]
     fn drop_call(&self, why: Fault, key: usize) -> Ticket {
         self.dropped.set(self.dropped.get().wrapping_add(1));
-        // SAFETY: it is shut.
+        // SAFETY: the caller has shut the profiler, which shows that it has started.
         let sink = unsafe { self.tree().drop_call(self.innermost(), why) };
         sink.inspect(|sink| self.access.innermost.point_at(Some(*sink)));
         self.access.open(key);
@@ -265,7 +270,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         self.trace.take_back();
     }
 
-    /// For a call that is another thread's, was dropped, is not the innermost, or ends in a pause.
+    /// Ends a call that is another thread's, was dropped, is not the innermost, or ends in a pause.
     #[cold]
     #[inline(never)]
     fn exit_slowly(&self, ticket: Ticket) {
@@ -326,7 +331,8 @@ pub(super) fn always_read<P: Pmu>() -> Counters {
 }
 
 impl Access {
-    /// For a caller whose key is not the profiler's, or who finds it in use or idle.
+    /// Opens a region for a caller that is not the owner, or that finds the profiler in use or
+    /// idle.
     #[cold]
     #[inline(never)]
     fn enter_elsewhere(&self, name: Name) -> Ticket {

@@ -32,20 +32,20 @@ pub struct Profiler<'a, P: Pmu, const GROUPS: usize = 1> {
     /// The counters of the group whose turn it is.
     pub(super) used: Cell<Counters>,
     pub(super) trace: Trace<'a, P::Core>,
-    /// These two are written unless the profiler is idle.
+    /// This and `counting` are initialised unless the profiler is idle.
     pub(super) tree: UnsafeCell<MaybeUninit<Tree<'a, WordsOf<P>>>>,
-    /// The counters at the last look, or their base after a fold.
+    /// The counters' latest reading, or their base after a fold.
     pub(super) paused_at: Cell<WordsOf<P>>,
     /// The frames that have ended, and the calls that were dropped, whatever has been reset since.
     pub(super) frames: Cell<u64>,
     pub(super) dropped: Cell<u64>,
     /// The latest failure of a probe's system call.
     pub(super) failure: Cell<Option<Error>>,
-    /// The way whose probes were measured last, and whether any wrappers of the program's were.
+    /// The route whose probes were measured last, and whether any wrappers of the program's were.
     pub(super) latest_via: Cell<Via>,
     pub(super) has_wrappers: Cell<bool>,
     /// Whether the probes were measured by a divided counter, and whether that has had to be undone
-    /// for the direct way alone.
+    /// for the direct route alone.
     pub(super) is_coarse: Cell<bool>,
     pub(super) lacks_calibration: Cell<bool>,
     pub(super) counting: UnsafeCell<MaybeUninit<Counting<P, GROUPS>>>,
@@ -77,7 +77,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         }
     }
 
-    /// Whether it has no monitor, and so ignores regions.
+    /// Whether the profiler has no monitor, and so ignores regions.
     #[inline(always)]
     pub fn is_idle(&self) -> bool {
         self.access.is_in(Phase::Idle)
@@ -91,26 +91,29 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         self.hold().map(Hold::finish)
     }
 
-    /// [`finish`](Self::finish) for a profiler that will start again, and so keeps its place in any
-    /// [`Roster`](super::Roster). It must then join again.
+    /// Drops the monitor and all results, but keeps the profiler's place in any
+    /// [`Roster`](super::Roster). It is for a profiler that will start again, and must then join
+    /// again.
     ///
     /// # Errors
-    /// As for `finish`.
+    /// As for [`finish`](Self::finish).
     pub fn stop(&self) -> Result<(), Error> {
         self.hold().map(Hold::stop)
     }
 
-    /// Whether it has a place in a [`Roster`](super::Roster).
+    /// Whether the profiler has a place in a [`Roster`](super::Roster).
     pub fn has_joined(&self) -> bool {
         self.access.seats.get().is_some()
     }
 
-    /// Gives up that place. It goes on as a profiler of its own.
+    /// Takes the profiler out of its [`Roster`](super::Roster), if it has one. It goes on counting
+    /// by itself.
     pub fn leave_roster(&self) {
         self.access.leave_roster();
     }
 
-    /// [`finish`](Self::finish) from any thread, for a profiler whose own has ended.
+    /// Drops the monitor and all results from any thread, for a profiler whose own thread has
+    /// ended.
     ///
     /// # Safety
     /// Nothing may be using the profiler, and no switch hook may be told of it meanwhile.
@@ -212,8 +215,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         body()
     }
 
-    /// [`uncounted`](Self::uncounted) for writing results out. Samples that have this profiler's
-    /// [`current`](Self::current) region are left out meanwhile too.
+    /// Runs `logging`, which writes results out, without charging it to any region or frame.
+    /// Samples that have this profiler's [`current`](Self::current) region are left out meanwhile
+    /// too.
     pub fn while_logging<R>(&self, logging: impl FnOnce() -> R) -> R {
         let paused = self.profile();
         match paused {
@@ -300,7 +304,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// The profiler must have started, and must not start again while the result is in use.
     #[inline(always)]
     pub(super) unsafe fn tree(&self) -> &Tree<'a, WordsOf<P>> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the tree is written as the profiler starts, which the caller guarantees.
         unsafe { (*self.tree.get()).assume_init_ref() }
     }
 
@@ -324,7 +328,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
 impl<P: Pmu, const GROUPS: usize> Drop for Profiler<'_, P, GROUPS> {
     fn drop(&mut self) {
         if !self.is_idle() {
-            // SAFETY: it is written unless the profiler is idle.
+            // SAFETY: `counting` is initialised unless the profiler is idle.
             unsafe { self.counting.get_mut().assume_init_drop() }
         }
     }

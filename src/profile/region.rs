@@ -12,9 +12,9 @@ use core::task::{Context, Poll};
 pub struct Ticket(pub(super) usize);
 
 impl Ticket {
-    /// For a probe that opened nothing.
+    /// The ticket of a probe that opened nothing.
     pub(super) const IGNORED: Self = Self(0);
-    /// For a call that was left out as another thread's.
+    /// The ticket of a call that was left out as another thread's.
     pub(super) const FOREIGN: Self = Self(Self::DROPPED);
     /// A path's tickets are this plus a multiple of [`STEP`](Self::STEP). So they are odd, and any
     /// other ticket reaches no path that another thread may be using.
@@ -29,7 +29,7 @@ impl Ticket {
         self.0
     }
 
-    /// The ticket with this number. Any number is safe to give to `exit`.
+    /// The ticket for a number from [`to_raw`](Self::to_raw). Any number is safe to give to `exit`.
     #[inline(always)]
     pub const fn from_raw(number: usize) -> Self {
         Self(number)
@@ -75,7 +75,8 @@ impl<R: Route + ?Sized> Drop for Region<'_, R> {
     }
 }
 
-/// The route of `region!("name")`: to the profiler that the application chose, or else no code.
+/// The route of `region!("name")`, which leads to the application's global profiler. Without the
+/// `global` feature it compiles to nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Chosen;
 

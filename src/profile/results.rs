@@ -61,9 +61,10 @@ impl<'p, 'a, P: Pmu, const GROUPS: usize> Profile<'p, 'a, P, GROUPS> {
         self.root().map(|root| root.drops()).unwrap_or_default()
     }
 
-    /// What has been taken out for each call: `None` for an event without a counter.
+    /// The probes' cost, which has been subtracted for each call: `None` for an event without a
+    /// counter.
     ///
-    /// Each way to the probes has its own cost. This is that of the first region's way.
+    /// Each route to the probes has its own cost. This is that of the first region's route.
     pub fn probe_cost(&self, event: Event<P::Core>) -> Option<ProbeCost> {
         let (hold, position) = (self.hold.as_ref()?, event.position_in(self.events())?);
         let via =
@@ -98,7 +99,7 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
         Self { hold, node }
     }
 
-    /// Its number in samples and logs.
+    /// The path's id, by which samples and logs refer to it.
     pub fn id(&self) -> RegionId<'static> {
         self.node.id()
     }
@@ -138,11 +139,11 @@ impl<'r, 'a, P: Pmu, const GROUPS: usize> CallPath<'r, 'a, P, GROUPS> {
             .unwrap_or(Cost::absent(event))
     }
 
-    /// [`cost`](Self::cost) for the event at this position of [`events`](Self::events), which is
-    /// quicker.
+    /// The path's counts of the event at this position of [`events`](Self::events), if there is
+    /// one. This is quicker than [`cost`](Self::cost).
     #[inline(always)]
     pub fn cost_at(&self, position: usize) -> Option<Cost> {
-        // No closure: one that stays a call has the whole result copied.
+        // A closure here might not be inlined, and the whole result would then be copied.
         match self.hold.cost(self.node, position) {
             None => Some(Cost::absent(*self.events().get(position)?)),
             cost => cost,

@@ -13,13 +13,15 @@ use crate::driver::Site;
 use crate::sync::{Volatile, Word, caller};
 use crate::{Error, Pmu};
 
-/// Knows the profilers of up to `THREADS` threads or cores, and sends each region to the caller's own.
+/// A list of the profilers of up to `THREADS` threads or cores, which sends each region to the
+/// caller's own.
 ///
 /// [`Threads`](super::Threads) is this with the profilers in it. Use it alone where they live
 /// elsewhere. All zeroes is an empty one.
 ///
-/// Threads are told apart by what the platform offers, and numbered as they join, unless the program
-/// numbers them with [`identify_by`](Self::identify_by) or [`switch_to`](Self::switch_to).
+/// Threads are told apart by what the platform offers, and numbered as they join, unless the
+/// program numbers them with [`identify_by_c`](Self::identify_by_c) or
+/// [`switch_to`](Self::switch_to).
 #[repr(C)]
 pub struct Roster<const THREADS: usize> {
     /// Whether the program gives the numbers.
@@ -43,7 +45,7 @@ pub struct Roster<const THREADS: usize> {
 unsafe impl<const THREADS: usize> Sync for Roster<THREADS> {}
 
 impl<const THREADS: usize> Roster<THREADS> {
-    /// One that no thread has joined.
+    /// A roster that no thread has joined.
     pub const fn new() -> Self {
         const {
             assert!(
@@ -71,7 +73,7 @@ impl<const THREADS: usize> Roster<THREADS> {
         }
     }
 
-    /// Has every probe ask `current` for the caller's number. It should be quick.
+    /// [`identify_by_c`](Self::identify_by_c) for a Rust function.
     ///
     /// # Errors
     /// [`Error::OutOfOrder`] while any thread has joined.
@@ -84,13 +86,15 @@ impl<const THREADS: usize> Roster<THREADS> {
             .map(|()| self.identify.set(Some(current)))
     }
 
-    /// [`identify_by`](Self::identify_by) for a C function.
+    /// Has every probe ask the C function `current` for the caller's number. It should be quick.
     ///
     /// # Errors
     /// [`Error::OutOfOrder`] while any thread has joined.
     ///
     /// # Safety
-    /// As for `identify_by`.
+    /// No other core may be using this. `current` must open no region, and never give one number
+    /// below `THREADS` to two threads. A handler that returns before its thread goes on may share
+    /// its number.
     pub unsafe fn identify_by_c(&self, current: extern "C" fn() -> u32) -> Result<(), Error> {
         self.number_threads()
             .map(|()| self.identify_from_c.set(Some(current)))
@@ -103,13 +107,13 @@ impl<const THREADS: usize> Roster<THREADS> {
         Ok(())
     }
 
-    /// For a switch hook: notes that `thread` runs next, and gives the one that ran. If they differ,
-    /// the hook must then tell [that one's profiler](Profiler::thread_leaves) and
-    /// [this one's](Profiler::thread_returns).
+    /// Notes that `thread` runs next, and returns the one that ran. A scheduler's switch hook calls
+    /// it. If they differ, the hook must then tell [that one's profiler](Profiler::thread_leaves)
+    /// and [this one's](Profiler::thread_returns).
     ///
     /// # Safety
-    /// It must hear of every switch from now on, and without [`identify_by`](Self::identify_by) no
-    /// other core may use this.
+    /// It must hear of every switch from now on, and without [`identify_by_c`](Self::identify_by_c)
+    /// no other core may use this.
     pub unsafe fn switch_to(&self, thread: u32) -> u32 {
         if !self.is_switched.is_set() {
             self.is_switched.set(1);
@@ -121,8 +125,8 @@ impl<const THREADS: usize> Roster<THREADS> {
         outgoing
     }
 
-    /// The caller's number. If the program gives none, that of a thread that has not joined is
-    /// `THREADS`.
+    /// The calling thread's number. If the program gives none, that of a thread that has not joined
+    /// is `THREADS`.
     #[inline(always)]
     pub fn thread(&self) -> u32 {
         if !self.is_numbered.is_set() {
@@ -226,7 +230,8 @@ impl<const THREADS: usize> Roster<THREADS> {
         Error::CoreInUse
             .unless(core == 0 || !unswitched.clone().any(|(seat, _)| seat.core.get() == core))?;
 
-        // On bare metal nothing locks a seat, so each core tries its own first.
+        // On bare metal two cores could claim one seat at once, so each starts its search at its
+        // own number.
         let first = caller::core(key).filter(|_| cfg!(target_os = "none"));
         let mut numbers = (0..THREADS).map(|step| (first.unwrap_or(0) % THREADS + step) % THREADS);
         let number = match number {
@@ -312,7 +317,8 @@ impl<const THREADS: usize> Roster<THREADS> {
         (own.or_else(|| self.only_one_on_core())).map_or(RegionId::NONE, Access::current)
     }
 
-    /// On bare metal a handler's key is not its thread's. Elsewhere it is, so the thread is a stranger.
+    /// On bare metal, the only profiler on this core, since a handler's key differs from its
+    /// thread's. Elsewhere the keys are equal, so the interrupted thread has no profiler.
     #[inline(never)]
     fn only_one_on_core(&self) -> Option<&Access> {
         if cfg!(target_os = "none") && !self.is_numbered.is_set() {

@@ -10,14 +10,14 @@ use super::sampler::End;
 use super::walk::Ending;
 use super::{RegionId, Sample, Slot, Walk};
 
-/// Set in the tag of such a sample. No region's id has it.
+/// Set in the tag of a sample that takes several slots. No region's id has it.
 const LONG: usize = 1 << (usize::BITS - 1);
 /// Set too if the sample is of 64-bit code.
 const WIDE: usize = 1 << 28;
 const WALK_SHIFT: u32 = 24;
 const ENDING_SHIFT: u32 = 20;
 const WORDS_MASK: usize = (1 << ENDING_SHIFT) - 1;
-/// The region and the thread.
+/// The words for the region and the thread.
 const WORDS_BEFORE_STACK: usize = 2;
 
 /// The index of the slot that is `steps` on, which is at most one lap.
@@ -101,7 +101,7 @@ impl<'r> Pen<'r> {
     /// Frees the slots that it took, after it came to one that is in use.
     #[inline(always)]
     pub(super) fn abandon(self, head: &End) {
-        // That one is its own first if it has taken them all.
+        // If it has taken every slot, the one in use is its own first.
         let taken = match self.reach(head).1 {
             0 => self.slots.len(),
             taken => taken,
@@ -180,7 +180,7 @@ impl<'r> Entry<'r> {
         1 + self.words().div_ceil(2)
     }
 
-    /// The position must be below [`words`](Self::words).
+    /// The word at this position, which must be below [`words`](Self::words).
     #[inline(always)]
     fn word(&self, position: usize) -> usize {
         let index = after(self.slots, self.index, 1 + position / 2);

@@ -23,7 +23,8 @@ pub struct Sample {
     pub region: RegionId<'static>,
 }
 
-/// An address as a pointer's width. No instruction lies at what stands for one that does not fit.
+/// Converts to a pointer's width. A value that does not fit becomes `usize::MAX`, where no
+/// instruction lies.
 #[inline(always)]
 pub(super) fn whole(address: impl TryInto<usize>) -> usize {
     address.try_into().unwrap_or(usize::MAX)
@@ -226,7 +227,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
                 pmu.alarm(id, period)
             };
             let armed = match arm(pmu) {
-                // Events that an ended window left selected are in nobody's use.
+                // The counters are stopped, so the events in the way are left over from an earlier
+                // window.
                 Err(Error::ConflictingControls | Error::MixedModes) if !was_running => {
                     pmu.select(&Selection::EMPTY).and_then(|()| arm(pmu))
                 }
@@ -249,8 +251,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         }
     }
 
-    /// For the overflow handler: acknowledges the interrupt, loads the next period and records. The
-    /// address may be of any integer type.
+    /// Handles a counter's overflow interrupt: acknowledges it, loads the next period and records a
+    /// sample. The address may be of any integer type.
     ///
     /// Returns false, having done nothing, if the interrupt is spurious or another device's.
     #[inline(always)]
@@ -262,7 +264,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         is_ours
     }
 
-    /// For a timer's handler: records, and leaves the monitor alone.
+    /// Records a sample without touching the monitor, as in a timer's handler.
     #[inline(always)]
     pub fn record(&self, address: impl TryInto<usize>, region: RegionId<'_>) {
         if self.installed.get() {
@@ -367,11 +369,13 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         Some(entry.sample)
     }
 
-    /// The first half of [`on_overflow`](Self::on_overflow), for a handler that has work to do to
-    /// find the address. If this returns true, call [`record`](Self::record).
+    /// Acknowledges an overflow and loads the next period, but records nothing.
+    ///
+    /// It takes the place of [`on_overflow`](Self::on_overflow) in a handler that has work to do to
+    /// find the address. If it returns true, call [`record`](Self::record).
     #[inline(always)]
     pub fn acknowledge(&self) -> bool {
-        // No closure, which two callers would leave out of line.
+        // A closure here would not be inlined once this has two callers.
         matches!(self.alarm.get(), Some(alarm) if alarm.service())
     }
 

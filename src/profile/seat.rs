@@ -1,4 +1,4 @@
-//! What a roster and its profilers know of each other.
+//! A roster's entries, and the calls between a roster and its profilers.
 
 #![allow(unsafe_code)]
 
@@ -7,7 +7,7 @@ use super::path::Via;
 use super::{Name, Ticket};
 use crate::sync::{Word, caller};
 
-/// A profiler's probes, which take it by its head.
+/// A profiler's probes, without its type. Each takes the address of the profiler's `Access`.
 pub(super) struct Probes {
     pub(super) enter: unsafe fn(*const Access, Name, Via) -> Ticket,
     pub(super) exit: unsafe fn(*const Access, Ticket),
@@ -27,13 +27,14 @@ pub(super) trait Seats {
     fn vacate(&self, head: &Access);
 }
 
-/// One thread's place.
+/// One thread's entry in a roster.
 pub(super) struct Seat {
     /// The thread's [key](caller), or 0 while the seat is free.
     pub(super) key: Word,
     /// The address of its profiler, once that has started.
     pub(super) profiler: Word,
-    /// What tells its core from the others, if its monitor counts a whole core and that is known.
+    /// A number that identifies its core. 0 if that is unknown, or its monitor does not count a
+    /// whole core.
     pub(super) core: Word,
 }
 
@@ -49,7 +50,8 @@ impl Seat {
 
     #[inline(always)]
     pub(super) fn head(&self) -> Option<&Access> {
-        // SAFETY: a profiler begins with its head, and joins for as long as it stays where it is.
+        // SAFETY: a profiler begins with its `Access`, and joins for as long as it stays where it
+        // is.
         unsafe { self.profiler.pointer::<Access>().as_ref() }
     }
 }

@@ -22,7 +22,7 @@ pub struct Setup<'e, C: Core> {
 }
 
 impl<'e, C: Core> Setup<'e, C> {
-    /// Up to 16 events, on any counter, in regions up to 32 deep.
+    /// A setup that counts these events, 16 at most, on any counter, in regions up to 32 deep.
     pub const fn new(events: &'e [Event<C>]) -> Self {
         Self {
             events,
@@ -46,8 +46,8 @@ impl<'e, C: Core> Setup<'e, C> {
         self
     }
 
-    /// Has [`Profiler::start_in`](super::Profiler::start_in) take no more call paths than this, even if
-    /// there is room. A history's storage goes by them.
+    /// Limits the call paths that [`Profiler::start_in`](super::Profiler::start_in) makes room for,
+    /// since the storage that a history needs grows with them.
     #[must_use]
     pub const fn max_paths(mut self, paths: usize) -> Self {
         self.max_paths = paths;

@@ -69,7 +69,7 @@ pub struct Stack<'a> {
 }
 
 impl<'a> Stack<'a> {
-    /// No memory: a sample keeps only the link register.
+    /// An empty stack, with which a sample keeps only the link register.
     pub const NONE: Self = Self::of_words(0, &[]).with_walk(Walk::LinkRegister);
 
     /// The stack between these addresses, for [`Walk::NATIVE`] to a depth of 32.
@@ -90,7 +90,8 @@ impl<'a> Stack<'a> {
         Self::around(base as usize, words.as_ptr(), words.len())
     }
 
-    /// [`of_words`](Self::of_words) for words as wide as a pointer.
+    /// A stack whose memory is a slice of pointer-sized words, which the registers know by the
+    /// address `base`.
     #[inline(always)]
     pub const fn of_pointers(base: usize, words: &'a [usize]) -> Self {
         Self::around(base, words.as_ptr().cast(), size_of_val(words) / 4)

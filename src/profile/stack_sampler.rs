@@ -15,14 +15,14 @@ pub struct Interrupted<'a> {
     registers: Registers<usize>,
     stack: Option<Stack<'a>>,
     region: RegionId<'a>,
-    /// `None` stands for the region's.
+    /// `None` to use the region's thread.
     thread: Option<u32>,
     /// Whether the code has 64 bits.
     is_wide: bool,
 }
 
 impl<'a> Interrupted<'a> {
-    /// Code whose callers are to be found in this stack.
+    /// Describes interrupted code by its registers, and the stack in which to find its callers.
     #[inline(always)]
     pub fn new<W: TryInto<usize>>(registers: Registers<W>, stack: Stack<'a>) -> Self {
         let Registers { pc, lr, sp, fp } = registers;
@@ -36,7 +36,7 @@ impl<'a> Interrupted<'a> {
         }
     }
 
-    /// Code of which only the address is known.
+    /// Describes interrupted code by its address alone.
     #[inline(always)]
     pub fn at(pc: impl TryInto<usize>) -> Self {
         let (pc, lr, sp, fp) = (whole(pc), 0, 0, 0);
@@ -135,18 +135,18 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
     /// Lets the sampler take samples. Until then it ignores them.
     ///
     /// # Safety
-    /// As for [`Sampler::install`]. This thread is thread 0, and the handlers may interrupt any
-    /// other on this core too.
+    /// The conditions of [`Sampler::install`] apply. This thread is thread 0, and the handlers may
+    /// interrupt any other on this core too.
     #[allow(unsafe_code)]
     pub unsafe fn install(&self) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller confines the sampler to this core, and its handlers do not nest.
         unsafe { self.plain.install() }
     }
 
     /// Makes a counter interrupt every `period` events, as [`Sampler::start`] does.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Sampler::start`].
     pub fn start<P: Interrupts<Alarm = A>>(
         &self,
         pmu: &mut P,
@@ -161,7 +161,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
         self.plain.stop();
     }
 
-    /// For the overflow handler: acknowledges the interrupt, loads the next period and records.
+    /// Handles a counter's overflow interrupt: acknowledges it, loads the next period and records a
+    /// sample.
     ///
     /// Returns false, having done nothing, if the interrupt is spurious or another device's.
     #[inline(always)]
@@ -173,14 +174,16 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
         is_ours
     }
 
-    /// The first half of [`on_overflow`](Self::on_overflow), for a handler that has work to do to
-    /// find the thread or its stack. If this returns true, call [`record`](Self::record).
+    /// Acknowledges an overflow and loads the next period, but records nothing.
+    ///
+    /// It takes the place of [`on_overflow`](Self::on_overflow) in a handler that has work to do to
+    /// find the thread or its stack. If it returns true, call [`record`](Self::record).
     #[inline(always)]
     pub fn acknowledge(&self) -> bool {
         self.plain.acknowledge()
     }
 
-    /// For a timer's handler: records, and leaves the monitor alone.
+    /// Records a sample without touching the monitor, as in a timer's handler.
     #[inline(always)]
     pub fn record(&self, interrupted: &Interrupted<'_>) {
         if self.plain.installed.get() {

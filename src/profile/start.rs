@@ -23,7 +23,7 @@ use crate::{Error, Pmu};
 /// The tree of the latest profiler that was started over [`Node`]s. Each takes the next, so that a log
 /// can tell their regions apart.
 static LATEST_TREE: Word = Word::new();
-/// For each core, the [claim](Counting::claim) of the latest of those to load its counters.
+/// For each core, the [claim](Counting::claim) of the profiler that loaded its counters last.
 static LATEST_CLAIMS: [Word; 4] = [const { Word::new() }; 4];
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
@@ -57,8 +57,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         Ok(profiler)
     }
 
-    /// [`new`](Self::new) for an [idle](Self::idle) profiler, with nodes that are only as large as
-    /// these events need. Returns how many call paths `storage` holds.
+    /// Starts an [idle](Self::idle) profiler in place, with nodes that are only as large as these
+    /// events need. Returns how many call paths `storage` holds.
     ///
     /// ```
     /// use std::mem::MaybeUninit;
@@ -87,7 +87,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         let start = NonNull::from(storage).cast::<u8>();
         // Some targets align a `u64` to four bytes.
         let padding = start.addr().get().wrapping_neg() % align_of::<PathOf<'a, P>>();
-        // This uses no static, for a C archive's sake, so the address tells two profilers apart.
+        // A C archive must have no statics, so the profiler's address numbers its first tree.
         let first_tree = (ptr::from_ref(self).addr() as u32).wrapping_mul(SPREAD) as usize >> 8;
         let tree = Some(self.access.root().tree())
             .filter(|tree| *tree != 0)
@@ -132,7 +132,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             (word, core.wrapping_mul(CLAIMS) + tree % CLAIMS)
         });
         self.start(pmu, setup, tree, claim, |_, counters| {
-            // SAFETY: the caller's promise. A node is cells, with room for any events.
+            // SAFETY: the caller gives this profiler sole use of the nodes. A node is cells, with
+            // room for any events.
             counters.map(|_| unsafe { Nodes::new(first, len, each) })
         })
     }
@@ -185,11 +186,12 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             .inspect_err(|_| _ = self.hold().map(Hold::stop))
     }
 
-    /// Out of line, so that any copy of the state is off the stack before calibration.
+    /// Moves the monitor into the profiler. It is out of line, so that any copy is off the stack
+    /// before calibration.
     #[inline(never)]
     fn take_monitor(&self, pmu: P) -> Hold<'_, 'a, P, GROUPS> {
         let key = self.access.adopt(pmu.site());
-        // SAFETY: an idle profiler lends nothing.
+        // SAFETY: the profiler is idle, so nothing refers to `counting`.
         unsafe { (*self.counting.get()).write(Counting::new(pmu)) };
         self.access.set_phase(Phase::Settling);
         self.trace.stop();

@@ -11,7 +11,7 @@ use crate::{Error, Pmu};
 /// The methods that pass a call on to `self.own()`, or do nothing if the profiler is switched off.
 macro_rules! forward_to_profiler {
     ($groups:tt) => {
-        /// False if `ON` or the monitor switches it off.
+        /// Whether the profiler is compiled in: false if `ON` is, or the monitor switches it off.
         pub const IS_ON: bool = ON && P::IS_ON;
 
         /// Opens a region, which lasts until the guard is dropped.
@@ -164,15 +164,15 @@ pub struct StaticProfiler<
     const GROUPS: usize = 1,
 > {
     pub(crate) profiler: Profiler<'static, P, GROUPS>,
-    /// `PATHS + RESERVED` nodes, which an array's length cannot say.
+    /// `PATHS + RESERVED` nodes. An array's length cannot be such a sum in stable Rust.
     nodes: Nodes<Node<'static, P::Core, GROUPS>, PATHS>,
 }
 
 #[repr(C)]
 struct Nodes<N, const PATHS: usize>([N; RESERVED], [N; PATHS]);
 
-// SAFETY: all but the head of a profiler is for the thread that installed it, and refuses any other.
-// `install`'s caller answers for threads that cannot be told apart.
+// SAFETY: all of a profiler but its `Access` is for the thread that installed it, and refuses any
+// other. `install`'s caller answers for threads that cannot be told apart.
 unsafe impl<P: Pmu, const PATHS: usize, const ON: bool, const GROUPS: usize> Sync
     for StaticProfiler<P, PATHS, ON, GROUPS>
 {

@@ -1,4 +1,4 @@
-//! Puts a profiler's counts away while its thread does not run, for a scheduler's switch hook.
+//! Saves a profiler's counters while its thread does not run, for a scheduler's switch hook.
 
 #![allow(unsafe_code)]
 
@@ -8,7 +8,7 @@ use super::Profiler;
 use crate::driver::{Overflow, Words};
 use crate::{Counter, Counters, Error, Pmu};
 
-/// What a thread left behind.
+/// What is saved while a profiler's thread does not run.
 pub(super) struct Away<P: Pmu> {
     /// The profiler's key, which is 0 if the thread was using it.
     key: usize,
@@ -27,8 +27,9 @@ impl<P: Pmu> Clone for Away<P> {
 impl<P: Pmu> Copy for Away<P> {}
 
 impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
-    /// For a switch hook: the profiler's thread stops running. Until [`thread_returns`] nothing is
-    /// counted for it, and any region is another thread's. A repeat does nothing.
+    /// Saves the counters as the profiler's thread stops running, for a scheduler's switch hook.
+    /// Until [`thread_returns`] nothing is counted for it, and any region is another thread's. A
+    /// repeat does nothing.
     ///
     /// It may land anywhere in the thread, even within a probe or a report, so it takes another monitor
     /// of the same core. A sampler goes on.
@@ -60,13 +61,15 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         }
     }
 
-    /// For a switch hook: the profiler's thread runs next. A repeat does nothing.
+    /// Restores the counters as the profiler's thread runs again, for a scheduler's switch hook. A
+    /// repeat does nothing.
     ///
     /// # Errors
     /// As for [`thread_leaves`](Self::thread_leaves).
     ///
     /// # Safety
-    /// As for `thread_leaves`. Until the next switch, only the thread or a stand-in for it may run.
+    /// Interrupts must be masked, and the hook must hear of every switch to or from the thread.
+    /// Until the next switch, only the thread or a stand-in for it may run.
     pub unsafe fn thread_returns(&self, pmu: &mut P) -> Result<(), Error> {
         let access = &self.access;
         access.follow_switches();

@@ -39,10 +39,10 @@ use crate::{Error, Feature, Pmu};
 /// {
 ///     region!(THREADS, "update");
 ///     cpu.emit(Event::CYCLES, 70);
-///     // SAFETY: this stands for the scheduler's hook.
+///     // SAFETY: this stands for the scheduler's hook, and no interrupt comes.
 ///     unsafe { THREADS.switch_to(1) }?;
 ///     cpu.emit(Event::CYCLES, 5000);
-///     // SAFETY: the same.
+///     // SAFETY: no interrupt comes, and only this thread runs.
 ///     unsafe { THREADS.switch_to(0) }?;
 /// }
 /// let update = THREADS.profile()?.find(&["update"]).unwrap().cost(Event::CYCLES);
@@ -58,7 +58,7 @@ pub struct Threads<
 > {
     roster: Roster<THREADS>,
     profilers: [StaticProfiler<P, PATHS, ON>; THREADS],
-    /// The switch hook's monitor, since the thread may have its own in hand.
+    /// The switch hook's monitor, since the hook may interrupt a thread that is using its own.
     hook: UnsafeCell<MaybeUninit<P>>,
     has_hook: Word,
 }
@@ -86,16 +86,19 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// Has every probe ask `current` for the caller's number. It should be quick.
     ///
     /// # Safety
-    /// No profiler may be installed yet. Otherwise as for [`Roster::identify_by`].
+    /// No profiler may be installed yet, and no other core may be using this. `current` must open
+    /// no region, and never give one number below `THREADS` to two threads. A handler that returns
+    /// before its thread goes on may share its number.
     pub unsafe fn identify_by(&self, current: fn() -> u32) {
         if Self::IS_ON {
-            // SAFETY: the caller's promise, which rules out a refusal too.
+            // SAFETY: the caller vouches for `current`, and that no other core is using this.
+            // Nothing is installed, so the call cannot fail.
             let _ = unsafe { self.roster.identify_by(current) };
         }
     }
 
-    /// Takes one more monitor of this core for good, for [`switch_to`](Self::switch_to). Thread 0 is
-    /// running.
+    /// Prepares for [`switch_to`](Self::switch_to), which keeps this further monitor of the core
+    /// for good. Thread 0 is taken to be running.
     ///
     /// # Errors
     /// [`Error::AlreadyInstalled`] the second time. [`Error::Lacks`] for a [private](Pmu::is_private)
@@ -108,7 +111,8 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
         if Self::IS_ON {
             Error::AlreadyInstalled.unless(!self.has_hook.is_set())?;
             Error::Lacks(Feature::SharedCounts).unless(!pmu.is_private())?;
-            // SAFETY: the caller's promise, and nothing uses the monitor until the flag is set.
+            // SAFETY: nothing uses the monitor until the flag is set, and the caller will report
+            // every switch.
             unsafe {
                 (*self.hook.get()).write(pmu);
                 self.roster.switch_to(0);
@@ -166,8 +170,8 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
         unsafe { self.roster.join(site, start, calibrate) }.map(drop)
     }
 
-    /// For a scheduler's switch hook: puts the running thread's counters away, and brings back those
-    /// of `thread`. A sampler goes on for every thread.
+    /// Saves the running thread's counters and restores those of `thread`, for a scheduler's switch
+    /// hook. A sampler goes on for every thread.
     ///
     /// It may land anywhere in a thread, even within a probe or a report.
     ///
@@ -184,7 +188,8 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
         }
         Error::NotInstalled.unless(self.has_hook.is_set())?;
         let of = |thread: u32| self.profilers.get(thread as usize).map(|own| &own.profiler);
-        // SAFETY: the caller's promise, which also keeps everyone else from the hook's monitor.
+        // SAFETY: the flag shows that the hook's monitor is written. The caller has masked
+        // interrupts, so nothing else uses it, and reports every switch.
         unsafe {
             let (pmu, outgoing) = (
                 (*self.hook.get()).assume_init_mut(),
@@ -198,7 +203,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
         }
     }
 
-    /// The caller's number: see [`Roster::thread`].
+    /// The calling thread's number: see [`Roster::thread`].
     #[inline(always)]
     pub fn thread(&self) -> u32 {
         self.roster.thread()

@@ -43,7 +43,7 @@ impl Turns {
         match self.covered {
             0 => Count::from_parts(0, count.raw(), count.marks() | Marks::NOT_SCHEDULED, 0),
             covered if self.whole > covered => count.scaled(covered, self.whole),
-            // What was missed weighs nothing, and still the count is not exact.
+            // The part that was missed has no weight, but the count must still not pass for exact.
             _ => {
                 let (value, marks) = (count.value().unwrap_or(0), count.marks() | Marks::SCALED);
                 Count::from_parts(value, count.raw(), marks, Count::FULL_COVERAGE - 1)
@@ -64,7 +64,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         }
     }
 
-    /// [`cost`](Self::cost) for a report, which has little stack to spare.
+    /// [`cost`](Self::cost) with its work out of line, since a report has little stack to spare.
     #[inline(always)]
     pub(super) fn cost_apart(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Cost> {
         match self.is_rotated() {

@@ -83,7 +83,8 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         Error::StorageTooSmall(LEAST_SLOTS).unless(slots.len() >= LEAST_SLOTS)?;
         let has_paths = self.hold()?.tree().newest.get() > 0;
         Error::OutOfOrder.unless(!has_paths && !self.trace.is_on())?;
-        // Every way in gains the same. Adding comes first, so that no cost falls below zero.
+        // Tracing adds the same to every route. Adding comes first, so that no cost falls below
+        // zero.
         self.trace.start(slots);
         let outcome = self.recalibrate(u32::saturating_add);
         self.trace.stop();
@@ -92,7 +93,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         Ok(())
     }
 
-    /// Whether it has been given room to [trace](Self::trace).
+    /// Whether the profiler records each call, as it does after [`trace`](Self::trace).
     pub fn is_tracing(&self) -> bool {
         self.trace.is_on()
     }

@@ -51,8 +51,8 @@ pub(super) struct Tree<'a, W> {
     pub(super) nodes: Nodes<'a, W>,
     /// The head of the list of paths that have run in this frame. The root ends it.
     latest_run: Cell<&'a Path<'a, W>>,
-    /// The innermost path while calls are dropped. It has no children, so probes miss and take their
-    /// slow way without a test of their own.
+    /// The innermost path while calls are dropped. It has no children, so probes miss and take
+    /// their slow branch without a test of their own.
     pub(super) sink: &'a Path<'a, W>,
     /// The highest number that a path has.
     pub(super) newest: Cell<usize>,

@@ -18,7 +18,8 @@ pub(crate) enum Ending {
 pub(super) struct Walker<'a, const SIZE: usize>(Stack<'a>);
 
 impl<'a> Stack<'a> {
-    /// As 32-bit code sees it. On a 64-bit host, that is by the low halves of its addresses.
+    /// The stack as 32-bit code sees it. On a 64-bit host, that is by the low halves of its
+    /// addresses.
     #[inline(always)]
     pub(super) fn narrow(mut self) -> Walker<'a, 4> {
         if usize::BITS > 32 {
@@ -28,7 +29,7 @@ impl<'a> Stack<'a> {
         Walker(self)
     }
 
-    /// As 64-bit code sees it, with the bounds rounded inwards to whole words.
+    /// The stack as 64-bit code sees it, with the bounds rounded inwards to whole words.
     #[inline(always)]
     pub(super) fn wide(mut self) -> Walker<'a, { size_of::<usize>() }> {
         let skipped = usize::from(!self.words.cast::<usize>().is_aligned()).min(self.len);

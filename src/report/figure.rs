@@ -34,7 +34,8 @@ impl fmt::Display for Figure {
 /// ```
 /// use tickmark::{Count, report::TimeFigure};
 ///
-/// let shown = [870, 16_500, 1_720_444, 90_000_000_000].map(|it| TimeFigure(Count::new(it)).to_string());
+/// let times = [870, 16_500, 1_720_444, 90_000_000_000];
+/// let shown = times.map(|time| TimeFigure(Count::new(time)).to_string());
 /// assert_eq!(shown, ["870 ns", "16.500 us", "1.720 ms", "90.000 s"]);
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +75,7 @@ pub(super) use with_figure;
 pub struct Notes(pub Count);
 
 impl Notes {
-    /// Whether it prints nothing.
+    /// Whether there are no notes to print.
     pub fn is_empty(&self) -> bool {
         self.0.value().is_none() || self.0.marks().is_empty()
     }

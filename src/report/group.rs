@@ -40,7 +40,7 @@ impl Group {
     /// A capacity that holds any group on any core.
     pub const MOST_EVENTS: usize = 32;
 
-    /// Its name, in lower case.
+    /// The group's name, in lower case.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Summary => "summary",
@@ -51,7 +51,7 @@ impl Group {
         }
     }
 
-    /// Its events on core `C`.
+    /// The group's events on core `C`.
     pub const fn events<C: Core>(self) -> &'static [Event<C>] {
         match self {
             Self::Summary => const { &List::<C>::of(Self::Summary) }.kept(),

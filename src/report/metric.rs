@@ -22,7 +22,7 @@ pub enum MetricKind {
 }
 
 impl MetricKind {
-    /// Every kind.
+    /// Every kind of metric.
     pub const ALL: &'static [Self] = &[
         Self::PerCycle,
         Self::PerThousandInstructions,
@@ -48,7 +48,7 @@ impl MetricKind {
         Some((kind, denominator.in_modes(event.modes())))
     }
 
-    /// Its name in logs.
+    /// The kind's name in logs.
     pub const fn name(self) -> &'static str {
         match self {
             Self::PerCycle => "per-cycle",
@@ -90,7 +90,7 @@ pub struct Metric {
 }
 
 impl Metric {
-    /// `None` if either count has no value, or the denominator is zero.
+    /// Divides one count by another: `None` if either has no value, or the denominator is zero.
     pub fn new(kind: MetricKind, numerator: Count, denominator: Count) -> Option<Self> {
         let value = mul_div(
             numerator.value()?,
@@ -105,7 +105,7 @@ impl Metric {
         })
     }
 
-    /// What was divided by.
+    /// The kind of ratio, which says what the denominator is.
     pub const fn kind(&self) -> MetricKind {
         self.kind
     }
@@ -120,7 +120,7 @@ impl Metric {
         self.hundredths.marks()
     }
 
-    /// Those marks in words.
+    /// The marks of both counts, in words.
     pub const fn notes(&self) -> Notes {
         Notes(self.hundredths)
     }
@@ -166,21 +166,22 @@ pub struct Elapsed {
 }
 
 impl Elapsed {
-    /// `None` if the count has no value, or the clock rate is zero. It saturates at 584 years.
+    /// The time that these cycles take at this rate: `None` if the count has no value, or the rate
+    /// is zero. It saturates at 584 years.
     pub fn new(cycles: Count, clock_hz: u64) -> Option<Self> {
         let value = mul_div(cycles.value()?, 1_000_000_000, clock_hz)?;
         let nanoseconds = Count::from_parts(value, value, cycles.marks(), cycles.coverage());
         Some(Self { nanoseconds })
     }
 
-    /// For a count of nanoseconds that has a value.
+    /// The time in a count of nanoseconds, which must have a value.
     pub(super) fn of_nanoseconds(count: Count) -> Self {
         let value = count.value().unwrap_or(0);
         let nanoseconds = Count::from_parts(value, value, count.marks(), count.coverage());
         Self { nanoseconds }
     }
 
-    /// The time.
+    /// The time, as a [`Duration`].
     pub const fn duration(&self) -> Duration {
         Duration::from_nanos(self.nanoseconds.raw())
     }

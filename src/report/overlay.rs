@@ -21,9 +21,9 @@ const DEEPEST: usize = 8;
 const EXACT_COUNTS: u64 = 1_000_000;
 
 impl<C: Core> Frame<'_, '_, C> {
-    /// Its regions' counts of `event`, in lines of at most 39 characters. Long names are cut, and
-    /// counts from a million up are rounded. A `~` follows those with marks, which the last lines
-    /// name. The last line has no newline.
+    /// A table of the regions' counts of `event` in this frame, in lines of at most 39 characters.
+    /// Long names are cut, and counts from a million up are rounded. A `~` follows those with
+    /// marks, which the last lines name. The last line has no newline.
     ///
     /// On a [clock](crate::clock), which has no other event to show, it is always the table of time.
     ///
@@ -32,8 +32,9 @@ impl<C: Core> Frame<'_, '_, C> {
         self.table_of(event, ROWS)
     }
 
-    /// [`table`](Self::table) with no more than `rows` regions, counting the whole frame. If there are
-    /// more, those that did not run are left out, and then the last. A line says how many.
+    /// The frame's [`table`](Self::table) with no more than `rows` regions, counting the whole
+    /// frame. If there are more, those that did not run are left out, and then the last. A line
+    /// says how many.
     pub fn table_of(&self, event: Event<C>, rows: usize) -> impl Display {
         let event = C::TIME.filter(|_| !event.is_supported()).unwrap_or(event);
         Overlay {
@@ -76,7 +77,7 @@ impl<C: Core> Display for Overlay<'_, '_, C> {
         }
         // A mark that takes the value away shows as a dash.
         let notes = marks.iter().map(|mark| Notes(Count::new(0).marked(mark)));
-        (notes.filter(|it| !it.is_empty())).try_for_each(|notes| write!(f, "\n~ {notes}"))
+        (notes.filter(|notes| !notes.is_empty())).try_for_each(|notes| write!(f, "\n~ {notes}"))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{Core, Count, Counts, Event, Preset, Tally};
 const FIGURE_WIDTH: usize = 14;
 const NAME_WIDTH: usize = 23;
 
-/// A line for each event: its count, its name, its metric, and their marks.
+/// A table of counts, with a line for each event: its count, its name, its metric, and their marks.
 ///
 /// The last line has no newline. Counts and tallies print as one; ask for it only to add a clock.
 ///
@@ -29,7 +29,7 @@ pub struct Table<'t, C: Core, const N: usize> {
 }
 
 impl<C: Core, const N: usize> Tally<C, N> {
-    /// The table that this prints as.
+    /// The tally as a table, to which a [clock rate](Table::with_clock) can be added.
     pub const fn table(&self) -> Table<'_, C, N> {
         Table {
             tally: self,

@@ -54,7 +54,7 @@ impl<T: Copy> Volatile<T> {
 
     #[inline(always)]
     pub(crate) fn set(&self, value: T) {
-        // SAFETY: as for `get`.
+        // SAFETY: the cell is not `Sync`, and no reference to its content exists.
         unsafe { self.0.get().write_volatile(value) }
     }
 }

@@ -13,7 +13,7 @@ cfg_if::cfg_if! {
     }
 }
 
-/// Reading and writing it take a plain load and store, and order nothing else.
+/// A shared word. Reading and writing it take a plain load and store, and order nothing else.
 #[repr(transparent)]
 pub(crate) struct Word(Inner);
 

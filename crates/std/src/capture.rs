@@ -70,8 +70,8 @@ impl Capture {
         self.tell_news();
     }
 
-    /// Ends the log as dropping does, and tells whether all of it was written. It waits for the writer
-    /// for as long as that gets on.
+    /// Ends the log as dropping does, and tells whether all of it was written. It waits for the
+    /// writer for as long as that makes progress.
     ///
     /// # Errors
     /// The writer's, if it has not recovered, or [`ErrorKind::TimedOut`] if it is stuck.
@@ -79,7 +79,8 @@ impl Capture {
         self.finish()
     }
 
-    /// `open` waits until the rest has succeeded, so that a second capture spoils no file.
+    /// Begins a capture. `open` is called only once the rest has succeeded, so that a second
+    /// capture spoils no file.
     pub(crate) fn begin<W: Write + Send + 'static>(
         options: Options,
         open: impl FnOnce() -> io::Result<W>,
@@ -138,7 +139,7 @@ impl Capture {
 impl Drop for Capture {
     fn drop(&mut self) {
         if self.claim.is_some() {
-            // Any failure is in the news, unless the program has heard of it already.
+            // A failure that the program has not heard of yet is reported next.
             _ = self.finish();
             self.tell_news();
         }

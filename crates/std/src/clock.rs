@@ -24,7 +24,7 @@ pub enum Clock {
 }
 
 impl Clock {
-    /// The first call takes two milliseconds.
+    /// The program's clock. The first call takes two milliseconds.
     pub fn get() -> Self {
         *CLOCK
     }
@@ -78,7 +78,8 @@ mod counter {
         unsafe { _rdtsc() }
     }
 
-    /// `None` unless it keeps one rate, and all processors agree on it.
+    /// The counter's ticks in a second: `None` unless it keeps one rate, and all processors agree
+    /// on it.
     pub fn rate() -> Option<u64> {
         // Linux takes it off the list if it finds that they disagree.
         let is_distrusted = fs::read_to_string(CLOCK_SOURCES)

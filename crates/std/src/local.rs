@@ -19,7 +19,8 @@ static SESSION: Mutex<Option<Arc<dyn AnySession>>> = Mutex::new(None);
 /// Counts the captures that have begun and ended, so it is odd while one runs.
 static EPOCH: AtomicUsize = AtomicUsize::new(0);
 
-/// It has no destructor, so that it serves the regions in other thread-locals' too.
+/// A thread's own state. It has no destructor, so regions still work in those of other
+/// thread-locals.
 struct Local {
     /// From `Arc::into_raw`. It is put aside while the thread is busy.
     seat: Cell<Option<NonNull<dyn AnySeat>>>,
@@ -155,7 +156,8 @@ pub fn with_own_seat<R>(seat: Option<&(dyn AnySeat + 'static)>, work: impl FnOnc
         }
     }
 
-    // With no `left`, and with a seat that is open, nothing takes it for an `Arc` of the thread's.
+    // This seat is borrowed, not an `Arc`. `leave` is not reached, since `left` is cleared and the
+    // seat is open.
     let _undo = LOCAL.with(|local| {
         Undo(
             local.seat.replace(seat.map(NonNull::from)),

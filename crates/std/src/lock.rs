@@ -71,7 +71,7 @@ impl<T> Lock<T> {
         }
     }
 
-    /// The caller has taken the lock.
+    /// Runs `body` and unlocks. The caller must have taken the lock.
     #[inline(always)]
     fn lend<R>(&self, body: impl FnOnce(&mut T) -> R) -> R {
         struct Unlock<'l>(&'l AtomicU8);
@@ -84,7 +84,7 @@ impl<T> Lock<T> {
         }
 
         let _unlock = Unlock(&self.holder);
-        // SAFETY: the lock is ours until that is dropped.
+        // SAFETY: the caller has the lock, until `_unlock` is dropped.
         body(unsafe { &mut *self.value.get() })
     }
 }

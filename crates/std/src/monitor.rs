@@ -17,7 +17,7 @@ pub type Counters = tickmark_linux::Monitor;
 /// # Safety
 /// It must be sound to use and to drop on any thread, by one at a time.
 pub unsafe trait Monitor: Pmu<Core: Send + Sync> + 'static {
-    /// Opens one that counts the calling thread.
+    /// Opens a monitor that counts the calling thread.
     fn for_caller() -> io::Result<Self>;
 
     /// Has a profiler count the calling thread, in place of one that has ended.

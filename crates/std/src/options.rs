@@ -14,7 +14,7 @@ use crate::socket::Socket;
 
 pub(crate) type Handler = Box<dyn Fn(&io::Error) + Send + Sync>;
 
-/// Begins a [`Capture`] with other settings than the usual.
+/// The settings of a [`Capture`], for when the defaults do not suit.
 ///
 /// ```no_run
 /// let capture = tickmark_std::Options::new().time_only().paths(5000).to_file("game.log")?;
@@ -35,7 +35,7 @@ pub(crate) enum Counting {
 }
 
 impl Options {
-    /// The settings of [`Capture::to_file`] and its like.
+    /// The default settings, which [`Capture::to_file`] uses.
     pub fn new() -> Self {
         Self {
             counting: Counting::Best,
@@ -65,27 +65,27 @@ impl Options {
         self
     }
 
-    /// Has `handler` told of a dead link, or of a thread that cannot be counted, in place of a line on
+    /// Reports a failed writer, or a thread that cannot be counted, to `handler` and not on
     /// standard error. It is called from [`Capture::frame`], or as the capture is dropped.
     pub fn on_error(mut self, handler: impl Fn(&io::Error) + Send + Sync + 'static) -> Self {
         self.on_error = Box::new(handler);
         self
     }
 
-    /// Begins as [`Capture::to_file`] does.
+    /// Begins a capture with these settings, in a new file, which replaces any that is there.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Capture::to_file`].
     pub fn to_file(self, path: impl AsRef<Path>) -> io::Result<Capture> {
         let path = path.as_ref();
         let explain = |error| because(format_args!("cannot create {}", path.display()), &error);
         Capture::begin(self, || File::create(path).map_err(explain))
     }
 
-    /// Begins as [`Capture::to_address`] does.
+    /// Begins a capture with these settings, over TCP, as to `tickmark top --tcp`.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Capture::to_address`].
     pub fn to_address(self, address: impl ToSocketAddrs) -> io::Result<Capture> {
         let explain = |error| {
             because(
@@ -96,10 +96,10 @@ impl Options {
         Capture::begin(self, || Socket::connect(address).map_err(explain))
     }
 
-    /// Begins as [`Capture::to_writer`] does.
+    /// Begins a capture with these settings, to any writer.
     ///
     /// # Errors
-    /// As for that.
+    /// As for [`Capture::to_writer`].
     pub fn to_writer(self, writer: impl Write + Send + 'static) -> io::Result<Capture> {
         Capture::begin(self, || Ok(writer))
     }

@@ -14,7 +14,8 @@ const MOST_ROOM: usize = 4 << 20;
 const LEAST_ROOM: usize = 2 << 10;
 /// So many bytes wake the writer early.
 const CHUNK: usize = 64 << 10;
-/// The most that it is given in one call, so that a slow one shows its progress. A pipe keeps this whole.
+/// The most that the writer is given in one call, so that a slow one shows its progress. A pipe
+/// keeps this whole.
 const PIECE: usize = 4 << 10;
 /// How often the writer looks for lines. To wake it at each frame would cost a system call.
 const PERIOD: Duration = Duration::from_millis(20);
@@ -41,7 +42,7 @@ struct State {
     lines: Vec<u8>,
     /// `None` until the first batch has shown the writer's speed.
     room: Option<usize>,
-    /// When the writer last got on, while it has a batch.
+    /// When the writer last made progress, while it has a batch.
     progress: Option<Instant>,
     /// Why the link is dead, while it is, and whether the program has yet to hear of that.
     failure: Option<(ErrorKind, String)>,
@@ -160,7 +161,7 @@ impl Queue {
         sent
     }
 
-    /// Waits for the writer to finish, for as long as it gets on.
+    /// Waits for the writer to finish, for as long as it makes progress.
     ///
     /// # Errors
     /// If some of the log was not written.
@@ -258,7 +259,7 @@ impl Queue {
                         self.has_work
                             .wait_timeout_while(self.lock(), RETRY, is_open),
                     );
-                    // The last try deserves its time, too.
+                    // The wait must not count against the next try.
                     self.lock().progress = Some(Instant::now());
                 }
             }

@@ -23,7 +23,7 @@ pub struct Recorder<M: Monitor> {
     frames: Option<Box<Frames<M>>>,
     profiler: Pinned<Profiler<'static, M>>,
     _nodes: Pinned<[Node<'static, M::Core>]>,
-    /// What the frames will take.
+    /// The words of storage that the frames will take.
     words: usize,
 }
 
@@ -92,7 +92,7 @@ impl<M: Monitor> Recorder<M> {
         unsafe { self.profiler.0.as_ref() }
     }
 
-    /// `None` until it has begun.
+    /// The feed and its history: `None` until they have begun.
     pub fn frames(&mut self) -> Option<(&mut Feed<'static>, &mut History<'static, 'static, M>)> {
         let frames = self.frames.as_deref_mut()?;
         Some((&mut frames.feed, &mut frames.history))

@@ -30,7 +30,7 @@ const CHECK_EVERY: u64 = 32;
 
 pub enum Joiner<'n> {
     Named(Option<&'n str>),
-    /// It is ending, and has had the seat with this serial number.
+    /// The thread is ending, and has had the seat with this serial number.
     Back(u64),
 }
 
@@ -77,12 +77,12 @@ struct State<M: Monitor> {
     is_behind: bool,
     /// Counts the frames in which the log had room for the others, to choose which goes first.
     turn: usize,
-    /// The longest serving first.
+    /// The other threads, oldest first.
     others: Vec<Thread<M>>,
 }
 
 impl<M: Monitor> Session<M> {
-    /// Begins a log, and seats the calling thread.
+    /// Begins a log, and gives the calling thread a seat.
     pub fn begin(
         queue: &Arc<Queue>,
         events: &[Event<M::Core>],
@@ -133,7 +133,7 @@ impl<M: Monitor> Session<M> {
         }
     }
 
-    /// `None` if it has ended.
+    /// Finds or makes a seat for the caller: `None` if the session has ended.
     fn seat(&self, joiner: Joiner<'_>) -> io::Result<Option<Arc<Seat<M>>>> {
         let mut guard = self.lock();
         let Some(state) = &mut *guard else {
@@ -309,7 +309,8 @@ impl<M: Monitor> State<M> {
             Some(ended)
         });
         match ended.flatten() {
-            // The link goes by frames, which here may be over before the writer's thread has run.
+            // The link calls a writer dead after some frames, which here may pass before the
+            // writer's thread has run. The queue judges by time instead.
             None | Some(Err(Error::Write)) => Ok(()),
             Some(ended) => ended,
         }

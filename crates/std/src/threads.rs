@@ -22,7 +22,7 @@ pub struct Thread<M: Monitor> {
     pub name: String,
     /// The frame from which its name should be written, or written again.
     name_due: u64,
-    /// Whether it is vacant and all its frames are in the log, so that it sits frames out.
+    /// Whether it is vacant and all its frames are in the log, so that it skips frames.
     pub is_resting: bool,
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct Backlog<'h> {
     slowest: u64,
 }
 
-/// What a sum of frames stands for.
+/// Which frames a sum covers.
 #[derive(Clone, Copy)]
 pub(crate) struct Summed {
     pub(crate) frames: u32,
@@ -32,7 +32,7 @@ pub(crate) struct Summed {
 }
 
 impl<'h> Backlog<'h> {
-    /// The words of a backlog and of the least ring before it.
+    /// The words that a backlog takes, together with the smallest ring.
     pub(crate) const fn words_for(paths: usize, events: usize, groups: usize) -> usize {
         let largest = frame_words(paths.saturating_add(1), events);
         Ring::words_for(groups.saturating_add(2), largest)
@@ -169,7 +169,7 @@ impl Header {
             (self.number, self.start) = (frame.number, frame.start);
         }
         (self.first_call, self.traced) = (last.wrapping_sub(self.number) as u32, 0);
-        // So a sum with an untimed frame is untimed.
+        // `UNTIMED` is the largest value, so one untimed frame makes the sum untimed.
         self.ticks = self.ticks.saturating_add(frame.ticks);
         self.flags |= frame.flags;
         self.marks |= frame.marks;
@@ -180,7 +180,7 @@ impl Header {
 }
 
 impl<C: Core> Frame<'_, '_, C> {
-    /// `None` unless it is a sum.
+    /// Which frames it covers, if it is a sum.
     pub(crate) fn summed(&self) -> Option<Summed> {
         let (frames, span) = (
             Head(*self.root_row().first()?).calls(),
@@ -207,7 +207,7 @@ impl<C: Core> Frame<'_, '_, C> {
     }
 }
 
-/// A profiler between two frames.
+/// Exclusive access to a profiler that has ended one frame and not begun the next.
 pub(crate) struct Between<'h, 'a, P: Pmu, const GROUPS: usize>(Hold<'h, 'a, P, GROUPS>);
 
 impl<P: Pmu, const GROUPS: usize> Between<'_, '_, P, GROUPS> {
@@ -263,7 +263,8 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
         (keeper.hold()?).end_frame(|hold, flags| keeper.write(hold, flags))
     }
 
-    /// Whether a call has ended since the last frame did, or no frame has.
+    /// Whether one more frame should be ended before the history is dropped: true if a call has
+    /// ended since the last frame, or no frame has ended yet.
     pub fn has_unkept_work(&self) -> bool {
         let hold = self.keeper.as_ref().and_then(|keeper| keeper.hold().ok());
         let has_calls = hold.is_some_and(|hold| hold.tree().run().any(|path| path.calls() > 0));

@@ -17,7 +17,8 @@ use crate::{Core, Count, Event, Marks};
 
 type PathOn<'a, C> = Path<'a, <C as Core>::Words>;
 
-/// What a frame's numbers refer to. Reading it needs no hold on the profiler.
+/// The paths, events and columns that a frame's rows refer to. They can be read while the profiler
+/// runs.
 pub(super) struct Legend<'h, 'a, C: Core> {
     pub(super) nodes: Nodes<'a, C::Words>,
     pub(super) root: RegionId<'static>,
@@ -78,12 +79,13 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         })
     }
 
-    /// Its number: the frames that the profiler had ended before it, from 0.
+    /// The frame's number: how many frames the profiler had ended before it, from 0.
     pub fn number(&self) -> u64 {
         self.header.number
     }
 
-    /// How long it lasted, pauses aside, in ticks of the history's clock if there is one.
+    /// How long the frame lasted, without its pauses, in ticks of the history's clock if there is
+    /// one.
     pub fn ticks(&self) -> Option<u64> {
         Some(self.header.ticks).filter(|ticks| *ticks != Header::UNTIMED)
     }
@@ -124,7 +126,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
             .map(|path| self.at(path))
     }
 
-    /// The clock as it began.
+    /// The clock's reading as the frame began.
     pub(crate) fn start(&self) -> Option<u64> {
         self.ticks().map(|_| self.header.start)
     }
@@ -168,8 +170,8 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         .filter(move |path| is_wait(path) && !path.lineage().skip(1).any(is_wait))
     }
 
-    /// Of its last `most` calls, those that the trace still has, in the order that they ended; and how
-    /// many others it had. `None` if the profiler does not trace.
+    /// Those of the frame's last `most` calls that the trace still has, in the order that they
+    /// ended, and how many other calls the frame had. `None` if the profiler does not trace.
     pub(crate) fn calls(
         &self,
         most: u32,
@@ -317,7 +319,7 @@ pub struct FrameRegion<'f, 'a, C: Core> {
 }
 
 impl<C: Core> FrameRegion<'_, '_, C> {
-    /// Its number in samples and logs.
+    /// The path's id, by which samples and logs refer to it.
     pub fn id(&self) -> RegionId<'static> {
         self.path.id()
     }
@@ -362,8 +364,7 @@ impl<C: Core> FrameRegion<'_, '_, C> {
         (position.and_then(|position| self.own_at(position))).unwrap_or(Count::absent(event))
     }
 
-    /// [`total`](Self::total) for the event at this position of the list, which is quicker: `None`
-    /// if that had no counter.
+    /// The total of the event at this position of the list: `None` if that had no counter.
     #[inline]
     pub fn total_at(&self, position: usize) -> Option<Count> {
         self.counts_apart(position).map(|[total, _]| total)
@@ -375,7 +376,8 @@ impl<C: Core> FrameRegion<'_, '_, C> {
         self.counts_apart(position).map(|[_, own]| own)
     }
 
-    /// The total and the self cost of the event at this position, for the price of one.
+    /// The total and the self cost of the event at this position of [`Frame::events`]: `None` if it
+    /// had no counter. This is quicker than asking for each.
     #[inline(always)]
     pub fn counts_at(&self, position: usize) -> Option<[Count; 2]> {
         self.frame.is_readable().then_some(())?;
@@ -403,7 +405,7 @@ impl<C: Core> FrameRegion<'_, '_, C> {
         Ok(())
     }
 
-    /// One copy for all who are in no hurry.
+    /// [`counts_at`](Self::counts_at) out of line, so that callers off the hot path share one copy.
     #[inline(never)]
     pub(crate) fn counts_apart(&self, position: usize) -> Option<[Count; 2]> {
         self.counts_at(position)
@@ -431,7 +433,8 @@ impl<C: Core> TracedCall<'_, '_, C> {
         RegionId::from_word(self.slot.id.get())
     }
 
-    /// The events in the frame before its entry, and before its exit, with the probes'.
+    /// The event's count from the frame's start to the call's entry, and to its exit, including the
+    /// probes' cost.
     #[inline(always)]
     pub(crate) fn extent(&self, position: usize) -> Option<(u64, u64)> {
         let (_, column) = self.frame.columns.of(position)?;

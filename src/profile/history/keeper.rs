@@ -17,16 +17,16 @@ use crate::profile::{Clock, Profiler};
 use crate::sync::word_of;
 use crate::{Count, CounterId, Error, Marks, Pmu};
 
-/// How many frames a [`History`](super::History) has let go, and why.
+/// How many frames a [`History`](super::History) has not kept, by cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct MissedFrames {
-    /// Those whose place a later frame took, or whose profiler was started again.
+    /// Frames that a later one overwrote, or whose profiler was started again.
     pub overwritten: u64,
-    /// Those that ended while the ring was frozen.
+    /// Frames that ended while the ring was frozen.
     pub frozen: u64,
-    /// Those that [`Profiler::frame`] ended.
+    /// Frames that were ended by [`Profiler::frame`], and not through the history.
     pub bypassed: u64,
 }
 
@@ -39,7 +39,7 @@ pub(super) struct Budget {
 
 #[derive(Clone, Copy)]
 pub(super) enum Limit {
-    /// Of the event at this position.
+    /// The position of an event, and the most that it may count.
     Count(usize, u64),
     Ticks(u64),
 }
@@ -63,7 +63,7 @@ pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
     /// The number of the history's first frame, and how many it has seen.
     first: u64,
     seen: u64,
-    /// Whether its thread may sit frames out.
+    /// Whether its thread may skip frames.
     pub(super) may_skip: bool,
     overwritten: u64,
     frozen: u64,
@@ -269,7 +269,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         }
     }
 
-    /// Holds the last frame against the budget, and counts down to freezing.
+    /// Compares the last frame with the budget, and counts down to freezing.
     #[inline(never)]
     fn watch(&mut self, Budget { limit, after }: Budget, is_kept: bool) {
         let is_over = self.last().is_some_and(|frame| match limit {

@@ -1,13 +1,14 @@
 //! A frame as words: a header, then a row for each path that ran, with the root's last.
 //!
-//! A row is a head, and the path's raw steps in each column of the frame's group.
+//! A row is one word that identifies the path, and then the path's raw steps in each column of the
+//! frame's group.
 
 #![allow(unsafe_code)]
 
 use crate::profile::RegionId;
 use crate::profile::path::Flags;
 
-/// All that a frame has just once. Any bits are valid, and it has no padding.
+/// The fields that come before a frame's rows. Any bits are valid, and it has no padding.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Header {
@@ -50,7 +51,7 @@ impl Header {
     }
 }
 
-/// The first word of a row.
+/// The first word of a row: the path's number, its flags and its calls.
 #[derive(Clone, Copy)]
 pub(super) struct Head(pub(super) u64);
 

@@ -92,15 +92,15 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     /// Ends a frame as [`Profiler::frame`] does, and keeps it. No frame is charged for that.
     ///
     /// # Errors
-    /// As for that, and [`Error::OutOfOrder`] if the profiler has begun another history, or has been
-    /// started again.
+    /// As for [`Profiler::frame`], and [`Error::OutOfOrder`] if the profiler has begun another
+    /// history, or has been started again.
     #[inline(always)]
     pub fn frame(&mut self) -> Result<(), Error> {
         self.keeper.as_mut().map_or(Ok(()), Keeper::end_frame)
     }
 
-    /// Starts the frame again under this number, for a thread that has sat out the frames before it.
-    /// Those do not count as missed.
+    /// Starts the frame again under this number, for a thread that took no part in the frames
+    /// before it. Those do not count as missed.
     ///
     /// # Errors
     /// [`Error::OutOfOrder`] if that frame has ended, and otherwise as for [`frame`](Self::frame).
@@ -153,7 +153,8 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
         Ok(())
     }
 
-    /// [`freeze_over`](Self::freeze_over) for a frame that lasts more than `budget` ticks.
+    /// Freezes the ring once a frame has lasted more than `budget` ticks, and `after` more frames
+    /// have ended. The other rules of [`freeze_over`](Self::freeze_over) apply.
     ///
     /// # Errors
     /// [`Error::Lacks`] if there is no clock.
@@ -193,7 +194,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
         self.keeper.as_mut()?.pop()
     }
 
-    /// The frames that have ended, and cannot be drained.
+    /// How many frames have ended but are not in the ring to be drained, by cause.
     #[inline]
     pub fn missed(&self) -> MissedFrames {
         self.keeper.as_ref().map(Keeper::missed).unwrap_or_default()
@@ -207,7 +208,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
             .map_or(&[], |keeper| keeper.legend.events.as_slice())
     }
 
-    /// `None` if it is switched off.
+    /// Its profiler, unless that is switched off.
     #[inline(always)]
     pub(crate) fn profiler(&self) -> Option<&'h Profiler<'a, P, GROUPS>> {
         self.keeper.as_ref().map(|keeper| keeper.profiler)

@@ -6,13 +6,13 @@ use crate::profile::Profiler;
 use crate::profile::cost::events;
 use crate::{Counters, Event, Pmu};
 
-/// Each of three trials takes this part of a second.
+/// Each of the three trials lasts one second divided by this.
 const TRIALS_PER_SECOND: u64 = 500;
-/// A clock that reads the same so often has stopped.
+/// A clock that gives the same reading this many times running has stopped.
 const MOST_READINGS: u32 = 1 << 20;
 
 impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
-    /// What the monitor knows of its core's clock.
+    /// The core's cycles in a second, if the monitor knows them.
     pub(crate) fn clock_hz(&self) -> Option<u64> {
         self.hold().ok()?.pmu.clock_hz()
     }

@@ -23,7 +23,7 @@ impl<'h> Ring<'h> {
         (largest.saturating_add(1)).saturating_mul(frames.saturating_add(2))
     }
 
-    /// There must be [words for](Self::words_for) one frame.
+    /// An empty ring. `words` must have [room](Self::words_for) for one frame at least.
     pub(super) const fn new(words: &'h mut [u64], largest: usize) -> Self {
         Self {
             words,

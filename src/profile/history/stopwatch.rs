@@ -5,8 +5,9 @@ use core::mem;
 use crate::Pmu;
 use crate::clock::setback::Setback;
 
-/// A clock of the program's, to time frames by. It must rise, though one of 32 bits may wrap. A frame
-/// in which it falls otherwise has no time.
+/// A clock that the program supplies, to time frames by.
+///
+/// It must rise, though one of 32 bits may wrap. A frame in which it falls otherwise has no time.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
     pub(super) read: Read,
@@ -49,7 +50,7 @@ pub(in crate::profile) struct Stopwatch<P> {
     /// The address of the history's storage, which tells it from an earlier one.
     pub(super) owner: usize,
     is_running: bool,
-    /// `None` stands for the monitor's.
+    /// `None` to use the monitor's clock.
     clock: Option<Clock>,
     reading: Option<u64>,
     setback: Setback,
@@ -60,7 +61,7 @@ pub(in crate::profile) struct Stopwatch<P> {
 }
 
 impl<P: Pmu> Stopwatch<P> {
-    /// One that has yet to be started.
+    /// A stopwatch that is not running.
     pub(super) fn new(owner: usize) -> Self {
         Self {
             switch: Self::read,
@@ -101,7 +102,8 @@ impl<P: Pmu> Stopwatch<P> {
     fn read(&mut self, pmu: &P, runs: bool) {
         let reading = match self.clock.map(|clock| clock.read) {
             Some(read) if runs => Some(read.ticks()),
-            // One reading may be a lap high, and the frame is kept before the next could show that.
+            // One reading may be too high by a whole wrap, and the frame is stored before a later
+            // one could show that.
             Some(read) => Some(read.ticks().min(read.ticks())),
             None => pmu.tick_rate().and_then(|_| Some(pmu.stamp()?.ticks())),
         };

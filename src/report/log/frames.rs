@@ -47,9 +47,9 @@ pub(crate) struct Progress {
 struct Positions(u32);
 
 impl Positions {
-    /// Those of the events that a table names, which are these without repeats.
+    /// The positions of the events that a table names: the list without its repeats.
     fn named<C: Core>(events: &[Event<C>]) -> Self {
-        let positions = distinct(events).filter_map(|it| events.iter().position(|e| *e == it));
+        let positions = distinct(events).filter_map(|event| events.iter().position(|listed| *listed == event));
         Self::of(positions)
     }
 
@@ -331,7 +331,8 @@ impl<C: Core, W: Write> Log<C, W> {
 }
 
 impl Record<'_> {
-    /// All that a frame has once, after its number. The table has had `before` frames.
+    /// Writes the fields that come after a frame's number and before its rows. The table has had
+    /// `before` frames.
     #[inline(always)]
     fn frame_head<C: Core>(
         &mut self,

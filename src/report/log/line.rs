@@ -166,7 +166,7 @@ impl Line {
     }
 }
 
-/// The end of a line. Being a local, it stays in registers while bytes are stored.
+/// Appends bytes to a line. Being a local, its state stays in registers while they are stored.
 pub(super) struct Pen<'l> {
     places: &'l mut [u8; Pen::ROOM],
     len: usize,
@@ -198,10 +198,11 @@ impl Pen<'_> {
         self.len = (self.len + text.len()).min(Self::ROOM);
     }
 
-    /// Up to 10 digits.
+    /// Appends a number in decimal, which takes up to 10 digits.
     #[inline(always)]
     pub(super) fn decimal(&mut self, mut number: u32) {
-        // The digits come last first, so they wait four bits each, behind a 1.
+        // Division gives the last digit first, so they are stacked in a word, four bits each, under
+        // a 1 that marks the end.
         let mut waiting = 1u64;
         while number >= 10 {
             (waiting, number) = (waiting << 4 | u64::from(number % 10), number / 10);

@@ -88,7 +88,7 @@ pub(super) fn build_id(is_near: impl Fn(usize) -> bool) -> &'static [u8] {
 /// # Safety
 /// A `T` must be readable at this address, which must be aligned for it.
 unsafe fn read<T: Copy>(address: usize) -> T {
-    // SAFETY: the caller vouches for the address.
+    // SAFETY: the caller guarantees that the address is aligned, and that a `T` is readable there.
     unsafe { ptr::with_exposed_provenance::<T>(address).read() }
 }
 

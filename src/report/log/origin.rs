@@ -9,7 +9,8 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// The core with this number, in run 0. Threads that each keep a log can use their own numbers.
+    /// The origin of the core with this number, in run 0. Threads that each keep a log can use
+    /// their own numbers.
     pub const fn cpu(cpu: u32) -> Self {
         Self { cpu, run: 0 }
     }

@@ -54,14 +54,15 @@ impl Program {
     /// aarch64-rt's `text_begin` and `text_end`.
     ///
     /// # Safety
-    /// As for `spanning`. That fails only where one of those is in a memory of its own.
+    /// All the memory between those symbols must be readable, and a read must have no effect. That
+    /// fails only where one of them is in a memory of its own.
     #[inline]
     pub unsafe fn linked() -> Self {
         Self::around(linker::code_ends())
     }
 
-    /// The least code that holds this library and these addresses. It ignores 0, and any address
-    /// that is more than 64 MiB from the library.
+    /// The smallest range of code that holds this library and these addresses. It ignores 0, and
+    /// any address that is more than 64 MiB from the library.
     ///
     /// # Safety
     /// All of that memory must be readable, and a read must have no effect.
@@ -69,8 +70,10 @@ impl Program {
         Self::around(addresses.iter().copied())
     }
 
-    /// The build ID, and only a few words of this library's code. It is for a PC's program, which may be
-    /// large, or spread over shared libraries. Without an ID, reports doubt the names of its functions.
+    /// A program that is identified by its build ID, and only a few words of this library's code.
+    ///
+    /// It is for a PC's program, which may be large, or spread over shared libraries. Without an
+    /// ID, reports doubt the names of its functions.
     pub fn by_id() -> Self {
         // The anchor's function is longer than this.
         const LENGTH: usize = 32;
@@ -99,8 +102,8 @@ impl Program {
         }
     }
 
-    /// For a program that has replaced one instruction, as a hook does: `word` is the one that its
-    /// ELF file has at `address`.
+    /// Allows for one instruction that the program has replaced, as a hook does. `word` is the one
+    /// that its ELF file has at `address`.
     #[must_use]
     pub fn with_original(self, address: usize, word: u32) -> Self {
         let original = (address, word);
@@ -120,7 +123,8 @@ impl Program {
     fn words(self, start: usize, part: usize) -> impl Iterator<Item = u32> {
         (0..part.min(self.end - start) / 4).map(move |index| match start + 4 * index {
             address if address == self.original.0 => self.original.1,
-            // SAFETY: the constructor's caller promised that this is readable.
+            // SAFETY: the address is aligned and within the code, which the constructor's caller
+            // guaranteed to be readable.
             address => unsafe { ptr::with_exposed_provenance::<u32>(address).read_volatile() },
         })
     }

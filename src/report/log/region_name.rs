@@ -6,7 +6,7 @@ use super::wire::Record;
 use crate::profile::Name;
 
 impl Record<'_> {
-    /// A function's name is its address, which an older reader shows as it is.
+    /// Writes a region's name. A function's is its address, which an older reader shows as it is.
     pub(super) fn region_name(&mut self, name: Name) -> fmt::Result {
         let Some(address) = name.as_function() else {
             self.bytes("name", name.as_bytes())?;

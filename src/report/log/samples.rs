@@ -21,16 +21,16 @@ pub struct Sampling {
 /// The interrupt that takes samples.
 #[derive(Clone, Copy, Debug)]
 pub enum Source<C: Core> {
-    /// A counter's.
+    /// A counter's overflow.
     Overflow {
-        /// What it counts.
+        /// The event that the counter counts.
         event: Event<C>,
-        /// How many of those come between two samples.
+        /// How many events come between two samples.
         period: u32,
     },
-    /// A timer's.
+    /// A timer's interrupt.
     Timer {
-        /// How often it comes in a second.
+        /// The samples in a second.
         hz: u32,
     },
 }
@@ -56,7 +56,7 @@ impl<C: Core, W: Write> Log<C, W> {
         self.open_sampling(Source::Timer { hz })
     }
 
-    /// Opens a table for samples from either source.
+    /// Opens a table for samples, whose [`Source`] is chosen at run time.
     #[inline(always)]
     pub fn open_sampling(&mut self, source: Source<C>) -> Result<Sampling, fmt::Error> {
         let table = Sampling::new(self.run.sequence);
@@ -131,7 +131,7 @@ impl<C: Core, W: Write> Log<C, W> {
     /// Whether a table needs a record for this count of lost samples alone.
     #[inline(always)]
     pub(super) fn has_news(&self, sampling: &Sampling, lost: u32) -> bool {
-        // After an earlier table's losses, even a count of 0 is news: it shows a fresh sampler.
+        // After an earlier table's losses, even a count of 0 is written: it shows a fresh sampler.
         sampling.lost.or((!self.has_lost_samples).then_some(0)) != Some(lost)
     }
 

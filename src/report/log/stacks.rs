@@ -8,7 +8,7 @@ use super::{Log, Sampling};
 use crate::profile::{Ending, Entry, RegionId, Slot, StackSampler, Walk};
 use crate::{Alarm, Core};
 
-/// What may follow a sample's address.
+/// The flags for what follows a sample's address.
 const HAS_THREAD: u32 = 1;
 const HAS_STACK: u32 = 2;
 const NUMBERS_BEFORE_WORDS: usize = 6;

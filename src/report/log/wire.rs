@@ -118,7 +118,7 @@ impl<'w> Record<'w> {
         self.run.line.write(self.out, add)
     }
 
-    /// A space, one of our own short words, and maybe a sign.
+    /// Writes a space, a short word that needs no escapes, and any sign.
     // A PC has the room for copies of this and of `pack`, which save 4% of a small frame.
     #[cfg_attr(target_arch = "x86_64", inline(always))]
     #[cfg_attr(not(target_arch = "x86_64"), inline(never))]

@@ -80,7 +80,8 @@ impl<C: Core, W: Write> Log<C, W> {
         Self::start(out, Some(origin))
     }
 
-    /// Starts a run in `place`, so that no copy of its line, of 800 bytes, goes on the stack.
+    /// Starts a run in `place`, for a small stack: a log holds a line of 800 bytes, which
+    /// [`begin`](Self::begin) may copy.
     #[inline(always)]
     pub fn begin_in(place: &mut Option<Self>, out: W, origin: Option<Origin>) -> fmt::Result {
         let begun = place.insert(Self::blank(out, origin)).write_core("begin");
@@ -113,7 +114,7 @@ impl<C: Core, W: Write> Log<C, W> {
         record.finish()
     }
 
-    /// Gives the core's cycles in a second, so that reports can show times. Call it again when the
+    /// Logs the core's cycles in a second, so that reports can show times. Call it again when the
     /// clock changes: the new rate applies to the tables that follow. Where there are no cycles, as
     /// on a [clock](crate::clock), it writes nothing.
     pub fn clock(&mut self, hz: u64) -> fmt::Result {
@@ -247,14 +248,15 @@ impl<C: Core, W: Write> Log<C, W> {
         self.write_end().map(|()| self.out)
     }
 
-    /// Ends the log in `place`, if there is one, and drops it there.
+    /// Writes the `end` record of the log in `place`, if there is one, and drops the log without
+    /// moving it to the stack.
     pub fn end_in(place: &mut Option<Self>) -> fmt::Result {
         let ended = place.as_mut().map_or(Ok(()), Self::write_end);
         *place = None;
         ended
     }
 
-    /// Makes it hold a line that cannot go yet, and gives the rules for that.
+    /// Makes the log keep a line that cannot be sent yet, and returns the state of its pacing.
     pub(crate) fn pace(&mut self) -> &mut Pace {
         self.run.line.pace.get_or_insert(Pace {
             credit: i32::MAX,

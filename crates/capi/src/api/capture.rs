@@ -68,8 +68,9 @@ pub unsafe extern "C" fn tickmark_capture_begin(
     write: WriteFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract. The memory is whole and aligned once `share_out` has accepted it,
-    // and its three parts do not overlap.
+    // SAFETY: the header requires `tm` to be a handle, `events` to end in a NUL, `memory` to be
+    // `words` words, and `write` to return. The memory is whole and aligned once `share_out` has
+    // accepted it, and its three parts do not overlap.
     unsafe {
         let was_open = Header::of_open(tm).is_some();
         if !was_open {
@@ -105,7 +106,7 @@ unsafe fn share_out(
     &(write, context): &(WriteFn, *mut c_void),
     shares: &mut Shares,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `events` to end in a NUL.
     unsafe {
         locked!(tm, |call| {
             Writer::new(write, context)?;
@@ -143,7 +144,7 @@ unsafe fn begin_sending(
 /// cycles and call `tickmark_set_clock`. The consoles' glue has done that.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_capture_limit(tm: *mut Handle, bytes_per_second: u32) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe {
         locked!(tm, |call| {
             let kept = call.kept().map_err(|_| TICKMARK_ERROR_NO_CAPTURE)?;
@@ -153,8 +154,8 @@ pub unsafe extern "C" fn tickmark_capture_limit(tm: *mut Handle, bytes_per_secon
     }
 }
 
-/// Gives a capture the samples of a timer that calls `tickmark_sample_from` `hz` times a second, with up
-/// to 32 callers each.
+/// Adds to a capture the samples of a timer that calls `tickmark_sample_from` `hz` times a second,
+/// with up to 32 callers each.
 ///
 /// It is `tickmark_stack_buffer` and `tickmark_sampling_start_timer`. A capture sends the samples of any
 /// other sampling too. Start one by overflow before the capture begins.
@@ -165,7 +166,8 @@ pub unsafe extern "C" fn tickmark_capture_samples(
     count: u32,
     hz: u32,
 ) -> Status {
-    // SAFETY: the header's contract. No sampling runs, so no handler looks at the ring.
+    // SAFETY: the header requires `tm` to be a handle, and `slots` to be `count` items. No sampling
+    // runs, so no handler looks at the ring.
     unsafe {
         locked!(tm, |call| {
             require(call.capture().is_some(), TICKMARK_ERROR_NO_CAPTURE)?;
@@ -206,7 +208,8 @@ impl<B: Backend> Call<B> {
         // The memory may be that which is in use, so this comes before any reference to it.
         let has_begun = self.profiler().is_ok() || self.state.log.is_some();
         require(!has_begun, Error::OutOfOrder)?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `memory` is that many words, and no capture is using
+        // them.
         let words = unsafe { places::<_, u64>(memory, words) }?.len();
         let mut list = [Event::<B::Core>::CYCLES; MAX_EVENTS];
         let events = Event::parse_list(events, &mut list)?.len();
@@ -247,7 +250,7 @@ impl<B: Backend> Call<B> {
     ) -> Outcome {
         const { assert!(size_of::<Head<B>>() <= OWN_WORDS * size_of::<u64>()) };
         const { assert!(align_of::<Head<B>>() <= align_of::<u64>()) };
-        // SAFETY: the caller's promise, and it has no field that must be written.
+        // SAFETY: the caller gives `head` to the library, and no field of it needs initialising.
         let Head { kept, capture } = unsafe { &mut *head };
         let capture = self.begin_link(capture, writer);
         let kept = Self::keep(

@@ -19,7 +19,7 @@ use crate::types::*;
 /// marked unsupported.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_select(tm: *mut Handle, events: *const c_char) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `events` to end in a NUL.
     unsafe {
         let events = text(events);
         locked!(tm, |call| call.select(events?))
@@ -29,14 +29,14 @@ pub unsafe extern "C" fn tickmark_select(tm: *mut Handle, events: *const c_char)
 /// Starts counting. What is counted adds to the totals.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_start(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { span::start(tm) }
 }
 
 /// Stops counting.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_stop(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { span::stop(tm) }
 }
 
@@ -45,14 +45,14 @@ pub unsafe extern "C" fn tickmark_stop(tm: *mut Handle) -> Status {
 /// Call it before a counter can wrap: once a frame, or once a second from a timer's handler.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_accumulate(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { locked!(tm, |call| call.accumulate().map(|_| ())) }
 }
 
 /// Zeroes the totals and forgets their marks, running or not.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_reset(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { locked!(tm, |call| call.accumulate().map(Totals::clear)) }
 }
 
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn tickmark_read(
     counts: *mut CCount,
     capacity: u32,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `counts` to be `capacity` items.
     unsafe { span::read(tm, counts, capacity) }
 }
 
@@ -79,7 +79,8 @@ pub unsafe extern "C" fn tickmark_measure(
     counts: *mut CCount,
     capacity: u32,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, `work` to return, and `counts` to be
+    // `capacity` items.
     unsafe {
         locked!(tm, |call| {
             let work = work.ok_or(TICKMARK_ERROR_NULL)?;

@@ -25,7 +25,7 @@ pub unsafe extern "C" fn tickmark_trace_begin(
     storage: *mut u64,
     words: u32,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `storage` to be `words` words.
     unsafe { locked!(tm, |call| call.begin_trace(storage, words)) }
 }
 
@@ -39,7 +39,7 @@ pub unsafe extern "C" fn tickmark_history_begin(
     storage: *mut u64,
     words: u32,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `storage` to be `words` words.
     unsafe { locked!(tm, |call| call.begin_history(storage, words)) }
 }
 
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn tickmark_history_begin(
 /// capture that does not know the core's rate measures it against this clock.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_history_clock(tm: *mut Handle, read: ClockFn, hz: u64) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `read` to return.
     unsafe {
         locked!(tm, |call| {
             let clock = Clock::from_c(read.ok_or(TICKMARK_ERROR_NULL)?, hz);
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn tickmark_history_freeze_over(
     budget: u64,
     after: u32,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe {
         locked!(tm, |call| {
             let kept = call.own_history()?;
@@ -85,14 +85,15 @@ pub unsafe extern "C" fn tickmark_history_freeze_over(
     }
 }
 
-/// `tickmark_history_freeze_over` for a frame that lasts over `budget` ticks of the clock.
+/// Freezes the ring once a frame has lasted over `budget` ticks of the clock, and `after` more
+/// frames have ended. `tickmark_log_frames` thaws it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_history_freeze_over_ticks(
     tm: *mut Handle,
     budget: u64,
     after: u32,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe {
         locked!(tm, |call| Ok(call
             .own_history()?
@@ -104,7 +105,7 @@ pub unsafe extern "C" fn tickmark_history_freeze_over_ticks(
 /// Stores what the ring holds, and the last frame's number and time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_history_status(tm: *mut Handle, history: *mut History) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `history` to be writable.
     unsafe { locked!(tm, |call| call.kept()?.store_status(place(history)?)) }
 }
 
@@ -119,7 +120,7 @@ pub unsafe extern "C" fn tickmark_history_read(
     event: u32,
     region: *mut FrameRegion,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `region` to be writable.
     unsafe {
         locked!(tm, |call| call.kept()?.store_region(
             number,
@@ -140,7 +141,7 @@ pub unsafe extern "C" fn tickmark_report_frame(
     write: WriteFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `write` to return.
     unsafe {
         locked!(tm, |call| call.uncounted(|call| call
             .kept()?
@@ -153,20 +154,22 @@ pub unsafe extern "C" fn tickmark_report_frame(
 /// The first call in each log opens a table under this label, and later ones add to it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_frames(tm: *mut Handle, label: *const c_char) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `label` to end in a NUL.
     unsafe { locked!(tm, |call| call.log_frames(text(label)?)) }
 }
 
 impl<B: Backend> Call<B> {
     /// # Safety
-    /// As for [`tickmark_trace_begin`].
+    /// Unless null or misaligned, `storage` must be `words` words, which are the library's until
+    /// regions end.
     #[inline(never)]
     unsafe fn begin_trace(&mut self, storage: *mut u64, words: u32) -> Outcome {
         let profiler = self.profiler()?;
         // The storage may be that which is in use, so this comes before any reference to it.
         require(!profiler.is_tracing(), Error::OutOfOrder)?;
         let each = size_of::<CallSlot<B::Core>>();
-        // SAFETY: the caller's promise. A slot is aligned no more than a word.
+        // SAFETY: the caller gives these words to the library, and no trace is using them. A slot
+        // is aligned no more than a word.
         let slots = unsafe {
             let bytes = places::<_, u8>(storage, words)?;
             slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len() / each)
@@ -179,7 +182,8 @@ impl<B: Backend> Call<B> {
     /// The history's own state goes at the start of its storage.
     ///
     /// # Safety
-    /// As for [`tickmark_history_begin`].
+    /// Unless null or misaligned, `storage` must be `words` words, which are the library's until
+    /// regions end.
     #[inline(never)]
     unsafe fn begin_history(&mut self, storage: *mut u64, words: u32) -> Outcome {
         const { assert!(size_of::<Kept<B>>() <= 76 * size_of::<u64>()) };
@@ -187,7 +191,7 @@ impl<B: Backend> Call<B> {
         let own = size_of::<Kept<B>>().div_ceil(size_of::<u64>());
         // The storage may be that which is in use, so this comes before any reference to it.
         require(self.kept_and_state()?.0.is_none(), Error::OutOfOrder)?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller gives these words to the library, and no history is using them.
         let storage = unsafe { places::<_, u64>(storage, words) }?;
         let (head, rest) = storage.split_at_mut_checked(own).unwrap_or_default();
         let history = self
@@ -285,7 +289,8 @@ impl<B: Backend> Kept<B> {
 }
 
 impl FrameRegion {
-    /// Field by field, since a whole struct would be built on the stack and copied.
+    /// Stores a region's counts field by field, since a whole struct would be built on the stack
+    /// and copied.
     #[inline(always)]
     fn store<C: Core>(
         region: profile::FrameRegion<'_, '_, C>,

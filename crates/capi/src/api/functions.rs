@@ -8,14 +8,15 @@ use super::regions::enter;
 use crate::status::*;
 use crate::types::*;
 
-/// `tickmark_region_enter` for the function at this address, which `tickmark report --elf` names.
+/// Opens a region for the function at this address, which `tickmark report --elf` names. End it
+/// with `tickmark_region_exit`.
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn tickmark_function_enter(
     tm: *mut Handle,
     function: *const c_void,
 ) -> *const Ticket {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { enter(tm, Name::from_function(function.addr())) }
 }
 
@@ -23,7 +24,7 @@ pub unsafe extern "C" fn tickmark_function_enter(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_region_abandon(tm: *mut Handle, ticket: *const Ticket) {
     let ticket = profile::Ticket::from_raw(ticket.addr());
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { unlocked!(tm, |session| session.profiler.abandon(ticket), else ()) }
 }
 
@@ -38,7 +39,7 @@ pub unsafe extern "C" fn tickmark_regions_calibrate(
     nested: WorkFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and the callbacks to return.
     unsafe {
         locked!(tm, |call| {
             let (empty, nested) = empty.zip(nested).ok_or(TICKMARK_ERROR_NULL)?;

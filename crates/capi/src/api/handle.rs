@@ -25,7 +25,7 @@ use crate::writer::Writer;
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn tickmark_open(tm: *mut Handle, core: *const c_char, flags: u32) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `core` to end in a NUL.
     unsafe {
         Header::open(tm, || {
             let core = (!core.is_null()).then(|| text(core)).transpose()?;
@@ -62,11 +62,12 @@ pub unsafe extern "C" fn tickmark_open_vita(
         #[cfg(platform = "vita")]
         time_base: backend::TimeBase::at(cpu_mhz),
     };
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { open_vita(tm, module) }
 }
 
-/// Not for programs: what the header makes of `tickmark_open_vita` if `cpu_mhz` is a constant 0.
+/// Not for programs: opens the Vita's counters without the time base calls. The header turns
+/// `tickmark_open_vita` into this if `cpu_mhz` is a constant 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_open_vita_counters_(
     tm: *mut Handle,
@@ -79,7 +80,7 @@ pub unsafe extern "C" fn tickmark_open_vita_counters_(
         #[cfg(platform = "vita")]
         time_base: None,
     };
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { open_vita(tm, module) }
 }
 
@@ -91,7 +92,7 @@ unsafe fn open_vita(tm: *mut Handle, module: VitaModule) -> Status {
         #[cfg(platform = "host")]
         clock: None,
     };
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe {
         Header::open(tm, || {
             require(cfg!(platform = "vita"), TICKMARK_ERROR_NOT_ON_PLATFORM)?;
@@ -127,10 +128,10 @@ pub unsafe extern "C" fn tickmark_open_clock(
             module: None,
             clock: Some(backend::clock::Clock { read, hz, top }),
         };
-        // SAFETY: the header's contract.
+        // SAFETY: the header requires `tm` to be a handle, and `ticks` to return.
         unsafe { open_first(tm, &request) }
     };
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `ticks` to return.
     unsafe { Header::open(tm, open) }
 }
 
@@ -141,7 +142,7 @@ unsafe fn open_first(tm: *mut Handle, request: &Request<'_>) -> Outcome<CoreId> 
         if !is_asked_for(core, request) {
             continue;
         }
-        // SAFETY: the header's contract.
+        // SAFETY: the header requires `tm` to be a handle.
         match with_backend!(core, B => unsafe { Session::<B>::open(tm, request) }, else Err(refusal))
         {
             // Where a hypervisor hides counters, the generic core may still open.
@@ -169,7 +170,7 @@ fn is_asked_for(core: CoreId, request: &Request<'_>) -> bool {
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn tickmark_close(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { locked!(tm, |call| call.close()) }
 }
 
@@ -181,7 +182,7 @@ pub unsafe extern "C" fn tickmark_on_close_(
     release: ReleaseFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `release` to return.
     unsafe {
         locked!(tm, |call| {
             call.state.on_close = Some((release.ok_or(TICKMARK_ERROR_NULL)?, context));
@@ -194,7 +195,8 @@ pub unsafe extern "C" fn tickmark_on_close_(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_refuse_(tm: *mut Handle, status: Status, detail: i32) -> Status {
     let failure = Failure::Glue(status, detail);
-    // SAFETY: the header's contract. A handle that is not open is left as a failed open leaves it.
+    // SAFETY: the header requires `tm` to be a handle. A handle that is not open is left as a
+    // failed open leaves it.
     unsafe {
         match Header::of_open(tm) {
             Some(_) => Header::with_lock(tm, |_| Err(failure)),
@@ -206,7 +208,7 @@ pub unsafe extern "C" fn tickmark_refuse_(tm: *mut Handle, status: Status, detai
 /// The name of the open core, or null if the handle is not open.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_core(tm: *const Handle) -> *const c_char {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { Header::of_open(tm) }.map_or(ptr::null(), |header| {
         with_backend!(
             header.core(),
@@ -226,7 +228,8 @@ pub unsafe extern "C" fn tickmark_self_test(
     write: WriteFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, `verdict` to be writable, and `write` to
+    // return.
     unsafe {
         let writer = Writer::new(write, context).ok();
         locked!(tm, |call| self_test(call, place(verdict)?, writer))
@@ -265,24 +268,24 @@ pub extern "C" fn tickmark_message(status: Status) -> *const c_char {
 /// A call that could not get at the handle, because it was busy or not open, leaves no record.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_last_error(tm: *const Handle, error: *mut Refusal) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `error` to be writable.
     Failure::status_of(unsafe { Header::latest_failure(tm) }.and_then(|latest| {
-        // SAFETY: the header's contract.
+        // SAFETY: the header requires `tm` to be a handle, and `error` to be writable.
         unsafe { place(error) }?.write(latest.details());
         Ok(())
     }))
 }
 
-/// Prints that refusal as a line, such as "unknown event (bytes 7..12)".
+/// Prints the latest refusal on this handle as a line, such as "unknown event (bytes 7..12)".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_report_error(
     tm: *const Handle,
     write: WriteFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `write` to return.
     Failure::status_of(unsafe { Header::latest_failure(tm) }.and_then(|latest| {
-        // SAFETY: the header's contract.
+        // SAFETY: the header requires `tm` to be a handle, and `write` to return.
         unsafe { Writer::new(write, context) }?.line(&latest)
     }))
 }

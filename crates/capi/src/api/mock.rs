@@ -26,14 +26,14 @@ pub unsafe extern "C" fn tickmark_mock_emit(
     event: *const c_char,
     times: u64,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `event` to end in a NUL.
     unsafe { with_mock!(tm, |mock| mock.emit(text(event)?, times)) }
 }
 
 /// Host only: makes `event` count nothing from now on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_mock_silence(tm: *mut Handle, event: *const c_char) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `event` to end in a NUL.
     unsafe { with_mock!(tm, |mock| mock.silence(text(event)?)) }
 }
 
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn tickmark_mock_on_overflow(
     handler: WorkFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `handler` to return.
     unsafe { with_mock!(tm, |mock| mock.set_on_overflow(Callback(handler, context))) }
 }
 
@@ -56,6 +56,6 @@ pub unsafe extern "C" fn tickmark_mock_on_access(
     handler: WorkFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `handler` to return.
     unsafe { with_mock!(tm, |mock| mock.set_on_access(Callback(handler, context))) }
 }

@@ -22,7 +22,7 @@ pub unsafe extern "C" fn tickmark_names_buffer(
     words: u32,
     names: u32,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `storage` to be `words` words.
     unsafe {
         locked!(tm, |call| {
             let is_in_use = call.state.names.is_some() && call.profiler().is_ok();
@@ -33,7 +33,8 @@ pub unsafe extern "C" fn tickmark_names_buffer(
     }
 }
 
-/// A lasting copy of these `length` bytes, to name a region with: the same for the same text.
+/// Returns a lasting copy of these `length` bytes, to name a region with. Equal texts share one
+/// copy.
 ///
 /// A name that finds no room, or no buffer, is "(no room for the name)". If `text` is null or the
 /// handle cannot be used, this gives null, which opens no region. The search takes time in
@@ -45,13 +46,13 @@ pub unsafe extern "C" fn tickmark_name(
     length: u32,
 ) -> *const c_char {
     let mut name = ptr::null();
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `text` to be `length` bytes.
     unsafe {
         locked!(tm, |call| {
             require(!text.is_null(), TICKMARK_ERROR_NULL)?;
             let text = slice::from_raw_parts(text.cast(), length as usize);
             let copy = (call.state.names.as_mut()).and_then(|names| names.keep_bytes(text));
-            name = copy.map_or(c_string!(Names::NO_ROOM).as_ptr(), |it| it.as_ptr().cast());
+            name = copy.map_or(c_string!(Names::NO_ROOM).as_ptr(), |bytes| bytes.as_ptr().cast());
             Ok(())
         });
     }
@@ -61,14 +62,14 @@ pub unsafe extern "C" fn tickmark_name(
 /// Splits the storage into an index for this many names, and room for their text.
 ///
 /// # Safety
-/// As for [`places`].
+/// Unless null or misaligned, `storage` must be `words` words, which nothing else uses from now on.
 unsafe fn carve(storage: *mut u64, words: u32, names: u32) -> Outcome<Names<'static>> {
     type Entry = Option<&'static [u8]>;
     const ENTRY_WORDS: u64 = size_of::<Entry>().div_ceil(size_of::<u64>()) as u64;
     let entries = u64::from(names) + u64::from(names.div_ceil(3));
     let least = entries * ENTRY_WORDS + 1;
     let too_small = Error::StorageTooSmall(least.try_into().unwrap_or(usize::MAX));
-    // SAFETY: the caller's promise. The two parts do not overlap.
+    // SAFETY: the caller gives these words to the library. The two parts do not overlap.
     unsafe {
         places::<_, u8>(storage, words)?;
         require(least <= words.into(), too_small)?;

@@ -36,10 +36,12 @@ pub unsafe extern "C" fn tickmark_regions_begin(
         let is_enough = count as usize >= LEAST_NODES;
         require(is_enough, Error::StorageTooSmall(LEAST_NODES))?;
         let paths = (count as usize).saturating_mul(MOST_PATHS_PER_NODE);
-        // SAFETY: the header's contract.
+        // SAFETY: the header requires `tm` to be a handle, `events` to end in a NUL, and `nodes` to
+        // be `count` items.
         Ok((unsafe { places(nodes, count) }?, paths))
     };
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, `events` to end in a NUL, and `nodes` to be
+    // `count` items.
     unsafe { begin(tm, events, &room) }
 }
 
@@ -47,7 +49,8 @@ pub unsafe extern "C" fn tickmark_regions_begin(
 pub(super) type Room = (&'static mut [MaybeUninit<u64>], usize);
 
 /// # Safety
-/// As for [`tickmark_regions_begin`].
+/// Unless null or misaligned, `tm` must be a handle and `events` must end in a NUL. `room` must
+/// give storage that is the library's until regions end.
 #[inline(always)]
 pub(super) unsafe fn begin(
     tm: *mut Handle,
@@ -55,7 +58,8 @@ pub(super) unsafe fn begin(
     room: &dyn Fn() -> Outcome<Room>,
 ) -> Status {
     let mut rejoin = None;
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees that `tm` is a handle, that `events` ends in a NUL, and that
+    // the storage lasts.
     let status = unsafe {
         locked!(tm, |call| {
             rejoin = call
@@ -80,9 +84,9 @@ pub(super) unsafe fn calibrate<P: Pmu>(
     tm: *mut Handle,
     profiler: &Profiler<'_, P, GROUPS>,
 ) -> Result<(), Error> {
-    // SAFETY: the caller's promise, and the names are static.
+    // SAFETY: the caller guarantees that `tm` is a handle, and the names are static.
     let enter = |name: &'static CStr| unsafe { tickmark_region_enter(tm, name.as_ptr()) };
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees that `tm` is a handle, and the ticket came from it.
     let exit = |ticket| unsafe { tickmark_region_exit(tm, ticket) };
     calibrate_through(profiler, enter, exit)
 }
@@ -105,7 +109,7 @@ pub(super) fn calibrate_through<P: Pmu>(
 /// Stops counting by region, and forgets the results. A capture ends first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_regions_end(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe {
         locked!(tm, |call| {
             // Another thread's call is refused before it can end anything.
@@ -131,15 +135,15 @@ pub unsafe extern "C" fn tickmark_region_enter(
     tm: *mut Handle,
     name: *const c_char,
 ) -> *const Ticket {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `name` to end in a NUL.
     unsafe { enter(tm, Name::from_c(name)) }
 }
 
 /// # Safety
-/// As for [`tickmark_region_enter`].
+/// Unless null or misaligned, `tm` must be a handle.
 #[inline(always)]
 pub(super) unsafe fn enter(tm: *mut Handle, name: Name) -> *const Ticket {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees that `tm` is a handle. A probe refuses other threads by itself.
     unsafe { unlocked!(tm, |session| Ticket::of(session.enter(name)), else ptr::null()) }
 }
 
@@ -150,7 +154,7 @@ pub(super) unsafe fn enter(tm: *mut Handle, name: Name) -> *const Ticket {
 #[inline(never)]
 pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ticket) {
     let ticket = profile::Ticket::from_raw(ticket.addr());
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { unlocked!(tm, |session| session.exit(ticket), else ()) }
 }
 
@@ -160,7 +164,7 @@ pub unsafe extern "C" fn tickmark_region_exit(tm: *mut Handle, ticket: *const Ti
 /// A capture's writer that has refused for 60 frames running gives `TICKMARK_ERROR_WRITE`, once.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_frame(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe {
         locked!(tm, |call| {
             let session = call.session;
@@ -175,7 +179,7 @@ pub unsafe extern "C" fn tickmark_frame(tm: *mut Handle) -> Status {
 /// Zeroes every region's counts. Regions keep their numbers.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_regions_reset(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { locked!(tm, |call| Ok(call.profiler()?.reset()?)) }
 }
 
@@ -191,7 +195,7 @@ pub unsafe extern "C" fn tickmark_region_read(
     event: u32,
     region: *mut Region,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `region` to be writable.
     unsafe { locked!(tm, |call| call.read_region(number, event, place(region)?)) }
 }
 
@@ -225,7 +229,7 @@ impl<B: Backend> Call<B> {
     /// Out of line, so that the stack has only this core's part.
     ///
     /// # Safety
-    /// As for [`begin`], and `tm` must be this call's handle.
+    /// The conditions of [`begin`] apply, and `tm` must be this call's handle.
     #[inline(never)]
     unsafe fn begin_calibrated(
         &mut self,
@@ -235,7 +239,8 @@ impl<B: Backend> Call<B> {
     ) -> Outcome {
         // The storage may be that which is in use, so this comes before any reference to it.
         require(self.profiler().is_err(), Error::OutOfOrder)?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `tm` is this call's handle, that `events` ends in a
+        // NUL, and that the storage lasts.
         unsafe {
             let ((storage, paths), events) = (room()?, text(events)?);
             backend::follow_switches(tm, true)?;
@@ -280,7 +285,8 @@ impl<B: Backend> Call<B> {
     unsafe fn retire_regions(&mut self) -> (bool, Outcome) {
         let ended = self.end_capture();
         let is_own = self.session.profiler.finish() != Err(Error::OtherThread);
-        // SAFETY: the caller's promise, and the hook lets go first.
+        // SAFETY: the caller guarantees that nothing is using the profiler, and the switch hook is
+        // removed first.
         unsafe {
             let _ = backend::follow_switches(ptr::from_ref(self.header).cast_mut().cast(), false);
             self.session.profiler.retire();
@@ -298,7 +304,8 @@ impl<B: Backend> Call<B> {
 }
 
 impl Region {
-    /// Field by field, since a whole struct would be built on the stack and copied.
+    /// Stores a region's counts field by field, since a whole struct would be built on the stack
+    /// and copied.
     #[inline(always)]
     fn store<P: Pmu>(path: CallPath<'_, '_, P, GROUPS>, cost: Cost, place: &mut MaybeUninit<Self>) {
         let place = place.as_mut_ptr();

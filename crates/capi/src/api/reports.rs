@@ -17,10 +17,10 @@ use crate::status::*;
 use crate::types::*;
 use crate::writer::Writer;
 
-/// Gives the core's cycles in a second, so that tables and the log can show times.
+/// Sets the core's cycles in a second, so that tables and the log can show times.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_set_clock(tm: *mut Handle, hz: u64) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { locked!(tm, |call| call.set_clock(hz)) }
 }
 
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn tickmark_report_counts(
     write: WriteFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `write` to return.
     unsafe {
         locked!(tm, |call| call.uncounted(
             |call| call.report_counts(Writer::new(write, context)?)
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn tickmark_report_regions(
     write: WriteFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `write` to return.
     unsafe {
         locked!(tm, |call| Writer::new(write, context)?
             .line(&call.profiler()?.profile()?))
@@ -60,7 +60,7 @@ pub unsafe extern "C" fn tickmark_log_begin(
     write: WriteFn,
     context: *mut c_void,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `write` to return.
     unsafe {
         locked!(tm, |call| call
             .begin_log(Writer::new(write, context)?, None))
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn tickmark_log_begin_from(
     run: u32,
 ) -> Status {
     let origin = Some(Origin::cpu(cpu).with_run(run));
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `write` to return.
     unsafe {
         locked!(tm, |call| call
             .begin_log(Writer::new(write, context)?, origin))
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn tickmark_log_begin_from(
 /// Accumulates, and logs the totals under this label.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_counts(tm: *mut Handle, label: *const c_char) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `label` to end in a NUL.
     unsafe {
         locked!(tm, |call| call
             .uncounted(|call| call.log_counts(text(label)?)))
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn tickmark_log_counts(tm: *mut Handle, label: *const c_ch
 /// Logs the regions under this label, in place of any logged under it before.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_regions(tm: *mut Handle, label: *const c_char) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `label` to end in a NUL.
     unsafe { tickmark_log_regions_of(tm, tm, label) }
 }
 
@@ -109,17 +109,18 @@ pub unsafe extern "C" fn tickmark_log_regions(tm: *mut Handle, label: *const c_c
 /// No total or region is charged for this, and the samples that land in it are left out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_samples(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe {
         locked!(tm, |call| call
             .without_timer(|call| call.uncounted(Call::log_samples)))
     }
 }
 
-/// Says that the log is complete. The log is over even if the callback gives up.
+/// Ends the log, with a record that marks it as complete. The log is over even if the callback
+/// gives up.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_end(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { locked!(tm, |call| call.end_log()) }
 }
 

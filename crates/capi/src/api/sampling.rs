@@ -22,7 +22,7 @@ pub unsafe extern "C" fn tickmark_sampling_buffer(
     slots: *mut Slot,
     count: u32,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `slots` to be `count` items.
     unsafe {
         locked!(tm, |call| {
             require(!call.state.is_sampling, Error::OutOfOrder)?;
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn tickmark_sampling_buffer(
 /// On some 750s that interrupt can corrupt SRR0 if it meets the decrementer's, which libogc uses.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_allow_interrupts(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe {
         locked!(tm, |call| call
             .monitor()
@@ -54,37 +54,38 @@ pub unsafe extern "C" fn tickmark_sampling_start(
     event: *const c_char,
     period: u32,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `event` to end in a NUL.
     unsafe { locked!(tm, |call| call.sample_overflows(text(event)?, period)) }
 }
 
 /// Starts taking the samples that a timer gives to `tickmark_sample`, `hz` times a second.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sampling_start_timer(tm: *mut Handle, hz: u32) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { locked!(tm, |call| call.sample_timer(hz)) }
 }
 
 /// Stops either kind of sampling. The samples stay.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sampling_stop(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { locked!(tm, |call| call.stop_sampling()) }
 }
 
-/// For the overflow handler: acknowledges the counter, loads the next period and records `address`.
+/// Handles a counter's overflow interrupt: acknowledges it, loads the next period and records
+/// `address`.
 ///
 /// Returns 1, or 0 if the interrupt is spurious or another device's. It may interrupt any call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sample_overflow(tm: *mut Handle, address: usize) -> u32 {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     u32::from(unsafe { unlocked!(tm, |session| session.sample_at(address, true), else false) })
 }
 
-/// For a timer's handler: records `address` while timer sampling runs. It may interrupt any call.
+/// Records `address` from a timer's handler, while timer sampling runs. It may interrupt any call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sample(tm: *mut Handle, address: usize) {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     unsafe { unlocked!(tm, |session| session.sample_at(address, false), else false) };
 }
 
@@ -96,7 +97,8 @@ pub unsafe extern "C" fn tickmark_sampling_drain(
     capacity: u32,
     taken: *mut u32,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, `samples` to be `capacity` items, and
+    // `taken` to be writable.
     unsafe {
         locked!(tm, |call| {
             place(taken)?.write(call.drain(places(samples, capacity)?)?);
@@ -108,7 +110,7 @@ pub unsafe extern "C" fn tickmark_sampling_drain(
 /// Stores how many samples have found the ring full since sampling started.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sampling_lost(tm: *mut Handle, lost: *mut u32) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `lost` to be writable.
     unsafe {
         locked!(tm, |call| {
             place(lost)?.write(call.ring()?.lost());
@@ -150,7 +152,7 @@ impl<B: Backend> Call<B> {
         self.session.ring.withdraw();
         self.state.slots = Some(fill(slots, || profile::Slot::EMPTY).into());
         self.state.source = None;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that this interrupts no sample handler.
         unsafe { self.renew_ring(stacks) }
     }
 
@@ -158,8 +160,8 @@ impl<B: Backend> Call<B> {
     unsafe fn renew_ring(&mut self, stacks: Option<Stacks<B>>) -> Outcome {
         let mut slots = self.state.slots.ok_or(TICKMARK_ERROR_NO_BUFFER)?;
         self.session.ring.withdraw();
-        // SAFETY: the caller's promise, so the last sampler is done with the slots. The header
-        // confines sampling to one core.
+        // SAFETY: this interrupts no sample handler, so the last sampler is done with the slots.
+        // The header confines sampling to one core.
         unsafe { self.session.ring.publish(Ring::new(slots.as_mut(), stacks)) };
         Ok(())
     }
@@ -183,7 +185,7 @@ impl<B: Backend> Call<B> {
     pub(super) unsafe fn sample_timer(&mut self, hz: u32) -> Outcome {
         require(hz != 0, Error::OutOfRange)?;
         let stacks = self.stopped_ring()?.stacks();
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that this interrupts no sample handler.
         unsafe {
             self.renew_ring(stacks)?;
             self.session.timer.publish(());

@@ -16,7 +16,8 @@ use crate::session::Session;
 use crate::status::*;
 use crate::types::*;
 
-/// The back chain on PowerPC, frame pointers on ARM and AArch64, and elsewhere the link register.
+/// Finds callers in the target's usual way: the back chain on PowerPC, frame pointers on ARM and
+/// AArch64, and elsewhere the link register.
 pub const TICKMARK_WALK_NATIVE: u32 = 0;
 /// Reads no memory, and so finds one caller at most.
 pub const TICKMARK_WALK_LINK_REGISTER: u32 = 1;
@@ -43,7 +44,7 @@ pub struct CInterrupted {
     thread: u32,
     /// The lowest address of the thread's stack. Nothing outside it is read.
     stack_start: *const c_void,
-    /// The address after its highest.
+    /// The address just past the top of the thread's stack.
     stack_end: *const c_void,
 }
 
@@ -68,7 +69,8 @@ impl CInterrupted {
     }
 }
 
-/// As `tickmark_sampling_buffer`, for samples that keep their threads and stacks.
+/// Gives the sampler an empty ring for samples that keep their threads and stacks, in place of
+/// `tickmark_sampling_buffer`. The library keeps it until it gets another or is closed.
 ///
 /// `walk` is a `TICKMARK_WALK_` value. `depth`, from 1 to 65535, is the most frames to follow or
 /// words to copy. A sample with a stack takes three slots, and half a slot for each of those.
@@ -81,7 +83,8 @@ pub unsafe extern "C" fn tickmark_stack_buffer(
     walk: u32,
     depth: u32,
 ) -> Status {
-    // SAFETY: the header's contract. No sampling runs, so no handler looks at the settings.
+    // SAFETY: the header requires `tm` to be a handle, and `slots` to be `count` items. No sampling
+    // runs, so no handler looks at the settings.
     unsafe {
         locked!(tm, |call| {
             require(!call.state.is_sampling, Error::OutOfOrder)?;
@@ -91,7 +94,8 @@ pub unsafe extern "C" fn tickmark_stack_buffer(
     }
 }
 
-/// As `tickmark_sample_overflow`, with a thread and a stack. The two may not interrupt each other.
+/// Handles a counter's overflow interrupt, and records a sample with its thread and its stack. It
+/// returns as `tickmark_sample_overflow` does, and the two may not interrupt each other.
 ///
 /// Without `tickmark_stack_buffer` it keeps only the address, and for thread 0 the region.
 #[unsafe(no_mangle)]
@@ -99,14 +103,19 @@ pub unsafe extern "C" fn tickmark_sample_overflow_from(
     tm: *mut Handle,
     interrupted: *const CInterrupted,
 ) -> u32 {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and the stack in `interrupted` to be
+    // readable.
     u32::from(unsafe { unlocked!(tm, |session| session.sample(interrupted, true), else false) })
 }
 
-/// As `tickmark_sample`, with a thread and a stack, in the same way.
+/// Records a sample with its thread and its stack, from a timer's handler, while timer sampling
+/// runs. It and `tickmark_sample` may not interrupt each other.
+///
+/// Without `tickmark_stack_buffer` it keeps only the address, and for thread 0 the region.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_sample_from(tm: *mut Handle, interrupted: *const CInterrupted) {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and the stack in `interrupted` to be
+    // readable.
     unsafe { unlocked!(tm, |session| session.sample(interrupted, false), else false) };
 }
 
@@ -119,7 +128,7 @@ pub unsafe extern "C" fn tickmark_log_thread(
     thread: u32,
     name: *const c_char,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, and `name` to end in a NUL.
     unsafe {
         locked!(tm, |call| call.uncounted(|call| {
             let name = text(name)?;
@@ -135,7 +144,8 @@ pub unsafe extern "C" fn tickmark_log_thread(
 /// the GNU build ID, if the program has one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_log_program(tm: *mut Handle, start: usize, end: usize) -> Status {
-    // SAFETY: the header's contract, and the caller's promise above.
+    // SAFETY: the header requires `tm` to be a handle, and the code from `start` to `end` to be
+    // readable.
     unsafe {
         let program = backend::unhooked(Program::spanning(&[start, end]));
         locked!(tm, |call| call
@@ -175,7 +185,7 @@ impl<B: Backend> Stacks<B> {
         let stack = match from.stack_start as usize..from.stack_end as usize {
             Range { start: 0, end: 0 } => (lr != 0).then_some(Stack::NONE),
             bounds => {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller guarantees that the stack is readable.
                 let stack = unsafe { Stack::new(bounds) };
                 Some(stack.with_walk(self.walk).with_depth(self.depth))
             }
@@ -209,7 +219,8 @@ impl<B: Backend> Session<B> {
             return false;
         };
         // A bad pointer must not leave the interrupt unacknowledged. Its sample is at address 0.
-        // SAFETY: the caller's promise.
+        // SAFETY: `check` has passed before `from` is read, and the caller guarantees that its
+        // stack is readable.
         unsafe {
             let nowhere = CInterrupted::at(0);
             ring.record_from(

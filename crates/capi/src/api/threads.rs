@@ -20,7 +20,8 @@ use crate::types::*;
 /// Threads with numbers from here up have no handle.
 pub const TICKMARK_MAX_THREADS: u32 = 16;
 
-/// Knows each thread's handle, so that a region need not. Make it static, and leave it zeroed.
+/// A list of each thread's handle, so that a region need not name one. Make it static, and leave it
+/// zeroed.
 #[repr(C)]
 pub struct Threads {
     opaque: [*mut c_void; 73],
@@ -45,7 +46,7 @@ pub unsafe extern "C" fn tickmark_threads_identify(
     threads: *mut Threads,
     current: ThreadFn,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `threads` to be a `tickmark_threads`, and `current` to return.
     Failure::status_of(unsafe {
         Members::at(threads).and_then(|members| {
             Ok(members
@@ -61,7 +62,7 @@ pub unsafe extern "C" fn tickmark_threads_identify(
 /// until the thread joins with another, or with null to have none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_threads_join(threads: *mut Threads, tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `threads` to be a `tickmark_threads`, and `tm` to be a handle.
     unsafe {
         match tm.is_null() {
             true => Failure::status_of(Members::at(threads).map(Members::leave)),
@@ -70,17 +71,18 @@ pub unsafe extern "C" fn tickmark_threads_join(threads: *mut Threads, tm: *mut H
     }
 }
 
-/// The caller's number. Any thread or handler may call this.
+/// Returns the calling thread's number. Any thread or handler may call this.
 ///
 /// Unless the program numbers them, threads count from 0 as they join, and one that has not has
 /// `TICKMARK_MAX_THREADS`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_threads_current(threads: *mut Threads) -> u32 {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `threads` to be a `tickmark_threads`.
     unsafe { Members::at(threads) }.map_or(TICKMARK_MAX_THREADS, |members| members.roster.thread())
 }
 
-/// `tickmark_region_enter` on the caller's own handle. Any thread or handler may call this.
+/// Opens a region on the calling thread's own handle, as `tickmark_region_enter` does. Any thread
+/// or handler may call this.
 ///
 /// If the caller has none, the call is counted as another thread's and left out.
 #[unsafe(no_mangle)]
@@ -89,7 +91,7 @@ pub unsafe extern "C" fn tickmark_threads_enter(
     threads: *mut Threads,
     name: *const c_char,
 ) -> *const Ticket {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `threads` to be a `tickmark_threads`, and `name` to end in a NUL.
     match unsafe { (Members::at(threads), Name::from_c(name)) } {
         (Ok(members), name) => Ticket::of(members.roster.enter(name)),
         _ => ptr::null(),
@@ -100,7 +102,7 @@ pub unsafe extern "C" fn tickmark_threads_enter(
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub unsafe extern "C" fn tickmark_threads_exit(threads: *mut Threads, ticket: *const Ticket) {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `threads` to be a `tickmark_threads`.
     if let Ok(members) = unsafe { Members::at(threads) } {
         members
             .roster
@@ -111,19 +113,20 @@ pub unsafe extern "C" fn tickmark_threads_exit(threads: *mut Threads, ticket: *c
 /// Counts a call that a wrapper of yours left out, as another thread's or a handler's.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_threads_skip(threads: *mut Threads) {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `threads` to be a `tickmark_threads`.
     if let Ok(members) = unsafe { Members::at(threads) } {
         let _ = members.roster.leave_out();
     }
 }
 
-/// For a scheduler's switch hook, with interrupts masked: `thread` runs next on this core.
+/// Says that `thread` runs next on this core. Call it from a scheduler's switch hook, with
+/// interrupts masked.
 ///
 /// It is `tickmark_thread_leaves` for the last thread's handle, and `tickmark_thread_returns` for this
 /// one's. A thread may also call it to stand in for one that is not running.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_threads_switch(threads: *mut Threads, thread: u32) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `threads` to be a `tickmark_threads`.
     unsafe {
         Failure::status_of(Members::at(threads).and_then(|members| {
             let outgoing = members.roster.switch_to(thread);
@@ -136,24 +139,26 @@ pub unsafe extern "C" fn tickmark_threads_switch(threads: *mut Threads, thread: 
     }
 }
 
-/// For a switch hook, with interrupts masked: the handle's thread stops running.
+/// Saves the counters as the handle's thread stops running. Call it from a switch hook, with
+/// interrupts masked.
 ///
 /// Until it returns, nothing is counted for it, and any region is another thread's. A sampler goes on.
 /// This may land within any other call, and does nothing unless regions have begun.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_thread_leaves(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     Failure::status_of(unsafe { switch(tm, true) })
 }
 
-/// For a switch hook, with interrupts masked: the handle's thread runs next.
+/// Restores the counters as the handle's thread runs again. Call it from a switch hook, with
+/// interrupts masked.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_thread_returns(tm: *mut Handle) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle.
     Failure::status_of(unsafe { switch(tm, false) })
 }
 
-/// `tickmark_log_regions` for the regions of `from`, into the log of `tm`.
+/// Logs the regions of the handle `from` into the log of `tm`, as `tickmark_log_regions` does.
 ///
 /// Call it on the thread of `from`, while no other uses `tm` but to open and end regions.
 #[unsafe(no_mangle)]
@@ -162,17 +167,19 @@ pub unsafe extern "C" fn tickmark_log_regions_of(
     from: *mut Handle,
     label: *const c_char,
 ) -> Status {
-    // SAFETY: the header's contract.
+    // SAFETY: the header requires `tm` to be a handle, `from` to be one too, and `label` to end in
+    // a NUL.
     unsafe { locked!(tm, |call| call.log_regions_of(from, text(label)?)) }
 }
 
 /// Joins again, unless the handle has gone to another thread.
 ///
 /// # Safety
-/// As for [`tickmark_threads_join`].
+/// `threads` must be a `tickmark_threads` and `tm` the calling thread's handle, and both must stay
+/// where they are.
 unsafe fn rejoin(threads: *mut Threads, tm: *mut Handle) -> Status {
     let is_own = |members: &Members| members.handle(members.roster.thread()) == tm;
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees that both pointers are valid, and stay so.
     unsafe {
         if Members::at(threads).is_ok_and(is_own) {
             return tickmark_threads_join(threads, tm);
@@ -183,10 +190,10 @@ unsafe fn rejoin(threads: *mut Threads, tm: *mut Handle) -> Status {
 }
 
 /// # Safety
-/// As for [`tickmark_thread_leaves`].
+/// Unless null or misaligned, `tm` must be a handle. Interrupts must be masked.
 #[inline(never)]
 unsafe fn switch(tm: *mut Handle, is_leaving: bool) -> Outcome {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller guarantees that `tm` is a handle, and that interrupts are masked.
     Ok(unsafe { unlocked!(tm, |session| session.switch(is_leaving), else Ok(())) }?)
 }
 
@@ -196,7 +203,8 @@ impl Members {
     #[inline(always)]
     unsafe fn at(threads: *mut Threads) -> Outcome<&'static Self> {
         const { assert!(size_of::<Self>() == size_of::<Threads>()) };
-        // SAFETY: the caller's promise.
+        // SAFETY: `check` has passed, and the caller guarantees that it is a `tickmark_threads`
+        // that began as zeroes.
         check(threads).map(|()| unsafe { &*threads.cast() })
     }
 
@@ -216,7 +224,7 @@ impl Members {
 
 impl<B: Backend> Session<B> {
     /// # Safety
-    /// As for [`tickmark_thread_leaves`].
+    /// Interrupts must be masked, and the hook must hear of every switch to or from the thread.
     #[inline(always)]
     unsafe fn switch(&self, is_leaving: bool) -> Result<(), Error> {
         // The thread may have been stopped with the monitor in hand, so this works on a copy. A save
@@ -235,17 +243,18 @@ impl<B: Backend> Session<B> {
 
 impl<B: Backend> Call<B> {
     /// # Safety
-    /// As for [`tickmark_threads_join`], and `tm` must be this call's handle.
+    /// Unless null or misaligned, `threads` must be a `tickmark_threads`. `tm` must be this call's
+    /// handle, and both must stay where they are.
     #[inline(never)]
     unsafe fn join(&mut self, threads: *mut Threads, tm: *mut Handle) -> Outcome {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `threads` is a `tickmark_threads`.
         let (members, profiler) = (unsafe { Members::at(threads) }?, self.profiler()?);
-        // SAFETY: the caller's promise, and the names are static.
+        // SAFETY: `threads` has been accepted, and the names are static.
         let enter = |name: &'static CStr| unsafe { tickmark_threads_enter(threads, name.as_ptr()) };
-        // SAFETY: the caller's promise.
+        // SAFETY: `threads` has been accepted, and the ticket came from it.
         let exit = |ticket| unsafe { tickmark_threads_exit(threads, ticket) };
         let measure = |profiler: &ProfilerOf<B>| {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller guarantees that `tm` is the handle of this profiler.
             unsafe { calibrate(tm, profiler) }.and(calibrate_through(profiler, enter, exit))
         };
         // SAFETY: the header has the handle stay where it is.
@@ -260,11 +269,11 @@ impl<B: Backend> Call<B> {
     }
 
     /// # Safety
-    /// As for [`tickmark_log_regions_of`].
+    /// Unless null or misaligned, `from` must be the calling thread's handle.
     #[inline(never)]
     unsafe fn log_regions_of(&mut self, from: *mut Handle, label: &str) -> Outcome {
         check(from)?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that `from` is a handle.
         let header = unsafe { Header::of_open(from) }.ok_or(TICKMARK_ERROR_NOT_OPEN)?;
         let is_alike = header.core() as u8 == self.header.core() as u8;
         require(is_alike, Error::OutOfRange)?;
