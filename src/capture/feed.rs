@@ -89,7 +89,7 @@ impl<'h> Feed<'h> {
             let progress = match &mut self.progress {
                 Some(progress) => progress,
                 None => {
-                    log.frame_news(table, history, self.was_behind)?;
+                    log.frame_updates(table, history, self.was_behind)?;
                     self.progress.insert(Progress::default())
                 }
             };

@@ -17,7 +17,7 @@ const SECOND: u64 = 1_000_000_000;
 /// How long an untimed frame is taken to have lasted. Few are shorter.
 const UNTIMED_FRAME: u64 = SECOND / 1000;
 /// How long the end waits for the writer to take a line, and the least that each try counts for.
-const PATIENCE: u64 = 2 * SECOND;
+const END_TIMEOUT: u64 = 2 * SECOND;
 const LEAST_TRY: u64 = SECOND / 100_000;
 
 /// Paces a capture's log, to what its writer takes and to any limit in bytes a second.
@@ -122,7 +122,7 @@ impl Link {
     ) -> Result<(), Error> {
         let was_dead = self.is_dead();
         feed.frame(history, |feed, history| {
-            self.earn(log, history);
+            self.add_credit(log, history);
             let is_behind = self.send(log, feed, history, &mut samples).is_err();
             feed.was_behind |= is_behind && samples.is_some();
             self.watch_writer(log);
@@ -147,7 +147,7 @@ impl Link {
             let _ = feed.frame(history, |_, _| ());
         }
         let (mut has_ended, mut waited) = (false, 0);
-        while waited < PATIENCE {
+        while waited < END_TIMEOUT {
             log.pace().credit = i32::MAX;
             let mut send_all = || {
                 if !has_ended {
@@ -169,7 +169,7 @@ impl Link {
                 .skip_frame()
                 .ok()
                 .and_then(|()| self.nanoseconds(history));
-            waited += lasted.unwrap_or(0).clamp(LEAST_TRY, PATIENCE);
+            waited += lasted.unwrap_or(0).clamp(LEAST_TRY, END_TIMEOUT);
         }
         Error::Write.unless(self.is_dead())
     }
@@ -235,7 +235,7 @@ impl Link {
 
     /// Allows the bytes that the last frame's time is worth. What goes unspent is not saved up.
     #[inline(never)]
-    fn earn<P: Pmu, W: Write, const GROUPS: usize>(
+    fn add_credit<P: Pmu, W: Write, const GROUPS: usize>(
         &mut self,
         log: &mut Log<P::Core, W>,
         history: &History<'_, '_, P, GROUPS>,

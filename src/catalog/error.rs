@@ -181,7 +181,8 @@ impl fmt::Display for Underline<'_> {
             f.write_char(if letter.is_control() { ' ' } else { letter })?;
         }
         f.write_char('\n')?;
-        let columns = |span: Range<usize>| self.text.get(span).map_or(0, |part| part.chars().count());
+        let columns =
+            |span: Range<usize>| self.text.get(span).map_or(0, |part| part.chars().count());
         (0..columns(0..self.span.start)).try_for_each(|_| f.write_char(' '))?;
         (0..columns(self.span.clone()).max(1)).try_for_each(|_| f.write_char('^'))
     }

@@ -119,7 +119,9 @@ pub(super) fn number(text: &[u8], radix: u32) -> Option<u32> {
     };
     digits.first()?;
     digits.iter().try_fold(0u32, |value, digit| {
-        let digit = char::from(*digit).to_digit(16).filter(|digit| *digit < radix)?;
+        let digit = char::from(*digit)
+            .to_digit(16)
+            .filter(|digit| *digit < radix)?;
         Some(value.saturating_mul(radix).saturating_add(digit))
     })
 }

@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::id::IN_LOG;
-use super::seat::{Probes, Seats};
+use super::seat::{AnyRoster, Probes};
 use super::{RegionId, Ticket};
 use crate::Error;
 use crate::driver::Site;
@@ -47,7 +47,7 @@ pub(super) struct Access {
     /// Whether that hook failed to restore the counters.
     pub(super) lost_counts: Word,
     pub(super) site: Published<Site>,
-    pub(super) seats: Published<&'static dyn Seats>,
+    pub(super) roster: Published<&'static dyn AnyRoster>,
     /// How a roster, which knows no profiler's type, reaches this one's probes.
     pub(super) probes: Volatile<Option<&'static Probes>>,
     /// How many calls of other threads and handlers were left out.
@@ -74,7 +74,7 @@ impl Access {
             is_away: Word::new(),
             lost_counts: Word::new(),
             site: Published::none(),
-            seats: Published::none(),
+            roster: Published::none(),
             probes: Volatile::new(None),
             foreign: Word::new(),
             preempted: [const { Word::new() }; MOST_PREEMPTED],
@@ -182,14 +182,14 @@ impl Access {
     /// Counts a call of another thread or a handler, which is left out.
     pub(super) fn leave_out(&self) -> Ticket {
         self.foreign.add_one();
-        self.note_stranger();
+        self.note_other_caller();
         Ticket::FOREIGN
     }
 
     /// Notes that the caller, which is not the owner, runs now. If its work can get into the counts,
     /// the open region is marked preempted.
     #[inline(never)]
-    pub(super) fn note_stranger(&self) {
+    pub(super) fn note_other_caller(&self) {
         // A core's counters count any thread of a PC that lands there, unless the program has said
         // which thread is where.
         let is_counted_on_pc = match self.site.get() {

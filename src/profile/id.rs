@@ -57,7 +57,8 @@ impl RegionId<'_> {
     /// sample.
     #[inline(always)]
     pub fn preempted(self) -> RegionId<'static> {
-        self.profiler.inspect(|profiler| profiler.note_stranger());
+        self.profiler
+            .inspect(|profiler| profiler.note_other_caller());
         RegionId::NONE
     }
 

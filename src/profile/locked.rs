@@ -5,7 +5,7 @@
 use super::access::Access;
 use super::id::MOST_THREADS;
 use super::path::Via;
-use super::seat::Seats;
+use super::seat::AnyRoster;
 use super::{Name, Profiler, RegionId, Ticket};
 use crate::{Error, Pmu};
 
@@ -26,7 +26,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         let mut hold = self.hold()?;
         Error::OutOfOrder.unless(hold.tree().newest.get() == 0 && !self.has_joined())?;
         hold.forget_paths(RegionId::root(thread, self.access.root().tree()));
-        self.access.seats.set(Some(&Locked));
+        self.access.roster.set(Some(&Locked));
         self.access.is_numbered.set(1);
         Ok(())
     }
@@ -63,7 +63,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
 /// Stands in for a roster. The program finds each thread's profiler by itself.
 struct Locked;
 
-impl Seats for Locked {
+impl AnyRoster for Locked {
     fn redirect(&self, _: Name) -> Ticket {
         Ticket::IGNORED
     }
@@ -74,5 +74,5 @@ impl Seats for Locked {
         (0, true)
     }
 
-    fn vacate(&self, _: &Access) {}
+    fn remove(&self, _: &Access) {}
 }

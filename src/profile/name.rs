@@ -191,7 +191,8 @@ impl fmt::Display for Name {
             f.write_str("0x")?;
             let digits = (usize::BITS - address.leading_zeros()).div_ceil(4).max(8);
             let digit = |place: u32| char::from_digit((address >> (4 * place)) as u32 & 15, 16);
-            return ((0..digits).rev().filter_map(digit)).try_for_each(|letter| f.write_char(letter));
+            return ((0..digits).rev().filter_map(digit))
+                .try_for_each(|letter| f.write_char(letter));
         }
         for chunk in self.as_bytes().utf8_chunks() {
             for letter in chunk.valid().chars() {

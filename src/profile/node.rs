@@ -204,7 +204,7 @@ impl<'a, W: Words> Nodes<'a, W> {
     /// The bucket for this hash of a name's address.
     #[inline(always)]
     pub(super) fn by_address(&self, hash: u32) -> &'a Link<'a, W> {
-        along(self.by_address, hash)
+        bucket_in(self.by_address, hash)
     }
 
     /// The first path in that bucket, or the root.
@@ -216,14 +216,14 @@ impl<'a, W: Words> Nodes<'a, W> {
 
     /// The bucket for this hash of a name's text.
     pub(super) fn by_text(&self, hash: u32) -> &'a Link<'a, W> {
-        along(self.by_text, hash)
+        bucket_in(self.by_text, hash)
     }
 }
 
 /// The bucket for a hash, which is scaled to the table's length so that no division is needed.
 #[inline(always)]
-fn along<T>(table: &[T], share: u32) -> &T {
-    let index = (u64::from(share) * u64::from(table.len() as u32)) >> 32;
+fn bucket_in<T>(table: &[T], hash: u32) -> &T {
+    let index = (u64::from(hash) * u64::from(table.len() as u32)) >> 32;
     // SAFETY: a fraction of the length is below it, and neither table is empty.
     unsafe { table.get_unchecked(index as usize) }
 }

@@ -29,12 +29,12 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     /// The probes for a roster, which has checked the caller. Each takes the address of the
     /// profiler's `Access`, which is the profiler's own.
     pub(super) const PROBES: Probes = Probes {
-        enter: |head: *const Access, name, via| {
+        enter: |access: *const Access, name, via| {
             // SAFETY: a roster gives these probes only to the profiler that they came from.
-            unsafe { &*head.cast::<Self>() }.enter_for_anyone(name, via)
+            unsafe { &*access.cast::<Self>() }.enter_for_anyone(name, via)
         },
         // SAFETY: a roster gives this probe only the profiler that it came from.
-        exit: |head: *const Access, ticket| unsafe { &*head.cast::<Self>() }.exit(ticket),
+        exit: |access: *const Access, ticket| unsafe { &*access.cast::<Self>() }.exit(ticket),
     };
 
     /// Opens a region that is not tied to a scope. It lasts until the ticket is given to
@@ -336,9 +336,9 @@ impl Access {
     #[cold]
     #[inline(never)]
     fn enter_elsewhere(&self, name: Name) -> Ticket {
-        if let Some(seats) = self.seats.get() {
+        if let Some(roster) = self.roster.get() {
             // An even ticket comes back through the roster.
-            return Ticket(seats.redirect(name).0 & !Ticket::FIRST);
+            return Ticket(roster.redirect(name).0 & !Ticket::FIRST);
         }
         match self.is_in(Phase::Idle) || self.is_owner() {
             true => Ticket::IGNORED,
@@ -347,10 +347,10 @@ impl Access {
     }
 
     fn exit_elsewhere(&self, ticket: Ticket) {
-        match self.seats.get() {
+        match self.roster.get() {
             _ if ticket == Ticket::IGNORED => {}
-            Some(seats) => seats.exit(Ticket(ticket.0 | Ticket::FIRST)),
-            None if ticket == Ticket::FOREIGN => self.note_stranger(),
+            Some(roster) => roster.exit(Ticket(ticket.0 | Ticket::FIRST)),
+            None if ticket == Ticket::FOREIGN => self.note_other_caller(),
             None => {}
         }
     }

@@ -11,7 +11,7 @@ use super::columns::Columns;
 use super::counting::Counting;
 use super::hold::Hold;
 use super::path::{Path, Via};
-use super::switching::Away;
+use super::switching::SavedThread;
 use super::trace::Trace;
 use super::tree::Tree;
 use super::{CallPath, Profile, Region, RegionId};
@@ -49,7 +49,7 @@ pub struct Profiler<'a, P: Pmu, const GROUPS: usize = 1> {
     pub(super) is_coarse: Cell<bool>,
     pub(super) lacks_calibration: Cell<bool>,
     pub(super) counting: UnsafeCell<MaybeUninit<Counting<P, GROUPS>>>,
-    pub(super) away: Cell<MaybeUninit<Away<P>>>,
+    pub(super) saved: Cell<MaybeUninit<SavedThread<P>>>,
     pub(super) columns: [Columns<WordsOf<P>>; GROUPS],
 }
 
@@ -72,7 +72,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             is_coarse: Cell::new(false),
             lacks_calibration: Cell::new(false),
             counting: UnsafeCell::new(MaybeUninit::uninit()),
-            away: Cell::new(MaybeUninit::uninit()),
+            saved: Cell::new(MaybeUninit::uninit()),
             columns: [const { Columns::new() }; GROUPS],
         }
     }
@@ -103,7 +103,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
 
     /// Whether the profiler has a place in a [`Roster`](super::Roster).
     pub fn has_joined(&self) -> bool {
-        self.access.seats.get().is_some()
+        self.access.roster.get().is_some()
     }
 
     /// Takes the profiler out of its [`Roster`](super::Roster), if it has one. It goes on counting

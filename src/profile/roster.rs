@@ -7,7 +7,7 @@ use core::fmt;
 use super::access::{Access, Phase, core_at, key_at};
 use super::id::MOST_THREADS;
 use super::path::Via;
-use super::seat::{Probes, Seat, Seats};
+use super::seat::{AnyRoster, Probes, RosterEntry};
 use super::{Name, Profiler, RegionId, Route, Ticket};
 use crate::driver::Site;
 use crate::sync::{Volatile, Word, caller};
@@ -38,7 +38,7 @@ pub struct Roster<const THREADS: usize> {
     latest_turn: Word,
     pub(super) has_others: Word,
     foreign: Word,
-    seats: [Seat; THREADS],
+    entries: [RosterEntry; THREADS],
 }
 
 // SAFETY: it is all words, but for the two functions, which are set before any other thread uses it.
@@ -63,8 +63,8 @@ impl<const THREADS: usize> Roster<THREADS> {
             latest_turn: Word::new(),
             has_others: Word::new(),
             foreign: Word::new(),
-            seats: [const {
-                Seat {
+            entries: [const {
+                RosterEntry {
                     key: Word::new(),
                     profiler: Word::new(),
                     core: Word::new(),
@@ -130,7 +130,7 @@ impl<const THREADS: usize> Roster<THREADS> {
     #[inline(always)]
     pub fn thread(&self) -> u32 {
         if !self.is_numbered.is_set() {
-            return self.seat_of(caller::key_like(self.latest_key.get())) as u32;
+            return self.entry_of(caller::key_like(self.latest_key.get())) as u32;
         }
         match (self.identify.get(), self.identify_from_c.get()) {
             (Some(current), _) => current(),
@@ -140,11 +140,12 @@ impl<const THREADS: usize> Roster<THREADS> {
     }
 
     #[inline(always)]
-    fn seat_of(&self, key: usize) -> usize {
+    fn entry_of(&self, key: usize) -> usize {
         // Where threads look alike, a hook of the profiler's own may know better.
-        let is_away = |seat: &Seat| seat.head().is_some_and(|head| head.is_away.is_set());
-        let mut seats = self.seats.iter();
-        let found = seats.position(|seat| seat.key.get() == key && !is_away(seat));
+        let is_away =
+            |entry: &RosterEntry| entry.access().is_some_and(|access| access.is_away.is_set());
+        let mut entries = self.entries.iter();
+        let found = entries.position(|entry| entry.key.get() == key && !is_away(entry));
         found.unwrap_or(THREADS)
     }
 
@@ -169,35 +170,40 @@ impl<const THREADS: usize> Roster<THREADS> {
         profiler: impl FnOnce(u32) -> Result<&'static Profiler<'static, P, GROUPS>, Error>,
         calibrate: impl FnOnce(&Profiler<'static, P, GROUPS>) -> Result<(), Error>,
     ) -> Result<u32, Error> {
-        let (thread, seat) = self.take_seat(site)?;
+        let (thread, entry) = self.claim_entry(site)?;
         let joined = profiler(thread).and_then(|profiler| {
             let mut hold = profiler.hold()?;
             let (access, root) = (&profiler.access, hold.tree().root().id());
-            let is_own = seat.has(access);
-            let is_free = is_own || access.seats.get().is_none();
+            let is_own = entry.has(access);
+            let is_free = is_own || access.roster.get().is_none();
             Error::OutOfOrder.unless(is_free && hold.tree().newest.get() == 0)?;
-            seat.head()
+            entry
+                .access()
                 .filter(|_| !is_own)
-                .inspect(|head| head.stand_alone());
+                .inspect(|access| access.stand_alone());
             hold.forget_paths(RegionId::root(thread, root.tree()));
             access
                 .probes
                 .set(Some(const { &Profiler::<P, GROUPS>::PROBES }));
-            access.seats.set(Some(self));
+            access.roster.set(Some(self));
             access
                 .is_numbered
                 .set(access.is_numbered.get() | self.is_numbered.get());
             access
                 .is_switched
                 .set(access.is_switched.get() | self.is_switched.get());
-            seat.profiler.point_at(Some(profiler));
+            entry.profiler.point_at(Some(profiler));
             // With no key, a region that names the profiler comes through here too.
             hold.key = caller::NOBODY;
             Ok(profiler)
         });
-        if joined.is_err() && seat.head().is_none_or(|head| head.is_in(Phase::Idle)) {
-            seat.head().inspect(|head| head.stand_alone());
-            seat.free();
+        if joined.is_err()
+            && entry
+                .access()
+                .is_none_or(|access| access.is_in(Phase::Idle))
+        {
+            entry.access().inspect(|access| access.stand_alone());
+            entry.free();
         }
         let profiler = joined?;
         let outcome = calibrate(profiler);
@@ -208,60 +214,71 @@ impl<const THREADS: usize> Roster<THREADS> {
     }
 
     #[inline(never)]
-    fn take_seat(&self, site: Site) -> Result<(u32, &Seat), Error> {
+    fn claim_entry(&self, site: Site) -> Result<(u32, &RosterEntry), Error> {
         let key = key_at(site);
         let core = core_at(site).unwrap_or(0);
         let number = match self.is_numbered.is_set() {
             true => self.thread() as usize,
-            false => self.seat_of(key),
+            false => self.entry_of(key),
         };
         Error::OutOfRange.unless(number < THREADS || !self.is_numbered.is_set())?;
         let others = || {
-            let seats = self
-                .seats
+            let entries = self
+                .entries
                 .iter()
                 .enumerate()
                 .filter(|(at, _)| *at != number);
-            seats.filter_map(|(_, seat)| {
-                Some((seat, seat.head().filter(|head| !head.is_in(Phase::Idle))?))
+            entries.filter_map(|(_, entry)| {
+                Some((
+                    entry,
+                    entry.access().filter(|access| !access.is_in(Phase::Idle))?,
+                ))
             })
         };
-        let mut unswitched = others().filter(|(_, head)| !head.is_switched.is_set());
-        Error::CoreInUse
-            .unless(core == 0 || !unswitched.clone().any(|(seat, _)| seat.core.get() == core))?;
+        let mut unswitched = others().filter(|(_, access)| !access.is_switched.is_set());
+        Error::CoreInUse.unless(
+            core == 0
+                || !unswitched
+                    .clone()
+                    .any(|(entry, _)| entry.core.get() == core),
+        )?;
 
-        // On bare metal two cores could claim one seat at once, so each starts its search at its
+        // On bare metal two cores could claim one entry at once, so each starts its search at its
         // own number.
         let first = caller::core(key).filter(|_| cfg!(target_os = "none"));
         let mut numbers = (0..THREADS).map(|step| (first.unwrap_or(0) % THREADS + step) % THREADS);
         let number = match number {
             _ if self.is_numbered.is_set() || number < THREADS => Some(number),
             _ => numbers.find(|at| {
-                self.seats
+                self.entries
                     .get(*at)
-                    .is_some_and(|seat| seat.key.replace(0, key))
+                    .is_some_and(|entry| entry.key.replace(0, key))
             }),
         };
         let number = number.ok_or(Error::OutOfRange)?;
-        let seat = self.seats.get(number).ok_or(Error::OutOfRange)?;
-        seat.key.set(key);
-        seat.core.set(core);
+        let entry = self.entries.get(number).ok_or(Error::OutOfRange)?;
+        entry.key.set(key);
+        entry.core.set(core);
         self.latest_key.set(key);
         if number != 0 {
             self.has_others.set(1);
         }
         if site == Site::Clock
-            && unswitched.any(|(seat, _)| caller::shares_core_with(seat.key.get()) == Some(true))
+            && unswitched.any(|(entry, _)| caller::shares_core_with(entry.key.get()) == Some(true))
         {
             self.latest_turn.set(number + 1);
         }
-        Ok((number as u32, seat))
+        Ok((number as u32, entry))
     }
 
     /// Leaves the calling thread without a profiler.
     pub fn leave(&self) {
-        if let Some(head) = self.seats.get(self.thread() as usize).and_then(Seat::head) {
-            head.leave_roster();
+        if let Some(access) = self
+            .entries
+            .get(self.thread() as usize)
+            .and_then(RosterEntry::access)
+        {
+            access.leave_roster();
         }
     }
 
@@ -275,7 +292,7 @@ impl<const THREADS: usize> Roster<THREADS> {
     fn enter_via(&self, name: Name, via: Via) -> Ticket {
         match self.own() {
             // SAFETY: these are that profiler's probes, and the caller is its thread.
-            Some((head, probes)) => unsafe { (probes.enter)(head, name, via) },
+            Some((access, probes)) => unsafe { (probes.enter)(access, name, via) },
             None => self.leave_out(),
         }
     }
@@ -285,9 +302,9 @@ impl<const THREADS: usize> Roster<THREADS> {
     pub fn exit(&self, ticket: Ticket) {
         match self.own() {
             // SAFETY: these are that profiler's probes, and the caller is its thread.
-            Some((head, probes)) => unsafe { (probes.exit)(head, ticket) },
+            Some((access, probes)) => unsafe { (probes.exit)(access, ticket) },
             None if ticket == Ticket::IGNORED => {}
-            None => self.members().for_each(Access::note_stranger),
+            None => self.members().for_each(Access::note_other_caller),
         }
     }
 
@@ -299,21 +316,27 @@ impl<const THREADS: usize> Roster<THREADS> {
             return Ticket::IGNORED;
         }
         self.foreign.add_one();
-        self.members().for_each(Access::note_stranger);
+        self.members().for_each(Access::note_other_caller);
         Ticket::FOREIGN
     }
 
     /// The innermost open region of this thread, for a sample.
     #[inline]
     pub fn current(&self, thread: u32) -> RegionId<'_> {
-        let head = self.seats.get(thread as usize).and_then(Seat::head);
-        head.map_or(RegionId::NONE, Access::current)
+        let access = self
+            .entries
+            .get(thread as usize)
+            .and_then(RosterEntry::access);
+        access.map_or(RegionId::NONE, Access::current)
     }
 
     /// The innermost open region of the thread that a handler has interrupted, for a sample.
     #[inline]
     pub fn interrupted(&self) -> RegionId<'_> {
-        let own = self.seats.get(self.thread() as usize).and_then(Seat::head);
+        let own = self
+            .entries
+            .get(self.thread() as usize)
+            .and_then(RosterEntry::access);
         (own.or_else(|| self.only_one_on_core())).map_or(RegionId::NONE, Access::current)
     }
 
@@ -322,23 +345,24 @@ impl<const THREADS: usize> Roster<THREADS> {
     #[inline(never)]
     fn only_one_on_core(&self) -> Option<&Access> {
         if cfg!(target_os = "none") && !self.is_numbered.is_set() {
-            let is_here = |head: &&Access| caller::shares_core_with(head.owner.get()) == Some(true);
+            let is_here =
+                |access: &&Access| caller::shares_core_with(access.owner.get()) == Some(true);
             let mut here = self.members().filter(is_here);
             return here.next().filter(|_| here.next().is_none());
         }
-        self.members().for_each(Access::note_stranger);
+        self.members().for_each(Access::note_other_caller);
         None
     }
 
     #[inline(always)]
     fn own(&self) -> Option<(*const Access, &'static Probes)> {
         let thread = self.thread() as usize;
-        let seat = self.seats.get(thread)?;
-        let probes = seat.head()?.probes.get()?;
+        let entry = self.entries.get(thread)?;
+        let probes = entry.access()?.probes.get()?;
         if self.latest_turn.is_set() {
             self.take_turn(thread);
         }
-        Some((seat.profiler.pointer(), probes))
+        Some((entry.profiler.pointer(), probes))
     }
 
     /// Tells the other threads' profilers if this one has come between.
@@ -347,22 +371,22 @@ impl<const THREADS: usize> Roster<THREADS> {
         if self.latest_turn.get() != thread + 1 {
             self.latest_turn.set(thread + 1);
             let others = self
-                .seats
+                .entries
                 .iter()
                 .enumerate()
                 .filter(|(at, _)| *at != thread);
             others
-                .filter_map(|(_, seat)| seat.head())
-                .for_each(Access::note_stranger);
+                .filter_map(|(_, entry)| entry.access())
+                .for_each(Access::note_other_caller);
         }
     }
 
     pub(super) fn members(&self) -> impl Iterator<Item = &Access> {
-        self.seats.iter().filter_map(Seat::head)
+        self.entries.iter().filter_map(RosterEntry::access)
     }
 }
 
-impl<const THREADS: usize> Seats for Roster<THREADS> {
+impl<const THREADS: usize> AnyRoster for Roster<THREADS> {
     fn redirect(&self, name: Name) -> Ticket {
         self.enter_via(name, Via::Redirect)
     }
@@ -378,11 +402,11 @@ impl<const THREADS: usize> Seats for Roster<THREADS> {
         )
     }
 
-    fn vacate(&self, head: &Access) {
-        self.seats
+    fn remove(&self, access: &Access) {
+        self.entries
             .iter()
-            .filter(|seat| seat.has(head))
-            .for_each(Seat::free);
+            .filter(|entry| entry.has(access))
+            .for_each(RosterEntry::free);
     }
 }
 

@@ -6,7 +6,7 @@
 
 use core::{iter, slice};
 
-use super::sampler::End;
+use super::sampler::RingEnd;
 use super::walk::Ending;
 use super::{RegionId, Sample, Slot, Walk};
 
@@ -28,7 +28,7 @@ fn after(slots: &[Slot], index: usize, steps: usize) -> usize {
 }
 
 /// Writes one sample, in a handler.
-pub(super) struct Pen<'r> {
+pub(super) struct SampleWriter<'r> {
     slots: &'r [Slot],
     first: &'r Slot,
     /// The slots after the last one taken, as far as the ring's end.
@@ -37,9 +37,9 @@ pub(super) struct Pen<'r> {
     half: Option<&'r Slot>,
 }
 
-impl<'r> Pen<'r> {
+impl<'r> SampleWriter<'r> {
     #[inline(always)]
-    pub(super) fn new(slots: &'r [Slot], head: &End, address: usize) -> Option<Self> {
+    pub(super) fn new(slots: &'r [Slot], head: &RingEnd, address: usize) -> Option<Self> {
         let mut rest = slots.get(head.index(slots)..)?.iter();
         let first = rest.next().filter(|slot| slot.tag.get() == 0)?;
         first.address.set(address);
@@ -80,14 +80,14 @@ impl<'r> Pen<'r> {
 
     /// The index after the last slot that it came to, and how many of those follow the first.
     #[inline(always)]
-    fn reach(&self, head: &End) -> (usize, usize) {
+    fn reach(&self, head: &RingEnd) -> (usize, usize) {
         let (first, end) = (head.index(self.slots), self.slots.len() - self.rest.len());
         let lap = if end > first { 0 } else { self.slots.len() };
         (end, end + lap - first - 1)
     }
 
     #[inline(always)]
-    pub(super) fn finish(self, head: &End, is_wide: bool, walked: Option<(Walk, Ending)>) {
+    pub(super) fn finish(self, head: &RingEnd, is_wide: bool, walked: Option<(Walk, Ending)>) {
         let how = walked.map_or(0, |(walk, ending)| {
             (walk as usize + 1) << WALK_SHIFT | (ending as usize) << ENDING_SHIFT
         });
@@ -100,7 +100,7 @@ impl<'r> Pen<'r> {
 
     /// Frees the slots that it took, after it came to one that is in use.
     #[inline(always)]
-    pub(super) fn abandon(self, head: &End) {
+    pub(super) fn abandon(self, head: &RingEnd) {
         // If it has taken every slot, the one in use is its own first.
         let taken = match self.reach(head).1 {
             0 => self.slots.len(),
@@ -134,7 +134,10 @@ pub(crate) struct Entry<'r> {
 
 impl<'r> Entry<'r> {
     /// The samples from the tail on, oldest first.
-    pub(super) fn all(slots: &'r [Slot], tail: &End) -> impl Iterator<Item = Self> + Clone + 'r {
+    pub(super) fn all(
+        slots: &'r [Slot],
+        tail: &RingEnd,
+    ) -> impl Iterator<Item = Self> + Clone + 'r {
         let (mut index, mut left) = (tail.index(slots), slots.len());
         iter::from_fn(move || {
             let entry = Self::at(slots, index)?;
@@ -214,7 +217,7 @@ impl<'r> Entry<'r> {
     }
 
     /// Frees the oldest sample, which this must be.
-    pub(super) fn free(self, tail: &End) {
+    pub(super) fn free(self, tail: &RingEnd) {
         let last = after(self.slots, self.index, self.len() - 1);
         clear(self.slots, last, self.len());
         tail.pass(last + 1);

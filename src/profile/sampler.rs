@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::id::IN_LOG;
-use super::sample_ring::{Entry, Pen};
+use super::sample_ring::{Entry, SampleWriter};
 use super::walk::Ending;
 use super::{RegionId, Walk};
 use crate::driver::Selection;
@@ -26,7 +26,7 @@ pub struct Sample {
 /// Converts to a pointer's width. A value that does not fit becomes `usize::MAX`, where no
 /// instruction lies.
 #[inline(always)]
-pub(super) fn whole(address: impl TryInto<usize>) -> usize {
+pub(super) fn to_address(address: impl TryInto<usize>) -> usize {
     address.try_into().unwrap_or(usize::MAX)
 }
 
@@ -98,8 +98,8 @@ pub type TimerSampler<const N: usize> = Sampler<[Slot; N]>;
 #[repr(C)]
 pub struct Sampler<S, A: Alarm = NoAlarm> {
     /// The handler alone moves the head, and the program the tail.
-    head: End,
-    tail: End,
+    head: RingEnd,
+    tail: RingEnd,
     lost: Volatile<u32>,
     pub(super) installed: Volatile<bool>,
     alarm: Published<A>,
@@ -107,12 +107,12 @@ pub struct Sampler<S, A: Alarm = NoAlarm> {
 }
 
 /// One end of the ring.
-pub(super) struct End {
+pub(super) struct RingEnd {
     /// The ring's length stands for 0.
     index: Volatile<usize>,
 }
 
-impl End {
+impl RingEnd {
     const fn new() -> Self {
         let index = Volatile::new(0);
         Self { index }
@@ -169,8 +169,8 @@ impl<'a, A: Alarm> Sampler<&'a [Slot], A> {
 impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     const fn around(slots: S) -> Self {
         Self {
-            head: End::new(),
-            tail: End::new(),
+            head: RingEnd::new(),
+            tail: RingEnd::new(),
             lost: Volatile::new(0),
             installed: Volatile::new(false),
             alarm: Published::none(),
@@ -259,7 +259,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     pub fn on_overflow(&self, address: impl TryInto<usize>, region: RegionId<'_>) -> bool {
         let is_ours = self.acknowledge();
         if is_ours {
-            self.push(whole(address), region);
+            self.push(to_address(address), region);
         }
         is_ours
     }
@@ -268,7 +268,7 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     #[inline(always)]
     pub fn record(&self, address: impl TryInto<usize>, region: RegionId<'_>) {
         if self.installed.get() {
-            self.push(whole(address), region);
+            self.push(to_address(address), region);
         }
     }
 
@@ -342,15 +342,15 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         &self,
         address: usize,
         is_wide: bool,
-        write: impl FnOnce(&mut Pen<'_>) -> Option<Option<(Walk, Ending)>>,
+        write: impl FnOnce(&mut SampleWriter<'_>) -> Option<Option<(Walk, Ending)>>,
     ) {
-        let Some(mut pen) = Pen::new(self.slots.as_ref(), &self.head, address) else {
+        let Some(mut writer) = SampleWriter::new(self.slots.as_ref(), &self.head, address) else {
             return self.lose();
         };
-        match write(&mut pen) {
-            Some(walked) => pen.finish(&self.head, is_wide, walked),
+        match write(&mut writer) {
+            Some(walked) => writer.finish(&self.head, is_wide, walked),
             None => {
-                pen.abandon(&self.head);
+                writer.abandon(&self.head);
                 self.lose();
             }
         }

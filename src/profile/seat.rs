@@ -14,7 +14,7 @@ pub(super) struct Probes {
 }
 
 /// What a profiler asks of its roster, of whatever size.
-pub(super) trait Seats {
+pub(super) trait AnyRoster {
     /// Opens a region that named a profiler, in the caller's own.
     fn redirect(&self, name: Name) -> Ticket;
 
@@ -23,13 +23,13 @@ pub(super) trait Seats {
     /// The calls that were left out, and whether there is any sign of a second thread.
     fn others(&self) -> (usize, bool);
 
-    /// Frees the seat that has this profiler.
-    fn vacate(&self, head: &Access);
+    /// Frees the entry that has this profiler.
+    fn remove(&self, access: &Access);
 }
 
 /// One thread's entry in a roster.
-pub(super) struct Seat {
-    /// The thread's [key](caller), or 0 while the seat is free.
+pub(super) struct RosterEntry {
+    /// The thread's [key](caller), or 0 while the entry is free.
     pub(super) key: Word,
     /// The address of its profiler, once that has started.
     pub(super) profiler: Word,
@@ -38,9 +38,9 @@ pub(super) struct Seat {
     pub(super) core: Word,
 }
 
-impl Seat {
-    pub(super) fn has(&self, head: &Access) -> bool {
-        core::ptr::eq(self.profiler.pointer(), head)
+impl RosterEntry {
+    pub(super) fn has(&self, access: &Access) -> bool {
+        core::ptr::eq(self.profiler.pointer(), access)
     }
 
     pub(super) fn free(&self) {
@@ -49,7 +49,7 @@ impl Seat {
     }
 
     #[inline(always)]
-    pub(super) fn head(&self) -> Option<&Access> {
+    pub(super) fn access(&self) -> Option<&Access> {
         // SAFETY: a profiler begins with its `Access`, and joins for as long as it stays where it
         // is.
         unsafe { self.profiler.pointer::<Access>().as_ref() }
@@ -58,15 +58,15 @@ impl Seat {
 
 impl Access {
     pub(super) fn leave_roster(&self) {
-        if let Some(seats) = self.seats.get() {
+        if let Some(roster) = self.roster.get() {
             self.stand_alone();
-            seats.vacate(self);
+            roster.remove(self);
         }
     }
 
     /// Takes regions directly again.
     pub(super) fn stand_alone(&self) {
-        self.seats.set(None);
+        self.roster.set(None);
         if self.key.get() == caller::NOBODY {
             self.key.set(self.owner.get());
         }
@@ -82,7 +82,7 @@ impl Access {
     /// several.
     #[inline(always)]
     pub(super) fn others(&self) -> (u64, Option<u32>) {
-        let (more, is_one_of_several) = self.seats.get().map_or((0, false), Seats::others);
+        let (more, is_one_of_several) = self.roster.get().map_or((0, false), AnyRoster::others);
         let thread = self.root().thread();
         (
             self.foreign.get() as u64 + more as u64,

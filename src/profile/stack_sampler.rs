@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::id::IN_LOG;
 use super::sample_ring::Entry;
-use super::sampler::whole;
+use super::sampler::to_address;
 use super::{NoAlarm, RegionId, Registers, Sample, Sampler, Slot, Stack};
 use crate::sync::Volatile;
 use crate::{Alarm, CounterId, Error, Event, Interrupts};
@@ -26,7 +26,12 @@ impl<'a> Interrupted<'a> {
     #[inline(always)]
     pub fn new<W: TryInto<usize>>(registers: Registers<W>, stack: Stack<'a>) -> Self {
         let Registers { pc, lr, sp, fp } = registers;
-        let [pc, lr, sp, fp] = [whole(pc), whole(lr), whole(sp), whole(fp)];
+        let [pc, lr, sp, fp] = [
+            to_address(pc),
+            to_address(lr),
+            to_address(sp),
+            to_address(fp),
+        ];
         Self {
             registers: Registers { pc, lr, sp, fp },
             stack: Some(stack),
@@ -39,7 +44,7 @@ impl<'a> Interrupted<'a> {
     /// Describes interrupted code by its address alone.
     #[inline(always)]
     pub fn at(pc: impl TryInto<usize>) -> Self {
-        let (pc, lr, sp, fp) = (whole(pc), 0, 0, 0);
+        let (pc, lr, sp, fp) = (to_address(pc), 0, 0, 0);
         Self {
             stack: None,
             ..Self::new(Registers { pc, lr, sp, fp }, Stack::NONE)
@@ -257,12 +262,12 @@ impl<S: AsRef<[Slot]>, A: Alarm> StackSampler<S, A> {
             registers.pc,
             is_wide,
             #[inline(always)]
-            |pen| {
-                pen.put(region.word)?;
-                pen.put(thread as usize)?;
+            |writer| {
+                writer.put(region.word)?;
+                writer.put(thread as usize)?;
                 match stack {
-                    Some(stack) if is_wide => Some(Some(stack.wide().walk(&registers, pen)?)),
-                    Some(stack) => Some(Some(stack.narrow().walk(&registers, pen)?)),
+                    Some(stack) if is_wide => Some(Some(stack.wide().walk(&registers, writer)?)),
+                    Some(stack) => Some(Some(stack.narrow().walk(&registers, writer)?)),
                     None => Some(None),
                 }
             },

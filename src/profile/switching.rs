@@ -9,7 +9,7 @@ use crate::driver::{Overflow, Words};
 use crate::{Counter, Counters, Error, Pmu};
 
 /// What is saved while a profiler's thread does not run.
-pub(super) struct Away<P: Pmu> {
+pub(super) struct SavedThread<P: Pmu> {
     /// The profiler's key, which is 0 if the thread was using it.
     key: usize,
     /// `None` if the monitor could not be saved.
@@ -18,13 +18,13 @@ pub(super) struct Away<P: Pmu> {
     interrupting: Counters,
 }
 
-impl<P: Pmu> Clone for Away<P> {
+impl<P: Pmu> Clone for SavedThread<P> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<P: Pmu> Copy for Away<P> {}
+impl<P: Pmu> Copy for SavedThread<P> {}
 
 impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
     /// Saves the counters as the profiler's thread stops running, for a scheduler's switch hook.
@@ -47,7 +47,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
             return Ok(());
         }
         let (interrupting, state) = (pmu.interrupting(), pmu.save());
-        self.away.set(MaybeUninit::new(Away {
+        self.saved.set(MaybeUninit::new(SavedThread {
             key: access.key.get(),
             state: state.ok(),
             interrupting,
@@ -77,17 +77,17 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
             return Ok(());
         }
         // SAFETY: `thread_leaves` wrote it before it set the flag.
-        let away = unsafe { self.away.get().assume_init() };
+        let saved = unsafe { self.saved.get().assume_init() };
         // Restoring would undo the start or the stop of a sampler that came meanwhile.
-        let state = away
+        let state = saved
             .state
-            .filter(|_| away.interrupting == pmu.interrupting());
-        let outcome = state.map(|state| restore_beside_sampler(pmu, &state, away.interrupting));
+            .filter(|_| saved.interrupting == pmu.interrupting());
+        let outcome = state.map(|state| restore_beside_sampler(pmu, &state, saved.interrupting));
         if outcome != Some(Ok(())) {
             access.lost_counts.set(1);
         }
         access.is_away.set(0);
-        access.open(away.key);
+        access.open(saved.key);
         outcome.unwrap_or(Ok(()))
     }
 }

@@ -166,7 +166,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
             own.calibrate_route(own)
                 .and(own.calibrate_route(&self.roster))
         };
-        // SAFETY: the profilers are static. Without numbers, cores that share a seat have no room.
+        // SAFETY: the profilers are static. Without numbers, cores that share an entry have no room.
         unsafe { self.roster.join(site, start, calibrate) }.map(drop)
     }
 

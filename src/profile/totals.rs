@@ -12,13 +12,13 @@ use crate::sync::word_of;
 use crate::{Count, Marks, Pmu, Preset};
 
 /// One group's part of a path's cost.
-struct Share {
+struct GroupCost {
     net: Net,
     /// The most in one call, with the probes of an average call and without.
     worst: (u64, u64),
 }
 
-impl Share {
+impl GroupCost {
     #[inline(always)]
     fn cost(&self, [total, own]: [Count; 2]) -> Cost {
         let mut marks = total.marks();
@@ -85,13 +85,13 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
 
     #[inline(always)]
     fn single_cost(&self, path: &'a PathOf<'a, P>, position: usize) -> Option<Cost> {
-        let share = self.share(path, 0, position)?;
-        Some(share.cost(self.counts(&share, path)))
+        let group_cost = self.group_cost(path, 0, position)?;
+        Some(group_cost.cost(self.counts(&group_cost, path)))
     }
 
     #[inline(always)]
-    fn counts(&self, share: &Share, path: &PathOf<'a, P>) -> [Count; 2] {
-        let [total, own] = share.net.counts(path.is_renamed());
+    fn counts(&self, group_cost: &GroupCost, path: &PathOf<'a, P>) -> [Count; 2] {
+        let [total, own] = group_cost.net.counts(path.is_renamed());
         match WordsOf::<P>::IS_WIDE {
             true => [
                 self.pmu.coverage().mark(total),
@@ -141,12 +141,22 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
     }
 
     #[inline(never)]
-    fn share_apart(&self, path: &'a PathOf<'a, P>, turn: usize, position: usize) -> Option<Share> {
-        self.share(path, turn, position)
+    fn group_cost_apart(
+        &self,
+        path: &'a PathOf<'a, P>,
+        turn: usize,
+        position: usize,
+    ) -> Option<GroupCost> {
+        self.group_cost(path, turn, position)
     }
 
     #[inline(always)]
-    fn share(&self, path: &'a PathOf<'a, P>, turn: usize, position: usize) -> Option<Share> {
+    fn group_cost(
+        &self,
+        path: &'a PathOf<'a, P>,
+        turn: usize,
+        position: usize,
+    ) -> Option<GroupCost> {
         let columns = self.profiler.columns.get(turn)?;
         let (_, column) = columns.of(position)?;
         let (id, has_turn) = (column.id.get(), turn == self.turn && path.has_run());
@@ -168,7 +178,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
             .wrapping_add(self.calls(columns, path).get().cut);
         let worst = events(worst, shift);
         let worst = (worst, worst.saturating_sub(average(net.probes, pieces)));
-        Some(Share { net, worst })
+        Some(GroupCost { net, worst })
     }
 
     #[inline(never)]
@@ -198,17 +208,17 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         position: usize,
         turns: Option<Turns>,
     ) -> Option<Cost> {
-        let shares = (0..self.schedule.groups().len())
-            .filter_map(|turn| self.share_apart(path, turn, position));
-        let share = shares.reduce(|mut sum, share| {
-            sum.net.add(&share.net);
-            if share.worst.1 > sum.worst.1 {
-                sum.worst = share.worst;
+        let group_costs = (0..self.schedule.groups().len())
+            .filter_map(|turn| self.group_cost_apart(path, turn, position));
+        let group_cost = group_costs.reduce(|mut sum, group_cost| {
+            sum.net.add(&group_cost.net);
+            if group_cost.worst.1 > sum.worst.1 {
+                sum.worst = group_cost.worst;
             }
             sum
         })?;
-        let counts = self.counts(&share, path);
-        Some(share.cost(turns.map_or(counts, |turns| counts.map(|count| turns.scale(count)))))
+        let counts = self.counts(&group_cost, path);
+        Some(group_cost.cost(turns.map_or(counts, |turns| counts.map(|count| turns.scale(count)))))
     }
 
     /// `None` unless the path ran under a group in which the event had no counter.
@@ -242,7 +252,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
         for ((turn, columns), weight) in self.all_columns().iter().enumerate().zip(&mut weights) {
             let net = cycles.and_then(|position| {
                 let (net, (_, column)) = (
-                    self.share_apart(path, turn, position)?.net,
+                    self.group_cost_apart(path, turn, position)?.net,
                     columns.of(position)?,
                 );
                 (!net.flags.contains(Flags::wrapped(column.id.get()))).then_some(net.total())

@@ -1,6 +1,6 @@
 //! The walks that find callers in a stack, whose words have 32 bits or 64.
 
-use super::sample_ring::Pen;
+use super::sample_ring::SampleWriter;
 use super::{Registers, Stack, Walk};
 
 /// Why a walk ended.
@@ -67,10 +67,10 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
     }
 
     #[inline(always)]
-    fn keep(pen: &mut Pen<'_>, word: usize) -> Option<()> {
+    fn keep(writer: &mut SampleWriter<'_>, word: usize) -> Option<()> {
         match SIZE {
-            4 => pen.put(word as u32 as usize),
-            _ => pen.put(word),
+            4 => writer.put(word as u32 as usize),
+            _ => writer.put(word),
         }
     }
 
@@ -79,21 +79,21 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
     pub(super) fn walk(
         &self,
         registers: &Registers<usize>,
-        pen: &mut Pen<'_>,
+        writer: &mut SampleWriter<'_>,
     ) -> Option<(Walk, Ending)> {
         let &Registers { lr, sp, fp, .. } = registers;
-        Self::keep(pen, lr)?;
+        Self::keep(writer, lr)?;
         let ending = match self.0.walk {
             Walk::LinkRegister => Ending::Deep,
-            Walk::BackChain => self.follow_back_chain(sp, pen)?,
+            Walk::BackChain => self.follow_back_chain(sp, writer)?,
             Walk::FramePointers => {
-                Self::keep(pen, fp.wrapping_sub(sp))?;
-                self.follow_frame_pointers(sp, fp, pen)?
+                Self::keep(writer, fp.wrapping_sub(sp))?;
+                self.follow_frame_pointers(sp, fp, writer)?
             }
             Walk::Copy => {
-                Self::keep(pen, sp)?;
-                Self::keep(pen, fp)?;
-                self.copy(sp, pen)?
+                Self::keep(writer, sp)?;
+                Self::keep(writer, fp)?;
+                self.copy(sp, writer)?
             }
         };
         Some((self.0.walk, ending))
@@ -101,12 +101,12 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
 
     /// A frame starts with its caller's frame, and then the word where its callee saves `lr`.
     #[inline(always)]
-    fn follow_back_chain(&self, mut frame: usize, pen: &mut Pen<'_>) -> Option<Ending> {
+    fn follow_back_chain(&self, mut frame: usize, writer: &mut SampleWriter<'_>) -> Option<Ending> {
         for _ in 0..self.0.depth {
             let Some((next, link)) = self.read(frame).zip(self.read(frame.wrapping_add(4))) else {
                 return Some(Ending::Broken);
             };
-            Self::keep(pen, link)?;
+            Self::keep(writer, link)?;
             // Systems end the chain with 0, or with all ones.
             if matches!(next, 0 | 0xFFFF_FFFF) || next == self.end() {
                 return Some(Ending::Whole);
@@ -127,7 +127,7 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
         &self,
         mut lowest: usize,
         mut frame: usize,
-        pen: &mut Pen<'_>,
+        writer: &mut SampleWriter<'_>,
     ) -> Option<Ending> {
         for _ in 0..self.0.depth {
             let Some(word) = self.read(frame).filter(|_| frame >= lowest) else {
@@ -151,7 +151,7 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
             } else {
                 (other, word)
             };
-            Self::keep(pen, link)?;
+            Self::keep(writer, link)?;
             (lowest, frame) = (frame + SIZE, next);
         }
         Some(match frame {
@@ -161,10 +161,10 @@ impl<const SIZE: usize> Walker<'_, SIZE> {
     }
 
     #[inline(always)]
-    fn copy(&self, mut address: usize, pen: &mut Pen<'_>) -> Option<Ending> {
+    fn copy(&self, mut address: usize, writer: &mut SampleWriter<'_>) -> Option<Ending> {
         for _ in 0..self.0.depth {
             match self.read(address) {
-                Some(word) => Self::keep(pen, word)?,
+                Some(word) => Self::keep(writer, word)?,
                 None if address == self.end() => break,
                 None => return Some(Ending::Broken),
             }

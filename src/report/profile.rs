@@ -73,9 +73,9 @@ fn write_drops(f: &mut fmt::Formatter<'_>, drops: Drops) -> fmt::Result {
         (drops.misnested, "ended by an enclosing region"),
         (drops.foreign, "left out: from another thread or a handler"),
     ];
-    for (calls, fate) in kinds.into_iter().filter(|(calls, _)| *calls > 0) {
+    for (calls, reason) in kinds.into_iter().filter(|(calls, _)| *calls > 0) {
         f.write_char('\n')?;
-        write!(f, "{:10} {fate}", Figure(Count::new(calls)))?;
+        write!(f, "{:10} {reason}", Figure(Count::new(calls)))?;
     }
     Ok(())
 }

@@ -67,7 +67,7 @@ impl Capture {
     /// Ends the frame in every thread. Regions that are open go on into the next.
     pub fn frame(&self) {
         local::for_frame(|own| self.session.frame(own));
-        self.tell_news();
+        self.report_errors();
     }
 
     /// Ends the log as dropping does, and tells whether all of it was written. It waits for the
@@ -116,11 +116,11 @@ impl Capture {
     }
 
     #[inline]
-    fn tell_news(&self) {
-        if let Some(error) = self.queue.take_news() {
+    fn report_errors(&self) {
+        if let Some(error) = self.queue.take_error() {
             (self.on_error)(&because("cannot write the log", &error));
         }
-        if let Some(error) = self.session.take_news() {
+        if let Some(error) = self.session.take_error() {
             (self.on_error)(&error);
         }
     }
@@ -141,7 +141,7 @@ impl Drop for Capture {
         if self.claim.is_some() {
             // A failure that the program has not heard of yet is reported next.
             _ = self.finish();
-            self.tell_news();
+            self.report_errors();
         }
     }
 }

@@ -65,12 +65,12 @@ impl<S: Subscriber + for<'s> LookupSpan<'s>> tracing_subscriber::Layer<S> for La
             name => name,
         };
         drop(span);
-        local::entering(|seat| seat.enter_span(id.into_u64(), name));
+        local::entering(|slot| slot.enter_span(id.into_u64(), name));
     }
 
     fn on_exit(&self, id: &Id, _: Context<'_, S>) {
         let span = id.into_u64();
-        if local::exiting(|seat| seat.exit_span(span)) != Some(true) && local::is_capturing() {
+        if local::exiting(|slot| slot.exit_span(span)) != Some(true) && local::is_capturing() {
             // A task that holds a guard across an `.await` can take it to another thread.
             local::unprofiled(|| local::session().inspect(|session| session.abandon_span(span)));
         }

@@ -1,4 +1,4 @@
-//! The way from `region!("name")` to the calling thread's seat.
+//! The way from `region!("name")` to the calling thread's slot.
 
 #![allow(unsafe_code)]
 
@@ -10,8 +10,8 @@ use std::thread;
 
 use tickmark::profile::{Route, Ticket};
 
-use crate::seat::AnySeat;
-use crate::session::{AnySession, Joiner};
+use crate::seat::AnyThreadSlot;
+use crate::session::{AnySession, JoiningThread};
 
 pub const IGNORED: Ticket = Ticket::from_raw(0);
 
@@ -23,32 +23,32 @@ static EPOCH: AtomicUsize = AtomicUsize::new(0);
 /// thread-locals.
 struct Local {
     /// From `Arc::into_raw`. It is put aside while the thread is busy.
-    seat: Cell<Option<NonNull<dyn AnySeat>>>,
+    slot: Cell<Option<NonNull<dyn AnyThreadSlot>>>,
     /// Whether the thread is at the profiler's own work, and so has no regions.
     is_busy: Cell<bool>,
-    /// The serial number of the seat that it had, once it has begun to end. From then on it takes a
-    /// seat only for as long as a region is open.
+    /// The serial number of the slot that it had, once it has begun to end. From then on it takes a
+    /// slot only for as long as a region is open.
     left: Cell<Option<u64>>,
-    /// The epoch of a capture that had no seat for it.
+    /// The epoch of a capture that had no slot for it.
     refused_in: Cell<usize>,
 }
 
-/// Gives up the seat as the thread ends.
-struct Farewell;
+/// Gives up the slot as the thread ends.
+struct ExitGuard;
 
 thread_local! {
     static LOCAL: Local = const {
         Local {
-            seat: Cell::new(None),
+            slot: Cell::new(None),
             is_busy: Cell::new(false),
             left: Cell::new(None),
             refused_in: Cell::new(0),
         }
     };
-    static FAREWELL: Farewell = const { Farewell };
+    static EXIT_GUARD: ExitGuard = const { ExitGuard };
 }
 
-impl Drop for Farewell {
+impl Drop for ExitGuard {
     fn drop(&mut self) {
         LOCAL.with(|local| local.left.set(Some(local.leave().unwrap_or(0))));
     }
@@ -56,20 +56,20 @@ impl Drop for Farewell {
 
 impl Local {
     #[inline(always)]
-    fn with_seat<R>(&self, body: impl FnOnce(&dyn AnySeat) -> R) -> Option<R> {
+    fn with_slot<R>(&self, body: impl FnOnce(&dyn AnyThreadSlot) -> R) -> Option<R> {
         // SAFETY: the thread has a count of the `Arc`. Only `leave` gives that up, and a call that comes
-        // from within `body` does not get so far, since it finds the seat in use.
-        (self.seat.get()).map(|seat| body(unsafe { seat.as_ref() }))
+        // from within `body` does not get so far, since it finds the slot in use.
+        (self.slot.get()).map(|slot| body(unsafe { slot.as_ref() }))
     }
 
-    /// Gives up any seat, and returns its serial number.
+    /// Gives up any slot, and returns its serial number.
     fn leave(&self) -> Option<u64> {
         // SAFETY: the pointer came from `Arc::into_raw`, and has just been taken from its only place.
-        let seat = unsafe { Arc::from_raw(self.seat.take()?.as_ptr()) };
-        Some(unprofiled(move || seat.vacate()))
+        let slot = unsafe { Arc::from_raw(self.slot.take()?.as_ptr()) };
+        Some(unprofiled(move || slot.vacate()))
     }
 
-    /// Takes a seat in the capture that runs, in place of any in an earlier one.
+    /// Takes a slot in the capture that runs, in place of any in an earlier one.
     #[cold]
     fn join(&self) {
         self.leave();
@@ -78,55 +78,55 @@ impl Local {
             return;
         }
         let left = self.left.get();
-        let seat = unprofiled(|| match left {
+        let slot = unprofiled(|| match left {
             // `thread::current` may be gone by now.
-            Some(serial) => session()?.join(Joiner::Back(serial)),
-            None => session()?.join(Joiner::Named(thread::current().name())),
+            Some(serial) => session()?.join(JoiningThread::Back(serial)),
+            None => session()?.join(JoiningThread::Named(thread::current().name())),
         });
-        match seat {
-            Some(seat) => self.sit(seat),
+        match slot {
+            Some(slot) => self.set_slot(slot),
             None => self.refused_in.set(epoch),
         }
     }
 
-    fn sit(&self, seat: Arc<dyn AnySeat>) {
+    fn set_slot(&self, slot: Arc<dyn AnyThreadSlot>) {
         // This registers its destructor, unless that has run.
-        unprofiled(|| _ = FAREWELL.try_with(|_| ()));
-        self.seat.set(NonNull::new(Arc::into_raw(seat).cast_mut()));
+        unprofiled(|| _ = EXIT_GUARD.try_with(|_| ()));
+        self.slot.set(NonNull::new(Arc::into_raw(slot).cast_mut()));
     }
 
     #[cold]
     fn leave_unless_in_region(&self) {
-        if self.with_seat(|seat| seat.is_outside_regions()) == Some(true) {
+        if self.with_slot(|slot| slot.is_outside_regions()) == Some(true) {
             self.leave();
         }
     }
 }
 
-/// Opens something in the caller's seat, which it takes first if need be. `enter` gives `None` if the
-/// seat's capture has ended.
+/// Opens something in the caller's slot, which it takes first if need be. `enter` gives `None` if the
+/// slot's capture has ended.
 #[inline(always)]
-pub fn entering<R>(enter: impl Fn(&dyn AnySeat) -> Option<R> + Copy) -> Option<R> {
+pub fn entering<R>(enter: impl Fn(&dyn AnyThreadSlot) -> Option<R> + Copy) -> Option<R> {
     #[cold]
     #[inline(never)]
-    fn after_joining<R>(enter: impl Fn(&dyn AnySeat) -> Option<R>) -> Option<R> {
+    fn after_joining<R>(enter: impl Fn(&dyn AnyThreadSlot) -> Option<R>) -> Option<R> {
         LOCAL.with(|local| {
             local.join();
-            local.with_seat(enter)?
+            local.with_slot(enter)?
         })
     }
-    match LOCAL.with(|local| local.with_seat(enter)) {
+    match LOCAL.with(|local| local.with_slot(enter)) {
         Some(Some(entered)) => Some(entered),
         None if EPOCH.load(Relaxed) % 2 == 0 => None,
         _ => after_joining(enter),
     }
 }
 
-/// Ends something in the caller's seat, if it has one.
+/// Ends something in the caller's slot, if it has one.
 #[inline(always)]
-pub fn exiting<R>(exit: impl FnOnce(&dyn AnySeat) -> R) -> Option<R> {
+pub fn exiting<R>(exit: impl FnOnce(&dyn AnyThreadSlot) -> R) -> Option<R> {
     LOCAL.with(|local| {
-        let exited = local.with_seat(exit)?;
+        let exited = local.with_slot(exit)?;
         if local.left.get().is_some() {
             local.leave_unless_in_region();
         }
@@ -137,30 +137,33 @@ pub fn exiting<R>(exit: impl FnOnce(&dyn AnySeat) -> R) -> Option<R> {
 /// Runs the profiler's own work. Any regions in it, as of an allocator or a writer, are ignored.
 #[inline]
 pub fn unprofiled<R>(work: impl FnOnce() -> R) -> R {
-    with_own_seat(None, work)
+    with_own_slot(None, work)
 }
 
-/// Runs `work` with the caller's regions going to this seat, or to none.
+/// Runs `work` with the caller's regions going to this slot, or to none.
 #[inline]
-pub fn with_own_seat<R>(seat: Option<&(dyn AnySeat + 'static)>, work: impl FnOnce() -> R) -> R {
-    struct Undo(Option<NonNull<dyn AnySeat>>, bool, Option<u64>);
+pub fn with_own_slot<R>(
+    slot: Option<&(dyn AnyThreadSlot + 'static)>,
+    work: impl FnOnce() -> R,
+) -> R {
+    struct Undo(Option<NonNull<dyn AnyThreadSlot>>, bool, Option<u64>);
 
     impl Drop for Undo {
         #[inline]
         fn drop(&mut self) {
             LOCAL.with(|local| {
-                local.seat.set(self.0);
+                local.slot.set(self.0);
                 local.is_busy.set(self.1);
                 local.left.set(self.2);
             });
         }
     }
 
-    // This seat is borrowed, not an `Arc`. `leave` is not reached, since `left` is cleared and the
-    // seat is open.
+    // This slot is borrowed, not an `Arc`. `leave` is not reached, since `left` is cleared and the
+    // slot is open.
     let _undo = LOCAL.with(|local| {
         Undo(
-            local.seat.replace(seat.map(NonNull::from)),
+            local.slot.replace(slot.map(NonNull::from)),
             local.is_busy.replace(true),
             local.left.take(),
         )
@@ -168,18 +171,18 @@ pub fn with_own_seat<R>(seat: Option<&(dyn AnySeat + 'static)>, work: impl FnOnc
     work()
 }
 
-/// Runs `end` as the profiler's own work, with the address of the caller's seat.
+/// Runs `end` as the profiler's own work, with the address of the caller's slot.
 #[inline]
 pub fn for_frame(end: impl FnOnce(Option<*const ()>)) {
-    let own = LOCAL.with(|local| local.seat.get().map(|seat| seat.as_ptr() as *const ()));
+    let own = LOCAL.with(|local| local.slot.get().map(|slot| slot.as_ptr() as *const ()));
     unprofiled(|| end(own));
 }
 
-/// Makes a seat the caller's, in place of any that it had.
-pub fn sit(seat: Arc<dyn AnySeat>) {
+/// Makes a slot the caller's, in place of any that it had.
+pub fn set_slot(slot: Arc<dyn AnyThreadSlot>) {
     LOCAL.with(|local| {
         local.leave();
-        local.sit(seat);
+        local.set_slot(slot);
     });
 }
 
@@ -207,13 +210,13 @@ impl Hooks {
 impl Route for Hooks {
     #[inline(always)]
     fn enter(&self, name: &'static str) -> Ticket {
-        entering(move |seat| seat.enter(name)).unwrap_or(IGNORED)
+        entering(move |slot| slot.enter(name)).unwrap_or(IGNORED)
     }
 
     #[inline(always)]
     fn exit(&self, ticket: Ticket) {
         if ticket != IGNORED {
-            exiting(|seat| seat.exit(ticket));
+            exiting(|slot| slot.exit(ticket));
         }
     }
 }

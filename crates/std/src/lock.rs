@@ -15,7 +15,7 @@ const VISITOR: u8 = 2;
 /// The tries that a waiter spins for. A holder that takes longer has lost its processor.
 const SPINS: u32 = 1000;
 /// Unlike a yield, a sleep lets a holder of lower priority run.
-const NAP: Duration = Duration::from_micros(20);
+const SLEEP: Duration = Duration::from_micros(20);
 
 /// A lock that one thread takes all the time, and others seldom.
 ///
@@ -66,7 +66,7 @@ impl<T> Lock<T> {
                 FREE if self.try_take(taker) => return true,
                 holder if holder == taker => return false,
                 _ if spins.next().is_some() => hint::spin_loop(),
-                _ => thread::sleep(NAP),
+                _ => thread::sleep(SLEEP),
             }
         }
     }

@@ -27,15 +27,15 @@ const QUICK: Duration = Duration::from_millis(1);
 const TRIAL: Duration = Duration::from_millis(50);
 const RETRY: Duration = Duration::from_millis(100);
 /// A writer that takes nothing for this long is dead.
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Queue {
     state: Mutex<State>,
     /// Signalled when there is work for the writer, and when it has done some.
     has_work: Condvar,
     has_done: Condvar,
-    /// Whether `State::news` holds anything.
-    has_news: AtomicBool,
+    /// Whether `State::unreported` holds anything.
+    has_unreported: AtomicBool,
 }
 
 struct State {
@@ -46,7 +46,7 @@ struct State {
     progress: Option<Instant>,
     /// Why the link is dead, while it is, and whether the program has yet to hear of that.
     failure: Option<(ErrorKind, String)>,
-    news: Option<io::Error>,
+    unreported: Option<io::Error>,
     takes_all: bool,
     is_closed: bool,
     /// True, too, until the writer's thread has been started.
@@ -95,14 +95,14 @@ impl Queue {
                 room: None,
                 progress: None,
                 failure: None,
-                news: None,
+                unreported: None,
                 takes_all: false,
                 is_closed: false,
                 has_ended: true,
             }),
             has_work: Condvar::new(),
             has_done: Condvar::new(),
-            has_news: AtomicBool::new(false),
+            has_unreported: AtomicBool::new(false),
         })
     }
 
@@ -131,17 +131,17 @@ impl Queue {
 
     /// Why the link has died, once for each time that it does.
     #[inline]
-    pub fn take_news(&self) -> Option<io::Error> {
-        self.has_news.load(Relaxed).then(|| {
+    pub fn take_error(&self) -> Option<io::Error> {
+        self.has_unreported.load(Relaxed).then(|| {
             let mut state = self.lock();
-            self.has_news.store(false, Relaxed);
-            state.news.take()
+            self.has_unreported.store(false, Relaxed);
+            state.unreported.take()
         })?
     }
 
     /// Takes the link for dead if the writer is stuck, and tells whether it is.
     pub fn check_progress(&self) -> bool {
-        let is_stuck = (self.lock().progress).is_some_and(|then| then.elapsed() >= PATIENCE);
+        let is_stuck = (self.lock().progress).is_some_and(|then| then.elapsed() >= TIMEOUT);
         if is_stuck {
             let cause = "the writer has taken nothing for two seconds";
             self.fail(io::Error::new(ErrorKind::TimedOut, cause));
@@ -187,8 +187,8 @@ impl Queue {
         let mut state = self.lock();
         if state.failure.is_none() {
             state.failure = Some((error.kind(), error.to_string()));
-            state.news = Some(error);
-            self.has_news.store(true, Relaxed);
+            state.unreported = Some(error);
+            self.has_unreported.store(true, Relaxed);
         }
         self.has_done.notify_all();
     }

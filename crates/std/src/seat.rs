@@ -17,8 +17,8 @@ use crate::recorder::Recorder;
 
 static LATEST_SERIAL: AtomicU64 = AtomicU64::new(0);
 
-/// What a thread asks of its own seat, whatever the monitor.
-pub trait AnySeat: Send + Sync {
+/// What a thread asks of its own slot, whatever the monitor.
+pub trait AnyThreadSlot: Send + Sync {
     /// `None` once the capture has ended.
     fn enter(&self, name: &'static str) -> Option<Ticket>;
 
@@ -34,14 +34,14 @@ pub trait AnySeat: Send + Sync {
 
     fn is_outside_regions(&self) -> bool;
 
-    /// Ends any calls that are open, and leaves the seat to others. Returns its serial number.
+    /// Ends any calls that are open, and leaves the slot to others. Returns its serial number.
     fn vacate(&self) -> u64;
 }
 
 // On a cache line of its own, since its thread writes the lock at every probe.
 #[repr(align(128))]
-pub struct Seat<M: Monitor> {
-    /// `None` once the capture has ended. The thread may keep its seat for long after that.
+pub struct ThreadSlot<M: Monitor> {
+    /// `None` once the capture has ended. The thread may keep its slot for long after that.
     contents: Lock<Option<Contents<M>>>,
     is_vacant: AtomicBool,
     pub serial: u64,
@@ -53,12 +53,12 @@ struct Contents<M: Monitor> {
     spans: Vec<(u64, Ticket)>,
 }
 
-impl<M: Monitor> Seat<M> {
-    /// A seat for the calling thread, with its probes measured as `region!` reaches them.
+impl<M: Monitor> ThreadSlot<M> {
+    /// A slot for the calling thread, with its probes measured as `region!` reaches them.
     pub fn new(events: &[Event<M::Core>], paths: usize) -> io::Result<Self> {
         let recorder = Recorder::<M>::new(events, paths)?;
         let profiler = NonNull::from(recorder.profiler());
-        let seat = Self {
+        let slot = Self {
             contents: Lock::new(Some(Contents {
                 recorder,
                 spans: Vec::new(),
@@ -74,10 +74,10 @@ impl<M: Monitor> Seat<M> {
             region!(OUTER);
             region!("inner");
         };
-        // SAFETY: the profiler stays where it is, and no other thread knows of the seat yet.
+        // SAFETY: the profiler stays where it is, and no other thread knows of the slot yet.
         let calibrate = || unsafe { profiler.as_ref() }.calibrate_wrappers(empty, nested);
-        local::with_own_seat(Some(&seat), calibrate).map_err(io::Error::other)?;
-        Ok(seat)
+        local::with_own_slot(Some(&slot), calibrate).map_err(io::Error::other)?;
+        Ok(slot)
     }
 
     pub fn is_vacant(&self) -> bool {
@@ -88,7 +88,7 @@ impl<M: Monitor> Seat<M> {
         self.is_vacant.store(false, Release);
     }
 
-    /// Lends the recorder to the holder of the session's lock, until the seat is closed.
+    /// Lends the recorder to the holder of the session's lock, until the slot is closed.
     #[inline]
     pub fn visit<R>(&self, body: impl FnOnce(&mut Recorder<M>) -> R) -> Option<R> {
         (self.contents).as_visitor(|contents| Some(body(&mut contents.as_mut()?.recorder)))?
@@ -99,7 +99,7 @@ impl<M: Monitor> Seat<M> {
         Some(self.contents.as_visitor(Option::take)??.recorder)
     }
 
-    /// Counts the caller, which has taken the seat over.
+    /// Counts the caller, which has taken the slot over.
     pub fn pass_on(&self) -> Result<(), Error> {
         let pass_on = |contents: &mut Contents<M>| M::pass_on(contents.recorder.profiler());
         self.own(Err(Error::Busy), pass_on).unwrap_or(Ok(()))
@@ -142,7 +142,7 @@ impl<M: Monitor> Contents<M> {
     }
 }
 
-impl<M: Monitor> AnySeat for Seat<M> {
+impl<M: Monitor> AnyThreadSlot for ThreadSlot<M> {
     fn enter(&self, name: &'static str) -> Option<Ticket> {
         self.own(IGNORED, |contents| contents.enter(name))
     }

@@ -15,10 +15,10 @@ use crate::monitor::Monitor;
 use crate::options::because;
 use crate::queue::{Lines, Queue};
 use crate::recorder::Recorder;
-use crate::seat::{AnySeat, Seat};
+use crate::seat::{AnyThreadSlot, ThreadSlot};
 use crate::threads::{LogOf, Thread};
 
-/// So many seats are kept for threads that may come again under the same names.
+/// So many slots are kept for threads that may come again under the same names.
 const MOST_VACANT: usize = 32;
 /// With every byte escaped, this still fits a line.
 const LONGEST_NAME: usize = 200;
@@ -28,28 +28,28 @@ const OTHERS: &str = "other threads";
 /// Looking for a stuck writer takes a lock and a reading of the clock.
 const CHECK_EVERY: u64 = 32;
 
-pub enum Joiner<'n> {
+pub enum JoiningThread<'n> {
     Named(Option<&'n str>),
-    /// The thread is ending, and has had the seat with this serial number.
+    /// The thread is ending, and has had the slot with this serial number.
     Back(u64),
 }
 
 /// A session, whatever its monitor. Only [`local::unprofiled`] work may call these.
 pub trait AnySession: Send + Sync {
-    /// A seat for the calling thread.
-    fn join(&self, joiner: Joiner<'_>) -> Option<Arc<dyn AnySeat>>;
+    /// A slot for the calling thread.
+    fn join(&self, joining: JoiningThread<'_>) -> Option<Arc<dyn AnyThreadSlot>>;
 
     /// Starts the first frame again, so that it does not hold the capture's own beginning.
     fn start(&self);
 
-    /// Ends the frame for all. `own` is the address of the caller's seat.
+    /// Ends the frame for all. `own` is the address of the caller's slot.
     fn frame(&self, own: Option<*const ()>);
 
-    /// Closes every seat, queues the rest of the log, and [waits](Queue::close) for the writer.
+    /// Closes every slot, queues the rest of the log, and [waits](Queue::close) for the writer.
     fn end(&self) -> io::Result<()>;
 
     /// The first failure to count a thread, once.
-    fn take_news(&self) -> Option<io::Error>;
+    fn take_error(&self) -> Option<io::Error>;
 
     /// Ends a span in whichever thread has it open.
     #[cfg(feature = "tracing")]
@@ -57,13 +57,13 @@ pub trait AnySession: Send + Sync {
 }
 
 pub struct Session<M: Monitor> {
-    /// `None` once it has ended. Whoever holds this may visit the seats.
+    /// `None` once it has ended. Whoever holds this may visit the slots.
     state: Mutex<Option<State<M>>>,
     queue: Arc<Queue>,
     events: Vec<Event<M::Core>>,
     paths: usize,
     has_failed: AtomicBool,
-    news: Mutex<Option<io::Error>>,
+    unreported: Mutex<Option<io::Error>>,
 }
 
 struct State<M: Monitor> {
@@ -82,27 +82,27 @@ struct State<M: Monitor> {
 }
 
 impl<M: Monitor> Session<M> {
-    /// Begins a log, and gives the calling thread a seat.
+    /// Begins a log, and gives the calling thread a slot.
     pub fn begin(
         queue: &Arc<Queue>,
         events: &[Event<M::Core>],
         paths: usize,
     ) -> io::Result<Arc<dyn AnySession>> {
-        let seat = Arc::new(Seat::<M>::new(events, paths)?);
-        let first = Thread::begin(Arc::clone(&seat), 0, logged(thread::current().name()), 0);
+        let slot = Arc::new(ThreadSlot::<M>::new(events, paths)?);
+        let first = Thread::begin(Arc::clone(&slot), 0, logged(thread::current().name()), 0);
         let mut first = first.map_err(io::Error::other)?;
         // Nothing is queued before this, so another monitor may still be tried.
         let mut log = None;
         let link = Link::begin(&mut log, Lines(Arc::clone(queue)), Program::by_id());
         let mut log = log.ok_or_else(|| io::Error::other(Error::Write))?;
         // The commands show tables in the order that they open.
-        _ = first.introduce(0, &mut log);
-        seat.visit(|recorder| {
+        _ = first.write_name(0, &mut log);
+        slot.visit(|recorder| {
             recorder
                 .frames()
                 .map(|(feed, history)| feed.send(history, &mut log))
         });
-        local::sit(seat);
+        local::set_slot(slot);
         Ok(Arc::new(Self {
             state: Mutex::new(Some(State {
                 log,
@@ -117,7 +117,7 @@ impl<M: Monitor> Session<M> {
             events: events.to_vec(),
             paths,
             has_failed: AtomicBool::new(false),
-            news: Mutex::new(None),
+            unreported: Mutex::new(None),
         }))
     }
 
@@ -127,54 +127,59 @@ impl<M: Monitor> Session<M> {
 
     #[cold]
     fn fail(&self, error: &io::Error) {
-        let mut news = self.news.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut unreported = self
+            .unreported
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if !self.has_failed.swap(true, Relaxed) {
-            *news = Some(because("cannot count a thread", error));
+            *unreported = Some(because("cannot count a thread", error));
         }
     }
 
-    /// Finds or makes a seat for the caller: `None` if the session has ended.
-    fn seat(&self, joiner: Joiner<'_>) -> io::Result<Option<Arc<Seat<M>>>> {
+    /// Finds or makes a slot for the caller: `None` if the session has ended.
+    fn slot_for(&self, joining: JoiningThread<'_>) -> io::Result<Option<Arc<ThreadSlot<M>>>> {
         let mut guard = self.lock();
         let Some(state) = &mut *guard else {
             return Ok(None);
         };
-        let mut name = match joiner {
-            Joiner::Named(name) => logged(name),
-            Joiner::Back(serial) => (state.threads().find(|thread| thread.seat.serial == serial))
-                .map_or(OTHERS, |thread| &thread.name),
+        let mut name = match joining {
+            JoiningThread::Named(name) => logged(name),
+            JoiningThread::Back(serial) => {
+                (state.threads().find(|thread| thread.slot.serial == serial))
+                    .map_or(OTHERS, |thread| &thread.name)
+            }
         }
         .to_owned();
         if state.vacant(&name).is_none() && !state.make_room(&self.queue) {
             name = OTHERS.into();
         }
         let frame = state.frame;
-        let seat = state.vacant(&name).map(|thread| thread.reoccupy(frame));
+        let slot = state.vacant(&name).map(|thread| thread.reoccupy(frame));
         // What follows takes system calls or a calibration, for which no frame should wait.
         drop(guard);
-        if let Some(seat) = seat.transpose().map_err(io::Error::other)? {
-            let passed = seat.pass_on().inspect_err(|_| _ = seat.vacate());
-            return passed.map(|()| Some(seat)).map_err(io::Error::other);
+        if let Some(slot) = slot.transpose().map_err(io::Error::other)? {
+            let passed = slot.pass_on().inspect_err(|_| _ = slot.vacate());
+            return passed.map(|()| Some(slot)).map_err(io::Error::other);
         }
-        let seat = Arc::new(Seat::new(&self.events, self.paths)?);
+        let slot = Arc::new(ThreadSlot::new(&self.events, self.paths)?);
         let Some(state) = &mut *self.lock() else {
             return Ok(None);
         };
-        let thread = Thread::begin(Arc::clone(&seat), state.free_number(), &name, state.frame);
+        let thread = Thread::begin(Arc::clone(&slot), state.free_number(), &name, state.frame);
         state.others.push(thread.map_err(io::Error::other)?);
-        Ok(Some(seat))
+        Ok(Some(slot))
     }
 }
 
 impl<M: Monitor> AnySession for Session<M> {
-    fn join(&self, joiner: Joiner<'_>) -> Option<Arc<dyn AnySeat>> {
-        let seat = self.seat(joiner).inspect_err(|error| self.fail(error));
-        Some(seat.ok()??)
+    fn join(&self, joining: JoiningThread<'_>) -> Option<Arc<dyn AnyThreadSlot>> {
+        let slot = self.slot_for(joining).inspect_err(|error| self.fail(error));
+        Some(slot.ok()??)
     }
 
     fn start(&self) {
         if let Some(state) = &*self.lock() {
-            (state.first.seat).visit(|recorder| Some(recorder.frames()?.1.skip_to(0)));
+            (state.first.slot).visit(|recorder| Some(recorder.frames()?.1.skip_to(0)));
         }
     }
 
@@ -191,7 +196,7 @@ impl<M: Monitor> AnySession for Session<M> {
     }
 
     fn end(&self) -> io::Result<()> {
-        // The lock is held throughout, so that no other visitor meets a seat as it closes.
+        // The lock is held throughout, so that no other visitor meets a slot as it closes.
         let mut guard = self.lock();
         if let Some(state) = guard.take() {
             self.queue.taking_all(|| state.end());
@@ -200,20 +205,20 @@ impl<M: Monitor> AnySession for Session<M> {
         self.queue.close()
     }
 
-    fn take_news(&self) -> Option<io::Error> {
-        let news = || {
-            self.news
+    fn take_error(&self) -> Option<io::Error> {
+        let unreported = || {
+            self.unreported
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
                 .take()
         };
-        self.has_failed.load(Relaxed).then(news)?
+        self.has_failed.load(Relaxed).then(unreported)?
     }
 
     #[cfg(feature = "tracing")]
     fn abandon_span(&self, span: u64) {
         if let Some(state) = &mut *self.lock() {
-            state.threads().any(|thread| thread.seat.abandon_span(span));
+            state.threads().any(|thread| thread.slot.abandon_span(span));
         }
     }
 }
@@ -225,7 +230,7 @@ impl<M: Monitor> State<M> {
 
     fn vacant(&mut self, name: &str) -> Option<&mut Thread<M>> {
         self.threads()
-            .find(|thread| thread.seat.is_vacant() && thread.name == name)
+            .find(|thread| thread.slot.is_vacant() && thread.name == name)
     }
 
     fn free_number(&mut self) -> u32 {
@@ -237,9 +242,9 @@ impl<M: Monitor> State<M> {
             .count() as u32
     }
 
-    /// Lets vacant seats go until another may be made, and tells whether it could.
+    /// Lets vacant slots go until another may be made, and tells whether it could.
     fn make_room(&mut self, queue: &Queue) -> bool {
-        let is_vacant = |thread: &Thread<M>| thread.seat.is_vacant();
+        let is_vacant = |thread: &Thread<M>| thread.slot.is_vacant();
         while self
             .others
             .iter()
@@ -247,18 +252,18 @@ impl<M: Monitor> State<M> {
             .count()
             >= MOST_VACANT
         {
-            let resting = self.others.iter().position(|thread| thread.is_resting);
+            let drained = self.others.iter().position(|thread| thread.is_drained);
             let waiting = || {
                 self.others
                     .iter()
                     .position(is_vacant)
                     .filter(|_| queue.has_room())
             };
-            let Some(position) = resting.or_else(waiting) else {
+            let Some(position) = drained.or_else(waiting) else {
                 return false;
             };
             let mut thread = self.others.remove(position);
-            if !thread.is_resting {
+            if !thread.is_drained {
                 // Its part of this frame is over.
                 _ = queue.taking_all(|| thread.frame(self.frame, Some(&mut self.log)));
             }
@@ -270,13 +275,13 @@ impl<M: Monitor> State<M> {
         let ended = match self.others.iter().position(|thread| thread.is_at(own)) {
             _ if self.others.is_empty() => self.end_first(),
             None if self.first.is_at(own) => {
-                let seat = Arc::clone(&self.first.seat);
-                uncounted(&seat, || self.end_others(None)).and(self.end_first())
+                let slot = Arc::clone(&self.first.slot);
+                uncounted(&slot, || self.end_others(None)).and(self.end_first())
             }
             None => self.end_others(None).and(self.end_first()),
             Some(own) => {
-                let seat = Arc::clone(&self.others[own].seat);
-                let rest = uncounted(&seat, || self.end_others(Some(own)).and(self.end_first()));
+                let slot = Arc::clone(&self.others[own].slot);
+                let rest = uncounted(&slot, || self.end_others(Some(own)).and(self.end_first()));
                 rest.and(self.others[own].frame(self.frame, Some(&mut self.log)))
             }
         };
@@ -292,7 +297,7 @@ impl<M: Monitor> State<M> {
         self.turn = self.turn.wrapping_add(has_room.into());
         for position in (start..len).chain(0..start) {
             let thread = &mut self.others[position];
-            if !thread.is_resting && Some(position) != but {
+            if !thread.is_drained && Some(position) != but {
                 let log = (!self.is_behind).then_some(&mut self.log);
                 ended = ended.and(thread.frame(self.frame, log));
             }
@@ -301,8 +306,8 @@ impl<M: Monitor> State<M> {
     }
 
     fn end_first(&mut self) -> Result<(), Error> {
-        _ = self.first.introduce(self.frame, &mut self.log);
-        let ended = self.first.seat.visit(|recorder| {
+        _ = self.first.write_name(self.frame, &mut self.log);
+        let ended = self.first.slot.visit(|recorder| {
             let (feed, history) = recorder.frames()?;
             let ended = self.link.frame(&mut self.log, (feed, history), None);
             self.is_behind = history.waiting() > 0;
@@ -319,10 +324,10 @@ impl<M: Monitor> State<M> {
     /// Ends a last frame if any thread has something for it, and then the log. No line may be refused.
     fn end(mut self) {
         let close = |thread: &mut Thread<M>| {
-            if thread.seat.is_vacant() {
+            if thread.slot.is_vacant() {
                 _ = thread.forget_vacancy();
             }
-            thread.seat.close().filter(|_| !thread.is_resting)
+            thread.slot.close().filter(|_| !thread.is_drained)
         };
         let mut recorders = Vec::from_iter(self.threads().map(close));
         let has_work = recorders.iter_mut().flatten().any(|recorder| {
@@ -343,7 +348,7 @@ impl<M: Monitor> State<M> {
         let first = all.next().flatten();
         for (thread, frames) in self.others.iter_mut().zip(all) {
             if let Some((feed, history)) = frames {
-                _ = thread.introduce(self.frame, &mut self.log);
+                _ = thread.write_name(self.frame, &mut self.log);
                 _ = feed.send_all(history, &mut self.log);
             }
         }
@@ -351,12 +356,12 @@ impl<M: Monitor> State<M> {
     }
 }
 
-/// Runs `work` with this seat's profiler paused.
+/// Runs `work` with this slot's profiler paused.
 fn uncounted<M: Monitor>(
-    seat: &Seat<M>,
+    slot: &ThreadSlot<M>,
     work: impl FnOnce() -> Result<(), Error>,
 ) -> Result<(), Error> {
-    (seat.visit(|recorder| recorder.profiler().uncounted(work))).unwrap_or(Ok(()))
+    (slot.visit(|recorder| recorder.profiler().uncounted(work))).unwrap_or(Ok(()))
 }
 
 /// The name that a thread has in the log.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Socket {
     address: SocketAddr,
@@ -25,7 +25,7 @@ impl Write for Socket {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut stream = match self.stream.take() {
             Some(stream) => stream,
-            None => TcpStream::connect_timeout(&self.address, PATIENCE)?,
+            None => TcpStream::connect_timeout(&self.address, TIMEOUT)?,
         };
         let outcome = stream.write(bytes);
         let is_broken = |error: &io::Error| error.kind() != io::ErrorKind::Interrupted;

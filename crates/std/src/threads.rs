@@ -1,4 +1,4 @@
-//! The threads of a log: their seats, their numbers and names, and their frames.
+//! The threads of a log: their slots, their numbers and names, and their frames.
 
 use std::sync::Arc;
 use std::{fmt, ptr};
@@ -9,7 +9,7 @@ use tickmark::report::log::Log;
 use crate::monitor::Monitor;
 use crate::queue::Lines;
 use crate::recorder::Recorder;
-use crate::seat::Seat;
+use crate::seat::ThreadSlot;
 
 /// A late viewer learns a thread's name within so many frames.
 const NAME_EVERY: u64 = 256;
@@ -17,59 +17,64 @@ const NAME_EVERY: u64 = 256;
 pub type LogOf<M> = Log<<M as tickmark::Pmu>::Core, Lines>;
 
 pub struct Thread<M: Monitor> {
-    pub seat: Arc<Seat<M>>,
+    pub slot: Arc<ThreadSlot<M>>,
     pub number: u32,
     pub name: String,
     /// The frame from which its name should be written, or written again.
     name_due: u64,
     /// Whether it is vacant and all its frames are in the log, so that it skips frames.
-    pub is_resting: bool,
+    pub is_drained: bool,
 }
 
 impl<M: Monitor> Thread<M> {
-    /// Begins a seat's frames, from this one on.
-    pub fn begin(seat: Arc<Seat<M>>, number: u32, name: &str, frame: u64) -> Result<Self, Error> {
-        let begun = seat.visit(|recorder| recorder.begin(number, name, frame));
+    /// Begins a slot's frames, from this one on.
+    pub fn begin(
+        slot: Arc<ThreadSlot<M>>,
+        number: u32,
+        name: &str,
+        frame: u64,
+    ) -> Result<Self, Error> {
+        let begun = slot.visit(|recorder| recorder.begin(number, name, frame));
         begun.unwrap_or(Err(Error::NotInstalled)).map(|()| Self {
-            seat,
+            slot,
             number,
             name: name.into(),
             name_due: frame,
-            is_resting: false,
+            is_drained: false,
         })
     }
 
-    pub fn is_at(&self, seat: Option<*const ()>) -> bool {
-        seat.is_some_and(|seat| ptr::addr_eq(Arc::as_ptr(&self.seat), seat))
+    pub fn is_at(&self, slot: Option<*const ()>) -> bool {
+        slot.is_some_and(|slot| ptr::addr_eq(Arc::as_ptr(&self.slot), slot))
     }
 
-    /// Gives the vacant seat to another thread, in this frame.
-    pub fn reoccupy(&mut self, frame: u64) -> Result<Arc<Seat<M>>, Error> {
-        if self.is_resting {
+    /// Gives the vacant slot to another thread, in this frame.
+    pub fn reoccupy(&mut self, frame: u64) -> Result<Arc<ThreadSlot<M>>, Error> {
+        if self.is_drained {
             let skip = |recorder: &mut Recorder<M>| Some(recorder.frames()?.1.skip_to(frame));
-            self.seat.visit(skip).flatten().transpose()?;
+            self.slot.visit(skip).flatten().transpose()?;
         } else {
             self.forget_vacancy()?;
         }
-        self.is_resting = false;
-        self.seat.occupy();
-        Ok(Arc::clone(&self.seat))
+        self.is_drained = false;
+        self.slot.occupy();
+        Ok(Arc::clone(&self.slot))
     }
 
     /// Ends its frame, and sends what waits if there is a log.
     pub fn frame(&mut self, frame: u64, log: Option<&mut LogOf<M>>) -> Result<(), Error> {
         // A thread that ends after this may do so in the next frame.
-        let is_vacant = self.seat.is_vacant();
+        let is_vacant = self.slot.is_vacant();
         if is_vacant {
             self.forget_vacancy()?;
         }
-        let log = log.and_then(|log| self.introduce(frame, log).ok().map(|()| log));
-        let ended = self.seat.visit(|recorder| {
+        let log = log.and_then(|log| self.write_name(frame, log).ok().map(|()| log));
+        let ended = self.slot.visit(|recorder| {
             let (feed, history) = recorder.frames()?;
             // The thread runs on, so it is not paused for the sending.
             let ended = feed.frame(history, |_, _| ());
             match log {
-                Some(log) if is_vacant => self.is_resting = feed.send_all(history, log).is_ok(),
+                Some(log) if is_vacant => self.is_drained = feed.send_all(history, log).is_ok(),
                 Some(log) => _ = feed.send(history, log),
                 None => {}
             }
@@ -84,12 +89,12 @@ impl<M: Monitor> Thread<M> {
             return Ok(());
         }
         let rewind = |recorder: &mut Recorder<M>| recorder.profiler().rewind();
-        self.seat.visit(rewind).unwrap_or(Ok(()))
+        self.slot.visit(rewind).unwrap_or(Ok(()))
     }
 
     /// Writes its name if that is due. Its table must not open before this has succeeded.
     #[inline]
-    pub fn introduce(&mut self, frame: u64, log: &mut LogOf<M>) -> fmt::Result {
+    pub fn write_name(&mut self, frame: u64, log: &mut LogOf<M>) -> fmt::Result {
         if frame >= self.name_due {
             log.thread(self.number, &self.name)?;
             self.name_due = frame + NAME_EVERY;

@@ -87,7 +87,7 @@ fn thousands_of_threads_take_bounded_memory_which_the_end_frees() {
     let capture = Options::new().time_only().to_writer(io::sink()).unwrap();
     for job in 0..2000 {
         run_job(job);
-        // A seat for each would be 700 MB.
+        // A slot for each would be 700 MB.
         assert!(IN_USE.load(Relaxed) < before + (32 << 20));
     }
     drop(capture);

@@ -4,8 +4,8 @@
 //! to the ring first, so the numbers there still rise.
 
 use super::History;
-use super::frame::{Frame, Legend};
-use super::layout::{Head, Header, frame_words};
+use super::frame::{Frame, FrameContext};
+use super::layout::{Header, RowHead, frame_words};
 use super::ring::Ring;
 use crate::driver::TickRate;
 use crate::profile::Profiler;
@@ -83,7 +83,7 @@ impl<'h> Backlog<'h> {
     }
 
     #[inline(never)]
-    fn add<C: Core>(&mut self, legend: &Legend<'_, '_, C>, frame: &[u64], work: u64) {
+    fn add<C: Core>(&mut self, context: &FrameContext<'_, '_, C>, frame: &[u64], work: u64) {
         let Some((slowest, sums)) = self.words.split_at_mut_checked(self.slot) else {
             return;
         };
@@ -95,7 +95,7 @@ impl<'h> Backlog<'h> {
         {
             match contents(sum).is_empty() {
                 true => store(lesser, sum),
-                false => _ = add_to_sum(legend, lesser, sum),
+                false => _ = add_to_sum(context, lesser, sum),
             }
         }
         if is_slowest {
@@ -124,12 +124,16 @@ fn copy(words: &[u64], room: &mut [u64]) -> usize {
 }
 
 /// Adds a frame to the frame or the sum in a slot, which is of the same group.
-fn add_to_sum<C: Core>(legend: &Legend<'_, '_, C>, frame: &[u64], slot: &mut [u64]) -> Option<()> {
-    let sum = Frame::new(legend, contents(slot))?;
+fn add_to_sum<C: Core>(
+    context: &FrameContext<'_, '_, C>,
+    frame: &[u64],
+    slot: &mut [u64],
+) -> Option<()> {
+    let sum = Frame::new(context, contents(slot))?;
     let (width, span) = (sum.width(), sum.summed().map_or(0, |summed| summed.span));
     sum.index_rows();
     // The paths now point at the rows of no frame that anyone will read.
-    legend.nodes.root().row.set(0);
+    context.nodes.root().row.set(0);
 
     let (length, room) = slot.split_first_mut()?;
     let ((header, sums), (more, mut rows)) = (Header::split_mut(room)?, Header::split(frame)?);
@@ -137,14 +141,14 @@ fn add_to_sum<C: Core>(legend: &Legend<'_, '_, C>, frame: &[u64], slot: &mut [u6
     // The root's row stays the last.
     let mut root = (*length as usize).checked_sub(Header::WORDS + width)?;
     while let Some((row @ [head, steps @ ..], rest)) = rows.split_at_checked(width) {
-        let number = Head(*head).number();
+        let number = RowHead(*head).number();
         let place = match number {
             0 => root,
-            _ => legend.path(number)?.row.get() as usize * width,
+            _ => context.path(number)?.row.get() as usize * width,
         };
         match sums.get_mut(place..root + width) {
-            Some([known, totals @ ..]) if Head(*known).number() == number => {
-                *known = Head(*known).plus(Head(*head)).0;
+            Some([known, totals @ ..]) if RowHead(*known).number() == number => {
+                *known = RowHead(*known).plus(RowHead(*head)).0;
                 for (total, steps) in totals.iter_mut().zip(steps) {
                     *total = total.wrapping_add(*steps);
                 }
@@ -183,7 +187,7 @@ impl<C: Core> Frame<'_, '_, C> {
     /// Which frames it covers, if it is a sum.
     pub(crate) fn summed(&self) -> Option<Summed> {
         let (frames, span) = (
-            Head(*self.root_row().first()?).calls(),
+            RowHead(*self.root_row().first()?).calls(),
             self.header.first_call,
         );
         (frames > 1).then_some(Summed { frames, span })
@@ -208,9 +212,9 @@ impl<C: Core> Frame<'_, '_, C> {
 }
 
 /// Exclusive access to a profiler that has ended one frame and not begun the next.
-pub(crate) struct Between<'h, 'a, P: Pmu, const GROUPS: usize>(Hold<'h, 'a, P, GROUPS>);
+pub(crate) struct BetweenFrames<'h, 'a, P: Pmu, const GROUPS: usize>(Hold<'h, 'a, P, GROUPS>);
 
-impl<P: Pmu, const GROUPS: usize> Between<'_, '_, P, GROUPS> {
+impl<P: Pmu, const GROUPS: usize> BetweenFrames<'_, '_, P, GROUPS> {
     /// Runs `logging`, which is charged to nothing and leaves no samples, and begins the next frame.
     #[inline(always)]
     pub(crate) fn run_until_next_frame(mut self, logging: impl FnOnce()) -> Result<(), Error> {
@@ -229,44 +233,44 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     pub(crate) fn close_frame(
         &mut self,
         backlog: &mut Backlog<'_>,
-    ) -> Result<Option<Between<'h, 'a, P, GROUPS>>, Error> {
-        let Some(keeper) = &mut self.keeper else {
+    ) -> Result<Option<BetweenFrames<'h, 'a, P, GROUPS>>, Error> {
+        let Some(store) = &mut self.store else {
             return Ok(None);
         };
-        let mut hold = keeper.hold()?;
+        let mut hold = store.hold()?;
         hold.close_frame(|hold, flags| {
             // This comes first, since an overlay reads what was written last.
-            let has_room = backlog.move_to(&mut keeper.ring);
-            keeper.write(hold, flags);
-            if !(has_room && keeper.ring.push(|_| false)) {
-                let work = keeper.last().map_or(0, |frame| frame.work(keeper.rate));
+            let has_room = backlog.move_to(&mut store.ring);
+            store.write(hold, flags);
+            if !(has_room && store.ring.push(|_| false)) {
+                let work = store.last().map_or(0, |frame| frame.work(store.rate));
                 backlog.add(
-                    &keeper.legend,
-                    keeper.ring.latest().unwrap_or_default(),
+                    &store.context,
+                    store.ring.latest().unwrap_or_default(),
                     work,
                 );
             }
         })?;
-        Ok(Some(Between(hold)))
+        Ok(Some(BetweenFrames(hold)))
     }
 
     /// Moves what fits of the backlog to the ring, after which [`last`](Self::last) is stale.
     pub(crate) fn catch_up(&mut self, backlog: &mut Backlog<'_>) {
-        if let Some(keeper) = &mut self.keeper {
-            backlog.move_to(&mut keeper.ring);
+        if let Some(store) = &mut self.store {
+            backlog.move_to(&mut store.ring);
         }
     }
 
     /// Ends a frame that is not kept, only to see how long it lasted.
     pub(crate) fn skip_frame(&mut self) -> Result<(), Error> {
-        let keeper = self.keeper.as_mut().ok_or(Error::NotInstalled)?;
-        (keeper.hold()?).end_frame(|hold, flags| keeper.write(hold, flags))
+        let store = self.store.as_mut().ok_or(Error::NotInstalled)?;
+        (store.hold()?).end_frame(|hold, flags| store.write(hold, flags))
     }
 
     /// Whether one more frame should be ended before the history is dropped: true if a call has
     /// ended since the last frame, or no frame has ended yet.
     pub fn has_unkept_work(&self) -> bool {
-        let hold = self.keeper.as_ref().and_then(|keeper| keeper.hold().ok());
+        let hold = self.store.as_ref().and_then(|store| store.hold().ok());
         let has_calls = hold.is_some_and(|hold| hold.tree().run().any(|path| path.calls() > 0));
         has_calls || self.last().is_none()
     }

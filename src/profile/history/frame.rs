@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::layout::{Head, Header};
+use super::layout::{Header, RowHead};
 use crate::driver::BASE;
 use crate::profile::access::Access;
 use crate::profile::columns::{Column, Columns};
@@ -19,7 +19,7 @@ type PathOn<'a, C> = Path<'a, <C as Core>::Words>;
 
 /// The paths, events and columns that a frame's rows refer to. They can be read while the profiler
 /// runs.
-pub(super) struct Legend<'h, 'a, C: Core> {
+pub(super) struct FrameContext<'h, 'a, C: Core> {
     pub(super) nodes: Nodes<'a, C::Words>,
     pub(super) root: RegionId<'static>,
     /// The highest number of a path when the last frame ended.
@@ -30,7 +30,7 @@ pub(super) struct Legend<'h, 'a, C: Core> {
     pub(super) events: Events<C>,
 }
 
-impl<'a, C: Core> Legend<'_, 'a, C> {
+impl<'a, C: Core> FrameContext<'_, 'a, C> {
     /// Whether the profiler still has the paths that the frames refer to.
     #[inline(always)]
     pub(super) fn is_current(&self) -> bool {
@@ -60,7 +60,7 @@ impl<'a, C: Core> Legend<'_, 'a, C> {
 /// No count is scaled: an event whose group did not have this frame is marked not scheduled.
 #[derive(Clone, Copy)]
 pub struct Frame<'h, 'a, C: Core> {
-    legend: &'h Legend<'h, 'a, C>,
+    context: &'h FrameContext<'h, 'a, C>,
     pub(super) header: &'h Header,
     columns: &'h Columns<C::Words>,
     rows: &'h [u64],
@@ -68,11 +68,11 @@ pub struct Frame<'h, 'a, C: Core> {
 
 impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     #[inline(always)]
-    pub(super) fn new(legend: &'h Legend<'h, 'a, C>, words: &'h [u64]) -> Option<Self> {
+    pub(super) fn new(context: &'h FrameContext<'h, 'a, C>, words: &'h [u64]) -> Option<Self> {
         let (header, rows) = Header::split(words)?;
-        let columns = legend.columns.get(usize::from(header.turn))?;
+        let columns = context.columns.get(usize::from(header.turn))?;
         Some(Self {
-            legend,
+            context,
             header,
             columns,
             rows,
@@ -97,7 +97,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
 
     /// The profiler's events, in the order given.
     pub fn events(&self) -> &'h [Event<C>] {
-        self.legend.events.as_slice()
+        self.context.events.as_slice()
     }
 
     /// The whole frame's count of `event`.
@@ -109,17 +109,21 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     /// The whole frame and then every region, depth first. Those that did not run in it are there
     /// too, so that the rows of an overlay keep their places.
     pub fn regions(&self) -> impl Iterator<Item = FrameRegion<'_, 'a, C>> {
-        self.legend.nodes.root().subtree().map(|path| self.at(path))
+        self.context
+            .nodes
+            .root()
+            .subtree()
+            .map(|path| self.at(path))
     }
 
     /// The region with this [number](RegionId::number). Region 0 is the whole frame.
     pub fn region(&self, number: u32) -> Option<FrameRegion<'_, 'a, C>> {
-        self.legend.path(number).map(|path| self.at(path))
+        self.context.path(number).map(|path| self.at(path))
     }
 
     /// The region that these names lead to, outermost first.
     pub fn find(&self, names: &[&str]) -> Option<FrameRegion<'_, 'a, C>> {
-        self.legend
+        self.context
             .nodes
             .root()
             .find(names)
@@ -137,7 +141,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         skipped: usize,
     ) -> impl ExactSizeIterator<Item = Option<FrameRegion<'_, 'a, C>>> {
         let rows = self.rows.get(skipped * self.width()..).unwrap_or_default();
-        (rows.iter().step_by(self.width())).map(|head| self.region(Head(*head).number()))
+        (rows.iter().step_by(self.width())).map(|head| self.region(RowHead(*head).number()))
     }
 
     /// The whole frame's count of the event at this position, with the probes'.
@@ -158,7 +162,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     pub(super) fn outside_waits(&self, position: usize) -> Option<u64> {
         let total = |path| self.at(path).total_at(position)?.value();
         let waited = self.waits().filter_map(total).fold(0, u64::saturating_add);
-        Some(total(self.legend.nodes.root())?.saturating_sub(waited))
+        Some(total(self.context.nodes.root())?.saturating_sub(waited))
     }
 
     /// The waits that ran, but for those within another.
@@ -166,7 +170,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         let is_wait = |path: &PathOn<'a, C>| path.name.get().is_wait();
         (self
             .heads()
-            .filter_map(|head| self.legend.path(head.number())))
+            .filter_map(|head| self.context.path(head.number())))
         .filter(move |path| is_wait(path) && !path.lineage().skip(1).any(is_wait))
     }
 
@@ -179,14 +183,14 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         impl ExactSizeIterator<Item = Option<TracedCall<'_, 'a, C>>>,
         u64,
     )> {
-        let trace = Some(self.legend.trace).filter(|trace| trace.is_on())?;
+        let trace = Some(self.context.trace).filter(|trace| trace.is_on())?;
         let skipped = self.header.traced.saturating_sub(most);
         let first = self.header.first_call.wrapping_add(skipped);
         let slots = trace.calls(first, self.header.traced - skipped);
         let ended = self
             .heads()
             .filter(|head| head.number() != 0)
-            .map(Head::calls);
+            .map(RowHead::calls);
         let pieces = ended
             .map(u64::from)
             .fold(self.header.open.into(), u64::wrapping_add);
@@ -200,8 +204,8 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         self.columns.all().len() + 1
     }
 
-    fn heads(&self) -> impl ExactSizeIterator<Item = Head> + use<'h, C> {
-        self.rows.iter().step_by(self.width()).copied().map(Head)
+    fn heads(&self) -> impl ExactSizeIterator<Item = RowHead> + use<'h, C> {
+        self.rows.iter().step_by(self.width()).copied().map(RowHead)
     }
 
     #[inline(always)]
@@ -221,7 +225,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     #[inline(always)]
     fn point_paths_at_rows(&self) {
         // A new node holds 0.
-        let (root, stamp) = (self.legend.nodes.root(), !(self.header.number as u32));
+        let (root, stamp) = (self.context.nodes.root(), !(self.header.number as u32));
         if root.row.get() != stamp {
             self.index_rows();
             root.row.set(stamp);
@@ -232,7 +236,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     #[inline(never)]
     pub(super) fn index_rows(&self) {
         for (index, head) in (0..).zip(self.heads()) {
-            self.legend
+            self.context
                 .path(head.number())
                 .inspect(|path| path.row.set(index));
         }
@@ -245,7 +249,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         let (number, index) = (path.id().number(), path.row.get() as usize);
         match self.rows.get(index * self.width()..) {
             _ if number == 0 => self.root_row(),
-            Some(row @ [head, ..]) if Head(*head).number() == number => row,
+            Some(row @ [head, ..]) if RowHead(*head).number() == number => row,
             _ => &[],
         }
     }
@@ -258,7 +262,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     /// Whether its paths are still there to be read. If so, they now point at its rows.
     #[inline(always)]
     fn is_readable(&self) -> bool {
-        let is_current = self.legend.is_current();
+        let is_current = self.context.is_current();
         if is_current {
             self.point_paths_at_rows();
         }
@@ -275,13 +279,13 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
             column,
             self.shift(column),
             #[inline(always)]
-            || self.legend.has_moved(column) || self.raw(position) != Some(0),
+            || self.context.has_moved(column) || self.raw(position) != Some(0),
             #[inline(always)]
             |path: &PathOn<'a, C>| match self.row(path) {
                 [head, steps @ ..] => Raw {
-                    calls: Head(*head).calls().into(),
+                    calls: RowHead(*head).calls().into(),
                     steps: steps.get(index).copied().unwrap_or(0),
-                    flags: flags | Head(*head).flags(),
+                    flags: flags | RowHead(*head).flags(),
                 },
                 // It may have run in the part that the rows lack.
                 [] if flags.contains(Flags::SPLIT) => Raw { flags, ..Raw::NONE },
@@ -343,7 +347,7 @@ impl<C: Core> FrameRegion<'_, '_, C> {
     #[inline(always)]
     pub fn calls(&self) -> u32 {
         self.frame.point_paths_at_rows();
-        (self.frame.row(self.path).first()).map_or(0, |head| Head(*head).calls())
+        (self.frame.row(self.path).first()).map_or(0, |head| RowHead(*head).calls())
     }
 
     /// Whether it was open at any time in the frame.

@@ -4,8 +4,8 @@
 
 use core::ops::Range;
 
-use super::frame::{Frame, Legend};
-use super::layout::{Head, Header, frame_words};
+use super::frame::{Frame, FrameContext};
+use super::layout::{Header, RowHead, frame_words};
 use super::ring::Ring;
 use super::stopwatch::Stopwatch;
 use crate::counter::for_each_counter;
@@ -53,7 +53,8 @@ struct Spike {
     left: u32,
 }
 
-pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
+/// The state of a [`History`](super::History) whose profiler is switched on.
+pub(super) struct FrameStore<'h, 'a, P: Pmu, const GROUPS: usize> {
     pub(super) profiler: &'h Profiler<'a, P, GROUPS>,
     /// The address of the storage, which no other history has while this one exists.
     identity: usize,
@@ -70,7 +71,7 @@ pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
     /// The calls that the profiler had dropped as it began.
     dropped_before: u64,
     pub(super) rate: Option<TickRate>,
-    pub(super) legend: Legend<'h, 'a, P::Core>,
+    pub(super) context: FrameContext<'h, 'a, P::Core>,
 }
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
@@ -89,7 +90,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     }
 }
 
-impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
+impl<'h, 'a, P: Pmu, const GROUPS: usize> FrameStore<'h, 'a, P, GROUPS> {
     /// For a profiler that has [begun its first frame](Profiler::begin_first_frame) in `storage`.
     #[inline(always)]
     pub(super) fn new(hold: &Hold<'h, 'a, P, GROUPS>, storage: &'h mut [u64]) -> Self {
@@ -107,7 +108,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
             frozen: 0,
             dropped_before: profiler.dropped.get(),
             rate: hold.pmu.tick_rate(),
-            legend: Legend {
+            context: FrameContext {
                 nodes: hold.tree().nodes,
                 root: hold.tree().root().id(),
                 newest: hold.tree().newest.get(),
@@ -158,8 +159,8 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     #[inline(always)]
     pub(super) fn last(&self) -> Option<Frame<'_, 'a, P::Core>> {
         Frame::new(
-            &self.legend,
-            self.ring.latest().filter(|_| self.legend.is_current())?,
+            &self.context,
+            self.ring.latest().filter(|_| self.context.is_current())?,
         )
     }
 
@@ -168,7 +169,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     }
 
     pub(super) fn waiting(&self) -> usize {
-        if self.legend.is_current() {
+        if self.context.is_current() {
             self.ring.len
         } else {
             0
@@ -176,8 +177,8 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     }
 
     pub(super) fn oldest(&self) -> Option<Frame<'_, 'a, P::Core>> {
-        let words = self.ring.oldest().filter(|_| self.legend.is_current());
-        Frame::new(&self.legend, words?)
+        let words = self.ring.oldest().filter(|_| self.context.is_current());
+        Frame::new(&self.context, words?)
     }
 
     pub(super) fn pop(&mut self) -> Option<Frame<'_, 'a, P::Core>> {
@@ -186,7 +187,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
             1 => self.set_spike(None),
             _ => {}
         }
-        Frame::new(&self.legend, self.ring.pop()?)
+        Frame::new(&self.context, self.ring.pop()?)
     }
 
     pub(super) fn missed(&self) -> MissedFrames {
@@ -212,7 +213,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         let is_ours =
             (hold.stopwatch.as_ref()).is_some_and(|stopwatch| stopwatch.owner == self.identity);
         Error::OutOfOrder
-            .unless(is_ours && self.legend.is_current())
+            .unless(is_ours && self.context.is_current())
             .map(|()| hold)
     }
 
@@ -221,7 +222,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     pub(super) fn write(&mut self, hold: &Hold<'_, 'a, P, GROUPS>, flags: Flags) {
         let (profiler, tree) = (self.profiler, hold.tree());
         self.seen += 1;
-        self.legend.newest = tree.newest.get();
+        self.context.newest = tree.newest.get();
         self.ring.write(|frame| {
             let Some((header, rows)) = Header::split_mut(frame) else {
                 return 0;
@@ -240,7 +241,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
                             next.write(word);
                             next = next.add(1);
                         };
-                        put(Head::new(path.id(), flags, calls).0);
+                        put(RowHead::new(path.id(), flags, calls).0);
                         for_each_counter!(id in used => put(word_of(&path.sum, id)));
                     }
                 },

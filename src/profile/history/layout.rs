@@ -53,9 +53,9 @@ impl Header {
 
 /// The first word of a row: the path's number, its flags and its calls.
 #[derive(Clone, Copy)]
-pub(super) struct Head(pub(super) u64);
+pub(super) struct RowHead(pub(super) u64);
 
-impl Head {
+impl RowHead {
     const FLAGS: Flags = Flags::INEXACT.union(Flags::PREEMPTED);
 
     /// A path has no other flags than [these](Self::FLAGS) as a frame ends.

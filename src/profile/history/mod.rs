@@ -13,7 +13,7 @@ use core::fmt;
 pub(crate) use self::backlog::{Backlog, Summed};
 pub use self::frame::{Frame, FrameRegion};
 pub use self::keeper::MissedFrames;
-use self::keeper::{Budget, Keeper, Limit};
+use self::keeper::{Budget, FrameStore, Limit};
 use self::layout::frame_words;
 use self::ring::Ring;
 pub use self::stopwatch::Clock;
@@ -60,7 +60,7 @@ pub const fn history_words(paths: usize, events: usize, frames: usize) -> usize 
 /// ```
 pub struct History<'h, 'a, P: Pmu, const GROUPS: usize = 1> {
     /// `None` if the profiler is switched off.
-    keeper: Option<Keeper<'h, 'a, P, GROUPS>>,
+    store: Option<FrameStore<'h, 'a, P, GROUPS>>,
 }
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
@@ -80,14 +80,14 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         }
         // In two steps, so that little is on the stack while the profiler pauses and resumes.
         let hold = self.begin_first_frame(storage)?;
-        let keeper = Some(Keeper::new(&hold, storage));
-        Ok(History { keeper })
+        let store = Some(FrameStore::new(&hold, storage));
+        Ok(History { store })
     }
 }
 
 impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     /// The history of a profiler that is switched off: it keeps nothing, and every call succeeds.
-    pub const OFF: Self = Self { keeper: None };
+    pub const OFF: Self = Self { store: None };
 
     /// Ends a frame as [`Profiler::frame`] does, and keeps it. No frame is charged for that.
     ///
@@ -96,7 +96,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     /// history, or has been started again.
     #[inline(always)]
     pub fn frame(&mut self) -> Result<(), Error> {
-        self.keeper.as_mut().map_or(Ok(()), Keeper::end_frame)
+        self.store.as_mut().map_or(Ok(()), FrameStore::end_frame)
     }
 
     /// Starts the frame again under this number, for a thread that took no part in the frames
@@ -105,12 +105,12 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     /// # Errors
     /// [`Error::OutOfOrder`] if that frame has ended, and otherwise as for [`frame`](Self::frame).
     pub fn skip_to(&mut self, number: u64) -> Result<(), Error> {
-        (self.keeper.as_mut()).map_or(Ok(()), |keeper| keeper.skip_to(number))
+        (self.store.as_mut()).map_or(Ok(()), |store| store.skip_to(number))
     }
 
     /// Whether it has been told to [skip](Self::skip_to).
     pub(crate) fn may_skip(&self) -> bool {
-        self.keeper.as_ref().is_some_and(|keeper| keeper.may_skip)
+        self.store.as_ref().is_some_and(|store| store.may_skip)
     }
 
     /// Times frames by this clock, where the monitor has none or a coarse one.
@@ -120,13 +120,13 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     /// ticks is set, and otherwise as for [`frame`](Self::frame).
     #[inline]
     pub fn use_clock(&mut self, clock: Clock) -> Result<(), Error> {
-        (self.keeper.as_mut()).map_or(Ok(()), |keeper| keeper.use_clock(clock))
+        (self.store.as_mut()).map_or(Ok(()), |store| store.use_clock(clock))
     }
 
     /// The rate of the clock that times frames: `None` if there is none.
     #[inline]
     pub fn tick_rate(&self) -> Option<TickRate> {
-        self.keeper.as_ref()?.rate
+        self.store.as_ref()?.rate
     }
 
     /// Freezes the ring once a frame has counted more than `budget` of `event`, and `after` more
@@ -142,14 +142,14 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
         budget: u64,
         after: u32,
     ) -> Result<(), Error> {
-        let Some(keeper) = &mut self.keeper else {
+        let Some(store) = &mut self.store else {
             return Ok(());
         };
         let position = event
-            .position_in(keeper.legend.events.as_slice())
+            .position_in(store.context.events.as_slice())
             .filter(|_| event.is_supported());
         let limit = Limit::Count(position.ok_or(Error::OutOfRange)?, budget);
-        keeper.budget = Some(Budget { limit, after });
+        store.budget = Some(Budget { limit, after });
         Ok(())
     }
 
@@ -160,82 +160,85 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> History<'h, 'a, P, GROUPS> {
     /// [`Error::Lacks`] if there is no clock.
     #[inline]
     pub fn freeze_over_ticks(&mut self, budget: u64, after: u32) -> Result<(), Error> {
-        let Some(keeper) = &mut self.keeper else {
+        let Some(store) = &mut self.store else {
             return Ok(());
         };
-        keeper.rate.ok_or(Error::Lacks(Feature::TimeBase))?;
+        store.rate.ok_or(Error::Lacks(Feature::TimeBase))?;
         let limit = Limit::Ticks(budget);
-        keeper.budget = Some(Budget { limit, after });
+        store.budget = Some(Budget { limit, after });
         Ok(())
     }
 
     /// Whether the ring holds a frame that went over the budget, and takes no more.
     #[inline]
     pub fn is_frozen(&self) -> bool {
-        self.keeper.as_ref().is_some_and(Keeper::is_frozen)
+        self.store.as_ref().is_some_and(FrameStore::is_frozen)
     }
 
     /// The frame that ended last, for an overlay. It is there whatever has become of the ring, and
     /// reading it does not pause the profiler.
     #[inline]
     pub fn last(&self) -> Option<Frame<'_, 'a, P::Core>> {
-        self.keeper.as_ref()?.last()
+        self.store.as_ref()?.last()
     }
 
     /// How many frames are in the ring.
     #[inline]
     pub fn waiting(&self) -> usize {
-        self.keeper.as_ref().map_or(0, Keeper::waiting)
+        self.store.as_ref().map_or(0, FrameStore::waiting)
     }
 
     /// Takes the oldest frame out of the ring.
     #[inline]
     pub fn pop(&mut self) -> Option<Frame<'_, 'a, P::Core>> {
-        self.keeper.as_mut()?.pop()
+        self.store.as_mut()?.pop()
     }
 
     /// How many frames have ended but are not in the ring to be drained, by cause.
     #[inline]
     pub fn missed(&self) -> MissedFrames {
-        self.keeper.as_ref().map(Keeper::missed).unwrap_or_default()
+        self.store
+            .as_ref()
+            .map(FrameStore::missed)
+            .unwrap_or_default()
     }
 
     /// The profiler's events, in the order given.
     #[inline]
     pub fn events(&self) -> &[Event<P::Core>] {
-        self.keeper
+        self.store
             .as_ref()
-            .map_or(&[], |keeper| keeper.legend.events.as_slice())
+            .map_or(&[], |store| store.context.events.as_slice())
     }
 
     /// Its profiler, unless that is switched off.
     #[inline(always)]
     pub(crate) fn profiler(&self) -> Option<&'h Profiler<'a, P, GROUPS>> {
-        self.keeper.as_ref().map(|keeper| keeper.profiler)
+        self.store.as_ref().map(|store| store.profiler)
     }
 
     /// The calls that the profiler has dropped in this history.
     pub(crate) fn dropped_calls(&self) -> u64 {
-        self.keeper.as_ref().map_or(0, Keeper::dropped)
+        self.store.as_ref().map_or(0, FrameStore::dropped)
     }
 
     /// The id of the whole frame.
     pub(crate) fn root(&self) -> RegionId<'static> {
-        (self.keeper.as_ref()).map_or(RegionId::NONE, |keeper| keeper.legend.root)
+        (self.store.as_ref()).map_or(RegionId::NONE, |store| store.context.root)
     }
 
     /// The oldest frame in the ring, which stays there.
     pub(crate) fn oldest(&self) -> Option<Frame<'_, 'a, P::Core>> {
-        self.keeper.as_ref()?.oldest()
+        self.store.as_ref()?.oldest()
     }
 
     /// The parent and the name of the region with this number, if a frame may have it.
     pub(crate) fn describe(&self, number: u32) -> Option<(RegionId<'static>, Name)> {
-        let keeper = self
-            .keeper
+        let store = self
+            .store
             .as_ref()
-            .filter(|keeper| keeper.legend.is_current())?;
-        let path = keeper.legend.path(number)?;
+            .filter(|store| store.context.is_current())?;
+        let path = store.context.path(number)?;
         Some((path.parent.get()?.id(), path.name.get()))
     }
 }

@@ -49,7 +49,8 @@ struct Positions(u32);
 impl Positions {
     /// The positions of the events that a table names: the list without its repeats.
     fn named<C: Core>(events: &[Event<C>]) -> Self {
-        let positions = distinct(events).filter_map(|event| events.iter().position(|listed| *listed == event));
+        let positions =
+            distinct(events).filter_map(|event| events.iter().position(|listed| *listed == event));
         Self::of(positions)
     }
 
@@ -177,7 +178,7 @@ impl<C: Core, W: Write> Log<C, W> {
     }
 
     /// Writes what must come before a frame: any new regions, and any new losses.
-    pub(crate) fn frame_news<P: Pmu<Core = C>, const GROUPS: usize>(
+    pub(crate) fn frame_updates<P: Pmu<Core = C>, const GROUPS: usize>(
         &mut self,
         table: &mut FrameTable,
         history: &History<'_, '_, P, GROUPS>,
@@ -213,7 +214,7 @@ impl<C: Core, W: Write> Log<C, W> {
         table: &mut FrameTable,
         history: &mut History<'_, '_, P, GROUPS>,
     ) -> fmt::Result {
-        self.frame_news(table, history, false)?;
+        self.frame_updates(table, history, false)?;
         while let Some(frame) = history.pop() {
             let outcome = self.frame(table, &frame, None, &mut Progress::default());
             table.frames = table.frames.saturating_add(1);
@@ -294,16 +295,16 @@ impl<C: Core, W: Write> Log<C, W> {
             while let Some(Some(call)) = calls.next() {
                 record.write(
                     #[inline(always)]
-                    |pen| pen.packed(call.region().number().into()),
+                    |cursor| cursor.packed(call.region().number().into()),
                 )?;
                 for position in columns.iter() {
                     let (entry, exit) = call.extent(position).unwrap_or_default();
                     let last_exit = mem::replace(&mut last_exits[position % MOST_EVENTS], exit);
                     record.write(
                         #[inline(always)]
-                        |pen| {
-                            pen.packed(exit.wrapping_sub(last_exit));
-                            pen.packed(exit.saturating_sub(entry));
+                        |cursor| {
+                            cursor.packed(exit.wrapping_sub(last_exit));
+                            cursor.packed(exit.saturating_sub(entry));
                         },
                     )?;
                 }
@@ -385,9 +386,9 @@ impl Record<'_> {
         let (number, calls) = (region.id().number(), region.calls());
         self.write(
             #[inline(always)]
-            |pen| {
-                pen.packed(number.into());
-                pen.packed(calls.into());
+            |cursor| {
+                cursor.packed(number.into());
+                cursor.packed(calls.into());
             },
         )?;
         region.each_own(

@@ -10,7 +10,7 @@ use crate::profile::Sample;
 
 /// A line of this length reaches the writer in one call. Only long names and deep stacks need more.
 const WHOLE: usize = 768;
-const ROOM: usize = WHOLE + Pen::ROOM;
+const ROOM: usize = WHOLE + Cursor::ROOM;
 /// The space, the checksum and the newline.
 const END: usize = 11;
 const HEX: &[u8; 16] = b"0123456789abcdef";
@@ -114,26 +114,26 @@ impl Line {
         outcome.map(|()| self.len = 0)
     }
 
-    /// Adds up to [`Pen::ROOM`] bytes.
+    /// Adds up to [`Cursor::ROOM`] bytes.
     #[inline(always)]
     pub(super) fn write(
         &mut self,
         out: &mut dyn Write,
-        add: impl FnOnce(&mut Pen<'_>),
+        add: impl FnOnce(&mut Cursor<'_>),
     ) -> fmt::Result {
         let mut start = self.len;
-        if start > ROOM - Pen::ROOM {
+        if start > ROOM - Cursor::ROOM {
             self.flush(out)?;
             start = 0;
         }
         let room = self.bytes.get_mut(start..);
-        let mut pen = Pen {
+        let mut cursor = Cursor {
             places: room.and_then(<[u8]>::first_chunk_mut).ok_or(fmt::Error)?,
             len: 0,
             crc_state: self.crc_state,
         };
-        add(&mut pen);
-        (self.len, self.crc_state) = (start + pen.len, pen.crc_state);
+        add(&mut cursor);
+        (self.len, self.crc_state) = (start + cursor.len, cursor.crc_state);
         Ok(())
     }
 
@@ -143,7 +143,7 @@ impl Line {
         &mut self,
         out: &mut dyn Write,
         mut items: impl Iterator<Item = T>,
-        mut add: impl FnMut(&mut Pen<'_>, T),
+        mut add: impl FnMut(&mut Cursor<'_>, T),
     ) -> fmt::Result {
         loop {
             let (mut len, mut crc_state) = (self.len, self.crc_state);
@@ -152,13 +152,13 @@ impl Line {
                     (self.len, self.crc_state) = (len, crc_state);
                     return Ok(());
                 };
-                let mut pen = Pen {
+                let mut cursor = Cursor {
                     places,
                     len: 0,
                     crc_state,
                 };
-                add(&mut pen, item);
-                (len, crc_state) = (len + pen.len, pen.crc_state);
+                add(&mut cursor, item);
+                (len, crc_state) = (len + cursor.len, cursor.crc_state);
             }
             (self.len, self.crc_state) = (len, crc_state);
             self.flush(out)?;
@@ -167,13 +167,13 @@ impl Line {
 }
 
 /// Appends bytes to a line. Being a local, its state stays in registers while they are stored.
-pub(super) struct Pen<'l> {
-    places: &'l mut [u8; Pen::ROOM],
+pub(super) struct Cursor<'l> {
+    places: &'l mut [u8; Cursor::ROOM],
     len: usize,
     crc_state: u32,
 }
 
-impl Pen<'_> {
+impl Cursor<'_> {
     pub(super) const ROOM: usize = 32;
 
     #[inline(always)]

@@ -37,7 +37,10 @@ impl fmt::Write for OverDefmt<'_> {
             // A failure leaves it empty, ready for the next record.
             let len = mem::take(&mut self.len);
             if byte == b'\n' {
-                let line = self.line.get(..len).and_then(|bytes| str::from_utf8(bytes).ok());
+                let line = self
+                    .line
+                    .get(..len)
+                    .and_then(|bytes| str::from_utf8(bytes).ok());
                 // No log level can filter this out.
                 defmt::println!("{=str}", line.ok_or(fmt::Error)?);
             } else {

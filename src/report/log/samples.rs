@@ -108,7 +108,7 @@ impl<C: Core, W: Write> Log<C, W> {
         sampler: &Sampler<S, A>,
     ) -> fmt::Result {
         let mut left = sampler.waiting();
-        if left == 0 && !self.has_news(sampling, sampler.lost()) {
+        if left == 0 && !self.has_new_losses(sampling, sampler.lost()) {
             return Ok(());
         }
         loop {
@@ -130,7 +130,7 @@ impl<C: Core, W: Write> Log<C, W> {
 
     /// Whether a table needs a record for this count of lost samples alone.
     #[inline(always)]
-    pub(super) fn has_news(&self, sampling: &Sampling, lost: u32) -> bool {
+    pub(super) fn has_new_losses(&self, sampling: &Sampling, lost: u32) -> bool {
         // After an earlier table's losses, even a count of 0 is written: it shows a fresh sampler.
         sampling.lost.or((!self.has_lost_samples).then_some(0)) != Some(lost)
     }

@@ -33,7 +33,7 @@ impl<C: Core, W: Write> Log<C, W> {
         sampler: &StackSampler<S, A>,
     ) -> fmt::Result {
         let waiting = sampler.waiting();
-        if waiting == 0 && !self.has_news(sampling, sampler.lost()) {
+        if waiting == 0 && !self.has_new_losses(sampling, sampler.lost()) {
             return Ok(());
         }
         sampler.without_own(|| self.oldest_stacks(sampling, sampler, waiting))
@@ -87,10 +87,10 @@ fn write_samples<'r>(
         *count += 1;
         let (thread, walked) = (entry.thread(), entry.walked());
         let follows = u32::from(thread != 0) * HAS_THREAD + u32::from(walked.is_some()) * HAS_STACK;
-        record.write(|pen| {
-            pen.sample(entry.sample, follows, &mut last_address);
+        record.write(|cursor| {
+            cursor.sample(entry.sample, follows, &mut last_address);
             if thread != 0 {
-                pen.packed(thread.into());
+                cursor.packed(thread.into());
             }
         })?;
         if let Some(walked) = walked {
@@ -129,10 +129,10 @@ impl Record<'_> {
             Ending::Broken => 16,
         };
         let own = entry.stack().len() - shared;
-        self.write(|pen| {
-            pen.packed(kind + 4 * u64::from(entry.is_wide()) + end);
-            pen.packed(own as u64);
-            pen.packed(shared as u64);
+        self.write(|cursor| {
+            cursor.packed(kind + 4 * u64::from(entry.is_wide()) + end);
+            cursor.packed(own as u64);
+            cursor.packed(shared as u64);
         })?;
         self.pack_each(entry.stack().take(own).map(|word| (word ^ base) as u64))
     }

@@ -3,7 +3,7 @@
 use core::fmt::{self, Write};
 
 use super::Origin;
-use super::line::{Line, Pen, crc_step};
+use super::line::{Cursor, Line, crc_step};
 use crate::Marks;
 use crate::profile::Sample;
 
@@ -96,12 +96,12 @@ impl<'w> Record<'w> {
         let mut record = Self { out, run };
         record.write(
             #[inline(always)]
-            |pen| {
-                pen.push(b'@');
-                pen.push(b't');
-                pen.push(b'm');
-                pen.push(b'1');
-                pen.push(b' ');
+            |cursor| {
+                cursor.push(b'@');
+                cursor.push(b't');
+                cursor.push(b'm');
+                cursor.push(b'1');
+                cursor.push(b' ');
             },
         )?;
         record.decimal(sequence)?;
@@ -114,7 +114,7 @@ impl<'w> Record<'w> {
     }
 
     #[inline(always)]
-    pub(super) fn write(&mut self, add: impl FnOnce(&mut Pen<'_>)) -> fmt::Result {
+    pub(super) fn write(&mut self, add: impl FnOnce(&mut Cursor<'_>)) -> fmt::Result {
         self.run.line.write(self.out, add)
     }
 
@@ -123,11 +123,11 @@ impl<'w> Record<'w> {
     #[cfg_attr(target_arch = "x86_64", inline(always))]
     #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
     fn word(&mut self, word: &str, sign: Option<u8>) -> fmt::Result {
-        self.write(|pen| {
-            pen.push(b' ');
-            pen.append(word.as_bytes());
+        self.write(|cursor| {
+            cursor.push(b' ');
+            cursor.append(word.as_bytes());
             if let Some(sign) = sign {
-                pen.push(sign);
+                cursor.push(sign);
             }
         })
     }
@@ -149,7 +149,7 @@ impl<'w> Record<'w> {
         let Ok(value) = u32::try_from(value) else {
             return self.wide_decimal(value);
         };
-        self.write(|pen| pen.decimal(value))
+        self.write(|cursor| cursor.decimal(value))
     }
 
     #[cold]
@@ -185,7 +185,7 @@ impl<'w> Record<'w> {
             self.out,
             numbers,
             #[inline(always)]
-            |pen, number| pen.packed(number),
+            |cursor, number| cursor.packed(number),
         )
     }
 
@@ -206,8 +206,8 @@ impl<'w> Record<'w> {
             self.out,
             samples,
             #[inline(always)]
-            |pen, sample| {
-                pen.sample(sample, 0, &mut last_address);
+            |cursor, sample| {
+                cursor.sample(sample, 0, &mut last_address);
                 count += 1;
             },
         );
@@ -217,7 +217,7 @@ impl<'w> Record<'w> {
 
     pub(super) fn finish(mut self) -> fmt::Result {
         let mut checksum = 0;
-        self.write(|pen| checksum = pen.end())?;
+        self.write(|cursor| checksum = cursor.end())?;
         self.run.sum = self.run.sum.wrapping_add(checksum);
         self.run.line.send(self.out)
     }
@@ -225,8 +225,8 @@ impl<'w> Record<'w> {
 
 impl Write for Record<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let mut pieces = text.as_bytes().chunks(Pen::ROOM);
-        pieces.try_for_each(|piece| self.write(|pen| pen.append(piece)))
+        let mut pieces = text.as_bytes().chunks(Cursor::ROOM);
+        pieces.try_for_each(|piece| self.write(|cursor| cursor.append(piece)))
     }
 }
 

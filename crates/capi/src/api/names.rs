@@ -52,7 +52,9 @@ pub unsafe extern "C" fn tickmark_name(
             require(!text.is_null(), TICKMARK_ERROR_NULL)?;
             let text = slice::from_raw_parts(text.cast(), length as usize);
             let copy = (call.state.names.as_mut()).and_then(|names| names.keep_bytes(text));
-            name = copy.map_or(c_string!(Names::NO_ROOM).as_ptr(), |bytes| bytes.as_ptr().cast());
+            name = copy.map_or(c_string!(Names::NO_ROOM).as_ptr(), |bytes| {
+                bytes.as_ptr().cast()
+            });
             Ok(())
         });
     }

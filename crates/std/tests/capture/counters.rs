@@ -47,7 +47,7 @@ fn each_thread_has_its_own_counts_whoever_ends_the_frame() {
             named("blocked").spawn_scoped(scope, blocked).unwrap();
             barrier.wait();
             for frame in 0..4 {
-                // The seat passes on within a frame, and after resting.
+                // The slot passes on within a frame, and after frames without a thread.
                 for _ in 0..frame % 2 * 2 {
                     in_thread("short", || {
                         call("idle");
