@@ -76,7 +76,7 @@ pub use cost::Cost;
 pub use global::{Global, PerTest, TestSlot};
 pub use history::{Clock, Frame, FrameRegion, History, MissedFrames, history_words};
 pub use id::RegionId;
-pub use name::{Name, WAIT};
+pub use name::Name;
 pub use names::Names;
 pub use node::Node;
 pub use profiler::Profiler;

@@ -10,7 +10,7 @@ use super::tree::SPREAD;
 
 /// The prefix that makes a region a wait, which [`wait!`](crate::wait) adds. It is a character that
 /// Unicode keeps out of text, and is no part of the name.
-pub const WAIT: &str = "\u{FFFF}";
+const WAIT: &str = "\u{FFFF}";
 
 /// A region's name: a static string from Rust or from C, or a function's address.
 ///
@@ -68,7 +68,7 @@ impl Name {
 
     /// The function's address, if the name is from [`from_function`](Self::from_function).
     #[inline]
-    pub fn as_function(self) -> Option<usize> {
+    pub(crate) fn as_function(self) -> Option<usize> {
         (self.len == Self::FUNCTION).then(|| self.address())
     }
 

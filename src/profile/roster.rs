@@ -81,7 +81,7 @@ impl<const THREADS: usize> Roster<THREADS> {
     /// # Safety
     /// No other core may be using this. `current` must open no region, and never give one number below
     /// `THREADS` to two threads. A handler that returns before its thread goes on may share its number.
-    pub unsafe fn identify_by(&self, current: fn() -> u32) -> Result<(), Error> {
+    pub(super) unsafe fn identify_by(&self, current: fn() -> u32) -> Result<(), Error> {
         self.number_threads()
             .map(|()| self.identify.set(Some(current)))
     }
@@ -320,19 +320,9 @@ impl<const THREADS: usize> Roster<THREADS> {
         Ticket::FOREIGN
     }
 
-    /// The innermost open region of this thread, for a sample.
-    #[inline]
-    pub fn current(&self, thread: u32) -> RegionId<'_> {
-        let access = self
-            .entries
-            .get(thread as usize)
-            .and_then(RosterEntry::access);
-        access.map_or(RegionId::NONE, Access::current)
-    }
-
     /// The innermost open region of the thread that a handler has interrupted, for a sample.
     #[inline]
-    pub fn interrupted(&self) -> RegionId<'_> {
+    pub(super) fn interrupted(&self) -> RegionId<'_> {
         let own = self
             .entries
             .get(self.thread() as usize)

@@ -121,7 +121,7 @@ impl Metric {
     }
 
     /// The marks of both counts, in words.
-    pub const fn notes(&self) -> Notes {
+    pub(super) const fn notes(&self) -> Notes {
         Notes(self.hundredths)
     }
 }

@@ -370,13 +370,13 @@ impl<C: Core> FrameRegion<'_, '_, C> {
 
     /// The total of the event at this position of the list: `None` if that had no counter.
     #[inline]
-    pub fn total_at(&self, position: usize) -> Option<Count> {
+    fn total_at(&self, position: usize) -> Option<Count> {
         self.counts_apart(position).map(|[total, _]| total)
     }
 
-    /// [`own`](Self::own) for the event at this position of the list.
+    /// The self cost of the event at this position of the list: `None` if that had no counter.
     #[inline]
-    pub fn own_at(&self, position: usize) -> Option<Count> {
+    fn own_at(&self, position: usize) -> Option<Count> {
         self.counts_apart(position).map(|[_, own]| own)
     }
 
