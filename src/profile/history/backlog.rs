@@ -4,7 +4,8 @@
 //! to the ring first, so the numbers there still rise.
 
 use super::History;
-use super::frame::{Frame, FrameContext};
+use super::context::FrameContext;
+use super::frame::Frame;
 use super::layout::{Header, RowHead, frame_words};
 use super::ring::Ring;
 use crate::driver::TickRate;

@@ -2,67 +2,22 @@
 
 use core::fmt;
 
+use super::context::{FrameContext, PathOn};
 use super::layout::{Header, RowHead};
-use crate::driver::BASE;
-use crate::profile::access::Access;
 use crate::profile::columns::{Column, Columns};
 use crate::profile::cost::{Net, Raw, events};
-use crate::profile::node::Nodes;
 use crate::profile::path::{Flags, Path};
-use crate::profile::schedule::Events;
-use crate::profile::trace::{CallSlot, Trace};
 use crate::profile::{Name, RegionId};
-use crate::sync::word_of;
 use crate::{Core, Count, Event, Marks};
-
-type PathOn<'a, C> = Path<'a, <C as Core>::Words>;
-
-/// The paths, events and columns that a frame's rows refer to. They can be read while the profiler
-/// runs.
-pub(super) struct FrameContext<'h, 'a, C: Core> {
-    pub(super) nodes: Nodes<'a, C::Words>,
-    pub(super) root: RegionId<'static>,
-    /// The highest number of a path when the last frame ended.
-    pub(super) newest: usize,
-    pub(super) columns: &'h [Columns<C::Words>],
-    pub(super) access: &'h Access,
-    pub(super) trace: &'h Trace<'a, C>,
-    pub(super) events: Events<C>,
-}
-
-impl<'a, C: Core> FrameContext<'_, 'a, C> {
-    /// Whether the profiler still has the paths that the frames refer to.
-    #[inline(always)]
-    pub(super) fn is_current(&self) -> bool {
-        self.access.root().tree() == self.root.tree()
-    }
-
-    /// Whether a column's event has moved in any frame so far.
-    #[inline(always)]
-    #[allow(unsafe_code)]
-    fn has_moved(&self, column: &Column<C::Words>) -> bool {
-        // SAFETY: while the paths are the same, so are the places in their nodes.
-        self.is_current()
-            && unsafe { column.total.get().of(self.nodes.root()) }
-                .get()
-                .sum
-                != 0
-    }
-
-    #[inline(always)]
-    pub(super) fn path(&self, number: u32) -> Option<&'a PathOn<'a, C>> {
-        (self.nodes.get(number as usize)).filter(|_| number as usize <= self.newest)
-    }
-}
 
 /// What one frame of a [`History`](super::History) cost, with the probes' cost subtracted.
 ///
 /// No count is scaled: an event whose group did not have this frame is marked not scheduled.
 #[derive(Clone, Copy)]
 pub struct Frame<'h, 'a, C: Core> {
-    context: &'h FrameContext<'h, 'a, C>,
+    pub(super) context: &'h FrameContext<'h, 'a, C>,
     pub(super) header: &'h Header,
-    columns: &'h Columns<C::Words>,
+    pub(super) columns: &'h Columns<C::Words>,
     rows: &'h [u64],
 }
 
@@ -174,42 +129,17 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         .filter(move |path| is_wait(path) && !path.lineage().skip(1).any(is_wait))
     }
 
-    /// Those of the frame's last `most` calls that the trace still has, in the order that they
-    /// ended, and how many other calls the frame had. `None` if the profiler does not trace.
-    pub(crate) fn calls(
-        &self,
-        most: u32,
-    ) -> Option<(
-        impl ExactSizeIterator<Item = Option<TracedCall<'_, 'a, C>>>,
-        u64,
-    )> {
-        let trace = Some(self.context.trace).filter(|trace| trace.is_on())?;
-        let skipped = self.header.traced.saturating_sub(most);
-        let first = self.header.first_call.wrapping_add(skipped);
-        let slots = trace.calls(first, self.header.traced - skipped);
-        let ended = self
-            .heads()
-            .filter(|head| head.number() != 0)
-            .map(RowHead::calls);
-        let pieces = ended
-            .map(u64::from)
-            .fold(self.header.open.into(), u64::wrapping_add);
-        let (frame, lacking) = (self, pieces.saturating_sub(slots.len() as u64));
-        let calls = slots.map(move |slot| slot.map(|slot| TracedCall { frame, slot }));
-        Some((calls, lacking))
-    }
-
     #[inline(always)]
     pub(super) fn width(&self) -> usize {
         self.columns.all().len() + 1
     }
 
-    fn heads(&self) -> impl ExactSizeIterator<Item = RowHead> + use<'h, C> {
+    pub(super) fn heads(&self) -> impl ExactSizeIterator<Item = RowHead> + use<'h, C> {
         self.rows.iter().step_by(self.width()).copied().map(RowHead)
     }
 
     #[inline(always)]
-    fn shift(&self, column: &Column<C::Words>) -> u32 {
+    pub(super) fn shift(&self, column: &Column<C::Words>) -> u32 {
         match column.id.get().is_cycles() {
             true => self.header.shift.into(),
             false => 0,
@@ -423,38 +353,5 @@ impl<C: Core> fmt::Debug for FrameRegion<'_, '_, C> {
             .field("name", &self.name())
             .field("calls", &self.calls())
             .finish_non_exhaustive()
-    }
-}
-
-/// One call, or the part of it that lies in the frame.
-pub(crate) struct TracedCall<'f, 'a, C: Core> {
-    frame: &'f Frame<'f, 'a, C>,
-    slot: &'f CallSlot<C>,
-}
-
-impl<C: Core> TracedCall<'_, '_, C> {
-    pub(crate) fn region(&self) -> RegionId<'static> {
-        RegionId::from_word(self.slot.id.get())
-    }
-
-    /// The event's count from the frame's start to the call's entry, and to its exit, including the
-    /// probes' cost.
-    #[inline(always)]
-    pub(crate) fn extent(&self, position: usize) -> Option<(u64, u64)> {
-        let (_, column) = self.frame.columns.of(position)?;
-        let shift = self.frame.shift(column);
-        let id = column.id.get();
-        let [entry, exit] = [word_of(&self.slot.entry, id), word_of(&self.slot.exit, id)];
-        let (entry, exit) = (steps_from_base(entry), steps_from_base(exit));
-        Some((events(entry, shift), events(exit, shift)))
-    }
-}
-
-/// The steps from where a frame begins to this reading. A narrow counter may have wrapped on the way.
-#[inline(always)]
-fn steps_from_base(reading: u64) -> u64 {
-    match reading >> u32::BITS != 0 {
-        true => reading - u64::from(BASE),
-        false => (reading as u32).wrapping_sub(BASE).into(),
     }
 }

@@ -4,7 +4,8 @@
 
 use core::ops::Range;
 
-use super::frame::{Frame, FrameContext};
+use super::context::FrameContext;
+use super::frame::Frame;
 use super::layout::{Header, RowHead, frame_words};
 use super::ring::Ring;
 use super::stopwatch::Stopwatch;

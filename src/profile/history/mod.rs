@@ -1,6 +1,8 @@
 //! Each frame's cost by region, in a ring that the caller owns.
 
 mod backlog;
+mod calls;
+mod context;
 mod frame;
 mod keeper;
 mod layout;
