@@ -14,7 +14,7 @@ use tickmark::armv6::Arm1176;
 use tickmark::capture::Capture;
 use tickmark::mock::Model;
 use tickmark::powerpc::{Broadway, Gekko};
-use tickmark::profile::{CallSlot, Clock, Sampler, TimerSampler, history_words};
+use tickmark::profile::{Clock, Sampler, TimerSampler, history_words};
 use tickmark::report::log::Source;
 use tickmark::{Core, Error, Event, Feature, Pmu, region, wait};
 

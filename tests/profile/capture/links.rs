@@ -7,11 +7,10 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use tickmark::armv6::Arm1176;
 use tickmark::capture::Capture;
 use tickmark::mock::Model;
-use tickmark::powerpc::Gekko;
 use tickmark::profile::CallSlot;
 use tickmark::{Error, Event, Pmu};
 
-use super::{FRAME, Game, HZ, Wire, numbers, on_a_pi, two_events};
+use super::{Game, HZ, Wire, check_order, numbers, on_a_pi, two_events};
 use crate::{Mock, fields, leak, new_cpu};
 
 on_every_family!(
