@@ -1,46 +1,16 @@
-//! An event's encodings: its canonical string, its control word and its form for Linux.
+//! Parses an event for a core that is chosen at run time, and gives its canonical string and its
+//! form for Linux.
 
 use core::{fmt, iter};
 
 use super::error::Fault;
-use super::hashed::Hashed;
-use super::index::Index;
+use super::item::Item;
 use super::modifiers::COUNTER;
-use super::syntax::{Item, Rest, bytes_of, only_item};
-use super::{CoreInfo, Family, Listed, ParseError, ParseErrorKind, pmu_form, setup};
+use super::pmu_names::{ANY_CORE, is_among, pmus_of};
+use super::syntax::{Rest, bytes_of, only_item};
+use super::{CoreInfo, Encoding, Family, ParseError, ParseErrorKind};
 use crate::event::EventInfo;
-use crate::{Counters, Error, Event, Feature, Modes};
-
-/// An event of any core, with the numbers that select it.
-///
-/// It prints in canonical form, which parses back.
-///
-/// ```
-/// use tickmark::catalog::Encoding;
-///
-/// let encoding = Encoding::parse("mips_74k::icache_misses:u", None)?;
-/// assert_eq!(encoding.to_string(), "mips_74k::ICACHE_MISSES:k=0:u=1:s=0:e=0");
-/// assert_eq!(encoding.control, Some(0xC8));
-/// assert_eq!(encoding.perf().map(|perf| perf.config), Some(0x86));
-/// # Ok::<(), tickmark::catalog::ParseError>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Encoding {
-    /// The core that has the event.
-    pub core: &'static CoreInfo,
-    /// The code that goes in the event field.
-    pub code: u16,
-    /// The counters that can count it.
-    pub counters: Counters,
-    /// The modes that it counts in.
-    pub modes: Modes,
-    /// Whether its counts are known to be inexact.
-    pub approximate: bool,
-    /// The word for its counter's own control register: PerfCtl or PMXEVTYPER. ARM11 and PowerPC
-    /// have none, since their counters share registers: [`Listed::setup`] gives those.
-    pub control: Option<u32>,
-}
+use crate::{Counters, Modes, Preset};
 
 /// The fields of Linux's `perf_event_attr` that choose an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,47 +59,16 @@ impl Encoding {
         Ok(iter::from_fn(move || items.item()).map(encode))
     }
 
-    /// Encodes a typed event: `None` for a preset that the core lacks.
-    ///
-    /// ```
-    /// use tickmark::{Event, armv7::CortexA7, catalog::Encoding};
-    ///
-    /// let encoding = Encoding::of(Event::<CortexA7>::BRANCH_MISSES).unwrap();
-    /// assert_eq!(encoding.to_string(), "cortex_a7::BR_MIS_PRED:k=1:u=1");
-    /// ```
-    pub fn of<C: Listed>(event: Event<C>) -> Option<Self> {
-        event.is_supported().then(|| Self {
-            core: C::INFO,
-            code: event.code(),
-            counters: event.counters(),
-            modes: event.modes(),
-            approximate: event.is_approximate(),
-            control: setup::control(C::INFO, event.code(), event.modes()),
-        })
-    }
-
     fn of_item<'t>(whole: &'t [u8], default: Option<&'static CoreInfo>) -> Result<Self, Fault<'t>> {
         let item = Item::new(whole)?;
         let core = match item.core {
             Some(name) => match CoreInfo::named_by_bytes(name) {
                 Some(core) => core,
-                None => pmu_form::core_of(name, default).map_err(|kind| Fault::new(kind, name))?,
+                None => core_of(name, default).map_err(|kind| Fault::new(kind, name))?,
             },
             None => default.ok_or(Fault::new(ParseErrorKind::MissingCore, whole))?,
         };
         (core.encode)(&item)
-    }
-
-    pub(super) fn of_item_for<'t, C: Listed>(item: &Item<'t>) -> Result<Self, Fault<'t>> {
-        let index = Index::of::<C>();
-        let named = Hashed::<C>::named(item.name).map(Event::cast);
-        let event = index.resolve(item, named.or_else(|| index.named(item.name)))?;
-        Self::of::<C>(event.cast()).ok_or_else(|| match event.preset() {
-            Some(preset) if preset.is_software() => {
-                Fault::new(ParseErrorKind::SoftwareEvent, item.name)
-            }
-            _ => Fault::new(Error::Lacks(Feature::Preset), item.name),
-        })
     }
 
     /// Its row in the core's table: `None` for a raw code that the table lacks.
@@ -187,5 +126,29 @@ impl fmt::Display for Encoding {
         self.core.modifiers().try_for_each(|(letter, mode)| {
             write!(f, ":{letter}={}", u8::from(self.modes.contains(mode)))
         })
+    }
+}
+
+impl CoreInfo {
+    /// The presets of [`Preset::ALL`] that the core has, each with its encoding.
+    pub fn presets(&'static self) -> impl Iterator<Item = (Preset, Encoding)> {
+        let encoded = move |preset: Preset| Encoding::parse(preset.name(), Some(self)).ok();
+        (Preset::ALL.iter()).filter_map(move |preset| Some((*preset, encoded(*preset)?)))
+    }
+}
+
+/// The core that has the monitor `pmu`: `default` if it does. Of several, it is the generic one.
+#[cold]
+fn core_of(
+    pmu: &[u8],
+    default: Option<&'static CoreInfo>,
+) -> Result<&'static CoreInfo, ParseErrorKind> {
+    let has_it = |core: &&CoreInfo| is_among(pmu, pmus_of(core.name()));
+    match default.filter(has_it) {
+        Some(core) => Ok(core),
+        None if is_among(pmu, &[ANY_CORE]) => Err(ParseErrorKind::MissingCore),
+        None => (CoreInfo::all().filter(has_it))
+            .max_by_key(|core| core.is_generic())
+            .ok_or(ParseErrorKind::UnknownCore),
     }
 }

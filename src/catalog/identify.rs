@@ -1,7 +1,8 @@
-//! Finds a core from its ID register, or from Linux's `/proc/cpuinfo`.
+//! Finds a core from its name, its ID register, or Linux's `/proc/cpuinfo`.
 
 use super::aliases::stateless;
-use super::names::spells;
+use super::listed::CORES;
+use super::names::{self, Bucket, spells};
 use super::syntax::number;
 use super::{CoreInfo, Family};
 use crate::event::IdPattern;
@@ -18,7 +19,40 @@ pub enum Id {
     Prid(u32),
 }
 
+/// Every name and alias, with its core.
+static NAMES: [(&str, &CoreInfo); 64] = {
+    let (mut all, mut len, mut cores) = ([("", CORES[0]); 64], 0, CORES);
+    while let [core, rest @ ..] = cores {
+        let mut aliases = core.aliases;
+        (all[len], len) = ((core.name, *core), len + 1);
+        while let [alias, others @ ..] = aliases {
+            (all[len], len, aliases) = ((*alias, *core), len + 1, others);
+        }
+        cores = rest;
+    }
+    all
+};
+
+static BY_NAME: [Bucket; 128] = {
+    let (mut buckets, mut number) = ([None; 128], 0);
+    while number < NAMES.len() && !NAMES[number].0.is_empty() {
+        names::insert(&mut buckets, NAMES[number].0, number);
+        number += 1;
+    }
+    buckets
+};
+
 impl CoreInfo {
+    /// The core with this name or alias, in either case and with `-` for `_`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::named_by_bytes(name.as_bytes())
+    }
+
+    pub(super) fn named_by_bytes(text: &[u8]) -> Option<&'static Self> {
+        let name_of = |number: usize| NAMES.get(number).map_or("", |entry| entry.0);
+        Some(NAMES.get(names::find(&BY_NAME, text, name_of)?)?.1)
+    }
+
     /// The core that an ID names. That is never a generic core, since an ID cannot tell whether
     /// an unknown core has the family's counters.
     ///

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 
 use super::aliases::aliases_of;
 use super::names::spells;
-use super::pmu_form::{is_among, is_any_cores, pmus_of};
+use super::pmu_names::{is_among, is_any_cores, pmus_of};
 use super::spellings::preset_named;
 use crate::event::{AnyEvent, EventName, Facts};
 use crate::{Core, Preset};

@@ -1,15 +1,12 @@
-//! [`CoreInfo`], which describes a core at run time.
+//! [`CoreInfo`] and [`Encoding`], which describe a core and an event at run time. Each refers to the
+//! other.
 
 use core::fmt;
 
-use super::aliases::own_aliases_of;
 use super::error::Fault;
-use super::listed::{CORES, Which};
-use super::names::{self, Bucket};
-use super::syntax::Item;
-use super::{Encoding, Listed, Visitor};
+use super::item::Item;
 use crate::event::{EventInfo, IdPattern, Layout};
-use crate::{Counters, Modes, Preset};
+use crate::{Counters, Modes};
 
 /// A family of cores, which share a driver and its registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +24,18 @@ pub enum Family {
     Aarch64,
 }
 
+macro_rules! core_kinds {
+    ($($family:ident { $($name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {
+        /// Which of the listed cores an entry is for.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[allow(non_camel_case_types, reason = "two families have types of one name")]
+        pub(super) enum CoreKind {
+            $($($name,)*)*
+        }
+    };
+}
+crate::with_every_core!(core_kinds);
+
 /// A core's names, counters and events, for programs that choose a core at run time.
 ///
 /// ```
@@ -39,7 +48,7 @@ pub enum Family {
 /// }
 /// ```
 pub struct CoreInfo {
-    pub(super) which: Which,
+    pub(super) kind: CoreKind,
     pub(super) name: &'static str,
     pub(super) aliases: &'static [&'static str],
     pub(super) description: &'static str,
@@ -52,61 +61,7 @@ pub struct CoreInfo {
     pub(super) encode: for<'t> fn(&Item<'t>) -> Result<Encoding, Fault<'t>>,
 }
 
-/// Every name and alias, with its core.
-static NAMES: [(&str, &CoreInfo); 64] = {
-    let (mut all, mut len, mut cores) = ([("", CORES[0]); 64], 0, CORES);
-    while let [core, rest @ ..] = cores {
-        let mut aliases = core.aliases;
-        (all[len], len) = ((core.name, *core), len + 1);
-        while let [alias, others @ ..] = aliases {
-            (all[len], len, aliases) = ((*alias, *core), len + 1, others);
-        }
-        cores = rest;
-    }
-    all
-};
-
-static BY_NAME: [Bucket; 128] = {
-    let (mut buckets, mut number) = ([None; 128], 0);
-    while number < NAMES.len() && !NAMES[number].0.is_empty() {
-        names::insert(&mut buckets, NAMES[number].0, number);
-        number += 1;
-    }
-    buckets
-};
-
 impl CoreInfo {
-    pub(super) const fn new<C: Listed>(family: Family, which: Which, text: &'static str) -> Self {
-        Self {
-            which,
-            name: C::NAME,
-            aliases: own_aliases_of::<C>(),
-            description: text,
-            family,
-            ids: C::IDS,
-            layout: C::LAYOUT,
-            events: C::EVENTS,
-            has_export: false,
-            is_multithreaded: false,
-            encode: Encoding::of_item_for::<C>,
-        }
-    }
-
-    /// Every core, family by family.
-    pub fn all() -> impl DoubleEndedIterator<Item = &'static Self> + Clone {
-        CORES.iter().copied()
-    }
-
-    /// The core with this name or alias, in either case and with `-` for `_`.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        Self::named_by_bytes(name.as_bytes())
-    }
-
-    pub(super) fn named_by_bytes(text: &[u8]) -> Option<&'static Self> {
-        let name_of = |number: usize| NAMES.get(number).map_or("", |entry| entry.0);
-        Some(NAMES.get(names::find(&BY_NAME, text, name_of)?)?.1)
-    }
-
     /// The core's name in canonical event strings and in logs.
     pub const fn name(&self) -> &'static str {
         self.name
@@ -158,47 +113,17 @@ impl CoreInfo {
         events.find(|event| event.code == code && event.counters.intersects(counters))
     }
 
-    /// The presets of [`Preset::ALL`] that the core has, each with its encoding.
-    pub fn presets(&'static self) -> impl Iterator<Item = (Preset, Encoding)> {
-        let encoded = move |preset: Preset| Encoding::parse(preset.name(), Some(self)).ok();
-        (Preset::ALL.iter()).filter_map(move |preset| Some((*preset, encoded(*preset)?)))
-    }
-
     /// The mode modifiers that its events take, each as its letter and its mode.
     pub fn modifiers(&self) -> impl Iterator<Item = (char, Modes)> + use<> {
         let filter = self.layout.modes;
         let letters = Modes::LETTERS.into_iter();
         letters.filter_map(move |(mode, letter)| filter.contains(mode).then_some((letter, mode)))
     }
-
-    /// Runs generic code with this core's type.
-    ///
-    /// ```
-    /// use tickmark::Plan;
-    /// use tickmark::catalog::{CoreInfo, Listed, Visitor};
-    ///
-    /// struct Fits(&'static str);
-    ///
-    /// impl Visitor for Fits {
-    ///     type Output = bool;
-    ///
-    ///     fn visit<C: Listed>(self) -> bool {
-    ///         Plan::<C, 7>::parse(self.0).is_ok()
-    ///     }
-    /// }
-    ///
-    /// let list = "instructions,branches,branch-misses";
-    /// assert!(CoreInfo::named("vita").unwrap().visit(Fits(list)));
-    /// assert!(!CoreInfo::named("3ds").unwrap().visit(Fits(list)));
-    /// ```
-    pub fn visit<V: Visitor>(&self, visitor: V) -> V::Output {
-        self.which.visit(visitor)
-    }
 }
 
 impl PartialEq for CoreInfo {
     fn eq(&self, other: &Self) -> bool {
-        self.which == other.which
+        self.kind == other.kind
     }
 }
 
@@ -208,4 +133,35 @@ impl fmt::Debug for CoreInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("CoreInfo").field(&self.name).finish()
     }
+}
+
+/// An event of any core, with the numbers that select it.
+///
+/// It prints in canonical form, which parses back.
+///
+/// ```
+/// use tickmark::catalog::Encoding;
+///
+/// let encoding = Encoding::parse("mips_74k::icache_misses:u", None)?;
+/// assert_eq!(encoding.to_string(), "mips_74k::ICACHE_MISSES:k=0:u=1:s=0:e=0");
+/// assert_eq!(encoding.control, Some(0xC8));
+/// assert_eq!(encoding.perf().map(|perf| perf.config), Some(0x86));
+/// # Ok::<(), tickmark::catalog::ParseError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Encoding {
+    /// The core that has the event.
+    pub core: &'static CoreInfo,
+    /// The code that goes in the event field.
+    pub code: u16,
+    /// The counters that can count it.
+    pub counters: Counters,
+    /// The modes that it counts in.
+    pub modes: Modes,
+    /// Whether its counts are known to be inexact.
+    pub approximate: bool,
+    /// The word for its counter's own control register: PerfCtl or PMXEVTYPER. ARM11 and PowerPC
+    /// have none, since their counters share registers: [`Listed::setup`](super::Listed::setup) gives those.
+    pub control: Option<u32>,
 }

@@ -1,9 +1,15 @@
 //! Each core's entry in the catalogue, and the way from an entry back to the core's type.
 
-use super::{CoreInfo, Family, setup};
+use super::aliases::own_aliases_of;
+use super::error::Fault;
+use super::hashed::Hashed;
+use super::index::Index;
+use super::info::CoreKind;
+use super::item::Item;
+use super::{CoreInfo, Encoding, Family, ParseErrorKind, setup};
 use crate::armv6::{self, Arm11Core};
 use crate::mips::{self, MipsCore};
-use crate::{Core, Plan, aarch64, armv7, powerpc};
+use crate::{Core, Error, Event, Feature, Plan, aarch64, armv7, powerpc};
 
 mod sealed {
     pub trait Sealed {}
@@ -56,19 +62,13 @@ macro_rules! entry {
 
 macro_rules! list {
     ($($family:ident { $($name:ident: $core:ident, $description:tt, $_aliases:tt;)* })*) => {
-        #[derive(Clone, Copy, PartialEq, Eq)]
-        #[allow(non_camel_case_types, reason = "two families have types of one name")]
-        pub(super) enum Which {
-            $($($name,)*)*
-        }
-
         pub(super) static CORES: &[&CoreInfo] = &[$($($family::$core::INFO,)*)*];
 
         $($(
             impl sealed::Sealed for $family::$core {}
 
             impl Listed for $family::$core {
-                const INFO: &'static CoreInfo = &entry!($family, Which::$name, $description);
+                const INFO: &'static CoreInfo = &entry!($family, CoreKind::$name, $description);
 
                 fn setup<const N: usize>(plan: &Plan<Self, N>) -> impl Iterator<Item = setup::Write> {
                     setup::$family(plan.selection())
@@ -76,7 +76,7 @@ macro_rules! list {
             }
         )*)*
 
-        impl Which {
+        impl CoreKind {
             pub(super) fn visit<V: Visitor>(self, visitor: V) -> V::Output {
                 match self {
                     $($(Self::$name => visitor.visit::<$family::$core>(),)*)*
@@ -86,3 +86,83 @@ macro_rules! list {
     };
 }
 crate::with_every_core!(list);
+
+impl CoreInfo {
+    const fn new<C: Listed>(family: Family, kind: CoreKind, text: &'static str) -> Self {
+        Self {
+            kind,
+            name: C::NAME,
+            aliases: own_aliases_of::<C>(),
+            description: text,
+            family,
+            ids: C::IDS,
+            layout: C::LAYOUT,
+            events: C::EVENTS,
+            has_export: false,
+            is_multithreaded: false,
+            encode: Encoding::of_item_for::<C>,
+        }
+    }
+
+    /// Every core, family by family.
+    pub fn all() -> impl DoubleEndedIterator<Item = &'static Self> + Clone {
+        CORES.iter().copied()
+    }
+
+    /// Runs generic code with this core's type.
+    ///
+    /// ```
+    /// use tickmark::Plan;
+    /// use tickmark::catalog::{CoreInfo, Listed, Visitor};
+    ///
+    /// struct Fits(&'static str);
+    ///
+    /// impl Visitor for Fits {
+    ///     type Output = bool;
+    ///
+    ///     fn visit<C: Listed>(self) -> bool {
+    ///         Plan::<C, 7>::parse(self.0).is_ok()
+    ///     }
+    /// }
+    ///
+    /// let list = "instructions,branches,branch-misses";
+    /// assert!(CoreInfo::named("vita").unwrap().visit(Fits(list)));
+    /// assert!(!CoreInfo::named("3ds").unwrap().visit(Fits(list)));
+    /// ```
+    pub fn visit<V: Visitor>(&self, visitor: V) -> V::Output {
+        self.kind.visit(visitor)
+    }
+}
+
+impl Encoding {
+    /// Encodes a typed event: `None` for a preset that the core lacks.
+    ///
+    /// ```
+    /// use tickmark::{Event, armv7::CortexA7, catalog::Encoding};
+    ///
+    /// let encoding = Encoding::of(Event::<CortexA7>::BRANCH_MISSES).unwrap();
+    /// assert_eq!(encoding.to_string(), "cortex_a7::BR_MIS_PRED:k=1:u=1");
+    /// ```
+    pub fn of<C: Listed>(event: Event<C>) -> Option<Self> {
+        event.is_supported().then(|| Self {
+            core: C::INFO,
+            code: event.code(),
+            counters: event.counters(),
+            modes: event.modes(),
+            approximate: event.is_approximate(),
+            control: setup::control(C::INFO, event.code(), event.modes()),
+        })
+    }
+
+    fn of_item_for<'t, C: Listed>(item: &Item<'t>) -> Result<Self, Fault<'t>> {
+        let index = Index::of::<C>();
+        let named = Hashed::<C>::named(item.name).map(Event::cast);
+        let event = index.resolve(item, named.or_else(|| index.named(item.name)))?;
+        Self::of::<C>(event.cast()).ok_or_else(|| match event.preset() {
+            Some(preset) if preset.is_software() => {
+                Fault::new(ParseErrorKind::SoftwareEvent, item.name)
+            }
+            _ => Fault::new(Error::Lacks(Feature::Preset), item.name),
+        })
+    }
+}

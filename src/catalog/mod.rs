@@ -44,10 +44,11 @@ mod hashed;
 mod identify;
 mod index;
 mod info;
+mod item;
 mod listed;
 mod modifiers;
 mod names;
-mod pmu_form;
+mod pmu_names;
 mod resolve;
 mod setup;
 mod spellings;
@@ -56,12 +57,10 @@ mod typed;
 mod unit_mask;
 mod validate;
 
-pub use encoding::{Encoding, PerfEvent};
+pub use encoding::PerfEvent;
 pub use error::{ParseError, ParseErrorKind};
 pub use identify::Id;
-pub use info::{CoreInfo, Family};
+pub use info::{CoreInfo, Encoding, Family};
 pub use listed::{Listed, Visitor};
+pub use syntax::MAX_LEN;
 pub use validate::{TableError, validate};
-
-/// The most bytes in an event string, be it one event or a list.
-pub const MAX_LEN: usize = 256;

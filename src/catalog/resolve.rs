@@ -4,9 +4,9 @@ use core::iter;
 
 use super::error::Fault;
 use super::index::Index;
+use super::item::{Item, takes_a_code};
 use super::modifiers::Modifiers;
-use super::pmu_form::takes_a_code;
-use super::syntax::{Item, Rest, bytes_of, cut, number, only_item, raw_code};
+use super::syntax::{Rest, bytes_of, cut, number, only_item, raw_code};
 use super::{ParseError, ParseErrorKind, unit_mask};
 use crate::event::{AnyEvent, Assignment, EventName};
 use crate::{CounterId, Counters, Error, Modes};

@@ -2,7 +2,10 @@
 
 use super::error::Fault;
 use super::names::fold;
-use super::{MAX_LEN, ParseError, ParseErrorKind, pmu_form};
+use super::{ParseError, ParseErrorKind};
+
+/// The most bytes in an event string, be it one event or a list.
+pub const MAX_LEN: usize = 256;
 
 /// The bytes of a string that is not too long.
 pub(super) fn bytes_of(text: &str) -> Result<&[u8], ParseError> {
@@ -79,35 +82,6 @@ pub(super) fn only_item<'t, T>(
             None => fault.within(text),
         }
     })
-}
-
-/// One event of a string, cut into `[core::]name[:modifiers]` or `core/name/[modifiers]`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Item<'t> {
-    pub(super) core: Option<&'t [u8]>,
-    pub(super) name: &'t [u8],
-    pub(super) modifiers: Option<&'t [u8]>,
-}
-
-impl<'t> Item<'t> {
-    #[inline(always)]
-    pub(super) fn new(whole: &'t [u8]) -> Result<Self, Fault<'t>> {
-        let (core, event) = match cut(whole, b':') {
-            (core, Some([b':', event @ ..])) if whole.get(core.len()) == Some(&b':') => {
-                (Some(core), event)
-            }
-            _ => match cut(whole, b'/') {
-                (pmu, Some(rest)) => return pmu_form::item(pmu, rest),
-                (_, None) => (None, whole),
-            },
-        };
-        let (name, modifiers) = cut(event, b':');
-        Ok(Self {
-            core,
-            name,
-            modifiers,
-        })
-    }
 }
 
 /// A number in hex after `0x`, and otherwise in this radix. It saturates, so that no number too large

@@ -3,7 +3,7 @@
 use super::ParseErrorKind;
 use super::error::Fault;
 use super::names::spells;
-use super::pmu_form::{PC, is_among};
+use super::pmu_names::{PC, is_among};
 use super::syntax::{Rest, cut, number};
 
 /// Whether `pmu` may be this machine's and take unit masks. It folds to false on every other
