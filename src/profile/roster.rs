@@ -107,9 +107,11 @@ impl<const THREADS: usize> Roster<THREADS> {
         Ok(())
     }
 
-    /// Notes that `thread` runs next, and returns the one that ran. A scheduler's switch hook calls
-    /// it. If they differ, the hook must then tell [that one's profiler](Profiler::thread_leaves)
-    /// and [this one's](Profiler::thread_returns).
+    /// Notes that `thread` runs next, and returns the one that ran.
+    ///
+    /// A scheduler's switch hook calls this. If the two differ, it must then call
+    /// [`Profiler::thread_leaves`] for the one that ran, and [`Profiler::thread_returns`] for
+    /// `thread`.
     ///
     /// # Safety
     /// It must hear of every switch from now on, and without [`identify_by_c`](Self::identify_by_c)

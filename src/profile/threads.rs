@@ -166,7 +166,8 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
             own.calibrate_route(own)
                 .and(own.calibrate_route(&self.roster))
         };
-        // SAFETY: the profilers are static. Without numbers, cores that share an entry have no room.
+        // SAFETY: the profilers are static. Cores with numbers below `THREADS` try different
+        // entries first, so they may join at once.
         unsafe { self.roster.join(site, start, calibrate) }.map(drop)
     }
 
