@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::id::IN_LOG;
-use super::sample_ring::{Entry, Pen};
+use super::sample_ring::{Entry, SampleWriter};
 use super::walk::Ending;
 use super::{RegionId, Walk};
 use crate::driver::Selection;
@@ -23,9 +23,10 @@ pub struct Sample {
     pub region: RegionId<'static>,
 }
 
-/// An address as a pointer's width. No instruction lies at what stands for one that does not fit.
+/// Converts to a pointer's width. A value that does not fit becomes `usize::MAX`, where no
+/// instruction lies.
 #[inline(always)]
-pub(super) fn whole(address: impl TryInto<usize>) -> usize {
+pub(super) fn to_address(address: impl TryInto<usize>) -> usize {
     address.try_into().unwrap_or(usize::MAX)
 }
 
@@ -97,8 +98,8 @@ pub type TimerSampler<const N: usize> = Sampler<[Slot; N]>;
 #[repr(C)]
 pub struct Sampler<S, A: Alarm = NoAlarm> {
     /// The handler alone moves the head, and the program the tail.
-    head: End,
-    tail: End,
+    head: RingEnd,
+    tail: RingEnd,
     lost: Volatile<u32>,
     pub(super) installed: Volatile<bool>,
     alarm: Published<A>,
@@ -106,12 +107,12 @@ pub struct Sampler<S, A: Alarm = NoAlarm> {
 }
 
 /// One end of the ring.
-pub(super) struct End {
+pub(super) struct RingEnd {
     /// The ring's length stands for 0.
     index: Volatile<usize>,
 }
 
-impl End {
+impl RingEnd {
     const fn new() -> Self {
         let index = Volatile::new(0);
         Self { index }
@@ -168,8 +169,8 @@ impl<'a, A: Alarm> Sampler<&'a [Slot], A> {
 impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
     const fn around(slots: S) -> Self {
         Self {
-            head: End::new(),
-            tail: End::new(),
+            head: RingEnd::new(),
+            tail: RingEnd::new(),
             lost: Volatile::new(0),
             installed: Volatile::new(false),
             alarm: Published::none(),
@@ -226,7 +227,8 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
                 pmu.alarm(id, period)
             };
             let armed = match arm(pmu) {
-                // Events that an ended window left selected are in nobody's use.
+                // The counters are stopped, so the events in the way are left over from an earlier
+                // window.
                 Err(Error::ConflictingControls | Error::MixedModes) if !was_running => {
                     pmu.select(&Selection::EMPTY).and_then(|()| arm(pmu))
                 }
@@ -249,24 +251,24 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         }
     }
 
-    /// For the overflow handler: acknowledges the interrupt, loads the next period and records. The
-    /// address may be of any integer type.
+    /// Handles a counter's overflow interrupt: acknowledges it, loads the next period and records a
+    /// sample. The address may be of any integer type.
     ///
     /// Returns false, having done nothing, if the interrupt is spurious or another device's.
     #[inline(always)]
     pub fn on_overflow(&self, address: impl TryInto<usize>, region: RegionId<'_>) -> bool {
         let is_ours = self.acknowledge();
         if is_ours {
-            self.push(whole(address), region);
+            self.push(to_address(address), region);
         }
         is_ours
     }
 
-    /// For a timer's handler: records, and leaves the monitor alone.
+    /// Records a sample without touching the monitor, as in a timer's handler.
     #[inline(always)]
     pub fn record(&self, address: impl TryInto<usize>, region: RegionId<'_>) {
         if self.installed.get() {
-            self.push(whole(address), region);
+            self.push(to_address(address), region);
         }
     }
 
@@ -340,15 +342,15 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         &self,
         address: usize,
         is_wide: bool,
-        write: impl FnOnce(&mut Pen<'_>) -> Option<Option<(Walk, Ending)>>,
+        write: impl FnOnce(&mut SampleWriter<'_>) -> Option<Option<(Walk, Ending)>>,
     ) {
-        let Some(mut pen) = Pen::new(self.slots.as_ref(), &self.head, address) else {
+        let Some(mut writer) = SampleWriter::new(self.slots.as_ref(), &self.head, address) else {
             return self.lose();
         };
-        match write(&mut pen) {
-            Some(walked) => pen.finish(&self.head, is_wide, walked),
+        match write(&mut writer) {
+            Some(walked) => writer.finish(&self.head, is_wide, walked),
             None => {
-                pen.abandon(&self.head);
+                writer.abandon(&self.head);
                 self.lose();
             }
         }
@@ -367,11 +369,13 @@ impl<S: AsRef<[Slot]>, A: Alarm> Sampler<S, A> {
         Some(entry.sample)
     }
 
-    /// The first half of [`on_overflow`](Self::on_overflow), for a handler that has work to do to
-    /// find the address. If this returns true, call [`record`](Self::record).
+    /// Acknowledges an overflow and loads the next period, but records nothing.
+    ///
+    /// It takes the place of [`on_overflow`](Self::on_overflow) in a handler that has work to do to
+    /// find the address. If it returns true, call [`record`](Self::record).
     #[inline(always)]
     pub fn acknowledge(&self) -> bool {
-        // No closure, which two callers would leave out of line.
+        // A closure here would not be inlined once this has two callers.
         matches!(self.alarm.get(), Some(alarm) if alarm.service())
     }
 

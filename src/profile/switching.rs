@@ -1,4 +1,4 @@
-//! Puts a profiler's counts away while its thread does not run, for a scheduler's switch hook.
+//! Saves a profiler's counters while its thread does not run, for a scheduler's switch hook.
 
 #![allow(unsafe_code)]
 
@@ -8,8 +8,8 @@ use super::Profiler;
 use crate::driver::{Overflow, Words};
 use crate::{Counter, Counters, Error, Pmu};
 
-/// What a thread left behind.
-pub(super) struct Away<P: Pmu> {
+/// What is saved while a profiler's thread does not run.
+pub(super) struct SavedThread<P: Pmu> {
     /// The profiler's key, which is 0 if the thread was using it.
     key: usize,
     /// `None` if the monitor could not be saved.
@@ -18,17 +18,18 @@ pub(super) struct Away<P: Pmu> {
     interrupting: Counters,
 }
 
-impl<P: Pmu> Clone for Away<P> {
+impl<P: Pmu> Clone for SavedThread<P> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<P: Pmu> Copy for Away<P> {}
+impl<P: Pmu> Copy for SavedThread<P> {}
 
 impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
-    /// For a switch hook: the profiler's thread stops running. Until [`thread_returns`] nothing is
-    /// counted for it, and any region is another thread's. A repeat does nothing.
+    /// Saves the counters as the profiler's thread stops running, for a scheduler's switch hook.
+    /// Until [`thread_returns`] nothing is counted for it, and any region is another thread's. A
+    /// repeat does nothing.
     ///
     /// It may land anywhere in the thread, even within a probe or a report, so it takes another monitor
     /// of the same core. A sampler goes on.
@@ -46,7 +47,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
             return Ok(());
         }
         let (interrupting, state) = (pmu.interrupting(), pmu.save());
-        self.away.set(MaybeUninit::new(Away {
+        self.saved.set(MaybeUninit::new(SavedThread {
             key: access.key.get(),
             state: state.ok(),
             interrupting,
@@ -60,13 +61,15 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         }
     }
 
-    /// For a switch hook: the profiler's thread runs next. A repeat does nothing.
+    /// Restores the counters as the profiler's thread runs again, for a scheduler's switch hook. A
+    /// repeat does nothing.
     ///
     /// # Errors
     /// As for [`thread_leaves`](Self::thread_leaves).
     ///
     /// # Safety
-    /// As for `thread_leaves`. Until the next switch, only the thread or a stand-in for it may run.
+    /// Interrupts must be masked, and the hook must hear of every switch to or from the thread.
+    /// Until the next switch, only the thread or a stand-in for it may run.
     pub unsafe fn thread_returns(&self, pmu: &mut P) -> Result<(), Error> {
         let access = &self.access;
         access.follow_switches();
@@ -74,17 +77,17 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
             return Ok(());
         }
         // SAFETY: `thread_leaves` wrote it before it set the flag.
-        let away = unsafe { self.away.get().assume_init() };
+        let saved = unsafe { self.saved.get().assume_init() };
         // Restoring would undo the start or the stop of a sampler that came meanwhile.
-        let state = away
+        let state = saved
             .state
-            .filter(|_| away.interrupting == pmu.interrupting());
-        let outcome = state.map(|state| restore_beside_sampler(pmu, &state, away.interrupting));
+            .filter(|_| saved.interrupting == pmu.interrupting());
+        let outcome = state.map(|state| restore_beside_sampler(pmu, &state, saved.interrupting));
         if outcome != Some(Ok(())) {
             access.lost_counts.set(1);
         }
         access.is_away.set(0);
-        access.open(away.key);
+        access.open(saved.key);
         outcome.unwrap_or(Ok(()))
     }
 }

@@ -67,11 +67,11 @@ impl Capture {
     /// Ends the frame in every thread. Regions that are open go on into the next.
     pub fn frame(&self) {
         local::for_frame(|own| self.session.frame(own));
-        self.tell_news();
+        self.report_errors();
     }
 
-    /// Ends the log as dropping does, and tells whether all of it was written. It waits for the writer
-    /// for as long as that gets on.
+    /// Ends the log as dropping does, and tells whether all of it was written. It waits for the
+    /// writer for as long as that makes progress.
     ///
     /// # Errors
     /// The writer's, if it has not recovered, or [`ErrorKind::TimedOut`] if it is stuck.
@@ -79,7 +79,8 @@ impl Capture {
         self.finish()
     }
 
-    /// `open` waits until the rest has succeeded, so that a second capture spoils no file.
+    /// Begins a capture. `open` is called only once the rest has succeeded, so that a second
+    /// capture spoils no file.
     pub(crate) fn begin<W: Write + Send + 'static>(
         options: Options,
         open: impl FnOnce() -> io::Result<W>,
@@ -115,11 +116,11 @@ impl Capture {
     }
 
     #[inline]
-    fn tell_news(&self) {
-        if let Some(error) = self.queue.take_news() {
+    fn report_errors(&self) {
+        if let Some(error) = self.queue.take_error() {
             (self.on_error)(&because("cannot write the log", &error));
         }
-        if let Some(error) = self.session.take_news() {
+        if let Some(error) = self.session.take_error() {
             (self.on_error)(&error);
         }
     }
@@ -138,9 +139,9 @@ impl Capture {
 impl Drop for Capture {
     fn drop(&mut self) {
         if self.claim.is_some() {
-            // Any failure is in the news, unless the program has heard of it already.
+            // A failure that the program has not heard of yet is reported next.
             _ = self.finish();
-            self.tell_news();
+            self.report_errors();
         }
     }
 }

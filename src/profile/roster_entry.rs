@@ -1,4 +1,4 @@
-//! What a roster and its profilers know of each other.
+//! A roster's entries, and the calls between a roster and its profilers.
 
 #![allow(unsafe_code)]
 
@@ -7,14 +7,14 @@ use super::path::Via;
 use super::{Name, Ticket};
 use crate::sync::{Word, caller};
 
-/// A profiler's probes, which take it by its head.
+/// A profiler's probes, without its type. Each takes the address of the profiler's `Access`.
 pub(super) struct Probes {
     pub(super) enter: unsafe fn(*const Access, Name, Via) -> Ticket,
     pub(super) exit: unsafe fn(*const Access, Ticket),
 }
 
 /// What a profiler asks of its roster, of whatever size.
-pub(super) trait Seats {
+pub(super) trait AnyRoster {
     /// Opens a region that named a profiler, in the caller's own.
     fn redirect(&self, name: Name) -> Ticket;
 
@@ -23,23 +23,24 @@ pub(super) trait Seats {
     /// The calls that were left out, and whether there is any sign of a second thread.
     fn others(&self) -> (usize, bool);
 
-    /// Frees the seat that has this profiler.
-    fn vacate(&self, head: &Access);
+    /// Frees the entry that has this profiler.
+    fn remove(&self, access: &Access);
 }
 
-/// One thread's place.
-pub(super) struct Seat {
-    /// The thread's [key](caller), or 0 while the seat is free.
+/// One thread's entry in a roster.
+pub(super) struct RosterEntry {
+    /// The thread's [key](caller), or 0 while the entry is free.
     pub(super) key: Word,
     /// The address of its profiler, once that has started.
     pub(super) profiler: Word,
-    /// What tells its core from the others, if its monitor counts a whole core and that is known.
+    /// A number that identifies its core. 0 if that is unknown, or its monitor does not count a
+    /// whole core.
     pub(super) core: Word,
 }
 
-impl Seat {
-    pub(super) fn has(&self, head: &Access) -> bool {
-        core::ptr::eq(self.profiler.pointer(), head)
+impl RosterEntry {
+    pub(super) fn has(&self, access: &Access) -> bool {
+        core::ptr::eq(self.profiler.pointer(), access)
     }
 
     pub(super) fn free(&self) {
@@ -48,23 +49,24 @@ impl Seat {
     }
 
     #[inline(always)]
-    pub(super) fn head(&self) -> Option<&Access> {
-        // SAFETY: a profiler begins with its head, and joins for as long as it stays where it is.
+    pub(super) fn access(&self) -> Option<&Access> {
+        // SAFETY: a profiler begins with its `Access`, and joins for as long as it stays where it
+        // is.
         unsafe { self.profiler.pointer::<Access>().as_ref() }
     }
 }
 
 impl Access {
     pub(super) fn leave_roster(&self) {
-        if let Some(seats) = self.seats.get() {
+        if let Some(roster) = self.roster.get() {
             self.stand_alone();
-            seats.vacate(self);
+            roster.remove(self);
         }
     }
 
     /// Takes regions directly again.
     pub(super) fn stand_alone(&self) {
-        self.seats.set(None);
+        self.roster.set(None);
         if self.key.get() == caller::NOBODY {
             self.key.set(self.owner.get());
         }
@@ -80,7 +82,7 @@ impl Access {
     /// several.
     #[inline(always)]
     pub(super) fn others(&self) -> (u64, Option<u32>) {
-        let (more, is_one_of_several) = self.seats.get().map_or((0, false), Seats::others);
+        let (more, is_one_of_several) = self.roster.get().map_or((0, false), AnyRoster::others);
         let thread = self.root().thread();
         (
             self.foreign.get() as u64 + more as u64,

@@ -4,8 +4,9 @@
 
 use core::ops::Range;
 
-use super::frame::{Frame, Legend};
-use super::layout::{Head, Header, frame_words};
+use super::context::FrameContext;
+use super::frame::Frame;
+use super::layout::{Header, RowHead, frame_words};
 use super::ring::Ring;
 use super::stopwatch::Stopwatch;
 use crate::counter::for_each_counter;
@@ -17,16 +18,16 @@ use crate::profile::{Clock, Profiler};
 use crate::sync::word_of;
 use crate::{Count, CounterId, Error, Marks, Pmu};
 
-/// How many frames a [`History`](super::History) has let go, and why.
+/// How many frames a [`History`](super::History) has not kept, by cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct MissedFrames {
-    /// Those whose place a later frame took, or whose profiler was started again.
+    /// Frames that a later one overwrote, or whose profiler was started again.
     pub overwritten: u64,
-    /// Those that ended while the ring was frozen.
+    /// Frames that ended while the ring was frozen.
     pub frozen: u64,
-    /// Those that [`Profiler::frame`] ended.
+    /// Frames that were ended by [`Profiler::frame`], and not through the history.
     pub bypassed: u64,
 }
 
@@ -39,7 +40,7 @@ pub(super) struct Budget {
 
 #[derive(Clone, Copy)]
 pub(super) enum Limit {
-    /// Of the event at this position.
+    /// The position of an event, and the most that it may count.
     Count(usize, u64),
     Ticks(u64),
 }
@@ -53,7 +54,8 @@ struct Spike {
     left: u32,
 }
 
-pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
+/// The state of a [`History`](super::History) whose profiler is switched on.
+pub(super) struct FrameStore<'h, 'a, P: Pmu, const GROUPS: usize> {
     pub(super) profiler: &'h Profiler<'a, P, GROUPS>,
     /// The address of the storage, which no other history has while this one exists.
     identity: usize,
@@ -63,14 +65,14 @@ pub(super) struct Keeper<'h, 'a, P: Pmu, const GROUPS: usize> {
     /// The number of the history's first frame, and how many it has seen.
     first: u64,
     seen: u64,
-    /// Whether its thread may sit frames out.
+    /// Whether its thread may skip frames.
     pub(super) may_skip: bool,
     overwritten: u64,
     frozen: u64,
     /// The calls that the profiler had dropped as it began.
     dropped_before: u64,
     pub(super) rate: Option<TickRate>,
-    pub(super) legend: Legend<'h, 'a, P::Core>,
+    pub(super) context: FrameContext<'h, 'a, P::Core>,
 }
 
 impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
@@ -89,7 +91,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
     }
 }
 
-impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
+impl<'h, 'a, P: Pmu, const GROUPS: usize> FrameStore<'h, 'a, P, GROUPS> {
     /// For a profiler that has [begun its first frame](Profiler::begin_first_frame) in `storage`.
     #[inline(always)]
     pub(super) fn new(hold: &Hold<'h, 'a, P, GROUPS>, storage: &'h mut [u64]) -> Self {
@@ -107,7 +109,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
             frozen: 0,
             dropped_before: profiler.dropped.get(),
             rate: hold.pmu.tick_rate(),
-            legend: Legend {
+            context: FrameContext {
                 nodes: hold.tree().nodes,
                 root: hold.tree().root().id(),
                 newest: hold.tree().newest.get(),
@@ -158,8 +160,8 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     #[inline(always)]
     pub(super) fn last(&self) -> Option<Frame<'_, 'a, P::Core>> {
         Frame::new(
-            &self.legend,
-            self.ring.latest().filter(|_| self.legend.is_current())?,
+            &self.context,
+            self.ring.latest().filter(|_| self.context.is_current())?,
         )
     }
 
@@ -168,7 +170,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     }
 
     pub(super) fn waiting(&self) -> usize {
-        if self.legend.is_current() {
+        if self.context.is_current() {
             self.ring.len
         } else {
             0
@@ -176,8 +178,8 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     }
 
     pub(super) fn oldest(&self) -> Option<Frame<'_, 'a, P::Core>> {
-        let words = self.ring.oldest().filter(|_| self.legend.is_current());
-        Frame::new(&self.legend, words?)
+        let words = self.ring.oldest().filter(|_| self.context.is_current());
+        Frame::new(&self.context, words?)
     }
 
     pub(super) fn pop(&mut self) -> Option<Frame<'_, 'a, P::Core>> {
@@ -186,7 +188,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
             1 => self.set_spike(None),
             _ => {}
         }
-        Frame::new(&self.legend, self.ring.pop()?)
+        Frame::new(&self.context, self.ring.pop()?)
     }
 
     pub(super) fn missed(&self) -> MissedFrames {
@@ -212,7 +214,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         let is_ours =
             (hold.stopwatch.as_ref()).is_some_and(|stopwatch| stopwatch.owner == self.identity);
         Error::OutOfOrder
-            .unless(is_ours && self.legend.is_current())
+            .unless(is_ours && self.context.is_current())
             .map(|()| hold)
     }
 
@@ -221,7 +223,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
     pub(super) fn write(&mut self, hold: &Hold<'_, 'a, P, GROUPS>, flags: Flags) {
         let (profiler, tree) = (self.profiler, hold.tree());
         self.seen += 1;
-        self.legend.newest = tree.newest.get();
+        self.context.newest = tree.newest.get();
         self.ring.write(|frame| {
             let Some((header, rows)) = Header::split_mut(frame) else {
                 return 0;
@@ -240,7 +242,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
                             next.write(word);
                             next = next.add(1);
                         };
-                        put(Head::new(path.id(), flags, calls).0);
+                        put(RowHead::new(path.id(), flags, calls).0);
                         for_each_counter!(id in used => put(word_of(&path.sum, id)));
                     }
                 },
@@ -269,7 +271,7 @@ impl<'h, 'a, P: Pmu, const GROUPS: usize> Keeper<'h, 'a, P, GROUPS> {
         }
     }
 
-    /// Holds the last frame against the budget, and counts down to freezing.
+    /// Compares the last frame with the budget, and counts down to freezing.
     #[inline(never)]
     fn watch(&mut self, Budget { limit, after }: Budget, is_kept: bool) {
         let is_over = self.last().is_some_and(|frame| match limit {
