@@ -1,6 +1,26 @@
-//! Hardware performance counters for ARM11 (Pi 1, 3DS), ARMv7 (Vita, Pi 2), AArch64 (Pi 3 to 5,
-//! Switch), the PowerPC 750 family (GameCube, Wii, Wii U) and MIPS32, at the cost of hand-written
-//! assembly.
+//! Typed registers and counters for the performance monitors of ARM11 (Pi 1, 3DS), ARMv7 (Vita,
+//! Pi 2), AArch64 (Pi 3 to 5, Switch), the PowerPC 750 family (GameCube, Wii, Wii U) and MIPS32, at
+//! the cost of hand-written assembly. A profiler stands on top.
+//!
+//! # Registers
+//! Each family's `regs` module has its registers and their fields. They reach the hardware through
+//! the family's `Native`, or on a host through a [`mock`] of the core.
+//!
+//! ```
+//! use tickmark::powerpc::{Gekko, gekko, regs::{MMCR0, Mmcr0, Pmc1}};
+//! use tickmark::tock_registers::interfaces::{Readable, Writeable};
+//!
+//! // On a GameCube: `unsafe { tickmark::powerpc::Native::new() }`.
+//! let cpu = &tickmark::mock::Cpu::<Gekko>::new();
+//!
+//! Pmc1(cpu).set(0);
+//! Mmcr0(cpu).write(MMCR0::PMC1SELECT.val(gekko::CPU_CYCLES.code().into()));
+//! cpu.emit(gekko::CPU_CYCLES, 486);
+//! assert_eq!(Pmc1(cpu).get(), 486);
+//! ```
+//!
+//! # Counting
+//! A monitor programs those registers for you. [`Pmu`] and [`Counter`] are the same on every family.
 //!
 //! ```
 //! use tickmark::armv6::{self, Arm1176, arm1176::*};
@@ -21,7 +41,7 @@
 //!
 //! | to | see |
 //! |---|---|
-//! | Open a monitor | [`armv6`], [`armv7`], [`aarch64`], [`powerpc`], [`mips`]; in an application, [`console`] |
+//! | Read and write registers, or open a monitor | [`armv6`], [`armv7`], [`aarch64`], [`powerpc`], [`mips`]; in an application, [`console`] |
 //! | Time a program on a PC or with only a timer, or measure nothing | [`clock`] |
 //! | Choose events | Each core's module, the portable [`Preset`]s, [`plan!`], and [`catalog`] for strings |
 //! | Count | [`Pmu::measure`], [`Pmu::start`], and [`Count`] for how far a number can be trusted |
@@ -30,18 +50,38 @@
 //! | Watch a game as it runs | [`capture`] |
 //! | Print | [`report`] |
 //! | Test on the host | [`mock`] |
+//! | Write a backend | [`driver`] |
 //!
 //! The crate never panics, allocates, or uses floats or atomic instructions. **It has not yet run on silicon:**
 //! it is checked against QEMU, Dolphin and its own models.
 //!
 //! # Features
-//! - `critical-section`: a [`Shared`] cell can mask interrupts through that crate.
-//! - `defmt`: counts, reports and errors implement `defmt::Format`.
-//! - `global`: `region!("name")` goes to the profiler that the application declares with
-//!   `global_profiler!`. A library never turns this on.
-//! - `std`: `clock::Monitor::system` runs over `std::time`.
+//! With none, the crate is the registers, the monitors, plans, [`measure`] and their tables of counts.
+//!
+//! | feature | default | adds |
+//! |---|---|---|
+//! | `catalog` | yes | [`catalog`], with `Event::parse` and `Plan::parse` |
+//! | `mock` | yes | [`mock`] |
+//! | `profile` | yes | [`profile`], [`capture`], [`report::log`], [`region!`] and [`wait!`] |
+//! | `critical-section` | | `CriticalSection`, by which a [`Shared`] cell masks interrupts through that crate |
+//! | `defmt` | | `defmt::Format` for counts, reports and errors |
+//! | `global` | | `global_profiler!`, to whose profiler `region!("name")` then goes. A library never turns this on |
+//! | `std` | | `clock::Monitor::system`, over `std::time` |
+//!
+//! # Targets
+//! Every type exists on every target. A family's `Native::new` exists only on its own architecture,
+//! and elsewhere the monitor's `native` constructors fail with [`Error::OtherArchitecture`].
 
 #![no_std]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+#![cfg_attr(
+    not(all(feature = "catalog", feature = "mock", feature = "profile")),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "some of the core's helpers serve only a feature"
+    )
+)]
 #![cfg_attr(unstable_asm, feature(asm_experimental_arch))]
 #![cfg_attr(
     not(test),
@@ -56,6 +96,7 @@
 mod arm;
 mod counter;
 mod error;
+mod every_core;
 mod interrupt;
 mod mask;
 mod pmu;
@@ -72,13 +113,17 @@ pub mod cortex;
 pub mod mips;
 pub mod powerpc;
 
+#[cfg(feature = "profile")]
 pub mod capture;
+#[cfg(feature = "catalog")]
 pub mod catalog;
 pub mod clock;
 pub mod console;
 pub mod measure;
+#[cfg(feature = "mock")]
 pub mod mock;
 pub mod prelude;
+#[cfg(feature = "profile")]
 pub mod profile;
 pub mod report;
 

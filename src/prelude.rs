@@ -4,8 +4,11 @@
 //! family's module.
 
 pub use crate::measure::{Calibration, Totals};
+#[cfg(feature = "profile")]
 pub use crate::profile::{InRegion as _, Profiler, Sampler, StaticProfiler};
 pub use crate::{
     Alarm as _, Count, Counter as _, CounterId, Counts, Event, Interrupts, Marks, Modes, Plan, Pmu,
-    plan, region, wait,
+    plan,
 };
+#[cfg(feature = "profile")]
+pub use crate::{region, wait};

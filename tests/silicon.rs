@@ -6,6 +6,7 @@
 mod support;
 
 use std::cell::Cell;
+use tickmark::driver::Driver;
 
 use support::{Driven, Unwrapped, exact, sound};
 use tickmark::aarch64::{Aarch64, CortexA72, generic::BR_RETIRED};

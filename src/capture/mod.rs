@@ -1,5 +1,7 @@
 //! A program's frames and samples, sent as they come, for `tickmark top` and the other commands.
 //!
+//! This module needs the default feature `profile`.
+//!
 //! [`Capture`] is all that firmware needs. A front end of another kind, such as the C library or
 //! `tickmark-std`, is made of a [`Link`] for its log and a [`Feed`] for each thread.
 //!

@@ -1,5 +1,7 @@
 //! Parses event strings, and finds cores by name or ID. It needs no heap, and is free unless used.
 //!
+//! This module needs the default feature `catalog`.
+//!
 //! Where the core is a type, [`Event::parse`](crate::Event::parse) and
 //! [`Plan::parse`](crate::Plan::parse) link the names of that core alone:
 //!
@@ -37,7 +39,6 @@
 //! such as `armv7_cortex_a7`, and `term` is a name or `event=N`. A `name=TEXT` beside it is ignored.
 
 mod aliases;
-mod cores;
 mod encoding;
 mod error;
 mod hashed;

@@ -1,5 +1,7 @@
 //! Models of the five counter families and the three console systems, for tests on the host.
 //!
+//! This module needs the default feature `mock`.
+//!
 //! A [`Cpu`] takes the place of the coprocessor, so a test runs the driver that ships. The test
 //! says what happens with [`Cpu::emit`], and the model counts it as its registers tell it to.
 //!

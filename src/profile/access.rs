@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::id::IN_LOG;
-use super::seat::{AnyRoster, Probes};
+use super::roster_entry::{AnyRoster, Probes};
 use super::{RegionId, Ticket};
 use crate::Error;
 use crate::driver::Site;

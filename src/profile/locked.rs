@@ -5,7 +5,7 @@
 use super::access::Access;
 use super::id::MOST_THREADS;
 use super::path::Via;
-use super::seat::AnyRoster;
+use super::roster_entry::AnyRoster;
 use super::{Name, Profiler, RegionId, Ticket};
 use crate::{Error, Pmu};
 

@@ -1,5 +1,7 @@
 //! Where the time goes: named regions, and sampling.
 //!
+//! This module needs the default feature `profile`.
+//!
 //! A [`Profiler`] keeps a tree of named scopes, with calls, total and worst case for every event.
 //! A [`StaticProfiler`] is one that any function can reach, and that can be compiled out. A
 //! [`Sampler`] records the addresses that an interrupt finds, and a [`StackSampler`] their callers
@@ -54,10 +56,10 @@ mod profiler;
 mod region;
 mod results;
 mod roster;
+mod roster_entry;
 mod sample_ring;
 mod sampler;
 mod schedule;
-mod seat;
 mod setup;
 mod stack;
 mod stack_sampler;

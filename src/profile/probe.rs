@@ -5,7 +5,7 @@
 use super::access::{Access, Phase};
 use super::path::{Flags, Via};
 use super::profiler::PathOf;
-use super::seat::Probes;
+use super::roster_entry::Probes;
 use super::tree::Fault;
 use super::{Name, Profiler, Route, Ticket};
 use crate::counter::for_each_counter;

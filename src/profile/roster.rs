@@ -7,7 +7,7 @@ use core::fmt;
 use super::access::{Access, Phase, core_at, key_at};
 use super::id::MOST_THREADS;
 use super::path::Via;
-use super::seat::{AnyRoster, Probes, RosterEntry};
+use super::roster_entry::{AnyRoster, Probes, RosterEntry};
 use super::{Name, Profiler, RegionId, Route, Ticket};
 use crate::driver::Site;
 use crate::sync::{Volatile, Word, caller};

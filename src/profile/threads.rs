@@ -132,7 +132,8 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// # Safety
     /// The thread must stay on this monitor's core, and `switch_to` may not interrupt this call. A
     /// ticket must go back on the thread that it was given to. No other thread may still be reading a
-    /// history from the time that it had this thread's number.
+    /// history from the time that it had this thread's number. On bare metal, two cores whose numbers
+    /// are equal modulo `THREADS` may not install at once.
     pub unsafe fn install<'e>(
         &'static self,
         pmu: P,

@@ -6,10 +6,13 @@
 mod defmt_impls;
 mod figure;
 mod group;
+#[cfg(feature = "profile")]
 pub mod log;
 mod methods;
 mod metric;
+#[cfg(feature = "profile")]
 mod overlay;
+#[cfg(feature = "profile")]
 mod profile;
 mod table;
 

@@ -2,6 +2,7 @@ use tickmark::armv7::CortexA9;
 use tickmark::armv7::cortex_a9::*;
 use tickmark::console::vita::{INVALID_ARGUMENT, NOT_INITIALIZED};
 use tickmark::console::vita::{Module, Monitor, ScePerf, Thread};
+use tickmark::driver::Driver;
 use tickmark::mock::{PerfModule, Vita};
 use tickmark::{Counters, Feature, Marks};
 

@@ -2,6 +2,7 @@
 
 use tickmark::armv6::arm1176::*;
 use tickmark::armv6::{Arm11MpCore, Arm1136, Arm1176, Monitor, Register};
+use tickmark::driver::Driver;
 use tickmark::mock::{Access, Mode};
 use tickmark::{Alarm, Counter, CounterId, Counters, Error, Feature, Interrupts, Pmu, plan};
 

@@ -1,6 +1,7 @@
 //! What holds on every core.
 
 use std::cell::Cell;
+use tickmark::driver::Driver;
 
 use tickmark::driver::Stamp;
 use tickmark::mock::{Cpu, Fault, Mode, Quirk};

@@ -1,5 +1,6 @@
 //! The MIPS counters' traps and controls.
 
+use tickmark::driver::Driver;
 use tickmark::mips::{
     Mips24k, Mips32, Mips34k, Mips74k, Pair, Register, ThreadFilter, mips_74k::*,
 };

@@ -1,5 +1,6 @@
 //! The 750 family's traps and controls.
 
+use tickmark::driver::Driver;
 use tickmark::mock::{Access, Mode, Quirk};
 use tickmark::powerpc::gekko::*;
 use tickmark::powerpc::{

@@ -1,6 +1,7 @@
 //! Wide totals: by polling, by interrupt, and with something landing at every boundary.
 
 use std::cell::Cell;
+use tickmark::driver::Driver;
 
 use proptest::prelude::*;
 use tickmark::armv6::Arm1176;

@@ -1,6 +1,7 @@
 //! Behind system calls, which cost something and can fail.
 
 use tickmark::console::{n3ds, vita, wiiu};
+use tickmark::driver::Driver;
 use tickmark::driver::TickRate;
 use tickmark::mock::{self, Cpu, Model};
 use tickmark::profile::Profiler;

@@ -1,6 +1,7 @@
 //! Each frame's figures, and the ring that keeps them.
 
 use std::cell::Cell;
+use tickmark::driver::Driver;
 
 use tickmark::armv6::Arm1176;
 use tickmark::driver::TickRate;

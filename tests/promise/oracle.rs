@@ -61,7 +61,7 @@ pub struct Oracle<C: 'static> {
 
 impl<C: Model> Oracle<C> {
     pub fn new<P: Pmu<Core = C>>(pmu: &P, cpu: Mock<C>) -> Self {
-        let clock_lap = match pmu.stamp() {
+        let clock_lap = match pmu.stamp().unwrap() {
             None => 0,
             Some(_) if C::NAME.starts_with("mips") => 2 * LAP,
             Some(_) => u64::MAX,

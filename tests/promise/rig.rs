@@ -2,6 +2,7 @@
 
 use tickmark::aarch64::Aarch64;
 use tickmark::console::{n3ds, vita, wiiu};
+use tickmark::driver::Driver;
 use tickmark::mock::{Model, N3ds, Quirk, Vita, WiiU};
 use tickmark::profile::{Sampler, Slot};
 use tickmark::{Counter, CounterId, Event, Interrupts, Plan, Pmu};

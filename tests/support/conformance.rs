@@ -120,10 +120,10 @@ fn works_each_counter_by_hand<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<
         pmu.resume().unwrap();
         cpu.emit(event, 5);
         assert_eq!(pmu.peek(Counters::only(id)).unwrap().of(id), 1005);
-        assert!(pmu.is_running(Counters::only(id)));
+        assert!(is_ours(pmu, id, event));
         pmu.resume().unwrap();
         pmu.stop().unwrap();
-        assert!(!pmu.is_running(Counters::only(id)));
+        assert!(!is_ours(pmu, id, event));
         cpu.emit(event, 999);
         pmu.stop().unwrap();
         assert_eq!(read(pmu, id), 1005);
@@ -256,4 +256,12 @@ fn refuses_bad_input<C: Model>(pmu: &mut impl Pmu<Core = C>, cpu: &Cpu<C>) {
     if counter.width() == 32 {
         refused(cpu, Error::ValueTooWide(32), || counter.write(1 << 32));
     }
+}
+
+fn is_ours<P: Pmu>(pmu: &mut P, id: CounterId, event: Event<P::Core>) -> bool {
+    use tickmark::driver::{Look, Selection};
+
+    let words = pmu.prepare(&Selection::single(id, event).unwrap()).unwrap();
+    let (counters, none) = (Counters::only(id), Counters::empty());
+    pmu.read_own(counters, &words, none, Look::Check, |_, _| ()) == Ok(true)
 }

@@ -3,6 +3,7 @@
 
 use std::hint::black_box;
 use std::{fs, thread};
+use tickmark::driver::Driver;
 
 use tickmark::measure::Calibration;
 use tickmark::{Event, Marks, Pmu, plan};

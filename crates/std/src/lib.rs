@@ -28,8 +28,8 @@ mod monitor;
 mod options;
 mod queue;
 mod recorder;
-mod seat;
 mod session;
+mod slot;
 mod socket;
 mod threads;
 

@@ -10,8 +10,8 @@ use std::thread;
 
 use tickmark::profile::{Route, Ticket};
 
-use crate::seat::AnyThreadSlot;
 use crate::session::{AnySession, JoiningThread};
+use crate::slot::AnyThreadSlot;
 
 pub const IGNORED: Ticket = Ticket::from_raw(0);
 

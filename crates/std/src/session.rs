@@ -15,7 +15,7 @@ use crate::monitor::Monitor;
 use crate::options::because;
 use crate::queue::{Lines, Queue};
 use crate::recorder::Recorder;
-use crate::seat::{AnyThreadSlot, ThreadSlot};
+use crate::slot::{AnyThreadSlot, ThreadSlot};
 use crate::threads::{LogOf, Thread};
 
 /// So many slots are kept for threads that may come again under the same names.

@@ -9,7 +9,7 @@ use tickmark::report::log::Log;
 use crate::monitor::Monitor;
 use crate::queue::Lines;
 use crate::recorder::Recorder;
-use crate::seat::ThreadSlot;
+use crate::slot::ThreadSlot;
 
 /// A late viewer learns a thread's name within so many frames.
 const NAME_EVERY: u64 = 256;

@@ -3,6 +3,7 @@
 #![no_std]
 #![no_main]
 
+use tickmark::driver::Driver;
 use core::hint::black_box;
 
 use board::work::{self, WITNESS};

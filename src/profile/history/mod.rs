@@ -4,22 +4,22 @@ mod backlog;
 mod calls;
 mod context;
 mod frame;
-mod keeper;
 mod layout;
 mod rate;
 mod ring;
 mod stopwatch;
+mod store;
 
 use core::fmt;
 
 pub(crate) use self::backlog::{Backlog, Summed};
 pub use self::frame::{Frame, FrameRegion};
-pub use self::keeper::MissedFrames;
-use self::keeper::{Budget, FrameStore, Limit};
 use self::layout::frame_words;
 use self::ring::Ring;
 pub use self::stopwatch::Clock;
 pub(super) use self::stopwatch::Stopwatch;
+pub use self::store::MissedFrames;
+use self::store::{Budget, FrameStore, Limit};
 use super::{Name, Profiler, RegionId};
 use crate::driver::TickRate;
 use crate::{Error, Event, Feature, Pmu};

@@ -1,5 +1,7 @@
 //! Results as checksummed ASCII records, for the `tickmark` command to read on a host.
 //!
+//! This module needs the default feature `profile`.
+//!
 //! docs/log-format.md defines the format. [`Log`] writes it, and the other items serve readers.
 
 mod fields;

@@ -81,7 +81,7 @@ backend! {
     aarch64::Aarch64Core, TICKMARK_OPEN_USER_MODE => user_mode;
 
     fn may_mask(&self) -> bool {
-        matches!(tickmark::Pmu::site(self), tickmark::driver::Site::Core { is_privileged: true, .. })
+        matches!(tickmark::driver::Driver::site(self), tickmark::driver::Site::Core { is_privileged: true, .. })
     }
 }
 backend!(mips::MipsCore);

@@ -1,5 +1,6 @@
 //! More events than counters, and `fork`.
 
+use tickmark::driver::Driver;
 use tickmark::measure::{Context, Passes, Totals};
 use tickmark::profile::{Node, Profiler};
 use tickmark::{Count, Counter, Counters, Error, Event, Marks, Plan, Pmu, plan, region};

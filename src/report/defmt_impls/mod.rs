@@ -7,11 +7,9 @@
 use defmt::{Display2Format, Format, Formatter, write};
 
 use super::{Elapsed, Group, Metric, MetricKind, Notes, TimeFigure};
-use crate::catalog::{ParseError, ParseErrorKind};
 use crate::measure::{Benchmark, SelfTest};
-use crate::profile::{CallPath, Name, Profile, RegionId};
 use crate::{
-    Core, Count, CounterId, Counts, Error, Event, Feature, Marks, Modes, PlanError, Pmu, Tally,
+    Core, Count, CounterId, Counts, Error, Event, Feature, Marks, Modes, PlanError, Tally,
 };
 
 /// defmt cannot pad with spaces, so a table is formatted on the device.
@@ -25,10 +23,14 @@ macro_rules! as_displayed {
     )*};
 }
 
+#[cfg(feature = "catalog")]
+mod catalog;
+#[cfg(feature = "profile")]
+mod profile;
+
 as_displayed! {
     [] SelfTest;
     [C: Core, const N: usize] Benchmark<C, N>;
-    [P: Pmu, const GROUPS: usize] Profile<'_, '_, P, GROUPS>;
 }
 
 /// Writes a number with thousands separators.
@@ -166,50 +168,6 @@ impl<C: Core, const N: usize> Format for Counts<'_, C, N> {
     }
 }
 
-/// One line: the name, the calls, and the cost of each event.
-impl<P: Pmu, const GROUPS: usize> Format for CallPath<'_, '_, P, GROUPS> {
-    fn format(&self, f: Formatter<'_>) {
-        match self.parent() {
-            Some(_) => write!(f, "{}: calls {}", self.name(), Count::new(self.calls())),
-            None => write!(f, "(all): frames {}", Count::new(self.calls())),
-        }
-        for event in self.events() {
-            let cost = self.cost(*event);
-            let counts = [cost.total, cost.own, cost.worst];
-            let has_value = cost.total.value().is_some();
-            match event.is_time() {
-                true => write_cost(f, event, counts.map(TimeFigure), has_value),
-                false => write_cost(f, event, counts, has_value),
-            }
-        }
-    }
-}
-
-fn write_cost<T: Format>(f: Formatter<'_>, event: impl Format, counts: [T; 3], has_value: bool) {
-    let [total, own, worst] = counts;
-    write!(f, "; {}: total {}", event, total);
-    if has_value {
-        write!(f, ", self {}, worst {}", own, worst);
-    }
-}
-
-impl Format for Name {
-    fn format(&self, f: Formatter<'_>) {
-        for chunk in self.as_bytes().utf8_chunks() {
-            for piece in chunk.valid().split_inclusive(char::is_control) {
-                let mut letters = piece.chars();
-                match letters.next_back().filter(|last| last.is_control()) {
-                    Some(last) => write!(f, "{=str}\\x{=u8:02x}", letters.as_str(), last as u8),
-                    None => write!(f, "{=str}", piece),
-                }
-            }
-            for byte in chunk.invalid() {
-                write!(f, "\\x{=u8:02x}", *byte);
-            }
-        }
-    }
-}
-
 impl Format for CounterId {
     fn format(&self, f: Formatter<'_>) {
         if self.is_cycles() {
@@ -263,12 +221,6 @@ impl Format for Feature {
     }
 }
 
-impl Format for RegionId<'_> {
-    fn format(&self, f: Formatter<'_>) {
-        write!(f, "RegionId({=u32})", self.number());
-    }
-}
-
 impl Format for Error {
     fn format(&self, f: Formatter<'_>) {
         write!(f, "{=str}", self.message());
@@ -308,35 +260,5 @@ impl<C: Core> Format for PlanError<C> {
             None => write!(f, "{}", self.cause()),
         }
         events.for_each(|event| write!(f, ", {}", event));
-    }
-}
-
-impl Format for ParseErrorKind {
-    fn format(&self, f: Formatter<'_>) {
-        let message = self.message();
-        match *self {
-            Self::Refused(error) => write!(f, "{}", error),
-            Self::CodeTooWide(bits) => write!(f, "{=str}: the field has {=u8} bits", message, bits),
-            Self::UnknownModifier(Some(modes)) => write!(f, "{=str}: write {}", message, modes),
-            Self::BadValue => write!(
-                f,
-                "{=str}: a mode takes 1, y, t, 0, n or f, and a counter or an event its number",
-                message
-            ),
-            _ => write!(f, "{=str}", message),
-        }
-    }
-}
-
-impl Format for ParseError {
-    fn format(&self, f: Formatter<'_>) {
-        let span = self.span();
-        write!(
-            f,
-            "{} (bytes {=usize}..{=usize})",
-            self.kind(),
-            span.start,
-            span.end
-        );
     }
 }
