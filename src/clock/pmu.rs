@@ -115,7 +115,11 @@ impl<S: Source> Driver<AnyClock> for Monitor<S> {
     ) -> Result<bool, Error> {
         // A look begins here, and only its own reading needs confirming.
         self.was_peeked.set(false);
-        Error::Disturbed.unless(self.checked_faults() == faults.of(COUNTER) && self.is_running)?;
+        let found = match look {
+            Look::Check => self.faults.get(),
+            _ => self.checked_faults(),
+        };
+        Error::Disturbed.unless(found == faults.of(COUNTER) && self.is_running)?;
         if look == Look::Stop {
             self.stop()?;
         }

@@ -63,34 +63,25 @@ impl<C: Core> Launch<C> {
         self.plain_limit = plain_limit(running, &selection.choices, caveats);
     }
 
-    /// Fails with [`Error::Disturbed`] unless the counters run as they were selected.
+    /// Fails with [`Error::Disturbed`] unless the counters run as they were selected, with no interrupt.
     #[inline(never)]
-    pub(crate) fn check(
-        &self,
-        pmu: &mut impl Pmu<Core = C>,
-        interrupting: Counters,
-    ) -> Result<(), Error> {
-        let is_ours = pmu.read_own(
-            self.alive,
-            &self.words,
-            interrupting,
-            Look::Check,
-            |_, _| (),
-        )?;
-        Error::Disturbed.unless(is_ours)
+    pub(crate) fn check(&self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
+        let none = Counters::empty();
+        Error::Disturbed.unless(pmu.read_own(self.alive, &self.words, none, Look::Check, |_, _| ())?)
     }
 
-    /// Updates the `values` of counters that have no interrupt, or fails as [`check`](Self::check) does.
+    /// Updates the counters' `values`, or fails with [`Error::Disturbed`] if they are no longer ours.
     #[inline(always)]
     pub(crate) fn read(
         &self,
         pmu: &mut impl Pmu<Core = C>,
+        interrupting: Counters,
         mut values: C::Words,
     ) -> Result<C::Words, Error> {
         let is_ours = pmu.read_own(
             self.alive & C::LAYOUT.counters,
             &self.words,
-            Counters::empty(),
+            interrupting,
             Look::Poll,
             #[inline(always)]
             |id, value| values.set_wide(id, value),

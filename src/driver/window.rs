@@ -62,10 +62,15 @@ impl<C: Core> Token<C> {
     }
 
     fn settle<P: Pmu<Core = C>>(&mut self, pmu: &mut P, selection: &Selection<C>, seen: Seen<C>) {
-        if !matches!(seen, Ok((_, true))) {
-            // The window has failed or is marked, whether this works or not.
-            pmu.stop().ok();
-        }
+        let seen = match seen {
+            Ok((_, true)) => seen,
+            // A failure to stop says more than that the counters were not ours.
+            Err(Error::Disturbed) => pmu.stop().and(seen),
+            _ => {
+                pmu.stop().ok();
+                seen
+            }
+        };
         self.cycles = self.cycles_until_now(pmu);
         self.opened = None;
         match self.reading(pmu, selection, seen) {

@@ -228,7 +228,7 @@ impl<C: Core> Accumulator<C> {
             Phase::Adopted => self.interrupting,
             _ => Counters::empty(),
         };
-        let mut confirmed = self.launch.check(pmu, interrupting);
+        let mut confirmed = (self.launch.read(pmu, interrupting, Words::ZERO)).map(drop);
         if stops_monitor {
             confirmed = confirmed.and_then(|()| pmu.stop());
         }

@@ -118,14 +118,14 @@ impl<P: Pmu, const GROUPS: usize> Counting<P, GROUPS> {
         self.pmu.resume()?;
         self.launch.words = self.pmu.prepare(&group.selection)?;
         (self.launch).allow_for(self.pmu.caveats(), &group.selection, self.running);
-        self.launch.check(&mut self.pmu, Counters::empty())
+        self.launch.check(&mut self.pmu)
     }
 
     /// Fails with [`Error::Disturbed`] unless the counters are as they were selected.
     #[inline(always)]
     pub(super) fn check(&mut self) -> Result<(), Error> {
         Error::Disturbed.unless(self.pmu.caveats() == self.caveats)?;
-        self.launch.check(&mut self.pmu, Counters::empty())
+        self.launch.check(&mut self.pmu)
     }
 
     /// Sets the counters to `values`, from which they count on.
@@ -159,7 +159,7 @@ impl<P: Pmu, const GROUPS: usize> Counting<P, GROUPS> {
         let stretch = self.watch.advance(
             &mut self.pmu,
             #[inline(always)]
-            |pmu| launch.read(pmu, values),
+            |pmu| launch.read(pmu, Counters::empty(), values),
         );
         match stretch {
             Ok(stretch) if self.watch.is_plain(&stretch, launch.plain_limit) => Ok(Flags::COUNTED),

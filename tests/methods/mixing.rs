@@ -28,7 +28,7 @@ fn a_measure_inside_a_span_is_noticed<C: Driven>() {
     assert!(!totals.is_running());
     assert_eq!(
         totals.tally().get(Event::CYCLES).to_string(),
-        "1,000 (possibly wrapped, disturbed)"
+        "1,000 (disturbed)"
     );
 
     let mut rotation = Rotation::<C, 1, _>::by_clock(&pmu, &[Event::CYCLES], || 0).unwrap();

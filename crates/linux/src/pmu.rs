@@ -162,9 +162,6 @@ impl<C: LinuxCore, K: Kernel> Driver<C> for Monitor<C, K> {
     driver::window_methods!();
 
     fn prepare(&self, selection: &Selection<C>) -> Result<Values, Error> {
-        if self.is_running && !self.is_inherited() {
-            self.notice_switch()?;
-        }
         Ok(self.words_of(choices(selection)))
     }
 
