@@ -119,17 +119,17 @@ impl Family for Armv6Model {
         drive_interrupt(chip);
     }
 
-    fn read(&self, chip: &mut Chip, register: AnyRegister) -> Result<u32, Trap> {
+    fn read(&self, chip: &mut Chip, register: AnyRegister) -> Result<u64, Trap> {
         let register = match register {
             // An ARMv7 program reads MIDR with the same instruction.
             AnyRegister::Armv7(crate::armv7::Register::Midr) => {
-                return chip.require_privilege(register).map(|()| chip.id);
+                return chip.require_privilege(register).map(|()| chip.id.into());
             }
             _ => register.armv6()?,
         };
         check_access(chip, register)?;
         let value = match register {
-            Register::Midr => return Ok(chip.id),
+            Register::Midr => return Ok(chip.id.into()),
             Register::Pmcr => {
                 let unpredictable = chip.junk.word() & !(settings(chip) | FLAGS);
                 chip.regs.control | chip.regs.flags | unpredictable
@@ -137,13 +137,13 @@ impl Family for Armv6Model {
             Register::Ccnt => chip.read_counter(CYCLE_COUNTER),
             Register::Pmn0 => chip.read_counter(0),
             Register::Pmn1 => chip.read_counter(1),
-            Register::AccessControl => chip.regs.user_access.into(),
+            Register::AccessControl => u32::from(chip.regs.user_access),
         };
         Ok(chip.shown(value))
     }
 
-    fn write(&self, chip: &mut Chip, register: AnyRegister, value: u32) -> Result<(), Trap> {
-        let register = register.armv6()?;
+    fn write(&self, chip: &mut Chip, register: AnyRegister, value: u64) -> Result<(), Trap> {
+        let (register, value) = (register.armv6()?, value as u32);
         check_access(chip, register)?;
         match register {
             Register::Midr => return Err(Trap::Undefined(register.into())),

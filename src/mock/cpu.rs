@@ -49,7 +49,7 @@ impl<'h, C: Model> Cpu<'h, C> {
         Self::with_seed(0)
     }
 
-    /// As [`new`](Self::new), with other junk for each `seed`.
+    /// A core just out of reset, in kernel mode, with junk in its registers that depends on `seed`.
     pub fn with_seed(seed: u64) -> Self {
         let cpu = Self {
             chip: Cell::new(Chip::new(C::SPEC, seed)),
@@ -74,7 +74,7 @@ impl<'h, C: Model> Cpu<'h, C> {
         self.emit_as(None, event, n);
     }
 
-    /// MIPS: as [`emit`](Self::emit), on thread context `tc` of VPE `vpe`.
+    /// MIPS: lets `event` happen `n` times on thread context `tc` of VPE `vpe`.
     pub fn emit_from_thread(&self, vpe: u8, tc: u8, event: Event<C>, n: u64) {
         self.emit_as(Some(Thread { vpe, tc }), event, n);
     }
@@ -102,7 +102,7 @@ impl<'h, C: Model> Cpu<'h, C> {
         self.update(|chip| chip.mode = mode);
     }
 
-    /// The privilege mode.
+    /// The privilege mode that the core is in.
     pub fn mode(&self) -> Mode {
         self.chip().mode
     }
@@ -168,17 +168,17 @@ impl<'h, C: Model> Cpu<'h, C> {
         self.log.iter()
     }
 
-    /// How many reads and writes there have been since the log was cleared.
+    /// How many register reads and writes there have been since the log was cleared.
     pub fn accesses(&self) -> usize {
         self.log.accesses.get()
     }
 
-    /// How many of those were writes.
+    /// How many register writes there have been since the log was cleared.
     pub fn writes(&self) -> usize {
         self.log.writes.get()
     }
 
-    /// Empties the log and zeroes its totals.
+    /// Empties the log of accesses and zeroes its totals.
     pub fn clear_log(&self) {
         self.log.clear();
     }
@@ -201,18 +201,20 @@ impl<'h, C: Model> Cpu<'h, C> {
         self.hook.set(Some(hook));
     }
 
-    /// Removes the hook.
+    /// Removes the hook that [`set_hook`](Self::set_hook) set.
     pub fn clear_hook(&self) {
         self.hook.set(None);
     }
 
-    /// Runs `handler` through [`interrupt`](Self::interrupt) whenever one is pending and not
-    /// masked: before a register access, after an emit, and when the mask is lifted.
+    /// Sets the handler of the monitor's interrupt.
+    ///
+    /// It runs through [`interrupt`](Self::interrupt) whenever one is pending and not masked:
+    /// before a register access, after an emit, and when the mask is lifted.
     pub fn set_handler(&self, handler: &'h dyn Fn(&Cpu<'h, C>)) {
         self.handler.set(Some(handler));
     }
 
-    /// Removes the handler.
+    /// Removes the interrupt handler.
     pub fn clear_handler(&self) {
         self.handler.set(None);
     }

@@ -46,7 +46,7 @@ impl<'h, C: Model> Cpu<'h, C> {
     /// ```
     ///
     /// # Errors
-    /// As for that monitor's `new`.
+    /// Whatever that monitor's `new` returns, such as for a model that is in user mode.
     pub fn monitor(&self) -> Result<C::Monitor<'_, 'h>, Error> {
         C::monitor_on(self)
     }

@@ -8,15 +8,15 @@ use crate::{aarch64, armv6, armv7, mips, powerpc};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Register {
-    /// One of an ARM11.
+    /// A register of an ARM11.
     Armv6(armv6::Register),
-    /// One of an ARMv7 core.
+    /// A register of an ARMv7 core.
     Armv7(armv7::Register),
-    /// One of a PowerPC 750.
+    /// A register of a PowerPC 750.
     PowerPc(powerpc::Register),
-    /// One of a MIPS32 core.
+    /// A register of a MIPS32 core.
     Mips(mips::Register),
-    /// One of an AArch64 core.
+    /// A register of an AArch64 core.
     Aarch64(aarch64::Register),
 }
 
@@ -47,7 +47,7 @@ from_families!(
     Aarch64(aarch64)
 );
 
-/// An entry of the [log](super::Cpu::log).
+/// A register access or a barrier, as [`Cpu::log`](super::Cpu::log) records it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Access {
@@ -55,7 +55,7 @@ pub enum Access {
     Read(Register, u32),
     /// A write, and what was written.
     Write(Register, u32),
-    /// `isb`, `isync` or `ehb`.
+    /// A barrier instruction: `isb`, `isync` or `ehb`.
     Barrier,
     /// A read that gave more than 32 bits.
     ReadWide(Register, u64),

@@ -138,10 +138,9 @@ impl Family for MipsModel {
     }
 
     fn interrupt_pending(&self, chip: &Chip) -> bool {
-        (0..pairs(chip)).any(|at| {
-            is_ours(chip, at)
-                && chip.counter(at).control & IE != 0
-                && chip.counter(at).is_negative()
+        (0..pairs(chip)).any(|pair| {
+            let counter = chip.counter(pair);
+            is_ours(chip, pair) && counter.control & IE != 0 && counter.is_negative()
         })
     }
 
@@ -174,22 +173,20 @@ impl Family for MipsModel {
         }
     }
 
-    fn read(&self, chip: &mut Chip, register: AnyRegister) -> Result<u32, Trap> {
+    fn read(&self, chip: &mut Chip, register: AnyRegister) -> Result<u64, Trap> {
         let register = register.mips()?;
         check_access(chip, register)?;
         let bit = |mask: u32, set: bool| if set { mask } else { 0 };
-        Ok(match register {
+        let value = match register {
             Register::PerfCtl(pair) => {
                 let counter = index_of(chip, register, pair)?;
-                chip.shown(
-                    chip.counter(counter).control & settings(chip)
-                        | bit(M, counter + 1 < pairs(chip)),
-                )
+                let has_more = bit(M, counter + 1 < pairs(chip));
+                return Ok(chip.shown(chip.counter(counter).control & settings(chip) | has_more));
             }
             Register::PerfCnt(pair) => {
-                let value =
-                    index_of(chip, register, pair).map(|counter| chip.read_counter(counter))?;
-                chip.shown(value)
+                let counter = index_of(chip, register, pair)?;
+                let value = chip.read_counter(counter);
+                return Ok(chip.shown(value));
             }
             Register::Count => chip.ticks() as u32,
             Register::Status => {
@@ -208,11 +205,12 @@ impl Family for MipsModel {
                 u32::from(chip.thread.tc) << 21 | 1 << 17 | u32::from(chip.thread.vpe & 0xF)
             }
             Register::TcBind => return Err(Trap::Undefined(register.into())),
-        })
+        };
+        Ok(value.into())
     }
 
-    fn write(&self, chip: &mut Chip, register: AnyRegister, value: u32) -> Result<(), Trap> {
-        let register = register.mips()?;
+    fn write(&self, chip: &mut Chip, register: AnyRegister, value: u64) -> Result<(), Trap> {
+        let (register, value) = (register.mips()?, value as u32);
         check_access(chip, register)?;
         let (Register::PerfCtl(pair) | Register::PerfCnt(pair)) = register else {
             return Err(Trap::Undefined(register.into()));

@@ -20,12 +20,11 @@
 //! access or a missing barrier is recorded as a [`Trap`]. They have no pipeline and no caches, so
 //! their counts say nothing about real code.
 
-mod aarch64;
 mod armv6;
-mod armv7;
 mod chip;
 mod console;
 mod coprocessor;
+mod cortex;
 mod cpu;
 mod driven;
 mod log;

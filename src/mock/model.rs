@@ -6,14 +6,14 @@ use crate::Core;
 /// A core that [`Cpu`](super::Cpu) can model: every core of this crate.
 pub trait Model: Core + Described + super::driven::Driven {}
 
-/// A core with a description of its hardware. It seals [`Model`]: the crate does not export it.
+/// A core with a description of its hardware. This seals [`Model`]: the crate does not export it.
 pub trait Described {
     const SPEC: &'static Spec;
 }
 
 /// Describes each core as a base `Spec` and the fields in which the core differs from it.
 macro_rules! models {
-    ($($core:ident = $base:ident { $($field:ident: $value:expr),* $(,)? })*) => {$(
+    ($($core:ty = $base:ident { $($field:ident: $value:expr),* $(,)? })*) => {$(
         impl $crate::mock::model::Described for $core {
             const SPEC: &'static Spec = &Spec { $($field: $value,)* ..$base };
         }

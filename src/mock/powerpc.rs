@@ -42,7 +42,9 @@ const TIME_BASE_EDGES: Signal = anywhere(3);
 const SLOW_L1_MISSES: u32 = 0x0A;
 
 impl<C: Model + PowerPcCore> Cpu<'_, C> {
-    /// Lets `n` loads miss the L1 cache for `latency` cycles each. They are `SLOW_L1_MISSES` if
+    /// Lets `n` loads miss the L1 cache for `latency` cycles each.
+    ///
+    /// They are `SLOW_L1_MISSES` if
     /// that is above MMCR0's threshold. No other event moves.
     pub fn emit_load_misses(&self, latency: u32, n: u64) {
         let threshold = self.chip().regs.control >> 16 & 0x3F;
@@ -135,7 +137,7 @@ fn cycles_to_edges(chip: &Chip, count: u32) -> u64 {
 }
 
 /// How many events can pass before the trigger fires or the interrupt is signalled.
-fn calm_stretch(chip: &Chip, signal: Signal) -> u64 {
+fn events_until_change(chip: &Chip, signal: Signal) -> u64 {
     let is_cycles = signal.code == chip.spec.cycles;
     let mut stretch = u64::MAX;
     if is_cycles && chip.regs.control & (ENINT | INTONBITTRANS) == ENINT | INTONBITTRANS {
@@ -178,7 +180,7 @@ impl Family for PowerPcModel {
             let most = if is_last {
                 n
             } else {
-                calm_stretch(chip, signal)
+                events_until_change(chip, signal)
             };
             let stretch = n.min(most);
             n -= stretch;
@@ -196,7 +198,7 @@ impl Family for PowerPcModel {
         }
     }
 
-    fn read(&self, chip: &mut Chip, register: AnyRegister) -> Result<u32, Trap> {
+    fn read(&self, chip: &mut Chip, register: AnyRegister) -> Result<u64, Trap> {
         let register = register.powerpc()?;
         use Register::*;
         let is_mirror = matches!(
@@ -207,9 +209,9 @@ impl Family for PowerPcModel {
             chip.require_privilege(register)?;
         }
         let value = match register {
-            Tbl => return Ok(chip.ticks() as u32),
-            Tbu => return Ok((chip.ticks() >> 32) as u32),
-            Pvr => return Ok(chip.id),
+            Tbl => return Ok((chip.ticks() as u32).into()),
+            Tbu => return Ok(chip.ticks() as u64 >> 32),
+            Pvr => return Ok(chip.id.into()),
             _ if is_mirror && chip.is(Quirk::MirrorsReadZero) => 0,
             Mmcr0 | Ummcr0 => chip.regs.control,
             Mmcr1 | Ummcr1 => chip.regs.mmcr1,
@@ -222,8 +224,8 @@ impl Family for PowerPcModel {
         Ok(chip.shown(value))
     }
 
-    fn write(&self, chip: &mut Chip, register: AnyRegister, value: u32) -> Result<(), Trap> {
-        let register = register.powerpc()?;
+    fn write(&self, chip: &mut Chip, register: AnyRegister, value: u64) -> Result<(), Trap> {
+        let (register, value) = (register.powerpc()?, value as u32);
         chip.require_privilege(register)?;
         match register {
             Register::Mmcr0 => {

@@ -6,15 +6,15 @@ pub const TOP_BIT: u32 = 1 << 31;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fault {
-    /// It holds what was written, and never counts.
+    /// The counter holds what was written, and never counts.
     Stuck,
-    /// It always reads as this.
+    /// The counter always reads as this value.
     Constant(u32),
-    /// It reads as another random value each time.
+    /// The counter reads as another random value each time.
     Junk,
-    /// It stops at this value.
+    /// The counter stops at this value.
     Saturates(u32),
-    /// It counts in this many bits only.
+    /// The counter has only this many bits.
     WrapsAt(u8),
 }
 
@@ -34,9 +34,9 @@ impl Junk {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counter {
     pub value: u32,
-    /// AArch64: the bits above those.
+    /// AArch64: the upper half of a 64-bit counter.
     pub high: u32,
-    /// ARMv7's event type or MIPS's PerfCtl.
+    /// A Cortex's event type or MIPS's PerfCtl.
     pub control: u32,
     /// Every increment that it ever took.
     pub counted: u128,

@@ -22,17 +22,9 @@ pub trait Family: core::fmt::Debug + Sync {
     /// Lets an event happen `n` times on the thread `from`. Cycles also move the clock.
     fn count(&self, chip: &mut Chip, signal: Signal, n: u64, from: Thread);
 
-    fn read(&self, chip: &mut Chip, register: Register) -> Result<u32, Trap>;
+    fn read(&self, chip: &mut Chip, register: Register) -> Result<u64, Trap>;
 
-    fn write(&self, chip: &mut Chip, register: Register, value: u32) -> Result<(), Trap>;
-
-    fn read_wide(&self, chip: &mut Chip, register: Register) -> Result<u64, Trap> {
-        self.read(chip, register).map(u64::from)
-    }
-
-    fn write_wide(&self, chip: &mut Chip, register: Register, value: u64) -> Result<(), Trap> {
-        self.write(chip, register, value as u32)
-    }
+    fn write(&self, chip: &mut Chip, register: Register, value: u64) -> Result<(), Trap>;
 
     fn interrupt_pending(&self, chip: &Chip) -> bool {
         chip.regs.asserted
@@ -118,7 +110,7 @@ pub enum Fence {
     Behind,
     /// The barrier came after the latest access.
     Fresh,
-    /// As `Fresh`, but the barrier completed a write. Once work has run, the next write needs its own.
+    /// The barrier completed the latest write. Once work has run, the next write needs its own.
     Closing,
     /// A write still needs its barrier.
     Owed,
@@ -146,11 +138,11 @@ pub struct Chip {
     pub marked: bool,
     pub regs: Registers,
     pub counters: [Counter; COUNTERS],
-    /// A bit for each code below 64 that never counts, which AArch64 owns up to.
+    /// A bit for each code below 64 that never counts, which AArch64 shows in PMCEID.
     pub absent_events: u64,
     pub fence: Fence,
-    /// ARMv7: PMSELR as of the last barrier.
-    pub in_effect: u32,
+    /// Cortex: PMSELR as of the last barrier.
+    pub selected_at_barrier: u32,
     /// Cycles that the divider has yet to turn into a tick.
     pub prescaler: u8,
     pub cycles: u128,
@@ -180,7 +172,7 @@ impl Chip {
             }),
             absent_events: 0,
             fence: Fence::Behind,
-            in_effect: 0,
+            selected_at_barrier: 0,
             prescaler: 0,
             cycles: 0,
             epoch: u64::from(junk.word()) << 8,
@@ -233,17 +225,11 @@ impl Chip {
     }
 
     /// The result of reading a monitor register that holds `value`.
-    pub fn shown(&self, value: u32) -> u32 {
-        if self.is(Quirk::ReadsZero) { 0 } else { value }
-    }
-
-    /// ARM: what an event type keeps of `word`. No model has an event beyond the extended common
-    /// ones, and a core may change such a code.
-    pub fn as_read_back(&self, word: u32) -> u32 {
-        if word as u16 > 0x403F {
-            word & !0xFF00
+    pub fn shown(&self, value: impl Into<u64>) -> u64 {
+        if self.is(Quirk::ReadsZero) {
+            0
         } else {
-            word
+            value.into()
         }
     }
 
@@ -286,7 +272,7 @@ impl Chip {
                 .is_some_and(|counter| counter.advance(n))
     }
 
-    /// [`advance`](Self::advance) for ARM's cycle counter, behind its divider.
+    /// Adds cycles to ARM's cycle counter through its divider, and tells whether it wrapped.
     pub fn advance_cycle_counter(&mut self, cycles: u64, divided: bool) -> bool {
         if !divided {
             return self.advance(CYCLE_COUNTER, cycles);
@@ -297,15 +283,12 @@ impl Chip {
     }
 
     pub fn reset_arm_counters(&mut self, events: bool, cycles: bool) {
-        (0..COUNTERS)
-            .filter(|counter| {
-                if *counter == CYCLE_COUNTER {
-                    cycles
-                } else {
-                    events
-                }
-            })
-            .for_each(|counter| self.write_counter(counter, 0));
+        if events {
+            (0..CYCLE_COUNTER).for_each(|counter| self.write_counter(counter, 0));
+        }
+        if cycles {
+            self.write_counter(CYCLE_COUNTER, 0);
+        }
     }
 
     /// The time base or Count, in 128 bits so that it never wraps.
@@ -329,41 +312,22 @@ impl Chip {
     }
 
     pub fn synchronise(&mut self) {
-        self.in_effect = self.regs.selected;
+        self.selected_at_barrier = self.regs.selected;
         self.fence = match self.fence {
             Fence::Owed => Fence::Closing,
             _ => Fence::Fresh,
         };
     }
 
-    /// ARM: checks that a start or stop before this access got its closing barrier.
-    pub fn pass_fence(&mut self, register: impl Into<Register>) -> Fence {
-        let fence = core::mem::replace(&mut self.fence, Fence::Behind);
-        if fence == Fence::Owed {
-            self.record_trap(Trap::MissingBarrier(register.into()));
-        }
-        fence
-    }
-
-    /// ARM: a write that `switches` the monitor on or off needs a barrier on each side.
-    pub fn note_switch(&mut self, register: impl Into<Register>, switches: bool, before: Fence) {
-        if switches {
-            if before == Fence::Behind {
-                self.record_trap(Trap::MissingBarrier(register.into()));
-            }
-            self.fence = Fence::Owed;
-        }
-    }
-
     pub fn read(&mut self, register: Register) -> u64 {
-        (self.spec.family.read_wide(self, register)).unwrap_or_else(|trap| {
+        (self.spec.family.read(self, register)).unwrap_or_else(|trap| {
             self.record_trap(trap);
             self.junk.word().into()
         })
     }
 
     pub fn write(&mut self, register: Register, value: u64) {
-        if let Err(trap) = self.spec.family.write_wide(self, register, value) {
+        if let Err(trap) = self.spec.family.write(self, register, value) {
             self.record_trap(trap);
         }
     }

@@ -17,9 +17,11 @@ bitflags::bitflags! {
         const LOST_FLAGS = 1 << 6;
         const UNFILTERED_EVENTS = 1 << 7;
         /// ARMv7: a write to the running cycle counter is unpredictable.
-        const TOUCHY_CYCLES = 1 << 8;
+        const STOP_TO_WRITE_CYCLES = 1 << 8;
+        /// Cortex: the core is in 64-bit state.
+        const AARCH64 = 1 << 9;
         /// AArch64: the event field has 16 bits.
-        const LONG_CODES = 1 << 15;
+        const LONG_CODES = 1 << 10;
     }
 }
 

@@ -68,9 +68,9 @@ pub struct N3ds<'h> {
 }
 
 impl<'h> N3ds<'h> {
-    /// The result when the lock is taken, or the caller does not hold it.
+    /// The call's result when the lock is taken, or the caller does not hold it.
     pub const LOCKED: i32 = -2;
-    /// The result for an unknown operation, counter or event.
+    /// The call's result for an unknown operation, counter or event.
     pub const BAD_ARGUMENT: i32 = -3;
 
     /// An original 3DS whose lock is free.
@@ -99,7 +99,7 @@ impl<'h> N3ds<'h> {
         self.is_new.set(is_new);
     }
 
-    /// Makes the call leave its registers as they are and do nothing, as Citra and Azahar do.
+    /// Makes `svc 0x3E` leave its registers as they are and do nothing, as Citra and Azahar do.
     pub fn set_emulated(&self, emulated: bool) {
         self.emulated.set(emulated);
     }
@@ -109,7 +109,7 @@ impl<'h> N3ds<'h> {
         self.holder.set(Holder::Another);
     }
 
-    /// Whether anyone holds the lock.
+    /// Whether any process holds the counters' lock.
     pub fn is_locked(&self) -> bool {
         self.holder.get() != Holder::Nobody
     }
@@ -119,7 +119,7 @@ impl<'h> N3ds<'h> {
         self.calls.fail(after, count, result);
     }
 
-    /// How many calls there have been.
+    /// How many times the application has made `svc 0x3E`.
     pub fn calls(&self) -> usize {
         self.calls.made.get()
     }

@@ -31,13 +31,13 @@ pub enum PerfModule {
     /// The older replacement: its reset and software increment do nothing, it refuses four more
     /// events, and a time base call crashes.
     Older,
-    /// Nothing, as on a stock retail unit: the load fails, PMUSERENR is 0 and any call crashes.
+    /// No module, as on a stock retail unit: the load fails, PMUSERENR is 0 and any call crashes.
     Missing,
     /// Vita3K: every call returns 0 and stores nothing.
     Emulated,
 }
 
-/// The outcome of [`Vita::call`].
+/// What one of ScePerf's functions gave back, from [`Vita::call`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Reply {
@@ -61,7 +61,7 @@ pub struct Vita<'h> {
 }
 
 impl<'h> Vita<'h> {
-    /// The ids of its threads. The first runs at the start.
+    /// The ids of the process's threads. The first runs at the start.
     pub const THREADS: [i32; 3] = [0x4001_0003, 0x4001_0005, 0x4001_0007];
 
     /// A Vita with [`PerfModule::Newer`].
@@ -98,7 +98,7 @@ impl<'h> Vita<'h> {
 
     /// Ends a thread, so that its id is no longer valid.
     pub fn end_thread(&self, id: i32) {
-        if let Some(ended) = self.index_of(id).and_then(|at| self.ended.get(at)) {
+        if let Some(ended) = self.index_of(id).and_then(|index| self.ended.get(index)) {
             ended.set(true);
         }
     }
@@ -185,7 +185,7 @@ impl<'h> Vita<'h> {
         }
         let target = match thread {
             0 => Some(self.cpu()),
-            id => self.index_of(id).and_then(|at| self.threads.get(at)),
+            id => self.index_of(id).and_then(|index| self.threads.get(index)),
         };
         target
             .and_then(|cpu| cpu.in_mode(Mode::Kernel, || body(cpu)))
@@ -194,7 +194,7 @@ impl<'h> Vita<'h> {
 
     fn get(&self, thread: i32, counter: u32, output: &mut Option<u32>) -> i32 {
         self.serve(thread, |cpu| {
-            *output = Some(cpu.read(reach(cpu, counter)?));
+            *output = Some(cpu.read(value_register(cpu, counter)?));
             Some(())
         })
     }
@@ -217,7 +217,7 @@ impl<'h> Vita<'h> {
 }
 
 /// Selects a counter if need be, and returns the register that holds its value.
-fn reach(cpu: &Core<'_>, counter: u32) -> Option<Register> {
+fn value_register(cpu: &Core<'_>, counter: u32) -> Option<Register> {
     match counter {
         CYCLE_COUNTER => Some(Register::Pmccntr),
         0..=5 => {
@@ -246,11 +246,11 @@ impl System for &Vita<'_> {
     }
 
     fn enables(self) -> Option<[u32; 2]> {
-        Some([Register::Pmcr, Register::Pmcntenset].map(|it| self.cpu().read(it)))
+        Some([Register::Pmcr, Register::Pmcntenset].map(|register| self.cpu().read(register)))
     }
 
     fn event_type(self, counter: u32) -> Option<u32> {
-        reach(self.cpu(), counter).map(|_| self.cpu().read(Register::Pmxevtyper))
+        value_register(self.cpu(), counter).map(|_| self.cpu().read(Register::Pmxevtyper))
     }
 
     fn reset(self, thread: i32) -> i32 {
@@ -261,7 +261,7 @@ impl System for &Vita<'_> {
     fn select_event(self, thread: i32, counter: u32, event: u8) -> i32 {
         self.serve(thread, |cpu| {
             (counter != CYCLE_COUNTER && self.takes_event(event)).then_some(())?;
-            reach(cpu, counter)?;
+            value_register(cpu, counter)?;
             put(cpu, Register::Pmxevtyper, event.into())
         })
     }
@@ -282,7 +282,7 @@ impl System for &Vita<'_> {
     }
 
     fn set_counter_value(self, thread: i32, counter: u32, value: u32) -> i32 {
-        self.serve(thread, |cpu| put(cpu, reach(cpu, counter)?, value))
+        self.serve(thread, |cpu| put(cpu, value_register(cpu, counter)?, value))
     }
 
     fn software_increment(self, mask: u32) -> i32 {

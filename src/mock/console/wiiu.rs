@@ -60,7 +60,7 @@ impl<'h> WiiU<'h> {
         self.drops_controls.set(drops);
     }
 
-    /// Makes the call do nothing and the mirrors read 0, as on Cemu.
+    /// Makes `OSSetPerformanceMonitor` do nothing and the mirrors read 0, as on Cemu.
     pub fn set_emulated(&self, emulated: bool) {
         self.emulated.set(emulated);
         for cpu in &self.cores {
@@ -68,7 +68,7 @@ impl<'h> WiiU<'h> {
         }
     }
 
-    /// How many calls there have been.
+    /// How many times the application has called `OSSetPerformanceMonitor`.
     pub fn calls(&self) -> usize {
         self.calls.get()
     }
