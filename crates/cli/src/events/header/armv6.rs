@@ -5,8 +5,8 @@ use tickmark::CounterId;
 use tickmark::armv6::Arm11Core;
 use tickmark::armv6::regs::PMCR;
 
-use super::Setup;
 use super::code::{Asm, Parts, count_field, hex, is_sealed, mask};
+use super::setup::Setup;
 
 pub fn parts<C: Arm11Core>(setup: &Setup) -> Result<Parts> {
     let mut parts = Parts::default();

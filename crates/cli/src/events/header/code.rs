@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tickmark::{CounterId, Counters};
 
-use super::Setup;
+use super::setup::Setup;
 
 /// The bits of a field in one of the library's register layouts.
 macro_rules! mask {
@@ -115,15 +115,6 @@ impl Code {
         self.asm(Asm::of(writes).input("seal", hex(SEAL)));
     }
 
-    /// For a Cortex, whose `read` puts PMCNTENSET in `enabled`, and whose `clear` writes
-    /// `%[enabled]` to PMCNTENCLR. Every start enables a counter, so only a stop leaves none.
-    pub fn take_enables(&mut self, setup: &Setup, read: Asm, clear: &str) {
-        self.add("/* A window around this one will find no counter enabled. */");
-        self.asm(read);
-        self.asm(Asm::of([clear]).input("enabled", "enabled"));
-        self.give_up_if(setup, "enabled == 0");
-    }
-
     /// Sets `w->wrapped` by the overflow flags in the variable `flags`.
     pub fn mark_flagged(&mut self, setup: &Setup, counters: Counters, flag: fn(CounterId) -> u32) {
         self.add("w->wrapped = 0;");
@@ -135,7 +126,10 @@ impl Code {
     /// Marks each of these counters that had the time to add 2³² more than it shows, in the
     /// `uint64_t cycles` that the caller has declared.
     pub fn mark_had_time(&mut self, setup: &Setup, counters: Counters) {
-        for event in setup.by_counter().filter(|it| counters.has(it.counter)) {
+        for event in setup
+            .by_counter()
+            .filter(|event| counters.has(event.counter))
+        {
             let (rate, count) = (event.most_per_cycle, count_field(event.counter));
             let had_time = format!("cycles * {rate}u > most + w->{count}");
             self.mark_if(setup, event.counter, &had_time);

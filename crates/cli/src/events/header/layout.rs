@@ -6,7 +6,7 @@ use tickmark::Counters;
 use tickmark::report::log::checksum;
 
 use super::code::{Parts, count_field};
-use super::{SWITCH, Setup};
+use super::setup::{SWITCH, Setup};
 
 const WIDTH: usize = 100;
 

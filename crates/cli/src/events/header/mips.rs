@@ -6,8 +6,8 @@ use tickmark::mips::MipsCore;
 use tickmark::mips::regs::{CONFIG1, CONFIG3, CONFIG7, PERFCTL, STATUS, TCBIND};
 use tickmark::{CounterId, Counters};
 
-use super::Setup;
 use super::code::{Asm, Code, MOST, Parts, count_field, hex, is_sealed, mask, safe_bits};
+use super::setup::Setup;
 
 const CYCLES_PER_COUNT: u32 = 2;
 /// The pairs that each of two VPEs gets, where they share four.
@@ -260,8 +260,8 @@ fn close(stop: &mut Code, setup: &Setup, first: u8) {
     stop.give_up_if(setup, &setup.running.ids().map(is_spoilt).join(" || "));
 }
 
-/// [`close`], for a core whose counters may run on and so wear a seal away. Their controls show
-/// another window's stop instead.
+/// Stops a core whose counters may run on, and so would change a seal. Their controls show another
+/// window's stop instead.
 fn close_running(stop: &mut Code, setup: &Setup, first: u8) {
     let ids = || setup.running.ids();
     stop.add(format!(

@@ -7,10 +7,9 @@
 //! A stop that finds it had another window inside its own. The sign is in registers, so it holds
 //! across headers and files, and is each core's own.
 
-mod aarch64;
 mod armv6;
-mod armv7;
 mod code;
+mod cortex;
 mod layout;
 mod mips;
 mod powerpc;
@@ -25,14 +24,23 @@ pub use self::setup::{Setup, spelling};
 /// Machines whose applications have to ask the system, by their alias, which also names their archive.
 const CLOSED_MACHINES: [&str; 3] = ["3ds", "vita", "wiiu"];
 
-/// The machine whose applications reach the registers from EL0, if its owner has allowed that.
-const SWITCH: &str = "switch";
-
 type Writer = fn(&Setup) -> Result<Parts>;
+
+macro_rules! writer {
+    (armv7::$core:ident) => {
+        cortex::parts
+    };
+    (aarch64::$core:ident) => {
+        cortex::parts
+    };
+    ($family:ident::$core:ident) => {
+        $family::parts::<tickmark::$family::$core>
+    };
+}
 
 macro_rules! writers {
     ($($family:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* })*) => {
-        &[$($((tickmark::$family::$core::INFO, $family::parts::<tickmark::$family::$core>),)*)*]
+        &[$($((tickmark::$family::$core::INFO, writer!($family::$core)),)*)*]
     };
 }
 

@@ -7,8 +7,8 @@ use tickmark::powerpc::regs::MMCR0;
 use tickmark::powerpc::{Espresso, PowerPcCore, Ppc750, Register};
 use tickmark::{CounterId, Counters};
 
-use super::Setup;
 use super::code::{Asm, Code, MOST, Parts, count_field, hex, is_sealed, mask, safe_bits};
+use super::setup::Setup;
 
 /// The top half of an Espresso's PVR.
 const ESPRESSO: u32 = 0x7001;

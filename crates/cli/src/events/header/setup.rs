@@ -4,6 +4,9 @@ use anyhow::{Context, Result, ensure};
 use tickmark::catalog::{CoreInfo, Listed};
 use tickmark::{CounterId, Counters, Event, Modes, Plan};
 
+/// The machine whose applications reach the registers from EL0, if its owner has allowed that.
+pub const SWITCH: &str = "switch";
+
 /// `wrapped` has a bit for each event.
 const MOST_EVENTS: usize = u32::BITS as usize;
 
@@ -50,7 +53,7 @@ impl Setup {
             events: plan.iter().filter_map(entry).collect(),
             running: plan.selection().running(),
             limit,
-            is_for_switch: typed.eq_ignore_ascii_case(super::SWITCH),
+            is_for_switch: typed.eq_ignore_ascii_case(SWITCH),
             words: C::setup(plan).collect(),
         })
     }
