@@ -24,7 +24,7 @@ struct Records {
 }
 
 fn main() -> Result<()> {
-    let size = std::env::args().nth(1).and_then(|it| it.parse().ok());
+    let size = std::env::args().nth(1).and_then(|text| text.parse().ok());
     let size = size.context(
         "give the size, then samples, tables, deep, wide, frames, stacks, copies or program",
     )?;

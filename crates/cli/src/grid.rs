@@ -15,7 +15,13 @@ pub struct Grid {
 impl Grid {
     /// A report's table: indented, with its figures aligned right and its empty columns left out.
     pub fn new(figures: &[&str], words: &[&str]) -> Self {
-        let rows = vec![figures.iter().chain(words).map(|&it| it.into()).collect()];
+        let rows = vec![
+            figures
+                .iter()
+                .chain(words)
+                .map(|&heading| heading.into())
+                .collect(),
+        ];
         let figures = Some(figures.len());
         Self { figures, rows }
     }

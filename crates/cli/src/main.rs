@@ -2,14 +2,16 @@
 
 mod events;
 mod grid;
+mod json;
 mod logs;
+mod text;
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Hardware performance counters for ARM11, ARMv7, the PowerPC 750 family and MIPS32.
+/// Hardware performance counters for ARM11, ARMv7, AArch64, the PowerPC 750 family and MIPS32.
 #[derive(Debug, Parser)]
 #[command(name = "tickmark", version)]
 enum Command {

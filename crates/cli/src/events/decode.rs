@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::{Context, Result, anyhow};
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 use tickmark::Counters;
 use tickmark::catalog::{CoreInfo, Family, Id};
 
@@ -11,6 +11,7 @@ use super::output::{Answer, Format};
 use super::registers::{self, Field, Meaning, Register};
 use super::{names, typos};
 use crate::grid::columns;
+use crate::json::Keyed;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -38,7 +39,7 @@ fn find_register(core: &CoreInfo, name: &str) -> Result<Register> {
     let named = |name: &str| {
         let is_named = |register: &&Register| {
             let names = [&*register.name, without_level(&register.name)];
-            names.iter().any(|it| it.eq_ignore_ascii_case(name))
+            names.iter().any(|known| known.eq_ignore_ascii_case(name))
         };
         known.iter().find(is_named)
     };
@@ -87,9 +88,18 @@ fn parse_word(text: &str, core: &CoreInfo) -> Result<u64> {
 struct Reading {
     field: Field,
     number: u64,
-    /// The number, or for an event its name: null if the counter counts nothing.
-    json: Value,
+    value: FieldValue,
     words: String,
+}
+
+/// What JSON gives for a field.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum FieldValue {
+    Number(u64),
+    /// `None` if the counter counts nothing.
+    Event(Option<String>),
+    Events(Vec<String>),
 }
 
 struct Decoded {
@@ -136,7 +146,7 @@ impl Decoded {
 
     fn read(&mut self, field: Field, word: u64) {
         let number = (word & field.mask()) >> field.shift;
-        let plain = |words: &str| (number.into(), words.to_owned());
+        let plain = |words: &str| (FieldValue::Number(number), words.to_owned());
         let known = match field.meaning {
             Meaning::Set(words) if number != 0 => Some(plain(words)),
             Meaning::Number | Meaning::Set(_) => Some(plain("")),
@@ -144,7 +154,7 @@ impl Decoded {
             Meaning::Event(counters) => self.event(counters, number as u16),
             Meaning::Events(first) => Some(self.events(first, number)),
         };
-        let (json, words) = known.unwrap_or_else(|| {
+        let (value, words) = known.unwrap_or_else(|| {
             let is_open = self.core.is_generic() && matches!(field.meaning, Meaning::Event(_));
             let status = if is_open {
                 "core-specific or reserved"
@@ -160,37 +170,45 @@ impl Decoded {
         self.readings.push(Reading {
             field,
             number,
-            json,
+            value,
             words,
         });
     }
 
     /// What `code` counts on one of `counters`, or `None` if the table does not say.
-    fn event(&mut self, counters: Counters, code: u16) -> Option<(Value, String)> {
+    fn event(&mut self, counters: Counters, code: u16) -> Option<(FieldValue, String)> {
         if code == 0 && self.core.family() == Family::PowerPc {
-            return Some((Value::Null, "nothing: the counter holds its value".into()));
+            return Some((
+                FieldValue::Event(None),
+                "nothing: the counter holds its value".into(),
+            ));
         }
         let event = self.core.event_on(counters, code)?;
         let elsewhere = counters.difference(event.counters);
         if elsewhere.is_empty() {
             let words = format!("{}. {}", event.name, event.description);
-            return Some((event.name.into(), words));
+            return Some((FieldValue::Event(Some(event.name.into())), words));
         }
         self.warn("the event depends on the counter: add its number to the register's name".into());
         let other = self.core.event_on(elsewhere, code);
-        let both = format!("{} or {}", event.name, other.map_or("reserved", |e| e.name));
-        Some((both.clone().into(), both))
+        let both = format!(
+            "{} or {}",
+            event.name,
+            other.map_or("reserved", |other| other.name)
+        );
+        Some((FieldValue::Event(Some(both.clone())), both))
     }
 
     /// The events whose bits are set, where bit 0 stands for the code `first`.
-    fn events(&self, first: u16, bits: u64) -> (Value, String) {
+    fn events(&self, first: u16, bits: u64) -> (FieldValue, String) {
         let name = |code: u16| {
             let listed = self.core.event_on(Counters::C0, code);
             listed.map_or_else(|| format!("r{code:x}"), |event| event.name.into())
         };
         let set = (0..32).filter(|bit| bits >> bit & 1 == 1);
         let names = Vec::from_iter(set.map(|bit| name(first + bit)));
-        (names.clone().into(), names.join(" "))
+        let words = names.join(" ");
+        (FieldValue::Events(names), words)
     }
 
     fn check_id(&mut self, id: Id) {
@@ -204,12 +222,20 @@ impl Decoded {
     }
 }
 
+#[derive(Serialize)]
+struct DecodedJson<'d> {
+    fields: Keyed<&'d String, &'d FieldValue>,
+    warnings: &'d [String],
+}
+
 impl Answer for Decoded {
-    fn json(&self) -> Value {
-        let fields: Map<String, Value> = (self.readings.iter())
-            .map(|reading| (reading.field.name.clone(), reading.json.clone()))
-            .collect();
-        json!({ "fields": fields, "warnings": self.warnings })
+    fn json(&self) -> impl Serialize {
+        let readings = self.readings.iter();
+        let fields = readings.map(|reading| (&reading.field.name, &reading.value));
+        DecodedJson {
+            fields: fields.collect(),
+            warnings: &self.warnings,
+        }
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use serde_json::{Value, json};
-use tickmark::Counters;
+use serde::Serialize;
 use tickmark::catalog::{Encoding, PerfEvent};
 
 use super::names;
-use super::output::{Answer, Format, counter_list, counter_numbers, or_dash};
+use super::output::{Answer, CountersJson, Format, counter_list, or_dash};
 use crate::grid::columns;
+use crate::json::Keyed;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -43,26 +43,37 @@ fn exclusions(perf: &PerfEvent) -> [(&'static str, bool); 3] {
     ]
 }
 
+#[derive(Serialize)]
+struct EncodingJson {
+    canonical: String,
+    code: u16,
+    #[serde(flatten)]
+    counters: CountersJson,
+    control: Option<u32>,
+    perf: Option<PerfJson>,
+}
+
+#[derive(Serialize)]
+struct PerfJson {
+    r#type: u32,
+    config: u64,
+    #[serde(flatten)]
+    exclusions: Keyed<&'static str, bool>,
+}
+
 impl Answer for Encodings {
-    fn json(&self) -> Value {
-        let perf = |perf: PerfEvent| {
-            let mut fields = json!({ "type": perf.kind, "config": perf.config });
-            for (name, is_set) in exclusions(&perf) {
-                fields[name] = is_set.into();
-            }
-            fields
-        };
-        let entry = |encoding: &Encoding| {
-            json!({
-                "canonical": encoding.to_string(),
-                "code": encoding.code,
-                "counters": counter_numbers(encoding.counters),
-                "cycle_counter": encoding.counters.contains(Counters::CYCLES),
-                "control": encoding.control,
-                "perf": encoding.perf().map(perf),
-            })
-        };
-        self.0.iter().map(entry).collect()
+    fn json(&self) -> impl Serialize {
+        Vec::from_iter(self.0.iter().map(|encoding| EncodingJson {
+            canonical: encoding.to_string(),
+            code: encoding.code,
+            counters: encoding.counters.into(),
+            control: encoding.control,
+            perf: encoding.perf().map(|perf| PerfJson {
+                r#type: perf.kind,
+                config: perf.config,
+                exclusions: Keyed::from_iter(exclusions(&perf)),
+            }),
+        }))
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde::Serialize;
+use tickmark::Preset;
 use tickmark::catalog::{CoreInfo, Encoding};
 use tickmark::event::EventInfo;
-use tickmark::{Counters, Preset};
 
 use super::names;
-use super::output::{Answer, Format, counter_list, counter_numbers, or_dash};
+use super::output::{Answer, CountersJson, Format, counter_list, or_dash};
 use super::typos::folded;
 use crate::grid::columns;
 
@@ -35,7 +35,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
         texts.any(|text| folded(text).contains(&filter))
     };
     let Some(name) = &args.core else {
-        let cores = CoreInfo::all().filter(|c| keeps(c.name(), c.aliases(), c.description()));
+        let cores =
+            CoreInfo::all().filter(|core| keeps(core.name(), core.aliases(), core.description()));
         return args.format.print(&Cores(cores.collect()), out);
     };
 
@@ -70,19 +71,33 @@ fn modifiers(core: &CoreInfo) -> Vec<char> {
 
 struct Cores(Vec<&'static CoreInfo>);
 
+#[derive(Serialize)]
+struct CoresJson {
+    cores: Vec<CoreJson>,
+}
+
+#[derive(Serialize)]
+struct CoreJson {
+    name: &'static str,
+    aliases: &'static [&'static str],
+    description: &'static str,
+    #[serde(flatten)]
+    counters: CountersJson,
+    modifiers: Vec<char>,
+}
+
 impl Answer for Cores {
-    fn json(&self) -> Value {
-        let entry = |core: &&CoreInfo| {
-            json!({
-                "name": core.name(),
-                "aliases": core.aliases(),
-                "description": core.description(),
-                "counters": counter_numbers(core.layout().counters),
-                "cycle_counter": core.layout().counters.contains(Counters::CYCLES),
-                "modifiers": modifiers(core),
-            })
-        };
-        json!({ "cores": self.0.iter().map(entry).collect::<Value>() })
+    fn json(&self) -> impl Serialize {
+        let cores = self.0.iter().map(|core| CoreJson {
+            name: core.name(),
+            aliases: core.aliases(),
+            description: core.description(),
+            counters: core.layout().counters.into(),
+            modifiers: modifiers(core),
+        });
+        CoresJson {
+            cores: cores.collect(),
+        }
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -108,35 +123,59 @@ struct Events {
     more_presets: Vec<(Preset, Encoding)>,
 }
 
+#[derive(Serialize)]
+struct EventsJson {
+    core: &'static str,
+    modifiers: Vec<char>,
+    events: Vec<EventJson>,
+    presets: Vec<PresetJson>,
+    more_presets: Vec<PresetJson>,
+}
+
+#[derive(Serialize)]
+struct EventJson {
+    name: &'static str,
+    aliases: &'static [&'static str],
+    description: &'static str,
+    code: u16,
+    #[serde(flatten)]
+    counters: CountersJson,
+    approximate: bool,
+}
+
+#[derive(Serialize)]
+struct PresetJson {
+    name: &'static str,
+    aliases: Vec<&'static str>,
+    event: &'static str,
+    description: &'static str,
+    approximate: bool,
+}
+
 impl Answer for Events {
-    fn json(&self) -> Value {
-        let event = |event: &&EventInfo| {
-            json!({
-                "name": event.name,
-                "aliases": event.aliases,
-                "description": event.description,
-                "code": event.code,
-                "counters": counter_numbers(event.counters),
-                "cycle_counter": event.counters.contains(Counters::CYCLES),
-                "approximate": event.approximate,
-            })
+    fn json(&self) -> impl Serialize {
+        let event = |event: &&EventInfo| EventJson {
+            name: event.name,
+            aliases: event.aliases,
+            description: event.description,
+            code: event.code,
+            counters: event.counters.into(),
+            approximate: event.approximate,
         };
-        let preset = |(preset, encoding): &(Preset, Encoding)| {
-            json!({
-                "name": preset.name(),
-                "aliases": Vec::from_iter(preset.aliases()),
-                "event": name_of(encoding),
-                "description": preset.description(),
-                "approximate": encoding.approximate,
-            })
+        let preset = |(preset, encoding): &(Preset, Encoding)| PresetJson {
+            name: preset.name(),
+            aliases: preset.aliases().collect(),
+            event: name_of(encoding),
+            description: preset.description(),
+            approximate: encoding.approximate,
         };
-        json!({
-            "core": self.core.name(),
-            "modifiers": modifiers(self.core),
-            "events": self.events.iter().map(event).collect::<Value>(),
-            "presets": self.presets.iter().map(preset).collect::<Value>(),
-            "more_presets": self.more_presets.iter().map(preset).collect::<Value>(),
-        })
+        EventsJson {
+            core: self.core.name(),
+            modifiers: modifiers(self.core),
+            events: self.events.iter().map(event).collect(),
+            presets: self.presets.iter().map(preset).collect(),
+            more_presets: self.more_presets.iter().map(preset).collect(),
+        }
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {

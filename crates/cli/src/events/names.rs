@@ -92,8 +92,11 @@ fn event_names(core: &'static CoreInfo) -> impl Iterator<Item = &'static str> {
 fn explain_unknown(fault: &str, core: &'static CoreInfo) -> String {
     let owners = CoreInfo::all().filter(|other| Encoding::parse(fault, Some(other)).is_ok());
     let (relatives, strangers): (Vec<_>, Vec<_>) =
-        owners.partition(|it| it.family() == core.family());
-    if let Some(owners) = [relatives, strangers].iter().find(|it| !it.is_empty()) {
+        owners.partition(|owner| owner.family() == core.family());
+    if let Some(owners) = [relatives, strangers]
+        .iter()
+        .find(|owners| !owners.is_empty())
+    {
         let owners = owners.iter().map(|core| core.name()).join(", ");
         return format!("\nnote: {fault} is an event of {owners}");
     }

@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use serde_json::Value;
+use serde::Serialize;
 use tickmark::{CounterId, Counters};
+
+use crate::json;
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
 pub enum Format {
@@ -17,24 +19,36 @@ pub enum Format {
 
 /// A command's result, which prints as a table or as JSON.
 pub trait Answer {
-    fn json(&self) -> Value;
+    fn json(&self) -> impl Serialize;
     fn table(&self, out: &mut dyn Write) -> io::Result<()>;
 }
 
 impl Format {
-    pub fn print(self, answer: &dyn Answer, out: &mut dyn Write) -> Result<()> {
+    pub fn print(self, answer: &impl Answer, out: &mut dyn Write) -> Result<()> {
         match self {
             Self::Table => answer.table(out)?,
-            Self::Json => writeln!(out, "{:#}", answer.json())?,
+            Self::Json => json::print(&answer.json(), out)?,
         }
         Ok(())
     }
 }
 
-/// The numbers of the event counters. The cycle counter is not one of them.
-pub fn counter_numbers(counters: Counters) -> Vec<u8> {
-    let event_counters = counters.difference(Counters::CYCLES);
-    event_counters.ids().map(CounterId::number).collect()
+/// A set of counters in JSON.
+#[derive(Serialize)]
+pub struct CountersJson {
+    /// The numbers of the event counters.
+    counters: Vec<u8>,
+    cycle_counter: bool,
+}
+
+impl From<Counters> for CountersJson {
+    fn from(counters: Counters) -> Self {
+        let event_counters = counters.difference(Counters::CYCLES);
+        Self {
+            counters: event_counters.ids().map(CounterId::number).collect(),
+            cycle_counter: counters.contains(Counters::CYCLES),
+        }
+    }
 }
 
 /// The counters as a list, such as `0,1,cycle`.

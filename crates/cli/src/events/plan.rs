@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use itertools::Itertools;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 use tickmark::catalog::{CoreInfo, Listed, Visitor};
 use tickmark::measure::Passes;
 use tickmark::{CounterId, Counters, Event, Plan};
@@ -14,6 +14,7 @@ use super::header::{self, Name, Setup};
 use super::names;
 use super::output::{Answer, Format, counter_list};
 use crate::grid::columns;
+use crate::json::Keyed;
 
 /// The most events in a plan: twice as many as any core has.
 const MOST_EVENTS: usize = 256;
@@ -160,16 +161,29 @@ impl Pass {
     }
 }
 
+#[derive(Serialize)]
+struct ScheduleJson<'s> {
+    passes: Vec<PassJson<'s>>,
+}
+
+#[derive(Serialize)]
+struct PassJson<'s> {
+    counters: Keyed<&'s String, u8>,
+    registers: Keyed<&'static str, u32>,
+}
+
 impl Answer for Schedule {
-    fn json(&self) -> Value {
-        let pass = |pass: &Pass| {
-            let counters: Map<String, Value> = (pass.counters.iter())
-                .map(|(event, counter)| (event.clone(), counter.number().into()))
-                .collect();
-            let registers: Value = pass.registers.iter().copied().collect();
-            json!({ "counters": counters, "registers": registers })
-        };
-        json!({ "passes": self.0.iter().map(pass).collect::<Value>() })
+    fn json(&self) -> impl Serialize {
+        let passes = self.0.iter().map(|pass| {
+            let counters = pass.counters.iter();
+            PassJson {
+                counters: counters.map(|(event, id)| (event, id.number())).collect(),
+                registers: pass.registers.iter().copied().collect(),
+            }
+        });
+        ScheduleJson {
+            passes: passes.collect(),
+        }
     }
 
     fn table(&self, out: &mut dyn Write) -> io::Result<()> {

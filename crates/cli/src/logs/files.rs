@@ -8,16 +8,10 @@ use anyhow::{Context, Result, ensure};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
-use super::interrupt::Held;
+use super::dash::is_dash;
+use super::interrupt::DeferredSignals;
 use super::read::has_records;
-use super::text::Text;
-
-/// The path that stands for a standard stream.
-pub const DASH: &str = "-";
-
-pub fn is_dash(path: &Path) -> bool {
-    path == Path::new(DASH)
-}
+use crate::text::Text;
 
 /// Refuses an output that is one of the inputs under any name, or that holds a log or a program.
 pub fn check_output<'p>(output: &Path, inputs: impl IntoIterator<Item = &'p Path>) -> Result<()> {
@@ -30,7 +24,7 @@ pub fn check_output<'p>(output: &Path, inputs: impl IntoIterator<Item = &'p Path
     };
     let mut inputs = inputs
         .into_iter()
-        .filter_map(|it| regular_file(it, Handle::stdin));
+        .filter_map(|input| regular_file(input, Handle::stdin));
     ensure!(
         inputs.all(|input| input != target),
         "{name} is an input, and would be overwritten"
@@ -52,7 +46,7 @@ pub fn check_output<'p>(output: &Path, inputs: impl IntoIterator<Item = &'p Path
 fn regular_file(path: &Path, stream: fn() -> std::io::Result<Handle>) -> Option<Handle> {
     let handle = match is_dash(path) {
         true => stream().ok()?,
-        false => Handle::from_path(Some(path).filter(|it| it.is_file())?).ok()?,
+        false => Handle::from_path(Some(path).filter(|path| path.is_file())?).ok()?,
     };
     handle
         .as_file()
@@ -67,7 +61,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     replace_with(path, |out| Ok(out.write_all(bytes)?))
 }
 
-/// The same for a file that is made as it is written.
+/// Writes a whole file as `fill` makes it, or leaves what was there.
 pub fn replace_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let fill = |file: &mut dyn Write| -> Result<()> {
         let mut out = BufWriter::new(file);
@@ -81,7 +75,7 @@ pub fn replace_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>
         // A pipe or device leaves nothing to clear away, and may block, so Ctrl-C acts at once.
         return fill(&mut open().with_context(failure)?).with_context(failure);
     }
-    let signals = Held::new().with_context(failure)?;
+    let signals = DeferredSignals::new().with_context(failure)?;
     let write = || -> Result<()> {
         // Opening it creates it with the usual permissions, or shows that it is read-only.
         let metadata = open()?.metadata()?;

@@ -9,12 +9,13 @@ use inferno::flamegraph::color::{
 };
 use inferno::flamegraph::{self, Options, TextTruncateDirection};
 
-use super::Input;
-use super::files::{self, is_dash};
+use super::dash::is_dash;
+use super::files;
 use super::folded::Role;
+use super::input::Input;
 use super::model::Boot;
 use super::stacks::{self, Stacks};
-use super::text::{Text, joined, parse_percent};
+use crate::text::{Text, joined, parse_percent};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use itertools::{Itertools, chain};
 
-use super::text::sum;
+use crate::text::sum;
 
 /// What a frame stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,35 +24,35 @@ pub type Frame = u32;
 
 /// The frames that many stacks begin with, such as a thread and its regions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Stem(usize);
+pub struct Prefix(usize);
 
 #[derive(Debug, Default)]
 pub struct Folded {
     names: IndexSet<(String, Role)>,
-    stems: IndexSet<Vec<Frame>>,
-    weights: HashMap<(Stem, Box<[Frame]>), u64>,
+    prefixes: IndexSet<Vec<Frame>>,
+    weights: HashMap<(Prefix, Box<[Frame]>), u64>,
 }
 
 /// A stack in two parts, and its weight.
 #[derive(Clone, Copy)]
 struct Line<'f> {
-    stem: &'f [Frame],
+    prefix: &'f [Frame],
     rest: &'f [Frame],
     weight: u64,
 }
 
 impl<'f> Line<'f> {
     fn frames(self) -> impl Iterator<Item = &'f Frame> {
-        chain!(self.stem, self.rest)
+        chain!(self.prefix, self.rest)
     }
 
     fn at(&self, depth: usize) -> Option<&Frame> {
-        (self.stem.get(depth)).or_else(|| self.rest.get(depth - self.stem.len()))
+        (self.prefix.get(depth)).or_else(|| self.rest.get(depth - self.prefix.len()))
     }
 
     fn truncate(&mut self, depth: usize) {
-        self.stem = &self.stem[..depth.min(self.stem.len())];
-        self.rest = &self.rest[..(depth - self.stem.len()).min(self.rest.len())];
+        self.prefix = &self.prefix[..depth.min(self.prefix.len())];
+        self.rest = &self.rest[..(depth - self.prefix.len()).min(self.rest.len())];
     }
 }
 
@@ -61,13 +61,13 @@ impl Folded {
         self.names.insert_full((quoted(name), role)).0 as Frame
     }
 
-    pub fn stem(&mut self, frames: Vec<Frame>) -> Stem {
-        Stem(self.stems.insert_full(frames).0)
+    pub fn prefix(&mut self, frames: Vec<Frame>) -> Prefix {
+        Prefix(self.prefixes.insert_full(frames).0)
     }
 
-    pub fn add(&mut self, stem: Stem, rest: &[Frame], weight: u64) {
+    pub fn add(&mut self, prefix: Prefix, rest: &[Frame], weight: u64) {
         if weight > 0 {
-            let total = self.weights.entry((stem, rest.into())).or_default();
+            let total = self.weights.entry((prefix, rest.into())).or_default();
             *total = total.saturating_add(weight);
         }
     }
@@ -115,8 +115,8 @@ impl Folded {
 
     /// Sorted frame by frame, so that each frame's stacks stay together.
     fn sorted(&self) -> Vec<Line<'_>> {
-        let mut lines = Vec::from_iter(self.weights.iter().map(|((stem, rest), weight)| Line {
-            stem: &self.stems[stem.0],
+        let mut lines = Vec::from_iter(self.weights.iter().map(|((prefix, rest), weight)| Line {
+            prefix: &self.prefixes[prefix.0],
             rest,
             weight: *weight,
         }));
@@ -150,9 +150,14 @@ fn prune(lines: &mut [Line<'_>], least: f64) {
 /// Quotes a name that would be misread as a count, comment or colour.
 pub fn quoted(name: impl ToString) -> String {
     let name = name.to_string();
-    let is_number = |word: &str| word.chars().all(|it| it.is_ascii_digit() || it == '.');
+    let is_number = |word: &str| {
+        word.chars()
+            .all(|letter| letter.is_ascii_digit() || letter == '.')
+    };
     // `level 1 500` would be two counts.
-    let ends_in_count = name.rsplit_once(' ').is_some_and(|it| is_number(it.1));
+    let ends_in_count = name
+        .rsplit_once(' ')
+        .is_some_and(|(_, last)| is_number(last));
     let is_comment = name == "#" || name.starts_with("# ");
     let mut colours = ["_[k]", "_[w]", "_[i]", "_[j]"].into_iter();
     let picks_colour = colours.any(|ending| name.ends_with(ending));

@@ -10,22 +10,22 @@ use signal_hook::{flag, low_level};
 /// While it lives, a signal only makes writing fail. Dropping it lets the signal end the process.
 /// A process can hold signals once: afterwards they act at once for good.
 #[derive(Default)]
-pub struct Held {
+pub struct DeferredSignals {
     /// The signal that came, or 0.
     signal: Arc<AtomicUsize>,
     is_released: Arc<AtomicBool>,
 }
 
-impl Held {
+impl DeferredSignals {
     pub fn new() -> io::Result<Self> {
-        let held = Self::default();
+        let signals = Self::default();
         // Not SIGHUP: a handler would undo `nohup`.
         for signal in [SIGINT, SIGTERM] {
-            flag::register_usize(signal, Arc::clone(&held.signal), signal as usize)?;
+            flag::register_usize(signal, Arc::clone(&signals.signal), signal as usize)?;
             // Removing a handler would leave its signal ignored.
-            flag::register_conditional_default(signal, Arc::clone(&held.is_released))?;
+            flag::register_conditional_default(signal, Arc::clone(&signals.is_released))?;
         }
-        Ok(held)
+        Ok(signals)
     }
 
     pub fn check(&self) -> io::Result<()> {
@@ -38,11 +38,11 @@ impl Held {
 
     /// A writer that fails once a signal has come.
     pub fn watch(&self, out: impl Write) -> impl Write {
-        Watched { held: self, out }
+        Watched { signals: self, out }
     }
 }
 
-impl Drop for Held {
+impl Drop for DeferredSignals {
     fn drop(&mut self) {
         self.is_released.store(true, SeqCst);
         if let signal @ 1.. = self.signal.load(SeqCst) {
@@ -53,13 +53,13 @@ impl Drop for Held {
 }
 
 struct Watched<'h, W> {
-    held: &'h Held,
+    signals: &'h DeferredSignals,
     out: W,
 }
 
 impl<W: Write> Write for Watched<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.held.check()?;
+        self.signals.check()?;
         self.out.write(bytes)
     }
 

@@ -7,11 +7,11 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use tickmark::Count;
 
-use super::folded::{Folded, Frame, Role, Stem, quoted};
+use super::folded::{Folded, Frame, Prefix, Role, quoted};
 use super::model::{AMBIGUOUS, Boot, Cell, Path, Sample, Sampling, Source, Table, Unit};
 use super::output::tell;
 use super::symbols::{CUT_SHORT, Symbols, Trace};
-use super::text::{Text, counted, joined, sum};
+use crate::text::{Text, counted, joined, sum};
 
 /// Which figures give the stacks their widths.
 #[derive(Debug, clap::Args)]
@@ -90,7 +90,8 @@ impl Stacks {
             _ => Self::side_by_side(boots, symbols, args)?,
         };
         if all.caveats.len() > MOST_CAVEATS {
-            all.caveats.sort_by_key(|it| !it.ends_with(AMBIGUOUS));
+            all.caveats
+                .sort_by_key(|caveat| !caveat.ends_with(AMBIGUOUS));
             let rest = all.caveats.split_off(MOST_CAVEATS).len();
             all.caveats.push(counted(rest as u64, "more caveat"));
         }
@@ -193,7 +194,7 @@ impl<'f> Part<'f> {
     }
 
     /// The boot's frame, then those of a thread or a label, then one for each region in the path.
-    fn stem(&mut self, owners: &[String], path: Path) -> Stem {
+    fn prefix(&mut self, owners: &[String], path: Path) -> Prefix {
         let mut frames = Vec::from_iter(self.base);
         frames.extend(
             owners
@@ -205,16 +206,16 @@ impl<'f> Part<'f> {
                 .iter()
                 .map(|name| self.folded.frame(name, Role::Region)),
         );
-        self.folded.stem(frames)
+        self.folded.prefix(frames)
     }
 
     /// Adds a stack that has only this frame of its own.
     fn add_other(&mut self, name: &str, weight: u64) {
-        let (stem, frame) = (
-            self.stem(&[], Path::ROOT),
+        let (prefix, frame) = (
+            self.prefix(&[], Path::ROOT),
             self.folded.frame(name, Role::Other),
         );
-        self.folded.add(stem, &[frame], weight);
+        self.folded.add(prefix, &[frame], weight);
     }
 
     fn add_samples<'b>(
@@ -227,7 +228,7 @@ impl<'f> Part<'f> {
         (self.measure, self.unit) = (format!("samples {source}"), SAMPLES.into());
         let has_regions = sampling.hits.keys().any(|sample| sample.region != 0);
         let has_threads = sampling.has_threads();
-        let mut stems = HashMap::new();
+        let mut prefixes = HashMap::new();
         let mut add = |part: &mut Self, sample: &Sample, rest: &[Frame], hits| {
             let (thread, path) = (
                 has_threads.then_some(sample.thread),
@@ -236,13 +237,13 @@ impl<'f> Part<'f> {
             if thread.is_none() && path == Path::ROOT && rest.is_empty() {
                 return part.add_other(NO_REGION, hits);
             }
-            let stem = *stems.entry((thread, path)).or_insert_with(|| {
-                part.stem(
+            let prefix = *prefixes.entry((thread, path)).or_insert_with(|| {
+                part.prefix(
                     thread.map(|thread| boot.threads.title(thread)).as_slice(),
                     path,
                 )
             });
-            part.folded.add(stem, rest, hits);
+            part.folded.add(prefix, rest, hits);
         };
         if let Some(symbols) = symbols {
             let mut known = HashMap::new();
@@ -274,11 +275,15 @@ impl<'f> Part<'f> {
     }
 
     fn add_regions(&mut self, boot: &Boot, args: &Args) -> Result<()> {
-        let profiles: Vec<_> = boot.tables.iter().filter(|it| it.is_profile()).collect();
+        let profiles: Vec<_> = boot
+            .tables
+            .iter()
+            .filter(|table| table.is_profile())
+            .collect();
         let (event, unit) = choose_event(boot, &profiles, args)?;
         self.measure = format!("{event} by region");
         self.unit = unit.name().map_or_else(|| event.to_string(), String::from);
-        let by_thread = profiles.iter().counts_by(|it| it.thread);
+        let by_thread = profiles.iter().counts_by(|profile| profile.thread);
         for profile in &profiles {
             let label = (by_thread[&profile.thread] > 1).then(|| profile.label.to_string());
             let owners = Vec::from_iter(profile.thread_title.iter().cloned().chain(label));
@@ -291,8 +296,8 @@ impl<'f> Part<'f> {
                 if owners.is_empty() && row.path == Path::ROOT {
                     self.add_other(NO_REGION, own);
                 } else {
-                    let stem = self.stem(&owners, row.path);
-                    self.folded.add(stem, &[], own);
+                    let prefix = self.prefix(&owners, row.path);
+                    self.folded.add(prefix, &[], own);
                 }
                 for cell in [cell, cell.as_own()] {
                     let worst = marked.entry(cell.mark_names()).or_insert(cell);
@@ -306,8 +311,8 @@ impl<'f> Part<'f> {
                 Some(_) => Some(cell.notes().replace(['(', ')'], "")),
                 None => Some(format!("regions left out as {}", cell.figure())),
             }));
-            let owner = String::from_iter(owners.iter().map(|it| format!("{it}: ")));
-            let caveats = caveats.iter().map(|it| format!("{owner}{it}"));
+            let owner = String::from_iter(owners.iter().map(|owner| format!("{owner}: ")));
+            let caveats = caveats.iter().map(|caveat| format!("{owner}{caveat}"));
             self.caveats.extend(caveats);
         }
         Ok(())
@@ -354,8 +359,13 @@ fn choose_event<'b>(boot: &Boot, profiles: &[&'b Table], args: &Args) -> Result<
     if let Some((name, event)) = allowed.min_by_key(|(_, event)| event.rank()) {
         return Ok((name, event.unit));
     }
-    let sampled = boot.samplings.iter().filter(|(_, it)| it.total > 0);
-    let sampled = sampled.filter(|_| !args.regions).map(|it| it.0.name());
+    let sampled = boot
+        .samplings
+        .iter()
+        .filter(|(_, sampling)| sampling.total > 0);
+    let sampled = sampled
+        .filter(|_| !args.regions)
+        .map(|(source, _)| source.name());
     let offered = sampled.chain(events.map(|(name, _)| name.clone()));
     let offered = offered.sorted().dedup().join(", ");
     match &args.event {

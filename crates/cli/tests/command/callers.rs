@@ -9,10 +9,14 @@ use super::*;
 pub fn sampled(core: &str, samples: &[(u64, &str)]) -> String {
     let at = samples
         .iter()
-        .map(|it| format!("{:x}", it.0))
+        .map(|(address, _)| format!("{:x}", address))
         .collect::<Vec<_>>()
         .join(",");
-    let stacks = samples.iter().map(|it| it.1).collect::<Vec<_>>().join(",");
+    let stacks = samples
+        .iter()
+        .map(|(_, stack)| *stack)
+        .collect::<Vec<_>>()
+        .join(",");
     let samples = format!("samples of=1 before=0 lost=0 at={at} stacks={stacks}");
     boot_of(core, &["sampling hz=1", &samples])
 }

@@ -79,8 +79,10 @@ impl Builder {
             for &(after, rule) in *rules {
                 let instruction = match rule {
                     Rule::Cfa(base, offset) => CallFrameInstruction::Cfa(Register(base), offset),
-                    Rule::Saved(it, offset) => CallFrameInstruction::Offset(Register(it), offset),
-                    Rule::Restored(it) => CallFrameInstruction::Restore(Register(it)),
+                    Rule::Saved(number, offset) => {
+                        CallFrameInstruction::Offset(Register(number), offset)
+                    }
+                    Rule::Restored(number) => CallFrameInstruction::Restore(Register(number)),
                     Rule::Signed => CallFrameInstruction::NegateRaState,
                 };
                 entry.add_instruction(4 * after, instruction);

@@ -40,7 +40,7 @@ fn only_a_rise_above_the_limit_fails() {
         (0, 1, 1, "from 0"),
         (0, 0, 0, "PASS"),
     ] {
-        let [old, new] = [old, new].map(|it| cycles(&format!("value={it}")));
+        let [old, new] = [old, new].map(|value| cycles(&format!("value={value}")));
         gate(&old, &new).ends(status, words);
     }
     let old = cycles("value=1000");
@@ -204,7 +204,7 @@ fn json_and_csv_carry_verdicts_and_marks() {
     );
     let rows = csv_rows(&diff(&old, &new, "--format csv").ok());
     assert_eq!(
-        ["change_percent", "new_marks", "verdict"].map(|it| &*rows[0][it]),
+        ["change_percent", "new_marks", "verdict"].map(|column| &*rows[0][column]),
         ["-50.0", "scaled", "compared"]
     );
 }

@@ -173,7 +173,7 @@ fn no_other_event_core_or_register_is_suggested() {
         "pi2::BR_RETIRED", "pi2::L3D_CACHE", "pi1::UTLB_MISS", "pi2::PAPI_L2_ICM", "pi2::PAPI_L1_DCH",
         "vita::INST_RETIRED", "pi2::branch-hits", "pi6::cycles", "cortex_a55::cycles", "mips_4k::cycles",
     ];
-    let lines = typed.iter().map(|it| format!("encode {it}"));
+    let lines = typed.iter().map(|name| format!("encode {name}"));
     for line in lines.chain(["decode --core wii MMCR2 1".into()]) {
         let message = failure(&line);
         assert!(!message.contains("nearest"), "{line}: {message}");

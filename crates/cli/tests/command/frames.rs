@@ -47,7 +47,10 @@ pub fn game(physics: impl IntoIterator<Item = u64>, batch: usize) -> String {
 }
 
 pub fn spike(frames: u64) -> String {
-    game((0..frames).map(|it| if it == 7 { 6000 } else { 1200 }), 4)
+    game(
+        (0..frames).map(|frame| if frame == 7 { 6000 } else { 1200 }),
+        4,
+    )
 }
 
 /// A table of cycles and branches, with the regions `a` and `b`, and then these records.
@@ -67,7 +70,7 @@ pub fn table(opening: &str, records: &[&str]) -> String {
 pub fn lacking(log: &str, text: &str) -> String {
     without(
         log,
-        &[1 + log.lines().position(|it| it.contains(text)).unwrap()],
+        &[1 + log.lines().position(|line| line.contains(text)).unwrap()],
     )
 }
 
@@ -115,10 +118,10 @@ slowest by cycles
 
 #[test]
 fn percentiles_are_by_rank() {
-    let log = game((1..=200).rev().map(|it| it * 12), 10);
+    let log = game((1..=200).rev().map(|step| step * 12), 10);
     let cycles = &found(&log, "")["histories"][0]["percentiles"][1];
     let figures = ["median", "p95", "p99", "worst"].map(|key| cycles[key].as_u64().unwrap());
-    assert_eq!(figures, [100, 190, 198, 200].map(|it| 25_200 + it * 12));
+    assert_eq!(figures, [100, 190, 198, 200].map(|step| 25_200 + step * 12));
     let some = found(&log, "--frames 150- --event l1-dcache-load-misses");
     assert_eq!(
         (&some["slowest"][0]["frame"], &some["slowest"][0]["value"]),
@@ -148,7 +151,10 @@ fn a_full_ring_is_counted_by_every_command() {
 #[test]
 fn no_lost_line_changes_a_figure() {
     let log = spike(9);
-    for (number, line) in (1..).zip(log.lines()).filter(|it| it.1.contains(" of=")) {
+    for (number, line) in (1..)
+        .zip(log.lines())
+        .filter(|(_, line)| line.contains(" of="))
+    {
         let found = found(&without(&log, &[number]), "");
         let (history, slowest) = (&found["histories"][0], &found["slowest"][0]);
         let is_lost = line.contains(" frame of") || line.contains(" frame-costs");
@@ -220,7 +226,10 @@ fn a_bad_record_loses_its_frame_and_no_more() {
 
 #[test]
 fn the_picture_keeps_a_spike_among_many_frames_and_names_stay_text() {
-    let log = game((0..3000).map(|it| if it == 1234 { 6000 } else { 1200 }), 10);
+    let log = game(
+        (0..3000).map(|frame| if frame == 1234 { 6000 } else { 1200 }),
+        10,
+    );
     let svg = frames(&log, "-o - --title <b>&").ok();
     for words in [
         "frame 1234: update/physics",

@@ -15,7 +15,9 @@ fn header_with(line: &str, last: &str) -> Ran {
 }
 
 fn guard(text: &str) -> &str {
-    text.lines().find(|it| it.starts_with("#ifndef")).unwrap()
+    text.lines()
+        .find(|line| line.starts_with("#ifndef"))
+        .unwrap()
 }
 
 #[test]

@@ -123,7 +123,8 @@ fn frames_of_calls([outer, inner]: [usize; 2]) -> String {
     let mut log = Log::begin(String::new()).unwrap();
     let mut table = log.history("game", &history).unwrap();
     for cycles in [1000, 1000, 9000] {
-        let [outer, inner] = [outer, inner].map(|it| profiler.enter(Name::from_function(it)));
+        let [outer, inner] =
+            [outer, inner].map(|function| profiler.enter(Name::from_function(function)));
         cpu.emit(Event::CYCLES, cycles);
         profiler.exit(inner);
         profiler.exit(outer);
@@ -158,8 +159,8 @@ fn a_trace_names_each_call() {
         let events = trace["traceEvents"].as_array().unwrap().iter();
         Value::from_iter(
             events
-                .filter(|it| it["ph"] == "B")
-                .map(|it| it["name"].clone()),
+                .filter(|event| event["ph"] == "B")
+                .map(|event| event["name"].clone()),
         )
     };
     assert_eq!(

@@ -37,10 +37,10 @@ fn no_output_can_steer_a_terminal() {
     outputs.push(folded(&log).ok());
     for (at, output) in outputs.iter().enumerate() {
         // Inferno indents its script with tabs.
-        let is_layout = |it: char| it == '\n' || (it == '\t' && at == 0);
-        let is_hazard = |it: char| it.is_control() || "\u{202e}\u{ffff}".contains(it);
+        let is_layout = |letter: char| letter == '\n' || (letter == '\t' && at == 0);
+        let is_hazard = |letter: char| letter.is_control() || "\u{202e}\u{ffff}".contains(letter);
         assert!(
-            !output.contains(|it| is_hazard(it) && !is_layout(it)),
+            !output.contains(|letter| is_hazard(letter) && !is_layout(letter)),
             "{output}"
         );
         has(output, "olleh");
@@ -56,7 +56,7 @@ fn json_keeps_each_name_exactly() {
         .unwrap();
     let names: Vec<_> = regions[1..]
         .iter()
-        .map(|it| it["path"][0].as_str().unwrap())
+        .map(|region| region["path"][0].as_str().unwrap())
         .collect();
     assert_eq!(names, NAMES);
 }
@@ -94,7 +94,7 @@ fn each_name_is_one_frame_and_one_box_of_the_right_width() {
     let boxes = boxes(&flame(log(), "").ok());
     let names: Vec<_> = boxes
         .iter()
-        .filter_map(|it| it.strip_suffix(" (100 cycles, 6.25%)"))
+        .filter_map(|title| title.strip_suffix(" (100 cycles, 6.25%)"))
         .collect();
     assert_eq!(names.len(), NAMES.len(), "{boxes:?}");
     for name in [NAMES[10], "\"level 1\"", "\"idle_[k]\""] {

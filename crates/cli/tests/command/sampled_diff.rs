@@ -58,7 +58,7 @@ fn a_change_is_told_from_noise() {
 fn a_sample_stands_for_its_period() {
     let json = compare([2000, 500], [1000, 500], (2000, 0), "--format json").json();
     let change = |at: usize| {
-        ["function", "change_percent", "verdict"].map(|it| json["changes"][at][it].clone())
+        ["function", "change_percent", "verdict"].map(|key| json["changes"][at][key].clone())
     };
     assert_eq!(change(1), [json!("b"), json!(100.0), json!("changed")]);
     assert_eq!(change(2), [json!("a"), json!(0.0), json!("noise")]);

@@ -41,7 +41,9 @@ fn regions_weigh_their_self_cost_and_carry_their_marks() {
     let folded = report(V1, "--format folded --regions").ok();
     let weights = folded.lines().map(|line| line.rsplit(' ').next().unwrap());
     assert_eq!(
-        weights.map(|it| it.parse::<u64>().unwrap()).sum::<u64>(),
+        weights
+            .map(|weight| weight.parse::<u64>().unwrap())
+            .sum::<u64>(),
         6_100_000
     );
     has(

@@ -67,7 +67,7 @@ fn saved_forms_read_as_the_clean_log() {
             "UTF-32",
             marked
                 .chars()
-                .flat_map(|it| u32::from(it).to_le_bytes())
+                .flat_map(|letter| u32::from(letter).to_le_bytes())
                 .collect(),
         ),
     ];

@@ -77,11 +77,11 @@ fn json_and_csv_name_the_unit() {
     );
     let rows = csv_rows(&on_spiky("report log --format csv").ok());
     assert_eq!(
-        ["event", "unit", "value", "seconds"].map(|it| &rows[0][it]),
+        ["event", "unit", "value", "seconds"].map(|column| &rows[0][column]),
         ["time", "ns", "2000000", "0.002"]
     );
     assert_eq!(
-        ["event", "unit", "marks"].map(|it| &rows[1][it]),
+        ["event", "unit", "marks"].map(|column| &rows[1][column]),
         ["cycles", "", "unsupported"]
     );
     assert!(!report(V1, "--format csv").ok().contains(",unit"));
@@ -99,7 +99,7 @@ fn logs_of_different_rates_compare_by_time() {
     );
     let rows = csv_rows(&diff(&old, &faster(176_000), "--format csv").ok());
     assert_eq!(
-        ["unit", "old", "new"].map(|it| &rows[0][it]),
+        ["unit", "old", "new"].map(|column| &rows[0][column]),
         ["ns", "20000000", "22000000"]
     );
 }
@@ -134,11 +134,14 @@ fn a_trace_is_in_real_time() {
     assert_eq!(ran.err, "");
     let json = ran.json();
     let events = json["traceEvents"].as_array().unwrap();
-    let edges = events.iter().filter(|it| it["name"] == "physics");
-    let times = Vec::from_iter(edges.map(|it| it["ts"].as_f64().unwrap()));
+    let edges = events.iter().filter(|event| event["name"] == "physics");
+    let times = Vec::from_iter(edges.map(|edge| edge["ts"].as_f64().unwrap()));
     // A trace leaves the probes in.
     assert_eq!(times[5] - times[4], 6_000_001.0);
-    let figures = events.iter().rfind(|it| it["name"] == "figures").unwrap();
+    let figures = events
+        .iter()
+        .rfind(|event| event["name"] == "figures")
+        .unwrap();
     assert!(figures["args"]["time"].as_str().unwrap().ends_with(" ms"));
 }
 

@@ -23,7 +23,7 @@ fn slices(trace: &Value) -> Vec<String> {
         if event["ph"] == "B" {
             open.push((name, time));
         } else if event["ph"] == "E" {
-            let stack = Vec::from_iter(open.iter().map(|it| it.0)).join(";");
+            let stack = Vec::from_iter(open.iter().map(|(name, _)| *name)).join(";");
             let (opened, start) = open.pop().unwrap();
             assert_eq!(opened, name);
             assert!(time > start, "speedscope would not close {stack}");
@@ -49,8 +49,10 @@ fn calls_nest_in_their_frames_at_their_times() {
     let counter = |key: &str| -> Vec<u64> {
         let misses = events
             .iter()
-            .filter(|it| it["name"] == "L1-dcache-load-misses");
-        misses.filter_map(|it| it["args"][key].as_u64()).collect()
+            .filter(|event| event["name"] == "L1-dcache-load-misses");
+        misses
+            .filter_map(|event| event["args"][key].as_u64())
+            .collect()
     };
     assert_eq!(counter("per frame"), [600, 120]);
     assert_eq!(counter("so far")[..5], [0, 0, 0, 600, 600]);
@@ -143,8 +145,8 @@ fn each_thread_has_a_track_on_one_clock() {
     let trace = trace(&log, "").json();
     assert_eq!(slices(&trace), ["frame 0 0 9000", "frame 0 3000 5000"]);
     let events = trace["traceEvents"].as_array().unwrap().iter();
-    let names = events.filter(|it| it["name"] == "thread_name");
-    let names = Vec::from_iter(names.map(|it| json!([it["tid"], it["args"]["name"]])));
+    let names = events.filter(|event| event["name"] == "thread_name");
+    let names = Vec::from_iter(names.map(|event| json!([event["tid"], event["args"]["name"]])));
     assert_eq!(
         names,
         [json!([1, "t (thread 1)"]), json!([2, "audio (thread 2)"])]

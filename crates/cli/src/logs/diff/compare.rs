@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use tickmark::Marks;
 
-use super::Args;
-use crate::logs::model::{Boot, Cell, Kind, Path, Row, Table, UNDERCOUNTED, present};
-use crate::logs::text::Text;
+use super::args::Args;
+use crate::logs::model::{Boot, Cell, Kind, Path, Row, Table, UNDERCOUNTED};
+use crate::text::{Text, applicable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -54,7 +54,7 @@ pub struct Side<'b> {
 }
 
 impl Side<'_> {
-    /// The same, with the marks of the self cost.
+    /// This side with the marks of the self cost, in place of the total's.
     fn as_own(self) -> Self {
         let cell = self.cell.as_own();
         Self { cell, ..self }
@@ -76,7 +76,8 @@ impl Change<'_> {
     /// Whether it was compared although a figure is scaled or approximate.
     pub fn is_estimate(&self) -> bool {
         let mut marks = self.sides.iter().flatten().map(|side| side.cell.marks());
-        self.percent.is_some() && marks.any(|it| it.intersects(Marks::SCALED | Marks::APPROXIMATE))
+        self.percent.is_some()
+            && marks.any(|marks| marks.intersects(Marks::SCALED | Marks::APPROXIMATE))
     }
 }
 
@@ -91,7 +92,7 @@ pub struct Section<'b> {
 }
 
 pub fn sections<'b>(boots: [&'b Boot; 2], args: &Args) -> Vec<Section<'b>> {
-    let tables = boots.map(|boot| boot.tables.iter().map(|it| (it.key(), it)));
+    let tables = boots.map(|boot| boot.tables.iter().map(|table| (table.key(), table)));
     let pairs: Vec<_> = paired(tables).collect();
     // The labels of which a run has fewer tables than the other.
     let short = [0, 1].map(|side| -> HashSet<_> {
@@ -106,7 +107,9 @@ pub fn sections<'b>(boots: [&'b Boot; 2], args: &Args) -> Vec<Section<'b>> {
         });
         Section::new(table, runs, args)
     });
-    sections.filter(|it| !it.changes.is_empty()).collect()
+    sections
+        .filter(|section| !section.changes.is_empty())
+        .collect()
 }
 
 /// A match: the first item that exists, then the old one and the new.
@@ -130,27 +133,27 @@ fn paired<K: Clone + Eq + Hash, T: Copy>(
 
 impl<'b> Section<'b> {
     fn new(table: &'b Table, runs: [Run<'b>; 2], args: &Args) -> Self {
-        let (boots, tables) = (runs.map(|it| it.boot), runs.map(|it| it.table));
-        let (is_per_frame, divisors) = match tables.map(|it| it.map(|it| it.kind)) {
+        let (boots, tables) = (runs.map(|run| run.boot), runs.map(|run| run.table));
+        let (is_per_frame, divisors) = match tables.map(|table| table.map(|table| table.kind)) {
             [
                 Some(Kind::Profile { frames: old, .. }),
                 Some(Kind::Profile { frames: new, .. }),
             ] if old != new => (true, [old, new]),
             _ => (false, [1, 1]),
         };
-        let events = tables.iter().flatten().flat_map(|it| it.events.keys());
-        let is_wanted = |event: &&Text| {
-            let mut wanted = args.event.iter();
-            args.event.is_empty() || wanted.any(|it| it.eq_ignore_ascii_case(event.raw()))
-        };
+        let events = tables
+            .iter()
+            .flatten()
+            .flat_map(|table| table.events.keys());
         let rows = tables.map(|table| {
-            let rows = table.into_iter().flat_map(|it| it.rows.values());
-            rows.filter(|it| it.is_typical()).map(|row| (row.path, row))
+            let rows = table.into_iter().flat_map(|table| table.rows.values());
+            rows.filter(|row| row.is_typical())
+                .map(|row| (row.path, row))
         });
         let rows: Vec<_> = paired(rows).collect();
 
         let mut changes = Vec::new();
-        for event in events.unique().filter(is_wanted) {
+        for event in events.unique().filter(|event| args.wants(event)) {
             for (either, rows) in &rows {
                 let sides = [0, 1].map(|side| {
                     tables[side].filter(|table| table.events.contains_key(event))?;
@@ -200,7 +203,7 @@ impl Run<'_> {
     /// Why a figure that this run lacks may have been there all the same.
     fn doubt_absence(self, has_row: bool) -> Option<&'static str> {
         let is_dropped = !has_row && self.table.is_some_and(Table::may_lack_regions);
-        present([
+        applicable([
             (
                 !self.boot.is_whole(),
                 "absent from a log that is incomplete",
@@ -219,9 +222,9 @@ impl Run<'_> {
         let (table, drops) = (self.table?, self.table?.drops());
         let is_mispaired = self.has_fewer && self.boot.lost_records > 0;
         let is_miscounted = drops.unread > 0 || drops.misnested > 0;
-        present([
+        applicable([
             (self.boot.is_outdated, "it is not from the last run"),
-            (side.row.is_adrift, "its region's record is lost"),
+            (side.row.is_orphan, "its region's record is lost"),
             (
                 table.later_frames > 0,
                 "the run went on after its last snapshot",
@@ -256,7 +259,7 @@ fn judge(
                 .iter()
                 .any(|mark| mark.raw() == UNDERCOUNTED)
         });
-    let mut faults = present([
+    let mut faults = applicable([
         (is_ambiguous, "records of different runs are mixed"),
         (any(Cell::is_lost), "its record is lost"),
         (any(Cell::is_disturbed), "other code disturbed the counter"),

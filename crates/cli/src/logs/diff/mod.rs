@@ -1,10 +1,15 @@
 //! `tickmark diff`: compares two logs, and fails on a regression.
 
+mod args;
 mod clones;
 mod compare;
+mod comparison;
+mod json;
+mod outcome;
 mod print;
 mod print_samples;
 mod samples;
+mod sides;
 
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
@@ -12,200 +17,16 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 
-use self::compare::{Change, Section, Verdict};
-use super::files::{DASH, check_output};
-use super::model::{Boot, Table, present};
+pub use self::args::Args;
+use self::args::Format;
+use self::comparison::Comparison;
+pub use self::outcome::TROUBLE;
+use super::dash::DASH;
+use super::files::check_output;
+use super::model::Boot;
 use super::output::tell;
-use super::read::{Boots, Choice, Detail, Log};
-use super::text::{counted, grouped, joined, parse_percent};
-
-/// The status for an error, and for figures that cannot be compared. 1 is for a regression.
-pub const TROUBLE: u8 = 2;
-
-#[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Exit status: 0 if nothing is over the limit, 1 if something is, and 2 if \
-                        the logs cannot be read or compared."
-)]
-pub struct Args {
-    /// The log from before the change, or - for standard input
-    old: PathBuf,
-    /// The log from after it, or -
-    new: PathBuf,
-    /// Fail if any figure rose by more than this, or cannot be compared
-    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, allow_negative_numbers = true)]
-    fail_above: Option<f64>,
-    /// Compare only these events
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    event: Vec<String>,
-    /// Let figures that cannot be compared pass, and logs that may undercount, lack frames or hide a reset; they are still listed
-    #[arg(long, requires = "fail_above")]
-    allow_incomparable: bool,
-    /// The boot of OLD to use: a number from 1, or `last`, the last with results
-    #[arg(long, value_name = "BOOT", default_value = "last", value_parser = parse_boot)]
-    old_boot: Boots,
-    /// The boot of NEW to use
-    #[arg(long, value_name = "BOOT", default_value = "last", value_parser = parse_boot)]
-    new_boot: Boots,
-    /// Use only this core of OLD, where each writes a log of its own
-    #[arg(long, value_name = "NUMBER")]
-    old_cpu: Option<u64>,
-    /// Use only this core of NEW
-    #[arg(long, value_name = "NUMBER")]
-    new_cpu: Option<u64>,
-    /// The form of the output
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    #[command(flatten)]
-    sampled: samples::Args,
-}
-
-impl Args {
-    /// Whether any doubt keeps the comparison from passing.
-    fn is_strict(&self) -> bool {
-        self.fail_above.is_some() && !self.allow_incomparable
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
-enum Format {
-    /// For people
-    #[default]
-    Table,
-    /// One row for each pair of figures
-    Csv,
-    /// For programs
-    Json,
-}
-
-fn parse_boot(text: &str) -> Result<Boots, &'static str> {
-    let choice: Option<Boots> = text.parse().ok().filter(|boots| *boots != Boots::All);
-    choice.ok_or("expected a number from 1, or `last`")
-}
-
-/// The result of a whole comparison. Its number is the exit status.
-#[derive(Clone, Copy, Debug)]
-#[repr(u8)]
-pub enum Outcome {
-    Pass = 0,
-    Fail = 1,
-    Inconclusive = TROUBLE,
-}
-
-impl Outcome {
-    /// From the numbers of figures that are over the limit, not comparable, and within it.
-    fn of(args: &Args, [over, unknown]: [u64; 2], within: u64, boots: &[&Boot]) -> Self {
-        let is_ambiguous = boots.iter().any(|boot| boot.is_ambiguous);
-        let is_in_doubt = unknown > 0 || !doubts(args, boots).is_empty();
-        if over > 0 {
-            Self::Fail
-        } else if within == 0 || is_ambiguous || (args.is_strict() && is_in_doubt) {
-            Self::Inconclusive
-        } else {
-            Self::Pass
-        }
-    }
-
-    /// The summary, after this outcome unless nothing was at stake.
-    fn heads(self, limit: Option<f64>, summary: &str) -> String {
-        match (self, limit) {
-            (Self::Pass, None) => summary.into(),
-            _ => format!("{}: {summary}", self.name().to_uppercase()),
-        }
-    }
-
-    fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-}
-
-/// What keeps a gate from passing, whatever the figures are. Its summary ends with these.
-fn doubts(args: &Args, boots: &[&Boot]) -> Vec<String> {
-    let any =
-        |test: fn(&Boot) -> bool| args.fail_above.is_some() && boots.iter().copied().any(test);
-    let lacks_frames = |boot: &Boot| boot.tables.iter().any(Table::lacks_frames);
-    let doubts = present([
-        (
-            any(Boot::may_undercount),
-            "the counters may have missed events",
-        ),
-        (
-            any(lacks_frames) && !args.sampled.samples,
-            "frames are missing from a sum",
-        ),
-        (
-            any(|boot| boot.may_hide_reset),
-            "lost lines may hide a reset",
-        ),
-    ]);
-    doubts.map(String::from).collect()
-}
-
-struct Comparison<'b> {
-    /// Old, then new: one pair for each core.
-    boots: Vec<[&'b Boot; 2]>,
-    sections: Vec<Section<'b>>,
-    args: &'b Args,
-}
-
-impl<'b> Comparison<'b> {
-    fn new(boots: Vec<[&'b Boot; 2]>, args: &'b Args) -> Result<Self> {
-        let mut sections = Vec::new();
-        for pair in &boots {
-            sections.extend(compare::sections(*pair, args));
-        }
-        for event in &args.event {
-            let mut changes = sections.iter().flat_map(|section| &section.changes);
-            let is_there = changes.any(|it| event.eq_ignore_ascii_case(it.event.raw()));
-            ensure!(is_there, "neither log has counts of `{event}`");
-        }
-        Ok(Self {
-            boots,
-            sections,
-            args,
-        })
-    }
-
-    fn changes(&self) -> impl Iterator<Item = &Change<'b>> {
-        self.sections.iter().flat_map(|section| &section.changes)
-    }
-
-    /// The number of changes whose verdict is of this kind.
-    fn count(&self, verdict: Verdict) -> u64 {
-        self.changes()
-            .filter(|it| it.verdict.name() == verdict.name())
-            .count() as u64
-    }
-
-    fn outcome(&self) -> Outcome {
-        Outcome::of(
-            self.args,
-            [Verdict::Over, Verdict::UNKNOWN].map(|it| self.count(it)),
-            self.count(Verdict::Within),
-            self.boots.as_flattened(),
-        )
-    }
-
-    /// The last line, such as `FAIL: 12 figures compared, 1 up by more than 5%, 2 added`.
-    fn summary(&self) -> String {
-        let over = self.count(Verdict::Over);
-        let mut parts = vec![counted(self.count(Verdict::Within) + over, "figure") + " compared"];
-        let limit = self.args.fail_above;
-        parts.extend(limit.map(|it| format!("{} up by more than {it}%", grouped(over))));
-        let estimates = self.changes().filter(|change| change.is_estimate());
-        let others = [
-            (estimates.count() as u64, "compared from estimates"),
-            (self.count(Verdict::UNKNOWN), "not comparable"),
-            (self.count(Verdict::Uncounted), "without a count"),
-            (self.count(Verdict::Added), "added"),
-            (self.count(Verdict::Removed), "removed"),
-        ];
-        let others = others.into_iter().filter(|(figures, _)| *figures > 0);
-        parts.extend(others.map(|(figures, state)| format!("{} {state}", grouped(figures))));
-        parts.extend(doubts(self.args, self.boots.as_flattened()));
-        self.outcome().heads(limit, &joined(parts, ", "))
-    }
-}
+use super::read::{Choice, Detail, Log};
+use crate::text::joined;
 
 /// Pairs the boots of the two logs by their `cpu`, unless there is only one of each.
 fn pair_cores(mut sides: [Vec<&Boot>; 2]) -> Result<Vec<[&Boot; 2]>> {
@@ -214,7 +35,7 @@ fn pair_cores(mut sides: [Vec<&Boot>; 2]) -> Result<Vec<[&Boot; 2]>> {
         boots.iter().map(|boot| boot.origin.cpu).collect()
     });
     let is_paired = cpus[0] == cpus[1] && cpus[0].is_sorted_by(|a, b| a < b);
-    let list = |boots: &[&Boot]| joined(boots.iter().map(|it| it.name()), " and ");
+    let list = |boots: &[&Boot]| joined(boots.iter().map(|boot| boot.name()), " and ");
     let [old, new] = sides;
     ensure!(
         is_paired || (old.len() == 1 && new.len() == 1),
@@ -267,22 +88,22 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
     let old = old.choose(old_choice, "--old-boot")?;
     let boots = pair_cores([old, new.choose(new_choice, "--new-boot")?])?;
     (boots.iter()).try_for_each(|[old, new]| check_alike(old, new))?;
-    let (printed, summary, outcome) = if args.sampled.samples {
+    let (printed, conclusion) = if args.sampled.samples {
         let comparison = samples::Comparison::new(&boots, &programs, args)?;
         let printed = match args.format {
             Format::Table => print_samples::table(&comparison, out),
             Format::Csv => print_samples::csv(&comparison, out),
-            Format::Json => print_samples::json(&comparison).print(out),
+            Format::Json => print_samples::json(&comparison, out),
         };
-        (printed, comparison.summary(), comparison.outcome())
+        (printed, comparison.conclusion())
     } else {
         let comparison = Comparison::new(boots, args)?;
         let printed = match args.format {
             Format::Table => print::table(&comparison, out),
-            Format::Csv => print::csv(&comparison, out),
-            Format::Json => print::json(&comparison).print(out),
+            Format::Csv => json::print_csv(&comparison, out),
+            Format::Json => json::print(&comparison, out),
         };
-        (printed, comparison.summary(), comparison.outcome())
+        (printed, comparison.conclusion())
     };
     // A reader that leaves early must not turn a failure into a pass.
     match printed.and_then(|()| out.flush()) {
@@ -290,7 +111,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<ExitCode> {
         _ => {}
     }
     if args.format == Format::Csv {
-        tell("note", summary);
+        tell("note", conclusion.summary);
     }
-    Ok((outcome as u8).into())
+    Ok((conclusion.outcome as u8).into())
 }

@@ -2,14 +2,16 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
+use super::outcome::Conclusion;
 use super::print::signed;
 use super::samples::{Change, Comparison, Section, Verdict};
 use crate::grid::Grid;
-use crate::logs::json::Object;
-use crate::logs::output::{Csv, heading, merged};
-use crate::logs::text::{counted, grouped};
+use crate::json::{self, Streamed};
+use crate::logs::csv::Csv;
+use crate::logs::output::heading;
+use crate::text::{Text, counted, grouped};
 
 const COLUMNS: &str = "kind event function per_frame old new change_percent verdict caveats";
 
@@ -50,46 +52,71 @@ pub fn table(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()>
         }
         writeln!(out)?;
     }
-    writeln!(out, "{}", comparison.summary())
+    writeln!(out, "{}", comparison.conclusion().summary)
 }
 
-fn fields(section: &Section<'_>, change: &Change) -> Value {
-    let mut fields = json!({
-        "kind": if change.function.is_some() { "function" } else { "sampling" },
-        "event": section.event,
-        "function": change.function,
-        "per_frame": section.is_per_frame,
-        "old": change.samples[0],
-        "new": change.samples[1],
-        "change_percent": change.percent,
-        "verdict": change.verdict.name(),
-    });
-    if let Some(cpu) = section.boots[1].origin.cpu {
-        fields["cpu"] = cpu.into();
+#[derive(Serialize)]
+struct Document<'c> {
+    #[serde(flatten)]
+    conclusion: Conclusion,
+    changes: Streamed<'c, Fields<'c, &'c [String]>>,
+}
+
+/// One change. Its caveats are a list in JSON, and one text in CSV.
+#[derive(Serialize)]
+struct Fields<'c, C> {
+    kind: &'static str,
+    event: &'c Text,
+    function: &'c Option<Text>,
+    per_frame: bool,
+    old: u64,
+    new: u64,
+    change_percent: Option<f64>,
+    verdict: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cpu: Option<u64>,
+    caveats: C,
+}
+
+impl<'c, C> Fields<'c, C> {
+    fn of(section: &'c Section<'_>, change: &'c Change, caveats: C) -> Self {
+        Self {
+            kind: match change.function {
+                Some(_) => "function",
+                None => "sampling",
+            },
+            event: &section.event,
+            function: &change.function,
+            per_frame: section.is_per_frame,
+            old: change.samples[0],
+            new: change.samples[1],
+            change_percent: change.percent,
+            verdict: change.verdict.name(),
+            cpu: section.boots[1].origin.cpu,
+            caveats,
+        }
     }
-    fields
 }
 
-pub fn json<'c>(comparison: &'c Comparison<'_>) -> Object<'c> {
+pub fn json(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
     let changes = comparison.sections.iter().flat_map(|section| {
-        let with_caveats = |it| merged(fields(section, it), json!({"caveats": section.caveats}));
-        section.changes.iter().map(with_caveats)
+        let changes = section.changes.iter();
+        changes.map(|change| Fields::of(section, change, section.caveats.as_slice()))
     });
-    let head = json!({
-        "outcome": comparison.outcome().name(),
-        "summary": comparison.summary(),
-        "limit_percent": comparison.args.fail_above,
-    });
-    Object::from(head).list("changes", changes)
+    let document = Document {
+        conclusion: comparison.conclusion(),
+        changes: Streamed::new(changes),
+    };
+    json::print(&document, out)
 }
 
 pub fn csv(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let boots = comparison.sections.iter().map(|it| it.boots[1]);
+    let boots = comparison.sections.iter().map(|section| section.boots[1]);
     let mut csv = Csv::new(COLUMNS, boots, out)?;
     for section in &comparison.sections {
-        let caveats = json!({"caveats": section.caveats.join(", ")});
+        let caveats = section.caveats.join(", ");
         for change in &section.changes {
-            csv.row(&[&fields(section, change), &caveats])?;
+            csv.row((Fields::of(section, change, &caveats),))?;
         }
     }
     csv.finish()

@@ -1,64 +1,23 @@
 //! `diff --samples`: compares samples by function, and tells a change from sampling noise.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use itertools::{Itertools, chain, izip};
 
-use super::{Outcome, clones, doubts};
-use crate::logs::model::{Boot, Sampling, Source, present};
-use crate::logs::symbols::{self, Program, Symbols, parse_offset};
-use crate::logs::text::{Text, counted, grouped, joined, percent, sum};
+use super::args::Args;
+use super::clones;
+use super::outcome::{Conclusion, Counts, over_limit};
+use super::sides::by_side;
+use crate::logs::model::{Boot, Sampling, Source};
+use crate::logs::symbols::{Program, Symbols};
+use crate::text::{Text, applicable, counted, grouped, percent, sum};
 
 /// The chance, at most, that noise alone shows any change in a comparison.
 const FALSE_ALARMS: f64 = 0.01;
 
 /// Lost samples are not lost at random, so with a greater percentage nothing is compared.
 const MOST_LOST: f64 = 1.0;
-
-#[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Samples")]
-#[group(id = "sampled")]
-pub struct Args {
-    /// Compare the samples by function, in place of the counts and regions
-    #[arg(long, requires_all = ["old_elf", "new_elf"])]
-    pub samples: bool,
-    /// The program that wrote OLD, which also names the regions that are functions
-    #[arg(long, value_name = "FILE", requires = "new_elf")]
-    old_elf: Option<PathBuf>,
-    /// The program that wrote NEW
-    #[arg(long, value_name = "FILE", requires = "old_elf")]
-    new_elf: Option<PathBuf>,
-    /// How far the old program was moved [default: as the log shows, or else 0]
-    #[arg(long, value_name = "OFFSET", requires = "old_elf")]
-    #[arg(allow_hyphen_values = true, value_parser = parse_offset)]
-    old_load_offset: Option<i64>,
-    /// How far the new program was moved
-    #[arg(long, value_name = "OFFSET", requires = "old_elf")]
-    #[arg(allow_hyphen_values = true, value_parser = parse_offset)]
-    new_load_offset: Option<i64>,
-    /// Use the ELF files even if the logs show that they are other builds
-    #[arg(long, requires = "old_elf")]
-    force: bool,
-}
-
-impl Args {
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.old_elf.iter().chain(&self.new_elf)
-    }
-
-    /// The old program and the new.
-    pub fn open(&self) -> Result<[Program; 2]> {
-        let open = |elf: &Option<PathBuf>, offset| {
-            Program::open(&symbols::Args::new(elf.clone(), offset, self.force))
-        };
-        Ok([
-            open(&self.old_elf, self.old_load_offset)?,
-            open(&self.new_elf, self.new_load_offset)?,
-        ])
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -101,15 +60,11 @@ pub struct Section<'b> {
 
 pub struct Comparison<'b> {
     pub sections: Vec<Section<'b>>,
-    pub args: &'b super::Args,
+    args: &'b Args,
 }
 
 impl<'b> Comparison<'b> {
-    pub fn new(
-        boots: &[[&'b Boot; 2]],
-        programs: &[Program; 2],
-        args: &'b super::Args,
-    ) -> Result<Self> {
+    pub fn new(boots: &[[&'b Boot; 2]], programs: &[Program; 2], args: &'b Args) -> Result<Self> {
         let symbols = |side: usize| -> Result<(Symbols<'b>, Vec<_>)> {
             let boots = Vec::from_iter(boots.iter().map(|pair| pair[side]));
             let symbols = programs[side].symbols(&boots)?.unwrap_or_default();
@@ -119,15 +74,15 @@ impl<'b> Comparison<'b> {
         };
         let [(old, old_doubts), (new, new_doubts)] = [symbols(0)?, symbols(1)?];
         let symbols = [old, new];
-        let is_wanted = |event: &Text| {
-            let mut wanted = args.event.iter();
-            args.event.is_empty() || wanted.any(|it| it.eq_ignore_ascii_case(event.raw()))
-        };
         let mut sections = Vec::new();
         for (&pair, old_doubts, new_doubts) in izip!(boots, &old_doubts, &new_doubts) {
             let mut events: BTreeMap<Text, [Vec<_>; 2]> = BTreeMap::new();
             for (side, boot) in pair.into_iter().enumerate() {
-                for sampled in boot.samplings.iter().filter(|it| is_wanted(&it.0.name())) {
+                for sampled in boot
+                    .samplings
+                    .iter()
+                    .filter(|(source, _)| args.wants(&source.name()))
+                {
                     events.entry(sampled.0.name()).or_default()[side].push(sampled);
                 }
             }
@@ -138,11 +93,14 @@ impl<'b> Comparison<'b> {
         for event in &args.event {
             let is_there = sections
                 .iter()
-                .any(|it| event.eq_ignore_ascii_case(it.0.event.raw()));
+                .any(|(section, _)| event.eq_ignore_ascii_case(section.event.raw()));
             ensure!(is_there, "neither log has samples of `{event}`");
         }
         ensure!(!sections.is_empty(), "neither log has samples");
-        let tests = sections.iter().map(|it| it.0.changes.len()).sum();
+        let tests = sections
+            .iter()
+            .map(|(section, _)| section.changes.len())
+            .sum();
         let sections = sections.into_iter().map(|(mut section, weights)| {
             if let Some(weights) = weights {
                 section.judge(weights, tests, args.fail_above);
@@ -155,39 +113,26 @@ impl<'b> Comparison<'b> {
 
     /// The number of figures with this verdict.
     fn count(&self, verdict: Verdict) -> u64 {
-        let changes = self.sections.iter().flat_map(|it| &it.changes);
-        changes.filter(|it| it.verdict == verdict).count() as u64
+        let changes = self.sections.iter().flat_map(|section| &section.changes);
+        changes.filter(|change| change.verdict == verdict).count() as u64
     }
 
-    fn boots(&self) -> Vec<&'b Boot> {
-        self.sections
-            .iter()
-            .flat_map(|section| section.boots)
-            .collect()
-    }
-
-    pub fn outcome(&self) -> Outcome {
-        Outcome::of(
-            self.args,
-            [Verdict::Over, Verdict::Incomparable].map(|it| self.count(it)),
-            self.count(Verdict::Noise) + self.count(Verdict::Changed),
-            &self.boots(),
-        )
-    }
-
-    pub fn summary(&self) -> String {
-        let over = self.count(Verdict::Over);
-        let changed = over + self.count(Verdict::Changed);
+    pub fn conclusion(&self) -> Conclusion {
+        let counts = Counts {
+            over: self.count(Verdict::Over),
+            unknown: self.count(Verdict::Incomparable),
+            within: self.count(Verdict::Noise) + self.count(Verdict::Changed),
+        };
+        let changed = counts.over + self.count(Verdict::Changed);
         let mut parts = vec![
-            counted(changed + self.count(Verdict::Noise), "figure") + " compared",
+            counted(counts.within + counts.over, "figure") + " compared",
             format!("{} changed by more than noise", grouped(changed)),
         ];
-        let limit = self.args.fail_above;
-        parts.extend(limit.map(|it| format!("{} up by more than {it}%", grouped(over))));
-        let others = self.count(Verdict::Incomparable);
-        parts.extend((others > 0).then(|| format!("{} not comparable", grouped(others))));
-        parts.extend(doubts(self.args, &self.boots()));
-        self.outcome().heads(limit, &joined(parts, ", "))
+        parts.extend(over_limit(self.args, counts.over));
+        let unknown = counts.unknown;
+        parts.extend((unknown > 0).then(|| format!("{} not comparable", grouped(unknown))));
+        let boots = Vec::from_iter(self.sections.iter().flat_map(|section| section.boots));
+        Conclusion::new(self.args, &boots, counts, parts)
     }
 }
 
@@ -224,14 +169,16 @@ impl<'b> Section<'b> {
             _ => None,
         };
         let weights = [0, 1].map(|side| {
-            let frames = frames.map_or(1, |it| it[side]);
-            weight(boots[side], &sides[side]).map(|it| it / frames as f64)
+            let frames = frames.map_or(1, |frames| frames[side]);
+            weight(boots[side], &sides[side]).map(|weight| weight / frames as f64)
         });
-        let caveats = super::print::by_side([0, 1].map(|side| {
-            let losses = sides[side].iter().flat_map(|it| it.1.caveats());
+        let caveats = by_side([0, 1].map(|side| {
+            let losses = sides[side]
+                .iter()
+                .flat_map(|(_, sampling)| sampling.caveats());
             let fault = weights[side]
                 .err()
-                .map(|it| format!("not comparable: {it}"));
+                .map(|reason| format!("not comparable: {reason}"));
             let paces = boots[side]
                 .histories
                 .iter()
@@ -266,7 +213,7 @@ impl<'b> Section<'b> {
                 true => Verdict::Changed,
             };
         }
-        let surprise = |it: &Change| surprise(it.samples, weights);
+        let surprise = |change: &Change| surprise(change.samples, weights);
         self.changes[1..].sort_by(|a, b| surprise(b).total_cmp(&surprise(a)));
     }
 }
@@ -276,8 +223,7 @@ fn frames(boot: &Boot) -> Option<u64> {
     let profiles = boot.tables.iter().filter(|table| table.is_profile());
     let profiles = profiles.min_set_by_key(|table| table.summed.is_some());
     let only = profiles.into_iter().exactly_one().ok()?;
-    only.frames()
-        .filter(|frames| *frames > 0 && !only.lacks_frames())
+    only.frames_ended().filter(|_| !only.lacks_frames())
 }
 
 /// The events or the seconds that one sample stands for, or why these cannot be compared.
@@ -296,7 +242,7 @@ fn weight(boot: &Boot, samplings: &[(&Source, &Sampling)]) -> Result<f64, &'stat
         Source::Overflow { period, .. } => period as f64,
         Source::Timer { hz } => 1.0 / hz as f64,
     };
-    let mut faults = present([
+    let mut faults = applicable([
         (boot.is_ambiguous, "it is ambiguous"),
         (boot.is_outdated, "it is not from the last run"),
         (!boot.has_ended, "it was cut short"),
@@ -317,7 +263,10 @@ fn weight(boot: &Boot, samplings: &[(&Source, &Sampling)]) -> Result<f64, &'stat
 fn surprise(samples: [u64; 2], [old, new]: [f64; 2]) -> f64 {
     let all = samples[0] as f64 + samples[1] as f64;
     let expected = [new, old].map(|weight| all * weight / (old + new));
-    let terms = samples.into_iter().zip(expected).filter(|it| it.0 > 0);
+    let terms = samples
+        .into_iter()
+        .zip(expected)
+        .filter(|(seen, _)| *seen > 0);
     terms
         .map(|(seen, expected)| seen as f64 * (seen as f64 / expected).ln())
         .sum()

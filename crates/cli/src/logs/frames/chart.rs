@@ -11,7 +11,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::slowest::Findings;
 use super::survey::Measure;
 use crate::logs::model::Unit;
-use crate::logs::text::{Text, counted, grouped};
+use crate::text::{Text, counted, grouped};
 
 const WIDTH: u32 = 1100;
 const LEGEND_WIDTH: u32 = 230;
@@ -64,7 +64,10 @@ struct Panel<'f> {
 }
 
 pub fn draw(all: &[Findings<'_>], title: Option<&str>) -> Result<String> {
-    let panels: Vec<_> = all.iter().map(|it| Panel::new(it, title)).try_collect()?;
+    let panels: Vec<_> = all
+        .iter()
+        .map(|findings| Panel::new(findings, title))
+        .try_collect()?;
     let mut svg = String::new();
     {
         let size = (WIDTH, panels.iter().map(Panel::height).sum());
@@ -160,7 +163,7 @@ impl<'f> Panel<'f> {
     fn draw_bars(&self, area: &Area<'_>) -> Result<()> {
         let stacks = Vec::from_iter(self.bars.iter().map(|bar| self.stack(bar)));
         let height = |stack: &[f64]| -> f64 { stack.iter().sum() };
-        let top = 1.1 * stacks.iter().map(|it| height(it)).fold(1.0, f64::max);
+        let top = 1.1 * stacks.iter().map(|stack| height(stack)).fold(1.0, f64::max);
         let end = self.bars.len() as f64;
         let mut chart = ChartBuilder::on(area)
             .margin(10)
@@ -209,10 +212,17 @@ impl<'f> Panel<'f> {
         chart.plotting_area().draw(&line)?;
 
         // The tallest bar is named, on the side where there is room.
-        let tallest = self.bars.iter().position_min_by_key(|it| Reverse(it.total));
+        let tallest = self
+            .bars
+            .iter()
+            .position_min_by_key(|bar| Reverse(bar.total));
         if let Some(index) = tallest {
             let (x, number) = (index as f64 + 0.5, self.bars[index].number);
-            let slow = self.findings.slowest.iter().find(|it| it.number == number);
+            let slow = self
+                .findings
+                .slowest
+                .iter()
+                .find(|frame| frame.number == number);
             let culprit = slow.and_then(|frame| frame.culprit.as_ref());
             let history = self.findings.track.history;
             let culprit = culprit.map(|culprit| shortened(&culprit.name(history)));
@@ -260,7 +270,7 @@ impl<'f> Panel<'f> {
     fn stack(&self, bar: &Bar) -> Vec<f64> {
         let mut stack = vec![0.0; self.coloured.len() + 1];
         for (region, cost) in &bar.costs {
-            let layer = self.coloured.iter().position(|it| it == region);
+            let layer = self.coloured.iter().position(|other| other == region);
             stack[layer.unwrap_or(self.coloured.len())] += *cost as f64;
         }
         stack
@@ -293,7 +303,10 @@ fn coloured(findings: &Findings<'_>, bars: &[Bar]) -> Vec<usize> {
     for (region, cost) in bars.iter().flat_map(|bar| &bar.costs) {
         sums[*region] += u128::from(*cost);
     }
-    let culprits = findings.slowest.iter().filter_map(|it| it.culprit.as_ref());
+    let culprits = findings
+        .slowest
+        .iter()
+        .filter_map(|frame| frame.culprit.as_ref());
     let culprits = culprits
         .filter_map(|culprit| culprit.region)
         .unique()
@@ -315,7 +328,7 @@ fn short(value: f64, unit: Unit) -> String {
     };
     let (step, suffix) = steps
         .iter()
-        .find(|it| value >= it.0)
+        .find(|(step, _)| value >= *step)
         .unwrap_or(&(1.0, plain))
         .to_owned();
     format!("{}{suffix}", (value / step * 100.0).round() / 100.0)

@@ -61,8 +61,9 @@ impl Search {
     }
 
     fn count(&mut self, value: Option<u64>, frames: u64) {
-        let within = value.filter(|it| !self.is_over() && (self.low..=self.high).contains(it));
-        if let Some(bucket) = within.map(|it| (it - self.low) >> self.shift()) {
+        let within =
+            value.filter(|value| !self.is_over() && (self.low..=self.high).contains(value));
+        if let Some(bucket) = within.map(|value| (value - self.low) >> self.shift()) {
             self.buckets.resize(1 << BUCKET_BITS, 0);
             self.buckets[bucket as usize] += frames;
         }
@@ -162,11 +163,15 @@ mod tests {
             };
             let mut values = Vec::from_iter((0..case % 37).map(|_| random()));
             let (mut search, absent) = (Search::NEW, case % 11);
-            values.iter().for_each(|it| search.observe(Some(*it), 1));
+            values
+                .iter()
+                .for_each(|value| search.observe(Some(*value), 1));
             search.observe(None, 1);
             search.aim(values.len() as u64 + absent + 1);
             while !search.is_over() {
-                values.iter().for_each(|it| search.count(Some(*it), 1));
+                values
+                    .iter()
+                    .for_each(|value| search.count(Some(*value), 1));
                 search.narrow();
             }
             values.extend((0..absent).map(|_| 0));

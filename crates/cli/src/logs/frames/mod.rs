@@ -1,6 +1,8 @@
 //! `tickmark frames` and `tickmark trace`: a log's frames, one by one.
 
 mod chart;
+mod input;
+mod json;
 mod medians;
 pub mod print;
 mod series;
@@ -9,20 +11,18 @@ mod slices;
 pub mod slowest;
 pub mod survey;
 pub mod trace;
+mod trace_file;
 pub mod waits;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use self::set_up::SetUp;
+use self::input::Input;
 use self::slowest::Findings;
-use self::survey::Track;
-use super::files::{self, DASH, is_dash};
-use super::model::Stretch;
-use super::read::{Choice, Detail, Log};
-use super::symbols::{self, Program};
+use super::dash::{DASH, is_dash};
+use super::files;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -57,63 +57,6 @@ enum Format {
     Json,
 }
 
-/// A log, and which of its frames to use.
-#[derive(Debug, clap::Args)]
-struct Input {
-    /// What a terminal or an emulator saved, or - for standard input
-    log: PathBuf,
-    #[command(flatten)]
-    symbols: symbols::Args,
-    #[command(flatten)]
-    choice: Choice,
-    /// Use only these frames, such as 70-80, 1000- or 77
-    #[arg(long, value_name = "FIRST-LAST")]
-    frames: Option<Stretch>,
-}
-
-impl Input {
-    /// Reads the log, unless writing to `output` would destroy it.
-    fn read(&self, output: &Path) -> Result<Log> {
-        let inputs = [&self.log].into_iter().chain(self.symbols.path());
-        files::check_output(output, inputs.map(PathBuf::as_path))?;
-        let program = Program::open(&self.symbols)?;
-        let mut log = Log::read(&self.log, &[self.choice], Detail::Frames)?;
-        program.name_functions(&mut log, self.choice)?;
-        Ok(log)
-    }
-
-    /// The tables that have some of the chosen frames: at least one. Work is what is left
-    /// without set-up and waits.
-    fn tracks<'l>(&self, log: &'l Log, is_work_only: bool) -> Result<Vec<Track<'l>>> {
-        let boots = log.choose(self.choice, "--boot")?;
-        let range = self.frames.unwrap_or(Stretch::ALL);
-        let mut tracks = Vec::new();
-        for boot in boots {
-            for history in &boot.histories {
-                if !is_work_only {
-                    tracks.push(Track::whole(boot, history, range)?);
-                    continue;
-                }
-                let set_up = match range.first == 0 {
-                    true => SetUp::of(history)?,
-                    false => None,
-                };
-                tracks.push(Track::survey(boot, history, range, set_up)?);
-            }
-        }
-        ensure!(
-            !tracks.is_empty(),
-            "the log has no table of frames. The device writes one with `Log::history` and \
-             `Log::frames`, or `tickmark_log_frames`"
-        );
-        let (tracks, empty): (Vec<_>, Vec<_>) = tracks.into_iter().partition(Track::has_frames);
-        let reasons = Vec::from_iter(empty.iter().map(Track::why_empty));
-        ensure!(!tracks.is_empty(), reasons.join("; "));
-        (reasons.iter()).for_each(|reason| super::output::tell("warning", reason));
-        Ok(tracks)
-    }
-}
-
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let output = args.output.as_deref();
     files::check_output(DASH.as_ref(), [args.input.log.as_path()])?;
@@ -136,7 +79,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     }
     match args.format {
         Format::Table => print::table(&findings, out)?,
-        Format::Json => print::json(&log, &findings).print(out)?,
+        Format::Json => json::print(&findings, &log.overview, out)?,
     }
     Ok(())
 }

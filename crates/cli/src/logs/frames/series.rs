@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::logs::model::{Amount, Frame};
-use crate::logs::text::counted;
+use crate::text::counted;
+
+/// The percentiles that are shown, each with its heading.
+pub const PERCENTILES: [(u8, &str); 4] =
+    [(50, "median"), (95, "95th"), (99, "99th"), (100, "worst")];
 
 /// A frame that came in a sum counts as that sum's mean. The whole ones alone would lean to the
 /// slowest.

@@ -1,17 +1,15 @@
 //! The program's set-up, which is in frame 0 since that begins when the profiler does.
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use crate::logs::model::{Frame, History, Span};
-use crate::logs::output::merged;
-use crate::logs::text::joined;
+use crate::text::joined;
 
 /// The part of frame 0's "(no region)" that is over its median in the other frames. The rest stays,
 /// or a program that works mostly outside regions would hide a spike there.
 pub struct SetUp {
     /// The events that it has any of, and how many.
-    costs: Vec<(usize, u64)>,
+    pub costs: Vec<(usize, u64)>,
     /// Frame 0's time without it, if that can be told.
     time: Option<(u64, u64)>,
     /// Whether frame 0 had a time, and now has none.
@@ -22,7 +20,7 @@ impl SetUp {
     pub fn of(history: &History) -> Result<Option<Self>> {
         let (mut first, mut others) = (None, vec![Vec::new(); history.width]);
         history.for_each(|frame| {
-            match frame.stretch().last {
+            match frame.range().last {
                 0 => first = Some(frame),
                 _ => {
                     uncovered(&frame).for_each(|(event, cost)| others[event].push(frame.mean(cost)))
@@ -47,7 +45,7 @@ impl SetUp {
 
     /// Whether this region's cost in this frame may be set-up.
     pub fn is_within(frame: &Frame, region: usize) -> bool {
-        frame.stretch().last == 0 && region == History::ROOT
+        frame.range().last == 0 && region == History::ROOT
     }
 
     /// Leaves any frame but 0 as it is.
@@ -83,14 +81,6 @@ impl SetUp {
             joined(costs, ", ")
         )
     }
-
-    pub fn json(&self, history: &History) -> Value {
-        let events = self.costs.iter().map(|&(event, cost)| {
-            let named = history.unit(event).json(&history.event(event));
-            merged(named, json!({"value": cost}))
-        });
-        json!({"note": self.note(history), "events": Vec::from_iter(events)})
-    }
 }
 
 /// Each event that the frame counted, with how many of it no region covered.
@@ -112,7 +102,7 @@ fn median(values: &mut [u64]) -> u64 {
 
 /// Regions have no times, so this takes an event that accounts for the whole of the frame's.
 fn time_without(history: &History, frame: &Frame, costs: &[(usize, u64)]) -> Option<(u64, u64)> {
-    let is_short = Span::of(history, frame).is_some_and(|span| history.pace.is_short(span));
+    let is_short = Span::of(frame, history.cycles).is_some_and(|span| history.pace.is_short(span));
     let (start, ticks) = frame.time.filter(|_| !is_short)?;
     let spent = costs.iter().find_map(|&(event, cost)| {
         let per_tick = match history.unit(event) {

@@ -56,8 +56,13 @@ pub fn of_sums(history: &History, frame: &Frame, column: usize) -> Vec<Edge> {
         .map(|(region, own)| (region, own.value.unwrap_or(0)));
     let own: HashMap<_, _> = own.collect();
     let mut children: HashMap<usize, Vec<usize>> = HashMap::new();
-    for region in frame.regions.iter().filter(|it| **it != History::ROOT) {
-        let parent = Some(history.regions[*region].parent).filter(|it| own.contains_key(it));
+    for region in frame
+        .regions
+        .iter()
+        .filter(|region| **region != History::ROOT)
+    {
+        let parent =
+            Some(history.regions[*region].parent).filter(|parent| own.contains_key(parent));
         let siblings = children.entry(parent.unwrap_or(History::ROOT)).or_default();
         siblings.push(*region);
     }

@@ -9,7 +9,7 @@ use super::medians::Medians;
 use super::set_up::SetUp;
 use super::survey::{Measure, Track};
 use crate::logs::model::{Amount, Frame, History, Span};
-use crate::logs::text::{Text, counted};
+use crate::text::{Text, counted};
 
 /// An event has grown with the region if it is over its median by one part in this many.
 const NOTICEABLE: u64 = 20;
@@ -71,7 +71,7 @@ impl<'t> Findings<'t> {
         let slow = &values[values.len().saturating_sub(top)..];
         // Only some of the frames that tie with the last place get in.
         let least = slow.first().copied();
-        let mut ties = slow.iter().filter(|it| Some(**it) == least).count();
+        let mut ties = slow.iter().filter(|value| Some(**value) == least).count();
         let mut slowest = Vec::new();
         track.for_each_whole(|frame| {
             match measure.of(&frame).zip(least) {
@@ -79,7 +79,7 @@ impl<'t> Findings<'t> {
                     ties -= usize::from(value == least);
                     let span = match &frame.waited {
                         Some(waited) => waited.span,
-                        None => Span::of(track.history, &frame),
+                        None => Span::of(&frame, track.history.cycles),
                     };
                     slowest.push(SlowFrame {
                         number: frame.number,
@@ -142,7 +142,7 @@ fn culprit(
         let costs = frame
             .column(event)
             .into_iter()
-            .flat_map(|it| frame.costs(it));
+            .flat_map(|column| frame.costs(column));
         let costs = costs.filter(|(region, _)| !SetUp::is_within(frame, *region));
         costs.filter_map(move |(region, own)| {
             let median = medians.get(region, event, own);
@@ -161,7 +161,8 @@ fn culprit(
     let others = frame
         .events()
         .filter(|other| *other != event && is_sound(&growth));
-    let others = others.filter_map(|other| Some(growths(other).find(|it| it.0 == region)?.1));
+    let others =
+        others.filter_map(|other| Some(growths(other).find(|(grown, _)| *grown == region)?.1));
     Some(Culprit {
         region: is_sound(&growth).then_some(region),
         growth,

@@ -5,8 +5,8 @@ use itertools::chain;
 
 use super::series::Series;
 use super::set_up::SetUp;
-use crate::logs::model::{Amount, Boot, Frame, History, Stretch, Unit, Waits};
-use crate::logs::text::{Text, counted, joined};
+use crate::logs::model::{Amount, Boot, Frame, FrameRange, History, Unit, Waits};
+use crate::text::{Text, counted, joined};
 
 /// What frames can be ranked by.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +37,7 @@ impl Measure {
 pub struct Track<'l> {
     pub boot: &'l Boot,
     pub history: &'l History,
-    range: Stretch,
+    range: FrameRange,
     /// What is left out of frame 0 wherever that is seen.
     pub set_up: Option<SetUp>,
     /// What is left out of every frame.
@@ -46,7 +46,7 @@ pub struct Track<'l> {
     pub frames: u64,
     pub summed: u64,
     /// The frames of the sums that reach both into and out of the range, and so are left out.
-    straddling: Option<Stretch>,
+    straddling: Option<FrameRange>,
     /// The numbers of the first and the last.
     pub span: Option<(u64, u64)>,
     /// The clock as the first timed frame began.
@@ -62,21 +62,21 @@ impl<'l> Track<'l> {
     pub fn survey(
         boot: &'l Boot,
         history: &'l History,
-        range: Stretch,
+        range: FrameRange,
         set_up: Option<SetUp>,
     ) -> Result<Self> {
         Self::without(boot, history, range, set_up, Waits::of(history))
     }
 
     /// The frames as they ran.
-    pub fn whole(boot: &'l Boot, history: &'l History, range: Stretch) -> Result<Self> {
+    pub fn whole(boot: &'l Boot, history: &'l History, range: FrameRange) -> Result<Self> {
         Self::without(boot, history, range, None, Waits::default())
     }
 
     fn without(
         boot: &'l Boot,
         history: &'l History,
-        range: Stretch,
+        range: FrameRange,
         set_up: Option<SetUp>,
         waits: Waits,
     ) -> Result<Self> {
@@ -112,7 +112,7 @@ impl<'l> Track<'l> {
         self.frames += frame.count();
         self.summed += frame.several.map_or(0, |several| several.frames);
         let (first, last) = self.span.unwrap_or((frame.number, 0));
-        self.span = Some((first, last.max(frame.stretch().last)));
+        self.span = Some((first, last.max(frame.range().last)));
         self.start = self.start.or(frame.time.map(|(start, _)| start));
         self.over_budget += u64::from(frame.is_over_budget);
         self.untraced = self.untraced.saturating_add(frame.untraced);
@@ -165,7 +165,7 @@ impl<'l> Track<'l> {
     }
 
     pub fn table_name(&self) -> String {
-        self.history.name(self.boot)
+        self.history.name(&self.boot.threads)
     }
 
     pub fn whole_frames(&self) -> u64 {
@@ -213,7 +213,13 @@ impl<'l> Track<'l> {
         match measure {
             Measure::Event(event) => self.history.event(event),
             // A clock's own event has the plainer name.
-            Measure::Time if self.history.events.values().any(|it| it.raw() == "time") => {
+            Measure::Time
+                if self
+                    .history
+                    .events
+                    .values()
+                    .any(|name| name.raw() == "time") =>
+            {
                 "elapsed".into()
             }
             Measure::Time => "time".into(),
@@ -230,25 +236,27 @@ impl<'l> Track<'l> {
     /// The measure with this name. Unasked, it is one that no slow frame is likely to lack.
     pub fn choose(&self, name: Option<&str>) -> Result<Measure> {
         let table = self.table_name();
-        let usable = Vec::from_iter(self.measures().filter(|it| self.has_values(*it)));
+        let usable = Vec::from_iter(self.measures().filter(|measure| self.has_values(*measure)));
         let Some(name) = name else {
             let len = |measure| self.series(measure).frames();
             let main = self.main_event();
-            let main = main.filter(|event| self.history.durations().any(|it| it == *event));
+            let main =
+                main.filter(|event| self.history.durations().any(|duration| duration == *event));
             let main = main.map(Measure::Event);
             // The clock that disturbed a frame's time cannot vouch for its length either.
-            let is_enough =
-                |it: &Measure| self.unit(*it).is_time() || len(*it) >= len(Measure::Time);
+            let is_enough = |measure: &Measure| {
+                self.unit(*measure).is_time() || len(*measure) >= len(Measure::Time)
+            };
             let chosen = main.filter(is_enough).or(usable.first().copied());
             return chosen.with_context(|| format!("no frame of {table} has a count or a time"));
         };
-        let is_named = |it: &Measure| self.name(*it).raw().eq_ignore_ascii_case(name);
+        let is_named = |measure: &Measure| self.name(*measure).raw().eq_ignore_ascii_case(name);
         match usable.iter().copied().find(is_named) {
             Some(measure) => Ok(measure),
             None => bail!(
                 "no frame of {table} has a figure for `{}`; there are: {}",
                 Text::from(name),
-                joined(usable.iter().map(|it| self.name(*it)), ", ")
+                joined(usable.iter().map(|measure| self.name(*measure)), ", ")
             ),
         }
     }
@@ -277,14 +285,14 @@ impl<'l> Track<'l> {
 /// Gives the frames of the sums that it passed over, since only a part of each is in the range.
 fn each_frame(
     history: &History,
-    range: Stretch,
+    range: FrameRange,
     set_up: Option<&SetUp>,
     waits: &Waits,
     mut visit: impl FnMut(Frame) -> Result<()>,
-) -> Result<Option<Stretch>> {
+) -> Result<Option<FrameRange>> {
     let mut straddling = None;
     history.for_each(|mut frame| {
-        let frames = frame.stretch();
+        let frames = frame.range();
         if !range.holds(frames) {
             if range.within(frames).is_some() {
                 straddling = Some(frames.with(straddling.unwrap_or(frames)));

@@ -1,20 +1,21 @@
 //! `tickmark trace`: writes frames and calls in Chrome's trace event format.
 
-use std::fmt;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use itertools::chain;
-use serde_json::{Map, Value, json};
 
-use super::Input;
+use super::input::Input;
 use super::slices::{self, Edge};
 use super::survey::{Measure, Track};
-use crate::logs::files::{self, is_dash};
-use crate::logs::model::{Cell, Frame, Region, Waits, present};
+use super::trace_file::{Event, EventArgs, Phase, TraceFile};
+use crate::json::Keyed;
+use crate::logs::dash::is_dash;
+use crate::logs::files;
+use crate::logs::model::{Cell, Frame, Region, Waits};
 use crate::logs::output::tell;
-use crate::logs::text::{counted, grouped, joined};
+use crate::text::{applicable, counted, grouped, joined};
 
 /// A browser's viewer slows to a crawl at about this many events.
 const MANY_EVENTS: u64 = 2_000_000;
@@ -33,7 +34,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     // A trace shows when things happened, so the set-up stays in.
     let tracks = args.input.tracks(&log, false)?;
     for track in &tracks {
-        let has_figures = track.measures().any(|it| track.has_values(it));
+        let has_figures = track.measures().any(|measure| track.has_values(measure));
         let table = track.table_name();
         ensure!(has_figures, "no frame of {table} has a count or a time");
     }
@@ -44,8 +45,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
 }
 
 fn write(tracks: &[Track<'_>], out: &mut dyn Write) -> Result<()> {
-    write!(out, "{{\"traceEvents\":[")?;
-    let (mut events, mut caveats) = (Events { out, written: 0 }, Vec::new());
+    let (mut file, mut caveats) = (TraceFile::begin(out)?, Vec::new());
     // The cores of one run share a clock, so their tracks line up.
     let same_run = |a: &Track<'_>, b: &Track<'_>| a.boot.number == b.boot.number;
     let mut tids = 1..;
@@ -53,23 +53,23 @@ fn write(tracks: &[Track<'_>], out: &mut dyn Write) -> Result<()> {
         for (track, tid) in run.iter().zip(&mut tids) {
             let peers = run
                 .iter()
-                .filter(|it| it.history.tick_rate == track.history.tick_rate);
-            let zero = peers.filter_map(|it| it.start).min().unwrap_or(0);
+                .filter(|peer| peer.history.tick_rate == track.history.tick_rate);
+            let zero = peers.filter_map(|peer| peer.start).min().unwrap_or(0);
             let mut timeline = Timeline::new(track, tid, zero);
-            timeline.name(&mut events)?;
-            track.for_each_whole(|frame| timeline.frame(&frame, &mut events))?;
+            timeline.name(&mut file)?;
+            track.for_each_whole(|frame| timeline.frame(&frame, &mut file))?;
             let name = track.table_name();
-            caveats.extend(timeline.caveats().map(|it| format!("frames {name}: {it}")));
+            caveats.extend(
+                timeline
+                    .caveats()
+                    .map(|caveat| format!("frames {name}: {caveat}")),
+            );
         }
     }
-    let notes = json!({"caveats": caveats});
-    writeln!(
-        events.out,
-        "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{notes}}}"
-    )?;
+    file.end(&caveats)?;
     caveats.iter().for_each(|caveat| tell("note", caveat));
-    if events.written > MANY_EVENTS {
-        let events = grouped(events.written);
+    if file.events > MANY_EVENTS {
+        let events = grouped(file.events);
         let advice = "more than a browser may open: choose some with --frames";
         tell(
             "note",
@@ -77,11 +77,6 @@ fn write(tracks: &[Track<'_>], out: &mut dyn Write) -> Result<()> {
         );
     }
     Ok(())
-}
-
-struct Events<'o> {
-    out: &'o mut dyn Write,
-    written: u64,
 }
 
 /// One track as it is written. Its times are in nanoseconds.
@@ -93,7 +88,7 @@ struct Timeline<'t> {
     /// The event that places regions, and the time that one of it takes.
     axis: Option<(usize, f64)>,
     per_tick: Option<f64>,
-    /// Each region's name as JSON. Viewers would tell slices apart by any arguments, so they have none.
+    /// Each region's name. Viewers would tell slices apart by any arguments, so they have none.
     names: Vec<String>,
     /// They keep their slices, and each frame's figures say what they took.
     waits: Waits,
@@ -115,7 +110,7 @@ impl<'t> Timeline<'t> {
         let event = track.main_event();
         let has_cycles = event.is_some() && event == history.cycles;
         let per_cycle = history.hz().filter(|_| has_cycles).map(|hz| 1e9 / hz);
-        let nanoseconds_per_tick = history.seconds_per_tick().map(|it| it * 1e9);
+        let nanoseconds_per_tick = history.seconds_per_tick().map(|seconds| seconds * 1e9);
         let per_tick = match (per_cycle, event) {
             (_, None) => nanoseconds_per_tick.or(Some(1.0)),
             (_, Some(event)) if history.unit(event).is_time() => nanoseconds_per_tick,
@@ -125,13 +120,10 @@ impl<'t> Timeline<'t> {
                 .and(nanoseconds_per_tick.or(Some(1.0))),
         };
         let name = |region: &Region| {
-            json!(
-                region
-                    .path
-                    .last()
-                    .map_or(String::new(), ToString::to_string)
-            )
-            .to_string()
+            region
+                .path
+                .last()
+                .map_or(String::new(), ToString::to_string)
         };
         Self {
             track,
@@ -150,20 +142,17 @@ impl<'t> Timeline<'t> {
         }
     }
 
-    fn name(&self, events: &mut Events<'_>) -> Result<()> {
+    fn name(&self, file: &mut TraceFile<'_>) -> Result<()> {
         let boot = self.track.boot;
         let process = chain!(
             [format!("{}, {}", boot.core_name(), boot.name())],
             boot.caveats()
         );
-        let process = json!({"name": Vec::from_iter(process).join("; ")});
-        self.event(events, 'M', &json!("process_name"), Some(process))?;
-        self.event(
-            events,
-            'M',
-            &json!("thread_name"),
-            Some(json!({"name": self.label()})),
-        )
+        let process = Vec::from_iter(process).join("; ");
+        for (key, name) in [("process_name", process), ("thread_name", self.label())] {
+            self.event(file, Phase::Metadata, key, Some(EventArgs::Name { name }))?;
+        }
+        Ok(())
     }
 
     fn label(&self) -> String {
@@ -174,18 +163,18 @@ impl<'t> Timeline<'t> {
         joined(chain!([history.label.to_string()], thread), " ")
     }
 
-    fn frame(&mut self, frame: &Frame, events: &mut Events<'_>) -> Result<()> {
+    fn frame(&mut self, frame: &Frame, file: &mut TraceFile<'_>) -> Result<()> {
         if let Some(missing) = self
             .next_number
             .map(|next| frame.number - next)
-            .filter(|it| *it > 0)
+            .filter(|missing| *missing > 0)
         {
-            let name = json!(counted(missing, "frame") + " " + self.track.gaps());
-            self.event(events, 'i', &name, None)?;
+            let name = counted(missing, "frame") + " " + self.track.gaps();
+            self.event(file, Phase::Instant, &name, None)?;
         }
         self.next_number = frame.number.checked_add(1);
         let time = frame.time.zip(self.per_tick).map(|((start, ticks), each)| {
-            [start.saturating_sub(self.zero), ticks].map(|it| (it as f64 * each) as u64)
+            [start.saturating_sub(self.zero), ticks].map(|ticks| (ticks as f64 * each) as u64)
         });
         let [start, elapsed] = time.unwrap_or_default();
         let start = self.advance(start);
@@ -210,31 +199,32 @@ impl<'t> Timeline<'t> {
             ),
             Some((column, _)) => ("", slices::of_calls(self.track.history, frame, column)),
         };
-        let at =
-            |count: u64| start.saturating_add(axis.map_or(0, |it| (count as f64 * it.1) as u64));
+        let at = |count: u64| {
+            start.saturating_add(axis.map_or(0, |(_, each)| (count as f64 * each) as u64))
+        };
 
         let over = if frame.is_over_budget {
             ", over budget"
         } else {
             ""
         };
-        let name = json!(format!("frame {}{over}{note}", frame.number));
+        let name = format!("frame {}{over}{note}", frame.number);
         self.enter();
-        self.event(events, 'B', &name, None)?;
-        self.totals(frame, events)?;
+        self.event(file, Phase::Begin, &name, None)?;
+        self.totals(frame, file)?;
         let is_traced = !frame.calls.is_empty();
         if is_traced {
-            self.so_far(frame, events, |_| 0)?;
+            self.so_far(frame, file, |_| 0)?;
         }
         for edge in edges {
             self.advance(at(edge.at));
             self.separate(&edge);
-            self.edge(frame, &edge, events)?;
+            self.edge(frame, &edge, file)?;
         }
         let end = at(axis.map_or(0, |(column, _)| frame.raw[column]));
         self.advance(end.max(start.saturating_add(elapsed)));
         self.outlast_entry();
-        self.event(events, 'E', &name, None)
+        self.event(file, Phase::End, &name, None)
     }
 
     fn enter(&mut self) {
@@ -269,11 +259,15 @@ impl<'t> Timeline<'t> {
         }
     }
 
-    fn edge(&self, frame: &Frame, edge: &Edge, events: &mut Events<'_>) -> Result<()> {
-        let phase = if edge.is_entry { 'B' } else { 'E' };
-        self.event(events, phase, &self.names[edge.region], None)?;
+    fn edge(&self, frame: &Frame, edge: &Edge, file: &mut TraceFile<'_>) -> Result<()> {
+        let phase = if edge.is_entry {
+            Phase::Begin
+        } else {
+            Phase::End
+        };
+        self.event(file, phase, &self.names[edge.region], None)?;
         edge.call.map_or(Ok(()), |call| {
-            self.so_far(frame, events, |column| {
+            self.so_far(frame, file, |column| {
                 let (before, within) = frame.extents[call * frame.raw.len() + column];
                 before.saturating_add(if edge.is_entry { 0 } else { within })
             })
@@ -281,8 +275,8 @@ impl<'t> Timeline<'t> {
     }
 
     /// A mark with the frame's figures, and a counter for each event.
-    fn totals(&self, frame: &Frame, events: &mut Events<'_>) -> Result<()> {
-        let mut figures = Map::new();
+    fn totals(&self, frame: &Frame, file: &mut TraceFile<'_>) -> Result<()> {
+        let mut figures = Vec::new();
         let mut work = frame.clone();
         self.waits.take_from(self.track.history, &mut work);
         for (event, total) in frame.totals.iter().enumerate() {
@@ -295,44 +289,44 @@ impl<'t> Timeline<'t> {
                 ..total.cell()
             };
             let figure = format!("{} {}", cell.figure(), cell.notes());
-            figures.insert(name.to_string(), figure.trim_end().into());
+            figures.push((name.to_string(), figure.trim_end().into()));
             if let Some(waited) = Measure::Event(event).of_waits(&work) {
-                figures.insert(format!("{name} in waits"), unit.show(waited).into());
+                figures.push((format!("{name} in waits"), unit.show(waited)));
             }
             if let Some(value) = total.value {
-                self.counter(events, event, "per frame", value)?;
+                self.counter(file, event, "per frame", value)?;
             }
         }
         if let Some(ticks) = frame.ticks() {
-            figures.insert(
-                self.track.name(Measure::Time).to_string(),
-                self.track.show(Measure::Time, ticks).into(),
-            );
+            let name = self.track.name(Measure::Time).to_string();
+            figures.push((name, self.track.show(Measure::Time, ticks)));
         }
-        self.event(events, 'i', &json!("figures"), Some(figures.into()))
+        let args = EventArgs::Figures(Keyed::from_iter(figures));
+        self.event(file, Phase::Instant, "figures", Some(args))
     }
 
     /// A counter for each event but the axis, of how many the frame has had by now.
     fn so_far(
         &self,
         frame: &Frame,
-        events: &mut Events<'_>,
+        file: &mut TraceFile<'_>,
         value: impl Fn(usize) -> u64,
     ) -> Result<()> {
         let columns = frame.events().enumerate();
-        (columns.filter(|(_, event)| Some(*event) != self.axis.map(|it| it.0)))
-            .try_for_each(|(column, event)| self.counter(events, event, "so far", value(column)))
+        (columns.filter(|(_, event)| Some(*event) != self.axis.map(|(axis, _)| axis)))
+            .try_for_each(|(column, event)| self.counter(file, event, "so far", value(column)))
     }
 
     /// Counters belong to a process, so with several tracks they take their tracks' names.
-    fn counter(&self, events: &mut Events<'_>, event: usize, key: &str, value: u64) -> Result<()> {
+    fn counter(&self, file: &mut TraceFile<'_>, event: usize, key: &str, value: u64) -> Result<()> {
         let key = joined(chain!(self.track.history.unit(event).name(), [key]), " ");
         let event = self.track.history.event(event);
         let name = match self.track.boot.histories.len() {
             1 => event.to_string(),
             _ => format!("{}: {event}", self.label()),
         };
-        self.event(events, 'C', &json!(name), Some(json!({key: value})))
+        let args = EventArgs::Counter(Keyed::from_iter([(key, value)]));
+        self.event(file, Phase::Counter, &name, Some(args))
     }
 
     fn advance(&mut self, time: u64) -> u64 {
@@ -340,31 +334,27 @@ impl<'t> Timeline<'t> {
         self.now
     }
 
-    /// Writes an event at the present time. Its name is JSON already.
+    /// Writes an event at the present time.
     fn event(
         &self,
-        events: &mut Events<'_>,
-        phase: char,
-        name: &dyn fmt::Display,
-        args: Option<Value>,
+        file: &mut TraceFile<'_>,
+        phase: Phase,
+        name: &str,
+        args: Option<EventArgs>,
     ) -> Result<()> {
-        let comma = if events.written == 0 { "" } else { "," };
-        let (pid, tid) = (self.track.boot.place, self.tid);
-        let (micros, nanos) = (self.now / 1000, self.now % 1000);
-        events.written += 1;
-        write!(
-            events.out,
-            "{comma}\n{{\"ph\":\"{phase}\",\"name\":{name},\"pid\":{pid},\"tid\":{tid},\"ts\":{micros}.{nanos:03}"
-        )?;
-        if let Some(args) = args {
-            write!(events.out, ",\"args\":{args}")?;
-        }
-        Ok(events.out.write_all(b"}")?)
+        Ok(file.add(&Event {
+            phase,
+            name,
+            pid: self.track.boot.place,
+            tid: self.tid,
+            microseconds: self.now as f64 / 1e3,
+            args,
+        })?)
     }
 
     fn caveats(&self) -> impl Iterator<Item = String> {
         let (track, history) = (self.track, self.track.history);
-        let frames = |frames: u64, fate: &str| (frames > 0, counted(frames, "frame") + fate);
+        let frames = |frames: u64, ending: &str| (frames > 0, counted(frames, "frame") + ending);
         let (is_timed, unit) = match self.axis {
             Some((event, _)) => (
                 history.unit(event).is_time()
@@ -374,7 +364,7 @@ impl<'t> Timeline<'t> {
             None => (history.seconds_per_tick().is_some(), "ticks".into()),
         };
         let untraced = counted(track.untraced, "call") + " missing from the trace";
-        let own = present([
+        let own = applicable([
             frames(
                 self.summed,
                 " without calls: each region is the sum of its calls",

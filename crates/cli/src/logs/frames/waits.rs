@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 
 use crate::logs::model::History;
-use crate::logs::text::{Text, joined};
+use crate::text::{Text, joined};
 
 /// How many names an error offers.
 const OFFERED: usize = 5;

@@ -6,9 +6,14 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use tickmark::{Count, Marks};
 
+use super::boot::Boot;
+use super::cell::Cell;
 use super::cell::NO_VALUE;
-use super::{Amount, Boot, Cell, Drops, Kind, Path, Row, Summed, Table, Unit};
-use crate::logs::text::{Text, counted, joined, sum};
+use super::frame::Amount;
+use super::path::Path;
+use super::table::{Drops, Kind, Row, Summed, Table};
+use super::unit::Unit;
+use crate::text::{Text, counted, joined, sum};
 
 /// The mark of a sum that lacks some of its terms, since they have no value.
 const PARTIAL: &str = "partial";
@@ -62,7 +67,7 @@ impl Table {
         let calls: Option<Vec<_>> = terms.iter().map(|(row, _)| row.calls).collect();
         Row {
             path,
-            is_adrift: terms.iter().any(|(row, _)| row.is_adrift),
+            is_orphan: terms.iter().any(|(row, _)| row.is_orphan),
             calls: calls.map(sum),
             cells: cells.collect(),
             ..Row::default()

@@ -5,8 +5,8 @@ use tickmark::report::Notes;
 use tickmark::report::log::MARK_NAMES;
 use tickmark::{Count, Marks};
 
-use super::Unit;
-use crate::logs::text::{Text, joined};
+use super::unit::Unit;
+use crate::text::{Text, joined};
 
 /// The marks that leave a count without a value.
 pub const NO_VALUE: Marks = Marks::NOT_COUNTING
@@ -21,7 +21,7 @@ pub struct Cell {
     pub unknown_marks: Vec<Text>,
     pub own: Option<u64>,
     pub worst: Option<u64>,
-    /// The same figures with the marks of the self cost, if the log gives those apart.
+    /// A copy of the figures with the marks of the self cost, if the log gives those apart.
     pub with_own_marks: Option<Box<Cell>>,
     pub unit: Unit,
 }
@@ -83,8 +83,13 @@ impl Cell {
 
     /// The marks as the log names them, or `lost` for a lost record.
     pub fn mark_names(&self) -> Vec<Text> {
-        let known = MARK_NAMES.iter().filter(|it| self.marks().contains(it.0));
-        let known = chain!(known.map(|it| it.1), self.is_lost().then_some("lost"));
+        let known = MARK_NAMES
+            .iter()
+            .filter(|(mark, _)| self.marks().contains(*mark));
+        let known = chain!(
+            known.map(|(_, name)| *name),
+            self.is_lost().then_some("lost")
+        );
         chain!(known.map(Text::from), self.unknown_marks.clone()).collect()
     }
 

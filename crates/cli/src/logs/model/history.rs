@@ -6,132 +6,21 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
 use itertools::chain;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
+use tickmark::Marks;
 use tickmark::driver::TickRate;
 use tickmark::report::MetricKind;
-use tickmark::{Count, Marks};
 
+use super::frame::{Amount, Frame};
+use super::pace::Pace;
+use super::path::Path;
 use super::spool::Spool;
 use super::table::FOREIGN;
-use super::{Boot, Cell, Pace, Path, Stretch, Thread, Unit, Waited, present};
-use crate::logs::text::{Text, counted, sum};
+use super::threads::{Thread, Threads};
+use super::unit::Unit;
+use crate::text::{Text, applicable, counted, sum};
 
 pub const CLOCK_CHANGED: &str = "the core's clock changed: times use the first one";
-
-/// A count within a frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Amount {
-    pub value: Option<u64>,
-    /// The bits of [`Marks`], and any of a later writer's.
-    pub marks: u16,
-}
-
-impl Amount {
-    pub fn cell(self) -> Cell {
-        let known = Marks::from_bits_truncate(self.marks);
-        let count = Count::new(self.value.unwrap_or(0)).marked(known);
-        Cell {
-            count: Some(count).filter(|it| it.value() == self.value),
-            unknown_marks: Vec::from_iter((known.bits() != self.marks).then(|| "unknown".into())),
-            own: None,
-            worst: None,
-            with_own_marks: None,
-            unit: Unit::Events,
-        }
-    }
-
-    /// Its marks in words, or why it has no value.
-    pub fn notes(self) -> String {
-        let cell = self.cell();
-        match cell.value() {
-            Some(_) => cell.notes(),
-            None => cell.figure(),
-        }
-    }
-}
-
-/// Several frames that the device added up, since its link could not carry them all.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Several {
-    pub frames: u64,
-    /// The number of the last. Some of those before it may be in other records.
-    pub last: u64,
-}
-
-/// A whole frame, or the sum of several under the number of the first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Frame {
-    pub number: u64,
-    pub several: Option<Several>,
-    /// The clock as it began, and the ticks that it lasted.
-    pub time: Option<(u64, u64)>,
-    pub is_over_budget: bool,
-    /// One for each event of the table. Those with a value are the frame's columns.
-    pub totals: Vec<Amount>,
-    /// Each column's total with the probes' cost.
-    pub raw: Vec<u64>,
-    /// The places in [`History::regions`] of those that ran, and a self cost for each column of each.
-    pub regions: Vec<usize>,
-    pub own: Vec<Amount>,
-    /// How many calls of each of those ended.
-    pub region_calls: Vec<u64>,
-    /// The region of each traced call, in the order that they ended. For each column of each, the
-    /// events before its entry and those within it.
-    pub calls: Vec<usize>,
-    pub extents: Vec<(u64, u64)>,
-    /// The calls that are missing from those.
-    pub untraced: u64,
-    /// What has been taken out of it for waits.
-    #[serde(skip)]
-    pub waited: Option<Waited>,
-}
-
-impl Frame {
-    /// How many frames it stands for.
-    pub fn count(&self) -> u64 {
-        self.several.map_or(1, |several| several.frames)
-    }
-
-    pub fn stretch(&self) -> Stretch {
-        let last = self.several.map_or(self.number, |several| several.last);
-        Stretch::new(self.number, last)
-    }
-
-    /// One of its figures for each of its frames, to the nearest.
-    pub fn mean(&self, figure: u64) -> u64 {
-        let count = self.count();
-        figure / count + u64::from(figure % count >= count.div_ceil(2))
-    }
-
-    pub fn ticks(&self) -> Option<u64> {
-        self.time.map(|(_, ticks)| ticks)
-    }
-
-    pub fn total(&self, event: usize) -> Option<u64> {
-        self.totals.get(event)?.value
-    }
-
-    /// The events that it has values of.
-    pub fn events(&self) -> impl Iterator<Item = usize> {
-        (0..self.totals.len()).filter(|event| self.total(*event).is_some())
-    }
-
-    pub fn column(&self, event: usize) -> Option<usize> {
-        self.events().position(|it| it == event)
-    }
-
-    /// The self cost of the region at this position of [`regions`](Self::regions).
-    pub fn own_at(&self, row: usize, column: usize) -> Option<Amount> {
-        self.own.get(row * self.raw.len() + column).copied()
-    }
-
-    /// Each region that ran, with its self cost in a column.
-    pub fn costs(&self, column: usize) -> impl Iterator<Item = (usize, Amount)> {
-        let own = self.own.iter().skip(column).step_by(self.raw.len());
-        self.regions.iter().copied().zip(own.copied())
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Region {
@@ -139,7 +28,7 @@ pub struct Region {
     /// Its parent's place, or the root's if its record is lost.
     pub parent: usize,
     /// Whether the path is a stand-in, since the record of this region or one above it is lost.
-    pub is_adrift: bool,
+    pub is_orphan: bool,
     /// Whether it only waits, so that neither it nor what it holds is a frame's work.
     pub is_wait: bool,
 }
@@ -147,7 +36,7 @@ pub struct Region {
 impl Region {
     /// Whether its own record is lost.
     pub fn is_stand_in(&self) -> bool {
-        self.is_adrift && self.parent == History::ROOT
+        self.is_orphan && self.parent == History::ROOT
     }
 }
 
@@ -172,10 +61,10 @@ impl Losses {
     }
 
     pub fn caveats(self, lost_in_log: u64) -> impl Iterator<Item = String> {
-        let frames = |frames: u64, fate: &str| (frames > 0, counted(frames, "frame") + fate);
+        let frames = |frames: u64, ending: &str| (frames > 0, counted(frames, "frame") + ending);
         let (dropped, foreign) = (self.dropped_calls, self.foreign.unwrap_or(0));
         let calls = counted(dropped, "call") + " dropped: their cost is in the regions around them";
-        present([
+        applicable([
             frames(self.overwritten, " overwritten: the ring was full"),
             frames(self.frozen, " not kept: the ring was frozen"),
             frames(self.bypassed, " not kept: not ended through the history"),
@@ -262,17 +151,17 @@ impl History {
         let names = self.regions[place].path.names();
         match place {
             Self::ROOT => "(no region)".into(),
-            _ => Vec::from_iter(names.iter().map(|it| it.raw()))
+            _ => Vec::from_iter(names.iter().map(|name| name.raw()))
                 .join("/")
                 .into(),
         }
     }
 
     /// The label and any thread, such as `"mix" audio (thread 2)`.
-    pub fn name(&self, boot: &Boot) -> String {
+    pub fn name(&self, threads: &Threads) -> String {
         let thread = self
             .thread
-            .map(|thread| format!(" {}", boot.threads.title(thread)));
+            .map(|thread| format!(" {}", threads.title(thread)));
         format!("\"{}\"{}", self.label, thread.unwrap_or_default())
     }
 
@@ -314,18 +203,5 @@ impl History {
             self.pace.caveat()
         )
         .collect()
-    }
-
-    /// The table as JSON, without its frames.
-    pub fn json(&self) -> Value {
-        json!({
-            "label": self.label,
-            "thread": self.thread.map(|thread| thread.number),
-            "frames": self.frames,
-            "frames_in_sums": self.summed,
-            "lost_in_log": self.lost_in_log,
-            "lost_on_device": self.losses,
-            "caveats": self.caveats(),
-        })
     }
 }

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use tickmark::Marks;
-
-use super::{Frame, History};
-use crate::logs::text::counted;
+use super::frame::{Frame, Span};
+use crate::text::counted;
 
 /// Cycles do not account for a frame's time below this share of it.
 const SHORT: f64 = 0.8;
@@ -16,31 +14,6 @@ const FAR_SHORT: f64 = 0.25;
 
 /// The low bits of an `f32` that a histogram drops, which leaves it right to 1%.
 const COARSENESS: u32 = 16;
-
-/// A frame's cycles with the probes', and the ticks that they were counted in.
-#[derive(Clone, Copy, Debug)]
-pub struct Span {
-    pub(super) cycles: f64,
-    ticks: f64,
-}
-
-impl Span {
-    /// `None` if the frame cannot tell.
-    pub fn of(history: &History, frame: &Frame) -> Option<Self> {
-        let event = history.cycles?;
-        let cycles = frame.raw[frame.column(event)?] as f64;
-        // These marks say already that cycles are missing.
-        let explained = Marks::DISTURBED | Marks::POSSIBLY_WRAPPED;
-        let is_explained = frame.totals[event].marks & explained.bits() != 0;
-        let ticks = frame.ticks().filter(|ticks| *ticks > 1 && !is_explained)? as f64;
-        Some(Self { cycles, ticks })
-    }
-
-    /// The most cycles that a tick can have had. A frame may see a tick, and last far less than one.
-    fn rate(self) -> f64 {
-        self.cycles / (self.ticks - 1.0)
-    }
-}
 
 /// The sum of a table's spans. It is judged only at the end, since the core's clock may come late.
 #[derive(Clone, Debug, Default)]
@@ -62,7 +35,7 @@ impl Pace {
         if self.is_provisional {
             *self = Self::default();
         }
-        self.is_provisional = frame.stretch().last == 0;
+        self.is_provisional = frame.range().last == 0;
         self.cycles += span.cycles;
         self.ticks += span.ticks;
         self.frames += frame.count();

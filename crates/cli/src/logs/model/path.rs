@@ -6,7 +6,7 @@ use std::fmt;
 use internment::Intern;
 use serde::{Serialize, Serializer};
 
-use crate::logs::text::{Text, joined};
+use crate::text::{Text, joined};
 
 /// Names from the outermost down. Paths are interned, so to copy, compare or extend one costs the
 /// same at any depth.
@@ -56,7 +56,9 @@ impl Path {
         let mut children: HashMap<Self, Vec<Self>> = HashMap::new();
         let mut seen = HashSet::new();
         for path in paths {
-            let unseen = path.ancestors().take_while(|it| seen.insert(*it));
+            let unseen = path
+                .ancestors()
+                .take_while(|ancestor| seen.insert(*ancestor));
             for (child, parent) in unseen.zip(path.ancestors().skip(1)) {
                 children.entry(parent).or_default().push(child);
             }

@@ -4,7 +4,11 @@ use std::collections::HashMap;
 
 use itertools::chain;
 
-use super::{History, Path, Sample, Table, Thread};
+use super::history::History;
+use super::path::Path;
+use super::samples::Sample;
+use super::table::Table;
+use super::threads::Thread;
 
 /// Whose tables to look in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +42,7 @@ pub struct Regions {
 impl Regions {
     pub fn learn_profile(&mut self, table: &Table) {
         let rows = table.rows.iter().filter(|_| table.is_profile());
-        for (id, row) in rows.filter(|(_, row)| !row.is_adrift) {
+        for (id, row) in rows.filter(|(_, row)| !row.is_orphan) {
             learn(
                 &mut self.of_profiles,
                 table.thread,
@@ -50,7 +54,7 @@ impl Regions {
 
     pub fn learn_frames(&mut self, history: &History) {
         let regions = history.regions.iter();
-        for (id, region) in regions.filter(|(_, region)| !region.is_adrift) {
+        for (id, region) in regions.filter(|(_, region)| !region.is_orphan) {
             learn(
                 &mut self.of_frames,
                 history.thread,

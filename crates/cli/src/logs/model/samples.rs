@@ -10,8 +10,11 @@ use indexmap::IndexMap;
 use itertools::chain;
 use serde::{Deserialize, Serialize};
 
-use super::{Spool, Stack, Stretch, Thread, present};
-use crate::logs::text::{Text, counted, grouped};
+use super::frame_range::FrameRange;
+use super::spool::Spool;
+use super::stack::Stack;
+use super::threads::Thread;
+use crate::text::{Text, applicable, counted, grouped};
 
 /// How many words of stacks to count in memory before they go to the spool.
 const MOST_RECENT_WORDS: usize = 1 << 18;
@@ -76,7 +79,7 @@ pub struct Sampling {
     /// Losses taken for an earlier table's, which are new if sampling started again in between.
     pub possibly_lost: u64,
     /// If the user chose frames, those that the samples came with, and whether some were not chosen.
-    pub frames: Option<Stretch>,
+    pub frames: Option<FrameRange>,
     pub has_other_frames: bool,
     /// Whether the user chose frames, and the link held samples and frames back by turns.
     pub is_displaced: bool,
@@ -138,7 +141,7 @@ impl Sampling {
 
     pub fn caveats(&self) -> Vec<String> {
         let lost = |samples: u64, place: &str| (samples > 0, counted(samples, "sample") + place);
-        present([
+        applicable([
             lost(self.lost_on_device, " lost on the device"),
             lost(self.lost_in_log, " lost with their records"),
         ])

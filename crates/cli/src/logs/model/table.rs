@@ -8,8 +8,13 @@ use serde::Serialize;
 use tickmark::Marks;
 use tickmark::report::{Elapsed, Metric, MetricKind};
 
-use super::{Cell, Clash, Path, Stretch, Thread, Unit, present};
-use crate::logs::text::{Text, counted, sum};
+use super::cell::Cell;
+use super::clash::Clash;
+use super::frame_range::FrameRange;
+use super::path::Path;
+use super::threads::Thread;
+use super::unit::Unit;
+use crate::text::{Text, applicable, counted, sum};
 
 /// The statistics that are a benchmark's rows.
 pub const STATS: [&str; 3] = ["min", "median", "max"];
@@ -61,7 +66,7 @@ pub struct Summed {
     pub dropped_calls: u64,
     /// The first and the last of its frames, if the user chose them.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub chosen: Option<Stretch>,
+    pub chosen: Option<FrameRange>,
     #[serde(skip)]
     pub caveats: Vec<String>,
 }
@@ -95,7 +100,7 @@ pub struct Row {
     /// The region's path, which is empty for the whole run.
     pub path: Path,
     /// Whether the path is a stand-in, since the record of this region or one above it is lost.
-    pub is_adrift: bool,
+    pub is_orphan: bool,
     pub calls: Option<u64>,
     pub(super) parent: Option<u64>,
     pub(super) cells: HashMap<Text, Cell>,
@@ -190,7 +195,7 @@ impl Table {
         let unit = self
             .events
             .get(&event)
-            .map(|it| it.unit)
+            .map(|known| known.unit)
             .unwrap_or_default();
         let row = self.row_or_stand_in(row);
         ensure!(row.cell(&event).is_lost(), Clash("its count is a repeat"));
@@ -217,7 +222,7 @@ impl Table {
         ensure!(above.path.depth() < DEEPEST, "it is over {DEEPEST} deep");
         let row = Row {
             path: above.path.child(name),
-            is_adrift: above.is_adrift,
+            is_orphan: above.is_orphan,
             calls: Some(calls),
             parent,
             ..Row::default()
@@ -229,7 +234,7 @@ impl Table {
     fn row_or_stand_in(&mut self, id: u64) -> &mut Row {
         self.rows.entry(id).or_insert_with(|| Row {
             path: Path::ROOT.child(format!("(lost region {id})").into()),
-            is_adrift: true,
+            is_orphan: true,
             ..Row::default()
         })
     }
@@ -237,7 +242,11 @@ impl Table {
     /// Marks every figure, so that none passes for exact where the caveats are not read.
     pub fn mark_ambiguous(&mut self) {
         self.is_ambiguous = true;
-        for cell in self.rows.values_mut().flat_map(|it| it.cells.values_mut()) {
+        for cell in self
+            .rows
+            .values_mut()
+            .flat_map(|row| row.cells.values_mut())
+        {
             cell.add_unknown_mark("ambiguous");
         }
     }
@@ -301,8 +310,13 @@ impl Table {
         }
     }
 
+    /// How many frames a profile has, unless its program ends none.
+    pub fn frames_ended(&self) -> Option<u64> {
+        self.frames().filter(|frames| *frames > 0)
+    }
+
     /// Its frames, if the user chose them.
-    pub fn chosen(&self) -> Option<Stretch> {
+    pub fn chosen(&self) -> Option<FrameRange> {
         self.summed.as_ref()?.chosen
     }
 
@@ -334,7 +348,7 @@ impl Table {
 
     /// The type and label for a heading, such as `profile "level 1"`.
     pub fn title(&self) -> String {
-        let thread = self.thread_title.as_ref().map(|it| format!(" {it}"));
+        let thread = self.thread_title.as_ref().map(|title| format!(" {title}"));
         format!(
             "{} \"{}\"{}",
             self.kind.name(),
@@ -349,10 +363,10 @@ impl Table {
             return caveats.clone();
         }
         let drops = self.drops();
-        let calls = |calls: u64, fate: &str| (calls > 0, counted(calls, "call") + fate);
+        let calls = |calls: u64, ending: &str| (calls > 0, counted(calls, "call") + ending);
         let stale = "not the last snapshot: a later one is incomplete";
         let clock = "the clock has changed since an earlier snapshot: times use the new one";
-        present([
+        applicable([
             calls(drops.table_full, " dropped: the table is full"),
             calls(drops.too_deep, " dropped: nested too deep"),
             calls(drops.unread, " dropped: the counters could not be read"),

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use tickmark::Marks;
 
-use super::{Boot, Cell, Table};
-use crate::logs::text::{Text, counted};
+use super::boot::Boot;
+use super::cell::Cell;
+use super::table::Table;
+use crate::text::{Text, counted};
 
 pub const UNDERCOUNTED: &str = "possibly-undercounted";
 
@@ -13,7 +15,7 @@ pub const UNDERCOUNTED: &str = "possibly-undercounted";
 const SLACK_PER_CALL: u64 = 8;
 
 /// An excess of less than one part in this many of the whole run casts no doubt on the rest.
-const TRIFLE: u64 = 100;
+const NEGLIGIBLE: u64 = 100;
 
 impl Boot {
     /// Call it once, when the boot has all its tables.
@@ -72,7 +74,7 @@ impl Table {
             // The device leaves no self cost where it took out more for probes than was counted.
             let gross = outgrown.iter().filter(|(id, excess)| {
                 let slack = calls.get(id).unwrap_or(&0).saturating_mul(SLACK_PER_CALL);
-                self.rows[id].cell(&event).own == Some(0) && *excess > slack.max(whole / TRIFLE)
+                self.rows[id].cell(&event).own == Some(0) && *excess > slack.max(whole / NEGLIGIBLE)
             });
             let gross = gross.count() as u64;
             if gross > 0 {

@@ -1,10 +1,7 @@
 //! What an event's counts are in.
 
-use serde_json::{Value, json};
 use tickmark::Count;
 use tickmark::report::{Figure, TimeFigure};
-
-use crate::logs::text::Text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Unit {
@@ -25,14 +22,6 @@ impl Unit {
     /// Its name in logs, JSON and CSV, where plain counts have none.
     pub fn name(self) -> Option<&'static str> {
         self.is_time().then_some("ns")
-    }
-
-    /// The start of an event's figures in JSON: its name, and its unit if it has one.
-    pub fn json(self, event: &Text) -> Value {
-        match self.name() {
-            Some(unit) => json!({"event": event, "unit": unit}),
-            None => json!({"event": event}),
-        }
     }
 
     pub fn is_time(self) -> bool {

@@ -4,18 +4,9 @@ use std::collections::BTreeSet;
 
 use tickmark::Marks;
 
-use super::{Frame, History, Span};
-use crate::logs::text::{Text, joined};
-
-/// What the waits had of a frame.
-#[derive(Clone, Debug, Default)]
-pub struct Waited {
-    /// One for each of the frame's columns.
-    pub costs: Vec<u64>,
-    pub ticks: Option<u64>,
-    /// The frame's span with its waits.
-    pub span: Option<Span>,
-}
+use super::frame::{Frame, Span, Waited};
+use super::history::History;
+use crate::text::{Text, joined};
 
 /// A table's waits, as its regions' flags have them.
 #[derive(Default)]
@@ -58,7 +49,7 @@ impl Waits {
         if !frame.regions.iter().any(|region| self.covers(*region)) {
             return;
         }
-        let span = Span::of(history, frame);
+        let span = Span::of(frame, history.cycles);
         let events = Vec::from_iter(frame.events().enumerate());
         let costs = events.into_iter();
         let costs =
@@ -126,6 +117,6 @@ fn work_ticks(history: &History, frame: &Frame, costs: &[u64]) -> Option<u64> {
         let waited = costs[column] as f64 / (history.seconds_per_tick()? * 1e9);
         return Some(whole.saturating_sub(waited.round() as u64));
     }
-    let ticks = Span::of(history, frame)?.cycles / history.cycles_per_tick()?;
+    let ticks = Span::of(frame, history.cycles)?.cycles / history.cycles_per_tick()?;
     Some(whole.min(ticks.round() as u64))
 }

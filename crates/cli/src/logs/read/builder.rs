@@ -13,7 +13,7 @@ use super::record::Record;
 use super::streams::Streams;
 use super::{fields, sampled};
 use crate::logs::model::{Boot, Clash, Table, Thread};
-use crate::logs::text::Text;
+use crate::text::Text;
 
 #[derive(Clone, Copy)]
 struct Fallback {
@@ -116,7 +116,7 @@ impl Builder {
             "program" => {
                 let build = sampled::build(record)?;
                 let known = self.boot.build.as_ref();
-                let has_moved = known.is_some_and(|it| it.anchor != build.anchor);
+                let has_moved = known.is_some_and(|known| known.anchor != build.anchor);
                 ensure!(!has_moved, Clash("the run has another program"));
                 self.boot.build = Some(build);
             }
@@ -177,7 +177,8 @@ impl Builder {
         if table.is_profile() {
             let key = (table.label.clone(), table.thread.unwrap_or_default());
             let earlier = self.profiles.get(&key).copied();
-            if let Some(earlier) = earlier.and_then(|it| self.tables.get(&it.newest)) {
+            if let Some(earlier) = earlier.and_then(|snapshots| self.tables.get(&snapshots.newest))
+            {
                 let earlier_hz = earlier.clock_hz.or(self.first_clock_hz);
                 table.has_clock_changed = earlier.has_clock_changed || earlier_hz != table.clock_hz;
             }
@@ -197,7 +198,10 @@ impl Builder {
         let is_whole = self.tables.get(&number).is_some_and(Table::is_whole);
         let (kept, dropped) = match fallback {
             Some(fallback) if fallback.is_whole && !is_whole => (fallback, Some(newest)),
-            _ => (Fallback { number, is_whole }, fallback.map(|it| it.number)),
+            _ => (
+                Fallback { number, is_whole },
+                fallback.map(|older| older.number),
+            ),
         };
         if let Some(table) = dropped.and_then(|number| self.tables.remove(&number)) {
             self.boot.regions.learn_profile(&table);

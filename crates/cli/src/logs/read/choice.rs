@@ -1,4 +1,4 @@
-//! Which of a file's boots and cores to use.
+//! Which of a file's boots and cores to use, and how much of them.
 
 use std::str::FromStr;
 
@@ -45,5 +45,20 @@ impl FromStr for Boots {
             (_, Ok(number @ 1..)) => Ok(Self::Number(number)),
             _ => Err("expected a number from 1, `last` or `all`"),
         }
+    }
+}
+
+/// What a command needs beside the totals. Both kinds may take a temporary file.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Detail {
+    #[default]
+    None,
+    Frames,
+    Stacks,
+}
+
+impl Detail {
+    pub fn stacks_if(are_needed: bool) -> Self {
+        if are_needed { Self::Stacks } else { Self::None }
     }
 }

@@ -8,14 +8,14 @@ use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 use tickmark::driver::TickRate;
 
-use super::naming::{self, Adrift};
+use super::naming::{self, Orphans};
 use super::packed::Numbers;
 use super::pending::Pending;
 use super::recent::Recent;
 use super::record::Record;
-use super::summing::{Link, Summing};
+use super::summing::{Slot, Summing};
 use crate::logs::model::{Boot, Clash, Frame, History, Losses, Region, Span, Spool};
-use crate::logs::text::sum;
+use crate::text::sum;
 
 #[derive(Default)]
 pub struct Histories {
@@ -31,8 +31,8 @@ pub struct Histories {
 #[derive(Default)]
 struct Assembly {
     history: History,
-    adrift: Adrift,
-    link: Link,
+    orphans: Orphans,
+    slot: Slot,
     spool: Option<Spool<Frame>>,
     recent: Recent<Frame>,
     /// The frame whose records are arriving.
@@ -87,7 +87,7 @@ impl Histories {
         }
         let assembly = Assembly {
             spool: self.keeps_frames.then(Spool::new),
-            link: self.summing.open(&history, self.open.len()),
+            slot: self.summing.open(&history, self.open.len()),
             recent: Recent::new(self.window),
             history,
             ..Assembly::default()
@@ -112,7 +112,7 @@ impl Histories {
         history.has_clock_changed |= !is_name && history.clock_hz != clock_hz;
         match record.kind {
             "frame-event" => naming::describe_event(history, record)?,
-            "frame-region" => table.adrift.describe_region(history, record)?,
+            "frame-region" => table.orphans.describe_region(history, record)?,
             "frame-losses" => {
                 history.losses = Losses {
                     overwritten: record.number("overwritten")?,
@@ -239,10 +239,10 @@ impl Assembly {
             let usual = self.history.usual_marks.entry(event).or_insert(u16::MAX);
             *usual &= frame.totals[event].marks;
         }
-        if let Some(span) = Span::of(&self.history, frame) {
+        if let Some(span) = Span::of(frame, self.history.cycles) {
             self.history.pace.add(frame, span);
         }
-        summing.add(self.link, &self.history, pending.sequence, frame);
+        summing.add(self.slot, &self.history, pending.sequence, frame);
         if let Some(spool) = &mut self.spool {
             spool.push(frame);
         }

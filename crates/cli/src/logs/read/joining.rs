@@ -3,10 +3,12 @@
 //! Nothing tells how a record was broken, so a few ways are tried at once and its checksum decides.
 //! Each way looks at a line once and holds at most the longest line, which bounds time and memory.
 
+use std::io::BufRead;
+
 use anyhow::Result;
 use tickmark::report::log::MARKER;
 
-use super::lines::LONGEST_LINE;
+use super::lines::{self, LONGEST_LINE};
 use super::record::{self, CHECKSUM_DIGITS, Found};
 
 /// How a later line holds its piece of the record.
@@ -155,4 +157,17 @@ impl Joiner {
             false => Ok(()),
         }
     }
+}
+
+/// Whether the input has a sound record.
+pub fn has_records(input: impl BufRead) -> Result<bool> {
+    let mut has_records = false;
+    let mut joiner = Joiner::default();
+    lines::for_each(input, |number, text| {
+        joiner.line(number, text.unwrap_or(""), |_, found| {
+            has_records |= matches!(found, Found::Sound(..));
+            Ok(())
+        })
+    })?;
+    Ok(has_records)
 }

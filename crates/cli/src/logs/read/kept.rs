@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 
-use super::Choice;
+use super::choice::Choice;
 use crate::logs::model::Boot;
 
 #[derive(Default)]
-pub struct Kept<'c> {
+pub struct KeptBoots<'c> {
     pub choices: &'c [Choice],
     boots: Vec<Boot>,
     /// The length at which to prune next. It doubles, so that the total cost is linear.
     prune_at: usize,
 }
 
-impl Kept<'_> {
+impl KeptBoots<'_> {
     pub fn extend(&mut self, boot: Option<Boot>) {
         self.boots.extend(boot.filter(Boot::has_results));
         if self.boots.len() >= self.prune_at {
@@ -26,12 +26,16 @@ impl Kept<'_> {
         }
     }
 
-    /// The boots in order, and the places of those that [`Boots::Last`](super::Boots::Last) stands for.
+    /// The boots in order, and the places of those that `--boot last` chooses.
     pub fn finish(mut self) -> (Vec<Boot>, Vec<u64>) {
         self.boots.sort_by_key(|boot| boot.place);
         let is_latest = latest(&self.boots);
         let mut last = Vec::new();
-        if let Some((origin, start)) = self.boots.last().map(|it| (it.origin, it.first_record)) {
+        if let Some((origin, start)) = self
+            .boots
+            .last()
+            .map(|boot| (boot.origin, boot.first_record))
+        {
             for boot in self.boots.iter_mut().filter(|boot| is_latest(boot)) {
                 let overlaps = boot.last_record >= start;
                 if overlaps || (boot.origin.cpu.is_some() && origin.cpu.is_some()) {

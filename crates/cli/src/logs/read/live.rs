@@ -2,14 +2,11 @@
 
 use anyhow::Result;
 
-use super::Detail;
+use super::choice::Detail;
 use super::joining::Joiner;
 use super::lines::Splitter;
 use super::reader::Reader;
 use crate::logs::model::Boot;
-
-/// The most tables of each kind to keep for a boot. Those that have been silent longest go.
-pub(super) const MOST_TABLES: usize = 256;
 
 /// How many lines to read before clearing out what is old.
 const TIDY_EVERY: u64 = 1024;

@@ -26,7 +26,7 @@ pub fn place_of(history: &mut History, id: u64) -> usize {
     let place = entry.index();
     entry.or_insert_with(|| Region {
         path: Path::ROOT.child(format!("(lost region {id})").into()),
-        is_adrift: true,
+        is_orphan: true,
         ..Region::default()
     });
     place
@@ -54,11 +54,11 @@ pub fn describe_event(history: &mut History, record: &Record<'_>) -> Result<()> 
     Ok(())
 }
 
-/// The places of the children of each region that is adrift, whose paths change with its own.
+/// The places of the children of each region below a lost record, whose paths change with its own.
 #[derive(Default)]
-pub struct Adrift(HashMap<usize, Vec<usize>>);
+pub struct Orphans(HashMap<usize, Vec<usize>>);
 
-impl Adrift {
+impl Orphans {
     pub fn describe_region(&mut self, history: &mut History, record: &Record<'_>) -> Result<()> {
         let (id, parent) = (record.number("id")?, record.number("parent")?);
         let name = record.text("name")?;
@@ -82,7 +82,7 @@ impl Adrift {
         let region = Region {
             path: above.path.child(name),
             parent,
-            is_adrift: above.is_adrift,
+            is_orphan: above.is_orphan,
             is_wait,
         };
         // A record that is refused changes nothing, so all the paths are worked out first.
@@ -100,9 +100,9 @@ impl Adrift {
         history.regions.insert(id, region);
         for (place, path) in moved {
             let below = &mut history.regions[place];
-            (below.path, below.is_adrift) = (path, region.is_adrift);
+            (below.path, below.is_orphan) = (path, region.is_orphan);
         }
-        if region.is_adrift {
+        if region.is_orphan {
             self.0.entry(parent).or_default().push(place);
         }
         Ok(())

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::naming::{MOST_EVENTS, place_of};
 use super::packed::Numbers;
 use super::record::Record;
-use crate::logs::model::{Amount, Clash, Frame, History, Several};
+use crate::logs::model::{Amount, Clash, Frame, History, SummedFrames};
 
 /// A frame whose records are arriving.
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Pending {
         let last = pending.frame.number.checked_add(reach);
         let last = last.filter(|_| frames >= 2 && frames - 1 <= reach);
         let last = last.context("its frames do not fit its numbers")?;
-        pending.frame.several = Some(Several { frames, last });
+        pending.frame.several = Some(SummedFrames { frames, last });
         Ok(pending)
     }
 

@@ -6,7 +6,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::logs::model::{Sample, Sampling, Source, Spool, Stack, Stretch};
+use crate::logs::model::{FrameRange, Sample, Sampling, Source, Spool, Stack};
 
 type Samplings = IndexMap<Source, Sampling>;
 
@@ -35,13 +35,13 @@ impl Batch {
 enum Order {
     Unknown,
     /// With the frames of the current turn.
-    FramesFirst(Stretch),
+    FramesFirst(FrameRange),
     /// With the batches whose frames are yet to come.
     SamplesFirst(Spool<Batch>),
 }
 
 pub struct Picker {
-    chosen: Stretch,
+    chosen: FrameRange,
     order: Order,
     /// The latest frame as of the last batch.
     latest: Option<u64>,
@@ -50,7 +50,7 @@ pub struct Picker {
 }
 
 impl Picker {
-    pub fn new(chosen: Stretch) -> Self {
+    pub fn new(chosen: FrameRange) -> Self {
         Self {
             chosen,
             order: Order::Unknown,
@@ -66,7 +66,7 @@ impl Picker {
         };
         // Numbers begin again in a new tree.
         let before = self.latest.replace(last).filter(|before| *before < last);
-        let turn = Stretch::new(before.map_or(0, |before| before + 1), last);
+        let turn = FrameRange::new(before.map_or(0, |before| before + 1), last);
         let Order::SamplesFirst(waiting) = &mut self.order else {
             self.order = Order::FramesFirst(turn);
             return;
@@ -95,7 +95,7 @@ impl Picker {
         }
     }
 
-    fn take(&self, batch: Batch, turn: Stretch, samplings: &mut Samplings) {
+    fn take(&self, batch: Batch, turn: FrameRange, samplings: &mut Samplings) {
         let sampling = &mut samplings[batch.sampling];
         sampling.frames = Some(sampling.frames.map_or(turn, |frames| frames.with(turn)));
         sampling.has_other_frames |= !self.chosen.holds(turn);

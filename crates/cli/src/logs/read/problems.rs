@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::lines::LONGEST_LINE;
-use crate::logs::text::counted;
+use crate::text::counted;
 
 /// The most problems to list. The rest are only counted.
 const MOST_LISTED: usize = 100;
@@ -75,12 +75,22 @@ impl fmt::Display for Problem {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize)]
 pub struct Problems {
-    listed: Vec<(u64, Problem)>,
-    unlisted: u64,
     /// Records that are cut off, damaged or malformed.
+    #[serde(rename = "damaged_records")]
     pub damaged: u64,
+    #[serde(rename = "problems")]
+    listed: Vec<Listed>,
+    #[serde(rename = "unlisted_problems")]
+    unlisted: u64,
+}
+
+#[derive(Debug, Serialize)]
+struct Listed {
+    line: u64,
+    kind: &'static str,
+    message: String,
 }
 
 impl Problems {
@@ -90,14 +100,18 @@ impl Problems {
             self.damaged += 1;
         }
         match self.listed.len() < MOST_LISTED {
-            true => self.listed.push((line, problem)),
+            true => self.listed.push(Listed {
+                line,
+                kind: problem.name(),
+                message: problem.to_string(),
+            }),
             false => self.unlisted += 1,
         }
     }
 
     pub fn warnings(&self) -> Vec<String> {
         let listed = self.listed.iter();
-        let listed = listed.map(|(line, problem)| format!("line {line}: {problem}"));
+        let listed = listed.map(|Listed { line, message, .. }| format!("line {line}: {message}"));
         let mut warnings: Vec<_> = listed.collect();
         if self.unlisted > 0 {
             warnings.push(format!("and {}", counted(self.unlisted, "more problem")));
@@ -107,14 +121,5 @@ impl Problems {
             warnings.push(format!("{records} in all"));
         }
         warnings
-    }
-
-    pub fn json(&self) -> Value {
-        let entry = |(line, problem): &(u64, Problem)| json!({"line": line, "kind": problem.name(), "message": problem.to_string()});
-        json!({
-            "damaged_records": self.damaged,
-            "problems": self.listed.iter().map(entry).collect::<Value>(),
-            "unlisted_problems": self.unlisted,
-        })
     }
 }

@@ -6,26 +6,34 @@ use std::collections::{HashMap, VecDeque};
 use std::io::BufRead;
 
 use anyhow::{Result, bail};
-use tickmark::report::log::{MARKER, VERSION};
+use serde::Serialize;
+use tickmark::report::log::VERSION;
 
 use super::builder::Builder;
+use super::choice::{Choice, Detail};
+use super::interleaving::Interleaving;
 use super::joining::Joiner;
-use super::kept::Kept;
-use super::mixing::Mixing;
+use super::kept::KeptBoots;
+use super::lines;
 use super::numbering::Numbering;
 use super::picking::Picker;
 use super::problems::{Problem, Problems};
 use super::record::{Found, Record};
-use super::{Choice, Detail, Log, lines};
-use crate::logs::model::{Boot, Origin, Stretch};
-use crate::logs::text::counted;
+use crate::logs::model::{Boot, FrameRange, Origin};
 
 /// What `cargo xtask run` prints first for a board whose counters are the mock's.
 const MODELLED: &str = "modelled: run in ";
-const IF_COMPRESSED: &str = "If it is compressed, pipe it in: `zcat FILE | tickmark report -`";
 
 /// How many records back a copy of a frame or of samples is recognised.
 const REMEMBERED: usize = 4096;
+
+/// What a file held, whichever boots were kept.
+#[derive(Serialize)]
+pub struct Overview {
+    pub boots_in_file: u64,
+    #[serde(flatten)]
+    pub problems: Problems,
+}
 
 /// The records of one origin. They make one boot at a time.
 #[derive(Default)]
@@ -45,7 +53,7 @@ struct Track {
     sum: Option<u32>,
     /// The sum of its sound records' checksums, less [`Reader::damaged_sum`] as it began.
     sound_sum: u32,
-    mixing: Mixing,
+    interleaving: Interleaving,
 }
 
 impl Track {
@@ -75,7 +83,7 @@ impl Track {
         let mut builder = self.current.take()?;
         if !builder.boot.has_ended {
             builder.lose(lost);
-            self.mixing.break_off(self.boot, next_sequence);
+            self.interleaving.break_off(self.boot, next_sequence);
         }
         if builder.is_live() {
             self.closed = Some(builder);
@@ -88,7 +96,7 @@ impl Track {
 #[derive(Default)]
 pub struct Reader<'c> {
     tracks: HashMap<Origin, Track>,
-    kept: Kept<'c>,
+    kept: KeptBoots<'c>,
     problems: Problems,
     numbering: Numbering,
     logs_seen: u64,
@@ -101,7 +109,7 @@ pub struct Reader<'c> {
     is_modelled: bool,
     detail: Detail,
     /// The frames to narrow each boot's profiles and samples to.
-    pub frames: Option<Stretch>,
+    pub frames: Option<FrameRange>,
     /// For a viewer, how many of each table's latest frames to keep.
     window: Option<usize>,
 }
@@ -171,7 +179,7 @@ impl<'c> Reader<'c> {
         if !is_begin && text == track.last_record {
             // Two cores in step write the same lines.
             let expected = sequence.saturating_sub(1);
-            let earlier = track.mixing.jump(track.boot, expected, sequence);
+            let earlier = track.interleaving.jump(track.boot, expected, sequence);
             report(Some(
                 earlier.map_or(Problem::Repeated, Problem::Interleaved),
             ));
@@ -229,11 +237,13 @@ impl<'c> Reader<'c> {
                 false => Problem::Gap(gap - skipped),
             }));
             let expected = track.next_sequence + skipped;
-            let earlier = track.mixing.jump(track.boot, expected, sequence);
+            let earlier = track.interleaving.jump(track.boot, expected, sequence);
             report(earlier.map(Problem::Interleaved));
             // The run that was jumped from may go on later, too.
-            if track.next_sequence > 0 && track.mixing.includes(track.boot) {
-                track.mixing.break_off(track.boot, track.next_sequence);
+            if track.next_sequence > 0 && track.interleaving.includes(track.boot) {
+                track
+                    .interleaving
+                    .break_off(track.boot, track.next_sequence);
             }
         }
         report(builder.add(&record));
@@ -256,9 +266,10 @@ impl<'c> Reader<'c> {
         Ok(())
     }
 
-    pub fn finish(mut self, name: String) -> Result<Log> {
+    /// The boots that were kept, the places of those that `--boot last` chooses, and the overview.
+    pub fn finish(mut self) -> (Vec<Boot>, Vec<u64>, Overview) {
         for track in self.tracks.values_mut() {
-            let is_last = |it: &Builder| it.boot.last_record == self.records_seen;
+            let is_last = |builder: &Builder| builder.boot.last_record == self.records_seen;
             let lost = match track.current.as_deref().is_some_and(is_last) {
                 true => self.skipped - track.skipped,
                 false => 0,
@@ -267,28 +278,14 @@ impl<'c> Reader<'c> {
         }
         let (mut boots, last) = self.kept.finish();
         for boot in &mut boots {
-            if boot.is_ambiguous || self.tracks[&boot.origin].mixing.includes(boot.number) {
+            if boot.is_ambiguous || self.tracks[&boot.origin].interleaving.includes(boot.number) {
                 boot.mark_ambiguous();
             }
         }
-        let log = Log {
-            name,
-            boots,
-            last,
-            boots_seen: self.numbering.boots,
+        let overview = Overview {
+            boots_in_file: self.numbering.boots,
             problems: self.problems,
         };
-        log.warn();
-        match (log.boots_seen, log.problems.damaged) {
-            (0, 0) => bail!(
-                "it has no records: no line holds `{MARKER}{VERSION}`. The device writes them with \
-                 `report::log::Log`; its readable tables are not records. {IF_COMPRESSED}"
-            ),
-            (0, damaged) => bail!(
-                "it has no records but {}. {IF_COMPRESSED}",
-                counted(damaged, "damaged one")
-            ),
-            _ => Ok(log),
-        }
+        (boots, last, overview)
     }
 }

@@ -4,6 +4,9 @@ use std::collections::VecDeque;
 
 use crate::logs::model::Frame;
 
+/// The most tables of each kind to keep for a boot. Those that have been silent longest go.
+pub const MOST_TABLES: usize = 256;
+
 /// The most costs, or words of stacks, to keep. With large items, this comes before their number.
 const MOST_WEIGHT: usize = 1 << 18;
 

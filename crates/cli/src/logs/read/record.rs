@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use tickmark::report::log::{MARKER, VERSION, checksum, unescape};
 
 use crate::logs::model::{Origin, Thread, Threads};
-use crate::logs::text::Text;
+use crate::text::Text;
 
 pub const CHECKSUM_DIGITS: usize = 8;
 

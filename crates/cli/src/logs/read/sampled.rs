@@ -145,7 +145,11 @@ pub fn build(record: &Record<'_>) -> Result<Build> {
         let address = record.optional(key)?.and_then(hex);
         address.with_context(|| format!("`{key}` is no address"))
     };
-    let prints = |key| list(record, key, "fingerprints", |it| hex(it)?.try_into().ok());
+    let prints = |key| {
+        list(record, key, "fingerprints", |digits| {
+            hex(digits)?.try_into().ok()
+        })
+    };
     let (calls, code, fixed) = (prints("calls")?, prints("code")?, prints("fixed")?);
     let (start, size) = (address("start")?, record.number("size")?);
     ensure!(size <= LARGEST_PROGRAM, "`size` is over 128 MiB");

@@ -111,9 +111,9 @@ impl Streams {
         let is_timer = matches!(source, Source::Timer { .. });
         let carried = self
             .latest
-            .filter(|(_, it)| is_timer || *it == stream.sampling);
+            .filter(|(_, sampling)| is_timer || *sampling == stream.sampling);
         let counted = stream.lost.or(carried.map(|(lost, _)| lost));
-        let counted = counted.filter(|it| *it <= lost).unwrap_or(0);
+        let counted = counted.filter(|counted| *counted <= lost).unwrap_or(0);
         if !self.keeps_stacks {
             samples.iter_mut().for_each(|(_, stack)| *stack = None);
         }

@@ -8,9 +8,9 @@ use itertools::Itertools;
 use super::sums::Sums;
 use super::tally::{Tally, grow};
 use crate::logs::model::{
-    CLOCK_CHANGED, Frame, History, Losses, Stretch, Summed, Table, Thread, present,
+    CLOCK_CHANGED, Frame, FrameRange, History, Losses, Summed, Table, Thread,
 };
-use crate::logs::text::{Text, counted, sum};
+use crate::text::{Text, applicable, counted, sum};
 
 type Key = (Text, Thread);
 
@@ -19,12 +19,12 @@ type Key = (Text, Thread);
 pub struct Summing {
     groups: IndexMap<Key, Group>,
     /// The frames that the user chose, which get sums of their own.
-    pub chosen: Option<Stretch>,
+    pub chosen: Option<FrameRange>,
 }
 
-/// A table of frames' way to its sums: its group, and its place among that's tables.
+/// Where a table of frames has its sums: its group, and its place among the group's tables.
 #[derive(Clone, Copy, Default)]
-pub struct Link(usize, usize);
+pub struct Slot(usize, usize);
 
 #[derive(Default)]
 struct Group {
@@ -32,9 +32,9 @@ struct Group {
     /// The numbers of the frames begin again in each tree.
     trees: HashMap<u64, Tree>,
     /// The chosen frames that have come.
-    chosen: Option<Stretch>,
+    chosen: Option<FrameRange>,
     /// The frames of the sums that reach both into and out of the choice.
-    straddling: Option<Stretch>,
+    straddling: Option<FrameRange>,
     repeats: u64,
     /// The last frame's record, tree and number.
     last: (u64, u64, u64),
@@ -53,24 +53,24 @@ struct Tree {
     /// Of a sum, only the first is known.
     numbers: Numbers,
     /// From the least number to the greatest, how many frames have come, and how many were chosen.
-    extent: Option<Stretch>,
+    extent: Option<FrameRange>,
     frames: u64,
     chosen: u64,
 }
 
-fn widen(known: &mut Option<Stretch>, more: Stretch) -> Stretch {
+fn widen(known: &mut Option<FrameRange>, more: FrameRange) -> FrameRange {
     *known.insert(known.map_or(more, |known| known.with(more)))
 }
 
 impl Tree {
     /// How many of these it lacks between its least and its greatest, if so many of them have come.
-    fn holes(&self, among: Stretch, frames: u64) -> u64 {
+    fn holes(&self, among: FrameRange, frames: u64) -> u64 {
         let among = self.extent.and_then(|extent| extent.within(among));
-        among.map_or(0, Stretch::count).saturating_sub(frames)
+        among.map_or(0, FrameRange::count).saturating_sub(frames)
     }
 }
 
-/// A set, as the first and the last of each stretch.
+/// A set, as the first and the last of each range.
 #[derive(Default)]
 struct Numbers(BTreeMap<u64, u64>);
 
@@ -88,7 +88,7 @@ impl Numbers {
 
 impl Summing {
     /// `position` is the table's among the boot's tables of frames.
-    pub fn open(&mut self, history: &History, position: usize) -> Link {
+    pub fn open(&mut self, history: &History, position: usize) -> Slot {
         let key = (history.label.clone(), history.thread.unwrap_or_default());
         let entry = self.groups.entry(key);
         let group = entry.index();
@@ -97,28 +97,28 @@ impl Summing {
             position,
             ..Member::default()
         });
-        Link(group, tables.len() - 1)
+        Slot(group, tables.len() - 1)
     }
 
     /// `sequence` is that of the frame's record.
-    pub fn add(&mut self, link: Link, history: &History, sequence: u64, frame: &Frame) {
-        let group = &mut self.groups[link.0];
+    pub fn add(&mut self, slot: Slot, history: &History, sequence: u64, frame: &Frame) {
+        let group = &mut self.groups[slot.0];
         let tree = group.trees.entry(history.tree).or_default();
         if !tree.numbers.insert(frame.number) {
             return grow(&mut group.repeats, frame.count());
         }
-        let (table, stretch) = (&mut group.tables[link.1], frame.stretch());
+        let (table, range) = (&mut group.tables[slot.1], frame.range());
         table.all.add(history, frame);
         grow(&mut tree.frames, frame.count());
-        let extent = widen(&mut tree.extent, stretch);
+        let extent = widen(&mut tree.extent, range);
         group.last = group.last.max((sequence, history.tree, extent.last));
-        match self.chosen.and_then(|chosen| chosen.within(stretch)) {
-            Some(common) if common == stretch => {
+        match self.chosen.and_then(|chosen| chosen.within(range)) {
+            Some(common) if common == range => {
                 table.chosen.add(history, frame);
                 grow(&mut tree.chosen, frame.count());
-                widen(&mut group.chosen, stretch);
+                widen(&mut group.chosen, range);
             }
-            Some(_) => _ = widen(&mut group.straddling, stretch),
+            Some(_) => _ = widen(&mut group.straddling, range),
             None => {}
         }
     }
@@ -151,11 +151,11 @@ impl Summing {
         for (index, ((label, thread), group)) in self.groups.into_iter().enumerate() {
             let (sequence, tree, _) = group.last;
             let is_final = |at: &u64| group.is_within(*at, &tables[at], has_ended);
-            let mut strangers = others.get(&(thread, tree)).into_iter().flatten();
+            let mut other_labels = others.get(&(thread, tree)).into_iter().flatten();
             let frames = sum(group.trees.values().map(|tree| tree.frames));
             match namesakes.get(&index) {
                 _ if frames == 0 => continue,
-                None if strangers.any(is_final) => continue,
+                None if other_labels.any(is_final) => continue,
                 None => {}
                 Some(at) if has_ended || is_final(at) => continue,
                 Some(at) if Some(frames) >= tables[at].frames() => _ = replaced.insert(*at),
@@ -204,7 +204,12 @@ impl Group {
     }
 
     /// The device's losses are of the whole run, so only the frames' numbers show what is missing.
-    fn chosen_table(&self, label: Text, histories: &[History], chosen: Stretch) -> Option<Table> {
+    fn chosen_table(
+        &self,
+        label: Text,
+        histories: &[History],
+        chosen: FrameRange,
+    ) -> Option<Table> {
         let (frames, sums) = (self.chosen?, self.sums(histories, |table| &table.chosen));
         let histories = self.own(histories);
         let holes = match self.straddling.is_none() && are_gaps_skips(&histories) {
@@ -254,13 +259,15 @@ impl Group {
         let losses = losses(&histories);
         let holes = match are_gaps_skips(&histories) {
             true => 0,
-            false => sum((self.trees.values()).map(|tree| tree.holes(Stretch::ALL, tree.frames))),
+            false => {
+                sum((self.trees.values()).map(|tree| tree.holes(FrameRange::ALL, tree.frames)))
+            }
         };
         let unexplained = holes.saturating_sub(sum([losses.frames(), in_log, missed]));
         let cut_off = u64::from(!has_ended);
         let missing = sum([losses.frames(), in_log.saturating_sub(cut_off), missed]);
-        let frames = |frames: u64, fate: &str| (frames > 0, counted(frames, "frame") + fate);
-        let caveats = losses.caveats(in_log).chain(present([
+        let frames = |frames: u64, ending: &str| (frames > 0, counted(frames, "frame") + ending);
+        let caveats = losses.caveats(in_log).chain(applicable([
             frames(unexplained, " missing"),
             frames(self.repeats, " logged again, and counted once"),
         ]));

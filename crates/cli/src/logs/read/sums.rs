@@ -8,7 +8,7 @@ use tickmark::{Count, Marks};
 
 use super::tally::{Counted, Part, Tally, Weight, grow};
 use crate::logs::model::{self, Amount, Cell, Drops, Event, History, Kind, Path, Table};
-use crate::logs::text::Text;
+use crate::text::Text;
 
 /// The frames of one label and thread.
 #[derive(Default)]
@@ -28,7 +28,7 @@ struct EventSum {
 
 struct RegionSum {
     parent: usize,
-    is_adrift: bool,
+    is_orphan: bool,
     calls: u64,
     ran: Weight,
 }
@@ -72,7 +72,7 @@ impl Sums {
         };
         let sum = RegionSum {
             parent,
-            is_adrift: region.is_adrift,
+            is_orphan: region.is_orphan,
             calls: 0,
             ran: Weight::default(),
         };
@@ -99,7 +99,7 @@ impl Sums {
             {
                 let (id, parent) = (place as u64, region.parent as u64);
                 table.add_region(id, Some(parent), name.clone(), region.calls)?;
-                table.rows[&id].is_adrift = region.is_adrift;
+                table.rows[&id].is_orphan = region.is_orphan;
             }
         }
         let mut ran = Vec::from_iter(self.regions.values().map(|region| region.ran));

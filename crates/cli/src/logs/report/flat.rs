@@ -3,13 +3,11 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use serde_json::{Value, json};
-
-use super::table::{metric, notes, share};
-use super::{brief, json};
+use super::brief;
+use super::cells::{mean, metric, notes, share};
 use crate::grid::Grid;
 use crate::logs::model::{Cell, Event, Named, Table};
-use crate::logs::text::{Text, counted, grouped};
+use crate::text::{Text, counted, grouped, rounded};
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
 pub enum Sort {
@@ -66,7 +64,7 @@ impl Flat {
         (name, event): (&Text, &Event),
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let frames = frames(table);
+        let frames = table.frames_ended();
         let heading = match frames {
             Some(_) => format!("{name} per frame"),
             None => name.to_string(),
@@ -108,48 +106,4 @@ impl Flat {
             ),
         }
     }
-}
-
-/// `None` for a program that ends no frames.
-fn frames(table: &Table) -> Option<u64> {
-    table.frames().filter(|frames| *frames > 0)
-}
-
-pub fn rounded(total: u64, frames: u64) -> u64 {
-    total / frames + u64::from(total % frames >= frames.div_ceil(2))
-}
-
-/// A small figure keeps two decimals, so that what is rare does not show as 0.
-pub fn mean(total: u64, frames: Option<u64>) -> String {
-    let frames = frames.unwrap_or(1);
-    let exact = total as f64 / frames as f64;
-    match total % frames {
-        1.. if exact < 0.005 => "<0.01".into(),
-        1.. if exact < 100.0 => format!("{exact:.2}"),
-        _ => grouped(rounded(total, frames)),
-    }
-}
-
-fn per_frame(table: &Table, total: Option<u64>) -> Option<f64> {
-    Some(total? as f64 / frames(table)? as f64)
-}
-
-/// What a name's events share, for JSON and CSV.
-pub fn head(table: &Table, Named { row, paths }: &Named) -> Value {
-    json!({
-        "name": row.path.last(),
-        "paths": paths,
-        "calls": row.calls,
-        "calls_per_frame": per_frame(table, row.calls),
-    })
-}
-
-pub fn figures(table: &Table, named: &Named) -> Vec<Value> {
-    let figures = json::figures(table, &named.row).map(|mut figures| {
-        for (key, total) in [("per_frame", "value"), ("self_per_frame", "self")] {
-            figures[key] = json!(per_frame(table, figures[total].as_u64()));
-        }
-        figures
-    });
-    figures.collect()
 }

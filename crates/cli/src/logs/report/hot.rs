@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::logs::model::{Boot, Cut, Path, Sample, Sampling, Source, Thread};
 use crate::logs::symbols::{CUT_SHORT, Frame, Symbols, Trace};
-use crate::logs::text::{Text, counted};
+use crate::text::{Text, counted};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Hits {
@@ -64,7 +64,9 @@ impl<'b> Sampled<'b> {
         let mut all = all.hottest(top);
         if !threads.is_empty() {
             let owner = threads.iter().find(|(thread, _)| thread.number == 0);
-            all.regions = owner.map(|it| it.1.regions.clone()).unwrap_or_default();
+            all.regions = owner
+                .map(|(_, hot)| hot.regions.clone())
+                .unwrap_or_default();
         }
         Self {
             source,
@@ -76,8 +78,9 @@ impl<'b> Sampled<'b> {
 
     pub fn caveats(&self) -> Vec<String> {
         let cuts = self.all.cuts.iter();
-        let cuts =
-            cuts.map(|(cut, it)| format!("{} cut short {}", counted(*it, "stack"), cut.cause()));
+        let cuts = cuts.map(|(cut, stacks)| {
+            format!("{} cut short {}", counted(*stacks, "stack"), cut.cause())
+        });
         self.sampling.caveats().into_iter().chain(cuts).collect()
     }
 }

@@ -1,224 +1,295 @@
 //! Prints a report as JSON.
 
-use std::collections::BTreeSet;
-use std::time::Duration;
+use std::io::{self, Write};
 
-use serde_json::{Value, json};
-use tickmark::Count;
+use serde::Serialize;
 
-use super::Report;
-use super::flat::{self, Flat};
-use super::hot::{Hits, Hot, Sampled};
-use crate::logs::json::Object;
-use crate::logs::model::{Boot, Cell, History, Kind, Row, Sampling, Source, Table};
-use crate::logs::output::merged;
-use crate::logs::read::Log;
-use crate::logs::text::{Text, percent};
+use super::contents::Report;
+use super::figures::{Entries, Entry, Figures, NameFigures, Share};
+use super::flat::Flat;
+use super::hot::Sampled;
+use crate::json::{self, Keyed, Streamed};
+use crate::logs::model::{Boot, Drops, FrameRange, Kind, Path, Probe, Source, Summed, Table};
+use crate::logs::read::Overview;
+use crate::logs::summaries::{BootSummary, HistorySummary, OfEvent};
+use crate::text::Text;
 
-pub fn log<'r>(log: &Log, reports: &'r [Report<'_>]) -> Object<'r> {
-    Object::default()
-        .list("boots", reports.iter().map(report))
-        .and(json!({"boots_in_file": log.boots_seen}))
-        .and(log.problems.json())
+#[derive(Serialize)]
+struct Document<'r> {
+    boots: Streamed<'r, BootJson<'r>>,
+    #[serde(flatten)]
+    overview: &'r Overview,
 }
 
-fn report<'r>(
-    Report {
-        boot,
-        samplings,
-        flat,
-    }: &'r Report<'_>,
-) -> Object<'r> {
-    let tables = |kind: &'static str| {
-        let tables = boot.tables.iter().filter(move |it| it.kind.name() == kind);
-        tables.map(|it| table(it, boot.clock_hz, *flat))
-    };
-    let samplings = samplings.iter().map(|it| sampling(boot, it));
-    Object::from(boot.json())
-        .list("counts", tables("counts"))
-        .list("benchmarks", tables("benchmark"))
-        .list("profiles", tables("profile"))
-        .list("samplings", samplings)
-        .list("histories", boot.histories.iter().map(History::json))
+pub fn print(reports: &[Report<'_>], overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
+    let boots = Streamed::new(reports.iter().map(BootJson::of));
+    json::print(&Document { boots, overview }, out)
 }
 
-fn table(table: &Table, boot_hz: Option<u64>, flat: Option<Flat>) -> Object<'_> {
-    let is_complete = table.is_whole() && !table.is_ambiguous && !table.lacks_frames();
-    let mut head =
-        json!({"label": table.label, "complete": is_complete, "caveats": table.caveats()});
-    if let Some(thread) = table.thread {
-        head["thread"] = thread.number.into();
+#[derive(Serialize)]
+struct BootJson<'r> {
+    #[serde(flatten)]
+    summary: BootSummary<'r>,
+    counts: Streamed<'r, TableJson<'r>>,
+    benchmarks: Streamed<'r, TableJson<'r>>,
+    profiles: Streamed<'r, TableJson<'r>>,
+    samplings: Streamed<'r, SamplingJson<'r>>,
+    histories: Streamed<'r, HistorySummary<'r>>,
+}
+
+impl<'r> BootJson<'r> {
+    fn of(report: &'r Report<'_>) -> Self {
+        let (boot, samplings) = (report.boot, report.samplings.iter());
+        let tables = |is_wanted: fn(Kind) -> bool| {
+            let tables = (boot.tables.iter()).filter(move |table| is_wanted(table.kind));
+            Streamed::new(tables.map(move |table| TableJson::of(table, boot, report.flat)))
+        };
+        Self {
+            summary: BootSummary::of(boot),
+            counts: tables(|kind| matches!(kind, Kind::Counts)),
+            benchmarks: tables(|kind| matches!(kind, Kind::Benchmark { .. })),
+            profiles: tables(|kind| matches!(kind, Kind::Profile { .. })),
+            samplings: Streamed::new(samplings.map(move |sampled| SamplingJson::of(boot, sampled))),
+            histories: Streamed::new(boot.histories.iter().map(HistorySummary::of)),
+        }
     }
-    if let Some((threads, _)) = table.threads {
-        head["threads"] = threads.into();
+}
+
+#[derive(Serialize)]
+struct TableJson<'t> {
+    label: &'t Text,
+    complete: bool,
+    caveats: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thread: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threads: Option<u64>,
+    /// Left out if it is the boot's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clock_hz: Option<Option<u64>>,
+    #[serde(flatten)]
+    rows: Rows<'t>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Rows<'t> {
+    Counts {
+        events: Vec<Figures<'t>>,
+    },
+    Benchmark {
+        repeats: u64,
+        #[serde(flatten)]
+        stats: Keyed<&'static str, Vec<Figures<'t>>>,
+    },
+    Profile {
+        frames: u64,
+        /// Null for a sum of frames, which does not say why its calls were dropped.
+        drops: Option<Drops>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        summed: Option<&'t Summed>,
+        probes: Vec<OfEvent<Probe>>,
+        #[serde(flatten)]
+        regions: Regions<'t>,
+    },
+}
+
+#[derive(Serialize)]
+enum Regions<'t> {
+    #[serde(rename = "regions")]
+    ByPath(Streamed<'t, RegionJson<'t>>),
+    #[serde(rename = "names")]
+    ByName(Streamed<'t, NameJson<'t>>),
+}
+
+#[derive(Serialize)]
+struct RegionJson<'t> {
+    id: u64,
+    path: Path,
+    calls: Option<u64>,
+    events: Vec<Figures<'t>>,
+}
+
+#[derive(Serialize)]
+struct NameJson<'t> {
+    #[serde(flatten)]
+    name: NameFigures,
+    events: Vec<Figures<'t>>,
+}
+
+impl<'t> TableJson<'t> {
+    fn of(table: &'t Table, boot: &Boot, flat: Option<Flat>) -> Self {
+        Self {
+            label: &table.label,
+            complete: table.is_whole() && !table.is_ambiguous && !table.lacks_frames(),
+            caveats: table.caveats(),
+            thread: table.thread.map(|thread| thread.number),
+            threads: table.threads.as_ref().map(|(threads, _)| *threads),
+            clock_hz: (table.clock_hz != boot.clock_hz).then_some(table.clock_hz),
+            rows: Rows::of(table, flat),
+        }
     }
-    if table.clock_hz != boot_hz {
-        head["clock_hz"] = table.clock_hz.into();
+}
+
+impl<'t> Rows<'t> {
+    fn of(table: &'t Table, flat: Option<Flat>) -> Self {
+        let (rows, figures) = (table.rows.values(), |row| Figures::of_row(table, row));
+        match table.kind {
+            Kind::Counts => Self::Counts {
+                events: rows.flat_map(figures).collect(),
+            },
+            Kind::Benchmark { repeats } => Self::Benchmark {
+                repeats,
+                stats: (rows.filter_map(|row| Some((row.stat?, figures(row))))).collect(),
+            },
+            Kind::Profile { frames, drops } => Self::Profile {
+                frames,
+                drops: table.summed.is_none().then_some(drops),
+                summed: table.summed.as_ref(),
+                probes: Vec::from_iter(table.events.iter().filter_map(|(name, event)| {
+                    Some(OfEvent::new(name.clone(), event.unit, event.probe?))
+                })),
+                regions: Regions::of(table, flat),
+            },
+        }
     }
-    if let Kind::Benchmark { repeats } = table.kind {
-        head["repeats"] = repeats.into();
-    }
-    let Kind::Profile { frames, drops } = table.kind else {
-        return table.rows.values().fold(head.into(), |object, row| {
-            object.list(row.stat.unwrap_or("events"), figures(table, row))
+}
+
+impl<'t> Regions<'t> {
+    fn of(table: &'t Table, flat: Option<Flat>) -> Self {
+        let Some(flat) = flat else {
+            let regions = table.rows.iter().map(|(id, row)| RegionJson {
+                id: *id,
+                path: row.path,
+                calls: row.calls,
+                events: Figures::of_row(table, row),
+            });
+            return Self::ByPath(Streamed::new(regions));
+        };
+        let names = flat.list(table).into_iter().map(|named| NameJson {
+            name: NameFigures::of(table, &named),
+            events: Figures::of_name(table, &named),
         });
-    };
-    let probes = table
-        .events
-        .iter()
-        .filter_map(|(name, event)| Some(merged(event.unit.json(name), json!(event.probe?))));
-    let regions = table.rows.iter().map(|(id, row)| {
-        Object::from(json!({"id": id, "path": row.path, "calls": row.calls}))
-            .list("events", figures(table, row))
-    });
-    let sizes = match &table.summed {
-        Some(summed) => json!({"frames": frames, "drops": null, "summed": summed}),
-        None => json!({"frames": frames, "drops": drops}),
-    };
-    let object = Object::from(head).and(sizes).list("probes", probes);
-    let Some(flat) = flat else {
-        return object.list("regions", regions);
-    };
-    let names = flat.list(table).into_iter().map(|named| {
-        let events = flat::figures(table, &named).into_iter();
-        Object::from(flat::head(table, &named)).list("events", events)
-    });
-    object.list("names", names)
+        Self::ByName(Streamed::new(names))
+    }
 }
 
-/// Each event's figures in one row. What is not known is null.
-pub fn figures<'t>(table: &'t Table, row: &'t Row) -> impl Iterator<Item = Value> {
-    let coverage = |count: Count| percent(count.coverage().into(), Count::FULL_COVERAGE.into());
-    table.events.iter().map(move |(name, event)| {
-        let cell = row.cell(name);
-        let mut figures = json!({
-            "event": name,
-            "value": cell.value(),
-            "raw": cell.count.map(Count::raw),
-            "marks": cell.mark_names(),
-            "coverage": cell.count.and_then(coverage),
+#[derive(Serialize)]
+struct SamplingJson<'s> {
+    event: Text,
+    #[serde(flatten)]
+    rate: Rate,
+    samples: u64,
+    lost_on_device: u64,
+    lost_in_log: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    possibly_lost: Option<u64>,
+    #[serde(flatten)]
+    chosen: Option<ChosenFrames>,
+    #[serde(flatten)]
+    lists: Lists<'s>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threads: Option<Streamed<'s, ThreadJson<'s>>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Rate {
+    Period(u64),
+    Hz(u64),
+}
+
+#[derive(Serialize)]
+struct ChosenFrames {
+    frames: FrameRange,
+    caveats: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ThreadJson<'s> {
+    thread: u64,
+    name: Option<&'s Text>,
+    #[serde(flatten)]
+    share: Share,
+    #[serde(flatten)]
+    lists: Lists<'s>,
+}
+
+impl<'s> SamplingJson<'s> {
+    fn of(boot: &'s Boot, sampled: &'s Sampled<'_>) -> Self {
+        let all = sampled.sampling;
+        let threads = sampled.threads.iter().map(move |(thread, hot)| ThreadJson {
+            thread: thread.number,
+            name: boot.threads.name(*thread),
+            share: Share::new(hot.samples, all),
+            lists: Lists::of(Entries { hot, all }),
         });
-        if cell.value().and(cell.own).is_some() {
-            figures["self"] = cell.own_value().into();
-            figures["worst"] = cell.worst.into();
+        Self {
+            event: sampled.source.name(),
+            rate: match *sampled.source {
+                Source::Overflow { period, .. } => Rate::Period(period),
+                Source::Timer { hz } => Rate::Hz(hz),
+            },
+            samples: all.total,
+            lost_on_device: all.lost_on_device,
+            lost_in_log: all.lost_in_log,
+            possibly_lost: (all.possibly_lost > 0).then_some(all.possibly_lost),
+            chosen: all.frames.map(|frames| ChosenFrames {
+                frames,
+                caveats: sampled.caveats(),
+            }),
+            lists: Lists::of(Entries {
+                hot: &sampled.all,
+                all,
+            }),
+            threads: (!sampled.threads.is_empty()).then(|| Streamed::new(threads)),
         }
-        if let Some(own) = &cell.with_own_marks {
-            figures["self_marks"] = json!(own.mark_names());
-        }
-        if let Some(elapsed) = row.elapsed(name, event, table.clock_hz) {
-            figures["seconds"] = elapsed.duration().as_secs_f64().into();
-        }
-        if let Some(unit) = event.unit.name() {
-            figures["unit"] = unit.into();
-            figures["seconds"] = json!(
-                cell.value()
-                    .map(|it| Duration::from_nanos(it).as_secs_f64())
-            );
-        }
-        if let Some((metric, per)) = row.metric(name, event) {
-            let marks: BTreeSet<_> = [cell, per].into_iter().flat_map(Cell::mark_names).collect();
-            figures["metric"] = metric.kind().name().into();
-            figures["metric_value"] = (metric.hundredths() as f64 / 100.0).into();
-            figures["metric_marks"] = json!(marks);
-        }
-        figures
-    })
-}
-
-fn sampling<'s>(boot: &'s Boot, sampled: &'s Sampled<'_>) -> Object<'s> {
-    let (source, sampling) = (sampled.source, sampled.sampling);
-    let mut head = match source {
-        Source::Overflow { event, period } => json!({"event": event, "period": period}),
-        Source::Timer { hz } => json!({"event": source.name(), "hz": hz}),
-    };
-    head["samples"] = sampling.total.into();
-    head["lost_on_device"] = sampling.lost_on_device.into();
-    head["lost_in_log"] = sampling.lost_in_log.into();
-    if sampling.possibly_lost > 0 {
-        head["possibly_lost"] = sampling.possibly_lost.into();
-    }
-    if let Some(frames) = sampling.frames {
-        head["frames"] = json!(frames);
-        head["caveats"] = json!(sampled.caveats());
-    }
-    let object = lists(head, sampling, &sampled.all);
-    let threads = sampled.threads.iter().map(|(thread, hot)| {
-        let head = json!({"thread": thread.number, "name": boot.threads.name(*thread)});
-        lists(merged(head, share(hot.samples, sampling)), sampling, hot)
-    });
-    match sampled.threads.is_empty() {
-        true => object,
-        false => object.list("threads", threads),
     }
 }
 
-/// `head`, followed by each list of these samples.
-fn lists<'s>(head: Value, sampling: &'s Sampling, hot: &'s Hot) -> Object<'s> {
-    let regions = entries(&hot.regions, sampling, |path| json!({"path": path}));
-    let mut object = Object::from(head).list("regions", regions);
-    for (_, key, list) in code_lists(sampling, hot) {
-        object = object.list(key, list);
+#[derive(Serialize)]
+struct Lists<'s> {
+    regions: Streamed<'s, Entry<'s>>,
+    functions: Streamed<'s, Entry<'s>>,
+    inlined: Streamed<'s, Entry<'s>>,
+    lines: Streamed<'s, Entry<'s>>,
+    addresses: Streamed<'s, Entry<'s>>,
+    #[serde(flatten)]
+    stacks: Option<StackLists<'s>>,
+}
+
+#[derive(Serialize)]
+struct StackLists<'s> {
+    cut_short: Keyed<&'static str, u64>,
+    inclusive: Streamed<'s, InclusiveJson<'s>>,
+}
+
+#[derive(Serialize)]
+struct InclusiveJson<'s> {
+    #[serde(flatten)]
+    function: Entry<'s>,
+    callers: Streamed<'s, Entry<'s>>,
+}
+
+impl<'s> Lists<'s> {
+    fn of(entries @ Entries { hot, all }: Entries<'s>) -> Self {
+        let inclusive = hot.inclusive.iter().map(move |callee| InclusiveJson {
+            function: Entry::of_function(&callee.function, Share::of_hits(callee.hits, all)),
+            callers: Streamed::new(callee.callers.iter().map(move |(caller, hits)| {
+                Entry::of_function(caller, Share::new(hits.total, all))
+            })),
+        });
+        let cuts = hot.cuts.iter().map(|(cut, stacks)| (cut.name(), *stacks));
+        Self {
+            regions: Streamed::new(entries.regions()),
+            functions: Streamed::new(entries.functions()),
+            inlined: Streamed::new(entries.inlined()),
+            lines: Streamed::new(entries.lines()),
+            addresses: Streamed::new(entries.addresses()),
+            stacks: (!hot.inclusive.is_empty()).then(|| StackLists {
+                cut_short: cuts.collect(),
+                inclusive: Streamed::new(inclusive),
+            }),
+        }
     }
-    if hot.inclusive.is_empty() {
-        return object;
-    }
-    let inclusive = hot.inclusive.iter().map(|it| {
-        let callers = it
-            .callers
-            .iter()
-            .map(|(caller, hits)| merged(json!({"function": caller}), share(hits.total, sampling)));
-        let function = hits(json!({"function": it.function}), it.hits, sampling);
-        Object::from(function).list("callers", callers)
-    });
-    let cuts = hot.cuts.iter().map(|(cut, it)| (cut.name(), *it));
-    let object = object.and(json!({"cut_short": Value::from_iter(cuts)}));
-    object.list("inclusive", inclusive)
-}
-
-type Entries<'s> = Box<dyn Iterator<Item = Value> + 's>;
-
-/// The lists of functions, lines and addresses, each with its `kind` in CSV and its key in JSON.
-pub fn code_lists<'s>(
-    sampling: &'s Sampling,
-    hot: &'s Hot,
-) -> [(&'static str, &'static str, Entries<'s>); 4] {
-    let function = |name: &Text| json!({"function": name});
-    let lines = entries(&hot.lines, sampling, |frame| {
-        let (file, line) = frame.line.clone().unzip();
-        json!({"file": file, "line": line, "function": frame.function})
-    });
-    let addresses = entries(
-        &hot.addresses,
-        sampling,
-        |it| json!({"address": format!("{it:#010x}")}),
-    );
-    [
-        (
-            "function",
-            "functions",
-            entries(&hot.functions, sampling, function),
-        ),
-        (
-            "inlined",
-            "inlined",
-            entries(&hot.inlined, sampling, function),
-        ),
-        ("line", "lines", lines),
-        ("address", "addresses", addresses),
-    ]
-}
-
-fn entries<'s, K>(list: &'s [(K, Hits)], all: &'s Sampling, place: fn(&K) -> Value) -> Entries<'s> {
-    Box::new(list.iter().map(move |(key, it)| hits(place(key), *it, all)))
-}
-
-/// `place`, with the samples that fell there.
-pub fn hits(place: Value, hits: Hits, all: &Sampling) -> Value {
-    let figures = json!({"samples": hits.total, "self": hits.own});
-    merged(merged(place, figures), share(hits.total, all))
-}
-
-pub fn share(samples: u64, all: &Sampling) -> Value {
-    let share = percent(samples, all.total).map(|it| (it * 100.0).round() / 100.0);
-    json!({"samples": samples, "share": share})
 }

@@ -1,20 +1,24 @@
 //! `tickmark report`: shows a log's counts, regions and samples.
 
 pub mod brief;
+pub mod cells;
+mod contents;
 mod csv;
-pub mod flat;
+mod figures;
+mod flat;
 pub mod hot;
 mod json;
-pub mod table;
+mod table;
 
 use std::io::Write;
 
 use anyhow::{Result, ensure};
 
+use self::contents::Report;
 use self::flat::{Flat, Sort};
 use self::hot::Sampled;
-use super::Input;
-use super::files::DASH;
+use super::dash::DASH;
+use super::input::Input;
 use super::model::Boot;
 use super::stacks::{self, Stacks};
 
@@ -57,14 +61,6 @@ enum Format {
     Folded,
 }
 
-/// A boot, with its samples looked up.
-struct Report<'b> {
-    boot: &'b Boot,
-    samplings: Vec<Sampled<'b>>,
-    /// Present if its profiles are to be shown by name.
-    flat: Option<Flat>,
-}
-
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     ensure!(
         args.format == Format::Folded || !args.stacks.is_given(),
@@ -84,7 +80,8 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let reports = |default_top| -> Vec<_> {
         let top = args.top.unwrap_or(default_top);
         let reports = boots.iter().map(|&boot| {
-            let sampled = |it| Sampled::new(boot, it, symbols.as_ref(), top, args.sum_threads);
+            let sampled =
+                |sampling| Sampled::new(boot, sampling, symbols.as_ref(), top, args.sum_threads);
             let samplings = boot.samplings.iter().map(sampled).collect();
             let flat = args.flat.then_some(Flat {
                 sort: args.sort,
@@ -101,7 +98,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     match args.format {
         Format::Table => table::print(&reports(TOP_IN_TABLES), out)?,
         Format::Csv => csv::print(&reports(usize::MAX), out)?,
-        Format::Json => json::log(&log, &reports(usize::MAX)).print(out)?,
+        Format::Json => json::print(&reports(usize::MAX), &log.overview, out)?,
         Format::Folded => {
             let stacks = Stacks::of(&boots, symbols.as_ref(), &args.stacks)?;
             let mut lines = stacks.lines_with_caveats();

@@ -2,16 +2,18 @@
 
 use std::io::{self, Write};
 
+use super::brief;
+use super::cells::{metric, notes, share};
+use super::contents::Report;
 use super::flat::Flat;
 use super::hot::{Hits, Hot, Sampled};
-use super::{Report, brief};
 use crate::grid::Grid;
-use crate::logs::model::{Boot, Cell, Event, Kind, Path, Row, STATS, Sampling, Table};
+use crate::logs::model::{Boot, Cell, Event, Kind, Path, STATS, Sampling, Table};
 use crate::logs::output::{boot_heading, heading};
 use crate::logs::symbols::Frame;
-use crate::logs::text::{Text, at, counted, grouped, joined, percent};
+use crate::text::{Text, at, counted, grouped, joined};
 
-pub(super) fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
+pub fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
     let boots = Vec::from_iter(reports.iter().map(|report| report.boot));
     for (
         position,
@@ -27,7 +29,10 @@ pub(super) fn print(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<(
             print_table(boot, table, *flat, out)?;
         }
         for history in &boot.histories {
-            let (name, frames) = (history.name(boot), counted(history.frames, "frame"));
+            let (name, frames) = (
+                history.name(&boot.threads),
+                counted(history.frames, "frame"),
+            );
             let title = format!("\nframes {name}, {frames}: see `tickmark frames`");
             heading(&title, &history.caveats(), out)?;
         }
@@ -114,29 +119,6 @@ fn tree(table: &Table, name: &Text, event: &Event, rows: usize) -> Grid {
     grid
 }
 
-/// The event's ratio, or the time that its cycles took in each of so many frames.
-pub fn metric(table: &Table, row: &Row, name: &Text, event: &Event, frames: u64) -> String {
-    let hz = table.clock_hz.and_then(|hz| hz.checked_mul(frames));
-    let time = || Some(format!("{:#}", row.elapsed(name, event, hz)?));
-    let ratio = row.metric(name, event).map(|(it, _)| format!("{it:#}"));
-    ratio.or_else(time).unwrap_or_default()
-}
-
-pub fn notes(row: &Row, name: &Text, event: &Event) -> String {
-    let cell = row.cell(name);
-    let notes = cell.notes_with_own();
-    // The denominator may have faults that this count has not.
-    let of_ratio = row.metric(name, event).map(|(_, per)| per.notes());
-    match of_ratio.filter(|of_ratio| !of_ratio.is_empty() && *of_ratio != cell.notes()) {
-        Some(of_ratio) => format!("{notes}  ratio {of_ratio}").trim_start().into(),
-        None => notes,
-    }
-}
-
-pub fn share(part: u64, whole: u64) -> String {
-    percent(part, whole).map_or_else(String::new, |percent| format!("{percent:.1}%"))
-}
-
 fn indented(path: Path) -> String {
     let name = path.last().map_or(Path::ROOT.to_string(), Text::to_string);
     "  ".repeat(path.depth()) + &name
@@ -179,9 +161,14 @@ fn print_callers(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Res
         let name = format!("{prefix}{}", brief::function(&name.to_string()));
         grid.push([grouped(samples), share(samples, sampling.total), own, name]);
     };
-    for it in &hot.inclusive {
-        row(it.hits.total, grouped(it.hits.own), "", &it.function);
-        for (caller, hits) in &it.callers {
+    for callee in &hot.inclusive {
+        row(
+            callee.hits.total,
+            grouped(callee.hits.own),
+            "",
+            &callee.function,
+        );
+        for (caller, hits) in &callee.callers {
             row(hits.total, String::new(), "  from ", caller);
         }
     }
@@ -197,7 +184,7 @@ fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Res
         [vec![place], function(&frame.function)].concat()
     };
     let regions = described(&hot.regions, |path| vec![indented(*path)]);
-    let addresses = described(&hot.addresses, |it| vec![format!("{it:#010x}")]);
+    let addresses = described(&hot.addresses, |address| vec![format!("{address:#010x}")]);
     let address = match hot.has_stacks {
         true => "address (give --elf for functions, lines and callers)",
         false => "address (give --elf for functions and lines)",
@@ -213,7 +200,7 @@ fn print_samples(sampling: &Sampling, hot: &Hot, out: &mut dyn Write) -> io::Res
         (&["line", "function"], described(&hot.lines, line), false),
         (&[address], addresses, false),
     ];
-    for (headings, rows, has_own) in lists.into_iter().filter(|it| !it.1.is_empty()) {
+    for (headings, rows, has_own) in lists.into_iter().filter(|(_, rows, _)| !rows.is_empty()) {
         let mut grid = Grid::new(&["samples", "share", "self"], headings);
         for (hits, words) in rows {
             let own = has_own.then_some(hits.own).map(grouped).unwrap_or_default();

@@ -8,11 +8,9 @@ use std::ops::Range;
 
 use addr2line::gimli::{AArch64, Register};
 use itertools::Itertools;
-use object::elf::SHF_EXECINSTR;
-use object::{Architecture, File, Object, ObjectSymbol};
 
-use super::cfi::Row;
-use super::elf::{Elf, has_flag};
+use super::elf::Elf;
+use super::row::Row;
 
 pub const SP: Register = AArch64::SP;
 pub const FP: Register = AArch64::X29;
@@ -20,33 +18,6 @@ pub const LINK: Register = AArch64::X30;
 
 /// The most instructions that a prologue or an epilogue is taken to span.
 const REACH: u64 = 48;
-
-/// Each address where data or instructions start among the code, and whether it is data. Sorted.
-pub fn mapping(file: &File<'_>) -> Vec<(u64, bool)> {
-    if file.architecture() != Architecture::Aarch64 {
-        return Vec::new();
-    }
-    let is_code = |it| {
-        file.section_by_index(it)
-            .is_ok_and(|it| has_flag(&it, SHF_EXECINSTR))
-    };
-    let marks = file.symbols().filter_map(|symbol| {
-        let is_data = match symbol.name().ok()?.split('.').next()? {
-            "$d" => true,
-            "$x" => false,
-            _ => return None,
-        };
-        // Debug sections have such symbols too, at addresses that mean nothing.
-        is_code(symbol.section_index()?).then(|| (symbol.address(), is_data))
-    });
-    marks.sorted_by_key(|it| (it.0, !it.1)).collect()
-}
-
-/// Whether this code has a `paciasp` or a `pacibsp`.
-pub fn signs_returns(code: &[u8]) -> bool {
-    let (words, _) = code.as_chunks();
-    (words.iter()).any(|it| matches!(u32::from_le_bytes(*it), 0xD503_233F | 0xD503_237F))
-}
 
 /// Instructions are little-endian whatever the data are.
 pub fn instruction(elf: &Elf<'_>, address: u64) -> Option<u32> {
@@ -201,14 +172,14 @@ impl Run {
     /// The code that runs straight on to an address.
     fn before(elf: &Elf<'_>, function: &Range<u64>, address: u64) -> Self {
         let addresses = (1..=REACH).map_while(|steps| address.checked_sub(4 * steps));
-        let earlier = effects(elf, function, addresses).take_while(|it| it.is_straight());
+        let earlier = effects(elf, function, addresses).take_while(|effect| effect.is_straight());
         Self::of(Vec::from_iter(earlier).into_iter().rev())
     }
 
     /// Where it has made a frame record and pointed at it, if it has.
     fn record(&self) -> Option<i64> {
         let has = |register, place| self.stored.contains(&(register, place));
-        self.fp.filter(|it| has(FP, *it) && has(LINK, it + 8))
+        self.fp.filter(|fp| has(FP, *fp) && has(LINK, fp + 8))
     }
 }
 
@@ -217,8 +188,10 @@ fn effects(
     function: &Range<u64>,
     addresses: impl Iterator<Item = u64>,
 ) -> impl Iterator<Item = Effect> {
-    let within = addresses.take_while(|it| function.contains(it));
-    within.map_while(|it| instruction(elf, it)).map(Effect::of)
+    let within = addresses.take_while(|address| function.contains(address));
+    within
+        .map_while(|address| instruction(elf, address))
+        .map(Effect::of)
 }
 
 /// Whether a function makes a frame record, and points the frame pointer at it.
@@ -236,17 +209,20 @@ pub fn interrupted_row(elf: &Elf<'_>, address: u64, mut row: Row) -> Row {
     let before = Run::before(elf, &row.function, address);
     let addresses = (0..REACH).map_while(|steps| address.checked_add(4 * steps));
     let mut later = effects(elf, &row.function, addresses).peekable();
-    let after = Run::of(later.peeking_take_while(|it| it.is_straight()));
+    let after = Run::of(later.peeking_take_while(|effect| effect.is_straight()));
     let end = later.next();
     drop(later);
     // A jump is a tail call if the frame goes first.
-    let restores = |run: &Run| run.loaded.iter().any(|it| it.0 == LINK);
+    let restores = |run: &Run| run.loaded.iter().any(|(register, _)| *register == LINK);
     let is_tail_call = end == Some(Effect::Jump)
         && (before.has_popped || after.has_popped)
         && (row.link.is_none() || restores(&before) || restores(&after));
     // Code that saves a register before it leaves has yet to make its frame.
     let is_leaving = (end == Some(Effect::Return) || is_tail_call)
-        && !after.stored.iter().any(|it| it.0 == LINK || it.0 == FP);
+        && !after
+            .stored
+            .iter()
+            .any(|(register, _)| *register == LINK || *register == FP);
     let is_undescribed = (row.base, row.offset) == (SP, 0) && before.sp < 0;
     if is_leaving {
         row.describe(after.sp, &after.loaded, after.sp);
@@ -261,8 +237,8 @@ pub fn interrupted_row(elf: &Elf<'_>, address: u64, mut row: Row) -> Row {
 impl Row {
     /// Describes a frame of this size. `top` is the canonical frame address among the `places`.
     fn describe(&mut self, size: i64, places: &[(Register, i64)], top: i64) {
-        let place = |register| Some(places.iter().rfind(|it| it.0 == register)?.1 - top);
+        let place = |register| Some(places.iter().rfind(|(saved, _)| *saved == register)?.1 - top);
         (self.base, self.offset, self.link) = (SP, size, place(LINK));
-        self.saved = Vec::from_iter(place(FP).map(|it| (FP, it)));
+        self.saved = Vec::from_iter(place(FP).map(|place| (FP, place)));
     }
 }

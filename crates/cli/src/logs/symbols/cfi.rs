@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::ops::Range;
 use std::rc::Rc;
 
 use addr2line::gimli::{
@@ -13,33 +12,10 @@ use object::{Object, ObjectSection};
 
 use super::elf::Elf;
 use super::machine::Step;
+use super::row::Row;
 use super::{aarch64, derived};
 
 type Bytes<'d> = EndianSlice<'d, RunTimeEndian>;
-
-/// The state of a frame at one instruction. Its offsets are from the canonical frame address, which
-/// is what the stack pointer was at the call.
-#[derive(Clone, Debug)]
-pub struct Row {
-    /// The canonical frame address is this register plus `offset`.
-    pub base: Register,
-    pub offset: i64,
-    /// Where the return address is saved, unless it is still in the link register.
-    pub link: Option<i64>,
-    pub saved: Vec<(Register, i64)>,
-    /// Whether the function has yet to set up the frame pointer that it will use.
-    pub is_prologue: bool,
-    /// The addresses of the function.
-    pub function: Range<u64>,
-    /// AArch64: whether the function points the frame pointer at its record. gcc's rows do not say.
-    pub links_record: bool,
-}
-
-impl Row {
-    pub fn place_of(&self, register: Register) -> Option<i64> {
-        Some(self.saved.iter().find(|it| it.0 == register)?.1)
-    }
-}
 
 /// The contents of `.debug_frame` and `.eh_frame`.
 pub struct Sections<'f>([Cow<'f, [u8]>; 2]);
@@ -48,7 +24,7 @@ impl<'f> Sections<'f> {
     pub fn of(elf: &Elf<'f>) -> Self {
         Self([".debug_frame", ".eh_frame"].map(|name| {
             let section = elf.section(name);
-            (section.and_then(|it| it.uncompressed_data().ok())).unwrap_or_default()
+            (section.and_then(|section| section.uncompressed_data().ok())).unwrap_or_default()
         }))
     }
 }
@@ -122,7 +98,11 @@ struct Table<'d, S> {
 
 impl<'d, S: UnwindSection<Bytes<'d>>> Table<'d, S> {
     fn new(elf: &Elf<'_>, section: S) -> Self {
-        let address = |name| elf.file.section_by_name(name).map_or(0, |it| it.address());
+        let address = |name| {
+            elf.file
+                .section_by_name(name)
+                .map_or(0, |section| section.address())
+        };
         let bases = BaseAddresses::default()
             .set_eh_frame(address(".eh_frame"))
             .set_text(address(".text"))
@@ -136,7 +116,7 @@ impl<'d, S: UnwindSection<Bytes<'d>>> Table<'d, S> {
             }
         }
         // The linker leaves discarded functions at 0.
-        functions.retain(|it| it.initial_address() > 1);
+        functions.retain(|function| function.initial_address() > 1);
         functions.sort_by_key(FrameDescriptionEntry::initial_address);
         Self {
             section,
@@ -146,7 +126,8 @@ impl<'d, S: UnwindSection<Bytes<'d>>> Table<'d, S> {
     }
 
     fn row(&self, address: u64, fp: Register) -> Option<Row> {
-        let after = (self.functions).partition_point(|it| it.initial_address() <= address);
+        let after =
+            (self.functions).partition_point(|function| function.initial_address() <= address);
         let function = self.functions.get(after.checked_sub(1)?)?;
         let link = function.cie().return_address_register();
         let mut context = UnwindContext::new();
@@ -169,11 +150,12 @@ impl<'d, S: UnwindSection<Bytes<'d>>> Table<'d, S> {
                     RegisterRule::Offset(offset) => Some((*register, *offset)),
                     _ => None,
                 });
-                let (links, saved): (Vec<_>, _) = saved.partition(|it| it.0 == link);
+                let (links, saved): (Vec<_>, _) =
+                    saved.partition(|(register, _)| *register == link);
                 found = Some(Row {
                     base: register,
                     offset,
-                    link: links.first().map(|it| it.1),
+                    link: links.first().map(|(_, place)| *place),
                     saved,
                     is_prologue: false,
                     function: function.initial_address()..function.end_address(),

@@ -5,8 +5,8 @@ use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 
 use super::aarch64::{Effect, FP, LINK, SP, instruction, is_call};
-use super::cfi::Row;
 use super::elf::Elf;
+use super::row::Row;
 
 /// A frame before some instruction. Places are from the canonical frame address.
 #[derive(Clone, Copy, Default)]

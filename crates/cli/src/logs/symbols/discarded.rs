@@ -24,7 +24,9 @@ pub fn end<R: Reader>(elf: &Elf<'_>, dwarf: &Dwarf<R>) -> gimli::Result<u64> {
                     continue;
                 }
                 let name = entry.attr_value(gimli::DW_AT_name)?;
-                let name = name.map(|it| dwarf.attr_string(&unit, it)).transpose()?;
+                let name = name
+                    .map(|name| dwarf.attr_string(&unit, name))
+                    .transpose()?;
                 let name = name.as_ref().map(R::to_string_lossy).transpose()?;
                 let size = range.end.saturating_sub(range.begin);
                 match name {

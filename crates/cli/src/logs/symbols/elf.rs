@@ -1,6 +1,5 @@
 //! An ELF file's architecture, code and symbol table.
 
-use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -8,13 +7,13 @@ use addr2line::gimli::RunTimeEndian;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use object::{Architecture, File, Object, ObjectKind, ObjectSection, ObjectSegment, ObjectSymbol};
-use object::{Section, SectionFlags, SymbolKind, elf};
+use object::{Section, SymbolKind, elf};
 use tickmark::catalog::{CoreInfo, Family};
 
-use super::{aarch64, start_up};
+use super::sections::{has_flag, mapping, signs_returns};
 use crate::logs::model::Boot;
 use crate::logs::output::tell;
-use crate::logs::text::Text;
+use crate::text::Text;
 
 /// The log's names for the architectures that it can come from.
 const ARCHITECTURES: [(Architecture, &str); 4] = [
@@ -38,8 +37,6 @@ pub struct Elf<'f> {
     mapping: Vec<(u64, bool)>,
     /// AArch64: whether any function signs its return address.
     pub signs_returns: bool,
-    /// The addresses of the functions that have no caller.
-    outermost: OnceCell<HashSet<u64>>,
 }
 
 struct Symbol<'f> {
@@ -66,30 +63,33 @@ impl<'f> Elf<'f> {
         let debug = debug.context("its debug file is damaged")?;
         let is_code = |section: &Section<'_, '_>| has_flag(section, elf::SHF_EXECINSTR);
         let sections = file.sections().filter(is_code);
-        let mut code: Vec<_> = sections.map(|it| range(it.address(), it.size())).collect();
+        let mut code: Vec<_> = sections
+            .map(|section| range(section.address(), section.size()))
+            .collect();
         code.sort_by_key(|section| (section.start, section.end));
         // Overlays share addresses, and a search needs the ends in order too.
         code.dedup_by(|later, earlier| later.end <= earlier.end);
-        let segments = file.segments().map(|it| (it.address(), it.data()));
+        let segments = file
+            .segments()
+            .map(|segment| (segment.address(), segment.data()));
         let sections = file.sections().filter(is_code);
-        let pieces = segments.chain(sections.map(|it| (it.address(), it.data())));
+        let pieces = segments.chain(sections.map(|section| (section.address(), section.data())));
         let loaded = pieces.filter_map(|(at, bytes)| Some((at, bytes.ok()?)));
         // A debug file has the sections of the code, but not their contents.
         let mut sections = file.sections().filter(is_code);
         let has_instructions = sections.any(|section| section.file_range().is_some());
         let mut elf = Self {
             loaded: loaded.filter(|_| has_instructions).collect(),
-            mapping: aarch64::mapping(debug.as_ref().unwrap_or(&file)),
+            mapping: mapping(debug.as_ref().unwrap_or(&file)),
             signs_returns: false,
-            outermost: OnceCell::new(),
             debug,
             file,
             code,
             symbols: Vec::new(),
         };
         let symbols = elf.described().symbols().chain(elf.file.dynamic_symbols());
-        let mut symbols: Vec<_> = symbols.filter_map(|it| elf.function(&it)).collect();
-        symbols.sort_by_key(|it| (it.range.start, it.is_sized, it.is_global));
+        let mut symbols: Vec<_> = symbols.filter_map(|symbol| elf.function(&symbol)).collect();
+        symbols.sort_by_key(|symbol| (symbol.range.start, symbol.is_sized, symbol.is_global));
         // A label within a function is not a function.
         let mut covered_to = 0;
         symbols.retain(|symbol| {
@@ -103,8 +103,8 @@ impl<'f> Elf<'f> {
             let mut code = elf
                 .code
                 .iter()
-                .filter_map(|it| elf.bytes(it.start, it.end - it.start));
-            code.any(aarch64::signs_returns)
+                .filter_map(|section| elf.bytes(section.start, section.end - section.start));
+            code.any(signs_returns)
         };
         Ok(elf)
     }
@@ -179,7 +179,7 @@ impl<'f> Elf<'f> {
     /// The log's name for its architecture.
     pub fn architecture(&self) -> Option<&'static str> {
         let mut known = ARCHITECTURES.iter();
-        Some(known.find(|it| it.0 == self.file.architecture())?.1)
+        Some(known.find(|(own, _)| *own == self.file.architecture())?.1)
     }
 
     pub fn is_aarch64(&self) -> bool {
@@ -242,20 +242,25 @@ impl<'f> Elf<'f> {
 
     /// Whether a mapping symbol says that this is data among the code.
     pub fn is_literal(&self, address: u64) -> bool {
-        let after = self.mapping.partition_point(|it| it.0 <= address);
+        let after = self.mapping.partition_point(|(start, _)| *start <= address);
         after.checked_sub(1).is_some_and(|at| self.mapping[at].1)
     }
 
     /// The lowest address of any code.
     pub fn code_start(&self) -> u64 {
-        self.code.first().map_or(0, |it| it.start)
+        self.code.first().map_or(0, |section| section.start)
     }
 
     /// Whether a symbol says that a function of this name, mangled or not, fills `0..size`.
     pub fn starts_with_function(&self, name: &str, size: u64) -> bool {
         let bare = name.split('<').next().unwrap_or(name);
-        let mut first = self.symbols.iter().take_while(|it| it.range.start == 0);
-        first.any(|it| it.range.end == size && String::from_utf8_lossy(it.name).contains(bare))
+        let mut first = self
+            .symbols
+            .iter()
+            .take_while(|symbol| symbol.range.start == 0);
+        first.any(|symbol| {
+            symbol.range.end == size && String::from_utf8_lossy(symbol.name).contains(bare)
+        })
     }
 
     pub fn has_symbols(&self) -> bool {
@@ -263,13 +268,16 @@ impl<'f> Elf<'f> {
     }
 
     fn symbol(&self, address: u64) -> Option<&Symbol<'f>> {
-        let after = self.symbols.partition_point(|it| it.range.start <= address);
+        let after = self
+            .symbols
+            .partition_point(|symbol| symbol.range.start <= address);
         let symbol = self.symbols.get(after.checked_sub(1)?)?;
         symbol.range.contains(&address).then_some(symbol)
     }
 
     pub fn symbol_at(&self, address: u64) -> Option<Text> {
-        self.symbol(address).map(|it| Text::from_bytes(it.name))
+        self.symbol(address)
+            .map(|symbol| Text::from_bytes(symbol.name))
     }
 
     /// The names of all the functions whose code this is.
@@ -300,40 +308,33 @@ impl<'f> Elf<'f> {
     }
 
     pub fn function_start(&self, address: u64) -> Option<u64> {
-        self.symbol(address).map(|it| it.range.start)
+        self.symbol(address).map(|symbol| symbol.range.start)
     }
 
     pub fn is_thumb(&self, address: u64) -> bool {
         let is_arm = self.file.architecture() == Architecture::Arm;
-        is_arm && self.symbol(address).is_some_and(|it| it.is_compact)
-    }
-
-    /// Whether this is in start-up code or in `main`, whose callers nobody misses.
-    pub fn is_outermost(&self, address: u64) -> bool {
-        let first = self.outermost.get_or_init(|| start_up::functions(self));
-        let symbol = self.symbol(address);
-        symbol.is_some_and(|symbol| first.contains(&symbol.range.start) || symbol.name == b"main")
+        is_arm && self.symbol(address).is_some_and(|symbol| symbol.is_compact)
     }
 
     /// The addresses of the functions that have this in their names.
     pub fn functions_named(&self, part: &str) -> impl Iterator<Item = u64> {
-        let has_part = move |it: &&Symbol<'_>| String::from_utf8_lossy(it.name).contains(part);
+        let has_part =
+            move |symbol: &&Symbol<'_>| String::from_utf8_lossy(symbol.name).contains(part);
         self.symbols
             .iter()
             .filter(has_part)
-            .map(|it| it.range.start)
+            .map(|symbol| symbol.range.start)
     }
 
     /// The names that several functions have, as static ones may.
     pub fn shared_names(&self) -> HashSet<Text> {
-        let distinct = self.symbols.iter().map(|it| (it.name, it.range.start));
-        let names = distinct.unique().map(|it| it.0).duplicates();
+        let distinct = self
+            .symbols
+            .iter()
+            .map(|symbol| (symbol.name, symbol.range.start));
+        let names = distinct.unique().map(|(name, _)| name).duplicates();
         names.map(Text::from_bytes).collect()
     }
-}
-
-pub fn has_flag(section: &Section<'_, '_>, flag: u32) -> bool {
-    matches!(section.flags(), SectionFlags::Elf { sh_flags } if sh_flags & u64::from(flag) != 0)
 }
 
 fn range(start: u64, size: u64) -> Range<u64> {

@@ -10,7 +10,7 @@ use tickmark::report::log::checksum;
 
 use super::elf::Elf;
 use crate::logs::output::tell;
-use crate::logs::text::Text;
+use crate::text::Text;
 
 pub struct Files {
     pub name: Text,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use crate::logs::text::Text;
+use crate::text::Text;
 
 /// Generic code can be folded hundreds of times.
 const MOST_NAMES: usize = 4;

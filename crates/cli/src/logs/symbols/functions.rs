@@ -6,11 +6,13 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::elf::Elf;
-use super::{Frame, Program, lookup};
+use super::frame::Frame;
+use super::lookup;
+use super::program::Program;
 use crate::logs::model::{Boot, Path};
 use crate::logs::output::tell;
 use crate::logs::read::{Choice, Log};
-use crate::logs::text::{Text, counted};
+use crate::text::{Text, counted};
 
 impl Program {
     /// Renames them throughout the chosen boots. One that the ELF file lacks keeps its address.
@@ -33,10 +35,14 @@ impl Program {
         let elf = files.elf()?;
         for boot in &mut boots {
             let names = self.names(&elf, boot)?;
-            let rows = boot.tables.iter_mut().flat_map(|it| it.rows.values_mut());
-            let regions = (boot.histories.iter_mut()).flat_map(|it| it.regions.values_mut());
-            let paths = (rows.map(|it| &mut it.path))
-                .chain(regions.map(|it| &mut it.path))
+            let rows = boot
+                .tables
+                .iter_mut()
+                .flat_map(|table| table.rows.values_mut());
+            let regions =
+                (boot.histories.iter_mut()).flat_map(|history| history.regions.values_mut());
+            let paths = (rows.map(|row| &mut row.path))
+                .chain(regions.map(|region| &mut region.path))
                 .chain(boot.regions.paths_mut());
             let mut done = HashMap::from([(Path::ROOT, Path::ROOT)]);
             paths.for_each(|path| *path = renamed(*path, &names, &mut done));
@@ -56,7 +62,10 @@ impl Program {
         self.doubt(elf, boot, counts, "profiled function");
         let found = lookup::frames(elf, &addresses, |message| self.warn(message));
         // An address within a function is no function's, and shows a wrong file or offset.
-        let is_start = |address: u64| elf.function_start(address).is_none_or(|it| it == address);
+        let is_start = |address: u64| {
+            elf.function_start(address)
+                .is_none_or(|start| start == address)
+        };
         let name = |(frames, address): (&Vec<Frame>, &u64)| {
             let function = &frames.first()?.function;
             (function.raw() != Frame::UNKNOWN && is_start(*address)).then(|| function.clone())
@@ -88,13 +97,16 @@ impl Program {
 
 /// `done` holds the earlier results, so that a deep path is walked only once.
 fn renamed(path: Path, names: &HashMap<Text, Text>, done: &mut HashMap<Path, Path>) -> Path {
-    let pending = Vec::from_iter(path.ancestors().take_while(|it| !done.contains_key(it)));
-    let known = path.ancestors().find_map(|it| done.get(&it).copied());
+    let pending = Vec::from_iter(
+        path.ancestors()
+            .take_while(|above| !done.contains_key(above)),
+    );
+    let known = path.ancestors().find_map(|above| done.get(&above).copied());
     let mut new = known.unwrap_or_default();
     for (old, name) in pending
         .into_iter()
         .rev()
-        .filter_map(|it| Some((it, it.last()?)))
+        .filter_map(|old| Some((old, old.last()?)))
     {
         new = new.child(names.get(name).unwrap_or(name).clone());
         done.insert(old, new);

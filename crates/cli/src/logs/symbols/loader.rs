@@ -8,7 +8,8 @@ use object::{Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol};
 use object::{RelocationFlags, RelocationTarget, elf};
 use tickmark::report::log::{DATA_ANCHOR, PROGRAM_HEADER};
 
-use super::elf::{Elf, has_flag};
+use super::elf::Elf;
+use super::sections::has_flag;
 
 pub struct Loader<'e, 'f> {
     pub elf: &'e Elf<'f>,

@@ -8,9 +8,10 @@ use anyhow::Result;
 use object::{Object, ObjectSection};
 
 use super::elf::Elf;
+use super::frame::Frame;
 use super::namesakes::{Declaration, Declared, tell_apart};
-use super::{Frame, discarded, folded};
-use crate::logs::text::Text;
+use super::{discarded, folded};
+use crate::text::Text;
 
 type Context<'d> = addr2line::Context<EndianSlice<'d, RunTimeEndian>>;
 
@@ -32,7 +33,7 @@ pub fn frames(elf: &Elf<'_>, addresses: &[u64], warn: impl Fn(&str)) -> Vec<Vec<
         .map_err(|error| anyhow::Error::from(*error));
     let context = context.and_then(|sections| {
         let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, order));
-        if addresses.iter().any(|it| *it < LARGEST_FUNCTION) {
+        if addresses.iter().any(|address| *address < LARGEST_FUNCTION) {
             shadowed.end = discarded::end(elf, &dwarf)?;
         }
         Ok(Context::from_dwarf(dwarf)?)
@@ -83,11 +84,13 @@ fn described(context: &Context<'_>, address: u64) -> Result<Vec<Declared>> {
     let mut frames = Vec::new();
     while let Some(frame) = found.next()? {
         let line = |place: addr2line::Location<'_>| Some((place.file?.into(), place.line?));
-        let function = frame.function.map(|it| Text::from_bytes(it.name.slice()));
+        let function = frame
+            .function
+            .map(|function| Text::from_bytes(function.name.slice()));
         let function = function.unwrap_or_else(|| Frame::UNKNOWN.into());
         let entry = frame.dw_die_offset.filter(|_| !is_mangled(&function));
         let line = frame.location.and_then(line);
-        let declaration = entry.and_then(|it| declaration(context, address, it));
+        let declaration = entry.and_then(|entry| declaration(context, address, entry));
         frames.push((Frame { function, line }, declaration));
     }
     frames.reverse();
@@ -106,10 +109,10 @@ fn declaration(context: &Context<'_>, address: u64, entry: UnitOffset) -> Option
         }
         _ => entry,
     };
-    let line = attribute(entry, gimli::DW_AT_decl_line).and_then(|it| it.udata_value());
+    let line = attribute(entry, gimli::DW_AT_decl_line).and_then(|value| value.udata_value());
     Some(Declaration {
         offset: entry.to_debug_info_offset(&unit.header)?.0,
-        line: line.and_then(|it| it.try_into().ok()),
+        line: line.and_then(|line| line.try_into().ok()),
     })
 }
 

@@ -65,23 +65,23 @@ impl Elf<'_> {
         let is_call = match (self.file.architecture(), is_compact) {
             // `bl` and `blx`, to a label or a register; or `mov lr, pc` and a jump.
             (Architecture::Arm, false) => {
-                word(4, |it| it >> 24 & 0xF == 0xB || it >> 25 == 0x7D)
-                    || word(4, |it| it & 0x0FFF_FFF0 == 0x012F_FF30)
-                    || word(8, |it| it & 0x0FFF_FFFF == 0x01A0_E00F)
+                word(4, |op| op >> 24 & 0xF == 0xB || op >> 25 == 0x7D)
+                    || word(4, |op| op & 0x0FFF_FFF0 == 0x012F_FF30)
+                    || word(8, |op| op & 0x0FFF_FFFF == 0x01A0_E00F)
             }
             (Architecture::Arm, true) => {
-                half(4, |it| it >> 11 == 0x1E) && half(2, |it| it >> 14 == 3)
-                    || half(2, |it| it & 0xFF87 == 0x4780)
+                half(4, |op| op >> 11 == 0x1E) && half(2, |op| op >> 14 == 3)
+                    || half(2, |op| op & 0xFF87 == 0x4780)
             }
             (Architecture::Aarch64, _) => aarch64::follows_call(self, address),
             // Any branch that links.
             (Architecture::PowerPc, _) => {
-                word(4, |it| matches!(it >> 26, 16 | 18 | 19) && it & 1 == 1)
+                word(4, |op| matches!(op >> 26, 16 | 18 | 19) && op & 1 == 1)
             }
             // `jalr`, `bal` and its kin, `jal` and `jalx`, before their delay slots.
-            (Architecture::Mips, false) => word(8, |it| match it >> 26 {
-                0 => it & 0x3F == 9,
-                1 => it >> 18 & 7 == 4,
+            (Architecture::Mips, false) => word(8, |op| match op >> 26 {
+                0 => op & 0x3F == 9,
+                1 => op >> 18 & 7 == 4,
                 opcode => matches!(opcode, 3 | 29),
             }),
             _ => true,
@@ -98,15 +98,15 @@ impl Elf<'_> {
         let start = self.function_start(address)?;
         let restores = |list: u32| (list & (LINK | PC) == LINK).then_some(Step::Restored);
         let distances = (1..=LOOK_BACK).map(|steps| 4 * steps);
-        let distances = distances.take_while(|it| *it <= address - start);
-        let words = distances.map_while(|it| self.word_before(address, it));
+        let distances = distances.take_while(|distance| *distance <= address - start);
+        let words = distances.map_while(|distance| self.word_before(address, distance));
         match self.file.architecture() {
             Architecture::PowerPc => {
-                let is_jump = |it: u32| {
-                    it >> 26 == 18 || (matches!(it >> 26, 16 | 19) && it >> 21 & 0x14 == 0x14)
+                let is_jump = |word: u32| {
+                    word >> 26 == 18 || (matches!(word >> 26, 16 | 19) && word >> 21 & 0x14 == 0x14)
                 };
-                let mut straight = words.take_while(|it| !is_jump(*it));
-                straight.find_map(|it| match (it >> 16, it as i16) {
+                let mut straight = words.take_while(|word| !is_jump(*word));
+                straight.find_map(|word| match (word >> 16, word as i16) {
                     // `stwu r1, -size(r1)`, and `addi r1, r1, size`.
                     (0x9421, size @ ..0) => Some(Step::Pushed(-i64::from(size))),
                     (0x3821, 1..) => Some(Step::Popped),
@@ -121,9 +121,9 @@ impl Elf<'_> {
                 restores(self.half_before(address, 2).filter(|_| is_pop)?.into())
             }
             Architecture::Arm => {
-                let is_jump = |it: u32| it >> 25 & 7 == 5 || it & 0x0FFF_FFD0 == 0x012F_FF10;
-                let mut straight = words.take(2).take_while(|it| !is_jump(*it));
-                restores(straight.find(|it| it >> 16 == 0xE8BD)?)
+                let is_jump = |word: u32| word >> 25 & 7 == 5 || word & 0x0FFF_FFD0 == 0x012F_FF10;
+                let mut straight = words.take(2).take_while(|word| !is_jump(*word));
+                restores(straight.find(|word| word >> 16 == 0xE8BD)?)
             }
             _ => None,
         }

@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::Frame;
-use crate::logs::text::Text;
+use super::frame::Frame;
+use crate::text::Text;
 
 /// The entry of the debug information that declares a function. Each unit has its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,23 +47,27 @@ pub fn tell_apart(addresses: Vec<Vec<Declared>>, shared: &HashSet<Text>) -> Vec<
     for (name, extents) in extents {
         let functions = merged(extents);
         if functions.len() > 1 || shared.contains(name) {
-            let places = places(&Vec::from_iter(functions.iter().map(|it| &it.0)));
+            let places = places(&Vec::from_iter(functions.iter().map(|(extent, _)| extent)));
             for ((_, declarations), place) in functions.iter().zip(places) {
                 let label = Text::from(format!("{} ({place})", name.raw()));
-                labels.extend(declarations.iter().map(|it| (*it, label.clone())));
+                labels.extend(
+                    declarations
+                        .iter()
+                        .map(|declaration| (*declaration, label.clone())),
+                );
             }
         }
     }
-    let labelled = |(frame, declaration): Declared| match declaration.and_then(|it| labels.get(&it))
-    {
-        Some(label) => Frame {
-            function: label.clone(),
-            ..frame
-        },
-        None => frame,
-    };
+    let labelled =
+        |(frame, declaration): Declared| match declaration.and_then(|key| labels.get(&key)) {
+            Some(label) => Frame {
+                function: label.clone(),
+                ..frame
+            },
+            None => frame,
+        };
     let all = addresses.into_iter();
-    all.map(|it| it.into_iter().map(labelled).collect())
+    all.map(|frames| frames.into_iter().map(labelled).collect())
         .collect()
 }
 
@@ -89,19 +93,19 @@ fn merged(extents: HashMap<Declaration, Extent>) -> Vec<(Extent, Vec<Declaration
 fn places(extents: &[&Extent]) -> Vec<String> {
     let tail = |file: &Text, names: usize| -> String {
         let separator = file.raw().rmatch_indices(['/', '\\']).nth(names);
-        file.raw()[separator.map_or(0, |it| it.0 + 1)..].into()
+        file.raw()[separator.map_or(0, |(at, _)| at + 1)..].into()
     };
     let mut files: HashMap<&Text, usize> = HashMap::new();
     extents
         .iter()
-        .for_each(|it| *files.entry(&it.file).or_default() += 1);
+        .for_each(|extent| *files.entry(&extent.file).or_default() += 1);
     let is_distinct = |names: &usize| {
         HashSet::<_>::from_iter(files.keys().map(|file| tail(file, *names))).len() == files.len()
     };
     let names = (0..).find(is_distinct).unwrap_or(0);
-    let place = |it: &&Extent| match files[&it.file] {
-        1 => tail(&it.file, names),
-        _ => format!("{}:{}", tail(&it.file, names), it.first),
+    let place = |extent: &&Extent| match files[&extent.file] {
+        1 => tail(&extent.file, names),
+        _ => format!("{}:{}", tail(&extent.file, names), extent.first),
     };
     extents.iter().map(place).collect()
 }

@@ -14,18 +14,30 @@ const LONGEST: u64 = 1024;
 
 /// The addresses of the entry point, of other cores' entry points, and of the functions that
 /// those jump to, which therefore have no caller.
-pub fn functions(elf: &Elf<'_>) -> HashSet<u64> {
-    let entry = elf.linked_address(elf.file.entry(), 0);
-    let mut found = HashSet::from([entry]);
-    for function in elf.functions() {
-        let start = function.start;
-        let code = start..function.end.min(start.saturating_add(LONGEST));
-        if start == entry || (code == function && aarch64::starts_stack(elf, &code)) {
-            found.insert(start);
-            found.extend(jumps(elf, code));
+pub struct StartUp(HashSet<u64>);
+
+impl StartUp {
+    pub fn of(elf: &Elf<'_>) -> Self {
+        let entry = elf.linked_address(elf.file.entry(), 0);
+        let mut found = HashSet::from([entry]);
+        for function in elf.functions() {
+            let start = function.start;
+            let code = start..function.end.min(start.saturating_add(LONGEST));
+            if start == entry || (code == function && aarch64::starts_stack(elf, &code)) {
+                found.insert(start);
+                found.extend(jumps(elf, code));
+            }
         }
+        Self(found)
     }
-    found
+
+    /// Whether this address is in start-up code or in `main`, whose callers nobody misses.
+    pub fn covers(&self, elf: &Elf<'_>, address: u64) -> bool {
+        (elf.function_start(address)).is_some_and(|start| self.0.contains(&start))
+            || elf
+                .symbol_at(address)
+                .is_some_and(|name| name.raw() == "main")
+    }
 }
 
 /// Where the unconditional jumps in this code lead.

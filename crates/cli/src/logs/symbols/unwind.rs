@@ -5,10 +5,10 @@
 
 use std::collections::HashMap;
 
-use addr2line::gimli::Register;
-
-use super::cfi::{Cfi, Row};
+use super::cfi::Cfi;
 use super::elf::Elf;
+use super::row::Row;
+use super::start_up::StartUp;
 use crate::logs::model::{Cut, Stack, Walk};
 
 /// A sample's callers, as addresses in the ELF file.
@@ -23,6 +23,7 @@ pub struct Callers {
 pub struct Unwinder<'u, 'd> {
     elf: &'u Elf<'d>,
     cfi: &'u mut Cfi<'d>,
+    start_up: &'u StartUp,
     load_offset: i64,
     stack: &'u Stack,
     /// The address of the interrupted instruction.
@@ -35,6 +36,7 @@ impl<'u, 'd> Unwinder<'u, 'd> {
     pub fn callers(
         elf: &'u Elf<'d>,
         cfi: &'u mut Cfi<'d>,
+        start_up: &'u StartUp,
         load_offset: i64,
         address: u64,
         stack: &'u Stack,
@@ -43,6 +45,7 @@ impl<'u, 'd> Unwinder<'u, 'd> {
         let mut this = Self {
             elf,
             cfi,
+            start_up,
             load_offset,
             stack,
             address,
@@ -60,7 +63,7 @@ impl<'u, 'd> Unwinder<'u, 'd> {
         // Start-up code leaves all sorts of things above itself.
         let outermost = this.callers.calls.last().copied().unwrap_or(Some(address));
         if let Err(cut) = outcome
-            && !outermost.is_some_and(|it| elf.is_outermost(it))
+            && !outermost.is_some_and(|call| start_up.covers(elf, call))
         {
             this.skip(cut);
         }
@@ -170,7 +173,7 @@ impl<'u, 'd> Unwinder<'u, 'd> {
             Some(row) if row.base == fp && row.is_record(fp, row.offset.wrapping_neg(), word) => {
                 Ok(())
             }
-            Some(row) if row.place_of(fp).is_some() || this.elf.is_outermost(call) => {
+            Some(row) if row.place_of(fp).is_some() || this.start_up.covers(this.elf, call) => {
                 Err(Cut::Undescribed)
             }
             // It has no record, but has left the frame pointer alone.
@@ -257,15 +260,5 @@ impl<'u, 'd> Unwinder<'u, 'd> {
             registers.insert(sp_number, cfa);
             row = self.cfi.row(call).as_deref().cloned();
         }
-    }
-}
-
-impl Row {
-    /// Whether a frame pointer to this place is at the function's own record, as LLVM or gcc has it.
-    fn is_record(&self, fp: Register, place: i64, word: i64) -> bool {
-        let record = self.place_of(fp).zip(self.link);
-        record.is_some_and(|(pointer, link)| {
-            link.wrapping_sub(pointer) == word && (place == pointer || place == link)
-        })
     }
 }

@@ -8,14 +8,14 @@ use super::sheet::{Entry, Kind, Line, Sheet, Target};
 use super::snapshot::{Run, Snapshot, with_warnings};
 use crate::logs::frames::print;
 use crate::logs::frames::slowest::Findings;
-use crate::logs::model::{Boot, Stretch, Thread};
+use crate::logs::model::{Boot, FrameRange, Thread};
 use crate::logs::report::hot::Sampled;
-use crate::logs::report::{brief, table};
+use crate::logs::report::{brief, cells};
 use crate::logs::symbols::Program;
-use crate::logs::text::{counted, grouped, joined};
+use crate::text::{counted, grouped, joined};
 
 fn share(part: u64, whole: u64) -> Entry {
-    Entry::figure(table::share(part, whole), part)
+    Entry::figure(cells::share(part, whole), part)
 }
 
 /// The functions of a boot's recent samples, or their addresses, with any warnings.
@@ -110,7 +110,7 @@ pub fn threads(snapshot: &Snapshot, event: Option<&str>) -> Result<Sheet> {
             if let Some(frames) = frames.or(subject.table.and_then(|table| table.frames())) {
                 figures[0] = Entry::figure(grouped(frames), frames);
             }
-            if let Some(track) = subject.track(Stretch::ALL)?
+            if let Some(track) = subject.track(FrameRange::ALL)?
                 && let Ok(measure) = track.choose(event).or_else(|_| track.choose(None))
             {
                 for (place, percent) in [(1, 50), (2, 100)] {

@@ -3,8 +3,10 @@
 //! Threads bring bytes from the `sources`, and each of the `senders` has a reader. A `snapshot` of
 //! their recent past makes a `page`, which is drawn on the `screen` or printed `plain`.
 
+mod arrivals;
 mod controls;
 mod elf_file;
+mod keys;
 mod lists;
 mod page;
 mod plain;
@@ -28,7 +30,8 @@ use clap::builder::RangedU64ValueParser;
 use self::controls::Controls;
 use self::elf_file::ElfFile;
 use self::senders::Senders;
-use super::files::{self, DASH, is_dash};
+use super::dash::{DASH, is_dash};
+use super::files;
 use super::read::Detail;
 use super::symbols;
 

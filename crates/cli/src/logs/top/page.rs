@@ -9,9 +9,9 @@ use super::snapshot::{self, Key, Snapshot, Subject};
 use super::{lists, regions};
 use crate::logs::frames::slowest::Findings;
 use crate::logs::frames::survey::{Measure, Track};
-use crate::logs::model::{History, Region, Stretch, Table};
+use crate::logs::model::{FrameRange, History, Region, Table};
 use crate::logs::symbols::Program;
-use crate::logs::text::{Text, at, counted, grouped};
+use crate::text::{Text, at, counted, grouped};
 
 /// How many of the slowest frames to list.
 const SLOWEST: usize = 20;
@@ -110,7 +110,7 @@ impl Page {
         self.state = run.state.into();
 
         let event = controls.event.as_deref();
-        let track = subject.track(Stretch::ALL)?;
+        let track = subject.track(FrameRange::ALL)?;
         let measure = track.as_ref().and_then(|track| self.choose(track, event));
         let ranked = track.as_ref().zip(measure);
         let mut first = None;
@@ -128,7 +128,7 @@ impl Page {
         let mut opened = None;
         if let Some(number) = controls.frame
             && let Some(track) = subject
-                .track(Stretch::new(number, number))?
+                .track(FrameRange::new(number, number))?
                 .filter(Track::has_frames)
         {
             let figure = |measure| {

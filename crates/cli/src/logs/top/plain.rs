@@ -7,17 +7,17 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use itertools::Itertools;
 
+use super::arrivals::Arrival;
 use super::controls::{Controls, View};
 use super::elf_file::ElfFile;
 use super::page::Page;
 use super::senders::Senders;
 use super::sheet::{Kind, Sheet};
 use super::snapshot::Snapshot;
-use super::sources::Arrival;
 use crate::grid::Grid;
 use crate::logs::output::heading;
 use crate::logs::symbols::Program;
-use crate::logs::text::counted;
+use crate::text::counted;
 
 const PERIOD: Duration = Duration::from_secs(1);
 const MOST_SUBJECTS: usize = 16;

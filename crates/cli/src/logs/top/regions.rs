@@ -5,9 +5,8 @@ use itertools::Itertools;
 use super::sheet::{Entry, Kind, Line, Sheet, Target};
 use crate::logs::model::{Cell, Event, Path, Row, Table};
 use crate::logs::report::brief;
-use crate::logs::report::flat::{mean, rounded};
-use crate::logs::report::table::{metric, notes};
-use crate::logs::text::{Text, joined};
+use crate::logs::report::cells::{mean, metric, notes};
+use crate::text::{Text, joined, rounded};
 
 /// A line for each path, with `first` before the other events.
 pub fn by_path(table: &Table, first: Option<&Text>) -> Sheet {

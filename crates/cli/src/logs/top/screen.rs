@@ -8,7 +8,8 @@ use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Block, Clear, Padding, Paragraph, Row, Sparkline, SparklineBar};
 use ratatui::widgets::{Table, TableState, Wrap};
 
-use super::controls::{Controls, KEYS, Overlay, View};
+use super::controls::{Controls, Overlay, View};
+use super::keys::KEYS;
 use super::page::{Bar, Page};
 use super::sheet::{Kind, Sheet};
 

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::sources::{Arrival, CHUNK, Link};
+use super::arrivals::{Arrival, CHUNK, Link};
 use crate::logs::read::{Detail, Live};
-use crate::logs::text::Text;
+use crate::text::Text;
 
 /// Beyond this, one goes: one that has sent no record if there is any, and the longest silent.
 const MOST_SENDERS: usize = 16;

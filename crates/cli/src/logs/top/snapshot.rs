@@ -6,11 +6,11 @@ use super::senders::Senders;
 use crate::logs::frames::set_up::SetUp;
 use crate::logs::frames::survey::Track;
 use crate::logs::frames::waits;
-use crate::logs::model::{Boot, History, Origin, Stretch, Table, Thread};
+use crate::logs::model::{Boot, FrameRange, History, Origin, Table, Thread};
 use crate::logs::output::quietly;
 use crate::logs::read::{Sums, Tally};
 use crate::logs::symbols::Program;
-use crate::logs::text::{Text, joined};
+use crate::text::{Text, joined};
 
 #[derive(Default)]
 pub struct Snapshot {
@@ -128,7 +128,8 @@ fn declare_waits(boot: &mut Boot, waits: &[String]) -> Option<String> {
 }
 
 fn add_sums(boot: &mut Boot) -> Result<()> {
-    let tables = (boot.histories.iter()).map(|history| sum(&track(boot, history, Stretch::ALL)?));
+    let tables =
+        (boot.histories.iter()).map(|history| sum(&track(boot, history, FrameRange::ALL)?));
     let tables: Vec<_> = tables.collect::<Result<_>>()?;
     boot.tables.splice(..0, tables);
     boot.mark_undercounts();
@@ -139,7 +140,7 @@ fn add_sums(boot: &mut Boot) -> Result<()> {
 }
 
 /// Some of a table's frames, without the program's set-up.
-pub fn track<'s>(boot: &'s Boot, history: &'s History, frames: Stretch) -> Result<Track<'s>> {
+pub fn track<'s>(boot: &'s Boot, history: &'s History, frames: FrameRange) -> Result<Track<'s>> {
     Track::survey(boot, history, frames, SetUp::of(history)?)
 }
 
@@ -171,7 +172,7 @@ impl<'s> Subject<'s> {
         (self.table.and_then(|table| table.thread)).unwrap_or_default()
     }
 
-    pub fn track(&self, frames: Stretch) -> Result<Option<Track<'s>>> {
+    pub fn track(&self, frames: FrameRange) -> Result<Option<Track<'s>>> {
         let track = |history| track(&self.run.boot, history, frames);
         self.history.map(track).transpose()
     }

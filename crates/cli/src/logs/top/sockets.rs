@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use socket2::{SockRef, TcpKeepalive};
 
-use super::sources::{Arrival, CHUNK, Link, Outlet, RETRY_PAUSE, pour, send, spawn};
+use super::arrivals::{Arrival, CHUNK, Link, Outlet, RETRY_PAUSE, forward, send, spawn};
 
 /// How long a new connection waits for the end of an earlier one from its host, which it may continue.
 const HANDOVER: Duration = Duration::from_millis(200);
@@ -44,7 +44,7 @@ fn link(peer: SocketAddr, serial: u64) -> Link {
 fn drain(stream: &TcpStream, link: Link, outlet: &Outlet) -> io::Result<()> {
     let keepalive = TcpKeepalive::new().with_time(SILENCE);
     let _ = SockRef::from(stream).set_tcp_keepalive(&keepalive.with_interval(SILENCE));
-    let _ = pour(stream, &link, outlet);
+    let _ = forward(stream, &link, outlet);
     send(outlet, Arrival::Closed(link))
 }
 

@@ -2,9 +2,8 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
-use std::net::{IpAddr, TcpStream};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
@@ -12,17 +11,14 @@ use anyhow::{Context, Result, ensure};
 use same_file::Handle;
 use serial2::SerialPort;
 
+use super::arrivals::{Arrival, CHUNK, Link, Outlet, RETRY_PAUSE, forward, send, spawn};
 use super::sockets;
-use crate::logs::files::is_dash;
-use crate::logs::text::Text;
+use crate::logs::dash::{input_name, is_dash};
 
-/// The most bytes in one arrival. It holds any datagram.
-pub const CHUNK: usize = 64 << 10;
 /// How many arrivals may wait to be read, before their source must.
 const BACKLOG: usize = 256;
-/// How long to wait for a file to grow, and before trying a device or an address again.
+/// How long to wait for a file to grow.
 const FILE_PAUSE: Duration = Duration::from_millis(50);
-pub const RETRY_PAUSE: Duration = Duration::from_millis(250);
 /// How many bytes to compare, to tell a file that has grown from one that was written anew.
 const OVERLAP: usize = 256;
 const USUAL_BAUD: u32 = 115_200;
@@ -43,28 +39,6 @@ pub struct Args {
     connect: Option<String>,
 }
 
-/// One way in for bytes: a connection, the source of some datagrams, or the only input.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Link {
-    pub name: String,
-    pub host: Option<IpAddr>,
-    /// An accepted connection's number, from 1. Other links have 0.
-    pub serial: u64,
-}
-
-pub enum Arrival {
-    Bytes(Link, Vec<u8>),
-    /// A connection, so that it can be closed if there come to be too many.
-    Accepted(Link, TcpStream),
-    Closed(Link),
-    /// What the source is doing, such as `listening on TCP 127.0.0.1:9000`.
-    Status(String),
-    Failed(anyhow::Error),
-}
-
-/// Sending fails only once the command is ending, so a source may stop at any error.
-pub type Outlet = SyncSender<Arrival>;
-
 /// Starts the source. The channel closes when that has ended.
 pub fn open(args: &Args, baud: Option<u32>) -> Result<Receiver<Arrival>> {
     let (outlet, arrivals) = mpsc::sync_channel(BACKLOG);
@@ -77,42 +51,8 @@ pub fn open(args: &Args, baud: Option<u32>) -> Result<Receiver<Arrival>> {
     Ok(arrivals)
 }
 
-/// Runs a source on a thread, and passes on its failure.
-pub fn spawn(outlet: Outlet, source: impl FnOnce(&Outlet) -> Result<()> + Send + 'static) {
-    thread::spawn(move || {
-        if let Err(error) = source(&outlet) {
-            let _ = outlet.send(Arrival::Failed(error));
-        }
-    });
-}
-
-/// Passes on all that there is to read.
-pub fn pour(mut input: impl Read, link: &Link, outlet: &Outlet) -> io::Result<()> {
-    let mut buffer = vec![0; CHUNK];
-    loop {
-        match input.read(&mut buffer) {
-            Ok(0) => return Ok(()),
-            Ok(length) => send(
-                outlet,
-                Arrival::Bytes(link.clone(), buffer[..length].into()),
-            )?,
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-    }
-}
-
-pub fn send(outlet: &Outlet, arrival: Arrival) -> io::Result<()> {
-    outlet
-        .send(arrival)
-        .map_err(|_| ErrorKind::BrokenPipe.into())
-}
-
 fn open_path(path: &Path, baud: Option<u32>, outlet: Outlet) -> Result<()> {
-    let name = match is_dash(path) {
-        true => "standard input".into(),
-        false => Text::of_path(path).to_string(),
-    };
+    let name = input_name(path);
     let failure = format!("cannot read {name}");
     send(&outlet, Arrival::Status(format!("reading {name}")))?;
     let link = Link {
@@ -140,9 +80,9 @@ fn open_path(path: &Path, baud: Option<u32>, outlet: Outlet) -> Result<()> {
     spawn(outlet, move |outlet| {
         let outcome = match file {
             Some(file) => follow(file, &path, &link, outlet),
-            None if is_dash(&path) => pour(io::stdin(), &link, outlet),
+            None if is_dash(&path) => forward(io::stdin(), &link, outlet),
             // Opening a named pipe waits for its writer.
-            None => File::open(&path).and_then(|pipe| pour(pipe, &link, outlet)),
+            None => File::open(&path).and_then(|pipe| forward(pipe, &link, outlet)),
         };
         outcome.context(failure)?;
         Ok(send(outlet, Arrival::Closed(link))?)
@@ -171,7 +111,7 @@ fn listen(
 ) -> Result<()> {
     loop {
         let is_silent = |error: io::Error| error.kind() == ErrorKind::TimedOut;
-        while pour(&mut port, link, outlet).is_err_and(is_silent) {}
+        while forward(&mut port, link, outlet).is_err_and(is_silent) {}
         // While it is held, the device would come back under another name.
         drop(port);
         send(outlet, Arrival::Closed(link.clone()))?;

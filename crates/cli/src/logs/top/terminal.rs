@@ -8,14 +8,14 @@ use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
 use ratatui::widgets::TableState;
 
+use super::arrivals::Arrival;
 use super::controls::Controls;
 use super::elf_file::ElfFile;
 use super::page::Page;
 use super::screen;
 use super::senders::Senders;
 use super::snapshot::Snapshot;
-use super::sources::Arrival;
-use crate::logs::interrupt::Held;
+use crate::logs::interrupt::DeferredSignals;
 
 /// The longest that a key waits, and the shortest time between snapshots.
 const KEY_DELAY: Duration = Duration::from_millis(25);
@@ -31,7 +31,7 @@ pub fn run(
     controls: Controls,
 ) -> Result<()> {
     // A signal ends the process only once the terminal is as it was.
-    let signals = Held::new()?;
+    let signals = DeferredSignals::new()?;
     let outcome = ratatui::try_init()
         .context("cannot take over the terminal")
         .and_then(|mut terminal| watch(&mut terminal, &signals, arrivals, senders, elf, controls));
@@ -41,7 +41,7 @@ pub fn run(
 
 fn watch(
     terminal: &mut DefaultTerminal,
-    signals: &Held,
+    signals: &DeferredSignals,
     arrivals: &Receiver<Arrival>,
     senders: &mut Senders,
     elf: &mut ElfFile<'_>,

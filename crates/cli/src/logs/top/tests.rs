@@ -7,12 +7,13 @@ use ratatui::style::Color;
 use ratatui::widgets::TableState;
 use tickmark::report::log::checksum;
 
-use super::controls::{Controls, KEYS};
+use super::arrivals::{Arrival, Link};
+use super::controls::Controls;
+use super::keys::KEYS;
 use super::page::Page;
 use super::screen;
 use super::senders::Senders;
 use super::snapshot::Snapshot;
-use super::sources::{Arrival, Link};
 use crate::logs::read::Detail;
 use crate::logs::symbols::{self, Program};
 
@@ -262,7 +263,7 @@ fn a_name_cannot_steer_the_terminal() {
     viewer.shows("\\x1b]0;x\\x07").shows("\\x1b[2J\\x9b");
     for key in "12345!".chars() {
         let text = viewer.press(&[Char(key)]).text();
-        assert!(!text.contains(crate::logs::text::is_hazard), "{text:?}");
+        assert!(!text.contains(crate::text::is_hazard), "{text:?}");
     }
 }
 

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Boot, Builder, Table};
-use crate::logs::read::live::MOST_TABLES;
-use crate::logs::read::recent::Recent;
+use super::Builder;
+use crate::logs::model::{Boot, Table};
+use crate::logs::read::recent::{MOST_TABLES, Recent};
 
 const MOST_SAMPLES: usize = 5000;
 

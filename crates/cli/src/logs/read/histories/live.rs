@@ -7,7 +7,7 @@ use itertools::{Itertools, chain};
 
 use super::{Assembly, Histories};
 use crate::logs::model::{History, Pace, Span, Spool};
-use crate::logs::read::live::MOST_TABLES;
+use crate::logs::read::recent::MOST_TABLES;
 use crate::logs::read::summing::Summing;
 
 impl Histories {
@@ -31,7 +31,7 @@ impl Histories {
         // A viewer has no use for the sums of the whole run, which grow with each lost frame.
         self.summing = Summing::default();
         for (position, table) in self.open.values_mut().enumerate() {
-            table.link = self.summing.open(&table.history, position);
+            table.slot = self.summing.open(&table.history, position);
         }
     }
 
@@ -68,7 +68,7 @@ impl Assembly {
         let mut spool = Spool::new();
         for frame in Vec::from_iter(frames).into_iter().rev() {
             spool.push(frame);
-            if let Some(span) = Span::of(&history, frame) {
+            if let Some(span) = Span::of(frame, history.cycles) {
                 history.pace.add(frame, span);
             }
         }

@@ -4,7 +4,10 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{Boot, Builder, Detail, Reader, Track};
+use super::{Reader, Track};
+use crate::logs::model::Boot;
+use crate::logs::read::builder::Builder;
+use crate::logs::read::choice::Detail;
 
 /// The most origins to follow, and the most earlier boots that a record may be taken to continue.
 const MOST_TRACKS: usize = 16;
@@ -42,7 +45,7 @@ impl Reader<'_> {
             (self.numbering).retain(|origin| self.tracks.contains_key(&origin));
         }
         for track in self.tracks.values_mut() {
-            (track.mixing).forget_before(track.boot.saturating_sub(MOST_TRACKS as u64));
+            (track.interleaving).forget_before(track.boot.saturating_sub(MOST_TRACKS as u64));
             if let Some(builder) = &mut track.current {
                 builder.tidy();
             }
@@ -65,7 +68,7 @@ impl Reader<'_> {
             .filter(|(_, builder)| !is_replaced(&builder.boot));
         let boots = latest.map(|(track, builder)| {
             let mut boot = builder.recent();
-            boot.is_ambiguous |= track.mixing.includes(boot.number);
+            boot.is_ambiguous |= track.interleaving.includes(boot.number);
             boot
         });
         Vec::from_iter(boots.sorted_by_key(|boot| (boot.number, boot.origin.cpu)))

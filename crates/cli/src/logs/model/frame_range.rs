@@ -1,4 +1,4 @@
-//! Frames in a row.
+//! A range of frames, by their numbers.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,12 +7,12 @@ use serde::Serialize;
 
 /// The numbers of the first frame and the last.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Stretch {
+pub struct FrameRange {
     pub first: u64,
     pub last: u64,
 }
 
-impl Stretch {
+impl FrameRange {
     pub const ALL: Self = Self::new(0, u64::MAX);
 
     pub const fn new(first: u64, last: u64) -> Self {
@@ -41,7 +41,7 @@ impl Stretch {
 }
 
 /// Prints as `frames 70 to 80`, or as `frame 77`.
-impl fmt::Display for Stretch {
+impl fmt::Display for FrameRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.first == self.last {
             true => write!(f, "frame {}", self.first),
@@ -50,7 +50,7 @@ impl fmt::Display for Stretch {
     }
 }
 
-impl FromStr for Stretch {
+impl FromStr for FrameRange {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {

@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 #[derive(Default)]
-pub struct Mixing {
+pub struct Interleaving {
     /// The boots that broke off, by the sequence number that would have come next.
     broken_off: BTreeMap<u64, u64>,
     /// The numbers of the boots that are mixed, in rising order.
     mixed: Vec<RangeInclusive<u64>>,
 }
 
-impl Mixing {
+impl Interleaving {
     pub fn break_off(&mut self, boot: u64, next_sequence: u64) {
         self.broken_off.insert(next_sequence, boot);
     }

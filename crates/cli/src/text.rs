@@ -92,11 +92,21 @@ pub fn percent(part: u64, whole: u64) -> Option<f64> {
 
 pub fn parse_percent(text: &str) -> Result<f64, &'static str> {
     let percent: Option<f64> = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    let percent = percent.filter(|it| it.is_finite() && *it >= 0.0);
+    let percent = percent.filter(|percent| percent.is_finite() && *percent >= 0.0);
     percent.ok_or("expected a percentage of 0 or more, such as 5 or 2.5")
 }
 
 /// A sum that stops at the largest number, since a log may hold any.
 pub fn sum(terms: impl IntoIterator<Item = u64>) -> u64 {
     terms.into_iter().fold(0, u64::saturating_add)
+}
+
+/// The mean of a total over so many frames, to the nearest whole number.
+pub fn rounded(total: u64, frames: u64) -> u64 {
+    total / frames + u64::from(total % frames >= frames.div_ceil(2))
+}
+
+/// The items whose conditions hold, such as the caveats that apply.
+pub fn applicable<T, const N: usize>(items: [(bool, T); N]) -> impl Iterator<Item = T> {
+    (items.into_iter()).filter_map(|(applies, item)| applies.then_some(item))
 }
