@@ -67,7 +67,13 @@ impl<C: Core> Launch<C> {
     #[inline(never)]
     pub(crate) fn check(&self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         let none = Counters::empty();
-        Error::Disturbed.unless(pmu.read_own(self.alive, &self.words, none, Look::Check, |_, _| ())?)
+        Error::Disturbed.unless(pmu.read_own(
+            self.alive,
+            &self.words,
+            none,
+            Look::Check,
+            |_, _| (),
+        )?)
     }
 
     /// Updates the counters' `values`, or fails with [`Error::Disturbed`] if they are no longer ours.
