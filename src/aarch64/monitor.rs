@@ -8,7 +8,7 @@ use crate::arm::regs::{ARMV8_CODE_BITS, WIDE_CODE};
 use crate::cortex::regs::{LONG_CYCLES, LONG_EVENTS};
 use crate::cortex::{self, Found};
 use crate::driver::Caveats;
-use crate::event::IdPattern;
+use crate::event::Member;
 use crate::{Counters, Error};
 
 /// The monitor of an AArch64 core `C`, behind coprocessor `B`.
@@ -38,16 +38,26 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
     /// [`Error::NoCounters`] or [`Error::TooFewCounters`]. Where a hypervisor hides counters, open
     /// the core as the generic [`Aarch64`](super::Aarch64), which counts cycles even with no event
     /// counter.
+    #[inline]
     pub fn new(cpu: B) -> Result<Self, Error> {
+        Self::new_as(cpu, 0)
+    }
+
+    /// Opens a core that has [members](crate::Core::MEMBERS) as the one with this number.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn new_as(cpu: B, member: u8) -> Result<Self, Error> {
         use ID_AA64DFR0::PMUVer::Value as Version;
 
         Error::Unprivileged.unless(cpu.is_privileged())?;
         let id = cpu.read(Register::Midr) as u32;
-        Error::WrongCore(id).unless(C::IDS.is_empty() || IdPattern::any_match(C::IDS, id))?;
+        Error::WrongCore(id).unless(Member::admits::<C>(member, id))?;
         // Without PMUv3, even a read of PMCR is undefined.
         let version = regs::IdAa64dfr0(cpu).read(ID_AA64DFR0::PMUVer);
         Error::NoCounters.unless((Version::V3 as u64..Version::Other as u64).contains(&version))?;
         let found = Found {
+            member,
             id,
             has_long_events: version >= Version::V3p5 as u64,
             code_bits: if version >= Version::V3p1 as u64 {
@@ -64,10 +74,24 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
     ///
     /// # Errors
     /// [`Error::AccessClosed`], [`Error::NoCounters`] or [`Error::TooFewCounters`].
+    #[inline]
     pub fn user_mode(cpu: B) -> Result<Self, Error> {
-        let mut monitor = Self::unprobed(SystemRegisters(cpu), Found::default(), true)?;
+        Self::user_mode_as(cpu, 0)
+    }
+
+    /// Opens a core that has [members](crate::Core::MEMBERS) as the one with this number.
+    ///
+    /// # Errors
+    /// As for [`user_mode`](Self::user_mode).
+    pub fn user_mode_as(cpu: B, member: u8) -> Result<Self, Error> {
+        let found = Found {
+            member,
+            ..Found::default()
+        };
+        let mut monitor = Self::unprobed(SystemRegisters(cpu), found, true)?;
         // EL0 cannot read the version, but can see which bits stick.
-        let is_open = Self::MAY_HAVE_LONG_EVENTS || C::LAYOUT.code_bits[0] > ARMV8_CODE_BITS;
+        let is_open = monitor.facts().layout.code_bits[0] > ARMV8_CODE_BITS
+            || (Self::MAY_HAVE_LONG_EVENTS && C::MEMBERS.is_empty());
         if is_open && monitor.present().contains(Counters::C0) {
             cpu.switch((LONG_CYCLES | LONG_EVENTS).into());
             monitor.found.has_long_events = regs::Pmcr(cpu).is_set(PMCR::LP);

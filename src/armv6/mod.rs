@@ -28,6 +28,11 @@ pub trait Arm11Core: crate::Core<Words = [u32; 3]> {
     const HAS_EXPORT: bool;
     /// Whether the monitor can be opened to user mode.
     const HAS_USER_ACCESS: bool;
+
+    /// Whether the monitor of the [member](crate::Core::MEMBERS) with this number can be opened to user mode.
+    fn has_user_access(_member: u8) -> bool {
+        Self::HAS_USER_ACCESS
+    }
 }
 
 /// The real hardware, of no size. Its monitors open only when built for 32-bit ARM.

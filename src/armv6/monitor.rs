@@ -6,7 +6,7 @@ use super::regs::{self, DIVIDER, ENABLE, EXPORT, FLAGS, ZERO_COUNTERS};
 use super::{Arm11Core, Coprocessor, Native, Register};
 use crate::driver::regs::with_bits;
 use crate::driver::{Caveats, ThisCore, Words, for_each_counter};
-use crate::event::IdPattern;
+use crate::event::Member;
 use crate::{CounterId, Counters, Error, Feature};
 
 /// The monitor of an ARM11 core `C`, behind coprocessor `B`.
@@ -31,6 +31,7 @@ pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
     pub(super) controls: u32,
     /// Whether it was opened for user mode, which the CPSR cannot be trusted to show.
     in_user_mode: bool,
+    pub(super) member: u8,
     core: PhantomData<(C, ThisCore)>,
 }
 
@@ -39,34 +40,53 @@ impl<C: Arm11Core, B: Coprocessor> Monitor<C, B> {
     ///
     /// # Errors
     /// [`Error::Unprivileged`] or [`Error::WrongCore`].
+    #[inline]
     pub fn new(cp15: B) -> Result<Self, Error> {
+        Self::new_as(cp15, 0)
+    }
+
+    /// Opens a core that has [members](crate::Core::MEMBERS) as the one with this number.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn new_as(cp15: B, member: u8) -> Result<Self, Error> {
         if !cp15.is_privileged() {
             return Err(Error::Unprivileged);
         }
         let id = cp15.read(Register::Midr);
-        if !IdPattern::any_match(C::IDS, id) {
+        if !Member::admits::<C>(member, id) {
             return Err(Error::WrongCore(id));
         }
-        Self::probed(cp15, false)
+        Self::probed(cp15, member, false)
     }
 
     /// As [`new`](Self::new), but takes the core on trust: user mode cannot read its ID.
     ///
     /// # Errors
     /// [`Error::AccessClosed`] on a core that has no user access.
+    #[inline]
     pub fn user_mode(cp15: B) -> Result<Self, Error> {
-        if !C::HAS_USER_ACCESS {
-            return Err(Error::AccessClosed);
-        }
-        Self::probed(cp15, true)
+        Self::user_mode_as(cp15, 0)
     }
 
-    fn probed(cp15: B, in_user_mode: bool) -> Result<Self, Error> {
+    /// Opens a core that has [members](crate::Core::MEMBERS) as the one with this number.
+    ///
+    /// # Errors
+    /// As for [`user_mode`](Self::user_mode).
+    pub fn user_mode_as(cp15: B, member: u8) -> Result<Self, Error> {
+        if !C::has_user_access(member) {
+            return Err(Error::AccessClosed);
+        }
+        Self::probed(cp15, member, true)
+    }
+
+    fn probed(cp15: B, member: u8, in_user_mode: bool) -> Result<Self, Error> {
         let mut monitor = Self {
             cp15,
             caveats: Caveats::NONE,
             controls: 0,
             in_user_mode,
+            member,
             core: PhantomData,
         };
         monitor.caveats = Caveats::probe(&mut monitor)?;
@@ -80,6 +100,7 @@ impl<C: Arm11Core, B: Coprocessor> Monitor<C, B> {
             caveats: self.caveats,
             controls: 0,
             in_user_mode: self.in_user_mode,
+            member: self.member,
             core: PhantomData,
         }
     }

@@ -161,6 +161,11 @@ impl<C: Arm11Core, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C,
             .filter(|id| pmcr & regs::interrupts_of(Counters::only(id)) != 0)
     }
 
+    #[inline(always)]
+    fn member(&self) -> u8 {
+        self.member
+    }
+
     fn site(&self) -> Site {
         Site::Core {
             is_privileged: self.cp15.is_privileged(),

@@ -6,7 +6,7 @@ use crate::arm::regs::{ARMV8_CODE_BITS, WIDE_CODE};
 use crate::cortex::{self, Found};
 use crate::driver::Caveats;
 use crate::driver::regs::mask;
-use crate::event::IdPattern;
+use crate::event::{Facts, Member};
 use crate::{Counters, Error};
 
 /// The monitor of an ARMv7 core `C`, behind coprocessor `B`.
@@ -34,29 +34,50 @@ impl<C: Armv7Core, B: Coprocessor> Monitor<C, B> {
     /// [`Error::Unprivileged`], [`Error::WrongCore`], [`Error::NoCounters`] or
     /// [`Error::TooFewCounters`]. Where a hypervisor hides counters, open the core as the generic
     /// [`Armv7`](super::Armv7), which counts cycles even with no event counter.
+    #[inline]
     pub fn new(cp15: B) -> Result<Self, Error> {
+        Self::new_as(cp15, 0)
+    }
+
+    /// Opens a core that has [members](crate::Core::MEMBERS) as the one with this number.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn new_as(cp15: B, member: u8) -> Result<Self, Error> {
         if !cp15.is_privileged() {
             return Err(Error::Unprivileged);
         }
         let id = cp15.read(Register::Midr);
-        let is_generic = C::IDS.is_empty();
-        if !(IdPattern::any_match(C::IDS, id) || is_generic && regs::has_monitor(id)) {
+        if !(Member::admits::<C>(member, id)
+            && (regs::has_monitor(id) || !Facts::of_member::<C>(member).is_generic))
+        {
             return Err(Error::WrongCore(id));
         }
-        Self::probed(cp15, regs::has_filters(id), false)
+        Self::probed(cp15, member, regs::has_filters(id), false)
     }
 
     /// As [`new`](Self::new), but takes the core on trust: user mode cannot read its ID.
     ///
     /// # Errors
     /// [`Error::AccessClosed`], [`Error::NoCounters`] or [`Error::TooFewCounters`].
+    #[inline]
     pub fn user_mode(cp15: B) -> Result<Self, Error> {
-        Self::probed(cp15, false, true)
+        Self::user_mode_as(cp15, 0)
     }
 
-    fn probed(cp15: B, has_filters: bool, in_user_mode: bool) -> Result<Self, Error> {
+    /// Opens a core that has [members](crate::Core::MEMBERS) as the one with this number.
+    ///
+    /// # Errors
+    /// As for [`user_mode`](Self::user_mode).
+    pub fn user_mode_as(cp15: B, member: u8) -> Result<Self, Error> {
+        Self::probed(cp15, member, false, true)
+    }
+
+    fn probed(cp15: B, member: u8, has_filters: bool, in_user_mode: bool) -> Result<Self, Error> {
+        let layout = &Facts::of_member::<C>(member).layout;
         let found = Found {
-            has_filters,
+            member,
+            has_filters: has_filters || !layout.modes.is_empty(),
             ..Found::default()
         };
         let mut monitor = Self::unprobed(Cp15(cp15), found, in_user_mode)?;

@@ -1,7 +1,7 @@
 //! A short cut to a core's usual names: a hash table that is built while compiling.
 //!
 //! It serves [`Encoding`](super::Encoding). Firmware has fewer bytes than instructions to spare, so
-//! an [`Index`](super::index::Index) searches from end to end.
+//! a [`Member`](crate::event::Member) searches from end to end.
 
 use core::marker::PhantomData;
 
@@ -31,7 +31,10 @@ impl<C: Core> Hashed<C> {
     pub(super) fn named(text: &[u8]) -> Option<Event<C>> {
         match Self::row(names::find(Self::BUCKETS, text, Self::name_of)?) {
             Ok(row) => Some(row.event().cast()),
-            Err(preset) => Preset::BASIC.get(preset).copied().map(Event::basic),
+            Err(preset) => Preset::BASIC
+                .get(preset)
+                .copied()
+                .map(|preset| Event::basic(preset, 0)),
         }
     }
 

@@ -1,6 +1,4 @@
-//! All that parsing needs of a core.
-//!
-//! It holds no descriptions, so firmware that parses events links none.
+//! Makes a core into data, and looks names up in it.
 
 use core::marker::PhantomData;
 
@@ -8,31 +6,23 @@ use super::aliases::aliases_of;
 use super::names::spells;
 use super::pmu_names::{is_among, is_any_cores, pmus_of};
 use super::spellings::preset_named;
-use crate::event::{AnyEvent, EventName, Facts};
+use crate::event::{AnyEvent, Facts, Member};
 use crate::{Core, Preset};
 
-pub(super) struct Index {
-    pub(super) core: &'static Facts,
-    name: &'static str,
-    other_names: &'static [&'static str],
-    pmus: &'static [&'static str],
-    pub(super) rows: &'static [EventName],
-    aliases: &'static [EventName],
-    /// The presets that the core has, perhaps padded with `AnyEvent::NONE`.
-    presets: &'static [AnyEvent],
-}
-
-impl Index {
-    pub(super) const fn of<C: Core>() -> &'static Self {
+impl Member {
+    /// Core `C` as data. It needs the `catalog` feature.
+    pub const fn of<C: Core>() -> &'static Self {
         const {
             &Self {
                 core: Facts::of::<C>(),
                 name: C::NAME,
+                ids: C::IDS,
                 other_names: aliases_of::<C>(),
                 pmus: pmus_of(C::NAME),
                 rows: C::NAMES,
                 aliases: C::ALIASES,
                 presets: Supported::<C>::ALL,
+                predictions: C::PRESETS.predictions().cast(),
             }
         }
     }
@@ -48,13 +38,7 @@ impl Index {
                 return Some(row.event());
             }
         }
-        let lacking = AnyEvent::NONE.labelled(preset?);
-        let mut supported = self.presets.iter();
-        Some(
-            *supported
-                .find(|event| event.preset() == preset)
-                .unwrap_or(&lacking),
-        )
+        Some(self.preset(preset?))
     }
 
     pub(super) fn is_for(&self, core: &[u8]) -> bool {

@@ -3,11 +3,11 @@
 use super::aliases::own_aliases_of;
 use super::error::Fault;
 use super::hashed::Hashed;
-use super::index::Index;
 use super::info::CoreKind;
 use super::item::Item;
 use super::{CoreInfo, Encoding, Family, ParseErrorKind, setup};
 use crate::armv6::{self, Arm11Core};
+use crate::event::Member;
 use crate::mips::{self, MipsCore};
 use crate::{Core, Error, Event, Feature, Plan, aarch64, armv7, powerpc};
 
@@ -155,7 +155,7 @@ impl Encoding {
     }
 
     fn of_item_for<'t, C: Listed>(item: &Item<'t>) -> Result<Self, Fault<'t>> {
-        let index = Index::of::<C>();
+        let index = Member::of::<C>();
         let named = Hashed::<C>::named(item.name).map(Event::cast);
         let event = index.resolve(item, named.or_else(|| index.named(item.name)))?;
         Self::of::<C>(event.cast()).ok_or_else(|| match event.preset() {

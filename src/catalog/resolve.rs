@@ -3,15 +3,15 @@
 use core::iter;
 
 use super::error::Fault;
-use super::index::Index;
 use super::item::{Item, takes_a_code};
 use super::modifiers::Modifiers;
 use super::syntax::{Rest, bytes_of, cut, number, only_item, raw_code};
 use super::{ParseError, ParseErrorKind, unit_mask};
+use crate::event::Member;
 use crate::event::{AnyEvent, Assignment, EventName};
 use crate::{CounterId, Counters, Error, Modes};
 
-impl Index {
+impl Member {
     pub(super) fn parse_event(&self, text: &str) -> Result<AnyEvent, ParseError> {
         only_item(text, |item| self.event_of(item))
     }

@@ -2,9 +2,7 @@
 
 use core::str::FromStr;
 
-use super::ParseError;
-use super::index::Index;
-use crate::event::untyped_mut;
+use super::{ParseError, Parser};
 use crate::{Core, Event, Plan};
 
 /// Event strings. [`catalog`](crate::catalog) gives their grammar.
@@ -26,7 +24,7 @@ impl<C: Core> Event<C> {
     /// # Errors
     /// If the string is malformed, or names another core or something that this core lacks.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
-        Index::of::<C>().parse_event(text).map(Event::cast)
+        Parser::new(0).event(text)
     }
 
     /// Reads a comma-separated list into the start of `storage`, and returns that part.
@@ -48,8 +46,7 @@ impl<C: Core> Event<C> {
     /// [`TooManyEvents`](crate::Error::TooManyEvents) at the first that finds no room. `storage` is
     /// then as it was.
     pub fn parse_list<'s>(list: &str, storage: &'s mut [Self]) -> Result<&'s [Self], ParseError> {
-        let len = Index::of::<C>().parse_list(list, untyped_mut(storage))?;
-        Ok(storage.get(..len).unwrap_or_default())
+        Parser::new(0).list(list, storage)
     }
 }
 
@@ -82,9 +79,7 @@ impl<C: Core, const N: usize> Plan<C, N> {
     /// Those of [`Event::parse_list`]. What [`Plan::new`] refuses comes as
     /// [`Refused`](super::ParseErrorKind::Refused), and points at the last of the events at fault.
     pub fn parse(list: &str) -> Result<Self, ParseError> {
-        let mut plan = Self::EMPTY;
-        Index::of::<C>().parse_plan(list, &mut plan.assignment())?;
-        Ok(plan)
+        Parser::new(0).plan(list)
     }
 }
 

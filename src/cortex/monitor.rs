@@ -6,7 +6,7 @@ use super::access::{Access, Common, Reaches, read_counter};
 use super::regs::{self, ENABLE, LONG_CYCLES, LONG_EVENTS, PMCR, USER_ACCESS};
 use crate::driver::regs::with_bits;
 use crate::driver::{Caveats, Selection, ThisCore, count_counters, present};
-use crate::event::has_high_half;
+use crate::event::{Facts, has_high_half};
 use crate::{Core, CounterId, Counters, Error};
 
 /// The monitor of a Cortex core `C`, which `A` reaches from one instruction set.
@@ -28,6 +28,7 @@ pub struct Monitor<C, A, const TUNABLE: bool = false> {
 /// What a constructor has found out. It is consulted only where the core's type cannot say.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Found {
+    pub(crate) member: u8,
     pub(crate) has_filters: bool,
     pub(crate) has_long_events: bool,
     /// The width of the event field, if that is more than every core has.
@@ -58,7 +59,10 @@ impl<C: Core, A: Reaches<C>> Monitor<C, A> {
             access,
             caveats: Caveats::NONE,
             controls: 0,
-            counters: count_counters::<C>(PMCR::N.read(access.read(Common::Pmcr)) as u8)?,
+            counters: count_counters::<C>(
+                found.member,
+                PMCR::N.read(access.read(Common::Pmcr)) as u8,
+            )?,
             found,
             in_user_mode,
             core: PhantomData,
@@ -150,6 +154,12 @@ impl<C: Core, A: Reaches<C>, const TUNABLE: bool> Monitor<C, A, TUNABLE> {
     #[inline(always)]
     pub(crate) fn present(&self) -> Counters {
         present::<C>(self.counters)
+    }
+
+    /// What is known of the core that it was opened as.
+    #[inline(always)]
+    pub(crate) fn facts(&self) -> &'static Facts {
+        Facts::of_member::<C>(self.found.member)
     }
 
     /// False in user mode.

@@ -91,7 +91,7 @@ impl<C: Core, A: Reaches<C>, const TUNABLE: bool> Pmu for Monitor<C, A, TUNABLE>
         let is_listed = self
             .found
             .lists(event.code())
-            .filter(|_| A::IS_64_BIT && C::IDS.is_empty())?;
+            .filter(|_| A::IS_64_BIT && self.facts().is_generic)?;
         // The cycle counter needs no event.
         Some((is_listed || event.counters().contains(Counters::CYCLES)) && event.is_supported())
     }
@@ -246,7 +246,12 @@ impl<C: Core, A: Reaches<C>, const TUNABLE: bool> Driver<C> for Monitor<C, A, TU
 
     #[inline(always)]
     fn miscounts(&self, event: Event<C>) -> bool {
-        C::IDS.is_empty() && A::miscounts(self.found.id, event.code())
+        self.facts().is_generic && A::miscounts(self.found.id, event.code())
+    }
+
+    #[inline(always)]
+    fn member(&self) -> u8 {
+        self.found.member
     }
 
     fn site(&self) -> Site {

@@ -25,7 +25,7 @@ impl Caveats {
         if WordsOf::<P>::LEN < words {
             return Err(Error::StorageTooSmall(words));
         }
-        let (core, counters) = (Facts::of::<P::Core>(), pmu.counters());
+        let (core, counters) = (Facts::of_member::<P::Core>(pmu.member()), pmu.counters());
         let caveats = Self::from_trials(core, counters, &mut |choices, id| {
             moves(pmu, &Selection::of(*choices), id)
         })?;
@@ -42,7 +42,7 @@ impl Caveats {
             let able = event.counters() & counters;
             let mut moved = false;
             for id in able.ids() {
-                let mut choices = Choices::empty(&core.layout);
+                let mut choices = Choices::empty(false);
                 choices.set(core, id, &event);
                 if !(moved && alive.has(id)) && moves(&choices, id)? {
                     alive |= Counters::only(id);
@@ -59,7 +59,7 @@ impl Caveats {
 
 /// The event, counting in whichever mode the caller happens to run.
 pub(crate) fn in_every_mode<C: Core>(event: Event<C>) -> Event<C> {
-    event.in_modes(event.modes() | C::LAYOUT.modes)
+    event.in_modes(event.modes() | event.facts().layout.modes)
 }
 
 /// Whether the counter rises twice running, which a constant does not, and by a sane amount.

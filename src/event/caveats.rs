@@ -156,7 +156,7 @@ impl Caveats {
         wrapped: bool,
     ) -> Count {
         let total = steps.saturating_mul(self.step(id));
-        Count::new(total).marked(self.marks(Facts::of::<C>(), &event.cast(), id, total, wrapped))
+        Count::new(total).marked(self.marks(event.facts(), &event.cast(), id, total, wrapped))
     }
 
     /// The marks of a count that is not zero, from a counter that is not

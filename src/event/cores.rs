@@ -4,7 +4,7 @@ use core::fmt::Debug;
 use core::hash::Hash;
 
 use super::Words;
-use super::{Event, EventTable, Modes, Presets};
+use super::{Event, EventTable, Member, Modes, Presets};
 use crate::{CounterId, Counters};
 
 /// A processor core, as a type: its events do not compile on another core.
@@ -20,6 +20,12 @@ pub trait Core: EventTable + Copy + Debug + Eq + Hash + Send + Sync {
     /// For a core with no cycles: an event that counts nanoseconds in their place. A profiler counts
     /// it whether it is asked to or not, and reports show it as time.
     const TIME: Option<Event<Self>> = None;
+    /// For a type that stands for several cores of one family: those cores, as data. A program that
+    /// learns its core only as it runs then links one driver, as the C library does.
+    ///
+    /// Such a type has no IDs and no events but cycles, and its layout is the widest of theirs. Open
+    /// its monitor with `new_as`, and get its events from a [`Parser`](crate::catalog::Parser).
+    const MEMBERS: &'static [&'static Member] = &[];
     /// `[u32; N]` or [`WideWords<N>`](crate::driver::WideWords), with one word for each counter in
     /// the layout.
     type Words: Words;

@@ -1,6 +1,6 @@
 //! The result of one window.
 
-use super::{Caveats, Core, Count, Disclosure, Event, Extra, Facts, Judgement, Marks, Plan};
+use super::{Caveats, Core, Count, Disclosure, Event, Extra, Judgement, Marks, Plan};
 use super::{Reading, Tally, Width, Words};
 use crate::{CounterId, Pmu};
 
@@ -58,7 +58,7 @@ impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
         let disclosure = C::Words::kept(&self.extra);
         let mut count = self.caveats.judge(event, id, steps, wrapped);
         if steps == 0 && disclosure.is_some_and(|it| it.vouches_for(id)) {
-            let marks = (self.caveats).marks(Facts::of::<C>(), &event.cast(), id, 1, wrapped);
+            let marks = (self.caveats).marks(event.facts(), &event.cast(), id, 1, wrapped);
             count = Count::new(0).marked(marks);
         }
         // A dead monitor's registers may read as anything.

@@ -91,16 +91,20 @@ impl<C: Core, const N: usize> Plan<C, N> {
             plan.events[position] = events[position];
             position += 1;
         }
-        match plan.assignment().complete(events.len()) {
+        let member = match events {
+            [first, ..] => first.member,
+            [] => 0,
+        };
+        match plan.assignment(member).complete(events.len()) {
             Ok(()) => Ok(plan),
             Err(misfit) => Err(PlanError::of(&misfit, events, &plan.counters)),
         }
     }
 
     #[inline(always)]
-    pub(crate) const fn assignment(&mut self) -> Assignment<'_> {
+    pub(crate) const fn assignment(&mut self, member: u8) -> Assignment<'_> {
         Assignment {
-            core: Facts::of::<C>(),
+            core: Facts::of_member::<C>(member),
             events: untyped_mut(&mut self.events),
             len: &mut self.len,
             counters: &mut self.counters,

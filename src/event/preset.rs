@@ -1,6 +1,6 @@
 //! Portable names for events: Linux perf's generic names, and PAPI's where perf has none.
 
-use super::{AnyEvent, Core, Event};
+use super::{AnyEvent, Core, Event, Member};
 use crate::Counters;
 
 macro_rules! presets {
@@ -235,11 +235,12 @@ impl<C: Core> Presets<C> {
 
 impl<C: Core> Event<C> {
     /// The event behind one of [`Preset::BASIC`] that is chosen at run time. It links no others.
-    pub(crate) fn basic(preset: Preset) -> Self {
+    pub(crate) fn basic(preset: Preset, member: u8) -> Self {
+        if let Some(core) = Member::at::<C>(member) {
+            return core.preset(preset).of_member(member);
+        }
         let events = const { &C::PRESETS.untyped() };
-        events
-            .get(preset as usize)
-            .map_or(Self::NONE, |it| it.cast())
+        (events.get(preset as usize)).map_or(Self::NONE, |event| event.cast())
     }
 }
 

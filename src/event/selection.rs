@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{AnyEvent, Caveats, Evidence, Facts, Layout};
+use super::{AnyEvent, Caveats, Evidence, Facts};
 use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::{Core, CounterId, Counters, Error, Event, Modes};
 
@@ -22,12 +22,12 @@ pub(crate) struct Choices {
     clocks: Counters,
     /// The modes of the latest choice, which on a core with one filter are those of all.
     modes: Modes,
-    /// As in the core's layout.
+    /// As in the layout of its events' core.
     pub(super) loses_flags: bool,
 }
 
 impl Choices {
-    pub(crate) const fn empty(layout: &Layout) -> Self {
+    pub(crate) const fn empty(loses_flags: bool) -> Self {
         Self {
             each: [Choice {
                 code: 0,
@@ -37,7 +37,7 @@ impl Choices {
             counters: Counters::empty(),
             clocks: Counters::CYCLES,
             modes: Modes::DEFAULT,
-            loses_flags: layout.loses_flags,
+            loses_flags,
         }
     }
 
@@ -53,6 +53,7 @@ impl Choices {
             false => self.clocks.difference(Counters::only(id)),
         };
         self.modes = event.modes();
+        self.loses_flags = core.layout.loses_flags;
     }
 
     #[inline(always)]
@@ -67,7 +68,9 @@ impl Choices {
 
     /// The most that any counter adds in one cycle.
     pub(super) fn highest_rate(&self) -> u8 {
-        self.each.iter().fold(0, |most, it| most.max(it.per_cycle))
+        self.each
+            .iter()
+            .fold(0, |most, choice| most.max(choice.per_cycle))
     }
 
     /// Whether a counter counts every cycle.
@@ -85,7 +88,9 @@ pub struct Selection<C> {
 
 impl<C: Core> Selection<C> {
     /// No event on any counter.
-    pub const EMPTY: Self = Self::of(Choices::empty(&C::LAYOUT));
+    pub const EMPTY: Self = Self::of(Choices::empty(
+        C::LAYOUT.loses_flags && C::MEMBERS.is_empty(),
+    ));
 
     pub(crate) const fn of(choices: Choices) -> Self {
         Self {
@@ -99,14 +104,14 @@ impl<C: Core> Selection<C> {
     /// # Errors
     /// If that counter cannot count the event, or not in its modes.
     pub fn single(id: CounterId, event: Event<C>) -> Result<Self, Error> {
-        event.on(id)?.check_modes(&C::LAYOUT)?;
+        event.on(id)?.check_modes(&event.facts().layout)?;
         let mut selection = Self::EMPTY;
         selection.set(id, event);
         Ok(selection)
     }
 
     pub(crate) const fn set(&mut self, id: CounterId, event: Event<C>) {
-        self.choices.set(Facts::of::<C>(), id, &event.cast());
+        self.choices.set(event.facts(), id, &event.cast());
     }
 
     /// The counters that have an event.
@@ -115,10 +120,16 @@ impl<C: Core> Selection<C> {
         self.choices.counters.intersection(C::LAYOUT.counters)
     }
 
+    /// Whether its core [loses overflow flags](super::Layout::loses_flags).
+    #[inline(always)]
+    pub(crate) const fn loses_flags(&self) -> bool {
+        C::LAYOUT.loses_flags && (C::MEMBERS.is_empty() || self.choices.loses_flags)
+    }
+
     /// The counters that must run: on a core that loses flags, the cycle counter too.
     #[inline(always)]
     pub const fn running(&self) -> Counters {
-        if C::LAYOUT.loses_flags {
+        if self.loses_flags() {
             self.counters().union(Counters::CYCLES)
         } else {
             self.counters()

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::{Core, Layout, Modes, Preset};
+use super::{Core, Facts, Layout, Member, Modes, Preset};
 use crate::{CounterId, Counters, Error};
 
 /// Something that core `C` can count, and the modes to count it in.
@@ -33,6 +33,8 @@ pub struct Event<C> {
     /// Whether the core's table vouches for it: a raw code may name no event.
     listed: bool,
     preset: Option<Preset>,
+    /// Whose event it is, if `C` has [members](Core::MEMBERS).
+    pub(crate) member: u8,
     core: PhantomData<C>,
 }
 
@@ -52,6 +54,7 @@ impl<C: Copy> Event<C> {
             approximate: false,
             listed: true,
             preset: None,
+            member: 0,
             core: PhantomData,
         }
     }
@@ -139,8 +142,16 @@ impl<C: Copy> Event<C> {
             approximate: self.approximate,
             listed: self.listed,
             preset: self.preset,
+            member: self.member,
             core: PhantomData,
         }
+    }
+
+    /// The same event, as one of this member of core `D`.
+    #[inline(always)]
+    pub(crate) const fn of_member<D>(mut self, number: u8) -> Event<D> {
+        self.member = number;
+        self.cast()
     }
 
     /// An event that may be in no table, on one event counter or on any.
@@ -278,7 +289,7 @@ impl<C: Core> Event<C> {
     /// # Errors
     /// [`Error::NoSuchCounter`] or [`Error::CannotCount`].
     pub const fn on(self, counter: CounterId) -> Result<Self, Error> {
-        self.pinned(&C::LAYOUT, counter)
+        self.pinned(&self.facts().layout, counter)
     }
 
     /// The name of its preset or its row in the core's table. Calling this links the names.
@@ -286,7 +297,10 @@ impl<C: Core> Event<C> {
         if let Some(preset) = self.preset {
             return Some(preset.name());
         }
-        let mut rows = C::NAMES;
+        let mut rows = match Member::at::<C>(self.member) {
+            Some(member) => member.rows,
+            None => C::NAMES,
+        };
         while let [row, rest @ ..] = rows {
             if row.code == self.code && row.counters().intersects(self.counters) {
                 return Some(row.name);
@@ -299,7 +313,31 @@ impl<C: Core> Event<C> {
     /// Whether this counts what the core's `preset` does, under whichever name.
     #[inline(always)]
     pub const fn is(self, preset: Preset) -> bool {
-        self.counts_same_as(C::PRESETS.get(preset))
+        self.counts_same_as(self.beside(preset))
+    }
+
+    /// The event behind a preset, on this event's core.
+    #[inline(always)]
+    pub(crate) const fn beside(self, preset: Preset) -> Self {
+        match Member::at::<C>(self.member) {
+            Some(member) => member.preset(preset).of_member(self.member),
+            None => C::PRESETS.get(preset),
+        }
+    }
+
+    /// The denominator of the mispredict rate, on this event's core.
+    #[inline(always)]
+    pub(crate) const fn predictions(self) -> Self {
+        match Member::at::<C>(self.member) {
+            Some(member) => member.predictions.of_member(self.member),
+            None => C::PRESETS.predictions(),
+        }
+    }
+
+    /// What is known of this event's core.
+    #[inline(always)]
+    pub(crate) const fn facts(self) -> &'static Facts {
+        Facts::of_member::<C>(self.member)
     }
 }
 
@@ -323,6 +361,6 @@ impl<C: Core> fmt::Display for Event<C> {
 
 impl<C: Core> fmt::Debug for Event<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}::{self}", C::NAME)
+        write!(f, "{}::{self}", Member::name_of::<C>(self.member))
     }
 }

@@ -3,14 +3,15 @@
 
 #![allow(unsafe_code)]
 
-use core::slice;
+use core::{fmt, slice};
 
-use super::{Core, Event, Layout, Preset};
+use super::{Core, Event, Layout, Member, Preset};
 
 /// An event of the core that some [`Facts`] describe.
 pub(crate) type AnyEvent = Event<()>;
 
 /// What such code needs to know of a core.
+#[derive(Debug)]
 pub(crate) struct Facts {
     pub(crate) layout: Layout,
     /// Whether it stands for any core of its family.
@@ -20,6 +21,15 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
+    /// Those of core `C`, or of its member with this number.
+    #[inline(always)]
+    pub(crate) const fn of_member<C: Core>(number: u8) -> &'static Self {
+        match Member::at::<C>(number) {
+            Some(member) => member.core,
+            None => Self::of::<C>(),
+        }
+    }
+
     pub(crate) const fn of<C: Core>() -> &'static Self {
         const {
             &Self {
@@ -32,6 +42,12 @@ impl Facts {
                 ],
             }
         }
+    }
+}
+
+impl fmt::Debug for AnyEvent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "r{:x}", self.code())
     }
 }
 

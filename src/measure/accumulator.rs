@@ -67,7 +67,7 @@ impl<C: Core> Accumulator<C> {
     /// The count of an event, from its counter if it had one.
     #[inline(always)]
     pub(super) fn count(&self, event: &AnyEvent, id: Option<CounterId>) -> Count {
-        let core = Facts::of::<C>();
+        let core = Facts::of_member::<C>(event.member);
         match id.zip(self.disclosure()) {
             Some((id, disclosure)) => self.sums.disclosed_count(core, event, id, disclosure),
             None => self.sums.count(core, event, id),
@@ -321,7 +321,7 @@ impl<C: Core> Accumulator<C> {
     /// Reliable flags need no rewrite. Otherwise a count has to be rewritten, and the monitor
     /// stands still meanwhile so that nothing is counted between the read and the write.
     fn rearm<P: Interrupts<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
-        if P::OVERFLOW == Overflow::Flag && !C::LAYOUT.loses_flags {
+        if P::OVERFLOW == Overflow::Flag && !self.selection.loses_flags() {
             return Ok(());
         }
         self.suspend(pmu)?;

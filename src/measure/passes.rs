@@ -93,7 +93,7 @@ impl<C: Core, const N: usize> Passes<C, N> {
         while position < events.len() {
             let event = events[position];
             self.events[position] = event;
-            if let Err(cause) = event.check_modes(&C::LAYOUT) {
+            if let Err(cause) = event.check_modes(&event.facts().layout) {
                 return Err((cause, Some(event)));
             }
             match fixed {

@@ -2,6 +2,7 @@
 
 use crate::counter::MOST_COUNTERS;
 use crate::driver::{Overflow, Selection, Words, in_every_mode, run_known_loop};
+use crate::event::Member;
 use crate::{Core, Counter, CounterId, Counters, Counts, Error, Event, Marks, Pmu, Preset, plan};
 
 /// More than the loop can take, even with the thread switched out for a while.
@@ -95,6 +96,7 @@ impl SelfTest {
     pub fn run<P: Pmu>(pmu: &mut P) -> Result<Self, Error> {
         let state = pmu.save()?;
         let mut report = const { Self::blank::<P::Core>(None) };
+        report.core = Member::name_of::<P::Core>(pmu.member());
         let outcome = report.try_all(pmu);
         pmu.restore(&state).and(outcome).map(|()| report)
     }
@@ -135,7 +137,7 @@ impl SelfTest {
         }
         let presets = [Preset::Instructions, Preset::LoadsAndStores];
         for (place, preset) in self.events.iter_mut().zip(presets) {
-            let able = Event::<P::Core>::basic(preset).counters() & pmu.counters();
+            let able = Event::<P::Core>::basic(preset, pmu.member()).counters() & pmu.counters();
             if let Some(id) = able.ids().next() {
                 *place = try_counter(pmu, id, preset, self.turns)?;
             }
@@ -201,7 +203,8 @@ fn try_counter<P: Pmu>(
     preset: Preset,
     turns: [u32; 2],
 ) -> Result<Option<Trial>, Error> {
-    let Ok(selection) = Selection::single(id, in_every_mode(Event::basic(preset))) else {
+    let event = in_every_mode(Event::basic(preset, pmu.member()));
+    let Ok(selection) = Selection::single(id, event) else {
         return Ok(None);
     };
     let step = pmu.caveats().step(id);

@@ -6,7 +6,7 @@ use super::regs::{self, EVENT, THREAD_FILTER, TRACE_DISABLE};
 use super::{Coprocessor, MipsCore, Native, Pair, Register};
 use crate::driver::regs::with_bits;
 use crate::driver::{Caveats, ThisCore, count_counters};
-use crate::event::IdPattern;
+use crate::event::{Facts, Member};
 use crate::{CounterId, Counters, Error, Feature, Pmu};
 
 /// The monitor of a MIPS32 core `C`, behind coprocessor `B`.
@@ -40,6 +40,7 @@ pub struct Monitor<C, B = Native, const TUNABLE: bool = false> {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Discovery {
+    pub(super) member: u8,
     pub(super) counters: Counters,
     /// The width of the event field.
     pub(super) code_bits: u8,
@@ -81,11 +82,20 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
     /// # Errors
     /// [`Error::WrongCore`], [`Error::NoCounters`], [`Error::TooFewCounters`] or
     /// [`Error::ErrorLevel`].
+    #[inline]
     pub fn new(cp0: B) -> Result<Self, Error> {
+        Self::new_as(cp0, 0)
+    }
+
+    /// Opens a core that has [members](crate::Core::MEMBERS) as the one with this number.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn new_as(cp0: B, member: u8) -> Result<Self, Error> {
         // The ID comes first: on cores before MIPS32 the other registers give false positives.
         let id = cp0.read(Register::PrId);
         let is_generic = C::IDS.is_empty();
-        if !(IdPattern::any_match(C::IDS, id) || is_generic && id & regs::COMPANY != 0) {
+        if !Member::admits::<C>(member, id) || (is_generic && id & regs::COMPANY == 0) {
             return Err(Error::WrongCore(id));
         }
         let mut pairs = count_pairs(cp0);
@@ -103,19 +113,21 @@ impl<C: MipsCore, B: Coprocessor> Monitor<C, B> {
                 pairs = pairs.min(2);
             }
         }
-        let counters = count_counters::<C>(pairs)?;
+        let counters = count_counters::<C>(member, pairs)?;
         if cp0.read(Register::Status) & regs::ERROR_LEVEL != 0 {
             return Err(Error::ErrorLevel);
         }
-        let code_bits = if measures_event_field::<C>() {
+        let core = Facts::of_member::<C>(member);
+        let code_bits = if core.is_generic || core.layout.code_bits[0] > 7 {
             measure_event_field(cp0, if upper { Pair::P2 } else { Pair::P0 })
         } else {
-            C::LAYOUT.code_bits[0]
+            core.layout.code_bits[0]
         };
         let mut monitor = Self {
             cp0,
             caveats: Caveats::NONE,
             found: Discovery {
+                member,
                 counters,
                 code_bits,
                 upper,

@@ -8,6 +8,7 @@ use crate::driver::{
     CANARY, Caveats, Driver, Look, Overflow, PerCounter, Reading, Selection, Site, Stamp, TickRate,
     Words, clear_top_bits, counter_handle, for_each_counter, present, top_bits,
 };
+use crate::event::Facts;
 use crate::{CounterId, Counters, Error, Pmu};
 
 /// Count ticks every other cycle on the supported cores, and no slower on any that is known.
@@ -312,12 +313,18 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, 
 
     /// On an unknown core, Count may tick with every cycle.
     fn tick_rate(&self) -> Option<TickRate> {
-        (!C::IDS.is_empty()).then_some(TickRate::Cycles(CYCLES_PER_COUNT))
+        let is_known = !Facts::of_member::<C>(self.member()).is_generic;
+        is_known.then_some(TickRate::Cycles(CYCLES_PER_COUNT))
     }
 
     fn interrupting(&self) -> Counters {
         self.counters()
             .filter(|id| self.cp0.read(self.control(id)) & INTERRUPT != 0)
+    }
+
+    #[inline(always)]
+    fn member(&self) -> u8 {
+        self.found.member
     }
 
     fn site(&self) -> Site {

@@ -136,6 +136,12 @@ pub trait Driver<C: Core>: Sized {
         false
     }
 
+    /// Which of its core's [members](Core::MEMBERS) it was opened as, if that has any.
+    #[inline(always)]
+    fn member(&self) -> u8 {
+        0
+    }
+
     /// Whose work it counts, which decides what a profiler makes of other threads.
     #[inline(always)]
     fn site(&self) -> Site {

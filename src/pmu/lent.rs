@@ -72,6 +72,7 @@ impl<P: Pmu> Driver<P::Core> for &mut P {
         fn interrupting(self: &Self) -> Counters;
         fn miscounts(self: &Self, event: Event<P::Core>) -> bool;
         fn is_private(self: &Self) -> bool;
+        fn member(self: &Self) -> u8;
         fn site(self: &Self) -> Site;
         fn open(self: &mut Self, selection: &Selection<P::Core>) -> Result<P::Token, Error>;
         fn close(self: &mut Self, selection: &Selection<P::Core>, token: &mut P::Token);

@@ -9,7 +9,7 @@ use super::path::{Path, Via};
 use super::schedule::{Group, MOST_EVENTS};
 use crate::counter::MOST_COUNTERS;
 use crate::driver::{Caveats, Evidence, Overflow, Words, WordsOf};
-use crate::event::{Disclosure, Facts, Width};
+use crate::event::{Disclosure, Width};
 use crate::{CounterId, Counters, Error, Event, Marks, Pmu};
 
 /// What the probes of one call add to an event.
@@ -135,13 +135,8 @@ impl<W: Words> Columns<W> {
             let marks = |has_moved: bool| match disclosure.lacks(id) {
                 true => Marks::UNSUPPORTED,
                 false => {
-                    caveats.marks(
-                        Facts::of::<P::Core>(),
-                        &event.cast(),
-                        id,
-                        has_moved.into(),
-                        false,
-                    ) | disclosure.marks(id)
+                    caveats.marks(event.facts(), &event.cast(), id, has_moved.into(), false)
+                        | disclosure.marks(id)
                 }
             };
             column.marks.set(marks(true));

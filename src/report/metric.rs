@@ -32,7 +32,7 @@ impl MetricKind {
 
     /// The metric that suits `event` on its core, and its denominator in the same modes.
     pub fn of<C: Core>(event: Event<C>) -> Option<(Self, Event<C>)> {
-        let predictions = C::PRESETS.predictions();
+        let predictions = event.predictions();
         let is_basis = event.is(Preset::Cycles) || event.is_time();
         let (kind, denominator) = if !event.is_supported() || is_basis {
             return None;
@@ -43,7 +43,10 @@ impl MetricKind {
         } else if event.most_per_cycle() == 1 {
             (Self::OfCycles, Event::CYCLES)
         } else {
-            (Self::PerThousandInstructions, Event::INSTRUCTIONS)
+            (
+                Self::PerThousandInstructions,
+                event.beside(Preset::Instructions),
+            )
         };
         Some((kind, denominator.in_modes(event.modes())))
     }

@@ -1,10 +1,11 @@
 //! The contents of an open handle, and one call's access to them.
 
 use core::cell::{Cell, UnsafeCell};
-use core::ffi::c_void;
+use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
+use tickmark::catalog::Parser;
 use tickmark::driver::Site;
 use tickmark::measure::Totals;
 use tickmark::profile::{History, Names, Profiler, Slot};
@@ -12,7 +13,7 @@ use tickmark::report::log::{FrameTable, Log, Sampling, Source};
 use tickmark::{Core, CounterId, Error, Plan, Pmu, Tally};
 
 use crate::api::{Capture, Threads};
-use crate::backend::{Backend, Request};
+use crate::backend::{self, Backend, Request};
 use crate::failure::{Outcome, require};
 use crate::lock::Header;
 use crate::published::Published;
@@ -25,6 +26,7 @@ pub(crate) const MAX_EVENTS: usize = TICKMARK_MAX_EVENTS as usize;
 /// The most groups of events that take turns in regions.
 pub(crate) const GROUPS: usize = 4;
 
+pub(crate) type CoreOf<B> = <B as Pmu>::Core;
 pub(crate) type ProfilerOf<B> = Profiler<'static, &'static mut B, GROUPS>;
 pub(crate) type TotalsOf<B> = Totals<<B as Pmu>::Core, MAX_EVENTS>;
 type MaybeKept<B> = Option<&'static mut Kept<B>>;
@@ -65,6 +67,8 @@ pub(crate) struct Session<B: Backend> {
     pub(crate) profiler: ProfilerOf<B>,
     /// Present once regions have first begun.
     regions: Cell<Option<Regions<B>>>,
+    /// Which of its monitor's cores this is.
+    pub(crate) member: u8,
     pub(crate) machine: B::Machine,
 }
 
@@ -157,6 +161,15 @@ impl<B: Backend> Session<B> {
         unsafe { &*Self::place(handle) }
     }
 
+    pub(crate) fn core_name(&self) -> *const c_char {
+        backend::c_name::<B::Core>(self.member)
+    }
+
+    #[inline(always)]
+    pub(crate) fn parser(&self) -> Parser<B::Core> {
+        Parser::new(self.member)
+    }
+
     /// # Safety
     /// As for [`Backend::connect`], and the handle must be valid and not open.
     pub(crate) unsafe fn open(handle: *mut Handle, request: &Request<'_>) -> Outcome {
@@ -188,6 +201,7 @@ impl<B: Backend> Session<B> {
                 log: None,
                 table: None,
             }));
+            (&raw mut (*place).member).write(request.member);
             (&raw mut (*place).regions).write(Cell::new(None));
             Published::init(&raw mut (*place).ring);
             Published::init(&raw mut (*place).timer);

@@ -10,7 +10,7 @@ impl Record<'_> {
     /// Describes `event`, with its metric if the `table` has the denominator.
     pub(super) fn event<C: Core>(&mut self, event: Event<C>, table: &[Event<C>]) -> fmt::Result {
         self.text("name", &event)?;
-        let is_same = |preset: &Preset| event.counts_same_as(Event::basic(*preset));
+        let is_same = |preset: &Preset| event.counts_same_as(Event::basic(*preset, event.member));
         let same = || Preset::BASIC.iter().copied().find(is_same);
         if let Some(preset) = event.preset().or_else(same) {
             self.text("preset", &preset.name())?;

@@ -6,6 +6,7 @@ use core::marker::PhantomData;
 use super::fields::distinct;
 use super::wire::{Record, Run};
 use super::{Origin, Pace};
+use crate::event::Member;
 use crate::measure::Benchmark;
 use crate::profile::{CallPath, Cost, Profile, RegionId};
 use crate::{Core, Event, Pmu, Tally};
@@ -52,6 +53,7 @@ pub struct Log<C, W> {
     pub(super) has_lost_samples: bool,
     /// The first tree of call paths that a record referred to, from which the others count, or 0.
     first_tree: usize,
+    member: u8,
     core: PhantomData<C>,
 }
 
@@ -81,10 +83,17 @@ impl<C: Core, W: Write> Log<C, W> {
     }
 
     /// Starts a run in `place`, for a small stack: a log holds a line of 800 bytes, which
-    /// [`begin`](Self::begin) may copy.
+    /// [`begin`](Self::begin) may copy. `member` is 0 unless the core has [members](Core::MEMBERS).
     #[inline(always)]
-    pub fn begin_in(place: &mut Option<Self>, out: W, origin: Option<Origin>) -> fmt::Result {
-        let begun = place.insert(Self::blank(out, origin)).write_core("begin");
+    pub fn begin_in(
+        place: &mut Option<Self>,
+        out: W,
+        origin: Option<Origin>,
+        member: u8,
+    ) -> fmt::Result {
+        let log = place.insert(Self::blank(out, origin));
+        log.member = member;
+        let begun = log.write_core("begin");
         begun.inspect_err(|_| *place = None)
     }
 
@@ -100,14 +109,16 @@ impl<C: Core, W: Write> Log<C, W> {
             run: Run::new(origin),
             has_lost_samples: false,
             first_tree: 0,
+            member: 0,
             core: PhantomData,
         }
     }
 
     /// Writes the `begin` record, or its repeat.
     pub(crate) fn write_core(&mut self, kind: &str) -> fmt::Result {
+        let name = Member::name_of::<C>(self.member);
         let mut record = self.record(kind)?;
-        record.text("core", &C::NAME)?;
+        record.text("core", &name)?;
         if let Some(architecture) = ARCHITECTURE {
             record.text("arch", &architecture)?;
         }

@@ -7,7 +7,7 @@ use core::ptr;
 use tickmark::capture::{Feed, Link, Samples, feed_words};
 use tickmark::profile::{Clock, History};
 use tickmark::report::log::{Log, Program};
-use tickmark::{Error, Event, Pmu};
+use tickmark::{Error, Event};
 
 use super::handle::{tickmark_close, tickmark_open};
 use super::regions;
@@ -17,7 +17,7 @@ use crate::failure::{Outcome, require};
 use crate::lock::Header;
 use crate::pointers::{fill, places, text};
 use crate::ring::Stacks;
-use crate::session::{Call, GROUPS, Kept, MAX_EVENTS, ProfilerOf, Session, State};
+use crate::session::{Call, CoreOf, GROUPS, Kept, MAX_EVENTS, ProfilerOf, Session, State};
 use crate::status::*;
 use crate::types::*;
 use crate::writer::Writer;
@@ -28,7 +28,6 @@ const OWN_WORDS: usize = 160;
 const DEPTH: u32 = 32;
 
 type HistoryOf<B> = History<'static, 'static, &'static mut B, GROUPS>;
-type CoreOf<B> = <B as Pmu>::Core;
 
 /// What a capture has beside its history and its log. The functions are pointers, so that only a
 /// program with a capture links them.
@@ -212,7 +211,7 @@ impl<B: Backend> Call<B> {
         // them.
         let words = unsafe { places::<_, u64>(memory, words) }?.len();
         let mut list = [Event::<B::Core>::CYCLES; MAX_EVENTS];
-        let events = Event::parse_list(events, &mut list)?.len();
+        let events = self.session.parser().list(events, &mut list)?.len();
         let (groups, node) = Self::groups_and_node_words(events);
         // `TICKMARK_CAPTURE_WORDS` allows enough for any list.
         const {

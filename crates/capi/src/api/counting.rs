@@ -2,8 +2,8 @@
 
 use core::ffi::{c_char, c_void};
 
+use tickmark::Error;
 use tickmark::measure::{Calibration, Totals};
-use tickmark::{Error, Plan};
 
 use crate::backend::Backend;
 use crate::failure::{Outcome, require};
@@ -93,8 +93,13 @@ impl<B: Backend> Call<B> {
     #[inline(never)]
     fn select(&mut self, events: &str) -> Outcome {
         require(!self.state.is_counting(), Error::OutOfOrder)?;
-        self.state
-            .choose(Plan::parse(events).as_ref().map_err(|error| *error)?);
+        self.state.choose(
+            self.session
+                .parser()
+                .plan(events)
+                .as_ref()
+                .map_err(|error| *error)?,
+        );
         // The start refuses while the counters are in use, or if this monitor lacks one.
         self.prepare().ok();
         Ok(())

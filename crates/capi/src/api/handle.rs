@@ -4,14 +4,15 @@ use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 use core::ptr;
 
+use tickmark::Error;
+use tickmark::event::Member;
 use tickmark::measure::{SelfTest, Verdict};
-use tickmark::{Core, Error, Pmu};
 
 use crate::backend::{self, Backend, CoreId, Request, VitaModule};
 use crate::failure::{self, Failure, Outcome, require};
 use crate::lock::Header;
 use crate::pointers::{place, text};
-use crate::session::{Call, Session};
+use crate::session::{Call, CoreOf, Session};
 use crate::status::*;
 use crate::types::*;
 use crate::writer::Writer;
@@ -31,6 +32,7 @@ pub unsafe extern "C" fn tickmark_open(tm: *mut Handle, core: *const c_char, fla
             let core = (!core.is_null()).then(|| text(core)).transpose()?;
             let request = Request {
                 core: core.map(backend::proper_name),
+                member: 0,
                 flags,
                 module: None,
                 #[cfg(platform = "host")]
@@ -87,6 +89,7 @@ pub unsafe extern "C" fn tickmark_open_vita_counters_(
 unsafe fn open_vita(tm: *mut Handle, module: VitaModule) -> Status {
     let request = Request {
         core: None,
+        member: 0,
         flags: 0,
         module: Some(module),
         #[cfg(platform = "host")]
@@ -123,7 +126,8 @@ pub unsafe extern "C" fn tickmark_open_clock(
     let open = || {
         let read = backend::clock::Read(ticks.ok_or(TICKMARK_ERROR_NULL)?);
         let request = Request {
-            core: Some(tickmark::clock::AnyClock::NAME),
+            core: Some(<tickmark::clock::AnyClock as tickmark::Core>::NAME),
+            member: 0,
             flags,
             module: None,
             clock: Some(backend::clock::Clock { read, hz, top }),
@@ -138,29 +142,26 @@ pub unsafe extern "C" fn tickmark_open_clock(
 /// Opens the first core that has the name asked for and matches the hardware. A generic one is last.
 unsafe fn open_first(tm: *mut Handle, request: &Request<'_>) -> Outcome<CoreId> {
     let mut refusal = Failure::Code(TICKMARK_ERROR_UNKNOWN_CORE);
+    let wanted = (request.core).or(cfg!(platform = "host").then_some("arm1176"));
     for core in backend::CORES.into_iter().rev() {
-        if !is_asked_for(core, request) {
-            continue;
-        }
-        // SAFETY: the header requires `tm` to be a handle.
-        match with_backend!(core, B => unsafe { Session::<B>::open(tm, request) }, else Err(refusal))
-        {
-            // Where a hypervisor hides counters, the generic core may still open.
-            Err(
-                unfit @ Failure::Library(
-                    Error::WrongCore(_) | Error::NoCounters | Error::TooFewCounters { .. },
-                ),
-            ) => refusal = unfit,
-            outcome => return outcome.map(|()| core),
-        }
+        with_backend!(core, B => for member in (0..backend::members::<CoreOf<B>>()).rev() {
+            let name = Member::name_of::<CoreOf<B>>(member);
+            if wanted.is_some_and(|wanted| !wanted.eq_ignore_ascii_case(name)) {
+                continue;
+            }
+            // SAFETY: the header requires `tm` to be a handle.
+            match unsafe { Session::<B>::open(tm, &Request { member, ..*request }) } {
+                // Where a hypervisor hides counters, the generic core may still open.
+                Err(
+                    unfit @ Failure::Library(
+                        Error::WrongCore(_) | Error::NoCounters | Error::TooFewCounters { .. },
+                    ),
+                ) => refusal = unfit,
+                outcome => return outcome.map(|()| core),
+            }
+        }, else ());
     }
     Err(refusal)
-}
-
-fn is_asked_for(core: CoreId, request: &Request<'_>) -> bool {
-    let wanted = (request.core).or(cfg!(platform = "host").then_some("arm1176"));
-    let name = with_backend!(core, B => <<B as Pmu>::Core as Core>::NAME, else return false);
-    wanted.is_none_or(|wanted| wanted.eq_ignore_ascii_case(name))
 }
 
 /// Ends any capture, stops the counters and their interrupt, and gives back all storage and the 3DS's
@@ -208,14 +209,9 @@ pub unsafe extern "C" fn tickmark_refuse_(tm: *mut Handle, status: Status, detai
 /// The name of the open core, or null if the handle is not open.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tickmark_core(tm: *const Handle) -> *const c_char {
+    let tm = tm.cast_mut();
     // SAFETY: the header requires `tm` to be a handle.
-    unsafe { Header::of_open(tm) }.map_or(ptr::null(), |header| {
-        with_backend!(
-            header.core(),
-            B => c_string!(<<B as Pmu>::Core as Core>::NAME).as_ptr(),
-            else ptr::null()
-        )
-    })
+    unsafe { unlocked!(tm, |session| session.core_name(), else ptr::null()) }
 }
 
 /// Runs a known loop on each counter, and stores a `TICKMARK_VERDICT_`.

@@ -263,7 +263,7 @@ impl<B: Backend> Call<B> {
     ) -> Outcome {
         const { assert!(ProfilerOf::<B>::MOST_NODE_BYTES <= size_of::<Node>()) };
         let mut list = [Event::CYCLES; MAX_EVENTS];
-        let mut setup = Setup::new(Event::parse_list(events, &mut list)?).max_paths(paths);
+        let mut setup = Setup::new(self.session.parser().list(events, &mut list)?).max_paths(paths);
         if let Some(counter) = self.state.sampling_counter {
             setup = setup.without(counter);
         }

@@ -126,9 +126,9 @@ pub unsafe extern "C" fn tickmark_log_end(tm: *mut Handle) -> Status {
 
 impl<C: Core> State<C> {
     #[inline(never)]
-    fn begin_log(&mut self, writer: Writer, origin: Option<Origin>) -> Outcome {
+    fn begin_log(&mut self, writer: Writer, origin: Option<Origin>, member: u8) -> Outcome {
         require(self.log.is_none(), Error::OutOfOrder)?;
-        Log::begin_in(&mut self.log, writer, origin)?;
+        Log::begin_in(&mut self.log, writer, origin, member)?;
         self.table = None;
         if let Some((log, hz)) = self.log.as_mut().zip(self.clock_hz) {
             log.clock(hz).inspect_err(|_| self.log = None)?;
@@ -143,7 +143,7 @@ impl<C: Core> State<C> {
 
 impl<B: Backend> Call<B> {
     fn begin_log(&mut self, writer: Writer, origin: Option<Origin>) -> Outcome {
-        self.uncounted(|call| call.state.begin_log(writer, origin))
+        self.uncounted(|call| call.state.begin_log(writer, origin, call.session.member))
     }
 
     fn set_clock(&mut self, hz: u64) -> Outcome {

@@ -3,9 +3,9 @@
 use core::ffi::c_char;
 use core::mem::MaybeUninit;
 
+use tickmark::Error;
 use tickmark::profile;
 use tickmark::report::log::Source;
-use tickmark::{Error, Event};
 
 use crate::backend::Backend;
 use crate::failure::{Outcome, require};
@@ -174,7 +174,7 @@ impl<B: Backend> Call<B> {
     }
 
     fn sample_overflows(&mut self, event: &str, period: u32) -> Outcome {
-        let event = Event::parse(event)?;
+        let event = self.session.parser().event(event)?;
         let ring = self.stopped_ring()?;
         let counter = self.share()?.start_sampler(ring, event, period)?;
         self.note_start(Source::Overflow { event, period });

@@ -1,9 +1,12 @@
-//! The cores in each platform's archive, with the monitor of each.
-//!
-//! A call picks its core with a `match`, not a table of functions, so that the linker can drop the
-//! calls that a program never makes.
+//! The monitors in each platform's archive. Firmware has one, and the host one for each model.
 
+use core::ffi::c_char;
+use core::ptr;
+
+use tickmark::event::Member;
 use tickmark::{Core, Pmu};
+
+use crate::failure::terminated;
 
 /// Defines `CoreId`, and `with_backend!(id, B => body, else other)`, which evaluates `body` with
 /// `B` standing for that core's monitor.
@@ -40,6 +43,38 @@ pub(crate) const fn is_built<P: Pmu>() -> bool {
     }
 }
 
+/// The longest name of a core, with its NUL.
+const NAME_BYTES: usize = 16;
+const MOST_MEMBERS: usize = 8;
+
+/// How many cores `C` stands for.
+pub(crate) const fn members<C: Core>() -> u8 {
+    if C::MEMBERS.is_empty() {
+        1
+    } else {
+        C::MEMBERS.len() as u8
+    }
+}
+
+/// The name of one of them, as a C string.
+pub(crate) fn c_name<C: Core>(member: u8) -> *const c_char {
+    let names = const {
+        &{
+            let (mut names, mut member) = ([[0; NAME_BYTES]; MOST_MEMBERS], 0);
+            while member < members::<C>() {
+                let name = Member::name_of::<C>(member);
+                assert!(name.len() < NAME_BYTES);
+                #[allow(clippy::indexing_slicing, reason = "a misfit fails the build")]
+                let place = &mut names[member as usize];
+                *place = terminated(name);
+                member += 1;
+            }
+            names
+        }
+    };
+    (names.get(usize::from(member))).map_or(ptr::null(), |name| name.as_ptr().cast())
+}
+
 /// Gives each platform its part of the library's list of cores.
 macro_rules! platforms {
     (@native $family:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* }) => {
@@ -54,26 +89,26 @@ macro_rules! platforms {
     (armv6 $armv6:tt armv7 $armv7:tt powerpc $powerpc:tt mips $mips:tt aarch64 $aarch64:tt) => {
         #[cfg(platform = "host")]
         platforms!(@mock armv6 $armv6 armv7 $armv7 powerpc $powerpc mips $mips aarch64 $aarch64);
-        #[cfg(platform = "arm11")]
+        #[cfg(all(platform = "arm11", one_core))]
         platforms!(@native armv6 $armv6);
         #[cfg(all(platform = "armv7", one_core))]
         platforms!(@native armv7 $armv7);
-        #[cfg(platform = "aarch64")]
+        #[cfg(all(platform = "aarch64", one_core))]
         platforms!(@native aarch64 $aarch64);
-        #[cfg(any(platform = "mips32", platform = "mips32eb"))]
+        #[cfg(all(any(platform = "mips32", platform = "mips32eb"), one_core))]
         platforms!(@native mips $mips);
     };
 }
 tickmark::with_every_core!(platforms);
 
-// A program links every core that its archive can open, so ARMv7's others come only one at a time.
+#[cfg(all(platform = "arm11", not(one_core)))]
+backends! { Arm11 => tickmark::armv6::Monitor<crate::backend::any_core::AnyArm11>, }
 #[cfg(all(platform = "armv7", not(one_core)))]
-backends! {
-    Armv7 => tickmark::armv7::Monitor<tickmark::armv7::Armv7>,
-    CortexA7 => tickmark::armv7::Monitor<tickmark::armv7::CortexA7>,
-    CortexA9 => tickmark::armv7::Monitor<tickmark::armv7::CortexA9>,
-    CortexA53 => tickmark::armv7::Monitor<tickmark::armv7::CortexA53>,
-}
+backends! { Armv7 => tickmark::armv7::Monitor<crate::backend::any_core::AnyArmv7>, }
+#[cfg(all(platform = "aarch64", not(one_core)))]
+backends! { Aarch64 => tickmark::aarch64::Monitor<crate::backend::any_core::AnyAarch64>, }
+#[cfg(all(any(platform = "mips32", platform = "mips32eb"), not(one_core)))]
+backends! { Mips => tickmark::mips::Monitor<crate::backend::any_core::AnyMips>, }
 
 #[cfg(platform = "3ds")]
 backends! { N3ds => tickmark::console::n3ds::Monitor<tickmark::console::n3ds::Native>, }

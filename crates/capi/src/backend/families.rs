@@ -41,7 +41,7 @@ native_coprocessors! {
 }
 
 macro_rules! backend {
-    ($family:ident::$core:ident $(, $flag:ident => $constructor:ident)? $(; $($extra:tt)*)?) => {
+    ($family:ident::$core:ident, $new:expr $(, $flag:ident => $constructor:ident)? $(; $($extra:tt)*)?) => {
         impl<C: $family::$core + 'static, S: $family::Coprocessor + Connect> Backend
             for $family::Monitor<C, S>
         {
@@ -50,13 +50,13 @@ macro_rules! backend {
 
             $(const FLAGS: u32 = $flag;)?
 
-            unsafe fn connect(machine: &'static S::Machine, _request: &Request<'_>) -> Outcome<Self> {
+            unsafe fn connect(machine: &'static S::Machine, request: &Request<'_>) -> Outcome<Self> {
                 // SAFETY: the caller's promise.
                 let coprocessor = unsafe { S::reach(machine) };
-                $(if _request.flags & $flag != 0 {
-                    return Ok(Self::$constructor(coprocessor)?);
+                $(if request.flags & $flag != 0 {
+                    return Ok(Self::$constructor(coprocessor, request.member)?);
                 })?
-                Ok(Self::new(coprocessor)?)
+                Ok($new(coprocessor, request.member)?)
             }
 
             fn start_sampler(
@@ -74,19 +74,19 @@ macro_rules! backend {
     };
 }
 
-backend!(armv6::Arm11Core, TICKMARK_OPEN_USER_MODE => user_mode);
-backend!(armv7::Armv7Core, TICKMARK_OPEN_USER_MODE => user_mode);
+backend!(armv6::Arm11Core, Self::new_as, TICKMARK_OPEN_USER_MODE => user_mode_as);
+backend!(armv7::Armv7Core, Self::new_as, TICKMARK_OPEN_USER_MODE => user_mode_as);
 #[cfg(not(platform = "switch"))]
 backend! {
-    aarch64::Aarch64Core, TICKMARK_OPEN_USER_MODE => user_mode;
+    aarch64::Aarch64Core, Self::new_as, TICKMARK_OPEN_USER_MODE => user_mode_as;
 
     fn may_mask(&self) -> bool {
         matches!(tickmark::driver::Driver::site(self), tickmark::driver::Site::Core { is_privileged: true, .. })
     }
 }
-backend!(mips::MipsCore);
+backend!(mips::MipsCore, Self::new_as);
 backend! {
-    powerpc::PowerPcCore;
+    powerpc::PowerPcCore, |sprs, _| Self::new(sprs);
 
     fn accept_erratum(&mut self) {
         self.allow_interrupts();

@@ -3,6 +3,7 @@
 #[macro_use]
 mod cores;
 mod aliases;
+pub(crate) mod any_core;
 pub(crate) mod clock;
 mod consoles;
 mod families;
@@ -15,7 +16,7 @@ use tickmark::{Alarm, CounterId, Event, Pmu};
 pub(crate) use aliases::proper_name;
 #[cfg(platform = "vita")]
 pub(crate) use consoles::TimeBase;
-pub(crate) use cores::{CORES, CoreId, is_built};
+pub(crate) use cores::{CORES, CoreId, c_name, is_built, members};
 pub(crate) use libogc::{follow_switches, unhooked};
 
 use crate::failure::Outcome;
@@ -26,6 +27,8 @@ use crate::status::TICKMARK_ERROR_NOT_ON_PLATFORM;
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
     pub(crate) core: Option<&'a str>,
+    /// Which of the monitor's cores to try.
+    pub(crate) member: u8,
     pub(crate) flags: u32,
     #[cfg_attr(not(platform = "vita"), expect(dead_code))]
     pub(crate) module: Option<VitaModule>,

@@ -1,0 +1,74 @@
+//! For each family, a type that stands for all the cores in its archive, so that one driver is linked.
+//!
+//! Each assumes of the hardware only what holds for all its members, or what the driver discovers.
+
+#![allow(dead_code, reason = "each archive uses one at most")]
+
+use tickmark::event::{EventInfo, EventName, EventTable, IdPattern, Layout, Member, Presets};
+use tickmark::{Core, Event, Preset, aarch64, armv6, armv7, mips};
+
+/// Declares such a type, whose layout and cycles are those of its `$widest` member. A generic member comes first.
+macro_rules! any_core {
+    ($name:ident like $family:ident::$widest:ident: $($member:ident),*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) struct $name;
+
+        impl EventTable for $name {
+            const ALL: &'static [Event<Self>] = &[];
+            const NAMES: &'static [EventName] = &[];
+            const EVENTS: &'static [EventInfo] = &[];
+        }
+
+        impl Core for $name {
+            const NAME: &'static str = $family::$widest::NAME;
+            const IDS: &'static [IdPattern] = &[];
+            const LAYOUT: Layout = $family::$widest::LAYOUT;
+            const PRESETS: Presets<Self> =
+                Presets::new(&[(Preset::Cycles, Event::<$family::$widest>::CYCLES.lent_to())]);
+            const MEMBERS: &'static [&'static Member] = &[$(Member::of::<$family::$member>()),*];
+            type Words = <$family::$widest as Core>::Words;
+        }
+
+        const _: () = {$(
+            let cycles = Event::<$family::$member>::CYCLES.lent_to();
+            assert!(Event::<$name>::CYCLES.counts_same_as(cycles));
+            assert!($name::LAYOUT.counters.contains($family::$member::LAYOUT.counters));
+        )*};
+    };
+}
+
+macro_rules! whole_families {
+    (@ $name:ident like $family:ident::$widest:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* }) => {
+        any_core!($name like $family::$widest: $($core),*);
+    };
+    (armv6 $armv6:tt armv7 $_armv7:tt powerpc $_powerpc:tt mips $mips:tt aarch64 $aarch64:tt) => {
+        whole_families!(@ AnyArm11 like armv6::Arm1176 $armv6);
+        whole_families!(@ AnyMips like mips::Mips32 $mips);
+        whole_families!(@ AnyAarch64 like aarch64::Aarch64 $aarch64);
+    };
+}
+tickmark::with_every_core!(whole_families);
+
+// A program links the names of every member, so ARMv7's other cores come only one at a time.
+any_core!(AnyArmv7 like armv7::Armv7: Armv7, CortexA7, CortexA9, CortexA53);
+
+impl armv6::Arm11Core for AnyArm11 {
+    const IDLE_EVENT: Option<u16> = None;
+    const HAS_EXPORT: bool = false;
+    const HAS_USER_ACCESS: bool = false;
+
+    fn has_user_access(member: u8) -> bool {
+        Member::name_of::<Self>(member) == armv6::Arm1176::NAME
+    }
+}
+
+impl armv7::Armv7Core for AnyArmv7 {
+    const WRITES_RUNNING_CYCLES: bool = false;
+}
+
+impl aarch64::Aarch64Core for AnyAarch64 {}
+
+impl mips::MipsCore for AnyMips {
+    const MULTITHREADED: bool = false;
+    const MAY_IGNORE_MODES: bool = true;
+}
