@@ -99,6 +99,6 @@ pub use window::{Running, Stopped};
 struct Readme;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/measuring.md")]
-#[doc = include_str!("../docs/adding-a-core.md")]
+#[doc = include_str!("../docs/counting.md")]
+#[doc = include_str!("../CONTRIBUTING.md")]
 struct Manual;

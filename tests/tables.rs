@@ -66,7 +66,7 @@ fn codes(ranges: &str) -> Vec<u16> {
     Vec::from_iter(ends.flat_map(|(first, last)| hex(first)..=hex(last)))
 }
 
-/// The tables pick their events by name, and the sources in docs/events.md list them by code.
+/// The tables pick their events by name, and the sources in docs/verified.md list them by code.
 #[test]
 fn each_arm_core_has_the_codes_that_its_sources_give() {
     let a15 = "00-05 08-0b 10-1d 40-43 46-48 4c 4d 50-53 56-58 60-6a 6c-6e 70-76 78-7a 7c-7e";

@@ -43,5 +43,5 @@ pub use model::Model;
 
 /// Runs the examples of the manual's page.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/mock.md")]
+#[doc = include_str!("../../docs/testing.md")]
 struct Manual;

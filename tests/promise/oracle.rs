@@ -1,6 +1,6 @@
 //! Knows the true counts, and which faults no evidence can show.
 //!
-//! Each [`Blind`] is a row of the table "What no evidence can show" in docs/measuring.md.
+//! Each [`Blind`] is a row of the table "What no evidence can show" in docs/counting.md.
 
 use tickmark::driver::Overflow;
 use tickmark::mock::Model;
@@ -201,7 +201,7 @@ impl<C: Model> Oracle<C> {
 
 #[test]
 fn the_exemptions_are_the_manuals() {
-    let manual = include_str!("../../docs/measuring.md");
+    let manual = include_str!("../../docs/counting.md");
     let section = manual
         .split("### What no evidence can show")
         .nth(1)

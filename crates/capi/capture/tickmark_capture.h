@@ -1,4 +1,4 @@
-// Begins a capture on a console, in one call. MIT licence. docs/sdks.md is the manual.
+// Begins a capture on a console, in one call. MIT licence. docs/c.md is the manual.
 //
 //     static uint64_t memory[TICKMARK_CAPTURE_WORDS(64, 2)];
 //     tickmark_capture_to_file(&tm, "cycles,instructions", memory, sizeof memory / 8, "game.log");

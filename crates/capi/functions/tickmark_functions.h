@@ -1,6 +1,6 @@
 // Makes a region of each function that is compiled with -finstrument-functions. MIT licence.
 //
-// Compile tickmark_functions.c into the program. docs/marking.md is the manual.
+// Compile tickmark_functions.c into the program. docs/c.md is the manual.
 
 #ifndef TICKMARK_FUNCTIONS_H
 #define TICKMARK_FUNCTIONS_H

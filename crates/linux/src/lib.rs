@@ -47,7 +47,3 @@ pub use monitor::Monitor;
 pub use native::Native;
 pub use pmu::State;
 pub use refusal::Refusal;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/linux.md")]
-struct Manual;

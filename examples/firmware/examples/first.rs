@@ -1,4 +1,4 @@
-//! The least that an example needs, as `docs/firmware.md` shows it.
+//! The least that an example needs, as `docs/bare-metal.md` shows it.
 
 #![no_std]
 #![no_main]

@@ -10,7 +10,7 @@ use super::*;
 
 #[test]
 fn the_stored_log_reads_as_the_manual_shows() {
-    let manual = include_str!("../../../../docs/reports.md");
+    let manual = include_str!("../../../../docs/command.md");
     let shown = manual
         .split("$ tickmark report tests/data/v1.log\n")
         .nth(1)

@@ -14,3 +14,4 @@ extern int running;
 void run_frame(void);
 void run_game(void);
 void update_world(void);
+void wait_for_retrace(void);

@@ -19,8 +19,10 @@ pub static PROFILER: StaticProfiler<Monitor, 64> = StaticProfiler::new();
 
 pub fn draw() {}
 pub fn run_frame() {}
+pub fn step_world() {}
 pub fn update() {}
 pub fn update_world() {}
+pub fn wait_for_retrace() {}
 
 /// A device's register.
 pub struct Register;

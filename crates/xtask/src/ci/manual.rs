@@ -27,11 +27,11 @@ const BUILT_ELSEWHERE: [Example; 6] = [
     FIRMWARE,
 ];
 /// The board jobs build this block as [`FIRMWARE_FILE`], since `board` does not compile on a PC.
-const FIRMWARE: Example = Example::new("docs/firmware.md", "board::entry!");
+const FIRMWARE: Example = Example::new("docs/bare-metal.md", "board::entry!");
 const FIRMWARE_FILE: &str = "examples/firmware/examples/first.rs";
 
-/// The folders whose files make pages into doctests.
-const DOCTESTS: [&str; 2] = ["src", "crates/linux/src"];
+/// The folder whose files make pages into doctests.
+const DOCTESTS: &str = "src";
 const HEADERS: [&str; 5] = [
     "crates/capi/include",
     "crates/capi/capture",
@@ -83,7 +83,7 @@ pub fn check_format() -> Result<()> {
 }
 
 fn pages() -> Result<Vec<Page>> {
-    let mut pages = vec![Page::read("README.md")?];
+    let mut pages = vec![Page::read("README.md")?, Page::read("CONTRIBUTING.md")?];
     for file in paths::files(&paths::root().join("docs"), "md")? {
         pages.push(Page::read(&from_root(&file)?)?);
     }
@@ -97,10 +97,8 @@ fn compiled_elsewhere(pages: &[Page]) -> Result<BTreeSet<(&str, usize)>> {
         compiled.insert((example.page, example.block()?.line));
     }
     let mut sources = String::new();
-    for folder in DOCTESTS {
-        for file in paths::files(&paths::root().join(folder), "rs")? {
-            sources += &fs::read_to_string(file)?;
-        }
+    for file in paths::files(&paths::root().join(DOCTESTS), "rs")? {
+        sources += &fs::read_to_string(file)?;
     }
     let included = Vec::from_iter(sources.lines().filter_map(|line| {
         let path = line.strip_prefix("#[doc = include_str!(\"")?;
@@ -136,7 +134,7 @@ fn fill<'p>(
 }
 
 fn compile_c(sources: &[Source], folder: &Path) -> Result<()> {
-    // The header that inline.md has the reader write.
+    // The header that c.md has the reader write.
     inline::write_header(folder, "frame", "gamecube", "cycles,instructions")?;
     let mut gcc = tools::command("gcc")?;
     gcc.current_dir(paths::root());

@@ -1,4 +1,4 @@
-//! Builds the programs of `docs/pc.md` as the page gives them, the switch in each of its arms.
+//! Builds the programs of `docs/linux-and-pcs.md` as it gives them, the switch in each of its arms.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ use crate::toolchain::Toolchain;
 use crate::{paths, process, tools};
 
 pub const MANIFEST: &str = "crates/xtask/switch/Cargo.toml";
-const PAGE: &str = "docs/pc.md";
+const PAGE: &str = "docs/linux-and-pcs.md";
 pub const FIRST: Example = Example::new(PAGE, "fn main");
 pub const SWITCH: Example = Example::new(PAGE, "cfg_if!");
 

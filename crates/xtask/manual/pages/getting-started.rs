@@ -1,0 +1,7 @@
+mod first_count {
+    // example: fn misses
+}
+
+mod first_profile {
+    // example: Capture::to_file
+}

@@ -1,5 +1,0 @@
-#include "reader.h"
-
-extern char stack_bottom[], stack_top[];
-
-// statements: tickmark_stack_buffer
