@@ -12,15 +12,15 @@ use crate::{Core, Error, Event, Feature, Pmu};
 /// A writer that refuses everything for so many frames running is dead.
 const DEAD_AFTER: u32 = 60;
 
-/// These are in nanoseconds.
+/// This and the next three are in nanoseconds.
 const SECOND: u64 = 1_000_000_000;
-/// What a frame without a time is taken to have lasted. Few are shorter.
+/// How long an untimed frame is taken to have lasted. Few are shorter.
 const UNTIMED_FRAME: u64 = SECOND / 1000;
 /// How long the end waits for the writer to take a line, and the least that each try counts for.
-const PATIENCE: u64 = 2 * SECOND;
+const END_TIMEOUT: u64 = 2 * SECOND;
 const LEAST_TRY: u64 = SECOND / 100_000;
 
-/// Sends a log no faster than its writer takes it, or than it is told to.
+/// Paces a capture's log, to what its writer takes and to any limit in bytes a second.
 ///
 /// The writer must take all of a line or none. One that it refuses is offered again at a later frame,
 /// and until then any other record fails without being begun. So nothing is lost, and nothing waits.
@@ -69,7 +69,7 @@ impl Link {
         self.clock_hz
     }
 
-    /// Gives the core's cycles in a second, so that reports can show times.
+    /// Sets the core's cycles in a second, so that reports can show times.
     ///
     /// # Errors
     /// [`Error::OutOfRange`] for 0.
@@ -122,7 +122,7 @@ impl Link {
     ) -> Result<(), Error> {
         let was_dead = self.is_dead();
         feed.frame(history, |feed, history| {
-            self.earn(log, history);
+            self.add_credit(log, history);
             let is_behind = self.send(log, feed, history, &mut samples).is_err();
             feed.was_behind |= is_behind && samples.is_some();
             self.watch_writer(log);
@@ -143,11 +143,11 @@ impl Link {
         mut samples: Option<Samples<'_, P::Core, W>>,
     ) -> Result<(), Error> {
         if history.has_unkept_work() {
-            // Another thread cannot end one, and can still send the rest.
+            // This fails on another thread, which can still send the frames that have ended.
             let _ = feed.frame(history, |_, _| ());
         }
         let (mut has_ended, mut waited) = (false, 0);
-        while waited < PATIENCE {
+        while waited < END_TIMEOUT {
             log.pace().credit = i32::MAX;
             let mut send_all = || {
                 if !has_ended {
@@ -169,7 +169,7 @@ impl Link {
                 .skip_frame()
                 .ok()
                 .and_then(|()| self.nanoseconds(history));
-            waited += lasted.unwrap_or(0).clamp(LEAST_TRY, PATIENCE);
+            waited += lasted.unwrap_or(0).clamp(LEAST_TRY, END_TIMEOUT);
         }
         Error::Write.unless(self.is_dead())
     }
@@ -235,7 +235,7 @@ impl Link {
 
     /// Allows the bytes that the last frame's time is worth. What goes unspent is not saved up.
     #[inline(never)]
-    fn earn<P: Pmu, W: Write, const GROUPS: usize>(
+    fn add_credit<P: Pmu, W: Write, const GROUPS: usize>(
         &mut self,
         log: &mut Log<P::Core, W>,
         history: &History<'_, '_, P, GROUPS>,

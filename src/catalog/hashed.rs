@@ -1,7 +1,7 @@
 //! A short cut to a core's usual names: a hash table that is built while compiling.
 //!
 //! It serves [`Encoding`](super::Encoding). Firmware has fewer bytes than instructions to spare, so
-//! an [`Index`](super::index::Index) searches from end to end.
+//! a [`Member`](crate::event::Member) searches from end to end.
 
 use core::marker::PhantomData;
 
@@ -9,11 +9,12 @@ use super::names::{self, Bucket};
 use crate::event::EventName;
 use crate::{Core, Event, Preset};
 
-/// A name's number counts through the rows, then the aliases, then the basic presets.
+/// The hash table of core `C`. A name's number counts through the rows, then the aliases, then the
+/// basic presets.
 pub(super) struct Hashed<C>(PhantomData<C>);
 
 impl<C: Core> Hashed<C> {
-    const KEYS: usize = C::NAMES.len() + C::ALIASES.len() + Preset::ALL.len();
+    const KEYS: usize = C::NAMES.len() + C::ALIASES.len() + Preset::BASIC.len();
 
     const BUCKETS: &'static [Bucket] = {
         match Self::KEYS + Self::KEYS / 3 {
@@ -30,7 +31,10 @@ impl<C: Core> Hashed<C> {
     pub(super) fn named(text: &[u8]) -> Option<Event<C>> {
         match Self::row(names::find(Self::BUCKETS, text, Self::name_of)?) {
             Ok(row) => Some(row.event().cast()),
-            Err(preset) => Preset::ALL.get(preset).copied().map(Event::basic),
+            Err(preset) => Preset::BASIC
+                .get(preset)
+                .copied()
+                .map(|preset| Event::basic(preset, 0)),
         }
     }
 
@@ -47,12 +51,12 @@ impl<C: Core> Hashed<C> {
         }
     }
 
-    /// Empty beyond the last.
+    /// The name with this number, or "" if there is none.
     #[inline]
     const fn name_of(number: usize) -> &'static str {
         match Self::row(number) {
             Ok(row) => row.name,
-            Err(preset) if preset < Preset::ALL.len() => Preset::ALL[preset].name(),
+            Err(preset) if preset < Preset::BASIC.len() => Preset::BASIC[preset].name(),
             Err(_) => "",
         }
     }

@@ -1,38 +1,28 @@
-//! All that parsing needs of a core.
-//!
-//! It holds no descriptions, so firmware that parses events links none.
+//! Makes a core into data, and looks names up in it.
 
 use core::marker::PhantomData;
 
 use super::aliases::aliases_of;
 use super::names::spells;
-use super::pmu_form::{is_among, is_any_cores, pmus_of};
+use super::pmu_names::{is_among, is_any_cores, pmus_of};
 use super::spellings::preset_named;
-use crate::event::{AnyEvent, EventName, Facts};
+use crate::event::{AnyEvent, Facts, Member};
 use crate::{Core, Preset};
 
-pub(super) struct Index {
-    pub(super) core: &'static Facts,
-    name: &'static str,
-    other_names: &'static [&'static str],
-    pmus: &'static [&'static str],
-    pub(super) rows: &'static [EventName],
-    aliases: &'static [EventName],
-    /// The presets that the core has, and perhaps some filling.
-    presets: &'static [AnyEvent],
-}
-
-impl Index {
-    pub(super) const fn of<C: Core>() -> &'static Self {
+impl Member {
+    /// Core `C` as data. It needs the `catalog` feature.
+    pub const fn of<C: Core>() -> &'static Self {
         const {
             &Self {
                 core: Facts::of::<C>(),
                 name: C::NAME,
+                ids: C::IDS,
                 other_names: aliases_of::<C>(),
                 pmus: pmus_of(C::NAME),
                 rows: C::NAMES,
                 aliases: C::ALIASES,
                 presets: Supported::<C>::ALL,
+                predictions: C::PRESETS.predictions().cast(),
             }
         }
     }
@@ -48,13 +38,7 @@ impl Index {
                 return Some(row.event());
             }
         }
-        let lacking = AnyEvent::NONE.labelled(preset?);
-        let mut supported = self.presets.iter();
-        Some(
-            *supported
-                .find(|it| it.preset() == preset)
-                .unwrap_or(&lacking),
-        )
+        Some(self.preset(preset?))
     }
 
     pub(super) fn is_for(&self, core: &[u8]) -> bool {
@@ -87,12 +71,12 @@ impl<C: Core> Supported<C> {
         15..=20 => &Self::list::<20>().0,
         21..=26 => &Self::list::<26>().0,
         27..=34 => &Self::list::<34>().0,
-        _ => &Self::list::<{ Preset::KNOWN.len() }>().0,
+        _ => &Self::list::<{ Preset::ALL.len() }>().0,
     };
 
     /// The first `N` of them, and how many there are in all.
     const fn list<const N: usize>() -> ([AnyEvent; N], usize) {
-        let (mut events, mut len, mut presets) = ([AnyEvent::NONE; N], 0, Preset::KNOWN);
+        let (mut events, mut len, mut presets) = ([AnyEvent::NONE; N], 0, Preset::ALL);
         let known = &C::PRESETS;
         while let [preset, rest @ ..] = presets {
             let event = known.get(*preset);

@@ -1,5 +1,7 @@
 //! Parses event strings, and finds cores by name or ID. It needs no heap, and is free unless used.
 //!
+//! This module needs the default feature `catalog`.
+//!
 //! Where the core is a type, [`Event::parse`](crate::Event::parse) and
 //! [`Plan::parse`](crate::Plan::parse) link the names of that core alone:
 //!
@@ -37,17 +39,18 @@
 //! such as `armv7_cortex_a7`, and `term` is a name or `event=N`. A `name=TEXT` beside it is ignored.
 
 mod aliases;
-mod cores;
 mod encoding;
 mod error;
 mod hashed;
 mod identify;
 mod index;
 mod info;
+mod item;
 mod listed;
 mod modifiers;
 mod names;
-mod pmu_form;
+mod parser;
+mod pmu_names;
 mod resolve;
 mod setup;
 mod spellings;
@@ -56,12 +59,11 @@ mod typed;
 mod unit_mask;
 mod validate;
 
-pub use encoding::{Encoding, PerfEvent};
+pub use encoding::PerfEvent;
 pub use error::{ParseError, ParseErrorKind};
 pub use identify::Id;
-pub use info::{CoreInfo, Family};
+pub use info::{CoreInfo, Encoding, Family};
 pub use listed::{Listed, Visitor};
+pub use parser::Parser;
+pub use syntax::MAX_LEN;
 pub use validate::{TableError, validate};
-
-/// The most bytes in an event string, be it one event or a list.
-pub const MAX_LEN: usize = 256;

@@ -1,5 +1,7 @@
 //! Models of the five counter families and the three console systems, for tests on the host.
 //!
+//! This module needs the default feature `mock`.
+//!
 //! A [`Cpu`] takes the place of the coprocessor, so a test runs the driver that ships. The test
 //! says what happens with [`Cpu::emit`], and the model counts it as its registers tell it to.
 //!
@@ -20,12 +22,11 @@
 //! access or a missing barrier is recorded as a [`Trap`]. They have no pipeline and no caches, so
 //! their counts say nothing about real code.
 
-mod aarch64;
 mod armv6;
-mod armv7;
 mod chip;
 mod console;
 mod coprocessor;
+mod cortex;
 mod cpu;
 mod driven;
 mod log;
@@ -43,5 +44,5 @@ pub use model::Model;
 
 /// Runs the examples of the manual's page.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/mock.md")]
+#[doc = include_str!("../../docs/testing.md")]
 struct Manual;

@@ -3,13 +3,14 @@
 #![allow(unsafe_code)]
 
 use super::id::IN_LOG;
-use super::seat::{Probes, Seats};
+use super::roster_entry::{AnyRoster, Probes};
 use super::{RegionId, Ticket};
 use crate::Error;
 use crate::driver::Site;
 use crate::sync::{Published, Volatile, Word, caller, fence};
 
-/// How many preempted paths are kept from one look to the next. Beyond that, all count as preempted.
+/// The most preempted paths that are noted between two readings of the counters. With more, every
+/// path that ran is marked.
 const MOST_PREEMPTED: usize = 8;
 
 /// What a profiler is doing.
@@ -24,7 +25,7 @@ pub(super) enum Phase {
     Paused,
 }
 
-/// The head of a profiler. All zeroes is an idle one.
+/// The first field of a profiler, which other threads and handlers may use. All zeroes means idle.
 #[repr(C)]
 pub(super) struct Access {
     /// The [key](caller) of whoever may open a region now, or 0 while the profiler is in use or idle.
@@ -43,15 +44,16 @@ pub(super) struct Access {
     pub(super) is_switched: Word,
     /// Whether that hook has said that the owner is not running.
     pub(super) is_away: Word,
-    /// Whether that hook could not bring the counts back.
+    /// Whether that hook failed to restore the counters.
     pub(super) lost_counts: Word,
     pub(super) site: Published<Site>,
-    pub(super) seats: Published<&'static dyn Seats>,
+    pub(super) roster: Published<&'static dyn AnyRoster>,
     /// How a roster, which knows no profiler's type, reaches this one's probes.
     pub(super) probes: Volatile<Option<&'static Probes>>,
-    /// The calls of other threads and handlers.
+    /// How many calls of other threads and handlers were left out.
     pub(super) foreign: Word,
-    /// The numbers of the paths that they interrupted, doubled, plus one for within a probe.
+    /// Each path that they interrupted: its number shifted left by one, with bit 0 set if a probe
+    /// was running.
     preempted: [Word; MOST_PREEMPTED],
     preemptions: Word,
 }
@@ -72,7 +74,7 @@ impl Access {
             is_away: Word::new(),
             lost_counts: Word::new(),
             site: Published::none(),
-            seats: Published::none(),
+            roster: Published::none(),
             probes: Volatile::new(None),
             foreign: Word::new(),
             preempted: [const { Word::new() }; MOST_PREEMPTED],
@@ -110,7 +112,7 @@ impl Access {
         !self.is_away.is_set() && (self.is_numbered.is_set() || owner == caller::key_like(owner))
     }
 
-    /// Keeps everyone else out, until [`open`](Self::open) is given the result.
+    /// Takes exclusive access, and returns the key that [`open`](Self::open) needs to give it back.
     #[inline(always)]
     pub(super) fn shut(&self) -> Result<usize, Error> {
         let key = self.key.get();
@@ -180,14 +182,14 @@ impl Access {
     /// Counts a call of another thread or a handler, which is left out.
     pub(super) fn leave_out(&self) -> Ticket {
         self.foreign.add_one();
-        self.note_stranger();
+        self.note_other_caller();
         Ticket::FOREIGN
     }
 
     /// Notes that the caller, which is not the owner, runs now. If its work can get into the counts,
     /// the open region is marked preempted.
     #[inline(never)]
-    pub(super) fn note_stranger(&self) {
+    pub(super) fn note_other_caller(&self) {
         // A core's counters count any thread of a PC that lands there, unless the program has said
         // which thread is where.
         let is_counted_on_pc = match self.site.get() {
@@ -231,7 +233,8 @@ impl Access {
     }
 }
 
-/// What tells the caller's core from the others, if its monitor counts a whole core and that is known.
+/// A number that identifies the caller's core. `None` if that is unknown, or the monitor does not
+/// count a whole core.
 pub(super) fn core_at(site: Site) -> Option<usize> {
     match site {
         Site::Core { identity: 0, .. } => caller::core(key_at(site)).map(|number| !number),

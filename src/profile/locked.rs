@@ -5,13 +5,13 @@
 use super::access::Access;
 use super::id::MOST_THREADS;
 use super::path::Via;
-use super::seat::Seats;
+use super::roster_entry::AnyRoster;
 use super::{Name, Profiler, RegionId, Ticket};
 use crate::{Error, Pmu};
 
 impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
-    /// Lets any thread end its frames and read it, and gives it a thread's number for the log. Open its
-    /// regions with [`enter_shared`](Self::enter_shared).
+    /// Lets any thread end this profiler's frames and read it, and sets its thread's number in the
+    /// log. Open its regions with [`enter_shared`](Self::enter_shared).
     ///
     /// # Errors
     /// [`Error::OutOfRange`] for a number above 65,535, or 63 on a 32-bit target.
@@ -26,12 +26,13 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         let mut hold = self.hold()?;
         Error::OutOfOrder.unless(hold.tree().newest.get() == 0 && !self.has_joined())?;
         hold.forget_paths(RegionId::root(thread, self.access.root().tree()));
-        self.access.seats.set(Some(&Locked));
+        self.access.roster.set(Some(&Locked));
         self.access.is_numbered.set(1);
         Ok(())
     }
 
-    /// [`enter_inline`](Self::enter_inline) for whichever thread calls.
+    /// Opens a region in a [shared](Self::share) profiler, without checking which thread calls. It
+    /// is always inlined, as [`enter_inline`](Self::enter_inline) is.
     ///
     /// # Safety
     /// No other thread may be using the profiler.
@@ -62,7 +63,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
 /// Stands in for a roster. The program finds each thread's profiler by itself.
 struct Locked;
 
-impl Seats for Locked {
+impl AnyRoster for Locked {
     fn redirect(&self, _: Name) -> Ticket {
         Ticket::IGNORED
     }
@@ -73,5 +74,5 @@ impl Seats for Locked {
         (0, true)
     }
 
-    fn vacate(&self, _: &Access) {}
+    fn remove(&self, _: &Access) {}
 }

@@ -1,5 +1,7 @@
 //! Where the time goes: named regions, and sampling.
 //!
+//! This module needs the default feature `profile`.
+//!
 //! A [`Profiler`] keeps a tree of named scopes, with calls, total and worst case for every event.
 //! A [`StaticProfiler`] is one that any function can reach, and that can be compiled out. A
 //! [`Sampler`] records the addresses that an interrupt finds, and a [`StackSampler`] their callers
@@ -54,10 +56,10 @@ mod profiler;
 mod region;
 mod results;
 mod roster;
+mod roster_entry;
 mod sample_ring;
 mod sampler;
 mod schedule;
-mod seat;
 mod setup;
 mod stack;
 mod stack_sampler;
@@ -76,7 +78,7 @@ pub use cost::Cost;
 pub use global::{Global, PerTest, TestSlot};
 pub use history::{Clock, Frame, FrameRegion, History, MissedFrames, history_words};
 pub use id::RegionId;
-pub use name::{Name, WAIT};
+pub use name::Name;
 pub use names::Names;
 pub use node::Node;
 pub use profiler::Profiler;

@@ -1,6 +1,7 @@
 //! Each frame's figures, and the ring that keeps them.
 
 use std::cell::Cell;
+use tickmark::driver::Driver;
 
 use tickmark::armv6::Arm1176;
 use tickmark::driver::TickRate;
@@ -150,7 +151,7 @@ fn marks_stay_with_their_frame<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P)
 
 fn a_rotated_event_is_never_guessed<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pmu: P) {
     let mut events: Vec<Event<C>> = Vec::new();
-    for event in tickmark::Preset::ALL
+    for event in tickmark::Preset::BASIC
         .iter()
         .map(|preset| Event::from(*preset))
     {

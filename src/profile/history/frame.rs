@@ -2,88 +2,45 @@
 
 use core::fmt;
 
-use super::layout::{Head, Header};
-use crate::driver::BASE;
-use crate::profile::access::Access;
+use super::context::{FrameContext, PathOn};
+use super::layout::{Header, RowHead};
 use crate::profile::columns::{Column, Columns};
 use crate::profile::cost::{Net, Raw, events};
-use crate::profile::node::Nodes;
 use crate::profile::path::{Flags, Path};
-use crate::profile::schedule::Events;
-use crate::profile::trace::{CallSlot, Trace};
 use crate::profile::{Name, RegionId};
-use crate::sync::word_of;
 use crate::{Core, Count, Event, Marks};
-
-type PathOn<'a, C> = Path<'a, <C as Core>::Words>;
-
-/// What a frame's numbers refer to. Reading it needs no hold on the profiler.
-pub(super) struct Legend<'h, 'a, C: Core> {
-    pub(super) nodes: Nodes<'a, C::Words>,
-    pub(super) root: RegionId<'static>,
-    /// The highest number of a path when the last frame ended.
-    pub(super) newest: usize,
-    pub(super) columns: &'h [Columns<C::Words>],
-    pub(super) access: &'h Access,
-    pub(super) trace: &'h Trace<'a, C>,
-    pub(super) events: Events<C>,
-}
-
-impl<'a, C: Core> Legend<'_, 'a, C> {
-    /// Whether the profiler still has the paths that the frames refer to.
-    #[inline(always)]
-    pub(super) fn is_current(&self) -> bool {
-        self.access.root().tree() == self.root.tree()
-    }
-
-    /// Whether a column's event has moved in any frame so far.
-    #[inline(always)]
-    #[allow(unsafe_code)]
-    fn has_moved(&self, column: &Column<C::Words>) -> bool {
-        // SAFETY: while the paths are the same, so are the places in their nodes.
-        self.is_current()
-            && unsafe { column.total.get().of(self.nodes.root()) }
-                .get()
-                .sum
-                != 0
-    }
-
-    #[inline(always)]
-    pub(super) fn path(&self, number: u32) -> Option<&'a PathOn<'a, C>> {
-        (self.nodes.get(number as usize)).filter(|_| number as usize <= self.newest)
-    }
-}
 
 /// What one frame of a [`History`](super::History) cost, with the probes' cost subtracted.
 ///
 /// No count is scaled: an event whose group did not have this frame is marked not scheduled.
 #[derive(Clone, Copy)]
 pub struct Frame<'h, 'a, C: Core> {
-    legend: &'h Legend<'h, 'a, C>,
+    pub(super) context: &'h FrameContext<'h, 'a, C>,
     pub(super) header: &'h Header,
-    columns: &'h Columns<C::Words>,
+    pub(super) columns: &'h Columns<C::Words>,
     rows: &'h [u64],
 }
 
 impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     #[inline(always)]
-    pub(super) fn new(legend: &'h Legend<'h, 'a, C>, words: &'h [u64]) -> Option<Self> {
+    pub(super) fn new(context: &'h FrameContext<'h, 'a, C>, words: &'h [u64]) -> Option<Self> {
         let (header, rows) = Header::split(words)?;
-        let columns = legend.columns.get(usize::from(header.turn))?;
+        let columns = context.columns.get(usize::from(header.turn))?;
         Some(Self {
-            legend,
+            context,
             header,
             columns,
             rows,
         })
     }
 
-    /// Its number: the frames that the profiler had ended before it, from 0.
+    /// The frame's number: how many frames the profiler had ended before it, from 0.
     pub fn number(&self) -> u64 {
         self.header.number
     }
 
-    /// How long it lasted, pauses aside, in ticks of the history's clock if there is one.
+    /// How long the frame lasted, without its pauses, in ticks of the history's clock if there is
+    /// one.
     pub fn ticks(&self) -> Option<u64> {
         Some(self.header.ticks).filter(|ticks| *ticks != Header::UNTIMED)
     }
@@ -95,7 +52,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
 
     /// The profiler's events, in the order given.
     pub fn events(&self) -> &'h [Event<C>] {
-        self.legend.events.as_slice()
+        self.context.events.as_slice()
     }
 
     /// The whole frame's count of `event`.
@@ -107,24 +64,28 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     /// The whole frame and then every region, depth first. Those that did not run in it are there
     /// too, so that the rows of an overlay keep their places.
     pub fn regions(&self) -> impl Iterator<Item = FrameRegion<'_, 'a, C>> {
-        self.legend.nodes.root().subtree().map(|path| self.at(path))
+        self.context
+            .nodes
+            .root()
+            .subtree()
+            .map(|path| self.at(path))
     }
 
     /// The region with this [number](RegionId::number). Region 0 is the whole frame.
     pub fn region(&self, number: u32) -> Option<FrameRegion<'_, 'a, C>> {
-        self.legend.path(number).map(|path| self.at(path))
+        self.context.path(number).map(|path| self.at(path))
     }
 
     /// The region that these names lead to, outermost first.
     pub fn find(&self, names: &[&str]) -> Option<FrameRegion<'_, 'a, C>> {
-        self.legend
+        self.context
             .nodes
             .root()
             .find(names)
             .map(|path| self.at(path))
     }
 
-    /// The clock as it began.
+    /// The clock's reading as the frame began.
     pub(crate) fn start(&self) -> Option<u64> {
         self.ticks().map(|_| self.header.start)
     }
@@ -135,7 +96,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         skipped: usize,
     ) -> impl ExactSizeIterator<Item = Option<FrameRegion<'_, 'a, C>>> {
         let rows = self.rows.get(skipped * self.width()..).unwrap_or_default();
-        (rows.iter().step_by(self.width())).map(|head| self.region(Head(*head).number()))
+        (rows.iter().step_by(self.width())).map(|head| self.region(RowHead(*head).number()))
     }
 
     /// The whole frame's count of the event at this position, with the probes'.
@@ -156,7 +117,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     pub(super) fn outside_waits(&self, position: usize) -> Option<u64> {
         let total = |path| self.at(path).total_at(position)?.value();
         let waited = self.waits().filter_map(total).fold(0, u64::saturating_add);
-        Some(total(self.legend.nodes.root())?.saturating_sub(waited))
+        Some(total(self.context.nodes.root())?.saturating_sub(waited))
     }
 
     /// The waits that ran, but for those within another.
@@ -164,33 +125,8 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         let is_wait = |path: &PathOn<'a, C>| path.name.get().is_wait();
         (self
             .heads()
-            .filter_map(|head| self.legend.path(head.number())))
+            .filter_map(|head| self.context.path(head.number())))
         .filter(move |path| is_wait(path) && !path.lineage().skip(1).any(is_wait))
-    }
-
-    /// Of its last `most` calls, those that the trace still has, in the order that they ended; and how
-    /// many others it had. `None` if the profiler does not trace.
-    pub(crate) fn calls(
-        &self,
-        most: u32,
-    ) -> Option<(
-        impl ExactSizeIterator<Item = Option<TracedCall<'_, 'a, C>>>,
-        u64,
-    )> {
-        let trace = Some(self.legend.trace).filter(|trace| trace.is_on())?;
-        let skipped = self.header.traced.saturating_sub(most);
-        let first = self.header.first_call.wrapping_add(skipped);
-        let slots = trace.calls(first, self.header.traced - skipped);
-        let ended = self
-            .heads()
-            .filter(|head| head.number() != 0)
-            .map(Head::calls);
-        let pieces = ended
-            .map(u64::from)
-            .fold(self.header.open.into(), u64::wrapping_add);
-        let (frame, lacking) = (self, pieces.saturating_sub(slots.len() as u64));
-        let calls = slots.map(move |slot| slot.map(|slot| TracedCall { frame, slot }));
-        Some((calls, lacking))
     }
 
     #[inline(always)]
@@ -198,12 +134,12 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         self.columns.all().len() + 1
     }
 
-    fn heads(&self) -> impl ExactSizeIterator<Item = Head> + use<'h, C> {
-        self.rows.iter().step_by(self.width()).copied().map(Head)
+    pub(super) fn heads(&self) -> impl ExactSizeIterator<Item = RowHead> + use<'h, C> {
+        self.rows.iter().step_by(self.width()).copied().map(RowHead)
     }
 
     #[inline(always)]
-    fn shift(&self, column: &Column<C::Words>) -> u32 {
+    pub(super) fn shift(&self, column: &Column<C::Words>) -> u32 {
         match column.id.get().is_cycles() {
             true => self.header.shift.into(),
             false => 0,
@@ -219,7 +155,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     #[inline(always)]
     fn point_paths_at_rows(&self) {
         // A new node holds 0.
-        let (root, stamp) = (self.legend.nodes.root(), !(self.header.number as u32));
+        let (root, stamp) = (self.context.nodes.root(), !(self.header.number as u32));
         if root.row.get() != stamp {
             self.index_rows();
             root.row.set(stamp);
@@ -230,7 +166,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     #[inline(never)]
     pub(super) fn index_rows(&self) {
         for (index, head) in (0..).zip(self.heads()) {
-            self.legend
+            self.context
                 .path(head.number())
                 .inspect(|path| path.row.set(index));
         }
@@ -243,7 +179,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
         let (number, index) = (path.id().number(), path.row.get() as usize);
         match self.rows.get(index * self.width()..) {
             _ if number == 0 => self.root_row(),
-            Some(row @ [head, ..]) if Head(*head).number() == number => row,
+            Some(row @ [head, ..]) if RowHead(*head).number() == number => row,
             _ => &[],
         }
     }
@@ -256,7 +192,7 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
     /// Whether its paths are still there to be read. If so, they now point at its rows.
     #[inline(always)]
     fn is_readable(&self) -> bool {
-        let is_current = self.legend.is_current();
+        let is_current = self.context.is_current();
         if is_current {
             self.point_paths_at_rows();
         }
@@ -273,13 +209,13 @@ impl<'h, 'a, C: Core> Frame<'h, 'a, C> {
             column,
             self.shift(column),
             #[inline(always)]
-            || self.legend.has_moved(column) || self.raw(position) != Some(0),
+            || self.context.has_moved(column) || self.raw(position) != Some(0),
             #[inline(always)]
             |path: &PathOn<'a, C>| match self.row(path) {
                 [head, steps @ ..] => Raw {
-                    calls: Head(*head).calls().into(),
+                    calls: RowHead(*head).calls().into(),
                     steps: steps.get(index).copied().unwrap_or(0),
-                    flags: flags | Head(*head).flags(),
+                    flags: flags | RowHead(*head).flags(),
                 },
                 // It may have run in the part that the rows lack.
                 [] if flags.contains(Flags::SPLIT) => Raw { flags, ..Raw::NONE },
@@ -317,7 +253,7 @@ pub struct FrameRegion<'f, 'a, C: Core> {
 }
 
 impl<C: Core> FrameRegion<'_, '_, C> {
-    /// Its number in samples and logs.
+    /// The path's id, by which samples and logs refer to it.
     pub fn id(&self) -> RegionId<'static> {
         self.path.id()
     }
@@ -341,7 +277,7 @@ impl<C: Core> FrameRegion<'_, '_, C> {
     #[inline(always)]
     pub fn calls(&self) -> u32 {
         self.frame.point_paths_at_rows();
-        (self.frame.row(self.path).first()).map_or(0, |head| Head(*head).calls())
+        (self.frame.row(self.path).first()).map_or(0, |head| RowHead(*head).calls())
     }
 
     /// Whether it was open at any time in the frame.
@@ -362,20 +298,20 @@ impl<C: Core> FrameRegion<'_, '_, C> {
         (position.and_then(|position| self.own_at(position))).unwrap_or(Count::absent(event))
     }
 
-    /// [`total`](Self::total) for the event at this position of the list, which is quicker: `None`
-    /// if that had no counter.
+    /// The total of the event at this position of the list: `None` if that had no counter.
     #[inline]
-    pub fn total_at(&self, position: usize) -> Option<Count> {
+    fn total_at(&self, position: usize) -> Option<Count> {
         self.counts_apart(position).map(|[total, _]| total)
     }
 
-    /// [`own`](Self::own) for the event at this position of the list.
+    /// The self cost of the event at this position of the list: `None` if that had no counter.
     #[inline]
-    pub fn own_at(&self, position: usize) -> Option<Count> {
+    fn own_at(&self, position: usize) -> Option<Count> {
         self.counts_apart(position).map(|[_, own]| own)
     }
 
-    /// The total and the self cost of the event at this position, for the price of one.
+    /// The total and the self cost of the event at this position of [`Frame::events`]: `None` if it
+    /// had no counter. This is quicker than asking for each.
     #[inline(always)]
     pub fn counts_at(&self, position: usize) -> Option<[Count; 2]> {
         self.frame.is_readable().then_some(())?;
@@ -403,7 +339,7 @@ impl<C: Core> FrameRegion<'_, '_, C> {
         Ok(())
     }
 
-    /// One copy for all who are in no hurry.
+    /// [`counts_at`](Self::counts_at) out of line, so that callers off the hot path share one copy.
     #[inline(never)]
     pub(crate) fn counts_apart(&self, position: usize) -> Option<[Count; 2]> {
         self.counts_at(position)
@@ -417,37 +353,5 @@ impl<C: Core> fmt::Debug for FrameRegion<'_, '_, C> {
             .field("name", &self.name())
             .field("calls", &self.calls())
             .finish_non_exhaustive()
-    }
-}
-
-/// One call, or the part of it that lies in the frame.
-pub(crate) struct TracedCall<'f, 'a, C: Core> {
-    frame: &'f Frame<'f, 'a, C>,
-    slot: &'f CallSlot<C>,
-}
-
-impl<C: Core> TracedCall<'_, '_, C> {
-    pub(crate) fn region(&self) -> RegionId<'static> {
-        RegionId::from_word(self.slot.id.get())
-    }
-
-    /// The events in the frame before its entry, and before its exit, with the probes'.
-    #[inline(always)]
-    pub(crate) fn extent(&self, position: usize) -> Option<(u64, u64)> {
-        let (_, column) = self.frame.columns.of(position)?;
-        let shift = self.frame.shift(column);
-        let id = column.id.get();
-        let [entry, exit] = [word_of(&self.slot.entry, id), word_of(&self.slot.exit, id)];
-        let (entry, exit) = (steps_from_base(entry), steps_from_base(exit));
-        Some((events(entry, shift), events(exit, shift)))
-    }
-}
-
-/// The steps from where a frame begins to this reading. A narrow counter may have wrapped on the way.
-#[inline(always)]
-fn steps_from_base(reading: u64) -> u64 {
-    match reading >> u32::BITS != 0 {
-        true => reading - u64::from(BASE),
-        false => (reading as u32).wrapping_sub(BASE).into(),
     }
 }

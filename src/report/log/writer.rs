@@ -6,6 +6,7 @@ use core::marker::PhantomData;
 use super::fields::distinct;
 use super::wire::{Record, Run};
 use super::{Origin, Pace};
+use crate::event::Member;
 use crate::measure::Benchmark;
 use crate::profile::{CallPath, Cost, Profile, RegionId};
 use crate::{Core, Event, Pmu, Tally};
@@ -52,6 +53,7 @@ pub struct Log<C, W> {
     pub(super) has_lost_samples: bool,
     /// The first tree of call paths that a record referred to, from which the others count, or 0.
     first_tree: usize,
+    member: u8,
     core: PhantomData<C>,
 }
 
@@ -80,10 +82,18 @@ impl<C: Core, W: Write> Log<C, W> {
         Self::start(out, Some(origin))
     }
 
-    /// Starts a run in `place`, so that no copy of its line, of 800 bytes, goes on the stack.
+    /// Starts a run in `place`, for a small stack: a log holds a line of 800 bytes, which
+    /// [`begin`](Self::begin) may copy. `member` is 0 unless the core has [members](Core::MEMBERS).
     #[inline(always)]
-    pub fn begin_in(place: &mut Option<Self>, out: W, origin: Option<Origin>) -> fmt::Result {
-        let begun = place.insert(Self::blank(out, origin)).write_core("begin");
+    pub fn begin_in(
+        place: &mut Option<Self>,
+        out: W,
+        origin: Option<Origin>,
+        member: u8,
+    ) -> fmt::Result {
+        let log = place.insert(Self::blank(out, origin));
+        log.member = member;
+        let begun = log.write_core("begin");
         begun.inspect_err(|_| *place = None)
     }
 
@@ -99,21 +109,23 @@ impl<C: Core, W: Write> Log<C, W> {
             run: Run::new(origin),
             has_lost_samples: false,
             first_tree: 0,
+            member: 0,
             core: PhantomData,
         }
     }
 
     /// Writes the `begin` record, or its repeat.
     pub(crate) fn write_core(&mut self, kind: &str) -> fmt::Result {
+        let name = Member::name_of::<C>(self.member);
         let mut record = self.record(kind)?;
-        record.text("core", &C::NAME)?;
+        record.text("core", &name)?;
         if let Some(architecture) = ARCHITECTURE {
             record.text("arch", &architecture)?;
         }
         record.finish()
     }
 
-    /// Gives the core's cycles in a second, so that reports can show times. Call it again when the
+    /// Logs the core's cycles in a second, so that reports can show times. Call it again when the
     /// clock changes: the new rate applies to the tables that follow. Where there are no cycles, as
     /// on a [clock](crate::clock), it writes nothing.
     pub fn clock(&mut self, hz: u64) -> fmt::Result {
@@ -247,14 +259,15 @@ impl<C: Core, W: Write> Log<C, W> {
         self.write_end().map(|()| self.out)
     }
 
-    /// Ends the log in `place`, if there is one, and drops it there.
+    /// Writes the `end` record of the log in `place`, if there is one, and drops the log without
+    /// moving it to the stack.
     pub fn end_in(place: &mut Option<Self>) -> fmt::Result {
         let ended = place.as_mut().map_or(Ok(()), Self::write_end);
         *place = None;
         ended
     }
 
-    /// Makes it hold a line that cannot go yet, and gives the rules for that.
+    /// Makes the log keep a line that cannot be sent yet, and returns the state of its pacing.
     pub(crate) fn pace(&mut self) -> &mut Pace {
         self.run.line.pace.get_or_insert(Pace {
             credit: i32::MAX,

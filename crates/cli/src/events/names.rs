@@ -85,15 +85,18 @@ fn core_names() -> impl Iterator<Item = &'static str> {
 fn event_names(core: &'static CoreInfo) -> impl Iterator<Item = &'static str> {
     let rows = core.events().iter();
     let rows = rows.flat_map(|row| iter::once(row.name).chain(row.aliases.iter().copied()));
-    let presets = Preset::KNOWN.iter();
+    let presets = Preset::ALL.iter();
     rows.chain(presets.flat_map(|preset| iter::once(preset.name()).chain(preset.aliases())))
 }
 
 fn explain_unknown(fault: &str, core: &'static CoreInfo) -> String {
     let owners = CoreInfo::all().filter(|other| Encoding::parse(fault, Some(other)).is_ok());
     let (relatives, strangers): (Vec<_>, Vec<_>) =
-        owners.partition(|it| it.family() == core.family());
-    if let Some(owners) = [relatives, strangers].iter().find(|it| !it.is_empty()) {
+        owners.partition(|owner| owner.family() == core.family());
+    if let Some(owners) = [relatives, strangers]
+        .iter()
+        .find(|owners| !owners.is_empty())
+    {
         let owners = owners.iter().map(|core| core.name()).join(", ");
         return format!("\nnote: {fault} is an event of {owners}");
     }
