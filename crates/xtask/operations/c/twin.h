@@ -1,9 +1,19 @@
 /* The functions that are counted, over the operations that each family's file defines:
-   READ, START, STOP, READ_ALL and MARK. The events are cycles, instructions and D-cache misses. */
+   READ, START, STOP and MARK. The events are cycles, instructions and D-cache misses.
+
+   The family's file goes on to define `cost_measure`. That makes each check that the driver's
+   `measure` makes, and stores the same evidence: the counts, the signs of a wrap, the bits that other
+   code changed, and what the probe found. It stores nothing that is known while compiling. */
 
 #ifndef WORD
 #define WORD uint32_t
 #endif
+
+struct monitor {
+    /* What the probe found. */
+    uint32_t caveats;
+    uint8_t is_privileged;
+};
 
 __attribute__((noipa)) static void work(void) {}
 
@@ -26,17 +36,4 @@ void cost_span(void) {
 void cost_window(void) {
     START();
     STOP();
-}
-
-/* It neither looks for a wrap nor says what does not count. */
-void cost_measure(void *unused, WORD out[3]) {
-    WORD first, second, third;
-    (void)unused;
-    START();
-    work();
-    STOP();
-    READ_ALL(first, second, third);
-    out[0] = first;
-    out[1] = second;
-    out[2] = third;
 }

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use object::SectionKind::{Data, ReadOnlyData, ReadOnlyDataWithRel, ReadOnlyString, Text};
 use object::{Object, ObjectSection};
 
-use super::Row;
 use super::count::{Cost, SIBLINGS};
+use super::row::Row;
 use crate::dist::{self, ARCHIVE, Header, Platform};
 use crate::process::{self, args};
 use crate::{model_runner, paths};
@@ -30,32 +30,26 @@ pub const CONSOLES: [Platform; 4] = [
     Platform::Switch,
 ];
 
-pub fn rows(family: &str, platform: Platform) -> Result<impl Iterator<Item = Row>> {
-    Ok(costs(platform)?.into_iter().map(|(operation, cost)| Row {
-        family: family.into(),
-        operation: operation.into(),
-        instructions: cost.instructions,
-        bytes: cost.bytes,
-        c_instructions: None,
-        c_bytes: None,
-    }))
+pub fn rows(family: &str, platform: Platform) -> Result<Vec<Row>> {
+    let row = |(operation, cost)| Row::new(family, operation, cost, None);
+    Ok(costs(platform)?.map(row).into())
 }
 
-fn costs(platform: Platform) -> Result<[(&'static str, Cost); 21]> {
+fn costs(platform: Platform) -> Result<[(&'static str, Cost); 22]> {
     let library = dist::build(platform, None, &Header::generate()?)?;
     let steps = link(platform, &library, "archive", "-Wl,--entry=step00_empty")?;
     let calls = model_runner::trace(&steps, "step", platform.board())?;
     let call = |name: &str| {
         let found = calls
             .iter()
-            .find(|it| it.name.get("step00_".len()..) == Some(name));
+            .find(|call| call.name.get("step00_".len()..) == Some(name));
         found.with_context(|| format!("{name} was not traced"))
     };
     let (reading, residue) = (call("span_reads")?, call("residue")?);
     // A refused call would be cheap, and no measurement.
     for call in calls
         .iter()
-        .filter(|it| ![&reading.name, &residue.name].contains(&&it.name))
+        .filter(|call| ![&reading.name, &residue.name].contains(&&call.name))
     {
         let (name, status) = (&call.name, call.result as i32);
         ensure!(status == 0, "{platform}: {name} gave {status}");
@@ -87,13 +81,12 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 21]> {
         instructions,
         bytes,
     };
-    let stack = calls.iter().map(|it| it.stack).max().unwrap_or(0);
-    let small = link(
-        platform,
-        &library,
-        "archive_small",
-        "-Wl,--gc-sections,--entry=count",
-    )?;
+    let stack = calls.iter().map(|call| call.stack).max().unwrap_or(0);
+    let firmware = |program: &str, entry: &str| -> Result<Cost> {
+        let linking = format!("-Wl,--gc-sections,--entry={entry},--require-defined={entry}");
+        let elf = link(platform, &library, program, &linking)?;
+        Ok(only(0, code_and_data(&elf)?))
+    };
     let ([function, global], marking_stack) = marking_costs(platform, &library)?;
     let ([game, traced, stack_sample], game_stack) =
         game_costs(platform, &library, each("region", 1)?)?;
@@ -121,7 +114,8 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 21]> {
             "c-stack",
             only(0, stack.max(marking_stack).max(game_stack).into()),
         ),
-        ("c-firmware", only(0, code_and_data(&small)?)),
+        ("c-firmware", firmware("archive_small", "count")?),
+        ("c-capture-firmware", firmware("capture_small", "capture")?),
     ])
 }
 
@@ -129,15 +123,19 @@ fn costs(platform: Platform) -> Result<[(&'static str, Cost); 21]> {
 fn marking_costs(platform: Platform, library: &Path) -> Result<([Cost; 2], u32)> {
     let steps = link(platform, library, "marking", "-Wl,--entry=step0_empty")?;
     let calls = model_runner::trace(&steps, "step", platform.board())?;
-    let failed = calls.iter().find(|it| it.result != 0);
-    ensure!(failed.is_none(), "{:?} failed", failed.map(|it| &it.name));
-    let stack = calls.iter().map(|it| it.stack).max().unwrap_or(0);
+    let failed = calls.iter().find(|call| call.result != 0);
+    ensure!(
+        failed.is_none(),
+        "{:?} failed",
+        failed.map(|call| &call.name)
+    );
+    let stack = calls.iter().map(|call| call.stack).max().unwrap_or(0);
     let [empty, _, _, function, _, global, _] = &calls[..] else {
         bail!("marking.c has other steps");
     };
     let empty = Cost::of(&empty.executed);
     let costs = [function, global]
-        .map(|it| Cost::of(&it.executed))
+        .map(|call| Cost::of(&call.executed))
         .map(|cost| Cost {
             instructions: cost.instructions - empty.instructions,
             bytes: cost.bytes - empty.bytes,
@@ -218,6 +216,8 @@ fn code_and_data(elf: &Path) -> Result<u64> {
         ReadOnlyDataWithRel,
         ReadOnlyString,
     ];
-    let sections = file.sections().filter(|it| kinds.contains(&it.kind()));
+    let sections = file
+        .sections()
+        .filter(|section| kinds.contains(&section.kind()));
     Ok(sections.map(|section| section.size()).sum())
 }

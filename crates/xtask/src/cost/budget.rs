@@ -1,158 +1,170 @@
-//! Fails a cost that is over its budget, or higher than the one on record.
+//! The most that each operation may cost, and the rows that are known to cost more.
 
-use anyhow::{Result, ensure};
+use super::family::FAMILIES;
+use super::inline;
+use super::row::Row;
 
-use super::{FAMILIES, Row, inline, table};
-use crate::dist::Platform;
-use crate::paths;
+use Unit::{Bytes, Instructions};
 
-const RECORD: &str = "docs/costs.md";
+const KB: u64 = 1024;
 
-pub fn check(rows: &[Row]) -> Result<()> {
-    let recorded = table::read(&paths::read(RECORD)?);
-    let faults = Vec::from_iter(rows.iter().filter_map(|row| fault(row, &recorded)));
-    ensure!(faults.is_empty(), "{}", faults.join("\n"));
-    Ok(())
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Unit {
+    Instructions,
+    Bytes,
 }
 
-/// The rows that are known to be over their budgets, as `RECORD` explains. They must still not rise.
-const MISSED: &[(&str, &[&str])] = &[
-    ("measure", &["armv7", "powerpc", "mips", "aarch64"]),
-    ("region", BARE_METAL),
-    ("of-20", BARE_METAL),
-    ("frame", &["armv7", "powerpc", "mips", "aarch64"]),
-    ("frame-kept", BARE_METAL),
-    ("overlay-parent", &["armv6", "armv7"]),
-    ("last-frame", &["powerpc", "mips"]),
-    ("c-span", &["armv7"]),
-    ("c-region", BARE_METAL),
-    ("c-of-20", BARE_METAL),
-    ("c-frame", &["armv7"]),
-    ("c-frame-kept", &["armv6", "armv7", "powerpc", "mips"]),
-    ("c-overlay", &["armv6", "armv7", "powerpc", "mips"]),
-    ("c-overlay-parent", &["armv6", "armv7", "powerpc", "mips"]),
-    ("c-last-frame", &["powerpc", "mips"]),
-    ("c-log-frame", BARE_METAL),
-    ("c-log-call", BARE_METAL),
-    ("c-log-call bytes", &["armv6", "armv7", "mips", "aarch64"]),
-    ("c-log-call bytes", &["3ds", "vita", "wiiu", "switch"]),
-    ("c-log-stack", BARE_METAL),
-    ("c-stack", &["aarch64", "switch"]),
-    ("c-firmware", BARE_METAL),
-    ("c-firmware", &["3ds", "vita", "wiiu", "switch"]),
-];
 const BARE_METAL: &[&str] = &["armv6", "armv7", "powerpc", "mips", "aarch64"];
+const BARE_METAL_32: &[&str] = &["armv6", "armv7", "powerpc", "mips"];
+const CONSOLES: &[&str] = &["3ds", "vita", "wiiu", "switch"];
 
-/// The most that these may add to a log.
-const WIRE_BYTES: [(&str, u64); 3] = [
-    ("c-log-frame", 320),
-    ("c-log-call", 12),
-    ("c-log-stack", 40),
+/// The figures that are over their budgets. The record still keeps them from rising.
+#[rustfmt::skip]
+const MISSED: &[(&str, Unit, &[&str])] = &[
+    ("measure", Instructions, BARE_METAL),
+    ("region", Instructions, BARE_METAL),
+    ("of-20", Instructions, BARE_METAL),
+    ("frame", Instructions, &["armv7", "powerpc", "mips", "aarch64"]),
+    ("frame-kept", Instructions, BARE_METAL),
+    ("overlay-parent", Instructions, &["armv6", "armv7"]),
+    ("last-frame", Instructions, &["powerpc", "mips"]),
+    ("c-span", Instructions, &["armv7"]),
+    ("c-region", Instructions, BARE_METAL),
+    ("c-of-20", Instructions, BARE_METAL),
+    ("c-frame", Instructions, &["armv7"]),
+    ("c-frame-kept", Instructions, BARE_METAL_32),
+    ("c-overlay", Instructions, BARE_METAL_32),
+    ("c-overlay-parent", Instructions, BARE_METAL_32),
+    ("c-last-frame", Instructions, &["powerpc", "mips"]),
+    ("c-log-frame", Instructions, BARE_METAL),
+    ("c-log-call", Instructions, BARE_METAL),
+    ("c-log-call", Bytes, &["armv6", "armv7", "mips", "aarch64"]),
+    ("c-log-call", Bytes, &["3ds", "vita", "switch"]),
+    ("c-log-stack", Instructions, BARE_METAL),
+    ("c-stack", Bytes, &["aarch64", "switch"]),
+    ("c-firmware", Bytes, BARE_METAL),
+    ("c-firmware", Bytes, CONSOLES),
+    ("c-capture-firmware", Bytes, &["armv6", "powerpc", "mips"]),
 ];
 
-/// The row's figure that has a budget, and that budget.
-fn budget(row: &Row, recorded: &[Row]) -> Option<(u64, u64)> {
-    let family = FAMILIES.iter().position(|it| it.name == row.family);
+/// Says how a row breaks a budget, or belies the list of those missed. `rows` are all that were
+/// measured, for some budgets follow from another row.
+pub fn faults(row: &Row, rows: &[Row]) -> impl Iterator<Item = String> {
+    let figures = [
+        (Instructions, row.instructions, most_instructions(row, rows)),
+        (Bytes, row.bytes, most_bytes(row)),
+    ];
+    figures.into_iter().filter_map(|(unit, figure, budget)| {
+        let (budget, name) = (budget?, format!("{unit:?}").to_lowercase());
+        match (figure > budget, is_missed(row, unit)) {
+            (true, false) => Some(format!("{figure} {name}, over the budget of {budget}")),
+            (false, true) => Some(format!(
+                "{figure} {name} meets the budget of {budget}, so take it off MISSED"
+            )),
+            _ => None,
+        }
+    })
+}
+
+fn is_missed(row: &Row, unit: Unit) -> bool {
+    MISSED.iter().any(|&(operation, missed, families)| {
+        operation == row.operation && missed == unit && families.contains(&&*row.family)
+    })
+}
+
+fn most_instructions(row: &Row, rows: &[Row]) -> Option<u64> {
     // A console has the same budgets plus its system's calls, which nothing here can tell apart.
-    let by_family = |budgets: [u64; 5]| family.map(|at| budgets[at]);
+    let family = FAMILIES.iter().position(|family| family.name == row.family);
+    let by_family = |budgets: [u64; 5]| family.map(|index| budgets[index]);
+    let bare_metal = |budget: u64| family.and(Some(budget));
+    let sibling = |operation: &str| Some(row.sibling(operation, rows)?.instructions);
     let twin = row.c_instructions.unwrap_or(0);
-    let instructions = match &*row.operation {
+    Some(match &*row.operation {
         "read" | "start" | "stop" | "window" | "c-inline-window" => twin,
         "c-inline" => twin + inline::ALLOWANCE,
-        "measure" => by_family([30, 58, 65, 55, 58])?,
+        "measure" => by_family([30, 94, 85, 89, 84])?.min(twin * 5 / 4),
         "region" => by_family([75, 105, 95, 95, 105])?,
-        "of-20" | "c-of-20" => by_family([100; 5])?,
-        "traced" | "c-traced" => beside(row, "traced", "region", recorded)? + 25,
-        "frame" | "c-frame" => by_family([1500; 5])?,
-        "frame-kept" | "c-frame-kept" => by_family([1800; 5])?,
-        "frame-of-400" | "c-frame-of-400" => beside(row, "-of-400", "", recorded)? * 11 / 10,
-        "overlay" | "overlay-parent" | "last-frame" => 500,
-        "c-overlay" | "c-overlay-parent" | "c-last-frame" => by_family([500; 5])?,
         "region-off" => 0,
+        "of-20" | "c-of-20" => bare_metal(100)?,
+        "traced" => sibling("region")? + 25,
+        "c-traced" => sibling("c-region")? + 25,
+        "frame" | "c-frame" => bare_metal(1500)?,
+        "frame-kept" | "c-frame-kept" => bare_metal(1800)?,
+        "frame-of-400" => sibling("frame")? * 11 / 10,
+        "c-frame-of-400" => sibling("c-frame")? * 11 / 10,
+        "overlay" | "overlay-parent" | "last-frame" => 500,
+        "c-overlay" | "c-overlay-parent" | "c-last-frame" => bare_metal(500)?,
         "sample" if matches!(&*row.family, "armv6" | "armv7" | "aarch64") => 50,
-        "c-span" => by_family([200; 5])?,
-        "c-window" => by_family([60; 5])?,
-        "c-read" => by_family([250; 5])?,
-        "c-region" => by_family([120; 5])?,
+        "c-span" => bare_metal(200)?,
+        "c-window" => bare_metal(60)?,
+        "c-read" => bare_metal(250)?,
+        "c-region" => bare_metal(120)?,
         "c-log" => 200,
-        "c-log-frame" => by_family([30_000; 5])?,
-        "c-log-call" => by_family([320; 5])?,
-        "c-log-stack" => by_family([900; 5])?,
-        "firmware" if row.family == "armv6" => return Some((row.bytes, 256)),
-        "c-stack" | "install-stack" => return Some((row.bytes, 1536)),
-        "c-firmware" => {
-            let platform = family.and_then(|at| Platform::of(FAMILIES[at].board).ok());
-            let further = platform.map_or(0, |it| it.cores().len().saturating_sub(1));
-            return Some((row.bytes, 1024 * (16 + 5 * further as u64)));
-        }
+        "c-log-frame" => bare_metal(30_000)?,
+        "c-log-call" => bare_metal(320)?,
+        "c-log-stack" => bare_metal(900)?,
         _ => return None,
-    };
-    Some((row.instructions, instructions))
+    })
 }
 
-fn is_listed(name: &str, row: &Row) -> bool {
-    (MISSED.iter()).any(|(missed, on)| *missed == name && on.contains(&&*row.family))
-}
-
-fn fault(row: &Row, recorded: &[Row]) -> Option<String> {
-    let is_missed = is_listed(&row.operation, row);
-    let record = recorded
-        .iter()
-        .find(|old| (&old.family, &old.operation) == (&row.family, &row.operation));
-    let wire = WIRE_BYTES.iter().find(|(name, _)| *name == row.operation);
-    let is_too_long = wire.is_some_and(|(_, most)| row.bytes > *most);
-    let fault = match (budget(row, recorded), record) {
-        _ if is_too_long != is_listed(&format!("{} bytes", row.operation), row) => {
-            format!(
-                "{} bytes of log, which the list of those missed contradicts",
-                row.bytes
-            )
-        }
-        (Some((figure, budget)), _) if figure > budget && !is_missed => {
-            format!("{figure} is over the budget of {budget}")
-        }
-        (Some((figure, budget)), _) if figure <= budget && is_missed => {
-            "it meets its budget now, so take it off the list of those missed".into()
-        }
-        (_, None) => format!("{RECORD} has no figure"),
-        (_, Some(old)) if row.instructions > old.instructions || row.bytes > old.bytes => format!(
-            "{} instructions and {} bytes, up from {} and {} in {RECORD}",
-            row.instructions, row.bytes, old.instructions, old.bytes
-        ),
+/// The bytes are of code and data, of stack or of log, as the operation says.
+fn most_bytes(row: &Row) -> Option<u64> {
+    Some(match (&*row.operation, &*row.family) {
+        ("firmware", "armv6") => 256,
+        ("c-firmware", "armv6" | "powerpc") => 20 * KB,
+        ("c-firmware", "armv7" | "mips" | "aarch64") => 32 * KB,
+        ("c-firmware", _) => 16 * KB,
+        ("c-capture-firmware", "armv6" | "powerpc") => 48 * KB,
+        ("c-capture-firmware", "mips") => 64 * KB,
+        // Pointers, saved registers and counts take twice the room.
+        ("c-stack" | "install-stack", "aarch64" | "switch") => 2048,
+        ("c-stack" | "install-stack", _) => 1536,
+        ("c-log-frame", _) => 320,
+        ("c-log-call", _) => 12,
+        ("c-log-stack", _) => 40,
         _ => return None,
-    };
-    Some(format!("{} {}: {fault}", row.family, row.operation))
-}
-
-/// The instructions of the row on the same family whose name has `other` in place of `own`.
-fn beside(row: &Row, own: &str, other: &str, recorded: &[Row]) -> Option<u64> {
-    let plain = row.operation.replace(own, other);
-    let is_its = |old: &&Row| old.family == row.family && old.operation == plain;
-    recorded.iter().find(is_its).map(|old| old.instructions)
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_count_fails_over_its_budget_or_its_record() {
-        let row = |operation: &str, instructions, bytes| Row {
-            family: "armv6".into(),
+    fn row(family: &str, operation: &str, figure: u64, twin: u64) -> Row {
+        Row {
+            family: family.into(),
             operation: operation.into(),
-            instructions,
-            bytes,
-            c_instructions: Some(3),
+            instructions: figure,
+            bytes: figure,
+            c_instructions: Some(twin),
             c_bytes: None,
-        };
-        let rows = [row("start", 9, 36), row("measure", 25, 100)];
-        let recorded = table::read(&table::write(&rows));
-        assert_eq!(recorded, rows);
+        }
+    }
 
-        let fails = |row| fault(&row, &recorded).is_some();
-        assert!(!fails(row("start", 3, 12)) && fails(row("start", 4, 12)));
-        assert!(!fails(row("measure", 25, 100)));
-        assert!(fails(row("measure", 26, 100)) && fails(row("measure", 25, 104)));
-        assert!(fails(row("stop", 1, 4)), "it has no record");
+    fn fails(family: &str, operation: &str, figure: u64, twin: u64) -> bool {
+        faults(&row(family, operation, figure, twin), &[]).count() > 0
+    }
+
+    #[test]
+    fn a_dear_twin_raises_the_budget_of_measure_only_so_far() {
+        let budget = |twin| most_instructions(&row("armv7", "measure", 0, twin), &[]);
+        assert_eq!([budget(60), budget(100)], [Some(75), Some(94)]);
+    }
+
+    #[test]
+    fn a_figure_fails_over_its_budget() {
+        assert!(!fails("armv6", "start", 3, 3) && fails("armv6", "start", 4, 3));
+        assert!(!fails("aarch64", "install-stack", 2048, 0));
+        assert!(fails("aarch64", "install-stack", 2049, 0));
+        assert!(fails("mips", "install-stack", 1537, 0));
+    }
+
+    #[test]
+    fn a_missed_figure_fails_once_it_meets_its_budget() {
+        for &(operation, _, families) in MISSED {
+            for family in families {
+                assert!(fails(family, operation, 0, 0), "{family} {operation}");
+            }
+        }
     }
 }

@@ -24,10 +24,22 @@ pub struct Cost {
 impl Cost {
     /// Each instruction counts as often as it ran, and its bytes once.
     pub fn of(executed: &[Executed]) -> Self {
-        let sizes = BTreeMap::from_iter(executed.iter().map(|it| (it.address, u64::from(it.size))));
+        let sizes = BTreeMap::from_iter(
+            executed
+                .iter()
+                .map(|one| (one.address, u64::from(one.size))),
+        );
         Self {
             instructions: executed.len() as u64,
             bytes: sizes.values().sum(),
+        }
+    }
+
+    /// The higher of each figure.
+    pub fn worse(self, other: Self) -> Self {
+        Self {
+            instructions: self.instructions.max(other.instructions),
+            bytes: self.bytes.max(other.bytes),
         }
     }
 
@@ -149,7 +161,12 @@ pub fn ours(family: &Family, opt_level: &str) -> Result<Vec<(&'static str, Cost)
         "the sample did not load its counter"
     );
     let stack = stacks.of("stack_sample")?;
-    let repeats = |one: &Executed| stack.iter().filter(|it| it.address == one.address).count();
+    let repeats = |one: &Executed| {
+        stack
+            .iter()
+            .filter(|other| other.address == one.address)
+            .count()
+    };
     ensure!(
         times(stack, Kind::Write) > 0 && stack.iter().any(|one| repeats(one) >= 4),
         "the stack sample did not load its counter and walk the frames"
@@ -207,9 +224,11 @@ fn firmware(family: &Family, opt_level: &str) -> Result<Cost> {
         let bytes = fs::read(&elf)?;
         let file = object::File::parse(&*bytes)?;
         let size = |kinds: &[SectionKind]| -> u64 {
-            let sections = file.sections().filter(|it| kinds.contains(&it.kind()));
+            let sections = file
+                .sections()
+                .filter(|section| kinds.contains(&section.kind()));
             // lld pads to the end of a page, by an amount that follows from the size of the code.
-            let sections = sections.filter(|it| it.name() != Ok(".relro_padding"));
+            let sections = sections.filter(|section| section.name() != Ok(".relro_padding"));
             sections.map(|section| section.size()).sum()
         };
         let cost = Cost {

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::Row;
 use super::count::{Cost, Trace};
 use super::family::Family;
+use super::row::Row;
 use crate::inline::write_header;
 use crate::model_runner::{Executed, Kind};
 use crate::paths;
@@ -27,16 +27,15 @@ pub fn rows(family: &Family) -> Result<[Row; 2]> {
     let twin = costs(family, &fast, "cost_by_hand")?;
     let fast = costs(family, &fast, "cost_header")?;
     let small = costs(family, &small, "cost_header")?;
-    Ok(
-        [(0, "c-inline"), (1, "c-inline-window")].map(|(at, operation)| Row {
-            family: family.name.into(),
-            operation: operation.into(),
-            instructions: fast[at].instructions.max(small[at].instructions),
-            bytes: fast[at].bytes.max(small[at].bytes),
-            c_instructions: Some(twin[at].instructions),
-            c_bytes: Some(twin[at].bytes),
-        }),
-    )
+    let row = |at: usize, operation: &str| {
+        Row::new(
+            family.name,
+            operation,
+            fast[at].worse(small[at]),
+            Some(twin[at]),
+        )
+    };
+    Ok([row(0, "c-inline"), row(1, "c-inline-window")])
 }
 
 /// The whole of a function, and what it runs between the first write that starts a counter and the

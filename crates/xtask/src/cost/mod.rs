@@ -5,16 +5,18 @@ mod budget;
 mod count;
 mod family;
 mod inline;
-mod table;
+mod record;
+mod row;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
-use serde::Serialize;
 
+use self::archive::CONSOLES;
+use self::family::{FAMILIES, Family, OPT_LEVELS};
+use self::row::Row;
 use crate::dist::Platform;
 
 pub use family::MANIFEST;
-use family::{FAMILIES, Family, OPT_LEVELS};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,17 +25,9 @@ pub struct Args {
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
-}
-
-/// One operation on one family: the worse of our builds, and its C twin if it has one.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-struct Row {
-    family: String,
-    operation: String,
-    instructions: u64,
-    bytes: u64,
-    c_instructions: Option<u64>,
-    c_bytes: Option<u64>,
+    /// Write the figures to crates/xtask/costs.csv, above which none may then rise
+    #[arg(long)]
+    record: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -41,45 +35,57 @@ pub fn run(args: Args) -> Result<()> {
     if args.json {
         println!("{}", serde_json::to_string_pretty(&rows)?);
     } else {
-        print!("{}", table::write(&rows));
+        print!("{}", row::table(&rows));
     }
-    budget::check(&rows)
+    if args.record {
+        record::update(&rows, &names())?;
+    }
+    judge(&rows)
 }
 
 pub fn check() -> Result<()> {
     FAMILIES.iter().try_for_each(Family::lint)?;
     let rows = measure(&[])?;
-    eprint!("{}", table::write(&rows));
-    budget::check(&rows)
+    eprint!("{}", row::table(&rows));
+    judge(&rows)
+}
+
+/// Fails if a figure is over its budget, or above the one on record.
+fn judge(rows: &[Row]) -> Result<()> {
+    let recorded = record::read()?;
+    let mut faults = Vec::new();
+    for row in rows {
+        for fault in budget::faults(row, rows).chain(record::rise(row, &recorded)) {
+            faults.push(format!("{} {}: {fault}", row.family, row.operation));
+        }
+    }
+    ensure!(faults.is_empty(), "{}", faults.join("\n"));
+    Ok(())
+}
+
+/// The families and then the consoles, in the order of their rows.
+fn names() -> Vec<String> {
+    let families = FAMILIES.iter().map(|family| family.name.to_owned());
+    (families.chain(CONSOLES.iter().map(Platform::to_string))).collect()
 }
 
 fn measure(only: &[String]) -> Result<Vec<Row>> {
-    let mut known = FAMILIES.map(|family| family.name.to_owned()).to_vec();
-    known.extend(archive::CONSOLES.map(|console| console.to_string()));
+    let known = names();
     if let Some(name) = only.iter().find(|name| !known.contains(name)) {
         bail!(
             "there is no `{name}`: the costs are of {}",
             known.join(", ")
         );
     }
-    let is_wanted = |name: &str| only.is_empty() || only.iter().any(|it| it == name);
-    let (families, consoles) = rayon::join(
-        || {
-            FAMILIES
-                .par_iter()
-                .filter(|family| is_wanted(family.name))
-                .map(of_family)
-                .collect::<Result<Vec<_>>>()
-        },
-        || {
-            archive::CONSOLES
-                .par_iter()
-                .filter(|console| is_wanted(&console.to_string()))
-                .map(|it| Ok(archive::rows(&it.to_string(), *it)?.collect()))
-                .collect::<Result<Vec<_>>>()
-        },
-    );
-    Ok([families?, consoles?].concat().concat())
+    let is_wanted = |name: &str| only.is_empty() || only.iter().any(|wanted| wanted == name);
+    let families = (FAMILIES.par_iter())
+        .filter(|family| is_wanted(family.name))
+        .map(of_family);
+    let consoles = (CONSOLES.par_iter())
+        .filter(|console| is_wanted(&console.to_string()))
+        .map(|&console| archive::rows(&console.to_string(), console));
+    let rows: Vec<_> = families.chain(consoles).collect::<Result<_>>()?;
+    Ok(rows.concat())
 }
 
 fn of_family(family: &Family) -> Result<Vec<Row>> {
@@ -87,15 +93,9 @@ fn of_family(family: &Family) -> Result<Vec<Row>> {
     let twins = count::twinned(family, &family.build_twins()?)?;
     let [fast, small] = OPT_LEVELS.map(|level| count::ours(family, level));
     for ((operation, fast), (_, small)) in fast?.into_iter().zip(small?) {
-        let twin = twins.iter().find(|it| it.0 == operation).map(|it| it.1);
-        rows.push(Row {
-            family: family.name.into(),
-            operation: operation.into(),
-            instructions: fast.instructions.max(small.instructions),
-            bytes: fast.bytes.max(small.bytes),
-            c_instructions: twin.map(|cost| cost.instructions),
-            c_bytes: twin.map(|cost| cost.bytes),
-        });
+        let twin = twins.iter().find(|(name, _)| *name == operation);
+        let twin = twin.map(|&(_, cost)| cost);
+        rows.push(Row::new(family.name, operation, fast.worse(small), twin));
     }
     rows.extend(inline::rows(family)?);
     rows.extend(archive::rows(family.name, Platform::of(family.board)?)?);

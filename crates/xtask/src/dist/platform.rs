@@ -79,14 +79,6 @@ impl Platform {
         }
     }
 
-    /// The cores in its archive, of those that `--core` can choose between.
-    pub fn cores(self) -> Vec<&'static str> {
-        match self {
-            Self::Armv7 => vec!["armv7", "cortex_a7", "cortex_a9", "cortex_a53"],
-            _ => self.core_choices(),
-        }
-    }
-
     /// The cores that `--core` can choose between.
     pub fn core_choices(self) -> Vec<&'static str> {
         let family = match self {
