@@ -19,3 +19,13 @@
 
 #ifndef TICKMARK_H
 #define TICKMARK_H
+
+// Under TICKMARK_DISABLE each function is defined below. gcc must be told to inline those, or it keeps
+// one copy of a long one that has several callers.
+#ifndef TICKMARK_DISABLE
+#define TICKMARK_API_
+#elif defined(__GNUC__)
+#define TICKMARK_API_ static inline __attribute__((always_inline))
+#else
+#define TICKMARK_API_ static inline
+#endif

@@ -20,6 +20,16 @@
 #ifndef TICKMARK_H
 #define TICKMARK_H
 
+// Under TICKMARK_DISABLE each function is defined below. gcc must be told to inline those, or it keeps
+// one copy of a long one that has several callers.
+#ifndef TICKMARK_DISABLE
+#define TICKMARK_API_
+#elif defined(__GNUC__)
+#define TICKMARK_API_ static inline __attribute__((always_inline))
+#else
+#define TICKMARK_API_ static inline
+#endif
+
 
 #include <stdint.h>
 
@@ -467,15 +477,16 @@ typedef struct tickmark_interrupted {
 extern "C" {
 #endif // __cplusplus
 
-#ifndef TICKMARK_DISABLE
-
 // Opens the counters of the core that runs this call.
 //
 // `core` is a name such as "cortex_a9", which is checked against the ID register, or null to go
 // by that register. On the host it picks the model, and null is "arm1176". There and on AArch64 it
 // may name a machine, such as "pi4". `flags` is 0 or `TICKMARK_OPEN_` bits.
 // The Vita has `tickmark_open_vita` instead.
-tickmark_status tickmark_open(struct tickmark_handle *tm, const char *core, uint32_t flags);
+TICKMARK_API_
+tickmark_status tickmark_open(struct tickmark_handle *tm,
+                              const char *core,
+                              uint32_t flags);
 
 // Vita: opens the counters, and calls no import unless ScePerf is known to have loaded.
 //
@@ -483,12 +494,14 @@ tickmark_status tickmark_open(struct tickmark_handle *tm, const char *core, uint
 // `sceSysmoduleLoadModule` returned. `cpu_mhz` must be 0 unless the module has the time base
 // calls, with which the core's clock rate shows wraps. A constant 0 does not import them, and so
 // links with the older libperf, whose stubs lack them.
+TICKMARK_API_
 tickmark_status tickmark_open_vita(struct tickmark_handle *tm,
                                    int32_t module_id,
                                    int32_t start_status,
                                    uint32_t cpu_mhz);
 
 // Not for programs: what the header makes of `tickmark_open_vita` if `cpu_mhz` is a constant 0.
+TICKMARK_API_
 tickmark_status tickmark_open_vita_counters_(struct tickmark_handle *tm,
                                              int32_t module_id,
                                              int32_t start_status);
@@ -498,6 +511,7 @@ tickmark_status tickmark_open_vita_counters_(struct tickmark_handle *tm,
 // `ticks` reads a clock that ticks `hz` times a second, and whose highest reading is `top`, such
 // as `UINT64_MAX` or a reload value. `flags` is 0 or `TICKMARK_OPEN_COUNTS_DOWN`. Every preset is
 // unsupported. Regions are timed whatever their events: "time" is added after those.
+TICKMARK_API_
 tickmark_status tickmark_open_clock(struct tickmark_handle *tm,
                                     tickmark_clock_fn ticks,
                                     uint64_t hz,
@@ -508,39 +522,46 @@ tickmark_status tickmark_open_clock(struct tickmark_handle *tm,
 // lock.
 //
 // If a system call or the capture's writer fails here, the handle is closed all the same.
+TICKMARK_API_
 tickmark_status tickmark_close(struct tickmark_handle *tm);
 
 // Not for programs: calls `release` with 0 as a capture ends, for a console's glue to give back its
 // channel, and with 1 once the handle has closed. A result other than 0 says that text was lost.
+TICKMARK_API_
 tickmark_status tickmark_on_close_(struct tickmark_handle *tm,
                                    tickmark_release_fn_ release,
                                    void *context);
 
 // Not for programs: records a failure of a console's glue for `tickmark_report_error`, and returns it.
+TICKMARK_API_
 tickmark_status tickmark_refuse_(struct tickmark_handle *tm,
                                  tickmark_status status,
                                  int32_t detail);
 
 // The name of the open core, or null if the handle is not open.
-const char *tickmark_core(const struct tickmark_handle *tm);
+TICKMARK_API_ const char *tickmark_core(const struct tickmark_handle *tm);
 
 // Runs a known loop on each counter, and stores a `TICKMARK_VERDICT_`.
 //
 // Unless `write` is null, it also prints what each counter did.
+TICKMARK_API_
 tickmark_status tickmark_self_test(struct tickmark_handle *tm,
                                    uint32_t *verdict,
                                    tickmark_write_fn write,
                                    void *context);
 
 // What a status means, as a static string. It is never null.
-const char *tickmark_message(tickmark_status status);
+TICKMARK_API_ const char *tickmark_message(tickmark_status status);
 
 // Stores the details of the latest refusal on this handle, even that of `tickmark_open`.
 //
 // A call that could not get at the handle, because it was busy or not open, leaves no record.
-tickmark_status tickmark_last_error(const struct tickmark_handle *tm, struct tickmark_error *error);
+TICKMARK_API_
+tickmark_status tickmark_last_error(const struct tickmark_handle *tm,
+                                    struct tickmark_error *error);
 
 // Prints that refusal as a line, such as "unknown event (bytes 7..12)".
+TICKMARK_API_
 tickmark_status tickmark_report_error(const struct tickmark_handle *tm,
                                       tickmark_write_fn write,
                                       void *context);
@@ -552,6 +573,7 @@ tickmark_status tickmark_report_error(const struct tickmark_handle *tm,
 // `TICKMARK_CAPTURE_WORDS` gives a number of `words`. The handle is opened unless it is open. `write` gets
 // a line at a time, and must take all of it or none. A line that it refuses is offered again, and
 // meanwhile frames are added up, but for the slowest. So it need never wait.
+TICKMARK_API_
 tickmark_status tickmark_capture_begin(struct tickmark_handle *tm,
                                        const char *events,
                                        uint64_t *memory,
@@ -563,6 +585,7 @@ tickmark_status tickmark_capture_begin(struct tickmark_handle *tm,
 //
 // It gives `TICKMARK_ERROR_LACKS` if nothing times the frames: call `tickmark_history_clock`, or count
 // cycles and call `tickmark_set_clock`. The consoles' glue has done that.
+TICKMARK_API_
 tickmark_status tickmark_capture_limit(struct tickmark_handle *tm,
                                        uint32_t bytes_per_second);
 
@@ -571,6 +594,7 @@ tickmark_status tickmark_capture_limit(struct tickmark_handle *tm,
 //
 // It is `tickmark_stack_buffer` and `tickmark_sampling_start_timer`. A capture sends the samples of any
 // other sampling too. Start one by overflow before the capture begins.
+TICKMARK_API_
 tickmark_status tickmark_capture_samples(struct tickmark_handle *tm,
                                          struct tickmark_slot *slots,
                                          uint32_t count,
@@ -580,23 +604,24 @@ tickmark_status tickmark_capture_samples(struct tickmark_handle *tm,
 //
 // They must fit the counters together. A preset that the core lacks is no error: its count is
 // marked unsupported.
-tickmark_status tickmark_select(struct tickmark_handle *tm, const char *events);
+TICKMARK_API_ tickmark_status tickmark_select(struct tickmark_handle *tm, const char *events);
 
 // Starts counting. What is counted adds to the totals.
-tickmark_status tickmark_start(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_start(struct tickmark_handle *tm);
 
 // Stops counting.
-tickmark_status tickmark_stop(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_stop(struct tickmark_handle *tm);
 
 // Adds the running 32-bit counters to the 64-bit totals. While stopped it does nothing.
 //
 // Call it before a counter can wrap: once a frame, or once a second from a timer's handler.
-tickmark_status tickmark_accumulate(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_accumulate(struct tickmark_handle *tm);
 
 // Zeroes the totals and forgets their marks, running or not.
-tickmark_status tickmark_reset(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_reset(struct tickmark_handle *tm);
 
 // Accumulates, and stores one total for each chosen event, in their order.
+TICKMARK_API_
 tickmark_status tickmark_read(struct tickmark_handle *tm,
                               struct tickmark_count *counts,
                               uint32_t capacity);
@@ -605,6 +630,7 @@ tickmark_status tickmark_read(struct tickmark_handle *tm,
 //
 // This suits code too short for start and stop. It stores as `tickmark_read` does, and leaves
 // the totals alone.
+TICKMARK_API_
 tickmark_status tickmark_measure(struct tickmark_handle *tm,
                                  tickmark_work_fn work,
                                  void *context,
@@ -617,13 +643,14 @@ tickmark_status tickmark_measure(struct tickmark_handle *tm,
 // `TICKMARK_REGION_NODES` gives a `count` for them. Events that do not fit the counters together take
 // turns, a frame each, in up to four groups. The nodes are the library's until
 // `tickmark_regions_end` or `tickmark_close`.
+TICKMARK_API_
 tickmark_status tickmark_regions_begin(struct tickmark_handle *tm,
                                        const char *events,
                                        struct tickmark_node *nodes,
                                        uint32_t count);
 
 // Stops counting by region, and forgets the results. A capture ends first.
-tickmark_status tickmark_regions_end(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_regions_end(struct tickmark_handle *tm);
 
 // Opens a region, until the result is given to `tickmark_region_exit`. `TICKMARK_REGION` does both.
 //
@@ -632,28 +659,32 @@ tickmark_status tickmark_regions_end(struct tickmark_handle *tm);
 //
 // Any thread or handler may call this. If the handle is not its own, the region goes to the one that it
 // has joined the same `tickmark_threads` with, or else is counted and left out.
+TICKMARK_API_
 const struct tickmark_ticket *tickmark_region_enter(struct tickmark_handle *tm,
                                                     const char *name);
 
 // Ends a region, on the thread that opened it. A null or spent ticket does nothing.
 //
 // Any regions still open within it, as after a `longjmp`, end too and are marked approximate.
-void tickmark_region_exit(struct tickmark_handle *tm, const struct tickmark_ticket *ticket);
+TICKMARK_API_
+void tickmark_region_exit(struct tickmark_handle *tm,
+                          const struct tickmark_ticket *ticket);
 
 // Ends a frame: looks for wraps, gives the counters to the next group of events, and after
 // `tickmark_history_begin` keeps the frame. A capture sends it. No frame is charged for that.
 //
 // A capture's writer that has refused for 60 frames running gives `TICKMARK_ERROR_WRITE`, once.
-tickmark_status tickmark_frame(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_frame(struct tickmark_handle *tm);
 
 // Zeroes every region's counts. Regions keep their numbers.
-tickmark_status tickmark_regions_reset(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_regions_reset(struct tickmark_handle *tm);
 
 // Stores one region's counts of the event at position `event` of the list.
 //
 // Region 0 is the whole run, and the others follow in the order of their first calls, up to the
 // first that gives `TICKMARK_ERROR_NO_SUCH_INDEX`. It is quickest for a region that is not open,
 // and has not run since `tickmark_frame`.
+TICKMARK_API_
 tickmark_status tickmark_region_read(struct tickmark_handle *tm,
                                      uint32_t number,
                                      uint32_t event,
@@ -663,6 +694,7 @@ tickmark_status tickmark_region_read(struct tickmark_handle *tm,
 //
 // `TICKMARK_NAME_WORDS` gives a number of `words`. They are the library's until
 // `tickmark_close`, or until it gets others, which is refused while regions have begun.
+TICKMARK_API_
 tickmark_status tickmark_names_buffer(struct tickmark_handle *tm,
                                       uint64_t *storage,
                                       uint32_t words,
@@ -673,18 +705,25 @@ tickmark_status tickmark_names_buffer(struct tickmark_handle *tm,
 // A name that finds no room, or no buffer, is "(no room for the name)". If `text` is null or the
 // handle cannot be used, this gives null, which opens no region. The search takes time in
 // `length`, and is counted like any other code, so keep the result where you can.
-const char *tickmark_name(struct tickmark_handle *tm, const char *text, uint32_t length);
+TICKMARK_API_
+const char *tickmark_name(struct tickmark_handle *tm,
+                          const char *text,
+                          uint32_t length);
 
 // Makes every region record its entry and exit too, in `words` words, for `tickmark trace`.
 //
 // Call this after `tickmark_regions_begin` or `tickmark_capture_begin`, and before any region.
 // `TICKMARK_TRACE_WORDS` gives a number of `words`, which are the library's until regions end.
-tickmark_status tickmark_trace_begin(struct tickmark_handle *tm, uint64_t *storage, uint32_t words);
+TICKMARK_API_
+tickmark_status tickmark_trace_begin(struct tickmark_handle *tm,
+                                     uint64_t *storage,
+                                     uint32_t words);
 
 // Keeps each frame's cost by region in `words` words, which are the library's until regions end.
 //
 // `TICKMARK_HISTORY_WORDS` gives a number of `words`. From now on `tickmark_frame` keeps each frame.
 // When the ring is full, a frame takes the place of the oldest.
+TICKMARK_API_
 tickmark_status tickmark_history_begin(struct tickmark_handle *tm,
                                        uint64_t *storage,
                                        uint32_t words);
@@ -693,23 +732,27 @@ tickmark_status tickmark_history_begin(struct tickmark_handle *tm,
 //
 // Call it before the first frame ends. PowerPC consoles, MIPS and a timed Vita have one already. A
 // capture that does not know the core's rate measures it against this clock.
+TICKMARK_API_
 tickmark_status tickmark_history_clock(struct tickmark_handle *tm,
                                        tickmark_clock_fn read,
                                        uint64_t hz);
 
 // Freezes the ring once a frame has counted over `budget` of the event at position `event` of the
 // list, and `after` more frames have ended. `tickmark_log_frames` thaws it.
+TICKMARK_API_
 tickmark_status tickmark_history_freeze_over(struct tickmark_handle *tm,
                                              uint32_t event,
                                              uint64_t budget,
                                              uint32_t after);
 
 // `tickmark_history_freeze_over` for a frame that lasts over `budget` ticks of the clock.
+TICKMARK_API_
 tickmark_status tickmark_history_freeze_over_ticks(struct tickmark_handle *tm,
                                                    uint64_t budget,
                                                    uint32_t after);
 
 // Stores what the ring holds, and the last frame's number and time.
+TICKMARK_API_
 tickmark_status tickmark_history_status(struct tickmark_handle *tm,
                                         struct tickmark_history *history);
 
@@ -717,6 +760,7 @@ tickmark_status tickmark_history_status(struct tickmark_handle *tm,
 //
 // Regions and events are numbered as for `tickmark_region_read`. Before the first frame has ended,
 // every number gives `TICKMARK_ERROR_NO_SUCH_INDEX`.
+TICKMARK_API_
 tickmark_status tickmark_history_read(struct tickmark_handle *tm,
                                       uint32_t number,
                                       uint32_t event,
@@ -726,6 +770,7 @@ tickmark_status tickmark_history_read(struct tickmark_handle *tm,
 //
 // It has 20 regions at most, and says how many more there are. `tickmark_history_read` has them all.
 // No region is charged for the printing. Before the first frame has ended, it prints nothing.
+TICKMARK_API_
 tickmark_status tickmark_report_frame(struct tickmark_handle *tm,
                                       uint32_t event,
                                       tickmark_write_fn write,
@@ -734,12 +779,13 @@ tickmark_status tickmark_report_frame(struct tickmark_handle *tm,
 // Drains the waiting frames into the log, for `tickmark frames`. No frame is charged for this.
 //
 // The first call in each log opens a table under this label, and later ones add to it.
-tickmark_status tickmark_log_frames(struct tickmark_handle *tm, const char *label);
+TICKMARK_API_ tickmark_status tickmark_log_frames(struct tickmark_handle *tm, const char *label);
 
 // Has every probe ask `current` for the caller's number. Call it before any thread joins.
 //
 // Only a bare-metal scheduler needs this, unless the program cares which thread has which number. No
 // two threads may have one below `TICKMARK_MAX_THREADS`.
+TICKMARK_API_
 tickmark_status tickmark_threads_identify(struct tickmark_threads *threads,
                                           tickmark_thread_fn current);
 
@@ -747,30 +793,36 @@ tickmark_status tickmark_threads_identify(struct tickmark_threads *threads,
 //
 // Call it after `tickmark_regions_begin`, before any region. Both must stay where they are
 // until the thread joins with another, or with null to have none.
-tickmark_status tickmark_threads_join(struct tickmark_threads *threads, struct tickmark_handle *tm);
+TICKMARK_API_
+tickmark_status tickmark_threads_join(struct tickmark_threads *threads,
+                                      struct tickmark_handle *tm);
 
 // The caller's number. Any thread or handler may call this.
 //
 // Unless the program numbers them, threads count from 0 as they join, and one that has not has
 // `TICKMARK_MAX_THREADS`.
-uint32_t tickmark_threads_current(struct tickmark_threads *threads);
+TICKMARK_API_ uint32_t tickmark_threads_current(struct tickmark_threads *threads);
 
 // `tickmark_region_enter` on the caller's own handle. Any thread or handler may call this.
 //
 // If the caller has none, the call is counted as another thread's and left out.
+TICKMARK_API_
 const struct tickmark_ticket *tickmark_threads_enter(struct tickmark_threads *threads,
                                                      const char *name);
 
 // Ends a region that this thread opened with `tickmark_threads_enter`.
-void tickmark_threads_exit(struct tickmark_threads *threads, const struct tickmark_ticket *ticket);
+TICKMARK_API_
+void tickmark_threads_exit(struct tickmark_threads *threads,
+                           const struct tickmark_ticket *ticket);
 
 // Counts a call that a wrapper of yours left out, as another thread's or a handler's.
-void tickmark_threads_skip(struct tickmark_threads *threads);
+TICKMARK_API_ void tickmark_threads_skip(struct tickmark_threads *threads);
 
 // For a scheduler's switch hook, with interrupts masked: `thread` runs next on this core.
 //
 // It is `tickmark_thread_leaves` for the last thread's handle, and `tickmark_thread_returns` for this
 // one's. A thread may also call it to stand in for one that is not running.
+TICKMARK_API_
 tickmark_status tickmark_threads_switch(struct tickmark_threads *threads,
                                         uint32_t thread);
 
@@ -778,35 +830,42 @@ tickmark_status tickmark_threads_switch(struct tickmark_threads *threads,
 //
 // Until it returns, nothing is counted for it, and any region is another thread's. A sampler goes on.
 // This may land within any other call, and does nothing unless regions have begun.
+TICKMARK_API_
 tickmark_status tickmark_thread_leaves(struct tickmark_handle *tm);
 
 // For a switch hook, with interrupts masked: the handle's thread runs next.
-tickmark_status tickmark_thread_returns(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_thread_returns(struct tickmark_handle *tm);
 
 // `tickmark_log_regions` for the regions of `from`, into the log of `tm`.
 //
 // Call it on the thread of `from`, while no other uses `tm` but to open and end regions.
+TICKMARK_API_
 tickmark_status tickmark_log_regions_of(struct tickmark_handle *tm,
                                         struct tickmark_handle *from,
                                         const char *label);
 
 // `tickmark_region_enter` for the function at this address, which `tickmark report --elf` names.
+TICKMARK_API_
 const struct tickmark_ticket *tickmark_function_enter(struct tickmark_handle *tm,
                                                       const void *function);
 
 // Ends a region that was really left earlier, as by a `longjmp`, and marks it approximate.
-void tickmark_region_abandon(struct tickmark_handle *tm, const struct tickmark_ticket *ticket);
+TICKMARK_API_
+void tickmark_region_abandon(struct tickmark_handle *tm,
+                             const struct tickmark_ticket *ticket);
 
 // Measures the probes again through wrappers of your own, so that their cost is taken out too.
 //
 // `empty` opens and ends one region. `nested` does the same, under the same name, with another
 // inside it. Functions are measured apart from named regions. Call this after `tickmark_regions_begin`, and before any region opens.
+TICKMARK_API_
 tickmark_status tickmark_regions_calibrate(struct tickmark_handle *tm,
                                            tickmark_work_fn empty,
                                            tickmark_work_fn nested,
                                            void *context);
 
 // Gives the sampler an empty ring, which the library keeps until it gets another or is closed.
+TICKMARK_API_
 tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm,
                                          struct tickmark_slot *slots,
                                          uint32_t count);
@@ -814,53 +873,60 @@ tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm,
 // PowerPC: accepts the risk of the overflow interrupt. Elsewhere it changes nothing.
 //
 // On some 750s that interrupt can corrupt SRR0 if it meets the decrementer's, which libogc uses.
-tickmark_status tickmark_allow_interrupts(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_allow_interrupts(struct tickmark_handle *tm);
 
 // Makes a counter interrupt every `period` events, from 1 to 2^31.
 //
 // Route that interrupt to `tickmark_sample_overflow`. To have regions too, begin them after this.
 // The 3DS, the Vita, the Switch and the Wii U have no such interrupt.
+TICKMARK_API_
 tickmark_status tickmark_sampling_start(struct tickmark_handle *tm,
                                         const char *event,
                                         uint32_t period);
 
 // Starts taking the samples that a timer gives to `tickmark_sample`, `hz` times a second.
-tickmark_status tickmark_sampling_start_timer(struct tickmark_handle *tm, uint32_t hz);
+TICKMARK_API_
+tickmark_status tickmark_sampling_start_timer(struct tickmark_handle *tm,
+                                              uint32_t hz);
 
 // Stops either kind of sampling. The samples stay.
-tickmark_status tickmark_sampling_stop(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_sampling_stop(struct tickmark_handle *tm);
 
 // For the overflow handler: acknowledges the counter, loads the next period and records `address`.
 //
 // Returns 1, or 0 if the interrupt is spurious or another device's. It may interrupt any call.
-uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uintptr_t address);
+TICKMARK_API_ uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uintptr_t address);
 
 // For a timer's handler: records `address` while timer sampling runs. It may interrupt any call.
-void tickmark_sample(struct tickmark_handle *tm, uintptr_t address);
+TICKMARK_API_ void tickmark_sample(struct tickmark_handle *tm, uintptr_t address);
 
 // Takes up to `capacity` samples out of the ring, oldest first, and stores how many in `taken`.
+TICKMARK_API_
 tickmark_status tickmark_sampling_drain(struct tickmark_handle *tm,
                                         struct tickmark_hit *samples,
                                         uint32_t capacity,
                                         uint32_t *taken);
 
 // Stores how many samples have found the ring full since sampling started.
-tickmark_status tickmark_sampling_lost(struct tickmark_handle *tm, uint32_t *lost);
+TICKMARK_API_ tickmark_status tickmark_sampling_lost(struct tickmark_handle *tm, uint32_t *lost);
 
 // Gives the core's cycles in a second, so that tables and the log can show times.
-tickmark_status tickmark_set_clock(struct tickmark_handle *tm, uint64_t hz);
+TICKMARK_API_ tickmark_status tickmark_set_clock(struct tickmark_handle *tm, uint64_t hz);
 
 // Accumulates, and prints the totals as a table with their marks and metrics.
+TICKMARK_API_
 tickmark_status tickmark_report_counts(struct tickmark_handle *tm,
                                        tickmark_write_fn write,
                                        void *context);
 
 // Prints the regions as a table for each event. No region is charged for the printing.
+TICKMARK_API_
 tickmark_status tickmark_report_regions(struct tickmark_handle *tm,
                                         tickmark_write_fn write,
                                         void *context);
 
 // Begins a log for `tickmark report`. The callback is kept until `tickmark_log_end`.
+TICKMARK_API_
 tickmark_status tickmark_log_begin(struct tickmark_handle *tm,
                                    tickmark_write_fn write,
                                    void *context);
@@ -869,6 +935,7 @@ tickmark_status tickmark_log_begin(struct tickmark_handle *tm,
 //
 // Give each core its own `cpu`. Give all cores the same `run`, and change it at each reset. The
 // callback gets each line of up to 768 bytes in one call, and must keep it apart from other cores'.
+TICKMARK_API_
 tickmark_status tickmark_log_begin_from(struct tickmark_handle *tm,
                                         tickmark_write_fn write,
                                         void *context,
@@ -876,24 +943,25 @@ tickmark_status tickmark_log_begin_from(struct tickmark_handle *tm,
                                         uint32_t run);
 
 // Accumulates, and logs the totals under this label.
-tickmark_status tickmark_log_counts(struct tickmark_handle *tm, const char *label);
+TICKMARK_API_ tickmark_status tickmark_log_counts(struct tickmark_handle *tm, const char *label);
 
 // Logs the regions under this label, in place of any logged under it before.
-tickmark_status tickmark_log_regions(struct tickmark_handle *tm, const char *label);
+TICKMARK_API_ tickmark_status tickmark_log_regions(struct tickmark_handle *tm, const char *label);
 
 // Drains the waiting samples into the log. Call it as often as the ring needs.
 //
 // No total or region is charged for this, and the samples that land in it are left out.
-tickmark_status tickmark_log_samples(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_log_samples(struct tickmark_handle *tm);
 
 // Says that the log is complete. The log is over even if the callback gives up.
-tickmark_status tickmark_log_end(struct tickmark_handle *tm);
+TICKMARK_API_ tickmark_status tickmark_log_end(struct tickmark_handle *tm);
 
 // As `tickmark_sampling_buffer`, for samples that keep their threads and stacks.
 //
 // `walk` is a `TICKMARK_WALK_` value. `depth`, from 1 to 65535, is the most frames to follow or
 // words to copy. A sample with a stack takes three slots, and half a slot for each of those.
 // `tickmark_sampling_drain` gives only addresses and regions: the log has the rest.
+TICKMARK_API_
 tickmark_status tickmark_stack_buffer(struct tickmark_handle *tm,
                                       struct tickmark_slot *slots,
                                       uint32_t count,
@@ -903,535 +971,477 @@ tickmark_status tickmark_stack_buffer(struct tickmark_handle *tm,
 // As `tickmark_sample_overflow`, with a thread and a stack. The two may not interrupt each other.
 //
 // Without `tickmark_stack_buffer` it keeps only the address, and for thread 0 the region.
+TICKMARK_API_
 uint32_t tickmark_sample_overflow_from(struct tickmark_handle *tm,
                                        const struct tickmark_interrupted *interrupted);
 
 // As `tickmark_sample`, with a thread and a stack, in the same way.
+TICKMARK_API_
 void tickmark_sample_from(struct tickmark_handle *tm,
                           const struct tickmark_interrupted *interrupted);
 
 // Names a thread in the log, by the number that its samples have.
 //
 // Another name for the number starts another thread, so log the old one's samples first.
-tickmark_status tickmark_log_thread(struct tickmark_handle *tm, uint32_t thread, const char *name);
+TICKMARK_API_
+tickmark_status tickmark_log_thread(struct tickmark_handle *tm,
+                                    uint32_t thread,
+                                    const char *name);
 
 // Identifies this build in the log, and where it was loaded. `TICKMARK_LOG_PROGRAM` calls it.
 //
 // It reads the least memory that holds the library's code, `start` and `end`, all of which must be
 // readable. It ignores an address that is 0, or more than 64 MiB from the library. It also logs
 // the GNU build ID, if the program has one.
-tickmark_status tickmark_log_program(struct tickmark_handle *tm, uintptr_t start, uintptr_t end);
+TICKMARK_API_
+tickmark_status tickmark_log_program(struct tickmark_handle *tm,
+                                     uintptr_t start,
+                                     uintptr_t end);
 
 // Host only: lets `event` happen `times` times. Nothing else moves the model's counters.
-tickmark_status tickmark_mock_emit(struct tickmark_handle *tm, const char *event, uint64_t times);
+TICKMARK_API_
+tickmark_status tickmark_mock_emit(struct tickmark_handle *tm,
+                                   const char *event,
+                                   uint64_t times);
 
 // Host only: makes `event` count nothing from now on.
-tickmark_status tickmark_mock_silence(struct tickmark_handle *tm, const char *event);
+TICKMARK_API_ tickmark_status tickmark_mock_silence(struct tickmark_handle *tm, const char *event);
 
 // Host only: routes the overflow interrupt to `handler`, or nowhere if that is null.
+TICKMARK_API_
 tickmark_status tickmark_mock_on_overflow(struct tickmark_handle *tm,
                                           tickmark_work_fn handler,
                                           void *context);
 
 // Host only: runs `handler` as another device's interrupt before each unmasked register access,
 // and so in the middle of the library's calls. Null ends that.
+TICKMARK_API_
 tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm,
                                         tickmark_work_fn handler,
                                         void *context);
 
-#else // TICKMARK_DISABLE
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
 
-#ifdef __GNUC__
-#define TICKMARK_OFF_ static inline __attribute__((always_inline))
-#else
-#define TICKMARK_OFF_ static inline
-#endif
+// What TICKMARK_DISABLE puts in each function's place. The program must take the same path as with the
+// library, so a call succeeds and its work runs. Only a lookup fails, which ends the loop around it.
+#ifdef TICKMARK_DISABLE
 
-TICKMARK_OFF_ tickmark_status tickmark_open(struct tickmark_handle *tm, const char *core, uint32_t flags) {
-  (void)tm, (void)core, (void)flags;
-  return TICKMARK_OK;
+TICKMARK_API_ void tickmark_no_count_(tickmark_count *count) {
+  count->value = count->raw = 0;
+  count->marks = TICKMARK_MARK_NOT_COUNTING;
+  count->coverage = 0;
+  count->has_value = count->is_exact = 0;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_open_vita(struct tickmark_handle *tm, int32_t module_id, int32_t start_status, uint32_t cpu_mhz) {
-  (void)tm, (void)module_id, (void)start_status, (void)cpu_mhz;
-  return TICKMARK_OK;
+TICKMARK_API_ void tickmark_no_counts_(tickmark_count *counts, uint32_t capacity) {
+  for (uint32_t i = 0; counts && i < capacity; i++) tickmark_no_count_(&counts[i]);
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_open_vita_counters_(struct tickmark_handle *tm, int32_t module_id, int32_t start_status) {
-  (void)tm, (void)module_id, (void)start_status;
-  return TICKMARK_OK;
-}
+// These run the program's work, or store that nothing was counted.
 
-TICKMARK_OFF_ tickmark_status tickmark_open_clock(struct tickmark_handle *tm, tickmark_clock_fn ticks, uint64_t hz, uint64_t top, uint32_t flags) {
-  (void)tm, (void)ticks, (void)hz, (void)top, (void)flags;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_close(struct tickmark_handle *tm) {
-  (void)tm;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_on_close_(struct tickmark_handle *tm, tickmark_release_fn_ release, void *context) {
-  (void)tm, (void)release, (void)context;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_refuse_(struct tickmark_handle *tm, tickmark_status status, int32_t detail) {
-  (void)tm, (void)status, (void)detail;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ const char *tickmark_core(const struct tickmark_handle *tm) {
-  (void)tm;
-  return "disabled";
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_self_test(struct tickmark_handle *tm, uint32_t *verdict, tickmark_write_fn write, void *context) {
-  (void)tm, (void)verdict, (void)write, (void)context;
-  if (verdict) {
-    verdict[0] = TICKMARK_VERDICT_NOT_COUNTING;
-  }
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ const char *tickmark_message(tickmark_status status) {
-  (void)status;
-  return "disabled";
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_last_error(const struct tickmark_handle *tm, struct tickmark_error *error) {
-  (void)tm, (void)error;
-  if (error) {
-    error[0].status = 0;
-    error[0].detail = 0;
-    error[0].start = 0;
-    error[0].end = 0;
-  }
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_report_error(const struct tickmark_handle *tm, tickmark_write_fn write, void *context) {
+TICKMARK_API_ tickmark_status tickmark_self_test(tickmark_handle *tm, uint32_t *verdict,
+                                                 tickmark_write_fn write, void *context) {
   (void)tm, (void)write, (void)context;
+  if (verdict) *verdict = TICKMARK_VERDICT_NOT_COUNTING;
   return TICKMARK_OK;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_capture_begin(struct tickmark_handle *tm, const char *events, uint64_t *memory, uint32_t words, tickmark_write_fn write, void *context) {
-  (void)tm, (void)events, (void)memory, (void)words, (void)write, (void)context;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_capture_limit(struct tickmark_handle *tm, uint32_t bytes_per_second) {
-  (void)tm, (void)bytes_per_second;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_capture_samples(struct tickmark_handle *tm, struct tickmark_slot *slots, uint32_t count, uint32_t hz) {
-  (void)tm, (void)slots, (void)count, (void)hz;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_select(struct tickmark_handle *tm, const char *events) {
-  (void)tm, (void)events;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_start(struct tickmark_handle *tm) {
+TICKMARK_API_ tickmark_status tickmark_last_error(const tickmark_handle *tm, tickmark_error *error) {
   (void)tm;
+  if (error) error->status = 0, error->detail = error->start = error->end = 0;
   return TICKMARK_OK;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_stop(struct tickmark_handle *tm) {
+TICKMARK_API_ tickmark_status tickmark_read(tickmark_handle *tm, tickmark_count *counts,
+                                            uint32_t capacity) {
   (void)tm;
+  tickmark_no_counts_(counts, capacity);
   return TICKMARK_OK;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_accumulate(struct tickmark_handle *tm) {
+TICKMARK_API_ tickmark_status tickmark_measure(tickmark_handle *tm, tickmark_work_fn work,
+                                               void *context, tickmark_count *counts,
+                                               uint32_t capacity) {
   (void)tm;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_reset(struct tickmark_handle *tm) {
-  (void)tm;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_read(struct tickmark_handle *tm, struct tickmark_count *counts, uint32_t capacity) {
-  (void)tm, (void)counts, (void)capacity;
-  for (uint32_t i = 0; counts && i < capacity; i++) {
-    counts[i].value = 0;
-    counts[i].raw = 0;
-    counts[i].marks = TICKMARK_MARK_NOT_COUNTING;
-    counts[i].coverage = 0;
-    counts[i].has_value = 0;
-    counts[i].is_exact = 0;
-  }
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_measure(struct tickmark_handle *tm, tickmark_work_fn work, void *context, struct tickmark_count *counts, uint32_t capacity) {
-  (void)tm, (void)work, (void)context, (void)counts, (void)capacity;
   if (work) work(context);
-  for (uint32_t i = 0; counts && i < capacity; i++) {
-    counts[i].value = 0;
-    counts[i].raw = 0;
-    counts[i].marks = TICKMARK_MARK_NOT_COUNTING;
-    counts[i].coverage = 0;
-    counts[i].has_value = 0;
-    counts[i].is_exact = 0;
-  }
+  tickmark_no_counts_(counts, capacity);
   return TICKMARK_OK;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_regions_begin(struct tickmark_handle *tm, const char *events, struct tickmark_node *nodes, uint32_t count) {
-  (void)tm, (void)events, (void)nodes, (void)count;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_regions_end(struct tickmark_handle *tm) {
-  (void)tm;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ const struct tickmark_ticket *tickmark_region_enter(struct tickmark_handle *tm, const char *name) {
-  (void)tm, (void)name;
-  return 0;
-}
-
-TICKMARK_OFF_ void tickmark_region_exit(struct tickmark_handle *tm, const struct tickmark_ticket *ticket) {
-  (void)tm, (void)ticket;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_frame(struct tickmark_handle *tm) {
-  (void)tm;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_regions_reset(struct tickmark_handle *tm) {
-  (void)tm;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_region_read(struct tickmark_handle *tm, uint32_t number, uint32_t event, struct tickmark_region *region) {
-  (void)tm, (void)number, (void)event, (void)region;
+TICKMARK_API_ tickmark_status tickmark_region_read(tickmark_handle *tm, uint32_t number, uint32_t event,
+                                                   tickmark_region *region) {
+  (void)tm, (void)number, (void)event;
   if (region) {
-    region[0].total.value = 0;
-    region[0].total.raw = 0;
-    region[0].total.marks = TICKMARK_MARK_NOT_COUNTING;
-    region[0].total.coverage = 0;
-    region[0].total.has_value = 0;
-    region[0].total.is_exact = 0;
-    region[0].own.value = 0;
-    region[0].own.raw = 0;
-    region[0].own.marks = TICKMARK_MARK_NOT_COUNTING;
-    region[0].own.coverage = 0;
-    region[0].own.has_value = 0;
-    region[0].own.is_exact = 0;
-    region[0].worst.value = 0;
-    region[0].worst.raw = 0;
-    region[0].worst.marks = TICKMARK_MARK_NOT_COUNTING;
-    region[0].worst.coverage = 0;
-    region[0].worst.has_value = 0;
-    region[0].worst.is_exact = 0;
-    region[0].calls = 0;
-    region[0].dropped = 0;
-    region[0].name = "";
-    region[0].parent = 0;
+    tickmark_no_count_(&region->total);
+    tickmark_no_count_(&region->own);
+    tickmark_no_count_(&region->worst);
+    region->calls = region->dropped = 0;
+    region->name = "";
+    region->parent = 0;
   }
   return TICKMARK_ERROR_NO_SUCH_INDEX;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_names_buffer(struct tickmark_handle *tm, uint64_t *storage, uint32_t words, uint32_t names) {
-  (void)tm, (void)storage, (void)words, (void)names;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ const char *tickmark_name(struct tickmark_handle *tm, const char *text, uint32_t length) {
-  (void)tm, (void)text, (void)length;
-  return "disabled";
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_trace_begin(struct tickmark_handle *tm, uint64_t *storage, uint32_t words) {
-  (void)tm, (void)storage, (void)words;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_history_begin(struct tickmark_handle *tm, uint64_t *storage, uint32_t words) {
-  (void)tm, (void)storage, (void)words;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_history_clock(struct tickmark_handle *tm, tickmark_clock_fn read, uint64_t hz) {
-  (void)tm, (void)read, (void)hz;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_history_freeze_over(struct tickmark_handle *tm, uint32_t event, uint64_t budget, uint32_t after) {
-  (void)tm, (void)event, (void)budget, (void)after;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_history_freeze_over_ticks(struct tickmark_handle *tm, uint64_t budget, uint32_t after) {
-  (void)tm, (void)budget, (void)after;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_history_status(struct tickmark_handle *tm, struct tickmark_history *history) {
-  (void)tm, (void)history;
+TICKMARK_API_ tickmark_status tickmark_history_status(tickmark_handle *tm, tickmark_history *history) {
+  (void)tm;
   if (history) {
-    history[0].number = 0;
-    history[0].ticks = 0;
-    history[0].overwritten = 0;
-    history[0].frozen = 0;
-    history[0].waiting = 0;
-    history[0].has_frame = 0;
-    history[0].has_ticks = 0;
-    history[0].is_over_budget = 0;
-    history[0].is_frozen = 0;
+    history->number = history->ticks = history->overwritten = history->frozen = 0;
+    history->waiting = 0;
+    history->has_frame = history->has_ticks = history->is_over_budget = history->is_frozen = 0;
   }
   return TICKMARK_OK;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_history_read(struct tickmark_handle *tm, uint32_t number, uint32_t event, struct tickmark_frame_region *region) {
-  (void)tm, (void)number, (void)event, (void)region;
+TICKMARK_API_ tickmark_status tickmark_history_read(tickmark_handle *tm, uint32_t number,
+                                                    uint32_t event, tickmark_frame_region *region) {
+  (void)tm, (void)number, (void)event;
   if (region) {
-    region[0].total.value = 0;
-    region[0].total.raw = 0;
-    region[0].total.marks = TICKMARK_MARK_NOT_COUNTING;
-    region[0].total.coverage = 0;
-    region[0].total.has_value = 0;
-    region[0].total.is_exact = 0;
-    region[0].own.value = 0;
-    region[0].own.raw = 0;
-    region[0].own.marks = TICKMARK_MARK_NOT_COUNTING;
-    region[0].own.coverage = 0;
-    region[0].own.has_value = 0;
-    region[0].own.is_exact = 0;
-    region[0].name = "";
-    region[0].calls = 0;
-    region[0].parent = 0;
+    tickmark_no_count_(&region->total);
+    tickmark_no_count_(&region->own);
+    region->name = "";
+    region->calls = region->parent = 0;
   }
   return TICKMARK_ERROR_NO_SUCH_INDEX;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_report_frame(struct tickmark_handle *tm, uint32_t event, tickmark_write_fn write, void *context) {
-  (void)tm, (void)event, (void)write, (void)context;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_log_frames(struct tickmark_handle *tm, const char *label) {
-  (void)tm, (void)label;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_threads_identify(struct tickmark_threads *threads, tickmark_thread_fn current) {
-  (void)threads, (void)current;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_threads_join(struct tickmark_threads *threads, struct tickmark_handle *tm) {
-  (void)threads, (void)tm;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ uint32_t tickmark_threads_current(struct tickmark_threads *threads) {
-  (void)threads;
-  return 0;
-}
-
-TICKMARK_OFF_ const struct tickmark_ticket *tickmark_threads_enter(struct tickmark_threads *threads, const char *name) {
-  (void)threads, (void)name;
-  return 0;
-}
-
-TICKMARK_OFF_ void tickmark_threads_exit(struct tickmark_threads *threads, const struct tickmark_ticket *ticket) {
-  (void)threads, (void)ticket;
-}
-
-TICKMARK_OFF_ void tickmark_threads_skip(struct tickmark_threads *threads) {
-  (void)threads;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_threads_switch(struct tickmark_threads *threads, uint32_t thread) {
-  (void)threads, (void)thread;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_thread_leaves(struct tickmark_handle *tm) {
+TICKMARK_API_ tickmark_status tickmark_regions_calibrate(tickmark_handle *tm, tickmark_work_fn empty,
+                                                         tickmark_work_fn nested, void *context) {
   (void)tm;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_thread_returns(struct tickmark_handle *tm) {
-  (void)tm;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_log_regions_of(struct tickmark_handle *tm, struct tickmark_handle *from, const char *label) {
-  (void)tm, (void)from, (void)label;
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ const struct tickmark_ticket *tickmark_function_enter(struct tickmark_handle *tm, const void *function) {
-  (void)tm, (void)function;
-  return 0;
-}
-
-TICKMARK_OFF_ void tickmark_region_abandon(struct tickmark_handle *tm, const struct tickmark_ticket *ticket) {
-  (void)tm, (void)ticket;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_regions_calibrate(struct tickmark_handle *tm, tickmark_work_fn empty, tickmark_work_fn nested, void *context) {
-  (void)tm, (void)empty, (void)nested, (void)context;
   if (empty) empty(context);
   if (nested) nested(context);
   return TICKMARK_OK;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_sampling_buffer(struct tickmark_handle *tm, struct tickmark_slot *slots, uint32_t count) {
+TICKMARK_API_ tickmark_status tickmark_sampling_drain(tickmark_handle *tm, tickmark_hit *samples,
+                                                      uint32_t capacity, uint32_t *taken) {
+  (void)tm, (void)samples, (void)capacity;
+  if (taken) *taken = 0;
+  return TICKMARK_OK;
+}
+
+TICKMARK_API_ tickmark_status tickmark_sampling_lost(tickmark_handle *tm, uint32_t *lost) {
+  (void)tm;
+  if (lost) *lost = 0;
+  return TICKMARK_OK;
+}
+
+// These do nothing, and give 0 or a fixed name.
+
+TICKMARK_API_ const char *tickmark_core(const tickmark_handle *tm) {
+  (void)tm;
+  return "disabled";
+}
+TICKMARK_API_ const char *tickmark_message(tickmark_status status) {
+  (void)status;
+  return "disabled";
+}
+TICKMARK_API_ const tickmark_ticket *tickmark_region_enter(tickmark_handle *tm, const char *name) {
+  (void)tm, (void)name;
+  return 0;
+}
+TICKMARK_API_ void tickmark_region_exit(tickmark_handle *tm, const tickmark_ticket *ticket) {
+  (void)tm, (void)ticket;
+}
+TICKMARK_API_ const char *tickmark_name(tickmark_handle *tm, const char *text, uint32_t length) {
+  (void)tm, (void)text, (void)length;
+  return "disabled";
+}
+TICKMARK_API_ uint32_t tickmark_threads_current(tickmark_threads *threads) {
+  (void)threads;
+  return 0;
+}
+TICKMARK_API_ const tickmark_ticket *tickmark_threads_enter(tickmark_threads *threads,
+                                                            const char *name) {
+  (void)threads, (void)name;
+  return 0;
+}
+TICKMARK_API_ void tickmark_threads_exit(tickmark_threads *threads, const tickmark_ticket *ticket) {
+  (void)threads, (void)ticket;
+}
+TICKMARK_API_ void tickmark_threads_skip(tickmark_threads *threads) {
+  (void)threads;
+}
+TICKMARK_API_ const tickmark_ticket *tickmark_function_enter(tickmark_handle *tm,
+                                                             const void *function) {
+  (void)tm, (void)function;
+  return 0;
+}
+TICKMARK_API_ void tickmark_region_abandon(tickmark_handle *tm, const tickmark_ticket *ticket) {
+  (void)tm, (void)ticket;
+}
+TICKMARK_API_ uint32_t tickmark_sample_overflow(tickmark_handle *tm, uintptr_t address) {
+  (void)tm, (void)address;
+  return 0;
+}
+TICKMARK_API_ void tickmark_sample(tickmark_handle *tm, uintptr_t address) {
+  (void)tm, (void)address;
+}
+TICKMARK_API_ uint32_t tickmark_sample_overflow_from(tickmark_handle *tm,
+                                                     const tickmark_interrupted *interrupted) {
+  (void)tm, (void)interrupted;
+  return 0;
+}
+TICKMARK_API_ void tickmark_sample_from(tickmark_handle *tm, const tickmark_interrupted *interrupted) {
+  (void)tm, (void)interrupted;
+}
+
+// These only succeed.
+
+TICKMARK_API_ tickmark_status tickmark_open(tickmark_handle *tm, const char *core, uint32_t flags) {
+  (void)tm, (void)core, (void)flags;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_open_vita(tickmark_handle *tm, int32_t module_id,
+                                                 int32_t start_status, uint32_t cpu_mhz) {
+  (void)tm, (void)module_id, (void)start_status, (void)cpu_mhz;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_open_vita_counters_(tickmark_handle *tm, int32_t module_id,
+                                                           int32_t start_status) {
+  (void)tm, (void)module_id, (void)start_status;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_open_clock(tickmark_handle *tm, tickmark_clock_fn ticks,
+                                                  uint64_t hz, uint64_t top, uint32_t flags) {
+  (void)tm, (void)ticks, (void)hz, (void)top, (void)flags;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_close(tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_on_close_(tickmark_handle *tm, tickmark_release_fn_ release,
+                                                 void *context) {
+  (void)tm, (void)release, (void)context;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_refuse_(tickmark_handle *tm, tickmark_status status,
+                                               int32_t detail) {
+  (void)tm, (void)status, (void)detail;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_report_error(const tickmark_handle *tm, tickmark_write_fn write,
+                                                    void *context) {
+  (void)tm, (void)write, (void)context;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_capture_begin(tickmark_handle *tm, const char *events,
+                                                     uint64_t *memory, uint32_t words,
+                                                     tickmark_write_fn write, void *context) {
+  (void)tm, (void)events, (void)memory, (void)words, (void)write, (void)context;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_capture_limit(tickmark_handle *tm, uint32_t bytes_per_second) {
+  (void)tm, (void)bytes_per_second;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_capture_samples(tickmark_handle *tm, tickmark_slot *slots,
+                                                       uint32_t count, uint32_t hz) {
+  (void)tm, (void)slots, (void)count, (void)hz;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_select(tickmark_handle *tm, const char *events) {
+  (void)tm, (void)events;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_start(tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_stop(tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_accumulate(tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_reset(tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_regions_begin(tickmark_handle *tm, const char *events,
+                                                     tickmark_node *nodes, uint32_t count) {
+  (void)tm, (void)events, (void)nodes, (void)count;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_regions_end(tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_frame(tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_regions_reset(tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_names_buffer(tickmark_handle *tm, uint64_t *storage,
+                                                    uint32_t words, uint32_t names) {
+  (void)tm, (void)storage, (void)words, (void)names;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_trace_begin(tickmark_handle *tm, uint64_t *storage,
+                                                   uint32_t words) {
+  (void)tm, (void)storage, (void)words;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_history_begin(tickmark_handle *tm, uint64_t *storage,
+                                                     uint32_t words) {
+  (void)tm, (void)storage, (void)words;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_history_clock(tickmark_handle *tm, tickmark_clock_fn read,
+                                                     uint64_t hz) {
+  (void)tm, (void)read, (void)hz;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_history_freeze_over(tickmark_handle *tm, uint32_t event,
+                                                           uint64_t budget, uint32_t after) {
+  (void)tm, (void)event, (void)budget, (void)after;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_history_freeze_over_ticks(tickmark_handle *tm, uint64_t budget,
+    uint32_t after) {
+  (void)tm, (void)budget, (void)after;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_report_frame(tickmark_handle *tm, uint32_t event,
+                                                    tickmark_write_fn write, void *context) {
+  (void)tm, (void)event, (void)write, (void)context;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_log_frames(tickmark_handle *tm, const char *label) {
+  (void)tm, (void)label;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_threads_identify(tickmark_threads *threads,
+                                                        tickmark_thread_fn current) {
+  (void)threads, (void)current;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_threads_join(tickmark_threads *threads, tickmark_handle *tm) {
+  (void)threads, (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_threads_switch(tickmark_threads *threads, uint32_t thread) {
+  (void)threads, (void)thread;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_thread_leaves(tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_thread_returns(tickmark_handle *tm) {
+  (void)tm;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_log_regions_of(tickmark_handle *tm, tickmark_handle *from,
+                                                      const char *label) {
+  (void)tm, (void)from, (void)label;
+  return TICKMARK_OK;
+}
+TICKMARK_API_ tickmark_status tickmark_sampling_buffer(tickmark_handle *tm, tickmark_slot *slots,
+                                                       uint32_t count) {
   (void)tm, (void)slots, (void)count;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_allow_interrupts(struct tickmark_handle *tm) {
+TICKMARK_API_ tickmark_status tickmark_allow_interrupts(tickmark_handle *tm) {
   (void)tm;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_sampling_start(struct tickmark_handle *tm, const char *event, uint32_t period) {
+TICKMARK_API_ tickmark_status tickmark_sampling_start(tickmark_handle *tm, const char *event,
+                                                      uint32_t period) {
   (void)tm, (void)event, (void)period;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_sampling_start_timer(struct tickmark_handle *tm, uint32_t hz) {
+TICKMARK_API_ tickmark_status tickmark_sampling_start_timer(tickmark_handle *tm, uint32_t hz) {
   (void)tm, (void)hz;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_sampling_stop(struct tickmark_handle *tm) {
+TICKMARK_API_ tickmark_status tickmark_sampling_stop(tickmark_handle *tm) {
   (void)tm;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uintptr_t address) {
-  (void)tm, (void)address;
-  return 0;
-}
-
-TICKMARK_OFF_ void tickmark_sample(struct tickmark_handle *tm, uintptr_t address) {
-  (void)tm, (void)address;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_sampling_drain(struct tickmark_handle *tm, struct tickmark_hit *samples, uint32_t capacity, uint32_t *taken) {
-  (void)tm, (void)samples, (void)capacity, (void)taken;
-  if (taken) {
-    taken[0] = 0;
-  }
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_sampling_lost(struct tickmark_handle *tm, uint32_t *lost) {
-  (void)tm, (void)lost;
-  if (lost) {
-    lost[0] = 0;
-  }
-  return TICKMARK_OK;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_set_clock(struct tickmark_handle *tm, uint64_t hz) {
+TICKMARK_API_ tickmark_status tickmark_set_clock(tickmark_handle *tm, uint64_t hz) {
   (void)tm, (void)hz;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_report_counts(struct tickmark_handle *tm, tickmark_write_fn write, void *context) {
+TICKMARK_API_ tickmark_status tickmark_report_counts(tickmark_handle *tm, tickmark_write_fn write,
+                                                     void *context) {
   (void)tm, (void)write, (void)context;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_report_regions(struct tickmark_handle *tm, tickmark_write_fn write, void *context) {
+TICKMARK_API_ tickmark_status tickmark_report_regions(tickmark_handle *tm, tickmark_write_fn write,
+                                                      void *context) {
   (void)tm, (void)write, (void)context;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_log_begin(struct tickmark_handle *tm, tickmark_write_fn write, void *context) {
+TICKMARK_API_ tickmark_status tickmark_log_begin(tickmark_handle *tm, tickmark_write_fn write,
+                                                 void *context) {
   (void)tm, (void)write, (void)context;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_log_begin_from(struct tickmark_handle *tm, tickmark_write_fn write, void *context, uint32_t cpu, uint32_t run) {
+TICKMARK_API_ tickmark_status tickmark_log_begin_from(tickmark_handle *tm, tickmark_write_fn write,
+                                                      void *context, uint32_t cpu, uint32_t run) {
   (void)tm, (void)write, (void)context, (void)cpu, (void)run;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_log_counts(struct tickmark_handle *tm, const char *label) {
+TICKMARK_API_ tickmark_status tickmark_log_counts(tickmark_handle *tm, const char *label) {
   (void)tm, (void)label;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_log_regions(struct tickmark_handle *tm, const char *label) {
+TICKMARK_API_ tickmark_status tickmark_log_regions(tickmark_handle *tm, const char *label) {
   (void)tm, (void)label;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_log_samples(struct tickmark_handle *tm) {
+TICKMARK_API_ tickmark_status tickmark_log_samples(tickmark_handle *tm) {
   (void)tm;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_log_end(struct tickmark_handle *tm) {
+TICKMARK_API_ tickmark_status tickmark_log_end(tickmark_handle *tm) {
   (void)tm;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_stack_buffer(struct tickmark_handle *tm, struct tickmark_slot *slots, uint32_t count, uint32_t walk, uint32_t depth) {
+TICKMARK_API_ tickmark_status tickmark_stack_buffer(tickmark_handle *tm, tickmark_slot *slots,
+                                                    uint32_t count, uint32_t walk, uint32_t depth) {
   (void)tm, (void)slots, (void)count, (void)walk, (void)depth;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ uint32_t tickmark_sample_overflow_from(struct tickmark_handle *tm, const struct tickmark_interrupted *interrupted) {
-  (void)tm, (void)interrupted;
-  return 0;
-}
-
-TICKMARK_OFF_ void tickmark_sample_from(struct tickmark_handle *tm, const struct tickmark_interrupted *interrupted) {
-  (void)tm, (void)interrupted;
-}
-
-TICKMARK_OFF_ tickmark_status tickmark_log_thread(struct tickmark_handle *tm, uint32_t thread, const char *name) {
+TICKMARK_API_ tickmark_status tickmark_log_thread(tickmark_handle *tm, uint32_t thread,
+                                                  const char *name) {
   (void)tm, (void)thread, (void)name;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_log_program(struct tickmark_handle *tm, uintptr_t start, uintptr_t end) {
+TICKMARK_API_ tickmark_status tickmark_log_program(tickmark_handle *tm, uintptr_t start,
+                                                   uintptr_t end) {
   (void)tm, (void)start, (void)end;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_mock_emit(struct tickmark_handle *tm, const char *event, uint64_t times) {
+TICKMARK_API_ tickmark_status tickmark_mock_emit(tickmark_handle *tm, const char *event,
+                                                 uint64_t times) {
   (void)tm, (void)event, (void)times;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_mock_silence(struct tickmark_handle *tm, const char *event) {
+TICKMARK_API_ tickmark_status tickmark_mock_silence(tickmark_handle *tm, const char *event) {
   (void)tm, (void)event;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_mock_on_overflow(struct tickmark_handle *tm, tickmark_work_fn handler, void *context) {
+TICKMARK_API_ tickmark_status tickmark_mock_on_overflow(tickmark_handle *tm, tickmark_work_fn handler,
+                                                        void *context) {
   (void)tm, (void)handler, (void)context;
   return TICKMARK_OK;
 }
-
-TICKMARK_OFF_ tickmark_status tickmark_mock_on_access(struct tickmark_handle *tm, tickmark_work_fn handler, void *context) {
+TICKMARK_API_ tickmark_status tickmark_mock_on_access(tickmark_handle *tm, tickmark_work_fn handler,
+                                                      void *context) {
   (void)tm, (void)handler, (void)context;
   return TICKMARK_OK;
 }
 
 #endif // TICKMARK_DISABLE
-
-#ifdef __cplusplus
-}  // extern "C"
-#endif  // __cplusplus
 
 // The value for a handle that is not static.
 #ifndef TICKMARK_DISABLE

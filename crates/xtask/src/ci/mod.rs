@@ -7,7 +7,6 @@ mod floats;
 pub(crate) mod images;
 mod inline;
 mod jit;
-mod layers;
 mod linking;
 mod manual;
 mod oldest;
@@ -61,7 +60,6 @@ fn jobs() -> Vec<Job> {
     jobs.push(job(format!("library {}", Target::SWITCH), || {
         library(Target::SWITCH)
     }));
-    jobs.push(job("layers", layers::check));
     jobs.push(job("header", dist::header::check));
     jobs.push(job("oldest rust", oldest::check));
     jobs.push(job("target list", target_list::check));
@@ -119,9 +117,7 @@ pub fn run(args: &Args) -> Result<()> {
     jobs.retain(|job| only.is_empty() || only.iter().any(|word| job.name.contains(word)));
     ensure!(!jobs.is_empty(), "no job's name holds any of {only:?}");
     // Say once, and at once, that `setup` has yet to be run.
-    if jobs.iter().any(|job| job.name != "layers") {
-        Toolchain::current().library_source()?;
-    }
+    Toolchain::current().library_source()?;
     let (total, started) = (jobs.len(), Instant::now());
     let failed = jobs.into_iter().par_bridge().filter(|job| !passes(job));
     let failed: Vec<_> = failed.map(|job| job.name).collect();

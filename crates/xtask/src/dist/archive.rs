@@ -63,7 +63,7 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &P
     fs::rename(archive, folder.join(ARCHIVE))?;
     // Another job may be reading the last one.
     let fresh = scratch.path().join("tickmark.h");
-    fs::write(&fresh, header.shipped()?)?;
+    fs::write(&fresh, &header.text)?;
     Ok(fs::rename(fresh, folder.join("tickmark.h"))?)
 }
 

@@ -1,5 +1,6 @@
 //! Checks that the committed header is current, and that `TICKMARK_DISABLE` leaves nothing.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -7,7 +8,6 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind};
 
-use super::declarations::{Declarations, Variable};
 use super::{COMMITTED, Header};
 use crate::dist::example::WARNINGS;
 use crate::dist::{Platform, source};
@@ -23,18 +23,38 @@ const COMPILERS: [(Platform, &str, &str); 6] = [
     (Platform::Mips32, "gcc", "c99"),
 ];
 
+/// It calls every function, and uses no result.
+const EVERY_CALL: &str = "tests/every_call.c";
+
+/// What an object adds to a program.
+#[derive(Debug, PartialEq, Eq)]
+struct Footprint {
+    bytes: u64,
+    imports: BTreeSet<String>,
+}
+
 pub fn check() -> Result<()> {
     let header = Header::generate()?;
     ensure!(
-        paths::read(COMMITTED)? == header.shipped()?,
+        paths::read(COMMITTED)? == header.text,
         "{COMMITTED} is stale: run `cargo xtask header`, and commit it"
     );
     let scratch = tempfile::tempdir()?;
-    let [calls, empty, built] = ["calls.c", "empty.c", "built"].map(|it| scratch.path().join(it));
-    fs::write(&calls, every_call(&Declarations::parse(&header.text)?))?;
+    let [empty, built] = ["empty.c", "built"].map(|name| scratch.path().join(name));
     fs::write(&empty, "void run(void) {}\n")?;
-    let (include, test) = (source("include"), source("tests/disabled.c"));
+    let (include, calls) = (source("include"), source(EVERY_CALL));
 
+    let mut gcc = Platform::Host.compiler("gcc")?;
+    process::output(gcc.args(args!("-I {include} -c {calls} -o {built}")))?;
+    let called = footprint(&built)?.imports;
+    let mut uncalled = header.functions(true);
+    uncalled.retain(|function| !called.contains(*function));
+    ensure!(
+        uncalled.is_empty(),
+        "{uncalled:?} need a call in {EVERY_CALL}, and a stand-in in header/disabled.h"
+    );
+
+    // A stand-in that is missing, or whose type is not its declaration's, fails to compile.
     for (platform, name, standard) in COMPILERS {
         let compile = |flags: &[&str], file: &Path| {
             let mut compiler = platform.compiler(name)?;
@@ -54,7 +74,7 @@ pub fn check() -> Result<()> {
         );
         if platform == Platform::Host {
             for level in ["-O0", "-O2"] {
-                compile(&[level, "-Wno-long-long"], &test)?;
+                compile(&[level, "-Wno-long-long"], &source("tests/disabled.c"))?;
                 process::output(&mut Command::new(&built))?;
             }
         }
@@ -62,39 +82,18 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
-/// A function that makes every call and ignores what each gives, with static room for the library.
-fn every_call(all: &Declarations<'_>) -> String {
-    let mut c = String::from("#include \"tickmark.h\"\nvoid run(void) {\n");
-    for function in &all.functions {
-        c += "{\n";
-        let mut argument = |parameter: &Variable<'_>| match parameter.target() {
-            Some(kind) if kind != "void" => {
-                let is_room = all.struct_named(kind).is_some_and(|it| it.is_opaque());
-                let storage = if is_room { "static" } else { "" };
-                c += &format!("{storage} {kind} {}[4];\n", parameter.name);
-                parameter.name.to_owned()
-            }
-            _ if parameter.kind == "const char *" => "\"text\"".into(),
-            _ if parameter.kind == "uint32_t" => "4".into(),
-            _ => "0".into(),
-        };
-        let arguments = Vec::from_iter(function.parameters.iter().map(&mut argument));
-        c += &format!("{}({});\n}}\n", function.result.name, arguments.join(", "));
-    }
-    c + "static tickmark_handle shared = TICKMARK_INIT;\nTICKMARK_REGION(&shared, \"text\");\n}\n"
-}
-
-/// An object's bytes of code and data, and its imports.
-fn footprint(object: &Path) -> Result<(u64, Vec<String>)> {
+fn footprint(object: &Path) -> Result<Footprint> {
     use SectionKind::{Data, ReadOnlyData, ReadOnlyString, Text, UninitializedData};
     let bytes = fs::read(object)?;
     let file = object::File::parse(&*bytes)?;
     let kinds = [Text, Data, ReadOnlyData, ReadOnlyString, UninitializedData];
-    let loaded = file.sections().filter(|it| kinds.contains(&it.kind()));
-    let imports = file.symbols().filter(|it| it.is_undefined());
-    let imports = imports.map(|it| Ok(it.name()?.to_owned()));
-    Ok((
-        loaded.map(|it| it.size()).sum(),
-        imports.collect::<Result<_>>()?,
-    ))
+    let loaded = file
+        .sections()
+        .filter(|section| kinds.contains(&section.kind()));
+    let imports = file.symbols().filter(ObjectSymbol::is_undefined);
+    let imports = imports.map(|symbol| Ok(symbol.name()?.to_owned()));
+    Ok(Footprint {
+        bytes: loaded.map(|section| section.size()).sum(),
+        imports: imports.collect::<Result<_>>()?,
+    })
 }

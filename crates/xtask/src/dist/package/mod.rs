@@ -29,7 +29,7 @@ pub fn write(
     folder: &Path,
 ) -> Result<PathBuf> {
     let mut package = Package::new(platform)?;
-    package.add("include/tickmark.h", header.shipped()?.into());
+    package.add("include/tickmark.h", header.text.clone().into());
     package.copy("lib", &library.join(ARCHIVE))?;
     package.fill_in("lib/pkgconfig", "tickmark.pc")?;
     package.fill_in("lib/cmake/tickmark", "tickmark-config.cmake")?;
