@@ -52,6 +52,30 @@ impl Board {
         let boards = Self::value_variants().iter().copied();
         boards.filter(|board| !matches!(board, Self::LinuxA7 | Self::LinuxA53))
     }
+
+    /// Its core's name in the catalogue.
+    pub fn core(self) -> &'static str {
+        match self {
+            Self::VirtA7 | Self::LinuxA7 => "cortex_a7",
+            Self::VirtA15 => "cortex_a15",
+            Self::VirtA53 | Self::Pi3 | Self::LinuxA53 => "cortex_a53_64",
+            Self::VirtA53In32 => "cortex_a53",
+            Self::VirtA72 => "cortex_a72",
+            Self::CortexR5 => "cortex_r5",
+            Self::Gamecube => "gekko",
+            Self::Wii => "broadway",
+            Self::Pi1 => "arm1176",
+            Self::Mpcore | Self::N3ds => "arm11mpcore",
+            Self::Malta74k => "mips_74k",
+            Self::Vita => "cortex_a9",
+            Self::Wiiu => "espresso",
+        }
+    }
+
+    /// Whether CI runs the examples at large on it, and not only the self-test.
+    pub fn runs_all_examples(self) -> bool {
+        !matches!(self, Self::VirtA53In32 | Self::CortexR5 | Self::Pi3)
+    }
 }
 
 impl fmt::Display for Board {

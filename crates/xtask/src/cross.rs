@@ -11,7 +11,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Message};
+use serde::{Deserialize, Serialize};
 
+use crate::board::Board;
 use crate::toolchain::Toolchain;
 use crate::{paths, process};
 
@@ -140,20 +142,52 @@ impl Target {
     }
 }
 
+impl Board {
+    /// The target that its firmware is built for.
+    pub fn target(self) -> Target {
+        match self {
+            // The R5 has every A32 instruction that this target's code holds.
+            Self::VirtA7 | Self::VirtA15 | Self::VirtA53In32 | Self::CortexR5 => Target::ARMV7,
+            Self::VirtA53 | Self::VirtA72 | Self::Pi3 => Target::AARCH64,
+            Self::Gamecube => Target::POWERPC,
+            Self::Wii => Target::WII,
+            Self::Pi1 | Self::Mpcore => Target::ARMV6,
+            Self::Malta74k => Target::MIPSEL,
+            Self::N3ds => Target::N3DS,
+            Self::Vita => Target::VITA,
+            Self::Wiiu => Target::WIIU,
+            Self::LinuxA7 => Target::ARMV7_LINUX,
+            Self::LinuxA53 => Target::AARCH64_LINUX,
+        }
+    }
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.0)
     }
 }
 
+/// A JSON target. The oldest Rust wants the width as a string, and later ones as a number.
+#[derive(Deserialize, Serialize)]
+struct Specification<Width> {
+    #[serde(rename = "target-pointer-width")]
+    pointer_width: Width,
+    #[serde(flatten)]
+    rest: serde_json::Map<String, serde_json::Value>,
+}
+
 /// Copies a JSON target into `directory`, in the form that the oldest Rust reads.
 fn respell(json: &Path, directory: &Path) -> Result<PathBuf> {
-    let mut spec = serde_json::from_slice::<serde_json::Value>(&fs::read(json)?)?;
-    spec["target-pointer-width"] = spec["target-pointer-width"].to_string().into();
+    let current: Specification<u32> = serde_json::from_slice(&fs::read(json)?)?;
+    let text = serde_json::to_string(&Specification {
+        pointer_width: current.pointer_width.to_string(),
+        rest: current.rest,
+    })?;
     let copy = directory.join(json.file_name().context("a target has no name")?);
     // Cargo would take a fresh date for a change.
-    if fs::read_to_string(&copy).ok() != Some(spec.to_string()) {
-        fs::write(&copy, spec.to_string())?;
+    if !fs::read_to_string(&copy).is_ok_and(|old| old == text) {
+        fs::write(&copy, text)?;
     }
     Ok(copy)
 }
@@ -175,7 +209,7 @@ pub fn build_std(toolchain: &Toolchain, subcommand: &str) -> Result<Command> {
 /// Runs a cargo command that was given [`REPORT_PROGRAMS`], and returns the last program it built.
 pub fn build_program(command: &mut Command) -> Result<PathBuf> {
     let built = artifacts(command)?.into_iter();
-    let last = built.rev().find_map(|it| it.executable);
+    let last = built.rev().find_map(|artifact| artifact.executable);
     Ok(last.context("cargo built no program")?.into())
 }
 

@@ -4,13 +4,13 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::board::Board;
-use crate::firmware;
+use crate::examples;
 use crate::profile_checks::tickmark;
 
 pub fn check() -> Result<()> {
     let mut boards = Board::all().filter(|board| board.runs_all_examples());
     boards.try_for_each(|board| {
-        let log = firmware::run(board, "spike")?;
+        let log = examples::run(board, "spike")?;
         let has_clock = matches!(
             board,
             Board::Gamecube | Board::Wii | Board::Malta74k | Board::Wiiu
@@ -24,7 +24,7 @@ pub fn check() -> Result<()> {
 /// Pipes the `capture` example to `top`, from Rust and from C.
 pub fn check_capture_on(board: Board) -> Result<()> {
     for example in ["capture", "c-capture"] {
-        let log = firmware::run(board, example)?;
+        let log = examples::run(board, example)?;
         let check = || {
             let summary = tickmark("top", &log, &[])?;
             let wanted = ["frames 0-299", "left out: vsync", "77  ", "update/physics"];

@@ -1,16 +1,18 @@
 //! Cross builds, emulator runs and checks. `cargo xtask --help` lists the commands.
 
 mod board;
+mod call;
 mod ci;
 mod cli;
 mod cost;
 mod cross;
 mod dist;
 mod emulator;
+mod examples;
 mod firmware;
 mod frame_checks;
+mod guest;
 mod inline;
-mod linux;
 mod marking_checks;
 mod model_runner;
 mod page;
@@ -18,7 +20,7 @@ mod parse_cost;
 mod paths;
 mod process;
 mod profile_checks;
-mod qemu;
+mod raw_image;
 mod scaffold;
 mod setup;
 mod stack_checks;
@@ -36,9 +38,9 @@ enum Task {
     /// Install what cross builds and emulators need (Debian, as root or with sudo)
     Setup,
     /// Build an example for a board, and print the ELF's path
-    Build(firmware::BuildArgs),
+    Build(examples::BuildArgs),
     /// Build and run an example, and fail unless it ends with `verdict: pass`
-    Run(firmware::RunArgs),
+    Run(examples::RunArgs),
     /// Run every cross check
     Ci(ci::Args),
     /// Count each operation's instructions and bytes beside hand-written C
@@ -54,8 +56,8 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Setup => setup::run(),
-        Task::Build(args) => firmware::build_command(&args),
-        Task::Run(args) => firmware::run_command(&args),
+        Task::Build(args) => examples::build_command(&args),
+        Task::Run(args) => examples::run_command(&args),
         Task::Ci(args) => ci::run(&args),
         Task::Cost(args) => cost::run(args),
         Task::Dist(args) => dist::run(args),

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use crate::board::Board;
-use crate::firmware;
 use crate::profile_checks::{parse_folded, report};
+use crate::{examples, firmware};
 
 /// Each board, and the events that it counts in a turn of the tasks' loop.
 const PREEMPTED: [(Board, u64); 5] = [
@@ -24,7 +24,7 @@ const TASKS: [(&str, u64); 2] = [
 
 pub fn check_threads() -> Result<()> {
     for (board, per_turn) in PREEMPTED {
-        let log = firmware::run(board, "threads")?;
+        let log = examples::run(board, "threads")?;
         let folded = report(&log, &["--format", "folded"])?;
         for (stack, turns) in TASKS {
             let (counted, alone) = (weight(&folded, stack)?, turns * per_turn);
@@ -49,7 +49,7 @@ pub fn check_cores() -> Result<()> {
         Board::VirtA53,
         Board::VirtA72,
     ] {
-        let folded = report(&firmware::run(board, "cores")?, &["--format", "folded"])?;
+        let folded = report(&examples::run(board, "cores")?, &["--format", "folded"])?;
         let stacks = parse_folded(&folded)?;
         for (core, region) in [("cpu 0", ";update"), ("cpu 1", ";mix")] {
             let samples = |ending: &str| -> u64 {

@@ -1,16 +1,13 @@
 //! Builds the Unicorn runner, this package's second program, when a task first needs it.
 
-#[path = "model/call.rs"]
-mod call;
-
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-pub use self::call::{Call, Executed, Kind};
 use crate::board::Board;
+use crate::call::Call;
 use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{paths, process, tools};

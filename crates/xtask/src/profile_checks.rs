@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::board::Board;
 use crate::emulator::Emulator;
-use crate::{cli, firmware, process};
+use crate::{cli, examples, firmware, process};
 
 /// The regions of `profile`, as the folded format spells their paths.
 const PATHS: [&str; 7] = [
@@ -39,7 +39,7 @@ pub fn check() -> Result<()> {
 }
 
 pub fn check_tree(board: Board) -> Result<()> {
-    let log = firmware::run(board, "profile")?;
+    let log = examples::run(board, "profile")?;
     // The firmware prints a table too, so a report that merely echoed its input would pass.
     let table = report(&log, &[])?;
     ensure!(
@@ -65,7 +65,7 @@ pub fn check_tree(board: Board) -> Result<()> {
 }
 
 fn check_attribution(board: Board, tolerance: f64) -> Result<()> {
-    let elf = firmware::build(board, "sample")?;
+    let elf = examples::build(board, "sample")?;
     let log = firmware::boot(board, &elf)?;
     let elf = elf.to_string_lossy();
     let folded = report(&log, &["--format", "folded", "--elf", &elf])?;

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use crate::board::Board;
 use crate::cross::Target;
 use crate::emulator::Emulator;
-use crate::firmware;
+use crate::{examples, firmware};
 
 const EXAMPLES: [&str; 8] = [
     "stat",
@@ -22,7 +22,7 @@ const WORKING: &str = "counters: working";
 /// Runs the board's examples on the emulator that implements its counters.
 pub fn check(board: Board, target: Target) -> Result<()> {
     for example in examples(board) {
-        let elf = firmware::build_for(target, board, example)?;
+        let elf = firmware::build(target, board, example)?;
         let output = firmware::boot(board, &elf).context(example)?;
         check_output(board, example, &output)
             .context(output)
@@ -50,7 +50,7 @@ fn check_pmuv3(board: Board, level: &str) -> Result<()> {
         ("cortex-a76", &["cortex_a76", "aarch64"], 32, FROM_V3P1),
         ("max", &["aarch64"], 64, FROM_V3P1),
     ];
-    let elf = firmware::build(board, "pmuv3")?;
+    let elf = examples::build(board, "pmuv3")?;
     for (cpu, types, bits, lines) in PROCESSORS {
         let check = || {
             let output = Emulator::Qemu.run_with(board, &elf, Some(cpu))?.passed()?;
@@ -85,7 +85,7 @@ pub fn check_on_qemu(board: Board) -> Result<()> {
         Board::Malta74k => "counters: absent",
         _ => return Ok(()),
     };
-    let elf = firmware::build(board, "selftest")?;
+    let elf = examples::build(board, "selftest")?;
     let output = Emulator::Qemu.run(board, &elf)?.passed()?;
     has_line(&output, expected).context(output)
 }

@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 
 use super::images;
+use crate::call::Kind;
 use crate::cross::Target;
-use crate::model_runner::{self, Kind};
+use crate::model_runner;
 
 /// The words that each function executes, with the general register left as 0.
 type Encodings = BTreeMap<String, Vec<u32>>;

@@ -13,7 +13,7 @@ use crate::board::Board;
 use crate::dist::Platform;
 use crate::inline::{WARNINGS, write_header};
 use crate::process::{self, args};
-use crate::{firmware, model_runner};
+use crate::{examples, model_runner};
 
 /// A core, the compiler and flags that must not take its header, and words of the `#error`.
 const REFUSED: [(&str, Platform, &str, &str); 19] = [
@@ -103,7 +103,7 @@ pub fn check() -> Result<()> {
     check_at_el0("aarch64", "-O2 -DTICKMARK_USER_MODE")?;
     check_macros()?;
     for board in Board::all().filter(|it| Platform::of(*it).is_ok_and(Platform::is_bare_metal)) {
-        firmware::run(board, "c-inline")?;
+        examples::run(board, "c-inline")?;
     }
     Ok(())
 }

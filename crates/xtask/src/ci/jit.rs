@@ -4,14 +4,14 @@ use anyhow::{Context, Result};
 
 use crate::board::Board;
 use crate::emulator::Emulator;
-use crate::{firmware, frame_checks, stack_checks};
+use crate::{examples, frame_checks, stack_checks};
 
 pub fn check() -> Result<()> {
     [Board::Gamecube, Board::Wii]
         .into_iter()
         .try_for_each(|board| {
             let run = |example: &'static str| {
-                let elf = firmware::build(board, example)?;
+                let elf = examples::build(board, example)?;
                 let output = Emulator::DolphinJit.run(board, &elf)?.passed();
                 anyhow::Ok((output.context(example)?, elf))
             };

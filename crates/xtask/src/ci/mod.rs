@@ -8,6 +8,7 @@ pub(crate) mod images;
 mod inline;
 mod jit;
 mod linking;
+mod linux;
 mod manual;
 mod oldest;
 mod pc;
@@ -23,7 +24,7 @@ use rayon::prelude::*;
 
 use crate::board::Board;
 use crate::cross::Target;
-use crate::linux::Guest;
+use crate::guest::Guest;
 use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{
@@ -76,9 +77,11 @@ fn jobs() -> Vec<Job> {
         }
     }
     for guest in Guest::ALL {
-        jobs.push(job(format!("board {}", guest.board), || guest.check()));
+        jobs.push(job(format!("board {}", guest.board), || {
+            linux::check(guest)
+        }));
         let name = format!("two drivers on {}", guest.board);
-        jobs.push(job(name, || guest.compare_drivers()));
+        jobs.push(job(name, || linux::compare_drivers(guest)));
     }
     for board in Board::all() {
         let name = format!("capture on {board}");

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use crate::board::Board;
-use crate::{cli, firmware, process, tools};
+use crate::{cli, examples, process, tools};
 
 /// How often to look at the screen, and how many times before giving up.
 const GLANCE: Duration = Duration::from_millis(100);
@@ -21,7 +21,7 @@ const PATIENCE: usize = 600;
 const WHOLE: &str = "frames 0-119, cycles: median";
 
 pub fn check() -> Result<()> {
-    let log = firmware::run(Board::VirtA7, "spike")?;
+    let log = examples::run(Board::VirtA7, "spike")?;
     let tmux = Tmux(TempDir::new()?);
     fs::write(tmux.0.path().join("spike.log"), &log)?;
     from_a_pipe(&tmux).context("from a pipe")?;

@@ -10,7 +10,8 @@ use object::{Object, ObjectSection};
 
 use super::family::Family;
 use crate::board::Board;
-use crate::model_runner::{self, Call, Executed, Kind};
+use crate::call::{Call, Executed, Kind};
+use crate::model_runner;
 
 /// As in `frames.rs` and `archive.c`.
 pub const SIBLINGS: u64 = 20;

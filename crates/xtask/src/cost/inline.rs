@@ -5,8 +5,8 @@ use anyhow::{Context, Result, ensure};
 use super::count::{Cost, Trace};
 use super::family::Family;
 use super::row::Row;
+use crate::call::{Executed, Kind};
 use crate::inline::write_header;
-use crate::model_runner::{Executed, Kind};
 use crate::paths;
 
 /// How many instructions the header may cost beyond its twin.

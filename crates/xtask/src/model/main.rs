@@ -32,6 +32,7 @@
 #[path = "../board.rs"]
 #[expect(dead_code, reason = "the tasks use the rest")]
 mod board;
+#[path = "../call.rs"]
 mod call;
 mod compare;
 mod decode;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::board::Board;
 use crate::process::args;
 use crate::profile_checks::{parse_folded, report};
-use crate::{cross, firmware};
+use crate::{cross, examples, firmware};
 
 /// The examples' functions, each with those that may call it. The check ignores all others.
 const CALLS: [(&str, &[&str]); 5] = [
@@ -32,7 +32,7 @@ pub fn check() -> Result<()> {
         Board::VirtA72,
         Board::Gamecube,
     ] {
-        let elf = firmware::build(board, "callers")?;
+        let elf = examples::build(board, "callers")?;
         check_run(&format!("callers on {board}"), board, &elf, true)?;
     }
     // Only the example is Thumb, so the chain ends at the A32 code that calls it.

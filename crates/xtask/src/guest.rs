@@ -1,9 +1,5 @@
 //! The boards on which an example is the first process under a Debian kernel.
 
-mod boot;
-mod build;
-mod checks;
-
 use crate::board::Board;
 
 /// A Linux system on QEMU's `virt` machine.
@@ -11,17 +7,17 @@ use crate::board::Board;
 pub struct Guest {
     pub board: Board,
     /// The board that has the same core, and our own driver.
-    bare_metal: Board,
+    pub bare_metal: Board,
     /// QEMU's names for the architecture and the processor.
-    architecture: &'static str,
-    cpu: &'static str,
+    pub architecture: &'static str,
+    pub cpu: &'static str,
     /// The compiler that links its programs.
-    gcc: &'static str,
+    pub gcc: &'static str,
     /// Debian's name for the architecture, and for the kernel's file.
-    debian: &'static str,
-    kernel: &'static str,
+    pub debian: &'static str,
+    pub kernel: &'static str,
     /// The counters' name in the device tree, where QEMU leaves them out of it.
-    missing_node: Option<&'static str>,
+    pub missing_node: Option<&'static str>,
 }
 
 impl Guest {

@@ -1,4 +1,4 @@
-//! The QEMU command line for each board.
+//! The QEMU command line for each bare-metal board.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -6,9 +6,8 @@ use std::process::Command;
 use anyhow::{Result, bail};
 
 use crate::board::Board;
-use crate::linux::Guest;
 use crate::process::{self, args};
-use crate::{firmware, paths, tools};
+use crate::{paths, raw_image, tools};
 
 /// One instruction is one cycle and one nanosecond, and time leaps while the core waits.
 pub const COUNTING: &str = "-icount shift=0,sleep=off";
@@ -16,9 +15,6 @@ pub const COUNTING: &str = "-icount shift=0,sleep=off";
 /// A command that boots `elf`, with the console on its standard output.
 pub fn command(board: Board, elf: &Path, cpu: Option<&str>, scratch: &Path) -> Result<Command> {
     const VIRT_AT_EL2: &str = "virt,virtualization=on";
-    if let Some(guest) = Guest::of(board) {
-        return guest.boot(elf, cpu, scratch);
-    }
     let (architecture, machine, usual_cpu) = match board {
         Board::VirtA7 => ("arm", "virt", Some("cortex-a7")),
         Board::VirtA15 => ("arm", "virt", Some("cortex-a15")),
@@ -66,7 +62,7 @@ pub fn command(board: Board, elf: &Path, cpu: Option<&str>, scratch: &Path) -> R
         // QEMU starts a raw image as the Pi's own boot code does, and an ELF as after a reset.
         Board::Pi3 => {
             let image = scratch.join("kernel8.img");
-            firmware::write_raw_image(elf, &image)?;
+            raw_image::write(elf, &image)?;
             args!("-kernel {image}")
         }
         _ => args!("-kernel {elf}"),

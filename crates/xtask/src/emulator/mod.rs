@@ -1,5 +1,9 @@
 //! Runs an ELF on a board's emulator.
 
+mod dolphin;
+mod linux;
+mod qemu;
+
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -7,16 +11,11 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 
 use crate::board::Board;
-use crate::process::{self, args};
-use crate::{model_runner, qemu, tools};
+use crate::guest::Guest;
+use crate::{model_runner, process};
 
 const TIME_LIMIT: Duration = Duration::from_secs(90);
 const PASS: &str = "verdict: pass";
-/// Ends the prefix of each line that firmware prints under Dolphin.
-const DOLPHIN_PREFIX: &str = "N[OSREPORT]: ";
-
-/// Dolphin's number for this machine's JIT.
-const JIT: u8 = if cfg!(target_arch = "aarch64") { 4 } else { 1 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Emulator {
@@ -53,14 +52,17 @@ impl Emulator {
         );
         let scratch = tempfile::tempdir()?;
         let mut command = match self {
-            Self::Qemu => qemu::command(board, elf, cpu, scratch.path())?,
-            Self::Dolphin => dolphin(elf, scratch.path(), 0)?,
-            Self::DolphinJit => dolphin(elf, scratch.path(), JIT)?,
+            Self::Qemu => match Guest::of(board) {
+                Some(guest) => linux::command(guest, elf, cpu, scratch.path())?,
+                None => qemu::command(board, elf, cpu, scratch.path())?,
+            },
+            Self::Dolphin => dolphin::command(elf, scratch.path(), dolphin::INTERPRETER)?,
+            Self::DolphinJit => dolphin::command(elf, scratch.path(), dolphin::JIT)?,
             Self::Model => model(board, elf)?,
         };
         let finished = process::run_within(&mut command, TIME_LIMIT)?;
         let (output, log) = match self {
-            Self::Dolphin | Self::DolphinJit => split_dolphin_log(&finished.stderr),
+            Self::Dolphin | Self::DolphinJit => dolphin::split_log(&finished.stderr),
             _ => (finished.stdout.replace("\r\n", "\n"), finished.stderr),
         };
         let fault = match finished.status {
@@ -105,35 +107,6 @@ fn model(board: Board, elf: &Path) -> Result<Command> {
     Ok(command)
 }
 
-fn dolphin(elf: &Path, user_directory: &Path, engine: u8) -> Result<Command> {
-    let mut command = tools::command("dolphin-emu-nogui")?;
-    command.args(args!("-p headless -v Null -u {user_directory}"));
-    for setting in [
-        &format!("Dolphin.Core.CPUCore={engine}"),
-        "Dolphin.Core.CPUThread=False",
-        "Dolphin.Core.EmulationSpeed=0",
-        "Dolphin.DSP.Backend=No Audio Output",
-        "Dolphin.Analytics.Enabled=False",
-        "Logger.Logs.OSREPORT=True",
-    ] {
-        command.args(["-C", setting]);
-    }
-    command.arg("-e").arg(elf);
-    Ok(command)
-}
-
-/// Separates the firmware's lines from Dolphin's own.
-fn split_dolphin_log(log: &str) -> (String, String) {
-    let (mut firmware, mut dolphin) = (String::new(), String::new());
-    for line in log.lines() {
-        match line.split_once(DOLPHIN_PREFIX) {
-            Some((_, text)) => firmware.extend([text.trim_end_matches('\r'), "\n"]),
-            None => dolphin.extend([line, "\n"]),
-        }
-    }
-    (firmware, dolphin)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -152,13 +125,5 @@ mod tests {
             assert!(run(output, None).verdict().is_err(), "{output:?}");
         }
         assert!(run("verdict: pass\n", Some("no end")).verdict().is_err());
-    }
-
-    #[test]
-    fn dolphins_own_lines_are_set_aside() {
-        let log = "00:01 Boot.cpp:9 N[BOOT]: hello\n00:02 IPL.cpp:3 N[OSREPORT]:   7  cycles\r\n";
-        let (firmware, dolphin) = split_dolphin_log(log);
-        assert_eq!(firmware, "  7  cycles\n");
-        assert_eq!(dolphin, "00:01 Boot.cpp:9 N[BOOT]: hello\n");
     }
 }
