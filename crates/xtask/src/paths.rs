@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
+/// The workspace of the programs that the checks build, by its path from the root.
+pub const FIXTURES: &str = "crates/xtask/fixtures";
+
 /// The repository's root.
 pub fn root() -> &'static Path {
     let package = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -22,7 +25,7 @@ pub fn read(name: &str) -> Result<String> {
 pub fn files(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
     let mut files = (entries.map(|entry| Ok(entry?.into_path()))).collect::<Result<Vec<_>>>()?;
-    files.retain(|file| file.extension().is_some_and(|it| it == extension));
+    files.retain(|file| file.extension().is_some_and(|found| found == extension));
     Ok(files)
 }
 

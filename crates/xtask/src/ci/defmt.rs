@@ -13,7 +13,7 @@ use crate::cross::{self, REPORT_PROGRAMS, Target};
 use crate::process::args;
 use crate::{paths, process, profile_checks, tools};
 
-pub const MANIFEST: &str = "crates/xtask/defmt/Cargo.toml";
+const MANIFEST: &str = "crates/xtask/defmt/Cargo.toml";
 const WITH_DISPLAY: &str = "--features=display";
 
 pub fn check() -> Result<()> {

@@ -28,7 +28,7 @@ use crate::guest::Guest;
 use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{
-    cost, dist, firmware, frame_checks, model_runner, parse_cost, process, profile_checks,
+    cost, dist, firmware, frame_checks, model_runner, parse_cost, paths, process, profile_checks,
 };
 
 const DENY_WARNINGS: [&str; 2] = ["--", "-Dwarnings"];
@@ -61,7 +61,7 @@ fn jobs() -> Vec<Job> {
     jobs.push(job(format!("library {}", Target::SWITCH), || {
         library(Target::SWITCH)
     }));
-    jobs.push(job("header", dist::header::check));
+    jobs.push(job("c header", dist::header::check));
     jobs.push(job("oldest rust", oldest::check));
     jobs.push(job("target list", target_list::check));
     jobs.extend(floats::GROUPS.map(|group| job(group.name(), move || group.check())));
@@ -149,22 +149,11 @@ fn check_runner() -> Result<()> {
 
 /// Runs rustfmt on the packages outside the workspace.
 fn check_format() -> Result<()> {
-    for manifest in [
-        firmware::MANIFEST,
-        images::MANIFEST,
-        defmt::MANIFEST,
-        manual::MANIFEST,
-        recipes::MANIFEST,
-        recipes::AARCH32_MANIFEST,
-        recipes::AARCH64_MANIFEST,
-        switch::MANIFEST,
-        pc::RIVALS_MANIFEST,
-        cost::MANIFEST,
-        crate::stack_checks::signalled::MANIFEST,
-    ] {
-        let mut command = Toolchain::current().cargo("fmt");
-        process::run(command.args(["--check", "--manifest-path", manifest]))?;
-    }
+    let format = || Toolchain::current().cargo("fmt");
+    process::run(format().args(["--check", "--manifest-path", firmware::MANIFEST]))?;
+    // Only from within a workspace does it take every member, and none of their dependencies.
+    let fixtures = paths::root().join(paths::FIXTURES);
+    process::run(format().arg("--check").current_dir(fixtures))?;
     manual::check_format()
 }
 

@@ -9,7 +9,7 @@ use crate::profile_checks::{report, tickmark};
 use crate::toolchain::Toolchain;
 use crate::{paths, process};
 
-pub const RIVALS_MANIFEST: &str = "crates/xtask/rivals/Cargo.toml";
+const RIVALS_MANIFEST: &str = "crates/xtask/rivals/Cargo.toml";
 
 /// One has the time-stamp counter, and the other does not.
 const SYSTEMS: [&str; 2] = ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"];

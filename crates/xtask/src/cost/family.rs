@@ -12,7 +12,7 @@ use crate::dist::Platform;
 use crate::paths;
 use crate::process::{self, args};
 
-pub const MANIFEST: &str = "crates/xtask/operations/Cargo.toml";
+const MANIFEST: &str = "crates/xtask/operations/Cargo.toml";
 
 /// The optimisation levels, as Cargo's configuration spells them.
 pub const OPT_LEVELS: [&str; 2] = ["3", "\"s\""];
@@ -74,7 +74,7 @@ impl Family {
     /// Builds a program and the library at this level, without LTO.
     pub fn build(&self, program: &str, opt_level: &str) -> Result<PathBuf> {
         let mut command = self.board.target().cargo_on(MANIFEST, "rustc")?;
-        for package in ["operations", "tickmark"] {
+        for package in ["xtask-operations", "tickmark"] {
             command.args(args!(
                 "--config=profile.release.package.{package}.opt-level={opt_level}"
             ));

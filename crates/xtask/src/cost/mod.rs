@@ -16,8 +16,6 @@ use self::family::{FAMILIES, Family, OPT_LEVELS};
 use self::row::Row;
 use crate::dist::Platform;
 
-pub use family::MANIFEST;
-
 #[derive(clap::Args)]
 pub struct Args {
     /// Count only these families or consoles, such as `aarch64` or `vita`

@@ -15,7 +15,7 @@ use crate::cross::Target;
 use crate::process::{Finished, args};
 use crate::{paths, process, tools};
 
-pub const MANIFEST: &str = "crates/xtask/signalled/Cargo.toml";
+const MANIFEST: &str = "crates/xtask/signalled/Cargo.toml";
 
 const POINTERS: &str = "-Cforce-frame-pointers=yes";
 /// The flags for rustc and for gcc, whether the work is Rust's, and whether the stack is copied.
