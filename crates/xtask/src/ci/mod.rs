@@ -11,6 +11,7 @@ mod linking;
 mod linux;
 mod manual;
 mod oldest;
+mod packages;
 mod pc;
 mod recipes;
 mod switch;
@@ -106,6 +107,7 @@ fn jobs() -> Vec<Job> {
         job("pc capture", pc::check_capture),
         job("pc systems", pc::check_systems),
         job("pc rivals", pc::check_rivals),
+        job("packages", packages::check),
         job("dist", dist::check),
         job("inline header", inline::check),
         job("cost", cost::check),
