@@ -18,7 +18,18 @@ pub fn run() -> Result<()> {
         rustup_or_conda(&rustup, &format!("rust={OLDEST}"), &prefix)?;
     }
     install_source(&Toolchain::oldest()?, &format!("--toolchain {OLDEST}"))?;
-    eprintln!("everything is installed");
+    // Only one check needs it, so its lack keeps nobody from the emulators.
+    match install_actionlint() {
+        Ok(()) => eprintln!("everything is installed"),
+        Err(error) => eprintln!("warning: `cargo xtask ci workflows` will fail: {error:#}"),
+    }
+    Ok(())
+}
+
+fn install_actionlint() -> Result<()> {
+    if tools::find("actionlint").is_none() {
+        install_by_conda("actionlint", &tools::conda_prefix()?)?;
+    }
     Ok(())
 }
 
@@ -74,10 +85,14 @@ fn rustup_or_conda(rustup: &str, package: &str, prefix: &Path) -> Result<()> {
     else {
         return Ok(());
     };
-    let micromamba = tools::find("micromamba").with_context(|| {
-        format!("{package} needs a working rustup, or else micromamba on the path: {refusal:#}")
-    })?;
-    eprintln!("rustup cannot supply it: asking conda-forge");
+    install_by_conda(package, prefix)
+        .with_context(|| format!("rustup cannot supply {package} ({refusal:#})"))
+}
+
+fn install_by_conda(package: &str, prefix: &Path) -> Result<()> {
+    let micromamba = tools::find("micromamba")
+        .with_context(|| format!("installing {package} takes micromamba on the path"))?;
+    eprintln!("asking conda-forge for {package}");
     let mut create = Command::new(micromamba);
     create.args(args!("create --yes --quiet --override-channels"));
     process::run(create.args(args!("--channel conda-forge {package} --prefix {prefix}")))

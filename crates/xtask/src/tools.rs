@@ -1,4 +1,4 @@
-//! The programs that the tasks need, and the Debian packages that hold them.
+//! The programs that the tasks need, and the packages that hold them.
 
 use std::env;
 use std::path::PathBuf;
@@ -6,7 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-/// Each package that `setup` installs.
+use crate::paths;
+
+/// Each of Debian's packages that `setup` installs.
 pub const PACKAGES: &[&str] = &[
     "binutils",
     "cmake",
@@ -30,6 +32,7 @@ pub const PACKAGES: &[&str] = &[
     "qemu-system-arm",
     "qemu-system-mips",
     "qemu-user",
+    "shellcheck",
     "tmux",
     "valgrind",
 ];
@@ -44,10 +47,16 @@ pub fn command(program: &str) -> Result<Command> {
         .with_context(|| format!("{program} is missing: {RUN_SETUP}"))
 }
 
-/// Looks on the path, and where Debian puts Dolphin.
+/// Where `setup` puts the programs that Debian lacks.
+pub fn conda_prefix() -> Result<PathBuf> {
+    Ok(paths::cache()?.join("tools"))
+}
+
+/// Looks on the path, where Debian puts Dolphin, and in [`conda_prefix`].
 pub fn find(program: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH").unwrap_or_default())
         .chain([PathBuf::from("/usr/games")])
+        .chain(conda_prefix().map(|prefix| prefix.join("bin")))
         .map(|directory| directory.join(program))
         .find(|path| path.is_file())
 }

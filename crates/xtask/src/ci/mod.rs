@@ -17,6 +17,7 @@ mod recipes;
 mod switch;
 mod target_list;
 mod top;
+mod workflows;
 
 use std::time::Instant;
 
@@ -63,6 +64,7 @@ fn jobs() -> Vec<Job> {
         library(Target::SWITCH)
     }));
     jobs.push(job("c header", dist::header::check));
+    jobs.push(job("workflows", workflows::check));
     jobs.push(job("oldest rust", oldest::check));
     jobs.push(job("target list", target_list::check));
     jobs.extend(floats::GROUPS.map(|group| job(group.name(), move || group.check())));
