@@ -7,15 +7,17 @@ mod floats;
 pub(crate) mod images;
 mod inline;
 mod jit;
-mod layers;
 mod linking;
+mod linux;
 mod manual;
 mod oldest;
+mod packages;
 mod pc;
 mod recipes;
 mod switch;
 mod target_list;
 mod top;
+mod workflows;
 
 use std::time::Instant;
 
@@ -24,11 +26,11 @@ use rayon::prelude::*;
 
 use crate::board::Board;
 use crate::cross::Target;
-use crate::linux::Guest;
+use crate::guest::Guest;
 use crate::process::args;
 use crate::toolchain::Toolchain;
 use crate::{
-    cost, dist, firmware, frame_checks, model_runner, parse_cost, process, profile_checks,
+    cost, dist, firmware, frame_checks, model_runner, parse_cost, paths, process, profile_checks,
 };
 
 const DENY_WARNINGS: [&str; 2] = ["--", "-Dwarnings"];
@@ -61,8 +63,8 @@ fn jobs() -> Vec<Job> {
     jobs.push(job(format!("library {}", Target::SWITCH), || {
         library(Target::SWITCH)
     }));
-    jobs.push(job("layers", layers::check));
-    jobs.push(job("header", dist::header::check));
+    jobs.push(job("c header", dist::header::check));
+    jobs.push(job("workflows", workflows::check));
     jobs.push(job("oldest rust", oldest::check));
     jobs.push(job("target list", target_list::check));
     jobs.extend(floats::GROUPS.map(|group| job(group.name(), move || group.check())));
@@ -78,9 +80,11 @@ fn jobs() -> Vec<Job> {
         }
     }
     for guest in Guest::ALL {
-        jobs.push(job(format!("board {}", guest.board), || guest.check()));
+        jobs.push(job(format!("board {}", guest.board), || {
+            linux::check(guest)
+        }));
         let name = format!("two drivers on {}", guest.board);
-        jobs.push(job(name, || guest.compare_drivers()));
+        jobs.push(job(name, || linux::compare_drivers(guest)));
     }
     for board in Board::all() {
         let name = format!("capture on {board}");
@@ -105,6 +109,7 @@ fn jobs() -> Vec<Job> {
         job("pc capture", pc::check_capture),
         job("pc systems", pc::check_systems),
         job("pc rivals", pc::check_rivals),
+        job("packages", packages::check),
         job("dist", dist::check),
         job("inline header", inline::check),
         job("cost", cost::check),
@@ -119,9 +124,7 @@ pub fn run(args: &Args) -> Result<()> {
     jobs.retain(|job| only.is_empty() || only.iter().any(|word| job.name.contains(word)));
     ensure!(!jobs.is_empty(), "no job's name holds any of {only:?}");
     // Say once, and at once, that `setup` has yet to be run.
-    if jobs.iter().any(|job| job.name != "layers") {
-        Toolchain::current().library_source()?;
-    }
+    Toolchain::current().library_source()?;
     let (total, started) = (jobs.len(), Instant::now());
     let failed = jobs.into_iter().par_bridge().filter(|job| !passes(job));
     let failed: Vec<_> = failed.map(|job| job.name).collect();
@@ -150,22 +153,11 @@ fn check_runner() -> Result<()> {
 
 /// Runs rustfmt on the packages outside the workspace.
 fn check_format() -> Result<()> {
-    for manifest in [
-        firmware::MANIFEST,
-        images::MANIFEST,
-        defmt::MANIFEST,
-        manual::MANIFEST,
-        recipes::MANIFEST,
-        recipes::AARCH32_MANIFEST,
-        recipes::AARCH64_MANIFEST,
-        switch::MANIFEST,
-        pc::RIVALS_MANIFEST,
-        cost::MANIFEST,
-        crate::stack_checks::signalled::MANIFEST,
-    ] {
-        let mut command = Toolchain::current().cargo("fmt");
-        process::run(command.args(["--check", "--manifest-path", manifest]))?;
-    }
+    let format = || Toolchain::current().cargo("fmt");
+    process::run(format().args(["--check", "--manifest-path", firmware::MANIFEST]))?;
+    // Only from within a workspace does it take every member, and none of their dependencies.
+    let fixtures = paths::root().join(paths::FIXTURES);
+    process::run(format().arg("--check").current_dir(fixtures))?;
     manual::check_format()
 }
 
