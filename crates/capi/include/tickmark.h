@@ -36,7 +36,8 @@
 // Threads with numbers from here up have no handle.
 #define TICKMARK_MAX_THREADS 16
 
-// The back chain on PowerPC, frame pointers on ARM and AArch64, and elsewhere the link register.
+// Finds callers in the target's usual way: the back chain on PowerPC, frame pointers on ARM and
+// AArch64, and elsewhere the link register.
 #define TICKMARK_WALK_NATIVE 0
 
 // Reads no memory, and so finds one caller at most.
@@ -233,7 +234,8 @@ typedef struct tickmark_frame_region {
   uint32_t parent;
 } tickmark_frame_region;
 
-// Knows each thread's handle, so that a region need not. Make it static, and leave it zeroed.
+// A list of each thread's handle, so that a region need not name one. Make it static, and leave it
+// zeroed.
 typedef struct tickmark_threads {
 #ifndef TICKMARK_DISABLE
   void *opaque[73];
@@ -268,7 +270,7 @@ typedef struct tickmark_interrupted {
   uint32_t thread;
   // The lowest address of the thread's stack. Nothing outside it is read.
   const void *stack_start;
-  // The address after its highest.
+  // The address just past the top of the thread's stack.
   const void *stack_end;
 } tickmark_interrupted;
 
@@ -500,7 +502,8 @@ tickmark_status tickmark_open_vita(struct tickmark_handle *tm,
                                    int32_t start_status,
                                    uint32_t cpu_mhz);
 
-// Not for programs: what the header makes of `tickmark_open_vita` if `cpu_mhz` is a constant 0.
+// Not for programs: opens the Vita's counters without the time base calls. The header turns
+// `tickmark_open_vita` into this if `cpu_mhz` is a constant 0.
 TICKMARK_API_
 tickmark_status tickmark_open_vita_counters_(struct tickmark_handle *tm,
                                              int32_t module_id,
@@ -560,7 +563,7 @@ TICKMARK_API_
 tickmark_status tickmark_last_error(const struct tickmark_handle *tm,
                                     struct tickmark_error *error);
 
-// Prints that refusal as a line, such as "unknown event (bytes 7..12)".
+// Prints the latest refusal on this handle as a line, such as "unknown event (bytes 7..12)".
 TICKMARK_API_
 tickmark_status tickmark_report_error(const struct tickmark_handle *tm,
                                       tickmark_write_fn write,
@@ -589,8 +592,8 @@ TICKMARK_API_
 tickmark_status tickmark_capture_limit(struct tickmark_handle *tm,
                                        uint32_t bytes_per_second);
 
-// Gives a capture the samples of a timer that calls `tickmark_sample_from` `hz` times a second, with up
-// to 32 callers each.
+// Adds to a capture the samples of a timer that calls `tickmark_sample_from` `hz` times a second,
+// with up to 32 callers each.
 //
 // It is `tickmark_stack_buffer` and `tickmark_sampling_start_timer`. A capture sends the samples of any
 // other sampling too. Start one by overflow before the capture begins.
@@ -700,7 +703,8 @@ tickmark_status tickmark_names_buffer(struct tickmark_handle *tm,
                                       uint32_t words,
                                       uint32_t names);
 
-// A lasting copy of these `length` bytes, to name a region with: the same for the same text.
+// Returns a lasting copy of these `length` bytes, to name a region with. Equal texts share one
+// copy.
 //
 // A name that finds no room, or no buffer, is "(no room for the name)". If `text` is null or the
 // handle cannot be used, this gives null, which opens no region. The search takes time in
@@ -745,7 +749,8 @@ tickmark_status tickmark_history_freeze_over(struct tickmark_handle *tm,
                                              uint64_t budget,
                                              uint32_t after);
 
-// `tickmark_history_freeze_over` for a frame that lasts over `budget` ticks of the clock.
+// Freezes the ring once a frame has lasted over `budget` ticks of the clock, and `after` more
+// frames have ended. `tickmark_log_frames` thaws it.
 TICKMARK_API_
 tickmark_status tickmark_history_freeze_over_ticks(struct tickmark_handle *tm,
                                                    uint64_t budget,
@@ -797,13 +802,14 @@ TICKMARK_API_
 tickmark_status tickmark_threads_join(struct tickmark_threads *threads,
                                       struct tickmark_handle *tm);
 
-// The caller's number. Any thread or handler may call this.
+// Returns the calling thread's number. Any thread or handler may call this.
 //
 // Unless the program numbers them, threads count from 0 as they join, and one that has not has
 // `TICKMARK_MAX_THREADS`.
 TICKMARK_API_ uint32_t tickmark_threads_current(struct tickmark_threads *threads);
 
-// `tickmark_region_enter` on the caller's own handle. Any thread or handler may call this.
+// Opens a region on the calling thread's own handle, as `tickmark_region_enter` does. Any thread
+// or handler may call this.
 //
 // If the caller has none, the call is counted as another thread's and left out.
 TICKMARK_API_
@@ -818,7 +824,8 @@ void tickmark_threads_exit(struct tickmark_threads *threads,
 // Counts a call that a wrapper of yours left out, as another thread's or a handler's.
 TICKMARK_API_ void tickmark_threads_skip(struct tickmark_threads *threads);
 
-// For a scheduler's switch hook, with interrupts masked: `thread` runs next on this core.
+// Says that `thread` runs next on this core. Call it from a scheduler's switch hook, with
+// interrupts masked.
 //
 // It is `tickmark_thread_leaves` for the last thread's handle, and `tickmark_thread_returns` for this
 // one's. A thread may also call it to stand in for one that is not running.
@@ -826,17 +833,19 @@ TICKMARK_API_
 tickmark_status tickmark_threads_switch(struct tickmark_threads *threads,
                                         uint32_t thread);
 
-// For a switch hook, with interrupts masked: the handle's thread stops running.
+// Saves the counters as the handle's thread stops running. Call it from a switch hook, with
+// interrupts masked.
 //
 // Until it returns, nothing is counted for it, and any region is another thread's. A sampler goes on.
 // This may land within any other call, and does nothing unless regions have begun.
 TICKMARK_API_
 tickmark_status tickmark_thread_leaves(struct tickmark_handle *tm);
 
-// For a switch hook, with interrupts masked: the handle's thread runs next.
+// Restores the counters as the handle's thread runs again. Call it from a switch hook, with
+// interrupts masked.
 TICKMARK_API_ tickmark_status tickmark_thread_returns(struct tickmark_handle *tm);
 
-// `tickmark_log_regions` for the regions of `from`, into the log of `tm`.
+// Logs the regions of the handle `from` into the log of `tm`, as `tickmark_log_regions` does.
 //
 // Call it on the thread of `from`, while no other uses `tm` but to open and end regions.
 TICKMARK_API_
@@ -844,7 +853,8 @@ tickmark_status tickmark_log_regions_of(struct tickmark_handle *tm,
                                         struct tickmark_handle *from,
                                         const char *label);
 
-// `tickmark_region_enter` for the function at this address, which `tickmark report --elf` names.
+// Opens a region for the function at this address, which `tickmark report --elf` names. End it
+// with `tickmark_region_exit`.
 TICKMARK_API_
 const struct tickmark_ticket *tickmark_function_enter(struct tickmark_handle *tm,
                                                       const void *function);
@@ -892,12 +902,13 @@ tickmark_status tickmark_sampling_start_timer(struct tickmark_handle *tm,
 // Stops either kind of sampling. The samples stay.
 TICKMARK_API_ tickmark_status tickmark_sampling_stop(struct tickmark_handle *tm);
 
-// For the overflow handler: acknowledges the counter, loads the next period and records `address`.
+// Handles a counter's overflow interrupt: acknowledges it, loads the next period and records
+// `address`.
 //
 // Returns 1, or 0 if the interrupt is spurious or another device's. It may interrupt any call.
 TICKMARK_API_ uint32_t tickmark_sample_overflow(struct tickmark_handle *tm, uintptr_t address);
 
-// For a timer's handler: records `address` while timer sampling runs. It may interrupt any call.
+// Records `address` from a timer's handler, while timer sampling runs. It may interrupt any call.
 TICKMARK_API_ void tickmark_sample(struct tickmark_handle *tm, uintptr_t address);
 
 // Takes up to `capacity` samples out of the ring, oldest first, and stores how many in `taken`.
@@ -910,7 +921,7 @@ tickmark_status tickmark_sampling_drain(struct tickmark_handle *tm,
 // Stores how many samples have found the ring full since sampling started.
 TICKMARK_API_ tickmark_status tickmark_sampling_lost(struct tickmark_handle *tm, uint32_t *lost);
 
-// Gives the core's cycles in a second, so that tables and the log can show times.
+// Sets the core's cycles in a second, so that tables and the log can show times.
 TICKMARK_API_ tickmark_status tickmark_set_clock(struct tickmark_handle *tm, uint64_t hz);
 
 // Accumulates, and prints the totals as a table with their marks and metrics.
@@ -953,10 +964,12 @@ TICKMARK_API_ tickmark_status tickmark_log_regions(struct tickmark_handle *tm, c
 // No total or region is charged for this, and the samples that land in it are left out.
 TICKMARK_API_ tickmark_status tickmark_log_samples(struct tickmark_handle *tm);
 
-// Says that the log is complete. The log is over even if the callback gives up.
+// Ends the log, with a record that marks it as complete. The log is over even if the callback
+// gives up.
 TICKMARK_API_ tickmark_status tickmark_log_end(struct tickmark_handle *tm);
 
-// As `tickmark_sampling_buffer`, for samples that keep their threads and stacks.
+// Gives the sampler an empty ring for samples that keep their threads and stacks, in place of
+// `tickmark_sampling_buffer`. The library keeps it until it gets another or is closed.
 //
 // `walk` is a `TICKMARK_WALK_` value. `depth`, from 1 to 65535, is the most frames to follow or
 // words to copy. A sample with a stack takes three slots, and half a slot for each of those.
@@ -968,14 +981,18 @@ tickmark_status tickmark_stack_buffer(struct tickmark_handle *tm,
                                       uint32_t walk,
                                       uint32_t depth);
 
-// As `tickmark_sample_overflow`, with a thread and a stack. The two may not interrupt each other.
+// Handles a counter's overflow interrupt, and records a sample with its thread and its stack. It
+// returns as `tickmark_sample_overflow` does, and the two may not interrupt each other.
 //
 // Without `tickmark_stack_buffer` it keeps only the address, and for thread 0 the region.
 TICKMARK_API_
 uint32_t tickmark_sample_overflow_from(struct tickmark_handle *tm,
                                        const struct tickmark_interrupted *interrupted);
 
-// As `tickmark_sample`, with a thread and a stack, in the same way.
+// Records a sample with its thread and its stack, from a timer's handler, while timer sampling
+// runs. It and `tickmark_sample` may not interrupt each other.
+//
+// Without `tickmark_stack_buffer` it keeps only the address, and for thread 0 the region.
 TICKMARK_API_
 void tickmark_sample_from(struct tickmark_handle *tm,
                           const struct tickmark_interrupted *interrupted);
