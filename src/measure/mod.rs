@@ -20,6 +20,7 @@ mod self_test;
 mod steps;
 mod sums;
 mod totals;
+pub(crate) mod turns;
 
 use accumulator::Accumulator;
 pub use benchmark::Benchmark;

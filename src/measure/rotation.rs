@@ -2,9 +2,10 @@
 
 use core::fmt;
 
+use super::turns::{Turns, next_turn, shared_modes};
 use super::{Accumulator, Passes};
 use crate::driver::Selection;
-use crate::{Core, Count, CounterId, Error, Event, Marks, Modes, PlanError, Pmu, Tally};
+use crate::{Core, Count, CounterId, Error, Event, Marks, PlanError, Pmu, Tally};
 
 /// Counts a different group of up to `N` events in each frame, and scales each count up to the
 /// whole time. Time is cycles, or the caller's clock `K`.
@@ -78,15 +79,9 @@ impl<C: Core, const N: usize> Rotation<C, N> {
     /// # Errors
     /// As for [`Passes::on`], and if no counter can be spared.
     pub fn by_cycles(pmu: &impl Pmu<Core = C>, events: &[Event<C>]) -> Result<Self, PlanError<C>> {
-        let mut modes = Modes::DEFAULT;
-        if let (true, [first, rest @ ..]) = (C::LAYOUT.shares_modes, events) {
-            modes = first.modes();
-            if let Some(other) = rest.iter().find(|other| other.modes() != modes) {
-                return Err(PlanError::new(Error::MixedModes)
-                    .naming(*first)
-                    .naming(*other));
-            }
-        }
+        let modes = shared_modes(events).map_err(|[first, other]| {
+            (PlanError::new(Error::MixedModes).naming(first)).naming(other)
+        })?;
         let cycles = Event::CYCLES_OR_TIME.in_modes(modes);
         let mut best: Result<Self, PlanError<C>> = Err(PlanError::new(Error::NoCounters));
         for id in (cycles.counters() & pmu.counters()).ids() {
@@ -179,11 +174,7 @@ impl<C: Core, const N: usize, K: FnMut() -> u64> Rotation<C, N, K> {
                 share.covered.add_frame(time);
             }
         }
-        self.pass = if self.pass + 1 < self.groups() {
-            self.pass + 1
-        } else {
-            0
-        };
+        self.pass = next_turn(self.pass, self.groups());
         Ok(())
     }
 
@@ -191,12 +182,14 @@ impl<C: Core, const N: usize, K: FnMut() -> u64> Rotation<C, N, K> {
     pub fn tally(&self) -> Tally<C, N> {
         self.passes.tally(|position| {
             let Share { count, covered } = *self.shares.get(position)?;
-            Some(if 0 < covered.time && covered.time < self.whole.time {
-                count?
-                    .marked(self.whole.marks)
-                    .scaled(covered.time, self.whole.time)
+            let (count, whole) = (count?, self.whole);
+            let scale = |count, covered, whole| Turns { covered, whole }.scale(count);
+            Some(if covered.frames == whole.frames {
+                count
+            } else if 0 < covered.time && covered.time < whole.time {
+                scale(count.marked(whole.marks), covered.time, whole.time)
             } else {
-                count?.scaled(covered.frames, self.whole.frames)
+                scale(count, covered.frames, whole.frames)
             })
         })
     }

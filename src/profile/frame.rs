@@ -16,6 +16,7 @@ use super::{Profiler, RegionId};
 use crate::counter::for_each_counter;
 use crate::driver::{BASE, Words, WordsOf};
 use crate::event::Width;
+use crate::measure::turns::next_turn;
 use crate::sync::{set_word, word_of};
 use crate::{Core, CounterId, Counters, Error, Pmu};
 
@@ -56,12 +57,7 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
 
     #[inline(always)]
     pub(super) fn begin_next_frame(&mut self) -> Result<(), Error> {
-        let next = self.turn + 1;
-        self.begin_frame(if next < self.schedule.groups().len() {
-            next
-        } else {
-            0
-        })
+        self.begin_frame(next_turn(self.turn, self.schedule.groups().len()))
     }
 
     /// Starts a frame under this group. No path may have counts of its own.

@@ -5,6 +5,7 @@ use core::iter;
 use super::Setup;
 use crate::driver::Selection;
 use crate::measure::Passes;
+use crate::measure::turns::shared_modes;
 use crate::{Core, CounterId, Counters, Error, Event};
 
 /// The most events that a profiler takes.
@@ -99,11 +100,7 @@ impl<C: Core, const GROUPS: usize> Schedule<C, GROUPS> {
         let (mut split, events) = (Passes::<C, MOST_EVENTS>::EMPTY, self.events.as_slice());
         (split.fill(None, counters, events)).map_err(|(cause, _)| cause)?;
         // Groups replace one another counter by counter, so one filter must suit them all.
-        let supported = events.iter().filter(|event| event.is_supported());
-        let mut modes = supported.map(|event| event.modes());
-        if C::LAYOUT.shares_modes && modes.next().is_some_and(|first| modes.any(|m| m != first)) {
-            return Err(Error::MixedModes);
-        }
+        shared_modes(events).map_err(|_| Error::MixedModes)?;
         self.len = split.count().max(1);
         Error::StorageTooSmall(self.len).unless(self.len <= GROUPS)?;
         // The dedicated counter is no use to any other event, so its event never sits out.

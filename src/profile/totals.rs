@@ -8,6 +8,7 @@ use super::path::Flags;
 use super::profiler::PathOf;
 use crate::driver::{Words, WordsOf};
 use crate::event::Width;
+use crate::measure::turns::Turns;
 use crate::sync::word_of;
 use crate::{Count, Marks, Pmu, Preset};
 
@@ -27,28 +28,6 @@ impl GroupCost {
         }
         let worst = Count::from_parts(self.worst.1, self.worst.0, marks, total.coverage());
         Cost { total, own, worst }
-    }
-}
-
-/// How much of a path's running was under the groups that count an event, and under all.
-#[derive(Clone, Copy)]
-struct Turns {
-    covered: u64,
-    whole: u64,
-}
-
-impl Turns {
-    #[inline(never)]
-    fn scale(self, count: Count) -> Count {
-        match self.covered {
-            0 => Count::from_parts(0, count.raw(), count.marks() | Marks::NOT_SCHEDULED, 0),
-            covered if self.whole > covered => count.scaled(covered, self.whole),
-            // The part that was missed has no weight, but the count must still not pass for exact.
-            _ => {
-                let (value, marks) = (count.value().unwrap_or(0), count.marks() | Marks::SCALED);
-                Count::from_parts(value, count.raw(), marks, Count::FULL_COVERAGE - 1)
-            }
-        }
     }
 }
 
