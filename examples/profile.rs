@@ -62,7 +62,7 @@ impl Ball {
         let angle = number as f32;
         Self {
             place: [0.618, 0.755].map(|step| (angle * step).fract()),
-            speed: [angle.cos(), angle.sin()].map(|it| it / 200.0),
+            speed: [angle.cos(), angle.sin()].map(|part| part / 200.0),
         }
     }
 }
@@ -103,7 +103,7 @@ fn draw(balls: &[Ball]) -> Vec<u8> {
     region!(PROFILER, "draw");
     let mut screen: Vec<u8> = (0..SIDE * SIDE).map(|pixel| (pixel / SIDE) as u8).collect();
     for ball in balls {
-        let [x, y] = ball.place.map(|it| (it * SIDE as f32) as usize % SIDE);
+        let [x, y] = ball.place.map(|axis| (axis * SIDE as f32) as usize % SIDE);
         screen[y * SIDE + x] = u8::MAX;
     }
     screen

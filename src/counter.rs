@@ -224,7 +224,7 @@ pub trait Counter {
         self.clear_overflow()
     }
 
-    /// Whether it has overflowed in the sense of [`Pmu::OVERFLOW`](crate::Pmu::OVERFLOW), or
+    /// Whether it has overflowed in the sense of [`OVERFLOW`](crate::driver::Driver::OVERFLOW), or
     /// `None` where that cannot be known.
     ///
     /// # Errors

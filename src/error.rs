@@ -112,7 +112,7 @@ pub enum Feature {
     Preset,
     /// The system module that serves the counters.
     SystemModule,
-    /// Counts that a switch hook can reach: see [`Pmu::is_private`](crate::Pmu::is_private).
+    /// Counts that a switch hook can reach: see [`is_private`](crate::driver::Driver::is_private).
     SharedCounts,
 }
 

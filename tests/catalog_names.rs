@@ -55,7 +55,7 @@ fn perfs_names_mean_what_linux_maps_them_to() {
         LINUX
             .trim()
             .lines()
-            .map(|it| Vec::from_iter(it.split_whitespace())),
+            .map(|line| Vec::from_iter(line.split_whitespace())),
     );
     let is_perfs = |preset: &&Preset| !preset.name().starts_with("PAPI_");
     for preset in Preset::ALL[Preset::BASIC.len()..].iter().filter(is_perfs) {
@@ -64,9 +64,9 @@ fn perfs_names_mean_what_linux_maps_them_to() {
             for core in cores_of(heading) {
                 let encoding =
                     Encoding::parse(preset.name(), Some(CoreInfo::named(&core).unwrap()));
-                let found = encoding.map_or("-".into(), |it| {
-                    let mark = if it.approximate { "~" } else { "" };
-                    format!("{:02x}{mark}", it.perf().unwrap().config)
+                let found = encoding.map_or("-".into(), |found| {
+                    let mark = if found.approximate { "~" } else { "" };
+                    format!("{:02x}{mark}", found.perf().unwrap().config)
                 });
                 assert_eq!(
                     found,
@@ -116,8 +116,8 @@ fn papis_presets_are_one_event_or_unsupported() {
         let found = Encoding::parse(name, CoreInfo::named(core));
         assert_eq!(
             found
-                .map(|it| it.event().unwrap().name)
-                .map_err(|it| it.kind()),
+                .map(|encoding| encoding.event().unwrap().name)
+                .map_err(|error| error.kind()),
             row.ok_or(Refused(Error::Lacks(Feature::Preset))),
             "{name} on {core}"
         );
@@ -175,7 +175,7 @@ impl Visitor for RunScript {
                     true => SoftwareEvent,
                     false => Refused(Error::Lacks(Feature::Preset)),
                 };
-                let encoding = Encoding::parse(name, Some(C::INFO)).map_err(|it| it.kind());
+                let encoding = Encoding::parse(name, Some(C::INFO)).map_err(|error| error.kind());
                 assert_eq!(encoding, Encoding::of(meant).ok_or(cause), "{event:?}");
             }
         }

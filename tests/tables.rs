@@ -62,7 +62,8 @@ fn named(name: &str) -> &'static CoreInfo {
 /// The codes of a text such as `00-05 08`.
 fn codes(ranges: &str) -> Vec<u16> {
     let hex = |text| u16::from_str_radix(text, 16).unwrap();
-    let ends = (ranges.split_whitespace()).map(|it| it.split_once('-').unwrap_or((it, it)));
+    let ends =
+        (ranges.split_whitespace()).map(|range| range.split_once('-').unwrap_or((range, range)));
     Vec::from_iter(ends.flat_map(|(first, last)| hex(first)..=hex(last)))
 }
 
@@ -128,7 +129,7 @@ fn both_states_of_a_core_have_one_table_and_lead_to_each_other() {
     let presets = |core: &'static CoreInfo| {
         Vec::from_iter(
             core.presets()
-                .map(|(preset, it)| (preset, it.code, it.approximate)),
+                .map(|(preset, event)| (preset, event.code, event.approximate)),
         )
     };
     let twin = |core: &CoreInfo| Some((core.name(), core.in_family(Family::Aarch64)?.name()));

@@ -25,11 +25,14 @@ const LOAD_ADDRESSES: [(&str, u32); 15] = [
 fn main() -> Result<(), &'static str> {
     let features = env::var("CARGO_CFG_FEATURE").unwrap_or_default();
     let is_on = |board: &str| features.split(',').any(|feature| feature == board);
-    if let Some(board) = ["linux-a7", "linux-a53"].into_iter().find(|it| is_on(it)) {
+    if let Some(board) = ["linux-a7", "linux-a53"]
+        .into_iter()
+        .find(|board| is_on(board))
+    {
         println!("cargo::rustc-env=BOARD={board}");
         return Ok(());
     }
-    let mut chosen = LOAD_ADDRESSES.into_iter().filter(|it| is_on(it.0));
+    let mut chosen = LOAD_ADDRESSES.into_iter().filter(|board| is_on(board.0));
     let (Some((board, address)), None) = (chosen.next(), chosen.next()) else {
         return Err("enable one board's feature, as `cargo xtask build BOARD EXAMPLE` does");
     };

@@ -100,7 +100,7 @@ macro_rules! accessors {
 
         #[inline(always)]
         fn write(self, register: Register, value: u64) {
-            // SAFETY: as for `read`; these registers affect nothing but the counters and debugging.
+            // SAFETY: `new`'s caller vouches for the access, and these registers affect only the counters and debugging.
             unsafe {
                 match register {
                     $($both => asm!(concat!("msr ", $both_name, ", {}"), in(reg) value, options(nostack, preserves_flags)),)*
@@ -238,7 +238,7 @@ macro_rules! calling_asm {
 fn enclose<F: FnOnce() -> R, R>(start: u64, stop: u64, work: F) -> (R, u64) {
     let mut call = Call::new(work);
     let pmcr;
-    // SAFETY: as for `open`. The block calls `run` once by the C ABI, which preserves x20.
+    // SAFETY: PMCR affects only the counters. The block calls `run` once by the C ABI, which preserves x20.
     unsafe {
         calling_asm!(
             "isb", "msr pmcr_el0, x1", "isb",

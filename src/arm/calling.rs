@@ -66,7 +66,7 @@ macro_rules! windows {
         fn enclose<F: FnOnce() -> R, R>(_: Native, start: u32, stop: u32, work: F) -> (R, u32) {
             let mut call = Call::new(work);
             let pmcr;
-            // SAFETY: as for `open`. The block calls `run` once by the C ABI.
+            // SAFETY: the control register affects only the counters. The block calls `run` once by the C ABI.
             unsafe {
                 calling_asm!(
                     $($barrier,)? concat!("mcr p15, 0, r1, ", $pmcr), $($barrier,)?

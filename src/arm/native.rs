@@ -43,7 +43,7 @@ a32! {
     /// # Safety
     /// The core must have the register and let this mode write it, and the write must be harmless.
     pub(crate) unsafe fn mcr<const CRN: u8, const CRM: u8, const OP2: u8>(value: u32) {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches that the register exists, and that this write is allowed and harmless.
         unsafe {
             asm!(
                 "mcr p15, 0, {value}, c{crn}, c{crm}, {op2}",

@@ -46,7 +46,7 @@ impl<C: Arm11Core> Monitor<C> {
     /// opened user access. User mode can check neither, and meets an undefined instruction.
     #[inline]
     pub unsafe fn native_user_mode() -> Result<Self, Error> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller vouches for the core, and that user access has been opened.
         Self::user_mode(unsafe { Native::new() })
     }
 }
@@ -98,7 +98,7 @@ impl Coprocessor for Native {
 
     #[inline(always)]
     fn write(self, register: Register, value: u32) {
-        // SAFETY: as for `read`; these registers affect nothing but the counters.
+        // SAFETY: `new`'s caller vouches for the access, and these registers affect only the counters.
         unsafe {
             match register {
                 Register::Pmcr => mcr::<15, 12, 0>(value),

@@ -96,7 +96,7 @@ pub(super) const fn bearing_on(id: CounterId) -> u32 {
     own | ENABLE | interrupts_of(Counters::only(id))
 }
 
-/// The same for all three.
+/// The bits of PMCR that bear on what any counter counts.
 pub(super) const BEARING_ON_ANY: u32 =
     bearing_on(CounterId::new(0)) | bearing_on(CounterId::new(1)) | bearing_on(CounterId::CYCLES);
 

@@ -95,7 +95,7 @@ impl Coprocessor for Native {
 
     #[inline(always)]
     fn write(self, register: Register, value: u32) {
-        // SAFETY: as for `read`; these registers affect nothing but the counters.
+        // SAFETY: `new`'s caller vouches for the access, and these registers affect only the counters.
         unsafe {
             match register {
                 Register::Pmcr => mcr::<9, 12, 0>(value),

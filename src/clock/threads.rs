@@ -50,7 +50,7 @@ impl ThreadTime {
     }
 
     pub(super) fn set_away(&self, ticks: u64) {
-        // SAFETY: as for `away`.
+        // SAFETY: no reference to the content exists, and only this core writes it.
         unsafe { self.away.get().write_volatile(ticks) }
     }
 }
@@ -62,7 +62,7 @@ impl fmt::Debug for ThreadTime {
 }
 
 impl<S: Source> Monitor<S> {
-    /// The same monitor, for [`Threads`](crate::profile::Threads) that follow a scheduler's
+    /// Readies this monitor for [`Threads`](crate::profile::Threads) that follow a scheduler's
     /// switches. [`restore`](crate::Pmu::restore) then takes all that share `time` back to the
     /// moment of the [`save`](crate::Pmu::save), which itself stops none of them.
     ///

@@ -41,7 +41,7 @@ impl Timer {
         }
     }
 
-    /// The same for one that counts down.
+    /// A clock that counts down `hz` times a second, in the low `bits` bits of a reading.
     pub const fn falling(hz: u64, bits: u32) -> Self {
         Self {
             is_falling: true,
@@ -113,7 +113,7 @@ impl Dial {
         to.wrapping_sub(from).wrapping_add(lap)
     }
 
-    /// The same, or `None` for half a lap or more, which cannot be told from a step back.
+    /// The ticks between two positions, or `None` for half a lap or more, which looks like a step back.
     #[inline]
     pub(super) fn step(&self, from: u64, to: u64) -> Option<u64> {
         Some(self.between(from, to)).filter(|ticks| *ticks <= self.top / 2)

@@ -17,7 +17,7 @@
 /// }
 ///
 /// let event = INST_RETIRED.lent_to::<Hosted>();
-/// assert!(Hosted::ALL.iter().any(|it| it.counts_same_as(event)));
+/// assert!(Hosted::ALL.iter().any(|listed| listed.counts_same_as(event)));
 /// assert_eq!(Hosted::EVENTS, CortexA7::EVENTS);
 /// ```
 #[doc(hidden)]

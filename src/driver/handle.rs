@@ -14,7 +14,7 @@ pub trait PerCounter: Pmu {
     /// Sets the value of counter `id`.
     fn write_one(&mut self, id: CounterId, value: u32) -> Result<(), Error>;
 
-    /// The same for any value. A monitor with [wide](super::Caveats::with_wide) counters writes its own.
+    /// Sets counter `id` to a value of any width. A monitor with [wide](super::Caveats::with_wide) counters writes its own.
     ///
     /// # Errors
     /// [`Error::ValueTooWide`] if the counter cannot hold it.

@@ -37,7 +37,7 @@ impl<F: FnOnce() -> R, R> Call<F, R> {
     /// # Safety
     /// Call it once only.
     pub unsafe extern "C" fn run(&mut self) {
-        // SAFETY: the caller's promise.
+        // SAFETY: this is the only call, so the closure has not been taken.
         unsafe { self.run_unwinding() }
     }
 

@@ -125,7 +125,7 @@ impl Count {
         self.coverage
     }
 
-    /// The same count with these marks added.
+    /// This count with these marks added.
     #[must_use]
     pub const fn marked(mut self, marks: Marks) -> Self {
         self.marks = self.marks.union(marks);
@@ -203,8 +203,8 @@ mod tests {
         for (value, times) in edges().flat_map(|a| edges().map(move |b| (a, b))) {
             for over in edges() {
                 let wide = u128::from(value) * u128::from(times) + u128::from(over / 2);
-                let wanted =
-                    (wide.checked_div(over.into())).map(|it| it.try_into().unwrap_or(u64::MAX));
+                let wanted = (wide.checked_div(over.into()))
+                    .map(|quotient| quotient.try_into().unwrap_or(u64::MAX));
                 assert_eq!(super::mul_div(value, times, over), wanted);
             }
         }

@@ -57,7 +57,7 @@ impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
         let (steps, wrapped) = (self.reading.words.wide_of(id), found.wrapped.has(id));
         let disclosure = C::Words::kept(&self.extra);
         let mut count = self.caveats.judge(event, id, steps, wrapped);
-        if steps == 0 && disclosure.is_some_and(|it| it.vouches_for(id)) {
+        if steps == 0 && disclosure.is_some_and(|disclosure| disclosure.vouches_for(id)) {
             let marks = (self.caveats).marks(event.facts(), &event.cast(), id, 1, wrapped);
             count = Count::new(0).marked(marks);
         }
@@ -65,6 +65,6 @@ impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
         if found.disturbed && !self.caveats.is_dead(id) {
             count = Count::new(count.raw()).marked(Marks::NOT_COUNTING | Marks::DISTURBED);
         }
-        disclosure.map_or(count, |it| it.amend(id, count))
+        disclosure.map_or(count, |disclosure| disclosure.amend(id, count))
     }
 }

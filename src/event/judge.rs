@@ -186,7 +186,7 @@ impl Evidence {
         };
         let mut found = narrow.judge_narrow(choices, caveats, counted);
         // A system's estimates, which come with no flags, need not keep to any rate.
-        let clock = counted.filter(|it| *it >= TOO_SHORT_TO_TELL && self.flags.is_some());
+        let clock = counted.filter(|cycles| *cycles >= TOO_SHORT_TO_TELL && self.flags.is_some());
         let most = |id| match clock {
             Some(cycles) if choices.modes(CounterId::CYCLES).contains(choices.modes(id)) => {
                 (cycles.saturating_mul(choices.most_per_cycle(id).into()))

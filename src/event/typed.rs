@@ -80,7 +80,7 @@ impl<C: Copy> Event<C> {
         self
     }
 
-    /// The same event in these modes only. A plan refuses modes that the core cannot filter.
+    /// This event in these modes only. A plan refuses modes that the core cannot filter.
     #[must_use]
     pub const fn in_modes(mut self, modes: Modes) -> Self {
         self.modes = modes;
@@ -131,7 +131,7 @@ impl<C: Copy> Event<C> {
         self.code == other.code && self.counters.intersects(other.counters)
     }
 
-    /// The same event under another core's type, or [none](super::AnyEvent).
+    /// This event under another core's type, or [none](super::AnyEvent).
     #[inline(always)]
     pub(crate) const fn cast<D>(self) -> Event<D> {
         Event {
@@ -147,7 +147,7 @@ impl<C: Copy> Event<C> {
         }
     }
 
-    /// The same event, as one of this member of core `D`.
+    /// This event, as one of this member of core `D`.
     #[inline(always)]
     pub(crate) const fn of_member<D>(mut self, number: u8) -> Event<D> {
         self.member = number;
@@ -284,7 +284,7 @@ impl<C: Core> Event<C> {
         outcome
     }
 
-    /// The same event, pinned to one counter.
+    /// This event, pinned to one counter.
     ///
     /// # Errors
     /// [`Error::NoSuchCounter`] or [`Error::CannotCount`].

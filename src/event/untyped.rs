@@ -57,12 +57,12 @@ pub(crate) const fn untyped<C>(events: &[Event<C>]) -> &[AnyEvent] {
 }
 
 pub(crate) const fn untyped_mut<C>(events: &mut [Event<C>]) -> &mut [AnyEvent] {
-    // SAFETY: as for `untyped`.
+    // SAFETY: an event has C's layout, in which its core takes no room.
     unsafe { slice::from_raw_parts_mut(events.as_mut_ptr().cast(), events.len()) }
 }
 
 impl<C: Copy> Event<C> {
-    /// The same event under the type of a core that [borrows](crate::driver::borrow_table) its table.
+    /// This event under the type of a core that [borrows](crate::driver::borrow_table) its table.
     pub const fn lent_to<D>(self) -> Event<D> {
         self.cast()
     }
@@ -70,7 +70,7 @@ impl<C: Copy> Event<C> {
     /// [`lent_to`](Self::lent_to) for a list.
     #[doc(hidden)]
     pub const fn all_lent_to<D>(events: &[Self]) -> &[Event<D>] {
-        // SAFETY: as for `untyped`.
+        // SAFETY: an event has C's layout, in which its core takes no room.
         unsafe { slice::from_raw_parts(events.as_ptr().cast(), events.len()) }
     }
 }

@@ -41,7 +41,7 @@ pub trait Width {
 pub trait Words:
     Width + Copy + Debug + Eq + Send + Sync + AsRef<[u32]> + AsMut<[u32]> + 'static
 {
-    /// The same in 64 bits.
+    /// An array with 64 bits for each counter.
     type Wide: Copy + Debug + Eq + Send + Sync + AsRef<[u64]> + AsMut<[u64]> + 'static;
 
     /// How many words there are.
@@ -51,7 +51,7 @@ pub trait Words:
     /// All zero, in 64 bits.
     const WIDE_ZERO: Self::Wide;
 
-    /// The same value for every counter.
+    /// Words that give every counter this value.
     #[inline(always)]
     fn splat(value: u32) -> Self {
         let mut words = Self::ZERO;
@@ -166,7 +166,7 @@ impl<const N: usize> Words for [u32; N] {
 
 /// [`Words`] for `N` counters, of which the last `WIDE` can hold 64 bits.
 ///
-/// The monitor's [`peek`](crate::Pmu::peek) fills them with [`set_wide`](Words::set_wide), and its
+/// The monitor's [`peek`](crate::driver::Driver::peek) fills them with [`set_wide`](Words::set_wide), and its
 /// caveats say [which counters are wide](crate::driver::Caveats::with_wide). Every method then
 /// counts those in 64 bits. As a slice, these are the low halves.
 ///

@@ -62,7 +62,7 @@ impl Sums {
         self.absorb_with(evidence, None, choices)
     }
 
-    /// The same for values that may have high halves.
+    /// Judges and adds evidence whose values may have high halves.
     #[inline(always)]
     pub(super) fn absorb_with(
         &mut self,
@@ -90,7 +90,7 @@ impl Sums {
         Count::new(id.map_or(0, |id| self.of(id))).marked(self.marks(core, event, id))
     }
 
-    /// The same, with what the monitor told of its events.
+    /// The count of an event, amended by what the monitor told of it.
     pub(super) fn disclosed_count(
         &self,
         core: &Facts,

@@ -99,7 +99,7 @@ impl<C: Core, const N: usize> Totals<C, N> {
         Tally::collect(self.plan.events().iter().copied().zip(self.counts()))
     }
 
-    /// The same without the events, in the plan's order. This takes less time and stack.
+    /// The totals in the plan's order, in less time and stack than [`tally`](Self::tally) takes.
     #[inline(always)]
     pub fn counts(&self) -> impl Iterator<Item = Count> + Clone {
         let (events, counters) = self.plan.columns();

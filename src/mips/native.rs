@@ -117,7 +117,7 @@ impl Coprocessor for Native {
                 r2!("mtc0 {}, ${}, {}"; in(reg) value, const $number, const $select, options(nostack))
             };
         }
-        // SAFETY: as for `read`; these registers affect nothing but the counters.
+        // SAFETY: `new`'s caller vouches for the access, and these registers affect only the counters.
         unsafe { by_coordinates!(register, mtc0, _ => {}) }
     }
 
@@ -128,7 +128,7 @@ impl Coprocessor for Native {
                 r2!("mtc0 $0, ${}, {}"; const $number, const $select, options(nostack))
             };
         }
-        // SAFETY: as for `write`.
+        // SAFETY: `new`'s caller vouches for the access, and these registers affect only the counters.
         unsafe { by_coordinates!(register, mtc0_zero, _ => {}) }
     }
 
@@ -228,7 +228,7 @@ fn enclose<F: FnOnce() -> R, R>(_: Native, span: Span, work: F) -> (R, [u32; 4])
     };
     let mut call = Call::new(work);
     let mut counts = [0; 4];
-    // SAFETY: as for `write`. `window` calls `run` once, on its own `Call`.
+    // SAFETY: the registers affect only the counters. `window` calls `run` once, on its own `Call`.
     unsafe {
         window(
             call.address().cast(),

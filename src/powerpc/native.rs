@@ -66,7 +66,7 @@ impl InterruptMask for Native {
             asm!("mtmsr {}", in(reg) msr & !MSR_EXTERNAL_INTERRUPTS, options(nostack, preserves_flags));
         }
         let result = body();
-        // SAFETY: as above. The MSR is read again, since the system may have enabled the FPU.
+        // SAFETY: this only unmasks what was unmasked. The MSR is read again, since the system may have enabled the FPU.
         unsafe {
             let now: u32;
             asm!("mfmsr {}", out(reg) now, options(nostack, preserves_flags));
@@ -113,7 +113,7 @@ impl Coprocessor for Native {
                 }
             };
         }
-        // SAFETY: as for `read`; these registers affect nothing but the counters.
+        // SAFETY: `new`'s caller vouches for the access, and these registers affect only the counters.
         unsafe { write!(Mmcr0 Mmcr1 Pmc1 Pmc2 Pmc3 Pmc4 Sia) }
     }
 
@@ -160,7 +160,7 @@ impl Coprocessor for Native {
     /// Passing `stop` through the block keeps the compiler from building it inside the window.
     #[inline(always)]
     fn open(self, start: Mmcrs, mut stop: Mmcrs) -> Mmcrs {
-        // SAFETY: as for `write`.
+        // SAFETY: `new`'s caller vouches for the access, and the MMCRs affect only the counters.
         unsafe {
             asm!(
                 "mtspr 956, {start1}", "isync", "mtspr 952, {start0}", "isync /* {stop0} {stop1} */",
@@ -219,7 +219,7 @@ macro_rules! calling_asm {
 fn enclose<F: FnOnce() -> R, R>(_: Native, start: Mmcrs, stop: Mmcrs, work: F) -> (R, Mmcrs) {
     let mut call = Call::<F, R>::new(work);
     let mut found = Mmcrs::default();
-    // SAFETY: as for `write`. The block calls `run` once by the C ABI. The clobbers are the ABI's,
+    // SAFETY: the MMCRs affect only the counters. The block calls `run` once by the C ABI. The clobbers are the ABI's,
     // by name: `clobber_abi` would also have all the callee-saved float registers stored. vs0 to
     // vs13 overlap f0 to f13, which LLVM fails on by those names where floats are soft.
     unsafe {

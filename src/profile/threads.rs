@@ -101,7 +101,7 @@ impl<P: Pmu, const PATHS: usize, const THREADS: usize, const ON: bool>
     /// for good. Thread 0 is taken to be running.
     ///
     /// # Errors
-    /// [`Error::AlreadyInstalled`] the second time. [`Error::Lacks`] for a [private](Pmu::is_private)
+    /// [`Error::AlreadyInstalled`] the second time. [`Error::Lacks`] for a [private](crate::driver::Driver::is_private)
     /// monitor, such as a clock's that is not [sharing](crate::clock::Monitor::sharing).
     ///
     /// # Safety

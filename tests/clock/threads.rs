@@ -63,7 +63,7 @@ impl Source for &Preempted {
 
 #[test]
 fn a_switch_may_land_within_any_reading() {
-    for (victim, is_after) in (0..12).flat_map(|it| [(it, false), (it, true)]) {
+    for (victim, is_after) in (0..12).flat_map(|victim| [(victim, false), (victim, true)]) {
         let source = &*Box::leak(Box::new(Preempted {
             clock: Fake::microseconds(),
             threads: Box::leak(Box::default()),
@@ -83,7 +83,11 @@ fn a_switch_may_land_within_any_reading() {
         threads.frame().unwrap();
         for path in [&[][..], &["work"]] {
             let time = total(threads.profiler().unwrap(), path).exact();
-            assert_eq!(time.map(|it| it / 100_000), Some(10), "{victim} {is_after}");
+            assert_eq!(
+                time.map(|time| time / 100_000),
+                Some(10),
+                "{victim} {is_after}"
+            );
         }
     }
 }

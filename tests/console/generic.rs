@@ -61,8 +61,8 @@ on_systems! {
     counts_nothing = nothing_has_a_value;
     citra: with(N3ds::new(), N3ds::set_emulated) => n3ds::Monitor::new,
     vita3k: vita_with(PerfModule::Emulated) => any_vita,
-    dead_3ds: with(N3ds::new(), |it, on| it.cpu().set_quirk(Quirk::Dead, on)) => n3ds::Monitor::new,
-    dead_vita: with(Vita::new(), |it, on| it.cpu().set_quirk(Quirk::Dead, on)) => any_vita,
+    dead_3ds: with(N3ds::new(), |system, on| system.cpu().set_quirk(Quirk::Dead, on)) => n3ds::Monitor::new,
+    dead_vita: with(Vita::new(), |system, on| system.cpu().set_quirk(Quirk::Dead, on)) => any_vita,
     cemu: with(WiiU::new(), WiiU::set_emulated) => wiiu::Monitor::new,
 }
 

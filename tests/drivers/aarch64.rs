@@ -94,19 +94,19 @@ fn a_generic_core_learns_its_events_from_pmceid() {
     let mut pmu = Aarch64::try_open(cpu).unwrap();
     let events = [lacking, present, own];
     assert_eq!(
-        events.map(|it| pmu.has_event(it)),
+        events.map(|event| pmu.has_event(event)),
         [Some(false), Some(true), None]
     );
 
     let expected = [Marks::UNSUPPORTED, Marks::empty(), Marks::NOT_COUNTING];
     let plan = Plan::<_, 3>::new(&events).unwrap();
     let counts = pmu.counted(&plan, || cpu.spin(5));
-    assert_eq!(events.map(|it| counts.get(it).marks()), expected);
+    assert_eq!(events.map(|event| counts.get(event).marks()), expected);
 
     let mut totals = Totals::new(&plan);
     totals.start(&mut pmu).unwrap();
     let tally = totals.stop(&mut pmu).unwrap();
-    assert_eq!(events.map(|it| tally.get(it).marks()), expected);
+    assert_eq!(events.map(|event| tally.get(event).marks()), expected);
 
     let mut nodes = Node::array::<3>();
     let profiler = Profiler::new(pmu, &mut nodes, &events).unwrap();
@@ -115,7 +115,7 @@ fn a_generic_core_learns_its_events_from_pmceid() {
     }
     let profile = profiler.profile().unwrap();
     let idle = profile.find(&["idle"]).unwrap();
-    assert_eq!(events.map(|it| idle.cost(it).total.marks()), expected);
+    assert_eq!(events.map(|event| idle.cost(event).total.marks()), expected);
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn totals_need_no_poll() {
         assert!(
             tally
                 .iter()
-                .map(|it| it.1.exact())
+                .map(|counted| counted.1.exact())
                 .eq([Some(3 * cycles + 200), Some(21)])
         );
     }
@@ -107,7 +107,10 @@ fn a_region_is_exact_with_its_worst_call() {
         let outer = profile.find(&["outer"]).unwrap().cost(Event::CYCLES);
         assert_eq!(outer.own.exact(), Some(1 << 40));
         assert!(
-            outer.worst.exact().is_none_or(|it| it == sum + (1 << 40)),
+            outer
+                .worst
+                .exact()
+                .is_none_or(|worst| worst == sum + (1 << 40)),
             "{outer:?}"
         );
         assert_eq!(outer.worst.is_exact(), is_wide);

@@ -40,7 +40,7 @@ fn each_model_has_an_id_that_names_its_core() {
                 "armv7" => CoreInfo::named("cortex_a15"),
                 _ => (!core.is_generic()).then_some(core),
             };
-            assert_eq!(found.and_then(|it| it.in_family(core.family())), expected);
+            assert_eq!(found.and_then(|found| found.in_family(core.family())), expected);
         )*)*};
     }
     tickmark::with_every_core!(check);

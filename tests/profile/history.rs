@@ -42,10 +42,10 @@ pub fn work<C: Model, P: Pmu<Core = C>, const GROUPS: usize>(
 
 /// Each region's calls, and its total and self cycles.
 fn rows<C: Core>(frame: Frame<C>) -> Vec<[u64; 3]> {
-    let rows = frame.regions().map(|it| {
-        let [total, own] = [it.total(Event::CYCLES), it.own(Event::CYCLES)];
+    let rows = frame.regions().map(|row| {
+        let [total, own] = [row.total(Event::CYCLES), row.own(Event::CYCLES)];
         [
-            it.calls().into(),
+            row.calls().into(),
             total.exact().unwrap(),
             own.exact().unwrap(),
         ]
@@ -179,7 +179,7 @@ fn a_rotated_event_is_never_guessed<C: Model, P: Pmu<Core = C>>(cpu: Mock<C>, pm
             *counted += u32::from(count.value().is_some());
         }
     }
-    assert!(counted.iter().all(|it| *it >= 2) && counted.iter().any(|it| *it <= 6));
+    assert!(counted.iter().all(|frames| *frames >= 2) && counted.iter().any(|frames| *frames <= 6));
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn samples_follow_the_period_beside_a_profiler<C: Model, P: Interrupts<Core = C>
 
     let samples: Vec<_> = sampler
         .drain()
-        .map(|it| (it.address, it.region.number()))
+        .map(|sample| (sample.address, sample.region.number()))
         .collect();
     assert_eq!(
         samples,

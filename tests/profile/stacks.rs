@@ -61,9 +61,9 @@ pub(super) fn logged(sampler: &Timer) -> String {
 pub(super) fn items(log: &str, key: &str) -> Vec<String> {
     let lists = log
         .split_whitespace()
-        .filter_map(|it| it.strip_prefix(key)?.strip_prefix('='));
+        .filter_map(|field| field.strip_prefix(key)?.strip_prefix('='));
     lists
-        .flat_map(|it| it.split_terminator(','))
+        .flat_map(|list| list.split_terminator(','))
         .map(String::from)
         .collect()
 }
@@ -188,7 +188,7 @@ on_every_family!(overflows_are_sampled);
 /// Mostly addresses in or near the stack, so that walks get some way.
 fn junk(base: u32) -> impl Strategy<Value = u32> + Clone {
     let near = move |step: u32| {
-        (0..40u32).prop_map(move |it| base.wrapping_add(step * it).wrapping_sub(8))
+        (0..40u32).prop_map(move |index| base.wrapping_add(step * index).wrapping_sub(8))
     };
     prop_oneof![8 => near(4), 1 => near(1), 1 => Just(0), 2 => any::<u32>()]
 }
@@ -223,7 +223,7 @@ proptest! {
         };
         let found = Vec::from_iter(first.split(':').skip(1 + registers));
         prop_assert!(found.len() <= words.len().min(depth.into()));
-        prop_assert!(found.iter().all(|it| words.contains(&u32::from_str_radix(it, 16).unwrap())));
+        prop_assert!(found.iter().all(|word| words.contains(&u32::from_str_radix(word, 16).unwrap())));
     }
 
     #[test]
@@ -236,18 +236,18 @@ proptest! {
         for (pc, (words, drained)) in (1..).zip(steps) {
             let registers = Registers { pc, sp: BASE, ..Registers::default() };
             sampler.record(&Interrupted::new(registers, stack(&words, Walk::Copy)));
-            let (size, used) = (1 + (5 + words.len()).div_ceil(2), kept.iter().map(|it| it.1).sum::<usize>());
+            let (size, used) = (1 + (5 + words.len()).div_ceil(2), kept.iter().map(|entry| entry.1).sum::<usize>());
             let item = words.iter().fold("cw:0:1000:0".into(), |item, word| format!("{item}:{word}"));
             match used + size <= slots {
                 true => kept.push_back((pc, size, item)),
                 false => lost += 1,
             }
             for sample in sampler.drain().take(drained / 2) {
-                prop_assert_eq!(Some(sample.address), kept.pop_front().map(|it| it.0 as usize));
+                prop_assert_eq!(Some(sample.address), kept.pop_front().map(|entry| entry.0 as usize));
             }
             prop_assert_eq!((sampler.waiting(), sampler.lost()), (kept.len(), lost));
         }
-        prop_assert_eq!(items(&logged(&sampler), "stacks"), Vec::from_iter(kept.into_iter().map(|it| it.2)));
+        prop_assert_eq!(items(&logged(&sampler), "stacks"), Vec::from_iter(kept.into_iter().map(|entry| entry.2)));
         prop_assert_eq!(sampler.waiting(), 0);
     }
 }

@@ -22,7 +22,11 @@ fn calls<P: Pmu>(history: &mut History<P>) -> Vec<(String, u64)> {
     log.frames(&mut table, history).unwrap();
     let mut frames = Vec::<(String, u64)>::new();
     for line in crate::spelled_out::spelled_out(log.writer()).lines() {
-        let field = |key| line.split(' ').find_map(|it| it.strip_prefix(key)).unwrap();
+        let field = |key| {
+            line.split(' ')
+                .find_map(|field| field.strip_prefix(key))
+                .unwrap()
+        };
         match line.split(' ').nth(2).unwrap() {
             "frame" => frames.push((String::new(), field("untraced=").parse().unwrap())),
             "frame-calls" => frames.last_mut().unwrap().0 += field("at="),
@@ -139,7 +143,8 @@ fn more_counters_than_the_quick_probes_read_are_traced() {
     profiler.trace(slots(4)).unwrap();
     let mut storage = [0; history_words(2, 4, 1)];
     let mut history = profiler.history(&mut storage).unwrap();
-    let emit = |each: u64| (events.iter().zip(1..)).for_each(|(it, n)| cpu.emit(*it, each * n));
+    let emit =
+        |each: u64| (events.iter().zip(1..)).for_each(|(event, n)| cpu.emit(*event, each * n));
     emit(1);
     let ticket = profiler.enter("work".into());
     emit(10);

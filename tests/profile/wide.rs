@@ -164,7 +164,7 @@ fn the_longest_records_fit_the_line_that_defmt_is_promised() {
 /// Mostly addresses in or near the stack, so that walks get some way.
 fn junk(base: usize) -> impl Strategy<Value = usize> + Clone {
     let near = move |step: usize| {
-        (0..40usize).prop_map(move |it| base.wrapping_add(step * it).wrapping_sub(16))
+        (0..40usize).prop_map(move |index| base.wrapping_add(step * index).wrapping_sub(16))
     };
     prop_oneof![8 => near(8), 1 => near(4), 1 => near(1), 1 => Just(0), 2 => any::<usize>()]
 }
@@ -190,7 +190,7 @@ proptest! {
         let item = walked(stack.with_walk(walk).with_depth(depth), sp, fp);
         let found = Vec::from_iter(item.split(':').skip(1 + registers));
         prop_assert!(found.len() <= words.len().min(depth.into()));
-        prop_assert!(found.iter().all(|it| words.contains(&usize::from_str_radix(it, 16).unwrap())));
+        prop_assert!(found.iter().all(|word| words.contains(&usize::from_str_radix(word, 16).unwrap())));
     }
 
     #[test]
@@ -222,12 +222,12 @@ proptest! {
                     (pc, 2 + (3 + words).div_ceil(2))
                 }
             };
-            match kept.iter().map(|it| it.1).sum::<usize>() + size <= slots {
+            match kept.iter().map(|entry| entry.1).sum::<usize>() + size <= slots {
                 true => kept.push_back((address, size)),
                 false => lost += 1,
             }
             for sample in sampler.drain().take(drained / 2) {
-                prop_assert_eq!(Some(sample.address), kept.pop_front().map(|it| it.0));
+                prop_assert_eq!(Some(sample.address), kept.pop_front().map(|entry| entry.0));
             }
             prop_assert_eq!((sampler.waiting(), sampler.lost()), (kept.len(), lost));
         }

@@ -34,7 +34,7 @@ fn a_change_within_measure_leaves_no_value<P: Pmu<Core: Model>>(make: fn() -> Ri
             (rig.touch)(touch);
             work(rig.cpu, [500, 200]);
         });
-        assert_disturbed(outcome.map(|it| it.1.get(Event::CYCLES)), touch);
+        assert_disturbed(outcome.map(|measured| measured.1.get(Event::CYCLES)), touch);
     }
 }
 
@@ -59,7 +59,10 @@ fn a_running_window_notices_a_change<P: Pmu<Core: Model>>(make: fn() -> Rig<P>) 
         let mut running = rig.pmu.start(&plan).unwrap();
         work(rig.cpu, [6000, 2000]);
         (rig.touch)(touch);
-        assert_disturbed(running.counts().map(|it| it.get(Event::CYCLES)), touch);
+        assert_disturbed(
+            running.counts().map(|counts| counts.get(Event::CYCLES)),
+            touch,
+        );
     }
 }
 
@@ -87,7 +90,12 @@ fn totals_keep_what_came_before_a_disturbance<P: Pmu<Core: Model>>(make: fn() ->
             totals.start(&mut rig.pmu).unwrap();
             work(rig.cpu, [70, 7]);
             let tally = totals.stop(&mut rig.pmu).unwrap();
-            assert!(tally.iter().map(|it| it.1.exact()).eq([Some(70), Some(7)]));
+            assert!(
+                tally
+                    .iter()
+                    .map(|counted| counted.1.exact())
+                    .eq([Some(70), Some(7)])
+            );
         }
     }
 }
@@ -190,7 +198,7 @@ fn the_profiler_takes_back_a_divider_that_other_code_set() {
     let profile = profiler.profile().unwrap();
     let totals = profile
         .paths()
-        .map(|it| it.cost(Event::CYCLES).total.to_string());
+        .map(|path| path.cost(Event::CYCLES).total.to_string());
     assert_eq!(Vec::from_iter(totals), ["6,400 (disturbed)", "6,400"]);
 }
 
@@ -205,7 +213,10 @@ fn one_disturbed_repeat_spoils_a_benchmark() {
         }
         work(rig.cpu, [100, 0]);
     });
-    assert_disturbed(result.map(|it| it.min.get(Event::CYCLES)), Touch::Stop);
+    assert_disturbed(
+        result.map(|result| result.min.get(Event::CYCLES)),
+        Touch::Stop,
+    );
 }
 
 #[test]
@@ -220,7 +231,7 @@ fn failed_calls_around_a_late_poll_hide_no_lap() {
             .unwrap();
         let exact = tally.get(Event::CYCLES).exact();
         assert!(
-            exact.is_none_or(|it| it == 5_000_000_000),
+            exact.is_none_or(|value| value == 5_000_000_000),
             "{after}, {count}: {exact:?}"
         );
     }

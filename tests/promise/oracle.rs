@@ -135,7 +135,8 @@ impl<C: Model> Oracle<C> {
         );
         let has_flag = self.has_flags && (id.is_cycles() || !C::LAYOUT.loses_flags);
         // A 3DS's clock is its cycle counter.
-        let is_clock_written = self.has_flags && self.any(|it| matches!(it, Touch::Write(0, _)));
+        let is_clock_written =
+            self.has_flags && self.any(|touch| matches!(touch, Touch::Write(0, _)));
         let has_clock = cycles >= 4096 && cycles < self.clock_lap && !is_clock_written;
         if has_flag && wraps[at] == 0 && fell {
             return true;
@@ -191,7 +192,7 @@ impl<C: Model> Oracle<C> {
             Some(Blind::WriteInWindow)
         } else {
             self.has_hidden_laps()
-                .filter(|it| *it == Blind::ClockCameRound)
+                .filter(|blind| *blind == Blind::ClockCameRound)
         };
     }
 

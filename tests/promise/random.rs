@@ -237,7 +237,8 @@ impl<P: Pmu<Core: Model>> Episode<'_, P> {
                                 }
                                 let path = path.unwrap();
                                 assert!(names.is_empty() || path.calls() == *calls);
-                                let totals = plan.events().iter().map(|it| path.cost(*it).total);
+                                let totals =
+                                    plan.events().iter().map(|event| path.cost(*event).total);
                                 self.results.extend(totals.zip(*amounts));
                             }
                         }),
@@ -290,14 +291,14 @@ impl Score {
         }
         for (count, truth) in &results {
             assert!(
-                count.exact().is_none_or(|it| it == *truth),
+                count.exact().is_none_or(|value| value == *truth),
                 "{count:?} for {truth}"
             );
             let is_blamed = !Oracle::<P::Core>::HARMLESS.contains(count.marks());
             assert!(oracle.was_touched || !is_blamed || *truth == 0, "{count:?}");
         }
         assert!(oracle.was_touched || errors.is_empty(), "{errors:?}");
-        match errors.is_empty() && results.iter().all(|it| it.0.is_exact()) {
+        match errors.is_empty() && results.iter().all(|result| result.0.is_exact()) {
             true => self.exact += 1,
             false => self.told += 1,
         }

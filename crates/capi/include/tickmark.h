@@ -184,7 +184,7 @@ typedef struct tickmark_node {
 typedef struct tickmark_region {
   // In all its calls, with the regions within it.
   struct tickmark_count total;
-  // The same, without the regions within it.
+  // In all its calls, without the regions within it.
   struct tickmark_count own;
   // In its costliest call.
   struct tickmark_count worst;

@@ -97,7 +97,7 @@ impl Header {
         if aligned.is_null() {
             return None;
         }
-        // SAFETY: the caller's promise. At worst, this is the start of the word that it points into.
+        // SAFETY: the pointer is into a handle. At worst, this is the start of the word that it points into.
         let found = unsafe { aligned.cast::<usize>().read_volatile() };
         // SAFETY: a seal is set only on a written header.
         (found.wrapping_add(handle.addr()) == seal as usize).then(|| unsafe { &*handle.cast() })
@@ -105,13 +105,13 @@ impl Header {
 
     #[inline(always)]
     pub(crate) unsafe fn of_open(handle: *const Handle) -> Option<&'static Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is null or to a handle's memory, whose seal may be read.
         unsafe { Self::sealed(handle, Seal::Open) }
     }
 
     #[inline(always)]
     pub(crate) unsafe fn ready(handle: *const Handle) -> Option<CoreId> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is null or to a handle's memory, whose seal may be read.
         let header = unsafe { Self::of_open(handle) }?;
         match header.access.get() {
             Access::Ready(core) => Some(core),
@@ -138,7 +138,7 @@ impl Header {
         handle: *mut Handle,
         body: impl FnOnce(CoreId) -> Outcome,
     ) -> Status {
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is null or to a handle's memory, and `lock` refuses one that is not open.
         match unsafe { Self::lock(handle) } {
             Ok(header) => header.unlock_after(&body(header.core)),
             Err(status) => status,
@@ -168,7 +168,7 @@ impl Header {
     #[inline(never)]
     unsafe fn lock(handle: *const Handle) -> Result<&'static Self, Status> {
         pointers::check(handle).map_err(|failure| failure.status())?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is aligned and not null, so it is to a handle's memory.
         let header = unsafe { Self::of_open(handle) }.ok_or(TICKMARK_ERROR_NOT_OPEN)?;
         header.take_lock().map(|()| header)
     }
@@ -199,7 +199,7 @@ impl Header {
     ) -> Status {
         const { assert!(align_of::<Self>() <= align_of::<Handle>()) };
         let place = handle.cast::<Self>();
-        // SAFETY: the caller's promise. While the seal is not `Open`, no other call looks further.
+        // SAFETY: the pointer is to a handle's memory. While the seal is not `Open`, no other call looks further.
         unsafe {
             match Self::lock(handle) {
                 Err(TICKMARK_ERROR_NOT_OPEN) => place.cast::<usize>().write_volatile(0),
@@ -224,7 +224,7 @@ impl Header {
     /// The latest failure on a handle that is open, or was, or failed to.
     pub(crate) unsafe fn latest_failure(handle: *const Handle) -> Outcome<Failure> {
         pointers::check(handle)?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is aligned and not null, so it is to a handle's memory.
         let header =
             unsafe { Self::of_open(handle).or_else(|| Self::sealed(handle, Seal::Closed)) };
         let header = header.ok_or(TICKMARK_ERROR_NOT_OPEN)?;

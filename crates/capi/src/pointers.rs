@@ -21,7 +21,7 @@ pub(crate) fn check<T>(pointer: *const T) -> Outcome {
 /// # Safety
 /// Unless null or misaligned, the pointer must be to a `T` that nothing else uses for `'a`.
 pub(crate) unsafe fn place<'a, T>(pointer: *mut T) -> Outcome<&'a mut MaybeUninit<T>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is aligned and not null, so it is to a `T` that the caller lends.
     check(pointer).map(|()| unsafe { &mut *pointer.cast() })
 }
 
@@ -45,7 +45,7 @@ pub(crate) unsafe fn places<'a, S, T>(
         0 => count * (size_of::<S>() / size_of::<T>()),
         _ => count * size_of::<S>() / size_of::<T>(),
     };
-    // SAFETY: the caller's promise.
+    // SAFETY: `len` values take no more bytes than the caller lends.
     Ok(unsafe { slice::from_raw_parts_mut(start.cast(), len) })
 }
 

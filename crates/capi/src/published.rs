@@ -18,7 +18,7 @@ impl<T> Published<T> {
     /// # Safety
     /// `place` must be valid for writes.
     pub(crate) unsafe fn init(place: *mut Self) {
-        // SAFETY: the caller's promise.
+        // SAFETY: `place` is valid for writes, and no reference to the unwritten value is made.
         unsafe { (&raw mut (*place).present).write(UnsafeCell::new(false)) };
     }
 
@@ -35,7 +35,7 @@ impl<T> Published<T> {
     /// No reference from [`get`](Self::get) may be in use, here or in interrupted code.
     pub(crate) unsafe fn publish(&self, value: T) -> &T {
         self.withdraw();
-        // SAFETY: the caller's promise, and from now on `get` gives none.
+        // SAFETY: no reference to the value is in use, and from now on `get` gives none.
         let written = unsafe { (*self.value.get()).write(value) };
         self.set_present(true);
         written
@@ -47,7 +47,7 @@ impl<T> Published<T> {
 
     fn set_present(&self, present: bool) {
         fence();
-        // SAFETY: as in `get`.
+        // SAFETY: the flag is a written `bool`, which a handler on this core reads whole.
         unsafe { self.present.get().write_volatile(present) };
         fence();
     }

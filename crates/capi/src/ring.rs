@@ -58,7 +58,7 @@ impl<B: Backend> Ring<B> {
             Some(stacks) => Self::Stacks(StackSampler::with_slots(slots), stacks),
             None => Self::Plain(Sampler::with_slots(slots)),
         };
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller uses the sampler only on this core.
         either!(&ring, |sampler| unsafe { sampler.install() });
         ring
     }
@@ -131,7 +131,7 @@ impl<B: Backend> Ring<B> {
         match self {
             Self::Plain(sampler) if from.is_in(region) => sampler.record(from.pc, region),
             Self::Plain(sampler) => sampler.record(from.pc, region.preempted()),
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller vouches for the registers, and for the bounds of the stacks.
             Self::Stacks(sampler, stacks) => unsafe {
                 (stacks.record)(stacks, sampler, from, region)
             },

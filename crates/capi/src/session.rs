@@ -157,7 +157,7 @@ impl<B: Backend> Session<B> {
     /// The handle must be open, for this backend.
     #[inline(always)]
     pub(crate) unsafe fn at(handle: *mut Handle) -> &'static Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the handle is open for this backend, so its session has been written.
         unsafe { &*Self::place(handle) }
     }
 
@@ -180,7 +180,7 @@ impl<B: Backend> Session<B> {
         )?;
         require(request.flags & !B::FLAGS == 0, TICKMARK_ERROR_BAD_FLAGS)?;
         let place: *mut Self = Self::place(handle);
-        // SAFETY: the caller's promise. An open handle does not move, so the machine stays put.
+        // SAFETY: the handle has room for a session. An open handle does not move, so the machine stays put.
         unsafe {
             (&raw mut (*place).machine).write(Default::default());
             let monitor = B::connect(&(*place).machine, request)?;
@@ -224,7 +224,7 @@ impl<B: Backend> Call<B> {
     /// As for [`Session::at`], and the caller must hold the lock for as long as it keeps this.
     #[inline(always)]
     pub(crate) unsafe fn new(handle: *mut Handle) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: the handle is open, and its lock keeps other calls from the same session.
         unsafe {
             let session = Session::at(handle);
             let state = &mut *session.state.get();

@@ -29,7 +29,7 @@ enum Progress {
 
 #[inline(always)]
 pub(crate) unsafe fn start(tm: *mut Handle) -> Status {
-    // SAFETY: the caller's promise.
+    // SAFETY: `tm` is null or to a handle's memory, and the quick step runs only on a ready one.
     unsafe {
         match ready!(tm, start_quickly(), else None) {
             Some(status) => status,
@@ -40,7 +40,7 @@ pub(crate) unsafe fn start(tm: *mut Handle) -> Status {
 
 #[inline(always)]
 pub(crate) unsafe fn stop(tm: *mut Handle) -> Status {
-    // SAFETY: the caller's promise.
+    // SAFETY: `tm` is null or to a handle's memory, and the quick step runs only on a ready one.
     unsafe {
         match ready!(tm, stop_quickly(), else Progress::Left) {
             Progress::Done => TICKMARK_OK,
@@ -52,7 +52,7 @@ pub(crate) unsafe fn stop(tm: *mut Handle) -> Status {
 
 #[inline(always)]
 pub(crate) unsafe fn read(tm: *mut Handle, counts: *mut CCount, capacity: u32) -> Status {
-    // SAFETY: the caller's promise.
+    // SAFETY: `tm` is null or to a handle's memory, and `counts` has `capacity` places.
     unsafe {
         let progress = match places(counts, capacity) {
             Ok(places) => ready!(tm, read_quickly(places), else Progress::Left),
@@ -70,7 +70,7 @@ pub(crate) unsafe fn read(tm: *mut Handle, counts: *mut CCount, capacity: u32) -
 unsafe fn start_quickly<B: Backend>(tm: *mut Handle, core: CoreId) -> Option<Status> {
     // SAFETY: the handle is ready, and each way out gives the lock back.
     let mut call = unsafe { Call::<B>::take(tm) };
-    // SAFETY: the same.
+    // SAFETY: a ready handle has events, and so totals.
     let (header, (monitor, totals)) = (call.header, unsafe { call.span() });
     let started = totals.start_if_prepared(monitor);
     if let Some(Err(error)) = started {
@@ -84,7 +84,7 @@ unsafe fn start_quickly<B: Backend>(tm: *mut Handle, core: CoreId) -> Option<Sta
 unsafe fn stop_quickly<B: Backend>(tm: *mut Handle, core: CoreId) -> Progress {
     // SAFETY: the handle is ready, and the lock is given back here or by `finish_advance`.
     let mut call = unsafe { Call::<B>::take(tm) };
-    // SAFETY: the same.
+    // SAFETY: a ready handle has events, and so totals.
     let (header, (monitor, totals)) = (call.header, unsafe { call.span() });
     match totals.advance(monitor, true) {
         Ok(true) => header.give_back(core),
@@ -95,9 +95,9 @@ unsafe fn stop_quickly<B: Backend>(tm: *mut Handle, core: CoreId) -> Progress {
 
 #[inline(always)]
 unsafe fn read_quickly<B: Backend>(tm: *mut Handle, core: CoreId, places: Places<'_>) -> Progress {
-    // SAFETY: as in `stop_quickly`.
+    // SAFETY: the handle is ready, and the lock is given back here or by `finish_advance`.
     let mut call = unsafe { Call::<B>::take(tm) };
-    // SAFETY: the same.
+    // SAFETY: a ready handle has events, and so totals.
     let (header, (monitor, totals)) = (call.header, unsafe { call.span() });
     let mut progress = Progress::Left;
     // A refused call must not poll.
@@ -117,7 +117,7 @@ unsafe fn read_quickly<B: Backend>(tm: *mut Handle, core: CoreId, places: Places
 #[cold]
 #[inline(never)]
 unsafe fn prepare_and_start(tm: *mut Handle) -> Status {
-    // SAFETY: the caller's promise.
+    // SAFETY: `tm` is null or to a handle's memory, and the lock refuses one that is not open.
     unsafe {
         match locked!(tm, |call| call.prepare()) {
             TICKMARK_OK => crate::api::tickmark_start(tm),
@@ -130,7 +130,7 @@ unsafe fn prepare_and_start(tm: *mut Handle) -> Status {
 #[cold]
 #[inline(never)]
 unsafe fn refuse_stop(tm: *mut Handle) -> Status {
-    // SAFETY: the caller's promise.
+    // SAFETY: `tm` is null or to a handle's memory, and the lock refuses one that is not open.
     unsafe { Header::with_lock(tm, |_| Err(Error::OutOfOrder.into())) }
 }
 
@@ -154,7 +154,7 @@ unsafe fn finish_advance(tm: *mut Handle, ends: bool) -> Status {
 #[cold]
 #[inline(never)]
 unsafe fn finish_read(tm: *mut Handle, counts: *mut CCount, capacity: u32) -> Status {
-    // SAFETY: the caller's promise.
+    // SAFETY: the quick step left the handle locked, and `counts` has `capacity` places.
     unsafe {
         match finish_advance(tm, false) {
             TICKMARK_OK => store_totals(tm, counts, capacity),
@@ -167,7 +167,7 @@ unsafe fn finish_read(tm: *mut Handle, counts: *mut CCount, capacity: u32) -> St
 #[cold]
 #[inline(never)]
 unsafe fn store_totals(tm: *mut Handle, counts: *mut CCount, capacity: u32) -> Status {
-    // SAFETY: the caller's promise.
+    // SAFETY: `tm` is null or to a handle's memory, and `counts` has `capacity` places.
     unsafe {
         let places = places(counts, capacity);
         locked!(tm, |call| {
@@ -184,7 +184,7 @@ impl<B: Backend> Call<B> {
     /// The handle must be ready, for this backend, and the caller must give the lock back.
     #[inline(always)]
     unsafe fn take(tm: *mut Handle) -> Self {
-        // SAFETY: the caller's promise.
+        // SAFETY: a ready handle has a header and a session, and no call holds its lock.
         unsafe {
             (*tm.cast::<Header>()).take();
             Self::new(tm)

@@ -133,7 +133,7 @@ impl From<Count> for CCount {
 pub struct Region {
     /// In all its calls, with the regions within it.
     pub(crate) total: CCount,
-    /// The same, without the regions within it.
+    /// In all its calls, without the regions within it.
     pub(crate) own: CCount,
     /// In its costliest call.
     pub(crate) worst: CCount,

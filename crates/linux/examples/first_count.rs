@@ -16,7 +16,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         Event::INSTRUCTIONS,
         Event::BRANCH_MISSES
     ];
-    let mut numbers = Vec::from_iter((0..1_000_000_u32).map(|it| it.wrapping_mul(0x9E37_79B9)));
+    let mut numbers =
+        Vec::from_iter((0..1_000_000_u32).map(|index| index.wrapping_mul(0x9E37_79B9)));
     let ((), counts) = pmu.measure(&plan, || numbers.sort_unstable())?;
     println!("{counts}");
     Ok(())

@@ -145,7 +145,7 @@ impl<C: LinuxCore, K: Kernel> Machine<C, K> {
         // A PC has a counter that takes only instructions, so they come second.
         choices[1] = self.humblest(Event::BRANCH_MISSES);
         self.open(&choices)?;
-        let misses = choices[1].filter(|it| self.answer(*it) == Some(true));
+        let misses = choices[1].filter(|choice| self.answer(*choice) == Some(true));
         let filler = misses.or(self.humblest(Event::INSTRUCTIONS));
         let mut fitting = 0;
         while fitting + 1 < MOST_COUNTERS {
@@ -220,7 +220,7 @@ impl<C: LinuxCore, K: Kernel> Machine<C, K> {
         software: bool,
     ) -> Result<(), Setback> {
         for (slot, choice) in choices.iter().enumerate() {
-            let Some(choice) = choice.filter(|it| self.answer(*it) != Some(false)) else {
+            let Some(choice) = choice.filter(|choice| self.answer(*choice) != Some(false)) else {
                 continue;
             };
             let request = self.request(choice, target).ok_or(Setback::Lacks(choice))?;
@@ -258,7 +258,7 @@ impl<C: LinuxCore, K: Kernel> Machine<C, K> {
 
     /// Whether the machine has an event that was opened before, if that is certain.
     pub fn has(&self, choice: Choice) -> Option<bool> {
-        let is_software = C::request(choice, None).is_some_and(|it| it.is_software());
+        let is_software = C::request(choice, None).is_some_and(|request| request.is_software());
         let is_sure = is_software || (self.believes_zeros && C::is_named(choice.code));
         self.answer(choice).filter(|is_taken| is_sure || !is_taken)
     }

@@ -86,7 +86,10 @@ impl Meter {
     fn make_up(&mut self) {
         let window = self.window();
         // A short span of a total may get no turn at all, and then the earlier ones give the rate.
-        let Some(seen) = [window, self.last].into_iter().find(|it| it.running > 0) else {
+        let Some(seen) = [window, self.last]
+            .into_iter()
+            .find(|sample| sample.running > 0)
+        else {
             return;
         };
         let time = window.missed() - self.made_up;

@@ -58,7 +58,8 @@ impl Meters {
     /// The times since the last `select`, of the event that missed the most.
     pub fn times(&self) -> Sample {
         let windows = self.each.iter().map(Meter::window);
-        let worst = (windows.max_by_key(|it| (it.missed(), it.enabled))).unwrap_or_default();
+        let worst =
+            (windows.max_by_key(|window| (window.missed(), window.enabled))).unwrap_or_default();
         Sample {
             count: 0,
             enabled: self.closed.enabled + worst.enabled,
@@ -186,7 +187,8 @@ impl<C: LinuxCore, K: Kernel> Monitor<C, K> {
         self.check_owner()?;
         let meters = &mut *self.meters.borrow_mut();
         if meters.are_behind {
-            let samples = (self.groups.read(&self.machine.kernel)).map_err(|it| self.error(it))?;
+            let samples =
+                (self.groups.read(&self.machine.kernel)).map_err(|cause| self.error(cause))?;
             for (meter, sample) in meters.each.iter_mut().zip(samples) {
                 meter.advance(sample.unwrap_or_default());
             }

@@ -69,19 +69,23 @@ impl Topology {
         if self.processors.is_empty() {
             return Err(Refusal::NotArm);
         }
-        let Some((_, other)) = self.processors.iter().find(|it| !is_it(it)) else {
+        let Some((_, other)) = self.processors.iter().find(|processor| !is_it(processor)) else {
             return Ok(self.every_target());
         };
         let serves_only_it = |kind: &&Kind| {
             let serves = |number| kind.processors.iter().any(|range| range.contains(number));
-            let mut served = self.processors.iter().filter(|it| serves(&it.0)).peekable();
-            served.peek().is_some() && served.all(|it| is_it(&it))
+            let mut served = self
+                .processors
+                .iter()
+                .filter(|processor| serves(&processor.0))
+                .peekable();
+            served.peek().is_some() && served.all(|processor| is_it(&processor))
         };
         let targets = Vec::from_iter(
             self.kinds
                 .iter()
                 .filter(serves_only_it)
-                .map(|it| Some(it.number)),
+                .map(|kind| Some(kind.number)),
         );
         match targets.is_empty() {
             true => Err(Refusal::WrongCore(*other)),

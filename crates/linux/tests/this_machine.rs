@@ -73,7 +73,7 @@ fn counts_this_threads_page_faults_and_no_others() {
     let ((), own) = pmu.measure(&plan, touch).unwrap();
     let elsewhere = || thread::spawn(touch).join().unwrap();
     let ((), waiting) = pmu.measure(&plan, elsewhere).unwrap();
-    let faults = [own, waiting].map(|it| it.get(Event::PAGE_FAULTS).exact().unwrap());
+    let faults = [own, waiting].map(|counts| counts.get(Event::PAGE_FAULTS).exact().unwrap());
     assert!(
         faults[0] >= LEAST_PAGES && faults[1] < faults[0],
         "{own}\n{waiting}"

@@ -85,13 +85,13 @@ pub fn check_spike(log: &str, has_clock: bool) -> Result<()> {
     let times = |phase: &'static str, name: &'static str| {
         let events = events
             .iter()
-            .filter(move |it| it["ph"] == phase && it["name"] == name);
-        events.filter_map(|it| it["ts"].as_f64())
+            .filter(move |event| event["ph"] == phase && event["name"] == name);
+        events.filter_map(|event| event["ts"].as_f64())
     };
     let calls = Vec::from_iter(
         times("E", "physics")
             .zip(times("B", "physics"))
-            .map(|it| it.0 - it.1),
+            .map(|pair| pair.0 - pair.1),
     );
     ensure!(
         times("B", "frame 119").count() == 1 && calls.len() == 120,

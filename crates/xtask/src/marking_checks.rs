@@ -83,7 +83,7 @@ pub fn check_functions(board: Board, elf: &Path) -> Result<()> {
     let left = weight(&folded, "frame;empty").unwrap_or(0) / calls;
     let hooks = log
         .split_whitespace()
-        .find_map(|it| it.strip_prefix("inside="));
+        .find_map(|field| field.strip_prefix("inside="));
     let hooks: u64 = hooks.context("the log has no probe record")?.parse()?;
     eprintln!(
         "c-functions on {board}: {heavy}:{light} cycles; {left} are left of the hooks' {hooks}"

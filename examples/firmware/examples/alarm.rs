@@ -39,7 +39,7 @@ fn main() -> Outcome {
         board::interrupt::install(|_| assert_eq!(RINGING.with(serve), Ok(Ok(()))));
     }
     for id in ids {
-        RINGING.with(|it| begin(it, id))??;
+        RINGING.with(|ringing| begin(ringing, id))??;
         // The loop takes four instructions a turn. All else adds less than a period.
         work::spin(INTERRUPTS * PERIOD / 4);
         let Some(Trial { served, latest, .. }) = RINGING.with(cancel)? else {
@@ -49,7 +49,7 @@ fn main() -> Outcome {
         ensure!(served == INTERRUPTS, "there should be {INTERRUPTS}");
         ensure!(latest <= LATEST, "that is late");
         // The handler fails on an interrupt from a cancelled alarm.
-        RINGING.with(|it| overflow_soon(&mut it.pmu, id))??;
+        RINGING.with(|ringing| overflow_soon(&mut ringing.pmu, id))??;
         work::spin(PERIOD);
     }
     Ok(())

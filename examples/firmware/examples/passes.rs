@@ -43,7 +43,9 @@ fn choose(storage: &mut [Event<Core>], least: usize, most: usize) -> &[Event<Cor
     let by_code = (1..0x20).filter_map(|code| Some((Event::raw(code).ok()?, least)));
     let mut chosen = 0;
     for (event, wanted) in presets.chain(by_code) {
-        let is_new = !storage[..chosen].iter().any(|it| it.counts_same_as(event));
+        let is_new = !storage[..chosen]
+            .iter()
+            .any(|earlier| earlier.counts_same_as(event));
         if chosen < wanted && event.is_supported() && is_new {
             storage[chosen] = event;
             chosen += 1;

@@ -70,7 +70,7 @@ fn check(tally: &Tally<Core, 3>) -> Outcome {
         // A cell can cost a cache miss.
         let most_per_cell = if event == Event::CYCLES { 1000 } else { 16 };
         let plausible = u64::from(CELLS)..=u64::from(CELLS) * most_per_cell;
-        let fits = work::trusted(event, count).is_some_and(|it| plausible.contains(&it));
+        let fits = work::trusted(event, count).is_some_and(|value| plausible.contains(&value));
         ensure!(
             fits || count.value().is_none(),
             "{event} is in doubt, or outside {plausible:?}"

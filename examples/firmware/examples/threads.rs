@@ -92,7 +92,7 @@ fn run(task: usize) {
 fn total(name: &str) -> Outcome<u64> {
     let profile = THREADS.profile()?;
     let path = profile.find(&[name]);
-    match path.and_then(|it| work::trusted(WITNESS, it.cost(WITNESS).total)) {
+    match path.and_then(|path| work::trusted(WITNESS, path.cost(WITNESS).total)) {
         Some(total) => Ok(total),
         None => board::fail!("{name} has no trusted count:\n{profile}"),
     }

@@ -3,8 +3,8 @@
 #![no_std]
 #![no_main]
 
-use tickmark::driver::Driver;
 use core::hint::black_box;
+use tickmark::driver::Driver;
 
 use board::work::{self, WITNESS};
 use board::{Core, Monitor, Outcome, ensure, fail, println};
@@ -124,9 +124,11 @@ mod interrupted {
     static COUNTING: Shared<Counting, <Monitor as Interrupts>::Mask> = Shared::new();
 
     fn on_overflow(_address: usize) {
-        let outcome = COUNTING.with(|it| {
-            let ours = it.totals.on_interrupt(&mut it.pmu);
-            it.served = it.served.and_then(|served| Ok(served + u32::from(ours?)));
+        let outcome = COUNTING.with(|counting| {
+            let ours = counting.totals.on_interrupt(&mut counting.pmu);
+            counting.served = counting
+                .served
+                .and_then(|served| Ok(served + u32::from(ours?)));
         });
         assert_eq!(outcome, Ok(()));
     }
@@ -146,18 +148,19 @@ mod interrupted {
             board::interrupt::install(on_overflow);
         }
 
-        COUNTING.with(|it| -> Outcome {
+        COUNTING.with(|counting| -> Outcome {
             #[cfg(target_arch = "powerpc")]
-            it.pmu.allow_interrupts();
-            preload(&mut it.pmu, boundary - SHORT_OF)?;
+            counting.pmu.allow_interrupts();
+            preload(&mut counting.pmu, boundary - SHORT_OF)?;
             // A cycle counter of 64 bits does not overflow here, so the witness has to interrupt.
             #[cfg(feature = "virt")]
-            board::interrupt::hasten(&mut it.pmu, tickmark::CounterId::new(0))?;
-            it.totals.attach(&mut it.pmu)?;
-            Ok(it.totals.enable_interrupts(&mut it.pmu)?)
+            board::interrupt::hasten(&mut counting.pmu, tickmark::CounterId::new(0))?;
+            counting.totals.attach(&mut counting.pmu)?;
+            Ok(counting.totals.enable_interrupts(&mut counting.pmu)?)
         })??;
         work::spin(TURNS);
-        let (tally, served) = COUNTING.with(|it| (it.totals.stop(&mut it.pmu), it.served))?;
+        let (tally, served) =
+            COUNTING.with(|counting| (counting.totals.stop(&mut counting.pmu), counting.served))?;
 
         let served = served?;
         println!("\nacross {name}, overflows served: {served}");

@@ -20,16 +20,16 @@ static mut HANDLER: Handler = Handler::Address(|_| {});
 /// # Safety
 /// Call it once. From then on `handler` may run between any two instructions.
 pub unsafe fn install(handler: fn(address: usize)) {
-    // SAFETY: the caller's promise.
+    // SAFETY: this is the only call, so no handler is running.
     unsafe { route(Handler::Address(handler)) }
 }
 
 /// As [`install`], for a handler that samples stacks.
 ///
 /// # Safety
-/// The same.
+/// Call it once. From then on `handler` may run between any two instructions.
 pub unsafe fn install_with_registers(handler: fn(Registers<usize>)) {
-    // SAFETY: the caller's promise.
+    // SAFETY: this is the only call, so no handler is running.
     unsafe { route(Handler::Registers(handler)) }
 }
 

@@ -14,27 +14,27 @@ pub enum SnoopEvent {
     Disabled = 0x1000,
     /// Line fills of core 0 that no other core's cache could serve.
     LinefillMissCore0 = 0x1001,
-    /// The same for core 1.
+    /// Line fills of core 1 that no other core's cache could serve.
     LinefillMissCore1 = 0x1002,
-    /// The same for core 2.
+    /// Line fills of core 2 that no other core's cache could serve.
     LinefillMissCore2 = 0x1003,
-    /// The same for core 3.
+    /// Line fills of core 3 that no other core's cache could serve.
     LinefillMissCore3 = 0x1004,
     /// Line fills of core 0 that another core's cache served.
     LinefillHitCore0 = 0x1005,
-    /// The same for core 1.
+    /// Line fills of core 1 that another core's cache served.
     LinefillHitCore1 = 0x1006,
-    /// The same for core 2.
+    /// Line fills of core 2 that another core's cache served.
     LinefillHitCore2 = 0x1007,
-    /// The same for core 3.
+    /// Line fills of core 3 that another core's cache served.
     LinefillHitCore3 = 0x1008,
     /// Lines that were looked for in core 0's cache and had gone.
     LineMissingCore0 = 0x1009,
-    /// The same for core 1.
+    /// Lines that were looked for in core 1's cache and had gone.
     LineMissingCore1 = 0x100A,
-    /// The same for core 2.
+    /// Lines that were looked for in core 2's cache and had gone.
     LineMissingCore2 = 0x100B,
-    /// The same for core 3.
+    /// Lines that were looked for in core 3's cache and had gone.
     LineMissingCore3 = 0x100C,
     /// Lines that moved from one core's cache to another's.
     LineMigration = 0x100D,

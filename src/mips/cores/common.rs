@@ -253,7 +253,7 @@ macro_rules! common_events {
 }
 pub(super) use common_events;
 
-/// The same, with the rows that the 34K and the 1004K add.
+/// The common table, with the rows that the 34K and the 1004K add.
 macro_rules! multithreaded_events {
     ($core:ty; $($more:tt)*) => {
         super::common::common_events! {

@@ -23,7 +23,7 @@ impl Backend for console::n3ds::Monitor<console::n3ds::Native> {
     unsafe fn connect(_: &(), request: &Request<'_>) -> Outcome<Self> {
         use console::n3ds::{Lock, Native};
 
-        // SAFETY: the caller's promise.
+        // SAFETY: whoever opens a handle vouches that this is a 3DS, whose counters nothing else uses.
         let system = unsafe { Native::new() };
         Ok(Self::with_lock(match request.flags & Self::FLAGS {
             0 => Lock::take(system)?,
@@ -82,7 +82,7 @@ impl Backend for console::wiiu::Monitor<console::wiiu::Native> {
     type Alarm = Silent;
 
     unsafe fn connect(_: &(), _: &Request<'_>) -> Outcome<Self> {
-        // SAFETY: the caller's promise.
+        // SAFETY: whoever opens a handle vouches for the console, and that its counters are free.
         Ok(unsafe { Self::native() }?)
     }
 }
@@ -96,7 +96,7 @@ impl Backend for tickmark::aarch64::Monitor<tickmark::aarch64::CortexA57> {
     const FLAGS: u32 = crate::types::TICKMARK_OPEN_USER_MODE;
 
     unsafe fn connect(_: &(), _: &Request<'_>) -> Outcome<Self> {
-        // SAFETY: the caller's promise. With no alarm, nothing masks interrupts.
+        // SAFETY: the opener vouches that the counters are free. With no alarm, nothing masks interrupts.
         match unsafe { Self::native_user_mode() } {
             Err(tickmark::Error::AccessClosed) => {
                 Err(crate::status::TICKMARK_ERROR_ACCESS_CLOSED.into())

@@ -25,7 +25,7 @@ macro_rules! native_coprocessors {
             type Machine = ();
 
             unsafe fn reach(_: &()) -> Self {
-                // SAFETY: the caller's promise.
+                // SAFETY: whoever opens a handle vouches for the family and for the privilege.
                 unsafe { Self::new() }
             }
         }
@@ -51,7 +51,7 @@ macro_rules! backend {
             $(const FLAGS: u32 = $flag;)?
 
             unsafe fn connect(machine: &'static S::Machine, request: &Request<'_>) -> Outcome<Self> {
-                // SAFETY: the caller's promise.
+                // SAFETY: whoever opens a handle vouches that this mode may reach the registers.
                 let coprocessor = unsafe { S::reach(machine) };
                 $(if request.flags & $flag != 0 {
                     return Ok(Self::$constructor(coprocessor, request.member)?);

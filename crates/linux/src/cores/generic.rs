@@ -117,7 +117,7 @@ const SOURCES: [(Preset, Source); 51] = [
 ];
 
 fn source(code: u16) -> Option<Source> {
-    let offset = (code.checked_sub(FIRST_CODE)).filter(|it| it % CODE_STEP == 0)?;
+    let offset = (code.checked_sub(FIRST_CODE)).filter(|offset| offset % CODE_STEP == 0)?;
     SOURCES
         .get(usize::from(offset / CODE_STEP))
         .map(|row| row.1)

@@ -38,8 +38,8 @@ fn the_stand_in_has_the_same_layout() {
 }
 
 fn request(preset: Preset) -> Option<(u32, u64)> {
-    let event = Some(Event::<Generic>::from(preset)).filter(|it| it.is_supported())?;
-    Generic::request(Choice::of(event), None).map(|it| (it.kind, it.config))
+    let event = Some(Event::<Generic>::from(preset)).filter(|event| event.is_supported())?;
+    Generic::request(Choice::of(event), None).map(|request| (request.kind, request.config))
 }
 
 #[test]

@@ -60,7 +60,7 @@ pub unsafe fn perf_event_open(
     leader: c_int,
     flags: c_ulong,
 ) -> c_int {
-    // SAFETY: the caller's promise.
+    // SAFETY: `attr` is valid for the size that it states, and the kernel checks the rest.
     unsafe { libc::syscall(libc::SYS_perf_event_open, attr, pid, cpu, leader, flags) as c_int }
 }
 
@@ -70,14 +70,14 @@ pub mod ioctls {
     /// # Safety
     /// `file` must be an open event.
     pub unsafe fn ENABLE(file: c_int, flags: c_uint) -> c_int {
-        // SAFETY: the caller's promise.
+        // SAFETY: `file` is an open event, and this request takes no pointer.
         unsafe { libc::ioctl(file, super::bindings::ENABLE, flags) }
     }
 
     /// # Safety
     /// `file` must be an open event.
     pub unsafe fn DISABLE(file: c_int, flags: c_uint) -> c_int {
-        // SAFETY: the caller's promise.
+        // SAFETY: `file` is an open event, and this request takes no pointer.
         unsafe { libc::ioctl(file, super::bindings::DISABLE, flags) }
     }
 }

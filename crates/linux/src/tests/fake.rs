@@ -124,7 +124,9 @@ impl World {
     }
 
     fn group(&self, leader: usize) -> impl Iterator<Item = &Open> {
-        self.events.values().filter(move |it| it.leader == leader)
+        self.events
+            .values()
+            .filter(move |open| open.leader == leader)
     }
 
     fn needs_counters(&self, leader: usize) -> bool {
@@ -158,8 +160,8 @@ impl World {
         let mut leaders = Vec::from_iter(
             self.events
                 .iter()
-                .filter(|it| is_ours(it.1) && it.1.leader == *it.0)
-                .map(|it| *it.0),
+                .filter(|entry| is_ours(entry.1) && entry.1.leader == *entry.0)
+                .map(|entry| *entry.0),
         );
         // Groups of software events take no turns.
         leaders.sort_by_key(|leader| !self.needs_counters(*leader));
@@ -173,20 +175,30 @@ impl World {
         });
         let mut placed = Vec::from_iter(watchdog);
         for leader in leaders {
-            let wanted = Vec::from_iter(self.group(leader).filter(|it| it.kind.is_some()).cloned());
+            let wanted = Vec::from_iter(
+                self.group(leader)
+                    .filter(|open| open.kind.is_some())
+                    .cloned(),
+            );
             let room = self
                 .counters
                 .get(self.kind)
                 .and_then(|all| all.checked_sub(self.held));
-            let is_here = wanted.iter().all(|it| it.kind == Some(self.kind));
+            let is_here = wanted.iter().all(|open| open.kind == Some(self.kind));
             let fits = room.is_some_and(|room| counters_for(placed.iter().chain(&wanted)) <= room);
             let runs = wanted.is_empty() || (is_here && fits);
-            for open in self.events.values_mut().filter(|it| it.leader == leader) {
+            for open in self
+                .events
+                .values_mut()
+                .filter(|open| open.leader == leader)
+            {
                 open.times[0] += time;
                 open.times[1] += time * u64::from(runs);
                 let counts = runs && open.is_on && open.modes.contains(Modes::USER);
-                let found = happenings.iter().find(|it| counts && it.0 == open.quantity);
-                open.count += found.map_or(0, |it| it.1);
+                let found = happenings
+                    .iter()
+                    .find(|happening| counts && happening.0 == open.quantity);
+                open.count += found.map_or(0, |happening| happening.1);
             }
             if runs {
                 placed.extend(wanted);
@@ -197,8 +209,8 @@ impl World {
 
 /// The event counters that these take: one count of cycles has a counter of its own.
 fn counters_for<'e>(events: impl Iterator<Item = &'e Open> + Clone) -> usize {
-    let hardware = events.filter(|it| it.kind.is_some());
-    hardware.clone().count() - usize::from(hardware.clone().any(|it| it.quantity == CYCLES))
+    let hardware = events.filter(|open| open.kind.is_some());
+    hardware.clone().count() - usize::from(hardware.clone().any(|open| open.quantity == CYCLES))
 }
 
 #[derive(Clone, Debug)]
@@ -232,8 +244,8 @@ impl<C: LinuxCore> Fake<C> {
     /// Runs for `ticks` of the timer, at each of which the groups change turns. In each, every
     /// supported one of these events happens `rate` times.
     pub fn work(&self, ticks: u32, events: &[Event<C>], rate: u64) {
-        let supported = events.iter().filter(|it| it.is_supported());
-        let happenings = Vec::from_iter(supported.map(|it| (Self::quantity(*it), rate)));
+        let supported = events.iter().filter(|event| event.is_supported());
+        let happenings = Vec::from_iter(supported.map(|event| (Self::quantity(*event), rate)));
         for _ in 0..ticks {
             let mut world = self.world();
             world.pass(4_000_000, &happenings);
@@ -289,7 +301,7 @@ impl<C: LinuxCore> Kernel for Fake<C> {
                 .is_some_and(|room| counters_for(group.iter().copied()) <= *room)
                 && group
                     .iter()
-                    .all(|it| it.kind.is_none_or(|other| other == kind))
+                    .all(|open| open.kind.is_none_or(|other| other == kind))
                 && !world.lacking.contains(&(kind, quantity))
                 && (request.excludes_guests || !world.refuses_guests)
                 && (!is_filtered || !world.lacks_mode_filter);
@@ -316,7 +328,7 @@ impl<C: LinuxCore> Kernel for Fake<C> {
         world.read_failure.map_or(Ok(()), Err)?;
         world.reads += usize::from(world.needs_counters(leader.0));
         world.pass_read(leader.0);
-        let counts = Vec::from_iter(world.group(leader.0).map(|it| it.count));
+        let counts = Vec::from_iter(world.group(leader.0).map(|open| open.count));
         let times = world.events[&leader.0].times;
         words.copy_from_slice(&[&[counts.len() as u64], &times[..], &counts].concat());
         Ok(())
@@ -353,7 +365,7 @@ impl<C: LinuxCore> Kernel for Fake<C> {
         for (event, times) in each
             .into_iter()
             .take(counted)
-            .filter(|it| it.0.is_supported())
+            .filter(|listed| listed.0.is_supported())
         {
             self.emit(event, u64::from(turns) * times);
         }

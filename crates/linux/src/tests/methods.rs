@@ -126,7 +126,7 @@ fn events_that_never_had_a_turn_have_no_value() {
     by_each_method(World::pc, shut_out, |counts| {
         counts
             .iter()
-            .all(|it| it.marks() == Marks::NOT_SCHEDULED && it.value().is_none())
+            .all(|count| count.marks() == Marks::NOT_SCHEDULED && count.value().is_none())
     });
 }
 
@@ -174,7 +174,11 @@ fn modes_that_linux_would_ignore_are_unsupported() {
     let (mut pmu, _) = generic(World::pc());
     for event in [Event::TASK_CLOCK, Event::CONTEXT_SWITCHES] {
         let plan = Plan::<_, 2>::new(&[event, event.in_modes(Modes::USER)]).unwrap();
-        let marks = Vec::from_iter(pmu.counted(&plan, || ()).iter().map(|it| it.1.marks()));
+        let marks = Vec::from_iter(
+            pmu.counted(&plan, || ())
+                .iter()
+                .map(|counted| counted.1.marks()),
+        );
         assert_eq!(marks, [Marks::empty(), Marks::UNSUPPORTED], "{event}");
     }
 }

@@ -54,7 +54,9 @@ fn check_pmuv3(board: Board, level: &str) -> Result<()> {
     for (cpu, types, bits, lines) in PROCESSORS {
         let check = || {
             let output = Emulator::Qemu.run_with(board, &elf, Some(cpu))?.passed()?;
-            let opened = output.lines().filter_map(|it| it.strip_prefix("opens as "));
+            let opened = output
+                .lines()
+                .filter_map(|line| line.strip_prefix("opens as "));
             ensure!(
                 opened.eq(types.iter().copied()),
                 "it should open as {types:?}:\n{output}"
@@ -132,7 +134,9 @@ fn check_stat(emulator: Emulator, witness: &str, output: &str) -> Result<()> {
 }
 
 fn has_line(output: &str, start: &str) -> Result<()> {
-    let is_found = output.lines().any(|it| it.trim_start().starts_with(start));
+    let is_found = output
+        .lines()
+        .any(|line| line.trim_start().starts_with(start));
     ensure!(is_found, "no line starts with {start:?}");
     Ok(())
 }

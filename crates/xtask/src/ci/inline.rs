@@ -102,7 +102,9 @@ pub fn check() -> Result<()> {
     check_at_el0("switch", "-Os")?;
     check_at_el0("aarch64", "-O2 -DTICKMARK_USER_MODE")?;
     check_macros()?;
-    for board in Board::all().filter(|it| Platform::of(*it).is_ok_and(Platform::is_bare_metal)) {
+    for board in
+        Board::all().filter(|board| Platform::of(*board).is_ok_and(Platform::is_bare_metal))
+    {
         examples::run(board, "c-inline")?;
     }
     Ok(())

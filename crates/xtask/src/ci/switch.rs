@@ -76,7 +76,7 @@ pub fn check_example() -> Result<()> {
     let log = process::output(cargo.args(["--quiet", "--example", "profile"]))?;
     check_is_timed(&log)?;
     let folded = report(&log, &["--format", "folded"])?;
-    let paths = Vec::from_iter(parse_folded(&folded)?.into_iter().map(|it| it.0));
+    let paths = Vec::from_iter(parse_folded(&folded)?.into_iter().map(|stack| stack.0));
     for path in ["update;physics", "update;physics;collide", "draw"] {
         ensure!(paths.contains(&path), "no {path} in\n{folded}");
     }
@@ -117,7 +117,7 @@ fn profiling_in(elf: &Path) -> Result<Vec<&'static str>> {
         .context("the image lacks the functions to compare")?;
     let has = |part: &&str| {
         file.symbols()
-            .any(|it| it.name().is_ok_and(|it| it.contains(part)))
+            .any(|symbol| symbol.name().is_ok_and(|name| name.contains(part)))
     };
     let statics = ["PROFILER", "TRACER", "CALL_SLOTS", "THREADS"]
         .into_iter()
@@ -164,13 +164,20 @@ fn check_is_timed(log: &str) -> Result<u64> {
     let json: Value = serde_json::from_str(&report(log, &["--format", "json"])?)?;
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
     let regions = list(&json["boots"][0]["profiles"][0]["regions"]);
-    let is_physics = |it: &&Value| list(&it["path"]).last().is_some_and(|it| it == "physics");
+    let is_physics = |row: &&Value| {
+        list(&row["path"])
+            .last()
+            .is_some_and(|name| name == "physics")
+    };
     let events = list(&regions.iter().find(is_physics).context("no physics")?["events"]);
     let (time, others) = events.split_last().context("no events")?;
-    let are_unsupported = others.iter().all(|it| it["marks"][0] == "unsupported");
+    let are_unsupported = others.iter().all(|cost| cost["marks"][0] == "unsupported");
     ensure!(
         time["unit"] == "ns" && are_unsupported,
         "wrong events:\n{table}"
     );
-    (time["value"].as_u64().filter(|it| *it > 0)).with_context(|| format!("no time:\n{table}"))
+    (time["value"]
+        .as_u64()
+        .filter(|nanoseconds| *nanoseconds > 0))
+    .with_context(|| format!("no time:\n{table}"))
 }

@@ -22,7 +22,9 @@ pub fn check(platform: Platform, library: &Path, scratch: &Path) -> Result<()> {
     )))?;
     let instructions = symbols::instructions(platform, &archive)?;
     let is_unwanted = |name: &str| name == "x18" || name == "w18" || is_float(name);
-    let unwanted = instructions.iter().find(|it| operands(it).any(is_unwanted));
+    let unwanted = instructions
+        .iter()
+        .find(|instruction| operands(instruction).any(is_unwanted));
     ensure!(
         unwanted.is_none(),
         "the archive uses the FPU or the platform's register: {unwanted:?}"

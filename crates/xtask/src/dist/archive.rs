@@ -71,13 +71,19 @@ pub fn build(platform: Platform, core: Option<&str>, header: &Header, folder: &P
 fn link_member(platform: Platform, library: &Path, exports: &[&str], object: &Path) -> Result<()> {
     let script = object.with_extension("ld");
     fs::write(&script, DISCARDS)?;
-    let required = exports.iter().map(|it| format!("--require-defined={it}"));
+    let required = exports
+        .iter()
+        .map(|name| format!("--require-defined={name}"));
     let mut link = platform.tool("ld")?;
     link.args(["--relocatable", "--gc-sections", "--force-group-allocation"]);
     process::output(link.args(args!("-T {script} {required...} {library} -o {object}")))?;
 
     let mut objcopy = platform.tool("objcopy")?;
-    objcopy.args(exports.iter().flat_map(|it| ["--keep-global-symbol", it]));
+    objcopy.args(
+        exports
+            .iter()
+            .flat_map(|name| ["--keep-global-symbol", name]),
+    );
     // The linker leaves the imports of the code that it dropped, and they would pull in stubs.
     let linked = fs::read(object)?;
     for symbol in object::File::parse(&*linked)?.symbols() {

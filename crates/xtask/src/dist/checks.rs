@@ -199,7 +199,7 @@ impl Checks<'_> {
             let opened = format!("self-test, core {core}\n");
             ensure!(log.contains(&opened), "{board} did not open {core}:\n{log}");
         }
-        let size = |library: &Path| fs::metadata(library.join(ARCHIVE)).map(|it| it.len());
+        let size = |library: &Path| fs::metadata(library.join(ARCHIVE)).map(|file| file.len());
         ensure!(
             2 * size(&alone)? < size(&self.library)?,
             "--core left the other cores in"

@@ -72,12 +72,16 @@ impl Platform {
             Some(sdk) => {
                 let prefix = sdk.prefix;
                 // devkitPro sets no variable for devkitA64.
-                let usual = env::var("DEVKITPRO").map(|it| format!("{it}/{}", sdk.name));
+                let usual = env::var("DEVKITPRO").map(|root| format!("{root}/{}", sdk.name));
                 let folder = env::var(sdk.variable).or(usual);
                 find(prefix).or_else(|| find(&format!("{}/bin/{prefix}", folder.ok()?)))
             }
             None if self == Self::Host => None,
-            None => find(&env::var("CROSS_COMPILE").ok().filter(|it| !it.is_empty())?),
+            None => find(
+                &env::var("CROSS_COMPILE")
+                    .ok()
+                    .filter(|prefix| !prefix.is_empty())?,
+            ),
         })
     }
 

@@ -53,7 +53,7 @@ pub fn check(library: &Path, scratch: &Path) -> Result<()> {
         };
         link("0", &older)?;
         let (untimed, timed) = (link("0", &newer)?, link("444", &newer)?);
-        let refusal = link("444", &older).map_or_else(|it| it.to_string(), |_| String::new());
+        let refusal = link("444", &older).map_or_else(|error| error.to_string(), |_| String::new());
         for call in time_base_calls {
             ensure!(!untimed.contains(call), "{call} is imported unasked");
             ensure!(timed.contains(call), "a clock rate does not import {call}");

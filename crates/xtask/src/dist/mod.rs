@@ -81,7 +81,12 @@ pub fn run(args: Args) -> Result<()> {
 
 /// Names all that is missing at once, before the long build.
 fn require_tools(platforms: &[Platform], is_packaging: bool) -> Result<()> {
-    let lack = |it: &Platform| Some(format!("for {it}: {}", it.missing_tools(&archive::TOOLS)?));
+    let lack = |platform: &Platform| {
+        Some(format!(
+            "for {platform}: {}",
+            platform.missing_tools(&archive::TOOLS)?
+        ))
+    };
     let mut lacks = Vec::from_iter(platforms.iter().filter_map(lack));
     // A package has a licence from Rust's source, and a cross build compiles that source.
     let needs_source = is_packaging || platforms != [Platform::Host];

@@ -68,7 +68,7 @@ impl Platform {
             // Its counters and their events are those of the A57.
             Self::Switch => Some(Board::VirtA72),
             Self::Mips32eb => Some(Board::Malta74k),
-            _ => Board::all().find(|board| Self::of(*board).is_ok_and(|it| it == self)),
+            _ => Board::all().find(|board| Self::of(*board).is_ok_and(|platform| platform == self)),
         }
     }
 

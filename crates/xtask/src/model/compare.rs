@@ -57,7 +57,7 @@ struct Outcome {
 fn switches<C: Monitor>(cpu: &Cpu<'_, C>) -> Vec<Access> {
     Vec::from_iter(
         cpu.log()
-            .filter(|it| !matches!(it, Access::Read(..) | Access::ReadWide(..))),
+            .filter(|access| !matches!(access, Access::Read(..) | Access::ReadWide(..))),
     )
 }
 
@@ -156,7 +156,10 @@ impl<C: Monitor> Observer for Option<Bench<C>> {
 
 fn compare_all<C: Monitor + Listed>(args: &Args, image: &Image) -> Result<()> {
     let function = |name: &str| {
-        let found = image.functions.iter().find(|it| it.name == name);
+        let found = image
+            .functions
+            .iter()
+            .find(|function| function.name == name);
         found.with_context(|| format!("the image lacks {name}"))
     };
     let mut machine = trace::machine(image, None::<Bench<C>>)?;
@@ -167,7 +170,7 @@ fn compare_all<C: Monitor + Listed>(args: &Args, image: &Image) -> Result<()> {
         let mut compare = |situation: &Situation<C>, work: Work| -> Result<Option<Outcome>> {
             let driver = by_driver(&plan, situation, work);
             let bench = Bench {
-                to_stop: driver.as_ref().map_or(0, |it| it.switches.len()),
+                to_stop: driver.as_ref().map_or(0, |driver| driver.switches.len()),
                 ..Bench::new(situation, plan.events(), work, work_address)
             };
             machine.with_observer(|place| *place = Some(bench));
@@ -333,8 +336,8 @@ fn check_window<C: Monitor + Listed>(
     };
     let strays = |outwards: &mut dyn Iterator<Item = &Operation>| {
         let mut left = writes;
-        let inside = outwards.take_while(|it| {
-            left -= usize::from(matches!(it, Operation::Write(..)));
+        let inside = outwards.take_while(|step| {
+            left -= usize::from(matches!(step, Operation::Write(..)));
             left > 0
         });
         let is_switch = |operation: &&Operation| match operation {
@@ -342,7 +345,7 @@ fn check_window<C: Monitor + Listed>(
             Operation::Read(..) => isa == Isa::Mips,
             other => matches!(other, Operation::Write(..) | Operation::Barrier),
         };
-        inside.filter(|it| !is_switch(it)).count()
+        inside.filter(|step| !is_switch(step)).count()
     };
     let found = strays(&mut bench.before_work.iter().rev()) + strays(&mut bench.since_work.iter());
     ensure!(

@@ -181,7 +181,9 @@ impl Feed {
 
 /// Each event of `C` that is fed, once, with the preset whose figure it gets.
 pub fn fed<C: Core>() -> Vec<(Event<C>, Preset)> {
-    let presets = Preset::BASIC.iter().map(|preset| ((*preset).into(), *preset));
+    let presets = Preset::BASIC
+        .iter()
+        .map(|preset| ((*preset).into(), *preset));
     let mut fed: Vec<(Event<C>, Preset)> = Vec::new();
     for (event, preset) in presets.chain([(C::PRESETS.predictions(), Preset::Branches)]) {
         if event.is_supported() && !fed.iter().any(|(seen, _)| seen.counts_same_as(event)) {

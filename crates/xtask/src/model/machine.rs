@@ -198,7 +198,7 @@ fn step<O: Observer>(
     while let Some(skipped) = watch
         .conditional
         .pop_front()
-        .filter(|it| it.address != address)
+        .filter(|entry| entry.address != address)
     {
         watch.observer.step(&mut core, skipped)?;
     }

@@ -178,7 +178,9 @@ impl Work {
         let half = || {
             cpu.emit(Event::CYCLES, self.cycles / 2);
             for (at, event) in events.iter().enumerate() {
-                let is_new = !events[..at].iter().any(|it| it.counts_same_as(*event));
+                let is_new = !events[..at]
+                    .iter()
+                    .any(|earlier| earlier.counts_same_as(*event));
                 if is_new && !event.counts_same_as(Event::CYCLES) {
                     let most = self.cycles / 2 * u64::from(event.most_per_cycle());
                     let few = 10 + at as u64;

@@ -105,8 +105,9 @@ fn call<'f>(machine: &mut Machine<'f, Recorder<'f>>, function: &Function) -> Res
         address: function.address & !1,
         size: function.size,
         result: machine.processor().result()?,
-        stack: machine
-            .with_observer(|it| STACK_TOP - mem::replace(&mut it.lowest_stack, STACK_TOP)),
+        stack: machine.with_observer(|observer| {
+            STACK_TOP - mem::replace(&mut observer.lowest_stack, STACK_TOP)
+        }),
         executed: Some(machine.with_observer(|recorder| mem::take(&mut recorder.executed)))
             .filter(|executed| executed.len() <= MOST_LISTED)
             .unwrap_or_default(),

@@ -19,7 +19,7 @@ impl<C: Model> Unfed<C> {
         let mut events = C::ALL.to_vec();
         events.retain(|event| !fed.iter().any(|known| known.counts_same_as(*event)));
         Self {
-            events: Vec::from_iter(events.iter().map(|it| (*it, cpu.is_counting(*it)))),
+            events: Vec::from_iter(events.iter().map(|event| (*event, cpu.is_counting(*event)))),
             writes_seen: 0,
         }
     }

@@ -136,17 +136,19 @@ fn check_calls(name: &str, folded: &str, is_whole: bool) -> Result<(u64, u64)> {
         let mut names = CALLS
             .iter()
             .flat_map(|(callee, callers)| callers.iter().chain([callee]));
-        *frame == CUT_SHORT || names.any(|it| it == frame)
+        *frame == CUT_SHORT || names.any(|name| name == frame)
     };
     let (mut heavy, mut all) = (0, 0);
     for (stack, samples) in parse_folded(folded)? {
-        let frames = stack.split(';').filter_map(|it| it.rsplit("::").next());
+        let frames = stack
+            .split(';')
+            .filter_map(|frame| frame.rsplit("::").next());
         let frames = Vec::from_iter(frames.filter(is_known));
         for (depth, frame) in frames.iter().enumerate() {
-            let caller = depth.checked_sub(1).map_or("", |it| frames[it]);
-            let callers = CALLS.iter().find(|it| it.0 == *frame);
+            let caller = depth.checked_sub(1).map_or("", |above| frames[above]);
+            let callers = CALLS.iter().find(|call| call.0 == *frame);
             ensure!(
-                callers.is_none_or(|it| it.1.contains(&caller)),
+                callers.is_none_or(|call| call.1.contains(&caller)),
                 "{name}: the program has no stack {stack}"
             );
         }

@@ -65,9 +65,15 @@ pub fn check() -> Result<()> {
         check_calls(&format!("{name}, undescribed"), &undescribed, true)?;
         eprintln!("{name}: right at {} instructions", places.len());
         // The choice of walk is a constant in the code.
-        if let Some((_, earlier)) = earlier.replace((copies, log)).filter(|it| it.0 != copies) {
-            let refusal = folded(&earlier, &elf, &[]).err().map(|it| it.to_string());
-            let is_refused = refusal.is_some_and(|it| it.contains("it is not the build"));
+        if let Some((_, earlier)) = earlier
+            .replace((copies, log))
+            .filter(|earlier| earlier.0 != copies)
+        {
+            let refusal = folded(&earlier, &elf, &[])
+                .err()
+                .map(|error| error.to_string());
+            let is_refused =
+                refusal.is_some_and(|message| message.contains("message is not the build"));
             ensure!(is_refused, "{name}: it passes for the build before it");
         }
     }
@@ -115,7 +121,7 @@ fn run(elf: &Path) -> Result<String> {
         status,
     } = finished;
     ensure!(
-        status.is_some_and(|it| it.success()),
+        status.is_some_and(|status| status.success()),
         "it ended with {status:?}: {stderr}"
     );
     Ok(stdout)

@@ -16,18 +16,20 @@ pub fn threads() -> Outcome {
     let [first, second] = [5_000_000, 8_000_000].map(|turns| thread::spawn(move || count(turns)));
     let mut theirs = Vec::new();
     let ours = instructions(&mut Monitor::native()?, || {
-        theirs.extend([first, second].map(|it| it.join().unwrap()));
+        theirs.extend([first, second].map(|thread| thread.join().unwrap()));
     })?;
     for (count, wanted) in theirs.into_iter().zip([20_000_000, 32_000_000]) {
         let count = count?;
         println!("  a thread took {count}");
         ensure!(
-            count.exact().is_some_and(|it| it.abs_diff(wanted) < 32),
+            count
+                .exact()
+                .is_some_and(|value| value.abs_diff(wanted) < 32),
             "not {wanted}"
         );
     }
     println!("  the one that waited took {ours}");
-    ensure!(ours.exact().is_some_and(|it| it < 10_000), "{ours:?}");
+    ensure!(ours.exact().is_some_and(|value| value < 10_000), "{ours:?}");
     Ok(())
 }
 
@@ -55,7 +57,7 @@ pub fn fork() -> Outcome {
     ensure!(
         count
             .exact()
-            .is_some_and(|it| (400_000..410_000).contains(&it)),
+            .is_some_and(|value| (400_000..410_000).contains(&value)),
         "{count:?}"
     );
     Ok(())
@@ -80,7 +82,7 @@ pub fn wide() -> Outcome {
     ensure!(
         count
             .exact()
-            .is_some_and(|it| it.abs_diff(TURNS * LENGTH) < 8),
+            .is_some_and(|value| value.abs_diff(TURNS * LENGTH) < 8),
         "{count:?}"
     );
     Ok(())

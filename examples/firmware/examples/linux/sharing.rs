@@ -30,7 +30,7 @@ fn check_estimates(counts: &[Count]) -> Outcome {
     for count in counts {
         let is_near = count
             .value()
-            .is_some_and(|it| it.abs_diff(INSTRUCTIONS) < INSTRUCTIONS / 100);
+            .is_some_and(|value| value.abs_diff(INSTRUCTIONS) < INSTRUCTIONS / 100);
         let is_half = count.coverage().abs_diff(Count::FULL_COVERAGE / 2) < 600;
         ensure!(
             count.marks() == Marks::SCALED && is_near && is_half,
@@ -49,7 +49,7 @@ pub fn full() -> Outcome {
     let wanted = if cfg!(feature = "linux-a7") { 4 } else { 6 };
     ensure!(counts.len() == wanted, "the core has {wanted}");
     ensure!(
-        counts.iter().all(|it| it.exact() > Some(4000)),
+        counts.iter().all(|count| count.exact() > Some(4000)),
         "{counts:?}"
     );
     Ok(())

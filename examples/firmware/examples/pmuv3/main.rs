@@ -25,7 +25,7 @@ fn main() -> Outcome {
         opens::<CortexA72>()?,
         opens::<CortexA76>()?,
     ];
-    let types = opened.into_iter().filter(|it| *it).count();
+    let types = opened.into_iter().filter(|has_opened| *has_opened).count();
     ensure!(types <= 1, "{types} types take this core for theirs");
     ensure!(opens::<Aarch64>()?, "the generic type refuses this core");
 

@@ -53,9 +53,9 @@ fn dependencies() -> Result<Vec<Package>> {
     let all = args!("--format-version=1 --filter-platform=host-tuple");
     let mut packages =
         MetadataCommand::parse(process::output(cargo("metadata").args(all))?)?.packages;
-    packages.retain(|it| {
-        let line = format!("{} v{}", it.name, it.version);
-        it.source.is_some() && linked.lines().any(|it| it == line)
+    packages.retain(|package| {
+        let line = format!("{} v{}", package.name, package.version);
+        package.source.is_some() && linked.lines().any(|package| package == line)
     });
     Ok(packages)
 }

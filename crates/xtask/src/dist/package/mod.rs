@@ -36,7 +36,7 @@ pub fn write(
     package.fill_in("lib/cmake/tickmark", "tickmark-config-version.cmake")?;
     package.fill_in("share/tickmark", "README.md")?;
     for file in glue(platform) {
-        let place = if file.extension().is_some_and(|it| it == "h") {
+        let place = if file.extension().is_some_and(|extension| extension == "h") {
             "include"
         } else {
             "share/tickmark"
@@ -142,7 +142,7 @@ impl Package {
         let shared = source("examples/boards");
         let mut files = paths::files(&shared, "h")?;
         let (code, _) = example::support(board)?;
-        files.extend(["common.c", code].map(|it| shared.join(it)));
+        files.extend(["common.c", code].map(|name| shared.join(name)));
         files.iter().try_for_each(|file| self.copy(&boards, file))
     }
 
