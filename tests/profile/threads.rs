@@ -114,12 +114,12 @@ fn preempt_everywhere<C: Model, P: Pmu<Core = C> + 'static>(open: fn(Mock<C>) ->
     let (cpu, threads) = (new_cpu::<C>(), leak(Threads::<P, 4, 2>::new()));
     // SAFETY: one real thread stands in for them all.
     let switch_to = move |thread| unsafe { threads.switch_to(thread) }.unwrap();
-    // SAFETY: the same.
+    // SAFETY: one real thread stands in for them all.
     unsafe { threads.follow_switches(open(cpu).unwrap()) }.unwrap();
     let events = [Event::INSTRUCTIONS, Event::CYCLES];
     for (thread, events) in [(1, &events[..]), (0, &events[1..])] {
         switch_to(thread);
-        // SAFETY: the same.
+        // SAFETY: one real thread stands in for them all.
         unsafe { threads.install(open(cpu).unwrap(), events) }.unwrap();
     }
     let (turns, is_away) = (leak(Cell::new(0)), leak(Cell::new(false)));

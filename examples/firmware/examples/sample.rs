@@ -34,7 +34,7 @@ fn main() -> Outcome {
         board::interrupt::install(on_interrupt);
     }
     SAMPLER.start(&mut pmu, Event::CYCLES, PERIOD)?;
-    // SAFETY: as above.
+    // SAFETY: one thread runs, and the handler opens no region.
     unsafe { PROFILER.install(pmu, &[board::work::WITNESS]) }?;
 
     for _ in 0..FRAMES {

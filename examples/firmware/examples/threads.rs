@@ -69,7 +69,7 @@ fn on_switch(next: u32) {
         region!("schedule");
         SWITCHES.store(SWITCHES.load(Relaxed) + 1, Relaxed);
     }
-    // SAFETY: the same.
+    // SAFETY: interrupts are still masked, and the handler's region has ended.
     left.and(unsafe { THREADS.switch_to(next) }).unwrap();
 }
 

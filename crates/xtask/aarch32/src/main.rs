@@ -33,12 +33,12 @@ mod gic {
     }
 
     pub fn acknowledge() -> u32 {
-        // SAFETY: as above.
+        // SAFETY: this is the GIC's acknowledge register.
         unsafe { INTERFACE.add(3).read_volatile() }
     }
 
     pub fn end(interrupt: u32) {
-        // SAFETY: as above.
+        // SAFETY: this is the GIC's end-of-interrupt register.
         unsafe { INTERFACE.add(4).write_volatile(interrupt) }
     }
 }

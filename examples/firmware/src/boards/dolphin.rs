@@ -71,7 +71,7 @@ pub unsafe fn route_overflow() {
 
 /// Gives the decrementer the handler of the monitor's exception.
 pub unsafe fn route_timer() {
-    // SAFETY: as for `route_overflow`. The decrementer has just been given its time.
+    // SAFETY: the vector lies below the image, and the decrementer has just been given its time.
     unsafe { patch(0x8000_0900, &__overflow_vector) };
 }
 

@@ -19,7 +19,7 @@ impl<T> Mmio<T> {
     }
 
     pub fn write(self, value: T) {
-        // SAFETY: as in `read`.
+        // SAFETY: `at`'s caller vouched for the address.
         unsafe { (self.0 as *mut T).write_volatile(value) }
     }
 }

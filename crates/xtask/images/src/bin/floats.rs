@@ -45,7 +45,7 @@ macro_rules! sum_across {
         // SAFETY: each is a reference.
         $(let $name = unsafe { ptr::read_volatile($name) };)*
         $between;
-        // SAFETY: as above. No addition can come before this load.
+        // SAFETY: it is a reference. No addition can come before this load.
         (unsafe { ptr::read_volatile(&0.0) }) $(+ $name)*
     }};
 }
@@ -80,7 +80,7 @@ macro_rules! survives {
         // SAFETY: the program has one thread.
         unsafe { WORKED = 0 };
         let sum = sum_bits(black_box(&FLOATS), black_box(TURNS));
-        // SAFETY: as above.
+        // SAFETY: the program has one thread.
         sum == SUM.to_bits() && unsafe { WORKED } == TURNS
     }};
 }
