@@ -115,7 +115,7 @@ typedef int32_t tickmark_status;
 typedef struct tickmark_handle {
 #ifndef TICKMARK_DISABLE
   uint64_t opaque_wide;
-  void *opaque[1328];
+  void *opaque[1336];
 #else
   char opaque;
 #endif

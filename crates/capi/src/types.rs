@@ -65,7 +65,7 @@ pub const TICKMARK_VERDICT_FAULTY: u32 = 4;
 #[repr(C)]
 pub struct Handle {
     opaque_wide: u64,
-    opaque: [*mut c_void; 1328],
+    opaque: [*mut c_void; 1336],
 }
 
 /// Room for one call path under any events, and for up to three under a few.

@@ -54,7 +54,7 @@ fn keep() {
 
     #[unsafe(export_name = "access_armv6_write_AccessControl")]
     extern "C" fn open_to_users(pmu: &mut Monitor<Arm1176>) -> bool {
-        // SAFETY: this is only disassembled, and never runs.
+        // SAFETY: only the runner calls this, and it carries out no access.
         unsafe { pmu.set_user_access(true) }.is_ok()
     }
     black_box(open_to_users as *const ());
