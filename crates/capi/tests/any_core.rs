@@ -61,7 +61,12 @@ fn transcript<P: Pmu, C: Model>(mut pmu: P, cpu: &Cpu<'_, C>) -> String {
         profiler.frame().unwrap();
         log.profile(list, &profiler.profile().unwrap()).unwrap();
     }
-    said.join("\n") + &log.end().unwrap()
+    for line in log.end().unwrap().lines() {
+        // Profilers are numbered across the whole process, and the last sum covers those numbers.
+        let numbered = line.split_once(" tree=").or(line.split_once(" sum="));
+        said.push(numbered.map_or(line, |(before, _)| before).to_owned());
+    }
+    said.join("\n")
 }
 
 macro_rules! members {
