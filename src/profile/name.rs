@@ -150,10 +150,10 @@ impl Name {
         Some(hash_each(bytes.take_while(|byte| *byte != 0)))
     }
 
-    /// Whether both have one length and one kind, which at one address makes them the very same.
+    /// Whether both are the very same string. Equal names may lie at different addresses.
     #[inline(always)]
-    pub(super) fn is_as_long_as(self, other: Self) -> bool {
-        self.len == other.len
+    pub(super) fn is(self, other: Self) -> bool {
+        self.start == other.start && self.len == other.len
     }
 }
 

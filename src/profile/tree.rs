@@ -165,14 +165,8 @@ impl<'a, W: Words> Tree<'a, W> {
     /// The child of `parent` that has this very string for its name.
     #[inline(always)]
     pub(super) fn find(&self, parent: &Path<'a, W>, name: Name) -> Option<&'a Path<'a, W>> {
-        // Calibration prices a miss at the first test, so the likelier misses are tested sooner.
-        let is_sought = |path: &Path<'a, W>| {
-            path.name.get().address() == name.address()
-                && path.is_child_of(parent)
-                && path.name.get().is_as_long_as(name)
-        };
         let mut path = self.nodes.first_by_address(by_address(parent, name));
-        while !is_sought(path) {
+        while !(path.name.get().is(name) && path.is_child_of(parent)) {
             path = path.next_by_address.get()?;
         }
         Some(path)
