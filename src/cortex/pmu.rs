@@ -214,6 +214,11 @@ impl<C: Core, A: Reaches<C>, const TUNABLE: bool> Driver<C> for Monitor<C, A, TU
     #[inline(always)]
     fn peek(&self, counters: Counters) -> Result<C::Words, Error> {
         self.counters().require_all(counters)?;
+        self.peek_launched(counters)
+    }
+
+    #[inline(always)]
+    fn peek_launched(&self, counters: Counters) -> Result<C::Words, Error> {
         let mut words = zeroes::<C>();
         for_each_counter!(id in counters => {
             if !id.is_cycles() {

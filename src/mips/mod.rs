@@ -11,6 +11,7 @@ mod interrupt;
 mod monitor;
 #[cfg(any(doc, native = "mips"))]
 mod native;
+mod pairs;
 mod pmu;
 pub mod regs;
 

@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use super::pairs::may_have_threads;
 use super::regs::{self, EVENT, THREAD_FILTER, TRACE_DISABLE};
 use super::{Coprocessor, MipsCore, Native, Pair, Register};
 use crate::driver::regs::with_bits;
@@ -239,18 +240,8 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
     }
 
     #[inline(always)]
-    pub(super) fn is_upper(&self) -> bool {
-        self.has_threads() && self.found.upper
-    }
-
-    #[inline(always)]
-    pub(super) fn pair(&self, id: CounterId) -> Pair {
-        Pair::ALL[(id.number() as usize + if self.is_upper() { 2 } else { 0 }) % 4]
-    }
-
-    #[inline(always)]
     pub(super) fn controls(&self) -> u32 {
-        if TUNABLE || self.has_threads() {
+        if TUNABLE || may_have_threads::<C>() {
             self.shadow.controls
         } else {
             0

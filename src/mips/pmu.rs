@@ -1,6 +1,7 @@
 //! `Pmu` for the MIPS counters.
 
 use super::monitor::{ShadowPairs, measures_event_field, update};
+use super::pairs::for_each_pair;
 use super::regs::{self, INTERRUPT, MODES, READ_ONLY, THREAD_FILTER};
 use super::{Coprocessor, MipsCore, Monitor, Register, Span};
 use crate::driver::regs::with_bits;
@@ -34,16 +35,6 @@ pub struct Token {
 }
 
 impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Monitor<C, B, TUNABLE> {
-    #[inline(always)]
-    fn control(&self, id: CounterId) -> Register {
-        Register::PerfCtl(self.pair(id))
-    }
-
-    #[inline(always)]
-    fn count(&self, id: CounterId) -> Register {
-        Register::PerfCnt(self.pair(id))
-    }
-
     #[inline(always)]
     fn control_word(&self, id: CounterId, selection: &Selection<C>) -> u32 {
         match selection.code(id) {
@@ -241,14 +232,15 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, 
         }
         let runs = start.is_some();
         self.shadow.running = runs;
-        for_each_counter!(id in self.counters() => {
+        let (cp0, pairs) = (self.cp0, self.pairs(self.counters()));
+        for_each_pair!((id, pair) in pairs => {
             let word = controls.of(id);
             // The stop of a span clears the whole word, so that is what `resume` must put back.
             self.shadow.modes.set(id, if TUNABLE || !runs { word & MODES } else { word });
-            self.cp0.write(self.control(id), if runs { word } else { word & !MODES });
+            cp0.write(Register::PerfCtl(pair), if runs { word } else { word & !MODES });
         });
-        self.cp0.barrier();
-        for_each_counter!(id in self.counters() => self.cp0.write(self.count(id), start.unwrap_or(0)));
+        cp0.barrier();
+        for_each_pair!((_id, pair) in pairs => cp0.write(Register::PerfCnt(pair), start.unwrap_or(0)));
         if !runs {
             self.shadow.values = [0; 4];
         }
@@ -265,10 +257,10 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, 
         mut take: impl FnMut(CounterId, u64),
     ) -> Result<bool, Error> {
         let mut difference = 0;
-        for_each_counter!(id in counters & C::LAYOUT.counters => {
-            let value = self.cp0.read(self.count(id));
+        for_each_pair!((id, pair) in self.pairs(counters) => {
+            let value = self.cp0.read(Register::PerfCnt(pair));
             let ours = controls.of(id) | with_bits(0, INTERRUPT, interrupting.has(id));
-            difference |= self.cp0.read(self.control(id)) ^ ours;
+            difference |= self.cp0.read(Register::PerfCtl(pair)) ^ ours;
             if C::MAY_IGNORE_MODES {
                 self.shadow.values.set(id, value);
             }
@@ -278,9 +270,9 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, 
             return Ok(false);
         }
         if look == Look::Stop {
-            for_each_counter!(id in self.counters() => match TUNABLE {
-                true => self.cp0.write(self.control(id), controls.of(id) & !MODES),
-                false => self.cp0.clear(self.control(id)),
+            for_each_pair!((id, pair) in self.pairs(self.counters()) => match TUNABLE {
+                true => self.cp0.write(Register::PerfCtl(pair), controls.of(id) & !MODES),
+                false => self.cp0.clear(Register::PerfCtl(pair)),
             });
             self.cp0.barrier();
             self.shadow.running = false;
@@ -293,6 +285,15 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, 
         self.counters().require_all(counters)?;
         let mut words = C::Words::ZERO;
         for_each_counter!(id in counters & C::LAYOUT.counters => words.set(id, self.value(id)));
+        Ok(words)
+    }
+
+    #[inline(always)]
+    fn peek_launched(&self, counters: Counters) -> Result<C::Words, Error> {
+        let mut words = C::Words::ZERO;
+        for_each_counter!(id in counters & C::LAYOUT.counters => {
+            words.set(id, self.cp0.read(self.count(id)));
+        });
         Ok(words)
     }
 

@@ -88,6 +88,13 @@ pub trait Driver<C: Core>: Sized {
     /// Reads these counters, without stopping them. The words of other counters are unspecified.
     fn peek(&self, counters: Counters) -> Result<C::Words, Error>;
 
+    /// Reads counters that have been launched, for a probe. A backend may leave out the tests that
+    /// [`peek`](Self::peek) makes for a counter that is absent or stopped.
+    #[inline(always)]
+    fn peek_launched(&self, counters: Counters) -> Result<C::Words, Error> {
+        self.peek(counters)
+    }
+
     /// Clears the overflow of these counters and no others.
     fn clear_overflow(&mut self, counters: Counters) -> Result<(), Error>;
 

@@ -63,6 +63,7 @@ impl<P: Pmu> Driver<P::Core> for &mut P {
             take: impl FnMut(CounterId, u64)
         ) -> Result<bool, Error>;
         fn peek(self: &Self, counters: Counters) -> Result<WordsOf<P>, Error>;
+        fn peek_launched(self: &Self, counters: Counters) -> Result<WordsOf<P>, Error>;
         fn clear_overflow(self: &mut Self, counters: Counters) -> Result<(), Error>;
         fn spin(self: &Self, turns: u32);
         fn stamp(self: &Self) -> Result<Option<Stamp>, Error>;

@@ -241,11 +241,11 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         } else {
             always_read::<P>()
         };
-        let now = pmu.peek(first)?;
+        let now = pmu.peek_launched(first)?;
         for_each_counter!(id in first & P::Core::LAYOUT.counters => take(id, now.wide_of(id)));
         let rest = used - first;
         if !rest.is_empty() {
-            for_each_counter!(id in rest => take(id, pmu.peek(Counters::only(id))?.wide_of(id)));
+            for_each_counter!(id in rest => take(id, pmu.peek_launched(Counters::only(id))?.wide_of(id)));
         }
         Ok(())
     }

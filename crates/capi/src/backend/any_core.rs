@@ -7,9 +7,10 @@
 use tickmark::event::{EventInfo, EventName, EventTable, IdPattern, Layout, Member, Presets};
 use tickmark::{Core, Event, Preset, aarch64, armv6, armv7, mips};
 
-/// Declares such a type, whose layout and cycles are those of its `$widest` member. A generic member comes first.
+/// Declares such a type, with the layout and cycles of `$widest` and the words of `$usual`.
+/// A generic member comes first.
 macro_rules! any_core {
-    ($name:ident like $family:ident::$widest:ident: $($member:ident),*) => {
+    ($name:ident like $family:ident::$widest:ident, $usual:ident: $($member:ident),*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) struct $name;
 
@@ -26,7 +27,7 @@ macro_rules! any_core {
             const PRESETS: Presets<Self> =
                 Presets::new(&[(Preset::Cycles, Event::<$family::$widest>::CYCLES.lent_to())]);
             const MEMBERS: &'static [&'static Member] = &[$(Member::of::<$family::$member>()),*];
-            type Words = <$family::$widest as Core>::Words;
+            type Words = <$family::$usual as Core>::Words;
         }
 
         const _: () = {$(
@@ -38,19 +39,20 @@ macro_rules! any_core {
 }
 
 macro_rules! whole_families {
-    (@ $name:ident like $family:ident::$widest:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* }) => {
-        any_core!($name like $family::$widest: $($core),*);
+    (@ $name:ident like $family:ident::$widest:ident, $usual:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* }) => {
+        any_core!($name like $family::$widest, $usual: $($core),*);
     };
     (armv6 $armv6:tt armv7 $_armv7:tt powerpc $_powerpc:tt mips $mips:tt aarch64 $aarch64:tt) => {
-        whole_families!(@ AnyArm11 like armv6::Arm1176 $armv6);
-        whole_families!(@ AnyMips like mips::Mips32 $mips);
-        whole_families!(@ AnyAarch64 like aarch64::Aarch64 $aarch64);
+        whole_families!(@ AnyArm11 like armv6::Arm1176, Arm1176 $armv6);
+        whole_families!(@ AnyMips like mips::Mips32, Mips32 $mips);
+        // Room for PMUv3p5's long event counters would slow every probe and frame of every core.
+        whole_families!(@ AnyAarch64 like aarch64::Aarch64, CortexA53 $aarch64);
     };
 }
 tickmark::with_every_core!(whole_families);
 
 // A program links the names of every member, so ARMv7's other cores come only one at a time.
-any_core!(AnyArmv7 like armv7::Armv7: Armv7, CortexA7, CortexA9, CortexA53);
+any_core!(AnyArmv7 like armv7::Armv7, Armv7: Armv7, CortexA7, CortexA9, CortexA53);
 
 impl armv6::Arm11Core for AnyArm11 {
     const IDLE_EVENT: Option<u16> = None;
