@@ -84,10 +84,10 @@ impl Disclosure {
         found
     }
 
-    /// This, for a time that follows an `earlier` one.
+    /// This, with the `coverage` of a time that follows an `earlier` one.
     #[inline(always)]
-    pub(crate) const fn after(mut self, earlier: &Self) -> Self {
-        self.coverage = self.coverage.plus(earlier.coverage);
+    pub(crate) const fn after(mut self, earlier: &Self, coverage: Coverage) -> Self {
+        self.coverage = coverage.plus(earlier.coverage);
         self
     }
 

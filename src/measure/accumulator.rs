@@ -4,7 +4,7 @@ use core::mem;
 
 use super::sums::Sums;
 use crate::driver::{BASE, Handler, Launch, Overflow, Selection, Watch, Words};
-use crate::event::{AnyEvent, Disclosure, Extra, Facts, HighHalves, Width};
+use crate::event::{AnyEvent, Coverage, Disclosure, Extra, Facts, HighHalves, Width};
 use crate::{Core, Count, Counter, CounterId, Counters, Error, Interrupts, Pmu};
 
 /// Where flags get lost, the cycle counter interrupts this often: no event wraps in that time.
@@ -82,14 +82,34 @@ impl<C: Core> Accumulator<C> {
     /// Forgets the sums. A running span keeps its coverage, which cannot be told apart.
     pub(super) fn clear(&mut self) {
         self.sums.clear();
-        (self.disclosed, self.earlier) = (C::Words::NO_EXTRA, C::Words::NO_EXTRA);
+        self.earlier = C::Words::NO_EXTRA;
+        self.cover(Coverage::FULL);
+    }
+
+    /// Takes the coverage of the running span.
+    #[inline(always)]
+    fn cover(&mut self, coverage: Coverage) {
+        if let Some((now, earlier)) = self.disclosure().zip(C::Words::kept(&self.earlier)) {
+            self.disclosed = C::Words::keep(|| now.after(earlier, coverage));
+        }
+    }
+
+    /// Asks which events exist. The coverage stays as it was.
+    #[inline(always)]
+    fn note_events(&mut self, pmu: &impl Pmu<Core = C>) {
+        if let Some(now) = self.disclosure() {
+            let found = || Disclosure::of(pmu, &self.selection).after(now, Coverage::FULL);
+            self.disclosed = C::Words::keep(found);
+        }
     }
 
     #[inline(always)]
-    fn note_disclosure(&mut self, pmu: &impl Pmu<Core = C>) {
-        if let Some(earlier) = C::Words::kept(&self.earlier) {
-            self.disclosed = C::Words::keep(|| Disclosure::of(pmu, &self.selection).after(earlier));
+    fn note_disclosure<P: Pmu<Core = C>>(&mut self, pmu: &P) {
+        // A system knows which events exist only once it has tried to open them.
+        if P::READS_BY_CALL {
+            self.note_events(pmu);
         }
+        self.cover(pmu.coverage());
     }
 
     /// Prepares for every later span, and not only for the next.
@@ -109,6 +129,7 @@ impl<C: Core> Accumulator<C> {
     }
 
     fn note_caveats(&mut self, pmu: &impl Pmu<Core = C>) {
+        self.note_events(pmu);
         let (caveats, selection) = (pmu.caveats(), &self.selection);
         self.sums.note(caveats);
         self.launch

@@ -76,11 +76,9 @@ impl<C: Core, const N: usize> Calibration<C, N> {
     ) -> Result<(), Error> {
         let mut overhead = [u64::MAX; N];
         find_least(pmu, plan, &mut overhead)?;
-        let ((), counts) = pmu.measure(plan, work)?;
-        for ((_, count), overhead) in counts.iter().zip(&overhead) {
-            take(count.less(*overhead));
-        }
-        Ok(())
+        measure_each(pmu, plan, work, &mut overhead, |count, overhead| {
+            take(count.less(*overhead))
+        })
     }
 
     /// What is subtracted from each event.
@@ -89,20 +87,41 @@ impl<C: Core, const N: usize> Calibration<C, N> {
     }
 }
 
-/// Lowers each of `overhead` to the least that its event reads in an empty window.
+/// Gives `take` each count of one window, with its overhead. It is out of line, so that the stack
+/// holds one window's counts at a time.
 #[inline(never)]
+fn measure_each<P: Pmu, const N: usize>(
+    pmu: &mut P,
+    plan: &Plan<P::Core, N>,
+    work: impl FnOnce(),
+    overhead: &mut [u64; N],
+    mut take: impl FnMut(Count, &mut u64),
+) -> Result<(), Error> {
+    let ((), counts) = pmu.measure(plan, work)?;
+    for ((_, count), overhead) in counts.iter().zip(overhead) {
+        take(count, overhead);
+    }
+    Ok(())
+}
+
+/// Lowers each of `overhead` to the least that its event reads in an empty window.
 fn find_least<P: Pmu, const N: usize>(
     pmu: &mut P,
     plan: &Plan<P::Core, N>,
     overhead: &mut [u64; N],
 ) -> Result<(), Error> {
     for _ in 0..EMPTY_WINDOWS {
-        let ((), counts) = pmu.measure(plan, || ())?;
-        for (least, (_, count)) in overhead.iter_mut().zip(counts.iter()) {
-            if !count.marks().contains(Marks::DISTURBED) {
-                *least = count.value().unwrap_or(0).min(*least);
-            }
-        }
+        measure_each(
+            pmu,
+            plan,
+            || (),
+            overhead,
+            |count, least| {
+                if !count.marks().contains(Marks::DISTURBED) {
+                    *least = count.value().unwrap_or(0).min(*least);
+                }
+            },
+        )?;
     }
     let mut listed = overhead.iter().take(plan.events().len());
     Error::Disturbed.unless(listed.all(|least| *least != u64::MAX))

@@ -1,7 +1,7 @@
 //! `Pmu` for the MIPS counters.
 
 use super::monitor::{ShadowPairs, measures_event_field, update};
-use super::pairs::for_each_pair;
+use super::pairs::{for_each_pair, with_known};
 use super::regs::{self, INTERRUPT, MODES, READ_ONLY, THREAD_FILTER};
 use super::{Coprocessor, MipsCore, Monitor, Register, Span};
 use crate::driver::regs::with_bits;
@@ -232,15 +232,21 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, 
         }
         let runs = start.is_some();
         self.shadow.running = runs;
-        let (cp0, pairs) = (self.cp0, self.pairs(self.counters()));
-        for_each_pair!((id, pair) in pairs => {
-            let word = controls.of(id);
-            // The stop of a span clears the whole word, so that is what `resume` must put back.
-            self.shadow.modes.set(id, if TUNABLE || !runs { word & MODES } else { word });
-            cp0.write(Register::PerfCtl(pair), if runs { word } else { word & !MODES });
-        });
-        cp0.barrier();
-        for_each_pair!((_id, pair) in pairs => cp0.write(Register::PerfCnt(pair), start.unwrap_or(0)));
+        let cp0 = self.cp0;
+        with_known(
+            self.pairs(self.counters()),
+            #[inline(always)]
+            |pairs| {
+                for_each_pair!((id, pair) in pairs => {
+                    let word = controls.of(id);
+                    // The stop of a span clears the whole word, so that is what `resume` must put back.
+                    self.shadow.modes.set(id, if TUNABLE || !runs { word & MODES } else { word });
+                    cp0.write(Register::PerfCtl(pair), if runs { word } else { word & !MODES });
+                });
+                cp0.barrier();
+                for_each_pair!((_id, pair) in pairs => cp0.write(Register::PerfCnt(pair), start.unwrap_or(0)));
+            },
+        );
         if !runs {
             self.shadow.values = [0; 4];
         }
@@ -270,10 +276,16 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, 
             return Ok(false);
         }
         if look == Look::Stop {
-            for_each_pair!((id, pair) in self.pairs(self.counters()) => match TUNABLE {
-                true => self.cp0.write(Register::PerfCtl(pair), controls.of(id) & !MODES),
-                false => self.cp0.clear(Register::PerfCtl(pair)),
-            });
+            with_known(
+                self.pairs(self.counters()),
+                #[inline(always)]
+                |pairs| {
+                    for_each_pair!((id, pair) in pairs => match TUNABLE {
+                        true => self.cp0.write(Register::PerfCtl(pair), controls.of(id) & !MODES),
+                        false => self.cp0.clear(Register::PerfCtl(pair)),
+                    });
+                },
+            );
             self.cp0.barrier();
             self.shadow.running = false;
         }

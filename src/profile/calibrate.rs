@@ -130,7 +130,10 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         // Linux knows which events exist only once it has tried to open them.
         hold.mark_columns()?;
         drop(hold);
-        let (alone, around) = (self.least(empty)?, self.least(nested)?);
+        let mut least = [Words::splat(u32::MAX); 3];
+        let [alone, around, colliding] = &mut least;
+        self.lower(alone, empty)?;
+        self.lower(around, nested)?;
 
         // The root goes before the inner path in its bucket, to show what a collision costs.
         let hold = self.hold()?;
@@ -140,8 +143,20 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         let displaced = tree.bucket_of(outer, inner.name.get()).replace(Some(root));
         root.next_by_address.set(displaced);
         drop(hold);
-        let colliding = self.least(nested)?;
+        self.lower(colliding, nested)?;
+        self.keep_costs(&least, via, collisions, keep)
+    }
 
+    /// Gives `keep` each column's costs, from the least of the three trials. The inner path had
+    /// this many `collisions` by chance.
+    #[inline(never)]
+    fn keep_costs(
+        &self,
+        [alone, around, colliding]: &[WordsOf<P>; 3],
+        via: Via,
+        collisions: u32,
+        keep: Keep<'_, P>,
+    ) -> Result<(), Error> {
         let hold = self.hold()?;
         for column in hold.columns().ok_or(Error::OutOfOrder)?.all() {
             let id = column.id.get();
@@ -164,12 +179,11 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
         Ok(())
     }
 
-    /// The lowest count that the outer region has in any round of `trial`.
-    fn least(&self, trial: &dyn Fn()) -> Result<WordsOf<P>, Error> {
+    /// Lowers `least` to the lowest count that the outer region has in any round of `trial`.
+    fn lower(&self, least: &mut WordsOf<P>, trial: &dyn Fn()) -> Result<(), Error> {
         // This makes the paths.
         trial();
         let outer = self.hold()?.tree().get(1).ok_or(Error::OutOfOrder)?;
-        let mut least: WordsOf<P> = Words::splat(u32::MAX);
         for _ in 0..ROUNDS {
             outer.clear(P::Core::LAYOUT.counters);
             trial();
@@ -177,7 +191,7 @@ impl<P: Pmu, const GROUPS: usize> Profiler<'_, P, GROUPS> {
                 *least = (*least).min(*read);
             }
         }
-        Ok(least)
+        Ok(())
     }
 }
 

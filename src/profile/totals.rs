@@ -196,8 +196,13 @@ impl<'a, P: Pmu, const GROUPS: usize> Hold<'_, 'a, P, GROUPS> {
             }
             sum
         })?;
-        let counts = self.counts(&group_cost, path);
-        Some(group_cost.cost(turns.map_or(counts, |turns| counts.map(|count| turns.scale(count)))))
+        let mut counts = self.counts(&group_cost, path);
+        if let Some(turns) = turns {
+            for count in &mut counts {
+                *count = turns.scale(*count);
+            }
+        }
+        Some(group_cost.cost(counts))
     }
 
     /// `None` unless the path ran under a group in which the event had no counter.
