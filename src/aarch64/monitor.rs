@@ -70,7 +70,7 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
         Self::unprobed(SystemRegisters(cpu), found, false)?.probed()
     }
 
-    /// As [`new`](Self::new) for EL0, which has to take the core on trust.
+    /// Opens the monitor from EL0, which cannot read the ID and so takes the core on trust.
     ///
     /// # Errors
     /// [`Error::AccessClosed`], [`Error::NoCounters`] or [`Error::TooFewCounters`].
@@ -79,7 +79,7 @@ impl<C: Aarch64Core, B: Coprocessor> Monitor<C, B> {
         Self::user_mode_as(cpu, 0)
     }
 
-    /// Opens a core that has [members](crate::Core::MEMBERS) as the one with this number.
+    /// Opens the [member](crate::Core::MEMBERS) with this number from user mode.
     ///
     /// # Errors
     /// As for [`user_mode`](Self::user_mode).

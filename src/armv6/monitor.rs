@@ -60,7 +60,7 @@ impl<C: Arm11Core, B: Coprocessor> Monitor<C, B> {
         Self::probed(cp15, member, false)
     }
 
-    /// As [`new`](Self::new), but takes the core on trust: user mode cannot read its ID.
+    /// Opens the monitor from user mode, which cannot read the ID and so takes the core on trust.
     ///
     /// # Errors
     /// [`Error::AccessClosed`] on a core that has no user access.
@@ -69,7 +69,7 @@ impl<C: Arm11Core, B: Coprocessor> Monitor<C, B> {
         Self::user_mode_as(cp15, 0)
     }
 
-    /// Opens a core that has [members](crate::Core::MEMBERS) as the one with this number.
+    /// Opens the [member](crate::Core::MEMBERS) with this number from user mode.
     ///
     /// # Errors
     /// As for [`user_mode`](Self::user_mode).

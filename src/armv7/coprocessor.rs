@@ -85,7 +85,7 @@ pub trait Coprocessor: InterruptMask {
         result
     }
 
-    /// As [`enclose`](Self::enclose), and reads PMCR just before it switches to `stop`.
+    /// Runs the window of [`enclose`](Self::enclose), and reads PMCR just before it switches to `stop`.
     #[inline(always)]
     fn enclose_and_read<R>(self, start: u32, stop: u32, work: impl FnOnce() -> R) -> (R, u32) {
         self.enclose(start, stop, || (work(), self.read(Register::Pmcr)))

@@ -41,14 +41,16 @@ pub struct Link {
 }
 
 impl Link {
-    /// Begins a log in `place`, and fingerprints the program for it.
+    /// Begins a log in `place`, and fingerprints the program for it. `member` is the monitor's
+    /// [`member`](crate::driver::Driver::member).
     #[inline(always)]
     pub fn begin<C: Core, W: Write>(
         place: &mut Option<Log<C, W>>,
         out: W,
         program: Program,
+        member: u8,
     ) -> Self {
-        let log = place.insert(Log::blank(out, None));
+        let log = place.insert(Log::blank(out, None, member));
         log.pace();
         // The first line is held if it is refused.
         let _ = log.write_core("begin");

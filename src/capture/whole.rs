@@ -118,6 +118,7 @@ impl<P: Pmu, W: Write, const PATHS: usize, const EVENTS: usize, const GROUPS: us
             &self.profiler.profiler,
             self.parts.get().cast::<Parts<P, W, GROUPS>>(),
         );
+        let member = pmu.member();
         // SAFETY: the caller keeps other threads away, and vouches that the code is readable. An
         // install succeeds only when the last capture has ended, so nothing refers to the parts or
         // the frames. The parts are written one by one, to spare the stack.
@@ -135,6 +136,7 @@ impl<P: Pmu, W: Write, const PATHS: usize, const EVENTS: usize, const GROUPS: us
                     &mut (*parts).log,
                     out,
                     Program::linked(),
+                    member,
                 ));
             });
             (*parts).link.learn_clock(&(*parts).history, None);

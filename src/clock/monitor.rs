@@ -189,7 +189,7 @@ impl<S: Source> Monitor<S> {
         Error::Disturbed.unless(self.faults.get() == faults)
     }
 
-    /// As [`advance`](Self::advance), for the last time before a stop. A second reading shows a
+    /// Reads the clock for the last time before a stop. A second reading shows a
     /// first that was a lap high. If it is far ahead, either may be out, and a third decides.
     pub(super) fn finish(&self) -> Result<(), Error> {
         self.advance()?;

@@ -27,9 +27,9 @@ mod window;
 
 pub use crate::counter::MOST_COUNTERS;
 pub use crate::event::caveats::Caveats;
-pub use crate::event::disclosure::Coverage;
 pub use crate::event::reading::{CANARY, Overflow, Reading, Stamp, TickRate};
 pub use crate::event::selection::Selection;
+pub use crate::event::support::Coverage;
 pub use crate::event::words::{WideWords, Words, take_each};
 pub use crate::pmu::{Driver, Look, Site, WordsOf};
 pub use crate::sync::fence;

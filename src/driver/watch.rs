@@ -21,8 +21,8 @@ pub(crate) struct Watch<C: Core> {
     ticks: u64,
     /// Flags that a look cleared before it failed.
     flags: Counters,
-    /// The steps that the last glance saw, and whether they must be taken back.
-    glanced: C::Words,
+    /// The steps that the last quick_look saw, and whether they must be taken back.
+    quick_steps: C::Words,
     is_in_doubt: bool,
 }
 
@@ -102,7 +102,7 @@ impl<C: Core> Watch<C> {
         values: Words::ZERO,
         ticks: 0,
         flags: Counters::empty(),
-        glanced: Words::ZERO,
+        quick_steps: Words::ZERO,
         is_in_doubt: false,
     };
 
@@ -126,7 +126,7 @@ impl<C: Core> Watch<C> {
     /// A quick look, which gives `add` each counter's steps as it goes, and returns whether they
     /// [need no judging](is_plain). With any other result, [`take_back`](Self::take_back) must follow.
     #[inline(always)]
-    pub(crate) fn glance<P: Pmu<Core = C>>(
+    pub(crate) fn quick_look<P: Pmu<Core = C>>(
         &mut self,
         pmu: &mut P,
         launch: &Launch<C>,
@@ -152,7 +152,7 @@ impl<C: Core> Watch<C> {
                 if has_leapt || (value < before && P::OVERFLOW != Overflow::TopBit) {
                     most = u32::MAX;
                 }
-                self.glanced.set(id, steps);
+                self.quick_steps.set(id, steps);
                 add(id, steps);
                 if !then_stops && has_high_half::<C::Words>(id) {
                     let whole = self.values.wide_of(id).wrapping_add(steps.into());
@@ -171,7 +171,7 @@ impl<C: Core> Watch<C> {
                 let cycles = match pmu.stamp()? {
                     Some(now) => now.rough_cycles_since_tick(self.ticks),
                     None if counters.has(CounterId::CYCLES) => {
-                        Some(self.glanced.of(CounterId::CYCLES))
+                        Some(self.quick_steps.of(CounterId::CYCLES))
                     }
                     None => Some(most),
                 };
@@ -185,7 +185,7 @@ impl<C: Core> Watch<C> {
         outcome
     }
 
-    /// Undoes a glance that was not plain, and gives `subtract` what `add` was given.
+    /// Undoes a quick look that was not plain, and gives `subtract` what `add` was given.
     #[inline(always)]
     pub(crate) fn take_back(
         &mut self,
@@ -199,7 +199,7 @@ impl<C: Core> Watch<C> {
             Counters::empty()
         };
         for id in counters.ids() {
-            let steps = self.glanced.of(id);
+            let steps = self.quick_steps.of(id);
             subtract(id, steps);
             if !had_stopped {
                 let earlier = self.values.wide_of(id).wrapping_sub(steps.into());

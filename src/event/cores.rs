@@ -24,7 +24,8 @@ pub trait Core: EventTable + Copy + Debug + Eq + Hash + Send + Sync {
     /// learns its core only as it runs then links one driver, as the C library does.
     ///
     /// Such a type has no IDs and no events but cycles, and its layout is the widest of theirs. Open
-    /// its monitor with `new_as`, and get its events from a [`Parser`](crate::catalog::Parser).
+    /// its monitor with `new_as`, get its events from a [`Parser`](crate::catalog::Parser), and begin
+    /// its log with `Log::begin_in`, which is told the member.
     const MEMBERS: &'static [&'static Member] = &[];
     /// `[u32; N]` or [`WideWords<N>`](crate::driver::WideWords), with one word for each counter in
     /// the layout.

@@ -1,6 +1,6 @@
 //! The result of one window.
 
-use super::{Caveats, Core, Count, Disclosure, Event, Extra, Judgement, Marks, Plan};
+use super::{Caveats, Core, Count, Event, Extra, Judgement, Marks, Plan, Support};
 use super::{Reading, Tally, Width, Words};
 use crate::{CounterId, Pmu};
 
@@ -25,7 +25,7 @@ impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
             plan,
             extra: C::Words::keep(
                 #[inline(always)]
-                || Disclosure::of(pmu, plan.selection()),
+                || Support::of(pmu, plan.selection()),
             ),
         }
     }
@@ -55,9 +55,9 @@ impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
             return Count::absent(event);
         };
         let (steps, wrapped) = (self.reading.words.wide_of(id), found.wrapped.has(id));
-        let disclosure = C::Words::kept(&self.extra);
+        let support = C::Words::kept(&self.extra);
         let mut count = self.caveats.judge(event, id, steps, wrapped);
-        if steps == 0 && disclosure.is_some_and(|disclosure| disclosure.vouches_for(id)) {
+        if steps == 0 && support.is_some_and(|support| support.vouches_for(id)) {
             let marks = (self.caveats).marks(event.facts(), &event.cast(), id, 1, wrapped);
             count = Count::new(0).marked(marks);
         }
@@ -65,6 +65,6 @@ impl<'p, C: Core, const N: usize> Counts<'p, C, N> {
         if found.disturbed && !self.caveats.is_dead(id) {
             count = Count::new(count.raw()).marked(Marks::NOT_COUNTING | Marks::DISTURBED);
         }
-        disclosure.map_or(count, |disclosure| disclosure.amend(id, count))
+        support.map_or(count, |support| support.amend(id, count))
     }
 }

@@ -5,7 +5,6 @@ pub(crate) mod caveats;
 mod cores;
 mod count;
 mod counts;
-pub(crate) mod disclosure;
 mod judge;
 mod matching;
 mod member;
@@ -16,6 +15,7 @@ mod preset;
 mod preset_names;
 pub(crate) mod reading;
 pub(crate) mod selection;
+pub(crate) mod support;
 mod table;
 mod tally;
 mod typed;
@@ -40,10 +40,10 @@ pub(crate) use untyped::{AnyEvent, Facts, untyped, untyped_mut};
 
 // Drivers name these, so their public home is `driver`.
 pub(crate) use caveats::Caveats;
-pub(crate) use disclosure::{Coverage, Disclosure, Extra};
 pub(crate) use judge::{
     Evidence, Handler, HighHalves, Judgement, LAP, is_plain, plain_limit, widen,
 };
 pub(crate) use reading::{Overflow, Reading, Stamp, TickRate};
 pub(crate) use selection::{Choices, Selection};
+pub(crate) use support::{Coverage, Extra, Support};
 pub(crate) use words::{Width, Words, has_high_half, high_index, high_of};

@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use super::Disclosure;
+use super::Support;
 use crate::counter::for_each_counter;
 use crate::{CounterId, Counters};
 
@@ -12,7 +12,7 @@ use crate::{CounterId, Counters};
 pub trait Width {
     /// The steps of one call.
     type Steps: Copy + Debug + Default + Ord + Into<u64>;
-    /// Room for a [`Disclosure`], or none.
+    /// Room for a [`Support`], or none.
     type Extra: Copy + Debug + Eq + Send + Sync;
     /// Room for a `u64` and the steps of a call, for each counter.
     type Sums: Copy + Send + Sync;
@@ -25,9 +25,9 @@ pub trait Width {
     /// As much of `steps` as a call can take.
     fn steps(steps: u64) -> Self::Steps;
 
-    fn keep(disclosure: impl FnOnce() -> Disclosure) -> Self::Extra;
+    fn keep(support: impl FnOnce() -> Support) -> Self::Extra;
 
-    fn kept(extra: &Self::Extra) -> Option<&Disclosure>;
+    fn kept(extra: &Self::Extra) -> Option<&Support>;
 
     /// Those of the words from `FIRST_WIDE` on.
     fn high_halves(&self) -> &[u32];
@@ -138,10 +138,10 @@ impl<const N: usize> Width for [u32; N] {
     }
 
     #[inline(always)]
-    fn keep(_: impl FnOnce() -> Disclosure) {}
+    fn keep(_: impl FnOnce() -> Support) {}
 
     #[inline(always)]
-    fn kept((): &()) -> Option<&Disclosure> {
+    fn kept((): &()) -> Option<&Support> {
         None
     }
 
@@ -201,12 +201,12 @@ impl<const N: usize, const WIDE: usize> AsMut<[u32]> for WideWords<N, WIDE> {
 
 impl<const N: usize, const WIDE: usize> Width for WideWords<N, WIDE> {
     type Steps = u64;
-    type Extra = Disclosure;
+    type Extra = Support;
     type Sums = [[u32; 4]; N];
 
     const FIRST_WIDE: usize = N - WIDE;
     const IS_WIDE: bool = true;
-    const NO_EXTRA: Disclosure = Disclosure::NONE;
+    const NO_EXTRA: Support = Support::NONE;
 
     #[inline(always)]
     fn steps(steps: u64) -> u64 {
@@ -214,12 +214,12 @@ impl<const N: usize, const WIDE: usize> Width for WideWords<N, WIDE> {
     }
 
     #[inline(always)]
-    fn keep(disclosure: impl FnOnce() -> Disclosure) -> Disclosure {
-        disclosure()
+    fn keep(support: impl FnOnce() -> Support) -> Support {
+        support()
     }
 
     #[inline(always)]
-    fn kept(extra: &Disclosure) -> Option<&Disclosure> {
+    fn kept(extra: &Support) -> Option<&Support> {
         Some(extra)
     }
 

@@ -4,7 +4,7 @@ use core::mem;
 
 use super::sums::Sums;
 use crate::driver::{BASE, Handler, Launch, Overflow, Selection, Watch, Words};
-use crate::event::{AnyEvent, Coverage, Disclosure, Extra, Facts, HighHalves, Width};
+use crate::event::{AnyEvent, Coverage, Extra, Facts, HighHalves, Support, Width};
 use crate::{Core, Count, Counter, CounterId, Counters, Error, Interrupts, Pmu};
 
 /// Where flags get lost, the cycle counter interrupts this often: no event wraps in that time.
@@ -39,7 +39,7 @@ pub(super) struct Accumulator<C: Core> {
     /// The counters that had their interrupt enabled as the span was adopted.
     interrupting: Counters,
     /// What the monitor told at the last look, and as the running span began.
-    disclosed: Extra<C>,
+    support: Extra<C>,
     earlier: Extra<C>,
 }
 
@@ -54,7 +54,7 @@ impl<C: Core> Accumulator<C> {
             sums: Sums::ZERO,
             selection,
             interrupting: Counters::empty(),
-            disclosed: C::Words::NO_EXTRA,
+            support: C::Words::NO_EXTRA,
             earlier: C::Words::NO_EXTRA,
         }
     }
@@ -68,15 +68,15 @@ impl<C: Core> Accumulator<C> {
     #[inline(always)]
     pub(super) fn count(&self, event: &AnyEvent, id: Option<CounterId>) -> Count {
         let core = Facts::of_member::<C>(event.member);
-        match id.zip(self.disclosure()) {
-            Some((id, disclosure)) => self.sums.disclosed_count(core, event, id, disclosure),
+        match id.zip(self.support()) {
+            Some((id, support)) => self.sums.count_with_support(core, event, id, support),
             None => self.sums.count(core, event, id),
         }
     }
 
     #[inline(always)]
-    pub(super) fn disclosure(&self) -> Option<&Disclosure> {
-        C::Words::kept(&self.disclosed)
+    pub(super) fn support(&self) -> Option<&Support> {
+        C::Words::kept(&self.support)
     }
 
     /// Forgets the sums. A running span keeps its coverage, which cannot be told apart.
@@ -89,22 +89,22 @@ impl<C: Core> Accumulator<C> {
     /// Takes the coverage of the running span.
     #[inline(always)]
     fn cover(&mut self, coverage: Coverage) {
-        if let Some((now, earlier)) = self.disclosure().zip(C::Words::kept(&self.earlier)) {
-            self.disclosed = C::Words::keep(|| now.after(earlier, coverage));
+        if let Some((now, earlier)) = self.support().zip(C::Words::kept(&self.earlier)) {
+            self.support = C::Words::keep(|| now.after(earlier, coverage));
         }
     }
 
     /// Asks which events exist. The coverage stays as it was.
     #[inline(always)]
     fn note_events(&mut self, pmu: &impl Pmu<Core = C>) {
-        if let Some(now) = self.disclosure() {
-            let found = || Disclosure::of(pmu, &self.selection).after(now, Coverage::FULL);
-            self.disclosed = C::Words::keep(found);
+        if let Some(now) = self.support() {
+            let found = || Support::of(pmu, &self.selection).after(now, Coverage::FULL);
+            self.support = C::Words::keep(found);
         }
     }
 
     #[inline(always)]
-    fn note_disclosure<P: Pmu<Core = C>>(&mut self, pmu: &P) {
+    fn note_support<P: Pmu<Core = C>>(&mut self, pmu: &P) {
         // A system knows which events exist only once it has tried to open them.
         if P::READS_BY_CALL {
             self.note_events(pmu);
@@ -151,7 +151,7 @@ impl<C: Core> Accumulator<C> {
 
     #[inline(always)]
     pub(super) fn start_prepared<P: Pmu<Core = C>>(&mut self, pmu: &mut P) -> Result<(), Error> {
-        self.earlier = self.disclosed;
+        self.earlier = self.support;
         self.watch.restart(pmu)?;
         pmu.launch(&self.selection, &mut self.launch.words, Some(BASE))?;
         // Selecting by a system call may mend what an earlier call broke.
@@ -165,7 +165,7 @@ impl<C: Core> Accumulator<C> {
     /// Begins a span from whatever the counters hold.
     pub(super) fn attach(&mut self, pmu: &mut impl Pmu<Core = C>) -> Result<(), Error> {
         self.require_running(false)?;
-        self.earlier = self.disclosed;
+        self.earlier = self.support;
         self.launch.words = pmu.prepare(&self.selection)?;
         self.watch.attach(pmu, self.selection.running())?;
         self.note_caveats(pmu);
@@ -222,14 +222,14 @@ impl<C: Core> Accumulator<C> {
         if self.phase != Phase::Launched {
             return Error::OutOfOrder.unless(!ends).map(|()| true);
         }
-        let is_plain = self.watch.glance(
+        let is_plain = self.watch.quick_look(
             pmu,
             &self.launch,
             ends,
             #[inline(always)]
             |id, steps| self.sums.add(id, steps),
         )?;
-        self.note_disclosure(pmu);
+        self.note_support(pmu);
         if is_plain && ends {
             self.phase = self.resting;
         }
@@ -276,7 +276,7 @@ impl<C: Core> Accumulator<C> {
         let outcome = confirmed.and_then(|()| {
             let before = *self.watch.values();
             let evidence = self.watch.look(pmu, handler)?;
-            self.note_disclosure(pmu);
+            self.note_support(pmu);
             match HighHalves::of(&before, self.watch.values()) {
                 Some(high) => {
                     (self.sums).absorb_with(&evidence, Some(&high), &self.selection.choices)

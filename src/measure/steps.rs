@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::Totals;
 use crate::driver::Handler;
-use crate::event::Disclosure;
+use crate::event::Support;
 use crate::{Core, Count, Error, Pmu, Tally};
 
 /// The steps that [`start`](Self::start), [`poll`](Self::poll) and [`stop`](Self::stop) are made of, for a
@@ -52,7 +52,7 @@ impl<C: Core, const N: usize> Totals<C, N> {
         let (sums, (events, counters)) = (&self.spans.sums, self.plan.columns());
         let (Some(caveats), Some(counters), Some(places)) = (
             (sums.caveats_if_sound())
-                .filter(|_| self.spans.disclosure().is_none_or(Disclosure::is_plain)),
+                .filter(|_| self.spans.support().is_none_or(Support::is_plain)),
             counters.get(..events.len()),
             places.get_mut(..events.len()),
         ) else {

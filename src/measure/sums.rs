@@ -2,7 +2,7 @@
 
 use crate::counter::MOST_COUNTERS;
 use crate::driver::{Caveats, Evidence, LAP};
-use crate::event::{AnyEvent, Choices, Disclosure, Facts, HighHalves};
+use crate::event::{AnyEvent, Choices, Facts, HighHalves, Support};
 use crate::{Count, CounterId, Counters, Error, Marks};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,16 +91,16 @@ impl Sums {
     }
 
     /// The count of an event, amended by what the monitor told of it.
-    pub(super) fn disclosed_count(
+    pub(super) fn count_with_support(
         &self,
         core: &Facts,
         event: &AnyEvent,
         id: CounterId,
-        disclosure: &Disclosure,
+        support: &Support,
     ) -> Count {
-        let seen = self.of(id) | u64::from(disclosure.vouches_for(id) && !self.disturbed);
+        let seen = self.of(id) | u64::from(support.vouches_for(id) && !self.disturbed);
         let marks = self.marks_given(core, event, id, seen);
-        disclosure.amend(id, Count::new(self.of(id)).marked(marks))
+        support.amend(id, Count::new(self.of(id)).marked(marks))
     }
 
     #[inline(never)]

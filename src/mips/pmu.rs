@@ -1,7 +1,7 @@
 //! `Pmu` for the MIPS counters.
 
 use super::monitor::{ShadowPairs, measures_event_field, update};
-use super::pairs::{for_each_pair, with_known};
+use super::pairs::{for_each_pair, may_have_threads, with_known};
 use super::regs::{self, INTERRUPT, MODES, READ_ONLY, THREAD_FILTER};
 use super::{Coprocessor, MipsCore, Monitor, Register, Span};
 use crate::driver::regs::with_bits;
@@ -272,7 +272,7 @@ impl<C: MipsCore, B: Coprocessor, const TUNABLE: bool> Driver<C> for Monitor<C, 
             }
             take(id, value.into());
         });
-        if difference & with_bits(regs::COUNTING, THREAD_FILTER, C::MULTITHREADED) != 0 {
+        if difference & with_bits(regs::COUNTING, THREAD_FILTER, may_have_threads::<C>()) != 0 {
             return Ok(false);
         }
         if look == Look::Stop {

@@ -103,7 +103,8 @@ pub trait Coprocessor: InterruptMask {
         result
     }
 
-    /// As [`enclose`](Self::enclose), and reads both control registers just before it closes.
+    /// Runs the window of [`enclose`](Self::enclose), and reads both control registers just before
+    /// it closes.
     #[inline(always)]
     fn enclose_and_read<R>(
         self,

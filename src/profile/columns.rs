@@ -9,7 +9,7 @@ use super::path::{Path, Via};
 use super::schedule::{Group, MOST_EVENTS};
 use crate::counter::MOST_COUNTERS;
 use crate::driver::{Caveats, Evidence, Overflow, Words, WordsOf};
-use crate::event::{Disclosure, Width};
+use crate::event::{Support, Width};
 use crate::{CounterId, Counters, Error, Event, Marks, Pmu};
 
 /// What the probes of one call add to an event.
@@ -122,9 +122,9 @@ impl<W: Words> Columns<W> {
         events: &[Event<P::Core>],
     ) -> Result<(), Error> {
         let unchecked = unchecked(pmu, group, running)?;
-        let disclosure = match WordsOf::<P>::IS_WIDE {
-            true => Disclosure::of(pmu, &group.selection),
-            false => Disclosure::NONE,
+        let support = match WordsOf::<P>::IS_WIDE {
+            true => Support::of(pmu, &group.selection),
+            false => Support::NONE,
         };
         for (position, event) in events.iter().enumerate() {
             let Some((_, column)) = self.of(position) else {
@@ -132,15 +132,15 @@ impl<W: Words> Columns<W> {
             };
             let id = column.id.get();
             let caveats: Caveats = pmu.caveats().with_unknown_wraps(unchecked.has(id));
-            let marks = |has_moved: bool| match disclosure.lacks(id) {
+            let marks = |has_moved: bool| match support.lacks(id) {
                 true => Marks::UNSUPPORTED,
                 false => {
                     caveats.marks(event.facts(), &event.cast(), id, has_moved.into(), false)
-                        | disclosure.marks(id)
+                        | support.marks(id)
                 }
             };
             column.marks.set(marks(true));
-            column.marks_if_still.set(marks(disclosure.vouches_for(id)));
+            column.marks_if_still.set(marks(support.vouches_for(id)));
         }
         Ok(())
     }

@@ -161,24 +161,6 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
         let root = RegionId::root(0, RegionId::tree_after(earlier_tree));
         self.access.root_id.set(root.word);
         hold.claim = claim;
-        self.lay_out(hold, setup, root, nodes)?;
-        self.calibrate()
-            .inspect_err(|_| _ = self.hold().map(Hold::stop))
-    }
-
-    /// Makes the groups and the tree. It is out of line, so that it is off the stack before
-    /// calibration.
-    #[inline(never)]
-    fn lay_out(
-        &self,
-        mut hold: Hold<'_, 'a, P, GROUPS>,
-        setup: &Setup<'_, P::Core>,
-        root: RegionId<'static>,
-        nodes: impl FnOnce(
-            &Counting<P, GROUPS>,
-            Result<usize, Error>,
-        ) -> Result<Nodes<'a, WordsOf<P>>, Error>,
-    ) -> Result<(), Error> {
         let free = hold.pmu.counters() - hold.pmu.interrupting();
         let outcome = match hold.schedule.fill(setup, free, always_read::<P>()) {
             Ok(()) => nodes(
@@ -199,7 +181,9 @@ impl<'a, P: Pmu, const GROUPS: usize> Profiler<'a, P, GROUPS> {
             Ok(()) => drop(hold),
             Err(_) => hold.stop(),
         }
-        outcome
+        outcome?;
+        self.calibrate()
+            .inspect_err(|_| _ = self.hold().map(Hold::stop))
     }
 
     /// Moves the monitor into the profiler. It is out of line, so that any copy is off the stack

@@ -4,11 +4,12 @@
 mod any_core;
 
 use any_core::{AnyAarch64, AnyArm11, AnyArmv7, AnyMips};
+use tickmark::capture::Link;
 use tickmark::catalog::Parser;
 use tickmark::measure::{SelfTest, Totals};
 use tickmark::mock::{Cpu, Model};
 use tickmark::profile::{Node, Profiler};
-use tickmark::report::log::Log;
+use tickmark::report::log::{Log, Program};
 use tickmark::{Core, Error, Event, Pmu, aarch64, armv6, armv7, mips, region};
 
 const LISTS: [&str; 8] = [
@@ -28,7 +29,9 @@ fn transcript<P: Pmu, C: Model>(mut pmu: P, cpu: &Cpu<'_, C>) -> String {
     let parser = Parser::<P::Core>::new(member);
     said.push(format!("{:?} {:?}", pmu.counters(), pmu.tick_rate()));
     said.push(SelfTest::run(&mut pmu).unwrap().to_string());
-    let mut log = None;
+    let mut log = None::<Log<P::Core, _>>;
+    Link::begin(&mut log, String::new(), Program::by_id(), member);
+    said.push(log.take().unwrap().end().unwrap());
     Log::begin_in(&mut log, String::new(), None, member).unwrap();
     let mut log = log.unwrap();
     for list in LISTS {
@@ -94,7 +97,7 @@ members! {
     any_arm11: armv6, AnyArm11: Arm1136, Arm1176, Arm11MpCore;
     any_armv7: armv7, AnyArmv7: Armv7, CortexA7, CortexA9, CortexA53;
     any_mips: mips, AnyMips: Mips32, Mips24k, Mips34k, Mips74k, Mips1004k;
-    any_aarch64: aarch64, AnyAarch64: Aarch64, CortexA53, CortexA57, CortexA72, CortexA76;
+    any_aarch64: aarch64, AnyAarch64: CortexA53, CortexA57, CortexA72, CortexA76;
 }
 
 #[test]
@@ -102,4 +105,19 @@ fn only_an_arm1176_opens_to_user_mode() {
     let cpu = Cpu::<armv6::Arm1176>::new();
     let opens = |member| armv6::Monitor::<AnyArm11, _>::user_mode_as(&cpu, member).is_ok();
     assert_eq!([0, 1, 2].map(opens), [false, true, false]);
+}
+
+#[test]
+fn a_changed_thread_filter_disturbs_a_multithreaded_member() {
+    use mips::{Coprocessor, Pair, Register};
+
+    let cpu = Cpu::<mips::Mips34k>::new();
+    let mut pmu = mips::Monitor::<AnyMips, _>::new_as(&cpu, 2).unwrap();
+    let mut totals = Totals::new(&Parser::new(2).plan::<1>("instructions").unwrap());
+    totals.start(&mut pmu).unwrap();
+    cpu.spin(100);
+    let (cp0, control, other_vpe) = (pmu.coprocessor(), Register::PerfCtl(Pair::P0), 1 << 16);
+    cp0.write(control, cp0.read(control) ^ other_vpe);
+    cpu.spin(100);
+    assert_eq!(totals.stop(&mut pmu).err(), Some(Error::Disturbed));
 }

@@ -77,7 +77,7 @@ impl Monitor {
         Self::new(Native, true)
     }
 
-    /// As [`native`](Self::native), but a machine with no counters will do, and so will a core with
+    /// Opens this thread's monitor even on a machine with no counters, or on a core with
     /// no mode filter. There the software events count, such as `task-clock` and `page-faults`, and
     /// those that cannot are marked unsupported.
     ///

@@ -93,7 +93,7 @@ impl<M: Monitor> Session<M> {
         let mut first = first.map_err(io::Error::other)?;
         // Nothing is queued before this, so another monitor may still be tried.
         let mut log = None;
-        let link = Link::begin(&mut log, Lines(Arc::clone(queue)), Program::by_id());
+        let link = Link::begin(&mut log, Lines(Arc::clone(queue)), Program::by_id(), 0);
         let mut log = log.ok_or_else(|| io::Error::other(Error::Write))?;
         // The commands show tables in the order that they open.
         _ = first.write_name(0, &mut log);

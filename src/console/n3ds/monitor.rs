@@ -77,7 +77,7 @@ impl<S: System> Monitor<S> {
         Self::with_lock(Lock::take(system)?)
     }
 
-    /// As [`new`](Self::new), under a lock that is held already.
+    /// Opens the monitor under a lock that is held already.
     ///
     /// # Errors
     /// [`Error::System`].

@@ -91,25 +91,24 @@ impl<C: Core, W: Write> Log<C, W> {
         origin: Option<Origin>,
         member: u8,
     ) -> fmt::Result {
-        let log = place.insert(Self::blank(out, origin));
-        log.member = member;
+        let log = place.insert(Self::blank(out, origin, member));
         let begun = log.write_core("begin");
         begun.inspect_err(|_| *place = None)
     }
 
     fn start(out: W, origin: Option<Origin>) -> Result<Self, fmt::Error> {
-        let mut log = Self::blank(out, origin);
+        let mut log = Self::blank(out, origin, 0);
         log.write_core("begin").map(|()| log)
     }
 
     #[inline(always)]
-    pub(crate) const fn blank(out: W, origin: Option<Origin>) -> Self {
+    pub(crate) const fn blank(out: W, origin: Option<Origin>, member: u8) -> Self {
         Self {
             out,
             run: Run::new(origin),
             has_lost_samples: false,
             first_tree: 0,
-            member: 0,
+            member,
             core: PhantomData,
         }
     }

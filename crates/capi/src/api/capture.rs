@@ -298,7 +298,7 @@ impl<B: Backend> Call<B> {
             false => backend::unhooked(unsafe { Program::linked() }),
         };
         place.write(Capture {
-            link: Link::begin(&mut self.state.log, writer, program),
+            link: Link::begin(&mut self.state.log, writer, program, self.session.member),
             feed: Feed::default(),
             learn_clock: Link::learn_clock,
             end: |call| {

@@ -42,11 +42,15 @@ macro_rules! whole_families {
     (@ $name:ident like $family:ident::$widest:ident, $usual:ident { $($_name:ident: $core:ident, $_text:tt, $_aliases:tt;)* }) => {
         any_core!($name like $family::$widest, $usual: $($core),*);
     };
-    (armv6 $armv6:tt armv7 $_armv7:tt powerpc $_powerpc:tt mips $mips:tt aarch64 $aarch64:tt) => {
+    // The generic AArch64 core keeps a driver of its own. Its event counters may have 64 bits, and
+    // room for those would slow every probe and frame of the named cores.
+    (
+        armv6 $armv6:tt armv7 $_armv7:tt powerpc $_powerpc:tt mips $mips:tt
+        aarch64 { $_name:ident: Aarch64, $_text:tt, $_aliases:tt; $($named:tt)* }
+    ) => {
         whole_families!(@ AnyArm11 like armv6::Arm1176, Arm1176 $armv6);
         whole_families!(@ AnyMips like mips::Mips32, Mips32 $mips);
-        // Room for PMUv3p5's long event counters would slow every probe and frame of every core.
-        whole_families!(@ AnyAarch64 like aarch64::Aarch64, CortexA53 $aarch64);
+        whole_families!(@ AnyAarch64 like aarch64::Aarch64, CortexA53 { $($named)* });
     };
 }
 tickmark::with_every_core!(whole_families);

@@ -106,7 +106,10 @@ backends! { Arm11 => tickmark::armv6::Monitor<crate::backend::any_core::AnyArm11
 #[cfg(all(platform = "armv7", not(one_core)))]
 backends! { Armv7 => tickmark::armv7::Monitor<crate::backend::any_core::AnyArmv7>, }
 #[cfg(all(platform = "aarch64", not(one_core)))]
-backends! { Aarch64 => tickmark::aarch64::Monitor<crate::backend::any_core::AnyAarch64>, }
+backends! {
+    Generic => tickmark::aarch64::Monitor<tickmark::aarch64::Aarch64>,
+    Named => tickmark::aarch64::Monitor<crate::backend::any_core::AnyAarch64>,
+}
 #[cfg(all(any(platform = "mips32", platform = "mips32eb"), not(one_core)))]
 backends! { Mips => tickmark::mips::Monitor<crate::backend::any_core::AnyMips>, }
 

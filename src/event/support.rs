@@ -48,7 +48,7 @@ impl Coverage {
 
 /// A monitor's answers to [`Pmu::has_event`], [`Pmu::miscounts`] and [`Pmu::coverage`], for one selection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Disclosure {
+pub struct Support {
     /// The counters whose event is faulty, and those whose event is known to exist. One that is both
     /// is miscounted, and one that is only faulty does not exist.
     faulty: Counters,
@@ -56,10 +56,10 @@ pub struct Disclosure {
     coverage: Coverage,
 }
 
-/// Room for a [`Disclosure`] on a core that can have one.
+/// Room for a [`Support`] on a core that can have one.
 pub(crate) type Extra<C> = <<C as Core>::Words as Width>::Extra;
 
-impl Disclosure {
+impl Support {
     pub(crate) const NONE: Self = Self {
         faulty: Counters::empty(),
         vouched: Counters::empty(),
