@@ -21,7 +21,7 @@ pub(crate) struct Watch<C: Core> {
     ticks: u64,
     /// Flags that a look cleared before it failed.
     flags: Counters,
-    /// The steps that the last quick_look saw, and whether they must be taken back.
+    /// The steps that the last quick look saw, and whether they must be taken back.
     quick_steps: C::Words,
     is_in_doubt: bool,
 }
