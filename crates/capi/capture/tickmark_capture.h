@@ -40,46 +40,46 @@
 
 #define TICKMARK_NO_CAPTURE_ ((void)tm, (void)events, (void)memory, (void)words, TICKMARK_OK)
 
-TICKMARK_OFF_ tickmark_status tickmark_capture_to_file(TICKMARK_CAPTURE_PARAMETERS_, const char *path) {
+TICKMARK_API_ tickmark_status tickmark_capture_to_file(TICKMARK_CAPTURE_PARAMETERS_, const char *path) {
   (void)path;
   return TICKMARK_NO_CAPTURE_;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_capture_to_udp(TICKMARK_CAPTURE_PARAMETERS_,
+TICKMARK_API_ tickmark_status tickmark_capture_to_udp(TICKMARK_CAPTURE_PARAMETERS_,
                                                       const char *address, uint16_t port) {
   (void)address, (void)port;
   return TICKMARK_NO_CAPTURE_;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_capture_to_tcp(TICKMARK_CAPTURE_PARAMETERS_,
+TICKMARK_API_ tickmark_status tickmark_capture_to_tcp(TICKMARK_CAPTURE_PARAMETERS_,
                                                       const char *address, uint16_t port) {
   (void)address, (void)port;
   return TICKMARK_NO_CAPTURE_;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_capture_to_dolphin(TICKMARK_CAPTURE_PARAMETERS_) {
+TICKMARK_API_ tickmark_status tickmark_capture_to_dolphin(TICKMARK_CAPTURE_PARAMETERS_) {
   return TICKMARK_NO_CAPTURE_;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_capture_to_sd(TICKMARK_CAPTURE_PARAMETERS_, const char *path) {
+TICKMARK_API_ tickmark_status tickmark_capture_to_sd(TICKMARK_CAPTURE_PARAMETERS_, const char *path) {
   (void)path;
   return TICKMARK_NO_CAPTURE_;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_capture_to_gecko(TICKMARK_CAPTURE_PARAMETERS_, int32_t slot) {
+TICKMARK_API_ tickmark_status tickmark_capture_to_gecko(TICKMARK_CAPTURE_PARAMETERS_, int32_t slot) {
   (void)slot;
   return TICKMARK_NO_CAPTURE_;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_capture_to_3dslink(TICKMARK_CAPTURE_PARAMETERS_) {
+TICKMARK_API_ tickmark_status tickmark_capture_to_3dslink(TICKMARK_CAPTURE_PARAMETERS_) {
   return TICKMARK_NO_CAPTURE_;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_capture_to_nxlink(TICKMARK_CAPTURE_PARAMETERS_) {
+TICKMARK_API_ tickmark_status tickmark_capture_to_nxlink(TICKMARK_CAPTURE_PARAMETERS_) {
   return TICKMARK_NO_CAPTURE_;
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_capture_to_udp_log(TICKMARK_CAPTURE_PARAMETERS_) {
+TICKMARK_API_ tickmark_status tickmark_capture_to_udp_log(TICKMARK_CAPTURE_PARAMETERS_) {
   return TICKMARK_NO_CAPTURE_;
 }
 

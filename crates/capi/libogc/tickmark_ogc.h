@@ -59,21 +59,21 @@ int32_t tickmark_ogc_write(void *file, const char *text, uint32_t length);
 
 #else // TICKMARK_DISABLE
 
-TICKMARK_OFF_ tickmark_status tickmark_ogc_sampling_start(tickmark_handle *tm, uint32_t hz) {
+TICKMARK_API_ tickmark_status tickmark_ogc_sampling_start(tickmark_handle *tm, uint32_t hz) {
   return tickmark_sampling_start_timer(tm, hz);
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_ogc_sampling_start_overflow(tickmark_handle *tm,
+TICKMARK_API_ tickmark_status tickmark_ogc_sampling_start_overflow(tickmark_handle *tm,
                                                                    const char *event,
                                                                    uint32_t period) {
   return tickmark_sampling_start(tm, event, period);
 }
 
-TICKMARK_OFF_ tickmark_status tickmark_ogc_sampling_stop(tickmark_handle *tm) {
+TICKMARK_API_ tickmark_status tickmark_ogc_sampling_stop(tickmark_handle *tm) {
   return tickmark_sampling_stop(tm);
 }
 
-TICKMARK_OFF_ int32_t tickmark_ogc_write(void *file, const char *text, uint32_t length) {
+TICKMARK_API_ int32_t tickmark_ogc_write(void *file, const char *text, uint32_t length) {
   (void)file, (void)text, (void)length;
   return 0;
 }

@@ -4,7 +4,6 @@
 #![no_main]
 
 use core::hint::black_box;
-use tickmark::driver::Driver;
 
 use board::work::{self, WITNESS};
 use board::{Core, Monitor, Outcome, ensure, fail, println};
@@ -109,7 +108,7 @@ fn check_near(totals: Pair, reference: Pair, extra_calls: u64) -> Outcome {
 
 #[cfg(feature = "overflow-interrupt")]
 mod interrupted {
-    use tickmark::driver::Overflow;
+    use tickmark::driver::{Driver, Overflow};
     use tickmark::{Error, Interrupts, Shared};
 
     use super::*;

@@ -73,7 +73,7 @@ pub fn check() -> Result<()> {
                 .err()
                 .map(|error| error.to_string());
             let is_refused =
-                refusal.is_some_and(|message| message.contains("message is not the build"));
+                refusal.is_some_and(|message| message.contains("it is not the build"));
             ensure!(is_refused, "{name}: it passes for the build before it");
         }
     }
