@@ -59,6 +59,7 @@ impl Encoding {
         Ok(iter::from_fn(move || items.item()).map(encode))
     }
 
+    #[inline(always)]
     fn of_item<'t>(whole: &'t [u8], default: Option<&'static CoreInfo>) -> Result<Self, Fault<'t>> {
         let item = Item::new(whole)?;
         let core = match item.core {

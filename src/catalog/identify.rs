@@ -48,6 +48,7 @@ impl CoreInfo {
         Self::named_by_bytes(name.as_bytes())
     }
 
+    #[inline]
     pub(super) fn named_by_bytes(text: &[u8]) -> Option<&'static Self> {
         let name_of = |number: usize| NAMES.get(number).map_or("", |entry| entry.0);
         Some(NAMES.get(names::find(&BY_NAME, text, name_of)?)?.1)
