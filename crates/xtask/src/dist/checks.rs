@@ -183,7 +183,7 @@ impl Checks<'_> {
     }
 
     /// A core that the archive lacks opens as the generic one. An archive of that core alone opens
-    /// it by name, and is less than half the size.
+    /// it by name, and has no other core.
     fn run_one_core(&self, board: Board, abi: &str) -> Result<()> {
         let alone = build(self.platform, Some(board.core()), self.header)?;
         let elf = self.scratch.path().join("example.elf");
@@ -199,9 +199,12 @@ impl Checks<'_> {
             let opened = format!("self-test, core {core}\n");
             ensure!(log.contains(&opened), "{board} did not open {core}:\n{log}");
         }
-        let size = |library: &Path| fs::metadata(library.join(ARCHIVE)).map(|file| file.len());
+        let has_a9 = |library: &Path| {
+            let archive = fs::read(library.join(ARCHIVE));
+            archive.map(|bytes| String::from_utf8_lossy(&bytes).contains("cortex_a9"))
+        };
         ensure!(
-            2 * size(&alone)? < size(&self.library)?,
+            has_a9(&self.library)? && !has_a9(&alone)?,
             "--core left the other cores in"
         );
         Ok(())
