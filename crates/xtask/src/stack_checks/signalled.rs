@@ -72,8 +72,7 @@ pub fn check() -> Result<()> {
             let refusal = folded(&earlier, &elf, &[])
                 .err()
                 .map(|error| error.to_string());
-            let is_refused =
-                refusal.is_some_and(|message| message.contains("it is not the build"));
+            let is_refused = refusal.is_some_and(|message| message.contains("it is not the build"));
             ensure!(is_refused, "{name}: it passes for the build before it");
         }
     }
