@@ -1,25 +1,21 @@
 //! The arguments that name a log and its program, for `report` and `flame`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::files;
 use super::model::{Boot, FrameRange};
 use super::output::tell;
-use super::read::{Choice, Detail, Log};
-use super::symbols::{self, Program};
+use super::read::{Detail, Log};
+use super::source::Source;
+use super::symbols::Program;
 use crate::text::{counted, grouped, sum};
 
 /// A log, and the program that wrote it.
 #[derive(Debug, clap::Args)]
 pub struct Input {
-    /// What a terminal or an emulator saved, or - for standard input
-    log: PathBuf,
     #[command(flatten)]
-    symbols: symbols::Args,
-    #[command(flatten)]
-    pub choice: Choice,
+    pub source: Source,
     /// Use only these frames and their samples, such as 70-80, 1000- or 77
     #[arg(long, value_name = "FIRST-LAST")]
     frames: Option<FrameRange>,
@@ -28,17 +24,12 @@ pub struct Input {
 impl Input {
     /// Reads both, unless writing to `output` would destroy either.
     pub fn read(&self, output: &Path) -> Result<(Program, Log)> {
-        let inputs = [&self.log].into_iter().chain(self.symbols.path());
-        files::check_output(output, inputs.map(PathBuf::as_path))?;
-        let program = Program::open(&self.symbols)?;
-        let detail = Detail::stacks_if(self.symbols.path().is_some());
-        let mut log = Log::read_part(&self.log, self.choice, detail, self.frames)?;
-        program.name_functions(&mut log, self.choice)?;
-        Ok((program, log))
+        let detail = Detail::stacks_if(self.source.symbols.path().is_some());
+        self.source.read(output, detail, self.frames)
     }
 
     pub fn boots<'l>(&self, log: &'l Log) -> Result<Vec<&'l Boot>> {
-        let boots = log.choose(self.choice, "--boot")?;
+        let boots = log.choose(self.source.choice, "--boot")?;
         let has_frames = |boot: &&Boot| {
             self.frames.is_none() || boot.tables.iter().any(|table| table.chosen().is_some())
         };

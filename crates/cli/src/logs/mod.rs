@@ -13,6 +13,7 @@ mod model;
 mod output;
 mod read;
 mod report;
+mod source;
 mod stacks;
 mod summaries;
 mod symbols;

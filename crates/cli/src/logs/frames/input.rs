@@ -1,26 +1,21 @@
 //! The arguments that name a log and choose its frames, for `frames` and `trace`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 
 use super::set_up::SetUp;
 use super::survey::Track;
-use crate::logs::files;
 use crate::logs::model::FrameRange;
 use crate::logs::output::tell;
-use crate::logs::read::{Choice, Detail, Log};
-use crate::logs::symbols::{self, Program};
+use crate::logs::read::{Detail, Log};
+use crate::logs::source::Source;
 
 /// A log, and which of its frames to use.
 #[derive(Debug, clap::Args)]
 pub struct Input {
-    /// What a terminal or an emulator saved, or - for standard input
-    pub log: PathBuf,
     #[command(flatten)]
-    symbols: symbols::Args,
-    #[command(flatten)]
-    pub choice: Choice,
+    pub source: Source,
     /// Use only these frames, such as 70-80, 1000- or 77
     #[arg(long, value_name = "FIRST-LAST")]
     frames: Option<FrameRange>,
@@ -29,18 +24,13 @@ pub struct Input {
 impl Input {
     /// Reads the log, unless writing to `output` would destroy it.
     pub fn read(&self, output: &Path) -> Result<Log> {
-        let inputs = [&self.log].into_iter().chain(self.symbols.path());
-        files::check_output(output, inputs.map(PathBuf::as_path))?;
-        let program = Program::open(&self.symbols)?;
-        let mut log = Log::read(&self.log, &[self.choice], Detail::Frames)?;
-        program.name_functions(&mut log, self.choice)?;
-        Ok(log)
+        Ok(self.source.read(output, Detail::Frames, None)?.1)
     }
 
     /// The tables that have some of the chosen frames: at least one. Work is what is left
     /// without set-up and waits.
     pub fn tracks<'l>(&self, log: &'l Log, is_work_only: bool) -> Result<Vec<Track<'l>>> {
-        let boots = log.choose(self.choice, "--boot")?;
+        let boots = log.choose(self.source.choice, "--boot")?;
         let range = self.frames.unwrap_or(FrameRange::ALL);
         let mut tracks = Vec::new();
         for boot in boots {

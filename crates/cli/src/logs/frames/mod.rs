@@ -59,9 +59,9 @@ enum Format {
 
 pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     let output = args.output.as_deref();
-    files::check_output(DASH.as_ref(), [args.input.log.as_path()])?;
+    files::check_output(DASH.as_ref(), [args.input.source.log.as_path()])?;
     let mut log = args.input.read(output.unwrap_or(DASH.as_ref()))?;
-    let boots = log.chosen_mut(args.input.choice);
+    let boots = log.chosen_mut(args.input.source.choice);
     let mut histories = Vec::from_iter(boots.flat_map(|boot| &mut boot.histories));
     // A log without frames has its own error.
     if !histories.is_empty() {

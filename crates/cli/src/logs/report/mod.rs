@@ -72,7 +72,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> Result<()> {
     );
     let (program, mut log) = args.input.read(DASH.as_ref())?;
     if args.sum_threads {
-        log.chosen_mut(args.input.choice)
+        log.chosen_mut(args.input.source.choice)
             .for_each(Boot::sum_threads);
     }
     let boots = args.input.boots(&log)?;
