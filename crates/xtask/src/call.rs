@@ -1,6 +1,7 @@
 //! The JSON that `model trace` prints and the tasks read.
 
 use serde::{Deserialize, Serialize};
+use serde_tuple::{Deserialize_tuple, Serialize_tuple};
 
 /// One call of a function.
 #[derive(Deserialize, Serialize)]
@@ -13,8 +14,8 @@ pub struct Call {
     pub executed: Vec<Executed>,
 }
 
-/// One executed instruction.
-#[derive(Deserialize, Serialize)]
+/// One executed instruction. It goes as an array, since a trace has a million of them.
+#[derive(Deserialize_tuple, Serialize_tuple)]
 pub struct Executed {
     pub address: u32,
     pub size: u32,

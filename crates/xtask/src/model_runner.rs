@@ -19,7 +19,9 @@ pub fn command() -> Result<Command> {
         return Ok(Command::new(program));
     }
     tools::command("cmake")?;
-    process::run(cargo("build")?.arg("--quiet"))
+    // Its hook runs for every instruction, and this halves the time of a run.
+    let optimised = "--config=profile.dev.package.xtask.opt-level=1";
+    process::run(cargo("build")?.args(["--quiet", optimised]))
         .with_context(|| format!("if libclang is missing, {}", tools::RUN_SETUP))?;
     Ok(Command::new(build_directory()?.join("debug/model")))
 }

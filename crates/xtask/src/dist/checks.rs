@@ -62,7 +62,8 @@ struct Checks<'a> {
 impl Checks<'_> {
     fn lint(&self) -> Result<()> {
         let (mut clippy, _) = archive::cargo(self.platform, "clippy")?;
-        process::run(clippy.args(["--package=tickmark-capi", "--", "--no-deps", "-Dwarnings"]))
+        // With the flags of the library's own lint, which is then not repeated.
+        process::run(clippy.args(["--package=tickmark-capi", "--", "-Dwarnings"]))
     }
 
     fn compiler(&self, standard: &str) -> Result<Command> {

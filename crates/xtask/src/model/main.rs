@@ -13,11 +13,12 @@
 //!
 //! ```json
 //! [{"name": "cost_read", "address": 32768, "size": 8, "stack": 0, "executed": [
-//!   {"address": 32768, "size": 4, "word": 3995012924, "kind": "read"}, ...]}]
+//!   [32768, 4, 3995012924, "read"], ...]}]
 //! ```
 //!
 //! `stack` is the most bytes of stack that the call took. A very long call has no `executed`.
-//! `kind` is `read` or `write` for a coprocessor or special register, else `barrier`, `branch` or
+//! Each instruction is its address, size, word and kind.
+//! The kind is `read` or `write` for a coprocessor or special register, else `barrier`, `branch` or
 //! `other`. A 32-bit Thumb instruction has its first halfword on top. The ELF must be statically
 //! linked, and its start-up code is not run. Calls are privileged, and have a stack. The first two
 //! arguments point at 64 KiB each of scratch memory, which starts zeroed and, like the program's

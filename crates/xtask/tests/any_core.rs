@@ -1,6 +1,8 @@
 //! A type that stands for a family's cores must behave as each of them does.
+//!
+//! Beside the C library, this test would have Cargo compile all of that first, for every core.
 
-#[path = "../src/backend/any_core.rs"]
+#[path = "../../capi/src/backend/any_core.rs"]
 mod any_core;
 
 use any_core::{AnyAarch64, AnyArm11, AnyArmv7, AnyCortexM, AnyMips, AnyRiscv};
