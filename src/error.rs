@@ -150,17 +150,6 @@ impl Error {
         if condition { Ok(()) } else { Err(self) }
     }
 
-    /// [`CodeTooWide`](Self::CodeTooWide), for a code of any width.
-    #[inline(always)]
-    pub(crate) const fn code_too_wide(code: u64, bits: u8) -> Self {
-        let code = if code >> 32 == 0 {
-            code as u32
-        } else {
-            u32::MAX
-        };
-        Self::CodeTooWide { code, bits }
-    }
-
     /// The cause in words, without the particulars that `Display` adds. Links no formatting.
     pub const fn message(&self) -> &'static str {
         match self {

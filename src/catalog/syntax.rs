@@ -23,42 +23,40 @@ pub(super) struct Rest<'t>(pub(super) Option<&'t [u8]>);
 
 impl<'t> Rest<'t> {
     /// Takes the next part, which may be empty. `.` is a `separator` wherever `:` is.
-    // Firmware is short of bytes, and keeps one copy.
-    #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
-    #[cfg_attr(target_arch = "x86_64", inline(always))]
+    #[inline(always)]
     pub(super) fn until(&mut self, separator: u8) -> Option<&'t [u8]> {
-        self.take(|byte| fold(byte) == separator)
+        let part;
+        (part, self.0) = cut(self.0?, separator);
+        Some(part)
     }
 
     /// Takes the next item of a list. A comma between slashes is part of its item.
     pub(super) fn item(&mut self) -> Option<&'t [u8]> {
         let mut is_in_slashes = false;
-        let item = self.take(|byte| {
+        let item;
+        (item, self.0) = cut_where(self.0?, |byte| {
             is_in_slashes ^= byte == b'/';
             byte == b',' && !is_in_slashes
         });
-        item.map(trimmed)
-    }
-
-    #[inline(always)]
-    fn take(&mut self, mut is_separator: impl FnMut(u8) -> bool) -> Option<&'t [u8]> {
-        let bytes = self.0.take()?;
-        let at = bytes.iter().position(|byte| is_separator(*byte));
-        match at.and_then(|at| bytes.split_at_checked(at)) {
-            Some((part, [_, rest @ ..])) => {
-                self.0 = Some(rest);
-                Some(part)
-            }
-            _ => Some(bytes),
-        }
+        Some(trimmed(item))
     }
 }
 
 /// What comes before the first `separator`, and what comes after it if there is one.
-#[inline(always)]
+// Firmware is short of bytes, and keeps one copy.
+#[cfg_attr(not(target_arch = "x86_64"), inline(never))]
+#[cfg_attr(target_arch = "x86_64", inline(always))]
 pub(super) fn cut(bytes: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
-    let mut rest = Rest(Some(bytes));
-    (rest.until(separator).unwrap_or(bytes), rest.0)
+    cut_where(bytes, |byte| fold(byte) == separator)
+}
+
+#[inline(always)]
+fn cut_where(bytes: &[u8], mut is_separator: impl FnMut(u8) -> bool) -> (&[u8], Option<&[u8]>) {
+    let at = bytes.iter().position(|byte| is_separator(*byte));
+    match at.and_then(|at| bytes.split_at_checked(at)) {
+        Some((part, [_, rest @ ..])) => (part, Some(rest)),
+        _ => (bytes, None),
+    }
 }
 
 pub(super) fn trimmed(bytes: &[u8]) -> &[u8] {

@@ -30,5 +30,15 @@ pub(crate) const fn full_code(code: TypedCode) -> u64 {
     code as u64
 }
 
+/// A code as [`Error::CodeTooWide`](crate::Error::CodeTooWide) shows it.
+#[inline(always)]
+pub(crate) const fn shown_code(code: u64) -> u32 {
+    if code >> u32::BITS == 0 {
+        code as u32
+    } else {
+        u32::MAX
+    }
+}
+
 /// Whether this target can have a RISC-V core or its model.
 pub(crate) const HOLDS_SELECTORS: bool = Code::BITS > u16::BITS;

@@ -24,7 +24,7 @@ mod untyped;
 pub(crate) mod words;
 
 pub(crate) use assignment::Assignment;
-pub(crate) use code::{Code, HOLDS_SELECTORS, TypedCode, full_code};
+pub(crate) use code::{Code, HOLDS_SELECTORS, TypedCode, full_code, shown_code};
 pub use cores::{Core, IdPattern, Layout};
 pub(crate) use count::mul_div;
 pub use count::{Count, Marks};

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{AnyEvent, Caveats, Code, Evidence, Facts, TypedCode, full_code};
+use super::{AnyEvent, Caveats, Code, Evidence, Facts, TypedCode, full_code, shown_code};
 use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::{Core, CounterId, Counters, Error, Event, Modes};
 
@@ -184,8 +184,9 @@ impl<C: Core> Selection<C> {
     pub fn require_bits(&self, bits: impl Fn(CounterId) -> u8) -> Result<(), Error> {
         for_each_counter!(id in self.counters() - Counters::CYCLES => {
             let (code, bits) = (self.choices.each[id.index()].code as TypedCode, bits(id));
-            if bits < C::LAYOUT.code_bits_of(id) && code >> (bits as u32 % TypedCode::BITS) != 0 {
-                return Err(Error::code_too_wide(full_code(code), bits));
+            if bits < C::LAYOUT.code_bits_of(id) && code.checked_shr(bits.into()).unwrap_or(0) != 0 {
+                let code = shown_code(full_code(code));
+                return Err(Error::CodeTooWide { code, bits });
             }
         });
         Ok(())

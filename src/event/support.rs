@@ -29,10 +29,19 @@ impl Coverage {
 
     /// Marks a count that is the estimate for the whole time.
     pub(crate) fn mark(self, estimate: Count) -> Count {
-        if self.counted == 0 && self.whole != 0 {
+        match self.counted < self.whole {
+            true => self.mark_partial(estimate),
+            false => estimate,
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn mark_partial(self, estimate: Count) -> Count {
+        if self.counted == 0 {
             return Count::from_parts(0, 0, Marks::NOT_SCHEDULED, 0);
         }
-        let Some(value) = estimate.value().filter(|_| self.counted < self.whole) else {
+        let Some(value) = estimate.value() else {
             return estimate;
         };
         let scaled = Count::new(0).scaled(self.counted, self.whole);

@@ -60,12 +60,7 @@ impl EventName {
             self.per_cycle & !Self::DOUBTFUL,
             self.per_cycle >= Self::DOUBTFUL,
         );
-        row(
-            Event::coded(self.code, self.counters()),
-            per_cycle,
-            approximate,
-            doubtful,
-        )
+        Event::coded(self.code, self.counters()).with_row_facts(per_cycle, approximate, doubtful)
     }
 }
 
@@ -113,23 +108,11 @@ impl EventInfo {
 
     /// The typed event of a row that came from `C`'s own table.
     pub(crate) const fn event<C: Copy>(&self) -> Event<C> {
-        row(
-            Event::listed(self.code, self.counters),
+        Event::listed(self.code, self.counters).with_row_facts(
             self.most_per_cycle,
             self.approximate,
             self.doubtful,
         )
-        .cast()
-    }
-}
-
-const fn row(event: AnyEvent, per_cycle: u8, approximate: bool, doubtful: bool) -> AnyEvent {
-    let event = event.per_cycle(per_cycle);
-    let event = if doubtful { event.doubtful() } else { event };
-    if approximate {
-        event.approximate()
-    } else {
-        event
     }
 }
 

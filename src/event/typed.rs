@@ -3,9 +3,7 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::{
-    Code, Core, Facts, HOLDS_SELECTORS, Layout, Member, Modes, Preset, TypedCode, full_code,
-};
+use super::{Code, Core, Facts, Layout, Member, Modes, Preset, TypedCode, full_code, shown_code};
 use crate::{CounterId, Counters, Error};
 
 /// Something that core `C` can count, and the modes to count it in.
@@ -184,14 +182,27 @@ impl<C: Copy> Event<C> {
             }
             Some(id) => (layout.code_bits_of(id), Counters::only(id)),
         };
-        let bits = match HOLDS_SELECTORS && bits as u32 > Code::BITS {
+        let bits = match bits as u32 > Code::BITS {
             true => Code::BITS as u8,
             false => bits,
         };
-        if code > Code::MAX as TypedCode || TypedCode::BITS - code.leading_zeros() > bits as u32 {
-            return Err(Error::code_too_wide(full_code(code), bits));
+        if TypedCode::BITS - code.leading_zeros() > bits as u32 {
+            let code = shown_code(full_code(code));
+            return Err(Error::CodeTooWide { code, bits });
         }
         Ok(Self::coded(code as Code, counters).doubtful())
+    }
+
+    /// With what a table's row says of it.
+    #[inline(always)]
+    pub(super) const fn with_row_facts(
+        mut self,
+        per_cycle: u8,
+        approximate: bool,
+        doubtful: bool,
+    ) -> Self {
+        (self.per_cycle, self.approximate, self.listed) = (per_cycle, approximate, !doubtful);
+        self
     }
 
     /// Takes the marks of a table's row, if that is this event's.

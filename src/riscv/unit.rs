@@ -219,7 +219,8 @@ impl<C: RiscvCore, B: Coprocessor> Unit for Csrs<C, B> {
         let selected = selection.counters() & HPM;
         for_each_counter!(id in selected => {
             let code = selection.code(id).unwrap_or(0);
-            Error::code_too_wide(code, 32).unless(!self.csrs.is_rv32() || code >> 32 == 0)?;
+            let fits = !self.csrs.is_rv32() || code >> 32 == 0;
+            Error::CodeTooWide { code: u32::MAX, bits: 32 }.unless(fits)?;
             if C::COUNTS_EVENTS_ONCE {
                 for_each_counter!(earlier in selected & Counters::first(id.number()) => {
                     Error::CannotCount(id).unless(selection.code(earlier) != Some(code))?;

@@ -64,11 +64,17 @@ impl<'h> Backlog<'h> {
 
     /// The slot whose frame or sum has the lowest number.
     fn oldest(&mut self) -> Option<&mut [u64]> {
-        let number = |slot: &[u64]| Some(Header::split(contents(slot))?.0.number);
-        let slots = self.words.chunks_mut(self.slot.max(1));
-        slots
-            .filter(|slot| number(slot).is_some())
-            .min_by_key(|slot| number(slot))
+        let (mut oldest, mut lowest, mut rest) = (None, u64::MAX, &mut *self.words);
+        while let Some((slot, later)) = rest.split_at_mut_checked(self.slot.max(1)) {
+            match Header::split(contents(slot)) {
+                Some((header, _)) if header.number < lowest => {
+                    (lowest, oldest) = (header.number, Some(slot));
+                }
+                _ => {}
+            }
+            rest = later;
+        }
+        oldest
     }
 
     /// Moves as much as fits to the ring, and says whether that was all.

@@ -48,6 +48,7 @@ struct Positions(u32);
 
 impl Positions {
     /// The positions of the events that a table names: the list without its repeats.
+    #[inline(never)]
     fn named<C: Core>(events: &[Event<C>]) -> Self {
         let positions =
             distinct(events).filter_map(|event| events.iter().position(|listed| *listed == event));
@@ -363,12 +364,12 @@ impl Record<'_> {
             let total = frame.total(*event);
             self.amount(total, Marks::empty())?;
             if let Some(value) = total.value() {
-                self.pack(&[frame.raw(position).unwrap_or(0).wrapping_sub(value)])?;
+                self.pack_one(frame.raw(position).unwrap_or(0).wrapping_sub(value))?;
                 progress.columns.0 |= 1 << position;
                 progress.usual[position % MOST_EVENTS] = total.marks();
             }
         }
-        self.pack(&[frame.active(0).len() as u64])?;
+        self.pack_one(frame.active(0).len() as u64)?;
         calls.map_or(Ok(()), |(calls, lacking)| {
             progress.calls_left = calls as u32;
             self.pack(&[calls as u64, lacking])
@@ -403,7 +404,7 @@ impl Record<'_> {
     fn amount(&mut self, count: Count, usual: Marks) -> fmt::Result {
         let marks = 2 * u64::from(count.marks().bits());
         match count.value() {
-            Some(value) if count.marks() == usual && value < u64::MAX => self.pack(&[value + 1]),
+            Some(value) if count.marks() == usual && value < u64::MAX => self.pack_one(value + 1),
             Some(value) => self.pack(&[0, marks + 1, value]),
             None => self.pack(&[0, marks]),
         }

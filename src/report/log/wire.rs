@@ -176,7 +176,16 @@ impl<'w> Record<'w> {
     #[cfg_attr(target_arch = "x86_64", inline(always))]
     #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
     pub(super) fn pack(&mut self, numbers: &[u64]) -> fmt::Result {
-        self.pack_each(numbers.iter().copied())
+        numbers.iter().try_for_each(|number| self.pack_one(*number))
+    }
+
+    #[cfg_attr(target_arch = "x86_64", inline(always))]
+    #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
+    pub(super) fn pack_one(&mut self, number: u64) -> fmt::Result {
+        self.write(
+            #[inline(always)]
+            |cursor| cursor.packed(number),
+        )
     }
 
     #[inline(always)]
