@@ -15,14 +15,14 @@ fn main() {
     println!(
         r#"cargo::rustc-check-cfg=cfg(native, values("arm", "aarch64", "powerpc", "mips", "riscv"))"#
     );
-    println!("cargo::rustc-check-cfg=cfg(has_isb, m_profile, thumb1, thumb2, unstable_asm)");
+    println!("cargo::rustc-check-cfg=cfg(has_isb, m_profile, rv32e, thumb1, thumb2, unstable_asm)");
     println!(r#"cargo::rustc-check-cfg=cfg(float, values("any", "d16", "soft", "unknown"))"#);
     println!(r#"cargo::rustc-check-cfg=cfg(target_os, values("cafe"))"#);
 
     match variable("CARGO_CFG_TARGET_ARCH").as_str() {
         "arm" => configure_arm(&Compiler::new()),
         "aarch64" => set(r#"native="aarch64""#),
-        "riscv32" | "riscv64" => set(r#"native="riscv""#),
+        "riscv32" | "riscv64" => configure_riscv(),
         "powerpc" => configure_powerpc(&Compiler::new()),
         "mips" => configure_late_arch(&Compiler::new(), "mips", false),
         _ => {}
@@ -134,6 +134,14 @@ fn configure_arm(compiler: &Compiler) {
         _ => arm.float,
     };
     set(&format!("float={float:?}"));
+}
+
+fn configure_riscv() {
+    set(r#"native="riscv""#);
+    // The oldest Rust does not name this ABI.
+    if variable("CARGO_CFG_TARGET_ABI") == "ilp32e" || variable("TARGET").starts_with("riscv32e") {
+        set("rv32e");
+    }
 }
 
 fn configure_powerpc(compiler: &Compiler) {

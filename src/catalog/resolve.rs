@@ -134,11 +134,11 @@ impl Member {
         let is_ambiguous = counter.is_none() && layout.codes_differ;
         let is_anywhere = counter.is_none() && !layout.codes_differ;
         let mut unlisted = AnyEvent::unlisted(layout, counter, code);
-        let rows = self.rows.iter().map(EventName::event);
-        for row in rows.filter(|row| row.code() as TypedCode == code) {
+        for row in self.rows.iter().map(EventName::event) {
             let is_fixed = layout.has_fixed_first()
                 && (Counters::CYCLES | Counters::C0).contains(row.counters());
-            if (is_anywhere && !is_fixed) || row.counters().contains(wanted) {
+            let is_meant = (is_anywhere && !is_fixed) || row.counters().contains(wanted);
+            if row.code() as TypedCode == code && is_meant {
                 return Ok(row);
             }
             if let Ok(event) = &mut unlisted {

@@ -25,38 +25,48 @@ impl<'t> Rest<'t> {
     /// Takes the next part, which may be empty. `.` is a `separator` wherever `:` is.
     #[inline(always)]
     pub(super) fn until(&mut self, separator: u8) -> Option<&'t [u8]> {
-        let part;
-        (part, self.0) = cut(self.0?, separator);
-        Some(part)
+        Some(self.keep_after(self.0?, separator))
     }
 
     /// Takes the next item of a list. A comma between slashes is part of its item.
     pub(super) fn item(&mut self) -> Option<&'t [u8]> {
         let mut is_in_slashes = false;
-        let item;
-        (item, self.0) = cut_where(self.0?, |byte| {
+        let item = self.keep_after_any(self.0?, |byte| {
             is_in_slashes ^= byte == b'/';
             byte == b',' && !is_in_slashes
         });
         Some(trimmed(item))
     }
+
+    // Firmware is short of bytes, and keeps one copy.
+    #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
+    #[cfg_attr(target_arch = "x86_64", inline(always))]
+    fn keep_after(&mut self, bytes: &'t [u8], separator: u8) -> &'t [u8] {
+        self.keep_after_any(bytes, |byte| fold(byte) == separator)
+    }
+
+    /// Keeps what follows the first separator in `bytes`, and returns what comes before it.
+    #[inline(always)]
+    fn keep_after_any(
+        &mut self,
+        bytes: &'t [u8],
+        mut is_separator: impl FnMut(u8) -> bool,
+    ) -> &'t [u8] {
+        let at = bytes.iter().position(|byte| is_separator(*byte));
+        let part;
+        (part, self.0) = match at.and_then(|at| bytes.split_at_checked(at)) {
+            Some((part, [_, rest @ ..])) => (part, Some(rest)),
+            _ => (bytes, None),
+        };
+        part
+    }
 }
 
 /// What comes before the first `separator`, and what comes after it if there is one.
-// Firmware is short of bytes, and keeps one copy.
-#[cfg_attr(not(target_arch = "x86_64"), inline(never))]
-#[cfg_attr(target_arch = "x86_64", inline(always))]
-pub(super) fn cut(bytes: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
-    cut_where(bytes, |byte| fold(byte) == separator)
-}
-
 #[inline(always)]
-fn cut_where(bytes: &[u8], mut is_separator: impl FnMut(u8) -> bool) -> (&[u8], Option<&[u8]>) {
-    let at = bytes.iter().position(|byte| is_separator(*byte));
-    match at.and_then(|at| bytes.split_at_checked(at)) {
-        Some((part, [_, rest @ ..])) => (part, Some(rest)),
-        _ => (bytes, None),
-    }
+pub(super) fn cut(bytes: &[u8], separator: u8) -> (&[u8], Option<&[u8]>) {
+    let mut rest = Rest(None);
+    (rest.keep_after(bytes, separator), rest.0)
 }
 
 pub(super) fn trimmed(bytes: &[u8]) -> &[u8] {

@@ -29,18 +29,18 @@ pub unsafe fn interrupted(stack: *const u32, exc_return: u32, r7: u32) -> Option
     if (exc_return & HANDLER_IS_SECURE == 0) != (exc_return & STACK_IS_SECURE == 0) {
         return None;
     }
-    let frame = stack.wrapping_add(if exc_return & NO_CALLEES_REGISTERS == 0 {
-        10
-    } else {
-        0
-    });
+    let (frame, fp) = match exc_return & NO_CALLEES_REGISTERS == 0 {
+        // SAFETY: a signature, a spare word and r4 to r11 then come first.
+        true => (stack.wrapping_add(10), unsafe { stack.add(5).read() }),
+        false => (stack, r7),
+    };
     // SAFETY: the frame is in this state, and the caller vouches for it.
     let [.., lr, pc, status] = unsafe { frame.cast::<[u32; 8]>().read() };
     let words = if exc_return & NO_FLOATS == 0 { 26 } else { 8 };
     let sp = frame
         .wrapping_add(words + usize::from(status & WAS_REALIGNED != 0))
         .addr() as u32;
-    Some(Registers { pc, lr, sp, fp: r7 })
+    Some(Registers { pc, lr, sp, fp })
 }
 
 /// Defines the exception handler `$name`, which gives `$handler`, a `fn(Registers<u32>)`, the registers

@@ -3,7 +3,10 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::{Code, Core, Facts, Layout, Member, Modes, Preset, TypedCode, full_code, shown_code};
+use super::{
+    Code, Core, Facts, HOLDS_SELECTORS, Layout, Member, Modes, Preset, TypedCode, full_code,
+    shown_code,
+};
 use crate::{CounterId, Counters, Error};
 
 /// Something that core `C` can count, and the modes to count it in.
@@ -182,11 +185,11 @@ impl<C: Copy> Event<C> {
             }
             Some(id) => (layout.code_bits_of(id), Counters::only(id)),
         };
-        let bits = match bits as u32 > Code::BITS {
+        let bits = match HOLDS_SELECTORS && bits as u32 > Code::BITS {
             true => Code::BITS as u8,
             false => bits,
         };
-        if TypedCode::BITS - code.leading_zeros() > bits as u32 {
+        if code > Code::MAX as TypedCode || TypedCode::BITS - code.leading_zeros() > bits as u32 {
             let code = shown_code(full_code(code));
             return Err(Error::CodeTooWide { code, bits });
         }

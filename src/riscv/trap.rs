@@ -2,8 +2,7 @@
 
 /// RV32E has only 16.
 #[doc(hidden)]
-#[allow(unexpected_cfgs, reason = "the oldest Rust does not name this ABI")]
-pub const HAS_32_REGISTERS: bool = !cfg!(target_abi = "ilp32e");
+pub const HAS_32_REGISTERS: bool = !cfg!(rv32e);
 
 /// Defines the trap entry `$name`. For interrupt `$cause` it calls `$handler`, a `fn(Registers<usize>)`,
 /// and returns. Any other trap goes on to the entry `$other`, with every register as it was.

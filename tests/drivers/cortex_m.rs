@@ -139,3 +139,14 @@ fn the_interrupted_stack_begins_after_the_whole_frame() {
         "the frame is on a Secure stack"
     );
 }
+
+#[test]
+#[allow(unsafe_code)]
+fn the_frame_pointer_is_the_stacked_one_where_there_is_one() {
+    let stack: [u32; 18] = std::array::from_fn(|word| word as u32);
+    // SAFETY: it has room for a frame, with or without the callee's registers.
+    let found =
+        |exc_return| unsafe { tickmark::cortex_m::interrupted(stack.as_ptr(), exc_return, 77) };
+    let pointers = [0xFFFF_FFF9, 0xFFFF_FFD9].map(|exc_return| found(exc_return).unwrap().fp);
+    assert_eq!(pointers, [77, 5]);
+}

@@ -1,8 +1,11 @@
 //! What holds wherever the counters run free: on RISC-V and Cortex-M.
 
-use tickmark::measure::{SelfTest, Totals, Verdict};
+use std::cell::Cell;
+
+use tickmark::measure::{Context, SelfTest, Totals, Verdict};
 use tickmark::mock::{Cpu, Quirk};
 use tickmark::profile::{Node, Profiler};
+use tickmark::riscv::Rp2350Riscv as Hazard3;
 use tickmark::{Error, Event, Marks, Pmu, cortex_m, plan, region, riscv};
 
 use crate::support::conformance::{both, execute, ids};
@@ -206,6 +209,68 @@ fn another_monitors_use_within_ours_is_counted_or_noticed<C: Driven>() {
             "{inner} in {outer}"
         );
     }
+}
+
+/// What a span of one monitor counts, while `work` uses another.
+fn outer_cycles(work: impl FnOnce(&mut <Hazard3 as Driven>::Pmu, Mock<Hazard3>)) -> Option<u64> {
+    let ((mut pmu, cpu), mut outer) = (Hazard3::open(), Totals::new(&plan![Event::CYCLES]));
+    let mut other = Hazard3::try_open(cpu).unwrap();
+    outer.start(&mut pmu).unwrap();
+    cpu.emit(Event::CYCLES, 1_000_000);
+    work(&mut other, cpu);
+    outer.stop(&mut pmu).unwrap().get(Event::CYCLES).exact()
+}
+
+#[test]
+fn a_span_that_was_switched_out_gives_back_what_it_took_itself() {
+    let count = outer_cycles(|pmu, cpu| {
+        let [mut first, mut second] = [(); 2].map(|()| Totals::new(&plan![Event::CYCLES]));
+        first.start(pmu).unwrap();
+        cpu.emit(Event::CYCLES, 100);
+        let context = Context::save(pmu, &first).unwrap();
+        second.start(pmu).unwrap();
+        second.stop(pmu).unwrap();
+        context.restore(pmu).unwrap().stop(pmu).unwrap();
+    });
+    assert_eq!(count, Some(1_000_100));
+}
+
+#[test]
+fn a_span_gives_back_a_handlers_cycles_wherever_it_lands() {
+    let handled = leak(Cell::new(0));
+    let count = outer_cycles(|pmu, cpu| {
+        cpu.set_hook(leak(move |cpu: &Cpu<'_, Hazard3>| {
+            if !cpu.is_masked() {
+                cpu.emit(Event::CYCLES, 5000);
+                handled.set(handled.get() + 5000);
+            }
+        }));
+        let mut inner = Totals::new(&plan![Event::CYCLES]);
+        inner.start(pmu).unwrap();
+        inner.stop(pmu).unwrap();
+        cpu.clear_hook();
+    });
+    assert!(handled.get() > 0);
+    assert_eq!(count, Some(1_000_000 + handled.get()));
+}
+
+#[test]
+fn a_window_notices_that_one_within_it_zeroed_its_short_counter() {
+    use cortex_m::{CortexM4, cortex_m4::*};
+    let (mut pmu, cpu) = CortexM4::open();
+    let (mut other, plan) = (CortexM4::try_open(cpu).unwrap(), plan![CYCLES, LSU]);
+    let outcome = pmu.measure(&plan, || {
+        cpu.spin(20);
+        other.measure(&plan![CPI], || ()).unwrap();
+    });
+    assert!(
+        outcome
+            .unwrap()
+            .1
+            .get(LSU)
+            .marks()
+            .contains(Marks::DISTURBED)
+    );
 }
 
 on_free_cores!(totals_notice_a_zeroing_for_as_long_as_the_counter_is_lower);

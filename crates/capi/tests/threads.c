@@ -66,7 +66,9 @@ static void each_thread_has_its_own_regions(const char *core) {
   }
   OK(tickmark_region_read(&tm, 1, 0, &region));
   CHECK(region.total.value == 700);
-  EQUAL(region.total.marks & ~TICKMARK_MARK_WRAP_UNKNOWN, TICKMARK_MARK_PREEMPTED);
+  // These cores' cycles have 32 bits and no flag.
+  int may_wrap = strstr(core, "cortex_m") || strstr(core, "esp32");
+  EQUAL(region.total.marks, TICKMARK_MARK_PREEMPTED | (may_wrap ? TICKMARK_MARK_WRAP_UNKNOWN : 0));
   expect(&tm, 2, "mix", 1, 700);
   REFUSED(tickmark_region_read(&tm, 3, 0, &region), NO_SUCH_INDEX);
   expect(&audio, 1, "mix", 0, 4321);

@@ -4,10 +4,10 @@
 
 use super::{FreeRunning, Unit};
 use crate::driver::for_each_counter;
-use crate::{Core, CounterId, Counters};
+use crate::{Core, CounterId, Counters, InterruptMask};
 
 /// What has been taken off the cycle counter, and off counter 0 if it has only one event.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Owed([u64; 2]);
 
 impl Owed {
@@ -44,9 +44,18 @@ impl<U: Unit> FreeRunning<U> {
     /// event, so they are zeroed, which their outer user sees.
     #[inline(always)]
     pub(super) fn repay(&self, mut owed: Owed, counters: Counters) {
-        for_each_counter!(id in counters & U::Core::LAYOUT.counters => match Self::FIXED.has(id) {
-            true => self.unit.write(id, self.trusted(id, self.live(id).wrapping_add(*owed.of(id)))),
-            false => self.unit.zero(id),
-        });
+        self.unit.mask().masked(
+            #[inline(always)]
+            || {
+                for_each_counter!(id in counters & U::Core::LAYOUT.counters => {
+                    if Self::FIXED.has(id) {
+                        let whole = self.live(id).wrapping_add(*owed.of(id));
+                        self.unit.write(id, self.trusted(id, whole));
+                    } else {
+                        self.unit.zero(id);
+                    }
+                });
+            },
+        );
     }
 }

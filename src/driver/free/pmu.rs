@@ -1,11 +1,11 @@
 //! `Pmu` for counters that run free.
 
-use super::{Copied, FreeRunning, FreeToken, Unit, UnitWords};
+use super::{Copied, FreeRunning, FreeToken, Owed, Unit, UnitWords};
 use crate::driver::{
     BASE, Caveats, Driver, Look, Overflow, PerCounter, Reading, Selection, Site, Words,
     counter_handle, for_each_counter,
 };
-use crate::{Core, CounterId, Counters, Error, Feature, Pmu};
+use crate::{Core, CounterId, Counters, Error, Feature, InterruptMask, Pmu};
 
 /// A [`FreeRunning`] monitor as a plain value, from [`Pmu::save`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,7 @@ pub struct FreeState<C: Core> {
     is_stopped: bool,
     is_interrupting: bool,
     kept: Copied<C>,
+    owed: Owed,
     /// Saved even by a stopped monitor, since a switch hook's saves what another one counts.
     hardware: Copied<C>,
 }
@@ -94,6 +95,7 @@ impl<U: Unit> Pmu for FreeRunning<U> {
             is_stopped: self.is_stopped,
             is_interrupting: !self.unit.interrupting().is_empty(),
             kept: self.kept,
+            owed: self.owed,
             hardware: self.copy_hardware(),
         };
         if !self.is_stopped {
@@ -109,7 +111,7 @@ impl<U: Unit> Pmu for FreeRunning<U> {
             codes,
             values,
         } = &state.hardware;
-        (self.is_stopped, self.kept) = (state.is_stopped, state.kept);
+        (self.is_stopped, self.kept, self.owed) = (state.is_stopped, state.kept, state.owed);
         self.unit.rest(self.present());
         self.load(*enabled & self.present(), codes, values);
         self.unit.set_interrupt(state.is_interrupting);
@@ -148,8 +150,12 @@ impl<U: Unit> Driver<U::Core> for FreeRunning<U> {
         match start {
             Some(start) => {
                 self.unit.take_over();
-                self.owed = self.borrow(enabled, start);
-                self.load(enabled, codes, &Words::splat(start));
+                // What a handler counted between the read and the write would never be given back.
+                self.owed = self.unit.mask().masked(|| {
+                    let owed = self.borrow(enabled, start);
+                    self.load(enabled, codes, &Words::splat(start));
+                    owed
+                });
             }
             None => self.unit.rest(self.present()),
         }

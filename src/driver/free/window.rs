@@ -128,7 +128,8 @@ impl<C: Core, U: Unit<Core = C>> FreeToken<U> {
                 counts.set_wide(id, value.wrapping_sub(BASE.into()));
             }
         });
-        pmu.unit.rest(running);
+        // An outer window cannot see that a short counter was zeroed, but it sees this.
+        pmu.unit.rest(written);
         pmu.repay(owed, written);
         let token = Self {
             unit: pmu.unit,
