@@ -25,13 +25,14 @@ impl<'t> Rest<'t> {
     /// Takes the next part, which may be empty. `.` is a `separator` wherever `:` is.
     #[inline(always)]
     pub(super) fn until(&mut self, separator: u8) -> Option<&'t [u8]> {
-        Some(self.keep_after(self.0?, separator))
+        let bytes = self.0.take()?;
+        Some(self.keep_after(bytes, separator))
     }
 
     /// Takes the next item of a list. A comma between slashes is part of its item.
     pub(super) fn item(&mut self) -> Option<&'t [u8]> {
-        let mut is_in_slashes = false;
-        let item = self.keep_after_any(self.0?, |byte| {
+        let (bytes, mut is_in_slashes) = (self.0.take()?, false);
+        let item = self.keep_after_any(bytes, |byte| {
             is_in_slashes ^= byte == b'/';
             byte == b',' && !is_in_slashes
         });
@@ -45,7 +46,7 @@ impl<'t> Rest<'t> {
         self.keep_after_any(bytes, |byte| fold(byte) == separator)
     }
 
-    /// Keeps what follows the first separator in `bytes`, and returns what comes before it.
+    /// Returns `bytes` up to the first separator, and keeps what follows that, if there is one.
     #[inline(always)]
     fn keep_after_any(
         &mut self,
@@ -53,12 +54,13 @@ impl<'t> Rest<'t> {
         mut is_separator: impl FnMut(u8) -> bool,
     ) -> &'t [u8] {
         let at = bytes.iter().position(|byte| is_separator(*byte));
-        let part;
-        (part, self.0) = match at.and_then(|at| bytes.split_at_checked(at)) {
-            Some((part, [_, rest @ ..])) => (part, Some(rest)),
-            _ => (bytes, None),
-        };
-        part
+        match at.and_then(|at| bytes.split_at_checked(at)) {
+            Some((part, [_, rest @ ..])) => {
+                self.0 = Some(rest);
+                part
+            }
+            _ => bytes,
+        }
     }
 }
 

@@ -31,12 +31,12 @@ pub(crate) const fn full_code(code: TypedCode) -> u64 {
 }
 
 /// A code as [`Error::CodeTooWide`](crate::Error::CodeTooWide) shows it.
+#[allow(clippy::unnecessary_cast, reason = "the type varies by target")]
 #[inline(always)]
-pub(crate) const fn shown_code(code: u64) -> u32 {
-    if code >> u32::BITS == 0 {
-        code as u32
-    } else {
-        u32::MAX
+pub(crate) const fn shown_code(code: TypedCode) -> u32 {
+    match code as u32 as TypedCode == code {
+        true => code as u32,
+        false => u32::MAX,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{AnyEvent, Caveats, Code, Evidence, Facts, TypedCode, full_code, shown_code};
+use super::{AnyEvent, Caveats, Code, Evidence, Facts, TypedCode, shown_code};
 use crate::counter::{MOST_COUNTERS, for_each_counter};
 use crate::{Core, CounterId, Counters, Error, Event, Modes};
 
@@ -185,7 +185,7 @@ impl<C: Core> Selection<C> {
         for_each_counter!(id in self.counters() - Counters::CYCLES => {
             let (code, bits) = (self.choices.each[id.index()].code as TypedCode, bits(id));
             if bits < C::LAYOUT.code_bits_of(id) && code.checked_shr(bits.into()).unwrap_or(0) != 0 {
-                let code = shown_code(full_code(code));
+                let code = shown_code(code);
                 return Err(Error::CodeTooWide { code, bits });
             }
         });

@@ -190,7 +190,7 @@ impl<C: Copy> Event<C> {
             false => bits,
         };
         if code > Code::MAX as TypedCode || TypedCode::BITS - code.leading_zeros() > bits as u32 {
-            let code = shown_code(full_code(code));
+            let code = shown_code(code);
             return Err(Error::CodeTooWide { code, bits });
         }
         Ok(Self::coded(code as Code, counters).doubtful())

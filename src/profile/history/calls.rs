@@ -1,7 +1,6 @@
 //! The calls that a frame has in the trace.
 
 use super::frame::Frame;
-use super::layout::RowHead;
 use crate::Core;
 use crate::driver::BASE;
 use crate::profile::RegionId;
@@ -11,28 +10,23 @@ use crate::sync::word_of;
 
 impl<'a, C: Core> Frame<'_, 'a, C> {
     /// Those of the frame's last `most` calls that the trace still has, in the order that they
-    /// ended, and how many other calls the frame had. `None` if the profiler does not trace.
+    /// ended. `None` if the profiler does not trace.
     pub(crate) fn calls(
         &self,
         most: u32,
-    ) -> Option<(
-        impl ExactSizeIterator<Item = Option<TracedCall<'_, 'a, C>>>,
-        u64,
-    )> {
+    ) -> Option<impl ExactSizeIterator<Item = Option<TracedCall<'_, 'a, C>>>> {
         let trace = Some(self.context.trace).filter(|trace| trace.is_on())?;
         let skipped = self.header.traced.saturating_sub(most);
         let first = self.header.first_call.wrapping_add(skipped);
         let slots = trace.calls(first, self.header.traced - skipped);
-        let ended = self
-            .heads()
-            .filter(|head| head.number() != 0)
-            .map(RowHead::calls);
-        let pieces = ended
-            .map(u64::from)
-            .fold(self.header.open.into(), u64::wrapping_add);
-        let (frame, lacking) = (self, pieces.saturating_sub(slots.len() as u64));
-        let calls = slots.map(move |slot| slot.map(|slot| TracedCall { frame, slot }));
-        Some((calls, lacking))
+        Some(slots.map(move |slot| slot.map(|slot| TracedCall { frame: self, slot })))
+    }
+
+    /// How many calls it had, or parts of calls, whether or not the trace still has them.
+    pub(crate) fn all_calls(&self) -> u64 {
+        let regions = self.heads().filter(|head| head.number() != 0);
+        let ended = regions.map(|head| u64::from(head.calls()));
+        ended.fold(self.header.open.into(), u64::wrapping_add)
     }
 }
 

@@ -285,7 +285,7 @@ impl<C: Core, W: Write> Log<C, W> {
         frame: &Frame<'_, '_, C>,
         progress: &mut Progress,
     ) -> fmt::Result {
-        let Some((mut calls, _)) = frame.calls(progress.calls_left) else {
+        let Some(mut calls) = frame.calls(progress.calls_left) else {
             return Ok(());
         };
         let columns = progress.columns;
@@ -344,7 +344,7 @@ impl Record<'_> {
         progress: &mut Progress,
     ) -> fmt::Result {
         let calls = frame.calls(u32::MAX).filter(|_| !is_sum);
-        let calls = calls.map(|(calls, lacking)| (calls.len(), lacking));
+        let calls = calls.map(|calls| calls.len());
         let (named, time) = (
             Positions::named(frame.events()),
             frame.start().zip(frame.ticks()),
@@ -370,8 +370,9 @@ impl Record<'_> {
             }
         }
         self.pack_one(frame.active(0).len() as u64)?;
-        calls.map_or(Ok(()), |(calls, lacking)| {
+        calls.map_or(Ok(()), |calls| {
             progress.calls_left = calls as u32;
+            let lacking = frame.all_calls().saturating_sub(calls as u64);
             self.pack(&[calls as u64, lacking])
         })
     }
