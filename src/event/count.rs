@@ -155,7 +155,6 @@ impl Count {
 
     /// The estimate for a time of `whole`, from a count over `covered` of it.
     #[must_use]
-    #[inline]
     pub fn scaled(self, covered: u64, whole: u64) -> Self {
         if covered >= whole {
             return self;

@@ -299,7 +299,7 @@ impl<C: Core, W: Write> Log<C, W> {
                     |cursor| cursor.packed(call.region().number().into()),
                 )?;
                 for position in columns.iter() {
-                    let (entry, exit) = call.extent(position).unwrap_or_default();
+                    let (entry, exit) = call.extent(position).ok_or(fmt::Error)?;
                     let last_exit = mem::replace(&mut last_exits[position % MOST_EVENTS], exit);
                     record.write(
                         #[inline(always)]

@@ -39,7 +39,7 @@ const MISSED: &[(&str, Unit, &[&str])] = &[
     ("c-log-frame", Instructions, BARE_METAL),
     ("c-log-call", Instructions, BARE_METAL),
     ("c-log-call", Bytes, &["armv6", "armv7", "mips", "aarch64"]),
-    ("c-log-call", Bytes, &["3ds", "vita", "switch"]),
+    ("c-log-call", Bytes, CONSOLES),
     ("c-log-stack", Instructions, BARE_METAL),
     ("c-stack", Bytes, &["aarch64", "switch"]),
     ("c-firmware", Bytes, &["armv6", "powerpc", "mips", "aarch64"]),
