@@ -125,6 +125,9 @@ impl Bench {
                 }
                 "mips" => ensure!(stable.is_empty() && nightly()? == "native=mips unstable_asm"),
                 "aarch64" => ensure!(stable == "native=aarch64" && nightly()? == stable),
+                "riscv32" if target.starts_with("riscv32e") => {
+                    ensure!(stable == "native=riscv rv32e" && nightly()? == stable)
+                }
                 "riscv32" | "riscv64" => ensure!(stable == "native=riscv" && nightly()? == stable),
                 _ => ensure!(stable.is_empty(), "{stable:?} on {arch}"),
             }
