@@ -1,6 +1,8 @@
 //! Builds the C library and its header for each platform.
 
 mod aarch64;
+#[cfg(test)]
+mod any_core_tests;
 mod archive;
 mod capture;
 mod checks;

@@ -1,8 +1,9 @@
 //! A type that stands for a family's cores must behave as each of them does.
 //!
-//! Beside the C library, this test would have Cargo compile all of that first, for every core.
+//! Beside the C library, these would have Cargo compile all of that first, for every core. In `tests/`
+//! they would have it replace this program, while that runs the other checks.
 
-#[path = "../../capi/src/backend/any_core.rs"]
+#[path = "../../../capi/src/backend/any_core.rs"]
 mod any_core;
 
 use any_core::{AnyAarch64, AnyArm11, AnyArmv7, AnyCortexM, AnyMips, AnyRiscv};
